@@ -1,0 +1,79 @@
+//! Runs the simulator alone until it is interrupted.
+
+use std::error::Error;
+use std::io::Write;
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+use clap::Parser;
+use jiff::Timestamp;
+use jiff::tz::TimeZone;
+use oura_sim::{Behaviour, Bounds, CLIENT_ID, CLIENT_SECRET, Fault, Simulator, TokenEndpoints, Wearer};
+
+/// Simulates Oura's API on 127.0.0.1, and prints the variables that point oura-mcp-server at it.
+///
+/// POST JSON to /sim/behaviour to change any behaviour while it runs.
+#[derive(Parser)]
+#[command(version)]
+struct Options {
+    /// The port; 0 picks a free one
+    #[arg(long, default_value_t = 0)]
+    port: u16,
+    /// Picks the wearer
+    #[arg(long, default_value_t = 1)]
+    seed: u64,
+    /// The wearer's home zone
+    #[arg(long, default_value = "UTC", value_parser = TimeZone::get)]
+    timezone: TimeZone,
+    /// How date bounds are read
+    #[arg(long, value_enum, default_value_t)]
+    bounds: Bounds,
+    /// Documents on a page of a day route
+    #[arg(long, default_value_t = Behaviour::default().page_size)]
+    page_size: usize,
+    /// Delay before every answer
+    #[arg(long, default_value_t = 0)]
+    latency_ms: u64,
+    /// How long an access token lasts
+    #[arg(long, default_value_t = Behaviour::default().token_seconds)]
+    token_seconds: u64,
+    /// Which token endpoints know the application
+    #[arg(long, value_enum, default_value_t)]
+    token_endpoints: TokenEndpoints,
+    /// A fault, such as '{"path":"heartrate","failure":{"status":500},"after":8,"times":1}' (repeats)
+    #[arg(long, value_name = "JSON", value_parser = |text: &str| serde_json::from_str::<Fault>(text))]
+    fault: Vec<Fault>,
+    /// Writes a signed-in session.json into this folder, which must not hold one yet
+    #[arg(long, value_name = "DIR")]
+    session_dir: Option<PathBuf>,
+}
+
+fn main() -> ExitCode {
+    let Err(error) = run(Options::parse());
+    eprintln!("error: {error}");
+    ExitCode::FAILURE
+}
+
+fn run(options: Options) -> Result<std::convert::Infallible, Box<dyn Error>> {
+    let Options { bounds, page_size, latency_ms, token_seconds, token_endpoints, fault: faults, .. } = options;
+    let behaviour =
+        Behaviour { bounds, page_size, latency_ms, token_seconds, token_endpoints, faults, ..Behaviour::default() };
+    let wearer = Wearer::new(options.seed, options.timezone, Timestamp::now());
+    let simulator = Simulator::start(wearer, behaviour, options.port)
+        .map_err(|error| format!("cannot listen on port {}: {error}", options.port))?;
+    if let Some(folder) = &options.session_dir {
+        let path = folder.join("session.json");
+        // Never over an existing file: it could be someone's real sign-in.
+        std::fs::create_dir_all(folder)
+            .and_then(|()| std::fs::File::create_new(&path))
+            .and_then(|mut file| write!(file, "{}", simulator.session()))
+            .map_err(|error| format!("cannot create {}: {error}", path.display()))?;
+    }
+    let mut out = std::io::stdout();
+    writeln!(out, "OURA_MCP_API_URL={}", simulator.origin())?;
+    writeln!(out, "OURA_MCP_TOKEN_URL={}", simulator.token_urls())?;
+    writeln!(out, "OURA_MCP_SESSION_STORE=file\nOURA_CLIENT_ID={CLIENT_ID}\nOURA_CLIENT_SECRET={CLIENT_SECRET}")?;
+    loop {
+        std::thread::park();
+    }
+}
