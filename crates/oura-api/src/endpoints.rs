@@ -1,0 +1,91 @@
+//! Oura's addresses, and the rule that a replacement must not carry secrets in the clear.
+
+use url::{Host, Url};
+
+const API: &str = "https://api.ouraring.com";
+const AUTHORIZE: &str = "https://cloud.ouraring.com/oauth/authorize";
+/// The first is reported to serve every application. The second is the documented one, and refuses many new ones.
+const TOKEN: &str = "https://moi.ouraring.com/oauth/v2/ext/oauth-token,https://api.ouraring.com/oauth/token";
+
+/// A replacement address that cannot be used, by the kind of address.
+#[derive(Debug, PartialEq, Eq, thiserror::Error)]
+#[error("must be an https:// address, or an http:// one on localhost, without a user name or password")]
+pub enum EndpointError {
+    Api,
+    Authorize,
+    Token,
+}
+
+#[derive(Clone, Debug)]
+pub struct Endpoints {
+    pub(crate) api: Url,
+    pub(crate) authorize: Url,
+    /// In the order to try them; never empty.
+    pub(crate) token: Vec<Url>,
+}
+
+impl Endpoints {
+    /// `token` is a comma-separated list. With `api` replaced, nothing defaults to Oura's hosts any more.
+    pub fn new(api: Option<&str>, authorize: Option<&str>, token: Option<&str>) -> Result<Self, EndpointError> {
+        let default = |path: &str, oura: &str| match api {
+            Some(origin) => format!("{}{path}", origin.trim_end_matches('/')),
+            None => oura.to_owned(),
+        };
+        let authorize = authorize.map_or_else(|| default("/oauth/authorize", AUTHORIZE), str::to_owned);
+        let token = token.map_or_else(|| default("/oauth/token", TOKEN), str::to_owned);
+        let token: Option<Vec<Url>> = token.split(',').filter(|url| !url.trim().is_empty()).map(safe_url).collect();
+        Ok(Self {
+            api: safe_url(api.unwrap_or(API)).ok_or(EndpointError::Api)?,
+            authorize: safe_url(&authorize).ok_or(EndpointError::Authorize)?,
+            token: token.filter(|urls| !urls.is_empty()).ok_or(EndpointError::Token)?,
+        })
+    }
+
+    /// The token endpoints, with the one that worked last time in front if it is still among them.
+    pub fn token_urls(&self, remembered: Option<&str>) -> Vec<Url> {
+        let mut urls = self.token.clone();
+        urls.sort_by_key(|url| Some(url.as_str()) != remembered);
+        urls
+    }
+}
+
+fn safe_url(text: &str) -> Option<Url> {
+    let url = Url::parse(text.trim()).ok()?;
+    let protected = url.scheme() == "https" || (url.scheme() == "http" && is_loopback(&url));
+    (protected && url.username().is_empty() && url.password().is_none()).then_some(url)
+}
+
+pub(crate) fn is_loopback(url: &Url) -> bool {
+    match url.host() {
+        Some(Host::Domain(name)) => name == "localhost",
+        Some(Host::Ipv4(address)) => address.is_loopback(),
+        Some(Host::Ipv6(address)) => address.is_loopback(),
+        None => false,
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn replacing_the_api_leaves_no_default_pointing_at_oura() {
+        let endpoints = Endpoints::new(Some("http://127.0.0.1:9/"), None, None).unwrap();
+        assert_eq!(endpoints.authorize.as_str(), "http://127.0.0.1:9/oauth/authorize");
+        assert_eq!(endpoints.token, [Url::parse("http://127.0.0.1:9/oauth/token").unwrap()]);
+    }
+
+    #[test]
+    fn plain_http_is_for_loopback_only() {
+        for url in
+            ["http://example.com", "http://localhost.example.com", "http://localhost@example.com", "ftp://localhost"]
+        {
+            assert_eq!(Endpoints::new(Some(url), None, None).unwrap_err(), EndpointError::Api, "{url}");
+        }
+        assert_eq!(
+            Endpoints::new(None, None, Some("https://a.example,http://b.example")).unwrap_err(),
+            EndpointError::Token
+        );
+        assert!(Endpoints::new(Some("http://[::1]:9"), None, None).is_ok());
+    }
+}

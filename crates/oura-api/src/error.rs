@@ -1,0 +1,34 @@
+//! Why data could not be read.
+
+use crate::SessionError;
+
+/// Every message is short, and none holds a secret or a response body.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+pub enum Error {
+    #[error(transparent)]
+    Session(#[from] SessionError),
+    #[error("The sign-in lacks Oura's `{0}` scope.")]
+    MissingScope(String),
+    #[error("Oura refuses the access token (401), although it has just been renewed.")]
+    Unauthorized,
+    #[error("Oura refuses access (403).")]
+    Forbidden,
+    #[error("Oura has no such document.")]
+    NotFound,
+    #[error("Oura's sandbox has no {0}.")]
+    NotInSandbox(&'static str),
+    #[error("Oura's rate limit has been reached (429).")]
+    RateLimited { wait_seconds: Option<u64> },
+    #[error("Oura refused the request ({status}): {detail}")]
+    Refused { status: u16, detail: String },
+    #[error("Oura's server is failing ({0}).")]
+    Server(u16),
+    #[error("Oura could not be reached: {0}.")]
+    Network(String),
+    #[error("Oura did not answer in time.")]
+    TimedOut,
+    #[error("Oura's answer is too large to read.")]
+    TooLarge,
+    #[error("Oura's answer for {route} is unusable: {problem}.")]
+    Unreadable { route: &'static str, problem: &'static str },
+}
