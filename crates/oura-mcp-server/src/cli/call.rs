@@ -1,0 +1,144 @@
+//! The `call` command: the same tools as over MCP, from a terminal or a script.
+
+use std::io::IsTerminal;
+
+use clap::{Args, ValueEnum};
+use oura_api::Progress;
+use serde_json::{Map, Value, json};
+
+use super::grid::Grid;
+use super::stop::Stop;
+use super::{Failure, spreadsheet, table, terminal};
+use crate::reply::{MORE_TO_COME, Reply};
+use crate::request::{input_schema, quoted};
+use crate::settings::Settings;
+use crate::tools::{self, Tool, Toolbox};
+
+#[derive(Args)]
+#[command(after_help = "Example:\n  oura-mcp-server call --demo get_daily_summary start_date=-30d")]
+pub(super) struct Options {
+    /// The tool's name; without one, the tools and their arguments are listed
+    tool: Option<String>,
+    /// The tool's arguments
+    #[arg(value_name = "NAME=VALUE")]
+    arguments: Vec<String>,
+    /// [default: table on a terminal, json in a pipe]
+    #[arg(long, value_enum)]
+    format: Option<Format>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
+enum Format {
+    /// The reply that an MCP client gets, cut at the token budget
+    Json,
+    /// Every row and column, for a spreadsheet
+    Csv,
+    /// Every row, and the columns that fit
+    Table,
+}
+
+pub(super) async fn run(options: Options, mut settings: Settings) -> Result<(), Failure> {
+    let format = options.format.unwrap_or(if std::io::stdout().is_terminal() { Format::Table } else { Format::Json });
+    let Some(name) = options.tool else { return list_tools(format) };
+    let arguments = arguments(&options.arguments)?;
+    if format != Format::Json {
+        settings.reply_tokens = usize::MAX;
+    }
+    let toolbox = Toolbox::new(tools::all(), settings)?;
+    let outcome = Stop::listen()?.unless_stopped(answer(&toolbox, &name, arguments, format != Format::Json)).await;
+    toolbox.source.close().await;
+    match outcome.ok_or_else(|| Failure::Failed("Interrupted.".to_owned()))?? {
+        Reply::Prose(text) => terminal::say(&text),
+        Reply::Json(reply) => print(&name, &reply, format),
+    }
+}
+
+fn arguments(words: &[String]) -> Result<Map<String, Value>, Failure> {
+    let mut arguments = Map::new();
+    for word in words {
+        let (name, value) = word.split_once('=').ok_or_else(|| {
+            Failure::Usage(format!("{} is not an argument. Write NAME=VALUE, such as start_date=-30d.", quoted(word)))
+        })?;
+        if arguments.insert(name.to_owned(), value.into()).is_some() {
+            return Err(Failure::Usage(format!("{} is given twice.", quoted(name))));
+        }
+    }
+    Ok(arguments)
+}
+
+/// With `whole`, follows `next_token` to the end and joins the replies.
+async fn answer(
+    toolbox: &Toolbox,
+    name: &str,
+    mut arguments: Map<String, Value>,
+    whole: bool,
+) -> Result<Reply, Failure> {
+    let (mut rows, mut notes, mut unavailable) = (Vec::new(), Vec::new(), Map::new());
+    loop {
+        let mut reply = match toolbox.run(name, arguments.clone(), Progress::default()).await? {
+            Reply::Json(reply) if whole && reply["data"].is_array() => reply,
+            other => return Ok(other),
+        };
+        rows.append(reply["data"].as_array_mut().unwrap_or(&mut Vec::new()));
+        unavailable.extend(reply["unavailable"].as_object().cloned().unwrap_or_default());
+        for note in reply["notes"].as_array().into_iter().flatten() {
+            if !notes.contains(note) && !note.as_str().is_some_and(|note| note.ends_with(MORE_TO_COME)) {
+                notes.push(note.clone());
+            }
+        }
+        match reply["next_token"].take() {
+            Value::Null => return Ok(Reply::Json(json!({"data": rows, "notes": notes, "unavailable": unavailable}))),
+            token => arguments.insert("next_token".to_owned(), token),
+        };
+    }
+}
+
+fn print(tool: &str, reply: &Value, format: Format) -> Result<(), Failure> {
+    if format == Format::Json {
+        return print_json(reply);
+    }
+    let records = reply["data"].as_array();
+    let grid = Grid::new(records.map_or(std::slice::from_ref(reply), Vec::as_slice));
+    let notes = reply["notes"].as_array().filter(|_| records.is_some()).into_iter().flatten().filter_map(Value::as_str);
+    let unavailable = reply["unavailable"].as_object().into_iter().flatten();
+    let remarks =
+        unavailable.map(|(route, why)| format!("{route} is unavailable. {}", why.as_str().unwrap_or_default()));
+    let mut remarks = notes.map(str::to_owned).chain(remarks);
+    if format == Format::Csv {
+        remarks.for_each(|remark| terminal::warn(&remark));
+        return terminal::write(&spreadsheet::csv(&grid));
+    }
+    terminal::say(&if records.is_some() { table::rows(tool, &grid) } else { table::record(&grid) })?;
+    remarks.try_for_each(|remark| terminal::say(&remark))
+}
+
+fn print_json(value: &Value) -> Result<(), Failure> {
+    let text = if std::io::stdout().is_terminal() { format!("{value:#}\n") } else { format!("{value}\n") };
+    // JSON escapes only some of what a terminal acts on. Escaping the rest changes no value.
+    let mut escaped = String::with_capacity(text.len());
+    for character in text.chars() {
+        match character != '\n' && terminal::is_active(character) {
+            true => escaped.push_str(&format!("\\u{:04x}", u32::from(character))),
+            false => escaped.push(character),
+        }
+    }
+    terminal::write(escaped.as_bytes())
+}
+
+fn list_tools(format: Format) -> Result<(), Failure> {
+    let tools = tools::all().iter();
+    if format == Format::Json {
+        let describe = |tool: &Tool| json!({"name": tool.name, "title": tool.title, "description": tool.description, "inputSchema": input_schema(tool.params)});
+        return print_json(&json!({"tools": tools.map(describe).collect::<Value>()}));
+    }
+    let row = |tool: &Tool| {
+        let names: Vec<&str> =
+            tool.params.iter().map(|param| param.name).filter(|name| *name != "next_token").collect();
+        json!({"tool": tool.name, "gives": tool.title, "arguments": names.join(" ")})
+    };
+    let rows: Vec<Value> = tools.map(row).collect();
+    match format {
+        Format::Csv => terminal::write(&spreadsheet::csv(&Grid::new(&rows))),
+        _ => terminal::say(&table::wrapped(&Grid::new(&rows))),
+    }
+}

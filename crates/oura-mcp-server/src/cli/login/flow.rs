@@ -1,0 +1,169 @@
+//! Signing in, from the terms notice to the stored session, with advice for each way that it fails.
+
+use std::time::Duration;
+
+use oura_api::{
+    Application, Code, Consent, Endpoints, Http, RedirectError, Refusal, Saved, Store, TokenError, Tokens, Vault,
+};
+use url::Url;
+
+use super::listener::Listener;
+use super::{input, place};
+use crate::advice::{APPLICATIONS_URL, TERMS_NOTICE};
+use crate::cli::Failure;
+use crate::cli::terminal::say;
+use crate::settings::variable;
+
+pub(super) struct Flow {
+    pub endpoints: Endpoints,
+    pub http: Http,
+    pub redirect_uri: String,
+    pub paste: bool,
+    pub opens_browser: bool,
+    pub timeout: Duration,
+}
+
+impl Flow {
+    pub async fn sign_in(&self, vault: &Vault) -> Result<(), Failure> {
+        say(&format!(
+            "Before you sign in\n\n{TERMS_NOTICE}\n\n\
+             You need an API application of your own, from {APPLICATIONS_URL}\n\
+             Its redirect URI must be exactly: {}\n",
+            self.redirect_uri
+        ))?;
+        vault.check_writable()?;
+        let listener = if self.paste { None } else { Listener::bind(&self.redirect_uri).await? };
+        let application = input::application()?;
+        let tokens = self.tokens(&application, listener.as_ref(), vault.token_url().as_deref()).await?;
+        let Saved { store, keyring_failure, scopes } = vault.sign_in(application, &tokens).await?;
+
+        if let Some(failure) = keyring_failure {
+            say(&format!("{failure} A file is used in its place."))?;
+        }
+        say(&format!("Signed in. The session is stored in {}.", place(store, vault)))?;
+        if store == Store::File {
+            say("That file holds the client secret and the tokens unencrypted, and only you can read it.")?;
+        }
+        match scopes.map(|scopes| scopes.missing()).filter(|missing| !missing.is_empty()) {
+            Some(missing) => say(&format!("Not granted: {}. That data will be unavailable.", missing.join(" "))),
+            None => Ok(()),
+        }
+    }
+
+    /// An application may be known at only one of Oura's token endpoints, and the wrong one burns the code. So each
+    /// endpoint gets a consent of its own.
+    async fn tokens(
+        &self,
+        application: &Application,
+        listener: Option<&Listener>,
+        remembered: Option<&str>,
+    ) -> Result<Tokens, Failure> {
+        let mut failure: Option<TokenError> = None;
+        for url in self.endpoints.token_urls(remembered) {
+            if let Some(earlier) = &failure {
+                say(&format!(
+                    "\n{}\nOura has a second token endpoint, which some applications need. Trying it takes consent once more.",
+                    self.token_advice(earlier)
+                ))?;
+            }
+            let consent = Consent::new(&self.redirect_uri)
+                .map_err(|error| Failure::Failed(format!("The system gave no random numbers: {error}.")))?;
+            let code = self.code(&consent, &consent.address(&self.endpoints, application), listener).await?;
+            match consent.exchange(&self.http, &url, application, code).await {
+                Ok(tokens) => return Ok(tokens),
+                Err(error) => failure = [Some(error), failure].into_iter().flatten().min_by_key(vagueness),
+            }
+        }
+        Err(Failure::Failed(failure.map(|error| self.token_advice(&error)).unwrap_or_default()))
+    }
+
+    async fn code(&self, consent: &Consent, address: &Url, listener: Option<&Listener>) -> Result<Code, Failure> {
+        say(&format!("Open this address in a browser, and allow access:\n\n{address}\n"))?;
+        let answer = async {
+            let Some(listener) = listener else { return input::pasted_redirect(consent).await };
+            if self.opens_browser {
+                open_browser(address);
+            }
+            say("Waiting for Oura's answer. If the browser is on another machine, use --paste.")?;
+            Ok(listener.answer(consent).await)
+        };
+        let timed_out = |_| {
+            Failure::Failed(format!(
+                "Timed out: no answer came from Oura within {} seconds. If its page showed an error, check the client ID, \
+                 and that the redirect URI is registered as exactly {} . If the browser is on another machine, use --paste.",
+                self.timeout.as_secs(),
+                self.redirect_uri
+            ))
+        };
+        let answer = tokio::time::timeout(self.timeout, answer).await.map_err(timed_out)??;
+        answer.map_err(|error| Failure::Failed(self.redirect_advice(&error)))
+    }
+
+    fn redirect_advice(&self, error: &RedirectError) -> String {
+        let cure = match error {
+            RedirectError::Denied => "Nothing was changed. Run login again, and allow access.",
+            RedirectError::RedirectMismatch => return self.mismatch_advice(),
+            RedirectError::NoAnswer | RedirectError::WrongState => {
+                "Run login again, open the address that it prints, and paste the whole address that the browser ends on."
+            }
+            RedirectError::Other(_) => "Check that the application has every scope enabled, then run login again.",
+        };
+        format!("{error} {cure}")
+    }
+
+    fn token_advice(&self, error: &TokenError) -> String {
+        match error {
+            TokenError::Refused(Refusal::Client) => format!(
+                "Oura does not accept the client ID and client secret (invalid_client). Copy both again from {APPLICATIONS_URL}"
+            ),
+            TokenError::Refused(Refusal::Redirect) => self.mismatch_advice(),
+            TokenError::Refused(Refusal::Grant) => format!(
+                "Oura refused the code (invalid_grant). A code works once, for ten minutes, and only with the redirect URI \
+                 that was registered ({} was sent).",
+                self.redirect_uri
+            ),
+            TokenError::Refused(Refusal::Other(code)) => {
+                format!("Oura refused the exchange ({code}). Check the application at {APPLICATIONS_URL}")
+            }
+            TokenError::Unreachable(cause) | TokenError::Inconclusive(cause) => {
+                format!("{cause} Check the network, and run login again in a few minutes.")
+            }
+        }
+    }
+
+    fn mismatch_advice(&self) -> String {
+        format!(
+            "Oura does not accept the redirect URI {:?}. It must match the registered one exactly, down to a trailing slash. \
+             Register this one, or pass the registered one with --redirect-uri.",
+            self.redirect_uri
+        )
+    }
+}
+
+/// The endpoint that does not know an application refuses vaguely, so the other's answer is the one to report.
+fn vagueness(error: &TokenError) -> u8 {
+    match error {
+        TokenError::Refused(Refusal::Redirect) => 0,
+        TokenError::Refused(Refusal::Grant) => 1,
+        TokenError::Refused(Refusal::Client) => 2,
+        TokenError::Unreachable(_) | TokenError::Inconclusive(_) => 3,
+        TokenError::Refused(Refusal::Other(_)) => 4,
+    }
+}
+
+/// The address is on the screen, so a browser that will not start is no failure.
+fn open_browser(address: &Url) {
+    let commands = match variable("BROWSER") {
+        Some(browser) => {
+            let mut command = std::process::Command::new(browser);
+            command.arg(address.as_str());
+            vec![command]
+        }
+        None => open::commands(address.as_str()),
+    };
+    let null = std::process::Stdio::null;
+    // The browser has no business with our terminal or with the client secret.
+    commands.into_iter().any(|mut command| {
+        command.stdin(null()).stdout(null()).stderr(null()).env_remove("OURA_CLIENT_SECRET").spawn().is_ok()
+    });
+}

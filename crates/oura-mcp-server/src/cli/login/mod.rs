@@ -1,0 +1,112 @@
+//! The `login` command: sign in, show the sign-in, or remove it.
+
+mod flow;
+mod input;
+mod listener;
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use clap::Args;
+use oura_api::{Http, Keeper, SessionError, Store};
+
+use super::Failure;
+use super::stop::Stop;
+use super::terminal::say;
+use crate::advice::session_cure;
+use crate::settings::{Account, Setting};
+use crate::tools::{self, Report};
+
+pub const DEFAULT_REDIRECT_URI: &str = "http://localhost:8765/callback";
+
+#[derive(Args)]
+#[command(after_help = "With OURA_CLIENT_ID and OURA_CLIENT_SECRET set, it asks no questions.")]
+pub(super) struct Options {
+    /// Paste the address that the browser ends on, for when the browser is on another machine
+    #[arg(long)]
+    paste: bool,
+    /// Show the stored sign-in's scopes and expiry; exits with 1 if there is none that works
+    #[arg(long, conflicts_with_all = ["paste", "logout"])]
+    status: bool,
+    /// Remove the stored sign-in
+    #[arg(long, conflicts_with = "paste")]
+    logout: bool,
+    /// The application's redirect URI, exactly as registered [default: http://localhost:8765/callback] [env: OURA_MCP_REDIRECT_URI]
+    #[arg(long, value_name = "URI")]
+    redirect_uri: Option<String>,
+    /// Print the consent address without opening a browser
+    #[arg(long)]
+    no_browser: bool,
+    /// How long to wait for consent
+    #[arg(long, value_name = "SECONDS", default_value_t = 600, value_parser = clap::value_parser!(u64).range(1..=86_400))]
+    timeout: u64,
+}
+
+impl From<SessionError> for Failure {
+    fn from(error: SessionError) -> Self {
+        Self::Failed(format!("{error} {}", session_cure(&error)))
+    }
+}
+
+pub(super) async fn run(options: Options) -> Result<(), Failure> {
+    let (account, http) = (Account::resolve()?, Http::default());
+    let keeper = account.keeper(http.clone())?;
+    if options.status {
+        return status(&keeper).await;
+    }
+    if options.logout {
+        return say(match keeper.vault().sign_out().await? {
+            true => {
+                "Signed out: the stored sign-in is removed. To end the grant as well, revoke it in your Oura account."
+            }
+            false => "There was no stored sign-in.",
+        });
+    }
+    let redirect = Setting::new("--redirect-uri", options.redirect_uri.as_deref(), "OURA_MCP_REDIRECT_URI");
+    let is_address = |text: &str| url::Url::parse(text).is_ok_and(|url| matches!(url.scheme(), "http" | "https"));
+    if let Some(setting) = redirect.as_ref().filter(|setting| !is_address(&setting.value)) {
+        return Err(setting.invalid(&format!("an address such as {DEFAULT_REDIRECT_URI}")).into());
+    }
+    let flow = flow::Flow {
+        endpoints: account.endpoints,
+        http,
+        redirect_uri: redirect.map_or_else(|| DEFAULT_REDIRECT_URI.to_owned(), |setting| setting.value),
+        paste: options.paste,
+        opens_browser: !options.no_browser,
+        timeout: Duration::from_secs(options.timeout),
+    };
+    flow.sign_in(keeper.vault()).await
+}
+
+async fn status(keeper: &Arc<Keeper>) -> Result<(), Failure> {
+    let report = Stop::listen()?.unless_stopped(tools::report(keeper)).await;
+    keeper.close().await;
+    let report: Report = report.ok_or(Failure::Reported)?;
+    let list = |names: Vec<&str>| if names.is_empty() { "none".to_owned() } else { names.join(" ") };
+    let expiry = |seconds: i64| match seconds {
+        ..=0 => "has expired".to_owned(),
+        1..7200 => format!("expires in {} minutes", seconds / 60),
+        7200..172_800 => format!("expires in {} hours", seconds / 3600),
+        _ => format!("expires in {} days", seconds / 86_400),
+    };
+    let lines = [
+        report.authenticated.then(|| "Signed in to Oura.".to_owned()),
+        report.client_id.map(|id| format!("Client ID:       {id}")),
+        report.storage.map(|store| format!("Stored in:       {}", place(store, keeper.vault()))),
+        report
+            .scopes_granted
+            .map(|scopes| format!("Scopes granted:  {}", list(scopes.iter().map(String::as_str).collect()))),
+        report.scopes_missing.map(|scopes| format!("Scopes missing:  {}", list(scopes))),
+        report.access_token_expires_in_seconds.map(|seconds| format!("Access token:    {}", expiry(seconds))),
+        report.next_step,
+    ];
+    lines.iter().flatten().map(String::as_str).chain(report.notes).try_for_each(say)?;
+    if report.authenticated { Ok(()) } else { Err(Failure::Reported) }
+}
+
+fn place(store: Store, vault: &oura_api::Vault) -> String {
+    match store {
+        Store::Keyring => "the system keyring".to_owned(),
+        Store::File => format!("the file {}", vault.session_file().display()),
+    }
+}

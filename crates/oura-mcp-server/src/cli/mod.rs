@@ -1,0 +1,137 @@
+//! The command line: which command runs, and the exit status that it ends in.
+
+mod call;
+mod grid;
+mod login;
+mod spreadsheet;
+mod stop;
+mod table;
+mod terminal;
+
+use std::io::IsTerminal;
+use std::process::ExitCode;
+use std::sync::Arc;
+
+use clap::{Parser, Subcommand, ValueEnum};
+
+pub use login::DEFAULT_REDIRECT_URI;
+
+use crate::settings::{DataFlags, Setting, SettingError, Settings};
+use crate::tools::{self, ToolError, Toolbox};
+use stop::Stop;
+
+const VARIABLES: &str = "\
+Variables without a flag:
+  OURA_MCP_SESSION_DIR       Folder for the sign-in [default: ~/.oura-mcp-server]
+  OURA_MCP_SESSION_STORE     auto, keyring or file [default: auto]
+  OURA_MCP_SANDBOX           1 for Oura's sandbox, unless a source is named
+  OURA_MCP_MAX_REPLY_TOKENS  Size at which a reply is cut [default: 20000]
+  OURA_MCP_CALL_SECONDS      Time at which a reply is cut [default: 45]
+  OURA_MCP_CACHE_SECONDS     How long Oura's answers stay in memory [default: 300]";
+
+/// Ask questions of your own Oura ring data. Without a command, serves the Model Context Protocol.
+#[derive(Parser)]
+#[command(name = "oura-mcp-server", version, after_help = VARIABLES)]
+struct Cli {
+    #[command(subcommand)]
+    command: Option<Command>,
+    /// How MCP is served: stdio [default: stdio] [env: OURA_MCP_TRANSPORT]
+    #[arg(long)]
+    transport: Option<String>,
+    #[command(flatten)]
+    data: DataFlags,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Sign in to Oura, or show or remove the sign-in
+    Login(login::Options),
+    /// Run one tool, or list them all
+    Call(call::Options),
+}
+
+/// Sign in to Oura for oura-mcp-server, or show or remove the sign-in.
+#[derive(Parser)]
+#[command(name = "oura-mcp-login", version)]
+struct LoginCli {
+    #[command(flatten)]
+    options: login::Options,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+enum Transport {
+    Stdio,
+}
+
+#[derive(Debug)]
+enum Failure {
+    /// Exit status 2.
+    Usage(String),
+    /// Exit status 1.
+    Failed(String),
+    /// Exit status 1, with all that there is to say already said.
+    Reported,
+}
+
+impl From<SettingError> for Failure {
+    fn from(error: SettingError) -> Self {
+        Self::Usage(error.0)
+    }
+}
+
+impl From<ToolError> for Failure {
+    fn from(error: ToolError) -> Self {
+        match error {
+            ToolError::Argument(_) => Self::Usage(error.to_string()),
+            _ => Self::Failed(error.to_string()),
+        }
+    }
+}
+
+/// Runs `oura-mcp-server` with the arguments of the process.
+pub fn run() -> ExitCode {
+    let Cli { command, transport, data } = Cli::parse();
+    finish(async {
+        match command {
+            Some(Command::Login(options)) => login::run(options).await,
+            Some(Command::Call(options)) => call::run(options, Settings::resolve(&data)?).await,
+            None => serve(transport.as_deref(), Settings::resolve(&data)?).await,
+        }
+    })
+}
+
+/// Runs `oura-mcp-login` with the arguments of the process.
+pub fn run_login() -> ExitCode {
+    finish(login::run(LoginCli::parse().options))
+}
+
+async fn serve(transport: Option<&str>, settings: Settings) -> Result<(), Failure> {
+    let transport = Setting::new("--transport", transport, "OURA_MCP_TRANSPORT");
+    let Transport::Stdio = transport.map_or(Ok(Transport::Stdio), |setting| setting.choice())?;
+    let toolbox = Arc::new(Toolbox::new(tools::all(), settings)?);
+    if std::io::stdin().is_terminal() {
+        terminal::warn("Waiting for an MCP client on standard input. For the commands, see --help.");
+    }
+    let outcome = Stop::listen()?.unless_stopped(crate::mcp::serve_stdio(toolbox.clone())).await;
+    toolbox.source.close().await;
+    outcome.unwrap_or(Ok(())).map_err(Failure::Failed)
+}
+
+fn finish(command: impl Future<Output = Result<(), Failure>>) -> ExitCode {
+    // More threads would only cost memory: nearly all of the work is waiting.
+    let threads = std::thread::available_parallelism().map_or(2, |cores| cores.get().clamp(2, 4));
+    let outcome = match tokio::runtime::Builder::new_multi_thread().worker_threads(threads).enable_all().build() {
+        Ok(runtime) => {
+            let outcome = runtime.block_on(command);
+            // A read of standard input cannot be cancelled, and must not keep the process alive.
+            runtime.shutdown_background();
+            outcome
+        }
+        Err(error) => Err(Failure::Failed(format!("Cannot start: {error}."))),
+    };
+    let Err(failure) = outcome else { return ExitCode::SUCCESS };
+    if let Failure::Usage(message) | Failure::Failed(message) = &failure {
+        terminal::warn(&format!("error: {message}"));
+    }
+    ExitCode::from(if matches!(failure, Failure::Usage(_)) { 2 } else { 1 })
+}

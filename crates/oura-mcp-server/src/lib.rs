@@ -1,0 +1,13 @@
+//! The product: Oura's data as MCP tools and as a command line. `ARCHITECTURE.md` is the map.
+
+mod advice;
+mod cli;
+mod mcp;
+mod prompts;
+mod reply;
+mod request;
+mod settings;
+mod source;
+mod tools;
+
+pub use cli::{run, run_login};

@@ -1,0 +1,7 @@
+//! The Model Context Protocol: the only module that knows rmcp.
+
+mod handler;
+mod progress;
+mod stdio;
+
+pub use stdio::serve_stdio;

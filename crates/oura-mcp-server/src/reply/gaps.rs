@@ -1,0 +1,66 @@
+//! Says which days have no data, so that a gap is never taken for a zero, nor an old night for last night.
+
+use std::collections::BTreeSet;
+
+use jiff::civil::Date;
+use oura_api::{DayRange, add_days};
+
+const MOST_RUNS_NAMED: usize = 8;
+
+/// What every day should have, if the ring was worn and has synced.
+#[derive(Clone, Copy, Debug)]
+pub enum Expected {
+    /// Made from the night, and synced only when the phone app is opened. The text names it.
+    Nightly(&'static str),
+    /// Grows through the day, and syncs in the background.
+    Daily(&'static str),
+}
+
+/// Notes on the days of `range` that are not among `filled`. `cache_seconds` is how long "not yet" may be repeated.
+pub(super) fn notes(
+    expected: Expected,
+    range: DayRange,
+    filled: &BTreeSet<Date>,
+    today: Date,
+    cache_seconds: u64,
+) -> Vec<String> {
+    let (Expected::Nightly(what) | Expected::Daily(what)) = expected;
+    let mut notes = Vec::new();
+    let past: Vec<Date> = range.days().take_while(|day| *day < today).collect();
+    let missing: Vec<Date> = past.iter().copied().filter(|day| !filled.contains(day)).collect();
+    if !missing.is_empty() {
+        let of = if range.last < today { "days" } else { "days before today" };
+        notes.push(format!(
+            "No {what} for {} of {} {of} (missing, not zero): {}.",
+            missing.len(),
+            past.len(),
+            runs(&missing)
+        ));
+    }
+    if range.contains(today) && !filled.contains(&today) {
+        let cure = match expected {
+            Expected::Nightly(_) => " Opening the Oura app syncs it. No earlier night is last night.",
+            Expected::Daily(_) => "",
+        };
+        let cached =
+            if cache_seconds > 0 { format!(" Answers are cached for {cache_seconds} s.") } else { String::new() };
+        notes.push(format!("No {what} for today ({today}): probably not synced yet.{cure}{cached}"));
+    } else if range.contains(today) && matches!(expected, Expected::Daily(_)) {
+        notes.push(format!("Today ({today}) is unfinished, so its totals will grow."));
+    }
+    if range.first > today && filled.is_empty() {
+        notes.push(format!("These days are in the future: today is {today}."));
+    }
+    notes
+}
+
+fn runs(days: &[Date]) -> String {
+    let runs: Vec<&[Date]> = days.chunk_by(|a, b| add_days(*a, 1) == *b).collect();
+    let name = |run: &&[Date]| match run {
+        [first, .., last] => format!("{first} to {last}"),
+        _ => run[0].to_string(),
+    };
+    let named: Vec<String> = runs.iter().take(MOST_RUNS_NAMED).map(name).collect();
+    let more: usize = runs.iter().skip(MOST_RUNS_NAMED).map(|run| run.len()).sum();
+    if more > 0 { format!("{} and {more} more", named.join(", ")) } else { named.join(", ") }
+}

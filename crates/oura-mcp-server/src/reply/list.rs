@@ -1,0 +1,172 @@
+//! The envelope of every list reply: what was really queried, the notes, and as many rows as the budget allows.
+
+use oura_api::{DayRange, Position, TimeRange, add_days};
+use serde_json::{Map, Value, json};
+
+use super::cursor::{Cursor, digest};
+use super::page::{Page, Row};
+use super::{Expected, Reply, budget, gaps};
+use crate::request::{ArgumentError, Resolved, resolve_days};
+use crate::settings::SourceKind;
+use crate::tools::Call;
+
+/// Ends the note of a truncated reply.
+pub const MORE_TO_COME: &str = "The newest records are still to come: call again with next_token.";
+
+/// The arguments that choose a range.
+const RANGE_ARGS: [&str; 5] = ["start_date", "end_date", "start_datetime", "end_datetime", "night"];
+
+pub struct List<'a> {
+    call: &'a Call,
+    args: Map<String, Value>,
+    notes: Vec<String>,
+    uses_zone: bool,
+    /// What a `next_token` is valid for.
+    scope: String,
+    /// The digest of the range arguments, and the range in Unix seconds.
+    pinned: (u32, [i64; 2]),
+    from: Option<Position>,
+    days: Option<DayRange>,
+    expected: Option<Expected>,
+}
+
+impl<'a> List<'a> {
+    pub fn new(call: &'a Call) -> Self {
+        Self {
+            call,
+            args: Map::new(),
+            notes: call.source.caveat().map(str::to_owned).into_iter().collect(),
+            uses_zone: false,
+            scope: format!("{} {}", call.tool.name, call.source.kind.name()),
+            pinned: (0, [0, 0]),
+            from: None,
+            days: None,
+            expected: None,
+        }
+    }
+
+    pub fn arg(&mut self, name: &str, value: impl Into<Value>) {
+        self.args.insert(name.to_owned(), value.into());
+    }
+
+    pub fn note(&mut self, note: impl Into<String>) {
+        self.notes.push(note.into());
+    }
+
+    /// Makes the reply name the wearer's zone.
+    pub fn use_zone(&mut self) {
+        self.uses_zone = true;
+    }
+
+    /// Declares that rows are cut up by `rule`, so that a `next_token` made under another rule is refused.
+    pub fn cut_by(&mut self, rule: &str) {
+        self.scope = format!("{} {rule}", self.scope);
+    }
+
+    /// Makes the reply report the days that have no row which `fills_day`.
+    pub fn expect(&mut self, expected: Expected) {
+        self.expected = Some(expected).filter(|_| self.call.source.has_true_dates());
+        self.uses_zone |= self.days.is_some_and(|days| days.last >= self.call.clock.today());
+    }
+
+    /// Where a `next_token` says to go on.
+    pub fn from(&self) -> Option<&Position> {
+        self.from.as_ref()
+    }
+
+    /// The days that the call asks for.
+    pub fn days(&mut self) -> Result<DayRange, ArgumentError> {
+        let DayRange { first, last } = self.adopt(resolve_days(&self.call.args, &self.call.clock)?);
+        let [first, last] = self.pin([first, last].map(Position::of_day))?.map(|bound| bound.day());
+        self.arg("start_date", first.to_string());
+        self.arg("end_date", last.to_string());
+        Ok(*self.days.insert(DayRange { first, last }))
+    }
+
+    /// The window that the call asks for: `resolved`, unless a `next_token` has pinned an earlier reading of it.
+    pub fn times(&mut self, resolved: Resolved<TimeRange>) -> Result<TimeRange, ArgumentError> {
+        let TimeRange { start, end } = self.adopt(resolved);
+        let [start, end] = self.pin([start, end].map(Position::of_instant))?.map(|bound| bound.instant());
+        self.arg("start_datetime", self.call.clock.local(start));
+        self.arg("end_datetime", self.call.clock.local(end));
+        Ok(TimeRange { start, end })
+    }
+
+    fn adopt<T>(&mut self, resolved: Resolved<T>) -> T {
+        self.uses_zone |= resolved.used_zone;
+        self.notes.extend(resolved.notes);
+        resolved.range
+    }
+
+    /// A token goes with the arguments as first written, with the `args` of its reply, or with no range at all.
+    fn pin(&mut self, bounds: [Position; 2]) -> Result<[Position; 2], ArgumentError> {
+        let written = RANGE_ARGS.map(|name| self.call.args.text(name));
+        self.pinned =
+            (digest(json!(written).to_string().as_bytes()), bounds.each_ref().map(|bound| bound.instant().as_second()));
+        let Some(token) = self.call.args.text("next_token") else { return Ok(bounds) };
+        let Cursor(first_written, seconds, from) = Cursor::decode(token, &self.scope)?;
+        if first_written != self.pinned.0 && seconds != self.pinned.1 && written.iter().any(Option::is_some) {
+            return Err(Cursor::mismatch());
+        }
+        (self.pinned, self.from) = ((first_written, seconds), Some(from));
+        Ok(seconds.map(|second| Position::of_instant(jiff::Timestamp::from_second(second).unwrap_or_default())))
+    }
+
+    /// The reply for `page`, less any rows that do not fit. `fields` gives the tool's own additions for those that do.
+    pub fn finish<X>(self, mut page: Page<X>, fields: impl Fn(&[Row]) -> Vec<(&'static str, Value)>) -> Reply {
+        let cuts = self.call.tool.params.iter().any(|param| param.name == "next_token");
+        loop {
+            let mut reply = self.envelope(&page, fields(&page.rows));
+            let tokens = budget::tokens(&reply) + page.rows.iter().map(Row::tokens).sum::<usize>();
+            let excess = tokens.saturating_sub(self.call.reply_tokens);
+            if excess == 0 || !cuts || !page.shed(excess) {
+                reply["data"] = page.rows.into_iter().map(|row| row.value).collect();
+                return Reply::Json(reply);
+            }
+        }
+    }
+
+    /// Everything but the rows, which come last so that a reader meets the caveats first.
+    fn envelope<X>(&self, page: &Page<X>, fields: Vec<(&'static str, Value)>) -> Value {
+        let (written, seconds) = self.pinned;
+        let mut reply = json!({
+            "tool": self.call.tool.name,
+            "args": self.args,
+            "source": self.call.source.kind.name(),
+            "count": page.rows.len(),
+            "truncated": page.next.is_some(),
+            "next_token": page.next.clone().map(|next| Cursor(written, seconds, next).encode(&self.scope)),
+        });
+        if self.uses_zone {
+            reply["timezone"] = self.call.clock.zone_name().into();
+        }
+        fields.into_iter().for_each(|(name, value)| reply[name] = value);
+        let mut notes = self.notes.clone();
+        notes.extend(self.gap_notes(page));
+        notes.extend(self.zone_note(&page.rows));
+        if page.next.is_some() {
+            let why = if page.out_of_time { "Oura is slow" } else { "the reply is full" };
+            notes.push(format!("Partial, as {why}. {MORE_TO_COME}"));
+        }
+        if !notes.is_empty() {
+            reply["notes"] = notes.into();
+        }
+        reply["data"] = json!([]);
+        reply
+    }
+
+    /// Each day is reported by the one reply that finishes it.
+    fn gap_notes<X>(&self, page: &Page<X>) -> Vec<String> {
+        let (Some(expected), Some(days)) = (self.expected, self.days) else { return Vec::new() };
+        let first = self.from.as_ref().map_or(days.first, |from| from.day().max(days.first));
+        let last = page.next.as_ref().map_or(days.last, |next| add_days(next.day(), -1));
+        let filled = page.rows.iter().filter(|row| row.fills_day).map(|row| row.position.day()).collect();
+        let cache_seconds = if self.call.source.kind == SourceKind::Api { self.call.cache_life.as_secs() } else { 0 };
+        gaps::notes(expected, DayRange { first, last }, &filled, self.call.clock.today(), cache_seconds)
+    }
+
+    fn zone_note(&self, rows: &[Row]) -> Option<String> {
+        let relevant = self.uses_zone && self.call.source.has_true_dates();
+        rows.iter().rev().filter(|_| relevant).find_map(|row| self.call.zone_disagreement(row.local_moment?))
+    }
+}

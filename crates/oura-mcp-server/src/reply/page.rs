@@ -1,0 +1,129 @@
+//! Reads the parts of a range side by side, and stops once there is more than a reply can hold.
+
+use futures::StreamExt;
+use futures::stream::FuturesOrdered;
+use jiff::Timestamp;
+use jiff::tz::Offset;
+use oura_api::{Document, Error, MAX_REQUESTS, Position};
+use serde_json::Value;
+
+use super::budget;
+use crate::tools::Call;
+
+/// One entry of `data`, and what the notes need to know about it.
+pub struct Row {
+    pub position: Position,
+    pub value: Value,
+    /// Whether its day has what is expected of every day, such as a main sleep.
+    pub fills_day: bool,
+    /// A time in it that shows the wearer's offset.
+    pub local_moment: Option<(Timestamp, Offset)>,
+}
+
+impl Row {
+    pub fn new(position: Position, value: Value) -> Self {
+        Self { position, value, fills_day: true, local_moment: None }
+    }
+
+    pub fn of(document: &Document) -> Result<Self, Error> {
+        Ok(Self { local_moment: document.local_moment(), ..Self::new(document.position().clone(), document.view()?) })
+    }
+
+    pub(super) fn tokens(&self) -> usize {
+        budget::tokens(&self.value) + 1
+    }
+}
+
+/// The rows of one part of a range, oldest first, and anything else that reading it turned up.
+pub struct Part<X = ()> {
+    pub rows: Vec<Row>,
+    pub extra: X,
+}
+
+impl From<Vec<Row>> for Part {
+    fn from(rows: Vec<Row>) -> Self {
+        Self { rows, extra: () }
+    }
+}
+
+/// Lengths for the parts of a range: `first` for `each` parts, then twice that, and so on up to `longest`.
+///
+/// Short parts first mean that little is fetched in vain when the reply fills early; long ones later keep an almost
+/// empty decade to a few requests.
+pub fn growing(first: i64, each: usize, longest: i64) -> impl Iterator<Item = i64> {
+    let lengths = std::iter::successors(Some(first), move |length| Some((length * 2).min(longest)));
+    lengths.flat_map(move |length| std::iter::repeat_n(length, each))
+}
+
+pub struct Page<X = ()> {
+    pub rows: Vec<Row>,
+    /// Where the next reply begins, if there is more.
+    pub next: Option<Position>,
+    /// From each part that was read.
+    pub extras: Vec<X>,
+    pub(super) out_of_time: bool,
+}
+
+impl From<Vec<Row>> for Page {
+    fn from(rows: Vec<Row>) -> Self {
+        Self { rows, next: None, extras: Vec::new(), out_of_time: false }
+    }
+}
+
+impl<X> Page<X> {
+    /// Each of `parts` comes with the position at which it begins. `ahead` of them are read at once, and more as long
+    /// as the reply has room. Rows before `from` were in an earlier reply.
+    pub async fn read<F: Future<Output = Result<Part<X>, Error>>>(
+        call: &Call,
+        from: Option<&Position>,
+        mut ahead: usize,
+        parts: Vec<(Position, F)>,
+    ) -> Result<Self, Error> {
+        let (starts, reads): (Vec<Position>, Vec<F>) = parts.into_iter().unzip();
+        let (mut waiting, mut running) = (reads.into_iter(), FuturesOrdered::new());
+        let mut page = Self { rows: Vec::new(), next: None, extras: Vec::new(), out_of_time: false };
+        let mut tokens = 0;
+        for start in starts {
+            running.extend(waiting.by_ref().take(ahead - running.len()));
+            ahead = (ahead * 2).min(MAX_REQUESTS);
+            // Oura promises no order, so a part counts only once all of it has been read.
+            let part = match tokio::time::timeout_at(call.deadline, running.next()).await {
+                Ok(Some(part)) => part?,
+                Ok(None) => break,
+                Err(_) if page.extras.is_empty() => return Err(Error::TimedOut),
+                Err(_) => return Ok(Self { next: Some(start), out_of_time: true, ..page }),
+            };
+            page.extras.push(part.extra);
+            for (index, mut row) in part.rows.into_iter().enumerate() {
+                if !call.source.has_true_dates() {
+                    row.position = Position::of_index(index);
+                }
+                if from.is_some_and(|from| row.position < *from) {
+                    continue;
+                }
+                // Rows that share a position cannot be told apart later, so they stay together.
+                if tokens > call.reply_tokens && page.rows.last().is_some_and(|last| last.position != row.position) {
+                    return Ok(Self { next: Some(row.position), ..page });
+                }
+                tokens += row.tokens();
+                page.rows.push(row);
+            }
+        }
+        Ok(page)
+    }
+
+    /// Leaves at least `tokens` worth of rows for the next reply, if it can. A reply must hold something.
+    pub(super) fn shed(&mut self, tokens: usize) -> bool {
+        let (mut shed, mut keep) = (0, self.rows.len());
+        for group in self.rows.chunk_by(|a, b| a.position == b.position).skip(1).collect::<Vec<_>>().into_iter().rev() {
+            if shed >= tokens {
+                break;
+            }
+            shed += group.iter().map(Row::tokens).sum::<usize>();
+            keep -= group.len();
+        }
+        let Some(first_left) = self.rows.drain(keep..).next() else { return false };
+        (self.next, self.out_of_time) = (Some(first_left.position), false);
+        true
+    }
+}

@@ -1,0 +1,100 @@
+//! Checks arguments against their descriptions, forgiving the slips of type that MCP clients make.
+
+use std::collections::BTreeMap;
+
+use serde_json::{Map, Value};
+
+use super::{Kind, Param};
+
+/// The message names the argument and says what it may be.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[error("{0}")]
+pub struct ArgumentError(pub String);
+
+impl ArgumentError {
+    pub fn invalid(name: &str, value: &str, expected: &str) -> Self {
+        Self(format!("`{name}` is {}, but must be {expected}.", quoted(value)))
+    }
+}
+
+/// The arguments that were given, each of its declared type.
+#[derive(Debug, Default)]
+pub struct Args(BTreeMap<&'static str, Value>);
+
+impl Args {
+    pub fn check(params: &[Param], given: Map<String, Value>) -> Result<Self, ArgumentError> {
+        let mut args = BTreeMap::new();
+        for (name, value) in given {
+            let param = params.iter().find(|param| param.name == name).ok_or_else(|| unknown(&name, params))?;
+            args.extend(coerce(param, value)?.map(|value| (param.name, value)));
+        }
+        match params.iter().find(|param| param.required && !args.contains_key(param.name)) {
+            Some(param) => Err(ArgumentError(format!("`{}` is required. {}", param.name, param.description))),
+            None => Ok(Self(args)),
+        }
+    }
+
+    pub fn text(&self, name: &str) -> Option<&str> {
+        self.0.get(name)?.as_str()
+    }
+
+    pub fn flag(&self, name: &str) -> Option<bool> {
+        self.0.get(name)?.as_bool()
+    }
+
+    pub fn whole(&self, name: &str) -> Option<i64> {
+        self.0.get(name)?.as_i64()
+    }
+}
+
+fn coerce(param: &Param, value: Value) -> Result<Option<Value>, ArgumentError> {
+    let scalar = !value.is_array() && !value.is_object();
+    let text = match value {
+        Value::String(text) => text.trim().to_owned(),
+        other => other.to_string(),
+    };
+    let word = text.to_ascii_lowercase();
+    if matches!(word.as_str(), "" | "null" | "none") {
+        return Ok(None);
+    }
+    let (value, expected) = match param.kind {
+        Kind::Text => (scalar.then(|| text.as_str().into()), "a string".to_owned()),
+        Kind::Flag => {
+            let among = |words: [&str; 3], flag: bool| words.contains(&word.as_str()).then_some(Value::Bool(flag));
+            (among(["true", "1", "yes"], true).or(among(["false", "0", "no"], false)), "true or false".to_owned())
+        }
+        Kind::Whole { min, max } => {
+            let number = text.parse::<f64>().ok().filter(|number| number.fract() == 0.0).map(|number| number as i64);
+            (
+                number.filter(|number| (min..=max).contains(number)).map(Value::from),
+                format!("a whole number from {min} to {max}"),
+            )
+        }
+        Kind::Choice(choices) => {
+            let choices = choices();
+            (choices.contains(&word).then(|| word.into()), format!("one of: {}", choices.join(", ")))
+        }
+    };
+    value.map(Some).ok_or_else(|| ArgumentError::invalid(param.name, &text, &expected))
+}
+
+fn unknown(name: &str, params: &[Param]) -> ArgumentError {
+    let names: Vec<&str> = params.iter().map(|param| param.name).collect();
+    let valid =
+        if names.is_empty() { "None is taken".to_owned() } else { format!("The valid ones are: {}", names.join(", ")) };
+    ArgumentError(format!("There is no argument {}. {valid}.", quoted(name)))
+}
+
+/// The name that `wrong` was most likely meant to be.
+pub fn nearest<'a>(wrong: &str, names: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
+    let wrong: String = wrong.chars().take(60).collect();
+    let scored = names.into_iter().map(|name| (strsim::sorensen_dice(&wrong, name), name));
+    scored.filter(|(score, _)| *score > 0.4).max_by(|a, b| a.0.total_cmp(&b.0)).map(|(_, name)| name)
+}
+
+/// A caller's text as it may appear in an error: short, and with nothing that a terminal would act on.
+pub fn quoted(text: &str) -> String {
+    let mut characters = text.chars().flat_map(char::escape_debug);
+    let shown: String = characters.by_ref().take(60).collect();
+    format!("`{shown}{}`", if characters.next().is_some() { "..." } else { "" })
+}

@@ -1,0 +1,111 @@
+//! Dates as people and models write them, and the range of days that two of them mean.
+
+use jiff::Span;
+use jiff::civil::Date;
+use jiff::fmt::temporal::Pieces;
+use oura_api::{DayRange, EARLIEST_DAY, add_days};
+
+use super::{Args, ArgumentError, Clock, Resolved};
+
+const DEFAULT_DAYS: i64 = 7;
+
+/// A day, and whether it was counted from today.
+pub(super) fn read_day(text: &str, today: Date) -> Option<(Date, bool)> {
+    let word = text.to_ascii_lowercase();
+    let back = |count: &str, unit: &str| {
+        let count = i64::from(count.strip_prefix('-')?.parse::<u32>().ok()?);
+        let span = match unit {
+            "d" => Span::new().try_days(count),
+            "w" => Span::new().try_weeks(count),
+            "m" => Span::new().try_months(count),
+            "y" => Span::new().try_years(count),
+            _ => return None,
+        };
+        Some(span.map_or(Date::MIN, |span| today.saturating_sub(span)))
+    };
+    let relative = match word.as_str() {
+        "today" => Some(today),
+        "yesterday" => Some(add_days(today, -1)),
+        _ => word.split_at_checked(word.len().saturating_sub(1)).and_then(|(count, unit)| back(count, unit)),
+    };
+    // A datetime means the date written in it, whatever its offset.
+    relative.map(|day| (day, true)).or_else(|| Some((Pieces::parse(text).ok()?.date(), false)))
+}
+
+/// The argument `name` as a day, and whether it was counted from today.
+pub fn parse_day(args: &Args, name: &str, clock: &Clock) -> Result<Option<(Date, bool)>, ArgumentError> {
+    let read = |text| {
+        let expected = "a real date as YYYY-MM-DD, or today, yesterday or the like of -30d, -2w, -6m, -1y";
+        read_day(text, clock.today()).ok_or_else(|| unreadable(name, text, expected))
+    };
+    args.text(name).map(read).transpose()
+}
+
+pub(super) fn unreadable(name: &str, text: &str, expected: &str) -> ArgumentError {
+    let ArgumentError(message) = ArgumentError::invalid(name, text, expected);
+    let day_or_month_first = text.split(['/', '.', '-']).next().is_some_and(|first| (1..=2).contains(&first.len()));
+    match day_or_month_first && text.matches(['/', '.', '-']).count() == 2 {
+        true => ArgumentError(format!("{message} Without the year first, day and month are ambiguous.")),
+        false => ArgumentError(message),
+    }
+}
+
+/// The latest day that a range may reach. Tags can lie in the future, but not endlessly far.
+pub(super) fn latest_day(clock: &Clock) -> Date {
+    clock.today().saturating_add(Span::new().years(1))
+}
+
+/// `start_date` and `end_date`: by default the seven days that end today.
+pub fn resolve_days(args: &Args, clock: &Clock) -> Result<Resolved<DayRange>, ArgumentError> {
+    let start = parse_day(args, "start_date", clock)?;
+    let end = parse_day(args, "end_date", clock)?;
+    let (mut last, end_is_relative) = end.unwrap_or((clock.today(), true));
+    let (mut notes, latest) = (Vec::new(), latest_day(clock));
+    if last < EARLIEST_DAY {
+        return Err(ArgumentError(format!("`end_date` is {last}, but no ring has data before {EARLIEST_DAY}.")));
+    }
+    if last > latest {
+        notes.push(format!("end_date was moved in to {latest}, a year from today."));
+        last = latest;
+    }
+    let (mut first, start_is_relative) = start.unwrap_or((add_days(last, 1 - DEFAULT_DAYS), false));
+    if first > last {
+        let end = match end {
+            None => format!("`end_date`, which is by default today ({last} in {})", clock.zone_name()),
+            Some((given, _)) if given > latest => format!("{latest}, the latest day that can be asked for"),
+            Some(_) => format!("`end_date` ({last})"),
+        };
+        return Err(ArgumentError(format!("`start_date` ({first}) is after {end}. Give an earlier start.")));
+    }
+    if first < EARLIEST_DAY {
+        notes.push(format!("start_date was moved in to {EARLIEST_DAY}: no ring has older data."));
+        first = EARLIEST_DAY;
+    }
+    Ok(Resolved { range: DayRange { first, last }, used_zone: start_is_relative || end_is_relative, notes })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn days_are_read_in_every_accepted_spelling_and_no_other() {
+        let check = |text: &str, expected: Option<&str>| {
+            let day = read_day(text, jiff::civil::date(2026, 3, 31)).map(|(day, _)| day.to_string());
+            assert_eq!(day.as_deref(), expected, "{text}");
+        };
+        for text in ["2026-09-01", "20260901", "2026-09-01T23:30:00-08:00", "2026-09-01T00:10:00Z", "2026-09-01 07:00"]
+        {
+            check(text, Some("2026-09-01"));
+        }
+        check("Today", Some("2026-03-31"));
+        check("yesterday", Some("2026-03-30"));
+        check("-30d", Some("2026-03-01"));
+        check("-2W", Some("2026-03-17"));
+        check("-1m", Some("2026-02-28"));
+        check("-3y", Some("2023-03-31"));
+        for text in ["01/02/2026", "2026-02-30", "2026-09", "30d", "-d", "-1é", "é", "-1.5d", "2026-09-01x"] {
+            check(text, None);
+        }
+    }
+}

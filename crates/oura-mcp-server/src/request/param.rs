@@ -1,0 +1,56 @@
+//! The description of one argument, from which both its schema and its checking derive.
+
+use serde_json::{Map, Value, json};
+
+#[derive(Clone, Copy, Debug)]
+pub enum Kind {
+    Text,
+    Flag,
+    Whole {
+        min: i64,
+        max: i64,
+    },
+    /// One of these words, in any letter case.
+    Choice(fn() -> Vec<String>),
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Param {
+    pub name: &'static str,
+    pub kind: Kind,
+    pub description: &'static str,
+    pub required: bool,
+}
+
+impl Param {
+    pub const fn new(name: &'static str, kind: Kind, description: &'static str) -> Self {
+        Self { name, kind, description, required: false }
+    }
+
+    pub const fn required(self) -> Self {
+        Self { required: true, ..self }
+    }
+}
+
+/// Every input schema comes from here, in the small part of JSON Schema that all clients accept: no type arrays,
+/// references, unions, formats or null defaults, and always a `properties` object.
+pub fn input_schema(params: &[Param]) -> Map<String, Value> {
+    let property = |param: &Param| {
+        let mut schema = match param.kind {
+            Kind::Text => json!({"type": "string"}),
+            Kind::Flag => json!({"type": "boolean"}),
+            Kind::Whole { min, max } => json!({"type": "integer", "minimum": min, "maximum": max}),
+            Kind::Choice(choices) => json!({"type": "string", "enum": choices()}),
+        };
+        schema["description"] = param.description.into();
+        (param.name, schema)
+    };
+    let mut schema = Map::new();
+    schema.insert("type".to_owned(), "object".into());
+    schema.insert("properties".to_owned(), params.iter().map(property).collect());
+    let required: Vec<&str> = params.iter().filter(|param| param.required).map(|param| param.name).collect();
+    if !required.is_empty() {
+        schema.insert("required".to_owned(), required.into());
+    }
+    schema
+}

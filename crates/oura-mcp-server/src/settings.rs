@@ -1,0 +1,206 @@
+//! Flags and variables, resolved once. A flag overrides its variable.
+
+use std::path::PathBuf;
+use std::sync::Arc;
+use std::time::Duration;
+
+use clap::{Args, ValueEnum};
+use jiff::tz::TimeZone;
+use oura_api::{EndpointError, Endpoints, Http, Keeper, StoreChoice, Vault};
+
+/// A setting that cannot be used. The message names it and says what it may be.
+#[derive(Debug, thiserror::Error)]
+#[error("{0}")]
+pub struct SettingError(pub String);
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, ValueEnum)]
+pub enum SourceKind {
+    /// Your own account, through Oura's API
+    Api,
+    /// Oura's sandbox, whose values are nonsense
+    Sandbox,
+    /// An invented wearer, built in and offline
+    Demo,
+}
+
+impl SourceKind {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Api => "api",
+            Self::Sandbox => "sandbox",
+            Self::Demo => "demo",
+        }
+    }
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+enum SessionStore {
+    Auto,
+    Keyring,
+    File,
+}
+
+/// The flags of every command that reads data.
+#[derive(Args, Debug)]
+#[command(next_help_heading = "Data")]
+pub struct DataFlags {
+    /// Where the data comes from: api, sandbox or demo [default: api] [env: OURA_MCP_SOURCE]
+    #[arg(long, global = true)]
+    source: Option<String>,
+    /// Short for --source demo: an invented wearer, with no sign-in and no network
+    #[arg(long, global = true, conflicts_with = "source")]
+    demo: bool,
+    /// The wearer's IANA time zone, such as Europe/Helsinki [default: this machine's] [env: OURA_MCP_TIMEZONE]
+    #[arg(long, global = true, value_name = "ZONE")]
+    timezone: Option<String>,
+}
+
+#[cfg(test)]
+impl DataFlags {
+    pub fn demo() -> Self {
+        Self { source: None, demo: true, timezone: None }
+    }
+}
+
+/// What running tools needs.
+pub struct Settings {
+    pub source: SourceKind,
+    /// Nothing for the machine's, which is looked up at each call because a laptop travels.
+    pub zone: Option<TimeZone>,
+    pub reply_tokens: usize,
+    pub cache_life: Duration,
+    pub account: Account,
+}
+
+impl Settings {
+    pub fn resolve(flags: &DataFlags) -> Result<Self, SettingError> {
+        let source = match Setting::new("--source", flags.source.as_deref(), "OURA_MCP_SOURCE") {
+            _ if flags.demo => SourceKind::Demo,
+            Some(setting) => setting.choice()?,
+            None if is_on("OURA_MCP_SANDBOX") => SourceKind::Sandbox,
+            None => SourceKind::Api,
+        };
+        let zone = Setting::new("--timezone", flags.timezone.as_deref(), "OURA_MCP_TIMEZONE").map(|setting| {
+            TimeZone::get(&setting.value).map_err(|_| setting.invalid("an IANA time zone, such as Europe/Helsinki"))
+        });
+        Ok(Self {
+            source,
+            zone: zone.transpose()?,
+            reply_tokens: number("OURA_MCP_MAX_REPLY_TOKENS", 20_000, 1..=u32::MAX)? as usize,
+            cache_life: Duration::from_secs(number("OURA_MCP_CACHE_SECONDS", 300, 0..=u32::MAX)?.into()),
+            account: Account::resolve()?,
+        })
+    }
+}
+
+/// What reaching Oura and the stored sign-in needs.
+#[derive(Clone)]
+pub struct Account {
+    pub endpoints: Endpoints,
+    /// How long a tool call may take. Most clients give up at 60 seconds.
+    pub call_time: Duration,
+    folder: Option<PathBuf>,
+    store: StoreChoice,
+}
+
+impl Account {
+    pub fn resolve() -> Result<Self, SettingError> {
+        let names = ["OURA_MCP_API_URL", "OURA_MCP_AUTHORIZE_URL", "OURA_MCP_TOKEN_URL"];
+        let [api, authorize, token] = names.map(variable);
+        let endpoints = Endpoints::new(api.as_deref(), authorize.as_deref(), token.as_deref()).map_err(|error| {
+            let [api, authorize, token] = names;
+            let name = match error {
+                EndpointError::Api => api,
+                EndpointError::Authorize => authorize,
+                EndpointError::Token => token,
+            };
+            SettingError(format!("{name} {error}."))
+        })?;
+        let store = match Setting::of_variable("OURA_MCP_SESSION_STORE").map(|setting| setting.choice()).transpose()? {
+            None | Some(SessionStore::Auto) => StoreChoice::Auto,
+            Some(SessionStore::Keyring) => StoreChoice::Keyring,
+            Some(SessionStore::File) => StoreChoice::File,
+        };
+        Ok(Self {
+            endpoints,
+            call_time: Duration::from_secs(number("OURA_MCP_CALL_SECONDS", 45, 1..=86_400)?.into()),
+            folder: session_folder(),
+            store,
+        })
+    }
+
+    /// How long one request or keyring call may stay silent: short enough to try twice within a call and still answer.
+    pub fn patience(&self) -> Duration {
+        self.call_time / 3
+    }
+
+    pub fn keeper(&self, http: Http) -> Result<Arc<Keeper>, SettingError> {
+        let folder = (self.folder.clone())
+            .ok_or_else(|| SettingError("There is no home folder. Set OURA_MCP_SESSION_DIR.".to_owned()))?;
+        Ok(Keeper::new(Vault::new(folder, default_folder(), self.store, self.patience()), self.endpoints.clone(), http))
+    }
+}
+
+fn default_folder() -> Option<PathBuf> {
+    Some(std::env::home_dir()?.join(".oura-mcp-server"))
+}
+
+/// An MCP client's configuration is not read by a shell, so `~` is expanded here.
+fn session_folder() -> Option<PathBuf> {
+    let given = std::env::var_os("OURA_MCP_SESSION_DIR").filter(|path| filled(&path.to_string_lossy()).is_some());
+    let Some(path) = given.map(PathBuf::from) else { return default_folder() };
+    match path.strip_prefix("~") {
+        Ok(rest) => Some(std::env::home_dir()?.join(rest)),
+        Err(_) => Some(path),
+    }
+}
+
+/// A value, with the name of the flag or variable that gave it.
+pub struct Setting {
+    name: &'static str,
+    pub value: String,
+}
+
+impl Setting {
+    pub fn new(flag: &'static str, value: Option<&str>, variable: &'static str) -> Option<Self> {
+        value.and_then(filled).map(|value| Self { name: flag, value }).or_else(|| Self::of_variable(variable))
+    }
+
+    fn of_variable(name: &'static str) -> Option<Self> {
+        variable(name).map(|value| Self { name, value })
+    }
+
+    pub fn invalid(&self, expected: &str) -> SettingError {
+        SettingError(format!("{} is {:?}, but must be {expected}.", self.name, self.value))
+    }
+
+    pub fn choice<T: ValueEnum>(&self) -> Result<T, SettingError> {
+        T::from_str(&self.value, true).map_err(|_| {
+            let values = T::value_variants().iter().filter_map(T::to_possible_value);
+            let names: Vec<String> = values.map(|value| value.get_name().to_owned()).collect();
+            self.invalid(&format!("one of: {}", names.join(", ")))
+        })
+    }
+}
+
+pub fn variable(name: &str) -> Option<String> {
+    filled(&std::env::var_os(name)?.to_string_lossy())
+}
+
+/// Claude Desktop passes `${user_config.x}` as it stands when the user has left that field empty.
+fn filled(value: &str) -> Option<String> {
+    let value = value.trim();
+    let placeholder = value.starts_with("${user_config.") && value.ends_with('}');
+    (!value.is_empty() && !placeholder).then(|| value.to_owned())
+}
+
+fn is_on(name: &str) -> bool {
+    variable(name).is_some_and(|value| ["1", "true", "yes", "on"].contains(&value.to_ascii_lowercase().as_str()))
+}
+
+fn number(name: &'static str, default: u32, range: std::ops::RangeInclusive<u32>) -> Result<u32, SettingError> {
+    Setting::of_variable(name).map_or(Ok(default), |setting| {
+        let expected = format!("a whole number from {} to {}", range.start(), range.end());
+        setting.value.parse().ok().filter(|number| range.contains(number)).ok_or_else(|| setting.invalid(&expected))
+    })
+}

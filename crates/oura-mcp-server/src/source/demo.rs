@@ -1,0 +1,57 @@
+//! The built-in wearer as a source. It lives in the user's time zone, up to this moment.
+
+use jiff::civil::Date;
+use oura_api::{Collection, Document, Documents, Error, Progress, Window};
+use oura_sim::Wearer;
+use serde_json::{Map, Value};
+
+use crate::request::Clock;
+
+pub struct Demo {
+    wearer: Wearer,
+    progress: Progress,
+}
+
+impl Demo {
+    pub(super) fn new(clock: &Clock, progress: Progress) -> Self {
+        Self { wearer: Wearer::demo(clock.zone.clone(), clock.now), progress }
+    }
+
+    pub(super) async fn list(&self, collection: &'static Collection, window: Window) -> Result<Documents, Error> {
+        let (wearer, route) = (self.wearer.clone(), collection.route);
+        // Years of documents take long enough to make that other calls should not wait for them.
+        let made = tokio::task::spawn_blocking(move || {
+            let values = match window.widen(collection) {
+                Window::Days(range) => wearer.documents(route, range.first, range.last),
+                Window::Times(range) => wearer.samples(route, range.start, range.end),
+                Window::Latest => wearer.latest_sample(route).into_iter().collect(),
+                Window::All => wearer.documents(route, Date::MIN, Date::MAX),
+            };
+            let documents = values.into_iter().map(|value| Document::from_value(collection, &value));
+            Ok(window.trim(collection, documents.collect::<Result<_, Error>>()?))
+        });
+        let documents = match made.await.map_err(tokio::task::JoinError::try_into_panic) {
+            Ok(documents) => documents,
+            Err(Ok(panic)) => std::panic::resume_unwind(panic),
+            // The runtime is shutting down, and nobody is waiting for the answer.
+            Err(Err(_)) => Err(Error::TimedOut),
+        };
+        self.progress.advance();
+        documents
+    }
+
+    pub(super) fn document(&self, collection: &Collection, id: &str) -> Result<Map<String, Value>, Error> {
+        object(self.wearer.document(collection.route, id))
+    }
+
+    pub(super) fn personal_info(&self) -> Result<Map<String, Value>, Error> {
+        object(Some(self.wearer.personal_info()))
+    }
+}
+
+fn object(document: Option<Value>) -> Result<Map<String, Value>, Error> {
+    match document {
+        Some(Value::Object(fields)) => Ok(fields),
+        _ => Err(Error::NotFound),
+    }
+}

@@ -1,0 +1,90 @@
+//! Tells about the sign-in. No tool can change it: that takes a terminal, so that no secret passes through a chat.
+
+use std::sync::Arc;
+
+use oura_api::{Keeper, SessionError, Store};
+use serde::Serialize;
+
+use crate::advice::{APPLICATIONS_URL, SIGN_IN, TERMS_NOTICE, session_cure};
+use crate::cli::DEFAULT_REDIRECT_URI;
+use crate::reply::Reply;
+use crate::tools::{Call, ToolError};
+
+/// The answer of `check_auth_status`, and of `login --status`.
+#[derive(Debug, Default, Serialize)]
+pub struct Report {
+    pub mode: &'static str,
+    pub authenticated: bool,
+    pub storage: Option<Store>,
+    pub client_id: Option<String>,
+    /// Null when Oura did not say.
+    pub scopes_granted: Option<Vec<String>>,
+    pub scopes_missing: Option<Vec<&'static str>>,
+    pub access_token_expires_in_seconds: Option<i64>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub next_step: Option<String>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub notes: Vec<&'static str>,
+}
+
+pub async fn report(keeper: &Arc<Keeper>) -> Report {
+    let explain = |error: &SessionError| format!("{error} {}", session_cure(error));
+    let status = match keeper.status().await {
+        Ok(status) => status,
+        Err(error) => {
+            let in_keyring = matches!(error, SessionError::KeyringUnreachable(_) | SessionError::KeyringTimedOut(_));
+            let storage = in_keyring.then_some(Store::Keyring);
+            return Report { mode: "live", storage, next_step: Some(explain(&error)), ..Report::default() };
+        }
+    };
+    let scopes_missing = status.scopes.as_ref().map(oura_api::Scopes::missing);
+    let grant_more = scopes_missing.as_ref().filter(|missing| !missing.is_empty()).map(|missing| {
+        format!("Data under {} is unavailable. {SIGN_IN} to grant it; the rest works.", missing.join(", "))
+    });
+    let expired = status.problem.is_none() && status.expires_in_seconds.is_some_and(|seconds| seconds <= 0);
+    let notes = [
+        status.scopes.is_none().then_some("Oura did not say which scopes were granted."),
+        expired.then_some("The access token has expired, which is normal: the next call renews it."),
+    ];
+    Report {
+        mode: "live",
+        authenticated: !matches!(status.problem, Some(SessionError::Rejected(_))),
+        storage: Some(status.store),
+        client_id: Some(status.client_id),
+        scopes_granted: status.scopes.map(|scopes| scopes.granted().to_vec()),
+        scopes_missing,
+        access_token_expires_in_seconds: status.expires_in_seconds,
+        next_step: status.problem.as_ref().map(explain).or(grant_more),
+        notes: notes.into_iter().flatten().collect(),
+    }
+}
+
+pub(super) async fn status(call: &Call) -> Result<Reply, ToolError> {
+    let report = match &call.source.keeper {
+        Some(keeper) => report(keeper).await,
+        None => Report {
+            mode: call.source.kind.name(),
+            notes: call.source.caveat().into_iter().chain(["This source needs no sign-in."]).collect(),
+            ..Report::default()
+        },
+    };
+    Ok(Reply::Json(serde_json::json!(report)))
+}
+
+pub(super) async fn setup(call: &Call) -> Result<Reply, ToolError> {
+    let afterwards = match call.source.keeper {
+        Some(_) => "This server uses the sign-in from its next call on, with no restart.".to_owned(),
+        None => format!("This server is set to the {} source: restart it with --source api.", call.source.kind.name()),
+    };
+    let terms = TERMS_NOTICE.replace('\n', " ");
+    Ok(Reply::Prose(format!(
+        "Signing in happens in the user's own terminal. Never ask for a client secret, code or token in this chat.\n\n\
+         Tell the user this first: {terms}\n\n\
+         1. Register an application at {APPLICATIONS_URL}, with the redirect URI {DEFAULT_REDIRECT_URI} and every scope. \
+         Its name may not contain \"Oura\".\n\
+         2. {SIGN_IN} (`oura-mcp-login` is the same). It asks for the application's client ID and secret, then opens \
+         Oura's consent page. On a machine without a browser, add --paste.\n\
+         3. {afterwards}\n\n\
+         To look around without a ring or an account, start the server with --demo."
+    )))
+}

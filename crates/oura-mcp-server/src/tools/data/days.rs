@@ -1,0 +1,69 @@
+//! Lists the documents of one collection over a range of days.
+
+use jiff::civil::Date;
+use oura_analysis::SleepDay;
+use oura_api::{Collection, Dating, DayRange, Document, Error, Position, Window, collection};
+
+use super::series;
+use crate::reply::{Expected, List, Page, Part, Reply, Row, growing};
+use crate::tools::{Call, ToolError};
+
+pub(super) async fn list(
+    call: &Call,
+    collection: &'static Collection,
+    expected: Option<Expected>,
+) -> Result<Reply, ToolError> {
+    let mut list = List::new(call);
+    let range = list.days()?;
+    let has_series = call.tool.params.iter().any(|param| param.name == "include_time_series");
+    let with_series = call.args.flag("include_time_series").unwrap_or(false);
+    if has_series {
+        list.arg("include_time_series", with_series);
+    }
+    if let Some(expected) = expected {
+        list.expect(expected);
+    }
+    let reader = &call.reader().await?;
+    let read = |part: DayRange| async move {
+        let documents = reader.list(collection, Window::Days(part), &[]).await?;
+        let mut rows = Vec::new();
+        for day in documents.chunk_by(|a, b| a.day() == b.day()) {
+            let fills_day = *collection != collection::SLEEP || sleep_day(day)?.main().is_some();
+            for document in day {
+                let mut row = Row { fills_day, ..Row::of(document)? };
+                if has_series && !with_series {
+                    series::leave_out(&mut row.value);
+                }
+                rows.push(row);
+            }
+        }
+        Ok(Part::from(rows))
+    };
+    // A span could overlap two parts, and would then be listed twice.
+    let parts = match collection.dating {
+        Dating::Span { .. } => vec![range],
+        _ => parts(call, range, list.from(), if with_series { 14 } else { 92 }),
+    };
+    let parts = parts.into_iter().map(|part| (Position::of_day(part.first), read(part))).collect();
+    let page = Page::read(call, list.from(), 1, parts).await?;
+    Ok(list.finish(page, series::left_out))
+}
+
+/// What remains of `range` after `from`, in parts of which the first is `first_days` long.
+pub(super) fn parts(call: &Call, range: DayRange, from: Option<&Position>, first_days: i64) -> Vec<DayRange> {
+    if !call.source.has_true_dates() {
+        return vec![range];
+    }
+    let first = from.map_or(range.first, |from| from.day().max(range.first));
+    DayRange { first, ..range }.split(growing(first_days, 1, 366)).collect()
+}
+
+/// Those of `documents`, which are oldest first, that are dated `day`.
+pub(super) fn of_day(documents: &[Document], day: Date) -> &[Document] {
+    let rest = &documents[documents.partition_point(|document| document.day() < day)..];
+    &rest[..rest.partition_point(|document| document.day() == day)]
+}
+
+pub(super) fn sleep_day(documents: &[Document]) -> Result<SleepDay, Error> {
+    documents.iter().map(Document::view).collect::<Result<_, _>>().map(SleepDay)
+}

@@ -1,0 +1,164 @@
+//! Heart rate over a window or one night, as samples or by the wearer's hours and days.
+
+use jiff::civil::Date;
+use oura_analysis::{Beat, Bucket, SleepDay, SleepPeriod, Span, buckets, measured_pulse};
+use oura_api::collection::{HEART_RATE, SLEEP};
+use oura_api::{DayRange, EARLIEST_DAY, Error, MAX_REQUESTS, Position, TimeRange, Window, add_days};
+use serde::Deserialize;
+use serde_json::json;
+
+use super::days::sleep_day;
+use super::samples::{self, LONGEST_PART_DAYS};
+use crate::reply::{List, Page, Part, Reply, Row, growing, number};
+use crate::request::{ArgumentError, Resolved, parse_day, resolve_times};
+use crate::source::Reader;
+use crate::tools::{Call, ToolError};
+
+pub(super) fn spans() -> Vec<String> {
+    vec!["hour".to_owned(), "day".to_owned()]
+}
+
+pub(super) async fn list(call: &Call) -> Result<Reply, ToolError> {
+    let mut list = List::new(call);
+    let latest = call.args.flag("latest").unwrap_or(false);
+    let mut aggregate = call.args.text("aggregate");
+    if latest && aggregate.take().is_some() {
+        list.note("aggregate was ignored, because latest gives one sample.");
+    }
+    if let Some(aggregate) = aggregate {
+        list.arg("aggregate", aggregate);
+        list.use_zone();
+        list.cut_by(&format!("{aggregate} {}", call.clock.zone_name()));
+    }
+    let night = parse_day(&call.args, "night", &call.clock)?;
+    let mut asked = resolve_times(&call.args, &call.clock)?;
+    let reader = call.reader().await?;
+
+    if let Some((day, relative)) = night {
+        list.arg("night", day.to_string());
+        let Some(range) = night_range(call, &mut list, &reader, day).await? else {
+            list.use_zone();
+            return Ok(
+                list.finish(Page::from(Vec::new()), |_| Vec::from_iter(aggregate.map(|_| ("sample_count", 0.into()))))
+            );
+        };
+        // The `args` of an earlier reply hold both, and may be passed back.
+        if asked.range != range && ["start_datetime", "end_datetime"].iter().any(|name| call.args.text(name).is_some())
+        {
+            return Err(ArgumentError("Give either `night` or `start_datetime` and `end_datetime`.".to_owned()).into());
+        }
+        asked = Resolved { range, used_zone: relative, notes: Vec::new() };
+    } else if latest && !samples::has_window(call) {
+        return samples::newest(call, list, &reader, &HEART_RATE, None).await;
+    }
+    let range = list.times(asked)?;
+    match aggregate {
+        Some("hour") => by(Span::Hour, call, list, &reader, range).await,
+        Some(_) => by(Span::Day, call, list, &reader, range).await,
+        None if latest => samples::newest(call, list, &reader, &HEART_RATE, Some(range)).await,
+        None => samples::all(call, list, &reader, &HEART_RATE, range).await,
+    }
+}
+
+/// The bedtimes of the main sleep that ended on `day`. Without one, the list gets a note on why.
+async fn night_range(
+    call: &Call,
+    list: &mut List<'_>,
+    reader: &Reader<'_>,
+    day: Date,
+) -> Result<Option<TimeRange>, ToolError> {
+    let today = call.clock.today();
+    // Abroad, the wearer can be a day ahead of their zone.
+    if day < EARLIEST_DAY || day > add_days(today, 1) {
+        return Err(
+            ArgumentError(format!("`night` is {day}, but must be from {EARLIEST_DAY} to today ({today}).")).into()
+        );
+    }
+    let documents = reader.list(&SLEEP, Window::Days(DayRange::single(day)), &SleepPeriod::FIELDS).await?;
+    let periods = sleep_day(&documents)?;
+    let Some(main) = periods.main() else {
+        list.note(no_night(day, today, &periods));
+        return Ok(None);
+    };
+    if let Some(note) = documents[main].local_moment().and_then(|moment| call.zone_disagreement(moment)) {
+        list.note(note);
+    }
+    let unreadable = Error::Unreadable { route: SLEEP.route, problem: "a night has no readable bedtimes" };
+    let (start, end) = periods.0[main].bedtimes().filter(|(start, end)| start <= end).ok_or(unreadable)?;
+    let [start, end] = [start, end].map(|instant| Position::of_instant(instant).instant());
+    Ok(Some(TimeRange { start, end }))
+}
+
+fn no_night(day: Date, today: Date, periods: &SleepDay) -> String {
+    let why = match day.cmp(&today) {
+        std::cmp::Ordering::Less => "the ring was probably not worn",
+        std::cmp::Ordering::Equal => {
+            "probably not synced yet. Opening the Oura app syncs it. No earlier night is last night"
+        }
+        std::cmp::Ordering::Greater => "that night is still to come, since a night is dated by the morning it ends",
+    };
+    let describe = |period: &SleepPeriod| {
+        let minutes =
+            period.total_sleep_duration.map_or_else(|| "?".to_owned(), |seconds| format!("{:.0}", seconds / 60.0));
+        format!("{minutes} min from {}", period.bedtime_start.as_deref().unwrap_or("?"))
+    };
+    let shorter: Vec<String> = periods.sleeps().take(10).map(describe).collect();
+    match shorter.is_empty() {
+        true => format!("No main sleep ended on {day}: {why}."),
+        false if day < today => format!("No main sleep ended on {day}. Shorter sleeps: {}.", shorter.join("; ")),
+        false => format!("No main sleep ended on {day}: {why}. Shorter sleeps: {}.", shorter.join("; ")),
+    }
+}
+
+#[derive(Deserialize)]
+struct Sample {
+    bpm: Option<f64>,
+    source: Option<String>,
+}
+
+async fn by(
+    span: Span,
+    call: &Call,
+    mut list: List<'_>,
+    reader: &Reader<'_>,
+    range: TimeRange,
+) -> Result<Reply, ToolError> {
+    let read = |part: TimeRange| async move {
+        let mut beats = Vec::new();
+        for document in reader.list(&HEART_RATE, Window::Times(part), &[]).await?.iter() {
+            let Sample { bpm, source } = document.view()?;
+            let (instant, source) = (document.position().instant(), source.unwrap_or_else(|| "unknown".to_owned()));
+            beats.extend(bpm.filter(|bpm| measured_pulse(*bpm)).map(|bpm| Beat { instant, bpm, source }));
+        }
+        Ok(Part::from(buckets(&beats, span, &call.clock.zone).into_iter().map(row).collect::<Vec<_>>()))
+    };
+    // Pages of one part must be read in turn, so the parts are kept to a few pages each.
+    let lengths = match span {
+        Span::Hour => growing(2, MAX_REQUESTS, LONGEST_PART_DAYS),
+        Span::Day => growing(6, 3 * MAX_REQUESTS, LONGEST_PART_DAYS),
+    };
+    let parts = samples::parts(call, range, list.from(), lengths);
+    let parts = parts.into_iter().map(|part| (Position::of_instant(part.start), read(part))).collect();
+    let page = Page::read(call, list.from(), MAX_REQUESTS, parts).await?;
+
+    let clock = &call.clock;
+    let whole = clock.whole_days(DayRange { first: clock.day_of(range.start), last: clock.day_of(range.end) });
+    if span == Span::Day && (whole != range || range.end > clock.now) {
+        list.note("The first or last day is incomplete, and so does not compare with the others.");
+    }
+    Ok(list.finish(page, |rows| {
+        vec![("sample_count", rows.iter().filter_map(|row| row.value["samples"].as_u64()).sum::<u64>().into())]
+    }))
+}
+
+fn row(bucket: Bucket) -> Row {
+    let value = json!({
+        "start": bucket.start.display_with_offset(bucket.offset).to_string(),
+        "samples": bucket.samples,
+        "min_bpm": number(bucket.min_bpm, 1),
+        "avg_bpm": (bucket.avg_bpm * 10.0).round() / 10.0,
+        "max_bpm": number(bucket.max_bpm, 1),
+        "sources": bucket.sources,
+    });
+    Row::new(Position::of_instant(bucket.start), value)
+}

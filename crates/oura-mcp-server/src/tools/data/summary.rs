@@ -1,0 +1,159 @@
+//! One row a day, joined from seven collections. A collection that fails costs its own fields and no more.
+
+use futures::future::join_all;
+use jiff::civil::Date;
+use oura_analysis::{Spo2Day, measured_pulse};
+use oura_api::{Collection, DayRange, Document, Documents, Error, Position, Window, collection as oura};
+use serde_json::{Map, Value, json};
+
+use super::days::{of_day, parts, sleep_day};
+use crate::advice;
+use crate::reply::{Expected, List, Page, Part, Reply, Row, number};
+use crate::source::Reader;
+use crate::tools::{Call, ToolError};
+
+/// Pairs of a name in the reply and the field of Oura's that it copies.
+type Copied = &'static [(&'static str, &'static str)];
+
+const MAIN_SLEEP: Copied = &[
+    ("id", "id"),
+    ("type", "type"),
+    ("bedtime_start", "bedtime_start"),
+    ("bedtime_end", "bedtime_end"),
+    ("total_sleep_seconds", "total_sleep_duration"),
+    ("time_in_bed_seconds", "time_in_bed"),
+    ("deep_sleep_seconds", "deep_sleep_duration"),
+    ("rem_sleep_seconds", "rem_sleep_duration"),
+    ("efficiency", "efficiency"),
+    ("average_hrv", "average_hrv"),
+    ("lowest_heart_rate", "lowest_heart_rate"),
+    ("average_heart_rate", "average_heart_rate"),
+];
+
+static ROUTES: [(&Collection, Copied); 7] = [
+    (&oura::DAILY_SLEEP, &[("sleep_score", "score")]),
+    (&oura::DAILY_READINESS, &[("readiness_score", "score"), ("temperature_deviation_c", "temperature_deviation")]),
+    (
+        &oura::DAILY_ACTIVITY,
+        &[
+            ("activity_score", "score"),
+            ("steps", "steps"),
+            ("active_calories", "active_calories"),
+            ("total_calories", "total_calories"),
+        ],
+    ),
+    (
+        &oura::DAILY_STRESS,
+        &[
+            ("stress_high_seconds", "stress_high"),
+            ("recovery_high_seconds", "recovery_high"),
+            ("stress_summary", "day_summary"),
+        ],
+    ),
+    (
+        &oura::DAILY_SPO2,
+        &[("spo2_average", "spo2_percentage"), ("breathing_disturbance_index", "breathing_disturbance_index")],
+    ),
+    (&oura::DAILY_RESILIENCE, &[("resilience_level", "level")]),
+    (&oura::SLEEP, MAIN_SLEEP),
+];
+
+/// The collections that failed for one part of the range.
+struct Failures(DayRange, Vec<(&'static Collection, Error)>);
+
+pub(super) async fn list(call: &Call) -> Result<Reply, ToolError> {
+    let mut list = List::new(call);
+    let range = list.days()?;
+    let reader = &call.reader().await?;
+    let parts = parts(call, range, list.from(), 92);
+    let parts = parts.into_iter().map(|part| (Position::of_day(part.first), read(reader, part))).collect();
+    let page = Page::read(call, list.from(), 1, parts).await?;
+
+    let sleep_failed = page.extras.iter().flat_map(|failures| &failures.1).any(|(failed, _)| **failed == oura::SLEEP);
+    list.expect(Expected::Nightly(if sleep_failed { "data" } else { "main sleep" }));
+    let today = call.clock.today();
+    if page.rows.iter().any(|row| row.position.day() == today && !row.value["steps"].is_null()) {
+        list.note(format!("Today ({today}) is unfinished, so its activity and stress will grow."));
+    }
+    let unavailable = unavailable(&page.extras);
+    Ok(list.finish(page, |_| Vec::from_iter(unavailable.clone().map(|routes| ("unavailable", routes)))))
+}
+
+async fn read(reader: &Reader<'_>, range: DayRange) -> Result<Part<Failures>, Error> {
+    let lists = join_all(ROUTES.iter().map(|(collection, copied)| async move {
+        let fields: Vec<&str> = copied.iter().map(|(_, field)| *field).chain(collection.moment).collect();
+        reader.list(collection, Window::Days(range), &fields).await
+    }));
+    let lists: Vec<Result<Documents, Error>> = lists.await;
+    let failed =
+        ROUTES.iter().zip(&lists).filter_map(|((collection, _), list)| Some((*collection, list.clone().err()?)));
+    let failures: Vec<(&Collection, Error)> = failed.collect();
+    let errors = || failures.iter().map(|(_, error)| error);
+    // Trouble with the sign-in is no property of one route, whichever of them happened to meet it.
+    let of_session = errors().find(|error| matches!(error, Error::Session(_)));
+    let commonest = errors().rev().max_by_key(|error| errors().filter(|other| other == error).count());
+    if let Some(error) = of_session.or(commonest.filter(|_| failures.len() == ROUTES.len())) {
+        return Err(error.clone());
+    }
+    let rows = range.days().filter_map(|day| row(day, &lists).transpose()).collect::<Result<_, _>>()?;
+    Ok(Part { rows, extra: Failures(range, failures) })
+}
+
+/// Nothing for a day without a single document.
+fn row(day: Date, lists: &[Result<Documents, Error>]) -> Result<Option<Row>, Error> {
+    let mut row = Row::new(Position::of_day(day), json!({"day": day.to_string()}));
+    let mut any = false;
+    for ((collection, copied), list) in ROUTES.iter().zip(lists) {
+        let documents = list.as_ref().map_or(&[][..], |documents| of_day(documents, day));
+        any |= !documents.is_empty();
+        row.local_moment = documents.iter().rev().find_map(Document::local_moment).or(row.local_moment);
+        if **collection == oura::SLEEP {
+            let periods = sleep_day(documents)?;
+            row.fills_day = list.is_err() || periods.main().is_some();
+            row.value["total_sleep_24h_seconds"] = periods.total_seconds().map(|seconds| number(seconds, 0)).into();
+            row.value["main_sleep"] =
+                periods.main_or_longest().map(|index| main_sleep(&documents[index])).transpose()?.into();
+        } else if **collection == oura::DAILY_SPO2 {
+            let spo2 = Spo2Day(documents.iter().map(Document::view).collect::<Result<_, _>>()?);
+            row.value["spo2_average"] = spo2.average().map(|average| number(average, 3)).into();
+            row.value["breathing_disturbance_index"] =
+                spo2.breathing_disturbance_index().map(|index| number(index, 1)).into();
+        } else {
+            copy(copied, documents)?.into_iter().for_each(|(name, value)| row.value[name] = value);
+        }
+    }
+    Ok(any.then_some(row))
+}
+
+/// Should a day have two documents, each field comes from the last that has it.
+fn copy(copied: Copied, documents: &[Document]) -> Result<Map<String, Value>, Error> {
+    let documents: Vec<Value> = documents.iter().map(Document::view).collect::<Result<_, _>>()?;
+    let value = |field: &str| documents.iter().rev().map(|document| &document[field]).find(|value| !value.is_null());
+    Ok(copied.iter().map(|(name, field)| ((*name).to_owned(), value(field).cloned().into())).collect())
+}
+
+fn main_sleep(document: &Document) -> Result<Value, Error> {
+    let mut sleep = Value::Object(copy(MAIN_SLEEP, std::slice::from_ref(document))?);
+    for name in ["lowest_heart_rate", "average_heart_rate"] {
+        if !sleep[name].as_f64().is_some_and(measured_pulse) {
+            sleep[name] = Value::Null;
+        }
+    }
+    Ok(sleep)
+}
+
+/// Route to reason, with the days concerned where a route failed for only some of them.
+fn unavailable(parts: &[Failures]) -> Option<Value> {
+    let reason = |collection: &Collection| {
+        let failed = parts.iter().filter_map(|Failures(range, failures)| {
+            failures.iter().find(|(failed, _)| *failed == collection).map(|(_, error)| (range, error))
+        });
+        let failed: Vec<(&DayRange, &Error)> = failed.collect();
+        let explained = advice::explain(failed.first()?.1);
+        let days: Vec<String> = failed.iter().map(|(range, _)| format!("{} to {}", range.first, range.last)).collect();
+        Some(if failed.len() == parts.len() { explained } else { format!("For {}: {explained}", days.join(", ")) })
+    };
+    let routes =
+        ROUTES.iter().filter_map(|(collection, _)| Some((collection.route.to_owned(), reason(collection)?.into())));
+    Some(routes.collect::<Map<String, Value>>()).filter(|routes| !routes.is_empty()).map(Value::Object)
+}

@@ -1,0 +1,40 @@
+//! The tools, and the running of one. MCP and the `call` command both come through `Toolbox`.
+
+mod call;
+mod data;
+mod toolbox;
+
+use futures::future::BoxFuture;
+
+pub use call::Call;
+pub use data::auth::{Report, report};
+pub use toolbox::Toolbox;
+
+use crate::advice;
+use crate::reply::Reply;
+use crate::request::{ArgumentError, Param};
+
+/// Every tool only reads.
+pub struct Tool {
+    pub name: &'static str,
+    pub title: &'static str,
+    /// Short, since every conversation pays for it. It teaches what a model would otherwise get wrong.
+    pub description: &'static str,
+    pub params: &'static [Param],
+    pub run: for<'a> fn(&'a Call) -> BoxFuture<'a, Result<Reply, ToolError>>,
+}
+
+/// The message says what happened and what to do.
+#[derive(Debug, thiserror::Error)]
+pub enum ToolError {
+    #[error(transparent)]
+    Argument(#[from] ArgumentError),
+    #[error("{}", advice::explain(.0))]
+    Oura(#[from] oura_api::Error),
+    #[error("This tool crashed, which is a fault in oura-mcp-server. Other calls still work. Please report it.")]
+    Crashed,
+}
+
+pub fn all() -> &'static [Tool] {
+    &data::TOOLS
+}
