@@ -17,6 +17,8 @@ enum Shown {
     Duration,
     /// The hour and minute of a local time.
     Clock,
+    /// A sleep's type, only where a nap stands in for a missing night.
+    UnlessNight,
 }
 
 /// A heading, the column under it, and how its cells are shown.
@@ -24,12 +26,13 @@ type Pick = (&'static str, &'static str, Shown);
 
 /// For documents too wide for any terminal.
 fn picks(tool: &str) -> &'static [Pick] {
-    use Shown::{AsIs, Clock, Duration};
+    use Shown::{AsIs, Clock, Duration, UnlessNight};
     match tool {
         "get_daily_summary" => &[
             ("day", "day", AsIs),
             ("sleep\nscore", "sleep_score", AsIs),
             ("readiness\nscore", "readiness_score", AsIs),
+            ("not a\nnight", "main_sleep.type", UnlessNight),
             ("to bed", "main_sleep.bedtime_start", Clock),
             ("up", "main_sleep.bedtime_end", Clock),
             ("asleep\nh:mm", "main_sleep.total_sleep_seconds", Duration),
@@ -87,6 +90,7 @@ impl Column {
 
 fn cell(value: &Value, shown: Shown) -> String {
     let whole = match (shown, value) {
+        (Shown::UnlessNight, _) if value.is_null() || value == "long_sleep" => String::new(),
         (_, Value::Null) => "-".to_owned(),
         (Shown::Duration, Value::Number(seconds)) => {
             let minutes = (seconds.as_f64().unwrap_or_default() / 60.0).round() as i64;
@@ -123,7 +127,7 @@ pub(super) fn rows(tool: &str, grid: &Grid) -> String {
     let picked = picks(tool)
         .iter()
         .filter_map(|(heading, name, shown)| Some(Column::new(grid, place(name)?, (*heading).to_owned(), *shown)));
-    let mut columns: Vec<Column> = picked.collect();
+    let mut columns: Vec<Column> = picked.filter(|column| column.cells.iter().any(|cell| !cell.is_empty())).collect();
     if columns.is_empty() {
         let mut places: Vec<usize> = (0..grid.columns.len()).collect();
         places.sort_by_key(|place| importance(&grid.columns[*place]));
@@ -144,7 +148,7 @@ pub(super) fn rows(tool: &str, grid: &Grid) -> String {
     }
     match grid.columns.len() - columns.len() {
         0 => draw(table),
-        hidden => format!("{}\n\n{hidden} more columns with --format csv or --format json.", draw(table)),
+        hidden => format!("{}\n\nColumns not shown: {hidden}. For all, use --format csv or json.", draw(table)),
     }
 }
 

@@ -11,6 +11,8 @@ mod ring;
 mod samples;
 mod scores;
 mod sleep;
+#[cfg(test)]
+mod tests;
 
 use jiff::civil::Date;
 use jiff::tz::TimeZone;

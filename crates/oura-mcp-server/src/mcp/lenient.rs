@@ -1,0 +1,61 @@
+//! Mends the slips of real clients that rmcp would refuse before a handler sees them.
+
+use rmcp::RoleServer;
+use rmcp::model::{CallToolRequest, ClientJsonRpcMessage, ClientRequest, JsonRpcMessage, ServerJsonRpcMessage};
+use rmcp::transport::Transport;
+use serde_json::Value;
+
+/// Makes `arguments` an object where the params of a tool call have null or JSON in a string. Says whether it did.
+pub(super) fn mend_arguments(params: &mut Value) -> bool {
+    let Some(arguments) = params.get_mut("arguments") else { return false };
+    let mended = match arguments {
+        Value::Null => Some(Default::default()),
+        Value::String(text) if matches!(text.trim(), "" | "null") => Some(Default::default()),
+        Value::String(text) => serde_json::from_str(text).ok(),
+        _ => None,
+    };
+    mended.map(|object| *arguments = Value::Object(object)).is_some()
+}
+
+/// A transport whose incoming messages are mended.
+pub(super) struct Lenient<T>(pub T);
+
+impl<T: Transport<RoleServer>> Transport<RoleServer> for Lenient<T> {
+    type Error = T::Error;
+
+    fn send(&mut self, message: ServerJsonRpcMessage) -> impl Future<Output = Result<(), T::Error>> + Send + 'static {
+        self.0.send(message)
+    }
+
+    async fn receive(&mut self) -> Option<ClientJsonRpcMessage> {
+        loop {
+            match self.0.receive().await? {
+                JsonRpcMessage::Request(mut message) => {
+                    message.request = mend(message.request);
+                    return Some(JsonRpcMessage::Request(message));
+                }
+                notification @ JsonRpcMessage::Notification(_) => return Some(notification),
+                // This server asks nothing, and before `initialize` a stray answer would end the session.
+                _ => {}
+            }
+        }
+    }
+
+    fn close(&mut self) -> impl Future<Output = Result<(), T::Error>> + Send {
+        self.0.close()
+    }
+}
+
+/// rmcp reads a tool call that it cannot parse as a request of an unknown kind.
+fn mend(request: ClientRequest) -> ClientRequest {
+    let ClientRequest::CustomRequest(mut custom) = request else { return request };
+    let mendable = custom.params.as_mut().filter(|_| custom.method == "tools/call");
+    match mendable.and_then(|params| mend_arguments(params).then(|| serde_json::from_value(params.clone()).ok())?) {
+        Some(params) => {
+            let mut call = CallToolRequest::new(params);
+            call.extensions = custom.extensions;
+            ClientRequest::CallToolRequest(call)
+        }
+        None => ClientRequest::CustomRequest(custom),
+    }
+}

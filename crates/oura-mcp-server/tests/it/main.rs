@@ -1,0 +1,19 @@
+//! Drives the real executables against the simulator. It is one binary because each further one links everything again.
+
+// Clippy's exemption for tests does not reach the functions that they share.
+#![allow(clippy::unwrap_used, clippy::expect_used, clippy::panic)]
+
+mod arguments;
+mod command_line;
+mod continuation;
+mod demo;
+mod exact_days;
+mod faults;
+mod heart_rate;
+mod login;
+mod protocol;
+mod reference;
+mod requests;
+mod rig;
+mod session;
+mod summary;

@@ -1,0 +1,125 @@
+//! MCP itself: revisions, schemas, prompts, and staying up.
+
+use jiff::ToSpan;
+use serde_json::{Value, json};
+
+use crate::rig::{Rig, Server, assert_says};
+
+fn inline_meta() -> Value {
+    json!({"io.modelcontextprotocol/protocolVersion": "2026-07-28", "io.modelcontextprotocol/clientCapabilities": {}})
+}
+
+#[test]
+fn every_older_revision_is_served_through_initialize() {
+    let rig = Rig::new();
+    for revision in ["2024-11-05", "2025-03-26", "2025-06-18", "2025-11-25"] {
+        let mut server = Server::uninitialized(rig.spawn(&[]));
+        server.handshake(revision);
+        assert_eq!(server.info["protocolVersion"], revision);
+        assert_eq!(server.info["serverInfo"], json!({"name": "oura-mcp-server", "version": env!("CARGO_PKG_VERSION")}));
+        assert_eq!(server.call("get_personal_info", json!({})), rig.wearer.personal_info());
+    }
+}
+
+#[test]
+fn the_newest_revision_is_served_without_initialize() {
+    let rig = Rig::new();
+    let mut server = Server::uninitialized(rig.spawn(&[]));
+    let found = server.request("server/discover", json!({"_meta": inline_meta()}))["result"].take();
+    assert!(found["supportedVersions"].as_array().unwrap().contains(&json!("2026-07-28")));
+    for arguments in [json!({}), Value::Null] {
+        let id = server
+            .send("tools/call", json!({"name": "get_personal_info", "arguments": arguments, "_meta": inline_meta()}));
+        assert_eq!(server.outcome(id), Ok(rig.wearer.personal_info()));
+    }
+}
+
+#[test]
+fn the_server_stays_up_through_whatever_comes_before_initialize() {
+    let rig = Rig::new();
+    let mut server = Server::uninitialized(rig.spawn(&[]));
+    server.process.write_line("not json");
+    server.process.write_line(r#"{"jsonrpc":"2.0","id":99,"result":{}}"#);
+    server.notify("notifications/initialized", json!({}));
+    server.request("server/discover", json!({}));
+    server.request("server/discover", json!({"_meta": inline_meta()}));
+    server.request("logging/setLevel", json!({"level": "debug"}));
+    server.handshake("2025-06-18");
+    assert_eq!(server.call("check_auth_status", json!({}))["authenticated"], true);
+}
+
+#[test]
+fn closing_stdin_is_a_clean_and_silent_end() {
+    let rig = Rig::signed_out();
+    let unused = rig.run(&[]);
+    assert_eq!((unused.status, unused.stdout.as_str(), unused.stderr.as_str()), (Some(0), "", ""));
+
+    let mut server = rig.server();
+    server.tools();
+    let ended = server.process.finish();
+    assert_eq!((ended.status, ended.stdout.lines().count()), (Some(0), 2));
+    assert!(!rig.folder().exists() && rig.sim.seen("").is_empty());
+}
+
+#[test]
+fn the_instructions_say_where_to_start_and_which_source_is_in_use() {
+    for (source, phrase) in [("api", "own Oura account"), ("demo", "the demo"), ("sandbox", "sandbox")] {
+        let server = Rig::signed_out().with("OURA_MCP_SOURCE", source).server();
+        assert_says(server.info["instructions"].as_str().unwrap(), &["Start with", phrase]);
+    }
+}
+
+#[test]
+fn input_schemas_use_only_what_every_client_accepts() {
+    let tools = Rig::signed_out().server().tools();
+    // Cursor allows about 40 tools over all servers.
+    assert_eq!(tools.len(), 22);
+    for tool in tools {
+        assert!(tool["title"].is_string() && tool["annotations"]["readOnlyHint"] == true, "{tool}");
+        let schema = tool["inputSchema"].as_object().unwrap();
+        assert!(
+            schema["type"] == "object"
+                && schema.keys().all(|key| ["type", "properties", "required"].contains(&key.as_str()))
+        );
+        for property in schema["properties"].as_object().unwrap().values() {
+            let allowed = ["type", "description", "enum", "minimum", "maximum"];
+            assert!(property.as_object().unwrap().keys().all(|key| allowed.contains(&key.as_str())), "{property}");
+            assert!(["string", "boolean", "integer"].contains(&property["type"].as_str().unwrap()), "{property}");
+        }
+    }
+}
+
+#[test]
+fn prompts_work_out_their_dates() {
+    let (rig, today) = Rig::at_noon();
+    let mut server = rig.server();
+    let mut get =
+        |name: &str, arguments: Value| server.request("prompts/get", json!({"name": name, "arguments": arguments}));
+    let text = |reply: Value| reply["result"]["messages"][0]["content"]["text"].as_str().unwrap().to_owned();
+    let error = |reply: Value| reply["error"]["message"].as_str().unwrap().to_owned();
+
+    assert_says(
+        &text(get("weekly_health_review", json!({}))),
+        &[&format!("7 days from {} to {today}", today - 6.days()), "to try"],
+    );
+    assert_says(
+        &text(get("weekly_health_review", json!({"days": "30"}))),
+        &[&format!("30 days from {}", today - 29.days())],
+    );
+    assert_says(
+        &text(get("sleep_deep_dive", json!({"date": "2026-03-15"}))),
+        &["morning of 2026-03-15", "2026-03-01 to 2026-03-14"],
+    );
+    assert_says(&error(get("weekly_health_review", json!({"days": "0"}))), &["`days`", "from 1"]);
+    assert_says(&error(get("sleep_deep_dive", json!({}))), &["`date` is required"]);
+    assert_says(&error(get("nap", json!({}))), &["sleep_deep_dive"]);
+}
+
+#[test]
+fn setup_authentication_is_prose_that_begins_with_the_terms() {
+    let result =
+        Rig::signed_out().server().request("tools/call", json!({"name": "setup_authentication"}))["result"].take();
+    assert_eq!(result.get("structuredContent"), None);
+    let phrases = ["legal/api-agreement", "oura-mcp-server login", "http://localhost:8765/callback", "--demo"];
+    assert_says(result["content"][0]["text"].as_str().unwrap(), &phrases);
+}

@@ -1,0 +1,70 @@
+//! The tool list is a public interface. A change to it shows up in a snapshot, and in the reference made from it.
+
+use std::fmt::Write;
+
+use serde_json::{Value, json};
+
+use crate::rig::Rig;
+
+const REFERENCE: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../../docs/tools.md");
+
+#[test]
+fn each_tool_matches_its_snapshot() {
+    for tool in Rig::signed_out().server().tools() {
+        insta::assert_json_snapshot!(tool["name"].as_str().unwrap(), tool);
+    }
+}
+
+/// Name, type, whether it is required, and description.
+type Argument<'a> = (&'a str, String, bool, &'a Value);
+
+fn section(page: &mut String, entry: &Value, arguments: Vec<Argument>) {
+    let text = |value: &Value| value.as_str().unwrap().to_owned();
+    write!(page, "\n### `{}`\n\n{}\n", text(&entry["name"]), text(&entry["description"])).unwrap();
+    if !arguments.is_empty() {
+        page.push_str("\n| Argument | Type | Meaning |\n|---|---|---|\n");
+    }
+    for (name, kind, required, description) in arguments {
+        writeln!(page, "| `{name}`{} | {kind} | {} |", if required { " (required)" } else { "" }, text(description))
+            .unwrap();
+    }
+}
+
+fn tool_arguments(schema: &Value) -> Vec<Argument<'_>> {
+    let required = |name: &str| schema["required"].as_array().is_some_and(|names| names.contains(&json!(name)));
+    let kind = |property: &Value| match property["enum"].as_array() {
+        Some(choices) => {
+            choices.iter().map(|choice| format!("`{}`", choice.as_str().unwrap())).collect::<Vec<_>>().join(", ")
+        }
+        None => property["type"].as_str().unwrap().to_owned(),
+    };
+    let properties = schema["properties"].as_object().unwrap().iter();
+    properties
+        .map(|(name, property)| (name.as_str(), kind(property), required(name), &property["description"]))
+        .collect()
+}
+
+#[test]
+fn the_tool_reference_is_what_the_server_lists() {
+    let mut server = Rig::signed_out().server();
+    let mut page = "# Tools and prompts\n\n\
+        This page is generated from what the server lists; `UPDATE_DOCS=1 cargo test reference` rewrites it.\n\
+        [Arguments and replies](replies.md) has the rules that all tools share.\n\n## Tools\n"
+        .to_owned();
+    for tool in server.tools() {
+        section(&mut page, &tool, tool_arguments(&tool["inputSchema"]));
+    }
+    page.push_str("\n## Prompts\n");
+    for prompt in server.request("prompts/list", json!({}))["result"]["prompts"].as_array().unwrap() {
+        let arguments = prompt["arguments"].as_array().unwrap().iter();
+        let arguments = arguments.map(|each| {
+            (each["name"].as_str().unwrap(), "string".to_owned(), each["required"] == true, &each["description"])
+        });
+        section(&mut page, prompt, arguments.collect());
+    }
+    if std::env::var_os("UPDATE_DOCS").is_some() {
+        std::fs::write(REFERENCE, &page).unwrap();
+    }
+    let committed = std::fs::read_to_string(REFERENCE).unwrap().replace("\r\n", "\n");
+    assert!(committed == page, "docs/tools.md is out of date: run UPDATE_DOCS=1 cargo test reference");
+}
