@@ -73,6 +73,8 @@ fn run(options: Options) -> Result<std::convert::Infallible, Box<dyn Error>> {
     writeln!(out, "OURA_MCP_API_URL={}", simulator.origin())?;
     writeln!(out, "OURA_MCP_TOKEN_URL={}", simulator.token_urls())?;
     writeln!(out, "OURA_MCP_SESSION_STORE=file\nOURA_CLIENT_ID={CLIENT_ID}\nOURA_CLIENT_SECRET={CLIENT_SECRET}")?;
+    // The blank line tells a script that it has read them all.
+    writeln!(out)?;
     loop {
         std::thread::park();
     }

@@ -1,0 +1,72 @@
+"""Runs the debug executables against a running simulator."""
+
+import http.client
+import json
+import os
+import subprocess
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+from urllib.parse import urlsplit
+
+BUILD = Path(os.environ.get("CARGO_TARGET_DIR", Path(__file__).parent.parent / "target")) / "debug"
+SERVER = BUILD / "oura-mcp-server"
+SIMULATOR = BUILD / "oura-sim"
+
+
+def request(url: str, body: object = None, token: str = "") -> tuple[http.client.HTTPResponse, bytes]:
+    """A GET, or with a body a POST, that follows no redirect and uses no proxy."""
+    parts = urlsplit(url)
+    connection = http.client.HTTPConnection(parts.netloc, timeout=60)
+    headers = {"User-Agent": "checks", "Authorization": f"Bearer {token}"}
+    content = None if body is None else json.dumps(body)
+    connection.request("GET" if body is None else "POST", f"{parts.path}?{parts.query}", content, headers)
+    response = connection.getresponse()
+    return response, response.read()
+
+
+def consent(address: str) -> str:
+    """The address to which the consent page redirects."""
+    return request(address)[0].headers["location"]
+
+
+@dataclass
+class Rig:
+    home: Path
+    env: dict[str, str]
+    session: dict[str, Any]
+
+    @property
+    def session_file(self) -> Path:
+        return self.home / ".oura-mcp-server" / "session.json"
+
+    def store_session(self) -> None:
+        self.session_file.parent.mkdir(exist_ok=True)
+        self.session_file.write_text(json.dumps(self.session))
+
+    def change(self, **behaviour: object) -> None:
+        response, body = request(f"{self.env['OURA_MCP_API_URL']}/sim/behaviour", behaviour)
+        assert response.status == 200, body
+
+    def run(self, *args: str, **env: str) -> subprocess.CompletedProcess[str]:
+        return subprocess.run([SERVER, *args], env=self.env | env, capture_output=True, text=True, timeout=120)
+
+    def call(self, tool: str, **arguments: object) -> dict[str, Any]:
+        ended = self.run("call", tool, *(f"{name}={value}" for name, value in arguments.items()))
+        assert ended.returncode == 0, ended.stderr
+        reply: dict[str, Any] = json.loads(ended.stdout)
+        return reply
+
+    def log_in(self, **env: str) -> str:
+        """Signs in by pasting, and gives what was printed."""
+        pipe = subprocess.PIPE
+        printed = ""
+        with subprocess.Popen([SERVER, "login", "--paste"], env=self.env | env, stdin=pipe, stdout=pipe) as login:
+            assert login.stdin is not None and login.stdout is not None
+            for line in map(bytes.decode, login.stdout):
+                printed += line
+                if "/oauth/authorize?" in line:
+                    login.stdin.write(f"{consent(line.strip())}\n".encode())
+                    login.stdin.flush()
+        assert login.returncode == 0, printed
+        return printed

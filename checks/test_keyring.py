@@ -1,0 +1,133 @@
+"""The session in a real gnome-keyring, on a bus of its own."""
+
+import json
+import subprocess
+import sys
+import time
+from contextlib import ExitStack
+
+import pytest
+
+ENTRY = "'com.mcp.oura-mcp-server', 'oura-oauth-session'"
+BUS = """<busconfig><type>session</type><listen>{address}</listen><policy context="default">
+<allow send_destination="*"/><allow receive_sender="*"/><allow own="*"/></policy></busconfig>"""
+
+
+def python_keyring(rig, call, text=""):
+    code = f"import sys; from keyring.backends.SecretService import Keyring; print(Keyring().{call} or '')"
+    ended = subprocess.run([sys.executable, "-c", code], env=rig.env, input=text, capture_output=True, text=True)
+    assert ended.returncode == 0, ended.stderr
+    return ended.stdout.strip()
+
+
+def stored(rig):
+    return json.loads(python_keyring(rig, f"get_password({ENTRY})") or "null")
+
+
+def wait_for_service(rig, present):
+    ask = ["dbus-send", "--print-reply", "--dest=org.freedesktop.DBus", "/", "org.freedesktop.DBus.ListNames"]
+    for _ in range(600):
+        if (b"org.freedesktop.secrets" in subprocess.run(ask, env=rig.env, capture_output=True).stdout) == present:
+            return
+        time.sleep(0.05)
+    pytest.fail("gnome-keyring did not start or stop")
+
+
+@pytest.fixture
+def start_keyring(rig):
+    rig.env |= {"OURA_MCP_SESSION_STORE": "auto", "XDG_RUNTIME_DIR": str(rig.home)}
+    (rig.home / "bus.conf").write_text(BUS.format(address=rig.env["DBUS_SESSION_BUS_ADDRESS"]))
+    with ExitStack() as stack:
+
+        def spawn(*command):
+            pipe = subprocess.PIPE
+            process = stack.enter_context(subprocess.Popen(command, env=rig.env, stdin=pipe, stdout=pipe))
+            stack.callback(process.kill)
+            return process
+
+        def start(*flags):
+            wait_for_service(rig, present=False)
+            daemon = spawn("gnome-keyring-daemon", "--foreground", "--components=secrets", *flags)
+            daemon.stdin.write(b"password")
+            daemon.stdin.close()
+            wait_for_service(rig, present=True)
+            return daemon
+
+        spawn("dbus-daemon", "--nofork", "--print-address", f"--config-file={rig.home}/bus.conf").stdout.readline()
+        yield start
+
+
+def test_a_session_round_trips_and_only_one_copy_exists(rig, start_keyring):
+    start_keyring("--unlock")
+    rig.store_session()
+    rig.change(token_seconds=1)
+    assert "the system keyring" in rig.log_in()
+    first = stored(rig)
+    assert first["client_id"] == rig.env["OURA_CLIENT_ID"] and not rig.session_file.exists()
+
+    rig.change(token_seconds=3600, faults=[{"path": "personal_info", "failure": {"status": 401}, "times": 1}])
+    assert rig.call("get_personal_info")["age"] == 38
+    assert stored(rig)["refresh_token"] != first["refresh_token"]
+    assert rig.call("check_auth_status")["storage"] == "keyring"
+    assert not any("sim-secret" in path.read_text() for path in rig.session_file.parent.iterdir())
+
+    assert rig.run("login", "--logout").returncode == 0
+    assert stored(rig) is None
+    assert "Not signed in" in rig.run("call", "get_personal_info").stderr
+
+
+def test_a_session_that_python_wrote_is_used_and_renewed_in_place(rig, start_keyring):
+    start_keyring("--unlock")
+    old = rig.session | {"expires_at": 1.5, "extra": {"kept": "é"}}
+    python_keyring(rig, f"set_password({ENTRY}, sys.stdin.read())", json.dumps(old))
+
+    assert rig.call("get_personal_info")["age"] == 38
+    new = stored(rig)
+    assert new["refresh_token"] != old["refresh_token"] and new["extra"] == old["extra"]
+    assert not rig.session_file.exists()
+
+    # Python writes again after us, as a copy of the old server would.
+    python_keyring(rig, f"set_password({ENTRY}, sys.stdin.read())", json.dumps(new | {"expires_at": 1.5}))
+    assert rig.call("get_personal_info")["age"] == 38
+    assert stored(rig)["refresh_token"] != new["refresh_token"]
+
+
+def test_a_bare_environment_is_told_that_the_keyring_is_unreachable(rig, start_keyring):
+    start_keyring("--unlock")
+    python_keyring(rig, f"set_password({ENTRY}, sys.stdin.read())", json.dumps(rig.session))
+    assert rig.call("check_auth_status")["authenticated"]
+    error = rig.run("call", "get_personal_info", DBUS_SESSION_BUS_ADDRESS=f"unix:path={rig.home}/none").stderr
+    assert "keyring is unreachable" in error and "not signed in" not in error.lower()
+
+
+def test_another_folder_has_an_entry_of_its_own(rig, start_keyring):
+    start_keyring("--unlock")
+    other = {"OURA_MCP_SESSION_DIR": str(rig.home / "other")}
+    assert "the system keyring" in rig.log_in(**other)
+    assert stored(rig) is None and rig.run("login", "--status").returncode == 1
+    assert rig.run("login", "--status", OURA_MCP_SESSION_DIR=f"{rig.home}/issued/../other/").returncode == 0
+
+
+def test_moving_to_the_file_removes_the_entry(rig, start_keyring):
+    start_keyring("--unlock")
+    rig.log_in()
+    rig.log_in(OURA_MCP_SESSION_STORE="file")
+    assert stored(rig) is None and rig.call("check_auth_status")["storage"] == "file"
+
+
+def test_a_keyring_that_reads_but_cannot_write_falls_back_to_the_file(rig, start_keyring):
+    # Never unlocked, it has no collection to write to and nobody to ask for a password.
+    start_keyring()
+    assert "Not signed in" in rig.run("call", "get_personal_info", OURA_MCP_SESSION_STORE="keyring").stderr
+    assert "A file is used" in rig.log_in()
+    assert rig.call("check_auth_status")["storage"] == "file"
+    assert rig.call("get_personal_info")["age"] == 38
+
+
+def test_a_locked_keyring_is_not_called_signed_out(rig, start_keyring):
+    daemon = start_keyring("--unlock")
+    rig.log_in()
+    daemon.terminate()
+    start_keyring()
+    error = rig.run("call", "get_personal_info").stderr
+    assert "keyring" in error and "not signed in" not in error.lower()

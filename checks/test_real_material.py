@@ -1,0 +1,78 @@
+"""Checks against Oura's OpenAPI document and real responses, which are not ours to ship.
+
+They run when OURA_REFERENCE_DIR names a folder with `oura-openapi.json` and `recordings/*/ROUTE.json`.
+"""
+
+import json
+import os
+from datetime import UTC, datetime, timedelta
+from pathlib import Path
+
+import pytest
+from jsonschema import Draft202012Validator
+from rig import request
+
+if not os.environ.get("OURA_REFERENCE_DIR"):
+    pytest.skip("OURA_REFERENCE_DIR is not set", allow_module_level=True)
+
+FOLDER = Path(os.environ["OURA_REFERENCE_DIR"])
+OPENAPI = json.loads((FOLDER / "oura-openapi.json").read_text())
+PREFIX = "/v2/usercollection/"
+# `tag` is the retired form of `enhanced_tag`.
+ROUTES = sorted({path.split("/")[3] for path in OPENAPI["paths"] if path.startswith(PREFIX)} - {"tag"})
+RECORDINGS = sorted(FOLDER.glob("recordings/*/*.json"))
+TOOLS = {"sleep": "get_sleep_periods", "session": "get_sessions", "heartrate": "get_heart_rate"}
+
+
+def document_schema(route):
+    """The strict one: a list's own schema also allows any object, for the sake of `fields`."""
+    schemas = OPENAPI["components"]["schemas"]
+    schema = OPENAPI["paths"][PREFIX + route]["get"]["responses"]["200"]["content"]["application/json"]["schema"]
+    model = schemas[schema.get("anyOf", [schema])[0]["$ref"].split("/")[-1]]
+    if route != "personal_info":
+        model = schemas[model["properties"]["data"]["items"]["$ref"].split("/")[-1]]
+    return model | {"additionalProperties": False, "components": OPENAPI["components"]}
+
+
+@pytest.mark.parametrize("route", ROUTES)
+def test_the_simulators_documents_validate(rig, route):
+    now = datetime.now(UTC)
+    days = f"start_date={now - timedelta(days=380):%F}&end_date={now + timedelta(days=2):%F}"
+    times = f"start_datetime={now - timedelta(days=10):%FT%TZ}"
+    url = f"{rig.env['OURA_MCP_API_URL']}{PREFIX}{route}?{days}&{times}"
+    response, body = request(url, token=rig.session["access_token"])
+    documents = [json.loads(body)] if route == "personal_info" else json.loads(body)["data"]
+    assert response.status == 200 and documents
+
+    validator = Draft202012Validator(document_schema(route))
+    # Activity has 1,440 numbers a day, all of one kind.
+    for document in documents[:: 20 if route == "daily_activity" else 1]:
+        validator.validate(document)
+
+
+def test_there_are_recordings():
+    assert RECORDINGS
+
+
+@pytest.mark.parametrize("path", RECORDINGS, ids=lambda path: f"{path.parent.name}/{path.stem}")
+def test_a_recording_comes_through_unchanged(rig, path):
+    route, documents = path.stem, json.loads(path.read_text())["data"]
+    rig.store_session()
+    rig.change(documents={route: documents})
+    arguments = {"start_date": "2024-01-01", "end_date": "2024-12-31"}
+    if route == "heartrate":
+        arguments = {"start_datetime": "2024-07-01", "end_datetime": "2024-12-31"}
+    elif route == "ring_configuration":
+        arguments = {}
+    elif route in ["sleep", "session", "daily_activity"]:
+        arguments["include_time_series"] = True
+
+    received = []
+    while True:
+        reply = rig.call(TOOLS.get(route, f"get_{route}"), **arguments)
+        received += reply["data"]
+        if not reply["truncated"]:
+            break
+        arguments["next_token"] = reply["next_token"]
+    # As text, so that the order of fields and the difference between 38 and 38.0 count too.
+    assert sorted(map(json.dumps, received)) == sorted(map(json.dumps, documents))

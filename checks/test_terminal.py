@@ -1,0 +1,35 @@
+"""What only a terminal shows: the hidden prompt, a second try at pasting, and the table."""
+
+import pexpect
+from rig import SERVER, consent
+
+
+def spawn(rig, *args):
+    return pexpect.spawn(str(SERVER), list(args), env=rig.env, encoding="utf-8", dimensions=(24, 80), timeout=60)
+
+
+def test_the_secret_is_not_echoed_and_a_bad_paste_can_be_repeated(rig):
+    client_id, secret = rig.env.pop("OURA_CLIENT_ID"), rig.env.pop("OURA_CLIENT_SECRET")
+    login = spawn(rig, "login", "--paste")
+    login.expect("Client ID: ")
+    assert "legal/api-agreement" in login.before
+    login.sendline(client_id)
+    login.expect_exact("(hidden): ")
+    assert login.waitnoecho()
+    login.sendline(secret)
+    login.expect(r"(http://\S+/oauth/authorize\S+)\s")
+    address = login.match.group(1)
+    assert secret not in login.before
+
+    login.sendline("oops")
+    login.expect("holds no answer")
+    login.sendline(consent(address))
+    login.expect("Signed in")
+    assert login.wait() == 0 and rig.session_file.exists()
+
+
+def test_a_terminal_gets_a_table_that_fits(rig):
+    for tool in ["get_daily_summary", "get_daily_readiness", "get_workouts"]:
+        table = spawn(rig, "call", "--demo", tool, "start_date=-20d").read().split("\r\n\r\n")[0].splitlines()
+        assert table[0].startswith("day") and len(table) > 3
+        assert max(map(len, table)) <= 80
