@@ -48,7 +48,7 @@ impl SleepDay {
     }
 
     /// Nights, naps and late naps.
-    pub fn sleeps(&self) -> impl Iterator<Item = &SleepPeriod> {
+    fn sleeps(&self) -> impl Iterator<Item = &SleepPeriod> {
         self.0.iter().filter(|period| period.is(&["long_sleep", "sleep", "late_nap"]))
     }
 

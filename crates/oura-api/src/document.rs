@@ -61,6 +61,14 @@ impl Position {
         Self(second, 0, String::new())
     }
 
+    /// The earliest position on this one's day or second that still comes after `previous`.
+    ///
+    /// A list that goes on from there finds a document even if it has since come back with a new id or time.
+    pub fn boundary_after(self, previous: &Self) -> Self {
+        let coarser = [Self::of_second(self.0), Self(self.0, self.1, String::new())];
+        coarser.into_iter().find(|position| position > previous).unwrap_or(self)
+    }
+
     pub fn instant(&self) -> Timestamp {
         Timestamp::from_second(self.0).unwrap_or(Timestamp::UNIX_EPOCH)
     }

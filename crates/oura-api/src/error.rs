@@ -13,7 +13,7 @@ pub enum Error {
     Unauthorized,
     #[error("Oura refuses access (403).")]
     Forbidden,
-    #[error("Oura has no such document.")]
+    #[error("There is no such document.")]
     NotFound,
     #[error("Oura's sandbox has no {0}.")]
     NotInSandbox(&'static str),

@@ -24,7 +24,7 @@ enum Shown {
 /// A heading, the column under it, and how its cells are shown.
 type Pick = (&'static str, &'static str, Shown);
 
-/// For documents too wide for any terminal.
+/// For documents that are too wide for a terminal, or hard to read as they are.
 fn picks(tool: &str) -> &'static [Pick] {
     use Shown::{AsIs, Clock, Duration, UnlessNight};
     match tool {
@@ -64,6 +64,22 @@ fn picks(tool: &str) -> &'static [Pick] {
             ("medium\nh:mm", "medium_activity_time", Duration),
             ("low\nh:mm", "low_activity_time", Duration),
             ("inactive\nh:mm", "sedentary_time", Duration),
+        ],
+        "get_daily_stress" => &[
+            ("day", "day", AsIs),
+            ("high stress\nh:mm", "stress_high", Duration),
+            ("high recovery\nh:mm", "recovery_high", Duration),
+            ("summary", "day_summary", AsIs),
+        ],
+        "get_workouts" => &[
+            ("day", "day", AsIs),
+            ("activity", "activity", AsIs),
+            ("from", "start_datetime", Clock),
+            ("to", "end_datetime", Clock),
+            ("intensity", "intensity", AsIs),
+            ("kcal", "calories", AsIs),
+            ("metres", "distance", AsIs),
+            ("label", "label", AsIs),
         ],
         _ => &[],
     }
@@ -123,14 +139,14 @@ pub(super) fn rows(tool: &str, grid: &Grid) -> String {
     if grid.rows.is_empty() {
         return "No records.".to_owned();
     }
-    let place = |name: &str| grid.columns.iter().position(|column| column == name);
+    let place_of = |name: &str| grid.columns.iter().position(|column| column == name);
     let picked = picks(tool)
         .iter()
-        .filter_map(|(heading, name, shown)| Some(Column::new(grid, place(name)?, (*heading).to_owned(), *shown)));
+        .filter_map(|(heading, name, shown)| Some(Column::new(grid, place_of(name)?, (*heading).to_owned(), *shown)));
     let mut columns: Vec<Column> = picked.filter(|column| column.cells.iter().any(|cell| !cell.is_empty())).collect();
     if columns.is_empty() {
         let mut places: Vec<usize> = (0..grid.columns.len()).collect();
-        places.sort_by_key(|place| importance(&grid.columns[*place]));
+        places.sort_by_key(|place| importance(&grid.columns[*place], place_of("day").is_some()));
         // Broken at its underscores, a long name is no wider than its numbers.
         let column =
             |place: usize| Column::new(grid, place, inert(&grid.columns[place]).replace(['_', '.'], "\n"), Shown::AsIs);
@@ -153,8 +169,9 @@ pub(super) fn rows(tool: &str, grid: &Grid) -> String {
 }
 
 /// Lower comes first.
-fn importance(column: &str) -> u8 {
+fn importance(column: &str, has_day: bool) -> u8 {
     match column {
+        "timestamp" if has_day => 5,
         "day" | "start_day" | "start" => 0,
         "score" | "activity" | "type" | "tag_type_code" | "custom_name" | "comment" => 1,
         "id" | "timestamp_unix" => 5,

@@ -14,6 +14,8 @@ pub enum Expected {
     Nightly(&'static str),
     /// Grows through the day, and syncs in the background.
     Daily(&'static str),
+    /// Rows of a time series, which can reach Oura days late.
+    Samples(&'static str),
 }
 
 /// Notes on the days of `range` that are not among `filled`. `cache_seconds` is how long "not yet" may be repeated.
@@ -24,7 +26,7 @@ pub(super) fn notes(
     today: Date,
     cache_seconds: u64,
 ) -> Vec<String> {
-    let (Expected::Nightly(what) | Expected::Daily(what)) = expected;
+    let (Expected::Nightly(what) | Expected::Daily(what) | Expected::Samples(what)) = expected;
     let mut notes = Vec::new();
     let past: Vec<Date> = range.days().take_while(|day| *day < today).collect();
     let missing: Vec<Date> = past.iter().copied().filter(|day| !filled.contains(day)).collect();
@@ -40,7 +42,7 @@ pub(super) fn notes(
     if range.contains(today) && !filled.contains(&today) {
         let cure = match expected {
             Expected::Nightly(_) => " Opening the Oura app syncs it. No earlier night is last night.",
-            Expected::Daily(_) => "",
+            Expected::Daily(_) | Expected::Samples(_) => "",
         };
         let cached =
             if cache_seconds > 0 { format!(" Answers are cached for {cache_seconds} s.") } else { String::new() };
@@ -48,7 +50,7 @@ pub(super) fn notes(
     } else if range.contains(today) && matches!(expected, Expected::Daily(_)) {
         notes.push(format!("Today ({today}) is unfinished, so its totals will grow."));
     }
-    if range.first > today && filled.is_empty() {
+    if range.first > today && range.first <= range.last && filled.is_empty() {
         notes.push(format!("These days are in the future: today is {today}."));
     }
     notes

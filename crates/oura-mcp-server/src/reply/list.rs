@@ -16,6 +16,19 @@ pub const MORE_TO_COME: &str = "The newest records are still to come: call again
 /// The arguments that choose a range.
 const RANGE_ARGS: [&str; 5] = ["start_date", "end_date", "start_datetime", "end_datetime", "night"];
 
+/// What a tool adds to the envelope about the rows that are in it.
+#[derive(Default)]
+pub struct Additions {
+    pub fields: Vec<(&'static str, Value)>,
+    pub notes: Vec<String>,
+}
+
+impl Additions {
+    pub fn field(name: &'static str, value: impl Into<Value>) -> Self {
+        Self { fields: vec![(name, value.into())], notes: Vec::new() }
+    }
+}
+
 pub struct List<'a> {
     call: &'a Call,
     args: Map<String, Value>,
@@ -26,7 +39,10 @@ pub struct List<'a> {
     /// The digest of the range arguments, and the range in Unix seconds.
     pinned: (u32, [i64; 2]),
     from: Option<Position>,
+    /// The days that lie wholly within the range.
     days: Option<DayRange>,
+    /// Whether positions are instants and not days.
+    timed: bool,
     expected: Option<Expected>,
 }
 
@@ -41,6 +57,7 @@ impl<'a> List<'a> {
             pinned: (0, [0, 0]),
             from: None,
             days: None,
+            timed: false,
             expected: None,
         }
     }
@@ -66,7 +83,8 @@ impl<'a> List<'a> {
     /// Makes the reply report the days that have no row which `fills_day`.
     pub fn expect(&mut self, expected: Expected) {
         self.expected = Some(expected).filter(|_| self.call.source.has_true_dates());
-        self.uses_zone |= self.days.is_some_and(|days| days.last >= self.call.clock.today());
+        let today = self.call.clock.today();
+        self.uses_zone |= self.days.is_some_and(|days| days.first <= days.last && (self.timed || days.last >= today));
     }
 
     /// Where a `next_token` says to go on.
@@ -89,6 +107,12 @@ impl<'a> List<'a> {
         let [start, end] = self.pin([start, end].map(Position::of_instant))?.map(|bound| bound.instant());
         self.arg("start_datetime", self.call.clock.local(start));
         self.arg("end_datetime", self.call.clock.local(end));
+        let clock = &self.call.clock;
+        let touched = DayRange { first: clock.day_of(start), last: clock.day_of(end) };
+        let whole = clock.whole_days(touched);
+        let first = add_days(touched.first, i64::from(whole.start < start));
+        let last = add_days(touched.last, -i64::from(end < whole.end.min(clock.now)));
+        (self.days, self.timed) = (Some(DayRange { first, last }), true);
         Ok(TimeRange { start, end })
     }
 
@@ -112,11 +136,16 @@ impl<'a> List<'a> {
         Ok(seconds.map(|second| Position::of_instant(jiff::Timestamp::from_second(second).unwrap_or_default())))
     }
 
-    /// The reply for `page`, less any rows that do not fit. `fields` gives the tool's own additions for those that do.
-    pub fn finish<X>(self, mut page: Page<X>, fields: impl Fn(&[Row]) -> Vec<(&'static str, Value)>) -> Reply {
+    /// The reply for `page`, less any rows that do not fit.
+    pub fn finish<X>(self, page: Page<X>) -> Reply {
+        self.finish_with(page, |_| Additions::default())
+    }
+
+    /// `additions` is asked again whenever rows are left out, so that it never speaks of one that is not there.
+    pub fn finish_with<X>(self, mut page: Page<X>, additions: impl Fn(&Page<X>) -> Additions) -> Reply {
         let cuts = self.call.tool.params.iter().any(|param| param.name == "next_token");
         loop {
-            let mut reply = self.envelope(&page, fields(&page.rows));
+            let mut reply = self.envelope(&page, additions(&page));
             let tokens = budget::tokens(&reply) + page.rows.iter().map(Row::tokens).sum::<usize>();
             let excess = tokens.saturating_sub(self.call.reply_tokens);
             if excess == 0 || !cuts || !page.shed(excess) {
@@ -127,7 +156,7 @@ impl<'a> List<'a> {
     }
 
     /// Everything but the rows, which come last so that a reader meets the caveats first.
-    fn envelope<X>(&self, page: &Page<X>, fields: Vec<(&'static str, Value)>) -> Value {
+    fn envelope<X>(&self, page: &Page<X>, additions: Additions) -> Value {
         let (written, seconds) = self.pinned;
         let mut reply = json!({
             "tool": self.call.tool.name,
@@ -140,8 +169,8 @@ impl<'a> List<'a> {
         if self.uses_zone {
             reply["timezone"] = self.call.clock.zone_name().into();
         }
-        fields.into_iter().for_each(|(name, value)| reply[name] = value);
-        let mut notes = self.notes.clone();
+        additions.fields.into_iter().for_each(|(name, value)| reply[name] = value);
+        let mut notes = [self.notes.clone(), additions.notes].concat();
         notes.extend(self.gap_notes(page));
         notes.extend(self.zone_note(&page.rows));
         if page.next.is_some() {
@@ -158,15 +187,16 @@ impl<'a> List<'a> {
     /// Each day is reported by the one reply that finishes it.
     fn gap_notes<X>(&self, page: &Page<X>) -> Vec<String> {
         let (Some(expected), Some(days)) = (self.expected, self.days) else { return Vec::new() };
-        let first = self.from.as_ref().map_or(days.first, |from| from.day().max(days.first));
-        let last = page.next.as_ref().map_or(days.last, |next| add_days(next.day(), -1));
-        let filled = page.rows.iter().filter(|row| row.fills_day).map(|row| row.position.day()).collect();
+        let day =
+            |position: &Position| if self.timed { self.call.clock.day_of(position.instant()) } else { position.day() };
+        let first = self.from.as_ref().map_or(days.first, |from| day(from).max(days.first));
+        let last = page.next.as_ref().map_or(days.last, |next| add_days(day(next), -1).min(days.last));
+        let filled = page.rows.iter().filter(|row| row.fills_day).map(|row| day(&row.position)).collect();
         let cache_seconds = if self.call.source.kind == SourceKind::Api { self.call.cache_life.as_secs() } else { 0 };
         gaps::notes(expected, DayRange { first, last }, &filled, self.call.clock.today(), cache_seconds)
     }
 
     fn zone_note(&self, rows: &[Row]) -> Option<String> {
-        let relevant = self.uses_zone && self.call.source.has_true_dates();
-        rows.iter().rev().filter(|_| relevant).find_map(|row| self.call.zone_disagreement(row.local_moment?))
+        rows.iter().rev().filter(|_| self.uses_zone).find_map(|row| self.call.zone_disagreement(row.local_moment?))
     }
 }

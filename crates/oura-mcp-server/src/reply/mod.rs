@@ -7,7 +7,7 @@ mod list;
 mod page;
 
 pub use gaps::Expected;
-pub use list::{List, MORE_TO_COME};
+pub use list::{Additions, List, MORE_TO_COME};
 pub use page::{Page, Part, Row, growing};
 use serde_json::Value;
 

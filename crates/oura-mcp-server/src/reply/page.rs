@@ -102,8 +102,10 @@ impl<X> Page<X> {
                     continue;
                 }
                 // Rows that share a position cannot be told apart later, so they stay together.
-                if tokens > call.reply_tokens && page.rows.last().is_some_and(|last| last.position != row.position) {
-                    return Ok(Self { next: Some(row.position), ..page });
+                if let Some(last) =
+                    page.rows.last().filter(|last| tokens > call.reply_tokens && last.position != row.position)
+                {
+                    return Ok(Self { next: Some(row.position.boundary_after(&last.position)), ..page });
                 }
                 tokens += row.tokens();
                 page.rows.push(row);
@@ -122,8 +124,9 @@ impl<X> Page<X> {
             shed += group.iter().map(Row::tokens).sum::<usize>();
             keep -= group.len();
         }
-        let Some(first_left) = self.rows.drain(keep..).next() else { return false };
-        (self.next, self.out_of_time) = (Some(first_left.position), false);
+        let first_left = self.rows.drain(keep..).next();
+        let (Some(first_left), Some(last)) = (first_left, self.rows.last()) else { return false };
+        (self.next, self.out_of_time) = (Some(first_left.position.boundary_after(&last.position)), false);
         true
     }
 }

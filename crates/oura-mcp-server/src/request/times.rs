@@ -30,9 +30,15 @@ impl Time {
 
 fn read_time(text: &str, clock: &Clock) -> Option<Time> {
     let word = text.to_ascii_lowercase();
-    let hours_back = word.strip_prefix('-').and_then(|rest| rest.strip_suffix('h')?.parse::<u16>().ok());
-    if let Some(hours) = hours_back.or((word == "now").then_some(0)) {
-        return Some(Time::Exact(add_seconds(clock.now, -3600 * i64::from(hours))));
+    let back = |unit: &str, seconds: i64| {
+        Some(seconds * i64::from(word.strip_prefix('-')?.strip_suffix(unit)?.parse::<u16>().ok()?))
+    };
+    // Among dates `m` is months, and among times it would be taken for minutes.
+    if back("m", 0).is_some() {
+        return None;
+    }
+    if let Some(seconds) = back("h", 3600).or(back("min", 60)).or((word == "now").then_some(0)) {
+        return Some(Time::Exact(add_seconds(clock.now, -seconds)));
     }
     let Some((pieces, time)) = Pieces::parse(text).ok().and_then(|pieces| pieces.time().map(|time| (pieces, time)))
     else {
@@ -52,7 +58,7 @@ fn read_time(text: &str, clock: &Clock) -> Option<Time> {
 
 /// `start_datetime` and `end_datetime`: by default the last 24 hours.
 pub fn resolve_times(args: &Args, clock: &Clock) -> Result<Resolved<TimeRange>, ArgumentError> {
-    let expected = "an ISO 8601 time such as 2026-09-01T22:00:00+02:00, a date for that whole day, or the like of -6h";
+    let expected = "an ISO 8601 time such as 2026-09-01T22:00:00+02:00, a date for that whole day, or the like of -30min, -6h, -90d";
     let parse =
         |name| args.text(name).map(|text| read_time(text, clock).ok_or_else(|| unreadable(name, text, expected)));
     let (start, end) = (parse("start_datetime").transpose()?, parse("end_datetime").transpose()?);

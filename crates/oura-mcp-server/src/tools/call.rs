@@ -31,7 +31,7 @@ impl Call {
 
     /// A note, if the ring recorded another offset at that moment than the wearer's zone has.
     pub fn zone_disagreement(&self, (instant, offset): (Timestamp, Offset)) -> Option<String> {
-        (self.clock.zone.to_offset(instant) != offset).then(|| {
+        (self.source.has_true_dates() && self.clock.zone.to_offset(instant) != offset).then(|| {
             format!(
                 "The ring recorded {}, an offset that {} did not have then. Either the wearer was travelling or \
                  OURA_MCP_TIMEZONE should be set.",

@@ -128,3 +128,28 @@ fn a_call_that_runs_out_of_time_ends_with_what_it_has_and_a_way_to_go_on() {
     let rest = rig.call("get_ring_battery_level", arguments);
     assert_eq!((&rest["count"], &rest["data"][0]["timestamp"]), (&json!(8), &json!("2026-01-03T00:00:00Z")));
 }
+
+#[test]
+fn a_record_that_comes_back_changed_between_two_replies_is_not_lost() {
+    let rig = Rig::new().with("OURA_MCP_MAX_REPLY_TOKENS", 1);
+    let workout = |id: &str, day: u8, time: &str| json!({"id": id, "day": format!("2026-03-0{day}"), "start_datetime": format!("2026-03-0{day}T{time}:00+00:00")});
+    let given = workout("m1", 4, "08:00");
+    let new_id = (workout("m2", 4, "18:00"), workout("a", 4, "18:00"));
+    let new_id_and_time = (workout("m2", 5, "18:00"), workout("a", 5, "17:50"));
+    for (before, after) in [new_id, new_id_and_time] {
+        rig.sim.serve("workout", vec![given.clone(), before]);
+        let token = rig.call("get_workouts", week())["next_token"].take();
+        rig.sim.serve("workout", vec![given.clone(), after.clone()]);
+        assert_eq!(rig.all_rows("get_workouts", json!({"next_token": token})), [after]);
+    }
+}
+
+#[test]
+fn notes_speak_only_of_the_rows_that_are_in_the_reply() {
+    let (rig, today) = Rig::at_noon();
+    let rig = rig.with("OURA_MCP_MAX_REPLY_TOKENS", 1);
+    let activity = |day: jiff::civil::Date| json!({"id": day, "day": day, "steps": 100});
+    rig.sim.serve("daily_activity", vec![activity(today.yesterday().unwrap()), activity(today)]);
+    let pages = rig.pages("get_daily_summary", dates("yesterday", "today"));
+    assert_eq!(pages.iter().map(|page| notes(page).contains("unfinished")).collect::<Vec<_>>(), [false, true]);
+}

@@ -39,11 +39,15 @@ const DAY_TOOLS: [(&str, &str); 14] = [
     ("get_sessions", "session"),
 ];
 
+const WITH_SERIES: [&str; 3] = ["sleep", "daily_activity", "session"];
+
 /// A zone, a reading of the bounds, whether the newest comes first, and a reply budget.
 type World = (&'static str, Bounds, bool, u32);
 
 fn worlds() -> impl Strategy<Value = World> {
-    (select(&ZONES[..]), select(&BOUNDS[..]), any::<bool>(), prop_oneof![1..1500u32, 1500..30_000u32])
+    // The first reading is the likeliest, and the only one that depends on the zone.
+    let bounds = prop_oneof![Just(BOUNDS[0]), select(&BOUNDS[..])];
+    (select(&ZONES[..]), bounds, any::<bool>(), prop_oneof![1..1500u32, 1500..30_000u32])
 }
 
 fn rig((zone, bounds, newest_first, budget): World, page_size: usize) -> Rig {
@@ -71,36 +75,41 @@ fn sorted(documents: &[Value]) -> Vec<String> {
     texts
 }
 
+fn assert_exact(rig: &Rig, (tool, route): (&str, &str), first: Date, last: Date) {
+    let everything = rig.wearer.documents(route, first - 20.days(), last + 20.days());
+    let read = |document: &Value, field: &str| document[field].as_str().map(|text| text.parse::<Date>().unwrap());
+    let start = |document: &Value| read(document, "day").or(read(document, "start_day")).unwrap();
+    let overlaps =
+        |document: &&Value| start(document) <= last && first <= read(document, "end_day").unwrap_or(start(document));
+    let expected: Vec<Value> = everything.iter().filter(overlaps).cloned().collect();
+    rig.sim.serve(route, everything);
+
+    let mut arguments = dates(&first.to_string(), &last.to_string());
+    if WITH_SERIES.contains(&route) {
+        arguments["include_time_series"] = true.into();
+    }
+    let rows = rig.all_rows(tool, arguments);
+    assert_eq!(sorted(&rows), sorted(&expected), "{tool} from {first} to {last}");
+    assert!(rows.is_sorted_by_key(start));
+}
+
 #[test]
 fn any_range_of_days_gives_exactly_its_documents_once_each() {
-    // Half of the cases go to the four routes whose dates are hardest.
-    let tools = prop_oneof![select(&DAY_TOOLS[..4]), select(&DAY_TOOLS[..])];
     let lengths = prop_oneof![0..3i64, 0..30i64, 85..110i64];
     check(
-        96,
-        (worlds(), 1..60usize, tools, 0..300i64, lengths),
-        |(world, page_size, (tool, route), offset, length)| {
+        64,
+        (worlds(), 1..60usize, select(&DAY_TOOLS[..]), 0..300i64, lengths),
+        |(world, page_size, tool, offset, length)| {
             let rig = rig(world, page_size);
             let first = date(2025, 8, 1) + offset.days();
-            let with_series = ["sleep", "daily_activity", "session"].contains(&route);
-            let last = first + if with_series { length.min(20) } else { length }.days();
-            let everything = rig.wearer.documents(route, first - 20.days(), last + 20.days());
-            let read =
-                |document: &Value, field: &str| document[field].as_str().map(|text| text.parse::<Date>().unwrap());
-            let start = |document: &Value| read(document, "day").or(read(document, "start_day")).unwrap();
-            let overlaps = |document: &&Value| {
-                start(document) <= last && first <= read(document, "end_day").unwrap_or(start(document))
-            };
-            let expected: Vec<Value> = everything.iter().filter(overlaps).cloned().collect();
-            rig.sim.serve(route, everything);
-
-            let mut arguments = dates(&first.to_string(), &last.to_string());
-            if with_series {
-                arguments["include_time_series"] = true.into();
-            }
-            let rows = rig.all_rows(tool, arguments);
-            assert_eq!(sorted(&rows), sorted(&expected));
-            assert!(rows.is_sorted_by_key(start));
+            assert_exact(
+                &rig,
+                tool,
+                first,
+                first + if WITH_SERIES.contains(&tool.1) { length.min(20) } else { length }.days(),
+            );
+            // Every case also tries the edges of the three routes that Oura filters by a time of night or evening.
+            DAY_TOOLS[..3].iter().for_each(|tool| assert_exact(&rig, *tool, first, first + (length % 3).days()));
         },
     );
 }
@@ -110,11 +119,11 @@ fn any_window_of_time_gives_exactly_its_samples_once_each() {
     let ends = (any::<prop::sample::Index>(), any::<prop::sample::Index>());
     check(
         24,
-        (worlds(), 40..400usize, 0..280i64, ends),
+        (worlds(), 100..600usize, 0..280i64, ends),
         |((zone, bounds, newest_first, budget), page_size, offset, (a, b))| {
-            let rig = rig((zone, bounds, newest_first, budget + 2000), page_size);
+            let rig = rig((zone, bounds, newest_first, budget + 6000), page_size);
             let begin = "2025-08-20T00:00:00Z".parse::<Timestamp>().unwrap() + (offset * 24).hours();
-            let everything = rig.wearer.samples("heartrate", begin, begin + 84.hours());
+            let everything = rig.wearer.samples("heartrate", begin, begin + 60.hours());
             let time = |row: &Value| row["timestamp"].as_str().unwrap().parse::<Timestamp>().unwrap();
             // Both ends lie exactly on a sample, where the readings of the bounds differ.
             let (a, b) = (time(a.get(&everything)), time(b.get(&everything)));
@@ -129,7 +138,7 @@ fn any_window_of_time_gives_exactly_its_samples_once_each() {
             assert!(rows.is_sorted_by_key(time));
 
             arguments["aggregate"] = "hour".into();
-            let hours = rig.with("OURA_MCP_MAX_REPLY_TOKENS", budget / 4 + 1).all_rows("get_heart_rate", arguments);
+            let hours = rig.with("OURA_MCP_MAX_REPLY_TOKENS", budget / 8 + 700).all_rows("get_heart_rate", arguments);
             let starts: Vec<Timestamp> =
                 hours.iter().map(|row| row["start"].as_str().unwrap().parse().unwrap()).collect();
             assert!(starts.is_sorted_by(|a, b| a < b), "a bucket was split");

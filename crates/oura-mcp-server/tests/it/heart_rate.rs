@@ -112,3 +112,45 @@ fn latest_is_a_list_of_one_and_says_when_it_is_old() {
     let within = server.call("get_heart_rate", json!({"latest": true, "end_datetime": "2026-01-01"}));
     assert_eq!(column(&within, "timestamp"), json!(["2026-01-01T23:55:00Z"]));
 }
+
+#[test]
+fn days_without_samples_and_days_that_are_cut_are_named() {
+    let rig = Rig::in_zone("Asia/Tokyo");
+    rig.sim.serve(
+        "heartrate",
+        [steady_beats("2026-03-01T15:00:00Z", 1), steady_beats("2026-03-04T15:00:00Z", 1)].concat(),
+    );
+    let window = |aggregate: &str| json!({"start_datetime": "2026-03-02T12:00+09:00", "end_datetime": "2026-03-05", "aggregate": aggregate});
+    for aggregate in ["day", "hour", ""] {
+        let said: Vec<String> = rig.pages("get_heart_rate", window(aggregate)).iter().map(notes).collect();
+        assert_says(&said.concat(), &["No heart rate for 2 of ", "2026-03-03 to 2026-03-04."]);
+        assert_eq!(said.concat().contains("Only part of 2026-03-02"), aggregate == "day");
+    }
+    let empty = rig.call(
+        "get_heart_rate",
+        json!({"start_datetime": "2026-03-03T01:00+09:00", "end_datetime": "2026-03-03T02:00+09:00"}),
+    );
+    assert!(notes(&empty).starts_with("There are no samples") && empty["notes"].as_array().unwrap().len() == 1);
+}
+
+#[test]
+fn a_night_that_was_recorded_but_is_no_main_sleep_is_not_called_unworn() {
+    let rig = Rig::new();
+    let mut periods = ["long_sleep", "rest"]
+        .map(|kind| sleep(kind, kind, "2026-03-04", "2026-03-03T23:00:00Z", "2026-03-04T07:00:00Z", 24_000));
+    periods[0]["bedtime_end"] = Value::Null;
+    rig.sim.serve("sleep", periods.to_vec());
+    let said = notes(&rig.call("get_heart_rate", json!({"night": "2026-03-04"})));
+    assert!(said.contains("(unfinished)") && said.contains("(rest)") && !said.contains("not worn"), "{said}");
+    assert_says(&notes(&rig.call("get_heart_rate", json!({"night": "2026-03-05"}))), &["not worn"]);
+}
+
+#[test]
+fn minutes_are_never_taken_for_months() {
+    let rig = Rig::new();
+    assert_says(&rig.fail("get_heart_rate", json!({"start_datetime": "-30m"})), &["`start_datetime`", "-30min"]);
+    let args = rig.call("get_heart_rate", json!({"start_datetime": "-30min"}))["args"].take();
+    let [start, end] =
+        ["start_datetime", "end_datetime"].map(|name| args[name].as_str().unwrap().parse::<jiff::Timestamp>().unwrap());
+    assert_eq!(end.duration_since(start).as_secs(), 1800);
+}

@@ -47,8 +47,7 @@ fn cancelling_one_call_does_not_fail_another_that_shares_its_request() {
 
 #[test]
 fn reading_data_writes_nothing_to_disk() {
-    let rig = Rig::new();
-    let rig = Rig::with(rig, "TMPDIR", ".");
+    let rig = Rig::new().with("TMPDIR", ".");
     assert_eq!(rig.call("get_daily_summary", week())["count"], 7);
     let names = |folder| std::fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().file_name()).collect::<Vec<_>>();
     assert_eq!(names(rig.home().to_owned()), [".oura-mcp-server"]);

@@ -207,3 +207,34 @@ fn the_newest_ring_is_current_and_a_change_of_ring_is_a_caveat() {
     rig.sim.serve("ring_configuration", vec![ring("a", Value::Null), ring("b", Value::Null)]);
     assert_eq!(rig.call("get_ring_configuration", json!({}))["current_id"], Value::Null);
 }
+
+#[test]
+fn without_the_sleep_periods_the_scores_say_which_nights_are_missing() {
+    let (rig, today) = Rig::at_noon();
+    let document = |back: i64| json!({"id": back.to_string(), "day": today - back.days(), "score": 80});
+    rig.sim.serve("daily_activity", [0, 1, 2].map(document).to_vec());
+    rig.sim.serve("daily_sleep", vec![document(1)]);
+    rig.sim.add_fault(Fault::always("usercollection/sleep", Failure::Status(400)));
+    let reply = rig.call("get_daily_summary", dates("-2d", "today"));
+    assert_says(&notes(&reply), &["1 of 2 days", &(today - 2.days()).to_string(), "not synced"]);
+
+    rig.sim.add_fault(Fault::always("daily_sleep", Failure::Status(400)));
+    assert!(!notes(&rig.call("get_daily_summary", dates("-2d", "today"))).contains("No main sleep"));
+}
+
+#[test]
+fn a_document_without_its_reading_counts_as_missing() {
+    let rig = Rig::new();
+    for (route, field, missing, present) in [
+        ("daily_spo2", "spo2_percentage", json!({"average": 0.0}), json!({"average": 97.0})),
+        ("daily_sleep", "score", Value::Null, json!(80)),
+    ] {
+        rig.sim.serve(
+            route,
+            vec![json!({"day": "2026-03-02", field: missing}), json!({"day": "2026-03-03", field: present})],
+        );
+        let reply = rig.call(&format!("get_{route}"), dates("2026-03-02", "2026-03-03"));
+        assert_eq!(reply["count"], 2);
+        assert_says(&notes(&reply), &["1 of 2 days (missing, not zero): 2026-03-02."]);
+    }
+}

@@ -1,8 +1,9 @@
 //! Lists the documents of one collection over a range of days.
 
 use jiff::civil::Date;
-use oura_analysis::SleepDay;
-use oura_api::{Collection, Dating, DayRange, Document, Error, Position, Window, collection};
+use oura_analysis::{SleepDay, Spo2Day};
+use oura_api::{Collection, Dating, DayRange, Document, Error, Position, Window};
+use serde::Deserialize;
 
 use super::series;
 use crate::reply::{Expected, List, Page, Part, Reply, Row, growing};
@@ -28,7 +29,7 @@ pub(super) async fn list(
         let documents = reader.list(collection, Window::Days(part), &[]).await?;
         let mut rows = Vec::new();
         for day in documents.chunk_by(|a, b| a.day() == b.day()) {
-            let fills_day = *collection != collection::SLEEP || sleep_day(day)?.main().is_some();
+            let fills_day = has_reading(collection, day)?;
             for document in day {
                 let mut row = Row { fills_day, ..Row::of(document)? };
                 if has_series && !with_series {
@@ -46,7 +47,25 @@ pub(super) async fn list(
     };
     let parts = parts.into_iter().map(|part| (Position::of_day(part.first), read(part))).collect();
     let page = Page::read(call, list.from(), 1, parts).await?;
-    Ok(list.finish(page, series::left_out))
+    Ok(list.finish_with(page, series::left_out))
+}
+
+#[derive(Deserialize)]
+struct Headline {
+    score: Option<f64>,
+    vascular_age: Option<f64>,
+}
+
+/// Whether one day's documents hold what they are for. Oura also sends documents whose reading is null or 0.
+fn has_reading(collection: &Collection, day: &[Document]) -> Result<bool, Error> {
+    Ok(match collection.route {
+        "sleep" => sleep_day(day)?.main().is_some(),
+        "daily_spo2" => Spo2Day(views(day)?).average().is_some(),
+        "daily_sleep" | "daily_readiness" | "daily_cardiovascular_age" => {
+            views::<Headline>(day)?.iter().any(|each| each.score.or(each.vascular_age).is_some())
+        }
+        _ => !day.is_empty(),
+    })
 }
 
 /// What remains of `range` after `from`, in parts of which the first is `first_days` long.
@@ -65,5 +84,9 @@ pub(super) fn of_day(documents: &[Document], day: Date) -> &[Document] {
 }
 
 pub(super) fn sleep_day(documents: &[Document]) -> Result<SleepDay, Error> {
-    documents.iter().map(Document::view).collect::<Result<_, _>>().map(SleepDay)
+    views(documents).map(SleepDay)
+}
+
+pub(super) fn views<'a, T: Deserialize<'a>>(documents: &'a [Document]) -> Result<Vec<T>, Error> {
+    documents.iter().map(Document::view).collect()
 }

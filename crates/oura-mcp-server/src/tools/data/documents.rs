@@ -3,7 +3,7 @@
 use oura_api::{Document, Error, Window, collection};
 use serde_json::Value;
 
-use crate::reply::{List, Page, Reply, Row};
+use crate::reply::{Additions, List, Page, Reply, Row};
 use crate::request::{ArgumentError, quoted};
 use crate::tools::{Call, ToolError};
 
@@ -41,5 +41,5 @@ pub(super) async fn rings(call: &Call) -> Result<Reply, ToolError> {
     }
     let current_id: Value = current.and_then(Document::id).into();
     let rows: Vec<Row> = rings.iter().map(Row::of).collect::<Result<_, _>>()?;
-    Ok(list.finish(Page::from(rows), |_| vec![("current_id", current_id.clone())]))
+    Ok(list.finish_with(Page::from(rows), |_| Additions::field("current_id", current_id.clone())))
 }

@@ -1,5 +1,7 @@
 //! Heart rate over a window or one night, as samples or by the wearer's hours and days.
 
+use std::cmp::Ordering;
+
 use jiff::civil::Date;
 use oura_analysis::{Beat, Bucket, SleepDay, SleepPeriod, Span, buckets, measured_pulse};
 use oura_api::collection::{HEART_RATE, SLEEP};
@@ -9,7 +11,7 @@ use serde_json::json;
 
 use super::days::sleep_day;
 use super::samples::{self, LONGEST_PART_DAYS};
-use crate::reply::{List, Page, Part, Reply, Row, growing, number};
+use crate::reply::{Additions, Expected, List, Page, Part, Reply, Row, growing, number};
 use crate::request::{ArgumentError, Resolved, parse_day, resolve_times};
 use crate::source::Reader;
 use crate::tools::{Call, ToolError};
@@ -38,9 +40,8 @@ pub(super) async fn list(call: &Call) -> Result<Reply, ToolError> {
         list.arg("night", day.to_string());
         let Some(range) = night_range(call, &mut list, &reader, day).await? else {
             list.use_zone();
-            return Ok(
-                list.finish(Page::from(Vec::new()), |_| Vec::from_iter(aggregate.map(|_| ("sample_count", 0.into()))))
-            );
+            let page = Page::from(Vec::new());
+            return Ok(if aggregate.is_some() { list.finish_with(page, sample_count) } else { list.finish(page) });
         };
         // The `args` of an earlier reply hold both, and may be passed back.
         if asked.range != range && ["start_datetime", "end_datetime"].iter().any(|name| call.args.text(name).is_some())
@@ -52,6 +53,9 @@ pub(super) async fn list(call: &Call) -> Result<Reply, ToolError> {
         return samples::newest(call, list, &reader, &HEART_RATE, None).await;
     }
     let range = list.times(asked)?;
+    if !latest {
+        list.expect(Expected::Samples("heart rate"));
+    }
     match aggregate {
         Some("hour") => by(Span::Hour, call, list, &reader, range).await,
         Some(_) => by(Span::Day, call, list, &reader, range).await,
@@ -91,23 +95,20 @@ async fn night_range(
 
 fn no_night(day: Date, today: Date, periods: &SleepDay) -> String {
     let why = match day.cmp(&today) {
-        std::cmp::Ordering::Less => "the ring was probably not worn",
-        std::cmp::Ordering::Equal => {
-            "probably not synced yet. Opening the Oura app syncs it. No earlier night is last night"
-        }
-        std::cmp::Ordering::Greater => "that night is still to come, since a night is dated by the morning it ends",
+        Ordering::Less if periods.0.is_empty() => ": the ring was probably not worn",
+        Ordering::Less => "",
+        Ordering::Equal => ": probably not synced yet. Opening the Oura app syncs it. No earlier night is last night",
+        Ordering::Greater => ": that night is still to come, since a night is dated by the morning it ends",
     };
     let describe = |period: &SleepPeriod| {
         let minutes =
             period.total_sleep_duration.map_or_else(|| "?".to_owned(), |seconds| format!("{:.0}", seconds / 60.0));
-        format!("{minutes} min from {}", period.bedtime_start.as_deref().unwrap_or("?"))
+        let kind = period.bedtime_end.as_ref().map_or("unfinished", |_| period.kind.as_deref().unwrap_or("no type"));
+        format!("{minutes} min from {} ({kind})", period.bedtime_start.as_deref().unwrap_or("?"))
     };
-    let shorter: Vec<String> = periods.sleeps().take(10).map(describe).collect();
-    match shorter.is_empty() {
-        true => format!("No main sleep ended on {day}: {why}."),
-        false if day < today => format!("No main sleep ended on {day}. Shorter sleeps: {}.", shorter.join("; ")),
-        false => format!("No main sleep ended on {day}: {why}. Shorter sleeps: {}.", shorter.join("; ")),
-    }
+    let others: Vec<String> = periods.0.iter().take(10).map(describe).collect();
+    let others = if others.is_empty() { String::new() } else { format!(" Other periods: {}.", others.join("; ")) };
+    format!("No main sleep ended on {day}{why}.{others}")
 }
 
 #[derive(Deserialize)]
@@ -119,7 +120,7 @@ struct Sample {
 async fn by(
     span: Span,
     call: &Call,
-    mut list: List<'_>,
+    list: List<'_>,
     reader: &Reader<'_>,
     range: TimeRange,
 ) -> Result<Reply, ToolError> {
@@ -142,13 +143,21 @@ async fn by(
     let page = Page::read(call, list.from(), MAX_REQUESTS, parts).await?;
 
     let clock = &call.clock;
-    let whole = clock.whole_days(DayRange { first: clock.day_of(range.start), last: clock.day_of(range.end) });
-    if span == Span::Day && (whole != range || range.end > clock.now) {
-        list.note("The first or last day is incomplete, and so does not compare with the others.");
-    }
-    Ok(list.finish(page, |rows| {
-        vec![("sample_count", rows.iter().filter_map(|row| row.value["samples"].as_u64()).sum::<u64>().into())]
+    Ok(list.finish_with(page, |page| {
+        let days = page.rows.iter().filter(|_| span == Span::Day).map(|row| clock.day_of(row.position.instant()));
+        let is_cut = |day: &Date| {
+            let whole = clock.whole_days(DayRange::single(*day));
+            whole.start < range.start || whole.end > range.end.min(clock.now)
+        };
+        let cut = days
+            .filter(is_cut)
+            .map(|day| format!("Only part of {day} is covered, so it does not compare with whole days."));
+        Additions { notes: samples::note_if_empty(page).notes.into_iter().chain(cut).collect(), ..sample_count(page) }
     }))
+}
+
+fn sample_count(page: &Page) -> Additions {
+    Additions::field("sample_count", page.rows.iter().filter_map(|row| row.value["samples"].as_u64()).sum::<u64>())
 }
 
 fn row(bucket: Bucket) -> Row {

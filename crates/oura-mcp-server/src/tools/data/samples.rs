@@ -2,7 +2,7 @@
 
 use oura_api::{Collection, DayRange, Position, TimeRange, Window, collection};
 
-use crate::reply::{List, Page, Part, Reply, Row, growing};
+use crate::reply::{Additions, List, Page, Part, Reply, Row, growing};
 use crate::request::resolve_times;
 use crate::source::Reader;
 use crate::tools::{Call, ToolError};
@@ -41,7 +41,7 @@ pub(super) async fn all(
     let parts = parts(call, range, list.from(), growing(2, 1, LONGEST_PART_DAYS));
     let parts = parts.into_iter().map(|part| (Position::of_instant(part.start), read(part))).collect();
     let page = Page::read(call, list.from(), 1, parts).await?;
-    Ok(list.finish(page, |_| Vec::new()))
+    Ok(list.finish_with(page, note_if_empty))
 }
 
 /// The newest row in `range`, or of all.
@@ -69,7 +69,15 @@ pub(super) async fn newest(
             break;
         }
     }
-    Ok(list.finish(Page::from(rows), |_| Vec::new()))
+    Ok(list.finish_with(Page::from(rows), note_if_empty))
+}
+
+pub(super) fn note_if_empty(page: &Page) -> Additions {
+    let note = "There are no samples: the ring was not worn, or they have not reached Oura, which can take days.";
+    Additions {
+        notes: Vec::from_iter((page.rows.is_empty() && page.next.is_none()).then(|| note.to_owned())),
+        ..Additions::default()
+    }
 }
 
 /// What remains of `range` after `from`, cut at the wearer's midnights so that no hour or day is in two parts.

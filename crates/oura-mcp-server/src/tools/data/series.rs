@@ -2,7 +2,7 @@
 
 use serde_json::Value;
 
-use crate::reply::Row;
+use crate::reply::{Additions, Page};
 
 const FIELD: &str = "omitted_time_series";
 
@@ -28,9 +28,9 @@ pub(super) fn leave_out(document: &mut Value) {
     }
 }
 
-/// The envelope's field that names every series left out of `rows`, if there are any.
-pub(super) fn left_out(rows: &[Row]) -> Vec<(&'static str, Value)> {
-    let names = rows.iter().filter_map(|row| row.value[FIELD].as_array()).flatten().filter_map(Value::as_str);
+/// The envelope's field that names every series left out of `page`, if there are any.
+pub(super) fn left_out(page: &Page) -> Additions {
+    let names = page.rows.iter().filter_map(|row| row.value[FIELD].as_array()).flatten().filter_map(Value::as_str);
     let names: std::collections::BTreeSet<&str> = names.collect();
-    if names.is_empty() { Vec::new() } else { vec![(FIELD, names.into_iter().collect())] }
+    if names.is_empty() { Additions::default() } else { Additions::field(FIELD, Vec::from_iter(names)) }
 }

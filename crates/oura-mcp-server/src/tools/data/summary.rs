@@ -3,12 +3,12 @@
 use futures::future::join_all;
 use jiff::civil::Date;
 use oura_analysis::{Spo2Day, measured_pulse};
-use oura_api::{Collection, DayRange, Document, Documents, Error, Position, Window, collection as oura};
+use oura_api::{Collection, DayRange, Document, Documents, Error, Position, Window, add_days, collection as oura};
 use serde_json::{Map, Value, json};
 
-use super::days::{of_day, parts, sleep_day};
+use super::days::{of_day, parts, sleep_day, views};
 use crate::advice;
-use crate::reply::{Expected, List, Page, Part, Reply, Row, number};
+use crate::reply::{Additions, Expected, List, Page, Part, Reply, Row, number};
 use crate::source::Reader;
 use crate::tools::{Call, ToolError};
 
@@ -69,14 +69,19 @@ pub(super) async fn list(call: &Call) -> Result<Reply, ToolError> {
     let parts = parts.into_iter().map(|part| (Position::of_day(part.first), read(reader, part))).collect();
     let page = Page::read(call, list.from(), 1, parts).await?;
 
-    let sleep_failed = page.extras.iter().flat_map(|failures| &failures.1).any(|(failed, _)| **failed == oura::SLEEP);
-    list.expect(Expected::Nightly(if sleep_failed { "data" } else { "main sleep" }));
-    let today = call.clock.today();
-    if page.rows.iter().any(|row| row.position.day() == today && !row.value["steps"].is_null()) {
-        list.note(format!("Today ({today}) is unfinished, so its activity and stress will grow."));
+    let failed = |collection: &Collection, part: &Failures| part.1.iter().any(|(failed, _)| *failed == collection);
+    // With neither sleep periods nor sleep scores, nothing can be said about which nights are missing.
+    if !page.extras.iter().any(|part| failed(&oura::SLEEP, part) && failed(&oura::DAILY_SLEEP, part)) {
+        list.expect(Expected::Nightly("main sleep"));
     }
-    let unavailable = unavailable(&page.extras);
-    Ok(list.finish(page, |_| Vec::from_iter(unavailable.clone().map(|routes| ("unavailable", routes)))))
+    let today = call.clock.today();
+    Ok(list.finish_with(page, |page| {
+        let mut additions = unavailable(page).map(|routes| Additions::field("unavailable", routes)).unwrap_or_default();
+        if page.rows.iter().any(|row| row.position.day() == today && !row.value["steps"].is_null()) {
+            additions.notes.push(format!("Today ({today}) is unfinished, so its activity and stress will grow."));
+        }
+        additions
+    }))
 }
 
 async fn read(reader: &Reader<'_>, range: DayRange) -> Result<Part<Failures>, Error> {
@@ -109,12 +114,13 @@ fn row(day: Date, lists: &[Result<Documents, Error>]) -> Result<Option<Row>, Err
         row.local_moment = documents.iter().rev().find_map(Document::local_moment).or(row.local_moment);
         if **collection == oura::SLEEP {
             let periods = sleep_day(documents)?;
-            row.fills_day = list.is_err() || periods.main().is_some();
+            // Where the periods could not be read, a sleep score shows that there was a night.
+            row.fills_day = if list.is_ok() { periods.main().is_some() } else { !row.value["sleep_score"].is_null() };
             row.value["total_sleep_24h_seconds"] = periods.total_seconds().map(|seconds| number(seconds, 0)).into();
             row.value["main_sleep"] =
                 periods.main_or_longest().map(|index| main_sleep(&documents[index])).transpose()?.into();
         } else if **collection == oura::DAILY_SPO2 {
-            let spo2 = Spo2Day(documents.iter().map(Document::view).collect::<Result<_, _>>()?);
+            let spo2 = Spo2Day(views(documents)?);
             row.value["spo2_average"] = spo2.average().map(|average| number(average, 3)).into();
             row.value["breathing_disturbance_index"] =
                 spo2.breathing_disturbance_index().map(|index| number(index, 1)).into();
@@ -127,7 +133,7 @@ fn row(day: Date, lists: &[Result<Documents, Error>]) -> Result<Option<Row>, Err
 
 /// Should a day have two documents, each field comes from the last that has it.
 fn copy(copied: Copied, documents: &[Document]) -> Result<Map<String, Value>, Error> {
-    let documents: Vec<Value> = documents.iter().map(Document::view).collect::<Result<_, _>>()?;
+    let documents: Vec<Value> = views(documents)?;
     let value = |field: &str| documents.iter().rev().map(|document| &document[field]).find(|value| !value.is_null());
     Ok(copied.iter().map(|(name, field)| ((*name).to_owned(), value(field).cloned().into())).collect())
 }
@@ -143,14 +149,18 @@ fn main_sleep(document: &Document) -> Result<Value, Error> {
 }
 
 /// Route to reason, with the days concerned where a route failed for only some of them.
-fn unavailable(parts: &[Failures]) -> Option<Value> {
+fn unavailable(page: &Page<Failures>) -> Option<Value> {
+    // Parts, and days of a part, can have been read that the reply has no room for.
+    let end = page.next.as_ref().filter(|_| page.extras.len() > 1).map_or(Date::MAX, |next| add_days(next.day(), -1));
+    let parts: Vec<&Failures> = page.extras.iter().filter(|part| part.0.first <= end).collect();
     let reason = |collection: &Collection| {
         let failed = parts.iter().filter_map(|Failures(range, failures)| {
             failures.iter().find(|(failed, _)| *failed == collection).map(|(_, error)| (range, error))
         });
         let failed: Vec<(&DayRange, &Error)> = failed.collect();
         let explained = advice::explain(failed.first()?.1);
-        let days: Vec<String> = failed.iter().map(|(range, _)| format!("{} to {}", range.first, range.last)).collect();
+        let days: Vec<String> =
+            failed.iter().map(|(range, _)| format!("{} to {}", range.first, range.last.min(end))).collect();
         Some(if failed.len() == parts.len() { explained } else { format!("For {}: {explained}", days.join(", ")) })
     };
     let routes =
