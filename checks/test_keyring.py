@@ -8,6 +8,8 @@ from contextlib import ExitStack
 
 import pytest
 
+from rig import SERVER
+
 ENTRY = "'com.mcp.oura-mcp-server', 'oura-oauth-session'"
 BUS = """<busconfig><type>session</type><listen>{address}</listen><policy context="default">
 <allow send_destination="*"/><allow receive_sender="*"/><allow own="*"/></policy></busconfig>"""
@@ -24,13 +26,17 @@ def stored(rig):
     return json.loads(python_keyring(rig, f"get_password({ENTRY})") or "null")
 
 
+def wait_until(condition):
+    for _ in range(1500):
+        if condition():
+            return
+        time.sleep(0.02)
+    pytest.fail("waited in vain")
+
+
 def wait_for_service(rig, present):
     ask = ["dbus-send", "--print-reply", "--dest=org.freedesktop.DBus", "/", "org.freedesktop.DBus.ListNames"]
-    for _ in range(600):
-        if (b"org.freedesktop.secrets" in subprocess.run(ask, env=rig.env, capture_output=True).stdout) == present:
-            return
-        time.sleep(0.05)
-    pytest.fail("gnome-keyring did not start or stop")
+    wait_until(lambda: (b"freedesktop.secrets" in subprocess.check_output(ask, env=rig.env)) == present)
 
 
 @pytest.fixture
@@ -124,10 +130,43 @@ def test_a_keyring_that_reads_but_cannot_write_falls_back_to_the_file(rig, start
     assert rig.call("get_personal_info")["age"] == 38
 
 
-def test_a_locked_keyring_is_not_called_signed_out(rig, start_keyring):
+def test_a_locked_keyring_with_pythons_session_is_not_called_signed_out(rig, start_keyring):
     daemon = start_keyring("--unlock")
-    rig.log_in()
+    python_keyring(rig, f"set_password({ENTRY}, sys.stdin.read())", json.dumps(rig.session))
     daemon.terminate()
     start_keyring()
-    error = rig.run("call", "get_personal_info").stderr
-    assert "keyring" in error and "not signed in" not in error.lower()
+    for command in [["call", "get_personal_info"], ["login", "--logout"]]:
+        ended = rig.run(*command)
+        assert ended.returncode == 1 and "keyring is unreachable" in ended.stderr
+
+
+def test_an_entry_that_could_not_be_removed_never_comes_back_to_life(rig, start_keyring):
+    start_keyring("--unlock")
+    rig.log_in()
+    bare = {"OURA_MCP_SESSION_STORE": "file", "DBUS_SESSION_BUS_ADDRESS": f"unix:path={rig.home}/none"}
+    assert "may hold an earlier session" in rig.log_in(**bare)
+    assert "stored in the file" in rig.run("call", "get_personal_info", OURA_MCP_SESSION_STORE="keyring").stderr
+
+    ended = rig.run("login", "--logout", **bare)
+    assert ended.returncode == 1 and "may hold an earlier session" in ended.stderr
+    for store in ["auto", "keyring"]:
+        assert "Not signed in" in rig.run("call", "get_personal_info", OURA_MCP_SESSION_STORE=store).stderr
+    assert rig.run("login", "--logout").returncode == 0 and stored(rig) is None
+
+
+def test_a_keyring_that_dies_during_a_refresh_does_not_take_the_session_with_it(rig, start_keyring):
+    daemon = start_keyring("--unlock")
+    python_keyring(rig, f"set_password({ENTRY}, sys.stdin.read())", json.dumps(rig.session | {"expires_at": 1}))
+    rig.change(token_latency_ms=2000)
+    ledger = rig.session_file.with_name("store.json")
+    with subprocess.Popen([SERVER, "call", "get_personal_info"], env=rig.env, stdout=subprocess.DEVNULL) as call:
+        wait_until(lambda: ledger.exists() and "sent" in ledger.read_text())
+        daemon.terminate()
+    assert call.returncode == 0
+    status = rig.call("check_auth_status")
+    assert status["storage"] == "file" and "earlier session" in status["notes"][0]
+
+    start_keyring("--unlock")
+    rig.change(token_latency_ms=0, faults=[{"path": "personal_info", "failure": {"status": 401}, "times": 1}])
+    assert rig.call("get_personal_info")["age"] == 38
+    assert stored(rig) is None

@@ -1,7 +1,6 @@
 //! Reads Oura's collections: one `Client` for the process, and one `Connection` for each call made on it.
 
-use std::collections::HashSet;
-use std::sync::{Arc, PoisonError};
+use std::sync::Arc;
 use std::time::Duration;
 
 use futures::future::try_join_all;
@@ -32,8 +31,6 @@ pub struct Client {
     cache: Cache,
     permits: Semaphore,
     patience: Duration,
-    /// Routes that refused a token fresh from a refresh. Refreshing again on every call would not help.
-    refused_fresh: std::sync::Mutex<HashSet<(&'static str, String)>>,
 }
 
 impl Client {
@@ -46,7 +43,7 @@ impl Client {
         patience: Duration,
     ) -> Self {
         let (origin, cache, permits) = (endpoints.api.clone(), Cache::new(cache_life), Semaphore::new(MAX_REQUESTS));
-        Self { origin, http, keeper, cache, permits, patience, refused_fresh: Default::default() }
+        Self { origin, http, keeper, cache, permits, patience }
     }
 
     /// Reads the stored session afresh, so that a login or logout elsewhere counts from the next call.
@@ -58,10 +55,6 @@ impl Client {
         let account = access.as_ref().ok().map(Access::fingerprint);
         self.cache.keep_only(account.as_deref()).await;
         Ok(Connection { client: self, account, access: Some((keeper, Mutex::new(Ok(access?)))), progress })
-    }
-
-    fn refused_fresh(&self) -> std::sync::MutexGuard<'_, HashSet<(&'static str, String)>> {
-        self.refused_fresh.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }
 
@@ -145,7 +138,7 @@ impl Connection<'_> {
         loop {
             let mut url = self.url(route, None);
             url.query_pairs_mut().extend_pairs(query).extend_pairs(token.map(|token| ("next_token", token)));
-            token = match self.get(route, &url, |body| Page::parse(route, body)).await {
+            token = match self.get(&url, |body| Page::parse(route, body)).await {
                 Err(Error::NotFound) => {
                     return Err(Error::Refused { status: 404, detail: format!("no route {route}.") });
                 }
@@ -162,7 +155,7 @@ impl Connection<'_> {
             let object = serde_json::from_slice::<Map<String, Value>>(body).ok().filter(|object| !object.is_empty());
             object.ok_or(Error::Unreadable { route, problem: "it is not a document" })
         };
-        self.get(route, &self.url(route, id), parse).await
+        self.get(&self.url(route, id), parse).await
     }
 
     fn url(&self, route: &str, id: Option<&str>) -> Url {
@@ -175,12 +168,7 @@ impl Connection<'_> {
     }
 
     /// One request, with its retries and at most one refresh for a 401.
-    async fn get<T>(
-        &self,
-        route: &'static str,
-        url: &Url,
-        parse: impl Fn(&[u8]) -> Result<T, Error>,
-    ) -> Result<T, Error> {
+    async fn get<T>(&self, url: &Url, parse: impl Fn(&[u8]) -> Result<T, Error>) -> Result<T, Error> {
         let mut refused = None;
         let mut attempt = 0;
         loop {
@@ -194,13 +182,12 @@ impl Connection<'_> {
                     self.progress.advance();
                     return Ok(value);
                 }
+                (Err(Error::Unauthorized), Some(access)) if refused.is_none() => refused = Some(access),
                 (Err(Error::Unauthorized), Some(access)) => {
-                    let (mut hopeless, key) = (self.client.refused_fresh(), (route, access.fingerprint()));
-                    if refused.is_some() || hopeless.contains(&key) {
-                        hopeless.insert(key);
-                        return Err(Error::Unauthorized);
+                    if let Some((keeper, _)) = &self.access {
+                        keeper.note_futile(&access).await;
                     }
-                    refused = Some(access);
+                    return Err(Error::Unauthorized);
                 }
                 (Err(error), _) => {
                     attempt += 1;
@@ -227,6 +214,9 @@ impl Connection<'_> {
             Some(refused) if refused.is(&current) => keeper.renew(current).await,
             _ => keeper.renew_if_due(current).await,
         };
-        Ok(Some(shared.clone()?))
+        match shared.clone()? {
+            same if refused.is_some_and(|refused| refused.is(&same)) => Err(Error::Unauthorized),
+            access => Ok(Some(access)),
+        }
     }
 }

@@ -45,18 +45,25 @@ enum SessionStore {
 #[command(next_help_heading = "Data")]
 pub struct DataFlags {
     /// Where the data comes from: api, sandbox or demo [default: api] [env: OURA_MCP_SOURCE]
-    #[arg(long, global = true)]
+    #[arg(long)]
     source: Option<String>,
     /// Short for --source demo: an invented wearer, with no sign-in and no network
-    #[arg(long, global = true, conflicts_with = "source")]
+    #[arg(long, conflicts_with = "source")]
     demo: bool,
     /// The wearer's IANA time zone, such as Europe/Helsinki [default: this machine's] [env: OURA_MCP_TIMEZONE]
-    #[arg(long, global = true, value_name = "ZONE")]
+    #[arg(long, value_name = "ZONE")]
     timezone: Option<String>,
 }
 
-#[cfg(test)]
 impl DataFlags {
+    /// These flags, with `other` for the settings that they leave out.
+    pub fn or(self, other: Self) -> Self {
+        let (source, demo) =
+            if self.source.is_some() || self.demo { (self.source, self.demo) } else { (other.source, other.demo) };
+        Self { source, demo, timezone: self.timezone.or(other.timezone) }
+    }
+
+    #[cfg(test)]
     pub fn demo() -> Self {
         Self { source: None, demo: true, timezone: None }
     }

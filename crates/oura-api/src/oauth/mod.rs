@@ -1,12 +1,14 @@
 //! Oura's OAuth: the consent address and its answer, and the two form posts that get tokens.
 
 mod consent;
+mod refresh;
 mod token;
 
 use secrecy::SecretString;
 
 pub use consent::{Code, Consent, RedirectError};
-pub(crate) use token::refresh;
+pub use refresh::Setback;
+pub(crate) use refresh::{RefreshError, refresh};
 pub use token::{Refusal, TokenError, Tokens};
 
 /// The API application that a user registered with Oura.

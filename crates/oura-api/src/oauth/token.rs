@@ -10,7 +10,7 @@ use super::{Application, error_code};
 use crate::{Http, http};
 
 /// Generous, because giving up on a refresh that Oura has acted on loses the session.
-const PATIENCE: Duration = Duration::from_secs(30);
+const PATIENCE: Duration = Duration::from_secs(55);
 /// Assumed when Oura does not say. It is the shorter of the two lifetimes seen, and a 401 corrects it anyway.
 const DEFAULT_SECONDS: f64 = 86_400.0;
 
@@ -42,9 +42,12 @@ pub enum Refusal {
 pub enum TokenError {
     #[error("Oura refused: {0}.")]
     Refused(Refusal),
-    /// The request was not delivered, so nothing was spent.
+    /// The request was not delivered or not acted on, so nothing was spent.
     #[error("{0}")]
     Unreachable(String),
+    /// With the seconds to wait, if Oura named them.
+    #[error("Oura's rate limit has been reached (429).")]
+    RateLimited(Option<u64>),
     /// There is no telling whether Oura acted on the request.
     #[error("{0}")]
     Inconclusive(String),
@@ -62,7 +65,7 @@ pub(super) async fn request(
     };
     let credentials = [("client_id", application.id.as_str()), ("client_secret", application.secret.expose_secret())];
     let post = http.client(url).map_err(failed)?.post(url.clone()).form(&[grant, &credentials].concat());
-    let response = http::send(post.timeout(2 * PATIENCE), PATIENCE).await.map_err(failed)?;
+    let response = http::send(post.timeout(PATIENCE), PATIENCE).await.map_err(failed)?;
     let body: Value = serde_json::from_slice(&response.body).unwrap_or_default();
     let text = |name: &str| body[name].as_str().filter(|text| !text.is_empty());
     match (response.status, text("access_token")) {
@@ -78,6 +81,9 @@ pub(super) async fn request(
             url: url.clone(),
         }),
         (200, None) => Err(TokenError::Inconclusive("Oura's answer holds no token.".to_owned())),
+        (400 | 401, _) if matches!(text("error"), Some("temporarily_unavailable" | "server_error")) => {
+            Err(TokenError::Unreachable("Oura's token endpoint is unavailable.".to_owned()))
+        }
         (status @ (400 | 401), _) => Err(TokenError::Refused(match text("error") {
             _ if [text("error"), text("error_description")].into_iter().flatten().any(mentions_redirect)
                 && grant.iter().any(|(name, _)| *name == "redirect_uri")
@@ -90,6 +96,7 @@ pub(super) async fn request(
             Some("invalid_grant") => Refusal::Grant,
             other => Refusal::Other(other.and_then(error_code).unwrap_or_else(|| format!("status {status}"))),
         })),
+        (429, _) => Err(TokenError::RateLimited(response.retry_after)),
         // A firewall's block or a missing page is no verdict on the sign-in, and spends nothing.
         (status @ 300..=499, _) => Err(TokenError::Unreachable(format!("Oura's token endpoint answered {status}."))),
         (status, _) => Err(TokenError::Inconclusive(format!("Oura's token endpoint answered {status}."))),
@@ -98,37 +105,4 @@ pub(super) async fn request(
 
 pub(super) fn mentions_redirect(text: &str) -> bool {
     text.to_ascii_lowercase().contains("redirect")
-}
-
-/// Spends `token` at the first of `urls` that takes it. `proven` is an endpoint known to serve this application.
-pub(crate) async fn refresh(
-    http: &Http,
-    urls: &[Url],
-    proven: Option<&str>,
-    application: &Application,
-    token: &SecretString,
-) -> Result<Tokens, TokenError> {
-    let grant = [("grant_type", "refresh_token"), ("refresh_token", token.expose_secret())];
-    let mut refusal = None;
-    let mut passing = None;
-    let mut settled = false;
-    for url in urls {
-        match request(http, url, application, &grant).await {
-            Ok(tokens) => return Ok(tokens),
-            Err(TokenError::Refused(reason)) => {
-                settled |= reason == Refusal::Grant && proven == Some(url.as_str());
-                if matches!(refusal, None | Some(Refusal::Other(_))) {
-                    refusal = Some(reason);
-                }
-            }
-            Err(error @ TokenError::Unreachable(_)) => passing = passing.or(Some(error)),
-            // The token may be spent, and sending it to the other endpoint would then count as reuse.
-            Err(error @ TokenError::Inconclusive(_)) => {
-                passing = Some(error);
-                break;
-            }
-        }
-    }
-    // A refusal may only mean "wrong endpoint", so it stands when the other has refused too, or is known to be wrong.
-    Err(passing.filter(|_| !settled).unwrap_or_else(|| TokenError::Refused(refusal.unwrap_or(Refusal::Grant))))
 }

@@ -8,8 +8,8 @@ use std::time::{Duration, Instant};
 use super::SessionError;
 
 const LOCK_FILE: &str = "session.lock";
-/// Long enough for another process to wait out a token endpoint and a keyring.
-const LOCK_PATIENCE: Duration = Duration::from_secs(90);
+/// Long enough for another process to wait out both token endpoints and a keyring.
+const LOCK_PATIENCE: Duration = Duration::from_secs(180);
 const LOCK_POLL: Duration = Duration::from_millis(15);
 
 /// Proof of holding the lock. The system releases it however the process ends.
@@ -55,6 +55,7 @@ impl Folder {
     /// A reader sees the old content or the new, even after a crash or a power cut.
     pub fn write(&self, _: &Lock, name: &str, content: &[u8]) -> Result<(), SessionError> {
         let (path, draft) = (self.0.join(name), self.draft(name));
+        make_private(&self.0);
         let written = remove_if_present(&draft).and_then(|_| {
             let mut file = private_file().create_new(true).open(&draft)?;
             file.write_all(content)?;
@@ -112,21 +113,25 @@ fn private_file() -> OpenOptions {
     options
 }
 
-#[cfg(unix)]
+/// On Windows, a folder in the user's profile inherits rights that admit only its owner.
 fn create_private_folder(path: &Path) -> io::Result<()> {
-    use std::os::unix::fs::{DirBuilderExt, PermissionsExt};
+    let mut builder = fs::DirBuilder::new();
+    #[cfg(unix)]
+    std::os::unix::fs::DirBuilderExt::mode(&mut builder, 0o700);
+    builder.recursive(true).create(path)
+}
 
-    fs::DirBuilder::new().recursive(true).mode(0o700).create(path)?;
-    // A sticky folder such as /tmp is meant to be shared, and a mounted one may not be ours to change.
-    let mode = fs::metadata(path)?.permissions().mode();
+/// For a folder that was there already. A sticky one such as /tmp is meant to be shared, and a mounted one may not be
+/// ours to change.
+#[cfg(unix)]
+fn make_private(path: &Path) {
+    use std::os::unix::fs::PermissionsExt;
+
+    let mode = fs::metadata(path).map_or(0, |metadata| metadata.permissions().mode());
     if mode & 0o077 != 0 && mode & 0o1000 == 0 {
         let _ = fs::set_permissions(path, fs::Permissions::from_mode(mode & 0o700));
     }
-    Ok(())
 }
 
-/// A folder in a Windows profile inherits rights that admit only its owner.
 #[cfg(not(unix))]
-fn create_private_folder(path: &Path) -> io::Result<()> {
-    fs::create_dir_all(path)
-}
+fn make_private(_: &Path) {}

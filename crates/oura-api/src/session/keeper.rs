@@ -4,22 +4,27 @@
 //! reading the store again, in a task that no caller can cancel and that the process waits for before it ends.
 
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::time::Duration;
 
 use secrecy::{ExposeSecret, SecretString};
 use tokio_util::sync::CancellationToken;
 use tokio_util::task::TaskTracker;
 
 use super::folder::Lock;
-use super::ledger::{Attempt, Ledger, Outcome, Store};
+use super::ledger::{Attempt, Ledger, Outcome};
 use super::record::Session;
 use super::vault::{Stored, Vault};
 use super::{SessionError, fingerprint, now};
-use crate::{Endpoints, Http, Scopes, TokenError, Tokens, oauth};
+use crate::oauth::{self, RefreshError};
+use crate::{Endpoints, Http, Setback, Tokens};
 
 /// A token is renewed this many seconds before it expires, or with a quarter of its life left if that is less.
 const MARGIN_SECONDS: f64 = 120.0;
 /// A rejected session is kept and offered again this seldom, in case the fault was Oura's.
 const REJECTION_SECONDS: f64 = 3600.0;
+/// After a refresh that did not cure a 401, another 401 causes no refresh for this long.
+pub(super) const FUTILE_SECONDS: f64 = 300.0;
+const SAVE_INTERVAL: Duration = Duration::from_secs(5);
 
 #[derive(Clone, Debug)]
 pub(crate) struct Access {
@@ -30,7 +35,7 @@ pub(crate) struct Access {
 }
 
 impl Access {
-    fn of(session: &Session, ledger: &Ledger) -> Self {
+    pub(super) fn of(session: &Session, ledger: &Ledger) -> Self {
         let expires_at = session.expires_at.unwrap_or(f64::INFINITY);
         let margin = ledger.token_seconds.map_or(MARGIN_SECONDS, |seconds| MARGIN_SECONDS.min(seconds / 4.0));
         Self {
@@ -48,19 +53,6 @@ impl Access {
     pub fn fingerprint(&self) -> String {
         fingerprint(self.token.expose_secret().as_bytes())
     }
-}
-
-/// A stored session, without its secrets.
-#[derive(Clone, Debug)]
-pub struct Status {
-    pub store: Store,
-    pub client_id: String,
-    /// Nothing, if Oura did not say.
-    pub scopes: Option<Scopes>,
-    /// Negative once the access token has expired.
-    pub expires_in_seconds: Option<i64>,
-    /// `Rejected`, or why an interrupted refresh could not be cleared up.
-    pub problem: Option<SessionError>,
 }
 
 /// Tokens that Oura gave and the store would not take. They are all that is left of the session.
@@ -91,39 +83,20 @@ impl Keeper {
         &self.vault
     }
 
+    pub fn is_renewing(&self) -> bool {
+        !self.renewals.is_empty()
+    }
+
     /// Starts no more refreshes, and waits until a running one has been saved. Call it before the process ends.
-    pub async fn close(&self) {
+    pub async fn close(&self) -> Result<(), SessionError> {
         self.closing.cancel();
         self.renewals.close();
         self.renewals.wait().await;
-        let _ = self.save_unsaved().await;
-    }
-
-    /// Asks Oura only if a refresh was cut off, since nothing else can tell whether that spent the token.
-    pub async fn status(self: &Arc<Self>) -> Result<Status, SessionError> {
-        let mut stored = self.load().await?;
-        let outcome =
-            |stored: &Stored| stored.ledger.attempt_for(&stored.session).map(|attempt| attempt.outcome.clone());
-        let mut problem = None;
-        if matches!(outcome(&stored), Some(Outcome::Sent | Outcome::Inconclusive(_))) {
-            problem = self.renew(Access::of(&stored.session, &stored.ledger)).await.err();
-            stored = self.load().await?;
-        }
-        if let Some(Outcome::Rejected(reason)) = outcome(&stored) {
-            problem = Some(SessionError::Rejected(reason));
-        }
-        Ok(Status {
-            store: stored.store,
-            scopes: stored.session.scopes(),
-            expires_in_seconds: stored.session.expires_at.map(|expiry| (expiry - now()) as i64),
-            client_id: stored.session.application.id,
-            problem,
-        })
+        self.save_unsaved().await
     }
 
     /// The stored access token, renewed first if it is about to expire.
     pub(crate) async fn access(self: &Arc<Self>) -> Result<Access, SessionError> {
-        let _ = self.save_unsaved().await;
         let Stored { session, ledger, .. } = self.load().await?;
         let access = Access::of(&session, &ledger);
         match ledger.attempt_for(&session) {
@@ -132,69 +105,111 @@ impl Keeper {
         }
     }
 
+    /// A token that still works is used if its renewal is slow or fails.
     pub(crate) async fn renew_if_due(self: &Arc<Self>, access: Access) -> Result<Access, SessionError> {
         if now() < access.renew_at {
             return Ok(access);
         }
-        match self.renew(access.clone()).await {
-            Err(SessionError::RefreshFailed(_) | SessionError::File { .. }) if now() < access.expires_at => {
-                Ok(Access { renew_at: access.expires_at, ..access })
+        if now() < access.expires_at {
+            match self.renew_within(access.clone(), self.vault.patience() / 3).await {
+                Err(SessionError::RefreshFailed(_) | SessionError::File { .. }) => {}
+                settled => return settled,
             }
-            other => other,
+            if now() < access.expires_at {
+                return Ok(Access { renew_at: access.expires_at, ..access });
+            }
+        }
+        self.renew(access).await
+    }
+
+    /// A token in place of `stale`: one that another process has stored, or else a new one. It is `stale` again if
+    /// refreshing has just proved futile.
+    pub(crate) async fn renew(self: &Arc<Self>, stale: Access) -> Result<Access, SessionError> {
+        self.renew_within(stale, 2 * self.vault.patience()).await
+    }
+
+    /// Records that Oura refused `access` straight after a renewal, so that no process renews again for that.
+    pub(crate) async fn note_futile(&self, access: &Access) {
+        if let Ok(Some(lock)) = self.vault.try_lock()
+            && let Ok(stored) = self.load().await
+            && Access::of(&stored.session, &stored.ledger).is(access)
+            && stored.ledger.attempt_for(&stored.session).is_none()
+        {
+            let _ = self.record(&lock, &stored.ledger, stored.session.fingerprint(), Outcome::Futile);
         }
     }
 
-    /// A token in place of `stale`: one that another process has stored, or else a new one.
-    pub(crate) async fn renew(self: &Arc<Self>, stale: Access) -> Result<Access, SessionError> {
-        let (keeper, asked_at) = (self.clone(), now());
-        let renewal = self.renewals.spawn(async move { keeper.renew_under_lock(&stale, asked_at).await });
-        renewal.await.unwrap_or_else(|_| Err(SessionError::RefreshFailed("This program failed.".to_owned())))
+    /// The caller waits no longer than `patience`. A renewal that has the lock by then goes on without it.
+    async fn renew_within(self: &Arc<Self>, stale: Access, patience: Duration) -> Result<Access, SessionError> {
+        let (keeper, asked_at, abandoned) = (self.clone(), now(), self.closing.child_token());
+        let _abandon = abandoned.clone().drop_guard();
+        let renewal = self.renewals.spawn(async move { keeper.renew_under_lock(&stale, asked_at, &abandoned).await });
+        match tokio::time::timeout(patience, renewal).await {
+            Ok(Ok(outcome)) => outcome,
+            Ok(Err(_)) => Err(failed("This program crashed.")),
+            Err(_) => Err(failed("Oura's token endpoint has not answered yet.")),
+        }
     }
 
-    async fn renew_under_lock(&self, stale: &Access, asked_at: f64) -> Result<Access, SessionError> {
+    async fn renew_under_lock(
+        self: &Arc<Self>,
+        stale: &Access,
+        asked_at: f64,
+        abandoned: &CancellationToken,
+    ) -> Result<Access, SessionError> {
         let waiting = async {
             let turn = self.turn.lock().await;
             let lock = self.vault.lock().await?;
             Ok((turn, lock, self.load().await?))
         };
-        let stopping = || SessionError::RefreshFailed("The server is stopping.".to_owned());
-        let held = self.closing.run_until_cancelled(waiting).await.filter(|_| !self.closing.is_cancelled());
-        let (_turn, lock, stored) = held.ok_or_else(stopping).flatten()?;
+        let held = abandoned.run_until_cancelled(waiting).await.filter(|_| !abandoned.is_cancelled());
+        let (_turn, lock, stored) = held.ok_or_else(|| failed("The server is stopping.")).flatten()?;
 
         let current = Access::of(&stored.session, &stored.ledger);
         if current.login != stale.login {
             return Err(SessionError::Changed);
         }
-        match stored.ledger.attempt_for(&stored.session).map(|attempt| (&attempt.outcome, attempt.at)) {
-            Some((Outcome::Rejected(reason), at)) if (now() - at).abs() < REJECTION_SECONDS => {
+        let replaced = !current.is(stale) && now() < current.expires_at;
+        match stored.ledger.attempt_for(&stored.session).map(|attempt| (&attempt.outcome, attempt)) {
+            Some((Outcome::Rejected(reason), attempt)) if attempt.age() < REJECTION_SECONDS => {
                 Err(SessionError::Rejected(reason.clone()))
             }
-            _ if !current.is(stale) && now() < current.expires_at => Ok(current),
-            // Whoever held the lock has just tried. Everyone who queued behind them shares their answer.
-            Some((Outcome::Unreachable(cause) | Outcome::Inconclusive(cause), at))
-                if (asked_at..=now()).contains(&at) =>
-            {
-                Err(SessionError::RefreshFailed(cause.clone()))
+            _ if replaced => Ok(current),
+            Some((Outcome::Futile, attempt)) if attempt.age() < FUTILE_SECONDS && now() < current.renew_at => {
+                Ok(current)
             }
-            _ => self.refresh(&lock, stored).await,
+            Some((Outcome::Unsaved, _)) => Err(SessionError::UnsavedElsewhere),
+            Some((Outcome::Failed(setback), attempt)) => {
+                let setback = attempt.remaining(setback);
+                // Everyone who queued behind a failure shares it. Whoever sat out a long silence gets a try of their own.
+                let shared = (0.0..self.vault.patience().as_secs_f64()).contains(&(attempt.at - asked_at));
+                match shared || setback.wait_seconds.is_some() {
+                    true => Err(SessionError::RefreshFailed(setback)),
+                    false => self.refresh(&lock, stored, setback.unanswered.as_deref()).await,
+                }
+            }
+            _ => self.refresh(&lock, stored, None).await,
         }
     }
 
-    async fn refresh(&self, lock: &Lock, stored: Stored) -> Result<Access, SessionError> {
+    /// `unanswered` is an endpoint that gave no clear answer last time.
+    async fn refresh(
+        self: &Arc<Self>,
+        lock: &Lock,
+        stored: Stored,
+        unanswered: Option<&str>,
+    ) -> Result<Access, SessionError> {
         let Stored { session, ledger, .. } = &stored;
-        let record = |outcome| {
-            let refresh = Some(Attempt { session: session.fingerprint(), at: now(), outcome });
-            self.vault.write_ledger(lock, &Ledger { refresh, ..ledger.clone() })
-        };
         // This also proves that the folder can be written, while the token is still unspent.
-        record(Outcome::Sent)?;
+        self.record(lock, ledger, session.fingerprint(), Outcome::Sent)?;
         let proven = ledger.token_url.as_deref();
-        let urls = self.endpoints.token_urls(proven);
+        let mut urls = self.endpoints.token_urls(proven);
+        urls.sort_by_key(|url| Some(url.as_str()) == unanswered && unanswered != proven);
         let answer = oauth::refresh(&self.http, &urls, proven, &session.application, &session.refresh_token).await;
 
         // The Python server takes no lock, so it may have renewed, replaced or removed the session meanwhile.
         match self.load().await {
-            Err(SessionError::SignedOut) => return Err(SessionError::SignedOut),
+            Err(error) if error.is_signed_out() => return Err(error),
             Ok(other) if other.session.fingerprint() != session.fingerprint() => {
                 return Ok(Access::of(&other.session, &other.ledger));
             }
@@ -202,46 +217,75 @@ impl Keeper {
         }
         let (outcome, error) = match answer {
             Ok(tokens) => return Ok(self.keep(lock, stored, &tokens).await),
-            Err(TokenError::Refused(why)) => {
+            Err(RefreshError::Rejected(why)) => {
                 (Outcome::Rejected(why.to_string()), SessionError::Rejected(why.to_string()))
             }
-            Err(TokenError::Unreachable(why)) => (Outcome::Unreachable(why.clone()), SessionError::RefreshFailed(why)),
-            Err(TokenError::Inconclusive(why)) => {
-                (Outcome::Inconclusive(why.clone()), SessionError::RefreshFailed(why))
+            Err(RefreshError::Failed(setback)) => {
+                (Outcome::Failed(setback.clone()), SessionError::RefreshFailed(setback))
             }
         };
-        let _ = record(outcome);
+        let _ = self.record(lock, ledger, session.fingerprint(), outcome);
         Err(error)
     }
 
+    fn record(&self, lock: &Lock, ledger: &Ledger, session: String, outcome: Outcome) -> Result<(), SessionError> {
+        self.vault
+            .write_ledger(lock, &Ledger { refresh: Some(Attempt { session, at: now(), outcome }), ..ledger.clone() })
+    }
+
     /// Saves new tokens, or holds on to them until the store works again.
-    async fn keep(&self, lock: &Lock, Stored { session, store, ledger }: Stored, tokens: &Tokens) -> Access {
-        let replaces = self.unsaved().take().map_or_else(|| session.fingerprint(), |earlier| earlier.replaces);
-        let session = session.renewed(tokens);
-        let access = Access::of(&session, &Ledger { token_seconds: Some(tokens.seconds), ..ledger.clone() });
-        *self.unsaved() = Some(Unsaved { replaces, session: session.clone() });
-        if let Ok((store, _)) = self.vault.save(lock, &session, store).await {
+    async fn keep(self: &Arc<Self>, lock: &Lock, Stored { session, store, ledger }: Stored, tokens: &Tokens) -> Access {
+        let earlier = self
+            .unsaved()
+            .as_ref()
+            .filter(|held| held.session.fingerprint() == session.fingerprint())
+            .map(|held| held.replaces.clone());
+        let replaces = earlier.unwrap_or_else(|| session.fingerprint());
+        let (session, ledger) = (session.renewed(tokens), ledger.after_success(tokens));
+        let access = Access::of(&session, &ledger);
+        if self.vault.save(lock, &session, store, ledger.clone()).await.is_ok() {
             *self.unsaved() = None;
-            let _ = self.vault.record_success(lock, ledger, store, tokens);
+            return access;
+        }
+        // Keeps other processes from sending the spent token, which could revoke the one that is held here.
+        let _ = self.record(lock, &ledger, replaces.clone(), Outcome::Unsaved);
+        if self.unsaved().replace(Unsaved { replaces, session }).is_none() {
+            let keeper = self.clone();
+            tokio::spawn(async move {
+                while keeper.unsaved().is_some() {
+                    tokio::time::sleep(SAVE_INTERVAL).await;
+                    let _ = keeper.save_unsaved().await;
+                }
+            });
         }
         access
     }
 
-    async fn save_unsaved(&self) -> Result<(), SessionError> {
+    pub(super) async fn save_unsaved(&self) -> Result<(), SessionError> {
         if self.unsaved().is_none() {
             return Ok(());
         }
         let _turn = self.turn.lock().await;
-        let lock = self.vault.lock().await?;
-        let stored = self.vault.load().await?;
-        if let Some(session) = self.unsaved_after(&stored.session) {
-            self.vault.save(&lock, &session, stored.store).await?;
+        let saving = async {
+            let lock = self.vault.lock().await?;
+            let Stored { session, store, ledger } = self.vault.load().await?;
+            match self.unsaved_after(&session) {
+                Some(session) => {
+                    self.vault.save(&lock, &session, store, Ledger { refresh: None, ..ledger }).await.map(drop)
+                }
+                None => Ok(()),
+            }
+        };
+        match saving.await {
+            Err(error) if !error.is_signed_out() => Err(SessionError::Unsaved(Box::new(error))),
+            _ => {
+                *self.unsaved() = None;
+                Ok(())
+            }
         }
-        *self.unsaved() = None;
-        Ok(())
     }
 
-    async fn load(&self) -> Result<Stored, SessionError> {
+    pub(super) async fn load(&self) -> Result<Stored, SessionError> {
         let stored = self.vault.load().await?;
         Ok(Stored { session: self.unsaved_after(&stored.session).unwrap_or(stored.session), ..stored })
     }
@@ -256,4 +300,8 @@ impl Keeper {
     fn unsaved(&self) -> MutexGuard<'_, Option<Unsaved>> {
         self.unsaved.lock().unwrap_or_else(PoisonError::into_inner)
     }
+}
+
+fn failed(cause: &str) -> SessionError {
+    SessionError::RefreshFailed(Setback::new(cause))
 }

@@ -16,7 +16,7 @@ pub(super) const DEFAULT_USER: &str = "oura-oauth-session";
 
 pub(super) struct Keyring {
     user: String,
-    patience: Duration,
+    pub patience: Duration,
     /// Held for as long as a call runs, even one that was given up on, so that prompts do not pile up.
     entry: Arc<Mutex<Option<Entry>>>,
 }
@@ -64,14 +64,17 @@ impl Keyring {
                 // A connection that was kept may have died with its daemon, so a failure gets one fresh try.
                 let reused =
                     slot.as_ref().map(&action).filter(|outcome| !matches!(outcome, Err(Error::PlatformFailure(_))));
-                let outcome = reused.unwrap_or_else(|| action(slot.insert(open(&user)?)));
-                let _ = sender.send(outcome.map_err(describe));
+                let failed = |error| SessionError::KeyringUnreachable(describe(error));
+                let _ = sender.send(match reused {
+                    Some(outcome) => outcome.map_err(failed),
+                    None => (open(&user).map_err(|error| SessionError::NoKeyring(describe(error))))
+                        .and_then(|entry| action(slot.insert(entry)).map_err(failed)),
+                });
             });
-            thread.map_err(|error| error.to_string())?;
-            receiver.await.unwrap_or_else(|_| Err("its library crashed".to_owned()))
+            thread.map_err(|error| SessionError::KeyringUnreachable(error.to_string()))?;
+            receiver.await.unwrap_or_else(|_| Err(SessionError::KeyringUnreachable("its library crashed".to_owned())))
         });
-        let outcome = outcome.await.map_err(|_| SessionError::KeyringTimedOut(self.patience.as_secs().max(1)))?;
-        outcome.map_err(SessionError::KeyringUnreachable)
+        outcome.await.map_err(|_| SessionError::KeyringTimedOut(self.patience.as_secs().max(1)))?
     }
 }
 

@@ -30,7 +30,17 @@ pub struct Saved {
     pub store: Store,
     /// Why the keyring was passed over.
     pub keyring_failure: Option<SessionError>,
+    /// Whether the keyring may still hold an earlier session.
+    pub stray_entry: bool,
     pub scopes: Option<Scopes>,
+}
+
+/// What signing out did.
+#[derive(Debug)]
+pub struct SignedOut {
+    pub removed: bool,
+    /// Why an earlier session that the keyring may hold is still there.
+    pub stray_entry: Option<SessionError>,
 }
 
 pub(super) struct Stored {
@@ -72,8 +82,12 @@ impl Vault {
     }
 
     /// Fails if a session could not be stored, which is better learnt before consent than after.
-    pub fn check_writable(&self) -> Result<(), SessionError> {
-        self.folder.try_lock().map(drop)
+    pub async fn check_writable(&self) -> Result<(), SessionError> {
+        self.folder.try_lock()?;
+        if self.choice == StoreChoice::Keyring {
+            self.keyring.read().await?.map(Zeroizing::new);
+        }
+        Ok(())
     }
 
     /// Stores a new sign-in in place of any other.
@@ -81,34 +95,44 @@ impl Vault {
         let lock = self.lock().await?;
         let session = Session::new(application, tokens);
         let wanted = if self.choice == StoreChoice::File { Store::File } else { Store::Keyring };
-        let (store, keyring_failure) = self.save(&lock, &session, wanted).await?;
-        if wanted == Store::File && self.ledger().store == Some(Store::Keyring) {
-            // The file is read first, so an entry that cannot be removed does no harm.
-            let _ = self.keyring.remove().await;
-        }
-        let ledger = Ledger { login: Some(session.fingerprint()), ..Ledger::default() };
-        self.record_success(&lock, ledger, store, tokens)?;
-        Ok(Saved { store, keyring_failure, scopes: session.scopes() })
+        let ledger = Ledger { login: Some(session.fingerprint()), ..self.ledger() }.after_success(tokens);
+        self.save(&lock, &session, wanted, ledger).await
     }
 
-    /// Removes the session, and says whether there was one. It waits for a running refresh, which would write it back.
-    pub async fn sign_out(&self) -> Result<bool, SessionError> {
+    /// Removes the session. It waits for a running refresh, which would write it back.
+    pub async fn sign_out(&self) -> Result<SignedOut, SessionError> {
         let lock = self.lock().await?;
-        let recorded = self.ledger().store;
+        let ledger = self.ledger();
         let in_file = self.folder.remove(&lock, SESSION_FILE)?;
-        let in_keyring = match self.choice == StoreChoice::File && recorded != Some(Store::Keyring) {
-            true => Ok(false),
-            false => self.keyring.remove().await,
+        let in_keyring = match self.choice == StoreChoice::File && !ledger.has_entry() {
+            true => None,
+            false => Some(self.keyring.remove().await),
         };
-        match in_keyring {
-            Ok(in_keyring) => self.folder.remove(&lock, LEDGER_FILE).map(|_| in_file || in_keyring),
-            Err(error) if self.expects_keyring(recorded, &error) && !in_file => Err(error),
-            // An old entry may lie in a keyring that is out of reach. It must not come back to life later.
-            Err(_) if in_file => {
-                self.write_ledger(&lock, &Ledger { store: Some(Store::File), ..Ledger::default() }).map(|()| true)
+        let stray_entry = match in_keyring {
+            Some(Ok(in_keyring)) => {
+                self.folder.remove(&lock, LEDGER_FILE)?;
+                return Ok(SignedOut { removed: in_file || in_keyring, stray_entry: None });
             }
-            Err(_) => Ok(false),
+            Some(Err(error)) if ledger.has_entry() || self.may_hide_a_session(&error) => Some(error),
+            _ => None,
+        };
+        match stray_entry {
+            Some(error) if !in_file => Err(error),
+            None if !in_file => Ok(SignedOut { removed: false, stray_entry }),
+            // Whatever lies in a keyring that was not cleared must not come back to life later.
+            _ => {
+                let ledger = Ledger { store: Some(Store::File), stray_entry: ledger.has_entry(), ..Ledger::default() };
+                self.write_ledger(&lock, &ledger).map(|()| SignedOut { removed: true, stray_entry })
+            }
         }
+    }
+
+    pub(super) fn patience(&self) -> Duration {
+        self.keyring.patience
+    }
+
+    pub(super) fn try_lock(&self) -> Result<Option<Lock>, SessionError> {
+        self.folder.try_lock()
     }
 
     pub(super) async fn lock(&self) -> Result<Lock, SessionError> {
@@ -117,17 +141,20 @@ impl Vault {
 
     /// The file comes first: choosing the keyring removes it, so a file that exists is the newer of the two.
     pub(super) async fn load(&self) -> Result<Stored, SessionError> {
-        let file = if self.choice == StoreChoice::Keyring { None } else { self.folder.read(SESSION_FILE)? };
-        let recorded = self.ledger().store;
+        let file = self.folder.read(SESSION_FILE)?;
+        let Ledger { store: recorded, stray_entry, .. } = self.ledger();
         let (bytes, store) = match (file, self.choice, recorded) {
-            (Some(bytes), ..) => (bytes, Store::File),
+            (Some(_), StoreChoice::Keyring, Some(Store::File)) => return Err(SessionError::Elsewhere(Store::File)),
+            (None, StoreChoice::File, Some(Store::Keyring)) => return Err(SessionError::Elsewhere(Store::Keyring)),
+            (Some(bytes), StoreChoice::Auto | StoreChoice::File, _) => (bytes, Store::File),
             (None, StoreChoice::File, _) | (None, StoreChoice::Auto, Some(Store::File)) => {
                 return Err(SessionError::SignedOut);
             }
-            (None, ..) => match self.keyring.read().await {
-                Ok(Some(bytes)) => (bytes, Store::Keyring),
-                Err(error) if self.expects_keyring(recorded, &error) => return Err(error),
-                Ok(None) | Err(_) => return Err(SessionError::SignedOut),
+            _ if stray_entry => return Err(SessionError::SignedOut),
+            _ => match self.keyring.read().await {
+                Ok(entry) => (entry.ok_or(SessionError::SignedOut)?, Store::Keyring),
+                Err(error) if recorded == Some(Store::Keyring) || self.may_hide_a_session(&error) => return Err(error),
+                Err(_) => return Err(SessionError::NoneInSight),
             },
         };
         let session = Session::parse(&Zeroizing::new(bytes))?;
@@ -142,37 +169,34 @@ impl Vault {
         Ok(Stored { session, store, ledger: self.ledger() })
     }
 
-    /// Writes to `wanted`, or to the file if the keyring fails and the user has not insisted on it.
+    /// Writes to `wanted`, or to the file if the keyring fails and the user has not insisted on it. Then it removes
+    /// the other copy, and records in `ledger` what it did.
     pub(super) async fn save(
         &self,
         lock: &Lock,
         session: &Session,
         wanted: Store,
-    ) -> Result<(Store, Option<SessionError>), SessionError> {
-        let keyring_failure = match wanted {
-            Store::File => None,
-            Store::Keyring => match self.keyring.write(session.to_bytes()).await {
-                Ok(()) => return self.folder.remove(lock, SESSION_FILE).map(|_| (Store::Keyring, None)),
-                Err(error) if self.choice == StoreChoice::Keyring => return Err(error),
-                Err(error) => Some(error),
-            },
-        };
-        self.folder.write(lock, SESSION_FILE, &session.to_bytes())?;
-        if matches!(keyring_failure, Some(SessionError::KeyringUnreachable(_))) {
-            let _ = self.keyring.remove().await;
-        }
-        Ok((Store::File, keyring_failure))
-    }
-
-    pub(super) fn record_success(
-        &self,
-        lock: &Lock,
         ledger: Ledger,
-        store: Store,
-        tokens: &Tokens,
-    ) -> Result<(), SessionError> {
-        let (token_url, token_seconds) = (Some(tokens.url.to_string()), Some(tokens.seconds));
-        self.write_ledger(lock, &Ledger { store: Some(store), token_url, token_seconds, refresh: None, ..ledger })
+    ) -> Result<Saved, SessionError> {
+        let keyring_failure =
+            if wanted == Store::Keyring { self.keyring.write(session.to_bytes()).await.err() } else { None };
+        let (store, stray_entry) = match (wanted, &keyring_failure) {
+            (Store::Keyring, None) => self.folder.remove(lock, SESSION_FILE).map(|_| (Store::Keyring, false))?,
+            (_, Some(error)) if self.choice == StoreChoice::Keyring => return Err(error.clone()),
+            (_, failure) => {
+                self.folder.write(lock, SESSION_FILE, &session.to_bytes())?;
+                let stray_entry = match failure {
+                    // The write may yet go through, whenever someone answers the prompt.
+                    Some(SessionError::KeyringTimedOut(_)) => true,
+                    Some(SessionError::KeyringUnreachable(_)) => self.keyring.remove().await.is_err(),
+                    _ => ledger.has_entry() && self.keyring.remove().await.is_err(),
+                };
+                (Store::File, stray_entry)
+            }
+        };
+        // The session is safe now, and works without a ledger.
+        let _ = self.write_ledger(lock, &Ledger { store: Some(store), stray_entry, ..ledger });
+        Ok(Saved { store, keyring_failure, stray_entry, scopes: session.scopes() })
     }
 
     pub(super) fn write_ledger(&self, lock: &Lock, ledger: &Ledger) -> Result<(), SessionError> {
@@ -184,10 +208,8 @@ impl Vault {
         bytes.and_then(|bytes| serde_json::from_slice(&bytes).ok()).unwrap_or_default()
     }
 
-    /// Whether a keyring failure may be hiding a session. On a machine that simply has no keyring it does not.
-    fn expects_keyring(&self, recorded: Option<Store>, error: &SessionError) -> bool {
-        self.choice == StoreChoice::Keyring
-            || recorded == Some(Store::Keyring)
-            || matches!(error, SessionError::KeyringTimedOut(_))
+    /// A keyring that is there but locked may hold the Python server's session. On a machine without one, nothing does.
+    fn may_hide_a_session(&self, error: &SessionError) -> bool {
+        self.choice == StoreChoice::Keyring || !matches!(error, SessionError::NoKeyring(_))
     }
 }

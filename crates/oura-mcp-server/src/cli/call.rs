@@ -7,11 +7,11 @@ use oura_api::Progress;
 use serde_json::{Map, Value, json};
 
 use super::grid::Grid;
-use super::stop::Stop;
+use super::stop::{self, Stop};
 use super::{Failure, spreadsheet, table, terminal};
 use crate::reply::{MORE_TO_COME, Reply};
 use crate::request::{input_schema, quoted};
-use crate::settings::Settings;
+use crate::settings::{DataFlags, Settings};
 use crate::tools::{self, Tool, Toolbox};
 
 #[derive(Args)]
@@ -25,6 +25,8 @@ pub(super) struct Options {
     /// [default: table on a terminal, json in a pipe]
     #[arg(long, value_enum)]
     format: Option<Format>,
+    #[command(flatten)]
+    data: DataFlags,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
@@ -37,7 +39,9 @@ enum Format {
     Table,
 }
 
-pub(super) async fn run(options: Options, mut settings: Settings) -> Result<(), Failure> {
+/// `leading` are the flags that stood before the word `call`.
+pub(super) async fn run(options: Options, leading: DataFlags) -> Result<(), Failure> {
+    let mut settings = Settings::resolve(&options.data.or(leading))?;
     let format = options.format.unwrap_or(if std::io::stdout().is_terminal() { Format::Table } else { Format::Json });
     let Some(name) = options.tool else { return list_tools(format) };
     let arguments = arguments(&options.arguments)?;
@@ -46,11 +50,13 @@ pub(super) async fn run(options: Options, mut settings: Settings) -> Result<(), 
     }
     let toolbox = Toolbox::new(tools::all(), settings)?;
     let outcome = Stop::listen()?.unless_stopped(answer(&toolbox, &name, arguments, format != Format::Json)).await;
-    toolbox.source.close().await;
-    match outcome.ok_or_else(|| Failure::Failed("Interrupted.".to_owned()))?? {
-        Reply::Prose(text) => terminal::say(&text),
-        Reply::Json(reply) => print(&name, &reply, format),
-    }
+    let settled = stop::settle(toolbox.source.keeper.as_deref()).await;
+    let printed =
+        outcome.unwrap_or_else(|| Err(Failure::Failed("Interrupted.".to_owned()))).and_then(|reply| match reply {
+            Reply::Prose(text) => terminal::say(&text),
+            Reply::Json(reply) => print(&name, &reply, format),
+        });
+    settled.and(printed)
 }
 
 fn arguments(words: &[String]) -> Result<Map<String, Value>, Failure> {

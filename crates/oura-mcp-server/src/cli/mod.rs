@@ -13,6 +13,7 @@ use std::process::ExitCode;
 use std::sync::Arc;
 
 use clap::{Parser, Subcommand, ValueEnum};
+use oura_api::SessionError;
 
 pub use login::DEFAULT_REDIRECT_URI;
 
@@ -79,6 +80,12 @@ impl From<SettingError> for Failure {
     }
 }
 
+impl From<SessionError> for Failure {
+    fn from(error: SessionError) -> Self {
+        Self::Failed(crate::advice::explain_session(error))
+    }
+}
+
 impl From<ToolError> for Failure {
     fn from(error: ToolError) -> Self {
         match error {
@@ -94,7 +101,7 @@ pub fn run() -> ExitCode {
     finish(async {
         match command {
             Some(Command::Login(options)) => login::run(options).await,
-            Some(Command::Call(options)) => call::run(options, Settings::resolve(&data)?).await,
+            Some(Command::Call(options)) => call::run(options, data).await,
             None => serve(transport.as_deref(), Settings::resolve(&data)?).await,
         }
     })
@@ -113,7 +120,7 @@ async fn serve(transport: Option<&str>, settings: Settings) -> Result<(), Failur
         terminal::warn("Waiting for an MCP client on standard input. For the commands, see --help.");
     }
     let outcome = Stop::listen()?.unless_stopped(crate::mcp::serve_stdio(toolbox.clone())).await;
-    toolbox.source.close().await;
+    stop::settle(toolbox.source.keeper.as_deref()).await?;
     outcome.unwrap_or(Ok(())).map_err(Failure::Failed)
 }
 

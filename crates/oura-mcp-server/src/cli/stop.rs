@@ -1,6 +1,17 @@
 //! Requests to end the process. They are caught, so that a running refresh can be saved first.
 
-use super::Failure;
+use oura_api::Keeper;
+
+use super::{Failure, terminal};
+
+/// Lets a running refresh finish, so that the sign-in survives the end of the process.
+pub(super) async fn settle(keeper: Option<&Keeper>) -> Result<(), Failure> {
+    let Some(keeper) = keeper else { return Ok(()) };
+    if keeper.is_renewing() {
+        terminal::warn("Finishing a renewal of the sign-in, which would be lost if this were killed now...");
+    }
+    Ok(keeper.close().await?)
+}
 
 pub(super) struct Stop {
     #[cfg(unix)]

@@ -50,13 +50,6 @@ impl Source {
             SourceKind::Demo => Some("Demo data: an invented wearer, not the user."),
         }
     }
-
-    /// Lets a running refresh finish, so that the sign-in survives the end of the process.
-    pub async fn close(&self) {
-        if let Some(keeper) = &self.keeper {
-            keeper.close().await;
-        }
-    }
 }
 
 /// A source as one call sees it.

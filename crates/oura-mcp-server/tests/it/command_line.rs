@@ -108,6 +108,8 @@ fn a_flag_wins_over_its_variable_and_an_unfilled_value_is_unset() {
     assert_eq!(mode("demo", "1", &[]), "demo");
     assert_eq!(mode("demo", "1", &["--source", "api"]), "live");
     assert_eq!(mode("sandbox", "", &["--demo"]), "demo");
+    let both = Rig::signed_out().run(&["--demo", "call", "--source", "sandbox", "check_auth_status"]);
+    assert_says(&both.stdout, &[r#""mode":"sandbox""#]);
 }
 
 #[cfg(unix)]

@@ -135,6 +135,7 @@ fn without_a_keyring_the_session_goes_into_a_private_file() {
     use std::os::unix::fs::PermissionsExt;
     let insisting = rig().with("OURA_MCP_SESSION_STORE", "keyring");
     assert_fails(&insisting, &log_in(&insisting), &["keyring is unreachable"]);
+    assert!(insisting.sim.seen("authorize").is_empty());
 
     let rig = rig().with("OURA_MCP_SESSION_STORE", "auto").with("OURA_MCP_SESSION_DIR", "~/.oura-mcp-server");
     assert_says(&log_in(&rig).stdout, &["A file is used", "unencrypted"]);

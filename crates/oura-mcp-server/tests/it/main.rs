@@ -13,6 +13,7 @@ mod heart_rate;
 mod login;
 mod protocol;
 mod reference;
+mod refresh;
 mod requests;
 mod rig;
 mod session;

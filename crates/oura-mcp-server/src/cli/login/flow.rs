@@ -9,7 +9,7 @@ use url::Url;
 
 use super::listener::Listener;
 use super::{input, place};
-use crate::advice::{APPLICATIONS_URL, TERMS_NOTICE};
+use crate::advice::{APPLICATIONS_URL, STRAY_ENTRY, TERMS_NOTICE};
 use crate::cli::Failure;
 use crate::cli::terminal::say;
 use crate::settings::variable;
@@ -31,11 +31,11 @@ impl Flow {
              Its redirect URI must be exactly: {}\n",
             self.redirect_uri
         ))?;
-        vault.check_writable()?;
+        vault.check_writable().await?;
         let listener = if self.paste { None } else { Listener::bind(&self.redirect_uri).await? };
         let application = input::application()?;
         let tokens = self.tokens(&application, listener.as_ref(), vault.token_url().as_deref()).await?;
-        let Saved { store, keyring_failure, scopes } = vault.sign_in(application, &tokens).await?;
+        let Saved { store, keyring_failure, stray_entry, scopes } = vault.sign_in(application, &tokens).await?;
 
         if let Some(failure) = keyring_failure {
             say(&format!("{failure} A file is used in its place."))?;
@@ -43,6 +43,9 @@ impl Flow {
         say(&format!("Signed in. The session is stored in {}.", place(store, vault)))?;
         if store == Store::File {
             say("That file holds the client secret and the tokens unencrypted, and only you can read it.")?;
+        }
+        if stray_entry {
+            say(STRAY_ENTRY)?;
         }
         match scopes.map(|scopes| scopes.missing()).filter(|missing| !missing.is_empty()) {
             Some(missing) => say(&format!("Not granted: {}. That data will be unavailable.", missing.join(" "))),
@@ -63,7 +66,11 @@ impl Flow {
             if let Some(earlier) = &failure {
                 say(&format!(
                     "\n{}\nOura has a second token endpoint, which some applications need. Trying it takes consent once more.",
-                    self.token_advice(earlier)
+                    if matches!(earlier, TokenError::Refused(_)) {
+                        self.token_advice(earlier)
+                    } else {
+                        earlier.to_string()
+                    }
                 ))?;
             }
             let consent = Consent::new(&self.redirect_uri)
@@ -71,6 +78,7 @@ impl Flow {
             let code = self.code(&consent, &consent.address(&self.endpoints, application), listener).await?;
             match consent.exchange(&self.http, &url, application, code).await {
                 Ok(tokens) => return Ok(tokens),
+                Err(error @ TokenError::RateLimited(_)) => return Err(Failure::Failed(self.token_advice(&error))),
                 Err(error) => failure = [Some(error), failure].into_iter().flatten().min_by_key(vagueness),
             }
         }
@@ -90,9 +98,10 @@ impl Flow {
         let timed_out = |_| {
             Failure::Failed(format!(
                 "Timed out: no answer came from Oura within {} seconds. If its page showed an error, check the client ID, \
-                 and that the redirect URI is registered as exactly {} . If the browser is on another machine, use --paste.",
+                 and that the redirect URI is registered as exactly {:?}.{}",
                 self.timeout.as_secs(),
-                self.redirect_uri
+                self.redirect_uri,
+                if listener.is_some() { " If the browser is on another machine, use --paste." } else { "" }
             ))
         };
         let answer = tokio::time::timeout(self.timeout, answer).await.map_err(timed_out)??;
@@ -125,6 +134,7 @@ impl Flow {
             TokenError::Refused(Refusal::Other(code)) => {
                 format!("Oura refused the exchange ({code}). Check the application at {APPLICATIONS_URL}")
             }
+            TokenError::RateLimited(_) => format!("{error} Run login again in a few minutes."),
             TokenError::Unreachable(cause) | TokenError::Inconclusive(cause) => {
                 format!("{cause} Check the network, and run login again in a few minutes.")
             }
@@ -146,7 +156,7 @@ fn vagueness(error: &TokenError) -> u8 {
         TokenError::Refused(Refusal::Redirect) => 0,
         TokenError::Refused(Refusal::Grant) => 1,
         TokenError::Refused(Refusal::Client) => 2,
-        TokenError::Unreachable(_) | TokenError::Inconclusive(_) => 3,
+        TokenError::Unreachable(_) | TokenError::Inconclusive(_) | TokenError::RateLimited(_) => 3,
         TokenError::Refused(Refusal::Other(_)) => 4,
     }
 }

@@ -8,12 +8,11 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use clap::Args;
-use oura_api::{Http, Keeper, SessionError, Store};
+use oura_api::{Http, Keeper, SignedOut, Store};
 
 use super::Failure;
-use super::stop::Stop;
+use super::stop::{self, Stop};
 use super::terminal::say;
-use crate::advice::session_cure;
 use crate::settings::{Account, Setting};
 use crate::tools::{self, Report};
 
@@ -42,12 +41,6 @@ pub(super) struct Options {
     timeout: u64,
 }
 
-impl From<SessionError> for Failure {
-    fn from(error: SessionError) -> Self {
-        Self::Failed(format!("{error} {}", session_cure(&error)))
-    }
-}
-
 pub(super) async fn run(options: Options) -> Result<(), Failure> {
     let (account, http) = (Account::resolve()?, Http::default());
     let keeper = account.keeper(http.clone())?;
@@ -55,11 +48,17 @@ pub(super) async fn run(options: Options) -> Result<(), Failure> {
         return status(&keeper).await;
     }
     if options.logout {
-        return say(match keeper.vault().sign_out().await? {
+        let SignedOut { removed, stray_entry } = keeper.vault().sign_out().await?;
+        say(match removed {
             true => {
                 "Signed out: the stored sign-in is removed. To end the grant as well, revoke it in your Oura account."
             }
             false => "There was no stored sign-in.",
+        })?;
+        return stray_entry.map_or(Ok(()), |cause| {
+            Err(Failure::Failed(format!(
+                "{cause} It may hold an earlier session: log out again once it can be reached."
+            )))
         });
     }
     let redirect = Setting::new("--redirect-uri", options.redirect_uri.as_deref(), "OURA_MCP_REDIRECT_URI");
@@ -80,12 +79,13 @@ pub(super) async fn run(options: Options) -> Result<(), Failure> {
 
 async fn status(keeper: &Arc<Keeper>) -> Result<(), Failure> {
     let report = Stop::listen()?.unless_stopped(tools::report(keeper)).await;
-    keeper.close().await;
+    stop::settle(Some(keeper)).await?;
     let report: Report = report.ok_or(Failure::Reported)?;
     let list = |names: Vec<&str>| if names.is_empty() { "none".to_owned() } else { names.join(" ") };
     let expiry = |seconds: i64| match seconds {
         ..=0 => "has expired".to_owned(),
-        1..7200 => format!("expires in {} minutes", seconds / 60),
+        1..120 => "is about to expire".to_owned(),
+        120..7200 => format!("expires in {} minutes", seconds / 60),
         7200..172_800 => format!("expires in {} hours", seconds / 3600),
         _ => format!("expires in {} days", seconds / 86_400),
     };

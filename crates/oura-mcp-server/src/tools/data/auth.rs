@@ -2,10 +2,10 @@
 
 use std::sync::Arc;
 
-use oura_api::{Keeper, SessionError, Store};
+use oura_api::{Keeper, Store};
 use serde::Serialize;
 
-use crate::advice::{APPLICATIONS_URL, SIGN_IN, TERMS_NOTICE, session_cure};
+use crate::advice::{APPLICATIONS_URL, SIGN_IN, STRAY_ENTRY, TERMS_NOTICE, explain_session};
 use crate::cli::DEFAULT_REDIRECT_URI;
 use crate::reply::Reply;
 use crate::tools::{Call, ToolError};
@@ -28,13 +28,11 @@ pub struct Report {
 }
 
 pub async fn report(keeper: &Arc<Keeper>) -> Report {
-    let explain = |error: &SessionError| format!("{error} {}", session_cure(error));
     let status = match keeper.status().await {
         Ok(status) => status,
         Err(error) => {
-            let in_keyring = matches!(error, SessionError::KeyringUnreachable(_) | SessionError::KeyringTimedOut(_));
-            let storage = in_keyring.then_some(Store::Keyring);
-            return Report { mode: "live", storage, next_step: Some(explain(&error)), ..Report::default() };
+            let storage = error.is_of_keyring().then_some(Store::Keyring);
+            return Report { mode: "live", storage, next_step: Some(explain_session(error)), ..Report::default() };
         }
     };
     let scopes_missing = status.scopes.as_ref().map(oura_api::Scopes::missing);
@@ -44,17 +42,18 @@ pub async fn report(keeper: &Arc<Keeper>) -> Report {
     let expired = status.problem.is_none() && status.expires_in_seconds.is_some_and(|seconds| seconds <= 0);
     let notes = [
         status.scopes.is_none().then_some("Oura did not say which scopes were granted."),
+        status.stray_entry.then_some(STRAY_ENTRY),
         expired.then_some("The access token has expired, which is normal: the next call renews it."),
     ];
     Report {
         mode: "live",
-        authenticated: !matches!(status.problem, Some(SessionError::Rejected(_))),
+        authenticated: status.authenticated(),
         storage: Some(status.store),
         client_id: Some(status.client_id),
         scopes_granted: status.scopes.map(|scopes| scopes.granted().to_vec()),
         scopes_missing,
         access_token_expires_in_seconds: status.expires_in_seconds,
-        next_step: status.problem.as_ref().map(explain).or(grant_more),
+        next_step: status.problem.map(explain_session).or(grant_more),
         notes: notes.into_iter().flatten().collect(),
     }
 }
