@@ -68,6 +68,10 @@ pub(super) async fn request(
     let response = http::send(post.timeout(PATIENCE), PATIENCE).await.map_err(failed)?;
     let body: Value = serde_json::from_slice(&response.body).unwrap_or_default();
     let text = |name: &str| body[name].as_str().filter(|text| !text.is_empty());
+    // The standard wording for any bad code lists the redirect URI among its possible causes, next to "expired".
+    let words = [text("error"), text("error_description")].map(Option::unwrap_or_default).join(" ");
+    let sent_redirect = grant.iter().any(|(name, _)| *name == "redirect_uri");
+    let blames_redirect = sent_redirect && mentions_redirect(&words) && !words.contains("expired");
     match (response.status, text("access_token")) {
         (200, Some(access)) => Ok(Tokens {
             access: access.into(),
@@ -85,13 +89,7 @@ pub(super) async fn request(
             Err(TokenError::Unreachable("Oura's token endpoint is unavailable.".to_owned()))
         }
         (status @ (400 | 401), _) => Err(TokenError::Refused(match text("error") {
-            _ if [text("error"), text("error_description")].into_iter().flatten().any(mentions_redirect)
-                && grant.iter().any(|(name, _)| *name == "redirect_uri")
-                // The standard wording for any bad code lists the redirect URI among several possible causes.
-                && !text("error_description").is_some_and(|description| description.contains("expired")) =>
-            {
-                Refusal::Redirect
-            }
+            _ if blames_redirect => Refusal::Redirect,
             Some("invalid_client" | "unauthorized_client") => Refusal::Client,
             Some("invalid_grant") => Refusal::Grant,
             other => Refusal::Other(other.and_then(error_code).unwrap_or_else(|| format!("status {status}"))),

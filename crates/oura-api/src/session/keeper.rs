@@ -181,7 +181,7 @@ impl Keeper {
             Some((Outcome::Unsaved, _)) => Err(SessionError::UnsavedElsewhere),
             Some((Outcome::Failed(setback), attempt)) => {
                 let setback = attempt.remaining(setback);
-                // Everyone who queued behind a failure shares it. Whoever sat out a long silence gets a try of their own.
+                // Everyone who queued behind a failure shares it. After a long silence, the next gets its own try.
                 let shared = (0.0..self.vault.patience().as_secs_f64()).contains(&(attempt.at - asked_at));
                 match shared || setback.wait_seconds.is_some() {
                     true => Err(SessionError::RefreshFailed(setback)),
