@@ -10,6 +10,7 @@ from pathlib import Path
 
 import pytest
 from jsonschema import Draft202012Validator
+
 from rig import request
 
 if not os.environ.get("OURA_REFERENCE_DIR"):

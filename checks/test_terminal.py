@@ -1,6 +1,7 @@
 """What only a terminal shows: the hidden prompt, a second try at pasting, and the table."""
 
 import pexpect
+
 from rig import SERVER, consent
 
 
