@@ -5,8 +5,8 @@ import pexpect
 from rig import SERVER, consent
 
 
-def spawn(rig, *args):
-    return pexpect.spawn(str(SERVER), list(args), env=rig.env, encoding="utf-8", dimensions=(24, 80), timeout=60)
+def spawn(rig, *args, size=(24, 80)):
+    return pexpect.spawn(str(SERVER), list(args), env=rig.env, encoding="utf-8", dimensions=size, timeout=60)
 
 
 def test_the_secret_is_not_echoed_and_a_bad_paste_can_be_repeated(rig):
@@ -34,3 +34,8 @@ def test_a_terminal_gets_a_table_that_fits(rig):
         table = spawn(rig, "call", "--demo", tool, "start_date=-20d").read().split("\r\n\r\n")[0].splitlines()
         assert table[0].startswith("day") and len(table) > 3
         assert max(map(len, table)) <= 80
+
+
+def test_a_terminal_without_a_size_gets_whole_tables(rig):
+    assert "readiness" in spawn(rig, "call", "--demo", "get_daily_summary", size=(0, 0)).read()
+    assert "get_daily_summary" in spawn(rig, "call", size=(0, 0)).read()

@@ -124,6 +124,10 @@ fn cell(value: &Value, shown: Shown) -> String {
 fn plain() -> Table {
     let mut table = Table::new();
     table.load_style(presets::NOTHING);
+    // A terminal that was never given a size, as in some containers, reports a width of 0.
+    if table.width() == Some(0) {
+        table.set_width(DEFAULT_WIDTH as u16);
+    }
     table
 }
 
