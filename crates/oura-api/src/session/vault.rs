@@ -1,6 +1,6 @@
 //! Keeps exactly one copy of the session: in the system keyring, or else in `session.json`.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::time::Duration;
 
 use secrecy::zeroize::Zeroizing;
@@ -66,10 +66,6 @@ impl Vault {
             false => format!("{DEFAULT_USER}-{}", fingerprint(identity.as_os_str().as_encoded_bytes())),
         };
         Self { folder, choice, keyring: Keyring::new(user, patience) }
-    }
-
-    pub fn folder(&self) -> &Path {
-        &self.folder.0
     }
 
     pub fn session_file(&self) -> PathBuf {

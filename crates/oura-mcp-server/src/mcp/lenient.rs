@@ -6,7 +6,7 @@ use rmcp::transport::Transport;
 use serde_json::Value;
 
 /// Makes `arguments` an object where the params of a tool call have null or JSON in a string. Says whether it did.
-pub(super) fn mend_arguments(params: &mut Value) -> bool {
+fn mend_arguments(params: &mut Value) -> bool {
     let Some(arguments) = params.get_mut("arguments") else { return false };
     let mended = match arguments {
         Value::Null => Some(Default::default()),

@@ -108,7 +108,7 @@ impl<'a> List<'a> {
         self.arg("start_datetime", self.call.clock.local(start));
         self.arg("end_datetime", self.call.clock.local(end));
         let clock = &self.call.clock;
-        let touched = DayRange { first: clock.day_of(start), last: clock.day_of(end) };
+        let touched = clock.days_touched(TimeRange { start, end });
         let whole = clock.whole_days(touched);
         let first = add_days(touched.first, i64::from(whole.start < start));
         let last = add_days(touched.last, -i64::from(end < whole.end.min(clock.now)));
@@ -143,10 +143,10 @@ impl<'a> List<'a> {
 
     /// `additions` is asked again whenever rows are left out, so that it never speaks of one that is not there.
     pub fn finish_with<X>(self, mut page: Page<X>, additions: impl Fn(&Page<X>) -> Additions) -> Reply {
-        let cuts = self.call.tool.params.iter().any(|param| param.name == "next_token");
+        let cuts = self.call.tool.takes("next_token");
         loop {
             let mut reply = self.envelope(&page, additions(&page));
-            let tokens = budget::tokens(&reply) + page.rows.iter().map(Row::tokens).sum::<usize>();
+            let tokens = budget::tokens(&reply) + page.tokens;
             let excess = tokens.saturating_sub(self.call.reply_tokens);
             if excess == 0 || !cuts || !page.shed(excess) {
                 reply["data"] = page.rows.into_iter().map(|row| row.value).collect();

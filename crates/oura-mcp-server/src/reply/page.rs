@@ -29,7 +29,7 @@ impl Row {
         Ok(Self { local_moment: document.local_moment(), ..Self::new(document.position().clone(), document.view()?) })
     }
 
-    pub(super) fn tokens(&self) -> usize {
+    fn tokens(&self) -> usize {
         budget::tokens(&self.value) + 1
     }
 }
@@ -62,11 +62,14 @@ pub struct Page<X = ()> {
     /// From each part that was read.
     pub extras: Vec<X>,
     pub(super) out_of_time: bool,
+    /// The estimate for all of `rows`, kept because making it serialises each of them.
+    pub(super) tokens: usize,
 }
 
 impl From<Vec<Row>> for Page {
     fn from(rows: Vec<Row>) -> Self {
-        Self { rows, next: None, extras: Vec::new(), out_of_time: false }
+        let tokens = rows.iter().map(Row::tokens).sum();
+        Self { rows, next: None, extras: Vec::new(), out_of_time: false, tokens }
     }
 }
 
@@ -81,8 +84,7 @@ impl<X> Page<X> {
     ) -> Result<Self, Error> {
         let (starts, reads): (Vec<Position>, Vec<F>) = parts.into_iter().unzip();
         let (mut waiting, mut running) = (reads.into_iter(), FuturesOrdered::new());
-        let mut page = Self { rows: Vec::new(), next: None, extras: Vec::new(), out_of_time: false };
-        let mut tokens = 0;
+        let mut page = Self { rows: Vec::new(), next: None, extras: Vec::new(), out_of_time: false, tokens: 0 };
         for start in starts {
             running.extend(waiting.by_ref().take(ahead - running.len()));
             ahead = (ahead * 2).min(MAX_REQUESTS);
@@ -103,11 +105,11 @@ impl<X> Page<X> {
                 }
                 // Rows that share a position cannot be told apart later, so they stay together.
                 if let Some(last) =
-                    page.rows.last().filter(|last| tokens > call.reply_tokens && last.position != row.position)
+                    page.rows.last().filter(|last| page.tokens > call.reply_tokens && last.position != row.position)
                 {
                     return Ok(Self { next: Some(row.position.boundary_after(&last.position)), ..page });
                 }
-                tokens += row.tokens();
+                page.tokens += row.tokens();
                 page.rows.push(row);
             }
         }
@@ -124,6 +126,7 @@ impl<X> Page<X> {
             shed += group.iter().map(Row::tokens).sum::<usize>();
             keep -= group.len();
         }
+        self.tokens -= shed;
         let first_left = self.rows.drain(keep..).next();
         let (Some(first_left), Some(last)) = (first_left, self.rows.last()) else { return false };
         (self.next, self.out_of_time) = (Some(first_left.position.boundary_after(&last.position)), false);

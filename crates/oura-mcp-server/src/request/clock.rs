@@ -27,6 +27,10 @@ impl Clock {
         self.zone.to_datetime(instant).date()
     }
 
+    pub fn days_touched(&self, range: TimeRange) -> DayRange {
+        DayRange { first: self.day_of(range.start), last: self.day_of(range.end) }
+    }
+
     pub fn zone_name(&self) -> String {
         let by_offset = || format!("UTC{}", self.now.to_zoned_datetime(self.zone.clone()).strftime("%:z"));
         self.zone.iana_name().map_or_else(by_offset, str::to_owned)
@@ -47,7 +51,7 @@ impl Clock {
     }
 }
 
-pub(super) fn whole_second(instant: Timestamp) -> Timestamp {
+pub fn whole_second(instant: Timestamp) -> Timestamp {
     add_seconds(instant, 0)
 }
 

@@ -7,7 +7,7 @@ mod param;
 mod times;
 
 pub use args::{Args, ArgumentError, nearest, quoted};
-pub use clock::Clock;
+pub use clock::{Clock, whole_second};
 pub use days::{parse_day, resolve_days};
 pub use param::{Kind, Param, input_schema};
 pub use times::resolve_times;

@@ -24,6 +24,12 @@ pub struct Tool {
     pub run: for<'a> fn(&'a Call) -> BoxFuture<'a, Result<Reply, ToolError>>,
 }
 
+impl Tool {
+    pub fn takes(&self, argument: &str) -> bool {
+        self.params.iter().any(|param| param.name == argument)
+    }
+}
+
 /// The message says what happened and what to do.
 #[derive(Debug, thiserror::Error)]
 pub enum ToolError {

@@ -33,7 +33,7 @@ impl Toolbox {
         Clock::read(self.settings.zone.as_ref())
     }
 
-    pub fn find(&self, name: &str) -> Result<&'static Tool, ArgumentError> {
+    fn find(&self, name: &str) -> Result<&'static Tool, ArgumentError> {
         self.tools.iter().find(|tool| tool.name == name).ok_or_else(|| {
             let hint = nearest(name, self.tools.iter().map(|tool| tool.name)).map_or_else(
                 || "List the tools to see their names.".to_owned(),

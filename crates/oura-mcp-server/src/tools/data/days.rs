@@ -16,7 +16,7 @@ pub(super) async fn list(
 ) -> Result<Reply, ToolError> {
     let mut list = List::new(call);
     let range = list.days()?;
-    let has_series = call.tool.params.iter().any(|param| param.name == "include_time_series");
+    let has_series = call.tool.takes("include_time_series");
     let with_series = call.args.flag("include_time_series").unwrap_or(false);
     if has_series {
         list.arg("include_time_series", with_series);

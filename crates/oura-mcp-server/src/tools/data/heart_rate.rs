@@ -12,7 +12,7 @@ use serde_json::json;
 use super::days::sleep_day;
 use super::samples::{self, LONGEST_PART_DAYS};
 use crate::reply::{Additions, Expected, List, Page, Part, Reply, Row, growing, number};
-use crate::request::{ArgumentError, Resolved, parse_day, resolve_times};
+use crate::request::{ArgumentError, Resolved, parse_day, resolve_times, whole_second};
 use crate::source::Reader;
 use crate::tools::{Call, ToolError};
 
@@ -89,8 +89,7 @@ async fn night_range(
     }
     let unreadable = Error::Unreadable { route: SLEEP.route, problem: "a night has no readable bedtimes" };
     let (start, end) = periods.0[main].bedtimes().filter(|(start, end)| start <= end).ok_or(unreadable)?;
-    let [start, end] = [start, end].map(|instant| Position::of_instant(instant).instant());
-    Ok(Some(TimeRange { start, end }))
+    Ok(Some(TimeRange { start: whole_second(start), end: whole_second(end) }))
 }
 
 fn no_night(day: Date, today: Date, periods: &SleepDay) -> String {

@@ -1,6 +1,6 @@
 //! The rows of a time series as they are: all of a window, or only the newest.
 
-use oura_api::{Collection, DayRange, Position, TimeRange, Window, collection};
+use oura_api::{Collection, Position, TimeRange, Window, collection};
 
 use crate::reply::{Additions, List, Page, Part, Reply, Row, growing};
 use crate::request::resolve_times;
@@ -91,7 +91,7 @@ pub(super) fn parts(
         return vec![range];
     }
     let start = from.map_or(range.start, |from| from.instant().clamp(range.start, range.end));
-    let touched = DayRange { first: call.clock.day_of(start), last: call.clock.day_of(range.end) };
+    let touched = call.clock.days_touched(TimeRange { start, ..range });
     let clip = |whole: TimeRange| TimeRange { start: whole.start.max(start), end: whole.end.min(range.end) };
     touched.split(days).map(|part| clip(call.clock.whole_days(part))).collect()
 }
