@@ -2,6 +2,7 @@
 
 mod advice;
 mod cli;
+mod http;
 mod mcp;
 mod prompts;
 mod reply;

@@ -3,28 +3,27 @@
 mod call;
 mod grid;
 mod login;
+mod serve;
 mod spreadsheet;
 mod stop;
 mod table;
 mod terminal;
 
-use std::io::IsTerminal;
 use std::process::ExitCode;
-use std::sync::Arc;
 
-use clap::{Parser, Subcommand, ValueEnum};
+use clap::{Parser, Subcommand};
 use oura_api::SessionError;
 
 pub use login::DEFAULT_REDIRECT_URI;
 
-use crate::settings::{DataFlags, Setting, SettingError, Settings};
-use crate::tools::{self, ToolError, Toolbox};
-use stop::Stop;
+use crate::settings::{DataFlags, ServingFlags, SettingError};
+use crate::tools::ToolError;
 
 const VARIABLES: &str = "\
 Variables without a flag:
   OURA_MCP_SESSION_DIR       Folder for the sign-in [default: ~/.oura-mcp-server]
   OURA_MCP_SESSION_STORE     auto, keyring or file [default: auto]
+  OURA_MCP_HTTP_TOKEN        A bearer token that HTTP clients must send
   OURA_MCP_SANDBOX           1 for Oura's sandbox, unless a source is named
   OURA_MCP_MAX_REPLY_TOKENS  Size at which a reply is cut [default: 20000]
   OURA_MCP_CALL_SECONDS      Time at which a reply is cut [default: 45]
@@ -36,9 +35,8 @@ Variables without a flag:
 struct Cli {
     #[command(subcommand)]
     command: Option<Command>,
-    /// How MCP is served: stdio [default: stdio] [env: OURA_MCP_TRANSPORT]
-    #[arg(long)]
-    transport: Option<String>,
+    #[command(flatten)]
+    serving: ServingFlags,
     #[command(flatten)]
     data: DataFlags,
 }
@@ -57,11 +55,6 @@ enum Command {
 struct LoginCli {
     #[command(flatten)]
     options: login::Options,
-}
-
-#[derive(Clone, Copy, ValueEnum)]
-enum Transport {
-    Stdio,
 }
 
 #[derive(Debug)]
@@ -97,12 +90,12 @@ impl From<ToolError> for Failure {
 
 /// Runs `oura-mcp-server` with the arguments of the process.
 pub fn run() -> ExitCode {
-    let Cli { command, transport, data } = Cli::parse();
+    let Cli { command, serving, data } = Cli::parse();
     finish(async {
         match command {
             Some(Command::Login(options)) => login::run(options).await,
             Some(Command::Call(options)) => call::run(options, data).await,
-            None => serve(transport.as_deref(), Settings::resolve(&data)?).await,
+            None => serve::run(&serving, &data).await,
         }
     })
 }
@@ -110,18 +103,6 @@ pub fn run() -> ExitCode {
 /// Runs `oura-mcp-login` with the arguments of the process.
 pub fn run_login() -> ExitCode {
     finish(login::run(LoginCli::parse().options))
-}
-
-async fn serve(transport: Option<&str>, settings: Settings) -> Result<(), Failure> {
-    let transport = Setting::new("--transport", transport, "OURA_MCP_TRANSPORT");
-    let Transport::Stdio = transport.map_or(Ok(Transport::Stdio), |setting| setting.choice())?;
-    let toolbox = Arc::new(Toolbox::new(tools::all(), settings)?);
-    if std::io::stdin().is_terminal() {
-        terminal::warn("Waiting for an MCP client on standard input. For the commands, see --help.");
-    }
-    let outcome = Stop::listen()?.unless_stopped(crate::mcp::serve_stdio(toolbox.clone())).await;
-    stop::settle(toolbox.source.keeper.as_deref()).await?;
-    outcome.unwrap_or(Ok(())).map_err(Failure::Failed)
 }
 
 fn finish(command: impl Future<Output = Result<(), Failure>>) -> ExitCode {

@@ -10,6 +10,7 @@ use rmcp::model::{
 };
 use rmcp::service::RequestContext;
 use rmcp::{ErrorData, RoleServer, ServerHandler};
+use tokio_util::sync::CancellationToken;
 
 use super::progress;
 use crate::prompts::{PROMPTS, Prompt};
@@ -21,7 +22,17 @@ use crate::tools::{Tool, Toolbox};
 type Context = RequestContext<RoleServer>;
 
 #[derive(Clone)]
-pub(super) struct Handler(pub Arc<Toolbox>);
+pub(super) struct Handler {
+    pub toolbox: Arc<Toolbox>,
+    /// Once this is cancelled, running calls answer that the server is stopping.
+    pub stopping: CancellationToken,
+}
+
+impl Handler {
+    pub fn new(toolbox: Arc<Toolbox>) -> Self {
+        Self { toolbox, stopping: CancellationToken::new() }
+    }
+}
 
 fn instructions(source: SourceKind) -> String {
     let source = match source {
@@ -57,22 +68,23 @@ impl ServerHandler for Handler {
     fn get_info(&self) -> ServerConfig {
         ServerConfig::new(ServerCapabilities::builder().enable_prompts().enable_tools().build())
             .with_server_info(Implementation::new(env!("CARGO_PKG_NAME"), env!("CARGO_PKG_VERSION")))
-            .with_instructions(instructions(self.0.source.kind))
+            .with_instructions(instructions(self.toolbox.source.kind))
     }
 
     async fn list_tools(&self, _: Option<PaginatedRequestParams>, _: Context) -> Result<ListToolsResult, ErrorData> {
-        Ok(ListToolsResult::with_all_items(self.0.tools.iter().map(describe_tool).collect()))
+        Ok(ListToolsResult::with_all_items(self.toolbox.tools.iter().map(describe_tool).collect()))
     }
 
     /// Every failure is a tool error, since a protocol error may never reach the model.
     async fn call_tool(&self, request: CallToolRequestParams, context: Context) -> Result<CallToolResponse, ErrorData> {
         let progress = Progress::default();
         let outcome = tokio::select! {
-            outcome = self.0.run(&request.name, request.arguments.unwrap_or_default(), progress.clone()) => {
+            outcome = self.toolbox.run(&request.name, request.arguments.unwrap_or_default(), progress.clone()) => {
                 outcome.map_err(|error| error.to_string())
             }
             never = progress::report(&context, &progress) => match never {},
             () = context.ct.cancelled() => Err("The call was cancelled.".to_owned()),
+            () = self.stopping.cancelled() => Err("The server is stopping. Call again once it is back.".to_owned()),
         };
         let result = match outcome {
             // Some clients show the model only the structured half, and others only the text.
@@ -98,7 +110,7 @@ impl ServerHandler for Handler {
             invalid(ArgumentError(format!("There is no prompt {}. The prompts are: {names}.", quoted(&request.name))))
         })?;
         let args = Args::check(prompt.params, request.arguments.unwrap_or_default()).map_err(invalid)?;
-        let text = (prompt.write)(&args, &self.0.clock()).map_err(invalid)?;
+        let text = (prompt.write)(&args, &self.toolbox.clock()).map_err(invalid)?;
         Ok(GetPromptResult::new(vec![PromptMessage::new_text(Role::User, text)])
             .with_description(prompt.description)
             .into())
@@ -135,7 +147,7 @@ mod tests {
     async fn a_tool_that_panics_gets_a_reply_and_the_server_stays_up() {
         let toolbox = Toolbox::new(&TOOLS, Settings::resolve(&DataFlags::demo()).unwrap()).unwrap();
         let (client, server) = tokio::io::duplex(1 << 16);
-        tokio::spawn(async { Handler(Arc::new(toolbox)).serve(server).await.unwrap().waiting().await });
+        tokio::spawn(async { Handler::new(Arc::new(toolbox)).serve(server).await.unwrap().waiting().await });
         let mut client = BufReader::new(client);
         let mut ask = async |method: &str, params: Value| {
             let request = json!({"jsonrpc": "2.0", "id": params["name"].as_str().unwrap_or("0"), "method": method, "params": params});

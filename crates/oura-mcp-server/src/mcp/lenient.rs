@@ -17,6 +17,13 @@ fn mend_arguments(params: &mut Value) -> bool {
     mended.map(|object| *arguments = Value::Object(object)).is_some()
 }
 
+/// The mended text of a message, if it needed mending.
+pub(super) fn mend_text(message: &[u8]) -> Option<Vec<u8>> {
+    let mut message: Value = serde_json::from_slice(message).ok()?;
+    (message["method"] == "tools/call" && mend_arguments(message.get_mut("params")?))
+        .then(|| message.to_string().into())
+}
+
 /// A transport whose incoming messages are mended.
 pub(super) struct Lenient<T>(pub T);
 

@@ -4,5 +4,7 @@ mod handler;
 mod lenient;
 mod progress;
 mod stdio;
+mod streamable;
 
 pub use stdio::serve_stdio;
+pub use streamable::Streamable;

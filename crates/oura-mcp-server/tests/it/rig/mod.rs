@@ -3,6 +3,7 @@
 //! Every byte that a process writes is searched for the simulator's secrets, so every test is also a test for leaks.
 
 pub mod documents;
+pub mod http;
 mod process;
 mod server;
 

@@ -3,18 +3,18 @@
 use std::io::{BufRead, BufReader, Read, Write};
 use std::process::{Child, ChildStdin, Command, Stdio};
 use std::sync::mpsc::{Receiver, RecvTimeoutError, channel};
-use std::thread::JoinHandle;
 use std::time::Duration;
 
 /// Only a hang takes this long.
-const PATIENCE: Duration = Duration::from_secs(120);
+pub(super) const PATIENCE: Duration = Duration::from_secs(120);
 
 pub struct Process {
     child: Child,
     stdin: Option<ChildStdin>,
     lines: Receiver<String>,
     stdout: String,
-    stderr: Option<JoinHandle<String>>,
+    warnings: Receiver<String>,
+    stderr: String,
 }
 
 #[derive(Debug)]
@@ -25,24 +25,33 @@ pub struct Ended {
     pub stderr: String,
 }
 
-fn assert_no_secret(text: &str) {
+fn lines_of(stream: impl Read + Send + 'static) -> Receiver<String> {
+    let (sender, lines) = channel();
+    std::thread::spawn(move || {
+        BufReader::new(stream).lines().map_while(Result::ok).try_for_each(|line| sender.send(line))
+    });
+    lines
+}
+
+fn next_line(lines: &Receiver<String>, so_far: &mut String) -> Option<String> {
+    let line = match lines.recv_timeout(PATIENCE) {
+        Err(RecvTimeoutError::Timeout) => panic!("the process hangs, after writing:\n{so_far}"),
+        line => line.ok()?,
+    };
+    assert_no_secret(&line);
+    so_far.extend([&line, "\n"]);
+    Some(line)
+}
+
+pub(super) fn assert_no_secret(text: &str) {
     assert!(!text.contains("sim-secret"), "a secret leaked: {text}");
 }
 
 impl Process {
     pub fn spawn(mut command: Command) -> Self {
         let mut child = command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
-        let (stdout, mut stderr) = (child.stdout.take().unwrap(), child.stderr.take().unwrap());
-        let (sender, lines) = channel();
-        std::thread::spawn(move || {
-            BufReader::new(stdout).lines().map_while(Result::ok).try_for_each(|line| sender.send(line))
-        });
-        let stderr = std::thread::spawn(move || {
-            let mut text = String::new();
-            stderr.read_to_string(&mut text).unwrap();
-            text
-        });
-        Self { stdin: child.stdin.take(), child, lines, stdout: String::new(), stderr: Some(stderr) }
+        let (lines, warnings) = (lines_of(child.stdout.take().unwrap()), lines_of(child.stderr.take().unwrap()));
+        Self { stdin: child.stdin.take(), child, lines, stdout: String::new(), warnings, stderr: String::new() }
     }
 
     pub fn write_line(&mut self, line: &str) {
@@ -51,13 +60,17 @@ impl Process {
 
     /// Nothing, once standard output has closed.
     pub fn read_line(&mut self) -> Option<String> {
-        let line = match self.lines.recv_timeout(PATIENCE) {
-            Err(RecvTimeoutError::Timeout) => panic!("the process hangs, after writing:\n{}", self.stdout),
-            line => line.ok()?,
-        };
-        assert_no_secret(&line);
-        self.stdout.extend([&line, "\n"]);
-        Some(line)
+        next_line(&self.lines, &mut self.stdout)
+    }
+
+    /// A line of standard error; nothing, once that has closed.
+    pub fn read_warning(&mut self) -> Option<String> {
+        next_line(&self.warnings, &mut self.stderr)
+    }
+
+    /// What has been read of standard error.
+    pub fn warnings(&self) -> &str {
+        &self.stderr
     }
 
     #[cfg(unix)]
@@ -74,9 +87,9 @@ impl Process {
     /// Waits for the end with standard input left open.
     pub fn wait(mut self) -> Ended {
         while self.read_line().is_some() {}
-        let stderr = self.stderr.take().unwrap().join().unwrap();
-        assert_no_secret(&stderr);
-        Ended { status: self.child.wait().unwrap().code(), stdout: std::mem::take(&mut self.stdout), stderr }
+        while self.read_warning().is_some() {}
+        let (stdout, stderr) = (std::mem::take(&mut self.stdout), std::mem::take(&mut self.stderr));
+        Ended { status: self.child.wait().unwrap().code(), stdout, stderr }
     }
 }
 
@@ -84,8 +97,6 @@ impl Drop for Process {
     fn drop(&mut self) {
         let _ = self.child.kill();
         let _ = self.child.wait();
-        if let Some(stderr) = self.stderr.take().filter(|_| !std::thread::panicking()) {
-            assert_no_secret(&stderr.join().unwrap());
-        }
+        while !std::thread::panicking() && self.read_warning().is_some() {}
     }
 }

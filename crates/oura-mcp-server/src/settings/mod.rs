@@ -1,5 +1,8 @@
 //! Flags and variables, resolved once. A flag overrides its variable.
 
+mod serving;
+mod value;
+
 use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::Duration;
@@ -8,10 +11,9 @@ use clap::{Args, ValueEnum};
 use jiff::tz::TimeZone;
 use oura_api::{EndpointError, Endpoints, Http, Keeper, StoreChoice, Vault};
 
-/// A setting that cannot be used. The message names it and says what it may be.
-#[derive(Debug, thiserror::Error)]
-#[error("{0}")]
-pub struct SettingError(pub String);
+pub use serving::{HttpSettings, ServingFlags, Transport};
+pub use value::{Setting, SettingError, variable};
+use value::{filled, is_on, number};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, ValueEnum)]
 pub enum SourceKind {
@@ -160,54 +162,4 @@ fn session_folder() -> Option<PathBuf> {
         Ok(rest) => Some(std::env::home_dir()?.join(rest)),
         Err(_) => Some(path),
     }
-}
-
-/// A value, with the name of the flag or variable that gave it.
-pub struct Setting {
-    name: &'static str,
-    pub value: String,
-}
-
-impl Setting {
-    pub fn new(flag: &'static str, value: Option<&str>, variable: &'static str) -> Option<Self> {
-        value.and_then(filled).map(|value| Self { name: flag, value }).or_else(|| Self::of_variable(variable))
-    }
-
-    fn of_variable(name: &'static str) -> Option<Self> {
-        variable(name).map(|value| Self { name, value })
-    }
-
-    pub fn invalid(&self, expected: &str) -> SettingError {
-        SettingError(format!("{} is {:?}, but must be {expected}.", self.name, self.value))
-    }
-
-    pub fn choice<T: ValueEnum>(&self) -> Result<T, SettingError> {
-        T::from_str(&self.value, true).map_err(|_| {
-            let values = T::value_variants().iter().filter_map(T::to_possible_value);
-            let names: Vec<String> = values.map(|value| value.get_name().to_owned()).collect();
-            self.invalid(&format!("one of: {}", names.join(", ")))
-        })
-    }
-}
-
-pub fn variable(name: &str) -> Option<String> {
-    filled(&std::env::var_os(name)?.to_string_lossy())
-}
-
-/// Claude Desktop passes `${user_config.x}` as it stands when the user has left that field empty.
-fn filled(value: &str) -> Option<String> {
-    let value = value.trim();
-    let placeholder = value.starts_with("${user_config.") && value.ends_with('}');
-    (!value.is_empty() && !placeholder).then(|| value.to_owned())
-}
-
-fn is_on(name: &str) -> bool {
-    variable(name).is_some_and(|value| ["1", "true", "yes", "on"].contains(&value.to_ascii_lowercase().as_str()))
-}
-
-fn number(name: &'static str, default: u32, range: std::ops::RangeInclusive<u32>) -> Result<u32, SettingError> {
-    Setting::of_variable(name).map_or(Ok(default), |setting| {
-        let expected = format!("a whole number from {} to {}", range.start(), range.end());
-        setting.value.parse().ok().filter(|number| range.contains(number)).ok_or_else(|| setting.invalid(&expected))
-    })
 }
