@@ -1,8 +1,11 @@
 //! What to do about each failure, in words that suit both a model and a person at a terminal.
 
+use std::fmt::{self, Display};
+
 use oura_api::{Error, SessionError, Setback};
 
-pub const SIGN_IN: &str = "Run `oura-mcp-server login` in a terminal";
+use crate::settings::Package;
+
 pub const APPLICATIONS_URL: &str = "https://developer.ouraring.com/applications";
 
 pub const TERMS_NOTICE: &str = "\
@@ -14,6 +17,46 @@ https://cloud.ouraring.com/legal/api-agreement";
 
 pub const STRAY_ENTRY: &str = "The system keyring could not be cleared, and may hold an earlier session. This program \
     ignores it, and removes it at the next renewal, login or logout that reaches the keyring.";
+
+/// The command that signs in, as this user must type it.
+pub struct Login;
+
+impl Display for Login {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let executable = || Some(std::env::current_exe().ok()?.to_string_lossy().into_owned());
+        match Package::current().map(|package| (package, executable())) {
+            // The bundle's executable lies deep in the application's own folder, under a path with spaces.
+            Some((Package::Bundle, Some(path))) if cfg!(windows) => {
+                write!(formatter, "& '{}' login", path.replace('\'', "''"))
+            }
+            Some((Package::Bundle, Some(path))) => write!(formatter, "'{}' login", path.replace('\'', r"'\''")),
+            Some((Package::Container, _)) => formatter.write_str("oura-mcp-login --paste"),
+            _ => formatter.write_str("oura-mcp-server login"),
+        }
+    }
+}
+
+/// "Run `oura-mcp-server login` in a terminal", or what takes its place in a package.
+pub struct SignIn;
+
+impl Display for SignIn {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let place = match Package::current() {
+            Some(Package::Bundle) if cfg!(windows) => "PowerShell",
+            Some(Package::Container) => "a container with this one's volume (docker run -it)",
+            _ => "a terminal",
+        };
+        write!(formatter, "Run `{Login}` in {place}")
+    }
+}
+
+/// How a server that is set to the demo or the sandbox comes to read the user's account.
+pub fn way_to_own_data() -> &'static str {
+    match Package::current() {
+        Some(Package::Bundle) => "turn off Demo in this extension's settings",
+        _ => "start the server with --source api",
+    }
+}
 
 pub fn explain_session(error: SessionError) -> String {
     explain(&error.into())
@@ -27,8 +70,8 @@ pub fn explain(error: &Error) -> String {
 fn cure(error: &Error) -> String {
     match error {
         Error::Session(error) => return session_cure(error),
-        Error::MissingScope(_) => return format!("{SIGN_IN}, and leave every permission ticked on Oura's page."),
-        Error::Unauthorized => return format!("{SIGN_IN} to sign in again."),
+        Error::MissingScope(_) => return format!("{SignIn}, and leave every permission ticked on Oura's page."),
+        Error::Unauthorized => return format!("{SignIn} to sign in again."),
         Error::RateLimited { wait_seconds: Some(seconds) } => {
             return wait(*seconds);
         }
@@ -52,38 +95,34 @@ fn wait(seconds: u64) -> String {
 }
 
 fn session_cure(error: &SessionError) -> String {
+    let use_a_file = format!("Or keep the sign-in in a file: run `{Login}` with OURA_MCP_SESSION_STORE=file.");
     match error {
-        SessionError::SignedOut => return format!("{SIGN_IN}; a running server needs no restart."),
-        SessionError::NoneInSight => {
-            return format!(
-                "{SIGN_IN}; a running server needs no restart. If you have signed in with the Python server on a Linux \
-                 desktop, give this program DBUS_SESSION_BUS_ADDRESS instead."
-            );
-        }
+        SessionError::NoneInSight if Package::current().is_none() => format!(
+            "{SignIn}; a running server needs no restart. If you have signed in with the Python server on a Linux \
+             desktop, give this program DBUS_SESSION_BUS_ADDRESS instead."
+        ),
+        SessionError::SignedOut | SessionError::NoneInSight => format!("{SignIn}; a running server needs no restart."),
         SessionError::Elsewhere(store) => {
-            return format!("Set OURA_MCP_SESSION_STORE to auto or {store}, or run `oura-mcp-server login` with the same setting.");
+            format!("Set OURA_MCP_SESSION_STORE to auto or {store}, or run `{Login}` with the same setting.")
         }
-        SessionError::RefreshFailed(Setback { wait_seconds: Some(seconds), .. }) => return wait(*seconds),
+        SessionError::RefreshFailed(Setback { wait_seconds: Some(seconds), .. }) => wait(*seconds),
         SessionError::RefreshFailed(Setback { refused: true, .. }) => {
-            "The stored sign-in is kept: try again shortly. If this goes on, run `oura-mcp-server login`."
+            format!("The stored sign-in is kept: try again shortly. If this goes on, run `{Login}`.")
         }
-        SessionError::Unsaved(_) | SessionError::UnsavedElsewhere => {
+        SessionError::Unsaved(_) | SessionError::UnsavedElsewhere => format!(
             "Repair the store (disk space, a locked keyring) while that server still runs, and it will save it. \
-             Otherwise run `oura-mcp-server login`."
-        }
-        SessionError::Rejected(_) | SessionError::Damaged(_) => return format!("{SIGN_IN} to sign in again."),
-        SessionError::RefreshFailed(_) => "The stored sign-in is kept: try again shortly.",
-        SessionError::Changed => "Call again.",
+             Otherwise run `{Login}`."
+        ),
+        SessionError::Rejected(_) | SessionError::Damaged(_) => format!("{SignIn} to sign in again."),
+        SessionError::RefreshFailed(_) => "The stored sign-in is kept: try again shortly.".to_owned(),
+        SessionError::Changed => "Call again.".to_owned(),
         SessionError::KeyringUnreachable(_) | SessionError::NoKeyring(_) => {
-            "Unlock it, and on Linux give this program DBUS_SESSION_BUS_ADDRESS. Or keep the sign-in in a file: run \
-             `oura-mcp-server login` with OURA_MCP_SESSION_STORE=file."
+            format!("Unlock it, and on Linux give this program DBUS_SESSION_BUS_ADDRESS. {use_a_file}")
         }
         SessionError::KeyringTimedOut(_) => {
-            "It may be showing a prompt: answer it (on macOS with Always Allow) and try again. Or keep the sign-in in a \
-             file: run `oura-mcp-server login` with OURA_MCP_SESSION_STORE=file."
+            format!("It may be showing a prompt: answer it (on macOS with Always Allow) and try again. {use_a_file}")
         }
-        SessionError::File { .. } => "Check the folder's owner and free space, or set OURA_MCP_SESSION_DIR.",
-        SessionError::Locked => "Stop other copies of oura-mcp-server, then try again.",
+        SessionError::File { .. } => "Check the folder's owner and free space, or set OURA_MCP_SESSION_DIR.".to_owned(),
+        SessionError::Locked => "Stop other copies of oura-mcp-server, then try again.".to_owned(),
     }
-    .to_owned()
 }

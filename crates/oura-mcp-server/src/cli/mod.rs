@@ -1,9 +1,12 @@
 //! The command line: which command runs, and the exit status that it ends in.
 
 mod call;
+mod completions;
+mod doctor;
 mod grid;
 mod login;
 mod serve;
+mod setup;
 mod spreadsheet;
 mod stop;
 mod table;
@@ -11,7 +14,7 @@ mod terminal;
 
 use std::process::ExitCode;
 
-use clap::{Parser, Subcommand};
+use clap::{CommandFactory, Parser, Subcommand};
 use oura_api::SessionError;
 
 pub use login::DEFAULT_REDIRECT_URI;
@@ -45,8 +48,17 @@ struct Cli {
 enum Command {
     /// Sign in to Oura, or show or remove the sign-in
     Login(login::Options),
+    /// Add this server to an MCP client's configuration
+    Setup(setup::Options),
     /// Run one tool, or list them all
     Call(call::Options),
+    /// Check the sign-in, the connection and the data; the report is safe to share
+    Doctor(DataFlags),
+    /// Print a completion script for a shell
+    Completions {
+        /// The shell that will load it
+        shell: clap_complete::Shell,
+    },
 }
 
 /// Sign in to Oura for oura-mcp-server, or show or remove the sign-in.
@@ -95,6 +107,9 @@ pub fn run() -> ExitCode {
         match command {
             Some(Command::Login(options)) => login::run(options).await,
             Some(Command::Call(options)) => call::run(options, data).await,
+            Some(Command::Setup(options)) => setup::run(options, data),
+            Some(Command::Doctor(flags)) => doctor::run(flags.or(data)).await,
+            Some(Command::Completions { shell }) => completions::run(shell, Cli::command()),
             None => serve::run(&serving, &data).await,
         }
     })

@@ -49,7 +49,7 @@ pub struct DataFlags {
     /// Where the data comes from: api, sandbox or demo [default: api] [env: OURA_MCP_SOURCE]
     #[arg(long)]
     source: Option<String>,
-    /// Short for --source demo: an invented wearer, with no sign-in and no network
+    /// Short for --source demo: an invented wearer, with no sign-in and no network [env: OURA_MCP_DEMO]
     #[arg(long, conflicts_with = "source")]
     demo: bool,
     /// The wearer's IANA time zone, such as Europe/Helsinki [default: this machine's] [env: OURA_MCP_TIMEZONE]
@@ -63,6 +63,20 @@ impl DataFlags {
         let (source, demo) =
             if self.source.is_some() || self.demo { (self.source, self.demo) } else { (other.source, other.demo) };
         Self { source, demo, timezone: self.timezone.or(other.timezone) }
+    }
+
+    /// The source, if a flag or a variable names one.
+    pub fn source(&self) -> Result<Option<SourceKind>, SettingError> {
+        Ok(match Setting::new("--source", self.source.as_deref(), "OURA_MCP_SOURCE") {
+            _ if self.demo => Some(SourceKind::Demo),
+            Some(setting) => Some(setting.choice()?),
+            None if is_on("OURA_MCP_DEMO") => Some(SourceKind::Demo),
+            None => is_on("OURA_MCP_SANDBOX").then_some(SourceKind::Sandbox),
+        })
+    }
+
+    pub fn zone(&self) -> Option<Setting> {
+        Setting::new("--timezone", self.timezone.as_deref(), "OURA_MCP_TIMEZONE")
     }
 
     #[cfg(test)]
@@ -83,13 +97,8 @@ pub struct Settings {
 
 impl Settings {
     pub fn resolve(flags: &DataFlags) -> Result<Self, SettingError> {
-        let source = match Setting::new("--source", flags.source.as_deref(), "OURA_MCP_SOURCE") {
-            _ if flags.demo => SourceKind::Demo,
-            Some(setting) => setting.choice()?,
-            None if is_on("OURA_MCP_SANDBOX") => SourceKind::Sandbox,
-            None => SourceKind::Api,
-        };
-        let zone = Setting::new("--timezone", flags.timezone.as_deref(), "OURA_MCP_TIMEZONE").map(|setting| {
+        let source = flags.source()?.unwrap_or(SourceKind::Api);
+        let zone = flags.zone().map(|setting| {
             TimeZone::get(&setting.value).map_err(|_| setting.invalid("an IANA time zone, such as Europe/Helsinki"))
         });
         Ok(Self {
@@ -133,7 +142,7 @@ impl Account {
         Ok(Self {
             endpoints,
             call_time: Duration::from_secs(number("OURA_MCP_CALL_SECONDS", 45, 1..=86_400)?.into()),
-            folder: session_folder(),
+            folder: chosen_folder().or_else(default_folder),
             store,
         })
     }
@@ -154,12 +163,27 @@ fn default_folder() -> Option<PathBuf> {
     Some(std::env::home_dir()?.join(".oura-mcp-server"))
 }
 
-/// An MCP client's configuration is not read by a shell, so `~` is expanded here.
-fn session_folder() -> Option<PathBuf> {
-    let given = std::env::var_os("OURA_MCP_SESSION_DIR").filter(|path| filled(&path.to_string_lossy()).is_some());
-    let Some(path) = given.map(PathBuf::from) else { return default_folder() };
+/// The session folder, if it is not the default. An MCP client's configuration is not read by a shell, so `~` is expanded.
+pub fn chosen_folder() -> Option<PathBuf> {
+    let path = PathBuf::from(
+        std::env::var_os("OURA_MCP_SESSION_DIR").filter(|path| filled(&path.to_string_lossy()).is_some())?,
+    );
     match path.strip_prefix("~") {
         Ok(rest) => Some(std::env::home_dir()?.join(rest)),
         Err(_) => Some(path),
+    }
+}
+
+/// A package in which the user has no `oura-mcp-server` to type. It names itself in `OURA_MCP_PACKAGE`.
+#[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
+pub enum Package {
+    /// The `.mcpb` bundle for Claude Desktop.
+    Bundle,
+    Container,
+}
+
+impl Package {
+    pub fn current() -> Option<Self> {
+        Setting::of_variable("OURA_MCP_PACKAGE")?.choice().ok()
     }
 }

@@ -112,6 +112,29 @@ fn a_flag_wins_over_its_variable_and_an_unfilled_value_is_unset() {
     assert_says(&both.stdout, &[r#""mode":"sandbox""#]);
 }
 
+#[test]
+fn completions_offer_the_commands_the_tools_and_the_values() {
+    let rig = Rig::signed_out();
+    for shell in ["bash", "zsh", "fish", "powershell", "elvish"] {
+        assert_says(&rig.run(&["completions", shell]).stdout, &["doctor", "allowed-host", "paste"]);
+    }
+    for shell in ["bash", "zsh"] {
+        assert_says(&rig.run(&["completions", shell]).stdout, &["get_daily_summary", "claude-desktop", "sandbox"]);
+    }
+}
+
+#[test]
+fn in_a_package_the_advice_names_what_its_user_can_run() {
+    let executable = env!("CARGO_BIN_EXE_oura-mcp-server");
+    for (package, command) in [("bundle", &*format!("'{executable}' login")), ("container", "oura-mcp-login --paste")] {
+        let rig = Rig::signed_out().with("OURA_MCP_PACKAGE", package).with("OURA_MCP_DEMO", "false");
+        assert_says(&rig.fail("get_daily_sleep", json!({})), &[command]);
+        assert_says(&rig.run(&["call", "setup_authentication"]).stdout, &[command]);
+    }
+    let rig = Rig::signed_out().with("OURA_MCP_PACKAGE", "bundle").with("OURA_MCP_DEMO", "true");
+    assert_says(&rig.run(&["call", "setup_authentication"]).stdout, &["turn off Demo"]);
+}
+
 #[cfg(unix)]
 #[test]
 fn the_zone_is_the_machines_by_default() {

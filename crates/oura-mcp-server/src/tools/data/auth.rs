@@ -5,9 +5,10 @@ use std::sync::Arc;
 use oura_api::{Keeper, Store};
 use serde::Serialize;
 
-use crate::advice::{APPLICATIONS_URL, SIGN_IN, STRAY_ENTRY, TERMS_NOTICE, explain_session};
+use crate::advice::{APPLICATIONS_URL, STRAY_ENTRY, SignIn, TERMS_NOTICE, explain_session, way_to_own_data};
 use crate::cli::DEFAULT_REDIRECT_URI;
 use crate::reply::Reply;
+use crate::settings::Package;
 use crate::tools::{Call, ToolError};
 
 /// The answer of `check_auth_status`, and of `login --status`.
@@ -37,7 +38,7 @@ pub async fn report(keeper: &Arc<Keeper>) -> Report {
     };
     let scopes_missing = status.scopes.as_ref().map(oura_api::Scopes::missing);
     let grant_more = scopes_missing.as_ref().filter(|missing| !missing.is_empty()).map(|missing| {
-        format!("Data under {} is unavailable. {SIGN_IN} to grant it; the rest works.", missing.join(", "))
+        format!("Data under {} is unavailable. {SignIn} to grant it; the rest works.", missing.join(", "))
     });
     let expired = status.problem.is_none() && status.expires_in_seconds.is_some_and(|seconds| seconds <= 0);
     let notes = [
@@ -73,7 +74,11 @@ pub(super) async fn status(call: &Call) -> Result<Reply, ToolError> {
 pub(super) async fn setup(call: &Call) -> Result<Reply, ToolError> {
     let afterwards = match call.source.keeper {
         Some(_) => "This server uses the sign-in from its next call on, with no restart.".to_owned(),
-        None => format!("This server is set to the {} source: restart it with --source api.", call.source.kind.name()),
+        None => format!("This server is set to the {} source: {}.", call.source.kind.name(), way_to_own_data()),
+    };
+    let demo = match Package::current() {
+        Some(Package::Bundle) => "turn on Demo in this extension's settings",
+        _ => "start the server with --demo",
     };
     let terms = TERMS_NOTICE.replace('\n', " ");
     Ok(Reply::Prose(format!(
@@ -81,9 +86,9 @@ pub(super) async fn setup(call: &Call) -> Result<Reply, ToolError> {
          Tell the user this first: {terms}\n\n\
          1. Register an application at {APPLICATIONS_URL}, with the redirect URI {DEFAULT_REDIRECT_URI} and every scope. \
          Its name may not contain \"Oura\".\n\
-         2. {SIGN_IN} (`oura-mcp-login` is the same). It asks for the application's client ID and secret, then opens \
+         2. {SignIn}. It asks for the application's client ID and secret, then opens \
          Oura's consent page. On a machine without a browser, add --paste.\n\
          3. {afterwards}\n\n\
-         To look around without a ring or an account, start the server with --demo."
+         To look around without a ring or an account, {demo}."
     )))
 }

@@ -76,6 +76,10 @@ impl Rig {
         self.with("OURA_MCP_TOKEN_URL", urls)
     }
 
+    pub fn zone(&self) -> &str {
+        &self.variables["OURA_MCP_TIMEZONE"]
+    }
+
     pub fn home(&self) -> &std::path::Path {
         self.home.path()
     }

@@ -1,0 +1,100 @@
+//! The `doctor` command: one line for each thing that can be wrong, with its cure.
+//!
+//! The report is meant for a public bug tracker. It holds no secret, client ID, user name, address or measurement.
+
+mod account;
+mod data;
+mod finding;
+mod probes;
+
+use std::path::Path;
+use std::sync::Arc;
+
+use oura_api::collection::{HEART_RATE, SLEEP};
+use oura_api::{Error, Keeper, SCOPES};
+
+use super::stop::{self, Stop};
+use super::{Failure, terminal};
+use crate::advice;
+use crate::request::Clock;
+use crate::settings::{self, DataFlags, Settings, SourceKind};
+use crate::source::Source;
+use finding::{Finding, Grade};
+use probes::Probes;
+
+pub(super) async fn run(flags: DataFlags) -> Result<(), Failure> {
+    let settings = Settings::resolve(&flags)?;
+    let source = Source::new(&settings)?;
+    let (system, processor) = (std::env::consts::OS, std::env::consts::ARCH);
+    terminal::say(&format!("oura-mcp-server {} on {system} {processor}", env!("CARGO_PKG_VERSION")))?;
+    let findings = Stop::listen()?.unless_stopped(examine(&settings, &source)).await;
+    let settled = stop::settle(source.keeper.as_deref()).await;
+    let findings = findings.ok_or_else(|| Failure::Failed("Interrupted.".to_owned()))?;
+    findings.iter().try_for_each(|finding| terminal::say(&anonymous(&finding.to_string())))?;
+    match settled {
+        Err(Failure::Failed(message)) => Err(Failure::Failed(anonymous(&message))),
+        _ if findings.iter().any(|finding| finding.grade == Grade::Failure) => Err(Failure::Reported),
+        settled => settled,
+    }
+}
+
+async fn examine(settings: &Settings, source: &Source) -> Vec<Finding> {
+    let clock = Clock::read(settings.zone.as_ref());
+    let probes = Probes::run(source, &clock, settings.account.call_time).await;
+    let mut findings = vec![match source.caveat() {
+        None => Grade::Fine.of("source", "Your own account, through Oura's API."),
+        Some(caveat) => Grade::Warning.of("source", format!("{caveat} For your own, {}.", advice::way_to_own_data())),
+    }];
+    let reachability = match source.kind {
+        SourceKind::Demo => Grade::Skipped.of("reachability", "The demo needs no network and no sign-in."),
+        _ => reachability(settings, &clock, probes.as_ref().ok()).await,
+    };
+    match &source.keeper {
+        Some(keeper) => findings.extend(examine_account(keeper, &probes, reachability).await),
+        None => findings.push(reachability),
+    }
+    let read = |scope| probes.as_ref().ok().filter(|_| source.has_true_dates())?.of_scope(scope)?.as_ref().ok();
+    findings.extend([
+        data::zone(&clock, settings.zone.is_some(), read(SLEEP.scope)),
+        data::newest_night(&clock, read(SLEEP.scope)),
+        data::newest_pulse(&clock, read(HEART_RATE.scope)),
+    ]);
+    findings
+}
+
+async fn examine_account(keeper: &Arc<Keeper>, probes: &Result<Probes, Error>, reachability: Finding) -> Vec<Finding> {
+    let status = match probes {
+        // Asking a keyring that has just kept us waiting would only raise its prompt again.
+        Err(Error::Session(error)) if error.is_of_keyring() => Err(error.clone()),
+        _ => keeper.status().await,
+    };
+    let mut findings = vec![
+        account::store(keeper.vault(), &status).await,
+        account::sign_in(&status, probes),
+        reachability,
+        account::membership(probes.as_ref().ok()),
+    ];
+    findings.extend(SCOPES.map(|scope| account::scope(scope, probes.as_ref().ok(), status.as_ref().ok())));
+    findings
+}
+
+async fn reachability(settings: &Settings, clock: &Clock, probes: Option<&Probes>) -> Finding {
+    // An error of the session says nothing about the API: the request may never have left.
+    let asked = probes.into_iter().flat_map(Probes::errors).filter(|error| !matches!(error, Some(Error::Session(_))));
+    match asked.collect::<Vec<_>>() {
+        errors if errors.is_empty() => {
+            account::reachability(&[probes::knock(&settings.account, clock).await.err().as_ref()])
+        }
+        errors => account::reachability(&errors),
+    }
+}
+
+/// Paths tend to hold the user's name.
+fn anonymous(text: &str) -> String {
+    let places = [(settings::chosen_folder(), "$OURA_MCP_SESSION_DIR"), (std::env::home_dir(), "~")];
+    let is_telling = |path: &Path| path.parent().is_some() && path.is_absolute();
+    places.into_iter().fold(text.to_owned(), |text, (path, stand_in)| match path.filter(|path| is_telling(path)) {
+        Some(path) => text.replace(&*path.components().as_path().to_string_lossy(), stand_in),
+        None => text,
+    })
+}
