@@ -4,12 +4,15 @@ import http.client
 import json
 import os
 import subprocess
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 from urllib.parse import urlsplit
 
-BUILD = Path(os.environ.get("CARGO_TARGET_DIR", Path(__file__).parent.parent / "target")) / "debug"
+ROOT = Path(__file__).parent.parent
+BUILD = Path(os.environ.get("CARGO_TARGET_DIR", ROOT / "target")) / "debug"
 SERVER = BUILD / "oura-mcp-server"
 SIMULATOR = BUILD / "oura-sim"
 
@@ -28,6 +31,37 @@ def request(url: str, body: object = None, token: str = "") -> tuple[http.client
 def consent(address: str) -> str:
     """The address to which the consent page redirects."""
     return request(address)[0].headers["location"]
+
+
+@contextmanager
+def serving(command: Sequence[str | Path], env: dict[str, str]) -> Iterator[tuple[str, str]]:
+    """Runs an HTTP server on a free port. Gives the address of `/mcp`, and what the server said on starting."""
+    pipe, said = subprocess.PIPE, ""
+    with subprocess.Popen(command, env=env | {"OURA_MCP_PORT": "0"}, stderr=pipe, text=True) as server:
+        assert server.stderr is not None
+        try:
+            while not said.endswith("/mcp\n"):
+                line = server.stderr.readline()
+                assert line, said
+                said += line
+            yield f"http://127.0.0.1:{said.rsplit(':', 1)[1].strip()}", said
+        finally:
+            server.terminate()
+    assert server.returncode == 0
+
+
+def log_in(command: Sequence[str | Path], env: dict[str, str]) -> str:
+    """Answers a `login --paste`, and gives what it printed."""
+    pipe, printed = subprocess.PIPE, ""
+    with subprocess.Popen(command, env=env, stdin=pipe, stdout=pipe) as login:
+        assert login.stdin is not None and login.stdout is not None
+        for line in map(bytes.decode, login.stdout):
+            printed += line
+            if "/oauth/authorize?" in line:
+                login.stdin.write(f"{consent(line.strip())}\n".encode())
+                login.stdin.flush()
+    assert login.returncode == 0, printed
+    return printed
 
 
 @dataclass
@@ -58,15 +92,4 @@ class Rig:
         return reply
 
     def log_in(self, **env: str) -> str:
-        """Signs in by pasting, and gives what was printed."""
-        pipe = subprocess.PIPE
-        printed = ""
-        with subprocess.Popen([SERVER, "login", "--paste"], env=self.env | env, stdin=pipe, stdout=pipe) as login:
-            assert login.stdin is not None and login.stdout is not None
-            for line in map(bytes.decode, login.stdout):
-                printed += line
-                if "/oauth/authorize?" in line:
-                    login.stdin.write(f"{consent(line.strip())}\n".encode())
-                    login.stdin.flush()
-        assert login.returncode == 0, printed
-        return printed
+        return log_in([SERVER, "login", "--paste"], self.env | env)

@@ -1,13 +1,34 @@
-"""The official Python client calls every tool and prompt, at the newest revision and through `initialize`."""
+"""The official Python client calls every tool and prompt, over stdio and HTTP, at old and new revisions."""
 
 import asyncio
 import json
+from contextlib import asynccontextmanager
 
+import httpx2
 import pytest
 from jsonschema import Draft202012Validator
 from mcp import Client, StdioServerParameters
+from mcp.client.streamable_http import streamable_http_client
 
-from rig import SERVER
+from rig import SERVER, serving
+
+each_transport = pytest.mark.parametrize("transport", ["stdio", "http"])
+
+
+@asynccontextmanager
+async def connect(rig, transport, mode, *args):
+    if transport == "stdio":
+        async with Client(
+            StdioServerParameters(command=str(SERVER), args=list(args), env=rig.env), mode=mode
+        ) as client:
+            yield client
+        return
+    with serving([SERVER, "--transport", "http", *args], rig.env | {"OURA_MCP_HTTP_TOKEN": "open-sesame"}) as (url, _):
+        async with (
+            httpx2.AsyncClient(headers={"Authorization": "Bearer open-sesame"}, timeout=60, trust_env=False) as http,
+            Client(streamable_http_client(url, http_client=http), mode=mode) as client,
+        ):
+            yield client
 
 
 async def call_everything(client):
@@ -28,14 +49,14 @@ async def call_everything(client):
         assert "get_daily_summary" in (await client.get_prompt(name, arguments)).messages[0].content.text
 
 
+@each_transport
 @pytest.mark.parametrize("source", ["api", "demo"])
 @pytest.mark.parametrize(("mode", "revision"), [("auto", "2026-07-28"), ("legacy", "2025-11-25")])
-def test_every_tool_and_prompt_answers(rig, source, mode, revision):
+def test_every_tool_and_prompt_answers(rig, transport, source, mode, revision):
     rig.store_session()
 
     async def session():
-        server = StdioServerParameters(command=str(SERVER), args=["--source", source], env=rig.env)
-        async with Client(server, mode=mode) as client:
+        async with connect(rig, transport, mode, "--source", source) as client:
             assert client.protocol_version == revision
             assert "Start with" in client.instructions
             await call_everything(client)
@@ -43,8 +64,9 @@ def test_every_tool_and_prompt_answers(rig, source, mode, revision):
     asyncio.run(session())
 
 
+@each_transport
 @pytest.mark.parametrize("mode", ["auto", "legacy"])
-def test_progress_reaches_the_client(rig, mode):
+def test_progress_reaches_the_client(rig, transport, mode):
     rig.store_session()
     rig.change(latency_ms=150, page_size=4)
     figures = []
@@ -53,7 +75,7 @@ def test_progress_reaches_the_client(rig, mode):
         figures.append(progress)
 
     async def session():
-        async with Client(StdioServerParameters(command=str(SERVER), env=rig.env), mode=mode) as client:
+        async with connect(rig, transport, mode) as client:
             await client.call_tool("get_daily_stress", {"start_date": "-20d"}, progress_callback=note)
 
     asyncio.run(session())

@@ -1,13 +1,16 @@
-// Both generations of the official TypeScript client call every tool and prompt.
+// Both generations of the official TypeScript client call every tool and prompt, over stdio and HTTP.
 
 import assert from "node:assert/strict";
+import { spawn } from "node:child_process";
 import { resolve } from "node:path";
+import { createInterface } from "node:readline";
 import { test } from "node:test";
 
-import { Client } from "@modelcontextprotocol/client";
+import { Client, StreamableHTTPClientTransport } from "@modelcontextprotocol/client";
 import { StdioClientTransport } from "@modelcontextprotocol/client/stdio";
 import { Client as OldClient } from "@modelcontextprotocol/sdk/client/index.js";
-import { StdioClientTransport as OldTransport } from "@modelcontextprotocol/sdk/client/stdio.js";
+import { StdioClientTransport as OldStdio } from "@modelcontextprotocol/sdk/client/stdio.js";
+import { StreamableHTTPClientTransport as OldHttp } from "@modelcontextprotocol/sdk/client/streamableHttp.js";
 
 const target = process.env.CARGO_TARGET_DIR ?? resolve(import.meta.dirname, "../target");
 const server = { command: resolve(target, "debug/oura-mcp-server"), args: ["--demo"] };
@@ -36,23 +39,36 @@ async function callEverything(client) {
   }
 }
 
+/** Starts the server on a free port, and gives the arguments for a transport that reaches it. */
+async function serveHttp(context) {
+  const env = { OURA_MCP_HTTP_TOKEN: "open-sesame", OURA_MCP_TRANSPORT: "http", OURA_MCP_PORT: "0" };
+  const child = spawn(server.command, server.args, { env });
+  context.after(() => child.kill());
+  for await (const line of createInterface(child.stderr)) {
+    return [new URL(line.split(" ").at(-1)), { requestInit: { headers: { Authorization: "Bearer open-sesame" } } }];
+  }
+  assert.fail("the server ended");
+}
+
+const current = (mode) => ({
+  make: () => new Client(info, { versionNegotiation: { mode } }),
+  Stdio: StdioClientTransport,
+  Http: StreamableHTTPClientTransport,
+});
+
 const clients = {
-  "@modelcontextprotocol/sdk": () => [new OldClient(info), new OldTransport(server)],
-  "@modelcontextprotocol/client through initialize": () => [
-    new Client(info, { versionNegotiation: { mode: "legacy" } }),
-    new StdioClientTransport(server),
-  ],
-  "@modelcontextprotocol/client at 2026-07-28": () => [
-    new Client(info, { versionNegotiation: { mode: { pin: "2026-07-28" } } }),
-    new StdioClientTransport(server),
-  ],
+  "@modelcontextprotocol/sdk": { make: () => new OldClient(info), Stdio: OldStdio, Http: OldHttp },
+  "@modelcontextprotocol/client through initialize": current("legacy"),
+  "@modelcontextprotocol/client at 2026-07-28": current({ pin: "2026-07-28" }),
 };
 
-for (const [name, make] of Object.entries(clients)) {
-  test(name, async (context) => {
-    const [client, transport] = make();
-    context.after(() => client.close());
-    await client.connect(transport);
-    await callEverything(client);
-  });
+for (const [name, { make, Stdio, Http }] of Object.entries(clients)) {
+  for (const transport of ["stdio", "HTTP"]) {
+    test(`${name} over ${transport}`, async (context) => {
+      const client = make();
+      context.after(() => client.close());
+      await client.connect(transport === "stdio" ? new Stdio(server) : new Http(...(await serveHttp(context))));
+      await callEverything(client);
+    });
+  }
 }

@@ -6,7 +6,8 @@ use oura_api::Progress;
 use rmcp::model::{
     self, CallToolRequestParams, CallToolResponse, CallToolResult, ContentBlock, GetPromptRequestParams,
     GetPromptResponse, GetPromptResult, Implementation, ListPromptsResult, ListToolsResult, PaginatedRequestParams,
-    PromptArgument, PromptMessage, Role, ServerCapabilities, ServerConfig, ToolAnnotations,
+    PromptArgument, PromptMessage, ReadResourceRequestParams, ReadResourceResponse, Role, ServerCapabilities,
+    ServerConfig, ToolAnnotations,
 };
 use rmcp::service::RequestContext;
 use rmcp::{ErrorData, RoleServer, ServerHandler};
@@ -66,7 +67,8 @@ fn describe_prompt(prompt: &Prompt) -> model::Prompt {
 
 impl ServerHandler for Handler {
     fn get_info(&self) -> ServerConfig {
-        ServerConfig::new(ServerCapabilities::builder().enable_prompts().enable_tools().build())
+        // There are no resources, but some clients list them whatever a server declares, and report an error.
+        ServerConfig::new(ServerCapabilities::builder().enable_prompts().enable_resources().enable_tools().build())
             .with_server_info(Implementation::new(env!("CARGO_PKG_NAME"), env!("CARGO_PKG_VERSION")))
             .with_instructions(instructions(self.toolbox.source.kind))
     }
@@ -93,6 +95,14 @@ impl ServerHandler for Handler {
             Err(message) => CallToolResult::error(vec![ContentBlock::text(message)]),
         };
         Ok(result.into())
+    }
+
+    async fn read_resource(
+        &self,
+        request: ReadResourceRequestParams,
+        _: Context,
+    ) -> Result<ReadResourceResponse, ErrorData> {
+        Err(ErrorData::resource_not_found("There is no such resource.", Some(serde_json::json!({"uri": request.uri}))))
     }
 
     async fn list_prompts(
