@@ -1,0 +1,129 @@
+"""Builds the packages for this machine's system and processor. The wheel needs uv, and the bundle Node."""
+
+import argparse
+import json
+import shutil
+import subprocess
+import sys
+import tempfile
+from collections.abc import Callable
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+from notices import third_party_notices
+
+ROOT = Path(__file__).resolve().parent.parent
+NAME = "oura-mcp-server"
+SUFFIX = ".exe" if sys.platform == "win32" else ""
+MATURIN = "maturin@1.16.0"
+MCPB = "@anthropic-ai/mcpb@2.1.2"
+
+
+def run(program: str, *args: str | Path, cwd: Path = ROOT, env: dict[str, str] | None = None) -> str:
+    """Gives its standard output, and ends this script if it fails."""
+    path = shutil.which(program)
+    if path is None:
+        sys.exit(f"{program} is not on the PATH. Install it, and run this again.")
+    ended = subprocess.run([path, *args], cwd=cwd, env=env, stdout=subprocess.PIPE, encoding="utf-8")
+    if ended.returncode != 0:
+        sys.exit(f"{ended.stdout}{program} failed with status {ended.returncode}.")
+    return ended.stdout
+
+
+@cache
+def triple() -> str:
+    return run("rustc", "--print", "host-tuple").strip()
+
+
+@cache
+def metadata() -> dict[str, Any]:
+    return dict(json.loads(run("cargo", "metadata", "--locked", "--format-version=1", "--filter-platform", triple())))
+
+
+def version() -> str:
+    return str(next(package["version"] for package in metadata()["packages"] if package["name"] == NAME))
+
+
+def target_folder() -> Path:
+    return Path(metadata()["target_directory"])
+
+
+def stage(folder: Path, executables: list[str], under: str, profile: str) -> None:
+    """Fills `folder` with the licences, and with fresh executables in its subfolder `under`."""
+    run("cargo", "build", "--locked", "--package", NAME, "--profile", profile)
+    built = target_folder() / ("debug" if profile == "dev" else profile)
+    (folder / under).mkdir(parents=True)
+    for name in executables:
+        shutil.copy(built / f"{name}{SUFFIX}", folder / under)
+    shutil.copy(ROOT / "LICENSE", folder)
+    (folder / "THIRD-PARTY-NOTICES.txt").write_text(third_party_notices(metadata(), NAME), encoding="utf-8")
+
+
+def archive(out: Path, profile: str) -> list[Path]:
+    stem = f"{NAME}-{version()}-{triple()}"
+    with tempfile.TemporaryDirectory() as scratch:
+        stage(Path(scratch, stem), [NAME, "oura-mcp-login"], ".", profile)
+        return [Path(shutil.make_archive(str(out / stem), "zip" if SUFFIX else "gztar", scratch, stem))]
+
+
+def bundle(out: Path, profile: str) -> list[Path]:
+    manifest = json.loads((ROOT / "packaging/bundle/manifest.json").read_text(encoding="utf-8"))
+    manifest |= {"version": version(), "compatibility": {"platforms": [sys.platform]}}
+    packed = out / f"{NAME}-{version()}-{triple()}.mcpb"
+    with tempfile.TemporaryDirectory() as scratch:
+        folder = Path(scratch)
+        stage(folder, [NAME], "server", profile)
+        if SUFFIX:
+            server = manifest["server"]
+            server["entry_point"] += SUFFIX
+            server["mcp_config"] |= {"command": "${__dirname}/" + server["entry_point"], "args": []}
+        else:
+            shutil.copy(ROOT / "packaging/bundle/start.sh", folder / "server")
+        (folder / "manifest.json").write_text(json.dumps(manifest, indent=2), encoding="utf-8")
+        # Packing validates the manifest.
+        run("npx", "--yes", MCPB, "pack", folder, packed)
+    return [packed]
+
+
+def wheel(out: Path, profile: str) -> list[Path]:
+    with tempfile.TemporaryDirectory() as scratch:
+        run("uvx", MATURIN, "build", "--profile", profile, "--out", scratch)
+        return [Path(shutil.copy(built, out)) for built in Path(scratch).glob("*.whl")]
+
+
+def crates(out: Path, _profile: str) -> list[Path]:
+    # check_install.py proves more than cargo's own verification would, which builds everything once for each crate.
+    run("cargo", "package", "--locked", "--workspace", "--no-verify", "--allow-dirty")
+    return [Path(shutil.copy(crate, out)) for crate in (target_folder() / "package").glob(f"*-{version()}.crate")]
+
+
+BUILDERS: dict[str, Callable[[Path, str], list[Path]]] = {
+    "archive": archive,
+    "bundle": bundle,
+    "wheel": wheel,
+    "crates": crates,
+}
+
+
+def parse_arguments(description: str | None, kinds: list[str], profile: str) -> tuple[list[str], str]:
+    """The kinds of package that were asked for, and the Cargo profile."""
+    parser = argparse.ArgumentParser(description=description)
+    parser.add_argument("kinds", nargs="*", metavar="KIND", help=f"{', '.join(kinds)}; all by default")
+    parser.add_argument("--profile", default=profile, help="the Cargo profile (default: %(default)s)")
+    arguments = parser.parse_args()
+    if unknown := set(arguments.kinds) - set(kinds):
+        parser.error(f"there is no kind {unknown.pop()}; choose from {', '.join(kinds)}")
+    return arguments.kinds or kinds, arguments.profile
+
+
+def main() -> None:
+    kinds, profile = parse_arguments(__doc__, list(BUILDERS), "dist")
+    out = target_folder() / "packages"
+    out.mkdir(parents=True, exist_ok=True)
+    for kind in kinds:
+        print(*BUILDERS[kind](out, profile), sep="\n")
+
+
+if __name__ == "__main__":
+    main()
