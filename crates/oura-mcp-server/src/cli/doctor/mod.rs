@@ -53,7 +53,8 @@ async fn examine(settings: &Settings, source: &Source) -> Vec<Finding> {
         Some(keeper) => findings.extend(examine_account(keeper, &probes, reachability).await),
         None => findings.push(reachability),
     }
-    let read = |scope| probes.as_ref().ok().filter(|_| source.has_true_dates())?.of_scope(scope)?.as_ref().ok();
+    // Invented data says nothing about the wearer's zone or ring.
+    let read = |scope| probes.as_ref().ok().filter(|_| source.caveat().is_none())?.of_scope(scope)?.as_ref().ok();
     findings.extend([
         data::zone(&clock, settings.zone.is_some(), read(SLEEP.scope)),
         data::newest_night(&clock, read(SLEEP.scope)),
