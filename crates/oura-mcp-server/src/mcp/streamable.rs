@@ -33,8 +33,8 @@ impl Streamable {
 
     /// Dropping the future, or the response's body, cancels the call.
     pub async fn answer(&self, mut head: Parts, body: Bytes) -> Response<Body> {
-        // rmcp wants both types named, although a client that names none, as curl does, accepts both.
-        if head.headers.get_all(ACCEPT).iter().all(|accept| accept == "*/*") {
+        // rmcp wants both types named, and curl sends one of these. Only a call that asks for progress gets a stream.
+        if head.headers.get_all(ACCEPT).iter().all(|accept| accept == "*/*" || accept == "application/json") {
             head.headers.insert(ACCEPT, HeaderValue::from_static("application/json, text/event-stream"));
         }
         let body = lenient::mend_text(&body).map_or(body, Bytes::from);

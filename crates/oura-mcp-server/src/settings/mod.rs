@@ -170,7 +170,7 @@ pub fn chosen_folder() -> Option<PathBuf> {
     );
     match path.strip_prefix("~") {
         Ok(rest) => Some(std::env::home_dir()?.join(rest)),
-        Err(_) => Some(path),
+        Err(_) => Some(std::path::absolute(&path).unwrap_or(path)),
     }
 }
 

@@ -117,14 +117,38 @@ fn a_missing_scope_is_found_even_where_oura_never_listed_the_scopes() {
 fn an_outage_is_told_once_and_one_failing_route_costs_only_its_scope() {
     let (rig, _) = healthy();
     rig.sim.add_fault(Fault::always("workout", Failure::Status(500)));
-    check(&rig, &[("warn", "reachability", "1 of"), ("warn", "scope workout", "500")]);
-    for (failure, phrase) in
-        [(Failure::Html(502), "502"), (Failure::RateLimit(60), "60 seconds"), (Failure::Stall, "in time")]
-    {
+    check(&rig, &[("warn", "reachability", "Some requests"), ("warn", "scope workout", "500")]);
+    for (failure, phrase) in [
+        (Failure::Html(502), "502"),
+        (Failure::Html(407), "407"),
+        (Failure::Status(404), "404"),
+        (
+            Failure::Reply(
+                400,
+                json!({"detail": format!("no user {}", rig.wearer.personal_info()["email"])}).to_string(),
+            ),
+            "400",
+        ),
+        (Failure::RateLimit(60), "60 seconds"),
+        (Failure::Stall, "in time. Check the network"),
+    ] {
         let rig = healthy().0.with("OURA_MCP_CALL_SECONDS", if failure == Failure::Stall { 1 } else { 45 });
         rig.sim.add_fault(Fault::always("", failure));
         check(&rig, &[("FAIL", "reachability", phrase)]);
     }
+}
+
+#[test]
+fn a_refusal_is_blamed_on_what_it_covers() {
+    let (rig, _) = healthy();
+    rig.sim.add_fault(Fault::always("workout", Failure::Status(401)));
+    check(&rig, &[("warn", "scope workout", "not the rest")]);
+
+    let (rig, _) = healthy();
+    rig.sim.add_fault(Fault::always("", Failure::Html(403)));
+    check(&rig, &[("FAIL", "reachability", "proxy"), ("FAIL", "membership", "likely")]);
+    assert_says(&report(&rig, 1), &["--    time zone"]);
+    check(&rig.with("OURA_MCP_SOURCE", "sandbox"), &[("warn", "source", "sandbox"), ("FAIL", "reachability", "proxy")]);
 }
 
 #[test]
@@ -135,7 +159,7 @@ fn a_store_that_is_damaged_or_unreadable_is_named_without_its_path() {
 
     let folder = rig.home().join("my-name");
     std::fs::create_dir_all(folder.join("session.json")).unwrap();
-    let rig = rig.with("OURA_MCP_SESSION_DIR", folder.display());
+    let rig = rig.with("OURA_MCP_SESSION_DIR", "my-name");
     check(&rig, &[("FAIL", "session store", "$OURA_MCP_SESSION_DIR")]);
     assert!(!report(&rig, 1).contains("my-name"));
 }
@@ -145,6 +169,11 @@ fn a_store_that_is_damaged_or_unreadable_is_named_without_its_path() {
 fn a_session_file_that_others_can_read_is_pointed_out() {
     let (rig, _) = healthy();
     set_mode(&rig, 0o644);
+    let set_folder_mode =
+        |mode| std::fs::set_permissions(rig.folder(), std::os::unix::fs::PermissionsExt::from_mode(mode));
+    set_folder_mode(0o700).unwrap();
+    check(&rig, &[]);
+    set_folder_mode(0o755).unwrap();
     check(&rig, &[("warn", "session store", "chmod 600 ~/.oura-mcp-server/session.json")]);
 }
 

@@ -37,7 +37,7 @@ fn a_request_that_is_not_mcp_gets_a_client_error() {
     ] {
         assert_eq!(server.ask(&request(line, headers, body)).status, status, "{line} {headers:?} {body}");
     }
-    assert_eq!([server.status(&["Accept: */*"]), server.status(&["Accept"])], [200, 200]);
+    assert_eq!(["Accept: */*", "Accept: application/json", "Accept"].map(|header| server.status(&[header])), [200; 3]);
 }
 
 #[test]

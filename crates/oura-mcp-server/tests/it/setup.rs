@@ -177,6 +177,75 @@ fn running_it_again_switches_the_source_and_keeps_the_rest_and_every_backup() {
 }
 
 #[test]
+fn comments_among_the_arguments_survive() {
+    let json = |command: &str, args: &str| {
+        format!("{{\"servers\": {{\"oura\": {{\"command\": {command}, \"args\": {args}}}}}}}")
+    };
+    let before =
+        "[ // mine\n \"--timezone\", \"Europe/Oslo\", // zone\n \"--source\", \"sandbox\" /* x */\n // \"--demo\"\n]";
+    let after = "[\"--demo\", // mine\n \"--timezone\", \"Europe/Oslo\" // zone\n   /* x */\n // \"--demo\"\n]";
+    check("vscode", &["--demo"], &json("\"oura-mcp-server\"", before), &json(COMMAND, after));
+
+    let toml = |command: &str, args: &str| format!("[mcp_servers.oura]\ncommand = {command}\nargs = {args} # after\n");
+    let before = "[\n 'run', '--project=/src', # clone\n 'oura-mcp-server',\n '--transport', 'stdio', # quiet\n]";
+    let after = "[\n   # clone\n \n '--transport', 'stdio' # quiet\n]";
+    check("codex", &[], &toml("'uv'", before), &toml(COMMAND, after));
+}
+
+#[test]
+fn toml_keeps_mixed_line_ends_and_an_entrys_settings_together() {
+    let before = "a = \"\"\"\r\nx\"\"\"\nb = 1\n[mcp_servers.oura]\ncommand = 'oura-mcp-server'\n# timeout = 30\r\n";
+    let mut config = Config::new("codex", before);
+    config.rig = config.rig.with("OURA_MCP_SESSION_STORE", "file");
+    config.setup(&[]);
+    let added = "\"COMMAND\"\nenv = { OURA_MCP_SESSION_STORE = \"file\" }";
+    assert_eq!(config.text(), before.replace("'oura-mcp-server'", added));
+}
+
+#[test]
+fn only_an_entry_that_is_plainly_this_users_server_is_taken_over() {
+    let uv = |args: &str| json!({"command": "uv", "args": args.split(' ').collect::<Vec<_>>()});
+    let mut theirs = uv("run --project /src oura-mcp-server");
+    theirs["env"] = json!({"OURA_MCP_SESSION_DIR": "/partner"});
+    for (name, entry, folder) in [
+        ("a", uv("--directory oura-mcp-server run server.py"), ""),
+        ("b", uv("run --project /src --with oura-mcp-server python -m other"), ""),
+        ("c", uv("tool run oura-mcp-server"), ""),
+        ("oura-demo", json!({"command": "oura-mcp-server", "args": ["--demo"]}), ""),
+        ("partner", theirs, "mine"),
+    ] {
+        let mut config = Config::new("cursor", json!({"mcpServers": {name: entry}}).to_string());
+        config.rig = config.rig.with("OURA_MCP_SESSION_DIR", folder);
+        assert_says(&config.setup(&[]).stdout, &["Added `oura`"]);
+        assert_eq!(config.entry(name), entry);
+    }
+    let config =
+        Config::new("cursor", json!({"mcpServers": {"ring": uv("--directory /src run oura-mcp-server")}}).to_string());
+    for (flags, args) in [(&["--demo"][..], json!(["--demo"])), (&[], json!([]))] {
+        config.setup(flags);
+        assert_eq!((config.entry("ring")["args"].take(), config.entry("oura")), (args, Value::Null));
+    }
+}
+
+#[test]
+fn what_stays_and_could_surprise_is_pointed_out() {
+    let python = json!({"command": "uv", "args": ["run", "--project", "/src", "oura-mcp-server"]});
+    let env = json!({"OURA_MCP_SANDBOX": "1", "OURA_MCP_HTTP_TOKEN": "sim-secret"});
+    let ours = json!({"command": EXECUTABLE, "disabled": true, "env": env});
+    let file =
+        json!({"mcpServers": {"oura": ours, "old": python}, "projects": {"/p": {"mcpServers": {"oura": python}}}});
+    let config = Config::new("claude-code", format!("\n// mine\n{file}"));
+    let phrases =
+        ["already set up", "OURA_MCP_SANDBOX", "--source api", "turned off", "--name old", "In /p, `oura`", "Line 2"];
+    assert_says(&config.setup(&[]).stdout, &phrases);
+
+    let reordered = json!({"command": EXECUTABLE, "args": ["--timezone", "Europe/Oslo", "--demo"]});
+    let said =
+        Config::new("claude-code", json!({"mcpServers": {"oura": reordered}}).to_string()).setup(&["--demo"]).stdout;
+    assert!(said.contains("already set up") && !said.contains("Note"), "{said}");
+}
+
+#[test]
 fn another_server_of_that_name_is_replaced_only_on_request() {
     let other = json!({"command": "npx", "args": ["some-peer"], "env": {"TOKEN": "theirs"}});
     let config = Config::new("cursor", json!({"mcpServers": {"oura": other}}).to_string());
@@ -217,9 +286,9 @@ fn a_file_that_cannot_be_edited_safely_is_left_alone_with_the_entry_to_paste() {
     let utf16: Vec<u8> = "{}".encode_utf16().flat_map(u16::to_le_bytes).collect();
     for (client, content, reason) in [
         ("cursor", &b"{\"mcpServers\": {\n\"a\": {\"key\": \"sim-secret\"} \"b\": {}}}"[..], "line 2"),
-        ("cursor", b"{\"mcpServers\": {", "not valid JSON"),
-        ("cursor", b"{'mcpServers': {}}", "not valid JSON"),
-        ("cursor", b"{}{}", "not valid JSON"),
+        ("cursor", b"{\"mcpServers\": {", "as JSON"),
+        ("cursor", b"{'mcpServers': {}}", "as JSON"),
+        ("cursor", b"{}{}", "as JSON"),
         ("cursor", b"[]", "not a JSON object"),
         ("cursor", b"{\"mcpServers\": []}", "`mcpServers`"),
         ("cursor", b"{\"mcpServers\": {}, \"mcpServers\": {}}", "twice"),

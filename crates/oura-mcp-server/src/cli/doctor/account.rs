@@ -1,11 +1,13 @@
 //! The doctor's findings on the session store, the sign-in, Oura, the membership and each scope.
 
+use std::path::Path;
+
 use oura_api::{Error, SessionError, Status, Store, Vault};
 
 use super::finding::Finding;
 use super::finding::Grade::{Failure, Fine, Skipped, Warning};
 use super::probes::Probes;
-use crate::advice::{STRAY_ENTRY, explain, explain_session};
+use crate::advice::{STRAY_ENTRY, SignIn, explain, explain_session};
 
 pub(super) async fn store(vault: &Vault, status: &Result<Status, SessionError>) -> Finding {
     let subject = "session store";
@@ -19,21 +21,22 @@ pub(super) async fn store(vault: &Vault, status: &Result<Status, SessionError>) 
         (Err(_), _) => Skipped.of(subject, format!("No session was found. Its folder would be {}.", folder.display())),
         (Ok(status), _) if status.stray_entry => Warning.of(subject, STRAY_ENTRY),
         (Ok(Status { store: Store::Keyring, .. }), _) => Fine.of(subject, "The system keyring."),
-        (Ok(_), _) if is_open_to_others(&file) => {
+        (Ok(_), _) if others_may(folder, 0o011) && others_may(&file, 0o066) => {
             Warning.of(subject, format!("Other users may read the session file. Run: chmod 600 {}", file.display()))
         }
         (Ok(_), _) => Fine.of(subject, format!("The file {}, unencrypted.", file.display())),
     }
 }
 
+/// Whether its mode has any of these bits.
 #[cfg(unix)]
-fn is_open_to_others(file: &std::path::Path) -> bool {
+fn others_may(path: &Path, bits: u32) -> bool {
     use std::os::unix::fs::PermissionsExt;
-    file.metadata().is_ok_and(|metadata| metadata.permissions().mode() & 0o077 != 0)
+    path.metadata().is_ok_and(|metadata| metadata.permissions().mode() & bits != 0)
 }
 
 #[cfg(not(unix))]
-fn is_open_to_others(_: &std::path::Path) -> bool {
+fn others_may(_: &Path, _: u32) -> bool {
     false
 }
 
@@ -53,8 +56,9 @@ pub(super) fn sign_in(status: &Result<Status, SessionError>, probes: &Result<Pro
     let refusal = probes.errors().flatten().find(|error| is_of_sign_in(error));
     match (accepted, refusal, &status.problem) {
         (false, Some(error), _) => Failure.of(subject, explain(error)),
+        // One route that answers 401 leaves this on record, although the others take the token.
+        (true, _, None | Some(SessionError::Rejected(_))) => Fine.of(subject, "Oura accepts it."),
         (_, _, Some(problem)) => Warning.of(subject, explain_session(problem.clone())),
-        (true, _, None) => Fine.of(subject, "Oura accepts it."),
         (false, None, None) => Skipped.of(subject, "One is stored, but Oura's answers do not show whether it works."),
     }
 }
@@ -63,22 +67,42 @@ fn is_of_sign_in(error: &Error) -> bool {
     matches!(error, Error::Session(_) | Error::Unauthorized)
 }
 
-/// Whether the error leaves open if Oura's API is there and working.
+/// Whether the error is about the way to Oura or its API, and not about this account.
 fn is_outage(error: &Error) -> bool {
-    matches!(
-        error,
-        Error::Network(_) | Error::TimedOut | Error::Server(_) | Error::Unreadable { .. } | Error::RateLimited { .. }
-    )
+    !is_of_sign_in(error) && !matches!(error, Error::MissingScope(_) | Error::Forbidden)
 }
 
-/// `errors` has one item for each request that was tried.
+/// Where `explain` has a cure for somebody who chose the request, or quotes Oura, which could name the user.
+fn explain_outage(error: &Error) -> String {
+    let cause = match error {
+        Error::TimedOut => error.to_string(),
+        Error::Refused { status, .. } => format!("A request that Oura's API should know was answered with {status}."),
+        Error::NotFound | Error::TooLarge => "The answer was not one that Oura's API gives.".to_owned(),
+        _ => return explain(error),
+    };
+    format!("{cause} Check the network, any proxy, and OURA_MCP_API_URL if it is set; or try again later.")
+}
+
+/// `errors` has one item for each request that was made with the sign-in.
 pub(super) fn reachability(errors: &[Option<&Error>]) -> Finding {
     let outages: Vec<&Error> = errors.iter().copied().flatten().filter(|error| is_outage(error)).collect();
     match outages.first() {
         None => Fine.of("reachability", "Oura's API answers."),
-        Some(error) if outages.len() == errors.len() => Failure.of("reachability", explain(error)),
-        Some(error) => Warning
-            .of("reachability", format!("{} of {} requests failed. {}", outages.len(), errors.len(), explain(error))),
+        Some(error) if errors.contains(&None) => {
+            Warning.of("reachability", format!("Some requests failed. {}", explain_outage(error)))
+        }
+        Some(error) => Failure.of("reachability", explain_outage(error)),
+    }
+}
+
+/// The sandbox refuses nobody, so a refusal there comes from something on the way.
+pub(super) fn reachability_of_sandbox(outcome: Result<(), Error>) -> Finding {
+    match outcome {
+        Err(error) if !is_outage(&error) => Failure.of(
+            "reachability",
+            "Even Oura's sandbox, which needs no sign-in or membership, is refused. Check for a proxy, VPN or firewall.",
+        ),
+        outcome => reachability(&[outcome.err().as_ref()]),
     }
 }
 
@@ -113,7 +137,9 @@ pub(super) fn scope(scope: &'static str, probes: Option<&Probes>, status: Option
         Ok(None) => Skipped.of(subject, "Oura does not say whether it was granted."),
         // What fails every request is told once, on a line above.
         Err(_) if probes.errors().all(|error| error.is_some()) => Skipped.of(subject, "Not checked."),
-        Err(Error::Forbidden) => Warning.of(subject, "Oura refuses this data (403), but not the rest. Sign in again."),
-        Err(error) => Warning.of(subject, explain(error)),
+        Err(Error::Forbidden | Error::Unauthorized) => {
+            Warning.of(subject, format!("Oura refuses this data, but not the rest. {SignIn} to sign in again."))
+        }
+        Err(error) => Warning.of(subject, explain_outage(error)),
     }
 }

@@ -25,7 +25,7 @@ pub(super) fn zone(clock: &Clock, is_set: bool, sleeps: Option<&Documents>) -> F
         None if !is_set && clock.zone_name().ends_with("UTC") => {
             Warning.of(subject, format!("{zone}, as on most servers and in containers. If that is wrong, {cure}."))
         }
-        None => Fine.of(subject, format!("{zone}; there is no sleep to compare it with.")),
+        None => Skipped.of(subject, format!("{zone}; no sleep of the wearer's was read to compare it with.")),
     }
 }
 

@@ -15,7 +15,6 @@ use oura_api::{Error, Keeper, SCOPES};
 
 use super::stop::{self, Stop};
 use super::{Failure, terminal};
-use crate::advice;
 use crate::request::Clock;
 use crate::settings::{self, DataFlags, Settings, SourceKind};
 use crate::source::Source;
@@ -40,21 +39,29 @@ pub(super) async fn run(flags: DataFlags) -> Result<(), Failure> {
 
 async fn examine(settings: &Settings, source: &Source) -> Vec<Finding> {
     let clock = Clock::read(settings.zone.as_ref());
-    let probes = Probes::run(source, &clock, settings.account.call_time).await;
-    let mut findings = vec![match source.caveat() {
-        None => Grade::Fine.of("source", "Your own account, through Oura's API."),
-        Some(caveat) => Grade::Warning.of("source", format!("{caveat} For your own, {}.", advice::way_to_own_data())),
-    }];
-    let reachability = match source.kind {
-        SourceKind::Demo => Grade::Skipped.of("reachability", "The demo needs no network and no sign-in."),
-        _ => reachability(settings, &clock, probes.as_ref().ok()).await,
+    let (mut findings, probes) = match &source.keeper {
+        Some(keeper) => {
+            let probes = Probes::run(source, &clock, settings.account.call_time).await;
+            let reachability = reachability(settings, &clock, probes.as_ref().ok()).await;
+            (examine_account(keeper, &probes, reachability).await, probes.ok())
+        }
+        // Invented data says nothing about the wearer's zone or ring, so none is read.
+        None => {
+            let caveat = source.caveat().unwrap_or_default();
+            let reachability = match source.kind {
+                SourceKind::Demo => Grade::Skipped.of("reachability", "The demo needs no network and no sign-in."),
+                _ => reachability(settings, &clock, None).await,
+            };
+            (
+                vec![
+                    Grade::Warning.of("source", format!("{caveat} To check your own account, add --source api.")),
+                    reachability,
+                ],
+                None,
+            )
+        }
     };
-    match &source.keeper {
-        Some(keeper) => findings.extend(examine_account(keeper, &probes, reachability).await),
-        None => findings.push(reachability),
-    }
-    // Invented data says nothing about the wearer's zone or ring.
-    let read = |scope| probes.as_ref().ok().filter(|_| source.caveat().is_none())?.of_scope(scope)?.as_ref().ok();
+    let read = |scope| probes.as_ref()?.of_scope(scope)?.as_ref().ok();
     findings.extend([
         data::zone(&clock, settings.zone.is_some(), read(SLEEP.scope)),
         data::newest_night(&clock, read(SLEEP.scope)),
@@ -70,6 +77,7 @@ async fn examine_account(keeper: &Arc<Keeper>, probes: &Result<Probes, Error>, r
         _ => keeper.status().await,
     };
     let mut findings = vec![
+        Grade::Fine.of("source", "Your own account, through Oura's API."),
         account::store(keeper.vault(), &status).await,
         account::sign_in(&status, probes),
         reachability,
@@ -80,13 +88,12 @@ async fn examine_account(keeper: &Arc<Keeper>, probes: &Result<Probes, Error>, r
 }
 
 async fn reachability(settings: &Settings, clock: &Clock, probes: Option<&Probes>) -> Finding {
-    // An error of the session says nothing about the API: the request may never have left.
-    let asked = probes.into_iter().flat_map(Probes::errors).filter(|error| !matches!(error, Some(Error::Session(_))));
-    match asked.collect::<Vec<_>>() {
-        errors if errors.is_empty() => {
-            account::reachability(&[probes::knock(&settings.account, clock).await.err().as_ref()])
-        }
-        errors => account::reachability(&errors),
+    let errors: Vec<Option<&Error>> = probes.into_iter().flat_map(Probes::errors).collect();
+    // After an error of the session the request may never have left, and a 403 may be a proxy's.
+    let prove_nothing = errors.iter().all(|error| matches!(error, Some(Error::Session(_) | Error::Forbidden)));
+    match prove_nothing {
+        true => account::reachability_of_sandbox(probes::knock(&settings.account, clock).await),
+        false => account::reachability(&errors),
     }
 }
 

@@ -49,6 +49,10 @@ impl Client {
         matches!(self, Self::ClaudeCode | Self::VsCode)
     }
 
+    pub fn reads_only_plain_json(self) -> bool {
+        matches!(self, Self::ClaudeDesktop | Self::ClaudeCode)
+    }
+
     /// The file that applies to all of the user's projects. Nothing, without a home folder.
     pub fn file(self) -> Option<PathBuf> {
         let home = std::env::home_dir().filter(|home| home.is_absolute());

@@ -7,7 +7,8 @@ use super::syntax::Change;
 use crate::cli::Failure;
 use crate::settings::{DataFlags, SourceKind, chosen_folder, variable};
 
-const DEFAULT_NAME: &str = "oura";
+pub(super) const DEFAULT_NAME: &str = "oura";
+pub(super) const FOLDER_VARIABLE: &str = "OURA_MCP_SESSION_DIR";
 const PROGRAM: &str = "oura-mcp-server";
 
 /// Settings that `login` may have run with, and that a client would not inherit from the shell. None is a secret.
@@ -15,20 +16,11 @@ const CARRIED: [&str; 4] =
     ["OURA_MCP_SESSION_STORE", "OURA_MCP_API_URL", "OURA_MCP_AUTHORIZE_URL", "OURA_MCP_TOKEN_URL"];
 
 pub(super) struct Entry {
-    client: Client,
+    pub client: Client,
     command: String,
     source: Vec<String>,
     zone: Vec<String>,
     env: Vec<(&'static str, String)>,
-}
-
-/// How a configuration gets the entry.
-pub(super) struct Plan {
-    pub name: String,
-    /// None, if it is there already.
-    pub changes: Vec<Change>,
-    /// Whether an entry of that name was there.
-    pub updates: bool,
 }
 
 impl Entry {
@@ -39,8 +31,8 @@ impl Entry {
             let unfit = || format!("{} is not valid Unicode, so no client can be told it. Move it.", path.display());
             path.to_str().map(str::to_owned).ok_or_else(|| Failure::Failed(unfit()))
         };
-        let folder = chosen_folder().map(|folder| text(std::path::absolute(folder))).transpose()?;
-        let folder = folder.map(|folder| ("OURA_MCP_SESSION_DIR", folder));
+        let folder = chosen_folder().map(|folder| text(Ok(folder))).transpose()?;
+        let folder = folder.map(|folder| (FOLDER_VARIABLE, folder));
         let env = folder.into_iter().chain(CARRIED.into_iter().filter_map(|name| Some((name, variable(name)?))));
         let source = match flags.source()? {
             None => Vec::new(),
@@ -55,45 +47,22 @@ impl Entry {
         self.env.iter().map(|(name, _)| *name).collect()
     }
 
-    /// The changes that add it to an empty configuration.
-    pub fn alone(&self, name: Option<&str>) -> Vec<Change> {
-        self.changes(name.unwrap_or(DEFAULT_NAME), &Value::Null)
+    pub fn variable(&self, name: &str) -> Option<&str> {
+        self.env.iter().find(|(each, _)| *each == name).map(|(_, value)| value.as_str())
     }
 
-    /// An error completes the sentence "The file was not changed, because ...".
-    pub fn plan(&self, configuration: &Value, name: Option<&str>, replace: bool) -> Result<Plan, String> {
-        let servers = &configuration[self.client.section()];
-        let name = name.or_else(|| self.name_in(servers)).unwrap_or(DEFAULT_NAME);
-        let old = &servers[name];
-        let mut changes = Vec::new();
-        let is_foreign = !old.is_null() && self.arguments_of(old).is_none();
-        if is_foreign && !replace {
-            return Err(format!(
-                "its `{name}` is another server. Pass --name to add this one beside it, or --replace to take its place"
-            ));
-        } else if is_foreign {
-            changes.push(Change { parents: vec![self.client.section().into()], key: name.into(), value: json!({}) });
-        }
-        changes.extend(self.changes(name, if is_foreign { &Value::Null } else { old }));
-        Ok(Plan { name: name.to_owned(), changes, updates: !old.is_null() })
-    }
-
-    /// Without an `oura`, the user's own name for the Python server, or for just what would be added.
-    fn name_in<'a>(&self, servers: &'a Value) -> Option<&'a str> {
-        let mut servers = servers.as_object().filter(|servers| !servers.contains_key(DEFAULT_NAME))?.iter();
-        let found =
-            servers.find(|(name, entry)| python_arguments(entry).is_some() || self.changes(name, entry).is_empty());
-        found.map(|(name, _)| name.as_str())
+    pub fn names_source(&self) -> bool {
+        !self.source.is_empty()
     }
 
     /// What `entry` passes to this program, or to the Python server of the same name. Nothing, if it runs neither.
-    fn arguments_of<'a>(&self, entry: &'a Value) -> Option<Vec<&'a str>> {
+    pub fn arguments_of<'a>(&self, entry: &'a Value) -> Option<Vec<&'a str>> {
         let (command, arguments) = command_line(entry)?;
         if command == self.command || file_name(command) == PROGRAM { Some(arguments) } else { python_arguments(entry) }
     }
 
-    /// Everything in `old` that `setup` has no say in stays as it is.
-    fn changes(&self, name: &str, old: &Value) -> Vec<Change> {
+    /// What makes `old`, which is null if there is none, into this. All that `setup` has no say in stays as it is.
+    pub fn changes(&self, name: &str, old: &Value) -> Vec<Change> {
         let arguments = self.arguments(&self.arguments_of(old).unwrap_or_default());
         let fields = [
             (self.client.names_transport() && old.is_null()).then(|| ("type", json!("stdio"))),
@@ -123,7 +92,9 @@ impl Entry {
                 kept.push((*word).to_owned());
             }
         }
-        [self.source.clone(), self.zone.clone(), kept].concat()
+        let new = [self.source.clone(), self.zone.clone(), kept].concat();
+        let only_reordered = new.len() == old.len() && new.iter().all(|word| old.contains(&word.as_str()));
+        if only_reordered { old.iter().copied().map(str::to_owned).collect() } else { new }
     }
 }
 
@@ -132,10 +103,14 @@ fn command_line(entry: &Value) -> Option<(&str, Vec<&str>)> {
     Some((entry["command"].as_str()?, arguments))
 }
 
-/// In `uv run --project DIR oura-mcp-server --flag`, what follows the program's name.
-fn python_arguments(entry: &Value) -> Option<Vec<&str>> {
-    let (_, mut arguments) = command_line(entry).filter(|(command, _)| file_name(command) == "uv")?;
-    Some(arguments.split_off(arguments.iter().rposition(|word| *word == PROGRAM)? + 1))
+/// In `uv run --project DIR oura-mcp-server --flag`, what follows the program's name. Without a folder, uv would run
+/// the PyPI package of that name, which is somebody else's.
+pub(super) fn python_arguments(entry: &Value) -> Option<Vec<&str>> {
+    let (_, mut uv) = command_line(entry).filter(|(command, _)| file_name(command) == "uv")?;
+    let ours = uv.split_off(uv.iter().rposition(|word| *word == PROGRAM)? + 1);
+    let has_folder = uv.iter().any(|word| word.starts_with("--project") || word.starts_with("--directory"));
+    let is_the_program = ours.first().is_none_or(|word| word.starts_with("--"));
+    (uv.contains(&"run") && has_folder && is_the_program).then_some(ours)
 }
 
 /// Whichever system wrote the path.

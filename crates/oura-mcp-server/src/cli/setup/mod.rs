@@ -1,23 +1,27 @@
 //! The `setup` command: add this server to an MCP client's configuration, and leave all else in it alone.
 
+mod array;
 mod client;
 mod entry;
 mod file;
 mod json;
+mod plan;
 mod syntax;
 mod toml;
 
 use std::path::{Path, PathBuf};
 
 use clap::Args;
+use serde_json::Value;
 
 use super::Failure;
 use super::terminal::{say, warn};
 use crate::advice::Login;
 use crate::settings::{DataFlags, Settings, SourceKind};
 use client::Client;
-use entry::{Entry, Plan};
+use entry::{DEFAULT_NAME, Entry};
 use file::ConfigFile;
+use plan::Plan;
 
 #[derive(Args)]
 #[command(after_help = "Example:\n  oura-mcp-server setup claude-desktop --demo")]
@@ -54,7 +58,8 @@ pub(super) fn run(options: Options, leading: DataFlags) -> Result<(), Failure> {
     // A setting with which the server would not start is refused now, where it can be seen.
     let source = Settings::resolve(&data)?.source;
     let entry = Entry::new(client, &data)?;
-    let snippet = client.syntax().edit("", &entry.alone(name.as_deref())).map_err(Failure::Failed)?;
+    let alone = entry.changes(name.as_deref().unwrap_or(DEFAULT_NAME), &Value::Null);
+    let snippet = client.syntax().edit("", &alone).map_err(Failure::Failed)?;
     let path = config.and_then(|path| std::path::absolute(path).ok()).or_else(|| client.file());
     if print {
         path.inspect(|path| warn(&format!("For {}, merge this into {}:", client.title(), path.display())));
@@ -62,43 +67,45 @@ pub(super) fn run(options: Options, leading: DataFlags) -> Result<(), Failure> {
     }
     let path =
         path.ok_or_else(|| Failure::Failed("There is no home folder. Name the file with --config.".to_owned()))?;
-    match install(client, &path, |configuration| entry.plan(configuration, name.as_deref(), replace)) {
-        Ok((plan, _)) if plan.changes.is_empty() => {
-            say(&format!("`{}` is already set up in {}. Nothing was changed.", plan.name, path.display()))
-        }
-        Ok((Plan { name, updates, .. }, backup)) => {
-            let (verb, preposition) = if updates { ("Updated", "in") } else { ("Added", "to") };
-            let variables = entry.variables().join(", ");
-            let lines = [
-                Some(format!("{verb} `{name}` {preposition} {}", path.display())),
-                backup.map(|backup| format!("The file as it was: {}", backup.display())),
-                (!variables.is_empty()).then(|| format!("It passes on these settings of your shell: {variables}.")),
-                Some(format!("Restart {} to load it.", client.title())),
-                Some(match source {
-                    SourceKind::Api => format!("If you have not signed in yet, run `{Login}`."),
-                    other => {
-                        format!("It serves the {0}. For your own data, run this again without the {0}.", other.name())
-                    }
-                }),
-            ];
-            lines.iter().flatten().try_for_each(|line| say(line))
-        }
+    let (Plan { name, changes, updates, remarks }, backup) = match install(&entry, &path, name.as_deref(), replace) {
+        Ok(installed) => installed,
         Err(reason) => {
             warn(&format!("error: {} was not changed, because {reason}.", path.display()));
             warn("To add the server by hand, merge this into it:");
-            say(snippet.trim()).and(Err(Failure::Reported))
+            return say(snippet.trim()).and(Err(Failure::Reported));
         }
-    }
+    };
+    let (path, variables) = (path.display(), entry.variables().join(", "));
+    let lines = if changes.is_empty() {
+        vec![Some(format!("`{name}` is already set up in {path}. Nothing was changed."))]
+    } else {
+        vec![
+            Some(if updates { format!("Updated `{name}` in {path}") } else { format!("Added `{name}` to {path}") }),
+            backup.map(|backup| format!("The file as it was: {}", backup.display())),
+            (!variables.is_empty()).then(|| format!("It passes on these settings of your shell: {variables}.")),
+            Some(format!("Restart {} to load it.", client.title())),
+            Some(match source {
+                SourceKind::Api => format!("If you have not signed in yet, run `{Login}`."),
+                other => format!("It serves the {}. For your own data, run this with --source api.", other.name()),
+            }),
+        ]
+    };
+    let remarks = remarks.iter().map(|remark| format!("Note: {remark}"));
+    lines.into_iter().flatten().chain(remarks).try_for_each(|line| say(&line))
 }
 
 /// Gives the plan that it carried out, and the backup if one was needed.
-fn install(
-    client: Client,
-    path: &Path,
-    plan: impl FnOnce(&serde_json::Value) -> Result<Plan, String>,
-) -> Result<(Plan, Option<PathBuf>), String> {
-    let file = ConfigFile::read(path)?;
-    let plan = plan(&client.syntax().read(&file.text)?)?;
+fn install(entry: &Entry, path: &Path, name: Option<&str>, replace: bool) -> Result<(Plan, Option<PathBuf>), String> {
+    let (client, file) = (entry.client, ConfigFile::read(path)?);
+    let mut plan = Plan::new(entry, &client.syntax().read(&file.text)?, name, replace)?;
+    if client.reads_only_plain_json()
+        && let Some(line) = json::first_extension(&file.text)
+    {
+        let title = client.title();
+        plan.remarks.push(format!(
+            "Line {line} is not plain JSON, so {title} may refuse the file. Look for a comment or a comma."
+        ));
+    }
     let backup = match plan.changes.is_empty() {
         true => None,
         false => file.replace(&client.syntax().edit(&file.text, &plan.changes)?)?,
