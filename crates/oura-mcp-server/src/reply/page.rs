@@ -86,6 +86,11 @@ impl<X> Page<X> {
         let (mut waiting, mut running) = (reads.into_iter(), FuturesOrdered::new());
         let mut page = Self { rows: Vec::new(), next: None, extras: Vec::new(), out_of_time: false, tokens: 0 };
         for start in starts {
+            // Parts that are ready at once, as cached ones are, must not keep timers and other calls from running.
+            tokio::task::yield_now().await;
+            if !page.extras.is_empty() && tokio::time::Instant::now() >= call.deadline {
+                return Ok(Self { next: Some(start), out_of_time: true, ..page });
+            }
             running.extend(waiting.by_ref().take(ahead - running.len()));
             ahead = (ahead * 2).min(MAX_REQUESTS);
             // Oura promises no order, so a part counts only once all of it has been read.
@@ -131,5 +136,41 @@ impl<X> Page<X> {
         let (Some(first_left), Some(last)) = (first_left, self.rows.last()) else { return false };
         (self.next, self.out_of_time) = (Some(first_left.position.boundary_after(&last.position)), false);
         true
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use futures::FutureExt;
+
+    use super::*;
+    use crate::reply::Reply;
+    use crate::settings::{DataFlags, Settings};
+    use crate::tools::{Tool, Toolbox};
+
+    static TOOLS: [Tool; 1] = [Tool {
+        name: "ready",
+        title: "",
+        description: "",
+        params: &[],
+        run: |call| {
+            let parts = (0..3).map(|index| (Position::of_index(index), async { Ok(Part::from(Vec::new())) })).collect();
+            Box::pin(async {
+                let page = Page::read(call, None, 1, parts).await?;
+                Ok(Reply::Prose(format!("{} parts, out of time: {}", page.extras.len(), page.out_of_time)))
+            })
+        },
+    }];
+
+    #[tokio::test]
+    async fn parts_that_need_no_wait_still_give_way_and_heed_the_deadline() {
+        for (seconds, expected) in [(45, "3 parts, out of time: false"), (0, "1 parts, out of time: true")] {
+            let mut settings = Settings::resolve(&DataFlags::demo()).unwrap();
+            settings.account.call_time = std::time::Duration::from_secs(seconds);
+            let toolbox = Toolbox::new(&TOOLS, settings).unwrap();
+            let run = || toolbox.run("ready", Default::default(), Default::default());
+            assert!(run().now_or_never().is_none());
+            assert!(matches!(run().await, Ok(Reply::Prose(text)) if text == expected));
+        }
     }
 }

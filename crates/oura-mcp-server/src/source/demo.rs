@@ -4,8 +4,12 @@ use jiff::civil::Date;
 use oura_api::{Collection, Document, Documents, Error, Progress, Window};
 use oura_sim::Wearer;
 use serde_json::{Map, Value};
+use tokio::sync::Semaphore;
 
 use crate::request::Clock;
+
+/// Making documents is pure computation, so many threads of it would only crowd out the server's own.
+static MAKERS: Semaphore = Semaphore::const_new(4);
 
 pub struct Demo {
     wearer: Wearer,
@@ -19,8 +23,10 @@ impl Demo {
 
     pub(super) async fn list(&self, collection: &'static Collection, window: Window) -> Result<Documents, Error> {
         let (wearer, route) = (self.wearer.clone(), collection.route);
+        let turn = MAKERS.acquire().await;
         // Years of documents take long enough to make that other calls should not wait for them.
         let made = tokio::task::spawn_blocking(move || {
+            let _turn = turn;
             let values = match window.widen(collection) {
                 Window::Days(range) => wearer.documents(route, range.first, range.last),
                 Window::Times(range) => wearer.samples(route, range.start, range.end),
