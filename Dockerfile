@@ -16,6 +16,7 @@ RUN apt-get update \
     && useradd --uid 10001 --gid 10001 --create-home --no-log-init app \
     && install --directory --owner 10001 --group 10001 --mode 0700 /home/app/.oura-mcp-server
 COPY --from=build /source/target/dist/oura-mcp-server /source/target/dist/oura-mcp-login /usr/local/bin/
+COPY LICENSE /usr/local/share/doc/oura-mcp-server/
 
 ENV HOME=/home/app \
     OURA_MCP_PACKAGE=container \

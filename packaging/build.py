@@ -49,6 +49,14 @@ def target_folder() -> Path:
     return Path(metadata()["target_directory"])
 
 
+@cache
+def licences() -> list[Path]:
+    """Ours and the dependencies', which is written beside it because `pyproject.toml` looks for both there."""
+    theirs = ROOT / "LICENSE-THIRD-PARTY.txt"
+    theirs.write_text(third_party_notices(metadata(), NAME), encoding="utf-8")
+    return [ROOT / "LICENSE", theirs]
+
+
 def stage(folder: Path, executables: list[str], under: str, profile: str) -> None:
     """Fills `folder` with the licences, and with fresh executables in its subfolder `under`."""
     run("cargo", "build", "--locked", "--package", NAME, "--profile", profile)
@@ -56,8 +64,8 @@ def stage(folder: Path, executables: list[str], under: str, profile: str) -> Non
     (folder / under).mkdir(parents=True)
     for name in executables:
         shutil.copy(built / f"{name}{SUFFIX}", folder / under)
-    shutil.copy(ROOT / "LICENSE", folder)
-    (folder / "THIRD-PARTY-NOTICES.txt").write_text(third_party_notices(metadata(), NAME), encoding="utf-8")
+    for licence in licences():
+        shutil.copy(licence, folder)
 
 
 def archive(out: Path, profile: str) -> list[Path]:
@@ -87,6 +95,7 @@ def bundle(out: Path, profile: str) -> list[Path]:
 
 
 def wheel(out: Path, profile: str) -> list[Path]:
+    licences()
     with tempfile.TemporaryDirectory() as scratch:
         run("uvx", MATURIN, "build", "--profile", profile, "--out", scratch)
         return [Path(shutil.copy(built, out)) for built in Path(scratch).glob("*.whl")]

@@ -3,9 +3,7 @@
 import json
 import os
 import re
-import shutil
 import subprocess
-import tarfile
 import tempfile
 import zipfile
 from collections.abc import Callable
@@ -59,8 +57,7 @@ def git(scratch: Path, profile: str) -> Installed:
 def crates(scratch: Path, profile: str) -> Installed:
     patches = []
     for crate in build.crates(scratch, profile):
-        with tarfile.open(crate) as packed:
-            packed.extractall(scratch, filter="data")
+        run("tar", "-xzf", crate, cwd=scratch)
         # Without this, cargo would look for our own libraries in the registry.
         if (name := crate.stem.removesuffix(f"-{build.version()}")) != NAME:
             patches += ["--config", f"patch.crates-io.{name}.path='{crate.stem}'"]
@@ -71,14 +68,15 @@ def wheel(scratch: Path, profile: str) -> Installed:
     (file,) = build.wheel(scratch, profile)
     env = os.environ | {"UV_TOOL_DIR": str(scratch / "tools"), "UV_TOOL_BIN_DIR": str(scratch / "bin")}
     run("uv", "tool", "install", "--no-index", file, cwd=scratch, env=env)
+    assert list((scratch / "tools").rglob("LICENSE-THIRD-PARTY.txt"))
     return executables(scratch / "bin")
 
 
 def archive(scratch: Path, profile: str) -> Installed:
     (file,) = build.archive(scratch, profile)
-    shutil.unpack_archive(file, scratch / "unpacked", filter="data")
-    (folder,) = (scratch / "unpacked").iterdir()
-    assert "rustls" in (folder / "THIRD-PARTY-NOTICES.txt").read_text()
+    run("tar", "-xzf", file, cwd=scratch)
+    folder = scratch / file.name.removesuffix(".tar.gz")
+    assert "rustls" in (folder / "LICENSE-THIRD-PARTY.txt").read_text()
     return executables(folder)
 
 

@@ -41,6 +41,8 @@ jobs:
       - name: Check that the tag is the version
         run: grep --quiet --line-regexp --fixed-strings "version = \"${GITHUB_REF_NAME#v}\"" Cargo.toml
       - run: uv run --no-project --python 3.12 packaging/build.py archive bundle wheel ${{ matrix.extra }}
+      - if: runner.os != 'Windows'
+        run: uv run --no-project --python 3.12 packaging/check_install.py archive bundle wheel --profile dist
       - uses: actions/upload-artifact@v4
         with:
           name: ${{ matrix.os }}

@@ -52,3 +52,9 @@ jobs:
             jq --exit-status '.result.structuredContent.count > 0'
           docker stop oura
           test "$(docker inspect --format '{{.State.ExitCode}}' oura)" = 0
+      - name: Write to a new volume, and answer over stdio
+        run: |
+          run() { docker run --rm --interactive --volume oura-session:/home/app/.oura-mcp-server "$@"; }
+          run oura-mcp-server:local oura-mcp-login --logout </dev/null
+          echo '{"jsonrpc": "2.0", "id": 1, "method": "ping"}' |
+            run --env OURA_MCP_TRANSPORT=stdio oura-mcp-server:local | jq --exit-status .result

@@ -50,11 +50,14 @@ impl Display for SignIn {
     }
 }
 
-/// How a server that is set to the demo or the sandbox comes to read the user's account.
-pub fn way_to_own_data() -> &'static str {
+/// How the user leaves the demo or the sandbox for their own data, and how they get the demo.
+pub fn ways_to_switch() -> (&'static str, &'static str) {
     match Package::current() {
-        Some(Package::Bundle) => "turn off Demo in this extension's settings",
-        _ => "start the server with --source api",
+        Some(Package::Bundle) => {
+            ("turn off Demo in this extension's settings", "turn on Demo in this extension's settings")
+        }
+        Some(Package::Container) => ("run it with -e OURA_MCP_SOURCE=api", "run the container with -e OURA_MCP_DEMO=1"),
+        None => ("restart it with --source api", "start the server with --demo"),
     }
 }
 

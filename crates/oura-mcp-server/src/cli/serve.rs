@@ -1,6 +1,7 @@
 //! The default command: serve MCP until the client leaves or the process is told to stop.
 
 use std::io::IsTerminal;
+use std::net::SocketAddr;
 use std::sync::Arc;
 
 use super::stop::{self, Stop};
@@ -30,7 +31,7 @@ async fn over_stdio(serving: &ServingFlags, toolbox: Arc<Toolbox>) -> Result<(),
 }
 
 async fn over_http(HttpSettings { host, port, guard }: HttpSettings, toolbox: Arc<Toolbox>) -> Result<(), Failure> {
-    let stop = Stop::listen()?;
+    let stop = Stop::listen_in_background()?;
     let listeners = Listeners::bind(&host, port).await.map_err(Failure::Failed)?;
     let beyond_loopback = listeners.addresses().any(|address| !address.ip().to_canonical().is_loopback());
     // An allowed host on a loopback address means a proxy or a tunnel, which exposes the server just as much.
@@ -44,8 +45,21 @@ async fn over_http(HttpSettings { host, port, guard }: HttpSettings, toolbox: Ar
     if beyond_loopback && guard.hosts.is_empty() {
         terminal::warn("Only requests addressed to localhost are accepted. Add other names with --allowed-host.");
     }
-    let addresses: Vec<String> = listeners.addresses().map(|address| format!("http://{address}/mcp")).collect();
-    terminal::warn(&format!("Serving the {} source at {}", toolbox.source.kind.name(), addresses.join(" and ")));
-    http::serve(listeners, guard, toolbox, stop.unless_stopped(std::future::pending::<()>())).await;
+    let addresses: Vec<String> = listeners.addresses().map(describe).collect();
+    let (source, with) = (toolbox.source.kind.name(), if guard.token.is_some() { "with" } else { "without" });
+    terminal::warn(&format!("Serving the {source} source, {with} a token, {}", addresses.join(" and ")));
+    let stopped = async {
+        stop.unless_stopped(std::future::pending::<()>()).await;
+        terminal::warn("Stopping...");
+    };
+    http::serve(listeners, guard, toolbox, stopped).await;
     Ok(())
+}
+
+/// A client cannot use 0.0.0.0, which is not an allowed host.
+fn describe(address: SocketAddr) -> String {
+    match address.ip().is_unspecified() {
+        true => format!("on {address}; this machine finds it at http://localhost:{}/mcp", address.port()),
+        false => format!("at http://{address}/mcp"),
+    }
 }

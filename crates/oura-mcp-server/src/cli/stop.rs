@@ -23,7 +23,12 @@ pub(super) struct Stop {
 impl Stop {
     /// From here on, no such request ends the process by itself.
     pub fn listen() -> Result<Self, Failure> {
-        Self::register().map_err(|error| Failure::Failed(format!("Cannot listen for signals: {error}.")))
+        Self::register(true).map_err(cannot_listen)
+    }
+
+    /// The same, except that a server which was started with `nohup` outlives its terminal.
+    pub fn listen_in_background() -> Result<Self, Failure> {
+        Self::register(!is_under_nohup()).map_err(cannot_listen)
     }
 
     /// The outcome of `work`, or nothing if a request to stop came first.
@@ -41,20 +46,26 @@ impl Stop {
     }
 
     #[cfg(unix)]
-    fn register() -> std::io::Result<Self> {
+    fn register(at_hang_up: bool) -> std::io::Result<Self> {
         use tokio::signal::unix::{SignalKind, signal};
-        Ok(Self {
-            signals: [
-                signal(SignalKind::terminate())?,
-                signal(SignalKind::interrupt())?,
-                signal(SignalKind::hangup())?,
-            ],
-        })
+        let third = if at_hang_up { SignalKind::hangup() } else { SignalKind::terminate() };
+        Ok(Self { signals: [signal(SignalKind::terminate())?, signal(SignalKind::interrupt())?, signal(third)?] })
     }
 
     #[cfg(windows)]
-    fn register() -> std::io::Result<Self> {
+    fn register(_at_hang_up: bool) -> std::io::Result<Self> {
         use tokio::signal::windows::{ctrl_break, ctrl_c, ctrl_close};
         Ok(Self { signals: (ctrl_c()?, ctrl_break()?, ctrl_close()?) })
     }
+}
+
+fn cannot_listen(error: std::io::Error) -> Failure {
+    Failure::Failed(format!("Cannot listen for signals: {error}."))
+}
+
+/// Whether hang-ups were set to be ignored, which listening for them would undo. Only Linux tells without `unsafe`.
+fn is_under_nohup() -> bool {
+    let status = std::fs::read_to_string("/proc/self/status").unwrap_or_default();
+    let ignored = status.lines().find_map(|line| u64::from_str_radix(line.strip_prefix("SigIgn:")?.trim(), 16).ok());
+    ignored.is_some_and(|signals| signals & 1 != 0)
 }

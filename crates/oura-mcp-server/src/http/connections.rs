@@ -123,7 +123,10 @@ async fn converse(stream: TcpStream, router: Router, occupancy: Occupancy, closi
     let mut stream = pin!(stream);
     {
         let mut builder = http1::Builder::new();
-        builder.timer(TokioTimer::new()).header_read_timeout(limits::CLIENT_PATIENCE).max_buf_size(limits::HEAD_BYTES);
+        builder
+            .timer(TokioTimer::new())
+            .header_read_timeout(limits::CLIENT_PATIENCE)
+            .max_header_size(limits::HEAD_BYTES);
         let router = TowerToHyperService::new(router);
         let service = service_fn(move |mut request: Request<Incoming>| {
             request.extensions_mut().insert(occupancy.clone());

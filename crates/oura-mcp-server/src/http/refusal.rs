@@ -27,7 +27,7 @@ impl IntoResponse for Refusal {
             ),
             Self::Origin => (
                 StatusCode::FORBIDDEN,
-                "This Origin is not allowed. Name it with --allowed-origin or OURA_MCP_ALLOWED_ORIGINS.".into(),
+                "This Origin is not allowed. Name it with --allowed-origin or OURA_MCP_ALLOWED_ORIGINS; `null` cannot be.".into(),
             ),
             Self::Token => (
                 StatusCode::UNAUTHORIZED,

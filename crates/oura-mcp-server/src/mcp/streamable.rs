@@ -33,8 +33,13 @@ impl Streamable {
 
     /// Dropping the future, or the response's body, cancels the call.
     pub async fn answer(&self, mut head: Parts, body: Bytes) -> Response<Body> {
-        // rmcp wants both types named, and curl sends one of these. Only a call that asks for progress gets a stream.
-        if head.headers.get_all(ACCEPT).iter().all(|accept| accept == "*/*" || accept == "application/json") {
+        // rmcp wants both types named, which curl and its like do not do. Only a call that asks for progress gets a stream.
+        let takes_json = |accept: &HeaderValue| {
+            accept
+                .to_str()
+                .is_ok_and(|types| ["*/*", "application/*", "application/json"].iter().any(|each| types.contains(each)))
+        };
+        if head.headers.get_all(ACCEPT).iter().all(takes_json) {
             head.headers.insert(ACCEPT, HeaderValue::from_static("application/json, text/event-stream"));
         }
         let body = lenient::mend_text(&body).map_or(body, Bytes::from);

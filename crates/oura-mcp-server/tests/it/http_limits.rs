@@ -38,7 +38,8 @@ fn a_body_over_the_limit_is_refused_however_it_is_sent() {
         assert_eq!(response.status, 413);
         assert_says(&response.body, &[&BODY_BYTES.to_string()]);
     }
-    assert_eq!(server.status(&[&format!("X-Padding: {}", "x".repeat(200_000))]), 431);
+    let with_head_of = |length| server.status(&[&format!("X-Padding: {}", "x".repeat(length))]);
+    assert_eq!([65_000, 65_536, 200_000].map(with_head_of), [200, 431, 431]);
 }
 
 #[test]

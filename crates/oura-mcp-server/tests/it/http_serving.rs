@@ -37,7 +37,9 @@ fn a_request_that_is_not_mcp_gets_a_client_error() {
     ] {
         assert_eq!(server.ask(&request(line, headers, body)).status, status, "{line} {headers:?} {body}");
     }
-    assert_eq!(["Accept: */*", "Accept: application/json", "Accept"].map(|header| server.status(&[header])), [200; 3]);
+    for header in ["Accept", "Accept: */*", "Accept: application/json", "Accept: text/plain, */*;q=0.8"] {
+        assert_eq!(server.status(&[header]), 200, "{header}");
+    }
 }
 
 #[test]
@@ -47,7 +49,10 @@ fn the_variables_of_the_python_server_start_it() {
         .with("OURA_MCP_HOST", "0.0.0.0")
         .with("OURA_MCP_PORT", 0);
     let server = HttpServer::of(rig.spawn(&[]));
-    assert_says(server.process.warnings(), &[&format!("http://0.0.0.0:{}/mcp", server.port)]);
+    assert_says(
+        server.process.warnings(),
+        &[&format!("on 0.0.0.0:{}", server.port), "at http://localhost:", "without a token"],
+    );
     assert_eq!(server.status(&[]), 200);
     let by_flag = HttpServer::of(rig.spawn(&["--host", "127.0.0.1"]));
     assert_says(by_flag.process.warnings(), &["http://127.0.0.1:"]);
@@ -112,6 +117,17 @@ mod stopping {
         assert_says(told["content"][0]["text"].as_str().unwrap(), &["stopping"]);
         let ended = server.process.wait();
         assert_eq!((ended.status, ended.stdout.as_str()), (Some(0), ""));
+    }
+
+    #[cfg(target_os = "linux")]
+    #[test]
+    fn under_nohup_it_outlives_a_hang_up() {
+        let rig = Rig::signed_out().with("PATH", std::env::var("PATH").unwrap());
+        let command =
+            rig.command("nohup", &[env!("CARGO_BIN_EXE_oura-mcp-server"), "--transport", "http", "--port", "0"]);
+        let server = HttpServer::of(crate::rig::Process::spawn(command));
+        server.process.signal(Signal::HUP);
+        assert!((0..20).all(|_| server.status(&[]) == 200));
     }
 
     #[test]

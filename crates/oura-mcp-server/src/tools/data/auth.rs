@@ -5,10 +5,9 @@ use std::sync::Arc;
 use oura_api::{Keeper, Store};
 use serde::Serialize;
 
-use crate::advice::{APPLICATIONS_URL, STRAY_ENTRY, SignIn, TERMS_NOTICE, explain_session, way_to_own_data};
+use crate::advice::{APPLICATIONS_URL, STRAY_ENTRY, SignIn, TERMS_NOTICE, explain_session, ways_to_switch};
 use crate::cli::DEFAULT_REDIRECT_URI;
 use crate::reply::Reply;
-use crate::settings::Package;
 use crate::tools::{Call, ToolError};
 
 /// The answer of `check_auth_status`, and of `login --status`.
@@ -72,13 +71,10 @@ pub(super) async fn status(call: &Call) -> Result<Reply, ToolError> {
 }
 
 pub(super) async fn setup(call: &Call) -> Result<Reply, ToolError> {
+    let (own_data, demo) = ways_to_switch();
     let afterwards = match call.source.keeper {
         Some(_) => "This server uses the sign-in from its next call on, with no restart.".to_owned(),
-        None => format!("This server is set to the {} source: {}.", call.source.kind.name(), way_to_own_data()),
-    };
-    let demo = match Package::current() {
-        Some(Package::Bundle) => "turn on Demo in this extension's settings",
-        _ => "start the server with --demo",
+        None => format!("This server is set to the {} source: {own_data}.", call.source.kind.name()),
     };
     let terms = TERMS_NOTICE.replace('\n', " ");
     Ok(Reply::Prose(format!(
@@ -86,8 +82,8 @@ pub(super) async fn setup(call: &Call) -> Result<Reply, ToolError> {
          Tell the user this first: {terms}\n\n\
          1. Register an application at {APPLICATIONS_URL}, with the redirect URI {DEFAULT_REDIRECT_URI} and every scope. \
          Its name may not contain \"Oura\".\n\
-         2. {SignIn}. It asks for the application's client ID and secret, then opens \
-         Oura's consent page. On a machine without a browser, add --paste.\n\
+         2. {SignIn}. It asks for the application's client ID and secret, then leads to \
+         Oura's consent page. With --paste, the browser may be on another machine.\n\
          3. {afterwards}\n\n\
          To look around without a ring or an account, {demo}."
     )))
