@@ -211,6 +211,7 @@ fn only_an_entry_that_is_plainly_this_users_server_is_taken_over() {
         ("a", uv("--directory oura-mcp-server run server.py"), ""),
         ("b", uv("run --project /src --with oura-mcp-server python -m other"), ""),
         ("c", uv("tool run oura-mcp-server"), ""),
+        ("d", uv("run --with oura-mcp-server oura-mcp-server"), ""),
         ("oura-demo", json!({"command": "oura-mcp-server", "args": ["--demo"]}), ""),
         ("partner", theirs, "mine"),
     ] {
@@ -229,7 +230,7 @@ fn only_an_entry_that_is_plainly_this_users_server_is_taken_over() {
 
 #[test]
 fn what_stays_and_could_surprise_is_pointed_out() {
-    let python = json!({"command": "uv", "args": ["run", "--project", "/src", "oura-mcp-server"]});
+    let python = json!({"command": "uv", "args": ["run", "oura-mcp-server"], "cwd": "/src"});
     let env = json!({"OURA_MCP_SANDBOX": "1", "OURA_MCP_HTTP_TOKEN": "sim-secret"});
     let ours = json!({"command": EXECUTABLE, "disabled": true, "env": env});
     let file =

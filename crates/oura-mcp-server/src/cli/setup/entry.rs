@@ -103,14 +103,14 @@ fn command_line(entry: &Value) -> Option<(&str, Vec<&str>)> {
     Some((entry["command"].as_str()?, arguments))
 }
 
-/// In `uv run --project DIR oura-mcp-server --flag`, what follows the program's name. Without a folder, uv would run
-/// the PyPI package of that name, which is somebody else's.
+/// In `uv run --project DIR oura-mcp-server --flag`, what follows the program's name.
 pub(super) fn python_arguments(entry: &Value) -> Option<Vec<&str>> {
     let (_, mut uv) = command_line(entry).filter(|(command, _)| file_name(command) == "uv")?;
     let ours = uv.split_off(uv.iter().rposition(|word| *word == PROGRAM)? + 1);
-    let has_folder = uv.iter().any(|word| word.starts_with("--project") || word.starts_with("--directory"));
+    // These fetch the PyPI package of that name, which is somebody else's.
+    let is_fetched = uv.first() == Some(&"tool") || uv.windows(2).any(|words| words == ["--with", PROGRAM]);
     let is_the_program = ours.first().is_none_or(|word| word.starts_with("--"));
-    (uv.contains(&"run") && has_folder && is_the_program).then_some(ours)
+    (uv.contains(&"run") && is_the_program && !is_fetched).then_some(ours)
 }
 
 /// Whichever system wrote the path.
