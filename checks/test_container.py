@@ -54,7 +54,7 @@ def ask(server, tool):
 
 def test_one_volume_serves_login_then_http_then_stdio(rig, image):
     with serving(image.default, image.env) as (url, said):
-        assert "WARNING" in said and "http://0.0.0.0:" in said
+        assert "WARNING" in said and "on 0.0.0.0:" in said
         assert "oura-mcp-login --paste" in ask(url, "get_daily_sleep").content[0].text
 
         # So short a life that the next call has to renew the token and save it.
