@@ -55,7 +55,7 @@ fn calls_over_the_limit_are_refused_and_a_client_that_leaves_frees_its_place() {
         assert_eq!(connection.receive_head().header("content-type"), Some("text/event-stream"));
     }
 
-    let refused = server.ask(&stalled);
+    let refused = server.begin(&stalled).receive_head();
     assert_eq!((refused.status, refused.header("retry-after")), (503, Some("1")));
     assert_eq!(server.ask(&request("GET /healthz", &[], "")).status, 200);
 
