@@ -11,12 +11,14 @@ use crate::advice::{STRAY_ENTRY, SignIn, explain, explain_session};
 
 pub(super) async fn store(vault: &Vault, status: &Result<Status, SessionError>) -> Finding {
     let subject = "session store";
+    if let Some(error) = status.as_ref().err().filter(|error| !error.is_signed_out()) {
+        return Failure.of(subject, explain_session(error.clone()));
+    }
     let file = vault.session_file();
     let folder = file.parent().unwrap_or(&file);
     // A renewal needs the lock and the ledger, whichever store holds the session. A missing folder is left so.
     let writable = if folder.exists() { vault.check_writable().await } else { Ok(()) };
     match (status, writable) {
-        (Err(error), _) if !error.is_signed_out() => Failure.of(subject, explain_session(error.clone())),
         (_, Err(error)) => Failure.of(subject, explain_session(error)),
         (Err(_), _) => Skipped.of(subject, format!("No session was found. Its folder would be {}.", folder.display())),
         (Ok(status), _) if status.stray_entry => Warning.of(subject, STRAY_ENTRY),

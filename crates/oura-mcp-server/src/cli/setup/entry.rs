@@ -1,5 +1,7 @@
 //! Our entry in a client's list of servers: what a new one holds, and what changes in one that is there.
 
+use std::path::PathBuf;
+
 use serde_json::{Value, json};
 
 use super::client::Client;
@@ -26,13 +28,9 @@ pub(super) struct Entry {
 impl Entry {
     /// For the running executable, by its absolute path: a desktop application does not have the shell's `PATH`.
     pub fn new(client: Client, flags: &DataFlags) -> Result<Self, Failure> {
-        let text = |path: std::io::Result<std::path::PathBuf>| {
-            let path = path.map_err(|error| Failure::Failed(format!("Cannot work out an absolute path: {error}.")))?;
-            let unfit = || format!("{} is not valid Unicode, so no client can be told it. Move it.", path.display());
-            path.to_str().map(str::to_owned).ok_or_else(|| Failure::Failed(unfit()))
-        };
-        let folder = chosen_folder().map(|folder| text(Ok(folder))).transpose()?;
-        let folder = folder.map(|folder| (FOLDER_VARIABLE, folder));
+        let executable = std::env::current_exe()
+            .map_err(|error| Failure::Failed(format!("Cannot work out an absolute path: {error}.")))?;
+        let folder = chosen_folder().map(as_text).transpose()?.map(|folder| (FOLDER_VARIABLE, folder));
         let env = folder.into_iter().chain(CARRIED.into_iter().filter_map(|name| Some((name, variable(name)?))));
         let source = match flags.source()? {
             None => Vec::new(),
@@ -40,7 +38,7 @@ impl Entry {
             Some(other) => vec!["--source".to_owned(), other.name().to_owned()],
         };
         let zone = flags.zone().map(|zone| vec!["--timezone".to_owned(), zone.value]).unwrap_or_default();
-        Ok(Self { client, command: text(std::env::current_exe())?, source, zone, env: env.collect() })
+        Ok(Self { client, command: as_text(executable)?, source, zone, env: env.collect() })
     }
 
     pub fn variables(&self) -> Vec<&str> {
@@ -85,9 +83,12 @@ impl Entry {
     fn arguments(&self, old: &[&str]) -> Vec<String> {
         let (mut kept, mut words) = (Vec::new(), old.iter());
         while let Some(word) = words.next() {
-            let (flag, value) = word.split_once('=').map_or((*word, None), |(flag, value)| (flag, Some(value)));
+            let flag = word.split_once('=').map_or(*word, |(flag, _)| flag);
             if flag == "--source" || (flag == "--timezone" && !self.zone.is_empty()) {
-                value.or_else(|| words.next().copied());
+                // Without `=`, its value is the next word.
+                if flag == *word {
+                    words.next();
+                }
             } else if flag != "--demo" {
                 kept.push((*word).to_owned());
             }
@@ -96,6 +97,12 @@ impl Entry {
         let only_reordered = new.len() == old.len() && new.iter().all(|word| old.contains(&word.as_str()));
         if only_reordered { old.iter().copied().map(str::to_owned).collect() } else { new }
     }
+}
+
+fn as_text(path: PathBuf) -> Result<String, Failure> {
+    path.into_os_string().into_string().map_err(|path| {
+        Failure::Failed(format!("{} is not valid Unicode, so no client can be told it. Move it.", path.display()))
+    })
 }
 
 fn command_line(entry: &Value) -> Option<(&str, Vec<&str>)> {

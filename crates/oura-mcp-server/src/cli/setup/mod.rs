@@ -12,7 +12,7 @@ mod toml;
 use std::path::{Path, PathBuf};
 
 use clap::Args;
-use serde_json::Value;
+use serde_json::{Value, json};
 
 use super::Failure;
 use super::terminal::{say, warn};
@@ -59,7 +59,7 @@ pub(super) fn run(options: Options, leading: DataFlags) -> Result<(), Failure> {
     let source = Settings::resolve(&data)?.source;
     let entry = Entry::new(client, &data)?;
     let alone = entry.changes(name.as_deref().unwrap_or(DEFAULT_NAME), &Value::Null);
-    let snippet = client.syntax().edit("", &alone).map_err(Failure::Failed)?;
+    let snippet = client.syntax().edit("", json!({}), &alone).map_err(Failure::Failed)?;
     let path = config.and_then(|path| std::path::absolute(path).ok()).or_else(|| client.file());
     if print {
         path.inspect(|path| warn(&format!("For {}, merge this into {}:", client.title(), path.display())));
@@ -97,7 +97,8 @@ pub(super) fn run(options: Options, leading: DataFlags) -> Result<(), Failure> {
 /// Gives the plan that it carried out, and the backup if one was needed.
 fn install(entry: &Entry, path: &Path, name: Option<&str>, replace: bool) -> Result<(Plan, Option<PathBuf>), String> {
     let (client, file) = (entry.client, ConfigFile::read(path)?);
-    let mut plan = Plan::new(entry, &client.syntax().read(&file.text)?, name, replace)?;
+    let configuration = client.syntax().read(&file.text)?;
+    let mut plan = Plan::new(entry, &configuration, name, replace)?;
     if client.reads_only_plain_json()
         && let Some(line) = json::first_extension(&file.text)
     {
@@ -108,7 +109,7 @@ fn install(entry: &Entry, path: &Path, name: Option<&str>, replace: bool) -> Res
     }
     let backup = match plan.changes.is_empty() {
         true => None,
-        false => file.replace(&client.syntax().edit(&file.text, &plan.changes)?)?,
+        false => file.replace(&client.syntax().edit(&file.text, configuration, &plan.changes)?)?,
     };
     Ok((plan, backup))
 }

@@ -30,9 +30,10 @@ impl Syntax {
         }
     }
 
-    /// `text` with the changes, once reading it back has shown those changes and no others.
-    pub fn edit(self, text: &str, changes: &[Change]) -> Result<String, String> {
-        let mut expected = self.read(text)?;
+    /// `text` with the changes, once reading it back has shown those changes and no others. `before` is what
+    /// `read` gave for `text`.
+    pub fn edit(self, text: &str, before: Value, changes: &[Change]) -> Result<String, String> {
+        let mut expected = before;
         for Change { parents, key, value } in changes {
             let mut place = &mut expected;
             for parent in parents {
