@@ -1,9 +1,41 @@
 //! Computation on Oura's documents. It does no input or output, and takes the clock and the zone as arguments.
 
+mod change_points;
+mod circumstances;
+mod comparison;
+mod days;
+mod drivers;
+mod effect;
+mod factor;
+mod finding;
+mod grouping;
 mod heart_rate;
+pub mod metric;
+mod pattern;
+mod records;
+mod recovery;
 mod sleep;
 mod spo2;
+mod stats;
+mod trend;
 
+pub use change_points::{ChangePoint, change_points};
+pub use circumstances::{algorithm_change, nights_away, ring_changes};
+pub use comparison::Comparison;
+pub use days::{Days, Point, Series, days_between, shift};
+pub use drivers::{Driver, habits, screen};
+pub use effect::{Effect, Exposure, LEAST_NIGHTS};
+pub use factor::{Companion, Factor, LATE_HOUR, TagGroup, Tagging};
+pub use finding::{Estimate, Finding, Shortfall, Verdict, Wanted, judge_together};
+pub use grouping::{Group, Grouping, WEEKDAYS};
 pub use heart_rate::{Beat, Bucket, Span, buckets};
+pub use metric::{METRICS, Metric, Partial, Reading, Timing};
+pub use pattern::{Debt, LEAST_PAIRED_DAYS, Regularity, Schedule, SleepPattern, Times};
+pub use records::{Moment, Need, Records, Route};
+pub use recovery::{
+    Contributor, Cycle, Departure, HrvWeek, RECOVERY_METRICS, Recovery, Signal, Strain, baseline_days, contributors,
+};
 pub use sleep::{SleepDay, SleepPeriod, measured_pulse};
 pub use spo2::{Spo2, Spo2Day};
+pub use stats::Spread;
+pub use trend::Trend;

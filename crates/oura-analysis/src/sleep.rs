@@ -27,6 +27,11 @@ impl SleepPeriod {
         self.bedtime_end.is_some() && !matches!(self.kind.as_deref(), Some("rest" | "deleted"))
     }
 
+    /// A night, a nap or a late nap.
+    pub(crate) fn counts_as_sleep(&self) -> bool {
+        self.is(&["long_sleep", "sleep", "late_nap"])
+    }
+
     fn is(&self, kinds: &[&str]) -> bool {
         self.stands() && self.kind.as_deref().is_some_and(|kind| kinds.contains(&kind))
     }
@@ -47,14 +52,13 @@ impl SleepDay {
         self.main().or_else(|| self.longest(SleepPeriod::stands))
     }
 
-    /// Nights, naps and late naps.
-    fn sleeps(&self) -> impl Iterator<Item = &SleepPeriod> {
-        self.0.iter().filter(|period| period.is(&["long_sleep", "sleep", "late_nap"]))
-    }
-
-    /// Seconds asleep in all of them together; nothing if none was measured.
+    /// Seconds asleep in nights and naps together; nothing if none was measured.
     pub fn total_seconds(&self) -> Option<f64> {
-        self.sleeps().filter_map(|period| period.total_sleep_duration).reduce(|a, b| a + b)
+        self.0
+            .iter()
+            .filter(|period| period.counts_as_sleep())
+            .filter_map(|period| period.total_sleep_duration)
+            .reduce(|a, b| a + b)
     }
 
     fn longest(&self, eligible: impl Fn(&SleepPeriod) -> bool) -> Option<usize> {

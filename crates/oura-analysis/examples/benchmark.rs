@@ -1,0 +1,89 @@
+//! Times the analyses on a simulated wearer: `cargo run --release --package oura-analysis --example benchmark`.
+//!
+//! Each time runs from documents that are already read to the finished result, and is the median of several runs.
+
+// Printing is its job.
+#![allow(clippy::print_stdout)]
+
+use std::collections::BTreeSet;
+use std::error::Error;
+use std::hint::black_box;
+use std::time::Instant;
+
+use jiff::civil::{Date, Weekday, date};
+use jiff::tz::TimeZone;
+use oura_analysis::metric::HRV;
+use oura_analysis::{
+    Comparison, Days, Effect, Factor, LEAST_NIGHTS, Records, Recovery, Route, SleepPattern, Tagging, Trend, habits,
+    screen, shift,
+};
+use oura_sim::Wearer;
+
+const END: Date = date(2026, 6, 14);
+const YEARS: [i64; 3] = [1, 3, 9];
+const RUNS: usize = 21;
+
+type Analysis = fn(&Records, Days);
+
+const ANALYSES: [(&str, Analysis); 6] = [
+    ("Trend and change points, one metric", |records, range| {
+        black_box(Trend::new(&HRV.series(records, Trend::reads(range)), range));
+    }),
+    ("Effect of a tag, one metric", |records, range| {
+        let exposure =
+            Tagging::new(records, range).find("alcohol").map(|tags| Factor::Tags(tags).exposure(records, range));
+        assert!(
+            exposure.is_some_and(|it| Effect::new(&HRV.series(records, range), &it, range).finding.estimate.is_ok())
+        );
+    }),
+    ("Second half against the first, one metric", |records, range| {
+        let later = Days::ending(range.last, range.count() / 2);
+        let earlier = Days { last: shift(later.first, -1), ..range };
+        black_box(Comparison::new(&HRV.series(records, Comparison::reads(later, earlier)), later, earlier));
+    }),
+    ("Driver screen", |records, range| {
+        let tags = Tagging::new(records, range).groups().into_iter().filter(|tags| tags.nights.len() >= LEAST_NIGHTS);
+        let factors = tags.map(Factor::Tags).chain(habits(&HRV).0).collect();
+        assert!(screen(&HRV.series(records, range), factors, records, range).len() >= 13);
+    }),
+    ("Sleep pattern", |records, range| {
+        black_box(SleepPattern::new(records, range, &[Weekday::Saturday, Weekday::Sunday], 8.0, &BTreeSet::new()));
+    }),
+    ("Recovery, which reads a fixed 425 days", |records, range| {
+        black_box(Recovery::new(records, range.last));
+    }),
+];
+
+/// A simulated wearer has three years of history, so longer ones are the same wearer at several ages.
+fn records() -> Result<Records, Box<dyn Error>> {
+    use Route::{DailyActivity, DailyReadiness, DailySleep, DailyStress, Sleep, Tag, Workout};
+    let mut records = Records::new(shift(END, 1).at(12, 0, 0, 0));
+    for days in (0..5).rev().map(|age| Days::ending(shift(END, -730 * age), 730)) {
+        let wearer = Wearer::demo(TimeZone::UTC, TimeZone::UTC.to_timestamp(shift(days.last, 2).at(0, 0, 0, 0))?);
+        for route in [Sleep, DailySleep, DailyReadiness, DailyActivity, DailyStress, Workout, Tag] {
+            for document in wearer.documents(route.name(), days.first, days.last) {
+                let day = document["day"].as_str().or(document["start_day"].as_str()).ok_or("no day")?;
+                records.add(route, day.parse()?, &document.to_string())?;
+            }
+        }
+    }
+    Ok(records)
+}
+
+fn main() -> Result<(), Box<dyn Error>> {
+    let records = records()?;
+    println!("| Computation | 1 year | 3 years | 9 years |\n|---|---:|---:|---:|");
+    for (name, analysis) in ANALYSES {
+        let median = |years: i64| {
+            let mut times = [(); RUNS].map(|()| {
+                let start = Instant::now();
+                analysis(&records, Days::ending(END, years * 365));
+                start.elapsed()
+            });
+            times.sort();
+            format!("{:.1} ms", times[RUNS / 2].as_secs_f64() * 1000.0)
+        };
+        println!("| {name} | {} |", YEARS.map(median).join(" | "));
+    }
+    Ok(())
+}

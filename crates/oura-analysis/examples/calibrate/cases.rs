@@ -1,0 +1,147 @@
+//! The questions that are put to simulated wearers, each with a known truth.
+
+use jiff::civil::{Date, date};
+use oura_analysis::metric::{BEDTIME, HRV};
+use oura_analysis::{
+    Comparison, Days, Effect, Exposure, Factor, Finding, Records, Route, Series, Spread, Tagging, Trend, change_points,
+    days_between, habits, screen, shift,
+};
+use serde_json::{Value, json};
+
+use crate::wearer::{self, Dice};
+
+const END: Date = date(2026, 6, 14);
+
+/// What one draw came to. A draw that ends in `cannot_tell` has none, and is not counted.
+pub struct Outcome {
+    /// With nothing planted, any finding. Otherwise the planted one, in its direction.
+    pub found: bool,
+    pub covered: Option<bool>,
+}
+
+pub struct Case {
+    pub name: &'static str,
+    /// The size of the planted effect, in standard deviations of the metric.
+    pub planted: f64,
+    pub draw: fn(&mut Dice, f64) -> Option<Outcome>,
+}
+
+const fn case(name: &'static str, planted: f64, draw: fn(&mut Dice, f64) -> Option<Outcome>) -> Case {
+    Case { name, planted, draw }
+}
+
+pub const WEEKEND_TAG: &str = "Tag mostly at weekends, 240 days";
+
+pub static CASES: [Case; 25] = [
+    case(WEEKEND_TAG, 0.0, |dice, size| tag(dice, wearer::weekend_habit, 240, size)),
+    case("Tag mostly at weekends, 60 days", 0.0, |dice, size| tag(dice, wearer::weekend_habit, 60, size)),
+    case("Tag in runs of a week, 240 days", 0.0, |dice, size| tag(dice, wearer::habit_in_runs, 240, size)),
+    case("Tag on one night in 20, 240 days", 0.0, |dice, size| tag(dice, wearer::rare_habit, 240, size)),
+    case("Metric against metric, 240 days", 0.0, |dice, _| metric_against_metric(dice)),
+    case("7 days against the 7 before", 0.0, |dice, size| comparison(dice, 7, size)),
+    case("14 days against the 14 before", 0.0, |dice, size| comparison(dice, 14, size)),
+    case("90 days against the 90 before", 0.0, |dice, size| comparison(dice, 90, size)),
+    case("Trend, 30 days", 0.0, |dice, size| trend(dice, 30, 180, size)),
+    case("Trend, 90 days", 0.0, |dice, size| trend(dice, 90, 180, size)),
+    case("Trend, 90 days with none before", 0.0, |dice, size| trend(dice, 90, 0, size)),
+    case("Trend, 1 year", 0.0, |dice, size| trend(dice, 365, 0, size)),
+    case("Trend, 3 years", 0.0, |dice, size| trend(dice, 1096, 0, size)),
+    case("Change points, 90 days", 0.0, |dice, size| step(dice, 90, 0.0, size)),
+    case("Change points, 1 year", 0.0, |dice, size| step(dice, 365, 0.0, size)),
+    case("Change points, 3 years", 0.0, |dice, size| step(dice, 1096, 0.0, size)),
+    case("Change points, 1 year of steady climb by 2 SD", 0.0, |dice, size| step(dice, 365, 2.0, size)),
+    case("Driver screen of 6 tags and 8 habits, 240 days", 0.0, drivers),
+    case(WEEKEND_TAG, 0.6, |dice, size| tag(dice, wearer::weekend_habit, 240, size)),
+    case("Tag in runs of a week, 240 days", 0.6, |dice, size| tag(dice, wearer::habit_in_runs, 240, size)),
+    case("Driver screen of 6 tags and 8 habits, 240 days", 0.6, drivers),
+    case("14 days against the 14 before", 1.5, |dice, size| comparison(dice, 14, size)),
+    case("Trend, 3 years", 1.5, |dice, size| trend(dice, 1096, 0, size)),
+    case("Change point dated within a week, 1 year", 1.5, |dice, size| step(dice, 365, 0.0, size)),
+    case("Change point dated within a week, 1 year", 2.5, |dice, size| step(dice, 365, 0.0, size)),
+];
+
+/// A new wearer's metric with `size` standard deviations times `shape` added, and that amount in its own unit.
+fn planted(dice: &mut Dice, days: Days, size: f64, shape: impl Fn(Date) -> f64) -> Option<(Series, f64)> {
+    let plain = wearer::metric(dice, days);
+    let amount = size * Spread::of(&plain.values(days))?.sd?;
+    Some((plain.points(days).map(|(day, value)| (day, value + amount * shape(day))).collect(), amount))
+}
+
+fn outcome(finding: Finding, truth: f64) -> Option<Outcome> {
+    let estimate = finding.estimate.ok()?;
+    let found = finding.verdict().is_clear() && estimate.value * truth >= 0.0;
+    Some(Outcome { found, covered: Some((estimate.interval[0]..=estimate.interval[1]).contains(&truth)) })
+}
+
+fn tag(dice: &mut Dice, habit: fn(&mut Dice, Days) -> Series, length: i64, size: f64) -> Option<Outcome> {
+    let days = Days::ending(END, length);
+    let habit = habit(dice, days);
+    let (metric, truth) = planted(dice, days, size, |day| habit.get(day).unwrap_or(0.0))?;
+    outcome(Effect::new(&metric, &Exposure::Event(habit), days).finding, truth)
+}
+
+fn metric_against_metric(dice: &mut Dice) -> Option<Outcome> {
+    let days = Days::ending(END, 240);
+    outcome(Effect::new(&wearer::metric(dice, days), &Exposure::Amount(wearer::metric(dice, days)), days).finding, 0.0)
+}
+
+fn comparison(dice: &mut Dice, length: i64, size: f64) -> Option<Outcome> {
+    let (range, baseline) = (Days::ending(END, length), Days::ending(shift(END, -length), length));
+    let (metric, truth) = planted(dice, Comparison::reads(range, baseline), size, |day| range.contains(day).into())?;
+    outcome(Comparison::new(&metric, range, baseline).finding, truth)
+}
+
+/// `size` is the climb over the whole range.
+fn trend(dice: &mut Dice, length: i64, earlier: i64, size: f64) -> Option<Outcome> {
+    let range = Days::ending(END, length);
+    let share = |day| days_between(range.first, day).max(0) as f64 / length as f64;
+    let (metric, climb) = planted(dice, range.widened(earlier, 0), size, share)?;
+    outcome(Trend::new(&metric, range).finding, climb * 30.0 / length as f64)
+}
+
+fn step(dice: &mut Dice, length: i64, climb: f64, size: f64) -> Option<Outcome> {
+    let days = Days::ending(END, length);
+    let at = shift(days.first, (dice.between(0.2, 0.8) * length as f64) as i64);
+    let shape = |day| size * f64::from(day >= at) + climb * days_between(days.first, day) as f64 / length as f64;
+    let points: Vec<_> = planted(dice, days, 1.0, shape)?.0.points(days).collect();
+    let found = change_points(&points).iter().any(|point| size == 0.0 || days_between(at, point.date).abs() <= 7);
+    Some(Outcome { found, covered: None })
+}
+
+/// Goes through documents, pairing and the choice of factors, as `find_drivers` does.
+fn drivers(dice: &mut Dice, size: f64) -> Option<Outcome> {
+    let days = Days::ending(END, 240);
+    let mut records = Records::new(shift(END, 2).at(12, 0, 0, 0));
+    let mut add = |route, day, document: Value| records.add(route, day, &document.to_string()).ok();
+    let kinds = [wearer::weekend_habit, wearer::habit_in_runs, wearer::rare_habit];
+    let habits_of_wearer: Vec<Series> = (0..8).map(|index| kinds[index % 3](dice, days)).collect();
+    for (index, habit) in habits_of_wearer.iter().enumerate() {
+        for eve in habit.points(days).filter(|(_, on)| *on > 0.0).map(|(night, _)| shift(night, -1)) {
+            match index {
+                0..6 => add(Route::Tag, eve, json!({"tag_type_code": "custom", "custom_name": format!("tag {index}")})),
+                6 => add(Route::Workout, eve, json!({"end_datetime": format!("{eve}T12:00:00Z")})),
+                _ => add(Route::Workout, eve, json!({"end_datetime": format!("{eve}T21:00:00Z")})),
+            }?;
+        }
+    }
+    let (hrv, _) = planted(dice, days, size, |day| habits_of_wearer[0].get(day).unwrap_or(0.0))?;
+    let others: Vec<Series> = (0..6).map(|_| wearer::metric(dice, days)).collect();
+    for day in days.iter() {
+        let of = |index: usize, usual: f64, spread: f64| others[index].get(day).map(|value| usual + spread * value);
+        let bedtime = of(0, -3600.0, 1800.0).map(|seconds| {
+            format!("{}Z", day.at(0, 0, 0, 0).saturating_add(jiff::SignedDuration::from_secs(seconds as i64)))
+        });
+        let night = json!({
+            "type": "long_sleep", "bedtime_start": bedtime, "bedtime_end": format!("{day}T07:00:00Z"),
+            "total_sleep_duration": of(1, 26e3, 2e3), "average_hrv": hrv.get(day).map(|value| 60.0 + 6.0 * value),
+        });
+        add(Route::Sleep, day, night)?;
+        add(Route::DailyActivity, day, json!({"steps": of(2, 9e3, 1e3), "sedentary_time": of(3, 3e4, 3e3)}))?;
+        add(Route::DailyStress, day, json!({"stress_high": of(4, 9e3, 1e3), "recovery_high": of(5, 9e3, 1e3)}))?;
+    }
+    let tags = Tagging::new(&records, days).groups().into_iter().map(Factor::Tags);
+    let drivers = screen(&HRV.series(&records, days), tags.chain(habits(&HRV).0).collect(), &records, days);
+    drivers.iter().find(|driver| driver.factor.name() == BEDTIME.name)?.effect.finding.estimate.ok()?;
+    let mut clear = drivers.iter().filter(|driver| driver.effect.finding.verdict().is_clear());
+    Some(Outcome { found: clear.any(|driver| size == 0.0 || driver.factor.name() == "tag 0"), covered: None })
+}

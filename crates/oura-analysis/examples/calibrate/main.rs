@@ -1,0 +1,96 @@
+//! Measures how often the analyses find what is not there, and miss what is: `cargo calibrate [DRAWS]`.
+//!
+//! It prints the table in `docs/methods.md`, and fails if a promise made there is broken.
+
+// Printing is its job.
+#![allow(clippy::print_stdout)]
+
+mod cases;
+mod wearer;
+
+use std::process::ExitCode;
+
+use cases::{CASES, Case, Outcome, WEEKEND_TAG};
+use wearer::Dice;
+
+const MOST_FALSE_FINDINGS: f64 = 0.07;
+const LEAST_COVERAGE: f64 = 0.93;
+/// For the tag mostly at weekends.
+const LEAST_POWER: f64 = 0.85;
+
+struct Rates {
+    found: f64,
+    covered: Option<f64>,
+}
+
+impl Rates {
+    /// Over `draws` draws that have an answer.
+    fn measure(index: usize, draws: usize) -> Self {
+        let case = &CASES[index];
+        let answered = (0..draws * 10).filter_map(|draw| (case.draw)(&mut Dice::new(index, draw), case.planted));
+        let outcomes: Vec<Outcome> = answered.take(draws).collect();
+        assert_eq!(outcomes.len(), draws, "{} hardly ever has an answer", case.name);
+        let share = |holds: fn(&&Outcome) -> bool| outcomes.iter().filter(holds).count() as f64 / draws as f64;
+        let covered =
+            outcomes.iter().any(|each| each.covered.is_some()).then(|| share(|each| each.covered == Some(true)));
+        Self { found: share(|each| each.found), covered }
+    }
+
+    /// `slack` allows for the chance in a short run.
+    fn keep_promises(&self, case: &Case, slack: f64) -> bool {
+        let found = match case.planted > 0.0 {
+            true => case.name != WEEKEND_TAG || self.found >= LEAST_POWER - slack,
+            false => self.found <= MOST_FALSE_FINDINGS + slack,
+        };
+        found && self.covered.is_none_or(|covered| covered >= LEAST_COVERAGE - slack)
+    }
+}
+
+fn measure_all(draws: usize) -> Vec<Rates> {
+    std::thread::scope(|scope| {
+        let threads: Vec<_> = (0..CASES.len()).map(|index| scope.spawn(move || Rates::measure(index, draws))).collect();
+        threads
+            .into_iter()
+            .map(|thread| thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)))
+            .collect()
+    })
+}
+
+fn main() -> ExitCode {
+    let Some(draws) = std::env::args().nth(1).map_or(Some(2000), |draws| draws.parse().ok().filter(|draws| *draws > 0))
+    else {
+        eprintln!("The one argument is the number of draws for each case, such as 2000.");
+        return ExitCode::from(2);
+    };
+    println!("| Question | Planted | Found | Interval covers the truth |\n|---|---|---:|---:|");
+    let mut status = ExitCode::SUCCESS;
+    for (case, rates) in CASES.iter().zip(measure_all(draws)) {
+        let percent = |share: f64| format!("{:.1}%", 100.0 * share);
+        let planted = if case.planted > 0.0 { format!("{} SD", case.planted) } else { "Nothing".to_owned() };
+        println!(
+            "| {} | {planted} | {} | {} |",
+            case.name,
+            percent(rates.found),
+            rates.covered.map(percent).unwrap_or_default()
+        );
+        if !rates.keep_promises(case, 0.0) {
+            eprintln!("That row misses its target.");
+            status = ExitCode::FAILURE;
+        }
+    }
+    status
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_short_run_keeps_the_promises_and_finds_what_is_planted() {
+        for (case, rates) in CASES.iter().zip(measure_all(150)) {
+            let Rates { found, covered } = rates;
+            assert!(rates.keep_promises(case, 0.03), "{}: {found}, {covered:?}", case.name);
+            assert!(case.planted == 0.0 || found > 0.3, "{}: {found}", case.name);
+        }
+    }
+}

@@ -1,0 +1,45 @@
+//! What can move readings without any change in the wearer: travel, a new ring, a new sleep algorithm.
+
+use std::collections::BTreeSet;
+
+use jiff::civil::Date;
+use jiff::tz::TimeZone;
+
+use crate::{Days, Moment, Records, days_between};
+
+/// After this long in one place, the wearer lives there.
+const SETTLED_DAYS: i64 = 42;
+
+/// The nights of `days` that were spent in another time zone than home.
+///
+/// Home is `zone`, unless few nights agree with it: a server's zone is often just UTC. Then home is the commonest offset,
+/// give or take the hour of daylight saving.
+pub fn nights_away(records: &Records, days: Days, zone: &TimeZone) -> BTreeSet<Date> {
+    let nights = records.nights(Days::ALL).filter_map(|(day, night)| Some((day, night.bedtime_end?)));
+    let nights: Vec<(Date, Moment)> = nights.collect();
+    let agrees = |waking: &Moment| zone.to_offset(waking.instant) == waking.offset;
+    let zone_is_home = nights.iter().filter(|(_, waking)| agrees(waking)).count() * 4 >= nights.len();
+    let mut offsets: Vec<i32> = nights.iter().map(|(_, waking)| waking.offset.seconds()).collect();
+    offsets.sort_unstable();
+    let commonest = offsets.chunk_by(|a, b| a == b).max_by_key(|same| same.len()).map_or(0, |same| same[0]);
+    let is_away = |waking: &Moment| {
+        if zone_is_home { !agrees(waking) } else { (waking.offset.seconds() - commonest).abs() > 3600 }
+    };
+    let stays = nights.chunk_by(|a, b| a.1.offset == b.1.offset);
+    let trips = stays.filter(|stay| days_between(stay[0].0, stay[stay.len() - 1].0) < SETTLED_DAYS);
+    trips.flatten().filter(|(day, waking)| days.contains(*day) && is_away(waking)).map(|(day, _)| *day).collect()
+}
+
+/// The days within `worn`, after its first, on which a ring was set up.
+pub fn ring_changes(records: &Records, worn: Days, zone: &TimeZone) -> BTreeSet<Date> {
+    let days = records.ring_set_ups.iter().map(|moment| zone.to_datetime(moment.instant).date());
+    days.filter(|day| worn.widened(-1, 0).contains(*day)).collect()
+}
+
+/// The first night within `days` that Oura staged with another algorithm than the night before.
+pub fn algorithm_change(records: &Records, days: Days) -> Option<Date> {
+    let mut versions =
+        records.nights(days).filter_map(|(day, night)| Some((day, night.sleep_algorithm_version.as_ref()?)));
+    let (_, first) = versions.next()?;
+    versions.find(|(_, version)| *version != first).map(|(day, _)| day)
+}

@@ -1,0 +1,113 @@
+//! Calendar days, and a value for some of them.
+
+use std::collections::BTreeMap;
+
+use jiff::SignedDuration;
+use jiff::civil::Date;
+
+pub fn shift(day: Date, days: i64) -> Date {
+    day.saturating_add(SignedDuration::from_hours(days * 24))
+}
+
+/// Negative if `to` is the earlier.
+pub fn days_between(from: Date, to: Date) -> i64 {
+    to.duration_since(from).as_hours() / 24
+}
+
+/// Consecutive days, with both ends included.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Days {
+    pub first: Date,
+    pub last: Date,
+}
+
+impl Days {
+    pub const ALL: Self = Self { first: Date::MIN, last: Date::MAX };
+
+    /// The `count` days up to and including `last`.
+    pub fn ending(last: Date, count: i64) -> Self {
+        Self { first: shift(last, 1 - count), last }
+    }
+
+    pub fn count(self) -> i64 {
+        (days_between(self.first, self.last) + 1).max(0)
+    }
+
+    pub fn contains(self, day: Date) -> bool {
+        self.first <= day && day <= self.last
+    }
+
+    pub fn iter(self) -> impl DoubleEndedIterator<Item = Date> {
+        (0..self.count()).map(move |index| shift(self.first, index))
+    }
+
+    pub fn widened(self, before: i64, after: i64) -> Self {
+        Self { first: shift(self.first, -before), last: shift(self.last, after) }
+    }
+
+    /// The days in both, which may be none.
+    pub fn overlap(self, other: Self) -> Self {
+        Self { first: self.first.max(other.first), last: self.last.min(other.last) }
+    }
+
+    /// Both, and the days between them.
+    pub fn hull(self, other: Self) -> Self {
+        Self { first: self.first.min(other.first), last: self.last.max(other.last) }
+    }
+
+    /// The unbroken stretches of `days`, which must be in order.
+    pub fn runs(days: impl IntoIterator<Item = Date>) -> Vec<Self> {
+        let mut runs: Vec<Self> = Vec::new();
+        for day in days {
+            match runs.last_mut() {
+                Some(run) if shift(run.last, 1) == day => run.last = day,
+                _ => runs.push(Self { first: day, last: day }),
+            }
+        }
+        runs
+    }
+}
+
+impl std::fmt::Display for Days {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        match self.first == self.last {
+            true => write!(formatter, "{}", self.first),
+            false => write!(formatter, "{} to {}", self.first, self.last),
+        }
+    }
+}
+
+/// A day and its value.
+pub type Point = (Date, f64);
+
+/// At most one finite value a day. A day without one is missing, never zero.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Series(BTreeMap<Date, f64>);
+
+impl Series {
+    pub fn get(&self, day: Date) -> Option<f64> {
+        self.0.get(&day).copied()
+    }
+
+    /// Oldest first.
+    pub fn points(&self, days: Days) -> impl DoubleEndedIterator<Item = Point> {
+        let within = (days.first <= days.last).then(|| self.0.range(days.first..=days.last));
+        within.into_iter().flatten().map(|(day, value)| (*day, *value))
+    }
+
+    pub fn values(&self, days: Days) -> Vec<f64> {
+        self.points(days).map(|(_, value)| value).collect()
+    }
+
+    /// From the first of `days` that has a value to the last.
+    pub fn extent(&self, days: Days) -> Option<Days> {
+        Some(Days { first: self.points(days).next()?.0, last: self.points(days).next_back()?.0 })
+    }
+}
+
+impl FromIterator<Point> for Series {
+    fn from_iter<I: IntoIterator<Item = Point>>(points: I) -> Self {
+        // No reading comes near this bound, and below it no sum of squares can overflow.
+        Self(points.into_iter().filter(|(_, value)| value.abs() < 1e12).collect())
+    }
+}

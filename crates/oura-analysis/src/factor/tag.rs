@@ -1,0 +1,115 @@
+//! One tag: what it is called, and the nights that it bears on.
+
+use jiff::civil::{Date, Time};
+use serde::Deserialize;
+
+use crate::{Days, Moment, Records, shift};
+
+/// Oura's sleep day turns over at this hour, so a tag that lasts until then reaches the next night.
+const EVENING_HOUR: i8 = 18;
+
+#[derive(Deserialize)]
+pub(crate) struct TagDocument {
+    tag_type_code: Option<String>,
+    custom_name: Option<String>,
+    comment: Option<String>,
+    start_time: Option<Moment>,
+    end_time: Option<Moment>,
+    end_day: Option<Date>,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct Tag {
+    /// `alcohol` for `tag_sleep_alcohol`, a custom tag's name, or the text of a tag that is only a comment.
+    pub name: String,
+    pub code: Option<String>,
+    start_day: Date,
+    /// Nothing for an all-day tag.
+    start: Option<Moment>,
+    end_day: Option<Date>,
+    end: Option<Moment>,
+}
+
+impl Tag {
+    /// Nothing for a tag with neither a code nor any text.
+    pub fn new(start_day: Date, document: TagDocument) -> Option<Self> {
+        let TagDocument { tag_type_code, custom_name, comment, start_time, end_time, end_day } = document;
+        let code = tag_type_code.filter(|code| code != "custom");
+        let bare = code.as_deref().map(|code| {
+            let rest = code.strip_prefix("tag_").unwrap_or(code);
+            rest.strip_prefix("generic_").or(rest.strip_prefix("sleep_")).unwrap_or(rest).to_owned()
+        });
+        let name = [bare, custom_name, comment].into_iter().flatten().find(|name| !name.trim().is_empty())?;
+        // The app stamps a tag for the whole day with 00:00:00.
+        let timed = |moment: &Moment| moment.local().time() != Time::midnight();
+        let start = start_time.filter(timed);
+        let end = end_time.filter(|end| start.is_some() || timed(end));
+        let end_day = end_day.or(end_time.map(|end| end.local().date()));
+        Some(Self { name: name.trim().to_owned(), code, start_day, start, end_day, end })
+    }
+
+    /// The dates of its nights, whether or not they were recorded: a tag is never moved to a later one.
+    /// `usual_waking`, in hours, stands in for the end of a night that was not.
+    pub fn nights(&self, records: &Records, usual_waking: f64) -> Days {
+        let first = self.start.map_or(shift(self.start_day, 1), |start| {
+            let day = start.local().date();
+            let before_waking = match records.night(day).and_then(|night| night.bedtime_end) {
+                Some(waking) => start.instant < waking.instant,
+                None => start.hours_from(day) < usual_waking,
+            };
+            shift(day, (!before_waking).into())
+        });
+        let last = match (self.end.map(Moment::local), self.end_day) {
+            (Some(end), _) => shift(end.date(), (end.hour() >= EVENING_HOUR).into()),
+            (None, Some(day)) if day > self.start_day => shift(day, 1),
+            (None, _) => first,
+        };
+        Days { first, last: last.max(first) }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use jiff::civil::date;
+    use serde_json::json;
+
+    use super::*;
+    use crate::Route;
+
+    /// In March 2026, with one night recorded: until 09:00 on the 10th.
+    fn check(start: &str, end: Option<&str>, first: i8, last: i8) {
+        let mut records = Records::new(date(2026, 4, 1).at(0, 0, 0, 0));
+        let night = json!({"type": "long_sleep", "bedtime_end": "2026-03-10T09:00:00-08:00"});
+        records.add(Route::Sleep, date(2026, 3, 10), &night.to_string()).unwrap();
+        let stamp = |time: &str| format!("2026-03-{time}:00-08:00");
+        let document = json!({"comment": "x", "start_time": stamp(start), "end_time": end.map(stamp)});
+        let tag = Tag::new(stamp(start)[..10].parse().unwrap(), serde_json::from_value(document).unwrap()).unwrap();
+        assert_eq!(
+            tag.nights(&records, 7.0),
+            Days { first: date(2026, 3, first), last: date(2026, 3, last) },
+            "{start}"
+        );
+    }
+
+    #[test]
+    fn a_tag_goes_with_the_night_that_it_falls_in_or_precedes() {
+        check("09T20:00", None, 10, 10);
+        check("10T00:40", None, 10, 10);
+        check("10T08:30", None, 10, 10);
+        check("10T09:30", None, 11, 11);
+        check("10T00:00", None, 11, 11);
+        // Nights that the ring missed.
+        check("12T00:40", None, 12, 12);
+        check("12T08:30", None, 13, 13);
+    }
+
+    #[test]
+    fn a_span_covers_each_of_its_nights() {
+        check("10T00:00", Some("12T00:00"), 11, 13);
+        check("10T00:00", Some("10T00:00"), 11, 11);
+        check("10T00:00", Some("12T21:00"), 11, 13);
+        check("09T22:00", Some("10T09:30"), 10, 10);
+        check("09T20:00", Some("10T00:00"), 10, 10);
+        check("10T12:00", Some("10T13:00"), 11, 11);
+    }
+}

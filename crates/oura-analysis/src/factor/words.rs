@@ -1,0 +1,124 @@
+//! Whether a tag's name means what was asked for: by whole words and known families, and never its opposite.
+
+struct Family {
+    name: &'static str,
+    /// Other ways to ask for all of it.
+    synonyms: &'static [&'static str],
+    members: &'static [&'static str],
+}
+
+/// Words with a common second sense are left out: `cold`, `cider`, `spirits`, `tea`.
+const FAMILIES: [Family; 5] = [
+    Family {
+        name: "alcohol",
+        synonyms: &["drink", "drinking", "booze"],
+        members: &[
+            "beer",
+            "wine",
+            "liquor",
+            "cocktail",
+            "champagne",
+            "whisky",
+            "whiskey",
+            "vodka",
+            "gin",
+            "rum",
+            "booze",
+        ],
+    },
+    Family { name: "caffeine", synonyms: &[], members: &["coffee", "espresso", "energydrink"] },
+    Family { name: "sick", synonyms: &["ill", "illness", "sickness"], members: &["illness", "flu", "fever", "covid"] },
+    Family { name: "travel", synonyms: &["traveling", "travelling"], members: &["airplane", "flight", "jetlag"] },
+    Family { name: "latemeal", synonyms: &["lateeating"], members: &["latedinner", "latesnack", "lateeating"] },
+];
+
+/// Words that undo the next two, as in "no alcohol", "non-alcoholic beer" or "ginger beer".
+const UNDO_NEXT: [&str; 10] =
+    ["no", "non", "not", "without", "zero", "skipped", "decaf", "nonalcoholic", "ginger", "root"];
+
+/// In lower case, split at anything but letters and digits. A name without either, such as an emoji, is one word.
+fn words(text: &str) -> Vec<String> {
+    let text = text.trim().to_lowercase();
+    let parts = text.split(|each: char| !each.is_alphanumeric()).filter(|word| !word.is_empty());
+    let words: Vec<String> = parts.map(str::to_owned).collect();
+    if words.is_empty() { vec![text] } else { words }
+}
+
+/// The same for `Late meal`, `late_meal` and `latemeal`.
+pub(super) fn key(text: &str) -> String {
+    words(text).concat()
+}
+
+fn same_but_for_plural(a: &str, b: &str) -> bool {
+    let is_plural = |long: &str, short: &str| short.len() > 2 && long.strip_suffix('s') == Some(short);
+    a == b || is_plural(a, b) || is_plural(b, a)
+}
+
+/// Whether some words in a row spell `wanted`, and are not undone by their neighbours.
+fn mentions(words: &[String], wanted: &str) -> bool {
+    (0..words.len()).any(|start| {
+        let mut spelt = String::new();
+        for end in start..words.len() {
+            spelt.push_str(&words[end]);
+            if same_but_for_plural(&spelt, wanted) {
+                let is_free = |index: usize| words.get(index).is_some_and(|word| word == "free");
+                let undone =
+                    words[start.saturating_sub(2)..start].iter().any(|word| UNDO_NEXT.contains(&word.as_str()));
+                return !(undone || is_free(end + 1) || (start > 1 && is_free(start - 1)));
+            } else if spelt.len() > wanted.len() {
+                break;
+            }
+        }
+        false
+    })
+}
+
+impl Family {
+    fn holds(&self, words: &[String]) -> bool {
+        [self.name].iter().chain(self.members).any(|member| mentions(words, member))
+    }
+}
+
+pub(super) fn matches(name: &str, asked: &str) -> bool {
+    let (words, asked) = (words(name), key(asked));
+    let is_asked =
+        |family: &&Family| [family.name].iter().chain(family.synonyms).any(|each| same_but_for_plural(each, &asked));
+    match FAMILIES.iter().find(is_asked) {
+        // "Energy drink" has the word, but is not what "drinks" asks for.
+        Some(family) => family.holds(&words) || words.concat() == asked,
+        None => mentions(&words, &asked),
+    }
+}
+
+/// The families that a name belongs to.
+pub(super) fn families(name: &str) -> Vec<&'static str> {
+    let words = words(name);
+    FAMILIES.iter().filter(|family| family.holds(&words)).map(|family| family.name).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn check(asked: &str, matching: &[&str], others: &[&str]) {
+        matching.iter().for_each(|name| assert!(matches(name, asked), "{asked} should find {name}"));
+        others.iter().for_each(|name| assert!(!matches(name, asked), "{asked} should not find {name}"));
+    }
+
+    #[test]
+    fn names_match_by_whole_words_and_families_and_never_their_opposites() {
+        check(
+            "Alcohol",
+            &["alcohol", "beer", "Red wine", "2 beers, no dinner"],
+            &["noalcohol", "no_alcohol", "alcohol-free beer", "Non-alcoholic beer", "ginger ale", "root beer", "swine"],
+        );
+        check("drinks", &["wine", "Drinks"], &["energy drink"]);
+        check("beer", &["beer"], &["wine", "alcohol"]);
+        check("caffeine", &["caffeine", "coffee", "late_caffeine"], &["nocaffeine", "No caffeine", "decaf coffee"]);
+        check("no caffeine", &["nocaffeine", "No caffeine"], &["caffeine"]);
+        check("late meal", &["latemeal", "Late-meal", "late dinner"], &["meal", "chocolate meal"]);
+        check("tea", &["green tea"], &["steam room", "team"]);
+        check("🍷", &["🍷"], &["🍺", "wine"]);
+        check("ЧАЙ", &["зелёный чай"], &["чайка"]);
+    }
+}

@@ -1,0 +1,134 @@
+//! The answer to one statistical question: an estimate with its uncertainty, or what is lacking for one.
+
+use statrs::distribution::{ContinuousCDF, Normal};
+
+use crate::stats::{Mixture, benjamini_hochberg};
+
+/// The share of false findings that is accepted.
+pub(crate) const LEVEL: f64 = 0.05;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Verdict {
+    Up,
+    Down,
+    WithinNoise,
+    CannotTell,
+}
+
+impl Verdict {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Up => "up",
+            Self::Down => "down",
+            Self::WithinNoise => "within_noise",
+            Self::CannotTell => "cannot_tell",
+        }
+    }
+
+    pub fn is_clear(self) -> bool {
+        matches!(self, Self::Up | Self::Down)
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Estimate {
+    pub value: f64,
+    /// At 95%, for this estimate taken alone.
+    pub interval: [f64; 2],
+    pub p_value: f64,
+    /// The p-value, allowing for all that was tested with it.
+    pub q_value: f64,
+    tests: usize,
+}
+
+impl Estimate {
+    /// For values that are exactly alike.
+    pub(crate) const NONE_AT_ALL: Self = Self { value: 0.0, interval: [0.0; 2], p_value: 1.0, q_value: 1.0, tests: 1 };
+
+    /// The size of change that would be found four times in five, were it the only real one among those tested.
+    pub fn detectable(&self) -> f64 {
+        let z = |share: f64| Normal::standard().inverse_cdf(share);
+        let error = (self.interval[1] - self.interval[0]) / (2.0 * z(0.975));
+        error * (z(1.0 - LEVEL / 2.0 / self.tests as f64) + z(0.8))
+    }
+}
+
+impl From<Mixture> for Estimate {
+    fn from(mixture: Mixture) -> Self {
+        let p_value = mixture.p_value();
+        Self { value: mixture.centre(), interval: mixture.interval(), p_value, q_value: p_value, tests: 1 }
+    }
+}
+
+/// The days that there can be too few of.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Wanted {
+    Any,
+    InRange,
+    InBaseline,
+    WithFactor,
+    WithoutFactor,
+    /// On which a metric that is mostly the same differs from its usual value.
+    UnusualFactor,
+    /// Which part the factor from the weekdays that it keeps to.
+    OffWeekday,
+    Free,
+    Work,
+}
+
+/// Why there is no estimate.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Shortfall {
+    Few {
+        of: Wanted,
+        more: usize,
+    },
+    /// Every value is this one.
+    Constant(f64),
+    /// The one night in question has no value.
+    NoValue,
+}
+
+impl Shortfall {
+    pub(crate) fn unless_enough(have: usize, need: usize, of: Wanted) -> Result<(), Self> {
+        if have >= need { Ok(()) } else { Err(Self::Few { of, more: need - have }) }
+    }
+
+    pub(crate) fn unless_varied(values: &[f64]) -> Result<(), Self> {
+        match values.first() {
+            Some(value) if crate::stats::is_constant(values) => Err(Self::Constant(*value)),
+            _ => Ok(()),
+        }
+    }
+
+    /// For values that are enough in number, but lie so that the model cannot be fitted. A whole week always cures that.
+    pub(crate) const UNFIT: Self = Self::Few { of: Wanted::Any, more: 7 };
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Finding {
+    /// The days behind it.
+    pub n: usize,
+    pub estimate: Result<Estimate, Shortfall>,
+}
+
+impl Finding {
+    pub fn verdict(&self) -> Verdict {
+        match self.estimate {
+            Err(_) => Verdict::CannotTell,
+            Ok(estimate) if estimate.q_value >= LEVEL => Verdict::WithinNoise,
+            Ok(estimate) if estimate.value > 0.0 => Verdict::Up,
+            Ok(_) => Verdict::Down,
+        }
+    }
+}
+
+/// Makes the verdicts of findings that are reported together allow for their number, and gives that number.
+pub fn judge_together<'a>(findings: impl IntoIterator<Item = &'a mut Finding>) -> usize {
+    let estimates: Vec<&mut Estimate> = findings.into_iter().filter_map(|each| each.estimate.as_mut().ok()).collect();
+    let q_values = benjamini_hochberg(&estimates.iter().map(|estimate| estimate.p_value).collect::<Vec<_>>());
+    for (estimate, q_value) in estimates.into_iter().zip(&q_values) {
+        (estimate.q_value, estimate.tests) = (*q_value, q_values.len());
+    }
+    q_values.len()
+}

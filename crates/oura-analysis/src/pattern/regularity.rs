@@ -1,0 +1,106 @@
+//! The Sleep Regularity Index (Phillips and others, 2017): how often the wearer is in the same state 24 hours apart.
+
+use jiff::Timestamp;
+
+use crate::records::Sleep;
+use crate::{Days, Moment, Records, Route, shift};
+
+pub const LEAST_PAIRED_DAYS: f64 = 5.0;
+const EPOCH_SECONDS: i64 = 30;
+const DAY_SECONDS: i64 = 86_400;
+const EPOCHS_A_DAY: usize = (DAY_SECONDS / EPOCH_SECONDS) as usize;
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Regularity {
+    /// 100 if every day is the same, and 0 for chance. Nothing under `LEAST_PAIRED_DAYS`.
+    pub index: Option<f64>,
+    /// The time for which the state is known both then and 24 hours later.
+    pub paired_days: f64,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum State {
+    Unknown,
+    Awake,
+    Asleep,
+}
+
+/// The wearer's state in each half minute.
+struct Timeline {
+    origin: i64,
+    states: Vec<State>,
+}
+
+impl Timeline {
+    fn epochs(&mut self, start: i64, seconds: i64) -> &mut [State] {
+        let index = |second: i64| ((second - self.origin) / EPOCH_SECONDS).clamp(0, self.states.len() as i64) as usize;
+        let range = index(start)..index(start + seconds.max(0));
+        &mut self.states[range]
+    }
+
+    /// Within a sleep period the phases know best, but they do not extend the days that count.
+    fn add_sleep(&mut self, sleep: &Sleep) {
+        let (Some(start), Some(end)) = (sleep.bedtime_start, sleep.bedtime_end) else { return };
+        let (start, end) = (start.instant.as_second(), end.instant.as_second());
+        let strings = [(&sleep.sleep_phase_30_sec, 30), (&sleep.sleep_phase_5_min, 300)];
+        let finest = strings
+            .into_iter()
+            .find_map(|(phases, step)| Some((phases.as_deref().filter(|text| !text.is_empty())?, step)));
+        let (phases, step) = finest.unwrap_or(("", 300));
+        let mut from = start;
+        for phase in phases.bytes() {
+            let state = match phase {
+                b'1'..=b'3' => State::Asleep,
+                b'4' => State::Awake,
+                _ => State::Unknown,
+            };
+            self.epochs(from, step.min(end - from))
+                .iter_mut()
+                .filter(|each| **each != State::Unknown)
+                .for_each(|each| *each = state);
+            from += step;
+        }
+        self.epochs(from, end - from).fill(State::Unknown);
+    }
+}
+
+impl Regularity {
+    pub(super) fn new(records: &Records, range: Days) -> Self {
+        // Part of a day would be mostly night, and so tilt the index.
+        let days = range.overlap(Days { first: range.first, last: shift(records.unfinished, -1) });
+        let midnight = |day: jiff::civil::Date| day.duration_since(jiff::civil::date(1970, 1, 1)).as_secs();
+        let length = (days.count() as usize + 3) * EPOCHS_A_DAY;
+        let mut timeline =
+            Timeline { origin: midnight(days.first) - DAY_SECONDS, states: vec![State::Unknown; length] };
+
+        // A sleep day runs from 18:00 to 18:00. Without its night, the ring cannot be taken to have seen it.
+        for (day, night) in records.nights(days) {
+            let offset = night.bedtime_end.map_or(0, |end| end.offset.seconds());
+            timeline.epochs(midnight(day) - 6 * 3600 - i64::from(offset), DAY_SECONDS).fill(State::Awake);
+        }
+        for (start, classes) in days.widened(1, 0).iter().filter_map(|day| wear(records, day)) {
+            for (index, _) in classes.match_indices('0') {
+                timeline.epochs(start.as_second() + index as i64 * 300, 300).fill(State::Unknown);
+            }
+        }
+        days.widened(0, 1).iter().flat_map(|day| records.sleeps(day)).for_each(|sleep| timeline.add_sleep(sleep));
+
+        let (mut pairs, mut same) = (0_u32, 0_u32);
+        for (now, later) in timeline.states.iter().zip(&timeline.states[EPOCHS_A_DAY..]) {
+            let known = *now != State::Unknown && *later != State::Unknown;
+            (pairs, same) = (pairs + u32::from(known), same + u32::from(known && now == later));
+        }
+        let paired_days = f64::from(pairs) / EPOCHS_A_DAY as f64;
+        let index = (paired_days >= LEAST_PAIRED_DAYS).then(|| 200.0 * f64::from(same) / f64::from(pairs) - 100.0);
+        Self { index, paired_days }
+    }
+}
+
+/// When the activity day began, and a digit for each five minutes of it: 0 where the ring was off.
+fn wear(records: &Records, day: jiff::civil::Date) -> Option<(Timestamp, &str)> {
+    records.daily(Route::DailyActivity, day, |daily| {
+        let start = Moment::try_from(daily.timestamp.clone()?).ok()?;
+        // The date in `timestamp` can disagree with `day`; its offset is sound.
+        Some((start.offset.to_timestamp(day.at(4, 0, 0, 0)).ok()?, daily.class_5_min.as_deref()?))
+    })
+}

@@ -1,0 +1,158 @@
+//! When the wearer sleeps: usual times, chronotype and social jetlag. Times are hours on a 24-hour circle.
+
+use std::collections::BTreeSet;
+use std::f64::consts::TAU;
+
+use jiff::civil::{Date, Weekday};
+
+use crate::stats::{Fit, column, mean};
+use crate::{Days, Estimate, Finding, Point, Records, Shortfall, Spread, Wanted};
+
+const LEAST_FREE_NIGHTS: usize = 2;
+const LEAST_WORK_NIGHTS: usize = 4;
+
+struct Night {
+    day: Date,
+    free: bool,
+    bedtime: f64,
+    waking: f64,
+    /// From falling asleep to getting up.
+    hours: f64,
+    minutes_asleep: Option<f64>,
+}
+
+impl Night {
+    fn midsleep(&self) -> f64 {
+        self.waking - self.hours / 2.0
+    }
+}
+
+/// Circular means, from 0 to 24.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Times {
+    pub nights: usize,
+    pub bedtime: f64,
+    pub waking: f64,
+    pub midsleep: f64,
+    pub bedtime_sd_minutes: Option<f64>,
+    pub waking_sd_minutes: Option<f64>,
+    pub minutes_asleep: Option<f64>,
+    hours: f64,
+}
+
+impl Times {
+    fn of(nights: &[&Night]) -> Option<Self> {
+        let each = |time: fn(&Night) -> f64| nights.iter().map(|night| time(night)).collect::<Vec<_>>();
+        let (bedtimes, wakings) = (each(|night| night.bedtime), each(|night| night.waking));
+        let sd = |times: &[f64]| {
+            let centre = circular_mean(times);
+            Spread::of(&times.iter().map(|time| 60.0 * later_by(*time, centre)).collect::<Vec<_>>())?.sd
+        };
+        Some(Self {
+            nights: nights.len(),
+            bedtime: circular_mean(&bedtimes),
+            waking: circular_mean(&wakings),
+            midsleep: circular_mean(&each(Night::midsleep)),
+            bedtime_sd_minutes: sd(&bedtimes),
+            waking_sd_minutes: sd(&wakings),
+            minutes_asleep: mean(&nights.iter().filter_map(|night| night.minutes_asleep).collect::<Vec<_>>()),
+            hours: mean(&each(|night| night.hours))?,
+        })
+    }
+}
+
+#[derive(Clone, Debug)]
+pub struct Schedule {
+    pub usual: Option<Times>,
+    pub workdays: Option<Times>,
+    pub free_days: Option<Times>,
+    /// Midsleep on free days, corrected for catching up (MSFsc).
+    pub chronotype: Option<f64>,
+    /// Midsleep on free days less that on workdays, in minutes.
+    pub social_jetlag: Finding,
+}
+
+impl Schedule {
+    pub(super) fn new(records: &Records, range: Days, free: &[Weekday], away: &BTreeSet<Date>) -> Self {
+        let nights = records.nights(range).filter(|(day, _)| !away.contains(day)).filter_map(|(day, sleep)| {
+            let (start, end) = (sleep.bedtime_start?, sleep.bedtime_end?);
+            let seconds = end.instant.duration_since(start.instant).as_secs_f64() - sleep.latency.unwrap_or(0.0);
+            Some(Night {
+                day,
+                free: free.contains(&day.weekday()),
+                bedtime: start.hours_from(day),
+                waking: end.hours_from(day),
+                hours: seconds.max(0.0) / 3600.0,
+                minutes_asleep: sleep.total_sleep_duration.map(|seconds| seconds / 60.0),
+            })
+        });
+        let nights: Vec<Night> = nights.collect();
+        let times = |keep: fn(&&Night) -> bool| Times::of(&nights.iter().filter(keep).collect::<Vec<_>>());
+        let (workdays, free_days) = (times(|night| !night.free), times(|night| night.free));
+        let free_share = free.len() as f64 / 7.0;
+        let chronotype = free_days.filter(|free| free.nights >= LEAST_FREE_NIGHTS).and_then(|on_free| match workdays {
+            Some(work) if work.nights >= LEAST_WORK_NIGHTS => {
+                let weekly = free_share * on_free.hours + (1.0 - free_share) * work.hours;
+                Some(corrected_midsleep(on_free.midsleep, work.hours, on_free.hours, weekly))
+            }
+            _ => (free.len() == 7).then_some(on_free.midsleep),
+        });
+        let social_jetlag = Finding { n: nights.len(), estimate: social_jetlag(&nights, workdays, free_days) };
+        Self { usual: times(|_| true), workdays, free_days, chronotype, social_jetlag }
+    }
+}
+
+fn social_jetlag(nights: &[Night], work: Option<Times>, free: Option<Times>) -> Result<Estimate, Shortfall> {
+    let count = |times: Option<Times>| times.map_or(0, |times| times.nights);
+    Shortfall::unless_enough(count(free), LEAST_FREE_NIGHTS, Wanted::Free)?;
+    Shortfall::unless_enough(count(work), LEAST_WORK_NIGHTS, Wanted::Work)?;
+    let (work, free) = work.zip(free).ok_or(Shortfall::UNFIT)?;
+    let gap = 60.0 * later_by(free.midsleep, work.midsleep);
+    let minutes = |night: &Night| match night.free {
+        true => gap + 60.0 * later_by(night.midsleep(), free.midsleep),
+        false => 60.0 * later_by(night.midsleep(), work.midsleep),
+    };
+    let points: Vec<Point> = nights.iter().map(|night| (night.day, minutes(night))).collect();
+    if crate::stats::is_constant(&points.iter().map(|(_, minutes)| *minutes).collect::<Vec<_>>()) {
+        return Ok(Estimate::NONE_AT_ALL);
+    }
+    let weight = |night: &Night| if night.free { 1.0 / free.nights as f64 } else { -1.0 / work.nights as f64 };
+    let fit = Fit::new(&points, vec![column(&points, |_| 1.0)], nights.iter().map(|night| night.free.into()).collect());
+    let weights: Vec<f64> = nights.iter().map(weight).collect();
+    fit.and_then(|fit| fit.weighted_sum(gap, &weights, 0.0)).map(Estimate::from).ok_or(Shortfall::UNFIT)
+}
+
+/// Roenneberg's MSFsc. Sleeping longer on free days is catching up, which pushes their midsleep later than the body would.
+fn corrected_midsleep(free_midsleep: f64, work_hours: f64, free_hours: f64, weekly_hours: f64) -> f64 {
+    let catching_up = if free_hours > work_hours { (free_hours - weekly_hours) / 2.0 } else { 0.0 };
+    (free_midsleep - catching_up).rem_euclid(24.0)
+}
+
+fn circular_mean(hours: &[f64]) -> f64 {
+    let total = |part: fn(f64) -> f64| hours.iter().map(|hour| part(hour / 24.0 * TAU)).sum::<f64>();
+    (total(f64::sin).atan2(total(f64::cos)) / TAU * 24.0).rem_euclid(24.0)
+}
+
+/// From -12 to 12.
+fn later_by(hour: f64, than: f64) -> f64 {
+    (hour - than + 12.0).rem_euclid(24.0) - 12.0
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_chronotype_is_that_of_the_r_package_mctq() {
+        let seconds = |hours: f64| (hours * 3600.0).round() as i64;
+        assert_eq!(seconds(corrected_midsleep(4.0, 6.0, 7.0, 6.29)), 3 * 3600 + 38 * 60 + 42);
+        assert_eq!(seconds(corrected_midsleep(1.0, 5.5, 9.0, 6.75)), 23 * 3600 + 52 * 60 + 30);
+        assert_eq!(corrected_midsleep(4.0, 8.0, 7.0, 7.7), 4.0);
+    }
+
+    #[test]
+    fn times_average_across_midnight() {
+        assert!((circular_mean(&[23.0, 2.0]) - 0.5).abs() < 1e-9);
+        assert_eq!(later_by(0.5, 23.0), 1.5);
+    }
+}

@@ -1,0 +1,36 @@
+//! A time as the ring recorded it, with the wearer's offset then.
+
+use jiff::Timestamp;
+use jiff::civil::{Date, DateTime};
+use jiff::fmt::temporal::Pieces;
+use jiff::tz::Offset;
+use serde::Deserialize;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
+#[serde(try_from = "String")]
+pub struct Moment {
+    pub instant: Timestamp,
+    pub offset: Offset,
+}
+
+impl Moment {
+    /// What the clock on the wall showed.
+    pub(crate) fn local(self) -> DateTime {
+        self.offset.to_datetime(self.instant)
+    }
+
+    /// From the midnight that begins `day`, on that clock: 23:30 the evening before is -0.5.
+    pub(crate) fn hours_from(self, day: Date) -> f64 {
+        self.local().duration_since(day.at(0, 0, 0, 0)).as_secs_f64() / 3600.0
+    }
+}
+
+impl TryFrom<String> for Moment {
+    type Error = jiff::Error;
+
+    fn try_from(text: String) -> Result<Self, jiff::Error> {
+        let pieces = Pieces::parse(&text)?;
+        let offset = pieces.to_numeric_offset().unwrap_or(Offset::UTC);
+        Ok(Self { instant: offset.to_timestamp(pieces.date().to_datetime(pieces.time().unwrap_or_default()))?, offset })
+    }
+}

@@ -1,0 +1,58 @@
+//! One night against the wearer's own baseline. It describes, and never diagnoses.
+
+mod baseline;
+mod cycle;
+mod hrv_week;
+mod scores;
+mod strain;
+
+use jiff::civil::Date;
+
+use baseline::BASELINE_DAYS;
+pub use baseline::{Departure, baseline_days};
+pub use cycle::Cycle;
+pub use hrv_week::HrvWeek;
+pub use scores::{Contributor, contributors};
+pub use strain::{Signal, Strain};
+
+use crate::metric::{BREATHS, HRV, LOWEST_HR, READINESS_SCORE, SLEEP_HR, SLEEP_SCORE, TEMPERATURE, TOTAL_SLEEP};
+use crate::{Days, Metric, Need, Records, Route, judge_together};
+
+/// How far back "how often has this happened before" looks.
+const HISTORY_DAYS: i64 = 365;
+
+pub static RECOVERY_METRICS: [&Metric; 8] =
+    [&READINESS_SCORE, &SLEEP_SCORE, &HRV, &SLEEP_HR, &LOWEST_HR, &TEMPERATURE, &BREATHS, &TOTAL_SLEEP];
+
+#[derive(Clone, Debug)]
+pub struct Recovery {
+    /// One for each of `RECOVERY_METRICS`.
+    pub departures: Vec<Departure>,
+    /// Nothing if no signal has both a value and a baseline.
+    pub strain: Option<Strain>,
+    pub hrv_week: Option<HrvWeek>,
+    pub cycle: Option<Cycle>,
+}
+
+impl Recovery {
+    pub fn needs() -> Vec<Need> {
+        let contributors =
+            [Route::DailyReadiness, Route::DailySleep].map(|route| -> Need { (route, &["contributors"]) });
+        RECOVERY_METRICS.iter().flat_map(|metric| metric.needs()).chain(contributors).collect()
+    }
+
+    pub fn reads(day: Date) -> Days {
+        Days::ending(day, HISTORY_DAYS + BASELINE_DAYS)
+    }
+
+    /// For the night that ended on `day`.
+    pub fn new(records: &Records, day: Date) -> Self {
+        let series = |metric: &Metric| metric.series(records, Self::reads(day));
+        let mut departures: Vec<Departure> =
+            RECOVERY_METRICS.iter().map(|metric| Departure::new(metric, &series(metric), day)).collect();
+        judge_together(departures.iter_mut().map(|departure| &mut departure.finding));
+        let cycle = Cycle::find(&series(&TEMPERATURE), day);
+        let strain = Strain::new(series, day, cycle.as_ref());
+        Self { departures, strain, hrv_week: HrvWeek::new(&series(&HRV), day), cycle }
+    }
+}

@@ -1,0 +1,30 @@
+//! Why a score moved: the contributors that are furthest from their usual ratings. Oura's weights are not public.
+
+use jiff::civil::Date;
+
+use super::baseline::{LEAST_NIGHTS, baseline_days};
+use crate::stats::median;
+use crate::{Records, Route};
+
+const LEAST_MOVE: f64 = 5.0;
+
+/// Ratings from 1 to 100, not measurements.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Contributor {
+    pub name: String,
+    pub rating: f64,
+    pub usual: f64,
+}
+
+/// Those of the score in `route` that moved on `day`, the furthest first.
+pub fn contributors(records: &Records, route: Route, day: Date) -> Vec<Contributor> {
+    let ratings = |day| records.daily(route, day, |daily| daily.contributors.as_ref());
+    let moved = ratings(day).into_iter().flatten().filter_map(|(name, rating)| {
+        let earlier: Vec<f64> = baseline_days(day).iter().filter_map(|day| ratings(day)?.get(name)?.as_f64()).collect();
+        let (rating, usual) = (rating.as_f64()?, median(&earlier).filter(|_| earlier.len() >= LEAST_NIGHTS)?);
+        ((rating - usual).abs() >= LEAST_MOVE).then(|| Contributor { name: name.clone(), rating, usual })
+    });
+    let mut moved: Vec<Contributor> = moved.collect();
+    moved.sort_by(|a, b| (b.rating - b.usual).abs().total_cmp(&(a.rating - a.usual).abs()));
+    moved
+}

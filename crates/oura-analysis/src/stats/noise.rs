@@ -1,0 +1,212 @@
+//! The one noise model behind effects, comparisons, trends and change points.
+//!
+//! value = effect x regressor + controls + level + white noise. The level wanders as a stationary AR(1) in calendar
+//! days. How slowly it wanders, and how much, is poorly known from one person's data, so the model is fitted at each
+//! point of a grid and the results are weighted by restricted likelihood.
+
+use jiff::civil::Date;
+use nalgebra::{Cholesky, DMatrix, DVector, Dyn};
+
+use super::Mixture;
+use crate::{Point, days_between};
+
+/// The level's correlation from one day to the next.
+const PERSISTENCE: [f64; 7] = [0.5, 0.8, 0.9, 0.95, 0.98, 0.99, 0.997];
+/// The level's share of the variance. The largest is for estimates that Oura smooths, such as vascular age.
+const SHARE: [f64; 7] = [0.02, 0.1, 0.2, 0.35, 0.5, 0.7, 0.9];
+/// With fewer degrees of freedom, the size of the noise is a guess.
+const LEAST_FREEDOM: usize = 4;
+
+pub(crate) fn column(points: &[Point], of: impl Fn(Date) -> f64) -> Vec<f64> {
+    points.iter().map(|(day, _)| of(*day)).collect()
+}
+
+/// A mean for each weekday that occurs.
+pub(crate) fn weekday_columns(points: &[Point]) -> Vec<Vec<f64>> {
+    let weekdays = column(points, |day| day.weekday().to_monday_zero_offset().into());
+    let of = |weekday: i8| weekdays.iter().map(|each| f64::from(*each == f64::from(weekday))).collect::<Vec<_>>();
+    (0..7).map(of).filter(|column| column.contains(&1.0)).collect()
+}
+
+/// One point of the grid.
+#[derive(Clone, Copy)]
+struct Noise {
+    persistence: f64,
+    share: f64,
+}
+
+impl Noise {
+    /// The level's correlation across `gap` days.
+    fn carry(self, gap: i32) -> f64 {
+        if gap == 1 { self.persistence } else { self.persistence.powi(gap) }
+    }
+
+    /// Replaces every column by its standardised one-step prediction errors, which are independent. This is a Kalman
+    /// filter, whose gains all columns share. Also gives the log determinant of the covariance.
+    fn whiten(self, gaps: &[i32], data: &DMatrix<f64>) -> (DMatrix<f64>, f64) {
+        let mut white = data.clone();
+        let mut levels = vec![0.0; data.ncols()];
+        let (mut doubt, mut log_determinant) = (self.share, 0.0);
+        for (row, gap) in gaps.iter().enumerate() {
+            let carry = self.carry(*gap);
+            doubt = carry * carry * doubt + self.share * (1.0 - carry * carry);
+            let variance = doubt + 1.0 - self.share;
+            let (gain, scale) = (doubt / variance, variance.sqrt().recip());
+            for (cell, level) in white.as_mut_slice()[row..].iter_mut().step_by(gaps.len()).zip(&mut levels) {
+                let surprise = *cell - carry * *level;
+                (*cell, *level) = (surprise * scale, carry * *level + gain * surprise);
+            }
+            doubt *= 1.0 - gain;
+            log_determinant += variance.ln();
+        }
+        (white, log_determinant)
+    }
+
+    /// The variance of a weighted sum of the values, where that of one value is 1.
+    fn variance_of(self, gaps: &[i32], weights: &[f64]) -> f64 {
+        let (mut earlier, mut total) = (0.0, 0.0);
+        for (gap, weight) in gaps.iter().zip(weights) {
+            earlier *= self.carry(*gap);
+            total += weight * (weight + 2.0 * self.share * earlier);
+            earlier += weight;
+        }
+        total
+    }
+}
+
+/// Generalised least squares under one kind of noise.
+struct Solution {
+    noise: Noise,
+    log_likelihood: f64,
+    /// Of the controls, and last of the regressor.
+    coefficients: DVector<f64>,
+    factor: Cholesky<f64, Dyn>,
+    /// Of one value.
+    variance: f64,
+}
+
+impl Solution {
+    /// `data` holds the controls, the regressor and the values, in that order.
+    fn new(noise: Noise, gaps: &[i32], data: &DMatrix<f64>) -> Option<Self> {
+        let (white, log_determinant) = noise.whiten(gaps, data);
+        let (terms, freedom) = (data.ncols() - 1, (data.nrows() + 1 - data.ncols()) as f64);
+        let product = |a: usize, b: usize| white.column(a).dot(&white.column(b));
+        // The factorisation reads only the lower triangle.
+        let normal = DMatrix::from_fn(terms, terms, |a, b| if a >= b { product(a, b) } else { 0.0 });
+        let sizes = normal.diagonal();
+        let factor = normal.cholesky()?;
+        if factor.l_dirty().diagonal().iter().zip(&sizes).any(|(left, size)| left * left < 1e-9 * size) {
+            return None;
+        }
+        let (with_values, total) = (DVector::from_fn(terms, |a, _| product(a, terms)), product(terms, terms));
+        let coefficients = factor.solve(&with_values);
+        // The floor lets values without any noise have an answer too.
+        let unexplained = (total - coefficients.dot(&with_values)).max(1e-12 * total);
+        let log_likelihood = -0.5 * (log_determinant + factor.ln_determinant() + freedom * unexplained.ln());
+        let variance = unexplained / freedom;
+        log_likelihood.is_finite().then_some(Self { noise, log_likelihood, coefficients, factor, variance })
+    }
+
+    fn effect(&self) -> f64 {
+        self.coefficients[self.coefficients.len() - 1]
+    }
+
+    fn effect_variance(&self) -> f64 {
+        let last = self.coefficients.len() - 1;
+        self.variance / self.factor.l_dirty()[(last, last)].powi(2)
+    }
+
+    /// The effect's variance as its own days show it (the HC2 sandwich), over its variance if all days are alike.
+    fn unevenness(&self, gaps: &[i32], data: &DMatrix<f64>) -> f64 {
+        let (white, terms) = (self.noise.whiten(gaps, data).0, self.coefficients.len());
+        let (inverse, mut sandwich) = (self.factor.inverse(), 0.0);
+        for row in white.row_iter() {
+            let design = row.columns(0, terms).transpose();
+            let influence = &inverse * &design;
+            let residual = row[terms] - design.dot(&self.coefficients);
+            sandwich += (influence[terms - 1] * residual).powi(2) / (1.0 - design.dot(&influence)).max(1e-6);
+        }
+        sandwich / self.effect_variance()
+    }
+}
+
+pub(crate) struct Fit {
+    /// Days since the value before.
+    gaps: Vec<i32>,
+    solutions: Vec<(f64, Solution)>,
+    freedom: f64,
+    /// At least 1. It keeps one wild night, or weekends that vary more, from passing for an effect.
+    widening: f64,
+}
+
+impl Fit {
+    /// The controls must be able to add up to a constant. Nothing, if the values are too few or all the same, or the
+    /// regressor cannot be told from the controls.
+    pub fn new(points: &[Point], controls: Vec<Vec<f64>>, regressor: Vec<f64>) -> Option<Self> {
+        let freedom = points.len().checked_sub(controls.len() + 1).filter(|freedom| *freedom >= LEAST_FREEDOM)?;
+        let steps = points.windows(2).map(|pair| days_between(pair[0].0, pair[1].0) as i32);
+        let gaps: Vec<i32> = std::iter::once(1).chain(steps).collect();
+        let centred = |values: Vec<f64>| {
+            let mean = values.iter().sum::<f64>() / values.len() as f64;
+            values.into_iter().map(move |value| value - mean)
+        };
+        let (columns, values) = (controls.len() + 2, points.iter().map(|(_, value)| *value).collect());
+        let cells = controls.into_iter().flatten().chain(centred(regressor)).chain(centred(values));
+        let data = DMatrix::from_iterator(points.len(), columns, cells);
+
+        let grid = PERSISTENCE.iter().flat_map(|&persistence| SHARE.map(|share| Noise { persistence, share }));
+        let solutions: Vec<Solution> = grid.map(|noise| Solution::new(noise, &gaps, &data)).collect::<Option<_>>()?;
+        let best = solutions.iter().max_by(|a, b| a.log_likelihood.total_cmp(&b.log_likelihood))?;
+        let (highest, widening) = (best.log_likelihood, best.unevenness(&gaps, &data).max(1.0));
+        let weighted = solutions.into_iter().map(|solution| ((solution.log_likelihood - highest).exp(), solution));
+        let mut solutions: Vec<(f64, Solution)> = weighted.filter(|(weight, _)| *weight > 1e-9).collect();
+        let total: f64 = solutions.iter().map(|(weight, _)| weight).sum();
+        solutions.iter_mut().for_each(|(weight, _)| *weight /= total);
+        Some(Self { gaps, solutions, freedom: freedom as f64, widening })
+    }
+
+    /// The regressor's coefficient.
+    pub fn effect(&self) -> Option<Mixture> {
+        self.mixture(|solution| (solution.effect(), solution.effect_variance()))
+    }
+
+    /// The uncertainty of a plainer `estimate`, such as a difference of two means: the sum of the values times
+    /// `weights`. `bias` is how far the controls alone would move it.
+    pub fn weighted_sum(&self, estimate: f64, weights: &[f64], bias: f64) -> Option<Mixture> {
+        let variance = |solution: &Solution| solution.variance * solution.noise.variance_of(&self.gaps, weights);
+        self.mixture(|solution| (estimate, variance(solution) + bias * bias / self.widening))
+    }
+
+    /// The first coefficients are those of the controls, in their order.
+    pub fn coefficient(&self, index: usize) -> f64 {
+        self.solutions.iter().map(|(weight, solution)| weight * solution.coefficients[index]).sum()
+    }
+
+    fn mixture(&self, centre_and_variance: impl Fn(&Solution) -> (f64, f64)) -> Option<Mixture> {
+        let part = |(weight, solution): &(f64, Solution)| {
+            let (centre, variance) = centre_and_variance(solution);
+            (*weight, centre, (variance * self.widening).sqrt())
+        };
+        Mixture::new(self.solutions.iter().map(part), self.freedom)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_filter_agrees_with_the_full_covariance_matrix_across_gaps() {
+        let (noise, days, gaps) = (Noise { persistence: 0.9, share: 0.35 }, [0, 1, 2, 9, 10, 40], [1, 1, 1, 7, 1, 30]);
+        let covariance = DMatrix::from_fn(6, 6, |a, b| match i32::abs(days[a] - days[b]) {
+            0 => 1.0,
+            gap => 0.35 * 0.9_f64.powi(gap),
+        });
+        let values = DMatrix::from_column_slice(6, 1, &[1.0, -2.0, 0.5, 3.0, 2.5, -1.0]);
+        let factor = covariance.clone().cholesky().unwrap();
+        let (white, log_determinant) = noise.whiten(&gaps, &values);
+        assert!((white - factor.l().solve_lower_triangular(&values).unwrap()).norm() < 1e-12);
+        assert!((log_determinant - factor.ln_determinant()).abs() < 1e-12);
+        assert!((noise.variance_of(&gaps, values.as_slice()) - values.dot(&(covariance * &values))).abs() < 1e-12);
+    }
+}

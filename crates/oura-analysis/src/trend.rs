@@ -1,0 +1,62 @@
+//! A metric's steady change over a range.
+
+use crate::comparison::EARLIER_DAYS;
+use crate::stats::{Fit, column, less_weekday_means, mean, weekday_columns};
+use crate::{ChangePoint, Days, Estimate, Finding, Point, Series, Shortfall, Wanted, change_points, days_between};
+
+const LEAST_VALUES: usize = 14;
+/// A range this long shows its own noise well enough.
+const SELF_SUFFICIENT_DAYS: i64 = 360;
+const PER_DAYS: f64 = 30.0;
+
+#[derive(Clone, Debug)]
+pub struct Trend {
+    /// The change in 30 days.
+    pub finding: Finding,
+    /// The fitted line on the first and the last day that has a value.
+    pub line: Option<[Point; 2]>,
+    pub change_points: Vec<ChangePoint>,
+}
+
+impl Trend {
+    /// The days that a trend over `range` learns from.
+    pub fn reads(range: Days) -> Days {
+        range.widened(if range.count() < SELF_SUFFICIENT_DAYS { EARLIER_DAYS } else { 0 }, 0)
+    }
+
+    pub fn new(series: &Series, range: Days) -> Self {
+        let points: Vec<Point> = series.points(range).collect();
+        let finding = Finding { n: points.len(), estimate: slope(series, range) };
+        let line = finding.estimate.ok().and_then(|slope| line(&points, slope.value));
+        Self { finding, line, change_points: change_points(&points) }
+    }
+}
+
+fn line(points: &[Point], slope: f64) -> Option<[Point; 2]> {
+    let (first, last) = (points.first()?.0, points.last()?.0);
+    let rise = |day| slope * days_between(first, day) as f64 / PER_DAYS;
+    let start = mean(&points.iter().map(|(day, value)| value - rise(*day)).collect::<Vec<_>>())?;
+    Some([(first, start), (last, start + rise(last))])
+}
+
+/// The least-squares slope with a mean for each weekday, which is the line that the eye would draw.
+fn slope(series: &Series, range: Days) -> Result<Estimate, Shortfall> {
+    let values = series.values(range);
+    Shortfall::unless_enough(values.len(), LEAST_VALUES, Wanted::InRange)?;
+    Shortfall::unless_varied(&values)?;
+    let points: Vec<Point> = series.points(Trend::reads(range)).collect();
+    let earlier = points.len() - values.len();
+    let time = |day| days_between(range.first, day).max(0) as f64 / PER_DAYS;
+
+    let times = less_weekday_means(&points[earlier..].iter().map(|(day, _)| (*day, time(*day))).collect::<Vec<_>>());
+    let squares: f64 = times.iter().map(|time| time * time).sum();
+    let weights: Vec<f64> = std::iter::repeat_n(0.0, earlier).chain(times.iter().map(|time| time / squares)).collect();
+    let estimate = weights.iter().zip(&points).map(|(weight, (_, value))| weight * value).sum();
+
+    let mut controls = weekday_columns(&points);
+    if earlier > 0 {
+        controls.push(column(&points, |day| range.contains(day).into()));
+    }
+    let fit = Fit::new(&points, controls, column(&points, time));
+    fit.and_then(|fit| fit.weighted_sum(estimate, &weights, 0.0)).map(Estimate::from).ok_or(Shortfall::UNFIT)
+}
