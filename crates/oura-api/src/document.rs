@@ -142,6 +142,11 @@ impl Document {
         self.moment.filter(|_| self.collection.local_moment)
     }
 
+    /// As it was received.
+    pub fn json(&self) -> &str {
+        self.json.get()
+    }
+
     /// Reads the whole document as a `Value`, or some of its fields as a struct.
     pub fn view<'a, T: Deserialize<'a>>(&'a self) -> Result<T, Error> {
         serde_json::from_str(self.json.get())

@@ -1,19 +1,41 @@
 //! The two prompts. Their dates are worked out here, because a model often does not know today's.
 
+use jiff::civil::Date;
 use oura_api::add_days;
 
-use crate::request::{Args, ArgumentError, Clock, Kind, Param, parse_day};
+use crate::request::{Args, ArgumentError, Clock, Kind, Param, parse_day, quoted};
+use crate::settings::Toolset;
 
 pub struct Prompt {
     pub name: &'static str,
     pub title: &'static str,
     pub description: &'static str,
     pub params: &'static [Param],
-    pub write: fn(&Args, &Clock) -> Result<String, ArgumentError>,
+    /// It names only tools of the given sets.
+    pub write: fn(&Args, &Clock, &[Toolset]) -> Result<String, ArgumentError>,
+    /// Values for its one argument, the likeliest first, given today.
+    suggest: fn(Date) -> Vec<String>,
+}
+
+impl Prompt {
+    pub fn named(name: &str) -> Result<&'static Self, ArgumentError> {
+        PROMPTS.iter().find(|prompt| prompt.name == name).ok_or_else(|| {
+            let names = PROMPTS.each_ref().map(|prompt| prompt.name).join(", ");
+            ArgumentError(format!("There is no prompt {}. The prompts are: {names}.", quoted(name)))
+        })
+    }
+
+    /// The values of `argument` that begin with `typed`. It reads no data, since a client may ask at every keystroke.
+    pub fn complete(&self, argument: &str, typed: &str, clock: &Clock) -> Vec<String> {
+        let is_taken = self.params.iter().any(|param| param.name == argument);
+        let (values, typed) = ((self.suggest)(clock.today()), typed.trim().to_lowercase());
+        values.into_iter().filter(|value| is_taken && value.starts_with(&typed)).take(31).collect()
+    }
 }
 
 const CARE: &str = "Contributors are ratings from 1 to 100, not measurements. Say which days are missing, and never count \
     them as zero. Single nights vary a lot, so do not present a small difference as a finding. Do not diagnose.";
+const VERDICTS: &str = "Call something a change only where its verdict is up or down.";
 
 pub static PROMPTS: [Prompt; 2] = [
     Prompt {
@@ -22,6 +44,7 @@ pub static PROMPTS: [Prompt; 2] = [
         description: "Score trends, sleep timing, recovery signals and tags over recent days, with a few things to try.",
         params: &[Param::new("days", Kind::Whole { min: 1, max: 366 }, "Days to review, ending today. Default: 7")],
         write: weekly_health_review,
+        suggest: |_| ["7", "14", "30", "60", "90", "180", "365"].map(str::to_owned).into(),
     },
     Prompt {
         name: "sleep_deep_dive",
@@ -31,31 +54,58 @@ pub static PROMPTS: [Prompt; 2] = [
             Param::new("date", Kind::Text, "The morning on which the night ended: YYYY-MM-DD, or today").required()
         ],
         write: sleep_deep_dive,
+        suggest: |today| {
+            let dates = (0..3 * 366).map(|back| add_days(today, -back).to_string());
+            ["today", "yesterday"].map(str::to_owned).into_iter().chain(dates).collect()
+        },
     },
 ];
 
-fn weekly_health_review(args: &Args, clock: &Clock) -> Result<String, ArgumentError> {
+fn weekly_health_review(args: &Args, clock: &Clock, toolsets: &[Toolset]) -> Result<String, ArgumentError> {
     let days = args.whole("days").unwrap_or(7);
     let (first, last) = (add_days(clock.today(), 1 - days), clock.today());
+    let insights = "For those dates, call compare_periods, get_metrics for sleep_score, readiness_score and \
+        activity_score, and analyze_sleep_pattern. Call get_recovery_status for last night.";
+    let calls = match (toolsets.contains(&Toolset::Insights), toolsets.contains(&Toolset::Data)) {
+        (true, true) => format!(
+            "{insights} Call get_enhanced_tags for those dates, and analyze_effect, with its default range, for the \
+             commonest tags. {VERDICTS}"
+        ),
+        (true, false) => {
+            format!("{insights} For tags, call find_drivers for hrv_ms, with its default range. {VERDICTS}")
+        }
+        (false, _) => "Call get_daily_summary and get_enhanced_tags for those dates.".to_owned(),
+    };
     Ok(format!(
-        "Review my Oura data for the {days} days from {first} to {last}. Call get_daily_summary and get_enhanced_tags \
-         for those dates, then tell me:\n\
+        "Review my Oura data for the {days} days from {first} to {last}. {calls} Then tell me:\n\
          1. How my sleep, readiness and activity scores moved.\n\
          2. When I slept, for how long, and how regularly.\n\
          3. What HRV, lowest pulse, temperature and stress say about my recovery.\n\
-         4. What I tagged, and how the night after each tag went.\n\
+         4. What I tagged, and how the nights after those tags go.\n\
          End with two or three things to try.\n\n{CARE}"
     ))
 }
 
-fn sleep_deep_dive(args: &Args, clock: &Clock) -> Result<String, ArgumentError> {
+fn sleep_deep_dive(args: &Args, clock: &Clock, toolsets: &[Toolset]) -> Result<String, ArgumentError> {
     let day = parse_day(args, "date", clock)?.map_or_else(|| clock.today(), |(day, _)| day);
     let (first, eve) = (add_days(day, -14), add_days(day, -1));
+    let insights = format!(
+        "Call get_recovery_status for that date, and get_metrics from {first} to {day} for sleep_score, total_sleep_min, \
+         deep_sleep_min, rem_sleep_min, awake_min, sleep_latency_min, bedtime_h, hrv_ms and lowest_hr_bpm."
+    );
+    let course = "Call get_sleep_periods for that date with include_time_series";
+    let calls = match (toolsets.contains(&Toolset::Insights), toolsets.contains(&Toolset::Data)) {
+        (true, true) => format!("{insights} {course} for the course of the night. {VERDICTS}"),
+        (true, false) => format!("{insights} {VERDICTS}"),
+        (false, _) => format!(
+            "{course}, get_daily_sleep and get_daily_summary from {first} to {day}, and get_enhanced_tags from {eve} to \
+             {day}."
+        ),
+    };
     Ok(format!(
-        "Look closely at my night that ended on the morning of {day}. Call get_sleep_periods for that date with \
-         include_time_series, get_daily_sleep and get_daily_summary from {first} to {day}, and get_enhanced_tags from \
-         {eve} to {day}. Describe the night's stages, pulse and HRV, and the contributors that helped or hurt its score. \
-         Set each against the fortnight before ({first} to {eve}), and say what might explain anything unusual. Stages are \
-         the ring's least certain reading. If that night is missing, say so, and do not use another.\n\n{CARE}"
+        "Look closely at my night that ended on the morning of {day}. {calls} Describe the night's stages, pulse and HRV, \
+         and the contributors that helped or hurt its score. Set each against the fortnight before ({first} to {eve}), \
+         and say what might explain anything unusual. Stages are the ring's least certain reading. If that night is \
+         missing, say so, and do not use another.\n\n{CARE}"
     ))
 }

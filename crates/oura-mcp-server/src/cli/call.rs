@@ -8,14 +8,16 @@ use serde_json::{Map, Value, json};
 
 use super::grid::Grid;
 use super::stop::{self, Stop};
-use super::{Failure, spreadsheet, table, terminal};
+use super::{Failure, insight, spreadsheet, table, terminal};
 use crate::reply::{MORE_TO_COME, Reply};
 use crate::request::{input_schema, quoted};
-use crate::settings::{DataFlags, Settings};
+use crate::settings::{DataFlags, Settings, Toolset};
 use crate::tools::{self, Tool, Toolbox};
 
 #[derive(Args)]
-#[command(after_help = "Example:\n  oura-mcp-server call --demo get_daily_summary start_date=-30d")]
+#[command(
+    after_help = "Examples:\n  oura-mcp-server call --demo get_daily_summary start_date=-30d\n  oura-mcp-server call --demo analyze_trend metrics=hrv,rhr"
+)]
 pub(super) struct Options {
     /// The tool's name; without one, the tools and their arguments are listed
     tool: Option<String>,
@@ -43,12 +45,12 @@ enum Format {
 pub(super) async fn run(options: Options, leading: DataFlags) -> Result<(), Failure> {
     let mut settings = Settings::resolve(&options.data.or(leading))?;
     let format = options.format.unwrap_or(if std::io::stdout().is_terminal() { Format::Table } else { Format::Json });
-    let Some(name) = options.tool else { return list_tools(format) };
+    let Some(name) = options.tool else { return list_tools(&settings.toolsets, format) };
     let arguments = arguments(&options.arguments)?;
     if format != Format::Json {
         settings.reply_tokens = usize::MAX;
     }
-    let toolbox = Toolbox::new(tools::all(), settings)?;
+    let toolbox = Toolbox::new(settings)?;
     let outcome = Stop::listen()?.unless_stopped(answer(&toolbox, &name, arguments, format != Format::Json)).await;
     let settled = stop::settle(toolbox.source.keeper.as_deref()).await;
     let printed =
@@ -103,6 +105,9 @@ fn print(tool: &str, reply: &Value, format: Format) -> Result<(), Failure> {
     if format == Format::Json {
         return print_json(reply);
     }
+    if reply["summary"].is_string() {
+        return if format == Format::Csv { insight::print_csv(reply) } else { insight::print_table(reply) };
+    }
     let records = reply["data"].as_array();
     let grid = Grid::new(records.map_or(std::slice::from_ref(reply), Vec::as_slice));
     let notes = reply["notes"].as_array().filter(|_| records.is_some()).into_iter().flatten().filter_map(Value::as_str);
@@ -131,8 +136,8 @@ fn print_json(value: &Value) -> Result<(), Failure> {
     terminal::write(escaped.as_bytes())
 }
 
-fn list_tools(format: Format) -> Result<(), Failure> {
-    let tools = tools::all().iter();
+fn list_tools(toolsets: &[Toolset], format: Format) -> Result<(), Failure> {
+    let tools = tools::of(toolsets).into_iter();
     if format == Format::Json {
         let describe = |tool: &Tool| json!({"name": tool.name, "title": tool.title, "description": tool.description, "inputSchema": input_schema(tool.params)});
         return print_json(&json!({"tools": tools.map(describe).collect::<Value>()}));

@@ -5,7 +5,7 @@ use clap::{Command, ValueEnum};
 use clap_complete::Shell;
 
 use super::{Failure, terminal};
-use crate::settings::{SourceKind, Transport};
+use crate::settings::{SourceKind, Toolset, Transport};
 use crate::tools;
 
 pub(super) fn run(shell: Shell, command: Command) -> Result<(), Failure> {
@@ -31,8 +31,11 @@ pub(super) fn run(shell: Shell, command: Command) -> Result<(), Failure> {
 /// The parser takes any text for these, so that a wrong one gets an error of ours. A shell still offers the right ones.
 fn with_values(command: Command) -> Command {
     command.mut_subcommands(with_values).mut_args(|arg| match arg.get_id().as_str() {
-        "tool" => arg.value_parser(PossibleValuesParser::new(tools::all().iter().map(|tool| tool.name))),
+        "tool" => {
+            arg.value_parser(PossibleValuesParser::new(tools::of(&Toolset::ALL).into_iter().map(|tool| tool.name)))
+        }
         "source" => arg.value_parser(values::<SourceKind>()),
+        "toolsets" => arg.value_parser(values::<Toolset>()),
         "transport" => arg.value_parser(values::<Transport>()),
         _ => arg,
     })

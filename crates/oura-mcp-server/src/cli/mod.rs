@@ -4,6 +4,7 @@ mod call;
 mod completions;
 mod doctor;
 mod grid;
+mod insight;
 mod login;
 mod serve;
 mod setup;

@@ -8,11 +8,11 @@ use super::stop::{self, Stop};
 use super::{Failure, terminal};
 use crate::http::{self, Listeners};
 use crate::settings::{DataFlags, HttpSettings, ServingFlags, Settings, Transport};
-use crate::tools::{self, Toolbox};
+use crate::tools::Toolbox;
 
 pub(super) async fn run(serving: &ServingFlags, data: &DataFlags) -> Result<(), Failure> {
     let transport = serving.transport()?;
-    let toolbox = Arc::new(Toolbox::new(tools::all(), Settings::resolve(data)?)?);
+    let toolbox = Arc::new(Toolbox::new(Settings::resolve(data)?)?);
     let outcome = match transport {
         Transport::Stdio => over_stdio(serving, toolbox.clone()).await,
         Transport::Http => over_http(serving.http()?, toolbox.clone()).await,

@@ -98,6 +98,11 @@ impl Column {
         Self { heading, cells: values().map(|value| cell(value, shown)).collect(), numeric }
     }
 
+    /// Broken at its underscores, a long name is no wider than its numbers.
+    fn named(grid: &Grid, place: usize) -> Self {
+        Self::new(grid, place, inert(&grid.columns[place]).replace(['_', '.'], "\n"), Shown::AsIs)
+    }
+
     fn width(&self) -> usize {
         let lines = self.heading.lines().chain(self.cells.iter().map(String::as_str));
         lines.map(|line| line.chars().count()).max().unwrap_or(0) + GAP
@@ -151,12 +156,20 @@ pub(super) fn rows(tool: &str, grid: &Grid) -> String {
     if columns.is_empty() {
         let mut places: Vec<usize> = (0..grid.columns.len()).collect();
         places.sort_by_key(|place| importance(&grid.columns[*place], place_of("day").is_some()));
-        // Broken at its underscores, a long name is no wider than its numbers.
-        let column =
-            |place: usize| Column::new(grid, place, inert(&grid.columns[place]).replace(['_', '.'], "\n"), Shown::AsIs);
-        columns = places.into_iter().map(column).collect();
+        columns = places.into_iter().map(|place| Column::named(grid, place)).collect();
     }
+    fit(grid, columns)
+}
 
+/// A row for each record, with the columns as they come.
+pub(super) fn in_order(grid: &Grid) -> String {
+    match grid.rows.is_empty() {
+        true => String::new(),
+        false => fit(grid, (0..grid.columns.len()).map(|place| Column::named(grid, place)).collect()),
+    }
+}
+
+fn fit(grid: &Grid, mut columns: Vec<Column>) -> String {
     let mut table = plain();
     let mut room = table.width().map_or(DEFAULT_WIDTH, usize::from) + GAP;
     let fitting = columns.iter().map_while(|column| room.checked_sub(column.width()).map(|left| room = left)).count();
@@ -201,5 +214,13 @@ pub(super) fn wrapped(grid: &Grid) -> String {
     let mut table = plain();
     table.set_content_arrangement(ContentArrangement::Dynamic).set_header(&grid.columns);
     table.add_rows(grid.rows.iter().map(|row| row.iter().map(|value| inert(&text(value)))));
+    draw(table)
+}
+
+/// Paragraphs, wrapped at words.
+pub(super) fn prose(paragraphs: &[String]) -> String {
+    let mut table = plain();
+    table.set_width(table.width().unwrap_or(DEFAULT_WIDTH as u16));
+    table.set_content_arrangement(ContentArrangement::Dynamic).add_rows(paragraphs.iter().map(|text| [inert(text)]));
     draw(table)
 }

@@ -1,6 +1,7 @@
 //! The Model Context Protocol: the only module that knows rmcp.
 
 mod handler;
+mod instructions;
 mod lenient;
 mod progress;
 mod stdio;

@@ -25,7 +25,7 @@ fn class(byte: u8) -> Class {
     }
 }
 
-pub(super) fn tokens(value: &Value) -> usize {
+pub fn tokens(value: &Value) -> usize {
     let text = value.to_string();
     let runs = text.as_bytes().chunk_by(|a, b| class(*a) == class(*b));
     runs.map(|run| match class(run[0]) {

@@ -19,7 +19,7 @@ pub enum Expected {
 }
 
 /// Notes on the days of `range` that are not among `filled`. `cache_seconds` is how long "not yet" may be repeated.
-pub(super) fn notes(
+pub fn notes(
     expected: Expected,
     range: DayRange,
     filled: &BTreeSet<Date>,

@@ -7,7 +7,6 @@ use super::cursor::{Cursor, digest};
 use super::page::{Page, Row};
 use super::{Expected, Reply, budget, gaps};
 use crate::request::{ArgumentError, Resolved, resolve_days};
-use crate::settings::SourceKind;
 use crate::tools::Call;
 
 /// Ends the note of a truncated reply.
@@ -192,8 +191,7 @@ impl<'a> List<'a> {
         let first = self.from.as_ref().map_or(days.first, |from| day(from).max(days.first));
         let last = page.next.as_ref().map_or(days.last, |next| add_days(day(next), -1).min(days.last));
         let filled = page.rows.iter().filter(|row| row.fills_day).map(|row| day(&row.position)).collect();
-        let cache_seconds = if self.call.source.kind == SourceKind::Api { self.call.cache_life.as_secs() } else { 0 };
-        gaps::notes(expected, DayRange { first, last }, &filled, self.call.clock.today(), cache_seconds)
+        gaps::notes(expected, DayRange { first, last }, &filled, self.call.clock.today(), self.call.cache_seconds())
     }
 
     fn zone_note(&self, rows: &[Row]) -> Option<String> {

@@ -6,7 +6,8 @@ mod gaps;
 mod list;
 mod page;
 
-pub use gaps::Expected;
+pub use budget::tokens;
+pub use gaps::{Expected, notes as gap_notes};
 pub use list::{Additions, List, MORE_TO_COME};
 pub use page::{Page, Part, Row, growing};
 use serde_json::Value;

@@ -167,7 +167,7 @@ mod tests {
         for (seconds, expected) in [(45, "3 parts, out of time: false"), (0, "1 parts, out of time: true")] {
             let mut settings = Settings::resolve(&DataFlags::demo()).unwrap();
             settings.account.call_time = std::time::Duration::from_secs(seconds);
-            let toolbox = Toolbox::new(&TOOLS, settings).unwrap();
+            let toolbox = Toolbox::with_tools(&TOOLS, settings);
             let run = || toolbox.run("ready", Default::default(), Default::default());
             assert!(run().now_or_never().is_none());
             assert!(matches!(run().await, Ok(Reply::Prose(text)) if text == expected));

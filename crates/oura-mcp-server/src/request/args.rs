@@ -45,6 +45,15 @@ impl Args {
     pub fn whole(&self, name: &str) -> Option<i64> {
         self.0.get(name)?.as_i64()
     }
+
+    pub fn number(&self, name: &str) -> Option<f64> {
+        self.0.get(name)?.as_f64()
+    }
+
+    /// Never empty.
+    pub fn list(&self, name: &str) -> Option<Vec<&str>> {
+        Some(self.0.get(name)?.as_array()?.iter().filter_map(Value::as_str).collect())
+    }
 }
 
 fn coerce(param: &Param, value: Value) -> Result<Option<Value>, ArgumentError> {
@@ -70,12 +79,27 @@ fn coerce(param: &Param, value: Value) -> Result<Option<Value>, ArgumentError> {
                 format!("a whole number from {min} to {max}"),
             )
         }
+        Kind::Number { min, max } => {
+            let number = text.parse::<f64>().ok().filter(|number| (min..=max).contains(number));
+            (number.map(Value::from), format!("a number from {min} to {max}"))
+        }
+        Kind::List => match items(&text) {
+            items if items.is_empty() => return Ok(None),
+            items => ((!text.contains('{')).then(|| items.into()), "a list of strings".to_owned()),
+        },
         Kind::Choice(choices) => {
             let choices = choices();
             (choices.contains(&word).then(|| word.into()), format!("one of: {}", choices.join(", ")))
         }
     };
     value.map(Some).ok_or_else(|| ArgumentError::invalid(param.name, &text, &expected))
+}
+
+/// No item has a comma, bracket or quote of its own, so an array, its JSON or Python text, and `a,b` all read alike.
+fn items(text: &str) -> Vec<&str> {
+    let items =
+        text.split(',').map(|item| item.trim_matches(|each: char| each.is_whitespace() || "[]\"'\\".contains(each)));
+    items.filter(|item| !matches!(*item, "" | "null")).collect()
 }
 
 fn unknown(name: &str, params: &[Param]) -> ArgumentError {

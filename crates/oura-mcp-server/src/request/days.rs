@@ -32,13 +32,15 @@ pub(super) fn read_day(text: &str, today: Date) -> Option<(Date, bool)> {
     relative.map(|day| (day, true)).or_else(|| Some((Pieces::parse(text).ok()?.date(), false)))
 }
 
+/// `text`, given for the argument `name`, as a day, and whether it was counted from today.
+pub fn day_from(name: &str, text: &str, clock: &Clock) -> Result<(Date, bool), ArgumentError> {
+    let expected = "a real date as YYYY-MM-DD, or today, yesterday or the like of -30d, -2w, -6m, -1y";
+    read_day(text, clock.today()).ok_or_else(|| unreadable(name, text, expected))
+}
+
 /// The argument `name` as a day, and whether it was counted from today.
 pub fn parse_day(args: &Args, name: &str, clock: &Clock) -> Result<Option<(Date, bool)>, ArgumentError> {
-    let read = |text| {
-        let expected = "a real date as YYYY-MM-DD, or today, yesterday or the like of -30d, -2w, -6m, -1y";
-        read_day(text, clock.today()).ok_or_else(|| unreadable(name, text, expected))
-    };
-    args.text(name).map(read).transpose()
+    args.text(name).map(|text| day_from(name, text, clock)).transpose()
 }
 
 pub(super) fn unreadable(name: &str, text: &str, expected: &str) -> ArgumentError {
@@ -57,28 +59,40 @@ pub(super) fn latest_day(clock: &Clock) -> Date {
 
 /// `start_date` and `end_date`: by default the seven days that end today.
 pub fn resolve_days(args: &Args, clock: &Clock) -> Result<Resolved<DayRange>, ArgumentError> {
-    let start = parse_day(args, "start_date", clock)?;
-    let end = parse_day(args, "end_date", clock)?;
-    let (mut last, end_is_relative) = end.unwrap_or((clock.today(), true));
+    resolve_range(args, clock, ["start_date", "end_date"], None, DEFAULT_DAYS)
+}
+
+/// The range between two arguments. It ends by default on `default_end` or else today, and has `default_days` days.
+pub fn resolve_range(
+    args: &Args,
+    clock: &Clock,
+    [start_name, end_name]: [&str; 2],
+    default_end: Option<Date>,
+    default_days: i64,
+) -> Result<Resolved<DayRange>, ArgumentError> {
+    let start = parse_day(args, start_name, clock)?;
+    let end = parse_day(args, end_name, clock)?;
+    let (mut last, end_is_relative) = end.unwrap_or((default_end.unwrap_or(clock.today()), default_end.is_none()));
     let (mut notes, latest) = (Vec::new(), latest_day(clock));
     if last < EARLIEST_DAY {
-        return Err(ArgumentError(format!("`end_date` is {last}, but no ring has data before {EARLIEST_DAY}.")));
+        return Err(ArgumentError(format!("`{end_name}` is {last}, but no ring has data before {EARLIEST_DAY}.")));
     }
     if last > latest {
-        notes.push(format!("end_date was moved in to {latest}, a year from today."));
+        notes.push(format!("{end_name} was moved in to {latest}, a year from today."));
         last = latest;
     }
-    let (mut first, start_is_relative) = start.unwrap_or((add_days(last, 1 - DEFAULT_DAYS), false));
+    let (mut first, start_is_relative) = start.unwrap_or((add_days(last, 1 - default_days), false));
     if first > last {
         let end = match end {
-            None => format!("`end_date`, which is by default today ({last} in {})", clock.zone_name()),
+            None if default_end.is_some() => format!("`{end_name}`, which is by default {last}"),
+            None => format!("`{end_name}`, which is by default today ({last} in {})", clock.zone_name()),
             Some((given, _)) if given > latest => format!("{latest}, the latest day that can be asked for"),
-            Some(_) => format!("`end_date` ({last})"),
+            Some(_) => format!("`{end_name}` ({last})"),
         };
-        return Err(ArgumentError(format!("`start_date` ({first}) is after {end}. Give an earlier start.")));
+        return Err(ArgumentError(format!("`{start_name}` ({first}) is after {end}. Give an earlier start.")));
     }
     if first < EARLIEST_DAY {
-        notes.push(format!("start_date was moved in to {EARLIEST_DAY}: no ring has older data."));
+        notes.push(format!("{start_name} was moved in to {EARLIEST_DAY}: no ring has older data."));
         first = EARLIEST_DAY;
     }
     Ok(Resolved { range: DayRange { first, last }, used_zone: start_is_relative || end_is_relative, notes })

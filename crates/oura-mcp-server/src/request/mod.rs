@@ -8,7 +8,7 @@ mod times;
 
 pub use args::{Args, ArgumentError, nearest, quoted};
 pub use clock::{Clock, whole_second};
-pub use days::{parse_day, resolve_days};
+pub use days::{day_from, parse_day, resolve_days, resolve_range};
 pub use param::{Kind, Param, input_schema};
 pub use times::resolve_times;
 

@@ -10,6 +10,12 @@ pub enum Kind {
         min: i64,
         max: i64,
     },
+    Number {
+        min: f64,
+        max: f64,
+    },
+    /// Words or dates: an array, or one string with commas between them.
+    List,
     /// One of these words, in any letter case.
     Choice(fn() -> Vec<String>),
 }
@@ -40,6 +46,8 @@ pub fn input_schema(params: &[Param]) -> Map<String, Value> {
             Kind::Text => json!({"type": "string"}),
             Kind::Flag => json!({"type": "boolean"}),
             Kind::Whole { min, max } => json!({"type": "integer", "minimum": min, "maximum": max}),
+            Kind::Number { min, max } => json!({"type": "number", "minimum": min, "maximum": max}),
+            Kind::List => json!({"type": "array", "items": {"type": "string"}}),
             Kind::Choice(choices) => json!({"type": "string", "enum": choices()}),
         };
         schema["description"] = param.description.into();

@@ -35,6 +35,25 @@ impl SourceKind {
     }
 }
 
+#[derive(Clone, Copy, Debug, PartialEq, Eq, ValueEnum)]
+pub enum Toolset {
+    /// Answers with their uncertainty
+    Insights,
+    /// Oura's own documents, and the sign-in's status
+    Data,
+}
+
+impl Toolset {
+    pub const ALL: [Self; 2] = [Self::Insights, Self::Data];
+
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Insights => "insights",
+            Self::Data => "data",
+        }
+    }
+}
+
 #[derive(Clone, Copy, ValueEnum)]
 enum SessionStore {
     Auto,
@@ -55,6 +74,9 @@ pub struct DataFlags {
     /// The wearer's IANA time zone, such as Europe/Helsinki [default: this machine's] [env: OURA_MCP_TIMEZONE]
     #[arg(long, value_name = "ZONE")]
     timezone: Option<String>,
+    /// The tools to offer: data, insights, or both with a comma between [default: both] [env: OURA_MCP_TOOLSETS]
+    #[arg(long, value_name = "SETS")]
+    toolsets: Vec<String>,
 }
 
 impl DataFlags {
@@ -62,7 +84,8 @@ impl DataFlags {
     pub fn or(self, other: Self) -> Self {
         let (source, demo) =
             if self.source.is_some() || self.demo { (self.source, self.demo) } else { (other.source, other.demo) };
-        Self { source, demo, timezone: self.timezone.or(other.timezone) }
+        let toolsets = if self.toolsets.is_empty() { other.toolsets } else { self.toolsets };
+        Self { source, demo, timezone: self.timezone.or(other.timezone), toolsets }
     }
 
     /// The source, if a flag or a variable names one.
@@ -79,9 +102,14 @@ impl DataFlags {
         Setting::new("--timezone", self.timezone.as_deref(), "OURA_MCP_TIMEZONE")
     }
 
+    /// The toolsets that a flag or a variable names, which may be none.
+    pub fn toolsets(&self) -> Result<Vec<Toolset>, SettingError> {
+        Setting::list("--toolsets", &self.toolsets, "OURA_MCP_TOOLSETS").iter().map(Setting::choice).collect()
+    }
+
     #[cfg(test)]
     pub fn demo() -> Self {
-        Self { source: None, demo: true, timezone: None }
+        Self { source: None, demo: true, timezone: None, toolsets: Vec::new() }
     }
 }
 
@@ -90,6 +118,8 @@ pub struct Settings {
     pub source: SourceKind,
     /// Nothing for the machine's, which is looked up at each call because a laptop travels.
     pub zone: Option<TimeZone>,
+    /// At least one.
+    pub toolsets: Vec<Toolset>,
     pub reply_tokens: usize,
     pub cache_life: Duration,
     pub account: Account,
@@ -101,9 +131,11 @@ impl Settings {
         let zone = flags.zone().map(|setting| {
             TimeZone::get(&setting.value).map_err(|_| setting.invalid("an IANA time zone, such as Europe/Helsinki"))
         });
+        let named = flags.toolsets()?;
         Ok(Self {
             source,
             zone: zone.transpose()?,
+            toolsets: Toolset::ALL.into_iter().filter(|set| named.is_empty() || named.contains(set)).collect(),
             reply_tokens: number("OURA_MCP_MAX_REPLY_TOKENS", 20_000, 1..=u32::MAX)? as usize,
             cache_life: Duration::from_secs(number("OURA_MCP_CACHE_SECONDS", 300, 0..=u32::MAX)?.into()),
             account: Account::resolve()?,

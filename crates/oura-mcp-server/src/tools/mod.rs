@@ -2,6 +2,7 @@
 
 mod call;
 mod data;
+mod insights;
 mod toolbox;
 
 use futures::future::BoxFuture;
@@ -13,6 +14,7 @@ pub use toolbox::Toolbox;
 use crate::advice;
 use crate::reply::Reply;
 use crate::request::{ArgumentError, Param};
+use crate::settings::Toolset;
 
 /// Every tool only reads.
 pub struct Tool {
@@ -41,6 +43,13 @@ pub enum ToolError {
     Crashed,
 }
 
-pub fn all() -> &'static [Tool] {
-    &data::TOOLS
+/// The tools of those sets.
+pub fn of(toolsets: &[Toolset]) -> Vec<&'static Tool> {
+    let table = |toolset: &Toolset| -> &'static [Tool] {
+        match toolset {
+            Toolset::Insights => &insights::TOOLS,
+            Toolset::Data => &data::TOOLS,
+        }
+    };
+    toolsets.iter().flat_map(table).collect()
 }

@@ -12,21 +12,30 @@ use tokio::time::Instant;
 use super::{Call, Tool, ToolError};
 use crate::reply::Reply;
 use crate::request::{Args, ArgumentError, Clock, nearest, quoted};
-use crate::settings::{SettingError, Settings};
+use crate::settings::{SettingError, Settings, Toolset};
 use crate::source::Source;
 
 /// Lets a list that has met its deadline still put its reply together.
 const GRACE: Duration = Duration::from_secs(2);
 
 pub struct Toolbox {
-    pub tools: &'static [Tool],
+    pub tools: Vec<&'static Tool>,
     pub source: Arc<Source>,
     settings: Settings,
 }
 
 impl Toolbox {
-    pub fn new(tools: &'static [Tool], settings: Settings) -> Result<Self, SettingError> {
-        Ok(Self { tools, source: Arc::new(Source::new(&settings)?), settings })
+    pub fn new(settings: Settings) -> Result<Self, SettingError> {
+        Ok(Self { tools: super::of(&settings.toolsets), source: Arc::new(Source::new(&settings)?), settings })
+    }
+
+    #[cfg(test)]
+    pub fn with_tools(tools: &'static [Tool], settings: Settings) -> Self {
+        Self { tools: tools.iter().collect(), ..Self::new(settings).unwrap() }
+    }
+
+    pub fn toolsets(&self) -> &[Toolset] {
+        &self.settings.toolsets
     }
 
     pub fn clock(&self) -> Clock {
@@ -34,7 +43,14 @@ impl Toolbox {
     }
 
     fn find(&self, name: &str) -> Result<&'static Tool, ArgumentError> {
-        self.tools.iter().find(|tool| tool.name == name).ok_or_else(|| {
+        self.tools.iter().copied().find(|tool| tool.name == name).ok_or_else(|| {
+            let holds = |set: &Toolset| super::of(&[*set]).iter().any(|tool| tool.name == name);
+            if let Some(set) = Toolset::ALL.into_iter().find(holds) {
+                let set = set.name();
+                return ArgumentError(format!(
+                    "`{name}` is in the `{set}` toolset, which is turned off. Add it to --toolsets or OURA_MCP_TOOLSETS."
+                ));
+            }
             let hint = nearest(name, self.tools.iter().map(|tool| tool.name)).map_or_else(
                 || "List the tools to see their names.".to_owned(),
                 |near| format!("Did you mean `{near}`?"),

@@ -17,13 +17,16 @@ fn every_tool_answers_offline_and_every_list_says_that_it_is_the_demo() {
             "get_document" => {
                 json!({"data_type": "sleep", "document_id": server.call("get_sleep_periods", dates("-20d", "today"))["data"][0]["id"]})
             }
+            "get_metrics" | "analyze_trend" => json!({"metrics": ["hrv"]}),
+            "analyze_effect" => json!({"factor": "alcohol"}),
+            "find_drivers" => json!({"metric": "hrv"}),
             _ if properties["start_date"].is_object() => json!({"start_date": "-1y"}),
             "get_heart_rate" => json!({"start_datetime": "-10d"}),
             _ => json!({}),
         };
         let reply = server.call(name, arguments);
-        if reply["data"].is_array() {
-            assert!(reply["source"] == "demo" && !data(&reply).is_empty(), "{name}");
+        if reply["data"].is_array() || reply["summary"].is_string() {
+            assert!(reply["source"] == "demo" && (reply["summary"].is_string() || !data(&reply).is_empty()), "{name}");
             assert_says(&notes(&reply), &["Demo data"]);
         }
     }

@@ -73,7 +73,7 @@ fn the_instructions_say_where_to_start_and_which_source_is_in_use() {
 fn input_schemas_use_only_what_every_client_accepts() {
     let tools = Rig::signed_out().server().tools();
     // Cursor allows about 40 tools over all servers.
-    assert_eq!(tools.len(), 22);
+    assert_eq!(tools.len(), 29);
     for tool in tools {
         assert!(tool["title"].is_string() && tool["annotations"]["readOnlyHint"] == true, "{tool}");
         let schema = tool["inputSchema"].as_object().unwrap();
@@ -82,9 +82,11 @@ fn input_schemas_use_only_what_every_client_accepts() {
                 && schema.keys().all(|key| ["type", "properties", "required"].contains(&key.as_str()))
         );
         for property in schema["properties"].as_object().unwrap().values() {
-            let allowed = ["type", "description", "enum", "minimum", "maximum"];
+            let allowed = ["type", "description", "enum", "minimum", "maximum", "items"];
             assert!(property.as_object().unwrap().keys().all(|key| allowed.contains(&key.as_str())), "{property}");
-            assert!(["string", "boolean", "integer"].contains(&property["type"].as_str().unwrap()), "{property}");
+            let is_list = property["type"] == "array" && property["items"] == json!({"type": "string"});
+            let kinds = ["string", "boolean", "integer", "number"];
+            assert!(is_list || kinds.contains(&property["type"].as_str().unwrap()), "{property}");
         }
     }
 }
@@ -113,6 +115,26 @@ fn prompts_work_out_their_dates() {
     assert_says(&error(get("weekly_health_review", json!({"days": "0"}))), &["`days`", "from 1"]);
     assert_says(&error(get("sleep_deep_dive", json!({}))), &["`date` is required"]);
     assert_says(&error(get("nap", json!({}))), &["sleep_deep_dive"]);
+}
+
+#[test]
+fn prompt_arguments_are_completed_without_reading_anything() {
+    let (rig, today) = Rig::at_noon();
+    let mut server = rig.server();
+    assert!(server.info["capabilities"]["completions"].is_object());
+    let mut complete = |prompt: &str, name: &str, value: &str| {
+        let params = json!({"ref": {"type": "ref/prompt", "name": prompt}, "argument": {"name": name, "value": value}});
+        server.request("completion/complete", params)
+    };
+    let values = |mut reply: Value| reply["result"]["completion"]["values"].take();
+    assert_eq!(values(complete("weekly_health_review", "days", "3")), json!(["30", "365"]));
+    assert_eq!(values(complete("weekly_health_review", "weeks", "")), json!([]));
+    assert_eq!(values(complete("sleep_deep_dive", "date", "Y")), json!(["yesterday"]));
+    assert_eq!(values(complete("sleep_deep_dive", "date", ""))[2], today.to_string());
+    let january = values(complete("sleep_deep_dive", "date", &format!("{}-01", today.year() - 1)));
+    assert_eq!(january.as_array().unwrap().len(), 31);
+    assert_says(complete("nap", "date", "")["error"]["message"].as_str().unwrap(), &["sleep_deep_dive"]);
+    assert!(rig.sim.seen("").is_empty());
 }
 
 #[test]

@@ -49,7 +49,8 @@ fn the_tool_reference_is_what_the_server_lists() {
     let mut server = Rig::signed_out().server();
     let mut page = "# Tools and prompts\n\n\
         This page is generated from what the server lists; `UPDATE_DOCS=1 cargo test reference` rewrites it.\n\
-        [Arguments and replies](replies.md) has the rules that all tools share.\n\n## Tools\n"
+        [Arguments and replies](replies.md) has the rules that all tools share, and [Insights](insights.md) the replies\n\
+        of the first seven.\n\n## Tools\n"
         .to_owned();
     for tool in server.tools() {
         section(&mut page, &tool, tool_arguments(&tool["inputSchema"]));
@@ -61,6 +62,12 @@ fn the_tool_reference_is_what_the_server_lists() {
             (each["name"].as_str().unwrap(), "string".to_owned(), each["required"] == true, &each["description"])
         });
         section(&mut page, prompt, arguments.collect());
+    }
+    page.push_str("\n## Metrics\n\n| Name | Unit | Measured | Short forms |\n|---|---|---|---|\n");
+    for metric in oura_analysis::METRICS {
+        let when = if metric.timing == oura_analysis::Timing::Night { "At night" } else { "By day" };
+        let forms: Vec<String> = metric.names().skip(1).map(|name| format!("`{name}`")).collect();
+        writeln!(page, "| `{}` | {} | {when} | {} |", metric.name, metric.unit, forms.join(", ")).unwrap();
     }
     if std::env::var_os("UPDATE_DOCS").is_some() {
         std::fs::write(REFERENCE, &page).unwrap();

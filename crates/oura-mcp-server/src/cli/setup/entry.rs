@@ -7,7 +7,7 @@ use serde_json::{Value, json};
 use super::client::Client;
 use super::syntax::Change;
 use crate::cli::Failure;
-use crate::settings::{DataFlags, SourceKind, chosen_folder, variable};
+use crate::settings::{DataFlags, SourceKind, Toolset, chosen_folder, variable};
 
 pub(super) const DEFAULT_NAME: &str = "oura";
 pub(super) const FOLDER_VARIABLE: &str = "OURA_MCP_SESSION_DIR";
@@ -21,7 +21,8 @@ pub(super) struct Entry {
     pub client: Client,
     command: String,
     source: Vec<String>,
-    zone: Vec<String>,
+    /// Flags with their values. Each replaces its like in an entry that is there.
+    options: Vec<(&'static str, String)>,
     env: Vec<(&'static str, String)>,
 }
 
@@ -37,8 +38,10 @@ impl Entry {
             Some(SourceKind::Demo) => vec!["--demo".to_owned()],
             Some(other) => vec!["--source".to_owned(), other.name().to_owned()],
         };
-        let zone = flags.zone().map(|zone| vec!["--timezone".to_owned(), zone.value]).unwrap_or_default();
-        Ok(Self { client, command: as_text(executable)?, source, zone, env: env.collect() })
+        let toolsets: Vec<&str> = flags.toolsets()?.into_iter().map(Toolset::name).collect();
+        let toolsets = (!toolsets.is_empty()).then(|| ("--toolsets", toolsets.join(",")));
+        let options = flags.zone().map(|zone| ("--timezone", zone.value)).into_iter().chain(toolsets).collect();
+        Ok(Self { client, command: as_text(executable)?, source, options, env: env.collect() })
     }
 
     pub fn variables(&self) -> Vec<&str> {
@@ -84,7 +87,7 @@ impl Entry {
         let (mut kept, mut words) = (Vec::new(), old.iter());
         while let Some(word) = words.next() {
             let flag = word.split_once('=').map_or(*word, |(flag, _)| flag);
-            if flag == "--source" || (flag == "--timezone" && !self.zone.is_empty()) {
+            if flag == "--source" || self.options.iter().any(|(option, _)| *option == flag) {
                 // Without `=`, its value is the next word.
                 if flag == *word {
                     words.next();
@@ -93,7 +96,8 @@ impl Entry {
                 kept.push((*word).to_owned());
             }
         }
-        let new = [self.source.clone(), self.zone.clone(), kept].concat();
+        let options = self.options.iter().flat_map(|(flag, value)| [(*flag).to_owned(), value.clone()]).collect();
+        let new = [self.source.clone(), options, kept].concat();
         let only_reordered = new.len() == old.len() && new.iter().all(|word| old.contains(&word.as_str()));
         if only_reordered { old.iter().copied().map(str::to_owned).collect() } else { new }
     }

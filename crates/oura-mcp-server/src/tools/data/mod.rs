@@ -33,7 +33,7 @@ pub(super) static TOOLS: [Tool; 22] = [
     Tool {
         name: "get_daily_summary",
         title: "Daily summary",
-        description: "Start here. One row a day: sleep, readiness and activity scores (1-100), the main sleep's times, \
+        description: "One row a day: sleep, readiness and activity scores (1-100), the main sleep's times, \
             HRV (ms) and pulse (bpm), steps, kcal, stress, SpO2. A night belongs to the date it ends on, so last night \
             is today. Null is missing, not zero; a missing today is not synced yet.",
         params: DATES,

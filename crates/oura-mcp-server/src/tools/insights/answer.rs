@@ -1,0 +1,89 @@
+//! The envelope of every insight: what was really asked, the answer, and the caveats that apply to it.
+
+use jiff::civil::Date;
+use oura_analysis::{Days, Metric};
+use oura_api::DayRange;
+use serde_json::{Map, Value, json};
+
+use crate::reply::Reply;
+use crate::request::{ArgumentError, Resolved, resolve_range};
+use crate::tools::Call;
+
+#[derive(Clone)]
+pub(super) struct Answer<'a> {
+    pub call: &'a Call,
+    args: Map<String, Value>,
+    fields: Map<String, Value>,
+    notes: Vec<String>,
+    /// Whether another time zone could have given another answer.
+    pub uses_zone: bool,
+}
+
+impl<'a> Answer<'a> {
+    pub fn new(call: &'a Call) -> Self {
+        let notes = call.source.caveat().map(str::to_owned).into_iter().collect();
+        Self { call, args: Map::new(), fields: Map::new(), notes, uses_zone: false }
+    }
+
+    pub fn arg(&mut self, name: &str, value: impl Into<Value>) {
+        self.args.insert(name.to_owned(), value.into());
+    }
+
+    pub fn metrics_arg(&mut self, metrics: &[&Metric]) {
+        self.arg("metrics", metrics.iter().map(|metric| metric.name).collect::<Value>());
+    }
+
+    pub fn field(&mut self, name: &str, value: impl Into<Value>) {
+        self.fields.insert(name.to_owned(), value.into());
+    }
+
+    pub fn note(&mut self, note: impl Into<String>) {
+        let note = note.into();
+        if !self.notes.contains(&note) {
+            self.notes.push(note);
+        }
+    }
+
+    pub fn notes(&mut self, notes: impl IntoIterator<Item = String>) {
+        notes.into_iter().for_each(|note| self.note(note));
+    }
+
+    /// `start_date` to `end_date`: by default the `default_days` that end today.
+    pub fn range(&mut self, default_days: i64) -> Result<Days, ArgumentError> {
+        self.range_between(["start_date", "end_date"], None, default_days)
+    }
+
+    /// Days to come are left out, or they would count as missing and lengthen a comparison's baseline.
+    pub fn range_between(&mut self, names: [&str; 2], end: Option<Date>, days: i64) -> Result<Days, ArgumentError> {
+        let (call, today) = (self.call, self.call.clock.today());
+        let Resolved { range: DayRange { first, mut last }, used_zone, notes } =
+            resolve_range(&call.args, &call.clock, names, end, days)?;
+        self.uses_zone |= used_zone || last >= today;
+        if first > today {
+            self.note(format!("These days are in the future: today is {today}."));
+        } else if last > today {
+            self.note(format!("{} was moved in to today, {today}.", names[1]));
+            last = today;
+        }
+        self.notes(notes.into_iter().filter(|note| last > today || !note.starts_with(names[1])));
+        self.arg(names[0], first.to_string());
+        self.arg(names[1], last.to_string());
+        Ok(Days { first, last })
+    }
+
+    pub fn json(self, summary: &str) -> Value {
+        let call = self.call;
+        let mut reply = json!({"tool": call.tool.name, "args": self.args, "source": call.source.kind.name()});
+        if self.uses_zone {
+            reply["timezone"] = call.clock.zone_name().into();
+        }
+        reply["summary"] = summary.into();
+        self.fields.into_iter().for_each(|(name, value)| reply[name] = value);
+        reply["notes"] = self.notes.into();
+        reply
+    }
+
+    pub fn finish(self, summary: &str) -> Reply {
+        Reply::Json(self.json(summary))
+    }
+}

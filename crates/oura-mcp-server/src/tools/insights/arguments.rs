@@ -1,0 +1,75 @@
+//! The arguments that only insights take: metrics, lists of dates, and weekdays.
+
+use std::collections::BTreeSet;
+
+use jiff::civil::{Date, Weekday};
+use oura_analysis::{Days, METRICS, Metric, WEEKDAYS};
+use oura_api::EARLIEST_DAY;
+
+use crate::request::{Args, ArgumentError, Clock, day_from, nearest, quoted};
+
+pub(super) fn nearest_metric(name: &str) -> Option<&'static Metric> {
+    let (name, names) = (name.to_lowercase(), || METRICS.iter().flat_map(|metric| metric.names()));
+    // Short names share too few pairs of letters with their own misspellings.
+    let one_slip_away = || names().find(|known| name.len() < 8 && strsim::osa_distance(&name, known) == 1);
+    Metric::named(one_slip_away().or_else(|| nearest(&name, names()))?)
+}
+
+pub(super) fn metric(name: &str) -> Result<&'static Metric, ArgumentError> {
+    Metric::named(name).ok_or_else(|| {
+        let hint = nearest_metric(name).map(|near| format!(" Did you mean `{}`?", near.name)).unwrap_or_default();
+        ArgumentError(format!(
+            "There is no metric {}.{hint} The description of get_metrics lists them all; common ones are hrv_ms, \
+             lowest_hr_bpm, total_sleep_min, sleep_score, readiness_score and steps.",
+            quoted(name)
+        ))
+    })
+}
+
+/// Each once, in the order given.
+pub(super) fn metrics(args: &Args, default: &[&'static Metric]) -> Result<Vec<&'static Metric>, ArgumentError> {
+    let Some(names) = args.list("metrics") else { return Ok(default.to_vec()) };
+    let mut metrics = Vec::new();
+    for name in names {
+        // A space is part of a name such as "deep sleep", or else it parts two names.
+        let is_several =
+            Metric::named(name).is_none() && name.split_whitespace().all(|each| Metric::named(each).is_some());
+        for each in if is_several { name.split_whitespace().collect() } else { vec![name] } {
+            metrics.extend(Some(metric(each)?).filter(|metric| !metrics.contains(metric)));
+        }
+    }
+    Ok(metrics)
+}
+
+/// Dates, and spans written `A..B` or `A to B`.
+pub(super) fn days(items: &[&str], clock: &Clock) -> Result<BTreeSet<Date>, ArgumentError> {
+    let possible = Days { first: EARLIEST_DAY, last: clock.today() };
+    let day = |text: &str| match day_from("days", text.trim(), clock)? {
+        (day, _) if possible.contains(day) => Ok(day),
+        _ => Err(ArgumentError::invalid("days", text, &format!("dates from {EARLIEST_DAY} to today"))),
+    };
+    let span = |item: &&str| {
+        let (first, last) = item.split_once("..").or(item.split_once(" to ")).unwrap_or((item, item));
+        let (first, last) = (day(first)?, day(last)?);
+        let reversed = || ArgumentError::invalid("days", item, "a span with its earlier date first");
+        if first <= last { Ok((first, last)) } else { Err(reversed()) }
+    };
+    let mut days: BTreeSet<Date> = BTreeSet::new();
+    for (first, last) in items.iter().map(span).collect::<Result<BTreeSet<_>, _>>()? {
+        // In order, spans that overlap cost nothing extra.
+        days.extend(Days { first: days.last().map_or(first, |reached| first.max(*reached)), last }.iter());
+    }
+    Ok(days)
+}
+
+/// Monday first. Numbers are refused, since people count from different days.
+pub(super) fn weekdays(items: &[&str]) -> Result<Vec<Weekday>, ArgumentError> {
+    let index = |item: &&str| {
+        let word = item.to_lowercase();
+        let is_meant = |name: &&str| word.len() >= 2 && format!("{}s", name.to_lowercase()).starts_with(&word);
+        let expected = "names of weekdays, such as sat, sun";
+        WEEKDAYS.iter().position(is_meant).ok_or_else(|| ArgumentError::invalid("free_days", item, expected))
+    };
+    let indices: BTreeSet<usize> = items.iter().map(index).collect::<Result<_, _>>()?;
+    Ok(indices.into_iter().map(|index| Weekday::Monday.wrapping_add(index as i64)).collect())
+}

@@ -1,0 +1,132 @@
+//! The notes that apply to one answer: what is missing, and what may have moved the readings.
+
+use std::collections::BTreeSet;
+
+use jiff::civil::Date;
+use oura_analysis::metric::{DEEP_SLEEP, LIGHT_SLEEP, REM_SLEEP};
+use oura_analysis::{Days, Metric, Need, Partial, Route, Timing, algorithm_change, nights_away, ring_changes};
+use oura_api::{DayRange, Error};
+
+use super::answer::Answer;
+use super::load::Loaded;
+use super::wording::{counted, dates, some_of};
+use crate::advice;
+use crate::reply::{Expected, gap_notes};
+
+/// What shows a change of ring, and for nightly metrics travel and a change of algorithm.
+pub(super) fn needs(metrics: &[&Metric]) -> Vec<Need> {
+    let is_nightly = metrics.iter().any(|metric| metric.timing == Timing::Night);
+    [Route::Ring].into_iter().chain(is_nightly.then_some(Route::Sleep)).map(|route| -> Need { (route, &[]) }).collect()
+}
+
+/// Names each route that could not be read, with its cure.
+pub(super) fn failures(answer: &mut Answer, loaded: &Loaded) {
+    let (rings, others): (Vec<_>, Vec<_>) = loaded.failures.iter().partition(|(route, _)| *route == Route::Ring);
+    for (_, error) in &others {
+        let routes = others.iter().filter(|(_, other)| other == error).map(|(route, _)| route.name());
+        answer.note(format!("This answer lacks {}. {}", some_of(routes, 11), advice::explain(error)));
+    }
+    // Sign-ins from the Python server all lack this scope, so it gets few words.
+    for (_, error) in rings {
+        let cure =
+            if let Error::MissingScope(_) = error { format!(" `{}` grants it.", advice::Login) } else { String::new() };
+        answer.note(format!("A change of ring could not be checked for. {error}{cure}"));
+    }
+}
+
+/// The days of `days` on which the wearer has any of the nightly `metrics`, or if there are none such, any at all.
+pub(super) fn present(loaded: &Loaded, metrics: &[&Metric], days: Days) -> BTreeSet<Date> {
+    let nightly = metrics.iter().any(|metric| metric.timing == Timing::Night && loaded.has(metric));
+    let telling = metrics.iter().filter(|metric| !nightly || metric.timing == Timing::Night);
+    telling
+        .flat_map(|metric| loaded.series(metric, days).points(days).map(|(day, _)| day).collect::<Vec<_>>())
+        .collect()
+}
+
+/// Gives nights present out of nights asked, and says which are missing or only partly there.
+pub(super) fn coverage(answer: &mut Answer, loaded: &Loaded, metrics: &[&Metric], range: Days) {
+    let (call, today) = (answer.call, answer.call.clock.today());
+    let present = present(loaded, metrics, range);
+    answer.field("nights_asked", range.count());
+    answer.field("nights_present", present.len());
+    failures(answer, loaded);
+
+    let partly = |kind: Partial| -> BTreeSet<Date> {
+        let is_so =
+            |metric: &&Metric, day| loaded.reading(metric, day).is_some_and(|reading| reading.partial == Some(kind));
+        range.iter().filter(|day| metrics.iter().any(|metric| is_so(metric, *day))).collect()
+    };
+    let [unfinished, unworn, naps_only] = [Partial::Unfinished, Partial::Unworn, Partial::NoNight].map(partly);
+    if metrics.iter().any(|metric| metric.is_daily()) {
+        let is_missing = |day: &Date| *day < today && !present.contains(day) && !unfinished.contains(day);
+        answer.notes(gaps(&range.iter().filter(is_missing).collect::<Vec<_>>(), range));
+    }
+    if metrics.iter().any(|metric| metric.timing == Timing::Night && loaded.has(metric)) && range.contains(today) {
+        answer.notes(gap_notes(
+            Expected::Nightly("night"),
+            DayRange::single(today),
+            &present,
+            today,
+            call.cache_seconds(),
+        ));
+    }
+    for (days, what) in [
+        (unfinished, "Daytime metrics of an unfinished day"),
+        (unworn, "Activity on days with the ring off for over 12 hours"),
+        (naps_only, "sleep_24h_min on days with only short sleeps"),
+    ] {
+        answer.notes((!days.is_empty()).then(|| format!("{what}: left out of means and tests ({}).", dates(days))));
+    }
+    let waking = loaded.records.last_waking(range).filter(|_| answer.uses_zone);
+    answer.notes(waking.and_then(|waking| call.zone_disagreement((waking.instant, waking.offset))));
+    if metrics.iter().any(|metric| [&DEEP_SLEEP, &REM_SLEEP, &LIGHT_SLEEP].contains(metric)) {
+        answer.note("Sleep stages are the ring's least certain readings.");
+    }
+}
+
+fn gaps(missing: &[Date], range: Days) -> Option<String> {
+    let runs = Days::runs(missing.iter().copied());
+    let longest = runs.iter().max_by_key(|run| run.count())?;
+    let which = match (runs.len(), longest.count()) {
+        (..=3, _) => format!(": {}", dates(missing.iter().copied())),
+        (_, 1) => ", no two in a row".to_owned(),
+        _ => format!("; the longest gap is {longest}"),
+    };
+    Some(format!(
+        "No data for {} of {} (missing, not zero){which}.",
+        missing.len(),
+        counted(range.count() as usize, "day")
+    ))
+}
+
+/// Notes what changed about the measuring within `days`, and gives the days on which it did.
+pub(super) fn equipment(answer: &mut Answer, loaded: &Loaded, metrics: &[&Metric], days: Days) -> Vec<Date> {
+    let present = present(loaded, metrics, days);
+    let Some((&first, &last)) = present.first().zip(present.last()) else { return Vec::new() };
+    let rings = ring_changes(&loaded.records, Days { first, last }, &answer.call.clock.zone);
+    if !rings.is_empty() {
+        answer.note(format!("A new ring was set up on {}. A change of ring can shift readings.", dates(rings.clone())));
+    }
+    let is_nightly = metrics.iter().any(|metric| metric.timing == Timing::Night);
+    let algorithm = algorithm_change(&loaded.records, days).filter(|_| is_nightly);
+    answer.notes(
+        algorithm.map(|day| {
+            format!("Oura's sleep algorithm changed on {day}, which can shift stages, durations and scores.")
+        }),
+    );
+    rings.into_iter().chain(algorithm).collect()
+}
+
+/// Notes the nights of `periods` that were spent in another time zone.
+pub(super) fn travel(answer: &mut Answer, loaded: &Loaded, periods: &[Days]) {
+    let zone = &answer.call.clock.zone;
+    let away: BTreeSet<Date> = periods.iter().flat_map(|days| nights_away(&loaded.records, *days, zone)).collect();
+    let (Some(&first), Some(&last)) = (away.first(), away.last()) else { return };
+    // A missing night in the middle does not make two trips.
+    let away_days: Vec<Date> = away.iter().copied().collect();
+    let trips = away_days.chunk_by(|a, b| oura_analysis::days_between(*a, *b) <= 7);
+    let trips: Vec<Days> = trips.map(|trip| Days { first: trip[0], last: trip[trip.len() - 1] }).collect();
+    let when =
+        if trips.len() <= 2 { some_of(trips, 2) } else { format!("{} trips from {first} to {last}", trips.len()) };
+    answer.note(format!("Includes travel: {} in another time zone ({when}).", counted(away.len(), "night")));
+}

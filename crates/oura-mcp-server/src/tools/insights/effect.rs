@@ -1,0 +1,202 @@
+//! `analyze_effect`: what follows a tag, a workout, a metric or listed dates.
+
+use oura_analysis::metric::{HRV, LOWEST_HR, READINESS_SCORE, SLEEP_LATENCY, SLEEP_SCORE, TOTAL_SLEEP};
+use oura_analysis::{Days, Effect, Factor, Finding, Metric, Tagging, Timing, shift};
+use serde_json::Value;
+
+use super::answer::Answer;
+use super::load::{Loaded, Plan};
+use super::wording::{counted, dates, listed};
+use super::{arguments, caveats, factors, findings};
+use crate::reply::Reply;
+use crate::request::{ArgumentError, quoted};
+use crate::tools::{Call, ToolError};
+
+static DEFAULT: [&Metric; 6] = [&READINESS_SCORE, &SLEEP_SCORE, &HRV, &LOWEST_HR, &TOTAL_SLEEP, &SLEEP_LATENCY];
+/// By default, listed dates are set against this many days on either side.
+const DAYS_AROUND: i64 = 60;
+
+/// A factor as it was asked for. Which tags a word means is known only once they are read.
+struct Asked<'a> {
+    tag: Option<&'a str>,
+    /// If there is also a tag, for when the wearer has none such.
+    other: Option<Factor>,
+}
+
+impl<'a> Asked<'a> {
+    fn read(call: &'a Call) -> Result<Self, ArgumentError> {
+        let name = match (call.args.text("factor"), call.args.list("days")) {
+            (Some(name), None) => name,
+            (None, Some(days)) => {
+                return Ok(Self { tag: None, other: Some(Factor::Days(arguments::days(&days, &call.clock)?)) });
+            }
+            (given, _) => {
+                return Err(ArgumentError(format!(
+                    "Give {} `factor` (a tag such as alcohol, workout, late_workout or a metric) or `days` (dates).",
+                    if given.is_some() { "only one of" } else { "either" }
+                )));
+            }
+        };
+        let word = name.to_lowercase().replace([' ', '-'], "_");
+        let other = match word.as_str() {
+            "workout" | "workouts" | "exercise" => Some(Factor::Workout),
+            "late_workout" | "late_workouts" => Some(Factor::LateWorkout),
+            _ => Metric::named(name).map(Factor::Metric),
+        };
+        // Oura has a tag named stress, and wearers make one named exercise.
+        let may_be_tag = other.is_none() || matches!(word.as_str(), "stress" | "exercise");
+        Ok(Self { tag: may_be_tag.then(|| name.strip_prefix("tag:").unwrap_or(name).trim()), other })
+    }
+}
+
+pub(super) async fn analyze(call: &Call) -> Result<Reply, ToolError> {
+    let mut answer = Answer::new(call);
+    let asked = Asked::read(call)?;
+    let mut metrics = arguments::metrics(&call.args, &DEFAULT)?;
+    let range = range(&mut answer, asked.other.as_ref())?;
+    let mut plan = Plan::default().metrics(&metrics, range).need(caveats::needs(&metrics), range);
+    plan = plan.need(asked.other.iter().flat_map(Factor::needs), range.widened(1, 0));
+    plan = plan.need(asked.tag.iter().flat_map(|_| Tagging::NEEDS), Tagging::reads(range));
+    let loaded = plan.load(call).await?;
+    let factor = resolve(&mut answer, asked, &loaded, range)?;
+    if let Factor::Metric(itself) = factor {
+        metrics.retain(|metric| *metric != itself);
+        if metrics.is_empty() {
+            return Err(
+                ArgumentError(format!("`{}` is the factor, so `metrics` must name another.", itself.name)).into()
+            );
+        }
+    }
+    answer.metrics_arg(&metrics);
+    loaded.require_any(&metrics)?;
+
+    caveats::coverage(&mut answer, &loaded, &metrics, range);
+    caveats::equipment(&mut answer, &loaded, &metrics, range);
+    caveats::travel(&mut answer, &loaded, &[range]);
+    answer.field("pairing", pairing(&factor));
+    let exposure = factor.exposure(&loaded.records, range);
+    let effect = |metric: &&Metric| Effect::new(&loaded.series(metric, range), &exposure, range);
+    let mut effects: Vec<Effect> = metrics.iter().map(effect).collect();
+    findings::judge(&mut answer, effects.iter_mut().map(|effect| &mut effect.finding));
+    let describe = |(metric, effect): (&&Metric, &Effect)| {
+        let mut finding = factors::describe(metric, &factor, effect, &loaded);
+        if factor.is_linked_to(metric) {
+            finding["by_construction"] = true.into();
+        }
+        finding
+    };
+    answer.field("findings", metrics.iter().zip(&effects).map(describe).collect::<Value>());
+    interpret(&mut answer, &factor, &metrics, &effects);
+
+    let all: Vec<(&Metric, Finding)> = metrics.into_iter().zip(effects.iter().map(|each| each.finding)).collect();
+    let nights = match (&factor, effects.iter().max_by_key(|effect| effect.finding.n)) {
+        (Factor::Metric(_), _) | (_, None) => String::new(),
+        (_, Some(most)) => format!(" ({} with, {} without)", counted(most.n_with, "night"), most.n_without),
+    };
+    let opening = format!("{}{nights}", factors::circumstance(&factor));
+    let summary = match findings::differences(&all) {
+        Some(told) => findings::summary(Some(format!("{opening}, {told}")), &all, &loaded),
+        None => findings::summary(Some(format!("there is no estimate of what happens {opening}")), &all, &loaded),
+    };
+    Ok(answer.finish(&summary))
+}
+
+fn range(answer: &mut Answer, factor: Option<&Factor>) -> Result<Days, ArgumentError> {
+    let Some(Factor::Days(days)) = factor else { return answer.range(365) };
+    let (today, args) = (answer.call.clock.today(), &answer.call.args);
+    let (first, last) = (days.first().copied().unwrap_or(today), days.last().copied().unwrap_or(today));
+    let around =
+        Days { first, last }.widened(DAYS_AROUND, DAYS_AROUND).overlap(Days { first: Days::ALL.first, last: today });
+    let range = match args.text("start_date").or(args.text("end_date")) {
+        Some(_) => answer.range(365)?,
+        None => answer.range_between(["start_date", "end_date"], Some(around.last), around.count())?,
+    };
+    let outside: Vec<_> = days.iter().copied().filter(|day| !range.contains(shift(*day, 1))).collect();
+    if !outside.is_empty() {
+        answer.note(format!("Left out, as the night after is not in the range: {}.", dates(outside)));
+    }
+    Ok(range)
+}
+
+/// Settles what the factor is, and puts it in `args`.
+fn resolve(
+    answer: &mut Answer,
+    Asked { tag, other }: Asked,
+    loaded: &Loaded,
+    range: Days,
+) -> Result<Factor, ToolError> {
+    let tagging = Tagging::new(&loaded.records, range);
+    let factor = match (tag.and_then(|name| tagging.find(name)), other) {
+        (Some(group), _) => {
+            answer.note(format!("Tags matched, with their nights: {}.", factors::members(&group)));
+            factors::tagging_span(answer, &tagging, range);
+            factors::companions(answer, &tagging, &group);
+            Factor::Tags(group)
+        }
+        (None, Some(other)) => other,
+        (None, None) => {
+            loaded.require(Tagging::NEEDS)?;
+            return Err(unknown_tag(tag.unwrap_or_default(), &tagging, range).into());
+        }
+    };
+    loaded.require(factor.needs())?;
+    match &factor {
+        Factor::Days(days) => {
+            let span =
+                |run: Days| if run.count() == 1 { run.to_string() } else { format!("{}..{}", run.first, run.last) };
+            answer.arg("days", Days::runs(days.iter().copied()).into_iter().map(span).collect::<Value>());
+        }
+        Factor::Tags(_) => answer.arg("factor", answer.call.args.text("factor")),
+        _ => answer.arg("factor", factor.name()),
+    }
+    Ok(factor)
+}
+
+fn unknown_tag(name: &str, tagging: &Tagging, range: Days) -> ArgumentError {
+    let near = arguments::nearest_metric(name).map(|metric| format!(" such as `{}`", metric.name)).unwrap_or_default();
+    let message = |most: usize| {
+        let tags = match factors::tags_with_nights(tagging.names(), most) {
+            none if none.is_empty() => "The wearer has no tags in that range".to_owned(),
+            tags => format!("The wearer's tags, with their nights: {tags}"),
+        };
+        format!(
+            "No tag matches {} in {range}. {tags}. Try an earlier start_date, or workout, late_workout, a metric{near}, or \
+             `days`.",
+            quoted(name)
+        )
+    };
+    ArgumentError((2..=20).rev().map(message).find(|text| text.chars().count() < 490).unwrap_or_else(|| message(1)))
+}
+
+fn pairing(factor: &Factor) -> &'static str {
+    match factor {
+        Factor::Tags(_) => "A tag goes with the night that it falls in or precedes, and the day after that night.",
+        Factor::Metric(metric) if metric.timing == Timing::Night => {
+            "The factor goes with the same night, and the day that follows it: both have its date."
+        }
+        _ => "Day D goes with the night after it and the next day, both dated D+1.",
+    }
+}
+
+/// How to read the findings.
+fn interpret(answer: &mut Answer, factor: &Factor, metrics: &[&Metric], effects: &[Effect]) {
+    answer.notes(matches!(factor, Factor::LateWorkout).then(factors::late_workout_rule));
+    if effects.iter().all(|effect| effect.finding.estimate.is_err()) {
+        return;
+    }
+    let linked: Vec<&str> =
+        metrics.iter().filter(|metric| factor.is_linked_to(metric)).map(|metric| metric.name).collect();
+    if !linked.is_empty() {
+        answer.note(format!(
+            "{} and {} are linked by construction, so a link says little.",
+            factor.name(),
+            listed(linked, "or")
+        ));
+    }
+    let rest = match factor {
+        Factor::Tags(_) => " Untagged does not mean absent.",
+        Factor::Metric(_) => " With and without mean above the factor's median and not.",
+        _ => "",
+    };
+    answer.note(format!("Associations, not causes. Estimates allow for weekdays and drift; the means do not.{rest}"));
+}

@@ -1,0 +1,123 @@
+//! Reads just the routes and fields that a question needs. A route is read whole or not at all.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use futures::future::{join_all, try_join_all};
+use jiff::civil::Date;
+use oura_analysis::{Days, Metric, Need, Records, Route};
+use oura_api::{Collection, Dating, DayRange, Documents, EARLIEST_DAY, Error, Window, collection};
+
+use crate::source::Reader;
+use crate::tools::Call;
+
+/// Years are read side by side, since the pages of one request can only follow one another.
+const PART_DAYS: i64 = 380;
+
+#[derive(Default)]
+pub(super) struct Plan(BTreeMap<Route, (BTreeSet<&'static str>, Days)>);
+
+impl Plan {
+    pub fn need(mut self, needs: impl IntoIterator<Item = Need>, days: Days) -> Self {
+        for (route, fields) in needs {
+            let (wanted, span) = self.0.entry(route).or_insert((BTreeSet::new(), days));
+            wanted.extend(fields.iter().chain(route.basic_fields()).chain(&of(route).moment));
+            *span = span.hull(days);
+        }
+        self
+    }
+
+    pub fn metrics(self, metrics: &[&Metric], days: Days) -> Self {
+        self.need(metrics.iter().flat_map(|metric| metric.needs()), days)
+    }
+
+    pub async fn load(self, call: &Call) -> Result<Loaded, Error> {
+        let reader = &call.reader().await?;
+        let lists = join_all(self.0.iter().map(|(route, (fields, days))| read(call, reader, *route, fields, *days)));
+        let mut loaded =
+            Loaded { records: Records::new(call.clock.zone.to_datetime(call.clock.now)), failures: Vec::new() };
+        for (route, parts) in self.0.keys().zip(lists.await) {
+            match parts {
+                Ok(parts) => loaded.add(*route, &parts)?,
+                // Trouble with the sign-in is no property of one route, whichever of them happened to meet it.
+                Err(error @ Error::Session(_)) => return Err(error),
+                Err(error) => loaded.failures.push((*route, error)),
+            }
+        }
+        Ok(loaded)
+    }
+}
+
+fn of(route: Route) -> &'static Collection {
+    match route {
+        Route::Sleep => &collection::SLEEP,
+        Route::DailySleep => &collection::DAILY_SLEEP,
+        Route::DailyReadiness => &collection::DAILY_READINESS,
+        Route::DailyActivity => &collection::DAILY_ACTIVITY,
+        Route::DailyStress => &collection::DAILY_STRESS,
+        Route::DailySpo2 => &collection::DAILY_SPO2,
+        Route::CardiovascularAge => &collection::DAILY_CARDIOVASCULAR_AGE,
+        Route::Vo2Max => &collection::VO2_MAX,
+        Route::Workout => &collection::WORKOUT,
+        Route::Tag => &collection::ENHANCED_TAG,
+        Route::Ring => &collection::RING_CONFIGURATION,
+    }
+}
+
+async fn read(
+    call: &Call,
+    reader: &Reader<'_>,
+    route: Route,
+    fields: &BTreeSet<&'static str>,
+    days: Days,
+) -> Result<Vec<Documents>, Error> {
+    let (collection, fields) = (of(route), &fields.iter().copied().collect::<Vec<_>>());
+    let Days { first, last } = days.overlap(Days { first: EARLIEST_DAY, last: call.clock.today() });
+    let range = DayRange { first, last };
+    let windows: Vec<Window> = match collection.dating {
+        Dating::Undated => vec![Window::All],
+        _ if first > last => Vec::new(),
+        Dating::Day if call.source.has_true_dates() => {
+            range.split(std::iter::repeat(PART_DAYS)).map(Window::Days).collect()
+        }
+        _ => vec![Window::Days(range)],
+    };
+    let parts = try_join_all(windows.into_iter().map(|window| reader.list(collection, window, fields)));
+    tokio::time::timeout_at(call.deadline, parts).await.unwrap_or(Err(Error::TimedOut))
+}
+
+pub(super) struct Loaded {
+    pub records: Records,
+    pub failures: Vec<(Route, Error)>,
+}
+
+impl Loaded {
+    fn add(&mut self, route: Route, parts: &[Documents]) -> Result<(), Error> {
+        let unreadable = |_| Error::Unreadable { route: of(route).route, problem: "a field has an unexpected type" };
+        let mut documents = parts.iter().flat_map(|part| part.iter());
+        documents.try_for_each(|document| self.records.add(route, document.day(), document.json()).map_err(unreadable))
+    }
+
+    /// The error that kept any of `needs` from being read.
+    pub fn require(&self, needs: impl IntoIterator<Item = Need>) -> Result<(), Error> {
+        let failure = |(route, _): Need| self.failures.iter().find(|(failed, _)| *failed == route);
+        needs.into_iter().find_map(failure).map_or(Ok(()), |(_, error)| Err(error.clone()))
+    }
+
+    pub fn has(&self, metric: &Metric) -> bool {
+        self.require(metric.needs()).is_ok()
+    }
+
+    /// Fails if not one of `metrics` could be read.
+    pub fn require_any(&self, metrics: &[&Metric]) -> Result<(), Error> {
+        metrics.iter().map(|metric| self.require(metric.needs())).reduce(|first, next| next.or(first)).unwrap_or(Ok(()))
+    }
+
+    /// Empty for a metric that could not be read: half of what it is made from would give wrong values.
+    pub fn series(&self, metric: &Metric, days: Days) -> oura_analysis::Series {
+        if self.has(metric) { metric.series(&self.records, days) } else { Default::default() }
+    }
+
+    pub fn reading(&self, metric: &Metric, day: Date) -> Option<oura_analysis::Reading> {
+        metric.reading(&self.records, day).filter(|_| self.has(metric))
+    }
+}

@@ -1,0 +1,124 @@
+//! The table of the tools that answer a question, in place of listing documents. `oura-analysis` does the computing.
+
+mod answer;
+mod arguments;
+mod caveats;
+mod comparison;
+mod drivers;
+mod effect;
+mod factors;
+mod findings;
+mod load;
+mod metrics;
+mod pattern;
+mod recovery;
+mod trend;
+mod wording;
+
+use super::Tool;
+use crate::request::{Kind, Param};
+
+const END_DATE: Param = Param::new("end_date", Kind::Text, "Inclusive. Default: today");
+
+const fn start_date(description: &'static str) -> Param {
+    Param::new("start_date", Kind::Text, description)
+}
+
+const YEAR_BACK: Param = start_date("YYYY-MM-DD or like -3y. Default: a year up to end_date");
+const METRICS: Param = Param::new("metrics", Kind::List, "As in get_metrics");
+
+pub(super) static TOOLS: [Tool; 7] = [
+    Tool {
+        name: "get_metrics",
+        title: "Metrics",
+        description: "A small table of metrics by day or period, with each one's mean and spread. A night is dated by \
+            the morning it ends. Null is missing, not zero.",
+        params: &[
+            Param::new(
+                "metrics",
+                Kind::List,
+                "sleep_score readiness_score activity_score hrv_ms lowest_hr_bpm sleep_hr_bpm breaths_per_min \
+                 total_sleep_min deep_sleep_min rem_sleep_min light_sleep_min awake_min sleep_latency_min \
+                 sleep_efficiency_pct bedtime_h wake_time_h sleep_24h_min temperature_deviation_c spo2_pct \
+                 breathing_disturbance_index steps active_kcal total_kcal sedentary_min workout_min stress_high_min \
+                 recovery_high_min vo2_max vascular_age_y",
+            )
+            .required(),
+            start_date("YYYY-MM-DD or like -30d. Default: 14 days, or more to suit by"),
+            END_DATE,
+            Param::new("by", Kind::Choice(metrics::groupings), "Default: day. Use month for years"),
+        ],
+        run: |call| Box::pin(metrics::table(call)),
+    },
+    Tool {
+        name: "get_recovery_status",
+        title: "Recovery",
+        description: "Last night against the wearer's own baseline: signs of strain, the week's HRV, and why the \
+            scores moved. For \"should I train today?\"",
+        params: &[Param::new("date", Kind::Text, "The morning the night ended. Default: today")],
+        run: |call| Box::pin(recovery::status(call)),
+    },
+    Tool {
+        name: "analyze_trend",
+        title: "Trend",
+        description: "Whether metrics are rising or falling: change per 30 days, and dates of lasting shifts.",
+        params: &[METRICS.required(), YEAR_BACK, END_DATE],
+        run: |call| Box::pin(trend::analyze(call)),
+    },
+    Tool {
+        name: "compare_periods",
+        title: "Two periods",
+        description: "A range minus a baseline period, and whether the difference is more than usual drift.",
+        params: &[
+            Param::new("metrics", Kind::List, "As in get_metrics. Default: the main eight"),
+            start_date("YYYY-MM-DD or like -30d. Default: 14 days up to end_date"),
+            END_DATE,
+            Param::new("baseline_start_date", Kind::Text, "Default: as long as the range"),
+            Param::new("baseline_end_date", Kind::Text, "Default: the day before start_date"),
+        ],
+        run: |call| Box::pin(comparison::compare(call)),
+    },
+    Tool {
+        name: "analyze_effect",
+        title: "Effect of a tag or habit",
+        description: "How the night after a tag, workout, metric or listed dates differs, allowing for weekdays and \
+            drift. Give factor or days. Associations, not causes.",
+        params: &[
+            Param::new("factor", Kind::Text, "A tag such as alcohol; workout; late_workout; or a metric"),
+            Param::new("days", Kind::List, "Dates on which it happened (not the mornings after), or spans as A..B"),
+            Param::new("metrics", Kind::List, "Outcomes, as in get_metrics. Default: the main six"),
+            YEAR_BACK,
+            END_DATE,
+        ],
+        run: |call| Box::pin(effect::analyze(call)),
+    },
+    Tool {
+        name: "find_drivers",
+        title: "What goes with a metric",
+        description: "Screens every tag and habit against one metric, strongest evidence first, with false discoveries \
+            controlled. For \"what goes with my best nights?\"",
+        params: &[Param::new("metric", Kind::Text, "As in get_metrics").required(), YEAR_BACK, END_DATE],
+        run: |call| Box::pin(drivers::find(call)),
+    },
+    Tool {
+        name: "analyze_sleep_pattern",
+        title: "Sleep pattern",
+        description: "Sleep regularity, usual times, chronotype, social jetlag and sleep debt.",
+        params: &[
+            start_date("YYYY-MM-DD or like -90d. Default: 28 days up to end_date"),
+            END_DATE,
+            Param::new("free_days", Kind::List, "Weekdays with no alarm. Default: sat, sun"),
+            Param::new("sleep_need_hours", Kind::Number { min: 3.0, max: 14.0 }, "Default: 8"),
+        ],
+        run: |call| Box::pin(pattern::analyze(call)),
+    },
+];
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn the_model_is_told_every_metric() {
+        let told: Vec<&str> = super::TOOLS[0].params[0].description.split(' ').collect();
+        assert_eq!(told, oura_analysis::METRICS.map(|metric| metric.name));
+    }
+}

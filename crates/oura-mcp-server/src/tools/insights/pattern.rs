@@ -1,0 +1,132 @@
+//! `analyze_sleep_pattern`: regularity, timing and debt.
+
+use oura_analysis::metric::BEDTIME;
+use oura_analysis::{LEAST_PAIRED_DAYS, Shortfall, SleepPattern, Times, WEEKDAYS, nights_away};
+use serde_json::{Value, json};
+
+use super::answer::Answer;
+use super::load::Plan;
+use super::wording::{clock, counted, dates, duration, sentence};
+use super::{arguments, caveats, findings};
+use crate::reply::{Reply, number};
+use crate::tools::{Call, ToolError};
+
+/// The middle of the 7 to 9 hours that are commonly advised for adults.
+const DEFAULT_NEED_HOURS: f64 = 8.0;
+
+pub(super) async fn analyze(call: &Call) -> Result<Reply, ToolError> {
+    let mut answer = Answer::new(call);
+    let range = answer.range(28)?;
+    let free = arguments::weekdays(&call.args.list("free_days").unwrap_or(vec!["sat", "sun"]))?;
+    answer.arg("free_days", free.iter().map(|day| WEEKDAYS[day.to_monday_zero_offset() as usize]).collect::<Value>());
+    let need = call.args.number("sleep_need_hours").unwrap_or(DEFAULT_NEED_HOURS);
+    answer.arg("sleep_need_hours", number(need, 2));
+    let loaded = Plan::default().need(SleepPattern::NEEDS, range.widened(1, 1)).load(call).await?;
+    loaded.require(BEDTIME.needs())?;
+
+    caveats::coverage(&mut answer, &loaded, &[&BEDTIME], range);
+    caveats::equipment(&mut answer, &loaded, &[&BEDTIME], range);
+    let away = nights_away(&loaded.records, range, &call.clock.zone);
+    if !away.is_empty() {
+        let nights = counted(away.len(), "night");
+        answer.note(format!(
+            "Times leave out {nights} of travel ({}); regularity and debt count them.",
+            dates(away.clone())
+        ));
+    }
+    let mut pattern = SleepPattern::new(&loaded.records, range, &free, need, &away);
+    // Without the activity documents, hours with the ring off would count as awake.
+    if loaded.require(SleepPattern::NEEDS).is_err() {
+        answer.note("Regularity takes the ring as worn all day, since the times when it was off could not be read.");
+    }
+    report_regularity(&mut answer, &pattern);
+    report_debt(&mut answer, &pattern, need);
+    report_schedule(&mut answer, &mut pattern, free.len());
+    Ok(answer.finish(&summary(&pattern, need)))
+}
+
+fn report_regularity(answer: &mut Answer, SleepPattern { regularity, .. }: &SleepPattern) {
+    answer.field("regularity_index", regularity.index.map(|index| number(index, 2)));
+    answer.field("regularity_paired_days", number(regularity.paired_days, 1));
+    answer.note(match regularity.index {
+        Some(_) => "regularity_index is 100 if the wearer is asleep and awake at the same times every day, and 0 for chance. \
+                    It has no medical threshold."
+            .to_owned(),
+        None => format!(
+            "Regularity takes {LEAST_PAIRED_DAYS} pairs of finished days in a row, with sleep stages: at least {} more.",
+            (LEAST_PAIRED_DAYS - regularity.paired_days).ceil()
+        ),
+    });
+}
+
+fn report_debt(answer: &mut Answer, SleepPattern { debt, .. }: &SleepPattern, need: f64) {
+    answer.field("sleep_debt_min", debt.minutes.map(|minutes| number(minutes, 0)));
+    answer.field("sleep_debt_days", debt.recorded);
+    if debt.minutes.is_some() {
+        answer.note(format!(
+            "Sleep debt is an assumed need of {} h a day less sleep and naps, over {} in {}; negative is a surplus. No \
+             formula for it is validated, and needs differ.",
+            number(need, 2),
+            counted(debt.recorded, "recorded day"),
+            debt.days
+        ));
+    }
+}
+
+fn report_schedule(answer: &mut Answer, SleepPattern { schedule, .. }: &mut SleepPattern, free_days: usize) {
+    let jetlag = schedule.social_jetlag;
+    answer.field("chronotype_midsleep", schedule.chronotype.map(clock));
+    answer.field("social_jetlag_min", jetlag.estimate.ok().map(|estimate| number(estimate.value.abs(), 0)));
+    for (name, times) in [("usual", schedule.usual), ("workdays", schedule.workdays), ("free_days", schedule.free_days)]
+    {
+        answer.field(name, times.map(describe));
+    }
+    let mut finding = findings::describe("social_jetlag_min", "min", 0, &jetlag);
+    match jetlag.estimate {
+        Err(_) if free_days == 7 => {
+            finding["reason"] = "Every day is free, so there are no workdays to compare.".into()
+        }
+        Err(Shortfall::Few { of, more }) => finding["reason"] = sentence(&findings::wanted(of, more, "night")).into(),
+        _ => answer.note("The finding is midsleep on free days less that on workdays: up is later."),
+    }
+    answer.field("findings", vec![finding]);
+    if schedule.chronotype.is_some() {
+        answer.note(
+            "The ring cannot see alarms: chronotype assumes none on free days. Set free_days if they are others.",
+        );
+    }
+}
+
+fn describe(times: Times) -> Value {
+    let whole = |minutes: Option<f64>| minutes.map(|minutes| number(minutes, 0));
+    json!({
+        "nights": times.nights, "bedtime": clock(times.bedtime), "wake_time": clock(times.waking),
+        "midsleep": clock(times.midsleep), "bedtime_sd_min": whole(times.bedtime_sd_minutes),
+        "wake_time_sd_min": whole(times.waking_sd_minutes), "total_sleep_min": whole(times.minutes_asleep),
+    })
+}
+
+fn summary(SleepPattern { regularity, schedule, debt }: &SleepPattern, need: f64) -> String {
+    let Some(usual) = schedule.usual else { return "There is no night at home in this range to describe.".to_owned() };
+    let (nights, bedtime, waking) = (counted(usual.nights, "night"), clock(usual.bedtime), clock(usual.waking));
+    let regular = regularity.index.map_or("too few days in a row to rate regularity".to_owned(), |index| {
+        format!("a regularity of {index:.0} out of 100")
+    });
+    let jetlag =
+        schedule.social_jetlag.estimate.ok().map(|estimate| match schedule.social_jetlag.verdict().is_clear() {
+            true => format!(
+                "sleep falls {} {} on free days",
+                duration(estimate.value),
+                if estimate.value > 0.0 { "later" } else { "earlier" }
+            ),
+            false => "sleep does not clearly move on free days".to_owned(),
+        });
+    let owed = debt.minutes.map(|minutes| {
+        let (days, side) = (counted(debt.recorded, "recorded day"), if minutes > 0.0 { "short of" } else { "above" });
+        format!("the last {days} came to {} {side} an assumed need of {} h a day", duration(minutes), number(need, 2))
+    });
+    let second =
+        Some(jetlag.into_iter().chain(owed).collect::<Vec<_>>().join(", and ")).filter(|text| !text.is_empty());
+    let first = format!("over {nights}, time in bed ran from about {bedtime} to {waking}, with {regular}");
+    [first].into_iter().chain(second).map(|text| sentence(&text)).collect::<Vec<_>>().join(" ")
+}

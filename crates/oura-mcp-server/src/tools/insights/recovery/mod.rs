@@ -1,0 +1,143 @@
+//! `get_recovery_status`: one night against the wearer's own baseline.
+
+mod reading;
+
+use jiff::civil::Date;
+use oura_analysis::metric::HRV;
+use oura_analysis::{
+    Contributor, Days, Departure, Finding, HrvWeek, RECOVERY_METRICS, Recovery, Route, Shortfall, Signal, Strain,
+    Tagging, baseline_days, contributors,
+};
+use oura_api::{DayRange, EARLIEST_DAY};
+use serde_json::{Value, json};
+
+use super::answer::Answer;
+use super::caveats;
+use super::findings::{self, rounded};
+use super::load::{Loaded, Plan};
+use super::wording::{duration, tag_name};
+use crate::reply::{Expected, Reply, gap_notes, number};
+use crate::request::{ArgumentError, parse_day};
+use crate::tools::{Call, ToolError};
+use reading::{Status, explain, summary};
+
+pub(super) async fn status(call: &Call) -> Result<Reply, ToolError> {
+    let mut answer = Answer::new(call);
+    let day = day(&mut answer)?;
+    let (night, baseline) = (Days::ending(day, 1), baseline_days(day));
+    let plan = Plan::default().need(Recovery::needs(), Recovery::reads(day)).need(caveats::needs(&[&HRV]), night);
+    let loaded = plan.need(Tagging::NEEDS, night.widened(1, 0)).load(call).await?;
+    loaded.require(HRV.needs())?;
+
+    let recovery = Recovery::new(&loaded.records, day);
+    let status = Status::of(&recovery);
+    answer.field("status", status.name());
+    answer.field("nights_asked", 1);
+    answer.field("nights_present", usize::from(loaded.records.has_night(day)));
+    let nights = caveats::present(&loaded, &[&HRV], baseline).len();
+    let (start, end) = (baseline.first.to_string(), baseline.last.to_string());
+    answer.field("baseline", json!({"start_date": start, "end_date": end, "nights": nights}));
+    caveats::failures(&mut answer, &loaded);
+    if !loaded.records.has_night(day) {
+        return Ok(without_night(answer, &loaded, day));
+    }
+
+    let judged = || recovery.departures.iter().map(|departure| departure.finding);
+    findings::explain_verdicts(&mut answer, judged(), judged().filter(|finding| finding.estimate.is_ok()).count());
+    answer.field("findings", recovery.departures.iter().map(|each| describe(each, &loaded)).collect::<Value>());
+    answer.field("strain", recovery.strain.as_ref().map(describe_strain));
+    answer.field("hrv_week", recovery.hrv_week.map(describe_week));
+    for (field, route) in [("readiness_contributors", Route::DailyReadiness), ("sleep_contributors", Route::DailySleep)]
+    {
+        let describe =
+            |each: Contributor| (each.name, json!({"rating": number(each.rating, 0), "usual": number(each.usual, 0)}));
+        answer.field(
+            field,
+            contributors(&loaded.records, route, day).into_iter().take(3).map(describe).collect::<Value>(),
+        );
+    }
+    let tagging = Tagging::new(&loaded.records, night);
+    let tags: Vec<&str> = tagging.names().map(|(name, _)| name).take(6).collect();
+    answer.field(
+        "tags",
+        loaded.require(Tagging::NEEDS).ok().map(|()| tags.iter().map(|name| tag_name(name)).collect::<Value>()),
+    );
+    explain(&mut answer, &recovery, status);
+    caveats::equipment(&mut answer, &loaded, &RECOVERY_METRICS, baseline.hull(night));
+    caveats::travel(&mut answer, &loaded, &[Days::ending(day, 4)]);
+    let waking = loaded.records.last_waking(night).filter(|_| answer.uses_zone);
+    answer.notes(waking.and_then(|waking| call.zone_disagreement((waking.instant, waking.offset))));
+    Ok(answer.finish(&summary(&recovery, status, day, &tags, &loaded)))
+}
+
+fn day(answer: &mut Answer) -> Result<Date, ArgumentError> {
+    let (call, today) = (answer.call, answer.call.clock.today());
+    let (day, is_relative) = parse_day(&call.args, "date", &call.clock)?.unwrap_or((today, true));
+    if !(EARLIEST_DAY..=today).contains(&day) {
+        return Err(ArgumentError(format!("`date` is {day}, but must be from {EARLIEST_DAY} to today ({today}).")));
+    }
+    answer.uses_zone = is_relative;
+    answer.arg("date", day.to_string());
+    Ok(day)
+}
+
+/// No other night may stand in for a missing one.
+fn without_night(mut answer: Answer, loaded: &Loaded, day: Date) -> Reply {
+    let (call, none) = (answer.call, Finding { n: 0, estimate: Err(Shortfall::NoValue) });
+    answer.field("status", Status::CannotTell.name());
+    answer.field(
+        "findings",
+        RECOVERY_METRICS.iter().map(|metric| findings::of_metric(metric, &none, loaded)).collect::<Value>(),
+    );
+    let today = call.clock.today();
+    answer.notes(gap_notes(
+        Expected::Nightly("main sleep"),
+        DayRange::single(day),
+        &Default::default(),
+        today,
+        call.cache_seconds(),
+    ));
+    let why = match loaded.records.minutes_asleep(day) {
+        Some(minutes) => format!(", only shorter sleeps of {} in all", duration(minutes)),
+        None if day == today => ", probably because it has not synced yet".to_owned(),
+        None => String::new(),
+    };
+    answer.finish(&format!("Recovery cannot be told: there is no main sleep for the night that ended on {day}{why}."))
+}
+
+fn describe(departure: &Departure, loaded: &Loaded) -> Value {
+    let mut finding = findings::of_metric(departure.metric, &departure.finding, loaded);
+    finding["value"] = rounded(departure.metric, departure.value);
+    finding["usual"] = rounded(departure.metric, departure.usual);
+    finding
+}
+
+fn describe_strain(strain: &Strain) -> Value {
+    let signal = |signal: &Signal| {
+        let mut described = json!({"metric": signal.metric.name, "z": number(signal.z, 1), "nights": signal.nights});
+        if signal.recurring {
+            described["recurring"] = true.into();
+        }
+        described
+    };
+    let mut described =
+        json!({"checked": strain.judged.len(), "out": strain.out.iter().map(signal).collect::<Value>()});
+    if !strain.out.is_empty() {
+        described["earlier_nights"] = strain.earlier_nights.into();
+        described["earlier_nights_alike"] = strain.earlier_alike.into();
+        described["last_alike"] = strain.last_alike.map(|day| day.to_string()).into();
+    }
+    described
+}
+
+fn describe_week(week: HrvWeek) -> Value {
+    let position = match week.band {
+        [low, _] if week.mean < low => "below",
+        [_, high] if week.mean > high => "above",
+        _ => "within",
+    };
+    json!({
+        "mean_ms": number(week.mean, 1), "nights": week.nights, "band_ms": week.band.map(|ms| number(ms, 1)),
+        "position": position, "weeks_as_far_pct": week.share_as_far.map(|share| number(100.0 * share, 0)),
+    })
+}

@@ -1,0 +1,157 @@
+//! What one night's figures come to, in words. They describe, and never diagnose.
+
+use jiff::civil::Date;
+use oura_analysis::metric::{HRV, READINESS_SCORE};
+use oura_analysis::{Cycle, Departure, HrvWeek, Metric, Recovery, Route, Strain, Verdict, contributors};
+
+use crate::tools::insights::answer::Answer;
+use crate::tools::insights::findings;
+use crate::tools::insights::load::Loaded;
+use crate::tools::insights::wording::{change, counted, level, listed, sentence, some_of, tag};
+
+/// One signal this far out weighs as much as two.
+const FAR_OUT_Z: f64 = 4.0;
+/// A readiness this far from usual is worth explaining.
+const NOTABLE_POINTS: f64 = 5.0;
+const RARE_WEEK_SHARE: f64 = 0.1;
+
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Status {
+    NoStrain,
+    OneSignal,
+    Strain,
+    Recurring,
+    CannotTell,
+}
+
+impl Status {
+    pub fn of(recovery: &Recovery) -> Self {
+        let Some(strain) = &recovery.strain else { return Self::CannotTell };
+        let fresh = strain.out.iter().filter(|signal| !signal.recurring);
+        match fresh.map(|signal| if signal.z.abs() >= FAR_OUT_Z { 2 } else { 1 }).sum() {
+            0 if recovery.cycle.as_ref().is_some_and(|cycle| cycle.is_warm_now) => Self::Recurring,
+            0 => Self::NoStrain,
+            1 => Self::OneSignal,
+            _ => Self::Strain,
+        }
+    }
+
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::NoStrain => "no_strain",
+            Self::OneSignal => "one_signal",
+            Self::Strain => "strain",
+            Self::Recurring => "recurring_pattern",
+            Self::CannotTell => "cannot_tell",
+        }
+    }
+}
+
+fn cycle_in_words(cycle: &Cycle) -> String {
+    let Cycle { rise_c, lasting_days, every_days, .. } = cycle;
+    format!("temperature runs about {rise_c:.1} °C higher for {lasting_days:.0} days in every {every_days:.0}")
+}
+
+pub(super) fn explain(answer: &mut Answer, recovery: &Recovery, status: Status) {
+    if status == Status::CannotTell {
+        return;
+    }
+    answer.note(
+        "An estimate is the night less the baseline's median; up and down mean beyond ordinary nights. Contributors are \
+         1-100 ratings, not measurements.",
+    );
+    if recovery.hrv_week.is_some_and(|week| !(week.band[0]..=week.band[1]).contains(&week.mean)) {
+        answer.note(
+            "hrv_week's band is a convention, not a test: weeks_as_far_pct says how often a week strays this far.",
+        );
+    }
+    if let Some(cycle) = &recovery.cycle {
+        let (pattern, spells) = (cycle_in_words(cycle), cycle.spells.len());
+        let part = if cycle.is_warm_now { "in" } else { "not in" };
+        answer.note(format!(
+            "A recurring pattern, as a menstrual cycle gives: {pattern} (seen {spells} times). This night is {part} its \
+             warm part."
+        ));
+    }
+    if matches!(status, Status::OneSignal | Status::Strain) {
+        answer.note(
+            "A signal is out at 2 SD. Alcohol, hard training, travel, the luteal phase and illness all look alike here, so \
+             this is no diagnosis.",
+        );
+    }
+}
+
+pub(super) fn summary(recovery: &Recovery, status: Status, day: Date, tags: &[&str], loaded: &Loaded) -> String {
+    let Some(strain) = &recovery.strain else {
+        let reason = departure(recovery, &HRV).and_then(|hrv| findings::reason(&HRV, &hrv.finding, loaded));
+        return format!(
+            "The night that ended on {day} cannot be set against a baseline: {}.",
+            reason.unwrap_or_default()
+        );
+    };
+    let state = match (status, &recovery.cycle) {
+        (Status::Recurring, Some(cycle)) => format!("fits a recurring pattern: {}", cycle_in_words(cycle)),
+        (Status::OneSignal | Status::Strain, _) => signs(recovery, strain, status, tags),
+        _ => format!("shows no sign of strain in {}", listed(strain.judged.iter().map(|metric| metric.label), "or")),
+    };
+    let is_said = |metric: &Metric| *metric == READINESS_SCORE || strain.out.iter().any(|out| out.metric == metric);
+    let unusual = recovery.departures.iter().filter(|each| each.finding.verdict().is_clear() && !is_said(each.metric));
+    let unusual: Vec<String> = unusual.filter_map(said).collect();
+    let low_week = recovery.hrv_week.filter(is_rarely_low);
+    let is_calm = unusual.is_empty()
+        && low_week.is_none()
+        && strain.judged.len() > 2
+        && departure(recovery, &READINESS_SCORE).is_none_or(|each| each.finding.verdict() != Verdict::Down);
+    let clauses = [
+        readiness(recovery, day, loaded),
+        (!unusual.is_empty()).then(|| format!("also unusual: {}", listed(unusual, "and"))),
+        low_week.map(|week| format!("the week's HRV is unusually low, at {}", level(&HRV, week.mean))),
+        match status {
+            Status::Strain => Some("this speaks for an easier day".to_owned()),
+            Status::NoStrain if is_calm => Some("nothing here is outside the usual range".to_owned()),
+            _ => None,
+        },
+    ];
+    let rest = Some(clauses.into_iter().flatten().collect::<Vec<_>>().join("; ")).filter(|text| !text.is_empty());
+    let first = format!("the night that ended on {day} {state}");
+    [first].into_iter().chain(rest).map(|text| sentence(&text)).collect::<Vec<_>>().join(" ")
+}
+
+fn departure<'a>(recovery: &'a Recovery, metric: &Metric) -> Option<&'a Departure> {
+    recovery.departures.iter().find(|each| each.metric == metric)
+}
+
+fn said(departure: &Departure) -> Option<String> {
+    Some(format!("{} {}", departure.metric.label, change(departure.metric, departure.finding.estimate.ok()?.value)))
+}
+
+fn is_rarely_low(week: &HrvWeek) -> bool {
+    week.mean < week.band[0] && week.share_as_far.is_some_and(|share| share <= RARE_WEEK_SHARE)
+}
+
+fn signs(recovery: &Recovery, strain: &Strain, status: Status, tags: &[&str]) -> String {
+    let fresh = || strain.out.iter().filter(|signal| !signal.recurring);
+    let out = listed(fresh().filter_map(|signal| said(departure(recovery, signal.metric)?)), "and");
+    let spell = fresh().map(|signal| signal.nights).max().filter(|nights| *nights > 1);
+    let spell = spell.map(|nights| format!(", for up to {nights} nights running")).unwrap_or_default();
+    let tags = Some(some_of(tags.iter().map(|name| tag(name)), 3)).filter(|tags| !tags.is_empty());
+    let tags = tags.map(|tags| format!(", after {tags}")).unwrap_or_default();
+    let before = match strain.earlier_nights {
+        0 => String::new(),
+        nights => format!("; {} of {} had as many signs", strain.earlier_alike, counted(nights, "earlier night")),
+    };
+    let state = if status == Status::Strain { "shows strain" } else { "has one sign of strain" };
+    format!("{state} ({out} than usual{spell}){tags}{before}")
+}
+
+/// With the contributor that moved furthest the same way.
+fn readiness(recovery: &Recovery, day: Date, loaded: &Loaded) -> Option<String> {
+    let departure = departure(recovery, &READINESS_SCORE)?;
+    let (score, usual) = departure.value.zip(departure.usual)?;
+    let mut moved = contributors(&loaded.records, Route::DailyReadiness, day).into_iter();
+    let main =
+        moved.find(|each| (each.rating > each.usual) == (score > usual) && (score - usual).abs() >= NOTABLE_POINTS);
+    let way = if score > usual { "up" } else { "down" };
+    let why = main.map(|each| format!(", with its {} rating {way} the most", each.name.replace('_', " ")));
+    Some(format!("readiness is {score} against a usual {usual}{}", why.unwrap_or_default()))
+}

@@ -1,0 +1,99 @@
+//! `analyze_trend`: the steady change in each metric, and the days on which it shifted.
+
+use jiff::civil::Date;
+use oura_analysis::{ChangePoint, Days, Finding, Metric, Trend, Verdict, days_between};
+use serde_json::{Value, json};
+
+use super::answer::Answer;
+use super::findings::{self, rounded};
+use super::load::{Loaded, Plan};
+use super::wording::{amount, interval, level, some_of};
+use super::{arguments, caveats};
+use crate::reply::Reply;
+use crate::tools::{Call, ToolError};
+
+/// A change point's date is this uncertain.
+const NEAR_DAYS: i64 = 10;
+
+pub(super) async fn analyze(call: &Call) -> Result<Reply, ToolError> {
+    let mut answer = Answer::new(call);
+    let metrics = arguments::metrics(&call.args, &[])?;
+    answer.metrics_arg(&metrics);
+    let range = answer.range(365)?;
+    let read = Trend::reads(range);
+    let loaded = Plan::default().metrics(&metrics, read).need(caveats::needs(&metrics), range).load(call).await?;
+    loaded.require_any(&metrics)?;
+
+    caveats::coverage(&mut answer, &loaded, &metrics, range);
+    let equipment = caveats::equipment(&mut answer, &loaded, &metrics, range);
+    caveats::travel(&mut answer, &loaded, &[range]);
+    let mut trends: Vec<Trend> = metrics.iter().map(|metric| Trend::new(&loaded.series(metric, read), range)).collect();
+    findings::judge(&mut answer, trends.iter_mut().map(|trend| &mut trend.finding));
+    let trends: Vec<(&Metric, Trend)> = metrics.into_iter().zip(trends).collect();
+
+    let is_short = |trend: &Trend| trend.line.is_some_and(|[start, end]| days_between(start.0, end.0) < 2 * 365 - 30);
+    if trends.iter().any(|(_, trend)| trend.finding.verdict().is_clear() && is_short(trend)) {
+        answer.note("The data spans under two years, so a trend cannot be told from the season.");
+    }
+    if trends.iter().any(|(_, trend)| !trend.change_points.is_empty()) {
+        answer.note(
+            "A change point is an abrupt, lasting shift, dated to about a week. Its before and after are plain means.",
+        );
+    }
+    let described = trends.iter().map(|(metric, trend)| describe(metric, trend, &loaded, &equipment));
+    answer.field("findings", described.collect::<Value>());
+    Ok(answer.finish(&summary(&trends, range, &loaded, &equipment)))
+}
+
+fn is_at(point: &ChangePoint, equipment: &[Date]) -> bool {
+    equipment.iter().any(|day| days_between(*day, point.date).abs() <= NEAR_DAYS)
+}
+
+fn describe(metric: &Metric, trend: &Trend, loaded: &Loaded, equipment: &[Date]) -> Value {
+    let mut finding = findings::of_metric(metric, &trend.finding, loaded);
+    finding["per"] = "30 days".into();
+    if let Some(line) = trend.line {
+        finding["line"] = line.iter().map(|(day, value)| (day.to_string(), rounded(metric, Some(*value)))).collect();
+    }
+    let point = |point: &ChangePoint| {
+        let [before, after] = [point.before, point.after].map(|mean| rounded(metric, Some(mean)));
+        let mut described = json!({"date": point.date.to_string(), "before": before, "after": after});
+        if is_at(point, equipment) {
+            described["at_ring_or_algorithm_change"] = true.into();
+        }
+        described
+    };
+    finding["change_points"] = trend.change_points.iter().map(point).collect();
+    finding
+}
+
+fn summary(trends: &[(&Metric, Trend)], range: Days, loaded: &Loaded, equipment: &[Date]) -> String {
+    let all: Vec<(&Metric, Finding)> = trends.iter().map(|(metric, trend)| (*metric, trend.finding)).collect();
+    let moved = trends.iter().filter(|(_, trend)| trend.finding.verdict().is_clear()).filter_map(|(metric, trend)| {
+        let (estimate, [start, end]) = (trend.finding.estimate.ok()?, trend.line?);
+        let (from, to) = (level(metric, start.1), level(metric, end.1));
+        let verb = match (metric.is_clock(), estimate.value > 0.0) {
+            (true, _) => "moved",
+            (false, true) => "rose",
+            (false, false) => "fell",
+        };
+        let is_part = days_between(start.0, end.0) < range.count() - 14;
+        let when = if is_part { format!(" between {} and {}", start.0, end.0) } else { String::new() };
+        let (rate, doubt) = (amount(metric, estimate.value), interval(metric, &estimate));
+        Some(format!("{} {verb} from about {from} to {to}{when}, by {rate} in each 30 days {doubt}", metric.label))
+    });
+    let steady = findings::labels(&all, Verdict::WithinNoise)
+        .map(|labels| format!("there is no clear trend in {labels}{}", findings::missable(&all, " in 30 days")));
+    let shifts = trends.iter().flat_map(|(metric, trend)| {
+        trend.change_points.iter().map(|point| {
+            let cause = if is_at(point, equipment) { " (when the ring or its algorithm changed)" } else { "" };
+            let (before, after) = (level(metric, point.before), level(metric, point.after));
+            format!("{} shifted from {before} to {after} around {}{cause}", metric.label, point.date)
+        })
+    });
+    let shifts = Some(some_of(shifts, 3)).filter(|shifts| !shifts.is_empty());
+    let moved: Vec<String> = moved.collect();
+    let more = moved.len().checked_sub(5).filter(|more| *more > 0).map(|more| format!("{more} more moved too"));
+    let told = moved.into_iter().take(5).chain(more).chain(steady).chain(shifts).collect::<Vec<_>>().join("; ");
+    findings::summary(Some(told).filter(|told| !told.is_empty()), &all, loaded)
+}

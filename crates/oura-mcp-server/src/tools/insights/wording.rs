@@ -1,0 +1,112 @@
+//! Numbers and lists as they are said in a sentence.
+
+use oura_analysis::{Days, Estimate, Metric};
+
+use crate::reply::number;
+
+const LONGEST_TAG: usize = 40;
+
+/// "a, b and c"
+pub(super) fn listed(items: impl IntoIterator<Item = impl ToString>, conjunction: &str) -> String {
+    let items: Vec<String> = items.into_iter().map(|item| item.to_string()).collect();
+    match items.split_last() {
+        Some((last, rest)) if !rest.is_empty() => format!("{} {conjunction} {last}", rest.join(", ")),
+        _ => items.concat(),
+    }
+}
+
+/// "a, b and 3 more"
+pub(super) fn some_of(items: impl IntoIterator<Item = impl ToString>, most: usize) -> String {
+    let mut items = items.into_iter();
+    let mut shown: Vec<String> = items.by_ref().take(most).map(|item| item.to_string()).collect();
+    shown.extend(Some(items.count()).filter(|more| *more > 0).map(|more| format!("{more} more")));
+    listed(shown, "and")
+}
+
+pub(super) fn dates(days: impl IntoIterator<Item = jiff::civil::Date>) -> String {
+    some_of(Days::runs(days), 3)
+}
+
+pub(super) fn counted(count: usize, noun: &str) -> String {
+    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
+}
+
+pub(super) fn sentence(text: &str) -> String {
+    let mut characters = text.chars();
+    characters.next().into_iter().flat_map(char::to_uppercase).chain(characters).chain(['.']).collect()
+}
+
+/// The wearer's own text, cut to a length that cannot crowd out the answer.
+pub(super) fn tag_name(name: &str) -> String {
+    let mut characters = name.chars().map(|each| if each.is_control() { ' ' } else { each });
+    let shown: String = characters.by_ref().take(LONGEST_TAG).collect();
+    if characters.next().is_some() { format!("{shown}...") } else { shown }
+}
+
+/// In quotes, so that a tag cannot pass for our words.
+pub(super) fn tag(name: &str) -> String {
+    format!("\"{}\"", tag_name(name).replace('"', "'"))
+}
+
+/// Hours from midnight as HH:MM.
+pub(super) fn clock(hours: f64) -> String {
+    let minutes = ((hours * 60.0).round() as i64).rem_euclid(24 * 60);
+    format!("{:02}:{:02}", minutes / 60, minutes % 60)
+}
+
+pub(super) fn duration(minutes: f64) -> String {
+    match minutes.abs().round() as i64 {
+        short @ ..100 => format!("{short} min"),
+        long => format!("{} h {:02} min", long / 60, long % 60),
+    }
+}
+
+fn with_unit(metric: &Metric, figure: impl std::fmt::Display) -> String {
+    match metric.unit {
+        "%" => format!("{figure}%"),
+        "h" => format!("{figure} min"),
+        unit => format!("{figure} {unit}"),
+    }
+}
+
+/// A value: "48.2 ms", "23:10", "7 h 05 min".
+pub(super) fn level(metric: &Metric, value: f64) -> String {
+    match metric.unit {
+        "h" => clock(value),
+        "min" => duration(value),
+        "steps" | "points" => number(value, metric.places).to_string(),
+        _ => with_unit(metric, number(value, metric.places)),
+    }
+}
+
+/// The size of a difference, without its unit. A small one gets two significant digits.
+fn figure(metric: &Metric, difference: f64) -> serde_json::Value {
+    let (size, places) =
+        if metric.is_clock() { (difference.abs() * 60.0, 0) } else { (difference.abs(), metric.places) };
+    number(size, places.max(1 - size.log10().floor().max(-3.0) as i32))
+}
+
+/// "3.2 ms", "18 min", "1.5 percentage points"
+pub(super) fn amount(metric: &Metric, difference: f64) -> String {
+    match metric.unit {
+        "%" => format!("{} percentage points", figure(metric, difference)),
+        _ => with_unit(metric, figure(metric, difference)),
+    }
+}
+
+/// "3.2 ms lower", "18 min later"
+pub(super) fn change(metric: &Metric, difference: f64) -> String {
+    let words = match metric.unit {
+        "h" => ["earlier", "later"],
+        "min" => ["shorter", "longer"],
+        _ => ["lower", "higher"],
+    };
+    format!("{} {}", amount(metric, difference), words[usize::from(difference > 0.0)])
+}
+
+/// "(95% interval 1.1 to 5.3)", for the size of a difference whose interval lies on one side of 0.
+pub(super) fn interval(metric: &Metric, estimate: &Estimate) -> String {
+    let [low, high] = estimate.interval;
+    let [near, far] = if estimate.value < 0.0 { [high, low] } else { [low, high] }.map(|end| figure(metric, end));
+    format!("(95% interval {near} to {far})")
+}

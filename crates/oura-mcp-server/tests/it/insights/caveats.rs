@@ -1,0 +1,50 @@
+//! A caveat appears when it applies, and only then.
+
+use serde_json::json;
+
+use super::history::{day, hrv_wearer, night, noise, over, time, wearer, with};
+use super::{finding, summary};
+use crate::rig::{assert_says, notes};
+
+#[test]
+fn an_answer_with_nothing_to_warn_of_has_no_warnings() {
+    let rig = hrv_wearer(705, |index| Some(index as f64 / 30.0));
+    rig.sim.serve("ring_configuration", vec![json!({"id": "first", "set_up_at": time(-1, 12.0, "Z")})]);
+    let reply = rig.call("analyze_trend", over(-30, 704, json!({"metrics": "hrv"})));
+    assert_eq!(reply["notes"], json!(["No data for 30 of 735 days (missing, not zero): 2024-12-07 to 2025-01-05."]));
+}
+
+#[test]
+fn a_change_of_ring_is_flagged_where_it_falls_inside_what_is_compared() {
+    let rig = hrv_wearer(300, |index| Some(if index > 150 { 9.0 } else { 0.0 }));
+    let rings = [json!({"id": "old", "set_up_at": null}), json!({"id": "new", "set_up_at": time(150, 12.0, "Z")})];
+    rig.sim.serve("ring_configuration", rings.into());
+    let hrv = || json!({"metrics": "hrv"});
+    let trend = rig.call("analyze_trend", over(0, 299, hrv()));
+    assert_eq!(finding(&trend, "hrv_ms")["change_points"][0]["at_ring_or_algorithm_change"], true);
+    assert_says(summary(&trend), &["when the ring"]);
+    let recovery = rig.call("get_recovery_status", json!({"date": day(155)}));
+    for reply in [trend, rig.call("compare_periods", over(160, 189, hrv())), recovery] {
+        assert_says(&notes(&reply), &["A new ring was set up on 2025-06-05"]);
+    }
+    assert!(!notes(&rig.call("analyze_trend", over(160, 299, hrv()))).contains("ring"));
+}
+
+#[test]
+fn travel_and_a_new_algorithm_are_flagged() {
+    let rig = wearer((0..120).map(|index| {
+        let version = if index < 70 { "v1" } else { "v2" };
+        let night = night(index, json!({"average_hrv": 50.0 + noise(0, index), "sleep_algorithm_version": version}));
+        if (100..105).contains(&index) {
+            with(night, json!({"bedtime_end": time(index, 7.0, "-08:00")}))
+        } else {
+            night
+        }
+    }));
+    let notes_for = |last| notes(&rig.call("analyze_trend", over(0, last, json!({"metrics": "hrv"}))));
+    assert_says(
+        &notes_for(119),
+        &["algorithm changed on 2025-03-17", "5 nights in another time zone (2025-04-16 to 2025-04-20)"],
+    );
+    assert!(!notes_for(69).contains("algorithm") && !notes_for(69).contains("travel"));
+}

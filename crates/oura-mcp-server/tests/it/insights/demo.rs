@@ -1,0 +1,98 @@
+//! The demo's wearer: what is planted is found, what is inert is not, and every answer is small.
+
+use jiff::tz::TimeZone;
+use oura_sim::{Behaviour, Simulator, Wearer};
+use serde_json::{Value, json};
+
+use super::history::with;
+use super::{assert_found, finding, findings};
+use crate::rig::{END_OF_HISTORY, Rig};
+
+/// The demo as it stood on one day, so that no test depends on the day that it runs.
+fn demo() -> Rig {
+    let mut rig = Rig::new();
+    rig.wearer = Wearer::demo(TimeZone::UTC, END_OF_HISTORY.parse().unwrap());
+    rig.sim = Simulator::start(rig.wearer.clone(), Behaviour::default(), 0).unwrap();
+    rig.write_session(&rig.sim.session());
+    rig
+}
+
+fn three_years(arguments: Value) -> Value {
+    with(json!({"start_date": "2023-06-16", "end_date": "2026-06-14"}), arguments)
+}
+
+#[test]
+fn the_planted_effects_and_trend_are_found_and_the_inert_tags_are_not() {
+    let rig = demo();
+    let mut server = rig.server();
+    let mut effect = |factor: &str, metric: &str| {
+        server.call("analyze_effect", three_years(json!({"factor": factor, "metrics": metric})))["findings"][0].take()
+    };
+    assert_found(&effect("alcohol", "pulse"), "up", 4.0);
+    assert_found(&effect("alcohol", "hrv"), "down", -9.0);
+    assert_found(&effect("late meal", "pulse"), "up", 2.0);
+    assert_found(&effect("late_workout", "pulse"), "up", 2.0);
+    assert_found(&effect("caffeine", "latency"), "up", 12.0);
+    assert_found(&effect("caffeine", "bedtime"), "up", 0.3);
+    for inert in ["sauna", "magnesium"] {
+        let reply = server.call("analyze_effect", three_years(json!({"factor": inert})));
+        assert!(findings(&reply).iter().all(|each| each["verdict"] == "within_noise"), "{reply}");
+    }
+
+    let drivers = server.call("find_drivers", three_years(json!({"metric": "pulse"})));
+    let clear: Vec<&Value> = findings(&drivers)
+        .iter()
+        .filter(|each| each["verdict"] != "within_noise")
+        .map(|each| &each["factor"])
+        .collect();
+    assert!(
+        ["alcohol", "latemeal", "late_workout", "sick"].iter().all(|name| clear.contains(&&json!(name))),
+        "{drivers}"
+    );
+    assert!(["sauna", "Magnesium"].iter().all(|name| !clear.contains(&&json!(name))), "{drivers}");
+
+    let trend = server.call("analyze_trend", three_years(json!({"metrics": "hrv,pulse"})));
+    assert_found(finding(&trend, "hrv_ms"), "up", 3.5 * 30.0 / 365.25);
+    assert_found(finding(&trend, "sleep_hr_bpm"), "down", -0.8 * 30.0 / 365.25);
+    assert!(findings(&trend).iter().all(|each| each["change_points"] == json!([])), "{trend}");
+}
+
+#[test]
+fn each_illness_shows_as_strain() {
+    let rig = demo();
+    let mut server = rig.server();
+    let rests = rig.all_rows("get_rest_mode_periods", three_years(json!({})));
+    assert_eq!(rests.len(), 3);
+    for rest in rests {
+        let reply = server.call("get_recovery_status", json!({"date": rest["start_day"]}));
+        assert!(reply["status"] == "strain" && reply["strain"]["out"].as_array().unwrap().len() >= 3, "{reply}");
+    }
+}
+
+#[test]
+fn each_everyday_question_takes_one_call_and_under_1500_tokens() {
+    let rig = Rig::signed_out().with("OURA_MCP_SOURCE", "demo");
+    let (mut server, tokenizer) = (rig.server(), tiktoken_rs::o200k_base().unwrap());
+    let nights = server.call("get_metrics", json!({"metrics": "hrv"}));
+    let night = &nights["rows"].as_array().unwrap().iter().rfind(|row| row[1].is_number()).unwrap()[0];
+    let ill = &server.call("get_rest_mode_periods", json!({"start_date": "-2y"}))["data"][0]["start_day"];
+    let sleep = "sleep_score,total_sleep,deep,rem,efficiency,bedtime,wake_time";
+    let questions = [
+        ("get_metrics", json!({"metrics": sleep})),
+        ("analyze_effect", json!({"factor": "alcohol", "start_date": "-1y"})),
+        ("get_heart_rate", json!({"night": night, "aggregate": "hour"})),
+        ("analyze_trend", json!({"metrics": "hrv", "start_date": "-3y"})),
+        ("get_metrics", json!({"metrics": "hrv", "start_date": "-3y", "by": "month"})),
+        ("get_recovery_status", json!({"date": night})),
+        ("get_recovery_status", json!({"date": ill})),
+        ("find_drivers", json!({"metric": "sleep_score"})),
+        ("find_drivers", json!({"metric": "pulse", "start_date": "-3y"})),
+        ("analyze_sleep_pattern", json!({})),
+        ("compare_periods", json!({})),
+    ];
+    for (tool, arguments) in questions {
+        let tokens = tokenizer.encode_ordinary(&server.call(tool, arguments.clone()).to_string()).len();
+        eprintln!("{tokens:5} {tool} {arguments}");
+        assert!(tokens <= 1500, "{tool} takes {tokens} tokens");
+    }
+}

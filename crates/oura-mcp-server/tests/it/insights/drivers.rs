@@ -1,0 +1,41 @@
+//! `find_drivers`: the real among many, and an account of all that was tried.
+
+use serde_json::json;
+
+use super::history::{chance, hrv_wearer, over, tag};
+use super::{assert_found, findings, summary};
+use crate::rig::{assert_says, notes};
+
+#[test]
+fn one_real_tag_stands_out_from_forty_inert_ones() {
+    let did = |topic: u64, index: i64| chance(topic, index) < 0.15;
+    let rig = hrv_wearer(300, |index| Some(-5.0 * f64::from(did(1, index - 1))));
+    let name = |topic: u64| if topic == 1 { "tag_generic_wine".to_owned() } else { format!("Habit {topic}") };
+    let tags = (1..=41).flat_map(|topic| {
+        (0..299).filter(move |index| did(topic, *index)).map(move |index| tag(index, 18.0, &name(topic)))
+    });
+    rig.sim.serve("enhanced_tag", tags.chain([tag(9, 12.0, "Once")]).collect());
+
+    let reply = rig.call("find_drivers", over(0, 299, json!({"metric": "hrv"})));
+    let [first, others @ ..] = findings(&reply) else { panic!("{reply}") };
+    assert_eq!(
+        [&first["factor"], &first["metric"], &reply["tested"]],
+        [&json!("alcohol"), &json!("hrv_ms"), &json!(41)]
+    );
+    assert_found(first, "down", -5.0);
+    assert!(others.len() == 7 && others.iter().all(|other| other["verdict"] == "within_noise"), "{reply}");
+    // Alone, the best of the inert ones would have passed.
+    assert!(others[0]["interval"][0].as_f64().unwrap() * others[0]["interval"][1].as_f64().unwrap() > 0.0);
+    assert_says(summary(&reply), &["Of 41 factors tested, 1 stood out", "after \"alcohol\""]);
+    assert_says(
+        &notes(&reply),
+        &["stands for \"wine\"", "Also tested", "25 more", "Verdicts allow for the 41", "Too few nights"],
+    );
+}
+
+#[test]
+fn a_scores_own_ingredients_are_left_out_and_named() {
+    let reply = crate::rig::Rig::new().call("find_drivers", over(0, 200, json!({"metric": "sleep_score"})));
+    assert!(findings(&reply).iter().all(|each| each["factor"] != "bedtime_h" && each["factor"] != "total_sleep_min"));
+    assert_says(&notes(&reply), &["by construction", "bedtime_h and total_sleep_min"]);
+}

@@ -1,0 +1,55 @@
+//! `analyze_trend`: slopes, steps, and telling the two apart.
+
+use serde_json::{Value, json};
+
+use super::history::{day, hrv_wearer, over};
+use super::{assert_found, assert_near, finding, summary};
+use crate::rig::{assert_says, notes};
+
+fn trend(days: i64, shift: impl Fn(i64) -> Option<f64>) -> Value {
+    hrv_wearer(days, shift).call("analyze_trend", over(0, days - 1, json!({"metrics": "hrv"})))
+}
+
+/// The days of the change points.
+fn shifts(reply: &Value) -> Vec<i32> {
+    let points = finding(reply, "hrv_ms")["change_points"].as_array().unwrap().iter();
+    points
+        .map(|point| (point["date"].as_str().unwrap().parse::<jiff::civil::Date>().unwrap() - day(0)).get_days())
+        .collect()
+}
+
+#[test]
+fn a_steady_climb_is_a_slope_per_30_days_and_no_step() {
+    let reply = trend(360, |index| (!(100..160).contains(&index)).then_some(index as f64 / 30.0));
+    assert_found(finding(&reply, "hrv_ms"), "up", 1.0);
+    assert_near(&finding(&reply, "hrv_ms")["line"]["2025-12-31"], 72.0, 0.7);
+    assert_eq!(shifts(&reply), [0; 0]);
+    assert_says(summary(&reply), &["HRV rose from about", "in each 30 days"]);
+    assert_says(&notes(&reply), &["season", "No data for 60 of 360 days"]);
+}
+
+#[test]
+fn a_flat_history_has_no_trend_and_a_fever_is_no_shift() {
+    let reply = trend(360, |index| Some(if (200..205).contains(&index) { -25.0 } else { 0.0 }));
+    assert_found(finding(&reply, "hrv_ms"), "within_noise", 0.0);
+    assert_eq!(shifts(&reply), [0; 0]);
+    assert_says(summary(&reply), &["no clear trend", "could be missed"]);
+    assert!(!notes(&reply).contains("season"));
+}
+
+#[test]
+fn steps_are_dated_and_sized() {
+    let reply = trend(360, |index| Some(if index >= 150 { -14.0 } else { 0.0 }));
+    assert_eq!(shifts(&reply), [150]);
+    assert_near(&finding(&reply, "hrv_ms")["change_points"][0]["before"], 60.0, 0.6);
+    assert_near(&finding(&reply, "hrv_ms")["change_points"][0]["after"], 46.0, 0.6);
+    assert_says(summary(&reply), &["shifted from", "2025-06-05"]);
+    assert_eq!(shifts(&trend(360, |index| Some(if (120..170).contains(&index) { 10.0 } else { 0.0 }))), [120, 170]);
+    assert_eq!(shifts(&trend(500, |index| Some(10.0 * (index / 125) as f64))), [125, 250, 375]);
+}
+
+#[test]
+fn a_trend_in_part_of_the_range_says_which_part() {
+    let reply = trend(360, |index| (index >= 240).then_some(index as f64 / 5.0));
+    assert_says(summary(&reply), &["between 2025-09-03 and 2025-12-31"]);
+}
