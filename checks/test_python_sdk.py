@@ -9,10 +9,17 @@ import pytest
 from jsonschema import Draft202012Validator
 from mcp import Client, StdioServerParameters
 from mcp.client.streamable_http import streamable_http_client
+from mcp.types import PromptReference
 
 from rig import SERVER, serving
 
 each_transport = pytest.mark.parametrize("transport", ["stdio", "http"])
+REQUIRED = {
+    "get_metrics": {"metrics": ["hrv", "steps"]},
+    "analyze_trend": {"metrics": ["hrv"]},
+    "analyze_effect": {"factor": "alcohol"},
+    "find_drivers": {"metric": "hrv", "start_date": "-90d"},
+}
 
 
 @asynccontextmanager
@@ -34,11 +41,12 @@ async def connect(rig, transport, mode, *args):
 async def call_everything(client):
     sleeps = await client.call_tool("get_sleep_periods", {"start_date": "-20d"})
     by_id = {"data_type": "sleep", "document_id": sleeps.structured_content["data"][0]["id"]}
+    required = REQUIRED | {"get_document": by_id}
     tools = (await client.list_tools()).tools
-    assert len(tools) == 22
+    assert len(tools) == 29
     for tool in tools:
         Draft202012Validator.check_schema(tool.input_schema)
-        result = await client.call_tool(tool.name, by_id if tool.name == "get_document" else {})
+        result = await client.call_tool(tool.name, required.get(tool.name, {}))
         assert not result.is_error, result
         if tool.name != "setup_authentication":
             assert json.loads(result.content[0].text) == result.structured_content
@@ -46,7 +54,9 @@ async def call_everything(client):
     refused = await client.call_tool("get_daily_sleep", {"start": "today"})
     assert refused.is_error and "`start`" in refused.content[0].text
     for name, arguments in [("weekly_health_review", {"days": "14"}), ("sleep_deep_dive", {"date": "today"})]:
-        assert "get_daily_summary" in (await client.get_prompt(name, arguments)).messages[0].content.text
+        assert "get_recovery_status" in (await client.get_prompt(name, arguments)).messages[0].content.text
+    completed = await client.complete(PromptReference(name="sleep_deep_dive"), {"name": "date", "value": "yes"})
+    assert completed.completion.values == ["yesterday"]
 
 
 @each_transport

@@ -19,10 +19,17 @@ const info = { name: "checks", version: "0" };
 async function callEverything(client) {
   const sleeps = await client.callTool({ name: "get_sleep_periods", arguments: { start_date: "-20d" } });
   const byId = { data_type: "sleep", document_id: sleeps.structuredContent.data[0].id };
+  const required = {
+    get_document: byId,
+    get_metrics: { metrics: ["hrv", "steps"] },
+    analyze_trend: { metrics: ["hrv"] },
+    analyze_effect: { factor: "alcohol" },
+    find_drivers: { metric: "hrv", start_date: "-90d" },
+  };
   const { tools } = await client.listTools();
-  assert.equal(tools.length, 22);
+  assert.equal(tools.length, 29);
   for (const { name } of tools) {
-    const result = await client.callTool({ name, arguments: name === "get_document" ? byId : undefined });
+    const result = await client.callTool({ name, arguments: required[name] });
     assert.ok(!result.isError, `${name}: ${result.content[0].text}`);
     if (name !== "setup_authentication") {
       assert.deepEqual(JSON.parse(result.content[0].text), result.structuredContent);
@@ -35,7 +42,7 @@ async function callEverything(client) {
   assert.equal(prompts.length, 2);
   for (const { name } of prompts) {
     const { messages } = await client.getPrompt({ name, arguments: name === "sleep_deep_dive" ? { date: "today" } : {} });
-    assert.match(messages[0].content.text, /get_daily_summary/);
+    assert.match(messages[0].content.text, /get_recovery_status/);
   }
 }
 

@@ -1,0 +1,196 @@
+"""The analyses against statsmodels, SciPy and ruptures.
+
+The reference works from Oura's documents with full covariance matrices, where the product runs a Kalman filter.
+"""
+
+from datetime import date, timedelta
+from itertools import product
+
+import numpy as np
+import pytest
+import ruptures
+import statsmodels.api as sm
+from scipy import optimize, special, stats
+from statsmodels.stats.multitest import multipletests
+
+FIRST = date(2024, 1, 1)
+GRID = list(product([0.5, 0.8, 0.9, 0.95, 0.98, 0.99, 0.997], [0.02, 0.1, 0.2, 0.35, 0.5, 0.7, 0.9]))
+FIELDS = {"hrv_ms": "average_hrv", "sleep_hr_bpm": "average_heart_rate", "breaths_per_min": "average_breath"}
+seeds = pytest.mark.parametrize("seed", [1, 2, 3])
+
+
+def day(index):
+    return (FIRST + timedelta(days=int(index))).isoformat()
+
+
+def stamp(index, hours):
+    return (np.datetime64(day(index)) + np.timedelta64(round(hours * 3600), "s")).astype(str) + "+00:00"
+
+
+def history(random, length):
+    """Recorded days, and three wandering, skewed metrics on them. They are large so that rounding hides nothing."""
+    days = np.flatnonzero(random.random(length) > 0.08)
+    days = days[(days < 100) | (days > 109)]
+    wander = sm.tsa.ArmaProcess([1, -0.95]).generate_sample((length, 3), distrvs=random.standard_normal, burnin=100)
+    values = 120 + 2 * wander[days] + 4 * random.gamma(4, size=(len(days), 3)) + 6 * (days % 7 >= 5)[:, None]
+    return days, values
+
+
+def serve(rig, days, values, extra=None, **routes):
+    def night(place, index):
+        times = {"bedtime_start": stamp(index, -1), "bedtime_end": stamp(index, 7)}
+        fields = dict(zip(FIELDS.values(), values[place], strict=True)) | (extra(place) if extra else {})
+        return {"id": day(index), "day": day(index), "type": "long_sleep"} | times | fields
+
+    rig.store_session()
+    rig.change(documents={"sleep": [night(*each) for each in enumerate(days)], **routes})
+
+
+def weekdays(days):
+    return np.eye(7)[days % 7]
+
+
+def fits(days, y, design):
+    """Each point of the grid with its weight, and the widening. The last column of `design` is the regressor."""
+    gaps = np.abs(days[:, None] - days)
+    covariances = [share * persistence**gaps + (1 - share) * np.eye(len(days)) for persistence, share in GRID]
+    results = [sm.GLS(y, design, sigma=covariance).fit() for covariance in covariances]
+    restricted = [
+        np.linalg.slogdet(covariance)[1]
+        - np.linalg.slogdet(fit.normalized_cov_params)[1]
+        + fit.df_resid * np.log(fit.ssr)
+        for covariance, fit in zip(covariances, results, strict=True)
+    ]
+    weights = special.softmax(-0.5 * np.array(restricted))
+    best = results[weights.argmax()]
+    white = sm.OLS(best.model.wendog, best.model.wexog).fit()
+    return weights, covariances, results, max(1, (white.HC2_se[-1] / white.bse[-1]) ** 2)
+
+
+def mixture(weights, centres, variances, freedom):
+    """The estimate, its interval and its p-value."""
+    parts = stats.t(freedom, centres, np.sqrt(variances))
+    bounds = [optimize.brentq(lambda x, q=q: weights @ parts.cdf(x) - q, -1e4, 1e4) for q in (0.025, 0.975)]
+    return (
+        weights @ np.broadcast_to(centres, weights.shape),
+        bounds,
+        2 * min(weights @ parts.cdf(0), weights @ parts.sf(0)),
+    )
+
+
+def effect(days, y, factor):
+    weights, _, results, widening = fits(days, y, np.column_stack([weekdays(days), factor]))
+    centres, errors = np.array([(fit.params[-1], fit.bse[-1]) for fit in results]).T
+    return mixture(weights, centres, widening * errors**2, results[0].df_resid)
+
+
+def weighted_sum(days, y, design, contrast, with_bias):
+    weights, covariances, results, widening = fits(days, y, design)
+    variances = np.array(
+        [fit.scale * contrast @ each @ contrast for fit, each in zip(results, covariances, strict=True)]
+    )
+    bias = with_bias * contrast @ design[:, :7] @ (weights @ np.array([fit.params[:7] for fit in results]))
+    return mixture(weights, contrast @ y, widening * variances + bias**2, results[0].df_resid)
+
+
+def assert_agree(findings, references):
+    """To the digits that the reply gives, which are at least two of the interval's half-width."""
+    rejected = multipletests([p_value for *_, p_value in references], method="fdr_bh")[0]
+    for finding, (estimate, interval, _), is_clear in zip(findings, references, rejected, strict=True):
+        rounding = min(0.05, 0.05 * 10 ** np.floor(np.log10((interval[1] - interval[0]) / 2)))
+        assert [finding["estimate"], *finding["interval"]] == pytest.approx([estimate, *interval], abs=rounding * 1.02)
+        assert finding["verdict"] == (("up" if estimate > 0 else "down") if is_clear else "within_noise")
+
+
+def ask(rig, tool, first, last, **arguments):
+    return rig.call(tool, start_date=day(first), end_date=day(last), **arguments)
+
+
+@seeds
+def test_the_effect_of_a_tag(rig, seed):
+    random = np.random.default_rng(seed)
+    days, values = history(random, 240)
+    tagged = random.random(240) < np.where(np.arange(240) % 7 >= 5, 0.45, 0.08)
+    tagged[[0, -1]] = True
+    values += np.outer(tagged[days], [-8, 3.5, 0])
+    tag = {"tag_type_code": "tag_sleep_alcohol", "end_day": None}
+    eves = np.flatnonzero(tagged) - 1
+    tags = [tag | {"id": day(eve), "start_day": day(eve), "start_time": stamp(eve, 21)} for eve in eves]
+    serve(rig, days, values, enhanced_tag=tags)
+
+    findings = ask(rig, "analyze_effect", 0, 239, factor="alcohol", metrics=",".join(FIELDS))["findings"]
+    assert_agree(findings, [effect(days, y, tagged[days]) for y in values.T])
+    assert findings[0]["mean_with"] == pytest.approx(values[tagged[days], 0].mean(), abs=0.0051)
+
+
+@seeds
+def test_the_effect_of_a_metric(rig, seed):
+    random = np.random.default_rng(seed)
+    days, values = history(random, 200)
+    steps = random.normal(9000, 2000, 200)
+    values[:, 0] += steps[days] / 1000
+    activity = [{"id": day(index - 1), "day": day(index - 1), "steps": count} for index, count in enumerate(steps)]
+    serve(rig, days, values, daily_activity=[each | {"timestamp": each["day"] + "T04:00:00Z"} for each in activity])
+    findings = ask(rig, "analyze_effect", 0, 199, factor="steps", metrics=",".join(FIELDS))["findings"]
+    assert_agree(findings, [effect(days, y, steps[days] / 1000) for y in values.T])
+
+
+@seeds
+def test_a_comparison(rig, seed):
+    days, values = history(np.random.default_rng(seed), 200)
+    inside, baseline = days >= 190, (days >= 180) & (days < 190)
+    values += np.outer(inside, [25, -14, 0])
+    serve(rig, days, values)
+    design = np.column_stack([weekdays(days), inside | baseline, inside])
+    contrast = inside / inside.sum() - baseline / baseline.sum()
+    findings = ask(rig, "compare_periods", 190, 199, metrics=",".join(FIELDS))["findings"]
+    assert_agree(findings, [weighted_sum(days, y, design, contrast, True) for y in values.T])
+
+
+@pytest.mark.parametrize(("first", "last"), [(180, 269), (0, 364)])
+def test_a_trend(rig, first, last):
+    days, values = history(np.random.default_rng(last), last + 1)
+    inside, months = days >= first, np.maximum(days - first, 0) / 30
+    values += np.outer(months, [12, -2, 0])
+    serve(rig, days, values)
+    design = np.column_stack([weekdays(days), *([inside] if first else []), months])
+    contrast = np.zeros(len(days))
+    contrast[inside] = np.linalg.pinv(np.column_stack([weekdays(days), months])[inside])[-1]
+    findings = ask(rig, "analyze_trend", first, last, metrics=",".join(FIELDS))["findings"]
+    assert_agree(findings, [weighted_sum(days, y, design, contrast, False) for y in values.T])
+
+
+@seeds
+def test_change_points_are_among_those_of_ruptures_and_include_the_planted_ones(rig, seed):
+    days, values = history(np.random.default_rng(seed), 400)
+    values[:, 0] += 35 * (days >= 140) - 45 * (days >= 290)
+    serve(rig, days, values)
+    y = sm.OLS(values[:, 0], weekdays(days)).fit().resid
+    weekly = np.convolve(y, np.repeat([1, -1], 7), mode="valid")
+    penalty = 2 * (1.4826 * np.median(np.abs(weekly))) ** 2 / 14 * np.log(len(y))
+    proposed = ruptures.Pelt(model="l2", min_size=14, jump=1).fit(y).predict(pen=penalty)[:-1]
+    planted = [min(proposed, key=lambda place, at=at: abs(days[place] - at)) for at in (140, 290)]
+
+    points = ask(rig, "analyze_trend", 0, 399, metrics="hrv")["findings"][0]["change_points"]
+    assert [point["date"] for point in points] == [day(days[place]) for place in planted]
+    means = [stretch.mean() for stretch in np.split(values[:, 0], planted)]
+    assert [points[0]["before"], points[0]["after"], points[1]["after"]] == pytest.approx(means, abs=0.0051)
+
+
+def test_robust_z_and_circular_times(rig):
+    random = np.random.default_rng(4)
+    days, values = history(random, 90)
+    values[-1, 1] += 60
+    bedtimes = random.normal(-0.2, 1.5, len(days))
+    serve(rig, days, values, extra=lambda place: {"bedtime_start": stamp(days[place], bedtimes[place])})
+
+    usual = values[(days < days[-1] - 3) & (days >= days[-1] - 63), 1]
+    z = (values[-1, 1] - np.median(usual)) / stats.median_abs_deviation(usual, scale="normal")
+    out = rig.call("get_recovery_status", date=day(days[-1]))["strain"]["out"]
+    assert out[0]["metric"] == "sleep_hr_bpm" and out[0]["z"] == pytest.approx(z, abs=0.051)
+
+    pattern, midsleep, free = ask(rig, "analyze_sleep_pattern", 0, 89), (bedtimes + 7) / 2, days % 7 >= 5
+    minutes = round(60 * stats.circmean(bedtimes, high=24))
+    assert pattern["usual"]["bedtime"] == f"{minutes // 60:02}:{minutes % 60:02}"
+    gap = 60 * (stats.circmean(midsleep[free], high=24) - stats.circmean(midsleep[~free], high=24))
+    assert pattern["social_jetlag_min"] == round(abs(gap))
