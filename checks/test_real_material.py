@@ -77,3 +77,21 @@ def test_a_recording_comes_through_unchanged(rig, path):
         arguments["next_token"] = reply["next_token"]
     # As text, so that the order of fields and the difference between 38 and 38.0 count too.
     assert sorted(map(json.dumps, received)) == sorted(map(json.dumps, documents))
+
+
+@pytest.mark.parametrize("folder", sorted({path.parent for path in RECORDINGS}), ids=lambda folder: folder.name)
+def test_metrics_are_read_from_recordings(rig, folder):
+    documents = {path.stem: json.loads(path.read_text())["data"] for path in folder.glob("*.json")}
+    rig.store_session()
+    rig.change(documents={route: [] for route in ROUTES} | documents)
+    year = {"start_date": "2024-01-01", "end_date": "2024-12-31"}
+    table = rig.call("get_metrics", metrics="hrv,steps", **year)
+    nights = [each for each in documents.get("sleep", []) if each["type"] == "long_sleep"]
+    expected = [
+        {each["day"]: each["average_hrv"] for each in sorted(nights, key=lambda each: each["total_sleep_duration"])},
+        {each["day"]: each["steps"] for each in documents.get("daily_activity", [])},
+    ]
+    assert any(expected)
+    assert [{row[0]: row[place] for row in table["rows"] if row[place] is not None} for place in (1, 2)] == expected
+    assert rig.call("analyze_sleep_pattern", **year)["nights_present"] == len(expected[0])
+    assert rig.call("find_drivers", metric="spo2", **year)["tested"] == 0

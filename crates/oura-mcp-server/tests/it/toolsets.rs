@@ -62,3 +62,14 @@ fn setup_passes_the_choice_on_and_keeps_it_until_another_is_made() {
     assert_eq!(args_after(&["--demo"]), json!(["--demo", "--toolsets", "insights"]));
     assert_eq!(args_after(&["--toolsets", "data,insights"]), json!(["--toolsets", "data,insights"]));
 }
+
+#[test]
+fn the_list_of_tools_is_small() {
+    let tokenizer = tiktoken_rs::o200k_base().unwrap();
+    for (sets, most) in [("insights", 2500), ("", 6000)] {
+        let tools = json!(Rig::signed_out().with("OURA_MCP_TOOLSETS", sets).server().tools());
+        let tokens = tokenizer.encode_ordinary(&tools.to_string()).len();
+        eprintln!("{tokens:5} tools/list {sets}");
+        assert!(tokens <= most);
+    }
+}
