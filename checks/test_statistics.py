@@ -14,7 +14,8 @@ from scipy import optimize, special, stats
 from statsmodels.stats.multitest import multipletests
 
 FIRST = date(2024, 1, 1)
-GRID = list(product([0.5, 0.8, 0.9, 0.95, 0.98, 0.99, 0.997], [0.02, 0.1, 0.2, 0.35, 0.5, 0.7, 0.9]))
+DAILY, BY_BLOCKS = [0.5, 0.8, 0.9, 0.95, 0.98, 0.99, 0.997], [0.3, 0.6, 0.8]
+SHARES = [0.02, 0.1, 0.2, 0.35, 0.5, 0.7, 0.9, 0.97, 0.997]
 FIELDS = {"hrv_ms": "average_hrv", "sleep_hr_bpm": "average_heart_rate", "breaths_per_min": "average_breath"}
 seeds = pytest.mark.parametrize("seed", [1, 2, 3])
 
@@ -50,10 +51,10 @@ def weekdays(days):
     return np.eye(7)[days % 7]
 
 
-def fits(days, y, design):
+def fits(days, y, design, persistences=DAILY):
     """Each point of the grid with its weight, and the widening. The last column of `design` is the regressor."""
-    gaps = np.abs(days[:, None] - days)
-    covariances = [share * persistence**gaps + (1 - share) * np.eye(len(days)) for persistence, share in GRID]
+    gaps, grid = np.abs(days[:, None] - days), product(persistences, SHARES)
+    covariances = [share * persistence**gaps + (1 - share) * np.eye(len(days)) for persistence, share in grid]
     results = [sm.GLS(y, design, sigma=covariance).fit() for covariance in covariances]
     restricted = [
         np.linalg.slogdet(covariance)[1]
@@ -84,13 +85,25 @@ def effect(days, y, factor):
     return mixture(weights, centres, widening * errors**2, results[0].df_resid)
 
 
-def weighted_sum(days, y, design, contrast, with_bias):
-    weights, covariances, results, widening = fits(days, y, design)
-    variances = np.array(
-        [fit.scale * contrast @ each @ contrast for fit, each in zip(results, covariances, strict=True)]
-    )
-    bias = with_bias * contrast @ design[:, :7] @ (weights @ np.array([fit.params[:7] for fit in results]))
-    return mixture(weights, contrast @ y, widening * variances + bias**2, results[0].df_resid)
+def weighted_sum(days, y, design, contrast, long):
+    """For a `long` range, the wider of what the days and the means of 24 blocks show."""
+
+    def judged(fitted, contrast):
+        weights, covariances, results, widening = fitted
+        variances = [fit.scale * contrast @ each @ contrast for fit, each in zip(results, covariances, strict=True)]
+        return mixture(weights, estimate, widening * np.array(variances) + bias**2, results[0].df_resid)
+
+    daily, estimate = fits(days, y, design), contrast @ y
+    bias = contrast @ design[:, :7] @ (daily[0] @ np.array([fit.params[:7] for fit in daily[2]]))
+    answers = [judged(daily, contrast)]
+    if long:
+        block = (days - days[0]) // ((days[-1] - days[0]) // 24 + 1)
+        member = np.unique(block)[:, None] == block
+        mean = member / member.sum(axis=1, keepdims=True)
+        levelled = mean @ sm.OLS(y, design[:, :7]).fit().resid
+        coarse = fits(np.unique(block), levelled, sm.add_constant(mean @ design[:, 7:]), BY_BLOCKS)
+        answers.append(judged(coarse, member @ contrast))
+    return max(answers, key=lambda answer: answer[1][1])
 
 
 def assert_agree(findings, references):
@@ -144,7 +157,7 @@ def test_a_comparison(rig, seed):
     design = np.column_stack([weekdays(days), inside | baseline, inside])
     contrast = inside / inside.sum() - baseline / baseline.sum()
     findings = ask(rig, "compare_periods", 190, 199, metrics=",".join(FIELDS))["findings"]
-    assert_agree(findings, [weighted_sum(days, y, design, contrast, True) for y in values.T])
+    assert_agree(findings, [weighted_sum(days, y, design, contrast, long=False) for y in values.T])
 
 
 @pytest.mark.parametrize(("first", "last"), [(180, 269), (0, 364)])
@@ -157,7 +170,7 @@ def test_a_trend(rig, first, last):
     contrast = np.zeros(len(days))
     contrast[inside] = np.linalg.pinv(np.column_stack([weekdays(days), months])[inside])[-1]
     findings = ask(rig, "analyze_trend", first, last, metrics=",".join(FIELDS))["findings"]
-    assert_agree(findings, [weighted_sum(days, y, design, contrast, False) for y in values.T])
+    assert_agree(findings, [weighted_sum(days, y, design, contrast, long=True) for y in values.T])
 
 
 @seeds

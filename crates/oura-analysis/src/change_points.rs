@@ -8,7 +8,7 @@ use std::collections::BTreeSet;
 use jiff::civil::Date;
 
 use crate::finding::LEVEL;
-use crate::stats::{Fit, column, less_weekday_means, mean, median, pelt, robust_sd};
+use crate::stats::{Fit, column, is_smooth, less_weekday_means, mean, median, pelt, robust_sd};
 use crate::{Point, days_between};
 
 const SHORTEST_STRETCH: usize = 14;
@@ -16,6 +16,8 @@ const SHORTEST_STRETCH: usize = 14;
 const LONGEST_STRETCH: usize = 550;
 /// How many values on either side a proposal is judged by. Bounding this keeps the work linear in the range.
 const REACH: usize = 150;
+/// In standard deviations of the values around it.
+const LEAST_SMOOTH_STEP: f64 = 3.0;
 /// Neighbouring places give much the same test, so this many count as one try. Calibration set both figures.
 const PLACES_IN_A_TRY: f64 = 3.0;
 /// A stretch can end in many places too, and a chance excursion looks much like one.
@@ -85,13 +87,17 @@ fn chance(points: &[Point], edges: &[usize], known: &BTreeSet<usize>, with_slope
     let between = |start: usize, end: usize| window.clone().map(|index| (start..end).contains(&index).into()).collect();
     let starts = [0].into_iter().chain(known.range(window.start + 1..window.end).copied());
     let mut controls: Vec<Vec<f64>> = starts.map(|start| between(start, usize::MAX)).collect();
-    let regressor = between(edges[0], edges.get(1).copied().unwrap_or(usize::MAX));
+    let regressor: Vec<f64> = between(edges[0], edges.get(1).copied().unwrap_or(usize::MAX));
     let near = &points[window.clone()];
     controls.extend(with_slope.then(|| column(near, |day| days_between(near[0].0, day) as f64)));
-    let Some(effect) = Fit::new(near, controls, regressor).and_then(|fit| fit.effect()) else { return 1.0 };
+    let Some(effect) = Fit::new(near, controls, regressor.clone()).and_then(|fit| fit.effect()) else { return 1.0 };
     // The onset of a fever is as abrupt as any step. A step is still there, at half its size or more, weeks later.
     let lasts = |(edge, sign): (&usize, f64)| sign * lasting_change(points, *edge) / effect.centre() >= 0.5;
-    match edges.iter().zip([1.0, -1.0]).all(lasts) {
+    // In a smoothed metric the least jump is abrupt, and yet is nothing beside its drift.
+    let rest: Vec<f64> = near.iter().zip(regressor).map(|((_, value), step)| value - step * effect.centre()).collect();
+    let scatter = median(&rest).and_then(|centre| robust_sd(&rest, centre)).unwrap_or_default();
+    let is_large = !is_smooth(near) || effect.centre().abs() >= LEAST_SMOOTH_STEP * scatter;
+    match is_large && edges.iter().zip([1.0, -1.0]).all(lasts) {
         true => effect.p_value() * if edges.len() > 1 { TRIES_FOR_A_STRETCH } else { 1.0 },
         false => 1.0,
     }

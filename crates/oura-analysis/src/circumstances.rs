@@ -10,15 +10,21 @@ use crate::{Days, Moment, Records, days_between};
 /// After this long in one place, the wearer lives there.
 const SETTLED_DAYS: i64 = 42;
 
+/// The days whose nights tell a trip within `days` from home.
+pub fn around_trips(days: Days) -> Days {
+    days.widened(2 * SETTLED_DAYS, SETTLED_DAYS)
+}
+
 /// The nights of `days` that were spent in another time zone than home.
 ///
-/// Home is `zone`, unless few nights agree with it: a server's zone is often just UTC. Then home is the commonest offset,
-/// give or take the hour of daylight saving.
+/// Home is `zone`, unless no night agrees with it or it is just UTC, as a server's often is. Then home is the commonest
+/// offset, give or take the hour of daylight saving.
 pub fn nights_away(records: &Records, days: Days, zone: &TimeZone) -> BTreeSet<Date> {
     let nights = records.nights(Days::ALL).filter_map(|(day, night)| Some((day, night.bedtime_end?)));
     let nights: Vec<(Date, Moment)> = nights.collect();
     let agrees = |waking: &Moment| zone.to_offset(waking.instant) == waking.offset;
-    let zone_is_home = nights.iter().filter(|(_, waking)| agrees(waking)).count() * 4 >= nights.len();
+    let zone_is_home =
+        !zone.iana_name().is_some_and(|name| name.ends_with("UTC")) && nights.iter().any(|(_, waking)| agrees(waking));
     let mut offsets: Vec<i32> = nights.iter().map(|(_, waking)| waking.offset.seconds()).collect();
     offsets.sort_unstable();
     let commonest = offsets.chunk_by(|a, b| a == b).max_by_key(|same| same.len()).map_or(0, |same| same[0]);

@@ -1,6 +1,6 @@
 //! One period against another.
 
-use crate::stats::{Fit, column, mean, weekday_columns};
+use crate::stats::{Contrast, column, mean};
 use crate::{Days, Estimate, Finding, Point, Series, Shortfall, Wanted};
 
 /// A few weeks say little about how far a wearer drifts by chance, so the noise is also learnt from earlier days.
@@ -49,15 +49,9 @@ fn difference(series: &Series, range: Days, baseline: Days) -> Result<Estimate, 
     let weights = column(&points, |day| {
         f64::from(range.contains(day)) / inside.len() as f64 - f64::from(baseline.contains(day)) / outside.len() as f64
     });
-    let sum = |values: &[f64]| weights.iter().zip(values).map(|(weight, value)| weight * value).sum::<f64>();
-    let mut controls = weekday_columns(&points);
-    let weekday_shares: Vec<f64> = controls.iter().map(|weekday| sum(weekday)).collect();
-    if points.len() > inside.len() + outside.len() {
-        controls.push(column(&points, |day| f64::from(range.contains(day) || baseline.contains(day))));
-    }
-    let fit = Fit::new(&points, controls, column(&points, |day| range.contains(day).into())).ok_or(Shortfall::UNFIT)?;
-    // The estimate stays the plain difference, which anyone can check. More weekends in one period widen its interval.
-    let bias = weekday_shares.iter().enumerate().map(|(index, share)| share * fit.coefficient(index)).sum();
-    let estimate = sum(&points.iter().map(|(_, value)| *value).collect::<Vec<_>>());
-    fit.weighted_sum(estimate, &weights, bias).map(Estimate::from).ok_or(Shortfall::UNFIT)
+    let has_others = points.len() > inside.len() + outside.len();
+    let step = has_others.then(|| column(&points, |day| f64::from(range.contains(day) || baseline.contains(day))));
+    let regressor = column(&points, |day| range.contains(day).into());
+    let contrast = Contrast { points: &points, weights: &weights, tested: range.hull(baseline), step, regressor };
+    contrast.uncertainty().map(Estimate::from).ok_or(Shortfall::UNFIT)
 }

@@ -50,6 +50,7 @@ impl Effect {
         };
         let (with, without) = (side(true), side(false));
         let estimate = || {
+            Shortfall::unless_enough(outcome.values(range).len(), LEAST_PAIRS, Wanted::Any)?;
             if let Exposure::Event(_) = exposure {
                 Shortfall::unless_enough(with.len(), LEAST_NIGHTS, Wanted::WithFactor)?;
                 Shortfall::unless_enough(without.len(), LEAST_NIGHTS, Wanted::WithoutFactor)?;

@@ -20,7 +20,7 @@ mod stats;
 mod trend;
 
 pub use change_points::{ChangePoint, change_points};
-pub use circumstances::{algorithm_change, nights_away, ring_changes};
+pub use circumstances::{algorithm_change, around_trips, nights_away, ring_changes};
 pub use comparison::Comparison;
 pub use days::{Days, Point, Series, days_between, shift};
 pub use drivers::{Driver, habits, screen};
@@ -33,7 +33,8 @@ pub use metric::{METRICS, Metric, Partial, Reading, Timing};
 pub use pattern::{Debt, LEAST_PAIRED_DAYS, Regularity, Schedule, SleepPattern, Times};
 pub use records::{Moment, Need, Records, Route};
 pub use recovery::{
-    Contributor, Cycle, Departure, HrvWeek, RECOVERY_METRICS, Recovery, Signal, Strain, baseline_days, contributors,
+    Contributor, Cycle, Departure, HrvWeek, Lasting, RECOVERY_METRICS, Recovery, Signal, Strain, baseline_days,
+    contributors,
 };
 pub use sleep::{SleepDay, SleepPeriod, measured_pulse};
 pub use spo2::{Spo2, Spo2Day};

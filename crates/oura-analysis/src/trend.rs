@@ -1,8 +1,10 @@
 //! A metric's steady change over a range.
 
 use crate::comparison::EARLIER_DAYS;
-use crate::stats::{Fit, column, less_weekday_means, mean, weekday_columns};
-use crate::{ChangePoint, Days, Estimate, Finding, Point, Series, Shortfall, Wanted, change_points, days_between};
+use crate::stats::{Contrast, column, less_weekday_means, mean};
+use crate::{
+    ChangePoint, Days, Estimate, Finding, Point, Series, Shortfall, Spread, Wanted, change_points, days_between,
+};
 
 const LEAST_VALUES: usize = 14;
 /// A range this long shows its own noise well enough.
@@ -15,6 +17,8 @@ pub struct Trend {
     pub finding: Finding,
     /// The fitted line on the first and the last day that has a value.
     pub line: Option<[Point; 2]>,
+    /// Whether the line ends beyond every value, as it can where the change was not steady. Its ends then mean nothing.
+    pub overshoots: bool,
     pub change_points: Vec<ChangePoint>,
 }
 
@@ -28,7 +32,9 @@ impl Trend {
         let points: Vec<Point> = series.points(range).collect();
         let finding = Finding { n: points.len(), estimate: slope(series, range) };
         let line = finding.estimate.ok().and_then(|slope| line(&points, slope.value));
-        Self { finding, line, change_points: change_points(&points) }
+        let seen = Spread::of(&series.values(range)).map(|spread| spread.min - 1e-6..=spread.max + 1e-6);
+        let overshoots = line.zip(seen).is_some_and(|(line, seen)| line.iter().any(|(_, end)| !seen.contains(end)));
+        Self { finding, line, overshoots, change_points: change_points(&points) }
     }
 }
 
@@ -51,12 +57,8 @@ fn slope(series: &Series, range: Days) -> Result<Estimate, Shortfall> {
     let times = less_weekday_means(&points[earlier..].iter().map(|(day, _)| (*day, time(*day))).collect::<Vec<_>>());
     let squares: f64 = times.iter().map(|time| time * time).sum();
     let weights: Vec<f64> = std::iter::repeat_n(0.0, earlier).chain(times.iter().map(|time| time / squares)).collect();
-    let estimate = weights.iter().zip(&points).map(|(weight, (_, value))| weight * value).sum();
-
-    let mut controls = weekday_columns(&points);
-    if earlier > 0 {
-        controls.push(column(&points, |day| range.contains(day).into()));
-    }
-    let fit = Fit::new(&points, controls, column(&points, time));
-    fit.and_then(|fit| fit.weighted_sum(estimate, &weights, 0.0)).map(Estimate::from).ok_or(Shortfall::UNFIT)
+    let step = (earlier > 0).then(|| column(&points, |day| range.contains(day).into()));
+    let tested = series.extent(range).unwrap_or(range);
+    let contrast = Contrast { points: &points, weights: &weights, tested, step, regressor: column(&points, time) };
+    contrast.uncertainty().map(Estimate::from).ok_or(Shortfall::UNFIT)
 }

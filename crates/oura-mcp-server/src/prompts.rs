@@ -95,7 +95,7 @@ fn sleep_deep_dive(args: &Args, clock: &Clock, toolsets: &[Toolset]) -> Result<S
     );
     let course = "Call get_sleep_periods for that date with include_time_series";
     let calls = match (toolsets.contains(&Toolset::Insights), toolsets.contains(&Toolset::Data)) {
-        (true, true) => format!("{insights} {course} for the course of the night. {VERDICTS}"),
+        (true, true) => format!("{insights} {course}, and get_daily_sleep from {first} to {day}. {VERDICTS}"),
         (true, false) => format!("{insights} {VERDICTS}"),
         (false, _) => format!(
             "{course}, get_daily_sleep and get_daily_summary from {first} to {day}, and get_enhanced_tags from {eve} to \

@@ -3,12 +3,12 @@
 use jiff::civil::{Date, date};
 use oura_analysis::metric::{BEDTIME, HRV};
 use oura_analysis::{
-    Comparison, Days, Effect, Exposure, Factor, Finding, Records, Route, Series, Spread, Tagging, Trend, change_points,
-    days_between, habits, screen, shift,
+    Comparison, Days, Effect, Exposure, Factor, Finding, Records, Recovery, Route, Series, Spread, Tagging, Trend,
+    change_points, days_between, habits, screen, shift,
 };
 use serde_json::{Value, json};
 
-use crate::wearer::{self, Dice};
+use crate::wearer::{self, Dice, long_memory, metric, smoothed};
 
 const END: Date = date(2026, 6, 14);
 
@@ -32,37 +32,53 @@ const fn case(name: &'static str, planted: f64, draw: fn(&mut Dice, f64) -> Opti
 
 pub const WEEKEND_TAG: &str = "Tag mostly at weekends, 240 days";
 
-pub static CASES: [Case; 25] = [
+pub static CASES: &[Case] = &[
     case(WEEKEND_TAG, 0.0, |dice, size| tag(dice, wearer::weekend_habit, 240, size)),
     case("Tag mostly at weekends, 60 days", 0.0, |dice, size| tag(dice, wearer::weekend_habit, 60, size)),
     case("Tag in runs of a week, 240 days", 0.0, |dice, size| tag(dice, wearer::habit_in_runs, 240, size)),
     case("Tag on one night in 20, 240 days", 0.0, |dice, size| tag(dice, wearer::rare_habit, 240, size)),
     case("Metric against metric, 240 days", 0.0, |dice, _| metric_against_metric(dice)),
-    case("7 days against the 7 before", 0.0, |dice, size| comparison(dice, 7, size)),
-    case("14 days against the 14 before", 0.0, |dice, size| comparison(dice, 14, size)),
-    case("90 days against the 90 before", 0.0, |dice, size| comparison(dice, 90, size)),
-    case("Trend, 30 days", 0.0, |dice, size| trend(dice, 30, 180, size)),
-    case("Trend, 90 days", 0.0, |dice, size| trend(dice, 90, 180, size)),
-    case("Trend, 90 days with none before", 0.0, |dice, size| trend(dice, 90, 0, size)),
-    case("Trend, 1 year", 0.0, |dice, size| trend(dice, 365, 0, size)),
-    case("Trend, 3 years", 0.0, |dice, size| trend(dice, 1096, 0, size)),
-    case("Change points, 90 days", 0.0, |dice, size| step(dice, 90, 0.0, size)),
-    case("Change points, 1 year", 0.0, |dice, size| step(dice, 365, 0.0, size)),
-    case("Change points, 3 years", 0.0, |dice, size| step(dice, 1096, 0.0, size)),
-    case("Change points, 1 year of steady climb by 2 SD", 0.0, |dice, size| step(dice, 365, 2.0, size)),
     case("Driver screen of 6 tags and 8 habits, 240 days", 0.0, drivers),
+    case("7 days against the 7 before", 0.0, |dice, size| comparison(dice, metric, 7, size)),
+    case("14 days against the 14 before", 0.0, |dice, size| comparison(dice, metric, 14, size)),
+    case("90 days against the 90 before", 0.0, |dice, size| comparison(dice, metric, 90, size)),
+    case("30 days against the 30 before, long memory", 0.0, |dice, size| comparison(dice, long_memory, 30, size)),
+    case("A year against the one before, long memory", 0.0, |dice, size| comparison(dice, long_memory, 365, size)),
+    case("14 days against the 14 before, smoothed", 0.0, |dice, size| comparison(dice, smoothed, 14, size)),
+    case("Trend, 30 days", 0.0, |dice, size| trend(dice, metric, 30, 180, size)),
+    case("Trend, 90 days", 0.0, |dice, size| trend(dice, metric, 90, 180, size)),
+    case("Trend, 90 days with none before", 0.0, |dice, size| trend(dice, metric, 90, 0, size)),
+    case("Trend, 1 year", 0.0, |dice, size| trend(dice, metric, 365, 0, size)),
+    case("Trend, 3 years", 0.0, |dice, size| trend(dice, metric, 1096, 0, size)),
+    case("Trend, 90 days, long memory", 0.0, |dice, size| trend(dice, long_memory, 90, 180, size)),
+    case("Trend, 1 year, long memory", 0.0, |dice, size| trend(dice, long_memory, 365, 0, size)),
+    case("Trend, 3 years, long memory", 0.0, |dice, size| trend(dice, long_memory, 1096, 0, size)),
+    case("Trend, 30 days, smoothed", 0.0, |dice, size| trend(dice, smoothed, 30, 180, size)),
+    case("Trend, 90 days, smoothed", 0.0, |dice, size| trend(dice, smoothed, 90, 180, size)),
+    case("Trend, 1 year, smoothed", 0.0, |dice, size| trend(dice, smoothed, 365, 0, size)),
+    case("Change points, 90 days", 0.0, |dice, size| step(dice, metric, 90, 0.0, size)),
+    case("Change points, 1 year", 0.0, |dice, size| step(dice, metric, 365, 0.0, size)),
+    case("Change points, 3 years", 0.0, |dice, size| step(dice, metric, 1096, 0.0, size)),
+    case("Change points, 1 year of steady climb by 2 SD", 0.0, |dice, size| step(dice, metric, 365, 2.0, size)),
+    case("Change points, 3 years, long memory", 0.0, |dice, size| step(dice, long_memory, 1096, 0.0, size)),
+    case("Change points, 1 year, smoothed", 0.0, |dice, size| step(dice, smoothed, 365, 0.0, size)),
+    case("Monthly warm spell", 0.0, cycle),
     case(WEEKEND_TAG, 0.6, |dice, size| tag(dice, wearer::weekend_habit, 240, size)),
     case("Tag in runs of a week, 240 days", 0.6, |dice, size| tag(dice, wearer::habit_in_runs, 240, size)),
     case("Driver screen of 6 tags and 8 habits, 240 days", 0.6, drivers),
-    case("14 days against the 14 before", 1.5, |dice, size| comparison(dice, 14, size)),
-    case("Trend, 3 years", 1.5, |dice, size| trend(dice, 1096, 0, size)),
-    case("Change point dated within a week, 1 year", 1.5, |dice, size| step(dice, 365, 0.0, size)),
-    case("Change point dated within a week, 1 year", 2.5, |dice, size| step(dice, 365, 0.0, size)),
+    case("14 days against the 14 before", 1.5, |dice, size| comparison(dice, metric, 14, size)),
+    case("Trend, 1 year", 2.0, |dice, size| trend(dice, metric, 365, 0, size)),
+    case("Trend, 3 years", 1.5, |dice, size| trend(dice, metric, 1096, 0, size)),
+    case("Change point dated within a week, 1 year", 1.5, |dice, size| step(dice, metric, 365, 0.0, size)),
+    case("Change point dated within a week, 1 year", 2.5, |dice, size| step(dice, metric, 365, 0.0, size)),
+    case("Monthly warm spell", 2.0, cycle),
 ];
 
+type Kind = fn(&mut Dice, Days) -> Series;
+
 /// A new wearer's metric with `size` standard deviations times `shape` added, and that amount in its own unit.
-fn planted(dice: &mut Dice, days: Days, size: f64, shape: impl Fn(Date) -> f64) -> Option<(Series, f64)> {
-    let plain = wearer::metric(dice, days);
+fn planted(dice: &mut Dice, kind: Kind, days: Days, size: f64, shape: impl Fn(Date) -> f64) -> Option<(Series, f64)> {
+    let plain = kind(dice, days);
     let amount = size * Spread::of(&plain.values(days))?.sd?;
     Some((plain.points(days).map(|(day, value)| (day, value + amount * shape(day))).collect(), amount))
 }
@@ -73,37 +89,54 @@ fn outcome(finding: Finding, truth: f64) -> Option<Outcome> {
     Some(Outcome { found, covered: Some((estimate.interval[0]..=estimate.interval[1]).contains(&truth)) })
 }
 
-fn tag(dice: &mut Dice, habit: fn(&mut Dice, Days) -> Series, length: i64, size: f64) -> Option<Outcome> {
+fn tag(dice: &mut Dice, habit: Kind, length: i64, size: f64) -> Option<Outcome> {
     let days = Days::ending(END, length);
     let habit = habit(dice, days);
-    let (metric, truth) = planted(dice, days, size, |day| habit.get(day).unwrap_or(0.0))?;
-    outcome(Effect::new(&metric, &Exposure::Event(habit), days).finding, truth)
+    let (series, truth) = planted(dice, metric, days, size, |day| habit.get(day).unwrap_or(0.0))?;
+    outcome(Effect::new(&series, &Exposure::Event(habit), days).finding, truth)
 }
 
 fn metric_against_metric(dice: &mut Dice) -> Option<Outcome> {
     let days = Days::ending(END, 240);
-    outcome(Effect::new(&wearer::metric(dice, days), &Exposure::Amount(wearer::metric(dice, days)), days).finding, 0.0)
+    outcome(Effect::new(&metric(dice, days), &Exposure::Amount(metric(dice, days)), days).finding, 0.0)
 }
 
-fn comparison(dice: &mut Dice, length: i64, size: f64) -> Option<Outcome> {
+fn comparison(dice: &mut Dice, kind: Kind, length: i64, size: f64) -> Option<Outcome> {
     let (range, baseline) = (Days::ending(END, length), Days::ending(shift(END, -length), length));
-    let (metric, truth) = planted(dice, Comparison::reads(range, baseline), size, |day| range.contains(day).into())?;
+    let (metric, truth) =
+        planted(dice, kind, Comparison::reads(range, baseline), size, |day| range.contains(day).into())?;
     outcome(Comparison::new(&metric, range, baseline).finding, truth)
 }
 
 /// `size` is the climb over the whole range.
-fn trend(dice: &mut Dice, length: i64, earlier: i64, size: f64) -> Option<Outcome> {
+fn trend(dice: &mut Dice, kind: Kind, length: i64, earlier: i64, size: f64) -> Option<Outcome> {
     let range = Days::ending(END, length);
     let share = |day| days_between(range.first, day).max(0) as f64 / length as f64;
-    let (metric, climb) = planted(dice, range.widened(earlier, 0), size, share)?;
+    let (metric, climb) = planted(dice, kind, range.widened(earlier, 0), size, share)?;
     outcome(Trend::new(&metric, range).finding, climb * 30.0 / length as f64)
 }
 
-fn step(dice: &mut Dice, length: i64, climb: f64, size: f64) -> Option<Outcome> {
+/// Temperature with an SD of 0.15 °C, raised for 12 days in cycles of 25 to 31.
+fn cycle(dice: &mut Dice, size: f64) -> Option<Outcome> {
+    let days = Days::ending(END, 180);
+    let (mut warm, mut start) = (Vec::new(), shift(days.first, -(dice.between(0.0, 28.0) as i64)));
+    while start <= END {
+        warm.push(Days::ending(shift(start, 11), 12));
+        start = shift(start, dice.between(25.0, 32.0) as i64);
+    }
+    let (series, _) = planted(dice, metric, days, size, |day| warm.iter().any(|spell| spell.contains(day)).into())?;
+    let mut records = Records::new(END.at(12, 0, 0, 0));
+    for (day, value) in series.points(days) {
+        records.add(Route::DailyReadiness, day, &json!({"temperature_deviation": 0.15 * value}).to_string()).ok()?;
+    }
+    Some(Outcome { found: Recovery::new(&records, END).cycle.is_some(), covered: None })
+}
+
+fn step(dice: &mut Dice, kind: Kind, length: i64, climb: f64, size: f64) -> Option<Outcome> {
     let days = Days::ending(END, length);
     let at = shift(days.first, (dice.between(0.2, 0.8) * length as f64) as i64);
     let shape = |day| size * f64::from(day >= at) + climb * days_between(days.first, day) as f64 / length as f64;
-    let points: Vec<_> = planted(dice, days, 1.0, shape)?.0.points(days).collect();
+    let points: Vec<_> = planted(dice, kind, days, 1.0, shape)?.0.points(days).collect();
     let found = change_points(&points).iter().any(|point| size == 0.0 || days_between(at, point.date).abs() <= 7);
     Some(Outcome { found, covered: None })
 }
@@ -124,8 +157,8 @@ fn drivers(dice: &mut Dice, size: f64) -> Option<Outcome> {
             }?;
         }
     }
-    let (hrv, _) = planted(dice, days, size, |day| habits_of_wearer[0].get(day).unwrap_or(0.0))?;
-    let others: Vec<Series> = (0..6).map(|_| wearer::metric(dice, days)).collect();
+    let (hrv, _) = planted(dice, metric, days, size, |day| habits_of_wearer[0].get(day).unwrap_or(0.0))?;
+    let others: Vec<Series> = (0..6).map(|_| metric(dice, days)).collect();
     for day in days.iter() {
         let of = |index: usize, usual: f64, spread: f64| others[index].get(day).map(|value| usual + spread * value);
         let bedtime = of(0, -3600.0, 1800.0).map(|seconds| {

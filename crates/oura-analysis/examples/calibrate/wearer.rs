@@ -6,11 +6,14 @@ use rand::{RngExt, SeedableRng};
 use rand_distr::{Distribution, StandardNormal};
 use rand_pcg::Pcg64;
 
+/// Change this after tuning anything on these cases, so that the table is not of the draws that it was tuned on.
+const SEED: u64 = 1;
+
 pub struct Dice(Pcg64);
 
 impl Dice {
     pub fn new(case: usize, draw: usize) -> Self {
-        Self(Pcg64::seed_from_u64((case as u64) << 32 | draw as u64))
+        Self(Pcg64::seed_from_u64(SEED << 48 | (case as u64) << 32 | draw as u64))
     }
 
     pub fn normal(&mut self) -> f64 {
@@ -71,6 +74,26 @@ pub fn metric(dice: &mut Dice, days: Days) -> Series {
         (!off[index] && !dice.chance(0.06)).then_some((day, value))
     };
     days.iter().enumerate().filter_map(night).collect()
+}
+
+/// Drift on every time scale from a day to a decade, so that the autocorrelation falls only as the lag to the power -0.4.
+pub fn long_memory(dice: &mut Dice, days: Days) -> Series {
+    let scales = [0.3, 1.0, 4.0, 16.0, 64.0, 256.0, 1024.0, 4096.0_f64];
+    let total: f64 = scales.iter().map(|scale| scale.powf(-0.4)).sum();
+    let levels = scales.map(|scale| ((scale.powf(-0.4) / total).sqrt(), dice.wander((-1.0 / scale).exp(), days)));
+    let value = |index: usize| levels.iter().map(|(size, level)| size * level[index]).sum::<f64>();
+    days.iter().enumerate().filter(|_| !dice.chance(0.08)).map(|(index, day)| (day, value(index))).collect()
+}
+
+/// An estimate that is averaged over the last two to six weeks, as vascular age may be.
+pub fn smoothed(dice: &mut Dice, days: Days) -> Series {
+    let (memory, mut level) = (dice.between(7.0, 21.0), 0.0);
+    let smooth = |(day, value): (Date, f64)| {
+        level += (value - level) / memory;
+        (day, level)
+    };
+    let raw = metric(dice, days.widened(100, 0));
+    raw.points(Days::ALL).map(smooth).filter(|(day, _)| days.contains(*day)).collect()
 }
 
 /// On 45% of weekend nights and 8% of others: about 40 recorded nights in 240 days.

@@ -90,6 +90,13 @@ impl Tagging {
         self.uses.iter().map(|uses| (uses.name.as_str(), uses.nights.len()))
     }
 
+    /// The names, with those of a family first: they are the ones known to move a night.
+    pub fn telling_first(&self) -> impl Iterator<Item = &str> {
+        let (known, others): (Vec<&str>, Vec<&str>) =
+            self.names().map(|(name, _)| name).partition(|name| !words::families(name).is_empty());
+        known.into_iter().chain(others)
+    }
+
     /// The tags that `asked` means: a word, a family such as alcohol, or one of Oura's codes.
     pub fn find(&self, asked: &str) -> Option<TagGroup> {
         let is_meant = |uses: &&Uses| uses.codes.contains(asked) || words::matches(&uses.name, asked);

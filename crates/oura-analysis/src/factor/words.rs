@@ -32,16 +32,43 @@ const FAMILIES: [Family; 5] = [
     Family { name: "latemeal", synonyms: &["lateeating"], members: &["latedinner", "latesnack", "lateeating"] },
 ];
 
-/// Words that undo the next two, as in "no alcohol", "non-alcoholic beer" or "ginger beer".
-const UNDO_NEXT: [&str; 10] =
-    ["no", "non", "not", "without", "zero", "skipped", "decaf", "nonalcoholic", "ginger", "root"];
+/// Words that undo the next two in their clause: "no alcohol", "non-alcoholic beer", "didn't drink wine".
+const UNDO_NEXT: &[&str] = &[
+    "no",
+    "na",
+    "non",
+    "not",
+    "without",
+    "zero",
+    "skipped",
+    "didnt",
+    "avoided",
+    "decaf",
+    "decaffeinated",
+    "nonalcoholic",
+];
+/// What undoes the word before it, even across a comma: "alcohol: none", "coffee (decaf)".
+const UNDO_LAST: &[&str] = &["none", "negative", "decaf", "decaffeinated", "nonalcoholic", "zero"];
+/// Pairs that are not what one of their words says.
+#[rustfmt::skip]
+const OTHER_THINGS: &[&str] = &[
+    "gingerbeer", "rootbeer", "ginrummy", "hayfever", "flushot", "flujab", "fluvaccine", "covidshot", "covidjab",
+    "covidvaccine", "covidtest", "flightof", "flightsof",
+];
+/// Stands among the words for the end of a clause.
+const BREAK: &str = ",";
 
 /// In lower case, split at anything but letters and digits. A name without either, such as an emoji, is one word.
 fn words(text: &str) -> Vec<String> {
     let text = text.trim().to_lowercase();
-    let parts = text.split(|each: char| !each.is_alphanumeric()).filter(|word| !word.is_empty());
-    let words: Vec<String> = parts.map(str::to_owned).collect();
-    if words.is_empty() { vec![text] } else { words }
+    let plain = format!(" {text}").replace(['\'', '’'], "").replace(" 0.0", " zero ").replace(" 0%", " zero ");
+    let clause = |clause: &str| {
+        let parts = clause.split(|each: char| !each.is_alphanumeric()).filter(|word| !word.is_empty());
+        parts.map(str::to_owned).collect::<Vec<_>>()
+    };
+    let clauses: Vec<Vec<String>> =
+        plain.split([',', ';', '(', '\n']).map(clause).filter(|words| !words.is_empty()).collect();
+    if clauses.is_empty() { vec![text] } else { clauses.join(&BREAK.to_owned()) }
 }
 
 /// The same for `Late meal`, `late_meal` and `latemeal`.
@@ -61,16 +88,29 @@ fn mentions(words: &[String], wanted: &str) -> bool {
         for end in start..words.len() {
             spelt.push_str(&words[end]);
             if same_but_for_plural(&spelt, wanted) {
-                let is_free = |index: usize| words.get(index).is_some_and(|word| word == "free");
-                let undone =
-                    words[start.saturating_sub(2)..start].iter().any(|word| UNDO_NEXT.contains(&word.as_str()));
-                return !(undone || is_free(end + 1) || (start > 1 && is_free(start - 1)));
+                return !is_undone(&words[..start], &spelt, &words[end + 1..]);
             } else if spelt.len() > wanted.len() {
                 break;
             }
         }
         false
     })
+}
+
+fn is_undone(before: &[String], word: &str, after: &[String]) -> bool {
+    let (last, next) = (before.last().map_or("", String::as_str), after.first().map_or("", String::as_str));
+    // In "no coffee or wine", the "or" passes it on.
+    let reach = if matches!(last, "or" | "nor") { 4 } else { 2 };
+    let mut leading = before.iter().rev().take(reach).take_while(|word| *word != BREAK);
+    let trailing: Vec<&str> = after.iter().map(String::as_str).skip_while(|word| *word == BREAK).take(2).collect();
+    leading.any(|word| UNDO_NEXT.contains(&word.as_str()))
+        || next == "free"
+        || (last == "free" && before.len() > 1)
+        || UNDO_LAST.contains(&trailing.concat().as_str())
+        || trailing == ["alcohol", "free"]
+        || [(last, word), (word, next)]
+            .iter()
+            .any(|(a, b)| !a.is_empty() && !b.is_empty() && OTHER_THINGS.contains(&format!("{a}{b}").as_str()))
 }
 
 impl Family {
@@ -112,6 +152,16 @@ mod tests {
             &["alcohol", "beer", "Red wine", "2 beers, no dinner"],
             &["noalcohol", "no_alcohol", "alcohol-free beer", "Non-alcoholic beer", "ginger ale", "root beer", "swine"],
         );
+        check(
+            "alcohol",
+            &["No dinner, wine", "ginger tea, wine", "vodka shot", "free beer", "5.0% beer", "wine, zero sleep"],
+            &["0% beer", "beer, non-alcoholic", "beer (alcohol free)", "alcohol: none", "didn't drink alcohol"],
+        );
+        check("caffeine", &["espresso shot"], &["Coffee (decaf)", "decaffeinated coffee"]);
+        check("sick", &["flu", "high fever"], &["hay fever", "flu shot"]);
+        check("alcohol", &["coffee or wine"], &["NA beer", "beer 0.0", "no coffee or wine", "gin rummy"]);
+        check("travel", &["long flight"], &["flight of stairs"]);
+        check("hay fever", &["Hay fever"], &["fever"]);
         check("drinks", &["wine", "Drinks"], &["energy drink"]);
         check("beer", &["beer"], &["wine", "alcohol"]);
         check("caffeine", &["caffeine", "coffee", "late_caffeine"], &["nocaffeine", "No caffeine", "decaf coffee"]);

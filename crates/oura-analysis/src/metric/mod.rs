@@ -7,6 +7,7 @@ use jiff::civil::Date;
 pub use table::*;
 
 use crate::records::{Daily, Sleep};
+use crate::stats::{circular_mean, later_by, median};
 use crate::{Days, Need, Records, Route, Series, Spo2Day};
 
 /// A day on which the ring was off for longer has no true count of steps or calories.
@@ -124,15 +125,26 @@ impl Metric {
             Origin::Workouts if records.workouts.contains_key(&day) => (workout_minutes(records, day)?, None),
             Origin::Workouts => (records.daily(Route::DailyActivity, day, |_| Some(0.0)).filter(|_| !unworn())?, None),
         };
-        let unfinished = self.timing == Timing::Day && self.is_daily() && day >= records.unfinished;
+        let grows = (self.timing == Timing::Day && self.is_daily()) || *self == SLEEP_24H;
+        let unfinished = grows && day >= records.unfinished;
         Some(Reading { value, partial: if unfinished { Some(Partial::Unfinished) } else { partial } })
     }
 
     /// The values that statistics may use.
     pub fn series(&self, records: &Records, days: Days) -> Series {
         let whole = |day| Some((day, self.reading(records, day).filter(|reading| reading.partial.is_none())?.value));
-        days.iter().filter_map(whole).collect()
+        let series: Series = days.iter().filter_map(whole).collect();
+        if self.is_clock() { unwrapped(&series) } else { series }
     }
+}
+
+/// Oura dates a sleep that ends after 18:00 to the next day, which puts a day sleeper's times 24 hours apart. This brings
+/// each within 12 hours of the usual one.
+fn unwrapped(times: &Series) -> Series {
+    let hours = times.values(Days::ALL);
+    let middle = median(&hours).unwrap_or_default();
+    let usual = middle + later_by(circular_mean(&hours), middle);
+    times.points(Days::ALL).map(|(day, hour)| (day, hour - 24.0 * ((hour - usual) / 24.0).round())).collect()
 }
 
 /// A workout that the ring detected and an app also reported is counted once.

@@ -2,6 +2,7 @@
 
 mod regularity;
 mod timing;
+mod wear;
 
 use std::collections::BTreeSet;
 
@@ -9,8 +10,8 @@ use jiff::civil::{Date, Weekday};
 
 pub use regularity::{LEAST_PAIRED_DAYS, Regularity};
 pub use timing::{Schedule, Times};
+use wear::saw_whole;
 
-use crate::metric::SLEEP_24H;
 use crate::{Days, Need, Records, Route};
 
 const DEBT_DAYS: i64 = 14;
@@ -22,6 +23,8 @@ pub struct Debt {
     pub minutes: Option<f64>,
     pub days: Days,
     pub recorded: usize,
+    /// Days left out because they have only short sleeps, and the ring may have missed the night.
+    pub doubtful: usize,
 }
 
 #[derive(Clone, Debug)]
@@ -41,12 +44,15 @@ impl SleepPattern {
     /// A night is free if the day that it ends on is among `free`. Nights `away` are left out of the schedule.
     pub fn new(records: &Records, range: Days, free: &[Weekday], need_hours: f64, away: &BTreeSet<Date>) -> Self {
         let days = Days::ending(range.last, DEBT_DAYS).overlap(range);
-        let slept = SLEEP_24H.series(records, days).values(days);
+        // Last night counts, although a nap may still follow it.
+        let slept = days.iter().filter(|day| saw_whole(records, *day)).filter_map(|day| records.minutes_asleep(day));
+        let slept: Vec<f64> = slept.collect();
+        let doubtful = days.iter().filter(|day| records.minutes_asleep(*day).is_some()).count() - slept.len();
         let minutes = slept.iter().map(|minutes| need_hours * 60.0 - minutes).reduce(|a, b| a + b);
         Self {
             regularity: Regularity::new(records, range),
             schedule: Schedule::new(records, range, free, away),
-            debt: Debt { minutes, days, recorded: slept.len() },
+            debt: Debt { minutes, days, recorded: slept.len(), doubtful },
         }
     }
 }

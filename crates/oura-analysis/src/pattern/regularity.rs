@@ -1,9 +1,8 @@
 //! The Sleep Regularity Index (Phillips and others, 2017): how often the wearer is in the same state 24 hours apart.
 
-use jiff::Timestamp;
-
+use super::wear::{classes, saw_whole};
 use crate::records::Sleep;
-use crate::{Days, Moment, Records, Route, shift};
+use crate::{Days, Records, shift};
 
 pub const LEAST_PAIRED_DAYS: f64 = 5.0;
 const EPOCH_SECONDS: i64 = 30;
@@ -42,11 +41,7 @@ impl Timeline {
     fn add_sleep(&mut self, sleep: &Sleep) {
         let (Some(start), Some(end)) = (sleep.bedtime_start, sleep.bedtime_end) else { return };
         let (start, end) = (start.instant.as_second(), end.instant.as_second());
-        let strings = [(&sleep.sleep_phase_30_sec, 30), (&sleep.sleep_phase_5_min, 300)];
-        let finest = strings
-            .into_iter()
-            .find_map(|(phases, step)| Some((phases.as_deref().filter(|text| !text.is_empty())?, step)));
-        let (phases, step) = finest.unwrap_or(("", 300));
+        let (phases, step) = phases(sleep).unwrap_or(("", 300));
         let mut from = start;
         for phase in phases.bytes() {
             let state = match phase {
@@ -64,6 +59,12 @@ impl Timeline {
     }
 }
 
+/// The finest string of stages, and the seconds that each stands for.
+fn phases(sleep: &Sleep) -> Option<(&str, i64)> {
+    let strings = [(&sleep.sleep_phase_30_sec, 30), (&sleep.sleep_phase_5_min, 300)];
+    strings.into_iter().find_map(|(phases, step)| Some((phases.as_deref().filter(|text| !text.is_empty())?, step)))
+}
+
 impl Regularity {
     pub(super) fn new(records: &Records, range: Days) -> Self {
         // Part of a day would be mostly night, and so tilt the index.
@@ -73,12 +74,16 @@ impl Regularity {
         let mut timeline =
             Timeline { origin: midnight(days.first) - DAY_SECONDS, states: vec![State::Unknown; length] };
 
-        // A sleep day runs from 18:00 to 18:00. Without its night, the ring cannot be taken to have seen it.
-        for (day, night) in records.nights(days) {
+        // A sleep day runs from 18:00 to 18:00. Without its night's stages, only its waking hours would be compared.
+        for day in days.iter().filter(|day| saw_whole(records, *day)) {
+            let Some(night) = records.night(day).or(records.sleeps(day).next()).filter(|night| phases(night).is_some())
+            else {
+                continue;
+            };
             let offset = night.bedtime_end.map_or(0, |end| end.offset.seconds());
             timeline.epochs(midnight(day) - 6 * 3600 - i64::from(offset), DAY_SECONDS).fill(State::Awake);
         }
-        for (start, classes) in days.widened(1, 0).iter().filter_map(|day| wear(records, day)) {
+        for (start, classes) in days.widened(1, 0).iter().filter_map(|day| classes(records, day)) {
             for (index, _) in classes.match_indices('0') {
                 timeline.epochs(start.as_second() + index as i64 * 300, 300).fill(State::Unknown);
             }
@@ -94,13 +99,4 @@ impl Regularity {
         let index = (paired_days >= LEAST_PAIRED_DAYS).then(|| 200.0 * f64::from(same) / f64::from(pairs) - 100.0);
         Self { index, paired_days }
     }
-}
-
-/// When the activity day began, and a digit for each five minutes of it: 0 where the ring was off.
-fn wear(records: &Records, day: jiff::civil::Date) -> Option<(Timestamp, &str)> {
-    records.daily(Route::DailyActivity, day, |daily| {
-        let start = Moment::try_from(daily.timestamp.clone()?).ok()?;
-        // The date in `timestamp` can disagree with `day`; its offset is sound.
-        Some((start.offset.to_timestamp(day.at(4, 0, 0, 0)).ok()?, daily.class_5_min.as_deref()?))
-    })
 }

@@ -1,15 +1,15 @@
 //! When the wearer sleeps: usual times, chronotype and social jetlag. Times are hours on a 24-hour circle.
 
 use std::collections::BTreeSet;
-use std::f64::consts::TAU;
 
 use jiff::civil::{Date, Weekday};
 
-use crate::stats::{Fit, column, mean};
+use crate::stats::{Fit, circular_mean, column, later_by, mean};
 use crate::{Days, Estimate, Finding, Point, Records, Shortfall, Spread, Wanted};
 
 const LEAST_FREE_NIGHTS: usize = 2;
 const LEAST_WORK_NIGHTS: usize = 4;
+const SCATTERED_SD_MINUTES: f64 = 150.0;
 
 struct Night {
     day: Date,
@@ -41,6 +41,10 @@ pub struct Times {
 }
 
 impl Times {
+    pub fn is_scattered(&self) -> bool {
+        self.bedtime_sd_minutes > Some(SCATTERED_SD_MINUTES)
+    }
+
     fn of(nights: &[&Night]) -> Option<Self> {
         let each = |time: fn(&Night) -> f64| nights.iter().map(|night| time(night)).collect::<Vec<_>>();
         let (bedtimes, wakings) = (each(|night| night.bedtime), each(|night| night.waking));
@@ -90,13 +94,16 @@ impl Schedule {
         let times = |keep: fn(&&Night) -> bool| Times::of(&nights.iter().filter(keep).collect::<Vec<_>>());
         let (workdays, free_days) = (times(|night| !night.free), times(|night| night.free));
         let free_share = free.len() as f64 / 7.0;
-        let chronotype = free_days.filter(|free| free.nights >= LEAST_FREE_NIGHTS).and_then(|on_free| match workdays {
-            Some(work) if work.nights >= LEAST_WORK_NIGHTS => {
-                let weekly = free_share * on_free.hours + (1.0 - free_share) * work.hours;
-                Some(corrected_midsleep(on_free.midsleep, work.hours, on_free.hours, weekly))
-            }
-            _ => (free.len() == 7).then_some(on_free.midsleep),
-        });
+        let chronotype =
+            free_days.filter(|free| free.nights >= LEAST_FREE_NIGHTS && !free.is_scattered()).and_then(|on_free| {
+                match workdays {
+                    Some(work) if work.nights >= LEAST_WORK_NIGHTS => {
+                        let weekly = free_share * on_free.hours + (1.0 - free_share) * work.hours;
+                        Some(corrected_midsleep(on_free.midsleep, work.hours, on_free.hours, weekly))
+                    }
+                    _ => (free.len() == 7).then_some(on_free.midsleep),
+                }
+            });
         let social_jetlag = Finding { n: nights.len(), estimate: social_jetlag(&nights, workdays, free_days) };
         Self { usual: times(|_| true), workdays, free_days, chronotype, social_jetlag }
     }
@@ -128,16 +135,6 @@ fn corrected_midsleep(free_midsleep: f64, work_hours: f64, free_hours: f64, week
     (free_midsleep - catching_up).rem_euclid(24.0)
 }
 
-fn circular_mean(hours: &[f64]) -> f64 {
-    let total = |part: fn(f64) -> f64| hours.iter().map(|hour| part(hour / 24.0 * TAU)).sum::<f64>();
-    (total(f64::sin).atan2(total(f64::cos)) / TAU * 24.0).rem_euclid(24.0)
-}
-
-/// From -12 to 12.
-fn later_by(hour: f64, than: f64) -> f64 {
-    (hour - than + 12.0).rem_euclid(24.0) - 12.0
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -148,11 +145,5 @@ mod tests {
         assert_eq!(seconds(corrected_midsleep(4.0, 6.0, 7.0, 6.29)), 3 * 3600 + 38 * 60 + 42);
         assert_eq!(seconds(corrected_midsleep(1.0, 5.5, 9.0, 6.75)), 23 * 3600 + 52 * 60 + 30);
         assert_eq!(corrected_midsleep(4.0, 8.0, 7.0, 7.7), 4.0);
-    }
-
-    #[test]
-    fn times_average_across_midnight() {
-        assert!((circular_mean(&[23.0, 2.0]) - 0.5).abs() < 1e-9);
-        assert_eq!(later_by(0.5, 23.0), 1.5);
     }
 }

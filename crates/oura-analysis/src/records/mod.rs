@@ -118,6 +118,18 @@ impl Records {
         Ok(())
     }
 
+    /// Drops all that was added for a route, for when the rest of it cannot be read.
+    pub fn discard(&mut self, route: Route) {
+        match route {
+            Route::Sleep => self.sleeps.clear(),
+            Route::DailySpo2 => self.spo2.clear(),
+            Route::Workout => self.workouts.clear(),
+            Route::Tag => self.tags.clear(),
+            Route::Ring => self.ring_set_ups.clear(),
+            _ => self.dailies.retain(|(of, _), _| *of != route),
+        }
+    }
+
     /// The main sleep that ended on `day`.
     pub(crate) fn night(&self, day: Date) -> Option<&Sleep> {
         let (periods, sleeps) = self.sleeps.get(&day)?;

@@ -2,18 +2,21 @@
 //!
 //! Cycles vary in length, so this looks for warm spells and checks their spacing, not for a fixed period.
 
+use std::f64::consts::TAU;
 use std::ops::RangeInclusive;
 
 use jiff::civil::Date;
 
-use crate::stats::{mean, median, quantile};
-use crate::{Days, Series, days_between, shift};
+use crate::stats::{Fit, column, mean, median, quantile};
+use crate::{Days, Point, Series, days_between, shift};
 
 const SEARCHED_DAYS: i64 = 150;
 const SPELL_DAYS: RangeInclusive<i64> = 7..=19;
 const CYCLE_DAYS: RangeInclusive<i64> = 21..=38;
 const LEAST_SPELLS: usize = 3;
 const LEAST_RISE_C: f64 = 0.2;
+/// Low, because the period and the phase are picked to fit.
+const RHYTHM_LEVEL: f64 = 0.002;
 
 #[derive(Clone, Debug)]
 pub struct Cycle {
@@ -52,7 +55,14 @@ impl Cycle {
         let lasting_days = mean(&finished.map(|spell| spell.count() as f64).collect::<Vec<_>>())?;
         let is_due = since_start as f64 >= every_days - 5.0 || (since_start as f64) < lasting_days + 3.0;
         let is_warm_now = last.contains(day) || (is_due && temperature.get(day) > Some(divide));
-        (rise_c >= LEAST_RISE_C).then_some(Self { every_days, lasting_days, rise_c, spells, is_warm_now, day })
+        (rise_c >= LEAST_RISE_C && has_rhythm(&temperature.points(searched).collect::<Vec<_>>())).then_some(Self {
+            every_days,
+            lasting_days,
+            rise_c,
+            spells,
+            is_warm_now,
+            day,
+        })
     }
 
     /// A metric's values in the spells that were over a week ago.
@@ -63,6 +73,24 @@ impl Cycle {
             .flat_map(|spell| series.values(*spell))
             .collect()
     }
+}
+
+/// Chance makes a few evenly spaced spells quite often. So the best-fitting monthly wave must also stand out from the noise.
+fn has_rhythm(points: &[Point]) -> bool {
+    let centre = mean(&points.iter().map(|(_, value)| *value).collect::<Vec<_>>()).unwrap_or_default();
+    let angle = |day: Date, period: i64| TAU * days_between(points[0].0, day) as f64 / period as f64;
+    let wave = |period: i64| {
+        let part = |of: fn(f64) -> f64| {
+            points.iter().map(|(day, value)| (value - centre) * of(angle(*day, period))).sum::<f64>()
+        };
+        (period, part(f64::sin), part(f64::cos))
+    };
+    let strongest = CYCLE_DAYS.map(wave).max_by(|a, b| a.1.hypot(a.2).total_cmp(&b.1.hypot(b.2)));
+    let effect = strongest.and_then(|(period, sine, cosine)| {
+        let regressor = column(points, |day| (angle(day, period) - sine.atan2(cosine)).cos());
+        Fit::new(points, vec![column(points, |_| 1.0)], regressor)?.effect()
+    });
+    effect.is_some_and(|effect| effect.p_value() < RHYTHM_LEVEL)
 }
 
 /// The latest spells that follow one another at a cycle's distance. One that lasts until `today` may still be short.

@@ -13,7 +13,7 @@ pub use baseline::{Departure, baseline_days};
 pub use cycle::Cycle;
 pub use hrv_week::HrvWeek;
 pub use scores::{Contributor, contributors};
-pub use strain::{Signal, Strain};
+pub use strain::{Lasting, Signal, Strain};
 
 use crate::metric::{BREATHS, HRV, LOWEST_HR, READINESS_SCORE, SLEEP_HR, SLEEP_SCORE, TEMPERATURE, TOTAL_SLEEP};
 use crate::{Days, Metric, Need, Records, Route, judge_together};

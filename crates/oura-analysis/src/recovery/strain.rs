@@ -5,18 +5,47 @@ use jiff::civil::Date;
 use super::baseline::{Baseline, baseline_days};
 use super::{Cycle, HISTORY_DAYS};
 use crate::metric::{BREATHS, HRV, SLEEP_HR, TEMPERATURE};
-use crate::{Days, Metric, Series, shift};
+use crate::stats::median;
+use crate::{Days, Metric, Series, days_between, shift};
 
 /// Each with the direction in which strain moves it.
 static SIGNALS: [(&Metric, f64); 4] = [(&SLEEP_HR, 1.0), (&TEMPERATURE, 1.0), (&BREATHS, 1.0), (&HRV, -1.0)];
 const OUT_AT_Z: f64 = 2.0;
+/// A cycle excuses only a signal that its warm spells move by this much.
+const MOVES_WITH_CYCLE_Z: f64 = 0.5;
+/// An earlier night is like this one only if its furthest signal went this share of the way. A fever is not a late dinner.
+const ALIKE_SHARE: f64 = 2.0 / 3.0;
+
+/// Nights this shortly before a spell are its onset, and no precedent.
+const SAME_SPELL_DAYS: i64 = 4;
+
+/// A signal that has been out for so long that the baseline has begun to follow it.
+#[derive(Clone, Copy, Debug)]
+pub struct Lasting {
+    pub metric: &'static Metric,
+    /// The median of the last three weeks.
+    pub recent: f64,
+    /// That of the year up to six weeks ago.
+    pub earlier: f64,
+}
+
+impl Lasting {
+    fn new(metric: &'static Metric, direction: f64, series: &Series, day: Date) -> Option<Self> {
+        let year = Baseline::new(metric, &series.values(Days::ending(shift(day, -42), HISTORY_DAYS)))?;
+        let out_over = |days: i64| {
+            let values = series.values(Days::ending(day, days));
+            median(&values).filter(|median| values.len() as i64 * 2 > days && direction * year.z(*median) >= OUT_AT_Z)
+        };
+        Some(Self { metric, recent: out_over(7).and(out_over(21))?, earlier: year.usual() })
+    }
+}
 
 #[derive(Clone, Copy, Debug)]
 pub struct Signal {
     pub metric: &'static Metric,
     /// Robust standard deviations from the baseline.
     pub z: f64,
-    /// In a row, up to this one.
+    /// In a row, up to this one. A missing night or two does not break the row.
     pub nights: usize,
     /// Whether it is ordinary for the warm part of the wearer's `Cycle`, which this night is in.
     pub recurring: bool,
@@ -27,9 +56,10 @@ pub struct Strain {
     /// The signals that have both a value and a baseline.
     pub judged: Vec<&'static Metric>,
     pub out: Vec<Signal>,
+    pub lasting: Vec<Lasting>,
     /// The nights that could be judged in the year before this spell.
     pub earlier_nights: usize,
-    /// Those of them with at least as many signals out, and the last such.
+    /// Those of them with as many signals out and nearly as far, and the last such.
     pub earlier_alike: usize,
     pub last_alike: Option<Date>,
 }
@@ -37,7 +67,8 @@ pub struct Strain {
 impl Strain {
     pub(super) fn new(series: impl Fn(&Metric) -> Series, day: Date, cycle: Option<&Cycle>) -> Option<Self> {
         let history = Days::ending(day, HISTORY_DAYS);
-        let (mut judged, mut out, mut all) = (Vec::new(), Vec::new(), Vec::new());
+        let (mut judged, mut out, mut lasting, mut all) = (Vec::new(), Vec::new(), Vec::new(), Vec::new());
+        let mut began = day;
         for (metric, direction) in SIGNALS {
             let series = series(metric);
             let strain = |day, usual: &[f64]| Some(direction * Baseline::new(metric, usual)?.z(series.get(day)?));
@@ -45,21 +76,45 @@ impl Strain {
             let strains: Series = history.iter().filter_map(against_own).collect();
             judged.extend(strains.get(day).map(|_| metric));
             if let Some(z) = strains.get(day).filter(|z| *z >= OUT_AT_Z) {
-                let nights = history.iter().rev().take_while(|day| strains.get(*day) >= Some(OUT_AT_Z)).count();
+                let spell = spell(&strains, day);
+                began = began.min(spell.last().copied().unwrap_or(day));
                 let warm = cycle.filter(|cycle| cycle.is_warm_now).map(|cycle| cycle.earlier_warm_values(&series));
-                let recurring = warm.and_then(|warm| strain(day, &warm)).is_some_and(|z| z < OUT_AT_Z + 0.5);
-                out.push(Signal { metric, z: direction * z, nights, recurring });
+                let recurs = |warm: Vec<f64>| {
+                    let usual = Baseline::new(metric, &series.values(baseline_days(day)))?;
+                    let of_cycle = direction * usual.z(median(&warm)?);
+                    Some(
+                        of_cycle >= MOVES_WITH_CYCLE_Z
+                            && z - of_cycle < OUT_AT_Z
+                            && strain(day, &warm)? < OUT_AT_Z + 0.5,
+                    )
+                };
+                let recurring = warm.and_then(recurs).unwrap_or(false);
+                out.push(Signal { metric, z: direction * z, nights: spell.len(), recurring });
             }
+            lasting.extend(Lasting::new(metric, direction, &series, day));
             all.push(strains);
         }
-        let spell = out.iter().map(|signal| signal.nights).max().unwrap_or(1);
-        let counts = Days { last: shift(day, -(spell as i64)), ..history }.iter().filter_map(|day| {
+        let furthest = out.iter().map(|signal| signal.z.abs()).fold(0.0, f64::max);
+        let earlier = Days { last: shift(began, -SAME_SPELL_DAYS), ..history }.iter().filter_map(|day| {
             let strains = || all.iter().filter_map(|strains| strains.get(day));
-            strains().next().map(|_| (day, strains().filter(|z| *z >= OUT_AT_Z).count()))
+            let is_as_far = strains().reduce(f64::max)? >= ALIKE_SHARE * furthest;
+            Some((day, is_as_far && strains().filter(|z| *z >= OUT_AT_Z).count() >= out.len()))
         });
-        let counts: Vec<(Date, usize)> = counts.collect();
-        let alike: Vec<Date> = counts.iter().filter(|(_, count)| *count >= out.len()).map(|(day, _)| *day).collect();
-        let (earlier_nights, earlier_alike, last_alike) = (counts.len(), alike.len(), alike.last().copied());
-        (!judged.is_empty()).then_some(Self { judged, out, earlier_nights, earlier_alike, last_alike })
+        let earlier: Vec<(Date, bool)> = earlier.collect();
+        let alike: Vec<Date> = earlier.iter().filter(|(_, is_alike)| *is_alike).map(|(day, _)| *day).collect();
+        let (earlier_nights, earlier_alike, last_alike) = (earlier.len(), alike.len(), alike.last().copied());
+        (!judged.is_empty()).then_some(Self { judged, out, lasting, earlier_nights, earlier_alike, last_alike })
     }
+}
+
+/// The nights on which a signal has been out up to `day`, latest first.
+fn spell(strains: &Series, day: Date) -> Vec<Date> {
+    let mut nights: Vec<Date> = Vec::new();
+    for (night, z) in strains.points(Days::ending(day, HISTORY_DAYS)).rev() {
+        if z < OUT_AT_Z || nights.last().is_some_and(|later| days_between(night, *later) > 3) {
+            break;
+        }
+        nights.push(night);
+    }
+    nights
 }

@@ -1,13 +1,17 @@
 //! Statistics that know nothing of Oura. `docs/methods.md` gives the reasons for each choice.
 
+mod circular;
+mod contrast;
 mod describe;
 mod discoveries;
 mod mixture;
 mod noise;
 mod pelt;
 
+pub(crate) use circular::{circular_mean, later_by};
+pub(crate) use contrast::Contrast;
 pub use describe::Spread;
-pub(crate) use describe::{is_constant, less_weekday_means, mean, median, quantile, robust_sd};
+pub(crate) use describe::{is_constant, is_smooth, less_weekday_means, mean, median, quantile, robust_sd};
 pub(crate) use discoveries::benjamini_hochberg;
 pub(crate) use mixture::Mixture;
 pub(crate) use noise::{Fit, column, weekday_columns};

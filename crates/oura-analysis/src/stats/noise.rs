@@ -12,8 +12,8 @@ use crate::{Point, days_between};
 
 /// The level's correlation from one day to the next.
 const PERSISTENCE: [f64; 7] = [0.5, 0.8, 0.9, 0.95, 0.98, 0.99, 0.997];
-/// The level's share of the variance. The largest is for estimates that Oura smooths, such as vascular age.
-const SHARE: [f64; 7] = [0.02, 0.1, 0.2, 0.35, 0.5, 0.7, 0.9];
+/// The level's share of the variance. The largest are for estimates that Oura smooths, such as vascular age.
+const SHARE: [f64; 9] = [0.02, 0.1, 0.2, 0.35, 0.5, 0.7, 0.9, 0.97, 0.997];
 /// With fewer degrees of freedom, the size of the noise is a guess.
 const LEAST_FREEDOM: usize = 4;
 
@@ -143,6 +143,16 @@ impl Fit {
     /// The controls must be able to add up to a constant. Nothing, if the values are too few or all the same, or the
     /// regressor cannot be told from the controls.
     pub fn new(points: &[Point], controls: Vec<Vec<f64>>, regressor: Vec<f64>) -> Option<Self> {
+        Self::on_grid(&PERSISTENCE, points, controls, regressor)
+    }
+
+    /// For points that are further apart than their dates say, and so have other `persistences`.
+    pub(super) fn on_grid(
+        persistences: &[f64],
+        points: &[Point],
+        controls: Vec<Vec<f64>>,
+        regressor: Vec<f64>,
+    ) -> Option<Self> {
         let freedom = points.len().checked_sub(controls.len() + 1).filter(|freedom| *freedom >= LEAST_FREEDOM)?;
         let steps = points.windows(2).map(|pair| days_between(pair[0].0, pair[1].0) as i32);
         let gaps: Vec<i32> = std::iter::once(1).chain(steps).collect();
@@ -154,7 +164,7 @@ impl Fit {
         let cells = controls.into_iter().flatten().chain(centred(regressor)).chain(centred(values));
         let data = DMatrix::from_iterator(points.len(), columns, cells);
 
-        let grid = PERSISTENCE.iter().flat_map(|&persistence| SHARE.map(|share| Noise { persistence, share }));
+        let grid = persistences.iter().flat_map(|&persistence| SHARE.map(|share| Noise { persistence, share }));
         let solutions: Vec<Solution> = grid.map(|noise| Solution::new(noise, &gaps, &data)).collect::<Option<_>>()?;
         let best = solutions.iter().max_by(|a, b| a.log_likelihood.total_cmp(&b.log_likelihood))?;
         let (highest, widening) = (best.log_likelihood, best.unevenness(&gaps, &data).max(1.0));

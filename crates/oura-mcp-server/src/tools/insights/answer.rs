@@ -15,6 +15,7 @@ pub(super) struct Answer<'a> {
     args: Map<String, Value>,
     fields: Map<String, Value>,
     notes: Vec<String>,
+    qualifiers: Vec<String>,
     /// Whether another time zone could have given another answer.
     pub uses_zone: bool,
 }
@@ -22,7 +23,7 @@ pub(super) struct Answer<'a> {
 impl<'a> Answer<'a> {
     pub fn new(call: &'a Call) -> Self {
         let notes = call.source.caveat().map(str::to_owned).into_iter().collect();
-        Self { call, args: Map::new(), fields: Map::new(), notes, uses_zone: false }
+        Self { call, args: Map::new(), fields: Map::new(), notes, qualifiers: Vec::new(), uses_zone: false }
     }
 
     pub fn arg(&mut self, name: &str, value: impl Into<Value>) {
@@ -46,6 +47,11 @@ impl<'a> Answer<'a> {
 
     pub fn notes(&mut self, notes: impl IntoIterator<Item = String>) {
         notes.into_iter().for_each(|note| self.note(note));
+    }
+
+    /// Adds a sentence to the summary, for a caveat without which it would mislead.
+    pub fn qualify(&mut self, sentence: impl Into<String>) {
+        self.qualifiers.push(sentence.into());
     }
 
     /// `start_date` to `end_date`: by default the `default_days` that end today.
@@ -77,7 +83,7 @@ impl<'a> Answer<'a> {
         if self.uses_zone {
             reply["timezone"] = call.clock.zone_name().into();
         }
-        reply["summary"] = summary.into();
+        reply["summary"] = [vec![summary.to_owned()], self.qualifiers].concat().join(" ").into();
         self.fields.into_iter().for_each(|(name, value)| reply[name] = value);
         reply["notes"] = self.notes.into();
         reply

@@ -4,20 +4,14 @@ use std::collections::BTreeSet;
 
 use jiff::civil::Date;
 use oura_analysis::metric::{DEEP_SLEEP, LIGHT_SLEEP, REM_SLEEP};
-use oura_analysis::{Days, Metric, Need, Partial, Route, Timing, algorithm_change, nights_away, ring_changes};
+use oura_analysis::{Days, Metric, Partial, Route, Timing, algorithm_change, nights_away, ring_changes};
 use oura_api::{DayRange, Error};
 
 use super::answer::Answer;
 use super::load::Loaded;
-use super::wording::{counted, dates, some_of};
+use super::wording::{counted, dates, duration, some_of};
 use crate::advice;
 use crate::reply::{Expected, gap_notes};
-
-/// What shows a change of ring, and for nightly metrics travel and a change of algorithm.
-pub(super) fn needs(metrics: &[&Metric]) -> Vec<Need> {
-    let is_nightly = metrics.iter().any(|metric| metric.timing == Timing::Night);
-    [Route::Ring].into_iter().chain(is_nightly.then_some(Route::Sleep)).map(|route| -> Need { (route, &[]) }).collect()
-}
 
 /// Names each route that could not be read, with its cure.
 pub(super) fn failures(answer: &mut Answer, loaded: &Loaded) {
@@ -61,6 +55,13 @@ pub(super) fn coverage(answer: &mut Answer, loaded: &Loaded, metrics: &[&Metric]
         let is_missing = |day: &Date| *day < today && !present.contains(day) && !unfinished.contains(day);
         answer.notes(gaps(&range.iter().filter(is_missing).collect::<Vec<_>>(), range));
     }
+    let short = range.iter().filter(|day| !present.contains(day) && !loaded.records.has_night(*day));
+    let short: Vec<(Date, f64)> = short.filter_map(|day| Some((day, loaded.records.minutes_asleep(day)?))).collect();
+    if metrics.iter().any(|metric| metric.timing == Timing::Night) && !short.is_empty() {
+        let sleeps = some_of(short.iter().rev().map(|(day, minutes)| format!("{} on {day}", duration(*minutes))), 3);
+        answer.note(format!("Days with only short sleeps count as having no night: {sleeps}."));
+    }
+    thin(answer, loaded, metrics, range, present.len());
     if metrics.iter().any(|metric| metric.timing == Timing::Night && loaded.has(metric)) && range.contains(today) {
         answer.notes(gap_notes(
             Expected::Nightly("night"),
@@ -71,7 +72,7 @@ pub(super) fn coverage(answer: &mut Answer, loaded: &Loaded, metrics: &[&Metric]
         ));
     }
     for (days, what) in [
-        (unfinished, "Daytime metrics of an unfinished day"),
+        (unfinished, "Totals of an unfinished day"),
         (unworn, "Activity on days with the ring off for over 12 hours"),
         (naps_only, "sleep_24h_min on days with only short sleeps"),
     ] {
@@ -82,6 +83,19 @@ pub(super) fn coverage(answer: &mut Answer, loaded: &Loaded, metrics: &[&Metric]
     if metrics.iter().any(|metric| [&DEEP_SLEEP, &REM_SLEEP, &LIGHT_SLEEP].contains(metric)) {
         answer.note("Sleep stages are the ring's least certain readings.");
     }
+}
+
+/// Names those of `metrics` that have a value on far fewer days of `range` than the `present` ones.
+pub(super) fn thin(answer: &mut Answer, loaded: &Loaded, metrics: &[&Metric], range: Days, present: usize) {
+    let thin = metrics.iter().filter(|metric| loaded.has(metric)).filter_map(|metric| {
+        let series = loaded.series(metric, range);
+        let (count, when) = (series.values(range).len(), series.extent(range).map(|days| format!(" in {days}")));
+        // Today's daytime is always missing, and says nothing of the metric.
+        ((count + 1) * 10 < present * 9)
+            .then(|| format!("{} has {}{}", metric.name, counted(count, "day"), when.unwrap_or_default()))
+    });
+    let thin = some_of(thin, 4);
+    answer.notes((!thin.is_empty()).then(|| format!("Some metrics cover less of the range: {thin}.")));
 }
 
 fn gaps(missing: &[Date], range: Days) -> Option<String> {

@@ -25,7 +25,7 @@ pub(super) async fn compare(call: &Call) -> Result<Reply, ToolError> {
     let range = answer.range(14)?;
     let baseline = baseline(&mut answer, range)?;
     let (read, both) = (Comparison::reads(range, baseline), range.hull(baseline));
-    let loaded = Plan::default().metrics(&metrics, read).need(caveats::needs(&metrics), both).load(call).await?;
+    let loaded = Plan::default().metrics(&metrics, read).circumstances(&metrics, both).load(call).await?;
     loaded.require_any(&metrics)?;
 
     caveats::coverage(&mut answer, &loaded, &metrics, range);
@@ -35,12 +35,16 @@ pub(super) async fn compare(call: &Call) -> Result<Reply, ToolError> {
     if (present as i64) < baseline.count() && metrics.iter().any(|metric| metric.is_daily()) {
         answer.note(format!("The baseline has data on {present} of {}.", counted(baseline.count() as usize, "day")));
     }
-    caveats::equipment(&mut answer, &loaded, &metrics, both);
+    let equipment = caveats::equipment(&mut answer, &loaded, &metrics, both);
     caveats::travel(&mut answer, &loaded, &[range, baseline]);
     let compare = |metric: &&Metric| Comparison::new(&loaded.series(metric, read), range, baseline);
     let mut comparisons: Vec<Comparison> = metrics.iter().map(compare).collect();
     findings::judge(&mut answer, comparisons.iter_mut().map(|comparison| &mut comparison.finding));
-    if comparisons.iter().any(|each| each.finding.verdict().is_clear()) && in_different_seasons(range, baseline) {
+    let differs = comparisons.iter().any(|each| each.finding.verdict().is_clear());
+    if differs && !equipment.is_empty() {
+        answer.qualify("The ring or its algorithm changed in that time, which may account for it.");
+    }
+    if differs && in_different_seasons(range, baseline) {
         answer.note("The two periods fall in different seasons, which may account for a difference.");
     }
 

@@ -21,7 +21,7 @@ pub(super) async fn find(call: &Call) -> Result<Reply, ToolError> {
     answer.arg("metric", metric.name);
     let range = answer.range(365)?;
     let (mut habits, ingredients) = habits(metric);
-    let plan = Plan::default().metrics(&[metric], range).need(caveats::needs(&[metric]), range);
+    let plan = Plan::default().metrics(&[metric], range).circumstances(&[metric], range);
     let plan = plan.need(habits.iter().flat_map(Factor::needs), range.widened(1, 0));
     let loaded = plan.need(Tagging::NEEDS, Tagging::reads(range)).load(call).await?;
     loaded.require(metric.needs())?;
@@ -29,7 +29,16 @@ pub(super) async fn find(call: &Call) -> Result<Reply, ToolError> {
     caveats::coverage(&mut answer, &loaded, &[metric], range);
     caveats::equipment(&mut answer, &loaded, &[metric], range);
     caveats::travel(&mut answer, &loaded, &[range]);
-    habits.retain(|habit| loaded.require(habit.needs()).is_ok());
+    let unread: Vec<Factor> = habits.extract_if(.., |habit| loaded.require(habit.needs()).is_err()).collect();
+    let unread =
+        loaded.require(Tagging::NEEDS).err().map(|_| "tags").into_iter().chain(unread.iter().map(Factor::name));
+    if let Some(names) = Some(some_of(unread, 4)).filter(|names| !names.is_empty()) {
+        answer.qualify(format!("Not tested, as their data could not be read: {names}."));
+    }
+    let amounts =
+        habits.iter().filter_map(|habit| if let Factor::Metric(metric) = habit { Some(*metric) } else { None });
+    let present = caveats::present(&loaded, &[metric], range).len();
+    caveats::thin(&mut answer, &loaded, &amounts.collect::<Vec<_>>(), range, present);
     let tagging = loaded.require(Tagging::NEEDS).is_ok().then(|| Tagging::new(&loaded.records, range));
     let (common, rare): (Vec<TagGroup>, _) =
         tagging.iter().flat_map(Tagging::groups).partition(|group| group.nights.len() >= LEAST_NIGHTS);

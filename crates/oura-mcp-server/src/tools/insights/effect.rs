@@ -1,12 +1,12 @@
 //! `analyze_effect`: what follows a tag, a workout, a metric or listed dates.
 
-use oura_analysis::metric::{HRV, LOWEST_HR, READINESS_SCORE, SLEEP_LATENCY, SLEEP_SCORE, TOTAL_SLEEP};
-use oura_analysis::{Days, Effect, Factor, Finding, Metric, Tagging, Timing, shift};
+use oura_analysis::metric::{HRV, LOWEST_HR, READINESS_SCORE, SLEEP_24H, SLEEP_LATENCY, SLEEP_SCORE, TOTAL_SLEEP};
+use oura_analysis::{Days, Effect, Factor, Finding, LEAST_NIGHTS, Metric, Tagging, Timing, shift};
 use serde_json::Value;
 
 use super::answer::Answer;
 use super::load::{Loaded, Plan};
-use super::wording::{counted, dates, listed};
+use super::wording::{self, counted, dates, listed, some_of};
 use super::{arguments, caveats, factors, findings};
 use crate::reply::Reply;
 use crate::request::{ArgumentError, quoted};
@@ -54,7 +54,7 @@ pub(super) async fn analyze(call: &Call) -> Result<Reply, ToolError> {
     let asked = Asked::read(call)?;
     let mut metrics = arguments::metrics(&call.args, &DEFAULT)?;
     let range = range(&mut answer, asked.other.as_ref())?;
-    let mut plan = Plan::default().metrics(&metrics, range).need(caveats::needs(&metrics), range);
+    let mut plan = Plan::default().metrics(&metrics, range).circumstances(&metrics, range);
     plan = plan.need(asked.other.iter().flat_map(Factor::needs), range.widened(1, 0));
     plan = plan.need(asked.tag.iter().flat_map(|_| Tagging::NEEDS), Tagging::reads(range));
     let loaded = plan.load(call).await?;
@@ -71,6 +71,9 @@ pub(super) async fn analyze(call: &Call) -> Result<Reply, ToolError> {
     loaded.require_any(&metrics)?;
 
     caveats::coverage(&mut answer, &loaded, &metrics, range);
+    if let Factor::Metric(factor) = factor {
+        caveats::thin(&mut answer, &loaded, &[factor], range, caveats::present(&loaded, &metrics, range).len());
+    }
     caveats::equipment(&mut answer, &loaded, &metrics, range);
     caveats::travel(&mut answer, &loaded, &[range]);
     answer.field("pairing", pairing(&factor));
@@ -130,7 +133,20 @@ fn resolve(
         (Some(group), _) => {
             answer.note(format!("Tags matched, with their nights: {}.", factors::members(&group)));
             factors::tagging_span(answer, &tagging, range);
-            factors::companions(answer, &tagging, &group);
+            if group.members.len() > 1 {
+                let members = some_of(group.members.iter().map(|(name, _)| wording::tag(name)), 4);
+                answer.qualify(format!("This takes {members} as one."));
+            }
+            if let Some(other) = factors::companions(answer, &tagging, &group) {
+                answer.qualify(format!("It often came with {other}."));
+            }
+            let (untagged, outside) =
+                (tagging.active.len() - group.nights.len(), range.count() as usize - tagging.active.len());
+            if untagged < LEAST_NIGHTS && outside >= LEAST_NIGHTS {
+                answer.qualify(
+                    "To set it against the time without any tags, give its dates as `days`, or use compare_periods.",
+                );
+            }
             Factor::Tags(group)
         }
         (None, Some(other)) => other,
@@ -171,6 +187,9 @@ fn unknown_tag(name: &str, tagging: &Tagging, range: Days) -> ArgumentError {
 fn pairing(factor: &Factor) -> &'static str {
     match factor {
         Factor::Tags(_) => "A tag goes with the night that it falls in or precedes, and the day after that night.",
+        Factor::Metric(metric) if **metric == SLEEP_24H => {
+            "The factor goes with its own date. It includes naps taken after that night, which may be a result of it."
+        }
         Factor::Metric(metric) if metric.timing == Timing::Night => {
             "The factor goes with the same night, and the day that follows it: both have its date."
         }

@@ -32,7 +32,7 @@ pub(super) fn circumstance(factor: &Factor) -> String {
             let when = if metric.timing == Timing::Day { " the day before" } else { "" };
             match metric.unit {
                 "steps" => format!("for each {} more steps{when}", metric.step),
-                _ => format!("for each {} more {}{when}", amount(metric, metric.step), metric.label),
+                _ => format!("for each rise of {} in {}{when}", amount(metric, metric.step), metric.label),
             }
         }
     }
@@ -55,8 +55,8 @@ pub(super) fn tagging_span(answer: &mut Answer, tagging: &Tagging, range: Days) 
     }
 }
 
-/// Names the tags that usually come with those of `group`.
-pub(super) fn companions(answer: &mut Answer, tagging: &Tagging, group: &TagGroup) {
+/// Names the tags that often come with those of `group`, and gives the one that does so most.
+pub(super) fn companions(answer: &mut Answer, tagging: &Tagging, group: &TagGroup) -> Option<String> {
     let companions = tagging.companions(group);
     if !companions.is_empty() {
         let others =
@@ -67,6 +67,7 @@ pub(super) fn companions(answer: &mut Answer, tagging: &Tagging, group: &TagGrou
             tag(&group.name)
         ));
     }
+    companions.first().map(|companion| tag(&companion.name))
 }
 
 /// `"beer" (12) and "wine" (3)`

@@ -23,6 +23,9 @@ pub(super) fn describe(name: &str, unit: &str, places: i32, finding: &Finding) -
         Ok(estimate) => {
             let [low, high] = estimate.interval;
             let places = places.max(1 - ((high - low) / 2.0).log10().floor().max(-3.0) as i32);
+            // An interval that misses 0 must not be rounded onto it.
+            let hides_side = low * high > 0.0 && number(low.abs().min(high.abs()), places) == 0;
+            let places = places + 2 * i32::from(hides_side);
             described["estimate"] = number(estimate.value, places);
             described["interval"] = json!([number(low, places), number(high, places)]);
             if finding.verdict() == Verdict::WithinNoise {
@@ -133,7 +136,7 @@ pub(super) fn labels(findings: &[(&Metric, Finding)], verdict: Verdict) -> Optio
         0 => None,
         1..=4 => Some(listed(labels, "or")),
         all if all == findings.len() => Some(format!("any of the {all} metrics")),
-        many => Some(format!("{many} other metrics")),
+        many => Some(format!("{many} of the {} metrics", findings.len())),
     }
 }
 

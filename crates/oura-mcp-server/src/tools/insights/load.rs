@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use futures::future::{join_all, try_join_all};
 use jiff::civil::Date;
-use oura_analysis::{Days, Metric, Need, Records, Route};
+use oura_analysis::{Days, Metric, Need, Reading, Records, Route, Series, Timing, around_trips};
 use oura_api::{Collection, Dating, DayRange, Documents, EARLIEST_DAY, Error, Window, collection};
 
 use crate::source::Reader;
@@ -30,14 +30,20 @@ impl Plan {
         self.need(metrics.iter().flat_map(|metric| metric.needs()), days)
     }
 
+    /// What shows a change of ring, and for nightly metrics travel and a change of algorithm.
+    pub fn circumstances(self, metrics: &[&Metric], days: Days) -> Self {
+        let sleep = metrics.iter().any(|metric| metric.timing == Timing::Night).then_some((Route::Sleep, &[][..]));
+        self.need([(Route::Ring, &[][..])], days).need(sleep, around_trips(days))
+    }
+
     pub async fn load(self, call: &Call) -> Result<Loaded, Error> {
         let reader = &call.reader().await?;
         let lists = join_all(self.0.iter().map(|(route, (fields, days))| read(call, reader, *route, fields, *days)));
         let mut loaded =
             Loaded { records: Records::new(call.clock.zone.to_datetime(call.clock.now)), failures: Vec::new() };
         for (route, parts) in self.0.keys().zip(lists.await) {
-            match parts {
-                Ok(parts) => loaded.add(*route, &parts)?,
+            match parts.and_then(|parts| loaded.add(*route, &parts)) {
+                Ok(()) => {}
                 // Trouble with the sign-in is no property of one route, whichever of them happened to meet it.
                 Err(error @ Error::Session(_)) => return Err(error),
                 Err(error) => loaded.failures.push((*route, error)),
@@ -92,9 +98,12 @@ pub(super) struct Loaded {
 
 impl Loaded {
     fn add(&mut self, route: Route, parts: &[Documents]) -> Result<(), Error> {
-        let unreadable = |_| Error::Unreadable { route: of(route).route, problem: "a field has an unexpected type" };
         let mut documents = parts.iter().flat_map(|part| part.iter());
-        documents.try_for_each(|document| self.records.add(route, document.day(), document.json()).map_err(unreadable))
+        let added = documents.try_for_each(|document| self.records.add(route, document.day(), document.json()));
+        added.map_err(|_| {
+            self.records.discard(route);
+            Error::Unreadable { route: of(route).route, problem: "a field has an unexpected type" }
+        })
     }
 
     /// The error that kept any of `needs` from being read.
@@ -113,11 +122,11 @@ impl Loaded {
     }
 
     /// Empty for a metric that could not be read: half of what it is made from would give wrong values.
-    pub fn series(&self, metric: &Metric, days: Days) -> oura_analysis::Series {
+    pub fn series(&self, metric: &Metric, days: Days) -> Series {
         if self.has(metric) { metric.series(&self.records, days) } else { Default::default() }
     }
 
-    pub fn reading(&self, metric: &Metric, day: Date) -> Option<oura_analysis::Reading> {
+    pub fn reading(&self, metric: &Metric, day: Date) -> Option<Reading> {
         metric.reading(&self.records, day).filter(|_| self.has(metric))
     }
 }

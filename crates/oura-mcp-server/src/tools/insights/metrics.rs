@@ -1,6 +1,6 @@
 //! `get_metrics`: a table of metrics by day or period.
 
-use oura_analysis::{Days, Group, Grouping, Metric, Series, Spread};
+use oura_analysis::{Days, Group, Grouping, Metric, Route, Series, Spread};
 use serde_json::{Value, json};
 
 use super::answer::Answer;
@@ -10,6 +10,9 @@ use super::wording::{counted, level, sentence, some_of};
 use super::{arguments, caveats};
 use crate::reply::{Reply, tokens};
 use crate::tools::{Call, ToolError};
+
+/// A longer table is read for its trend, and so is worth a request to learn of a change of ring.
+const LONGEST_GLANCE_DAYS: i64 = 31;
 
 pub(super) fn groupings() -> Vec<String> {
     Grouping::ALL.map(|by| by.name().to_owned()).into()
@@ -30,10 +33,13 @@ pub(super) async fn table(call: &Call) -> Result<Reply, ToolError> {
     answer.metrics_arg(&metrics);
     let asked = Grouping::ALL.into_iter().find(|by| call.args.text("by") == Some(by.name()));
     let range = answer.range(default_days(asked.unwrap_or(Grouping::Day)))?;
-    let loaded = Plan::default().metrics(&metrics, range).load(call).await?;
+    let rings = (range.count() > LONGEST_GLANCE_DAYS).then_some((Route::Ring, &[][..]));
+    let loaded = Plan::default().metrics(&metrics, range).need(rings, range).load(call).await?;
     loaded.require_any(&metrics)?;
 
     caveats::coverage(&mut answer, &loaded, &metrics, range);
+    caveats::equipment(&mut answer, &loaded, &metrics, range);
+    caveats::travel(&mut answer, &loaded, &[range]);
     if metrics.iter().any(|metric| metric.is_clock()) {
         answer.note("Times are hours from that day's local midnight: -0.5 is 23:30 the evening before.");
     }
@@ -125,14 +131,17 @@ impl Table<'_> {
     }
 
     fn summary(&self) -> String {
-        let means =
-            self.columns().filter_map(|(metric, series)| Some((metric, Spread::of(&series.values(self.range))?.mean)));
+        let present = caveats::present(self.loaded, self.metrics, self.range).len();
         let verb = if self.range.count() == 1 { " was" } else { " averaged" };
-        let said = |(index, (metric, mean)): (usize, (&Metric, f64))| {
-            format!("{}{} {}", metric.label, if index == 0 { verb } else { "" }, level(metric, mean))
+        let means = self.columns().filter_map(|(metric, series)| {
+            let values = series.values(self.range);
+            Some((metric, Spread::of(&values)?.mean, values.len()))
+        });
+        let said = |(index, (metric, mean, count)): (usize, (&Metric, f64, usize))| {
+            let own = if count == present { String::new() } else { format!(" ({})", counted(count, "day")) };
+            format!("{}{} {}{own}", metric.label, if index == 0 { verb } else { "" }, level(metric, mean))
         };
         let means = some_of(means.enumerate().map(said), 5);
-        let present = caveats::present(self.loaded, self.metrics, self.range).len();
         let days = counted(self.range.count() as usize, "day");
         match means.is_empty() {
             true => format!("There is no complete value of these metrics for {}.", self.range),

@@ -1,7 +1,7 @@
 //! `analyze_sleep_pattern`: regularity, timing and debt.
 
 use oura_analysis::metric::BEDTIME;
-use oura_analysis::{LEAST_PAIRED_DAYS, Shortfall, SleepPattern, Times, WEEKDAYS, nights_away};
+use oura_analysis::{LEAST_PAIRED_DAYS, Shortfall, SleepPattern, Times, WEEKDAYS, around_trips, nights_away};
 use serde_json::{Value, json};
 
 use super::answer::Answer;
@@ -21,12 +21,20 @@ pub(super) async fn analyze(call: &Call) -> Result<Reply, ToolError> {
     answer.arg("free_days", free.iter().map(|day| WEEKDAYS[day.to_monday_zero_offset() as usize]).collect::<Value>());
     let need = call.args.number("sleep_need_hours").unwrap_or(DEFAULT_NEED_HOURS);
     answer.arg("sleep_need_hours", number(need, 2));
-    let loaded = Plan::default().need(SleepPattern::NEEDS, range.widened(1, 1)).load(call).await?;
+    let loaded = Plan::default()
+        .need(SleepPattern::NEEDS, range.widened(1, 1))
+        .need(BEDTIME.needs(), around_trips(range))
+        .load(call)
+        .await?;
     loaded.require(BEDTIME.needs())?;
 
     caveats::coverage(&mut answer, &loaded, &[&BEDTIME], range);
     caveats::equipment(&mut answer, &loaded, &[&BEDTIME], range);
-    let away = nights_away(&loaded.records, range, &call.clock.zone);
+    let mut away = nights_away(&loaded.records, range, &call.clock.zone);
+    if away.len() == caveats::present(&loaded, &[&BEDTIME], range).len() {
+        caveats::travel(&mut answer, &loaded, &[range]);
+        away.clear();
+    }
     if !away.is_empty() {
         let nights = counted(away.len(), "night");
         answer.note(format!(
@@ -62,6 +70,12 @@ fn report_regularity(answer: &mut Answer, SleepPattern { regularity, .. }: &Slee
 fn report_debt(answer: &mut Answer, SleepPattern { debt, .. }: &SleepPattern, need: f64) {
     answer.field("sleep_debt_min", debt.minutes.map(|minutes| number(minutes, 0)));
     answer.field("sleep_debt_days", debt.recorded);
+    if debt.doubtful > 0 {
+        answer.qualify(format!(
+            "The debt leaves out {} with only short sleeps, when the ring may have been off; if it was not, it is larger.",
+            counted(debt.doubtful, "day")
+        ));
+    }
     if debt.minutes.is_some() {
         answer.note(format!(
             "Sleep debt is an assumed need of {} h a day less sleep and naps, over {} in {}; negative is a surplus. No \
@@ -90,6 +104,11 @@ fn report_schedule(answer: &mut Answer, SleepPattern { schedule, .. }: &mut Slee
         _ => answer.note("The finding is midsleep on free days less that on workdays: up is later."),
     }
     answer.field("findings", vec![finding]);
+    if schedule.usual.is_some_and(|usual| usual.is_scattered()) {
+        answer.note(
+            "Bedtimes are scattered, as in shift work, so the mean times may be ones at which the wearer never slept.",
+        );
+    }
     if schedule.chronotype.is_some() {
         answer.note(
             "The ring cannot see alarms: chronotype assumes none on free days. Set free_days if they are others.",
@@ -107,7 +126,7 @@ fn describe(times: Times) -> Value {
 }
 
 fn summary(SleepPattern { regularity, schedule, debt }: &SleepPattern, need: f64) -> String {
-    let Some(usual) = schedule.usual else { return "There is no night at home in this range to describe.".to_owned() };
+    let Some(usual) = schedule.usual else { return "There is no night in this range to describe.".to_owned() };
     let (nights, bedtime, waking) = (counted(usual.nights, "night"), clock(usual.bedtime), clock(usual.waking));
     let regular = regularity.index.map_or("too few days in a row to rate regularity".to_owned(), |index| {
         format!("a regularity of {index:.0} out of 100")
@@ -127,6 +146,9 @@ fn summary(SleepPattern { regularity, schedule, debt }: &SleepPattern, need: f64
     });
     let second =
         Some(jetlag.into_iter().chain(owed).collect::<Vec<_>>().join(", and ")).filter(|text| !text.is_empty());
-    let first = format!("over {nights}, time in bed ran from about {bedtime} to {waking}, with {regular}");
+    let first = match usual.is_scattered() {
+        true => format!("over {nights}, bedtimes varied too widely to have a usual one, with {regular}"),
+        false => format!("over {nights}, time in bed ran from about {bedtime} to {waking}, with {regular}"),
+    };
     [first].into_iter().chain(second).map(|text| sentence(&text)).collect::<Vec<_>>().join(" ")
 }

@@ -21,7 +21,7 @@ pub(super) async fn analyze(call: &Call) -> Result<Reply, ToolError> {
     answer.metrics_arg(&metrics);
     let range = answer.range(365)?;
     let read = Trend::reads(range);
-    let loaded = Plan::default().metrics(&metrics, read).need(caveats::needs(&metrics), range).load(call).await?;
+    let loaded = Plan::default().metrics(&metrics, read).circumstances(&metrics, range).load(call).await?;
     loaded.require_any(&metrics)?;
 
     caveats::coverage(&mut answer, &loaded, &metrics, range);
@@ -52,7 +52,7 @@ fn is_at(point: &ChangePoint, equipment: &[Date]) -> bool {
 fn describe(metric: &Metric, trend: &Trend, loaded: &Loaded, equipment: &[Date]) -> Value {
     let mut finding = findings::of_metric(metric, &trend.finding, loaded);
     finding["per"] = "30 days".into();
-    if let Some(line) = trend.line {
+    if let Some(line) = trend.line.filter(|_| !trend.overshoots) {
         finding["line"] = line.iter().map(|(day, value)| (day.to_string(), rounded(metric, Some(*value)))).collect();
     }
     let point = |point: &ChangePoint| {
@@ -71,16 +71,19 @@ fn summary(trends: &[(&Metric, Trend)], range: Days, loaded: &Loaded, equipment:
     let all: Vec<(&Metric, Finding)> = trends.iter().map(|(metric, trend)| (*metric, trend.finding)).collect();
     let moved = trends.iter().filter(|(_, trend)| trend.finding.verdict().is_clear()).filter_map(|(metric, trend)| {
         let (estimate, [start, end]) = (trend.finding.estimate.ok()?, trend.line?);
-        let (from, to) = (level(metric, start.1), level(metric, end.1));
+        let ends =
+            (!trend.overshoots).then(|| format!(" from about {} to {}", level(metric, start.1), level(metric, end.1)));
+        let ends = ends.unwrap_or_default();
         let verb = match (metric.is_clock(), estimate.value > 0.0) {
-            (true, _) => "moved",
+            (true, true) => "got later",
+            (true, false) => "got earlier",
             (false, true) => "rose",
             (false, false) => "fell",
         };
         let is_part = days_between(start.0, end.0) < range.count() - 14;
         let when = if is_part { format!(" between {} and {}", start.0, end.0) } else { String::new() };
         let (rate, doubt) = (amount(metric, estimate.value), interval(metric, &estimate));
-        Some(format!("{} {verb} from about {from} to {to}{when}, by {rate} in each 30 days {doubt}", metric.label))
+        Some(format!("{} {verb}{ends}{when}, by {rate} in each 30 days {doubt}", metric.label))
     });
     let steady = findings::labels(&all, Verdict::WithinNoise)
         .map(|labels| format!("there is no clear trend in {labels}{}", findings::missable(&all, " in 30 days")));

@@ -61,21 +61,14 @@ pub(super) fn duration(minutes: f64) -> String {
     }
 }
 
-fn with_unit(metric: &Metric, figure: impl std::fmt::Display) -> String {
-    match metric.unit {
-        "%" => format!("{figure}%"),
-        "h" => format!("{figure} min"),
-        unit => format!("{figure} {unit}"),
-    }
-}
-
 /// A value: "48.2 ms", "23:10", "7 h 05 min".
 pub(super) fn level(metric: &Metric, value: f64) -> String {
     match metric.unit {
         "h" => clock(value),
         "min" => duration(value),
         "steps" | "points" => number(value, metric.places).to_string(),
-        _ => with_unit(metric, number(value, metric.places)),
+        "%" => format!("{}%", number(value, metric.places)),
+        unit => format!("{} {unit}", number(value, metric.places)),
     }
 }
 
@@ -88,9 +81,14 @@ fn figure(metric: &Metric, difference: f64) -> serde_json::Value {
 
 /// "3.2 ms", "18 min", "1.5 percentage points"
 pub(super) fn amount(metric: &Metric, difference: f64) -> String {
-    match metric.unit {
-        "%" => format!("{} percentage points", figure(metric, difference)),
-        _ => with_unit(metric, figure(metric, difference)),
+    let figure = figure(metric, difference);
+    let unit = if metric.unit == "%" { "percentage points" } else { metric.unit };
+    match unit {
+        "h" => format!("{figure} min"),
+        "percentage points" | "points" | "steps" | "years" if figure == 1 => {
+            format!("1 {}", unit.trim_end_matches('s'))
+        }
+        _ => format!("{figure} {unit}"),
     }
 }
 

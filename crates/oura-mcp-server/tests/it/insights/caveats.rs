@@ -2,7 +2,7 @@
 
 use serde_json::json;
 
-use super::history::{day, hrv_wearer, night, noise, over, time, wearer, with};
+use super::history::{daily, day, hrv_wearer, night, noise, over, time, wearer, with};
 use super::{finding, summary};
 use crate::rig::{assert_says, notes};
 
@@ -23,8 +23,14 @@ fn a_change_of_ring_is_flagged_where_it_falls_inside_what_is_compared() {
     let trend = rig.call("analyze_trend", over(0, 299, hrv()));
     assert_eq!(finding(&trend, "hrv_ms")["change_points"][0]["at_ring_or_algorithm_change"], true);
     assert_says(summary(&trend), &["when the ring"]);
+    assert_says(summary(&rig.call("compare_periods", over(151, 180, hrv()))), &["may account for it"]);
     let recovery = rig.call("get_recovery_status", json!({"date": day(155)}));
-    for reply in [trend, rig.call("compare_periods", over(160, 189, hrv())), recovery] {
+    for reply in [
+        trend,
+        rig.call("compare_periods", over(160, 189, hrv())),
+        recovery,
+        rig.call("get_metrics", over(0, 299, hrv())),
+    ] {
         assert_says(&notes(&reply), &["A new ring was set up on 2025-06-05"]);
     }
     assert!(!notes(&rig.call("analyze_trend", over(160, 299, hrv()))).contains("ring"));
@@ -47,4 +53,28 @@ fn travel_and_a_new_algorithm_are_flagged() {
         &["algorithm changed on 2025-03-17", "5 nights in another time zone (2025-04-16 to 2025-04-20)"],
     );
     assert!(!notes_for(69).contains("algorithm") && !notes_for(69).contains("travel"));
+}
+
+#[test]
+fn a_metric_or_factor_with_data_for_part_of_the_range_is_named() {
+    let rig = hrv_wearer(200, |_| Some(0.0));
+    let spo2 = |index| daily(index, json!({"spo2_percentage": {"average": 96.0 + noise(1, index)}}));
+    rig.sim.serve("daily_spo2", (170..200).map(spo2).collect());
+    let table = rig.call("get_metrics", over(0, 199, json!({"metrics": "hrv,spo2"})));
+    assert_says(summary(&table), &["200 of 200 days", "% (30 days)"]);
+    let trend = rig.call("analyze_trend", over(0, 199, json!({"metrics": "hrv,spo2"})));
+    for reply in [table, trend, rig.call("analyze_effect", over(0, 199, json!({"factor": "spo2", "metrics": "hrv"})))] {
+        assert_says(&notes(&reply), &["spo2_pct has 30 days in 2025-06-25 to 2025-07-24"]);
+    }
+}
+
+#[test]
+fn a_route_with_an_unreadable_document_is_left_out_whole() {
+    let rig = hrv_wearer(100, |_| Some(0.0));
+    rig.sim.serve("ring_configuration", vec![json!({"id": "odd", "set_up_at": "soon"})]);
+    let score = |index| daily(index, json!({"score": if index == 98 { json!("high") } else { json!(80) }}));
+    rig.sim.serve("daily_readiness", (0..100).map(score).collect());
+    let reply = rig.call("get_recovery_status", json!({"date": day(99)}));
+    assert_eq!([&finding(&reply, "readiness_score")["n"], &finding(&reply, "hrv_ms")["n"]], [0, 60]);
+    assert_says(&notes(&reply), &["lacks daily_readiness", "ring could not be checked"]);
 }

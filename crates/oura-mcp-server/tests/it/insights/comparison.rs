@@ -2,7 +2,7 @@
 
 use serde_json::json;
 
-use super::history::{day, hrv_wearer, over};
+use super::history::{day, hrv_wearer, noise, over, sleep, wearer};
 use super::{assert_found, assert_near, finding, summary};
 use crate::rig::{assert_says, notes};
 
@@ -62,4 +62,13 @@ fn periods_that_overlap_or_are_backwards_are_refused() {
         &["`baseline_start_date`", "is after"],
     );
     assert_says(&fail(json!({"start_date": "2000-01-01"})), &["later `start_date`"]);
+}
+
+#[test]
+fn a_day_sleepers_times_do_not_jump_when_their_sleep_is_dated_the_next_day() {
+    // From day 206 they wake after 18:00, which Oura dates a day later.
+    let bed = |index| if index < 206 { 9.0 } else { 10.5 - 24.0 } + noise(1, index) / 10.0;
+    let rig = wearer((0..220).map(|index| sleep(index, bed(index), bed(index) + 8.0)));
+    let reply = rig.call("compare_periods", over(206, 219, json!({"metrics": "bedtime"})));
+    assert_found(finding(&reply, "bedtime_h"), "up", 1.5);
 }

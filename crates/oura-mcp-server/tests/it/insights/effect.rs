@@ -71,6 +71,7 @@ fn a_family_is_one_factor_and_its_opposite_is_not_in_it() {
     assert_eq!(finding(&reply, "hrv_ms")["n_with"], days_done().count());
     assert_says(&notes(&reply), &["\"beer\"", "\"Red wine\"", "Untagged does not mean absent"]);
     assert!(!notes(&reply).contains("noalcohol"));
+    assert_says(summary(&reply), &["\"Red wine\"", "as one"]);
     let only_beer = finding(&ask(&rig, json!({"factor": "tag_generic_beer"})), "hrv_ms")["n_with"].clone();
     assert_eq!(only_beer, days_done().filter(|index| index % 3 == 0).count());
 }
@@ -122,6 +123,13 @@ fn too_few_nights_or_a_habit_tied_to_a_weekday_cannot_be_told() {
         );
         assert_says(summary(&reply), &[why, &format!("{more} more nights")]);
     }
+}
+
+#[test]
+fn a_wearer_with_one_long_tag_is_told_how_else_to_ask() {
+    let rig = affected();
+    rig.sim.serve("enhanced_tag", vec![with(tag(50, 0.0, "tag_generic_sick"), json!({"end_day": day(59)}))]);
+    assert_says(summary(&ask(&rig, json!({"factor": "illness"}))), &["10 nights with, 0 without", "`days`"]);
 }
 
 #[test]

@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use super::history::{daily, over, sleep, time, wearer, with};
+use super::history::{daily, night, over, sleep, time, wearer, with};
 use super::{assert_found, assert_near, finding, summary};
 use crate::rig::{assert_says, notes};
 
@@ -100,4 +100,47 @@ fn times_are_local_and_skip_travel_but_not_a_change_of_the_clocks() {
         assert_near(&reply["social_jetlag_min"], 0.0, 0.0);
         assert_says(&notes(&reply), &["4 nights of travel"]);
     }
+}
+
+#[test]
+fn a_long_holiday_is_not_taken_for_home() {
+    let abroad =
+        |index| json!({"bedtime_start": time(index, 2.0, "+07:00"), "bedtime_end": time(index, 10.0, "+07:00")});
+    let home = |index| json!({"bedtime_start": time(index, -1.0, "+02:00"), "bedtime_end": time(index, 7.0, "+02:00")});
+    let rig = wearer((0..70).map(|index| night(index, if index < 47 { home(index) } else { abroad(index) })));
+    let rig = rig.with("OURA_MCP_TIMEZONE", "Europe/Helsinki");
+    let usual = |first| rig.call("analyze_sleep_pattern", over(first, 69, json!({})))["usual"].take();
+    assert_eq!([&usual(42)["nights"], &usual(42)["bedtime"]], [&json!(5), &json!("23:00")]);
+    assert_eq!([&usual(50)["nights"], &usual(50)["bedtime"]], [&json!(20), &json!("02:00")]);
+}
+
+#[test]
+fn nights_without_stages_give_no_regularity() {
+    let rig = wearer((0..28).map(|index| night(index, json!({"sleep_phase_5_min": null}))));
+    let reply = rig.call("analyze_sleep_pattern", over(0, 27, json!({})));
+    assert!(reply["regularity_index"].is_null() && reply["chronotype_midsleep"] == "03:00", "{reply}");
+}
+
+#[test]
+fn a_very_short_night_is_owed_if_the_ring_was_on_and_otherwise_pointed_out() {
+    let short = |index| with(sleep(index, 3.0, 5.0), json!({"type": "sleep"}));
+    let rig = wearer((0..14).map(|index| if index == 9 { short(index) } else { sleep(index, 0.0, 7.0) }));
+    let ask = || rig.call("analyze_sleep_pattern", over(0, 13, json!({})));
+    let unsure = ask();
+    assert_eq!([&unsure["sleep_debt_min"], &unsure["regularity_index"]], [13 * 60, 100]);
+    assert_says(summary(&unsure), &["leaves out 1 day with only short sleeps"]);
+    assert_says(&notes(&unsure), &["2 h 00 min on 2025-01-15"]);
+
+    rig.sim
+        .serve("daily_activity", (0..14).map(|index| daily(index, json!({"class_5_min": "2".repeat(288)}))).collect());
+    let worn = ask();
+    assert_eq!(worn["sleep_debt_min"], 13 * 60 + 6 * 60);
+    assert_near(&worn["regularity_index"], 100.0 - 200.0 * 10.0 / (13.0 * 24.0), 0.01);
+}
+
+#[test]
+fn a_shift_worker_is_given_no_usual_night() {
+    let reply = pattern(28, |index| if index / 7 % 2 == 0 { (-1.0, 7.0) } else { (8.0, 15.0) });
+    assert_says(summary(&reply), &["varied too widely"]);
+    assert!(reply["chronotype_midsleep"].is_null());
 }

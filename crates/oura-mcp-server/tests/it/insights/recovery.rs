@@ -121,3 +121,54 @@ fn a_new_wearer_is_told_how_many_nights_a_baseline_takes() {
     );
     assert_says(summary(&reply), &["8 more nights"]);
 }
+
+#[test]
+fn a_cycle_excuses_only_what_moves_with_it() {
+    let rig = warming(200, |index| (if index % 28 >= 16 { 0.4 } else { 0.0 }, 0.0));
+    rig.sim.change(|oura| {
+        let night = &mut oura.documents.get_mut("sleep").unwrap()[190];
+        (night["average_heart_rate"], night["average_breath"]) = (json!(57.6), json!(14.6));
+    });
+    let reply = on(&rig, 190);
+    assert_eq!(reply["status"], "strain", "{reply}");
+    assert_says(&notes(&reply), &["is in its warm part"]);
+}
+
+#[test]
+fn a_fever_is_not_likened_to_ordinary_odd_nights_nor_an_odd_night_called_usual() {
+    let rig = warming(200, |index| (if index == 188 { 1.5 } else { 0.0 }, 0.0));
+    let fever = on(&rig, 188);
+    assert_eq!([&fever["status"], &fever["strain"]["earlier_nights_alike"]], [&json!("strain"), &json!(0)]);
+    let mut server = rig.server();
+    let replies = (120..180).map(|index| server.call("get_recovery_status", json!({"date": day(index)})));
+    let calm: Vec<Value> = replies.filter(|reply| summary(reply).contains("nothing here is outside")).collect();
+    let misses_zero = |each: &Value| {
+        each["interval"][0].as_f64() > Some(0.0) || each["interval"][1].as_f64().is_some_and(|high| high < 0.0)
+    };
+    assert!(calm.len() > 30 && !calm.iter().flat_map(super::findings).any(misses_zero));
+}
+
+#[test]
+fn strain_that_lasts_for_weeks_does_not_become_the_new_normal() {
+    let rig = warming(400, |index| if index >= 350 { (0.4, 8.0) } else { (0.0, 0.0) });
+    for index in [375, 385, 399] {
+        let reply = on(&rig, index);
+        assert!(["lasting_shift", "strain"].contains(&reply["status"].as_str().unwrap()), "{reply}");
+        assert_near(&reply["strain"]["lasting"][0]["earlier"], 55.0, 0.3);
+        assert_says(summary(&reply), &["last three weeks have had sleeping pulse", "than the year before"]);
+    }
+    assert!(on(&rig, 349)["strain"]["lasting"].is_null());
+}
+
+#[test]
+fn a_missing_night_does_not_make_a_fever_its_own_precedent() {
+    let rig = warming(200, |index| if (189..195).contains(&index) { (1.0, 10.0) } else { (0.0, 0.0) });
+    rig.sim.change(|oura| {
+        ["sleep", "daily_readiness"].iter().for_each(|route| drop(oura.documents.get_mut(*route).unwrap().remove(193)))
+    });
+    let tags = ["A", "B", "C", "Wine"].map(|name| tag(193, 20.0, name));
+    rig.sim.serve("enhanced_tag", tags.into());
+    let reply = on(&rig, 194);
+    assert_eq!([&reply["strain"]["out"][0]["nights"], &reply["strain"]["earlier_nights_alike"]], [5, 0]);
+    assert_says(summary(&reply), &["after \"Wine\""]);
+}

@@ -53,3 +53,10 @@ fn a_trend_in_part_of_the_range_says_which_part() {
     let reply = trend(360, |index| (index >= 240).then_some(index as f64 / 5.0));
     assert_says(summary(&reply), &["between 2025-09-03 and 2025-12-31"]);
 }
+
+#[test]
+fn a_line_that_ends_beyond_every_value_is_not_quoted() {
+    let reply = trend(360, |index| Some((index as f64 / 120.0).powi(4)));
+    assert_says(summary(&reply), &["HRV rose, by"]);
+    assert!(finding(&reply, "hrv_ms")["line"].is_null());
+}

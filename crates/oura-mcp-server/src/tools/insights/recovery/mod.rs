@@ -5,8 +5,8 @@ mod reading;
 use jiff::civil::Date;
 use oura_analysis::metric::HRV;
 use oura_analysis::{
-    Contributor, Days, Departure, Finding, HrvWeek, RECOVERY_METRICS, Recovery, Route, Shortfall, Signal, Strain,
-    Tagging, baseline_days, contributors,
+    Contributor, Days, Departure, Finding, HrvWeek, Lasting, RECOVERY_METRICS, Recovery, Route, Shortfall, Signal,
+    Strain, Tagging, baseline_days, contributors,
 };
 use oura_api::{DayRange, EARLIEST_DAY};
 use serde_json::{Value, json};
@@ -25,7 +25,7 @@ pub(super) async fn status(call: &Call) -> Result<Reply, ToolError> {
     let mut answer = Answer::new(call);
     let day = day(&mut answer)?;
     let (night, baseline) = (Days::ending(day, 1), baseline_days(day));
-    let plan = Plan::default().need(Recovery::needs(), Recovery::reads(day)).need(caveats::needs(&[&HRV]), night);
+    let plan = Plan::default().need(Recovery::needs(), Recovery::reads(day)).circumstances(&[&HRV], night);
     let loaded = plan.need(Tagging::NEEDS, night.widened(1, 0)).load(call).await?;
     loaded.require(HRV.needs())?;
 
@@ -57,7 +57,7 @@ pub(super) async fn status(call: &Call) -> Result<Reply, ToolError> {
         );
     }
     let tagging = Tagging::new(&loaded.records, night);
-    let tags: Vec<&str> = tagging.names().map(|(name, _)| name).take(6).collect();
+    let tags: Vec<&str> = tagging.telling_first().take(6).collect();
     answer.field(
         "tags",
         loaded.require(Tagging::NEEDS).ok().map(|()| tags.iter().map(|name| tag_name(name)).collect::<Value>()),
@@ -122,6 +122,10 @@ fn describe_strain(strain: &Strain) -> Value {
     };
     let mut described =
         json!({"checked": strain.judged.len(), "out": strain.out.iter().map(signal).collect::<Value>()});
+    if !strain.lasting.is_empty() {
+        let lasting = |&Lasting { metric, recent, earlier }: &Lasting| json!({"metric": metric.name, "recent": rounded(metric, Some(recent)), "earlier": rounded(metric, Some(earlier))});
+        described["lasting"] = strain.lasting.iter().map(lasting).collect();
+    }
     if !strain.out.is_empty() {
         described["earlier_nights"] = strain.earlier_nights.into();
         described["earlier_nights_alike"] = strain.earlier_alike.into();

@@ -2,7 +2,7 @@
 
 use jiff::civil::Date;
 use oura_analysis::metric::{HRV, READINESS_SCORE};
-use oura_analysis::{Cycle, Departure, HrvWeek, Metric, Recovery, Route, Strain, Verdict, contributors};
+use oura_analysis::{Cycle, Departure, HrvWeek, Lasting, Metric, Recovery, Route, Strain, contributors};
 
 use crate::tools::insights::answer::Answer;
 use crate::tools::insights::findings;
@@ -21,6 +21,7 @@ pub(super) enum Status {
     OneSignal,
     Strain,
     Recurring,
+    Lasting,
     CannotTell,
 }
 
@@ -29,6 +30,7 @@ impl Status {
         let Some(strain) = &recovery.strain else { return Self::CannotTell };
         let fresh = strain.out.iter().filter(|signal| !signal.recurring);
         match fresh.map(|signal| if signal.z.abs() >= FAR_OUT_Z { 2 } else { 1 }).sum() {
+            0 | 1 if !strain.lasting.is_empty() => Self::Lasting,
             0 if recovery.cycle.as_ref().is_some_and(|cycle| cycle.is_warm_now) => Self::Recurring,
             0 => Self::NoStrain,
             1 => Self::OneSignal,
@@ -42,6 +44,7 @@ impl Status {
             Self::OneSignal => "one_signal",
             Self::Strain => "strain",
             Self::Recurring => "recurring_pattern",
+            Self::Lasting => "lasting_shift",
             Self::CannotTell => "cannot_tell",
         }
     }
@@ -73,7 +76,7 @@ pub(super) fn explain(answer: &mut Answer, recovery: &Recovery, status: Status) 
              warm part."
         ));
     }
-    if matches!(status, Status::OneSignal | Status::Strain) {
+    if matches!(status, Status::OneSignal | Status::Strain | Status::Lasting) {
         answer.note(
             "A signal is out at 2 SD. Alcohol, hard training, travel, the luteal phase and illness all look alike here, so \
              this is no diagnosis.",
@@ -92,17 +95,27 @@ pub(super) fn summary(recovery: &Recovery, status: Status, day: Date, tags: &[&s
     let state = match (status, &recovery.cycle) {
         (Status::Recurring, Some(cycle)) => format!("fits a recurring pattern: {}", cycle_in_words(cycle)),
         (Status::OneSignal | Status::Strain, _) => signs(recovery, strain, status, tags),
+        (Status::Lasting, _) if strain.out.iter().any(|signal| !signal.recurring) => {
+            signs(recovery, strain, status, tags)
+        }
+        (Status::Lasting, _) => "is like the nights before it, but those have not been usual".to_owned(),
         _ => format!("shows no sign of strain in {}", listed(strain.judged.iter().map(|metric| metric.label), "or")),
     };
     let is_said = |metric: &Metric| *metric == READINESS_SCORE || strain.out.iter().any(|out| out.metric == metric);
     let unusual = recovery.departures.iter().filter(|each| each.finding.verdict().is_clear() && !is_said(each.metric));
     let unusual: Vec<String> = unusual.filter_map(said).collect();
     let low_week = recovery.hrv_week.filter(is_rarely_low);
-    let is_calm = unusual.is_empty()
-        && low_week.is_none()
-        && strain.judged.len() > 2
-        && departure(recovery, &READINESS_SCORE).is_none_or(|each| each.finding.verdict() != Verdict::Down);
+    let is_ordinary = |each: &Departure| !each.finding.estimate.is_ok_and(|estimate| estimate.p_value < 0.05);
+    let is_calm = low_week.is_none() && strain.judged.len() > 2 && recovery.departures.iter().all(is_ordinary);
+    let lasting = strain
+        .lasting
+        .iter()
+        .map(|Lasting { metric, recent, earlier }| format!("{} {}", metric.label, change(metric, recent - earlier)));
+    let lasting = Some(listed(lasting, "and")).filter(|text| !text.is_empty());
     let clauses = [
+        lasting.map(|text| {
+            format!("the last three weeks have had {text} than the year before, which the baseline partly hides")
+        }),
         readiness(recovery, day, loaded),
         (!unusual.is_empty()).then(|| format!("also unusual: {}", listed(unusual, "and"))),
         low_week.map(|week| format!("the week's HRV is unusually low, at {}", level(&HRV, week.mean))),
@@ -138,7 +151,7 @@ fn signs(recovery: &Recovery, strain: &Strain, status: Status, tags: &[&str]) ->
     let tags = tags.map(|tags| format!(", after {tags}")).unwrap_or_default();
     let before = match strain.earlier_nights {
         0 => String::new(),
-        nights => format!("; {} of {} had as many signs", strain.earlier_alike, counted(nights, "earlier night")),
+        nights => format!("; {} of {} were like it", strain.earlier_alike, counted(nights, "earlier night")),
     };
     let state = if status == Status::Strain { "shows strain" } else { "has one sign of strain" };
     format!("{state} ({out} than usual{spell}){tags}{before}")

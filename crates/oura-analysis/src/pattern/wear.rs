@@ -1,0 +1,29 @@
+//! When the ring was on the finger.
+
+use jiff::Timestamp;
+use jiff::civil::Date;
+
+use crate::{Moment, Records, Route, shift};
+
+/// The five-minute slot of an activity day, which begins at 04:00, in which the next sleep day begins at 18:00.
+const EVENING_SLOT: usize = 14 * 12;
+/// Enough for a charge, and too little for a night.
+const MOST_UNSEEN_SLOTS: usize = 2 * 12;
+
+/// When the activity day began, and a digit for each five minutes of it: 0 where the ring was off.
+pub(super) fn classes(records: &Records, day: Date) -> Option<(Timestamp, &str)> {
+    records.daily(Route::DailyActivity, day, |daily| {
+        let start = Moment::try_from(daily.timestamp.clone()?).ok()?;
+        // The date in `timestamp` can disagree with `day`; its offset is sound.
+        Some((start.offset.to_timestamp(day.at(4, 0, 0, 0)).ok()?, daily.class_5_min.as_deref()?))
+    })
+}
+
+/// Whether the sleeps dated `day` are all that there were. Oura calls none under three hours a main sleep, so a day
+/// without one had either a very bad night or no ring.
+pub(super) fn saw_whole(records: &Records, day: Date) -> bool {
+    let slots = |day| classes(records, day).map_or("", |(_, classes)| classes).bytes();
+    let worn =
+        slots(shift(day, -1)).skip(EVENING_SLOT).chain(slots(day).take(EVENING_SLOT)).filter(|class| *class != b'0');
+    records.has_night(day) || worn.count() + MOST_UNSEEN_SLOTS >= 24 * 12
+}
