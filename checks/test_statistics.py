@@ -14,7 +14,7 @@ from scipy import optimize, special, stats
 from statsmodels.stats.multitest import multipletests
 
 FIRST = date(2024, 1, 1)
-DAILY, BY_BLOCKS = [0.5, 0.8, 0.9, 0.95, 0.98, 0.99, 0.997], [0.3, 0.6, 0.8]
+DAILY, BY_BLOCKS = [0.5, 0.8, 0.9, 0.95, 0.98, 0.99], [0.3, 0.6, 0.8]
 SHARES = [0.02, 0.1, 0.2, 0.35, 0.5, 0.7, 0.9, 0.97, 0.997]
 FIELDS = {"hrv_ms": "average_hrv", "sleep_hr_bpm": "average_heart_rate", "breaths_per_min": "average_breath"}
 seeds = pytest.mark.parametrize("seed", [1, 2, 3])

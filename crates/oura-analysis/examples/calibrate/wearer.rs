@@ -7,7 +7,7 @@ use rand_distr::{Distribution, StandardNormal};
 use rand_pcg::Pcg64;
 
 /// Change this after tuning anything on these cases, so that the table is not of the draws that it was tuned on.
-const SEED: u64 = 1;
+const SEED: u64 = 2;
 
 pub struct Dice(Pcg64);
 

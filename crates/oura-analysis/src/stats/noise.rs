@@ -11,7 +11,7 @@ use super::Mixture;
 use crate::{Point, days_between};
 
 /// The level's correlation from one day to the next.
-const PERSISTENCE: [f64; 7] = [0.5, 0.8, 0.9, 0.95, 0.98, 0.99, 0.997];
+const PERSISTENCE: [f64; 6] = [0.5, 0.8, 0.9, 0.95, 0.98, 0.99];
 /// The level's share of the variance. The largest are for estimates that Oura smooths, such as vascular age.
 const SHARE: [f64; 9] = [0.02, 0.1, 0.2, 0.35, 0.5, 0.7, 0.9, 0.97, 0.997];
 /// With fewer degrees of freedom, the size of the noise is a guess.

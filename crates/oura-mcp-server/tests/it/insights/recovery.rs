@@ -114,12 +114,12 @@ fn no_other_night_stands_in_for_a_missing_one() {
 
 #[test]
 fn a_new_wearer_is_told_how_many_nights_a_baseline_takes() {
-    let reply = on(&warming(10, |_| (0.0, 0.0)), 9);
+    let reply = on(&warming(10, |_| (1.5, 0.0)), 9);
     assert_eq!(
         [&reply["status"], &finding(&reply, "hrv_ms")["more_nights_needed"]],
         [&json!("cannot_tell"), &json!(8)]
     );
-    assert_says(summary(&reply), &["8 more nights"]);
+    assert_says(summary(&reply), &["8 more nights", "°C above"]);
 }
 
 #[test]
@@ -131,7 +131,7 @@ fn a_cycle_excuses_only_what_moves_with_it() {
     });
     let reply = on(&rig, 190);
     assert_eq!(reply["status"], "strain", "{reply}");
-    assert_says(&notes(&reply), &["is in its warm part"]);
+    assert_says(&notes(&reply), &["seems to be in its warm part"]);
 }
 
 #[test]

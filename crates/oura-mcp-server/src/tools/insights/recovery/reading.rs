@@ -1,7 +1,7 @@
 //! What one night's figures come to, in words. They describe, and never diagnose.
 
 use jiff::civil::Date;
-use oura_analysis::metric::{HRV, READINESS_SCORE};
+use oura_analysis::metric::{HRV, READINESS_SCORE, TEMPERATURE};
 use oura_analysis::{Cycle, Departure, HrvWeek, Lasting, Metric, Recovery, Route, Strain, contributors};
 
 use crate::tools::insights::answer::Answer;
@@ -13,6 +13,7 @@ use crate::tools::insights::wording::{change, counted, level, listed, sentence, 
 const FAR_OUT_Z: f64 = 4.0;
 /// A readiness this far from usual is worth explaining.
 const NOTABLE_POINTS: f64 = 5.0;
+const NOTABLE_C: f64 = 0.5;
 const RARE_WEEK_SHARE: f64 = 0.1;
 
 #[derive(Clone, Copy, PartialEq)]
@@ -70,9 +71,9 @@ pub(super) fn explain(answer: &mut Answer, recovery: &Recovery, status: Status) 
     }
     if let Some(cycle) = &recovery.cycle {
         let (pattern, spells) = (cycle_in_words(cycle), cycle.spells.len());
-        let part = if cycle.is_warm_now { "in" } else { "not in" };
+        let part = if cycle.is_warm_now { "seems to be in" } else { "is not in" };
         answer.note(format!(
-            "A recurring pattern, as a menstrual cycle gives: {pattern} (seen {spells} times). This night is {part} its \
+            "A recurring pattern, as a menstrual cycle gives: {pattern} (seen {spells} times). This night {part} its \
              warm part."
         ));
     }
@@ -85,13 +86,7 @@ pub(super) fn explain(answer: &mut Answer, recovery: &Recovery, status: Status) 
 }
 
 pub(super) fn summary(recovery: &Recovery, status: Status, day: Date, tags: &[&str], loaded: &Loaded) -> String {
-    let Some(strain) = &recovery.strain else {
-        let reason = departure(recovery, &HRV).and_then(|hrv| findings::reason(&HRV, &hrv.finding, loaded));
-        return format!(
-            "The night that ended on {day} cannot be set against a baseline: {}.",
-            reason.unwrap_or_default()
-        );
-    };
+    let Some(strain) = &recovery.strain else { return without_baseline(recovery, day, loaded) };
     let state = match (status, &recovery.cycle) {
         (Status::Recurring, Some(cycle)) => format!("fits a recurring pattern: {}", cycle_in_words(cycle)),
         (Status::OneSignal | Status::Strain, _) => signs(recovery, strain, status, tags),
@@ -130,6 +125,15 @@ pub(super) fn summary(recovery: &Recovery, status: Status, day: Date, tags: &[&s
     [first].into_iter().chain(rest).map(|text| sentence(&text)).collect::<Vec<_>>().join(" ")
 }
 
+fn without_baseline(recovery: &Recovery, day: Date, loaded: &Loaded) -> String {
+    let reason =
+        departure(recovery, &HRV).and_then(|hrv| findings::reason(&HRV, &hrv.finding, loaded)).unwrap_or_default();
+    // Temperature comes as a deviation, and so means something even now.
+    let warmth = departure(recovery, &TEMPERATURE).and_then(|each| each.value).filter(|value| *value >= NOTABLE_C);
+    let warmth = warmth.map(|value| format!(" Oura puts its temperature {value:.1} °C above a baseline of its own."));
+    format!("The night that ended on {day} cannot be set against a baseline: {reason}.{}", warmth.unwrap_or_default())
+}
+
 fn departure<'a>(recovery: &'a Recovery, metric: &Metric) -> Option<&'a Departure> {
     recovery.departures.iter().find(|each| each.metric == metric)
 }
@@ -151,7 +155,7 @@ fn signs(recovery: &Recovery, strain: &Strain, status: Status, tags: &[&str]) ->
     let tags = tags.map(|tags| format!(", after {tags}")).unwrap_or_default();
     let before = match strain.earlier_nights {
         0 => String::new(),
-        nights => format!("; {} of {} were like it", strain.earlier_alike, counted(nights, "earlier night")),
+        nights => format!("; the like was seen on {} of {}", strain.earlier_alike, counted(nights, "earlier night")),
     };
     let state = if status == Status::Strain { "shows strain" } else { "has one sign of strain" };
     format!("{state} ({out} than usual{spell}){tags}{before}")
