@@ -101,7 +101,8 @@ impl Shortfall {
         }
     }
 
-    /// For values that are enough in number, but lie so that the model cannot be fitted. A whole week always cures that.
+    /// For values that are enough in number, but lie so that the model cannot be fitted. A whole week always cures
+    /// that.
     pub(crate) const UNFIT: Self = Self::Few { of: Wanted::Any, more: 7 };
 }
 

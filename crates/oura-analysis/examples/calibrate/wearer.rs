@@ -55,9 +55,9 @@ pub fn is_weekend(day: Date) -> bool {
 
 /// One metric of a new wearer, with a standard deviation near 1, and nothing in it to find.
 ///
-/// Two levels wander, one over months and one over days, so that the autocorrelation is about 0.2 to 0.5 at a day and 0.1
-/// to 0.4 at a fortnight. Weekends are shifted and noisier, the noise is skewed, one night in 70 is wild, and nights go
-/// missing singly and for a week at a time.
+/// Two levels wander, one over months and one over days, so that the autocorrelation is about 0.2 to 0.5 at a day and
+/// 0.1 to 0.4 at a fortnight. Weekends are shifted and noisier, the noise is skewed, one night in 70 is wild, and
+/// nights go missing singly and for a week at a time.
 pub fn metric(dice: &mut Dice, days: Days) -> Series {
     let (slow_share, quick_share) = (dice.between(0.15, 0.45), dice.between(0.05, 0.2));
     let (slow_persistence, quick_persistence) = (dice.between(0.95, 0.99), dice.between(0.4, 0.8));
@@ -76,7 +76,8 @@ pub fn metric(dice: &mut Dice, days: Days) -> Series {
     days.iter().enumerate().filter_map(night).collect()
 }
 
-/// Drift on every time scale from a day to a decade, so that the autocorrelation falls only as the lag to the power -0.4.
+/// Drift on every time scale from a day to a decade, so that the autocorrelation falls only as the lag to the power
+/// -0.4.
 pub fn long_memory(dice: &mut Dice, days: Days) -> Series {
     let scales = [0.3, 1.0, 4.0, 16.0, 64.0, 256.0, 1024.0, 4096.0_f64];
     let total: f64 = scales.iter().map(|scale| scale.powf(-0.4)).sum();

@@ -18,7 +18,8 @@ use crate::metric::WORKOUT_TIME;
 use crate::records::Workout;
 use crate::{Days, Exposure, Metric, Need, Records, Route, Timing, shift};
 
-/// A workout that ends at this hour or after is late. Measuring from bedtime would make early nights look like its effect.
+/// A workout that ends at this hour or after is late. Measuring from bedtime would make early nights look like its
+/// effect.
 pub const LATE_HOUR: i8 = 20;
 /// Until this hour, the evening before is still going on.
 const SMALL_HOURS_END: i8 = 4;

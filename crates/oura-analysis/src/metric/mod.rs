@@ -138,8 +138,8 @@ impl Metric {
     }
 }
 
-/// Oura dates a sleep that ends after 18:00 to the next day, which puts a day sleeper's times 24 hours apart. This brings
-/// each within 12 hours of the usual one.
+/// Oura dates a sleep that ends after 18:00 to the next day, which puts a day sleeper's times 24 hours apart. This
+/// brings each within 12 hours of the usual one.
 fn unwrapped(times: &Series) -> Series {
     let hours = times.values(Days::ALL);
     let middle = median(&hours).unwrap_or_default();

@@ -129,7 +129,8 @@ fn social_jetlag(nights: &[Night], work: Option<Times>, free: Option<Times>) -> 
     fit.and_then(|fit| fit.weighted_sum(gap, &weights, 0.0)).map(Estimate::from).ok_or(Shortfall::UNFIT)
 }
 
-/// Roenneberg's MSFsc. Sleeping longer on free days is catching up, which pushes their midsleep later than the body would.
+/// Roenneberg's MSFsc. Sleeping longer on free days is catching up, which pushes their midsleep later than the body
+/// would.
 fn corrected_midsleep(free_midsleep: f64, work_hours: f64, free_hours: f64, weekly_hours: f64) -> f64 {
     let catching_up = if free_hours > work_hours { (free_hours - weekly_hours) / 2.0 } else { 0.0 };
     (free_midsleep - catching_up).rem_euclid(24.0)

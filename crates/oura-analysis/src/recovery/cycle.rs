@@ -75,7 +75,8 @@ impl Cycle {
     }
 }
 
-/// Chance makes a few evenly spaced spells quite often. So the best-fitting monthly wave must also stand out from the noise.
+/// Chance makes a few evenly spaced spells quite often. So the best-fitting monthly wave must also stand out from the
+/// noise.
 fn has_rhythm(points: &[Point]) -> bool {
     let centre = mean(&points.iter().map(|(_, value)| *value).collect::<Vec<_>>()).unwrap_or_default();
     let angle = |day: Date, period: i64| TAU * days_between(points[0].0, day) as f64 / period as f64;

@@ -13,7 +13,8 @@ static SIGNALS: [(&Metric, f64); 4] = [(&SLEEP_HR, 1.0), (&TEMPERATURE, 1.0), (&
 const OUT_AT_Z: f64 = 2.0;
 /// A cycle excuses only a signal that its warm spells move by this much.
 const MOVES_WITH_CYCLE_Z: f64 = 0.5;
-/// An earlier night is like this one only if its furthest signal went this share of the way. A fever is not a late dinner.
+/// An earlier night is like this one only if its furthest signal went this share of the way. A fever is not a late
+/// dinner.
 const ALIKE_SHARE: f64 = 2.0 / 3.0;
 
 /// Nights this shortly before a spell are its onset, and no precedent.

@@ -45,8 +45,8 @@ pub(crate) fn is_constant(values: &[f64]) -> bool {
     values.iter().all(|value| (value - values[0]).abs() < 1e-9)
 }
 
-/// Whether neighbouring values are far more alike than those a week apart, as in an estimate that is averaged over weeks.
-/// A trend or a step in a noisy metric does not make it so.
+/// Whether neighbouring values are far more alike than those a week apart, as in an estimate that is averaged over
+/// weeks. A trend or a step in a noisy metric does not make it so.
 pub(crate) fn is_smooth(points: &[Point]) -> bool {
     let apart = |lag: usize| points.iter().zip(points.iter().skip(lag)).map(|(a, b)| (a.1 - b.1).powi(2)).sum::<f64>();
     apart(1) < 0.4 * apart(7)

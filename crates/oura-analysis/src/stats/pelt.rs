@@ -3,7 +3,8 @@
 /// The indices at which a new stretch begins. They minimise the squared error plus `penalty` for each, among splits
 /// whose stretches hold from `shortest` to `longest` values.
 ///
-/// Without any change PELT prunes nothing, so it is `longest` that keeps it linear. That must be twice `shortest` or more.
+/// Without any change PELT prunes nothing, so it is `longest` that keeps it linear. That must be twice `shortest` or
+/// more.
 pub(crate) fn pelt(values: &[f64], shortest: usize, longest: usize, penalty: f64) -> Vec<usize> {
     let mut sums = vec![0.0];
     values.iter().for_each(|value| sums.push(sums[sums.len() - 1] + value));

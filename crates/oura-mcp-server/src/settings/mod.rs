@@ -195,7 +195,8 @@ fn default_folder() -> Option<PathBuf> {
     Some(std::env::home_dir()?.join(".oura-mcp-server"))
 }
 
-/// The session folder, if it is not the default. An MCP client's configuration is not read by a shell, so `~` is expanded.
+/// The session folder, if it is not the default. An MCP client's configuration is not read by a shell, so `~` is
+/// expanded.
 pub fn chosen_folder() -> Option<PathBuf> {
     let path = PathBuf::from(
         std::env::var_os("OURA_MCP_SESSION_DIR").filter(|path| filled(&path.to_string_lossy()).is_some())?,

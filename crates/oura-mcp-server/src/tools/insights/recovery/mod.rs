@@ -123,7 +123,10 @@ fn describe_strain(strain: &Strain) -> Value {
     let mut described =
         json!({"checked": strain.judged.len(), "out": strain.out.iter().map(signal).collect::<Value>()});
     if !strain.lasting.is_empty() {
-        let lasting = |&Lasting { metric, recent, earlier }: &Lasting| json!({"metric": metric.name, "recent": rounded(metric, Some(recent)), "earlier": rounded(metric, Some(earlier))});
+        let lasting = |each: &Lasting| {
+            let [recent, earlier] = [each.recent, each.earlier].map(|median| rounded(each.metric, Some(median)));
+            json!({"metric": each.metric.name, "recent": recent, "earlier": earlier})
+        };
         described["lasting"] = strain.lasting.iter().map(lasting).collect();
     }
     if !strain.out.is_empty() {
