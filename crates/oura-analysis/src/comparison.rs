@@ -53,5 +53,5 @@ fn difference(series: &Series, range: Days, baseline: Days) -> Result<Estimate, 
     let step = has_others.then(|| column(&points, |day| f64::from(range.contains(day) || baseline.contains(day))));
     let regressor = column(&points, |day| range.contains(day).into());
     let contrast = Contrast { points: &points, weights: &weights, tested: range.hull(baseline), step, regressor };
-    contrast.uncertainty().map(Estimate::from).ok_or(Shortfall::UNFIT)
+    contrast.estimate().ok_or(Shortfall::UNFIT)
 }

@@ -45,6 +45,11 @@ impl Estimate {
     /// For values that are exactly alike.
     pub(crate) const NONE_AT_ALL: Self = Self { value: 0.0, interval: [0.0; 2], p_value: 1.0, q_value: 1.0, tests: 1 };
 
+    /// Whether it would be a finding had nothing else been tested, which is when its interval misses 0.
+    pub fn is_clear_alone(&self) -> bool {
+        self.p_value < LEVEL
+    }
+
     /// The size of change that would be found four times in five, were it the only real one among those tested.
     pub fn detectable(&self) -> f64 {
         let z = |share: f64| Normal::standard().inverse_cdf(share);

@@ -2,6 +2,8 @@
 
 use serde::Deserialize;
 
+use crate::stats::mean;
+
 /// A `daily_spo2` document.
 #[derive(Clone, Debug, Deserialize)]
 pub struct Spo2 {
@@ -21,17 +23,13 @@ pub struct Spo2Day(pub Vec<Spo2>);
 impl Spo2Day {
     /// The mean of the usable percentages. A null object, a null average and 0.0 all mean missing.
     pub fn average(&self) -> Option<f64> {
-        mean(self.0.iter().filter_map(|each| each.spo2_percentage.as_ref()?.average).filter(|average| *average > 0.0))
+        let averages = self.0.iter().filter_map(|each| each.spo2_percentage.as_ref()?.average);
+        mean(&averages.filter(|average| *average > 0.0).collect::<Vec<_>>())
     }
 
     pub fn breathing_disturbance_index(&self) -> Option<f64> {
-        mean(self.0.iter().filter_map(|each| each.breathing_disturbance_index))
+        mean(&self.0.iter().filter_map(|each| each.breathing_disturbance_index).collect::<Vec<_>>())
     }
-}
-
-fn mean(values: impl Iterator<Item = f64>) -> Option<f64> {
-    let (sum, count) = values.fold((0.0, 0.0), |(sum, count), value| (sum + value, count + 1.0));
-    (count > 0.0).then(|| sum / count)
 }
 
 #[cfg(test)]

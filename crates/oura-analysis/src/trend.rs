@@ -60,5 +60,5 @@ fn slope(series: &Series, range: Days) -> Result<Estimate, Shortfall> {
     let step = (earlier > 0).then(|| column(&points, |day| range.contains(day).into()));
     let tested = series.extent(range).unwrap_or(range);
     let contrast = Contrast { points: &points, weights: &weights, tested, step, regressor: column(&points, time) };
-    contrast.uncertainty().map(Estimate::from).ok_or(Shortfall::UNFIT)
+    contrast.estimate().ok_or(Shortfall::UNFIT)
 }

@@ -4,8 +4,8 @@
 //! larger than that suggests, and it is just what passes for a trend. Fitted to the means of blocks of days, the same
 //! model sees nothing else.
 
-use super::{Fit, Mixture, is_smooth, less_weekday_means, weekday_columns};
-use crate::{Days, Point, days_between, shift};
+use super::{Fit, is_smooth, less_weekday_means, weekday_columns};
+use crate::{Days, Estimate, Point, days_between, shift};
 
 const BLOCKS: i64 = 24;
 /// From one block to the next. Higher ones would put most real trends down to drift.
@@ -30,7 +30,7 @@ pub(crate) struct Contrast<'a> {
 
 impl Contrast<'_> {
     /// By days or by blocks, whichever gives the wider interval.
-    pub fn uncertainty(&self) -> Option<Mixture> {
+    pub fn estimate(&self) -> Option<Estimate> {
         let sum = |values: &[f64]| self.weights.iter().zip(values).map(|(weight, value)| weight * value).sum::<f64>();
         let estimate = sum(&self.points.iter().map(|(_, value)| *value).collect::<Vec<_>>());
         let weekdays = weekday_columns(self.points);
@@ -45,8 +45,8 @@ impl Contrast<'_> {
         let daily = fit.weighted_sum(estimate, &weights, bias)?;
         let blocks = (self.tested.count() >= LEAST_DAYS).then(|| self.by_blocks(&weights, persistences)).flatten();
         let coarse = blocks.and_then(|(fit, weights)| fit.weighted_sum(estimate, &weights, bias));
-        let top = |mixture: &Mixture| mixture.interval()[1];
-        Some(coarse.filter(|coarse| top(coarse) > top(&daily)).unwrap_or(daily))
+        let (daily, coarse) = (Estimate::from(daily), coarse.map(Estimate::from));
+        Some(coarse.filter(|coarse| coarse.interval[1] > daily.interval[1]).unwrap_or(daily))
     }
 
     /// The model fitted to the means of blocks, and each block's weight.

@@ -3,7 +3,11 @@
 use std::collections::BTreeSet;
 
 use jiff::civil::Date;
-use oura_api::{DayRange, add_days};
+use oura_analysis::Days;
+use oura_api::DayRange;
+
+use crate::settings::SourceKind;
+use crate::tools::Call;
 
 const MOST_RUNS_NAMED: usize = 8;
 
@@ -18,14 +22,9 @@ pub enum Expected {
     Samples(&'static str),
 }
 
-/// Notes on the days of `range` that are not among `filled`. `cache_seconds` is how long "not yet" may be repeated.
-pub fn notes(
-    expected: Expected,
-    range: DayRange,
-    filled: &BTreeSet<Date>,
-    today: Date,
-    cache_seconds: u64,
-) -> Vec<String> {
+/// Notes on the days of `range` that are not among `filled`.
+pub fn notes(call: &Call, expected: Expected, range: DayRange, filled: &BTreeSet<Date>) -> Vec<String> {
+    let today = call.clock.today();
     let (Expected::Nightly(what) | Expected::Daily(what) | Expected::Samples(what)) = expected;
     let mut notes = Vec::new();
     let past: Vec<Date> = range.days().take_while(|day| *day < today).collect();
@@ -44,6 +43,7 @@ pub fn notes(
             Expected::Nightly(_) => " Opening the Oura app syncs it. No earlier night is last night.",
             Expected::Daily(_) | Expected::Samples(_) => "",
         };
+        let cache_seconds = if call.source.kind == SourceKind::Api { call.cache_life.as_secs() } else { 0 };
         let cached =
             if cache_seconds > 0 { format!(" Answers are cached for {cache_seconds} s.") } else { String::new() };
         notes.push(format!("No {what} for today ({today}): probably not synced yet.{cure}{cached}"));
@@ -57,12 +57,8 @@ pub fn notes(
 }
 
 fn runs(days: &[Date]) -> String {
-    let runs: Vec<&[Date]> = days.chunk_by(|a, b| add_days(*a, 1) == *b).collect();
-    let name = |run: &&[Date]| match run {
-        [first, .., last] => format!("{first} to {last}"),
-        _ => run[0].to_string(),
-    };
-    let named: Vec<String> = runs.iter().take(MOST_RUNS_NAMED).map(name).collect();
-    let more: usize = runs.iter().skip(MOST_RUNS_NAMED).map(|run| run.len()).sum();
+    let runs = Days::runs(days.iter().copied());
+    let named: Vec<String> = runs.iter().take(MOST_RUNS_NAMED).map(Days::to_string).collect();
+    let more: i64 = runs.iter().skip(MOST_RUNS_NAMED).map(|run| run.count()).sum();
     if more > 0 { format!("{} and {more} more", named.join(", ")) } else { named.join(", ") }
 }

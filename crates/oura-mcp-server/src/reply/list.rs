@@ -191,7 +191,7 @@ impl<'a> List<'a> {
         let first = self.from.as_ref().map_or(days.first, |from| day(from).max(days.first));
         let last = page.next.as_ref().map_or(days.last, |next| add_days(day(next), -1).min(days.last));
         let filled = page.rows.iter().filter(|row| row.fills_day).map(|row| day(&row.position)).collect();
-        gaps::notes(expected, DayRange { first, last }, &filled, self.call.clock.today(), self.call.cache_seconds())
+        gaps::notes(self.call, expected, DayRange { first, last }, &filled)
     }
 
     fn zone_note(&self, rows: &[Row]) -> Option<String> {

@@ -10,7 +10,6 @@ use tokio::time::Instant;
 
 use super::Tool;
 use crate::request::{Args, Clock};
-use crate::settings::SourceKind;
 use crate::source::{Reader, Source};
 
 pub struct Call {
@@ -28,11 +27,6 @@ pub struct Call {
 impl Call {
     pub async fn reader(&self) -> Result<Reader<'_>, Error> {
         self.source.reader(&self.clock, self.progress.clone()).await
-    }
-
-    /// How long an answer may be repeated from memory.
-    pub fn cache_seconds(&self) -> u64 {
-        if self.source.kind == SourceKind::Api { self.cache_life.as_secs() } else { 0 }
     }
 
     /// A note, if the ring recorded another offset at that moment than the wearer's zone has.

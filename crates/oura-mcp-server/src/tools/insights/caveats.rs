@@ -37,9 +37,9 @@ pub(super) fn present(loaded: &Loaded, metrics: &[&Metric], days: Days) -> BTree
         .collect()
 }
 
-/// Gives nights present out of nights asked, and says which are missing or only partly there.
-pub(super) fn coverage(answer: &mut Answer, loaded: &Loaded, metrics: &[&Metric], range: Days) {
-    let (call, today) = (answer.call, answer.call.clock.today());
+/// Reports nights present out of nights asked, and which are missing or only partly there. Gives the number present.
+pub(super) fn coverage(answer: &mut Answer, loaded: &Loaded, metrics: &[&Metric], range: Days) -> usize {
+    let today = answer.call.clock.today();
     let present = present(loaded, metrics, range);
     answer.field("nights_asked", range.count());
     answer.field("nights_present", present.len());
@@ -63,13 +63,7 @@ pub(super) fn coverage(answer: &mut Answer, loaded: &Loaded, metrics: &[&Metric]
     }
     thin(answer, loaded, metrics, range, present.len());
     if metrics.iter().any(|metric| metric.timing == Timing::Night && loaded.has(metric)) && range.contains(today) {
-        answer.notes(gap_notes(
-            Expected::Nightly("night"),
-            DayRange::single(today),
-            &present,
-            today,
-            call.cache_seconds(),
-        ));
+        answer.notes(gap_notes(answer.call, Expected::Nightly("night"), DayRange::single(today), &present));
     }
     for (days, what) in [
         (unfinished, "Totals of an unfinished day"),
@@ -78,11 +72,17 @@ pub(super) fn coverage(answer: &mut Answer, loaded: &Loaded, metrics: &[&Metric]
     ] {
         answer.notes((!days.is_empty()).then(|| format!("{what}: left out of means and tests ({}).", dates(days))));
     }
-    let waking = loaded.records.last_waking(range).filter(|_| answer.uses_zone);
-    answer.notes(waking.and_then(|waking| call.zone_disagreement((waking.instant, waking.offset))));
+    zone(answer, loaded, range);
     if metrics.iter().any(|metric| [&DEEP_SLEEP, &REM_SLEEP, &LIGHT_SLEEP].contains(metric)) {
         answer.note("Sleep stages are the ring's least certain readings.");
     }
+    present.len()
+}
+
+/// Says so, if the answer depends on the wearer's zone and the last night of `days` disagrees with it.
+pub(super) fn zone(answer: &mut Answer, loaded: &Loaded, days: Days) {
+    let waking = loaded.records.last_waking(days).filter(|_| answer.uses_zone);
+    answer.notes(waking.and_then(|waking| answer.call.zone_disagreement((waking.instant, waking.offset))));
 }
 
 /// Names those of `metrics` that have a value on far fewer days of `range` than the `present` ones.

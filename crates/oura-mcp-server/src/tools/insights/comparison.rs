@@ -59,7 +59,7 @@ pub(super) async fn compare(call: &Call) -> Result<Reply, ToolError> {
     answer.field("findings", metrics.iter().zip(&comparisons).map(describe).collect::<Value>());
     let all: Vec<(&Metric, Finding)> = metrics.into_iter().zip(comparisons.iter().map(|each| each.finding)).collect();
     let told = findings::differences(&all).map(|told| format!("for {range}, against {baseline}, {told}"));
-    Ok(answer.finish(&findings::summary(told, &all, &loaded)))
+    Ok(answer.finish(&findings::summary(told.unwrap_or_default(), &all, &loaded)))
 }
 
 fn baseline(answer: &mut Answer, range: Days) -> Result<Days, ArgumentError> {

@@ -26,7 +26,7 @@ pub(super) async fn find(call: &Call) -> Result<Reply, ToolError> {
     let loaded = plan.need(Tagging::NEEDS, Tagging::reads(range)).load(call).await?;
     loaded.require(metric.needs())?;
 
-    caveats::coverage(&mut answer, &loaded, &[metric], range);
+    let present = caveats::coverage(&mut answer, &loaded, &[metric], range);
     caveats::equipment(&mut answer, &loaded, &[metric], range);
     caveats::travel(&mut answer, &loaded, &[range]);
     let unread: Vec<Factor> = habits.extract_if(.., |habit| loaded.require(habit.needs()).is_err()).collect();
@@ -37,7 +37,6 @@ pub(super) async fn find(call: &Call) -> Result<Reply, ToolError> {
     }
     let amounts =
         habits.iter().filter_map(|habit| if let Factor::Metric(metric) = habit { Some(*metric) } else { None });
-    let present = caveats::present(&loaded, &[metric], range).len();
     caveats::thin(&mut answer, &loaded, &amounts.collect::<Vec<_>>(), range, present);
     let tagging = loaded.require(Tagging::NEEDS).is_ok().then(|| Tagging::new(&loaded.records, range));
     let (common, rare): (Vec<TagGroup>, _) =

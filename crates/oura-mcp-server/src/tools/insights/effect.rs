@@ -70,9 +70,9 @@ pub(super) async fn analyze(call: &Call) -> Result<Reply, ToolError> {
     answer.metrics_arg(&metrics);
     loaded.require_any(&metrics)?;
 
-    caveats::coverage(&mut answer, &loaded, &metrics, range);
+    let present = caveats::coverage(&mut answer, &loaded, &metrics, range);
     if let Factor::Metric(factor) = factor {
-        caveats::thin(&mut answer, &loaded, &[factor], range, caveats::present(&loaded, &metrics, range).len());
+        caveats::thin(&mut answer, &loaded, &[factor], range, present);
     }
     caveats::equipment(&mut answer, &loaded, &metrics, range);
     caveats::travel(&mut answer, &loaded, &[range]);
@@ -97,11 +97,11 @@ pub(super) async fn analyze(call: &Call) -> Result<Reply, ToolError> {
         (_, Some(most)) => format!(" ({} with, {} without)", counted(most.n_with, "night"), most.n_without),
     };
     let opening = format!("{}{nights}", factors::circumstance(&factor));
-    let summary = match findings::differences(&all) {
-        Some(told) => findings::summary(Some(format!("{opening}, {told}")), &all, &loaded),
-        None => findings::summary(Some(format!("there is no estimate of what happens {opening}")), &all, &loaded),
+    let told = match findings::differences(&all) {
+        Some(told) => format!("{opening}, {told}"),
+        None => format!("there is no estimate of what happens {opening}"),
     };
-    Ok(answer.finish(&summary))
+    Ok(answer.finish(&findings::summary(told, &all, &loaded)))
 }
 
 fn range(answer: &mut Answer, factor: Option<&Factor>) -> Result<Days, ArgumentError> {

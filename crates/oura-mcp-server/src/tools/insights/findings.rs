@@ -5,7 +5,7 @@ use serde_json::{Value, json};
 
 use super::answer::Answer;
 use super::load::Loaded;
-use super::wording::{amount, change, counted, interval, level, listed, sentence, some_of};
+use super::wording::{amount, change, counted, interval, level, listed, sentence, sentences, some_of};
 use crate::reply::number;
 
 /// A value or a mean of `metric`.
@@ -87,7 +87,7 @@ pub(super) fn judge<'a>(answer: &mut Answer, findings: impl IntoIterator<Item = 
 pub(super) fn explain_verdicts(answer: &mut Answer, shown: impl Iterator<Item = Finding>, tested: usize) {
     let unclear: Vec<Finding> = shown.filter(|finding| finding.verdict() == Verdict::WithinNoise).collect();
     answer.field("tested", tested);
-    if unclear.iter().any(|finding| finding.estimate.is_ok_and(|estimate| estimate.p_value < 0.05)) {
+    if unclear.iter().any(|finding| finding.estimate.is_ok_and(|estimate| estimate.is_clear_alone())) {
         answer.note(format!(
             "Verdicts allow for the {tested} things tested and intervals do not, so an interval can miss 0 and still be \
              within_noise."
@@ -140,8 +140,8 @@ pub(super) fn labels(findings: &[(&Metric, Finding)], verdict: Verdict) -> Optio
     }
 }
 
-/// `told`, followed by a sentence on the metrics that have no estimate.
-pub(super) fn summary(told: Option<String>, findings: &[(&Metric, Finding)], loaded: &Loaded) -> String {
+/// `told`, which may be empty, followed by a sentence on the metrics that have no estimate.
+pub(super) fn summary(told: String, findings: &[(&Metric, Finding)], loaded: &Loaded) -> String {
     let mut reasons: Vec<String> =
         findings.iter().filter_map(|(metric, finding)| reason(metric, finding, loaded)).collect();
     reasons.dedup();
@@ -149,5 +149,5 @@ pub(super) fn summary(told: Option<String>, findings: &[(&Metric, Finding)], loa
         [only] => format!("nothing can be told about {labels}: {only}"),
         _ => format!("nothing can be told about {labels}; each finding says why"),
     });
-    told.into_iter().chain(untold).map(|text| sentence(&text)).collect::<Vec<_>>().join(" ")
+    sentences([told, untold.unwrap_or_default()])
 }

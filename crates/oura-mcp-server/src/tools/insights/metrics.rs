@@ -37,14 +37,14 @@ pub(super) async fn table(call: &Call) -> Result<Reply, ToolError> {
     let loaded = Plan::default().metrics(&metrics, range).need(rings, range).load(call).await?;
     loaded.require_any(&metrics)?;
 
-    caveats::coverage(&mut answer, &loaded, &metrics, range);
+    let present = caveats::coverage(&mut answer, &loaded, &metrics, range);
     caveats::equipment(&mut answer, &loaded, &metrics, range);
     caveats::travel(&mut answer, &loaded, &[range]);
     if metrics.iter().any(|metric| metric.is_clock()) {
         answer.note("Times are hours from that day's local midnight: -0.5 is 23:30 the evening before.");
     }
     let series = metrics.iter().map(|metric| loaded.series(metric, range)).collect();
-    let table = Table { loaded: &loaded, metrics: &metrics, series, range };
+    let table = Table { loaded: &loaded, metrics: &metrics, series, range, present };
     answer.field(
         "stats",
         table.columns().map(|(metric, series)| (metric.name, stats(metric, series))).collect::<Value>(),
@@ -70,7 +70,8 @@ pub(super) async fn table(call: &Call) -> Result<Reply, ToolError> {
 
 fn stats(metric: &Metric, series: &Series) -> Value {
     let values = series.values(Days::ALL);
-    let of = |pick: fn(Spread) -> Option<f64>| rounded(metric, Spread::of(&values).and_then(pick));
+    let spread = Spread::of(&values);
+    let of = |pick: fn(Spread) -> Option<f64>| rounded(metric, spread.and_then(pick));
     json!({
         "unit": metric.unit, "count": values.len(), "mean": of(|spread| Some(spread.mean)), "sd": of(|spread| spread.sd),
         "min": of(|spread| Some(spread.min)), "max": of(|spread| Some(spread.max)),
@@ -82,6 +83,8 @@ struct Table<'a> {
     metrics: &'a [&'static Metric],
     series: Vec<Series>,
     range: Days,
+    /// The days of `range` that have data.
+    present: usize,
 }
 
 impl Table<'_> {
@@ -131,7 +134,7 @@ impl Table<'_> {
     }
 
     fn summary(&self) -> String {
-        let present = caveats::present(self.loaded, self.metrics, self.range).len();
+        let present = self.present;
         let verb = if self.range.count() == 1 { " was" } else { " averaged" };
         let means = self.columns().filter_map(|(metric, series)| {
             let values = series.values(self.range);

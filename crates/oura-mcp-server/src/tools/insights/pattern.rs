@@ -6,7 +6,7 @@ use serde_json::{Value, json};
 
 use super::answer::Answer;
 use super::load::Plan;
-use super::wording::{clock, counted, dates, duration, sentence};
+use super::wording::{clock, counted, dates, duration, sentence, sentences};
 use super::{arguments, caveats, findings};
 use crate::reply::{Reply, number};
 use crate::tools::{Call, ToolError};
@@ -28,10 +28,10 @@ pub(super) async fn analyze(call: &Call) -> Result<Reply, ToolError> {
         .await?;
     loaded.require(BEDTIME.needs())?;
 
-    caveats::coverage(&mut answer, &loaded, &[&BEDTIME], range);
+    let present = caveats::coverage(&mut answer, &loaded, &[&BEDTIME], range);
     caveats::equipment(&mut answer, &loaded, &[&BEDTIME], range);
     let mut away = nights_away(&loaded.records, range, &call.clock.zone);
-    if away.len() == caveats::present(&loaded, &[&BEDTIME], range).len() {
+    if away.len() == present {
         caveats::travel(&mut answer, &loaded, &[range]);
         away.clear();
     }
@@ -42,14 +42,14 @@ pub(super) async fn analyze(call: &Call) -> Result<Reply, ToolError> {
             dates(away.clone())
         ));
     }
-    let mut pattern = SleepPattern::new(&loaded.records, range, &free, need, &away);
+    let pattern = SleepPattern::new(&loaded.records, range, &free, need, &away);
     // Without the activity documents, hours with the ring off would count as awake.
     if loaded.require(SleepPattern::NEEDS).is_err() {
         answer.note("Regularity takes the ring as worn all day, since the times when it was off could not be read.");
     }
     report_regularity(&mut answer, &pattern);
     report_debt(&mut answer, &pattern, need);
-    report_schedule(&mut answer, &mut pattern, free.len());
+    report_schedule(&mut answer, &pattern, free.len());
     Ok(answer.finish(&summary(&pattern, need)))
 }
 
@@ -87,7 +87,7 @@ fn report_debt(answer: &mut Answer, SleepPattern { debt, .. }: &SleepPattern, ne
     }
 }
 
-fn report_schedule(answer: &mut Answer, SleepPattern { schedule, .. }: &mut SleepPattern, free_days: usize) {
+fn report_schedule(answer: &mut Answer, SleepPattern { schedule, .. }: &SleepPattern, free_days: usize) {
     let jetlag = schedule.social_jetlag;
     answer.field("chronotype_midsleep", schedule.chronotype.map(clock));
     answer.field("social_jetlag_min", jetlag.estimate.ok().map(|estimate| number(estimate.value.abs(), 0)));
@@ -144,11 +144,10 @@ fn summary(SleepPattern { regularity, schedule, debt }: &SleepPattern, need: f64
         let (days, side) = (counted(debt.recorded, "recorded day"), if minutes > 0.0 { "short of" } else { "above" });
         format!("the last {days} came to {} {side} an assumed need of {} h a day", duration(minutes), number(need, 2))
     });
-    let second =
-        Some(jetlag.into_iter().chain(owed).collect::<Vec<_>>().join(", and ")).filter(|text| !text.is_empty());
+    let second = jetlag.into_iter().chain(owed).collect::<Vec<_>>().join(", and ");
     let first = match usual.is_scattered() {
         true => format!("over {nights}, bedtimes varied too widely to have a usual one, with {regular}"),
         false => format!("over {nights}, time in bed ran from about {bedtime} to {waking}, with {regular}"),
     };
-    [first].into_iter().chain(second).map(|text| sentence(&text)).collect::<Vec<_>>().join(" ")
+    sentences([first, second])
 }

@@ -98,5 +98,5 @@ fn summary(trends: &[(&Metric, Trend)], range: Days, loaded: &Loaded, equipment:
     let moved: Vec<String> = moved.collect();
     let more = moved.len().checked_sub(5).filter(|more| *more > 0).map(|more| format!("{more} more moved too"));
     let told = moved.into_iter().take(5).chain(more).chain(steady).chain(shifts).collect::<Vec<_>>().join("; ");
-    findings::summary(Some(told).filter(|told| !told.is_empty()), &all, loaded)
+    findings::summary(told, &all, loaded)
 }

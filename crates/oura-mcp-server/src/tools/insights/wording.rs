@@ -36,6 +36,11 @@ pub(super) fn sentence(text: &str) -> String {
     characters.next().into_iter().flat_map(char::to_uppercase).chain(characters).chain(['.']).collect()
 }
 
+/// Each text that is not empty as a sentence.
+pub(super) fn sentences(texts: [String; 2]) -> String {
+    texts.iter().filter(|text| !text.is_empty()).map(|text| sentence(text)).collect::<Vec<_>>().join(" ")
+}
+
 /// The wearer's own text, cut to a length that cannot crowd out the answer.
 pub(super) fn tag_name(name: &str) -> String {
     let mut characters = name.chars().map(|each| if each.is_control() { ' ' } else { each });

@@ -65,8 +65,7 @@ pub(super) async fn status(call: &Call) -> Result<Reply, ToolError> {
     explain(&mut answer, &recovery, status);
     caveats::equipment(&mut answer, &loaded, &RECOVERY_METRICS, baseline.hull(night));
     caveats::travel(&mut answer, &loaded, &[Days::ending(day, 4)]);
-    let waking = loaded.records.last_waking(night).filter(|_| answer.uses_zone);
-    answer.notes(waking.and_then(|waking| call.zone_disagreement((waking.instant, waking.offset))));
+    caveats::zone(&mut answer, &loaded, night);
     Ok(answer.finish(&summary(&recovery, status, day, &tags, &loaded)))
 }
 
@@ -90,13 +89,7 @@ fn without_night(mut answer: Answer, loaded: &Loaded, day: Date) -> Reply {
         RECOVERY_METRICS.iter().map(|metric| findings::of_metric(metric, &none, loaded)).collect::<Value>(),
     );
     let today = call.clock.today();
-    answer.notes(gap_notes(
-        Expected::Nightly("main sleep"),
-        DayRange::single(day),
-        &Default::default(),
-        today,
-        call.cache_seconds(),
-    ));
+    answer.notes(gap_notes(call, Expected::Nightly("main sleep"), DayRange::single(day), &Default::default()));
     let why = match loaded.records.minutes_asleep(day) {
         Some(minutes) => format!(", only shorter sleeps of {} in all", duration(minutes)),
         None if day == today => ", probably because it has not synced yet".to_owned(),

@@ -7,7 +7,7 @@ use oura_analysis::{Cycle, Departure, HrvWeek, Lasting, Metric, Recovery, Route,
 use crate::tools::insights::answer::Answer;
 use crate::tools::insights::findings;
 use crate::tools::insights::load::Loaded;
-use crate::tools::insights::wording::{change, counted, level, listed, sentence, some_of, tag};
+use crate::tools::insights::wording::{change, counted, level, listed, sentences, some_of, tag};
 
 /// One signal this far out weighs as much as two.
 const FAR_OUT_Z: f64 = 4.0;
@@ -100,7 +100,7 @@ pub(super) fn summary(recovery: &Recovery, status: Status, day: Date, tags: &[&s
     let unusual = recovery.departures.iter().filter(|each| each.finding.verdict().is_clear() && !is_said(each.metric));
     let unusual: Vec<String> = unusual.filter_map(said).collect();
     let low_week = recovery.hrv_week.filter(is_rarely_low);
-    let is_ordinary = |each: &Departure| !each.finding.estimate.is_ok_and(|estimate| estimate.p_value < 0.05);
+    let is_ordinary = |each: &Departure| !each.finding.estimate.is_ok_and(|estimate| estimate.is_clear_alone());
     let is_calm = low_week.is_none() && strain.judged.len() > 2 && recovery.departures.iter().all(is_ordinary);
     let lasting = strain
         .lasting
@@ -120,9 +120,8 @@ pub(super) fn summary(recovery: &Recovery, status: Status, day: Date, tags: &[&s
             _ => None,
         },
     ];
-    let rest = Some(clauses.into_iter().flatten().collect::<Vec<_>>().join("; ")).filter(|text| !text.is_empty());
-    let first = format!("the night that ended on {day} {state}");
-    [first].into_iter().chain(rest).map(|text| sentence(&text)).collect::<Vec<_>>().join(" ")
+    let rest = clauses.into_iter().flatten().collect::<Vec<_>>().join("; ");
+    sentences([format!("the night that ended on {day} {state}"), rest])
 }
 
 fn without_baseline(recovery: &Recovery, day: Date, loaded: &Loaded) -> String {
