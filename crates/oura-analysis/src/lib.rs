@@ -25,7 +25,7 @@ pub use comparison::Comparison;
 pub use days::{Days, Point, Series, days_between, shift};
 pub use drivers::{Driver, habits, screen};
 pub use effect::{Effect, Exposure, LEAST_NIGHTS};
-pub use factor::{Companion, Factor, LATE_HOUR, TagGroup, Tagging};
+pub use factor::{Companion, Factor, LATE_HOUR, TagGroup, Tagging, tag_name};
 pub use finding::{Estimate, Finding, Shortfall, Verdict, Wanted, judge_together};
 pub use grouping::{Group, Grouping, WEEKDAYS};
 pub use heart_rate::{Beat, Bucket, Span, buckets};

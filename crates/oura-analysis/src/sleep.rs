@@ -22,9 +22,10 @@ impl SleepPeriod {
         Some((self.bedtime_start.as_ref()?.parse().ok()?, self.bedtime_end.as_ref()?.parse().ok()?))
     }
 
-    /// Finished, and neither rejected nor deleted by the wearer.
+    /// Finished, and neither rejected nor deleted by the wearer. A Trends file can have a night with neither time.
     fn stands(&self) -> bool {
-        self.bedtime_end.is_some() && !matches!(self.kind.as_deref(), Some("rest" | "deleted"))
+        (self.bedtime_end.is_some() || self.bedtime_start.is_none())
+            && !matches!(self.kind.as_deref(), Some("rest" | "deleted"))
     }
 
     /// A night, a nap or a late nap.

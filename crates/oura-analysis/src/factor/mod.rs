@@ -12,6 +12,7 @@ use std::collections::BTreeSet;
 use jiff::civil::Date;
 
 pub(crate) use tag::Tag;
+pub use tag::tag_name;
 pub use tagging::{Companion, TagGroup, Tagging};
 
 use crate::metric::WORKOUT_TIME;
@@ -67,7 +68,8 @@ impl Factor {
     /// Its values for the outcomes dated in `range`.
     pub fn exposure(&self, records: &Records, range: Days) -> Exposure {
         let event = |nights: BTreeSet<Date>| {
-            Exposure::Event(range.iter().map(|day| (day, nights.contains(&day).into())).collect())
+            let is_known = |day: &Date| matches!(self, Self::Days(_)) || records.knows(Route::Workout, shift(*day, -1));
+            Exposure::Event(range.iter().filter(is_known).map(|day| (day, nights.contains(&day).into())).collect())
         };
         let workouts = || records.workouts.iter().flat_map(|(day, all)| all.iter().map(move |workout| (*day, workout)));
         match self {

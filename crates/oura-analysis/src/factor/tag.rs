@@ -20,7 +20,6 @@ pub(crate) struct TagDocument {
 
 #[derive(Clone, Debug)]
 pub(crate) struct Tag {
-    /// `alcohol` for `tag_sleep_alcohol`, a custom tag's name, or the text of a tag that is only a comment.
     pub name: String,
     pub code: Option<String>,
     start_day: Date,
@@ -30,22 +29,27 @@ pub(crate) struct Tag {
     end: Option<Moment>,
 }
 
+/// `alcohol` for `tag_sleep_alcohol`, a custom tag's name, or the text of a tag that is only a comment.
+pub fn tag_name<'a>(code: Option<&'a str>, custom_name: Option<&'a str>, comment: Option<&'a str>) -> Option<&'a str> {
+    let bare = code.filter(|code| *code != "custom").map(|code| {
+        let rest = code.strip_prefix("tag_").unwrap_or(code);
+        rest.strip_prefix("generic_").or(rest.strip_prefix("sleep_")).unwrap_or(rest)
+    });
+    [bare, custom_name, comment].into_iter().flatten().map(str::trim).find(|name| !name.is_empty())
+}
+
 impl Tag {
     /// Nothing for a tag with neither a code nor any text.
     pub fn new(start_day: Date, document: TagDocument) -> Option<Self> {
         let TagDocument { tag_type_code, custom_name, comment, start_time, end_time, end_day } = document;
+        let name = tag_name(tag_type_code.as_deref(), custom_name.as_deref(), comment.as_deref())?.to_owned();
         let code = tag_type_code.filter(|code| code != "custom");
-        let bare = code.as_deref().map(|code| {
-            let rest = code.strip_prefix("tag_").unwrap_or(code);
-            rest.strip_prefix("generic_").or(rest.strip_prefix("sleep_")).unwrap_or(rest).to_owned()
-        });
-        let name = [bare, custom_name, comment].into_iter().flatten().find(|name| !name.trim().is_empty())?;
         // The app stamps a tag for the whole day with 00:00:00.
         let timed = |moment: &Moment| moment.local().time() != Time::midnight();
         let start = start_time.filter(timed);
         let end = end_time.filter(|end| start.is_some() || timed(end));
         let end_day = end_day.or(end_time.map(|end| end.local().date()));
-        Some(Self { name: name.trim().to_owned(), code, start_day, start, end_day, end })
+        Some(Self { name, code, start_day, start, end_day, end })
     }
 
     /// The dates of its nights, whether or not they were recorded: a tag is never moved to a later one.

@@ -82,7 +82,9 @@ impl Tagging {
         }
         let mut uses: Vec<Uses> = uses.into_values().collect();
         uses.sort_by_key(|uses| Reverse(uses.nights.len()));
-        Self { uses, active: Arc::new(while_tagging(&any).filter(|day| range.contains(*day)).collect()) }
+        let is_known =
+            |day: &Date| range.contains(*day) && (any.contains(day) || records.knows(Route::Tag, shift(*day, -1)));
+        Self { uses, active: Arc::new(while_tagging(&any).filter(is_known).collect()) }
     }
 
     /// Each tag's name and its number of nights, commonest first.

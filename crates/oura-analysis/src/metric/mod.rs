@@ -123,6 +123,7 @@ impl Metric {
             ),
             Origin::Spo2(_, read) => (read(records.spo2.get(&day)?)?, None),
             Origin::Workouts if records.workouts.contains_key(&day) => (workout_minutes(records, day)?, None),
+            Origin::Workouts if !records.knows(Route::Workout, day) => return None,
             Origin::Workouts => (records.daily(Route::DailyActivity, day, |_| Some(0.0)).filter(|_| !unworn())?, None),
         };
         let grows = (self.timing == Timing::Day && self.is_daily()) || *self == SLEEP_24H;

@@ -82,6 +82,8 @@ pub struct Records {
     pub(crate) workouts: BTreeMap<Date, Vec<Workout>>,
     pub(crate) tags: Vec<Tag>,
     pub(crate) ring_set_ups: Vec<Moment>,
+    /// For a route that is known only on some days, those days.
+    known: BTreeMap<Route, Vec<Days>>,
 }
 
 impl Records {
@@ -96,6 +98,7 @@ impl Records {
             workouts: BTreeMap::new(),
             tags: Vec::new(),
             ring_set_ups: Vec::new(),
+            known: BTreeMap::new(),
         }
     }
 
@@ -116,6 +119,16 @@ impl Records {
             _ => self.dailies.entry((route, day)).or_default().push(read(json)?),
         }
         Ok(())
+    }
+
+    /// Declares that the lack of a workout or a tag means "none" only on these days, as in an export that covers part
+    /// of a history.
+    pub fn know_only(&mut self, route: Route, days: Vec<Days>) {
+        self.known.insert(route, days);
+    }
+
+    pub(crate) fn knows(&self, route: Route, day: Date) -> bool {
+        self.known.get(&route).is_none_or(|known| known.iter().any(|days| days.contains(day)))
     }
 
     /// Drops all that was added for a route, for when the rest of it cannot be read.

@@ -29,6 +29,11 @@ impl Status {
 }
 
 impl Keeper {
+    /// Whether no session is stored. One that is revoked, damaged or out of reach still counts as stored.
+    pub async fn is_signed_out(&self) -> bool {
+        self.load().await.is_err_and(|error| error.is_signed_out())
+    }
+
     /// Asks Oura only if a refresh was cut off, since nothing else can tell whether that spent the token.
     pub async fn status(self: &Arc<Self>) -> Result<Status, SessionError> {
         let unsaved = self.save_unsaved().await.err();
