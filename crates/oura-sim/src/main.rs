@@ -1,4 +1,4 @@
-//! Runs the simulator alone until it is interrupted.
+//! Runs the simulator alone until it is interrupted, or writes its wearer's export.
 
 use std::error::Error;
 use std::io::Write;
@@ -8,7 +8,7 @@ use std::process::ExitCode;
 use clap::Parser;
 use jiff::Timestamp;
 use jiff::tz::TimeZone;
-use oura_sim::{Behaviour, Bounds, CLIENT_ID, CLIENT_SECRET, Fault, Simulator, TokenEndpoints, Wearer};
+use oura_sim::{Behaviour, Bounds, CLIENT_ID, CLIENT_SECRET, ExportFormat, Fault, Simulator, TokenEndpoints, Wearer};
 
 /// Simulates Oura's API on 127.0.0.1, and prints the variables that point oura-mcp-server at it.
 ///
@@ -46,19 +46,33 @@ struct Options {
     /// Writes a signed-in session.json into this folder, which must not hold one yet
     #[arg(long, value_name = "DIR")]
     session_dir: Option<PathBuf>,
+    /// The wearer's first day [default: three years ago]
+    #[arg(long, value_name = "DATE")]
+    since: Option<jiff::civil::Date>,
+    /// In place of serving, writes the wearer's export into this folder
+    #[arg(long, value_name = "DIR")]
+    export: Option<PathBuf>,
+    /// The export's format
+    #[arg(long, value_enum, default_value_t, requires = "export")]
+    format: ExportFormat,
 }
 
 fn main() -> ExitCode {
-    let Err(error) = run(Options::parse());
+    let Err(error) = run(Options::parse()) else { return ExitCode::SUCCESS };
     eprintln!("error: {error}");
     ExitCode::FAILURE
 }
 
-fn run(options: Options) -> Result<std::convert::Infallible, Box<dyn Error>> {
+fn run(options: Options) -> Result<(), Box<dyn Error>> {
     let Options { bounds, page_size, latency_ms, token_seconds, token_endpoints, fault: faults, .. } = options;
     let behaviour =
         Behaviour { bounds, page_size, latency_ms, token_seconds, token_endpoints, faults, ..Behaviour::default() };
     let wearer = Wearer::new(options.seed, options.timezone, Timestamp::now());
+    let wearer = wearer.clone().since(options.since.unwrap_or(wearer.first_day()));
+    if let Some(folder) = &options.export {
+        let written = wearer.write_export(folder, options.format);
+        return Ok(written.map_err(|error| format!("cannot write into {}: {error}", folder.display()))?);
+    }
     let simulator = Simulator::start(wearer, behaviour, options.port)
         .map_err(|error| format!("cannot listen on port {}: {error}", options.port))?;
     if let Some(folder) = &options.session_dir {

@@ -44,6 +44,19 @@ impl Wearer {
         Self { seed, home, now, first_day: today.saturating_sub(3.years()), today }
     }
 
+    /// The same person, with a history that begins on that day.
+    pub fn since(self, first_day: Date) -> Self {
+        Self { first_day, ..self }
+    }
+
+    pub fn first_day(&self) -> Date {
+        self.first_day
+    }
+
+    pub fn today(&self) -> Date {
+        self.today
+    }
+
     /// The documents that the days from `first` to `last` gave rise to, oldest first.
     ///
     /// An evening nap or a drink after midnight is dated the next day, and an illness is listed under the day it
