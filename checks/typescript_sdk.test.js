@@ -27,7 +27,7 @@ async function callEverything(client) {
     find_drivers: { metric: "hrv", start_date: "-90d" },
   };
   const { tools } = await client.listTools();
-  assert.equal(tools.length, 29);
+  assert.equal(tools.length, 30);
   for (const { name } of tools) {
     const result = await client.callTool({ name, arguments: required[name] });
     assert.ok(!result.isError, `${name}: ${result.content[0].text}`);

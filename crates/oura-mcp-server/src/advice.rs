@@ -4,9 +4,13 @@ use std::fmt::{self, Display};
 
 use oura_api::{Error, SessionError, Setback};
 
+use crate::history::HistoryError;
 use crate::settings::Package;
+use crate::source::SourceError;
 
 pub const APPLICATIONS_URL: &str = "https://developer.ouraring.com/applications";
+
+pub const EXPORT_URL: &str = "membership.ouraring.com/data-export";
 
 pub const TERMS_NOTICE: &str = "\
 Oura's API agreement binds whoever registers an API application. As publicly quoted, it forbids
@@ -18,20 +22,35 @@ https://cloud.ouraring.com/legal/api-agreement";
 pub const STRAY_ENTRY: &str = "The system keyring could not be cleared, and may hold an earlier session. This program \
     ignores it, and removes it at the next renewal, login or logout that reaches the keyring.";
 
-/// The command that signs in, as this user must type it.
+const CHECK_FOLDER: &str = "Check the folder's owner and free space, or set OURA_MCP_SESSION_DIR.";
+
+/// A command of this program, as this user must type it.
+pub struct Command(pub &'static str);
+
+impl Display for Command {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let (executable, words) = (|| Some(std::env::current_exe().ok()?.to_string_lossy().into_owned()), self.0);
+        match Package::current().map(|package| (package, executable())) {
+            // The bundle's executable lies deep in the application's own folder, under a path with spaces.
+            Some((Package::Bundle, Some(path))) if cfg!(windows) => {
+                write!(formatter, "& '{}' {words}", path.replace('\'', "''"))
+            }
+            Some((Package::Bundle, Some(path))) => write!(formatter, "'{}' {words}", path.replace('\'', r"'\''")),
+            _ => write!(formatter, "oura-mcp-server {words}"),
+        }
+    }
+}
+
+pub const IMPORT: Command = Command("import PATH");
+
+/// The command that signs in.
 pub struct Login;
 
 impl Display for Login {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let executable = || Some(std::env::current_exe().ok()?.to_string_lossy().into_owned());
-        match Package::current().map(|package| (package, executable())) {
-            // The bundle's executable lies deep in the application's own folder, under a path with spaces.
-            Some((Package::Bundle, Some(path))) if cfg!(windows) => {
-                write!(formatter, "& '{}' login", path.replace('\'', "''"))
-            }
-            Some((Package::Bundle, Some(path))) => write!(formatter, "'{}' login", path.replace('\'', r"'\''")),
-            Some((Package::Container, _)) => formatter.write_str("oura-mcp-login --paste"),
-            _ => formatter.write_str("oura-mcp-server login"),
+        match Package::current() {
+            Some(Package::Container) => formatter.write_str("oura-mcp-login --paste"),
+            _ => Command("login").fmt(formatter),
         }
     }
 }
@@ -70,6 +89,27 @@ pub fn explain(error: &Error) -> String {
     format!("{error} {}", cure(error))
 }
 
+pub fn explain_source(error: &SourceError) -> String {
+    let cure = match error {
+        SourceError::Oura(error) => cure(error),
+        SourceError::NotExported(_) => {
+            "It is unknown, not empty. Import an export that has it, or use the API.".to_owned()
+        }
+        SourceError::NoPerson => "Ask the user for what you need.".to_owned(),
+        SourceError::History(HistoryError::Missing) => {
+            format!(
+                "Request one at {EXPORT_URL}, then run `{IMPORT}` in a terminal; a running server needs no restart."
+            )
+        }
+        SourceError::History(HistoryError::TooNew(_)) => {
+            "Update the program. The file has not been changed.".to_owned()
+        }
+        SourceError::History(HistoryError::Damaged(_)) => format!("Run `{}`, and import again.", Command("forget")),
+        SourceError::History(HistoryError::Disk(_)) => CHECK_FOLDER.to_owned(),
+    };
+    format!("{error} {cure}")
+}
+
 fn cure(error: &Error) -> String {
     match error {
         Error::Session(error) => return session_cure(error),
@@ -80,8 +120,10 @@ fn cure(error: &Error) -> String {
         }
         Error::RateLimited { wait_seconds: None } => "Wait a few minutes, then try again.",
         Error::Forbidden => {
-            "The likely cause is a lapsed Oura membership: check it in the Oura app. Without one, the wearer can still \
-             get their whole history as an export from membership.ouraring.com/data-export."
+            return format!(
+                "The likely cause is a lapsed Oura membership: check it in the Oura app. Without one, the wearer can \
+                 still get an export from {EXPORT_URL}, `import` it, and use --source export."
+            );
         }
         Error::NotFound => "Check `data_type`, and list the day again: a recent document can come back under a new id.",
         Error::NotInSandbox(_) => "Start the server with --demo for example data that has everything.",
@@ -99,12 +141,15 @@ fn wait(seconds: u64) -> String {
 
 fn session_cure(error: &SessionError) -> String {
     let use_a_file = format!("Or keep the sign-in in a file: run `{Login}` with OURA_MCP_SESSION_STORE=file.");
+    let or_import = "Its `import` command reads an export of the wearer's own, with no sign-in.";
     match error {
         SessionError::NoneInSight if Package::current().is_none() => format!(
             "{SignIn}; a running server needs no restart. If you have signed in with the Python server on a Linux \
-             desktop, give this program DBUS_SESSION_BUS_ADDRESS instead."
+             desktop, give this program DBUS_SESSION_BUS_ADDRESS instead. {or_import}"
         ),
-        SessionError::SignedOut | SessionError::NoneInSight => format!("{SignIn}; a running server needs no restart."),
+        SessionError::SignedOut | SessionError::NoneInSight => {
+            format!("{SignIn}; a running server needs no restart. {or_import}")
+        }
         SessionError::Elsewhere(store) => {
             format!("Set OURA_MCP_SESSION_STORE to auto or {store}, or run `{Login}` with the same setting.")
         }
@@ -125,7 +170,7 @@ fn session_cure(error: &SessionError) -> String {
         SessionError::KeyringTimedOut(_) => {
             format!("It may be showing a prompt: answer it (on macOS with Always Allow) and try again. {use_a_file}")
         }
-        SessionError::File { .. } => "Check the folder's owner and free space, or set OURA_MCP_SESSION_DIR.".to_owned(),
+        SessionError::File { .. } => CHECK_FOLDER.to_owned(),
         SessionError::Locked => "Stop other copies of oura-mcp-server, then try again.".to_owned(),
     }
 }

@@ -2,13 +2,17 @@
 
 mod advice;
 mod cli;
+mod export;
+mod history;
 mod http;
 mod mcp;
+mod phrases;
 mod prompts;
 mod reply;
 mod request;
 mod settings;
 mod source;
+mod sql;
 mod tools;
 
 pub use cli::{run, run_login};

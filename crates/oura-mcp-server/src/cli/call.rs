@@ -52,7 +52,7 @@ pub(super) async fn run(options: Options, leading: DataFlags) -> Result<(), Fail
     }
     let toolbox = Toolbox::new(settings)?;
     let outcome = Stop::listen()?.unless_stopped(answer(&toolbox, &name, arguments, format != Format::Json)).await;
-    let settled = stop::settle(toolbox.source.keeper.as_deref()).await;
+    let settled = stop::settle(toolbox.sources.keeper.as_deref()).await;
     let printed =
         outcome.unwrap_or_else(|| Err(Failure::Failed("Interrupted.".to_owned()))).and_then(|reply| match reply {
             Reply::Prose(text) => terminal::say(&text),

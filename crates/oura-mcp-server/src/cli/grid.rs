@@ -11,6 +11,12 @@ pub(super) struct Grid<'a> {
 }
 
 impl<'a> Grid<'a> {
+    /// Rows that are arrays already. Two columns may have one name.
+    pub fn of_arrays(columns: &[Value], rows: &'a [Value]) -> Self {
+        let cells = |row: &'a Value| row.as_array().into_iter().flatten().collect();
+        Self { columns: columns.iter().map(text).collect(), rows: rows.iter().map(cells).collect() }
+    }
+
     pub fn new(records: &'a [Value]) -> Self {
         let mut columns: Vec<String> = Vec::new();
         let mut places = HashMap::new();

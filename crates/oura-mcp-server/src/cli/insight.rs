@@ -6,8 +6,10 @@ use super::grid::{Grid, text};
 use super::{Failure, spreadsheet, table, terminal};
 
 /// The fields that the summary, the table and the notes already give.
-const SHOWN_OTHERWISE: [&str; 12] = [
+const SHOWN_OTHERWISE: [&str; 14] = [
     "tool",
+    "tables",
+    "history",
     "args",
     "source",
     "summary",
@@ -28,7 +30,13 @@ fn items<'a>(reply: &'a Value, field: &str) -> &'a [Value] {
     reply[field].as_array().map_or(&[], Vec::as_slice)
 }
 
-/// The rows of a table, or the findings, each as a flat record.
+/// The reply's own table, if it needs nothing added.
+fn plain_table(reply: &Value) -> Option<Grid<'_>> {
+    let is_plain = reply["rows"].is_array() && reply["counts"].is_null();
+    is_plain.then(|| Grid::of_arrays(items(reply, "columns"), items(reply, "rows")))
+}
+
+/// The rows of a table with their counts, or the findings, each as a flat record.
 fn records(reply: &Value) -> Vec<Value> {
     let columns: Vec<String> = items(reply, "columns").iter().map(text).collect();
     let row = |(index, row): (usize, &Value)| {
@@ -45,7 +53,8 @@ fn records(reply: &Value) -> Vec<Value> {
         });
         fields.collect()
     };
-    items(reply, "rows").iter().enumerate().map(row).chain(items(reply, "findings").iter().map(finding)).collect()
+    let counted = items(reply, "rows").iter().take(items(reply, "counts").len());
+    counted.enumerate().map(row).chain(items(reply, "findings").iter().map(finding)).collect()
 }
 
 fn figures(reply: &Value) -> Map<String, Value> {
@@ -60,7 +69,7 @@ pub(super) fn print_csv(reply: &Value) -> Result<(), Failure> {
     if let ([Value::Object(only)], true) = (&mut records[..], reply["tool"] == "analyze_sleep_pattern") {
         only.extend(figures(reply));
     }
-    terminal::write(&spreadsheet::csv(&Grid::new(&records)))
+    terminal::write(&spreadsheet::csv(&plain_table(reply).unwrap_or_else(|| Grid::new(&records))))
 }
 
 pub(super) fn print_table(reply: &Value) -> Result<(), Failure> {
@@ -86,7 +95,7 @@ pub(super) fn print_table(reply: &Value) -> Result<(), Failure> {
     let notes: Vec<String> = items(reply, "notes").iter().map(text).collect();
     let parts = [
         table::prose(&[text(&reply["summary"])]),
-        table::in_order(&Grid::new(&records)),
+        table::in_order(&plain_table(reply).unwrap_or_else(|| Grid::new(&records))),
         table::record(&Grid::new(&[Value::Object(figures)])),
         table::prose(&notes),
     ];

@@ -4,6 +4,7 @@ mod call;
 mod completions;
 mod doctor;
 mod grid;
+mod import;
 mod insight;
 mod login;
 mod serve;
@@ -21,11 +22,12 @@ use oura_api::SessionError;
 pub use login::DEFAULT_REDIRECT_URI;
 
 use crate::settings::{DataFlags, ServingFlags, SettingError};
+use crate::sql::QueryError;
 use crate::tools::ToolError;
 
 const VARIABLES: &str = "\
 Variables without a flag:
-  OURA_MCP_SESSION_DIR       Folder for the sign-in [default: ~/.oura-mcp-server]
+  OURA_MCP_SESSION_DIR       Folder for the sign-in and the history [default: ~/.oura-mcp-server]
   OURA_MCP_SESSION_STORE     auto, keyring or file [default: auto]
   OURA_MCP_HTTP_TOKEN        A bearer token that HTTP clients must send
   OURA_MCP_SANDBOX           1 for Oura's sandbox, unless a source is named
@@ -49,6 +51,10 @@ struct Cli {
 enum Command {
     /// Sign in to Oura, or show or remove the sign-in
     Login(login::Options),
+    /// Read your own Oura export into a local history
+    Import(import::Options),
+    /// Delete the imported history
+    Forget,
     /// Add this server to an MCP client's configuration
     Setup(setup::Options),
     /// Run one tool, or list them all
@@ -96,6 +102,9 @@ impl From<ToolError> for Failure {
     fn from(error: ToolError) -> Self {
         match error {
             ToolError::Argument(_) => Self::Usage(error.to_string()),
+            ToolError::Query(QueryError::Invalid(..) | QueryError::NotReading | QueryError::Several) => {
+                Self::Usage(error.to_string())
+            }
             _ => Self::Failed(error.to_string()),
         }
     }
@@ -107,6 +116,8 @@ pub fn run() -> ExitCode {
     finish(async {
         match command {
             Some(Command::Login(options)) => login::run(options).await,
+            Some(Command::Import(options)) => import::run(options, data).await,
+            Some(Command::Forget) => import::forget(),
             Some(Command::Call(options)) => call::run(options, data).await,
             Some(Command::Setup(options)) => setup::run(options, data),
             Some(Command::Doctor(flags)) => doctor::run(flags.or(data)).await,

@@ -7,7 +7,7 @@ use std::sync::Arc;
 use super::stop::{self, Stop};
 use super::{Failure, terminal};
 use crate::http::{self, Listeners};
-use crate::settings::{DataFlags, HttpSettings, ServingFlags, Settings, Transport};
+use crate::settings::{DataFlags, HttpSettings, ServingFlags, Settings, SourceKind, Transport};
 use crate::tools::Toolbox;
 
 pub(super) async fn run(serving: &ServingFlags, data: &DataFlags) -> Result<(), Failure> {
@@ -17,7 +17,7 @@ pub(super) async fn run(serving: &ServingFlags, data: &DataFlags) -> Result<(), 
         Transport::Stdio => over_stdio(serving, toolbox.clone()).await,
         Transport::Http => over_http(serving.http()?, toolbox.clone()).await,
     };
-    stop::settle(toolbox.source.keeper.as_deref()).await.and(outcome)
+    stop::settle(toolbox.sources.keeper.as_deref()).await.and(outcome)
 }
 
 async fn over_stdio(serving: &ServingFlags, toolbox: Arc<Toolbox>) -> Result<(), Failure> {
@@ -46,7 +46,11 @@ async fn over_http(HttpSettings { host, port, guard }: HttpSettings, toolbox: Ar
         terminal::warn("Only requests addressed to localhost are accepted. Add other names with --allowed-host.");
     }
     let addresses: Vec<String> = listeners.addresses().map(describe).collect();
-    let (source, with) = (toolbox.source.kind.name(), if guard.token.is_some() { "with" } else { "without" });
+    let source = match toolbox.sources.kind {
+        SourceKind::Api if toolbox.sources.has_history() => "api (or, while signed out, export)",
+        kind => kind.name(),
+    };
+    let with = if guard.token.is_some() { "with" } else { "without" };
     terminal::warn(&format!("Serving the {source} source, {with} a token, {}", addresses.join(" and ")));
     let stopped = async {
         stop.unless_stopped(std::future::pending::<()>()).await;

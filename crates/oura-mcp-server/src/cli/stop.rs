@@ -13,6 +13,12 @@ pub(super) async fn settle(keeper: Option<&Keeper>) -> Result<(), Failure> {
     Ok(keeper.close().await?)
 }
 
+/// Makes a write past `ulimit -f` fail like one to a full disk, where it would otherwise end the process.
+pub(super) fn survive_file_size_limit() {
+    #[cfg(unix)]
+    let _ = tokio::signal::unix::signal(rustix::process::Signal::XFSZ.as_raw().into());
+}
+
 pub(super) struct Stop {
     #[cfg(unix)]
     signals: [tokio::signal::unix::Signal; 3],

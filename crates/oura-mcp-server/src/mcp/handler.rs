@@ -6,8 +6,9 @@ use oura_api::Progress;
 use rmcp::model::{
     self, CallToolRequestParams, CallToolResponse, CallToolResult, CompleteRequestParams, CompleteResult,
     CompletionInfo, ContentBlock, GetPromptRequestParams, GetPromptResponse, GetPromptResult, Implementation,
-    ListPromptsResult, ListToolsResult, PaginatedRequestParams, PromptArgument, PromptMessage,
-    ReadResourceRequestParams, ReadResourceResponse, Role, ServerCapabilities, ServerConfig, ToolAnnotations,
+    ListPromptsResult, ListResourcesResult, ListToolsResult, PaginatedRequestParams, PromptArgument, PromptMessage,
+    ReadResourceRequestParams, ReadResourceResponse, ReadResourceResult, Resource, ResourceContents, Role,
+    ServerCapabilities, ServerConfig, ToolAnnotations,
 };
 use rmcp::service::RequestContext;
 use rmcp::{ErrorData, RoleServer, ServerHandler};
@@ -18,6 +19,8 @@ use super::progress;
 use crate::prompts::{PROMPTS, Prompt};
 use crate::reply::Reply;
 use crate::request::{Args, ArgumentError, Param, input_schema};
+use crate::settings::Toolset;
+use crate::sql;
 use crate::tools::{Tool, Toolbox};
 
 type Context = RequestContext<RoleServer>;
@@ -32,6 +35,10 @@ pub(super) struct Handler {
 impl Handler {
     pub fn new(toolbox: Arc<Toolbox>) -> Self {
         Self { toolbox, stopping: CancellationToken::new() }
+    }
+
+    fn has_sql(&self) -> bool {
+        self.toolbox.toolsets().contains(&Toolset::Insights)
     }
 }
 
@@ -51,11 +58,10 @@ fn describe_prompt(prompt: &Prompt) -> model::Prompt {
 
 impl ServerHandler for Handler {
     fn get_info(&self) -> ServerConfig {
-        // There are no resources, but some clients list them whatever a server declares, and report an error.
         let capabilities = ServerCapabilities::builder().enable_completions().enable_prompts().enable_resources();
         ServerConfig::new(capabilities.enable_tools().build())
             .with_server_info(Implementation::new(env!("CARGO_PKG_NAME"), env!("CARGO_PKG_VERSION")))
-            .with_instructions(instructions(self.toolbox.source.kind, self.toolbox.toolsets()))
+            .with_instructions(instructions(&self.toolbox.sources, self.toolbox.toolsets()))
     }
 
     async fn list_tools(&self, _: Option<PaginatedRequestParams>, _: Context) -> Result<ListToolsResult, ErrorData> {
@@ -82,12 +88,29 @@ impl ServerHandler for Handler {
         Ok(result.into())
     }
 
+    async fn list_resources(
+        &self,
+        _: Option<PaginatedRequestParams>,
+        _: Context,
+    ) -> Result<ListResourcesResult, ErrorData> {
+        let schema = Resource::new(sql::SCHEMA_URI, "sql_schema")
+            .with_title("SQL schema")
+            .with_description("The tables and columns of query_sql")
+            .with_mime_type("text/plain");
+        Ok(ListResourcesResult::with_all_items(self.has_sql().then_some(schema).into_iter().collect()))
+    }
+
     async fn read_resource(
         &self,
         request: ReadResourceRequestParams,
         _: Context,
     ) -> Result<ReadResourceResponse, ErrorData> {
-        Err(ErrorData::resource_not_found("There is no such resource.", Some(serde_json::json!({"uri": request.uri}))))
+        if request.uri != sql::SCHEMA_URI || !self.has_sql() {
+            let uri = serde_json::json!({"uri": request.uri});
+            return Err(ErrorData::resource_not_found("There is no such resource.", Some(uri)));
+        }
+        let schema = ResourceContents::text(sql::schema(), request.uri).with_mime_type("text/plain");
+        Ok(ReadResourceResult::new(vec![schema]).into())
     }
 
     async fn list_prompts(

@@ -1,17 +1,26 @@
 //! What a model is told before its first call. It names only tools that are on offer.
 
 use crate::settings::{SourceKind, Toolset};
+use crate::source::Sources;
 
 const INSIGHTS: &str = "Start with the tool that answers the question in one call: get_recovery_status (last night; \
     training today), get_metrics (values), analyze_trend, compare_periods, analyze_effect (what a tag or habit does), \
-    find_drivers (what goes with good nights) or analyze_sleep_pattern. Pass on their summary and notes, and do no \
+    find_drivers (what goes with good nights) or analyze_sleep_pattern; query_sql lists, counts and joins. Pass on their summary and notes, and do no \
     statistics of your own. Among verdicts only up and down are changes; within_noise does not mean no effect.";
 const DATA_RULES: &str = "default to the last 7 days and give durations in seconds; when a reply is truncated, call \
     again with next_token.";
 
-pub(super) fn instructions(source: SourceKind, toolsets: &[Toolset]) -> String {
+pub(super) fn instructions(sources: &Sources, toolsets: &[Toolset]) -> String {
     let has_data = toolsets.contains(&Toolset::Data);
-    let source = match source {
+    let source = match sources.kind {
+        SourceKind::Api if sources.has_history() => {
+            "api, the user's own Oura account, or while signed out their imported export; each reply's `source` says \
+             which. An export knows nothing after its `history.end_date`, so never present its last days as recent"
+        }
+        SourceKind::Export => {
+            "the user's imported export. It knows nothing after each reply's `history.end_date`, so never present its \
+             last days as recent"
+        }
         SourceKind::Api if has_data => {
             "api: the user's own Oura account. If it is signed out, call setup_authentication"
         }

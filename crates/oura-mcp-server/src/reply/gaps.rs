@@ -7,6 +7,7 @@ use oura_analysis::Days;
 use oura_api::DayRange;
 
 use crate::settings::SourceKind;
+use crate::source::Export;
 use crate::tools::Call;
 
 const MOST_RUNS_NAMED: usize = 8;
@@ -27,10 +28,19 @@ pub fn notes(call: &Call, expected: Expected, range: DayRange, filled: &BTreeSet
     let today = call.clock.today();
     let (Expected::Nightly(what) | Expected::Daily(what) | Expected::Samples(what)) = expected;
     let mut notes = Vec::new();
+    // What lies outside an export is no gap in the wearer's data, and has a note of its own.
+    let export = call.source.export();
+    let known = Days { first: range.first, last: range.last }.overlap(export.map_or(Days::ALL, Export::span));
+    let (is_cut, range) =
+        (known.count() < range.days().count() as i64, DayRange { first: known.first, last: known.last });
     let past: Vec<Date> = range.days().take_while(|day| *day < today).collect();
     let missing: Vec<Date> = past.iter().copied().filter(|day| !filled.contains(day)).collect();
     if !missing.is_empty() {
-        let of = if range.last < today { "days" } else { "days before today" };
+        let of = match range.last < today {
+            true if is_cut => "days in the export",
+            true => "days",
+            false => "days before today",
+        };
         notes.push(format!(
             "No {what} for {} of {} {of} (missing, not zero): {}.",
             missing.len(),
@@ -38,7 +48,13 @@ pub fn notes(call: &Call, expected: Expected, range: DayRange, filled: &BTreeSet
             runs(&missing)
         ));
     }
-    if range.contains(today) && !filled.contains(&today) {
+    let unfinished = export.and_then(Export::unfinished).filter(|day| range.contains(*day) && *day < today);
+    if let (Some(day), Expected::Daily(_)) = (unfinished, expected) {
+        notes.push(format!("The export was made before {day} had ended, so that day's totals are too low."));
+    }
+    if range.contains(today) && !filled.contains(&today) && export.is_some() {
+        notes.push(format!("No {what} for today ({today}) in the export."));
+    } else if range.contains(today) && !filled.contains(&today) {
         let cure = match expected {
             Expected::Nightly(_) => " Opening the Oura app syncs it. No earlier night is last night.",
             Expected::Daily(_) | Expected::Samples(_) => "",

@@ -1,5 +1,6 @@
 //! The envelope of every list reply: what was really queried, the notes, and as many rows as the budget allows.
 
+use oura_analysis::Days;
 use oura_api::{DayRange, Position, TimeRange, add_days};
 use serde_json::{Map, Value, json};
 
@@ -40,6 +41,8 @@ pub struct List<'a> {
     from: Option<Position>,
     /// The days that lie wholly within the range.
     days: Option<DayRange>,
+    /// The days that it touches.
+    touched: Option<DayRange>,
     /// Whether positions are instants and not days.
     timed: bool,
     expected: Option<Expected>,
@@ -50,12 +53,13 @@ impl<'a> List<'a> {
         Self {
             call,
             args: Map::new(),
-            notes: call.source.caveat().map(str::to_owned).into_iter().collect(),
+            notes: Vec::new(),
             uses_zone: false,
             scope: format!("{} {}", call.tool.name, call.source.kind.name()),
             pinned: (0, [0, 0]),
             from: None,
             days: None,
+            touched: None,
             timed: false,
             expected: None,
         }
@@ -97,6 +101,7 @@ impl<'a> List<'a> {
         let [first, last] = self.pin([first, last].map(Position::of_day))?.map(|bound| bound.day());
         self.arg("start_date", first.to_string());
         self.arg("end_date", last.to_string());
+        self.touched = Some(DayRange { first, last });
         Ok(*self.days.insert(DayRange { first, last }))
     }
 
@@ -111,7 +116,7 @@ impl<'a> List<'a> {
         let whole = clock.whole_days(touched);
         let first = add_days(touched.first, i64::from(whole.start < start));
         let last = add_days(touched.last, -i64::from(end < whole.end.min(clock.now)));
-        (self.days, self.timed) = (Some(DayRange { first, last }), true);
+        (self.days, self.touched, self.timed) = (Some(DayRange { first, last }), Some(touched), true);
         Ok(TimeRange { start, end })
     }
 
@@ -165,15 +170,24 @@ impl<'a> List<'a> {
             "truncated": page.next.is_some(),
             "next_token": page.next.clone().map(|next| Cursor(written, seconds, next).encode(&self.scope)),
         });
+        if let Some(export) = self.call.source.export() {
+            reply["history"] = export.field();
+        }
         if self.uses_zone {
             reply["timezone"] = self.call.clock.zone_name().into();
         }
         additions.fields.into_iter().for_each(|(name, value)| reply[name] = value);
-        let mut notes = [self.notes.clone(), additions.notes].concat();
+        let touched = self.touched.map(|DayRange { first, last }| Days { first, last });
+        let mut notes =
+            [self.call.source.notes(&self.call.clock, touched), self.notes.clone(), additions.notes].concat();
         notes.extend(self.gap_notes(page));
         notes.extend(self.zone_note(&page.rows));
         if page.next.is_some() {
-            let why = if page.out_of_time { "Oura is slow" } else { "the reply is full" };
+            let why = match (page.out_of_time, self.call.source.client()) {
+                (true, Some(_)) => "Oura is slow",
+                (true, None) => "time ran out",
+                (false, _) => "the reply is full",
+            };
             notes.push(format!("Partial, as {why}. {MORE_TO_COME}"));
         }
         if !notes.is_empty() {

@@ -8,6 +8,7 @@ use oura_api::{Document, Error, MAX_REQUESTS, Position};
 use serde_json::Value;
 
 use super::budget;
+use crate::source::SourceError;
 use crate::tools::Call;
 
 /// One entry of `data`, and what the notes need to know about it.
@@ -76,12 +77,12 @@ impl From<Vec<Row>> for Page {
 impl<X> Page<X> {
     /// Each of `parts` comes with the position at which it begins. `ahead` of them are read at once, and more as long
     /// as the reply has room. Rows before `from` were in an earlier reply.
-    pub async fn read<F: Future<Output = Result<Part<X>, Error>>>(
+    pub async fn read<F: Future<Output = Result<Part<X>, SourceError>>>(
         call: &Call,
         from: Option<&Position>,
         mut ahead: usize,
         parts: Vec<(Position, F)>,
-    ) -> Result<Self, Error> {
+    ) -> Result<Self, SourceError> {
         let (starts, reads): (Vec<Position>, Vec<F>) = parts.into_iter().unzip();
         let (mut waiting, mut running) = (reads.into_iter(), FuturesOrdered::new());
         let mut page = Self { rows: Vec::new(), next: None, extras: Vec::new(), out_of_time: false, tokens: 0 };
@@ -97,7 +98,7 @@ impl<X> Page<X> {
             let part = match tokio::time::timeout_at(call.deadline, running.next()).await {
                 Ok(Some(part)) => part?,
                 Ok(None) => break,
-                Err(_) if page.extras.is_empty() => return Err(Error::TimedOut),
+                Err(_) if page.extras.is_empty() => return Err(Error::TimedOut.into()),
                 Err(_) => return Ok(Self { next: Some(start), out_of_time: true, ..page }),
             };
             page.extras.push(part.extra);

@@ -11,6 +11,7 @@ use clap::{Args, ValueEnum};
 use jiff::tz::TimeZone;
 use oura_api::{EndpointError, Endpoints, Http, Keeper, StoreChoice, Vault};
 
+use crate::history::History;
 pub use serving::{HttpSettings, ServingFlags, Transport};
 pub use value::{Setting, SettingError, variable};
 use value::{filled, is_on, number};
@@ -21,6 +22,8 @@ pub enum SourceKind {
     Api,
     /// Oura's sandbox, whose values are nonsense
     Sandbox,
+    /// Your own export, once it has been imported
+    Export,
     /// An invented wearer, built in and offline
     Demo,
 }
@@ -30,6 +33,7 @@ impl SourceKind {
         match self {
             Self::Api => "api",
             Self::Sandbox => "sandbox",
+            Self::Export => "export",
             Self::Demo => "demo",
         }
     }
@@ -65,7 +69,7 @@ enum SessionStore {
 #[derive(Args, Debug)]
 #[command(next_help_heading = "Data")]
 pub struct DataFlags {
-    /// Where the data comes from: api, sandbox or demo [default: api] [env: OURA_MCP_SOURCE]
+    /// Where the data comes from: api, export, sandbox or demo [default: api, or export if imported and signed out] [env: OURA_MCP_SOURCE]
     #[arg(long)]
     source: Option<String>,
     /// Short for --source demo: an invented wearer, with no sign-in and no network [env: OURA_MCP_DEMO]
@@ -115,7 +119,9 @@ impl DataFlags {
 
 /// What running tools needs.
 pub struct Settings {
+    /// The API, if none is named.
     pub source: SourceKind,
+    pub names_source: bool,
     /// Nothing for the machine's, which is looked up at each call because a laptop travels.
     pub zone: Option<TimeZone>,
     /// At least one.
@@ -127,13 +133,14 @@ pub struct Settings {
 
 impl Settings {
     pub fn resolve(flags: &DataFlags) -> Result<Self, SettingError> {
-        let source = flags.source()?.unwrap_or(SourceKind::Api);
+        let source = flags.source()?;
         let zone = flags.zone().map(|setting| {
             TimeZone::get(&setting.value).map_err(|_| setting.invalid("an IANA time zone, such as Europe/Helsinki"))
         });
         let named = flags.toolsets()?;
         Ok(Self {
-            source,
+            source: source.unwrap_or(SourceKind::Api),
+            names_source: source.is_some(),
             zone: zone.transpose()?,
             toolsets: Toolset::ALL.into_iter().filter(|set| named.is_empty() || named.contains(set)).collect(),
             reply_tokens: number("OURA_MCP_MAX_REPLY_TOKENS", 20_000, 1..=u32::MAX)? as usize,
@@ -143,7 +150,7 @@ impl Settings {
     }
 }
 
-/// What reaching Oura and the stored sign-in needs.
+/// What reaching Oura, the stored sign-in and the history needs.
 #[derive(Clone)]
 pub struct Account {
     pub endpoints: Endpoints,
@@ -184,10 +191,17 @@ impl Account {
         self.call_time / 3
     }
 
+    fn folder(&self) -> Result<PathBuf, SettingError> {
+        self.folder.clone().ok_or_else(|| SettingError("There is no home folder. Set OURA_MCP_SESSION_DIR.".to_owned()))
+    }
+
     pub fn keeper(&self, http: Http) -> Result<Arc<Keeper>, SettingError> {
-        let folder = (self.folder.clone())
-            .ok_or_else(|| SettingError("There is no home folder. Set OURA_MCP_SESSION_DIR.".to_owned()))?;
-        Ok(Keeper::new(Vault::new(folder, default_folder(), self.store, self.patience()), self.endpoints.clone(), http))
+        let vault = Vault::new(self.folder()?, default_folder(), self.store, self.patience());
+        Ok(Keeper::new(vault, self.endpoints.clone(), http))
+    }
+
+    pub fn history(&self) -> Result<History, SettingError> {
+        self.folder().map(History::in_folder)
     }
 }
 

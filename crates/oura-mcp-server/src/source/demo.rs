@@ -6,6 +6,7 @@ use oura_sim::Wearer;
 use serde_json::{Map, Value};
 use tokio::sync::Semaphore;
 
+use super::off_thread;
 use crate::request::Clock;
 
 /// Making documents is pure computation, so many threads of it would only crowd out the server's own.
@@ -25,7 +26,7 @@ impl Demo {
         let (wearer, route) = (self.wearer.clone(), collection.route);
         let turn = MAKERS.acquire().await;
         // Years of documents take long enough to make that other calls should not wait for them.
-        let made = tokio::task::spawn_blocking(move || {
+        let made = off_thread(move || {
             let _turn = turn;
             let values = match window.widen(collection) {
                 Window::Days(range) => wearer.documents(route, range.first, range.last),
@@ -36,12 +37,7 @@ impl Demo {
             let documents = values.into_iter().map(|value| Document::from_value(collection, &value));
             Ok(window.trim(collection, documents.collect::<Result<_, Error>>()?))
         });
-        let documents = match made.await.map_err(tokio::task::JoinError::try_into_panic) {
-            Ok(documents) => documents,
-            Err(Ok(panic)) => std::panic::resume_unwind(panic),
-            // The runtime is shutting down, and nobody is waiting for the answer.
-            Err(Err(_)) => Err(Error::TimedOut),
-        };
+        let documents = made.await.flatten();
         self.progress.advance();
         documents
     }

@@ -1,40 +1,107 @@
 //! Where documents come from. Every tool works on every source through a `Reader`.
 
 mod demo;
+mod error;
+mod export;
+mod reader;
 
 use std::sync::Arc;
 
-use oura_api::{Client, Collection, Connection, DocumentId, Documents, Error, Http, Keeper, Progress, Window};
-use serde_json::{Map, Value};
+use jiff::civil::Date;
+use oura_analysis::Days;
+use oura_api::{Client, Error, Http, Keeper, Progress};
 
+use crate::history::History;
 use crate::request::Clock;
 use crate::settings::{SettingError, Settings, SourceKind};
 use demo::Demo;
+pub use error::SourceError;
+pub use export::Export;
+pub use reader::Reader;
 
-pub struct Source {
+/// What a process may read from. With no source named, the choice is made anew at each call, so that an import, a
+/// login or a logout needs no restart.
+pub struct Sources {
+    /// The API, if none was named.
     pub kind: SourceKind,
     /// For the API and its sandbox.
-    client: Option<Client>,
+    client: Option<Arc<Client>>,
     /// For the API alone.
     pub keeper: Option<Arc<Keeper>>,
+    /// Unless another source was named.
+    history: Option<History>,
 }
 
-impl Source {
-    /// Touches neither the keyring nor the network.
+impl Sources {
+    /// Touches neither the keyring, the network nor the history.
     pub fn new(settings: &Settings) -> Result<Self, SettingError> {
         let Settings { source: kind, account, cache_life, .. } = settings;
         let http = Http::default();
         let keeper = (*kind == SourceKind::Api).then(|| account.keeper(http.clone())).transpose()?;
-        let client = (*kind != SourceKind::Demo)
-            .then(|| Client::new(&account.endpoints, http, keeper.clone(), *cache_life, account.patience()));
-        Ok(Self { kind: *kind, client, keeper })
+        let client = matches!(kind, SourceKind::Api | SourceKind::Sandbox)
+            .then(|| Arc::new(Client::new(&account.endpoints, http, keeper.clone(), *cache_life, account.patience())));
+        let history = (*kind == SourceKind::Export || !settings.names_source).then(|| account.history()).transpose()?;
+        Ok(Self { kind: *kind, client, keeper, history })
     }
 
-    pub async fn reader(&self, clock: &Clock, progress: Progress) -> Result<Reader<'_>, Error> {
-        Ok(match &self.client {
-            Some(client) => Reader::Oura(client.connect(progress).await?),
-            None => Reader::Demo(Demo::new(clock, progress)),
+    /// Whether an imported history is, or may become, the source.
+    pub fn has_history(&self) -> bool {
+        self.history.as_ref().is_some_and(History::exists)
+    }
+
+    /// A session that is revoked or out of reach is an error, and no reason to answer from an old export.
+    pub async fn choose(&self, clock: &Clock) -> Source {
+        let is_export = match &self.keeper {
+            Some(keeper) => self.has_history() && keeper.is_signed_out().await,
+            None => self.kind == SourceKind::Export,
+        };
+        let (origin, keeper) = match (&self.history, &self.client) {
+            (Some(history), _) if is_export => (Origin::Export(Export::open(history, clock).await), None),
+            (_, Some(client)) => (Origin::Oura(client.clone()), self.keeper.clone()),
+            (_, None) => (Origin::Demo, None),
+        };
+        let kind = if is_export { SourceKind::Export } else { self.kind };
+        Source { kind, keeper, gives_way: is_export && self.keeper.is_some(), has_history: self.has_history(), origin }
+    }
+}
+
+enum Origin {
+    Oura(Arc<Client>),
+    Export(Result<Export, SourceError>),
+    Demo,
+}
+
+/// The source of one call.
+pub struct Source {
+    pub kind: SourceKind,
+    /// For the API alone.
+    pub keeper: Option<Arc<Keeper>>,
+    /// Whether signing in would switch it to the API.
+    pub gives_way: bool,
+    pub has_history: bool,
+    origin: Origin,
+}
+
+impl Source {
+    pub async fn reader(&self, clock: &Clock, progress: Progress) -> Result<Reader<'_>, SourceError> {
+        Ok(match &self.origin {
+            Origin::Oura(client) => Reader::Oura(client.connect(progress).await?),
+            Origin::Export(export) => Reader::Export(export.as_ref().map_err(Clone::clone)?),
+            Origin::Demo => Reader::Demo(Demo::new(clock, progress)),
         })
+    }
+
+    pub fn client(&self) -> Option<&Client> {
+        if let Origin::Oura(client) = &self.origin { Some(client) } else { None }
+    }
+
+    pub fn export(&self) -> Option<&Export> {
+        if let Origin::Export(export) = &self.origin { export.as_ref().ok() } else { None }
+    }
+
+    /// Whether `day` is later than anything that this source could know of.
+    pub fn ends_before(&self, day: Date) -> bool {
+        self.export().is_some_and(|export| export.span().last < day)
     }
 
     /// The sandbox's dates are not to be relied on, so its ranges cannot be read in parts or checked for gaps.
@@ -42,51 +109,29 @@ impl Source {
         self.kind != SourceKind::Sandbox
     }
 
-    /// What every reply must say about data that is not the wearer's own.
-    pub fn caveat(&self) -> Option<&'static str> {
+    /// What every reply must say about data that is not the wearer's own, or not of today.
+    pub fn caveat(&self, clock: &Clock) -> Option<String> {
         match self.kind {
             SourceKind::Api => None,
-            SourceKind::Sandbox => Some("Oura's sandbox: these values and dates are made up, and mean nothing."),
-            SourceKind::Demo => Some("Demo data: an invented wearer, not the user."),
+            SourceKind::Sandbox => Some("Oura's sandbox: these values and dates are made up, and mean nothing.".into()),
+            SourceKind::Export => Some(self.export()?.caveat(clock.today())),
+            SourceKind::Demo => Some("Demo data: an invented wearer, not the user.".into()),
         }
+    }
+
+    /// The caveat, and what the source lacks in `range` of the routes that the call has read.
+    pub fn notes(&self, clock: &Clock, range: Option<Days>) -> Vec<String> {
+        let lacks = self.export().zip(range).map(|(export, range)| export.notes(range));
+        self.caveat(clock).into_iter().chain(lacks.into_iter().flatten()).collect()
     }
 }
 
-/// A source as one call sees it.
-pub enum Reader<'a> {
-    Oura(Connection<'a>),
-    Demo(Demo),
-}
-
-impl Reader<'_> {
-    /// The documents of `window`, oldest first. With `fields`, the others may be left out.
-    pub async fn list(
-        &self,
-        collection: &'static Collection,
-        window: Window,
-        fields: &[&'static str],
-    ) -> Result<Documents, Error> {
-        match self {
-            Self::Oura(connection) => connection.list(collection, window, fields).await,
-            Self::Demo(demo) => demo.list(collection, window).await,
-        }
-    }
-
-    pub async fn document(
-        &self,
-        collection: &'static Collection,
-        id: DocumentId<'_>,
-    ) -> Result<Map<String, Value>, Error> {
-        match self {
-            Self::Oura(connection) => connection.document(collection, id).await,
-            Self::Demo(demo) => demo.document(collection, id.as_str()),
-        }
-    }
-
-    pub async fn personal_info(&self) -> Result<Map<String, Value>, Error> {
-        match self {
-            Self::Oura(connection) => connection.personal_info().await,
-            Self::Demo(demo) => demo.personal_info(),
-        }
+/// Runs work that would hold up other calls. Its panic becomes the caller's.
+pub async fn off_thread<T: Send + 'static>(work: impl FnOnce() -> T + Send + 'static) -> Result<T, Error> {
+    match tokio::task::spawn_blocking(work).await.map_err(tokio::task::JoinError::try_into_panic) {
+        Ok(outcome) => Ok(outcome),
+        Err(Ok(panic)) => std::panic::resume_unwind(panic),
+        // The runtime is shutting down, and nobody is waiting for the answer.
+        Err(Err(_)) => Err(Error::TimedOut),
     }
 }

@@ -1,22 +1,21 @@
 //! All that one run of a tool may use.
 
-use std::sync::Arc;
 use std::time::Duration;
 
 use jiff::Timestamp;
 use jiff::tz::Offset;
-use oura_api::{Error, Progress};
+use oura_api::Progress;
 use tokio::time::Instant;
 
 use super::Tool;
 use crate::request::{Args, Clock};
-use crate::source::{Reader, Source};
+use crate::source::{Reader, Source, SourceError};
 
 pub struct Call {
     pub tool: &'static Tool,
     pub args: Args,
     pub clock: Clock,
-    pub source: Arc<Source>,
+    pub source: Source,
     pub reply_tokens: usize,
     pub cache_life: Duration,
     /// When a list stops reading and answers with what it has.
@@ -25,7 +24,7 @@ pub struct Call {
 }
 
 impl Call {
-    pub async fn reader(&self) -> Result<Reader<'_>, Error> {
+    pub async fn reader(&self) -> Result<Reader<'_>, SourceError> {
         self.source.reader(&self.clock, self.progress.clone()).await
     }
 

@@ -15,6 +15,8 @@ use crate::advice;
 use crate::reply::Reply;
 use crate::request::{ArgumentError, Param};
 use crate::settings::Toolset;
+use crate::source::SourceError;
+use crate::sql::QueryError;
 
 /// Every tool only reads.
 pub struct Tool {
@@ -37,10 +39,21 @@ impl Tool {
 pub enum ToolError {
     #[error(transparent)]
     Argument(#[from] ArgumentError),
-    #[error("{}", advice::explain(.0))]
-    Oura(#[from] oura_api::Error),
+    #[error("{}", advice::explain_source(.0))]
+    Source(#[from] SourceError),
+    #[error(transparent)]
+    Query(#[from] QueryError),
+    /// For a source that is not Oura.
+    #[error("The call ran out of time. Try again with a shorter range.")]
+    OutOfTime,
     #[error("This tool crashed, which is a fault in oura-mcp-server. Other calls still work. Please report it.")]
     Crashed,
+}
+
+impl From<oura_api::Error> for ToolError {
+    fn from(error: oura_api::Error) -> Self {
+        Self::Source(error.into())
+    }
 }
 
 /// The tools of those sets.

@@ -1,11 +1,10 @@
 //! Finds a tool, checks its arguments, and runs it so that it always ends in an answer.
 
 use std::panic::AssertUnwindSafe;
-use std::sync::Arc;
 use std::time::Duration;
 
 use futures::FutureExt;
-use oura_api::Progress;
+use oura_api::{Error, Progress};
 use serde_json::{Map, Value};
 use tokio::time::Instant;
 
@@ -13,20 +12,20 @@ use super::{Call, Tool, ToolError};
 use crate::reply::Reply;
 use crate::request::{Args, ArgumentError, Clock, nearest, quoted};
 use crate::settings::{SettingError, Settings, Toolset};
-use crate::source::Source;
+use crate::source::{SourceError, Sources};
 
 /// Lets a list that has met its deadline still put its reply together.
 const GRACE: Duration = Duration::from_secs(2);
 
 pub struct Toolbox {
     pub tools: Vec<&'static Tool>,
-    pub source: Arc<Source>,
+    pub sources: Sources,
     settings: Settings,
 }
 
 impl Toolbox {
     pub fn new(settings: Settings) -> Result<Self, SettingError> {
-        Ok(Self { tools: super::of(&settings.toolsets), source: Arc::new(Source::new(&settings)?), settings })
+        Ok(Self { tools: super::of(&settings.toolsets), sources: Sources::new(&settings)?, settings })
     }
 
     #[cfg(test)]
@@ -62,21 +61,23 @@ impl Toolbox {
     /// Dropping the future cancels the call, though never a refresh that it started.
     pub async fn run(&self, name: &str, arguments: Map<String, Value>, progress: Progress) -> Result<Reply, ToolError> {
         let tool = self.find(name)?;
-        let call = Call {
-            tool,
-            args: Args::check(tool.params, arguments)?,
-            clock: self.clock(),
-            source: self.source.clone(),
-            reply_tokens: self.settings.reply_tokens,
-            cache_life: self.settings.cache_life,
-            deadline: Instant::now() + self.settings.account.call_time,
-            progress,
-        };
-        let guarded = AssertUnwindSafe(async { (tool.run)(&call).await }).catch_unwind();
-        match tokio::time::timeout_at(call.deadline + GRACE, guarded).await {
+        let (args, clock) = (Args::check(tool.params, arguments)?, self.clock());
+        let Settings { reply_tokens, cache_life, account, .. } = &self.settings;
+        let (reply_tokens, cache_life, deadline) = (*reply_tokens, *cache_life, Instant::now() + account.call_time);
+        let mut is_remote = true;
+        let guarded = AssertUnwindSafe(async {
+            let source = self.sources.choose(&clock).await;
+            is_remote = source.client().is_some();
+            (tool.run)(&Call { tool, args, clock, source, reply_tokens, cache_life, deadline, progress }).await
+        });
+        let outcome = match tokio::time::timeout_at(deadline + GRACE, guarded.catch_unwind()).await {
             Ok(Ok(outcome)) => outcome,
             Ok(Err(_panic)) => Err(ToolError::Crashed),
-            Err(_elapsed) => Err(oura_api::Error::TimedOut.into()),
+            Err(_elapsed) => Err(Error::TimedOut.into()),
+        };
+        match outcome {
+            Err(ToolError::Source(SourceError::Oura(Error::TimedOut))) if !is_remote => Err(ToolError::OutOfTime),
+            outcome => outcome,
         }
     }
 }

@@ -19,6 +19,7 @@ fn every_tool_answers_offline_and_every_list_says_that_it_is_the_demo() {
             }
             "get_metrics" | "analyze_trend" => json!({"metrics": ["hrv"]}),
             "analyze_effect" => json!({"factor": "alcohol"}),
+            "query_sql" => json!({"sql": "SELECT count(*) FROM workouts"}),
             "find_drivers" => json!({"metric": "hrv"}),
             _ if properties["start_date"].is_object() => json!({"start_date": "-1y"}),
             "get_heart_rate" => json!({"start_datetime": "-10d"}),

@@ -4,6 +4,7 @@
 
 mod account;
 mod data;
+mod export;
 mod finding;
 mod probes;
 
@@ -17,17 +18,17 @@ use super::stop::{self, Stop};
 use super::{Failure, terminal};
 use crate::request::Clock;
 use crate::settings::{self, DataFlags, Settings, SourceKind};
-use crate::source::Source;
+use crate::source::Sources;
 use finding::{Finding, Grade};
 use probes::Probes;
 
 pub(super) async fn run(flags: DataFlags) -> Result<(), Failure> {
     let settings = Settings::resolve(&flags)?;
-    let source = Source::new(&settings)?;
+    let sources = Sources::new(&settings)?;
     let (system, processor) = (std::env::consts::OS, std::env::consts::ARCH);
     terminal::say(&format!("oura-mcp-server {} on {system} {processor}", env!("CARGO_PKG_VERSION")))?;
-    let findings = Stop::listen()?.unless_stopped(examine(&settings, &source)).await;
-    let settled = stop::settle(source.keeper.as_deref()).await;
+    let findings = Stop::listen()?.unless_stopped(examine(&settings, &sources)).await;
+    let settled = stop::settle(sources.keeper.as_deref()).await;
     let findings = findings.ok_or_else(|| Failure::Failed("Interrupted.".to_owned()))?;
     findings.iter().try_for_each(|finding| terminal::say(&anonymous(&finding.to_string())))?;
     match settled {
@@ -37,17 +38,21 @@ pub(super) async fn run(flags: DataFlags) -> Result<(), Failure> {
     }
 }
 
-async fn examine(settings: &Settings, source: &Source) -> Vec<Finding> {
+async fn examine(settings: &Settings, sources: &Sources) -> Vec<Finding> {
     let clock = Clock::read(settings.zone.as_ref());
-    let (mut findings, probes) = match &source.keeper {
-        Some(keeper) => {
-            let probes = Probes::run(source, &clock, settings.account.call_time).await;
+    let source = sources.choose(&clock).await;
+    if source.kind == SourceKind::Export {
+        return export::examine(&source, &clock, settings.zone.is_some()).await;
+    }
+    let (mut findings, probes) = match source.keeper.as_ref().zip(source.client()) {
+        Some((keeper, client)) => {
+            let probes = Probes::run(client, &clock, settings.account.call_time).await;
             let reachability = reachability(settings, &clock, probes.as_ref().ok()).await;
             (examine_account(keeper, &probes, reachability).await, probes.ok())
         }
         // Invented data says nothing about the wearer's zone or ring, so none is read.
         None => {
-            let caveat = source.caveat().unwrap_or_default();
+            let caveat = source.caveat(&clock).unwrap_or_default();
             let reachability = match source.kind {
                 SourceKind::Demo => Grade::Skipped.of("reachability", "The demo needs no network and no sign-in."),
                 _ => reachability(settings, &clock, None).await,

@@ -9,7 +9,6 @@ use serde_json::{Map, Value};
 
 use crate::request::Clock;
 use crate::settings::Account;
-use crate::source::Source;
 
 /// How far back the newest night is looked for.
 pub(super) const RECENT_DAYS: i64 = 30;
@@ -23,8 +22,8 @@ pub(super) struct Probes {
 
 impl Probes {
     /// Fails only if nothing can be asked, as when signed out.
-    pub async fn run(source: &Source, clock: &Clock, limit: Duration) -> Result<Self, Error> {
-        let reader = within(limit, source.reader(clock, Progress::default())).await?;
+    pub async fn run(client: &Client, clock: &Clock, limit: Duration) -> Result<Self, Error> {
+        let reader = within(limit, client.connect(Progress::default())).await?;
         // The sleep periods stand for `daily`, since they also show the newest night and the wearer's offset.
         let mut collections: Vec<&'static Collection> = vec![&SLEEP];
         for collection in collection::ALL {

@@ -100,7 +100,7 @@ async fn status(keeper: &Arc<Keeper>) -> Result<(), Failure> {
         report.access_token_expires_in_seconds.map(|seconds| format!("Access token:    {}", expiry(seconds))),
         report.next_step,
     ];
-    lines.iter().flatten().map(String::as_str).chain(report.notes).try_for_each(say)?;
+    lines.iter().flatten().chain(&report.notes).map(String::as_str).try_for_each(say)?;
     if report.authenticated { Ok(()) } else { Err(Failure::Reported) }
 }
 

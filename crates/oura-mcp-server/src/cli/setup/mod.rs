@@ -16,7 +16,7 @@ use serde_json::{Value, json};
 
 use super::Failure;
 use super::terminal::{say, warn};
-use crate::advice::Login;
+use crate::advice::{IMPORT, Login};
 use crate::settings::{DataFlags, Settings, SourceKind};
 use client::Client;
 use entry::{DEFAULT_NAME, Entry};
@@ -85,7 +85,8 @@ pub(super) fn run(options: Options, leading: DataFlags) -> Result<(), Failure> {
             (!variables.is_empty()).then(|| format!("It passes on these settings of your shell: {variables}.")),
             Some(format!("Restart {} to load it.", client.title())),
             Some(match source {
-                SourceKind::Api => format!("If you have not signed in yet, run `{Login}`."),
+                SourceKind::Api => format!("If you have not signed in yet, run `{Login}`, or import an export."),
+                SourceKind::Export => format!("If you have not imported your export yet, run `{IMPORT}`."),
                 other => format!("It serves the {}. For your own data, run this with --source api.", other.name()),
             }),
         ]

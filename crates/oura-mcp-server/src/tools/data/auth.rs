@@ -4,10 +4,16 @@ use std::sync::Arc;
 
 use oura_api::{Keeper, Store};
 use serde::Serialize;
+use serde_json::Value;
 
-use crate::advice::{APPLICATIONS_URL, STRAY_ENTRY, SignIn, TERMS_NOTICE, explain_session, ways_to_switch};
+use crate::advice::{
+    APPLICATIONS_URL, EXPORT_URL, IMPORT, STRAY_ENTRY, SignIn, TERMS_NOTICE, explain_session, explain_source,
+    ways_to_switch,
+};
 use crate::cli::DEFAULT_REDIRECT_URI;
 use crate::reply::Reply;
+use crate::settings::SourceKind;
+use crate::source::Export;
 use crate::tools::{Call, ToolError};
 
 /// The answer of `check_auth_status`, and of `login --status`.
@@ -21,10 +27,13 @@ pub struct Report {
     pub scopes_granted: Option<Vec<String>>,
     pub scopes_missing: Option<Vec<&'static str>>,
     pub access_token_expires_in_seconds: Option<i64>,
+    /// The days of the export.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub history: Option<Value>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub next_step: Option<String>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
-    pub notes: Vec<&'static str>,
+    pub notes: Vec<String>,
 }
 
 pub async fn report(keeper: &Arc<Keeper>) -> Report {
@@ -53,28 +62,43 @@ pub async fn report(keeper: &Arc<Keeper>) -> Report {
         scopes_granted: status.scopes.map(|scopes| scopes.granted().to_vec()),
         scopes_missing,
         access_token_expires_in_seconds: status.expires_in_seconds,
+        history: None,
         next_step: status.problem.map(explain_session).or(grant_more),
-        notes: notes.into_iter().flatten().collect(),
+        notes: notes.into_iter().flatten().map(str::to_owned).collect(),
     }
 }
 
 pub(super) async fn status(call: &Call) -> Result<Reply, ToolError> {
-    let report = match &call.source.keeper {
-        Some(keeper) => report(keeper).await,
-        None => Report {
-            mode: call.source.kind.name(),
-            notes: call.source.caveat().into_iter().chain(["This source needs no sign-in."]).collect(),
-            ..Report::default()
-        },
+    let source = &call.source;
+    let (mut report, note) = match &source.keeper {
+        Some(keeper) => {
+            let note = "An export has been imported. It is read while signed out, or with --source export.";
+            (report(keeper).await, source.has_history.then_some(note))
+        }
+        None => {
+            let report = Report {
+                mode: source.kind.name(),
+                history: source.export().map(Export::field),
+                next_step: match source.kind {
+                    SourceKind::Export => call.reader().await.err().as_ref().map(explain_source),
+                    _ => None,
+                },
+                notes: source.notes(&call.clock, None),
+                ..Report::default()
+            };
+            let by_default = "This source needs no sign-in. After one, tools read the API in its place.";
+            (report, Some(if source.gives_way { by_default } else { "This source needs no sign-in." }))
+        }
     };
+    report.notes.extend(note.map(str::to_owned));
     Ok(Reply::Json(serde_json::json!(report)))
 }
 
 pub(super) async fn setup(call: &Call) -> Result<Reply, ToolError> {
     let (own_data, demo) = ways_to_switch();
-    let afterwards = match call.source.keeper {
-        Some(_) => "This server uses the sign-in from its next call on, with no restart.".to_owned(),
-        None => format!("This server is set to the {} source: {own_data}.", call.source.kind.name()),
+    let afterwards = match call.source.keeper.is_some() || call.source.gives_way {
+        true => "This server uses the sign-in from its next call on, with no restart.".to_owned(),
+        false => format!("This server is set to the {} source: {own_data}.", call.source.kind.name()),
     };
     let terms = TERMS_NOTICE.replace('\n', " ");
     Ok(Reply::Prose(format!(
@@ -85,6 +109,8 @@ pub(super) async fn setup(call: &Call) -> Result<Reply, ToolError> {
          2. {SignIn}. It asks for the application's client ID and secret, then leads to \
          Oura's consent page. With --paste, the browser may be on another machine.\n\
          3. {afterwards}\n\n\
+         Without a sign-in, a membership or the API, the user can request an export at {EXPORT_URL} and run `{IMPORT}` \
+         on it.\n\n\
          To look around without a ring or an account, {demo}."
     )))
 }

@@ -7,6 +7,7 @@ use serde::Deserialize;
 
 use super::series;
 use crate::reply::{Expected, List, Page, Part, Reply, Row, growing};
+use crate::source::SourceError;
 use crate::tools::{Call, ToolError};
 
 pub(super) async fn list(
@@ -38,7 +39,7 @@ pub(super) async fn list(
                 rows.push(row);
             }
         }
-        Ok(Part::from(rows))
+        Ok::<_, SourceError>(Part::from(rows))
     };
     // A span could overlap two parts, and would then be listed twice.
     let parts = match collection.dating {

@@ -3,10 +3,9 @@
 use std::cmp::Ordering;
 
 use jiff::civil::Date;
-use oura_analysis::{Beat, Bucket, SleepDay, SleepPeriod, Span, buckets, measured_pulse};
+use oura_analysis::{Bucket, SleepDay, SleepPeriod, Span, buckets};
 use oura_api::collection::{HEART_RATE, SLEEP};
 use oura_api::{DayRange, EARLIEST_DAY, Error, MAX_REQUESTS, Position, TimeRange, Window, add_days};
-use serde::Deserialize;
 use serde_json::json;
 
 use super::days::sleep_day;
@@ -81,7 +80,7 @@ async fn night_range(
     let documents = reader.list(&SLEEP, Window::Days(DayRange::single(day)), &SleepPeriod::FIELDS).await?;
     let periods = sleep_day(&documents)?;
     let Some(main) = periods.main() else {
-        list.note(no_night(day, today, &periods));
+        list.note(no_night(call, day, &periods));
         return Ok(None);
     };
     if let Some(note) = documents[main].local_moment().and_then(|moment| call.zone_disagreement(moment)) {
@@ -92,8 +91,9 @@ async fn night_range(
     Ok(Some(TimeRange { start: whole_second(start), end: whole_second(end) }))
 }
 
-fn no_night(day: Date, today: Date, periods: &SleepDay) -> String {
-    let why = match day.cmp(&today) {
+fn no_night(call: &Call, day: Date, periods: &SleepDay) -> String {
+    let why = match day.cmp(&call.clock.today()) {
+        _ if call.source.export().is_some() => " in the export",
         Ordering::Less if periods.0.is_empty() => ": the ring was probably not worn",
         Ordering::Less => "",
         Ordering::Equal => ": probably not synced yet. Opening the Oura app syncs it. No earlier night is last night",
@@ -110,12 +110,6 @@ fn no_night(day: Date, today: Date, periods: &SleepDay) -> String {
     format!("No main sleep ended on {day}{why}.{others}")
 }
 
-#[derive(Deserialize)]
-struct Sample {
-    bpm: Option<f64>,
-    source: Option<String>,
-}
-
 async fn by(
     span: Span,
     call: &Call,
@@ -124,12 +118,7 @@ async fn by(
     range: TimeRange,
 ) -> Result<Reply, ToolError> {
     let read = |part: TimeRange| async move {
-        let mut beats = Vec::new();
-        for document in reader.list(&HEART_RATE, Window::Times(part), &[]).await?.iter() {
-            let Sample { bpm, source } = document.view()?;
-            let (instant, source) = (document.position().instant(), source.unwrap_or_else(|| "unknown".to_owned()));
-            beats.extend(bpm.filter(|bpm| measured_pulse(*bpm)).map(|bpm| Beat { instant, bpm, source }));
-        }
+        let beats = reader.beats(part).await?;
         Ok(Part::from(buckets(&beats, span, &call.clock.zone).into_iter().map(row).collect::<Vec<_>>()))
     };
     // Pages of one part must be read in turn, so the parts are kept to a few pages each.
@@ -151,7 +140,10 @@ async fn by(
         let cut = days
             .filter(is_cut)
             .map(|day| format!("Only part of {day} is covered, so it does not compare with whole days."));
-        Additions { notes: samples::note_if_empty(page).notes.into_iter().chain(cut).collect(), ..sample_count(page) }
+        Additions {
+            notes: samples::note_if_empty(call, page).notes.into_iter().chain(cut).collect(),
+            ..sample_count(page)
+        }
     }))
 }
 

@@ -36,12 +36,12 @@ pub(super) async fn all(
 ) -> Result<Reply, ToolError> {
     let read = |part: TimeRange| async move {
         let documents = reader.list(collection, Window::Times(part), &[]).await?;
-        documents.iter().map(Row::of).collect::<Result<Vec<_>, _>>().map(Part::from)
+        Ok(Part::from(documents.iter().map(Row::of).collect::<Result<Vec<_>, _>>()?))
     };
     let parts = parts(call, range, list.from(), growing(2, 1, LONGEST_PART_DAYS));
     let parts = parts.into_iter().map(|part| (Position::of_instant(part.start), read(part))).collect();
     let page = Page::read(call, list.from(), 1, parts).await?;
-    Ok(list.finish_with(page, note_if_empty))
+    Ok(list.finish_with(page, |page| note_if_empty(call, page)))
 }
 
 /// The newest row in `range`, or of all.
@@ -63,17 +63,21 @@ pub(super) async fn newest(
         if let Some(document) = reader.list(collection, window, &[]).await?.last() {
             let age = call.clock.now.duration_since(document.position().instant()).as_hours();
             if range.is_none() && age >= STALE_HOURS {
-                list.note(format!("This is {age} hours old: the ring has sent nothing newer."));
+                let why = if call.source.export().is_some() { "the export has" } else { "the ring has sent" };
+                list.note(format!("This is {age} hours old: {why} nothing newer."));
             }
             rows.push(Row::of(document)?);
             break;
         }
     }
-    Ok(list.finish_with(Page::from(rows), note_if_empty))
+    Ok(list.finish_with(Page::from(rows), |page| note_if_empty(call, page)))
 }
 
-pub(super) fn note_if_empty(page: &Page) -> Additions {
-    let note = "There are no samples: the ring was not worn, or they have not reached Oura, which can take days.";
+pub(super) fn note_if_empty(call: &Call, page: &Page) -> Additions {
+    let note = match call.source.export() {
+        Some(_) => "The export has no samples for that time.",
+        None => "There are no samples: the ring was not worn, or they have not reached Oura, which can take days.",
+    };
     Additions {
         notes: Vec::from_iter((page.rows.is_empty() && page.next.is_none()).then(|| note.to_owned())),
         ..Additions::default()

@@ -9,7 +9,7 @@ use serde_json::{Map, Value, json};
 use super::days::{of_day, parts, sleep_day, views};
 use crate::advice;
 use crate::reply::{Additions, Expected, List, Page, Part, Reply, Row, number};
-use crate::source::Reader;
+use crate::source::{Export, Reader, SourceError};
 use crate::tools::{Call, ToolError};
 
 /// Pairs of a name in the reply and the field of Oura's that it copies.
@@ -59,7 +59,7 @@ static ROUTES: [(&Collection, Copied); 7] = [
 ];
 
 /// The collections that failed for one part of the range.
-struct Failures(DayRange, Vec<(&'static Collection, Error)>);
+struct Failures(DayRange, Vec<(&'static Collection, SourceError)>);
 
 pub(super) async fn list(call: &Call) -> Result<Reply, ToolError> {
     let mut list = List::new(call);
@@ -80,24 +80,29 @@ pub(super) async fn list(call: &Call) -> Result<Reply, ToolError> {
         if page.rows.iter().any(|row| row.position.day() == today && !row.value["steps"].is_null()) {
             additions.notes.push(format!("Today ({today}) is unfinished, so its activity and stress will grow."));
         }
+        let unfinished = call.source.export().and_then(Export::unfinished).filter(|day| *day < today);
+        if let Some(day) = unfinished.filter(|day| page.rows.iter().any(|row| row.position.day() == *day)) {
+            additions
+                .notes
+                .push(format!("The export was made before {day} had ended, so its activity and stress are too low."));
+        }
         additions
     }))
 }
 
-async fn read(reader: &Reader<'_>, range: DayRange) -> Result<Part<Failures>, Error> {
+async fn read(reader: &Reader<'_>, range: DayRange) -> Result<Part<Failures>, SourceError> {
     let lists = join_all(ROUTES.iter().map(|(collection, copied)| async move {
         let fields: Vec<&str> = copied.iter().map(|(_, field)| *field).chain(collection.moment).collect();
         reader.list(collection, Window::Days(range), &fields).await
     }));
-    let lists: Vec<Result<Documents, Error>> = lists.await;
+    let lists: Vec<Result<Documents, SourceError>> = lists.await;
     let failed =
         ROUTES.iter().zip(&lists).filter_map(|((collection, _), list)| Some((*collection, list.clone().err()?)));
-    let failures: Vec<(&Collection, Error)> = failed.collect();
+    let failures: Vec<(&Collection, SourceError)> = failed.collect();
     let errors = || failures.iter().map(|(_, error)| error);
-    // Trouble with the sign-in is no property of one route, whichever of them happened to meet it.
-    let of_session = errors().find(|error| matches!(error, Error::Session(_)));
+    let shared = errors().find(|error| error.is_of_every_route());
     let commonest = errors().rev().max_by_key(|error| errors().filter(|other| other == error).count());
-    if let Some(error) = of_session.or(commonest.filter(|_| failures.len() == ROUTES.len())) {
+    if let Some(error) = shared.or(commonest.filter(|_| failures.len() == ROUTES.len())) {
         return Err(error.clone());
     }
     let rows = range.days().filter_map(|day| row(day, &lists).transpose()).collect::<Result<_, _>>()?;
@@ -105,7 +110,7 @@ async fn read(reader: &Reader<'_>, range: DayRange) -> Result<Part<Failures>, Er
 }
 
 /// Nothing for a day without a single document.
-fn row(day: Date, lists: &[Result<Documents, Error>]) -> Result<Option<Row>, Error> {
+fn row(day: Date, lists: &[Result<Documents, SourceError>]) -> Result<Option<Row>, Error> {
     let mut row = Row::new(Position::of_day(day), json!({"day": day.to_string()}));
     let mut any = false;
     for ((collection, copied), list) in ROUTES.iter().zip(lists) {
@@ -157,8 +162,8 @@ fn unavailable(page: &Page<Failures>) -> Option<Value> {
         let failed = parts.iter().filter_map(|Failures(range, failures)| {
             failures.iter().find(|(failed, _)| *failed == collection).map(|(_, error)| (range, error))
         });
-        let failed: Vec<(&DayRange, &Error)> = failed.collect();
-        let explained = advice::explain(failed.first()?.1);
+        let failed: Vec<(&DayRange, &SourceError)> = failed.collect();
+        let explained = advice::explain_source(failed.first()?.1);
         let days: Vec<String> =
             failed.iter().map(|(range, _)| format!("{} to {}", range.first, range.last.min(end))).collect();
         Some(if failed.len() == parts.len() { explained } else { format!("For {}: {explained}", days.join(", ")) })

@@ -16,14 +16,16 @@ pub(super) struct Answer<'a> {
     fields: Map<String, Value>,
     notes: Vec<String>,
     qualifiers: Vec<String>,
+    /// All the days that the answer is about.
+    pub days: Option<Days>,
     /// Whether another time zone could have given another answer.
     pub uses_zone: bool,
 }
 
 impl<'a> Answer<'a> {
     pub fn new(call: &'a Call) -> Self {
-        let notes = call.source.caveat().map(str::to_owned).into_iter().collect();
-        Self { call, args: Map::new(), fields: Map::new(), notes, qualifiers: Vec::new(), uses_zone: false }
+        let (args, fields, notes, qualifiers) = Default::default();
+        Self { call, args, fields, notes, qualifiers, days: None, uses_zone: false }
     }
 
     pub fn arg(&mut self, name: &str, value: impl Into<Value>) {
@@ -74,18 +76,26 @@ impl<'a> Answer<'a> {
         self.notes(notes.into_iter().filter(|note| last > today || !note.starts_with(names[1])));
         self.arg(names[0], first.to_string());
         self.arg(names[1], last.to_string());
-        Ok(Days { first, last })
+        let days = Days { first, last };
+        self.days = Some(self.days.map_or(days, |earlier| earlier.hull(days)));
+        Ok(days)
     }
 
-    pub fn json(self, summary: &str) -> Value {
+    pub fn json(mut self, summary: &str) -> Value {
         let call = self.call;
         let mut reply = json!({"tool": call.tool.name, "args": self.args, "source": call.source.kind.name()});
+        if let Some(export) = call.source.export() {
+            reply["history"] = export.field();
+            if self.days.is_some_and(|days| call.source.ends_before(days.last)) {
+                self.qualifiers.push(format!("The export ends on {}.", export.ending(call.clock.today())));
+            }
+        }
         if self.uses_zone {
             reply["timezone"] = call.clock.zone_name().into();
         }
         reply["summary"] = [vec![summary.to_owned()], self.qualifiers].concat().join(" ").into();
         self.fields.into_iter().for_each(|(name, value)| reply[name] = value);
-        reply["notes"] = self.notes.into();
+        reply["notes"] = [call.source.notes(&call.clock, self.days), self.notes].concat().into();
         reply
     }
 

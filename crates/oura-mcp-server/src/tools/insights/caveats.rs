@@ -12,18 +12,28 @@ use super::load::Loaded;
 use super::wording::{counted, dates, duration, some_of};
 use crate::advice;
 use crate::reply::{Expected, gap_notes};
+use crate::source::SourceError;
 
 /// Names each route that could not be read, with its cure.
 pub(super) fn failures(answer: &mut Answer, loaded: &Loaded) {
     let (rings, others): (Vec<_>, Vec<_>) = loaded.failures.iter().partition(|(route, _)| *route == Route::Ring);
+    let (unexported, others): (Vec<_>, Vec<_>) =
+        others.into_iter().partition(|(_, error)| matches!(error, SourceError::NotExported(_)));
+    if !unexported.is_empty() {
+        let routes = some_of(unexported.iter().map(|(route, _)| route.name()), 11);
+        answer.note(format!("This answer lacks {routes}, which the imported export does not have."));
+    }
     for (_, error) in &others {
         let routes = others.iter().filter(|(_, other)| other == error).map(|(route, _)| route.name());
-        answer.note(format!("This answer lacks {}. {}", some_of(routes, 11), advice::explain(error)));
+        answer.note(format!("This answer lacks {}. {}", some_of(routes, 11), advice::explain_source(error)));
     }
     // Sign-ins from the Python server all lack this scope, so it gets few words.
     for (_, error) in rings {
-        let cure =
-            if let Error::MissingScope(_) = error { format!(" `{}` grants it.", advice::Login) } else { String::new() };
+        let cure = if let SourceError::Oura(Error::MissingScope(_)) = error {
+            format!(" `{}` grants it.", advice::Login)
+        } else {
+            String::new()
+        };
         answer.note(format!("A change of ring could not be checked for. {error}{cure}"));
     }
 }
@@ -37,6 +47,13 @@ pub(super) fn present(loaded: &Loaded, metrics: &[&Metric], days: Days) -> BTree
         .collect()
 }
 
+/// The days of `range` on which any of `metrics` is partial in that way.
+pub(super) fn partly(loaded: &Loaded, metrics: &[&Metric], range: Days, kind: Partial) -> BTreeSet<Date> {
+    let is_so =
+        |metric: &&Metric, day| loaded.reading(metric, day).is_some_and(|reading| reading.partial == Some(kind));
+    range.iter().filter(|day| metrics.iter().any(|metric| is_so(metric, *day))).collect()
+}
+
 /// Reports nights present out of nights asked, and which are missing or only partly there. Gives the number present.
 pub(super) fn coverage(answer: &mut Answer, loaded: &Loaded, metrics: &[&Metric], range: Days) -> usize {
     let today = answer.call.clock.today();
@@ -45,12 +62,8 @@ pub(super) fn coverage(answer: &mut Answer, loaded: &Loaded, metrics: &[&Metric]
     answer.field("nights_present", present.len());
     failures(answer, loaded);
 
-    let partly = |kind: Partial| -> BTreeSet<Date> {
-        let is_so =
-            |metric: &&Metric, day| loaded.reading(metric, day).is_some_and(|reading| reading.partial == Some(kind));
-        range.iter().filter(|day| metrics.iter().any(|metric| is_so(metric, *day))).collect()
-    };
-    let [unfinished, unworn, naps_only] = [Partial::Unfinished, Partial::Unworn, Partial::NoNight].map(partly);
+    let [unfinished, unworn, naps_only] =
+        [Partial::Unfinished, Partial::Unworn, Partial::NoNight].map(|kind| partly(loaded, metrics, range, kind));
     if metrics.iter().any(|metric| metric.is_daily()) {
         let is_missing = |day: &Date| *day < today && !present.contains(day) && !unfinished.contains(day);
         answer.notes(gaps(&range.iter().filter(is_missing).collect::<Vec<_>>(), range));

@@ -7,7 +7,7 @@ use jiff::civil::Date;
 use oura_analysis::{Days, Metric, Need, Reading, Records, Route, Series, Timing, around_trips};
 use oura_api::{Collection, Dating, DayRange, Documents, EARLIEST_DAY, Error, Window, collection};
 
-use crate::source::Reader;
+use crate::source::{Export, Reader, SourceError};
 use crate::tools::Call;
 
 /// Years are read side by side, since the pages of one request can only follow one another.
@@ -36,21 +36,31 @@ impl Plan {
         self.need([(Route::Ring, &[][..])], days).need(sleep, around_trips(days))
     }
 
-    pub async fn load(self, call: &Call) -> Result<Loaded, Error> {
+    pub async fn load(self, call: &Call) -> Result<Loaded, SourceError> {
         let reader = &call.reader().await?;
-        let lists = join_all(self.0.iter().map(|(route, (fields, days))| read(call, reader, *route, fields, *days)));
-        let mut loaded =
-            Loaded { records: Records::new(call.clock.zone.to_datetime(call.clock.now)), failures: Vec::new() };
+        let lists = join_all(self.0.iter().map(|(route, (fields, days))| async move {
+            read(call, reader, of(*route), &Vec::from_iter(fields.iter().copied()), *days).await
+        }));
+        let mut loaded = Loaded { records: empty_records(call), failures: Vec::new() };
         for (route, parts) in self.0.keys().zip(lists.await) {
             match parts.and_then(|parts| loaded.add(*route, &parts)) {
                 Ok(()) => {}
-                // Trouble with the sign-in is no property of one route, whichever of them happened to meet it.
-                Err(error @ Error::Session(_)) => return Err(error),
+                Err(error) if error.is_of_every_route() => return Err(error),
                 Err(error) => loaded.failures.push((*route, error)),
             }
         }
         Ok(loaded)
     }
+}
+
+/// For an export, time stopped when it was made, and it speaks only for the days that it covers.
+fn empty_records(call: &Call) -> Records {
+    let (export, now) = (call.source.export(), call.clock.zone.to_datetime(call.clock.now));
+    let mut records = Records::new(export.and_then(Export::unfinished).map_or(now, |day| day.at(12, 0, 0, 0).min(now)));
+    if let Some(export) = export {
+        [Route::Workout, Route::Tag].into_iter().for_each(|route| records.know_only(route, export.covered(of(route))));
+    }
+    records
 }
 
 fn of(route: Route) -> &'static Collection {
@@ -69,14 +79,14 @@ fn of(route: Route) -> &'static Collection {
     }
 }
 
-async fn read(
+/// In parts, oldest first.
+pub(super) async fn read(
     call: &Call,
     reader: &Reader<'_>,
-    route: Route,
-    fields: &BTreeSet<&'static str>,
+    collection: &'static Collection,
+    fields: &[&'static str],
     days: Days,
-) -> Result<Vec<Documents>, Error> {
-    let (collection, fields) = (of(route), &fields.iter().copied().collect::<Vec<_>>());
+) -> Result<Vec<Documents>, SourceError> {
     let Days { first, last } = days.overlap(Days { first: EARLIEST_DAY, last: call.clock.today() });
     let range = DayRange { first, last };
     let windows: Vec<Window> = match collection.dating {
@@ -88,26 +98,26 @@ async fn read(
         _ => vec![Window::Days(range)],
     };
     let parts = try_join_all(windows.into_iter().map(|window| reader.list(collection, window, fields)));
-    tokio::time::timeout_at(call.deadline, parts).await.unwrap_or(Err(Error::TimedOut))
+    tokio::time::timeout_at(call.deadline, parts).await.unwrap_or(Err(Error::TimedOut.into()))
 }
 
 pub(super) struct Loaded {
     pub records: Records,
-    pub failures: Vec<(Route, Error)>,
+    pub failures: Vec<(Route, SourceError)>,
 }
 
 impl Loaded {
-    fn add(&mut self, route: Route, parts: &[Documents]) -> Result<(), Error> {
+    fn add(&mut self, route: Route, parts: &[Documents]) -> Result<(), SourceError> {
         let mut documents = parts.iter().flat_map(|part| part.iter());
         let added = documents.try_for_each(|document| self.records.add(route, document.day(), document.json()));
         added.map_err(|_| {
             self.records.discard(route);
-            Error::Unreadable { route: of(route).route, problem: "a field has an unexpected type" }
+            Error::Unreadable { route: of(route).route, problem: "a field has an unexpected type" }.into()
         })
     }
 
     /// The error that kept any of `needs` from being read.
-    pub fn require(&self, needs: impl IntoIterator<Item = Need>) -> Result<(), Error> {
+    pub fn require(&self, needs: impl IntoIterator<Item = Need>) -> Result<(), SourceError> {
         let failure = |(route, _): Need| self.failures.iter().find(|(failed, _)| *failed == route);
         needs.into_iter().find_map(failure).map_or(Ok(()), |(_, error)| Err(error.clone()))
     }
@@ -117,7 +127,7 @@ impl Loaded {
     }
 
     /// Fails if not one of `metrics` could be read.
-    pub fn require_any(&self, metrics: &[&Metric]) -> Result<(), Error> {
+    pub fn require_any(&self, metrics: &[&Metric]) -> Result<(), SourceError> {
         metrics.iter().map(|metric| self.require(metric.needs())).reduce(|first, next| next.or(first)).unwrap_or(Ok(()))
     }
 

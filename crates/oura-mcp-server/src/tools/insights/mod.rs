@@ -11,6 +11,7 @@ mod findings;
 mod load;
 mod metrics;
 mod pattern;
+mod query;
 mod recovery;
 mod trend;
 mod wording;
@@ -27,7 +28,7 @@ const fn start_date(description: &'static str) -> Param {
 const YEAR_BACK: Param = start_date("YYYY-MM-DD or like -3y. Default: a year up to end_date");
 const METRICS: Param = Param::new("metrics", Kind::List, "As in get_metrics");
 
-pub(super) static TOOLS: [Tool; 7] = [
+pub(super) static TOOLS: [Tool; 8] = [
     Tool {
         name: "get_metrics",
         title: "Metrics",
@@ -112,6 +113,26 @@ pub(super) static TOOLS: [Tool; 7] = [
         ],
         run: |call| Box::pin(pattern::analyze(call)),
     },
+    Tool {
+        name: "query_sql",
+        title: "SQL query",
+        description: "One read-only SQLite SELECT, for lists, counts, records and joins. It gives no uncertainty: for \
+            effects and trends use the other tools. Tables hold only start_date..end_date, and join on day (YYYY-MM-DD):\n\
+            days(day, each metric of get_metrics): every date, null where missing\n\
+            sleep_periods(id, day, type, is_main, TIMES, time_in_bed_min, total_sleep_min, hrv_ms and such)\n\
+            workouts(id, day, activity, intensity, label, source, TIMES, duration_min, calories_kcal, distance_m)\n\
+            tags(id, day, end_day, name, code, comment, TIMES): an evening bears on the night dated day+1\n\
+            sessions(id, day, type, mood, TIMES, duration_min)\n\
+            heart_rate(day, time_local, time_utc, bpm, source): dense in workouts, which skews a mean\n\
+            TIMES is start_local, end_local, start_utc, end_utc, as YYYY-MM-DD HH:MM:SS. Also today(), median(), \
+            stdev(). Full schema: SELECT sql FROM sqlite_schema.",
+        params: &[
+            Param::new("sql", Kind::Text, "The query").required(),
+            start_date("YYYY-MM-DD or like -3y. Default: a year (31 days with heart_rate), or all of an export"),
+            END_DATE,
+        ],
+        run: |call| Box::pin(query::run(call)),
+    },
 ];
 
 #[cfg(test)]
@@ -120,5 +141,15 @@ mod tests {
     fn the_model_is_told_every_metric() {
         let told: Vec<&str> = super::TOOLS[0].params[0].description.split(' ').collect();
         assert_eq!(told, oura_analysis::METRICS.map(|metric| metric.name));
+    }
+
+    #[test]
+    fn the_model_is_told_every_table_and_no_column_that_is_not_there() {
+        let description = super::TOOLS[7].description.replace("TIMES,", "start_local,").replace("TIMES)", "end_utc)");
+        for table in crate::sql::TABLES {
+            let (_, rest) = description.split_once(&format!("\n{}(", table.name)).unwrap();
+            let told = rest.split(')').next().unwrap().split(", ").filter_map(|words| words.split(' ').next());
+            assert!(told.filter(|name| *name != "each").all(|name| table.column_names().any(|own| own == name)));
+        }
     }
 }

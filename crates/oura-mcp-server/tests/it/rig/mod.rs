@@ -3,6 +3,7 @@
 //! Every byte that a process writes is searched for the simulator's secrets, so every test is also a test for leaks.
 
 pub mod documents;
+mod files;
 pub mod http;
 mod process;
 mod server;
@@ -64,6 +65,13 @@ impl Rig {
     fn with_wearer_in(self, zone: &str) -> Self {
         let (wearer, sim) = simulate(zone);
         Self { wearer, sim, ..self }
+    }
+
+    /// Signed in as `wearer`.
+    pub fn with_wearer(self, wearer: Wearer) -> Self {
+        let rig = Self { sim: Simulator::start(wearer.clone(), Behaviour::default(), 0).unwrap(), wearer, ..self };
+        rig.write_session(&rig.sim.session());
+        rig
     }
 
     pub fn with(mut self, variable: &'static str, value: impl ToString) -> Self {

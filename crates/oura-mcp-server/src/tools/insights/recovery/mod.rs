@@ -75,7 +75,7 @@ fn day(answer: &mut Answer) -> Result<Date, ArgumentError> {
     if !(EARLIEST_DAY..=today).contains(&day) {
         return Err(ArgumentError(format!("`date` is {day}, but must be from {EARLIEST_DAY} to today ({today}).")));
     }
-    answer.uses_zone = is_relative;
+    (answer.uses_zone, answer.days) = (is_relative, Some(Days::ending(day, 1)));
     answer.arg("date", day.to_string());
     Ok(day)
 }
@@ -92,7 +92,7 @@ fn without_night(mut answer: Answer, loaded: &Loaded, day: Date) -> Reply {
     answer.notes(gap_notes(call, Expected::Nightly("main sleep"), DayRange::single(day), &Default::default()));
     let why = match loaded.records.minutes_asleep(day) {
         Some(minutes) => format!(", only shorter sleeps of {} in all", duration(minutes)),
-        None if day == today => ", probably because it has not synced yet".to_owned(),
+        None if day == today && call.source.export().is_none() => ", probably because it has not synced yet".to_owned(),
         None => String::new(),
     };
     answer.finish(&format!("Recovery cannot be told: there is no main sleep for the night that ended on {day}{why}."))

@@ -1,0 +1,134 @@
+//! Dates in the spellings of spreadsheets, and times with their offset.
+
+use jiff::civil::Date;
+use jiff::fmt::temporal::Pieces;
+use oura_analysis::Days;
+
+use super::Misread;
+
+/// The places of the year, month and day: day first, month first, and year first.
+const ORDERS: [[usize; 3]; 3] = [[2, 1, 0], [2, 0, 1], [0, 1, 2]];
+const WITH_MONTH_NAMES: [&str; 7] =
+    ["%d-%b-%y", "%d %b %y", "%d-%b-%Y", "%d %b %Y", "%d %B %Y", "%b %d, %Y", "%B %d, %Y"];
+
+/// Which order a file's dates are in: the one under which most of them are possible.
+pub(super) struct Orders {
+    pub possible: Days,
+    votes: [usize; 3],
+}
+
+impl Orders {
+    pub fn new(possible: Days) -> Self {
+        Self { possible, votes: [0; 3] }
+    }
+
+    pub fn learn(&mut self, text: &str) {
+        for (order, day) in self.readings(text).into_iter().enumerate() {
+            self.votes[order] += usize::from(day.is_some());
+        }
+    }
+
+    pub fn read(&self, text: &str) -> Result<Date, Misread> {
+        let named = || WITH_MONTH_NAMES.iter().find_map(|format| Date::strptime(format, text).ok());
+        if let Some(day) = Pieces::parse(text).ok().map(|pieces| pieces.date()).or_else(named) {
+            return Ok(day);
+        }
+        let most = self.votes.into_iter().max().unwrap_or_default();
+        let likeliest = self.readings(text).into_iter().zip(self.votes).filter(|(_, votes)| *votes == most);
+        let mut days = likeliest.filter_map(|(day, _)| day);
+        match days.next() {
+            Some(day) if days.all(|other| other == day) => Ok(day),
+            Some(_) => Err(Misread::Ambiguous(
+                "may have the day or the month first, and no other date shows which. Save the file with dates as \
+                 YYYY-MM-DD",
+            )),
+            // Spreadsheets count from 1900 or from 1904, and a CSV does not say which.
+            None if text.parse::<f64>().is_ok_and(|days| (40_000.0..70_000.0).contains(&days)) => {
+                Err(Misread::Unreadable("is a spreadsheet's serial number; format the dates as YYYY-MM-DD"))
+            }
+            None => Err(Misread::Unreadable("is not a possible date; dates should be YYYY-MM-DD")),
+        }
+    }
+
+    /// The date under each order, without any time after it.
+    fn readings(&self, text: &str) -> [Option<Date>; 3] {
+        let text = text.split(' ').next().unwrap_or_default().trim_end_matches(['.', ',']);
+        let parts: Vec<&str> = text.split(['/', '.', '-']).collect();
+        ORDERS.map(|places| {
+            let [year, month, day] = places.map(|place| parts.get(place).filter(|_| parts.len() == 3).copied());
+            let year = match year? {
+                short if short.len() == 2 => 2000 + short.parse::<i16>().ok()?,
+                long => long.parse().ok()?,
+            };
+            // No country writes the month first with points between.
+            let is_unknown = places[1] == 0 && text.contains('.');
+            let date = Date::new(year, month?.parse().ok()?, day?.parse().ok()?).ok()?;
+            (!is_unknown && self.possible.contains(date)).then_some(date)
+        })
+    }
+}
+
+/// The time as Oura wrote it, or else in that spelling.
+pub(super) fn moment(text: &str) -> Result<String, Misread> {
+    let no_offset = Misread::Unreadable("has no UTC offset, so the moment that it means is unknown");
+    let pieces =
+        Pieces::parse(text).map_err(|_| Misread::Unreadable("is not a time such as 2025-03-01T23:10:00-05:00"))?;
+    let (time, offset) = pieces.time().zip(pieces.to_numeric_offset()).ok_or(no_offset)?;
+    let local = pieces.date().to_datetime(time);
+    offset.to_timestamp(local).map_err(|_| Misread::Unreadable("is not a possible time"))?;
+    let bytes = text.as_bytes();
+    let is_extended = bytes.len() >= 20 && [bytes[4], bytes[13], bytes[16]] == *b"-::" && !text.contains(['[', ',']);
+    if is_extended && bytes[10] == b'T' && (text.ends_with('Z') || bytes[bytes.len() - 3] == b':') {
+        return Ok(text.to_owned());
+    }
+    let decimals =
+        text.split_once(['.', ',']).map_or(0, |(_, rest)| rest.bytes().take_while(u8::is_ascii_digit).count());
+    let minutes = offset.seconds().abs() / 60;
+    let offset = match text.ends_with(['Z', 'z']) {
+        true => "Z".to_owned(),
+        false => format!("{}{:02}:{:02}", if offset.is_negative() { '-' } else { '+' }, minutes / 60, minutes % 60),
+    };
+    Ok(format!("{local:.decimals$}{offset}"))
+}
+
+#[cfg(test)]
+mod tests {
+    use jiff::civil::date;
+
+    use super::*;
+
+    #[test]
+    fn the_other_dates_of_a_file_show_which_comes_first() {
+        let read = |texts: &[&str]| {
+            let mut orders = Orders::new(Days { first: date(2015, 1, 1), last: date(2026, 6, 1) });
+            texts.iter().for_each(|text| orders.learn(text));
+            orders.read(texts[0])
+        };
+        for texts in [
+            &["2025-03-02"][..],
+            &["2025-03-02 00:00:00"],
+            &["2025/3/2"],
+            &["02.03.2025"],
+            &["2 Mar 2025"],
+            &["02-Mar-25"],
+            &["March 2, 2025"],
+            &["02/03/2025", "13/03/2025"],
+            &["3/2/25 0:00", "3/13/25 0:00"],
+            &["25/03/02", "25/03/03"],
+        ] {
+            assert_eq!(read(texts), Ok(date(2025, 3, 2)), "{texts:?}");
+        }
+        assert!(matches!(read(&["02/03/2025", "03/03/2025"]), Err(Misread::Ambiguous(_))));
+        assert!(matches!(read(&["45718"]), Err(Misread::Unreadable(cause)) if cause.contains("serial")));
+        assert!(read(&["2025-02-30"]).is_err() && read(&["Total"]).is_err());
+    }
+
+    #[test]
+    fn a_time_keeps_its_offset_and_is_refused_without_one() {
+        for text in ["2025-03-01T23:10:00.000-05:00", "2025-03-01 23:10:00.000-05:00", "2025-03-01t23:10:00.000-0500"] {
+            assert_eq!(moment(text).as_deref(), Ok("2025-03-01T23:10:00.000-05:00"));
+        }
+        assert_eq!(moment("2025-03-01 23:10z").as_deref(), Ok("2025-03-01T23:10:00Z"));
+        assert!(moment("2025-03-01T23:10:00").is_err() && moment("3/1/2025 23:10").is_err());
+    }
+}

@@ -1,0 +1,49 @@
+//! The format of the history file, and the steps from each version to the next.
+
+use rusqlite::Connection;
+
+use super::HistoryError;
+
+/// "OURA", so that another program's database is never taken for ours.
+const APPLICATION_ID: i32 = 0x4f55_5241;
+
+/// The step at index N leads from version N to N + 1. A released step is never edited.
+pub(super) const MIGRATIONS: &[&str] = &["
+    CREATE TABLE days (
+        route TEXT NOT NULL,
+        day TEXT NOT NULL,            -- UTC for a time series; 1970-01-01 for rings
+        from_trends INTEGER NOT NULL,
+        is_whole INTEGER NOT NULL,    -- 0 if a cell was unreadable, or the day had not ended
+        export_end TEXT NOT NULL,     -- the last day of the export that this came from
+        saved_us INTEGER NOT NULL,    -- when that export's file was saved
+        brief TEXT,                   -- `lines` without their embedded series, if they have any
+        lines TEXT NOT NULL,          -- JSON Lines; empty for a day that an export covered and had nothing on
+        PRIMARY KEY (route, day)
+    );
+    CREATE TABLE runs (               -- the unbroken stretches of `days`
+        route TEXT NOT NULL,
+        from_trends INTEGER NOT NULL,
+        first_day TEXT NOT NULL,
+        last_day TEXT NOT NULL
+    );
+    CREATE TABLE extents (            -- the first and the last of `days` that are not empty
+        route TEXT NOT NULL,
+        first_day TEXT NOT NULL,
+        last_day TEXT NOT NULL
+    );"];
+
+/// The version of an existing file, which is no later than `migrations` lead to.
+pub(super) fn version(connection: &Connection, migrations: &[&str]) -> Result<usize, HistoryError> {
+    let read = |name| connection.pragma_query_value(None, name, |row| row.get::<_, i32>(0));
+    match (read("application_id")?, usize::try_from(read("user_version")?)) {
+        (APPLICATION_ID, Ok(version)) if version > migrations.len() => Err(HistoryError::TooNew(version)),
+        (APPLICATION_ID, Ok(version @ 1..)) => Ok(version),
+        _ => Err(HistoryError::Damaged("it is not this program's database".to_owned())),
+    }
+}
+
+pub(super) fn migrate(connection: &Connection, from: usize, migrations: &[&str]) -> Result<(), HistoryError> {
+    migrations.iter().skip(from).try_for_each(|step| connection.execute_batch(step))?;
+    connection.pragma_update(None, "application_id", APPLICATION_ID)?;
+    Ok(connection.pragma_update(None, "user_version", migrations.len() as i64)?)
+}

@@ -1,0 +1,23 @@
+//! Why a source gave nothing. The messages give a cause, and `advice` has the cure.
+
+use crate::history::HistoryError;
+
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+pub enum SourceError {
+    #[error(transparent)]
+    Oura(#[from] oura_api::Error),
+    #[error(transparent)]
+    History(#[from] HistoryError),
+    /// No imported export had this route, so an empty list would be a lie.
+    #[error("The imported export has no {0} data.")]
+    NotExported(&'static str),
+    #[error("Personal information is never read from an export.")]
+    NoPerson,
+}
+
+impl SourceError {
+    /// Trouble with the sign-in or the history is no property of one route, whichever of them happened to meet it.
+    pub fn is_of_every_route(&self) -> bool {
+        matches!(self, Self::Oura(oura_api::Error::Session(_)) | Self::History(_))
+    }
+}

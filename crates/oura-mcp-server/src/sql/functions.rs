@@ -1,0 +1,77 @@
+//! The functions that people expect of SQL, and that SQLite is built without. Each gives null for null.
+
+use std::sync::atomic::{AtomicUsize, Ordering};
+
+use jiff::civil::Date;
+use oura_analysis::Spread;
+use rusqlite::functions::{Aggregate, Context, FunctionFlags};
+use rusqlite::{Connection, Error, Result, ffi};
+
+/// What one aggregate may hold at once, in all its uses. It lies outside SQLite's own limit on memory.
+const MOST_VALUES: usize = 4_000_000;
+
+type Function = fn(f64) -> f64;
+
+pub(super) fn add(connection: &Connection, today: Date) -> Result<()> {
+    let flags = FunctionFlags::SQLITE_UTF8 | FunctionFlags::SQLITE_DETERMINISTIC;
+    connection.create_scalar_function("today", 0, flags, move |_| Ok(today.to_string()))?;
+    let of_one: [(&str, Function); 6] = [
+        ("sqrt", f64::sqrt),
+        ("exp", f64::exp),
+        ("ln", f64::ln),
+        ("floor", f64::floor),
+        ("ceil", f64::ceil),
+        ("ceiling", f64::ceil),
+    ];
+    for (name, function) in of_one {
+        connection.create_scalar_function(name, 1, flags, move |call| Ok(call.get::<Option<f64>>(0)?.map(function)))?;
+    }
+    for name in ["pow", "power"] {
+        connection.create_scalar_function(name, 2, flags, |call| {
+            Ok(call.get::<Option<f64>>(0)?.zip(call.get::<Option<f64>>(1)?).map(|(base, power)| base.powf(power)))
+        })?;
+    }
+    for name in ["stdev", "stddev"] {
+        connection.create_aggregate_function(name, 1, flags, OfAll::new(|values| Spread::of(values)?.sd))?;
+    }
+    connection.create_aggregate_function("median", 1, flags, OfAll::new(median))
+}
+
+fn median(values: &mut [f64]) -> Option<f64> {
+    values.sort_unstable_by(f64::total_cmp);
+    Some((values.get(values.len() / 2)? + values[(values.len() - 1) / 2]) / 2.0)
+}
+
+/// An aggregate that needs all of its values.
+struct OfAll {
+    compute: fn(&mut [f64]) -> Option<f64>,
+    held: AtomicUsize,
+}
+
+impl OfAll {
+    fn new(compute: fn(&mut [f64]) -> Option<f64>) -> Self {
+        Self { compute, held: AtomicUsize::new(0) }
+    }
+}
+
+impl Aggregate<Vec<f64>, Option<f64>> for OfAll {
+    fn init(&self, _: &mut Context<'_>) -> Result<Vec<f64>> {
+        Ok(Vec::new())
+    }
+
+    fn step(&self, call: &mut Context<'_>, values: &mut Vec<f64>) -> Result<()> {
+        if let Some(value) = call.get(0)? {
+            values.push(value);
+            if self.held.fetch_add(1, Ordering::Relaxed) >= MOST_VALUES {
+                return Err(Error::SqliteFailure(ffi::Error::new(ffi::SQLITE_NOMEM), None));
+            }
+        }
+        Ok(())
+    }
+
+    fn finalize(&self, _: &mut Context<'_>, values: Option<Vec<f64>>) -> Result<Option<f64>> {
+        let mut values = values.unwrap_or_default();
+        self.held.fetch_sub(values.len(), Ordering::Relaxed);
+        Ok((self.compute)(&mut values))
+    }
+}

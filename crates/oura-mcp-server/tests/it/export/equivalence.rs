@@ -1,0 +1,144 @@
+//! One wearer, through the API and through an export: every tool must give the same.
+
+use jiff::ToSpan;
+use jiff::civil::{Date, date};
+use jiff::tz::TimeZone;
+use oura_sim::{ExportFormat, Wearer};
+use proptest::prelude::*;
+use proptest::sample::select;
+use proptest::test_runner::{Config, RngAlgorithm, TestRng, TestRunner};
+use serde_json::{Value, json};
+
+use crate::rig::{Rig, Server};
+
+const DAYS: i64 = 70;
+const ZONES: [&str; 5] = ["UTC", "America/Los_Angeles", "Asia/Kathmandu", "Pacific/Kiritimati", "Europe/Helsinki"];
+
+/// The history ends as an activity day does, since the API has finished that day and an export has not.
+fn wearer(seed: u64, zone: &str, last: Date) -> Rig {
+    let home = TimeZone::get(zone).unwrap();
+    let now = home.to_timestamp(last.at(3, 59, 59, 0)).unwrap();
+    let rig = Rig::signed_out().with("OURA_MCP_TIMEZONE", zone).with("OURA_MCP_MAX_REPLY_TOKENS", 5_000_000);
+    rig.with_wearer(Wearer::new(seed, home, now).since(last - DAYS.days()))
+}
+
+fn servers(rig: &Rig) -> [Server; 2] {
+    ["api", "export"].map(|source| Server::initialize(rig.spawn(&["--source", source])))
+}
+
+/// With 54 and 54.0 as one number, as they are in JSON.
+fn canonical(value: &Value) -> Value {
+    match value {
+        Value::Number(number) => number.as_f64().into(),
+        Value::Array(items) => items.iter().map(canonical).collect(),
+        Value::Object(fields) => fields.iter().map(|(name, value)| (name, canonical(value))).collect(),
+        other => other.clone(),
+    }
+}
+
+/// Less what a reply says of its source.
+fn answer(server: &mut Server, tool: &str, arguments: &Value) -> Result<Value, String> {
+    let id = server.begin(tool, arguments.clone());
+    let mut reply = canonical(&server.outcome(id)?);
+    if reply["tool"].is_string() {
+        let notes = reply["notes"].as_array().into_iter().flatten();
+        let is_of_source = |note: &str| ["export", "no samples", "hours old"].iter().any(|words| note.contains(words));
+        reply["notes"] = notes.filter(|note| !is_of_source(note.as_str().unwrap())).cloned().collect();
+        (reply["source"], reply["history"]) = Default::default();
+    }
+    Ok(reply)
+}
+
+#[track_caller]
+fn assert_same([api, export]: &mut [Server; 2], tool: &str, arguments: Value) -> Value {
+    let (expected, found) = (answer(api, tool, &arguments), answer(export, tool, &arguments));
+    if let (Ok(Value::Object(expected)), Ok(found)) = (&expected, &found) {
+        for (name, value) in expected {
+            let items = value.as_array().into_iter().flatten().zip(found[name].as_array().into_iter().flatten());
+            items.for_each(|(expected, found)| assert_eq!(expected, found, "{name} of {tool} {arguments}"));
+        }
+    }
+    assert_eq!(expected, found, "{tool} {arguments}");
+    expected.unwrap_or_default()
+}
+
+fn compare_every_tool(rig: &Rig, first: Date, last: Date) {
+    let mut both = servers(rig);
+    let over = |mut arguments: Value| {
+        (arguments["start_date"], arguments["end_date"]) = (json!(first), json!(last));
+        arguments
+    };
+    let (metrics, mut records) = (oura_analysis::METRICS.map(|metric| metric.name), 0);
+    for tool in both[0].tools() {
+        let (name, takes) = (tool["name"].as_str().unwrap(), &tool["inputSchema"]["properties"]);
+        let calls = match name {
+            // These are about the source, and an export's personal file is never opened.
+            "check_auth_status" | "setup_authentication" | "get_personal_info" => continue,
+            "get_document" => {
+                let night = both[0].call("get_sleep_periods", over(json!({})));
+                vec![json!({"data_type": "sleep", "document_id": night["data"][0]["id"]})]
+            }
+            "get_heart_rate" => vec![
+                json!({"start_datetime": last, "end_datetime": last}),
+                json!({"start_datetime": last - 9.days(), "end_datetime": last, "aggregate": "day"}),
+                json!({"night": last, "aggregate": "hour"}),
+                json!({"start_datetime": first, "end_datetime": last, "latest": true}),
+            ],
+            "get_ring_battery_level" => vec![json!({"start_datetime": first, "end_datetime": last}), json!({})],
+            "get_ring_configuration" => vec![json!({})],
+            "get_recovery_status" => vec![json!({"date": last})],
+            "get_metrics" => vec![over(json!({"metrics": metrics})), over(json!({"metrics": metrics, "by": "week"}))],
+            "analyze_trend" => vec![over(json!({"metrics": ["hrv", "steps", "workout_min"]}))],
+            "compare_periods" => vec![json!({"start_date": last - 9.days(), "end_date": last})],
+            "analyze_effect" => vec![over(json!({"factor": "alcohol"})), over(json!({"factor": "workout"}))],
+            "find_drivers" => vec![over(json!({"metric": "hrv"}))],
+            "query_sql" => ["days", "sleep_periods", "workouts", "tags", "sessions", "heart_rate WHERE rowid % 97 = 0"]
+                .map(|table| over(json!({"sql": format!("SELECT * FROM {table}")})))
+                .into(),
+            _ if takes["include_time_series"].is_object() => {
+                vec![over(json!({})), over(json!({"include_time_series": true}))]
+            }
+            _ => vec![over(json!({}))],
+        };
+        for arguments in calls {
+            records += assert_same(&mut both, name, arguments)["count"].as_f64().unwrap_or_default() as usize;
+        }
+    }
+    assert!(records > 500, "{records} records prove little");
+}
+
+#[test]
+fn an_imported_export_gives_what_the_api_gives() {
+    let rng = TestRng::from_seed(RngAlgorithm::ChaCha, &[5; 32]);
+    let config = Config { cases: 2, max_shrink_iters: 0, failure_persistence: None, ..Config::default() };
+    let mut runner = TestRunner::new_with_rng(config, rng);
+    let cases = (any::<u64>(), select(&ZONES[..]), 0..700_i64, 2..20_i64, 2..12_i64);
+    for format in [ExportFormat::Hub, ExportFormat::PerType] {
+        let check = |(seed, zone, later, skipped, left): (u64, &str, i64, i64, i64)| {
+            let last = date(2024, 1, 1) + later.days();
+            let rig = wearer(seed, zone, last);
+            rig.wearer.write_export(&rig.home().join("export"), format).unwrap();
+            let is_hub = format == ExportFormat::Hub;
+            let report = rig.import(&[if is_hub { rig.zip_folder("export.zip", "export/App Data") } else { "export" }]);
+            assert!(!report.contains("At line") && !report.contains("Skipped"), "{report}");
+            compare_every_tool(&rig, last - (DAYS - skipped).days(), last - left.days());
+            Ok(())
+        };
+        // A runner counts its cases once, so each format gets one of its own from the same stream.
+        TestRunner::new_with_rng(runner.config().clone(), runner.new_rng()).run(&cases, check).unwrap();
+    }
+}
+
+#[test]
+fn a_trends_file_gives_the_metrics_that_it_has_as_the_api_does() {
+    let rig = wearer(3, "America/Los_Angeles", date(2025, 4, 1));
+    rig.wearer.write_export(&rig.home().join("export"), ExportFormat::Trends).unwrap();
+    rig.import(&["export"]);
+    let others = ["sleep_24h", "spo2", "breathing_dist", "workout", "stress", "recovery", "vo2", "vascular"];
+    let metrics = oura_analysis::METRICS.map(|metric| metric.name);
+    let metrics = Vec::from_iter(metrics.iter().filter(|name| !others.iter().any(|other| name.starts_with(other))));
+    let arguments = json!({"metrics": metrics, "start_date": "2025-01-25", "end_date": "2025-03-30"});
+    let [api, export] = servers(&rig).map(|mut server| server.call("get_metrics", arguments.clone()));
+    assert_eq!((metrics.len(), &export["rows"], &export["stats"]), (21, &api["rows"], &api["stats"]));
+    assert!(api["nights_present"].as_u64() > Some(55));
+}
