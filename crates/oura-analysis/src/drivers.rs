@@ -1,7 +1,7 @@
 //! A screen of every tag and habit against one metric, with false discoveries controlled.
 
 use crate::metric::{BEDTIME, RECOVERY_HIGH, SEDENTARY, STEPS, STRESS_HIGH, TOTAL_SLEEP, WAKE_TIME};
-use crate::{Days, Effect, Factor, Finding, Metric, Records, Series, judge_together};
+use crate::{Days, Effect, Factor, Finding, Metric, Records, Series, judge_together, side_by_side};
 
 #[derive(Clone, Debug)]
 pub struct Driver {
@@ -22,9 +22,9 @@ pub fn habits(outcome: &Metric) -> (Vec<Factor>, Vec<Factor>) {
 
 /// Each factor on its own, the strongest evidence first and those that could not be tested last.
 pub fn screen(outcome: &Series, factors: Vec<Factor>, records: &Records, range: Days) -> Vec<Driver> {
-    let driver =
-        |factor: Factor| Driver { effect: Effect::new(outcome, &factor.exposure(records, range), range), factor };
-    let mut drivers: Vec<Driver> = factors.into_iter().map(driver).collect();
+    let effects = side_by_side(&factors, |factor| Effect::new(outcome, &factor.exposure(records, range), range));
+    let mut drivers: Vec<Driver> =
+        factors.into_iter().zip(effects).map(|(factor, effect)| Driver { factor, effect }).collect();
     judge_together(drivers.iter_mut().map(|driver| &mut driver.effect.finding));
     let doubt = |finding: &Finding| finding.estimate.map_or(f64::INFINITY, |estimate| estimate.p_value);
     drivers.sort_by(|a, b| doubt(&a.effect.finding).total_cmp(&doubt(&b.effect.finding)));

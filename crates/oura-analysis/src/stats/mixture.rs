@@ -1,6 +1,6 @@
 //! What is known of an effect: t distributions, one for each kind of noise, weighted by how well that kind fits.
 
-use statrs::distribution::{ContinuousCDF, StudentsT};
+use statrs::distribution::{Continuous, ContinuousCDF, StudentsT};
 
 pub(crate) struct Mixture(Vec<(f64, StudentsT)>);
 
@@ -36,11 +36,19 @@ impl Mixture {
         // Even with one degree of freedom, 95% of a t distribution lies within 13 standard errors.
         let edges = |side: f64| self.0.iter().map(move |(_, part)| part.location() + side * 13.0 * part.scale());
         let (mut low, mut high) = (edges(-1.0).fold(f64::MAX, f64::min), edges(1.0).fold(f64::MIN, f64::max));
-        for _ in 0..22 {
-            let middle = low.midpoint(high);
-            *(if self.average(|part| part.cdf(middle)) < share { &mut low } else { &mut high }) = middle;
+        let (tolerance, side) = ((high - low) * 1e-7, (share - 0.5).signum());
+        let mut guess = self.centre() + side * 2.0 * self.average(StudentsT::scale);
+        // Newton's method takes about three steps, where halving alone takes over twenty.
+        for _ in 0..60 {
+            let excess = self.average(|part| part.cdf(guess)) - share;
+            *(if excess < 0.0 { &mut low } else { &mut high }) = guess;
+            let step = excess / self.average(|part| part.pdf(guess));
+            if step.abs() < tolerance {
+                return guess - step;
+            }
+            guess = Some(guess - step).filter(|next| (low..high).contains(next)).unwrap_or(low.midpoint(high));
         }
-        low.midpoint(high)
+        guess
     }
 }
 
@@ -55,5 +63,14 @@ mod tests {
         let [low, high] = mixture.interval();
         assert!(low.abs() < 1e-4 && (high - 4.456_278).abs() < 1e-4);
         assert!(Mixture::new([(1.0, f64::NAN, 1.0)], 10.0).is_none());
+    }
+
+    #[test]
+    fn the_interval_holds_95_percent_however_unlike_the_parts_are() {
+        for freedom in [1.0, 4.0, 100.0, 5000.0] {
+            let mixture = Mixture::new([(0.9, 0.0, 0.01), (0.07, 50.0, 1.0), (0.03, -9.0, 300.0)], freedom).unwrap();
+            let [low, high] = mixture.interval().map(|end| mixture.average(|part| part.cdf(end)));
+            assert!((low - 0.025).abs() < 1e-5 && (high - 0.975).abs() < 1e-5, "{freedom}: {low} {high}");
+        }
     }
 }

@@ -45,21 +45,26 @@ impl Noise {
     /// filter, whose gains all columns share. Also gives the log determinant of the covariance.
     fn whiten(self, gaps: &[i32], data: &DMatrix<f64>) -> (DMatrix<f64>, f64) {
         let mut white = data.clone();
-        let mut levels = vec![0.0; data.ncols()];
-        let (mut doubt, mut log_determinant) = (self.share, 0.0);
+        let (cells, mut levels) = (white.as_mut_slice(), vec![0.0; data.ncols()]);
+        let (mut doubt, mut log_determinant, mut product) = (self.share, 0.0, 1.0);
         for (row, gap) in gaps.iter().enumerate() {
             let carry = self.carry(*gap);
             doubt = carry * carry * doubt + self.share * (1.0 - carry * carry);
             let variance = doubt + 1.0 - self.share;
             let (gain, scale) = (doubt / variance, variance.sqrt().recip());
-            for (cell, level) in white.as_mut_slice()[row..].iter_mut().step_by(gaps.len()).zip(&mut levels) {
+            for (column, level) in levels.iter_mut().enumerate() {
+                let cell = &mut cells[column * gaps.len() + row];
                 let surprise = *cell - carry * *level;
                 (*cell, *level) = (surprise * scale, carry * *level + gain * surprise);
             }
             doubt *= 1.0 - gain;
-            log_determinant += variance.ln();
+            // No variance is above 1, and a logarithm for each would cost as much as all the rest.
+            product *= variance;
+            if product < 1e-200 {
+                log_determinant += std::mem::replace(&mut product, 1.0).ln();
+            }
         }
-        (white, log_determinant)
+        (white, log_determinant + product.ln())
     }
 
     /// The variance of a weighted sum of the values, where that of one value is 1.
