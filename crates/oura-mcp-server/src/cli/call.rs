@@ -7,12 +7,16 @@ use oura_api::Progress;
 use serde_json::{Map, Value, json};
 
 use super::grid::Grid;
+use super::sheet::Sheet;
 use super::stop::{self, Stop};
 use super::{Failure, insight, spreadsheet, table, terminal};
 use crate::reply::{MORE_TO_COME, Reply};
 use crate::request::{input_schema, quoted};
 use crate::settings::{DataFlags, Settings, Toolset};
 use crate::tools::{self, Tool, Toolbox};
+
+/// A list that is wanted whole is still read in replies of this size, which bounds the memory of each.
+const PAGE_TOKENS: usize = 4_000_000;
 
 #[derive(Args)]
 #[command(
@@ -48,15 +52,16 @@ pub(super) async fn run(options: Options, leading: DataFlags) -> Result<(), Fail
     let Some(name) = options.tool else { return list_tools(&settings.toolsets, format) };
     let arguments = arguments(&options.arguments)?;
     if format != Format::Json {
-        settings.reply_tokens = usize::MAX;
+        let is_paged = tools::of(&settings.toolsets).iter().any(|tool| tool.name == name && tool.takes("next_token"));
+        settings.reply_tokens = if is_paged { PAGE_TOKENS } else { usize::MAX };
     }
-    let toolbox = Toolbox::new(settings)?;
-    let outcome = Stop::listen()?.unless_stopped(answer(&toolbox, &name, arguments, format != Format::Json)).await;
+    let (toolbox, mut sheet) = (Toolbox::new(settings)?, Sheet::default());
+    let outcome = Stop::listen()?.unless_stopped(answer(&toolbox, &name, arguments, format, &mut sheet)).await;
     let settled = stop::settle(toolbox.sources.keeper.as_deref()).await;
     let printed =
         outcome.unwrap_or_else(|| Err(Failure::Failed("Interrupted.".to_owned()))).and_then(|reply| match reply {
             Reply::Prose(text) => terminal::say(&text),
-            Reply::Json(reply) => print(&name, &reply, format),
+            Reply::Json(reply) => print(&name, &reply, format, sheet),
         });
     settled.and(printed)
 }
@@ -74,20 +79,24 @@ fn arguments(words: &[String]) -> Result<Map<String, Value>, Failure> {
     Ok(arguments)
 }
 
-/// With `whole`, follows `next_token` to the end and joins the replies.
+/// Except for JSON, follows `next_token` to the end and joins the replies. For CSV, their records go into `sheet`.
 async fn answer(
     toolbox: &Toolbox,
     name: &str,
     mut arguments: Map<String, Value>,
-    whole: bool,
+    format: Format,
+    sheet: &mut Sheet,
 ) -> Result<Reply, Failure> {
     let (mut rows, mut notes, mut unavailable) = (Vec::new(), Vec::new(), Map::new());
     loop {
         let mut reply = match toolbox.run(name, arguments.clone(), Progress::default()).await? {
-            Reply::Json(reply) if whole && reply["data"].is_array() => reply,
+            Reply::Json(reply) if format != Format::Json && reply["data"].is_array() => reply,
             other => return Ok(other),
         };
         rows.append(reply["data"].as_array_mut().unwrap_or(&mut Vec::new()));
+        if format == Format::Csv {
+            sheet.add(&std::mem::take(&mut rows));
+        }
         unavailable.extend(reply["unavailable"].as_object().cloned().unwrap_or_default());
         for note in reply["notes"].as_array().into_iter().flatten() {
             if !notes.contains(note) && !note.as_str().is_some_and(|note| note.ends_with(MORE_TO_COME)) {
@@ -95,13 +104,17 @@ async fn answer(
             }
         }
         match reply["next_token"].take() {
-            Value::Null => return Ok(Reply::Json(json!({"data": rows, "notes": notes, "unavailable": unavailable}))),
+            Value::Null => {
+                let fields =
+                    [("data", rows.into()), ("notes", notes.into()), ("unavailable", Value::Object(unavailable))];
+                return Ok(Reply::Json(fields.into_iter().collect()));
+            }
             token => arguments.insert("next_token".to_owned(), token),
         };
     }
 }
 
-fn print(tool: &str, reply: &Value, format: Format) -> Result<(), Failure> {
+fn print(tool: &str, reply: &Value, format: Format, sheet: Sheet) -> Result<(), Failure> {
     if format == Format::Json {
         return print_json(reply);
     }
@@ -117,7 +130,7 @@ fn print(tool: &str, reply: &Value, format: Format) -> Result<(), Failure> {
     let mut remarks = notes.map(str::to_owned).chain(remarks);
     if format == Format::Csv {
         remarks.for_each(|remark| terminal::warn(&remark));
-        return terminal::write(&spreadsheet::csv(&grid));
+        return if records.is_some() { sheet.print() } else { terminal::write(&spreadsheet::csv(&grid)) };
     }
     terminal::say(&if records.is_some() { table::rows(tool, &grid) } else { table::record(&grid) })?;
     remarks.try_for_each(|remark| terminal::say(&remark))

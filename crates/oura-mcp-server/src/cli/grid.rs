@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use serde_json::Value;
+use serde_json::{Map, Value};
 
 pub(super) struct Grid<'a> {
     pub columns: Vec<String>,
@@ -18,33 +18,43 @@ impl<'a> Grid<'a> {
     }
 
     pub fn new(records: &'a [Value]) -> Self {
-        let mut columns: Vec<String> = Vec::new();
-        let mut places = HashMap::new();
-        let mut rows = Vec::new();
-        for record in records {
-            let mut row = Vec::new();
-            spread("", record, &mut |name, value| {
-                let place = *places.entry(name).or_insert_with_key(|name: &String| {
-                    columns.push(name.clone());
-                    columns.len() - 1
-                });
-                row.resize(row.len().max(place + 1), &Value::Null);
-                row[place] = value;
-            });
-            rows.push(row);
-        }
-        // An object that is null in one record would otherwise be an empty column beside its own fields.
-        let is_parent = |place: usize| {
-            let prefix = format!("{}.", columns[place]);
-            columns.iter().any(|other| other.starts_with(&prefix))
-                && rows.iter().all(|row| row.get(place).is_none_or(|value| value.is_null()))
+        let mut columns = Columns::default();
+        records.iter().for_each(|record| columns.learn(record));
+        Self::with_columns(columns.names(), records)
+    }
+
+    pub fn with_columns(columns: Vec<String>, records: &'a [Value]) -> Self {
+        let places: HashMap<&str, usize> = columns.iter().map(String::as_str).zip(0..).collect();
+        let row = |record: &'a Value| {
+            let mut row = vec![&Value::Null; columns.len()];
+            spread("", record, &mut |name, value| places.get(&*name).into_iter().for_each(|place| row[*place] = value));
+            row
         };
-        let kept: Vec<usize> = (0..columns.len()).filter(|place| !is_parent(*place)).collect();
-        let pick = |row: &Vec<&'a Value>| kept.iter().map(|place| *row.get(*place).unwrap_or(&&Value::Null)).collect();
-        Self {
-            rows: rows.iter().map(pick).collect(),
-            columns: kept.iter().map(|place| columns[*place].clone()).collect(),
-        }
+        Self { rows: records.iter().map(row).collect(), columns }
+    }
+}
+
+/// The columns that records have, in the order in which they first appear, and whether each ever has a value.
+#[derive(Default)]
+pub(super) struct Columns(Map<String, Value>);
+
+impl Columns {
+    pub fn learn(&mut self, record: &Value) {
+        spread("", record, &mut |name, value| {
+            let is_filled = self.0.entry(name).or_insert(false.into());
+            *is_filled = (*is_filled == true || !value.is_null()).into();
+        });
+    }
+
+    pub fn names(&self) -> Vec<String> {
+        // An object that is null in one record would otherwise be an empty column beside its own fields.
+        let is_parent =
+            |name: &str| self.0.keys().any(|other| other.strip_prefix(name).is_some_and(|rest| rest.starts_with('.')));
+        self.0
+            .iter()
+            .filter(|(name, is_filled)| **is_filled == true || !is_parent(name))
+            .map(|(name, _)| name.clone())
+            .collect()
     }
 }
 

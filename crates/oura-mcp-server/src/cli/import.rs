@@ -60,7 +60,7 @@ pub(super) async fn run(Options { paths }: Options, flags: DataFlags) -> Result<
         Err(ImportError::History(error)) => advice::explain_source(&error.into()),
         Err(error) => error.to_string(),
     };
-    Err(Failure::Failed(format!("{cause}\nNothing was imported, and the history is as it was.")))
+    Err(Failure::Failed(format!("{cause} Nothing was imported, and the history is as it was.")))
 }
 
 pub(super) fn forget() -> Result<(), Failure> {

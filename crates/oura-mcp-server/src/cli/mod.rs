@@ -9,6 +9,7 @@ mod insight;
 mod login;
 mod serve;
 mod setup;
+mod sheet;
 mod spreadsheet;
 mod stop;
 mod table;

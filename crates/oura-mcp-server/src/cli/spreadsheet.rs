@@ -6,18 +6,27 @@ use super::grid::{Grid, text};
 use super::terminal;
 
 pub(super) fn csv(grid: &Grid) -> Vec<u8> {
-    if grid.columns.is_empty() {
-        return Vec::new();
-    }
+    let mut csv = header(&grid.columns);
+    csv.append(&mut rows(grid));
+    csv
+}
+
+pub(super) fn header(columns: &[String]) -> Vec<u8> {
+    lines((!columns.is_empty()).then(|| columns.iter().map(|name| defuse(name))))
+}
+
+pub(super) fn rows(grid: &Grid) -> Vec<u8> {
+    let cell = |value: &&Value| match value {
+        Value::Null | Value::Bool(_) | Value::Number(_) => text(value),
+        _ => defuse(&text(value)),
+    };
+    lines(grid.rows.iter().filter(|row| !row.is_empty()).map(|row| row.iter().map(cell)))
+}
+
+fn lines(rows: impl IntoIterator<Item = impl Iterator<Item = String>>) -> Vec<u8> {
     let mut writer = csv::Writer::from_writer(Vec::new());
-    // Writing to memory cannot fail, and every row is as long as the header.
-    let _ = writer.write_record(grid.columns.iter().map(|name| defuse(name)));
-    for row in &grid.rows {
-        let _ = writer.write_record(row.iter().map(|value| match value {
-            Value::Null | Value::Bool(_) | Value::Number(_) => text(value),
-            _ => defuse(&text(value)),
-        }));
-    }
+    // Writing to memory cannot fail, and all rows are of one length.
+    rows.into_iter().for_each(|row| drop(writer.write_record(row)));
     writer.into_inner().unwrap_or_default()
 }
 
