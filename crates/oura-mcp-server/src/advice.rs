@@ -122,7 +122,7 @@ fn cure(error: &Error) -> String {
         Error::Forbidden => {
             return format!(
                 "The likely cause is a lapsed Oura membership: check it in the Oura app. Without one, the wearer can \
-                 still get an export from {EXPORT_URL}, `import` it, and use --source export."
+                 still get an export from {EXPORT_URL}, `import` it, and sign out or use --source export."
             );
         }
         Error::NotFound => "Check `data_type`, and list the day again: a recent document can come back under a new id.",

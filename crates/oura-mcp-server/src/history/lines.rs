@@ -12,7 +12,8 @@ use jiff::{SignedDuration, Timestamp};
 use oura_analysis::Beat;
 use oura_api::collection::HEART_RATE;
 use oura_api::{Collection, Dating, Document, Position};
-use serde::Deserialize;
+use serde::de::{MapAccess, Visitor};
+use serde::{Deserialize, Deserializer};
 use serde_json::value::RawValue;
 use serde_json::{Map, Value, json};
 
@@ -96,15 +97,49 @@ pub(super) fn overlaid(top: &str, base: &str) -> Result<String, HistoryError> {
     Ok(format!("{document}\n"))
 }
 
-/// Without the `{interval, items}` objects, which are most of the bytes and which no analysis reads.
+/// The fields that are most of the bytes, and that no analysis reads.
+pub(super) const BULKY: [&str; 8] = [
+    "heart_rate",
+    "hrv",
+    "met",
+    "heart_rate_variability",
+    "motion_count",
+    "movement_30_sec",
+    "app_sleep_phase_5_min",
+    "readiness",
+];
+
+/// Copies the fields that its function picks. It is most of the time that reading takes, so it builds no map.
+struct Projection<F>(F);
+
+impl<'a, F: Fn(&str) -> bool> Visitor<'a> for Projection<F> {
+    type Value = String;
+
+    fn expecting(&self, formatter: &mut std::fmt::Formatter) -> std::fmt::Result {
+        formatter.write_str("a document")
+    }
+
+    fn visit_map<M: MapAccess<'a>>(self, mut fields: M) -> Result<String, M::Error> {
+        let mut json = String::from("{");
+        // The names are our own, and need no escaping.
+        while let Some((name, value)) = fields.next_entry::<&str, &RawValue>()? {
+            if self.0(name) {
+                json.extend([if json.len() > 1 { ",\"" } else { "\"" }, name, "\":", value.get()]);
+            }
+        }
+        Ok(json + "}")
+    }
+}
+
+/// A document with only the fields that `keep` picks.
+pub(super) fn projected(line: &str, keep: impl Fn(&str) -> bool) -> Result<String, HistoryError> {
+    serde_json::Deserializer::from_str(line).deserialize_map(Projection(keep)).map_err(damaged)
+}
+
+/// `lines` without their bulky fields; nothing if they have no series.
 pub(super) fn brief(lines: &str) -> Result<Option<String>, HistoryError> {
-    let has_items = |json: &str| json.contains("\"items\":");
-    let shorten = |line: &str| {
-        let mut fields: BTreeMap<&str, &RawValue> = serde_json::from_str(line)?;
-        fields.retain(|_, value| !(value.get().starts_with('{') && has_items(value.get())));
-        serde_json::to_string(&fields).map(|line| line + "\n")
-    };
-    has_items(lines).then(|| lines.lines().map(shorten).collect::<Result<_, _>>()).transpose().map_err(damaged)
+    let shorten = |line| Ok(projected(line, |name| !BULKY.contains(&name))? + "\n");
+    (lines.starts_with('{') && lines.contains("\"items\":")).then(|| lines.lines().map(shorten).collect()).transpose()
 }
 
 /// Whether a `daily_activity` document shows that its day had not ended.

@@ -16,7 +16,7 @@ pub(super) const MIGRATIONS: &[&str] = &["
         is_whole INTEGER NOT NULL,    -- 0 if a cell was unreadable, or the day had not ended
         export_end TEXT NOT NULL,     -- the last day of the export that this came from
         saved_us INTEGER NOT NULL,    -- when that export's file was saved
-        brief TEXT,                   -- `lines` without their embedded series, if they have any
+        brief TEXT,                   -- `lines` without their bulky fields, or null
         lines TEXT NOT NULL,          -- JSON Lines; empty for a day that an export covered and had nothing on
         PRIMARY KEY (route, day)
     );

@@ -9,7 +9,7 @@ use oura_api::collection::{self, DAILY_ACTIVITY, SLEEP_TIME};
 use oura_api::{Collection, Dating, Document, Documents, TimeRange, Window};
 use rusqlite::{Connection, params};
 
-use super::lines::{self, damaged};
+use super::lines::{self, BULKY, damaged};
 use super::schema::MIGRATIONS;
 use super::{History, HistoryError};
 use crate::request::{Clock, whole_second};
@@ -118,12 +118,12 @@ impl Snapshot {
         Ok(found)
     }
 
-    /// With `is_brief`, the documents may lack their `{interval, items}` objects.
+    /// With `fields`, the documents have only those, and what places them in time.
     pub fn list(
         &self,
         collection: &'static Collection,
         window: Window,
-        is_brief: bool,
+        fields: &[&str],
     ) -> Result<Documents, HistoryError> {
         let Some(extent) = self.extent(collection) else { return Ok(Documents::default()) };
         let days = match (window, collection.dating) {
@@ -133,9 +133,18 @@ impl Snapshot {
             (Window::Latest, _) => Days::ending(extent.last, 1),
             (Window::All, _) => extent,
         };
-        let stored = self.days(collection, days, is_brief)?;
-        let documents =
-            stored.iter().flat_map(|(day, all)| all.lines().map(|line| lines::document(collection, *day, line)));
+        let is_projected = !fields.is_empty() && collection.dating != Dating::Instant;
+        let stored = self.days(collection, days, is_projected && !fields.iter().any(|field| BULKY.contains(field)))?;
+        let keep = |name: &str| {
+            fields.contains(&name)
+                || ["id", "day", "start_day", "end_day"].contains(&name)
+                || collection.moment == Some(name)
+        };
+        let read = |day: Date, line: &str| match is_projected {
+            true => lines::document(collection, day, &lines::projected(line, keep)?),
+            false => lines::document(collection, day, line),
+        };
+        let documents = stored.iter().flat_map(|(day, all)| all.lines().map(|line| read(*day, line)));
         Ok(window.trim(collection, documents.collect::<Result<_, _>>()?))
     }
 

@@ -64,11 +64,10 @@ impl Export {
         &self,
         collection: &'static Collection,
         window: Window,
-        fields: &[&str],
+        fields: &[&'static str],
     ) -> Result<Documents, SourceError> {
-        let series = ["heart_rate", "hrv", "met", "heart_rate_variability", "motion_count"];
-        let is_brief = !fields.is_empty() && !fields.iter().any(|field| series.contains(field));
-        self.with(collection, move |snapshot| snapshot.list(collection, window, is_brief)).await
+        let fields = fields.to_vec();
+        self.with(collection, move |snapshot| snapshot.list(collection, window, &fields)).await
     }
 
     pub(super) async fn beats(&self, range: TimeRange) -> Result<Vec<Beat>, SourceError> {

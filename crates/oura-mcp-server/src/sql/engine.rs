@@ -213,7 +213,7 @@ impl Database {
         let mut spent = tokens(&columns.clone().into());
         while let Some(found) = cursor.next()? {
             let cells: Vec<Value> =
-                (0..columns.len()).map(|place| found.get_ref(place).map(json)).collect::<Result<_, _>>()?;
+                (0..columns.len()).map(|place| found.get_ref(place).map_or(Value::Null, json)).collect();
             bytes += cells.iter().map(|cell| CELL_BYTES + cell.as_str().map_or(0, str::len)).sum::<usize>();
             let row = Value::from(cells);
             spent += if room.tokens == usize::MAX { 0 } else { tokens(&row) + 1 };

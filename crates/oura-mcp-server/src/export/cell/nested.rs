@@ -36,6 +36,7 @@ fn as_json(text: &str) -> Result<String, Misread> {
                     word => word,
                 });
             }
+            _ if next.is_whitespace() => json.push(' '),
             _ => {
                 depth = (depth + usize::from("{[".contains(next))).saturating_sub(usize::from("}]".contains(next)));
                 json.push(next);
@@ -79,7 +80,8 @@ mod tests {
         let expected = json!({"a": [null, 0.5, null], "it's": true, "b": "None \"x\" 'y' é\n😀", "c": false});
         assert_eq!(read(python, '{'), Ok(expected.clone()));
         assert_eq!(read(&expected.to_string(), '{'), Ok(expected));
-        for text in ["{'a': 1", "{'a': open('x')}", "[1]", "{'a"] {
+        assert_eq!(read("{\"a\":\u{a0}1}", '{'), Ok(json!({"a": 1})));
+        for text in ["{'a': 1 2}", "{'a': 1", "{'a': open('x')}", "[1]", "{'a"] {
             assert_eq!(read(text, '{'), Err(UNREADABLE), "{text}");
         }
         let nested = |depth| read(&format!("{}{}", "[".repeat(depth), "]".repeat(depth)), '[');

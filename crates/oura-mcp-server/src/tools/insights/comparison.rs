@@ -3,7 +3,7 @@
 use oura_analysis::metric::{
     ACTIVITY_SCORE, HRV, LOWEST_HR, READINESS_SCORE, SLEEP_SCORE, STEPS, STRESS_HIGH, TOTAL_SLEEP,
 };
-use oura_analysis::{Comparison, Days, Finding, Metric, days_between, shift};
+use oura_analysis::{Comparison, Days, Finding, Metric, days_between, shift, side_by_side};
 use serde_json::Value;
 
 use super::answer::Answer;
@@ -38,7 +38,7 @@ pub(super) async fn compare(call: &Call) -> Result<Reply, ToolError> {
     let equipment = caveats::equipment(&mut answer, &loaded, &metrics, both);
     caveats::travel(&mut answer, &loaded, &[range, baseline]);
     let compare = |metric: &&Metric| Comparison::new(&loaded.series(metric, read), range, baseline);
-    let mut comparisons: Vec<Comparison> = metrics.iter().map(compare).collect();
+    let mut comparisons: Vec<Comparison> = side_by_side(&metrics, compare);
     findings::judge(&mut answer, comparisons.iter_mut().map(|comparison| &mut comparison.finding));
     let differs = comparisons.iter().any(|each| each.finding.verdict().is_clear());
     if differs && !equipment.is_empty() {

@@ -1,7 +1,7 @@
 //! `analyze_effect`: what follows a tag, a workout, a metric or listed dates.
 
 use oura_analysis::metric::{HRV, LOWEST_HR, READINESS_SCORE, SLEEP_24H, SLEEP_LATENCY, SLEEP_SCORE, TOTAL_SLEEP};
-use oura_analysis::{Days, Effect, Factor, Finding, LEAST_NIGHTS, Metric, Tagging, Timing, shift};
+use oura_analysis::{Days, Effect, Factor, Finding, LEAST_NIGHTS, Metric, Tagging, Timing, shift, side_by_side};
 use serde_json::Value;
 
 use super::answer::Answer;
@@ -79,7 +79,7 @@ pub(super) async fn analyze(call: &Call) -> Result<Reply, ToolError> {
     answer.field("pairing", pairing(&factor));
     let exposure = factor.exposure(&loaded.records, range);
     let effect = |metric: &&Metric| Effect::new(&loaded.series(metric, range), &exposure, range);
-    let mut effects: Vec<Effect> = metrics.iter().map(effect).collect();
+    let mut effects: Vec<Effect> = side_by_side(&metrics, effect);
     findings::judge(&mut answer, effects.iter_mut().map(|effect| &mut effect.finding));
     let describe = |(metric, effect): (&&Metric, &Effect)| {
         let mut finding = factors::describe(metric, &factor, effect, &loaded);

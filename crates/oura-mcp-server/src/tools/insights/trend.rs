@@ -1,7 +1,7 @@
 //! `analyze_trend`: the steady change in each metric, and the days on which it shifted.
 
 use jiff::civil::Date;
-use oura_analysis::{ChangePoint, Days, Finding, Metric, Trend, Verdict, days_between};
+use oura_analysis::{ChangePoint, Days, Finding, Metric, Trend, Verdict, days_between, side_by_side};
 use serde_json::{Value, json};
 
 use super::answer::Answer;
@@ -27,7 +27,7 @@ pub(super) async fn analyze(call: &Call) -> Result<Reply, ToolError> {
     caveats::coverage(&mut answer, &loaded, &metrics, range);
     let equipment = caveats::equipment(&mut answer, &loaded, &metrics, range);
     caveats::travel(&mut answer, &loaded, &[range]);
-    let mut trends: Vec<Trend> = metrics.iter().map(|metric| Trend::new(&loaded.series(metric, read), range)).collect();
+    let mut trends: Vec<Trend> = side_by_side(&metrics, |metric| Trend::new(&loaded.series(metric, read), range));
     findings::judge(&mut answer, trends.iter_mut().map(|trend| &mut trend.finding));
     let trends: Vec<(&Metric, Trend)> = metrics.into_iter().zip(trends).collect();
 
