@@ -19,6 +19,7 @@ REQUIRED = {
     "analyze_trend": {"metrics": ["hrv"]},
     "analyze_effect": {"factor": "alcohol"},
     "find_drivers": {"metric": "hrv", "start_date": "-90d"},
+    "query_sql": {"sql": "SELECT activity, count(*) FROM workouts GROUP BY 1"},
 }
 
 
@@ -50,6 +51,9 @@ async def call_everything(client):
         assert not result.is_error, result
         if tool.name != "setup_authentication":
             assert json.loads(result.content[0].text) == result.structured_content
+
+    [schema] = (await client.list_resources()).resources
+    assert "CREATE TABLE days" in (await client.read_resource(schema.uri)).contents[0].text
 
     refused = await client.call_tool("get_daily_sleep", {"start": "today"})
     assert refused.is_error and "`start`" in refused.content[0].text

@@ -3,6 +3,7 @@
 They run when OURA_REFERENCE_DIR names a folder with `oura-openapi.json` and `recordings/*/ROUTE.json`.
 """
 
+import csv
 import json
 import os
 from datetime import UTC, datetime, timedelta
@@ -55,11 +56,10 @@ def test_there_are_recordings():
     assert RECORDINGS
 
 
-@pytest.mark.parametrize("path", RECORDINGS, ids=lambda path: f"{path.parent.name}/{path.stem}")
-def test_a_recording_comes_through_unchanged(rig, path):
-    route, documents = path.stem, json.loads(path.read_text())["data"]
-    rig.store_session()
-    rig.change(documents={route: documents})
+each_recording = pytest.mark.parametrize("path", RECORDINGS, ids=lambda path: f"{path.parent.name}/{path.stem}")
+
+
+def listed(rig, route):
     arguments = {"start_date": "2024-01-01", "end_date": "2024-12-31"}
     if route == "heartrate":
         arguments = {"start_datetime": "2024-07-01", "end_datetime": "2024-12-31"}
@@ -73,10 +73,39 @@ def test_a_recording_comes_through_unchanged(rig, path):
         reply = rig.call(TOOLS.get(route, f"get_{route}"), **arguments)
         received += reply["data"]
         if not reply["truncated"]:
-            break
+            return received
         arguments["next_token"] = reply["next_token"]
+
+
+@each_recording
+def test_a_recording_comes_through_unchanged(rig, path):
+    route, documents = path.stem, json.loads(path.read_text())["data"]
+    rig.store_session()
+    rig.change(documents={route: documents})
     # As text, so that the order of fields and the difference between 38 and 38.0 count too.
-    assert sorted(map(json.dumps, received)) == sorted(map(json.dumps, documents))
+    assert sorted(map(json.dumps, listed(rig, route))) == sorted(map(json.dumps, documents))
+
+
+@each_recording
+@pytest.mark.parametrize(("separator", "nested"), [(";", json.dumps), (",", repr)], ids=["hub", "per-type"])
+def test_real_values_written_as_an_export_come_through_an_import(rig, path, separator, nested):
+    route, documents = path.stem, json.loads(path.read_text())["data"]
+    names, file = sorted({name for each in documents for name in each}), rig.home / f"{route.replace('_', '')}.csv"
+    with file.open("w", newline="") as text:
+        cells = [[each.get(name) for name in names] for each in documents]
+        rows = [[nested(cell) if isinstance(cell, dict | list) else cell for cell in row] for row in cells]
+        csv.writer(text, delimiter=separator).writerows([names, *rows])
+    report = rig.run("import", str(file))
+    assert report.returncode == 0 and "At line" not in report.stdout, report
+    if route == "ring_configuration":
+        (rig.home / "dailysleep.csv").write_text("day;score\n2024-01-01;80\n")
+        rig.run("import", str(file), str(rig.home / "dailysleep.csv"))
+
+    def in_order(all_of_them):
+        rows = [{name: each.get(name) for name in names} for each in all_of_them]
+        return sorted(rows, key=lambda row: [str(row.get(name)) for name in ("id", "day", "timestamp", "bpm")])
+
+    assert in_order(listed(rig, route)) == in_order(documents)
 
 
 @pytest.mark.parametrize("folder", sorted({path.parent for path in RECORDINGS}), ids=lambda folder: folder.name)

@@ -1,4 +1,4 @@
-"""What only a terminal shows: the hidden prompt, a second try at pasting, and the table."""
+"""What only a terminal shows: the hidden prompt, a second try at pasting, the table, and the progress bar."""
 
 import pexpect
 
@@ -39,3 +39,12 @@ def test_a_terminal_gets_a_table_that_fits(rig):
 def test_a_terminal_without_a_size_gets_whole_tables(rig):
     assert "readiness" in spawn(rig, "call", "--demo", "get_daily_summary", size=(0, 0)).read()
     assert "get_daily_summary" in spawn(rig, "call", size=(0, 0)).read()
+
+
+def test_an_import_draws_a_bar_and_clears_it_before_its_report(rig):
+    rig.env["TERM"] = "xterm"
+    rows = (f"2024-03-01T00:{minute:02}:00Z;60\n" for minute in range(60))
+    (rig.home / "heartrate.csv").write_text("timestamp;bpm\n" + "".join(rows))
+    progress, report = spawn(rig, "import", str(rig.home / "heartrate.csv")).read().split("collection")
+    assert "%" in progress and "Reading" not in progress and progress.endswith("\x1b[2K")
+    assert "heartrate" in report and "%" not in report

@@ -25,6 +25,7 @@ async function callEverything(client) {
     analyze_trend: { metrics: ["hrv"] },
     analyze_effect: { factor: "alcohol" },
     find_drivers: { metric: "hrv", start_date: "-90d" },
+    query_sql: { sql: "SELECT activity, count(*) FROM workouts GROUP BY 1" },
   };
   const { tools } = await client.listTools();
   assert.equal(tools.length, 30);

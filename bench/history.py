@@ -1,0 +1,121 @@
+"""Measures importing five years and ten times as much, and answering from the history. Linux only.
+
+Usage: python3 bench/history.py   (after: cargo build --release --features oura-sim/server)
+"""
+
+import datetime
+import json
+import os
+import re
+import statistics
+import subprocess
+import sys
+import tempfile
+import time
+import zipfile
+from pathlib import Path
+
+from startup import CLIENT, message
+
+RELEASE = Path(__file__).parent.parent / "target/release"
+SERVER = RELEASE / "oura-mcp-server"
+ID = re.compile(rb"[0-9a-f]{8}-[0-9a-f-]{27}")
+# The simulated wearer takes a little over five years to come to 1.2 million heart-rate rows.
+DAYS = 1980
+IMPORTS, CALLS = 3, 21
+YEARS = {"start_date": "-3y"}
+QUESTIONS: list[tuple[str, str, dict[str, str]]] = [
+    ("HRV trend", "analyze_trend", {"metrics": "hrv", **YEARS}),
+    ("Effect of alcohol on HRV", "analyze_effect", {"factor": "alcohol", "metrics": "hrv", **YEARS}),
+    ("Effect of alcohol on the six default metrics", "analyze_effect", {"factor": "alcohol", **YEARS}),
+    ("Two halves, on the eight default metrics", "compare_periods", {"start_date": "-18m"}),
+    ("Driver screen", "find_drivers", {"metric": "hrv", **YEARS}),
+    ("Sleep pattern", "analyze_sleep_pattern", YEARS),
+    ("Three metrics by month", "get_metrics", {"metrics": "hrv,rhr,steps", "by": "month", **YEARS}),
+    (
+        "Workouts joined with days",
+        "query_sql",
+        {"sql": "SELECT activity, avg(activity_score) FROM workouts JOIN days USING (day) GROUP BY 1", **YEARS},
+    ),
+    (
+        "Heart rate by month, all five years",
+        "query_sql",
+        {"sql": "SELECT substr(day, 1, 7), avg(bpm) FROM heart_rate GROUP BY 1"},
+    ),
+]
+
+
+def pack(folder: Path, target: Path, copies: int) -> tuple[int, float]:
+    """Zips an export with each row `copies` times, under new ids or milliseconds. Gives heart-rate rows and MiB."""
+    beats = 0
+    with zipfile.ZipFile(target, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
+        for path in sorted(folder.iterdir()):
+            with path.open("rb") as lines, archive.open(f"App Data/{path.name}", "w", force_zip64=True) as packed:
+                packed.write(next(lines))
+                for line in lines:
+                    if found := ID.search(line):
+                        rows = [line.replace(found[0], b"%d%s" % (copy, found[0])) for copy in range(1, copies)]
+                    else:
+                        rows = [line.replace(b".000Z", b".%03dZ" % copy) for copy in range(1, copies)]
+                    packed.write(b"".join([line, *rows]))
+                    beats += copies * (path.name == "heartrate.csv")
+        return beats, sum(entry.file_size for entry in archive.infolist()) / 2**20
+
+
+def timed_import(export: Path, env: dict[str, str]) -> tuple[float, float]:
+    """Seconds, and the peak of resident MiB."""
+    started = time.perf_counter()
+    with subprocess.Popen(
+        [SERVER, "import", export], env=env, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL
+    ) as run:
+        assert run.stdout is not None
+        report = run.stdout.read().decode()
+        _, status, usage = os.wait4(run.pid, 0)
+    assert status == 0 and "skipped" not in report.lower() and "At line" not in report, report
+    return time.perf_counter() - started, usage.ru_maxrss / 1024
+
+
+def answer_times(env: dict[str, str]) -> None:
+    print("\n| Question | Median |\n|---|---:|")
+    with subprocess.Popen([SERVER], env=env, stdin=subprocess.PIPE, stdout=subprocess.PIPE) as server:
+
+        def ask(request: bytes) -> float:
+            assert server.stdin is not None and server.stdout is not None
+            started = time.perf_counter()
+            server.stdin.write(request)
+            server.stdin.flush()
+            answer = server.stdout.readline()
+            elapsed = time.perf_counter() - started
+            assert not json.loads(answer)["result"].get("isError"), answer
+            return elapsed * 1000
+
+        ask(message("initialize", CLIENT, id=1) + message("notifications/initialized", {}))
+        for title, tool, arguments in QUESTIONS:
+            request = message("tools/call", {"name": tool, "arguments": arguments}, id=2)
+            print(f"| {title} | {statistics.median(ask(request) for _ in range(CALLS)):,.0f} ms |")
+
+
+def main() -> None:
+    if not (RELEASE / "oura-sim").exists():
+        sys.exit("Run: cargo build --release --features oura-sim/server")
+    with tempfile.TemporaryDirectory() as scratch:
+        home, since = Path(scratch), datetime.date.today() - datetime.timedelta(days=DAYS)
+        subprocess.run([RELEASE / "oura-sim", "--export", home, "--since", str(since)], check=True)
+        print("| Heart-rate rows | Unpacked | First import | Again | Peak memory | History |\n|" + "---:|" * 6)
+        for copies in [10, 1]:
+            beats, size = pack(home / "App Data", home / "export.zip", copies)
+            env = {"HOME": scratch, "OURA_MCP_SOURCE": "export", "OURA_MCP_TIMEZONE": "UTC"}
+            first, again = [], []
+            for _ in range(IMPORTS):
+                subprocess.run([SERVER, "forget"], env=env, check=True, stdout=subprocess.DEVNULL)
+                first.append(timed_import(home / "export.zip", env))
+                again.append(timed_import(home / "export.zip", env))
+            seconds = " | ".join(f"{statistics.median(each for each, _ in runs):.1f} s" for runs in (first, again))
+            memory = max(each for _, each in first + again)
+            stored = (home / ".oura-mcp-server/history.sqlite").stat().st_size / 2**20
+            print(f"| {beats:,} | {size:.0f} MiB | {seconds} | {memory:.0f} MiB | {stored:.0f} MiB |", flush=True)
+        answer_times(env)
+
+
+if __name__ == "__main__":
+    main()
