@@ -127,7 +127,12 @@ impl Metric {
             Origin::Workouts => (records.daily(Route::DailyActivity, day, |_| Some(0.0)).filter(|_| !unworn())?, None),
         };
         let grows = (self.timing == Timing::Day && self.is_daily()) || *self == SLEEP_24H;
-        let unfinished = grows && day >= records.unfinished;
+        let route = match self.origin {
+            Origin::Daily(route, ..) => route,
+            Origin::Workouts => Route::Workout,
+            _ => Route::Sleep,
+        };
+        let unfinished = grows && (day >= records.unfinished || records.cut_short.contains(&(route, day)));
         Some(Reading { value, partial: if unfinished { Some(Partial::Unfinished) } else { partial } })
     }
 

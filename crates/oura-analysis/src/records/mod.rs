@@ -3,7 +3,7 @@
 mod documents;
 mod moment;
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use jiff::civil::Date;
 
@@ -84,6 +84,7 @@ pub struct Records {
     pub(crate) ring_set_ups: Vec<Moment>,
     /// For a route that is known only on some days, those days.
     known: BTreeMap<Route, Vec<Days>>,
+    pub(crate) cut_short: BTreeSet<(Route, Date)>,
 }
 
 impl Records {
@@ -99,6 +100,7 @@ impl Records {
             tags: Vec::new(),
             ring_set_ups: Vec::new(),
             known: BTreeMap::new(),
+            cut_short: BTreeSet::new(),
         }
     }
 
@@ -125,6 +127,11 @@ impl Records {
     /// of a history.
     pub fn know_only(&mut self, route: Route, days: Vec<Days>) {
         self.known.insert(route, days);
+    }
+
+    /// Declares that a route's documents of these days were made before the day had ended, as in an export.
+    pub fn leave_unfinished(&mut self, route: Route, days: impl IntoIterator<Item = Date>) {
+        self.cut_short.extend(days.into_iter().map(|day| (route, day)));
     }
 
     pub(crate) fn knows(&self, route: Route, day: Date) -> bool {

@@ -36,7 +36,8 @@ impl Mixture {
         // Even with one degree of freedom, 95% of a t distribution lies within 13 standard errors.
         let edges = |side: f64| self.0.iter().map(move |(_, part)| part.location() + side * 13.0 * part.scale());
         let (mut low, mut high) = (edges(-1.0).fold(f64::MAX, f64::min), edges(1.0).fold(f64::MIN, f64::max));
-        let (tolerance, side) = ((high - low) * 1e-7, (share - 0.5).signum());
+        let narrowest = self.0.iter().map(|(_, part)| part.scale()).fold(f64::MAX, f64::min);
+        let (tolerance, side) = (narrowest * 1e-4, (share - 0.5).signum());
         let mut guess = self.centre() + side * 2.0 * self.average(StudentsT::scale);
         // Newton's method takes about three steps, where halving alone takes over twenty.
         for _ in 0..60 {
