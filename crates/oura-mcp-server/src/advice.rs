@@ -95,6 +95,9 @@ pub fn explain_source(error: &SourceError) -> String {
         SourceError::NotExported(_) => {
             "It is unknown, not empty. Import an export that has it, or use the API.".to_owned()
         }
+        SourceError::NotCovered { .. } => {
+            "It is unknown, not none. Ask for other dates, or import an export of these.".to_owned()
+        }
         SourceError::NoPerson => "Ask the user for what you need.".to_owned(),
         SourceError::History(HistoryError::Missing) => {
             format!(

@@ -1,8 +1,10 @@
 //! Records laid out as rows and columns, with nested objects spread into dotted names.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use serde_json::{Map, Value};
+
+const OMITTED: &str = "omitted_time_series";
 
 pub(super) struct Grid<'a> {
     pub columns: Vec<String>,
@@ -36,23 +38,29 @@ impl<'a> Grid<'a> {
 
 /// The columns that records have, in the order in which they first appear, and whether each ever has a value.
 #[derive(Default)]
-pub(super) struct Columns(Map<String, Value>);
+pub(super) struct Columns {
+    seen: Map<String, Value>,
+    /// The series that were left out. Where one was null it is still there, and would read as "not measured".
+    omitted: HashSet<String>,
+}
 
 impl Columns {
     pub fn learn(&mut self, record: &Value) {
+        self.omitted.extend(record[OMITTED].as_array().into_iter().flatten().map(text));
         spread("", record, &mut |name, value| {
-            let is_filled = self.0.entry(name).or_insert(false.into());
+            let is_filled = self.seen.entry(name).or_insert(false.into());
             *is_filled = (*is_filled == true || !value.is_null()).into();
         });
     }
 
     pub fn names(&self) -> Vec<String> {
         // An object that is null in one record would otherwise be an empty column beside its own fields.
-        let is_parent =
-            |name: &str| self.0.keys().any(|other| other.strip_prefix(name).is_some_and(|rest| rest.starts_with('.')));
-        self.0
+        let is_parent = |name: &str| {
+            self.seen.keys().any(|other| other.strip_prefix(name).is_some_and(|rest| rest.starts_with('.')))
+        };
+        self.seen
             .iter()
-            .filter(|(name, is_filled)| **is_filled == true || !is_parent(name))
+            .filter(|(name, is_filled)| **is_filled == true || !(is_parent(name) || self.omitted.contains(*name)))
             .map(|(name, _)| name.clone())
             .collect()
     }
@@ -62,7 +70,7 @@ fn spread<'a>(prefix: &str, record: &'a Value, add: &mut impl FnMut(String, &'a 
     for (name, value) in record.as_object().into_iter().flatten() {
         match value {
             Value::Object(_) => spread(&format!("{prefix}{name}."), value, add),
-            _ if name == "omitted_time_series" => {}
+            _ if name == OMITTED => {}
             _ => add(format!("{prefix}{name}"), value),
         }
     }

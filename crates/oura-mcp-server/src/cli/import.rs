@@ -116,17 +116,20 @@ fn describe(report: &Report, history: &History, clock: &Clock) -> Vec<String> {
     let rows: Vec<Value> = rows.collect();
     let mut lines = vec![table::in_order(&Grid::new(&rows)), String::new()];
     for tally in &report.tallies {
-        let name = tally.collection.name();
-        if tally.kept_days > 0 {
-            let days = counted(tally.kept_days, "day");
-            lines.push(format!("{name}: {days} not replaced, as the history has newer or fuller data."));
-        }
-        if tally.repeats > 0 {
-            lines.push(format!(
-                "{name}: {} skipped, as a later row has the same id or values.",
-                counted(tally.repeats, "row")
-            ));
-        }
+        let remarks = [
+            (tally.emptied_days, "day", "now without a record, as this export has none there"),
+            (
+                tally.doubtful_days,
+                "day",
+                "replaced by a file that ends earlier but was saved later. If it is the older export, import the newer again",
+            ),
+            (tally.kept_days, "day", "not replaced, as the history has newer or fuller data"),
+            (tally.repeats, "row", "skipped, as a later row has the same id or values"),
+        ];
+        let remarks = remarks.into_iter().filter(|(count, ..)| *count > 0);
+        lines.extend(
+            remarks.map(|(count, noun, what)| format!("{}: {} {what}.", tally.collection.name(), counted(count, noun))),
+        );
     }
     for (file, remarks) in &report.remarks {
         let remarks = remarks.lines();
@@ -136,12 +139,15 @@ fn describe(report: &Report, history: &History, clock: &Clock) -> Vec<String> {
     lines.extend(report.skipped.iter().map(|skipped| format!("Skipped: {skipped}")));
     if !report.not_opened.is_empty() {
         let files = counted(report.not_opened.len(), "file");
-        lines.push(format!("Not opened, as no tool reads them ({files}): {}.", some_of(&report.not_opened, 60)));
+        lines.push(format!(
+            "Not opened, as only the known CSV files of an export are ({files}): {}.",
+            some_of(&report.not_opened, 60)
+        ));
     }
     lines.extend(lines.last().is_some_and(|last| !last.is_empty()).then(String::new));
-    let skipped = match report.remarks.iter().map(|(_, remarks)| remarks.rows_skipped).sum() {
+    let skipped = match report.remarks.iter().map(|(_, remarks)| remarks.lines_skipped as usize).sum() {
         0 => String::new(),
-        rows => format!(", less {} that could not be read", counted(rows, "row")),
+        count => format!(", less {} that could not be read", counted(count, "line")),
     };
     match history.open(clock).map(|snapshot| snapshot.span) {
         Ok(span) => lines.extend([

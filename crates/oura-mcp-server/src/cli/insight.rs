@@ -69,6 +69,12 @@ pub(super) fn print_csv(reply: &Value) -> Result<(), Failure> {
     if let ([Value::Object(only)], true) = (&mut records[..], reply["tool"] == "analyze_sleep_pattern") {
         only.extend(figures(reply));
     }
+    // What is said of the night as a whole goes on each of its rows.
+    if reply["tool"] == "get_recovery_status" {
+        let night = [("date".to_owned(), reply["args"]["date"].clone())].into_iter().chain(figures(reply));
+        let night: Map<String, Value> = night.collect();
+        records.iter_mut().filter_map(Value::as_object_mut).for_each(|record| record.extend(night.clone()));
+    }
     terminal::write(&spreadsheet::csv(&plain_table(reply).unwrap_or_else(|| Grid::new(&records))))
 }
 

@@ -21,6 +21,9 @@ impl Sheet {
     }
 
     pub fn print(self) -> Result<(), Failure> {
+        if self.records.is_empty() {
+            terminal::warn("No records.");
+        }
         let names = self.columns.names();
         terminal::write(&spreadsheet::header(&names))?;
         for texts in self.records.chunks(ROWS_AT_ONCE) {

@@ -1,5 +1,6 @@
 //! CSV in which no text can become a formula.
 
+use csv::{QuoteStyle, WriterBuilder};
 use serde_json::Value;
 
 use super::grid::{Grid, text};
@@ -12,7 +13,7 @@ pub(super) fn csv(grid: &Grid) -> Vec<u8> {
 }
 
 pub(super) fn header(columns: &[String]) -> Vec<u8> {
-    lines((!columns.is_empty()).then(|| columns.iter().map(|name| defuse(name))))
+    lines((!columns.is_empty()).then(|| columns.iter().map(|name| defuse(name))), QuoteStyle::Necessary)
 }
 
 pub(super) fn rows(grid: &Grid) -> Vec<u8> {
@@ -20,11 +21,15 @@ pub(super) fn rows(grid: &Grid) -> Vec<u8> {
         Value::Null | Value::Bool(_) | Value::Number(_) => text(value),
         _ => defuse(&text(value)),
     };
-    lines(grid.rows.iter().filter(|row| !row.is_empty()).map(|row| row.iter().map(cell)))
+    // Where the comma marks decimals a line is one cell, and `-1,5+A1` a formula. With quotes in it, it is none.
+    let has_sign =
+        grid.rows.iter().any(|row| row.first().and_then(|first| first.as_f64()).is_some_and(f64::is_sign_negative));
+    let style = if has_sign { QuoteStyle::NonNumeric } else { QuoteStyle::Necessary };
+    lines(grid.rows.iter().filter(|row| !row.is_empty()).map(|row| row.iter().map(cell)), style)
 }
 
-fn lines(rows: impl IntoIterator<Item = impl Iterator<Item = String>>) -> Vec<u8> {
-    let mut writer = csv::Writer::from_writer(Vec::new());
+fn lines(rows: impl IntoIterator<Item = impl Iterator<Item = String>>, style: QuoteStyle) -> Vec<u8> {
+    let mut writer = WriterBuilder::new().quote_style(style).from_writer(Vec::new());
     // Writing to memory cannot fail, and all rows are of one length.
     rows.into_iter().for_each(|row| drop(writer.write_record(row)));
     writer.into_inner().unwrap_or_default()

@@ -4,7 +4,7 @@
 
 use oura_api::{Collection, Dating, collection as oura};
 
-use super::cell::Kind::{self, Average, Day, Digits, Flag, List, Moment, Name, Number, Object, Text, Word};
+use super::cell::Kind::{self, Average, Day, Digits, Flag, List, Moment, Name, Number, Object, Stages, Text, Word};
 use super::cell::Scale;
 use super::names::squashed;
 
@@ -51,7 +51,7 @@ impl Layout {
 
 // The bounds are far outside what a body does. They catch a slipped decimal mark or column, not an odd night.
 pub(super) const RATING: Kind = Number(Scale::whole(0, 100));
-pub(super) const SECONDS: Kind = Number(Scale::whole(-86_400, 7 * 86_400));
+pub(super) const SECONDS: Kind = Number(Scale::whole(0, 2 * 86_400));
 pub(super) const COUNT: Kind = Number(Scale::whole(0, 1_000_000));
 pub(super) const PULSE: Kind = Number(Scale::whole(0, 300));
 pub(super) const MEAN_PULSE: Kind = Number(Scale::real(0, 300));
@@ -59,7 +59,6 @@ pub(super) const HRV: Kind = Number(Scale::whole(0, 999));
 pub(super) const RATE: Kind = Number(Scale::real(0, 99));
 pub(super) const CELSIUS: Kind = Number(Scale::real(-30, 30));
 const SIGNED: Kind = Number(Scale::whole(-1_000_000, 1_000_000));
-const AMOUNT: Kind = Number(Scale::real(0, 10_000_000));
 
 const fn column(field: &'static str, kind: Kind) -> Column {
     Column { field, kind, titles: &[] }
@@ -129,7 +128,7 @@ const SLEEP: &[Column] = &[
     column("light_sleep_duration", SECONDS),
     column("low_battery_alert", Flag),
     column("lowest_heart_rate", PULSE),
-    column("movement_30_sec", Digits),
+    column("movement_30_sec", Stages),
     column("period", SIGNED),
     column("readiness", Object),
     column("readiness_score_delta", SIGNED),
@@ -137,21 +136,21 @@ const SLEEP: &[Column] = &[
     column("restless_periods", COUNT),
     column("sleep_algorithm_version", Word),
     column("sleep_analysis_reason", Word),
-    column("sleep_phase_30_sec", Digits),
-    column("sleep_phase_5_min", Digits),
+    column("sleep_phase_30_sec", Stages),
+    column("sleep_phase_5_min", Stages),
     column("sleep_score_delta", SIGNED),
     column("time_in_bed", SECONDS),
     column("total_sleep_duration", SECONDS),
     column("type", Word),
     column("ring_id", Name),
-    column("app_sleep_phase_5_min", Digits),
+    column("app_sleep_phase_5_min", Stages),
 ];
 const WORKOUT: &[Column] = &[
     ID,
     column("activity", Name),
-    column("calories", AMOUNT),
+    column("calories", Number(Scale::real(0, 20_000))),
     DAY,
-    column("distance", AMOUNT),
+    column("distance", Number(Scale::real(0, 999_000))),
     column("end_datetime", Moment),
     column("intensity", Word),
     column("label", Text),

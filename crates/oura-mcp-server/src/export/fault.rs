@@ -19,7 +19,7 @@ pub enum Fault {
     NoFiles(String),
     #[error(
         "has the name of a location, contact or payment file, which is never opened. Give the export's zip or folder, \
-         and such files are passed over."
+         and such files are passed over. If it is something else, rename it."
     )]
     Private,
     #[error(
@@ -33,6 +33,8 @@ pub enum Fault {
     Workbook,
     #[error("is not text, or is UTF-16 without a byte-order mark. Save it as CSV UTF-8.")]
     NotText,
+    #[error("has the name of a file that no tool reads. If it is something else, rename it.")]
+    Unused,
     #[error("is empty.")]
     Empty,
     #[error(
@@ -43,6 +45,8 @@ pub enum Fault {
     NoHeader(&'static str),
     #[error("has no row that can be read. {0} Import the file as Oura sent it.")]
     NoRows(String),
+    #[error("has a quote at line {0} that is never closed, and takes in the rest of the file. Remove it.")]
+    OpenQuote(u64),
     #[error("is ambiguous. {0}")]
     Ambiguous(String),
     #[error("is past a limit: {0}. No real export comes near it, so check that this is the right file.")]

@@ -80,6 +80,9 @@ impl Search {
         for path in paths {
             search.add(path).map_err(|fault| FileFault { file: shown(&path.to_string_lossy()), fault })?;
         }
+        if let Some(path) = paths.first().filter(|_| search.found.is_empty()) {
+            return Err(FileFault { file: shown(&path.to_string_lossy()), fault: Fault::Unused });
+        }
         let mut names = HashSet::new();
         search.found.retain(|file| names.insert(file.name.clone()));
         Ok(search)
@@ -176,6 +179,8 @@ impl Search {
                 };
                 self.found.push(Found { name: shown(&path), content, is_named, bytes, saved, export, range, place });
             }
+            Name::Zip => self.passed_over.push(format!("{} (to import a zip, name it)", shown(file))),
+            Name::Workbook => self.passed_over.push(format!("{} (save it as CSV first)", shown(file))),
             _ => self.passed_over.push(shown(file)),
         }
     }

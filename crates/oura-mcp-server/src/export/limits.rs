@@ -6,7 +6,7 @@ pub(super) const ENTRIES: usize = 10_000;
 pub(super) const LISTING_BYTES: u64 = 16 << 20;
 /// Folders within folders. A real export has one or two.
 pub(super) const FOLDER_DEPTH: usize = 16;
-/// All the files that one import opens. Five years are about 70 MiB.
+/// All the files that one import opens. Five years are about 60 MiB.
 pub(super) const UNPACKED_BYTES: u64 = 2 << 30;
 /// The longest real cell, a day of activity by the minute, is about 10 KiB.
 pub(super) const CELL_BYTES: usize = 1 << 20;

@@ -11,6 +11,7 @@ mod header;
 mod limits;
 mod names;
 mod remarks;
+mod row;
 mod rows;
 mod splitter;
 mod text;
@@ -18,5 +19,5 @@ mod trends;
 
 pub use fault::{Fault, FileFault};
 pub use files::{Found, Search};
-pub use remarks::Remarks;
+pub use remarks::{Losses, Remarks};
 pub use rows::{Entry, Rows};

@@ -6,11 +6,11 @@ use oura_api::Collection;
 
 use super::columns::{LAYOUTS, Layout};
 
-#[rustfmt::skip]
-const PRIVATE: [&str; 14] = [
-    "location", "gps", "contact", "address", "account", "profile", "personal", "payment", "billing", "invoice",
-    "order", "purchase", "subscription", "transaction",
-];
+/// Anywhere in a name, since Oura runs words together.
+const PRIVATE: [&str; 9] =
+    ["location", "gps", "contact", "address", "payment", "billing", "invoice", "subscription", "transaction"];
+/// Only as the first word of a name.
+const PRIVATE_KINDS: [&str; 5] = ["account", "profile", "personal", "order", "purchase"];
 /// Files of an export that hold measurements which the API, and so every tool, lacks.
 const UNUSED: [&str; 3] = ["temperature", "daytimestress", "timezone"];
 
@@ -50,7 +50,8 @@ pub(super) fn squashed(name: &str) -> String {
 }
 
 pub(super) fn is_private_folder(name: &str) -> bool {
-    PRIVATE.contains(&squashed(name).strip_suffix('s').unwrap_or(&squashed(name)))
+    let name = squashed(name);
+    PRIVATE.iter().chain(&PRIVATE_KINDS).any(|word| *word == name.trim_end_matches('s') || *word == name)
 }
 
 impl Name {
@@ -61,11 +62,15 @@ impl Name {
             return Self::Litter;
         } else if extension == "zip" {
             return Self::Zip;
-        } else if PRIVATE.iter().any(|word| stem.contains(word)) {
+        } else if PRIVATE.iter().any(|word| stem.contains(word))
+            || PRIVATE_KINDS.iter().any(|kind| stem.starts_with(kind))
+        {
             return Self::Private;
         } else if ["xlsx", "xls", "xlsm", "ods", "numbers"].contains(&extension) {
             return Self::Workbook;
         }
+        // Windows names a copy "NAME - Copy", in the user's language.
+        let (stem, copy) = stem.split_once(" - ").filter(|(_, copy)| !copy.contains("trends")).unwrap_or((stem, ""));
         let words = stem.split(|each: char| !each.is_alphanumeric()).filter(|word| !word.is_empty());
         let words: Vec<&str> = words.skip_while(|word| ["copy", "of", "oura"].contains(word)).collect();
         let is_suffix = |word: &&str| word.starts_with(|first: char| first.is_ascii_digit()) || *word == "copy";
@@ -79,7 +84,7 @@ impl Name {
             None if words.contains(&"trends") => Content::Trends,
             None => Content::Unknown,
         };
-        Self::Table { content, suffix: suffix.join("-"), range: range(suffix) }
+        Self::Table { content, suffix: suffix.join("-") + copy, range: range(suffix) }
     }
 }
 
@@ -107,6 +112,7 @@ mod tests {
             ("Copy of dailyspo2 (1).txt", Some("daily_spo2")),
             ("vo2max copy.csv", Some("vO2_max")),
             ("tag_2025-01-01_2025-08-01.csv", Some("enhanced_tag")),
+            ("sleepmodel - Kopie.csv", Some("sleep")),
             ("sleepstory.csv", None),
             ("workout_route.csv", None),
             ("workout_2025_locations.csv", None),

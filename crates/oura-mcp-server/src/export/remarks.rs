@@ -1,6 +1,8 @@
 //! What could not be read in one file, by line. A fault that repeats is shown a few times and then counted.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
+
+use jiff::civil::Date;
 
 use crate::phrases::{counted, some_of};
 use crate::request::quoted;
@@ -40,9 +42,18 @@ pub(super) enum Outcome {
     Kept,
 }
 
+/// Where the skipped rows of a file belonged.
+#[derive(Clone, Default)]
+pub struct Losses {
+    pub days: BTreeSet<Date>,
+    /// The number of rows whose day is not known.
+    pub undated: usize,
+}
+
 #[derive(Default)]
 pub struct Remarks {
-    pub rows_skipped: usize,
+    pub losses: Losses,
+    pub lines_skipped: u64,
     /// The count of each kind of flaw.
     kinds: BTreeMap<(Outcome, &'static str, &'static str), usize>,
     /// In the order of their lines.
@@ -52,7 +63,7 @@ pub struct Remarks {
 
 impl Remarks {
     pub(super) fn add(&mut self, lines: [u64; 2], flaw: &Flaw, outcome: Outcome) {
-        self.rows_skipped += usize::from(outcome == Outcome::RowSkipped);
+        self.lines_skipped += if outcome == Outcome::RowSkipped { lines[1] - lines[0] + 1 } else { 0 };
         let count = self.kinds.entry((outcome, flaw.cell.as_ref().map_or("", |cell| cell.0), flaw.cause)).or_default();
         *count += 1;
         if *count <= EXAMPLES {

@@ -10,13 +10,18 @@ use super::columns::{CELSIUS, COUNT, Column, HRV, MEAN_PULSE, PULSE, RATE, RATIN
 use super::header::Header;
 use super::names::squashed;
 use super::remarks::{Flaw, Outcome};
-use super::rows::{Entry, Fields, Row};
+use super::row::{Fields, Row};
+use super::rows::Entry;
 
 pub(super) const KEY: &str = "date";
 /// Oura calls no shorter sleep a main one.
 const SHORTEST_NIGHT_SECONDS: f64 = 3.0 * 3600.0;
 /// What a day's activity times add up to in minutes, with room for a change of clock or a column left out.
 const DAY_IN_MINUTES: std::ops::RangeInclusive<f64> = 1200.0..=1560.0;
+/// No day has more minutes than this, even with a flight westward.
+const MOST_MINUTES: f64 = 2.0 * 1440.0;
+/// So many days that are all short for seconds are in minutes, even if none adds up.
+const TELLING_DAYS: usize = 7;
 
 const fn column(titles: &'static [&'static str], field: &'static str, kind: Kind) -> Column {
     Column { field, kind, titles }
@@ -101,6 +106,8 @@ fn is_activity_time(field: &str) -> bool {
 pub(super) struct Trends {
     in_minutes: usize,
     in_seconds: usize,
+    /// Rows with some inactive time.
+    inactive: usize,
 }
 
 impl Trends {
@@ -115,15 +122,21 @@ impl Trends {
 
     pub fn learn(&mut self, row: &Row) {
         self.in_minutes += usize::from(Self::is_day_in_minutes(row));
-        self.in_seconds += usize::from(Self::activity_time(row) > *DAY_IN_MINUTES.end());
+        self.in_seconds += usize::from(Self::activity_time(row) > MOST_MINUTES);
+        self.inactive += row
+            .fields
+            .iter()
+            .filter(|(field, time)| field.ends_with(".sedentary_time") && time.as_f64() > Some(0.0))
+            .count();
     }
 
     /// The seconds in one unit of a row's activity times.
     fn unit(&self, row: &Row) -> Option<f64> {
         match Self::activity_time(row) {
-            total if total == 0.0 || total > *DAY_IN_MINUTES.end() => Some(1.0),
+            total if total == 0.0 || total > MOST_MINUTES => Some(1.0),
             // One such row among seconds is a day that had only just begun.
             _ if Self::is_day_in_minutes(row) && self.in_minutes > 1 => Some(60.0),
+            _ if self.in_seconds == 0 && self.inactive >= TELLING_DAYS => Some(60.0),
             _ if self.in_minutes == self.in_seconds => None,
             _ => Some(if self.in_minutes > self.in_seconds { 60.0 } else { 1.0 }),
         }

@@ -6,7 +6,8 @@ use std::path::PathBuf;
 
 use jiff::civil::Date;
 
-use super::merge::{Export, Merge, Part, Tally};
+use super::claim::{Export, Part};
+use super::merge::{Merge, Tally};
 use super::schema::MIGRATIONS;
 use super::stage::{Batch, DAY_BYTES, Stage};
 use super::{History, HistoryError};
@@ -72,7 +73,7 @@ impl History {
             go_on(Event::Read(0))?;
             match outcome {
                 Ok((batches, remarks)) => {
-                    let part = |batch| Part { batch, file, lost_rows: remarks.rows_skipped > 0 };
+                    let part = |batch| Part { batch, file, losses: remarks.losses.clone() };
                     parts.entry(&file.export).or_default().extend(batches.into_iter().map(part));
                     report.remarks.push((file.name.clone(), remarks));
                 }
@@ -95,8 +96,9 @@ impl History {
 
         go_on(Event::Merging)?;
         stage.flush()?;
-        let mut exports = parts.into_values().map(|parts| Export::new(parts, &stage)).collect::<Result<Vec<_>, _>>()?;
-        exports.sort_by_key(|export| (export.end, export.saved()));
+        let mut exports =
+            parts.into_values().map(|parts| Export::new(parts, &stage, today)).collect::<Result<Vec<_>, _>>()?;
+        exports.sort_by_key(Export::age);
         let mut merge = Merge::new(&draft, &stage);
         exports.iter().try_for_each(|export| merge.add(export))?;
         let (tallies, is_changed) = merge.finish()?;

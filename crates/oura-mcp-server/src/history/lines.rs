@@ -93,8 +93,28 @@ pub(super) fn overlaid(top: &str, base: &str) -> Result<String, HistoryError> {
         }
     }
     let mut document = serde_json::from_str(base).map_err(damaged)?;
-    lay(&mut document, serde_json::from_str(top).map_err(damaged)?);
+    let mut top: Map<String, Value> = serde_json::from_str(top).map_err(damaged)?;
+    // A sleep of unknown length is only assumed to be a night.
+    if ["time_in_bed", "total_sleep_duration"].iter().all(|name| top.get(*name).is_none_or(Value::is_null)) {
+        top.shift_remove("type");
+    }
+    lay(&mut document, top.into());
     Ok(format!("{document}\n"))
+}
+
+/// Whether `stored` has more samples than `offer`, or more documents with a value in any field.
+pub(super) fn lacks_values_of(offer: &str, stored: &str) -> bool {
+    let counts = |lines: &str| {
+        let mut counts: BTreeMap<String, usize> = BTreeMap::new();
+        for line in lines.lines() {
+            let fields: Map<String, Value> = serde_json::from_str(line).unwrap_or_default();
+            let filled = fields.into_iter().filter(|(name, value)| name != "id" && !value.is_null());
+            filled.map(|(name, _)| name).chain([String::new()]).for_each(|name| *counts.entry(name).or_default() += 1);
+        }
+        counts
+    };
+    let offered = counts(offer);
+    counts(stored).iter().any(|(name, count)| offered.get(name).is_none_or(|offered| offered < count))
 }
 
 /// The fields that are most of the bytes, and that no analysis reads.

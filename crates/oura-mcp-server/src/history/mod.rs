@@ -3,10 +3,13 @@
 //! The file is never changed in place. An import edits a copy and renames it over the old one. So it is all or nothing
 //! however it ends, and a reader needs no lock and no right to write.
 
+mod claim;
+mod coverage;
 mod draft;
 mod import;
 mod lines;
 mod merge;
+mod precedence;
 mod schema;
 mod snapshot;
 mod stage;
@@ -16,8 +19,12 @@ use std::path::PathBuf;
 
 use oura_api::{Collection, collection as oura};
 
+pub use coverage::Coverage;
 pub use import::{Event, ImportError, Report};
 pub use snapshot::Snapshot;
+
+/// An export does not speak for a longer gap, so that one stray date cannot make it replace years.
+pub const LONGEST_GAP_DAYS: i64 = 31;
 
 /// The message gives the cause; `advice` has the cure.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]

@@ -13,21 +13,16 @@ pub(super) const MIGRATIONS: &[&str] = &["
         route TEXT NOT NULL,
         day TEXT NOT NULL,            -- UTC for a time series; 1970-01-01 for rings
         from_trends INTEGER NOT NULL,
-        is_whole INTEGER NOT NULL,    -- 0 if a cell was unreadable, or the day had not ended
+        is_unfinished INTEGER NOT NULL, -- 1 if the export was made before the day had ended
         export_end TEXT NOT NULL,     -- the last day of the export that this came from
         saved_us INTEGER NOT NULL,    -- when that export's file was saved
         brief TEXT,                   -- `lines` without their bulky fields, or null
         lines TEXT NOT NULL,          -- JSON Lines; empty for a day that an export covered and had nothing on
         PRIMARY KEY (route, day)
     );
-    CREATE TABLE runs (               -- the unbroken stretches of `days`
+    CREATE TABLE stretches (      -- derived from `days`
         route TEXT NOT NULL,
-        from_trends INTEGER NOT NULL,
-        first_day TEXT NOT NULL,
-        last_day TEXT NOT NULL
-    );
-    CREATE TABLE extents (            -- the first and the last of `days` that are not empty
-        route TEXT NOT NULL,
+        kind TEXT NOT NULL,           -- full or trends: consecutive days; unfinished: one day; records: first to last
         first_day TEXT NOT NULL,
         last_day TEXT NOT NULL
     );"];

@@ -4,71 +4,47 @@ use std::sync::{Mutex, PoisonError};
 
 use jiff::civil::Date;
 use jiff::tz::Offset;
-use oura_analysis::{Beat, Days, shift};
-use oura_api::collection::{self, DAILY_ACTIVITY, SLEEP_TIME};
+use oura_analysis::{Beat, Days};
+use oura_api::collection::{self, SLEEP_TIME};
 use oura_api::{Collection, Dating, Document, Documents, TimeRange, Window};
 use rusqlite::{Connection, params};
+use serde_json::Value;
 
 use super::lines::{self, BULKY, damaged};
 use super::schema::MIGRATIONS;
-use super::{History, HistoryError};
+use super::{Coverage, History, HistoryError};
 use crate::request::{Clock, whole_second};
-
-/// Consecutive days that one kind of export covers.
-struct Run {
-    route: String,
-    from_trends: bool,
-    days: Days,
-}
 
 pub struct Snapshot {
     connection: Mutex<Connection>,
-    runs: Vec<Run>,
+    pub coverage: Coverage,
     /// From the first record to the last measurement.
     pub span: Days,
     /// The same, with any later tags.
     pub reach: Days,
-    /// The last day of activity, if the export was made before it had ended.
-    pub unfinished: Option<Date>,
 }
 
 impl History {
     pub fn open(&self, clock: &Clock) -> Result<Snapshot, HistoryError> {
         let connection = self.connect(MIGRATIONS)?;
-        let runs =
-            stretches(&connection, "SELECT route, from_trends, first_day, last_day FROM runs ORDER BY first_day")?;
-        let extents = stretches(&connection, "SELECT route, 0, first_day, last_day FROM extents")?;
-        let (span, reach) = (Days::ALL, Days::ALL);
-        let mut snapshot = Snapshot { connection: Mutex::new(connection), runs, span, reach, unfinished: None };
+        let coverage = Coverage::read(&connection)?;
+        let snapshot = Snapshot { connection: Mutex::new(connection), coverage, span: Days::ALL, reach: Days::ALL };
         let (mut measured, mut all) = (Vec::new(), Vec::new());
         for collection in collection::ALL.into_iter().filter(|collection| collection.dating != Dating::Undated) {
-            let Some(extent) = extents.iter().find(|extent| extent.route == collection.route) else { continue };
-            let days = snapshot.local_days(collection, extent.days, clock)?;
+            let Some(days) = snapshot.coverage.records(collection) else { continue };
+            let days = snapshot.local_days(collection, days, clock)?;
             // Tags and advice can be for days to come.
             let looks_ahead = matches!(collection.dating, Dating::Span { .. }) || *collection == SLEEP_TIME;
-            measured.extend((!looks_ahead).then_some(days));
+            measured.extend((!looks_ahead).then_some(days.last));
             all.push(days);
         }
-        snapshot.reach = all.into_iter().reduce(Days::hull).ok_or(HistoryError::Missing)?;
-        let last = measured.iter().map(|days| days.last).max().unwrap_or(snapshot.reach.last);
-        snapshot.span = Days { last, ..snapshot.reach };
-        let last_activity = snapshot.extent(&DAILY_ACTIVITY).map(|days| days.last);
-        if let Some(day) = last_activity.filter(|day| *day >= shift(last, -1)) {
-            let activity = snapshot.days(&DAILY_ACTIVITY, Days::ending(day, 1), true)?;
-            let mut documents = activity.iter().flat_map(|(_, lines)| lines.lines());
-            snapshot.unfinished = documents.any(lines::is_part_of_a_day).then_some(day);
-        }
-        Ok(snapshot)
+        let reach = all.into_iter().reduce(Days::hull).ok_or(HistoryError::Missing)?;
+        Ok(Snapshot {
+            span: Days { last: measured.into_iter().max().unwrap_or(reach.last), ..reach },
+            reach,
+            ..snapshot
+        })
     }
-}
-
-fn stretches(connection: &Connection, sql: &str) -> Result<Vec<Run>, HistoryError> {
-    let read = |row: rusqlite::Result<(String, bool, String, String)>| {
-        let (route, from_trends, first, last) = row?;
-        let days = Days { first: first.parse().map_err(damaged)?, last: last.parse().map_err(damaged)? };
-        Ok(Run { route, from_trends, days })
-    };
-    connection.prepare(sql)?.query_map([], |row| row.try_into())?.map(read).collect()
 }
 
 impl Snapshot {
@@ -86,21 +62,6 @@ impl Snapshot {
             first: day(stored.first, |all| all.lines().next())?,
             last: day(stored.last, |all| all.lines().last())?,
         })
-    }
-
-    /// The days that exports speak for, oldest first. A day among them may still have no document.
-    pub fn covered(&self, collection: &Collection) -> impl Iterator<Item = Days> {
-        self.runs.iter().filter(|run| run.route == collection.route).map(|run| run.days)
-    }
-
-    /// Those of them that only a Trends file does.
-    pub fn in_trends(&self, collection: &Collection) -> impl Iterator<Item = Days> {
-        self.runs.iter().filter(|run| run.route == collection.route && run.from_trends).map(|run| run.days)
-    }
-
-    /// Nothing, if no export had this collection.
-    pub fn extent(&self, collection: &Collection) -> Option<Days> {
-        self.covered(collection).reduce(Days::hull)
     }
 
     /// The stored lines of each day that has any.
@@ -125,7 +86,7 @@ impl Snapshot {
         window: Window,
         fields: &[&str],
     ) -> Result<Documents, HistoryError> {
-        let Some(extent) = self.extent(collection) else { return Ok(Documents::default()) };
+        let Some(extent) = self.coverage.extent(collection) else { return Ok(Documents::default()) };
         let days = match (window, collection.dating) {
             (Window::Days(range), Dating::Span { .. }) => Days { last: range.last, ..extent },
             (Window::Days(range), _) => Days { first: range.first, last: range.last },
@@ -145,7 +106,22 @@ impl Snapshot {
             false => lines::document(collection, day, line),
         };
         let documents = stored.iter().flat_map(|(day, all)| all.lines().map(|line| read(*day, line)));
-        Ok(window.trim(collection, documents.collect::<Result<_, _>>()?))
+        let mut documents: Vec<Document> = documents.collect::<Result<_, _>>()?;
+        if let (Window::Days(range), Dating::Span { open_ended: true, .. }) = (window, collection.dating) {
+            // A period that was still going on when its export was made is not known to have gone on after that.
+            let outdated = self.days_of_exports_before(collection, range.first)?;
+            let has_ended =
+                |document: &Document| document.view::<Value>().is_ok_and(|fields| fields["end_day"].is_string());
+            documents.retain(|document| has_ended(document) || !outdated.contains(&document.day().to_string()));
+        }
+        Ok(window.trim(collection, documents))
+    }
+
+    fn days_of_exports_before(&self, collection: &Collection, day: Date) -> rusqlite::Result<Vec<String>> {
+        let connection = self.connection.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut select =
+            connection.prepare("SELECT day FROM days WHERE route = ? AND export_end < ? AND lines != ''")?;
+        select.query_map(params![collection.route, day.to_string()], |row| row.get(0))?.collect()
     }
 
     /// The same samples as `list` gives, many times faster.
@@ -161,7 +137,7 @@ impl Snapshot {
 
     pub fn document(&self, collection: &'static Collection, id: &str) -> Result<Option<Document>, HistoryError> {
         let has_id = |line: &&str| line.contains(id) && lines::id(line).is_some_and(|own| own == id);
-        let Some(extent) = self.extent(collection) else { return Ok(None) };
+        let Some(extent) = self.coverage.extent(collection) else { return Ok(None) };
         let briefs = self.days(collection, extent, true)?;
         let Some((day, _)) = briefs.iter().rfind(|(_, all)| all.lines().any(|line| has_id(&line))) else {
             return Ok(None);

@@ -48,10 +48,6 @@ pub fn notes(call: &Call, expected: Expected, range: DayRange, filled: &BTreeSet
             runs(&missing)
         ));
     }
-    let unfinished = export.and_then(Export::unfinished).filter(|day| range.contains(*day) && *day < today);
-    if let (Some(day), Expected::Daily(_)) = (unfinished, expected) {
-        notes.push(format!("The export was made before {day} had ended, so that day's totals are too low."));
-    }
     if range.contains(today) && !filled.contains(&today) && export.is_some() {
         notes.push(format!("No {what} for today ({today}) in the export."));
     } else if range.contains(today) && !filled.contains(&today) {

@@ -1,5 +1,8 @@
 //! Why a source gave nothing. The messages give a cause, and `advice` has the cure.
 
+use jiff::civil::Date;
+use oura_analysis::Days;
+
 use crate::history::HistoryError;
 
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
@@ -11,6 +14,9 @@ pub enum SourceError {
     /// No imported export had this route, so an empty list would be a lie.
     #[error("The imported export has no {0} data.")]
     NotExported(&'static str),
+    /// An export had this route, but for none of the days asked about.
+    #[error("The imported export, which ends on {end}, has no {route} data for {days}.")]
+    NotCovered { route: &'static str, days: Days, end: Date },
     #[error("Personal information is never read from an export.")]
     NoPerson,
 }

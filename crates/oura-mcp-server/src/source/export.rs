@@ -1,21 +1,18 @@
-//! The imported history as a source, and what a reply must say of its limits.
+//! The imported history as a source.
 
 use std::collections::BTreeSet;
 use std::sync::{Arc, Mutex, PoisonError};
 
 use jiff::civil::Date;
 use oura_analysis::{Beat, Days, days_between};
-use oura_api::collection::{self, HEART_RATE, SLEEP};
+use oura_api::collection::{self, HEART_RATE};
 use oura_api::{Collection, Dating, Documents, Error, TimeRange, Window};
 use serde_json::{Map, Value, json};
 
 use super::{SourceError, off_thread};
-use crate::history::{History, HistoryError, Snapshot, is_occasional};
-use crate::phrases::{counted, dates, some_of};
+use crate::history::{Coverage, History, HistoryError, Snapshot};
+use crate::phrases::counted;
 use crate::request::Clock;
-
-/// Daily files of one export begin and end a day or two apart.
-const RAGGED_DAYS: i64 = 2;
 
 pub struct Export {
     snapshot: Arc<Snapshot>,
@@ -39,14 +36,14 @@ impl Export {
         self.snapshot.reach
     }
 
-    /// The day during which the export was made, if it shows that.
-    pub fn unfinished(&self) -> Option<Date> {
-        self.snapshot.unfinished
+    pub fn coverage(&self) -> &Coverage {
+        &self.snapshot.coverage
     }
 
-    /// The days on which the lack of a document means that there was none.
-    pub fn covered(&self, collection: &Collection) -> Vec<Days> {
-        self.snapshot.covered(collection).collect()
+    /// Those that have days.
+    pub(super) fn routes_read(&self) -> Vec<&'static Collection> {
+        let read = self.read.lock().unwrap_or_else(PoisonError::into_inner);
+        collection::ALL.into_iter().filter(|each| read.contains(each.route) && each.dating != Dating::Undated).collect()
     }
 
     async fn with<T: Send + 'static>(
@@ -54,7 +51,7 @@ impl Export {
         collection: &'static Collection,
         read: impl FnOnce(&Snapshot) -> Result<T, HistoryError> + Send + 'static,
     ) -> Result<T, SourceError> {
-        self.snapshot.extent(collection).ok_or(SourceError::NotExported(collection.route))?;
+        self.coverage().extent(collection).ok_or(SourceError::NotExported(collection.route))?;
         self.read.lock().unwrap_or_else(PoisonError::into_inner).insert(collection.route);
         let snapshot = self.snapshot.clone();
         Ok(off_thread(move || read(&snapshot)).await??)
@@ -98,43 +95,6 @@ impl Export {
     }
 
     pub(super) fn caveat(&self, today: Date) -> String {
-        format!("From the wearer's export, which ends on {}. Nothing later is known.", self.ending(today))
-    }
-
-    /// What the export lacks in `range`, of the routes that were read.
-    pub(super) fn notes(&self, range: Days) -> Vec<String> {
-        let (span, inside) = (self.span(), range.overlap(self.span()));
-        let mut notes = Vec::new();
-        if range.first > span.last {
-            notes.push(format!(
-                "All of these days are after it ends: ask for dates up to {}, or import a newer export.",
-                span.last
-            ));
-        } else if range.first < span.first {
-            notes.push(format!("The export begins on {}.", span.first));
-        }
-        let read = self.read.lock().unwrap_or_else(PoisonError::into_inner);
-        let read =
-            || collection::ALL.into_iter().filter(|each| read.contains(each.route) && each.dating != Dating::Undated);
-        let uncovered = |collection: &Collection| {
-            let covered = match is_occasional(collection) {
-                true => self.covered(collection),
-                false => vec![self.snapshot.extent(collection)?.widened(RAGGED_DAYS, RAGGED_DAYS)],
-            };
-            let mut days = inside.iter().filter(|day| !covered.iter().any(|days| days.contains(*day))).peekable();
-            days.peek()?;
-            Some(match is_occasional(collection) {
-                true => format!("{} for {}", collection.route, dates(days)),
-                false => format!("{} outside {}", collection.route, self.snapshot.extent(collection)?),
-            })
-        };
-        let lacking = some_of(read().filter_map(uncovered), 4);
-        notes.extend((!lacking.is_empty()).then(|| format!("The export has no {lacking}: unknown, not none.")));
-        let trends = read().flat_map(|each| self.snapshot.in_trends(each)).map(|days| days.overlap(range));
-        if let Some(days) = trends.filter(|days| days.count() > 0).reduce(Days::hull) {
-            let sleep = if read().any(|each| *each == SLEEP) { " one sleep a day, no naps and" } else { "" };
-            notes.push(format!("Data for {days} is from a Trends file, which has{sleep} no time series."));
-        }
-        notes
+        format!("From the wearer's export, which ends on {}. No later measurement is known.", self.ending(today))
     }
 }

@@ -3,6 +3,7 @@
 mod demo;
 mod error;
 mod export;
+mod lacks;
 mod reader;
 
 use std::sync::Arc;

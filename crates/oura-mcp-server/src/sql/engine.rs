@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 use std::sync::{Arc, Mutex, PoisonError};
 
 use jiff::civil::Date;
+use rusqlite::config::DbConfig;
 use rusqlite::hooks::{AuthAction, AuthContext, Authorization};
 use rusqlite::limits::Limit;
 use rusqlite::types::ValueRef;
@@ -23,7 +24,7 @@ const VALUE_BYTES: i32 = 100_000;
 /// What a result may come to when no token budget cuts it first, counting each cell as `CELL_BYTES` and its text.
 const RESULT_BYTES: usize = 1 << 30;
 const CELL_BYTES: usize = 100;
-const STEPS_BETWEEN_CHECKS: i32 = 200;
+const STEPS_BETWEEN_CHECKS: i32 = 100;
 
 #[derive(Debug, thiserror::Error)]
 pub enum QueryError {
@@ -44,6 +45,8 @@ pub enum QueryError {
     TooLong,
     #[error("The result is too large to give whole. Shorten the range, or add a LIMIT.")]
     TooLarge,
+    #[error("Not even the first row fits in a reply. Select fewer or shorter columns.")]
+    NoRoom,
 }
 
 impl From<Error> for QueryError {
@@ -81,11 +84,16 @@ pub struct Needs {
     read: BTreeSet<(String, String)>,
     /// The words of the query, if it joins by the names of columns. SQLite does not report those as read.
     joining: Option<String>,
+    /// Whether it may look samples up again and again.
+    looks_up_samples: bool,
 }
 
 impl Needs {
     pub fn reads(&self, table: &Table, column: &str) -> bool {
-        let may_join = |sql: &String| sql.contains(column) || (*table != DAYS && sql.contains("natural"));
+        let is_shared =
+            || self.tables.iter().any(|other| *other != table && other.column_names().any(|name| name == column));
+        let may_join =
+            |sql: &String| sql.contains(column) || (sql.contains("natural") && (*table != DAYS || is_shared()));
         self.read.contains(&(table.name.to_owned(), column.to_owned())) || self.joining.as_ref().is_some_and(may_join)
     }
 
@@ -101,7 +109,14 @@ impl Needs {
             let others: Vec<&Table> = TABLES.into_iter().filter(|other| *other != table).collect();
             tables.extend(Database::new(&others, today)?.prepare(sql).is_err().then_some(table));
         }
-        Ok(Self { tables, read, joining: (words.contains("using") || words.contains("natural")).then_some(words) })
+        let looks_up_samples =
+            tables.len() > 1 || words.matches(HEART_RATE.name).count() > 1 || words.matches("select").count() > 1;
+        Ok(Self {
+            tables,
+            read,
+            looks_up_samples,
+            joining: (words.contains("using") || words.contains("natural")).then_some(words),
+        })
     }
 }
 
@@ -128,6 +143,8 @@ impl Database {
         // Without `temp_store`, a large sort would spill API data to a file.
         connection
             .execute_batch(&format!("PRAGMA temp_store = MEMORY; PRAGMA hard_heap_limit = {}", MEMORY_MIB << 20))?;
+        // Otherwise an unknown "column" is a string, whose average is 0.
+        connection.set_db_config(DbConfig::SQLITE_DBCONFIG_DQS_DML, false)?;
         tables.iter().try_for_each(|table| connection.execute_batch(&table.definition()))?;
         functions::add(&connection, today)?;
         Ok(Self(connection))
@@ -141,12 +158,11 @@ impl Database {
         Ok(transaction.commit()?)
     }
 
-    /// SQLite makes its own indexes for joins on equal values, but none for the samples between two times.
-    pub fn index(&self, needs: &Needs) -> Result<(), QueryError> {
-        let is_joined = needs.tables.len() > 1 && needs.tables.contains(&&HEART_RATE);
-        for column in
-            ["time_local", "time_utc"].into_iter().filter(|column| is_joined && needs.reads(&HEART_RATE, column))
-        {
+    /// SQLite makes its own indexes for joins on equal values, but not for subqueries or the samples between two times.
+    /// This comes before the rows, which are in order and so need no sorting.
+    pub fn index_samples(&self, needs: &Needs) -> Result<(), QueryError> {
+        let is_wanted = |column: &&str| needs.looks_up_samples && needs.reads(&HEART_RATE, column);
+        for column in ["day", "time_local", "time_utc"].into_iter().filter(is_wanted) {
             self.0.execute_batch(&format!("CREATE INDEX by_{column} ON heart_rate ({column})"))?;
         }
         Ok(())
@@ -211,13 +227,18 @@ impl Database {
         let columns: Vec<String> = statement.column_names().map(str::to_owned).collect();
         let (mut cursor, mut rows, mut bytes) = (statement.query([])?, Vec::new(), 0);
         let mut spent = tokens(&columns.clone().into());
+        if spent > room.tokens {
+            return Err(QueryError::NoRoom);
+        }
         while let Some(found) = cursor.next()? {
             let cells: Vec<Value> =
                 (0..columns.len()).map(|place| found.get_ref(place).map_or(Value::Null, json)).collect();
             bytes += cells.iter().map(|cell| CELL_BYTES + cell.as_str().map_or(0, str::len)).sum::<usize>();
             let row = Value::from(cells);
             spent += if room.tokens == usize::MAX { 0 } else { tokens(&row) + 1 };
-            if spent > room.tokens {
+            if spent > room.tokens && rows.is_empty() {
+                return Err(QueryError::NoRoom);
+            } else if spent > room.tokens {
                 return Ok(Outcome { columns, rows, is_truncated: true });
             } else if bytes > RESULT_BYTES {
                 return Err(QueryError::TooLarge);

@@ -1,10 +1,12 @@
 //! The functions that people expect of SQL, and that SQLite is built without. Each gives null for null.
 
+use std::collections::BTreeSet;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
 use jiff::civil::Date;
 use oura_analysis::Spread;
 use rusqlite::functions::{Aggregate, Context, FunctionFlags};
+use rusqlite::types::ValueRef;
 use rusqlite::{Connection, Error, Result, ffi};
 
 /// What one aggregate may hold at once, in all its uses. It lies outside SQLite's own limit on memory.
@@ -31,10 +33,26 @@ pub(super) fn add(connection: &Connection, today: Date) -> Result<()> {
             Ok(call.get::<Option<f64>>(0)?.zip(call.get::<Option<f64>>(1)?).map(|(base, power)| base.powf(power)))
         })?;
     }
+    for (name, ends) in [("trim", [true, true]), ("ltrim", [true, false]), ("rtrim", [false, true])] {
+        connection.create_scalar_function(name, 2, flags, move |call| Ok(trim(call, ends)))?;
+    }
     for name in ["stdev", "stddev"] {
         connection.create_aggregate_function(name, 1, flags, OfAll::new(|values| Spread::of(values)?.sd))?;
     }
     connection.create_aggregate_function("median", 1, flags, OfAll::new(median))
+}
+
+/// SQLite's own takes the product of the two lengths, and a query cannot be stopped within a function.
+fn trim(call: &Context, [left, right]: [bool; 2]) -> Option<String> {
+    let text = |place| match call.get_raw(place) {
+        ValueRef::Null => None,
+        ValueRef::Integer(whole) => Some(whole.to_string()),
+        ValueRef::Real(real) => Some(format!("{real:?}")),
+        ValueRef::Text(bytes) | ValueRef::Blob(bytes) => Some(String::from_utf8_lossy(bytes).into_owned()),
+    };
+    let (text, unwanted): (String, BTreeSet<char>) = (text(0)?, text(1)?.chars().collect());
+    let rest = text.trim_start_matches(|each| left && unwanted.contains(&each));
+    Some(rest.trim_end_matches(|each| right && unwanted.contains(&each)).to_owned())
 }
 
 fn median(values: &mut [f64]) -> Option<f64> {

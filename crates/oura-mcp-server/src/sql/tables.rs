@@ -120,7 +120,7 @@ static WORKOUTS: Table = Table {
 };
 static TAGS: Table = Table {
     name: "tags",
-    about: "Those that overlap the range. A tag bears on the night dated day + 1, unless timed in the small hours.",
+    about: "Those that overlap the range. A tag bears on the night date(day, '+1 day'), unless timed in the small hours.",
     collection: Some(&oura::ENHANCED_TAG),
     columns: &[
         ID,
@@ -171,7 +171,6 @@ impl Table {
         self.columns.iter().copied().chain(METRICS.into_iter().filter(|_| *self == DAYS).map(of_metric))
     }
 
-    #[cfg(test)]
     pub fn column_names(&self) -> impl Iterator<Item = &'static str> {
         self.columns().map(|column| column.name)
     }

@@ -141,3 +141,17 @@ fn the_zone_is_the_machines_by_default() {
     let rig = Rig::new().with("OURA_MCP_TIMEZONE", "").with("TZ", "Asia/Tokyo");
     assert_eq!(rig.call("get_workouts", json!({}))["timezone"], "Asia/Tokyo");
 }
+
+#[test]
+fn csv_has_no_column_for_a_series_that_was_left_out_and_all_that_is_said_of_a_recovery() {
+    let rig = Rig::new();
+    let header = |args: &[&str]| {
+        let csv = rig.run(&[&["call", "--format", "csv"], args].concat()).stdout;
+        Vec::from_iter(csv.lines().next().unwrap().split(',').map(str::to_owned))
+    };
+    let night = json!({"id": "a", "day": "2026-03-02", "hrv": {"interval": 300, "items": [50]}, "mood": null});
+    let recovery = header(&["get_recovery_status", "date=2026-03-02"]);
+    assert!(["metric", "date", "status", "hrv_week.mean_ms"].iter().all(|name| recovery.contains(&name.to_string())));
+    rig.sim.serve("sleep", vec![night, json!({"id": "b", "day": "2026-03-03", "hrv": null})]);
+    assert_eq!(header(&["get_sleep_periods", "end_date=2026-03-03"]), ["id", "day", "mood"]);
+}

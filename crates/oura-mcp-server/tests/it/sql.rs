@@ -44,6 +44,7 @@ fn only_a_table_that_is_really_read_is_loaded() {
         ("SELECT count(*) FROM days", &[]),
         ("SELECT 1 FROM days JOIN \"Sleep_Periods\" USING (hrv_ms)", &["sleep"]),
         ("SELECT day FROM days NATURAL JOIN main.tags", &["enhanced_tag"]),
+        ("SELECT day FROM days NATURAL JOIN sleep_periods", &["sleep"]),
         ("PRAGMA table_info(heart_rate)", &[]),
     ] {
         let rig = Rig::new();
@@ -98,6 +99,10 @@ fn times_are_local_and_utc_and_what_was_not_measured_is_null() {
     let sql = "SELECT median(value), stdev(value), sqrt(9), pow(2, 3), floor(-0.5), 1.0 / 3, 1e999, x'0aff', median(null) \
         FROM json_each('[1, 2, null, 4, 9]')";
     assert_eq!(rows(sql), json!([[3, 3.559026, 3, 8, -1, 0.333333, null, "0AFF", null]]));
+    let sql = "SELECT trim('éxaxé', 'xé'), ltrim(100, 1), rtrim(2.50, '5'), trim(null, 'a'), trim(' a ')";
+    assert_eq!(rows(sql), json!([["a", "00", "2.", null, "a"]]));
+    let sql = "EXPLAIN QUERY PLAN SELECT (SELECT max(bpm) FROM heart_rate h WHERE h.day = d.day) FROM days d";
+    assert_says(&rows(sql).to_string(), &["USING INDEX by_day"]);
 }
 
 #[test]
@@ -154,6 +159,7 @@ fn nothing_but_reading_is_possible() {
         ("SELECT 1; SELECT 2", "one statement at a time"),
         ("SELECT 1; DROP TABLE days", ""),
         ("SELECT hrv FROM days", "no such column: hrv. For the columns, run SELECT sql FROM sqlite_schema"),
+        ("SELECT avg(\"hrv\") FROM days", "no such column"),
         ("SELECT * FROM sleep", "The tables are days, sleep_periods,"),
         ("SELECT readfile('x')", "no such function"),
         ("SELECT * FROM days WHERE day = ?", "parameter"),
@@ -177,6 +183,8 @@ fn time_memory_and_the_reply_have_limits_and_the_server_goes_on() {
     let mut server = rig.server();
     for (sql, phrase) in [
         (format!("{ENDLESS} SELECT zeroblob(90000) || n FROM c ORDER BY 1"), "256 MiB"),
+        ("SELECT printf('%.*c', 50000, 'x')".to_owned(), "Not even the first row"),
+        (format!("SELECT 1 AS {} WHERE 0", "x1".repeat(5000)), "Not even the first row"),
         ("SELECT zeroblob(2000000000)".to_owned(), "passes 100000 bytes"),
         (format!("SELECT 1 {}", "+ 1".repeat(10_000)), "the query 20000"),
         (format!("SELECT {}1{}", "(".repeat(5000), ")".repeat(5000)), "refuses the query"),
@@ -225,6 +233,7 @@ fn csv_is_the_whole_result_with_every_column_and_no_formula() {
         csv("SELECT name, -1.5 AS \"=x\", 1 AS name FROM tags"),
         "name,'=x,name\n'=1+1'); DROP TABLE tags;' --,-1.5,1\n"
     );
+    assert_eq!(csv("SELECT -1 AS a, '5+SUM(1)' AS b"), "a,b\n-1,\"5+SUM(1)\"\n");
     assert_eq!(csv("SELECT day, name FROM tags WHERE 0"), "day,name\n");
     let many = csv(&format!("{ENDLESS} SELECT n FROM c LIMIT 30000"));
     assert!(many.lines().count() == 30_001 && many.ends_with("\n30000\n"));

@@ -36,7 +36,8 @@ pub(super) async fn examine(source: &Source, clock: &Clock, is_zone_set: bool) -
         true => Warning.of("history", format!("{state} For recent days, import a newer export or sign in.")),
         false => Fine.of("history", state),
     });
-    let lacking = collection::ALL.into_iter().filter(|each| export.covered(each).is_empty()).map(|each| each.name());
+    let lacking =
+        collection::ALL.into_iter().filter(|each| export.coverage().extent(each).is_none()).map(|each| each.name());
     findings.push(match listed(lacking, "or") {
         lacking if lacking.is_empty() => Fine.of("collections", "The export has them all."),
         lacking => Warning.of("collections", format!("The export has no {lacking}.")),

@@ -8,8 +8,17 @@ use super::Misread;
 
 /// The places of the year, month and day: day first, month first, and year first.
 const ORDERS: [[usize; 3]; 3] = [[2, 1, 0], [2, 0, 1], [0, 1, 2]];
-const WITH_MONTH_NAMES: [&str; 7] =
-    ["%d-%b-%y", "%d %b %y", "%d-%b-%Y", "%d %b %Y", "%d %B %Y", "%b %d, %Y", "%B %d, %Y"];
+const WITH_MONTH_NAMES: [&str; 9] = [
+    "%d-%b-%y",
+    "%d %b %y",
+    "%d-%b-%Y",
+    "%d %b %Y",
+    "%d %B %Y",
+    "%b %d, %Y",
+    "%B %d, %Y",
+    "%A, %B %d, %Y",
+    "%A, %d %B %Y",
+];
 
 /// Which order a file's dates are in: the one under which most of them are possible.
 pub(super) struct Orders {
@@ -52,6 +61,7 @@ impl Orders {
 
     /// The date under each order, without any time after it.
     fn readings(&self, text: &str) -> [Option<Date>; 3] {
+        let text = text.replace(". ", ".");
         let text = text.split(' ').next().unwrap_or_default().trim_end_matches(['.', ',']);
         let parts: Vec<&str> = text.split(['/', '.', '-']).collect();
         ORDERS.map(|places| {
@@ -109,6 +119,9 @@ mod tests {
             &["2025-03-02 00:00:00"],
             &["2025/3/2"],
             &["02.03.2025"],
+            &["2. 3. 2025"],
+            &["2025. 03. 02."],
+            &["Sunday, March 2, 2025"],
             &["2 Mar 2025"],
             &["02-Mar-25"],
             &["March 2, 2025"],

@@ -11,6 +11,7 @@ use serde_json::{Value, json};
 pub(super) use number::Scale;
 
 const MISSING: [&str; 7] = ["", "none", "null", "nan", "n/a", "na", "#n/a"];
+const ROUNDED: Misread = Misread::Unreadable("is a row of digits that a spreadsheet has rounded as a number");
 const PERCENT: Scale = Scale::real(0, 100);
 
 #[derive(Clone, Copy)]
@@ -28,6 +29,8 @@ pub(super) enum Kind {
     Text,
     /// A digit for each interval.
     Digits,
+    /// The same, where none is 0.
+    Stages,
     Object,
     List,
     /// `{"average": 96.8}`, or that number alone.
@@ -89,13 +92,24 @@ impl Spelling {
             }
             Kind::Word => Ok(text.to_lowercase().into()),
             Kind::Name => Ok(text.into()),
-            Kind::Digits => digits(text),
+            // A spreadsheet keeps 15 digits of a number.
+            Kind::Stages
+                if text.get(15..).is_some_and(|rest| !rest.is_empty() && rest.bytes().all(|byte| byte == b'0')) =>
+            {
+                Err(ROUNDED)
+            }
+            Kind::Digits | Kind::Stages => digits(text),
             Kind::Object => nested::read(text, '{'),
             Kind::List => nested::read(text, '['),
             Kind::Average if !text.starts_with('{') => Ok(json!({"average": self.numbers.read(text, PERCENT)?})),
             Kind::Average => match nested::read(text, '{')? {
-                value if value["average"].is_null() || value["average"].is_number() => Ok(value),
-                _ => Err(Misread::Unreadable("has no number as its average")),
+                value
+                    if value["average"].is_null()
+                        || value["average"].as_f64().is_some_and(|average| PERCENT.holds(average)) =>
+                {
+                    Ok(value)
+                }
+                _ => Err(Misread::Unreadable("has no percentage as its average")),
             },
         }
     }
@@ -106,7 +120,7 @@ fn digits(text: &str) -> Result<Value, Misread> {
     if bare.bytes().all(|byte| byte.is_ascii_digit()) {
         Ok(bare.into())
     } else if text.replace(',', ".").parse::<f64>().is_ok() {
-        Err(Misread::Unreadable("is a row of digits that a spreadsheet has rounded as a number"))
+        Err(ROUNDED)
     } else {
         Err(Misread::Unreadable("is not a row of digits"))
     }

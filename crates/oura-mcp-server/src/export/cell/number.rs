@@ -24,7 +24,7 @@ impl Scale {
         Self { min, max, is_whole: false }
     }
 
-    fn holds(self, number: f64) -> bool {
+    pub fn holds(self, number: f64) -> bool {
         (f64::from(self.min)..=f64::from(self.max)).contains(&number)
     }
 

@@ -9,7 +9,7 @@ use serde_json::{Map, Value, json};
 use super::days::{of_day, parts, sleep_day, views};
 use crate::advice;
 use crate::reply::{Additions, Expected, List, Page, Part, Reply, Row, number};
-use crate::source::{Export, Reader, SourceError};
+use crate::source::{Reader, SourceError};
 use crate::tools::{Call, ToolError};
 
 /// Pairs of a name in the reply and the field of Oura's that it copies.
@@ -79,12 +79,6 @@ pub(super) async fn list(call: &Call) -> Result<Reply, ToolError> {
         let mut additions = unavailable(page).map(|routes| Additions::field("unavailable", routes)).unwrap_or_default();
         if page.rows.iter().any(|row| row.position.day() == today && !row.value["steps"].is_null()) {
             additions.notes.push(format!("Today ({today}) is unfinished, so its activity and stress will grow."));
-        }
-        let unfinished = call.source.export().and_then(Export::unfinished).filter(|day| *day < today);
-        if let Some(day) = unfinished.filter(|day| page.rows.iter().any(|row| row.position.day() == *day)) {
-            additions
-                .notes
-                .push(format!("The export was made before {day} had ended, so its activity and stress are too low."));
         }
         additions
     }))

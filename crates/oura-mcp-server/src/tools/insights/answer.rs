@@ -18,6 +18,8 @@ pub(super) struct Answer<'a> {
     qualifiers: Vec<String>,
     /// All the days that the answer is about.
     pub days: Option<Days>,
+    /// Whether the summary names an export's end even if `days` stop there.
+    pub tells_end: bool,
     /// Whether another time zone could have given another answer.
     pub uses_zone: bool,
 }
@@ -25,7 +27,7 @@ pub(super) struct Answer<'a> {
 impl<'a> Answer<'a> {
     pub fn new(call: &'a Call) -> Self {
         let (args, fields, notes, qualifiers) = Default::default();
-        Self { call, args, fields, notes, qualifiers, days: None, uses_zone: false }
+        Self { call, args, fields, notes, qualifiers, days: None, tells_end: false, uses_zone: false }
     }
 
     pub fn arg(&mut self, name: &str, value: impl Into<Value>) {
@@ -86,16 +88,20 @@ impl<'a> Answer<'a> {
         let mut reply = json!({"tool": call.tool.name, "args": self.args, "source": call.source.kind.name()});
         if let Some(export) = call.source.export() {
             reply["history"] = export.field();
-            if self.days.is_some_and(|days| call.source.ends_before(days.last)) {
+            if self.days.is_some_and(|days| {
+                call.source.ends_before(if self.tells_end { call.clock.today() } else { days.last })
+            }) {
                 self.qualifiers.push(format!("The export ends on {}.", export.ending(call.clock.today())));
             }
         }
         if self.uses_zone {
             reply["timezone"] = call.clock.zone_name().into();
         }
+        let mut notes = call.source.notes(&call.clock, self.days);
+        notes.retain(|note| !self.qualifiers.contains(note));
         reply["summary"] = [vec![summary.to_owned()], self.qualifiers].concat().join(" ").into();
         self.fields.into_iter().for_each(|(name, value)| reply[name] = value);
-        reply["notes"] = [call.source.notes(&call.clock, self.days), self.notes].concat().into();
+        reply["notes"] = [notes, self.notes].concat().into();
         reply
     }
 

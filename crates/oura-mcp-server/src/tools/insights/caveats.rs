@@ -17,11 +17,12 @@ use crate::source::SourceError;
 /// Names each route that could not be read, with its cure.
 pub(super) fn failures(answer: &mut Answer, loaded: &Loaded) {
     let (rings, others): (Vec<_>, Vec<_>) = loaded.failures.iter().partition(|(route, _)| *route == Route::Ring);
-    let (unexported, others): (Vec<_>, Vec<_>) =
-        others.into_iter().partition(|(_, error)| matches!(error, SourceError::NotExported(_)));
+    let (unexported, others): (Vec<_>, Vec<_>) = others
+        .into_iter()
+        .partition(|(_, error)| matches!(error, SourceError::NotExported(_) | SourceError::NotCovered { .. }));
     if !unexported.is_empty() {
         let routes = some_of(unexported.iter().map(|(route, _)| route.name()), 11);
-        answer.note(format!("This answer lacks {routes}, which the imported export does not have."));
+        answer.note(format!("This answer lacks {routes}, which the imported export does not have for these days."));
     }
     for (_, error) in &others {
         let routes = others.iter().filter(|(_, other)| other == error).map(|(route, _)| route.name());

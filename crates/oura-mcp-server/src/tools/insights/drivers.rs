@@ -23,7 +23,7 @@ pub(super) async fn find(call: &Call) -> Result<Reply, ToolError> {
     let (mut habits, ingredients) = habits(metric);
     let plan = Plan::default().metrics(&[metric], range).circumstances(&[metric], range);
     let plan = plan.need(habits.iter().flat_map(Factor::needs), range.widened(1, 0));
-    let loaded = plan.need(Tagging::NEEDS, Tagging::reads(range)).load(call).await?;
+    let loaded = plan.need(Tagging::NEEDS, Tagging::reads(range)).load(call).await?.require_tags_for(call, range);
     loaded.require(metric.needs())?;
 
     let present = caveats::coverage(&mut answer, &loaded, &[metric], range);

@@ -2,6 +2,7 @@
 
 use oura_analysis::metric::{HRV, LOWEST_HR, READINESS_SCORE, SLEEP_24H, SLEEP_LATENCY, SLEEP_SCORE, TOTAL_SLEEP};
 use oura_analysis::{Days, Effect, Factor, Finding, LEAST_NIGHTS, Metric, Tagging, Timing, shift, side_by_side};
+use oura_api::collection::ENHANCED_TAG;
 use serde_json::Value;
 
 use super::answer::Answer;
@@ -58,6 +59,7 @@ pub(super) async fn analyze(call: &Call) -> Result<Reply, ToolError> {
     plan = plan.need(asked.other.iter().flat_map(Factor::needs), range.widened(1, 0));
     plan = plan.need(asked.tag.iter().flat_map(|_| Tagging::NEEDS), Tagging::reads(range));
     let loaded = plan.load(call).await?;
+    let loaded = if asked.tag.is_some() { loaded.require_tags_for(call, range) } else { loaded };
     let factor = resolve(&mut answer, asked, &loaded, range)?;
     if let Factor::Metric(itself) = factor {
         metrics.retain(|metric| *metric != itself);
@@ -152,7 +154,7 @@ fn resolve(
         (None, Some(other)) => other,
         (None, None) => {
             loaded.require(Tagging::NEEDS)?;
-            return Err(unknown_tag(tag.unwrap_or_default(), &tagging, range).into());
+            return Err(unknown_tag(answer.call, tag.unwrap_or_default(), &tagging, range).into());
         }
     };
     loaded.require(factor.needs())?;
@@ -168,7 +170,9 @@ fn resolve(
     Ok(factor)
 }
 
-fn unknown_tag(name: &str, tagging: &Tagging, range: Days) -> ArgumentError {
+fn unknown_tag(call: &Call, name: &str, tagging: &Tagging, range: Days) -> ArgumentError {
+    let known = call.source.export().and_then(|export| export.coverage().extent(&ENHANCED_TAG));
+    let known = known.map(|days| format!(", as far as the export shows (its tags span {days})")).unwrap_or_default();
     let near = arguments::nearest_metric(name).map(|metric| format!(" such as `{}`", metric.name)).unwrap_or_default();
     let message = |most: usize| {
         let tags = match factors::tags_with_nights(tagging.names(), most) {
@@ -176,7 +180,7 @@ fn unknown_tag(name: &str, tagging: &Tagging, range: Days) -> ArgumentError {
             tags => format!("The wearer's tags, with their nights: {tags}"),
         };
         format!(
-            "No tag matches {} in {range}. {tags}. Try an earlier start_date, or workout, late_workout, a metric{near}, or \
+            "No tag matches {} in {range}{known}. {tags}. Try an earlier start_date, or workout, late_workout, a metric{near}, or \
              `days`.",
             quoted(name)
         )

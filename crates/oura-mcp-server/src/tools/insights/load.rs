@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use futures::future::{join_all, try_join_all};
 use jiff::civil::Date;
-use oura_analysis::{Days, Metric, Need, Reading, Records, Route, Series, Timing, around_trips};
+use oura_analysis::{Days, Metric, Need, Reading, Records, Route, Series, Timing, around_trips, shift};
 use oura_api::{Collection, Dating, DayRange, Documents, EARLIEST_DAY, Error, Window, collection};
 
 use crate::source::{Export, Reader, SourceError};
@@ -41,7 +41,7 @@ impl Plan {
         let lists = join_all(self.0.iter().map(|(route, (fields, days))| async move {
             read(call, reader, of(*route), &Vec::from_iter(fields.iter().copied()), *days).await
         }));
-        let mut loaded = Loaded { records: empty_records(call), failures: Vec::new() };
+        let mut loaded = Loaded { records: empty_records(call, self.0.keys().copied()), failures: Vec::new() };
         for (route, parts) in self.0.keys().zip(lists.await) {
             match parts.and_then(|parts| loaded.add(*route, &parts)) {
                 Ok(()) => {}
@@ -53,12 +53,16 @@ impl Plan {
     }
 }
 
-/// For an export, time stopped when it was made, and it speaks only for the days that it covers.
-fn empty_records(call: &Call) -> Records {
-    let (export, now) = (call.source.export(), call.clock.zone.to_datetime(call.clock.now));
-    let mut records = Records::new(export.and_then(Export::unfinished).map_or(now, |day| day.at(12, 0, 0, 0).min(now)));
-    if let Some(export) = export {
-        [Route::Workout, Route::Tag].into_iter().for_each(|route| records.know_only(route, export.covered(of(route))));
+/// An export speaks only for the days that it covers, and time stopped when it was made.
+fn empty_records(call: &Call, routes: impl Iterator<Item = Route>) -> Records {
+    let now = call.clock.zone.to_datetime(call.clock.now);
+    let Some(export) = call.source.export() else { return Records::new(now) };
+    let is_last = |day: &Date| *day >= shift(export.span().last, -1);
+    let made = export.coverage().unfinished(&collection::DAILY_ACTIVITY).find(is_last);
+    let mut records = Records::new(made.map_or(now, |day| day.at(12, 0, 0, 0).min(now)));
+    for route in routes {
+        records.know_only(route, export.coverage().covered(of(route)));
+        records.leave_unfinished(route, export.coverage().unfinished(of(route)));
     }
     records
 }
@@ -114,6 +118,21 @@ impl Loaded {
             self.records.discard(route);
             Error::Unreadable { route: of(route).route, problem: "a field has an unexpected type" }.into()
         })
+    }
+
+    /// Counts tags as unread if an export has them for none of the evenings before `nights`. Otherwise an answer would
+    /// say that there were none.
+    pub fn require_tags_for(mut self, call: &Call, nights: Days) -> Self {
+        let (tags, days) = (of(Route::Tag), nights.widened(1, 0));
+        let is_unknown =
+            |export: &&Export| export.coverage().covered(tags).iter().all(|known| known.overlap(days).count() == 0);
+        if let Some(export) =
+            call.source.export().filter(is_unknown).filter(|_| self.require([(Route::Tag, &[][..])]).is_ok())
+        {
+            self.failures
+                .push((Route::Tag, SourceError::NotCovered { route: tags.route, days, end: export.span().last }));
+        }
+        self
     }
 
     /// The error that kept any of `needs` from being read.

@@ -121,7 +121,7 @@ pub(super) static TOOLS: [Tool; 8] = [
             days(day, each metric of get_metrics): every date, null where missing\n\
             sleep_periods(id, day, type, is_main, TIMES, time_in_bed_min, total_sleep_min, hrv_ms and such)\n\
             workouts(id, day, activity, intensity, label, source, TIMES, duration_min, calories_kcal, distance_m)\n\
-            tags(id, day, end_day, name, code, comment, TIMES): an evening bears on the night dated day+1\n\
+            tags(id, day, end_day, name, code, comment, TIMES): an evening bears on the night date(day, '+1 day')\n\
             sessions(id, day, type, mood, TIMES, duration_min)\n\
             heart_rate(day, time_local, time_utc, bpm, source): dense in workouts, which skews a mean\n\
             TIMES is start_local, end_local, start_utc, end_utc, as YYYY-MM-DD HH:MM:SS. Also today(), median(), \
@@ -129,7 +129,7 @@ pub(super) static TOOLS: [Tool; 8] = [
         params: &[
             Param::new("sql", Kind::Text, "The query").required(),
             start_date("YYYY-MM-DD or like -3y. Default: a year (31 days with heart_rate), or all of an export"),
-            END_DATE,
+            Param::new("end_date", Kind::Text, "Inclusive. Default: today, or the end of an export"),
         ],
         run: |call| Box::pin(query::run(call)),
     },

@@ -2,6 +2,7 @@
 
 use oura_analysis::metric::BEDTIME;
 use oura_analysis::{LEAST_PAIRED_DAYS, Shortfall, SleepPattern, Times, WEEKDAYS, around_trips, nights_away};
+use oura_api::collection::SLEEP;
 use serde_json::{Value, json};
 
 use super::answer::Answer;
@@ -47,19 +48,21 @@ pub(super) async fn analyze(call: &Call) -> Result<Reply, ToolError> {
     if loaded.require(SleepPattern::NEEDS).is_err() {
         answer.note("Regularity takes the ring as worn all day, since the times when it was off could not be read.");
     }
-    report_regularity(&mut answer, &pattern);
+    let is_of_trends = call.source.export().is_some_and(|export| export.is_of_trends(&SLEEP, range));
+    report_regularity(&mut answer, &pattern, is_of_trends);
     report_debt(&mut answer, &pattern, need);
     report_schedule(&mut answer, &pattern, free.len());
-    Ok(answer.finish(&summary(&pattern, need)))
+    Ok(answer.finish(&summary(&pattern, need, is_of_trends)))
 }
 
-fn report_regularity(answer: &mut Answer, SleepPattern { regularity, .. }: &SleepPattern) {
+fn report_regularity(answer: &mut Answer, SleepPattern { regularity, .. }: &SleepPattern, is_of_trends: bool) {
     answer.field("regularity_index", regularity.index.map(|index| number(index, 2)));
     answer.field("regularity_paired_days", number(regularity.paired_days, 1));
     answer.note(match regularity.index {
         Some(_) => "regularity_index is 100 if the wearer is asleep and awake at the same times every day, and 0 for chance. \
                     It has no medical threshold."
             .to_owned(),
+        None if is_of_trends => "Regularity takes each night's stages over time, which a Trends file lacks.".to_owned(),
         None => format!(
             "Regularity takes {LEAST_PAIRED_DAYS} pairs of finished days in a row, with sleep stages: at least {} more.",
             (LEAST_PAIRED_DAYS - regularity.paired_days).ceil()
@@ -125,12 +128,14 @@ fn describe(times: Times) -> Value {
     })
 }
 
-fn summary(SleepPattern { regularity, schedule, debt }: &SleepPattern, need: f64) -> String {
-    let Some(usual) = schedule.usual else { return "There is no night in this range to describe.".to_owned() };
+fn summary(SleepPattern { regularity, schedule, debt }: &SleepPattern, need: f64, is_of_trends: bool) -> String {
+    let (timed, unrated) = match is_of_trends {
+        true => (" with bedtimes", "no stages to rate regularity by"),
+        false => ("", "too few days in a row to rate regularity"),
+    };
+    let Some(usual) = schedule.usual else { return format!("There is no night{timed} in this range to describe.") };
     let (nights, bedtime, waking) = (counted(usual.nights, "night"), clock(usual.bedtime), clock(usual.waking));
-    let regular = regularity.index.map_or("too few days in a row to rate regularity".to_owned(), |index| {
-        format!("a regularity of {index:.0} out of 100")
-    });
+    let regular = regularity.index.map_or(unrated.to_owned(), |index| format!("a regularity of {index:.0} out of 100"));
     let jetlag =
         schedule.social_jetlag.estimate.ok().map(|estimate| match schedule.social_jetlag.verdict().is_clear() {
             true => format!(

@@ -1,6 +1,5 @@
 //! `query_sql`: loads the tables that a query names, and runs it.
 
-use std::sync::Arc;
 use std::time::Duration;
 
 use futures::future::try_join_all;
@@ -17,7 +16,7 @@ use super::load::{self, Plan};
 use super::wording::{counted, dates, listed, some_of};
 use crate::reply::{Reply, tokens};
 use crate::request::parse_day;
-use crate::source::{Reader, off_thread};
+use crate::source::off_thread;
 use crate::sql::{self, DAYS, Database, HEART_RATE, Needs, Outcome, Room, TABLES, Table};
 use crate::tools::{Call, ToolError};
 
@@ -27,6 +26,8 @@ const DEFAULT_DAYS: i64 = 365;
 /// A day of heart rate is about a request to Oura.
 const DEFAULT_HEART_RATE_DAYS: i64 = 31;
 const HEART_RATE_PART_DAYS: i64 = 6;
+/// The caller knows its own query, and a long one would crowd out the rows.
+const ECHOED_CHARACTERS: usize = 600;
 /// For the summary and the note on a cut.
 const CLOSING_TOKENS: usize = 200;
 
@@ -35,10 +36,11 @@ static TURN: Semaphore = Semaphore::const_new(1);
 
 pub(super) async fn run(call: &Call) -> Result<Reply, ToolError> {
     let (mut answer, text, today) = (Answer::new(call), call.args.text("sql").unwrap_or_default(), call.clock.today());
-    answer.arg("sql", text);
+    let shown = text.char_indices().nth(ECHOED_CHARACTERS).map(|(end, _)| format!("{}...", &text[..end]));
+    answer.arg("sql", shown.as_deref().unwrap_or(text));
     let needs = {
         let text = text.to_owned();
-        Arc::new(off_thread(move || Needs::of(&text, today)).await??)
+        off_thread(move || Needs::of(&text, today)).await??
     };
     let range = range(&mut answer, &needs)?;
     let mut filled = Vec::new();
@@ -59,6 +61,11 @@ pub(super) async fn run(call: &Call) -> Result<Reply, ToolError> {
     }
     let names: Vec<&str> = needs.tables.iter().map(|table| table.name).collect();
     answer.field("tables", names.clone());
+    if let Some(export) = call.source.export().filter(|_| !names.is_empty()) {
+        // A count of 0 reads as "none", and the query may ask for days that the range does not have.
+        export.lacking(range).into_iter().for_each(|lacking| answer.qualify(lacking));
+        answer.tells_end = range.last >= export.span().last;
+    }
     let spent = tokens(&answer.clone().json("")) + CLOSING_TOKENS;
     let room = if call.reply_tokens == usize::MAX { usize::MAX } else { call.reply_tokens.saturating_sub(spent) };
     // A call that is cancelled takes its query with it.
@@ -66,7 +73,6 @@ pub(super) async fn run(call: &Call) -> Result<Reply, ToolError> {
     let _guard = cancelled.clone().drop_guard();
     let Outcome { columns, rows, is_truncated } = off_thread(move || {
         let _turn = turn;
-        database.index(&needs)?;
         let deadline = deadline.min(std::time::Instant::now() + QUERY_TIME);
         let is_out_of_time = Box::new(move || cancelled.is_cancelled() || std::time::Instant::now() > deadline);
         database.run(&text, Room { tokens: room, is_out_of_time })
@@ -150,7 +156,8 @@ async fn heart_rate(
     range: Days,
 ) -> Result<Database, ToolError> {
     let call = answer.call;
-    let reader: Reader = call.reader().await?;
+    let reader = call.reader().await?;
+    database.index_samples(needs)?;
     let length = if call.source.has_true_dates() { HEART_RATE_PART_DAYS } else { range.count() };
     let parts = DayRange { first: range.first, last: range.last }.split(std::iter::repeat(length));
     let reads: Vec<_> = parts.map(|part| reader.beats(call.clock.whole_days(part))).collect();

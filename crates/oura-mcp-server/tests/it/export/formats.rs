@@ -94,7 +94,10 @@ fn lines_in_quotes_and_rows_without_their_first_cells_are_read() {
         "g;;2024-03-07;87;;\n",
     ];
     let report = rig.import(&[rig.write("dailysleep.csv", lines.join("\n"))]);
-    assert!(!report.contains("At line"), "{report}");
+    assert_says(
+        &report,
+        &["At line 6, the first cells are missing", "At line 7, the last cells are missing", "Imported.\n"],
+    );
     let reply = rig.call("get_daily_sleep", march());
     assert_eq!(column(&reply, "score"), json!([81, 82, 83, 84, 85, null, 87]));
     assert_eq!(column(&reply, "id"), json!(["a", "b", "c", null, null, "f", "g"]));
@@ -106,7 +109,7 @@ fn lines_in_quotes_and_rows_without_their_first_cells_are_read() {
 fn a_bad_row_or_cell_is_reported_with_its_file_and_line_and_the_rest_is_kept() {
     let rig = Rig::signed_out();
     let tags = format!(
-        "My tags\r\n\r\n{TAGS}t2;;;;;2024-02-30;;custom\n\nt3;#NAME?;x;;;2024-03-06;;custom\nt4;\"open;;;;2024-03-07;;\nt5;;;;;2024-03-08;;\n"
+        "My tags\r\n\r\n{TAGS}t2;;;;;2024-02-30;;custom\n\nt3;#NAME?;x;;;2024-03-06;;custom\nt4;\"open;;;;2024-03-07;;\n"
     );
     let sleep = "id;day;score\na;2024-03-01;8x\nb;2024-03-02;840\nc;1970-01-01;80\nd;;80\ne;2024-03-03;80;1\nf;2024-03-04;70\nf;2024-03-04;74\ng;2024-03-0";
     rig.write("export/enhancedtag.csv", tags);
@@ -124,12 +127,15 @@ fn a_bad_row_or_cell_is_reported_with_its_file_and_line_and_the_rest_is_kept() {
             "daily_sleep: 1 row skipped, as a later row has the same id",
             "enhancedtag.csv:\n  At line 6, `start_day` is `2024-02-30`",
             "At line 8, `comment` is `#NAME?`",
-            "At line 9 (to 10), a quote opens and is never closed",
-            "Imported, less 6 rows that could not be read.",
+            "At line 9, a quote opens and is never closed",
+            "Imported, less 6 lines that could not be read.",
         ],
     );
     assert_eq!(values(&rig, "get_daily_sleep", "score"), json!([null, null, 74]));
     assert_eq!(values(&rig, "get_enhanced_tags", "id"), json!(["t1", "t3"]));
+
+    let swallowed = rig.write("dailysleep.csv", "id;day;score\na;2024-03-01;1\nb;2024-03-02;\"2\nc;2024-03-03;3\n");
+    assert_says(&rig.refuse_import(&[swallowed]), &["a quote at line 3 that is never closed"]);
 }
 
 #[test]

@@ -30,11 +30,13 @@ fn a_newer_export_replaces_the_days_that_it_covers_whatever_their_ids() {
     let newer = [("dailysleep.csv", scores("b", [3, 4, 6, 7], 80)), ("workout.csv", workouts("b", &[4]))];
     let report = rig.import(&[rig.zip("new.zip", &newer)]);
     assert_says(&report, &["daily_sleep        4  2024-03-03  2024-03-07         1             4"]);
+    assert_says(&report, &["workout: 2 days now without a record"]);
     assert_eq!(values(&rig, "get_daily_sleep", "id"), json!(["a1", "a2", "b3", "b4", "b6", "b7"]));
     assert_eq!(values(&rig, "get_workouts", "id"), json!(["a1", "b4"]));
 
     // It ends earlier, but was downloaded later.
-    rig.import(&[rig.write("dailysleep_2024-03-02_2024-03-03.csv", scores("c", 2..=3, 90))]);
+    let report = rig.import(&[rig.write("dailysleep_2024-03-02_2024-03-03.csv", scores("c", 2..=3, 90))]);
+    assert_says(&report, &["2 days replaced by a file that ends earlier"]);
     assert_eq!(values(&rig, "get_daily_sleep", "id"), json!(["a1", "c2", "c3", "b4", "b6", "b7"]));
 }
 
@@ -81,6 +83,39 @@ fn a_day_that_had_not_ended_gives_way_even_to_a_flawed_one() {
     rig.import(&[rig.write("old/dailyactivity.csv", activity([(1, 800, 6)]))]);
     rig.import(&[rig.write("new/dailyactivity.csv", "day;steps;score\n2024-03-01;9000;bad\n2024-03-02;9000;bad\n")]);
     assert_eq!(values(&rig, "get_daily_activity", "steps"), json!([9000, 9000]));
+}
+
+#[test]
+fn the_morning_of_a_day_never_replaces_its_evening() {
+    let rig = Rig::signed_out();
+    rig.import(&[rig.zip(
+        "evening.zip",
+        &[("dailyactivity.csv", activity([(1, 9000, 24)])), ("workout.csv", workouts("a", &[1]))],
+    )]);
+    let morning =
+        [("dailyactivity.csv", activity([(1, 500, 5)])), ("workout.csv", workouts("a", &[]) + "b;x;2024-02-01;;\n")];
+    rig.import(&[rig.zip("morning.zip", &morning)]);
+    assert_eq!(
+        [values(&rig, "get_daily_activity", "steps"), values(&rig, "get_workouts", "id")],
+        [json!([9000]), json!(["a1"])]
+    );
+}
+
+#[test]
+fn an_old_file_in_a_folder_of_new_ones_speaks_only_until_it_was_saved() {
+    let rig = Rig::signed_out();
+    rig.import(&[
+        rig.zip("all.zip", &[("dailysleep.csv", scores("a", 1..=9, 70)), ("workout.csv", workouts("a", &[2, 8]))])
+    ]);
+    rig.write("mixed/dailysleep.csv", scores("a", 1..=12, 70));
+    rig.set_saved(rig.write("mixed/workout.csv", workouts("b", &[2])), "2024-03-03T12:00:00Z");
+    rig.import(&["mixed"]);
+    assert_eq!(values(&rig, "get_workouts", "id"), json!(["a2", "a8"]));
+
+    // A zip that has no dates unpacks into 1980.
+    rig.set_saved(rig.write("mixed/workout.csv", workouts("a", &[2, 8])), "1980-01-01T00:00:00Z");
+    rig.import(&["mixed"]);
+    assert!(!crate::rig::notes(&rig.call("get_workouts", super::march())).contains("unknown"));
 }
 
 #[test]

@@ -30,6 +30,7 @@ fn a_file_that_is_not_an_export_is_refused_by_name_and_takes_the_import_with_it(
     assert_says(&rig.refuse_import(&[rig.write("workout.csv", "\n")]), &["workout.csv is empty"]);
     rig.write("saved/sleep.json", response);
     assert_says(&rig.refuse_import(&["saved"]), &["saved holds no file of an Oura export, only sleep.json"]);
+    assert_says(&rig.refuse_import(&[rig.write("temperature.csv", "a;b")]), &["no tool reads"]);
     assert_eq!(rig.run(&["import"]).status, Some(2));
 
     assert_says(&rig.import(&[rig.write("workout.csv", "id;day\n")]), &["Nothing was imported"]);

@@ -59,7 +59,7 @@ fn no_reply_lets_an_old_export_pass_for_this_week_or_blames_a_sync() {
         let arguments = match name {
             "setup_authentication" | "get_document" | "get_personal_info" => continue,
             "get_metrics" | "analyze_trend" => json!({"metrics": ["hrv"]}),
-            "analyze_effect" => json!({"factor": "workout"}),
+            "analyze_effect" => json!({"factor": "steps"}),
             "find_drivers" => json!({"metric": "hrv"}),
             "query_sql" => json!({"sql": "SELECT * FROM workouts", "start_date": "-7d"}),
             _ => json!({}),
@@ -138,4 +138,75 @@ fn sql_covers_all_of_an_export_unless_told_otherwise() {
     assert_eq!((&reply["rows"], &reply["history"]["end_date"]), (&json!([[3, 2]]), &json!("2024-03-03")));
     assert_eq!(rig.call("query_sql", json!({"sql": sql, "end_date": "2024-03-02"}))["rows"], json!([[2, 1]]));
     assert_eq!(rig.call("query_sql", json!({"sql": sql, "start_date": "2024-03-03"}))["rows"], json!([[1, 1]]));
+}
+
+#[test]
+fn an_unfinished_day_and_an_open_rest_period_stay_with_their_export_when_a_later_one_comes() {
+    let rig = Rig::signed_out();
+    let resting = "id;start_day;end_day\nr;2024-03-02;\n".to_owned();
+    rig.import(&[rig.zip(
+        "first.zip",
+        &[("dailyactivity.csv", activity([(2, 9000, 24), (3, 900, 7)])), ("restmodeperiod.csv", resting)],
+    )]);
+    rig.import(&[rig.write("later/dailyactivity.csv", activity([(20, 9000, 24)]))]);
+    let reply =
+        rig.call("get_metrics", json!({"metrics": "steps", "start_date": "2024-03-01", "end_date": "2024-03-20"}));
+    assert_eq!(reply["stats"]["steps"]["mean"], 9000);
+    assert_says(&notes(&rig.call("get_daily_activity", march())), &["made before 2024-03-03 had ended"]);
+    let periods = |first| rig.call("get_rest_mode_periods", dates(first, "2024-03-20"))["count"].take();
+    assert_eq!([periods("2024-03-03"), periods("2024-03-04")], [1, 0]);
+}
+
+#[test]
+fn a_day_whose_workout_could_not_be_read_is_not_a_day_without_one() {
+    let rig = Rig::signed_out();
+    rig.write("export/dailyactivity.csv", activity((1..=3).map(|day| (day, 9000, 24))));
+    let minutes = |rows: &str| {
+        rig.run(&["forget"]);
+        rig.write("export/workout.csv", workouts("w", &[1]) + rows);
+        rig.import(&["export"]);
+        let reply = rig.call(
+            "get_metrics",
+            json!({"metrics": "workout_min", "start_date": "2024-03-01", "end_date": "2024-03-03"}),
+        );
+        json!([0, 1, 2].map(|day| &reply["rows"][day][1]))
+    };
+    assert_eq!(minutes("x;run;2024-03-02;2024-03-02 17:00;2024-03-02 18:00\n"), json!([30, null, 0]));
+    assert_eq!(minutes("Total;;;;\n"), json!([30, 0, 0]));
+    assert_eq!(minutes(&"x;run;2 März;;\n".repeat(3)), json!([30, null, null]));
+
+    rig.run(&["forget"]);
+    rig.write("export/workout.csv", workouts("w", &[]));
+    rig.import(&["export"]);
+    assert_says(&notes(&rig.call("get_workouts", march())), &["not one row of workout"]);
+}
+
+#[test]
+fn days_between_two_exports_are_never_said_to_have_had_no_tags_or_no_sleep() {
+    let rig = Rig::signed_out();
+    for (folder, day) in [("early", "2024-01-10"), ("late", "2024-06-10")] {
+        rig.write(&format!("{folder}/sleepmodel.csv"), format!("day;type;average_hrv\n{day};long_sleep;50\n"));
+        rig.write(&format!("{folder}/enhancedtag.csv"), format!("start_day;comment\n{day};beer\n"));
+    }
+    rig.import(&["early", "late", rig.write("trends.csv", "date,Steps\n2024-03-05,1\n")]);
+    let in_march = |mut arguments: serde_json::Value| {
+        (arguments["start_date"], arguments["end_date"]) = (json!("2024-03-01"), json!("2024-03-31"));
+        arguments
+    };
+    let error = rig.fail("analyze_effect", in_march(json!({"factor": "alcohol"})));
+    assert_says(
+        &error,
+        &["which ends on 2024-06-10, has no enhanced_tag data for 2024-02-29 to 2024-03-31", "unknown"],
+    );
+    let drivers = rig.call("find_drivers", in_march(json!({"metric": "hrv"})));
+    assert!(
+        !drivers.to_string().contains("has no tags") && drivers["summary"].as_str().unwrap().contains("read: tags")
+    );
+
+    let count = rig.call("query_sql", in_march(json!({"sql": "SELECT count(*) FROM sleep_periods"})));
+    let summary = count["summary"].as_str().unwrap();
+    assert_says(summary, &["no sleep for 2024-03-01 to 2024-03-31: unknown"]);
+    let recent =
+        rig.call("query_sql", json!({"sql": "SELECT count(*) FROM tags WHERE day > date(today(), '-7 days')"}));
+    assert_says(recent["summary"].as_str().unwrap(), &["The export ends on 2024-06-10"]);
 }

@@ -105,6 +105,14 @@ fn what_a_spreadsheet_has_destroyed_is_named_and_never_guessed() {
     let night = json!({"average_breath": null, "day": "2024-03-04", "latency": 600, "sleep_phase_5_min": null});
     assert_eq!(rig.call("get_sleep_periods", march())["data"], json!([night]));
 
+    let padded = rig.write("sleepmodel.csv", "day;sleep_phase_5_min\n2024-03-05;442221111222233000000\n");
+    assert_says(&rig.import(&[padded]), &["a spreadsheet has rounded"]);
+    let regrouped = rig.write("workout.csv", "day;distance;calories\n2024-03-04;5.168.123;206.625\n");
+    assert_says(&rig.import(&[regrouped]), &["`distance` is `5.168.123`, which is outside"]);
+    assert_eq!(values(&rig, "get_workouts", "calories"), json!([206.625]));
+    let slipped = rig.write("dailyspo2.csv", "day;spo2_percentage\n2024-03-04;{'average': 968}\n");
+    assert_says(&rig.import(&[slipped]), &["no percentage"]);
+
     let ansi = rig.write("enhancedtag.csv", b"start_day;comment\n2024-03-04;ros\xe9\n");
     assert_says(&rig.import(&[ansi]), &["line 2", "Windows-1252"]);
     assert_eq!(values(&rig, "get_enhanced_tags", "comment"), json!(["rosé"]));

@@ -41,6 +41,7 @@ fn activity_times_are_minutes_or_seconds_by_what_a_day_adds_up_to() {
             ["600,500,280,40,10,10", "540,560,280,40,10,10", "36000,30000,16800,2400,600,600"],
             json!([36000, 32400, 36000]),
         ),
+        (["600,500,280,40,10,10", "900,560,280,40,10,10", "540,560,280,40,10,10"], json!([36000, 54000, 32400])),
         (["600,,,,,", "540,,,,,", "100,60,5,0,0,0"], json!([null, null, null])),
     ] {
         let rig = Rig::signed_out();
@@ -49,6 +50,51 @@ fn activity_times_are_minutes_or_seconds_by_what_a_day_adds_up_to() {
         assert_eq!(values(&rig, "get_daily_activity", "sedentary_time"), expected);
         assert_eq!(report.contains("minutes or seconds"), expected[0].is_null());
     }
+}
+
+#[test]
+fn a_week_of_inactive_times_that_are_all_short_is_in_minutes() {
+    let rig = Rig::signed_out();
+    let days: String = (1..=7).map(|day| format!("2024-03-0{day},600\n")).collect();
+    rig.import(&[rig.write("sleep_disorder_trends.csv", format!("date,Inactive Time\n{days}"))]);
+    assert_eq!(rows(&rig, "sedentary", "2024-03-01"), json!([["2024-03-01", 600]]));
+}
+
+#[test]
+fn a_nap_stays_a_nap_when_another_file_adds_to_it() {
+    for is_first in [true, false] {
+        let rig = Rig::signed_out();
+        let mut files = ["date,Total Sleep Duration\n2024-03-01,3000\n", "date,Average HRV\n2024-03-01,20\n"];
+        files.rotate_left(usize::from(is_first));
+        files.iter().for_each(|file| drop(rig.import(&[rig.write("trends.csv", file)])));
+        assert_eq!(values(&rig, "get_sleep_periods", "type"), json!(["sleep"]));
+    }
+}
+
+#[test]
+fn a_damaged_or_unfinished_day_does_not_replace_a_sound_one_from_a_trends_file() {
+    let rig = Rig::signed_out();
+    rig.import(&[rig.write("trends.csv", "date,Sleep Score,Steps\n2024-03-01,50,8000\n2024-03-02,50,8000\n")]);
+    rig.write("export/dailysleep.csv", "day;score;contributors;timestamp\n2024-03-01;8x4;{};\n2024-03-02;84;{};bad\n");
+    rig.write("export/dailyactivity.csv", super::activity([(1, 9000, 24), (2, 500, 5)]));
+    rig.import(&["export"]);
+    assert_eq!(
+        rows(&rig, "sleep_score,steps", "2024-03-02"),
+        json!([["2024-03-01", 50, 9000], ["2024-03-02", 84, 8000]])
+    );
+}
+
+#[test]
+fn replies_name_only_the_days_that_are_from_it_and_blame_it_for_what_it_lacks() {
+    let rig = Rig::signed_out();
+    let night = |day| format!("2024-03-{day:02},2024-03-{day:02}T00:00:00Z,2024-03-{day:02}T07:00:00Z\n");
+    rig.import(&[
+        rig.write("trends.csv", format!("date,Bedtime Start,Bedtime End\n{}", (1..=20).map(night).collect::<String>()))
+    ]);
+    rig.import(&[rig.write("sleepmodel.csv", "day;type\n2024-03-08;long_sleep\n2024-03-09;long_sleep\n")]);
+    let reply = rig.call("analyze_sleep_pattern", march());
+    assert_says(&notes(&reply), &["2024-03-01 to 2024-03-07 and 2024-03-10 to 2024-03-20 is from a Trends file"]);
+    assert_says(reply["summary"].as_str().unwrap(), &["no stages to rate regularity by"]);
 }
 
 #[test]

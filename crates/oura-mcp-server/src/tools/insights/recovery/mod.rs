@@ -26,7 +26,7 @@ pub(super) async fn status(call: &Call) -> Result<Reply, ToolError> {
     let day = day(&mut answer)?;
     let (night, baseline) = (Days::ending(day, 1), baseline_days(day));
     let plan = Plan::default().need(Recovery::needs(), Recovery::reads(day)).circumstances(&[&HRV], night);
-    let loaded = plan.need(Tagging::NEEDS, night.widened(1, 0)).load(call).await?;
+    let loaded = plan.need(Tagging::NEEDS, night.widened(1, 0)).load(call).await?.require_tags_for(call, night);
     loaded.require(HRV.needs())?;
 
     let recovery = Recovery::new(&loaded.records, day);
