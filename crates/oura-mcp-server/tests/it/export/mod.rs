@@ -1,12 +1,14 @@
-//! `import`, `forget` and the export source. Every file here is invented, and all dates are in March 2024.
+//! `import`, `forget` and the export source. Every file here is invented, and most dates are in March 2024.
 
 mod equivalence;
 mod formats;
+#[cfg(unix)]
+mod interruptions;
 mod merging;
 mod refusals;
-mod safety;
 mod source;
 mod spellings;
+mod storage;
 mod trends;
 
 use serde_json::Value;

@@ -1,10 +1,12 @@
-//! An import is all or nothing, the history is private, and its format stays readable.
+//! An import is all or nothing, however it ends. These need signals and `ulimit`.
 
+use std::os::unix::fs::PermissionsExt;
+
+use rustix::process::Signal;
 use serde_json::json;
 
 use super::{march, scores, values};
-use crate::rig::documents::week;
-use crate::rig::{Process, Rig, assert_says, column, data};
+use crate::rig::{Process, Rig, assert_says, column};
 
 /// A history with scores of 70, and a folder `big` that would make them 80 and takes a while to read.
 fn with_big_export() -> Rig {
@@ -24,11 +26,8 @@ fn half_way(rig: &Rig) -> Process {
     import
 }
 
-#[cfg(unix)]
 #[test]
 fn a_running_server_answers_from_the_old_history_until_the_new_one_is_whole() {
-    use rustix::process::Signal;
-
     let rig = with_big_export();
     let mut server = rig.server();
     let import = half_way(&rig);
@@ -46,13 +45,8 @@ fn a_running_server_answers_from_the_old_history_until_the_new_one_is_whole() {
     );
 }
 
-#[cfg(unix)]
 #[test]
 fn an_import_that_is_stopped_or_killed_changes_nothing_and_leaves_only_private_files() {
-    use std::os::unix::fs::PermissionsExt;
-
-    use rustix::process::Signal;
-
     let rig = with_big_export();
     let before = rig.history();
     let import = half_way(&rig);
@@ -73,7 +67,6 @@ fn an_import_that_is_stopped_or_killed_changes_nothing_and_leaves_only_private_f
     assert!(rig.history().is_none() && rig.working_files().is_empty());
 }
 
-#[cfg(unix)]
 #[test]
 fn a_disk_that_fills_fails_the_import_and_changes_nothing() {
     let rig = with_big_export();
@@ -86,59 +79,4 @@ fn a_disk_that_fills_fails_the_import_and_changes_nothing() {
         assert_says(&ended.stderr, &["cannot be read or written", "free space", "Nothing was imported"]);
         assert!(rig.history() == before && rig.working_files().is_empty());
     }
-}
-
-#[test]
-fn api_data_never_reaches_the_history_and_forget_leaves_the_sign_in() {
-    let rig = Rig::new();
-    assert_says(&rig.run(&["forget"]).stdout, &["There is no imported history"]);
-    rig.import(&[rig.write("dailysleep.csv", scores("a", 1..=2, 70))]);
-    let before = rig.history();
-    assert!(rig.sim.seen("").is_empty());
-    assert_eq!(data(&rig.call("get_daily_sleep", week())).len(), 7);
-    rig.call("query_sql", json!({"sql": "SELECT * FROM days ORDER BY steps", "end_date": "2026-03-08"}));
-    assert!(rig.history() == before && rig.working_files().is_empty());
-
-    assert_eq!(rig.run(&["forget"]).status, Some(0));
-    assert!(rig.history().is_none() && rig.session().is_some() && rig.home().join("dailysleep.csv").exists());
-}
-
-#[test]
-fn a_history_that_is_damaged_or_of_a_later_format_is_named_and_left_alone() {
-    let rig = Rig::signed_out();
-    let file = rig.write("dailysleep.csv", scores("a", 1..=2, 70));
-    rig.import(&[file]);
-    let database = rusqlite::Connection::open(rig.folder().join("history.sqlite")).unwrap();
-    database.pragma_update(None, "user_version", 99).unwrap();
-    drop(database);
-    assert_says(&rig.fail("get_daily_sleep", march()), &["format 99", "Update the program"]);
-    assert_says(&rig.refuse_import(&[file]), &["format 99"]);
-
-    for junk in ["not a database at all", ""] {
-        rig.write(".oura-mcp-server/history.sqlite", junk);
-        assert_says(&rig.fail("get_metrics", json!({"metrics": "hrv"})), &["damaged", "forget"]);
-        assert_says(&rig.refuse_import(&[file]), &["damaged", "forget"]);
-        assert_eq!(rig.run(&["doctor"]).status, Some(1));
-    }
-    rig.run(&["forget"]);
-    rig.import(&[file]);
-}
-
-/// The file beside this one must never be edited: it stands for the histories that users have.
-#[test]
-fn a_history_of_format_1_opens_whole_and_takes_further_imports() {
-    let rig = Rig::signed_out();
-    std::fs::create_dir(rig.folder()).unwrap();
-    let database = rusqlite::Connection::open(rig.folder().join("history.sqlite")).unwrap();
-    database.execute_batch(include_str!("format-1.sql")).unwrap();
-    drop(database);
-    rig.import(&[rig.write("dailysleep.csv", scores("a", 1..=2, 70))]);
-
-    assert_eq!(values(&rig, "get_daily_sleep", "score"), json!([70, 70, 55]));
-    let night = rig.call("get_document", json!({"data_type": "sleep", "document_id": "s"}));
-    assert_eq!(night["hrv"]["items"], json!([44.0]));
-    let sql = "SELECT hrv_ms, (SELECT time_utc || ' ' || bpm FROM heart_rate), (SELECT count(*) FROM workouts) FROM days WHERE hrv_ms";
-    assert_eq!(rig.call("query_sql", json!({"sql": sql}))["rows"], json!([[44, "2024-03-02 01:00:00 52.0", 0]]));
-    assert_eq!(column(&rig.call("get_ring_battery_level", json!({})), "level"), json!([64]));
-    assert_eq!(rig.call("get_ring_configuration", json!({}))["current_id"], "r");
 }
