@@ -155,3 +155,15 @@ fn csv_has_no_column_for_a_series_that_was_left_out_and_all_that_is_said_of_a_re
     rig.sim.serve("sleep", vec![night, json!({"id": "b", "day": "2026-03-03", "hrv": null})]);
     assert_eq!(header(&["get_sleep_periods", "end_date=2026-03-03"]), ["id", "day", "mood"]);
 }
+
+#[test]
+fn csv_that_takes_several_replies_has_every_row_and_the_columns_of_the_last() {
+    let rig = Rig::new();
+    let workout =
+        |day: u8| json!({"id": day.to_string(), "day": format!("2026-03-0{day}"), "label": "7".repeat(3_000_000)});
+    let late = json!({"id": "5", "day": "2026-03-05", "distance": 12});
+    rig.sim.serve("workout", vec![workout(1), workout(2), workout(3), workout(4), late]);
+    let csv = rig.run(&["call", "get_workouts", "end_date=2026-03-05", "--format", "csv"]).stdout.replace('7', "");
+    let rows = "1,2026-03-01,,\n2,2026-03-02,,\n3,2026-03-03,,\n4,2026-03-04,,\n5,2026-03-05,,12\n";
+    assert_eq!(csv, format!("id,day,label,distance\n{rows}"));
+}

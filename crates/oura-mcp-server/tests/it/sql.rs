@@ -142,6 +142,8 @@ fn nothing_but_reading_is_possible() {
         "ATTACH 'attached.db' AS a",
         "VACUUM INTO 'copy.db'",
         "VACUUM",
+        // Nothing but the authorizer stands in the way of this one.
+        "EXPLAIN ATTACH 'attached.db' AS a",
         "BEGIN",
         "REINDEX",
         "PRAGMA query_only = 0",

@@ -127,8 +127,10 @@ fn heart_rate_in_any_order_is_replaced_without_doubles_and_without_losing_the_ed
             times.iter().map(|time| format!("2024-03-{time}:00:00Z;{bpm}\n")).collect::<String>()
         )
     };
-    rig.import(&[rig.write("a/heartrate.csv", file(50, &["03T23", "01T03", "02T23", "01T12", "02T01", "03T05"]))]);
-    rig.import(&[rig.write("b/heartrate.csv", file(60, &["03T05", "02T12", "01T10"]))]);
+    rig.import(&[
+        rig.write("a/heartrate.csv", file(50, &["03T23", "01T03", "02T23", "01T12", "02T01", "03T05", "01T18"]))
+    ]);
+    rig.import(&[rig.write("b/heartrate.csv", file(60, &["03T05", "01T20", "02T12", "01T10"]))]);
     let all = json!({"start_datetime": "2024-03-01", "end_datetime": "2024-03-03"});
-    assert_eq!(column(&rig.call("get_heart_rate", all), "bpm"), json!([50, 60, 60, 60, 50]));
+    assert_eq!(column(&rig.call("get_heart_rate", all), "bpm"), json!([50, 60, 60, 60, 60, 50]));
 }

@@ -210,3 +210,17 @@ fn days_between_two_exports_are_never_said_to_have_had_no_tags_or_no_sleep() {
         rig.call("query_sql", json!({"sql": "SELECT count(*) FROM tags WHERE day > date(today(), '-7 days')"}));
     assert_says(recent["summary"].as_str().unwrap(), &["The export ends on 2024-06-10"]);
 }
+
+#[test]
+fn nights_that_no_export_has_tags_for_are_not_nights_without_the_tag() {
+    let rig = Rig::signed_out();
+    let nights: String = (1..=20).map(|day| format!("2024-03-{day:02},50\n")).collect();
+    rig.import(&[
+        rig.write("trends.csv", format!("date,Average HRV\n{nights}")),
+        rig.write("tag_2024-03-01_2024-03-04.csv", "start_day,comment\n2024-03-01,beer\n"),
+        rig.write("tag_2024-03-17_2024-03-19.csv", "start_day,comment\n2024-03-19,beer\n"),
+    ]);
+    let arguments = json!({"factor": "beer", "metrics": "hrv", "start_date": "2024-03-01", "end_date": "2024-03-20"});
+    let finding = &rig.call("analyze_effect", arguments)["findings"][0];
+    assert_eq!((&finding["n_with"], &finding["n_without"]), (&json!(2), &json!(5)));
+}
