@@ -102,6 +102,7 @@ def main() -> None:
         home, since = Path(scratch), datetime.date.today() - datetime.timedelta(days=DAYS)
         subprocess.run([RELEASE / "oura-sim", "--export", home, "--since", str(since)], check=True)
         print("| Heart-rate rows | Unpacked | First import | Again | Peak memory | History |\n|" + "---:|" * 6)
+        # The smaller comes last, since the questions are put to it.
         for copies in [10, 1]:
             beats, size = pack(home / "App Data", home / "export.zip", copies)
             env = {"HOME": scratch, "OURA_MCP_SOURCE": "export", "OURA_MCP_TIMEZONE": "UTC"}
