@@ -4,7 +4,7 @@ use std::collections::{HashMap, HashSet};
 
 use serde_json::{Map, Value};
 
-const OMITTED: &str = "omitted_time_series";
+use crate::reply::OMITTED_SERIES;
 
 pub(super) struct Grid<'a> {
     pub columns: Vec<String>,
@@ -46,7 +46,7 @@ pub(super) struct Columns {
 
 impl Columns {
     pub fn learn(&mut self, record: &Value) {
-        self.omitted.extend(record[OMITTED].as_array().into_iter().flatten().map(text));
+        self.omitted.extend(record[OMITTED_SERIES].as_array().into_iter().flatten().map(text));
         spread("", record, &mut |name, value| {
             let is_filled = self.seen.entry(name).or_insert(false.into());
             *is_filled = (*is_filled == true || !value.is_null()).into();
@@ -70,7 +70,7 @@ fn spread<'a>(prefix: &str, record: &'a Value, add: &mut impl FnMut(String, &'a 
     for (name, value) in record.as_object().into_iter().flatten() {
         match value {
             Value::Object(_) => spread(&format!("{prefix}{name}."), value, add),
-            _ if name == OMITTED => {}
+            _ if name == OMITTED_SERIES => {}
             _ => add(format!("{prefix}{name}"), value),
         }
     }

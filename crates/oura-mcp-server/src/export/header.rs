@@ -74,7 +74,7 @@ impl Header {
 
     /// The cells that `record` was meant to have, if it is a whole line within quotes.
     pub fn unwrapped(&mut self, record: &Record) -> Result<Option<Record>, Fault> {
-        let inner = if let Some((separator, outer)) = &mut self.outer {
+        let mut inner = if let Some((separator, outer)) = &mut self.outer {
             let pieces = outer.split(&record.raw)?;
             let pieces: Vec<&[u8]> = (0..pieces.filled()).map(|place| pieces.bytes(place)).collect();
             self.inner.split(&pieces.join(&*separator))?
@@ -89,7 +89,6 @@ impl Header {
         } else {
             return Ok(None);
         };
-        let mut inner = inner;
         (inner.lines, inner.ending) = (record.lines, record.ending);
         Ok(Some(inner))
     }

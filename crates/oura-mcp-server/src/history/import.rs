@@ -86,12 +86,10 @@ impl History {
                 Err(Stopped::History(error)) => return Err(error.into()),
             }
         }
-        if let Some(telling) =
-            report.skipped.iter().position(|skip| skip.fault.is_foreign()).filter(|_| parts.is_empty())
-        {
-            return Err(report.skipped.swap_remove(telling).into());
-        } else if let Some(empty) = report.skipped.pop_if(|_| parts.is_empty()) {
-            return Err(empty.into());
+        // With nothing read, a file of another kind says more than an empty one.
+        if parts.is_empty() && !report.skipped.is_empty() {
+            let foreign = report.skipped.iter().position(|skipped| skipped.fault.is_foreign());
+            return Err(report.skipped.swap_remove(foreign.unwrap_or(report.skipped.len() - 1)).into());
         }
 
         go_on(Event::Merging)?;

@@ -42,7 +42,7 @@ pub struct List<'a> {
     /// The days that lie wholly within the range.
     days: Option<DayRange>,
     /// The days that it touches.
-    touched: Option<DayRange>,
+    touched: Option<Days>,
     /// Whether positions are instants and not days.
     timed: bool,
     expected: Option<Expected>,
@@ -101,7 +101,7 @@ impl<'a> List<'a> {
         let [first, last] = self.pin([first, last].map(Position::of_day))?.map(|bound| bound.day());
         self.arg("start_date", first.to_string());
         self.arg("end_date", last.to_string());
-        self.touched = Some(DayRange { first, last });
+        self.touched = Some(Days { first, last });
         Ok(*self.days.insert(DayRange { first, last }))
     }
 
@@ -116,7 +116,8 @@ impl<'a> List<'a> {
         let whole = clock.whole_days(touched);
         let first = add_days(touched.first, i64::from(whole.start < start));
         let last = add_days(touched.last, -i64::from(end < whole.end.min(clock.now)));
-        (self.days, self.touched, self.timed) = (Some(DayRange { first, last }), Some(touched), true);
+        self.touched = Some(Days { first: touched.first, last: touched.last });
+        (self.days, self.timed) = (Some(DayRange { first, last }), true);
         Ok(TimeRange { start, end })
     }
 
@@ -177,9 +178,8 @@ impl<'a> List<'a> {
             reply["timezone"] = self.call.clock.zone_name().into();
         }
         additions.fields.into_iter().for_each(|(name, value)| reply[name] = value);
-        let touched = self.touched.map(|DayRange { first, last }| Days { first, last });
         let mut notes =
-            [self.call.source.notes(&self.call.clock, touched), self.notes.clone(), additions.notes].concat();
+            [self.call.source.notes(&self.call.clock, self.touched), self.notes.clone(), additions.notes].concat();
         notes.extend(self.gap_notes(page));
         notes.extend(self.zone_note(&page.rows));
         if page.next.is_some() {

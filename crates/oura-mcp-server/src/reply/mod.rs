@@ -12,6 +12,9 @@ pub use list::{Additions, List, MORE_TO_COME};
 pub use page::{Page, Part, Row, growing};
 use serde_json::Value;
 
+/// The field that names the series left out of a document, or of a list.
+pub const OMITTED_SERIES: &str = "omitted_time_series";
+
 /// What a tool answers with.
 #[derive(Debug)]
 pub enum Reply {

@@ -8,7 +8,6 @@ mod reader;
 
 use std::sync::Arc;
 
-use jiff::civil::Date;
 use oura_analysis::Days;
 use oura_api::{Client, Error, Http, Keeper, Progress};
 
@@ -52,8 +51,9 @@ impl Sources {
 
     /// A session that is revoked or out of reach is an error, and no reason to answer from an old export.
     pub async fn choose(&self, clock: &Clock) -> Source {
+        let has_history = self.has_history();
         let is_export = match &self.keeper {
-            Some(keeper) => self.has_history() && keeper.is_signed_out().await,
+            Some(keeper) => has_history && keeper.is_signed_out().await,
             None => self.kind == SourceKind::Export,
         };
         let (origin, keeper) = match (&self.history, &self.client) {
@@ -62,7 +62,7 @@ impl Sources {
             (_, None) => (Origin::Demo, None),
         };
         let kind = if is_export { SourceKind::Export } else { self.kind };
-        Source { kind, keeper, gives_way: is_export && self.keeper.is_some(), has_history: self.has_history(), origin }
+        Source { kind, keeper, gives_way: is_export && self.keeper.is_some(), has_history, origin }
     }
 }
 
@@ -98,11 +98,6 @@ impl Source {
 
     pub fn export(&self) -> Option<&Export> {
         if let Origin::Export(export) = &self.origin { export.as_ref().ok() } else { None }
-    }
-
-    /// Whether `day` is later than anything that this source could know of.
-    pub fn ends_before(&self, day: Date) -> bool {
-        self.export().is_some_and(|export| export.span().last < day)
     }
 
     /// The sandbox's dates are not to be relied on, so its ranges cannot be read in parts or checked for gaps.

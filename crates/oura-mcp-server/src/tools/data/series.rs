@@ -2,9 +2,7 @@
 
 use serde_json::Value;
 
-use crate::reply::{Additions, Page};
-
-const FIELD: &str = "omitted_time_series";
+use crate::reply::{Additions, OMITTED_SERIES, Page};
 
 fn is_series(name: &str, value: &Value) -> bool {
     match value {
@@ -24,13 +22,14 @@ pub(super) fn leave_out(document: &mut Value) {
         !series
     });
     if !names.is_empty() {
-        fields.insert(FIELD.to_owned(), names.into());
+        fields.insert(OMITTED_SERIES.to_owned(), names.into());
     }
 }
 
 /// The envelope's field that names every series left out of `page`, if there are any.
 pub(super) fn left_out(page: &Page) -> Additions {
-    let names = page.rows.iter().filter_map(|row| row.value[FIELD].as_array()).flatten().filter_map(Value::as_str);
+    let names =
+        page.rows.iter().filter_map(|row| row.value[OMITTED_SERIES].as_array()).flatten().filter_map(Value::as_str);
     let names: std::collections::BTreeSet<&str> = names.collect();
-    if names.is_empty() { Additions::default() } else { Additions::field(FIELD, Vec::from_iter(names)) }
+    if names.is_empty() { Additions::default() } else { Additions::field(OMITTED_SERIES, Vec::from_iter(names)) }
 }

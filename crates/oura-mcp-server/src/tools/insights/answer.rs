@@ -88,9 +88,8 @@ impl<'a> Answer<'a> {
         let mut reply = json!({"tool": call.tool.name, "args": self.args, "source": call.source.kind.name()});
         if let Some(export) = call.source.export() {
             reply["history"] = export.field();
-            if self.days.is_some_and(|days| {
-                call.source.ends_before(if self.tells_end { call.clock.today() } else { days.last })
-            }) {
+            let last_asked = self.days.map(|days| if self.tells_end { call.clock.today() } else { days.last });
+            if last_asked.is_some_and(|day| day > export.span().last) {
                 self.qualifiers.push(format!("The export ends on {}.", export.ending(call.clock.today())));
             }
         }

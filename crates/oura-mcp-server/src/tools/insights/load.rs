@@ -37,7 +37,10 @@ impl Plan {
     }
 
     pub async fn load(self, call: &Call) -> Result<Loaded, SourceError> {
-        let reader = &call.reader().await?;
+        self.load_from(call, &call.reader().await?).await
+    }
+
+    pub async fn load_from(self, call: &Call, reader: &Reader<'_>) -> Result<Loaded, SourceError> {
         let lists = join_all(self.0.iter().map(|(route, (fields, days))| async move {
             read(call, reader, of(*route), &Vec::from_iter(fields.iter().copied()), *days).await
         }));

@@ -16,7 +16,7 @@ use super::load::{self, Plan};
 use super::wording::{counted, dates, listed, some_of};
 use crate::reply::{Reply, tokens};
 use crate::request::parse_day;
-use crate::source::off_thread;
+use crate::source::{Reader, off_thread};
 use crate::sql::{self, DAYS, Database, HEART_RATE, Needs, Outcome, Room, TABLES, Table};
 use crate::tools::{Call, ToolError};
 
@@ -43,12 +43,17 @@ pub(super) async fn run(call: &Call) -> Result<Reply, ToolError> {
         off_thread(move || Needs::of(&text, today)).await??
     };
     let range = range(&mut answer, &needs)?;
+    // The schema can be asked for while signed out.
+    let reader = if needs.tables.is_empty() { None } else { Some(call.reader().await?) };
     let mut filled = Vec::new();
-    if needs.tables.contains(&&DAYS) {
-        filled.push((&DAYS, days(&mut answer, &needs, range).await?));
+    if let Some(reader) = &reader {
+        if needs.tables.contains(&&DAYS) {
+            filled.push((&DAYS, days(&mut answer, reader, &needs, range).await?));
+        }
+        let listing = needs.tables.iter().filter_map(|table| Some((*table, table.collection?)));
+        let lists = listing.map(|(table, collection)| documents(call, reader, table, collection, range));
+        filled.extend(try_join_all(lists).await?);
     }
-    let listing = needs.tables.iter().filter_map(|table| Some((*table, table.collection?)));
-    filled.extend(try_join_all(listing.map(|(table, collection)| documents(call, table, collection, range))).await?);
 
     let turn = TURN.acquire().await;
     let mut database = off_thread(move || {
@@ -56,8 +61,8 @@ pub(super) async fn run(call: &Call) -> Result<Reply, ToolError> {
         filled.into_iter().try_for_each(|(table, rows)| database.insert(table, rows)).map(|()| database)
     })
     .await??;
-    if needs.tables.contains(&&HEART_RATE) {
-        database = heart_rate(&mut answer, database, &needs, range).await?;
+    if let Some(reader) = reader.as_ref().filter(|_| needs.tables.contains(&&HEART_RATE)) {
+        database = heart_rate(&mut answer, reader, database, &needs, range).await?;
     }
     let names: Vec<&str> = needs.tables.iter().map(|table| table.name).collect();
     answer.field("tables", names.clone());
@@ -114,9 +119,14 @@ fn range(answer: &mut Answer, needs: &Needs) -> Result<Days, ToolError> {
     Ok(range)
 }
 
-async fn days(answer: &mut Answer<'_>, needs: &Needs, range: Days) -> Result<Vec<sql::Row>, ToolError> {
+async fn days(
+    answer: &mut Answer<'_>,
+    reader: &Reader<'_>,
+    needs: &Needs,
+    range: Days,
+) -> Result<Vec<sql::Row>, ToolError> {
     let metrics: Vec<&Metric> = METRICS.into_iter().filter(|metric| needs.reads(&DAYS, metric.name)).collect();
-    let loaded = Plan::default().metrics(&metrics, range).load(answer.call).await?;
+    let loaded = Plan::default().metrics(&metrics, range).load_from(answer.call, reader).await?;
     loaded.require_any(&metrics)?;
     caveats::failures(answer, &loaded);
     let unread = some_of(metrics.iter().filter(|metric| !loaded.has(metric)).map(|metric| metric.name), 4);
@@ -140,23 +150,24 @@ async fn days(answer: &mut Answer<'_>, needs: &Needs, range: Days) -> Result<Vec
 
 async fn documents(
     call: &Call,
+    reader: &Reader<'_>,
     table: &'static Table,
     collection: &'static Collection,
     range: Days,
 ) -> Result<(&'static Table, Vec<sql::Row>), ToolError> {
-    let parts = load::read(call, &call.reader().await?, collection, &table.fields(), range).await?;
+    let parts = load::read(call, reader, collection, &table.fields(), range).await?;
     Ok((table, parts.iter().map(|part| sql::of_documents(table, part)).collect::<Result<Vec<_>, _>>()?.concat()))
 }
 
 /// Years of it go in part by part, and are never all in memory twice.
 async fn heart_rate(
     answer: &mut Answer<'_>,
+    reader: &Reader<'_>,
     mut database: Database,
     needs: &Needs,
     range: Days,
 ) -> Result<Database, ToolError> {
     let call = answer.call;
-    let reader = call.reader().await?;
     database.index_samples(needs)?;
     let length = if call.source.has_true_dates() { HEART_RATE_PART_DAYS } else { range.count() };
     let parts = DayRange { first: range.first, last: range.last }.split(std::iter::repeat(length));
