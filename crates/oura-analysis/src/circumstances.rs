@@ -20,7 +20,7 @@ pub fn around_trips(days: Days) -> Days {
 /// Home is `zone`, unless no night agrees with it or it is just UTC, as a server's often is. Then home is the commonest
 /// offset, give or take the hour of daylight saving.
 pub fn nights_away(records: &Records, days: Days, zone: &TimeZone) -> BTreeSet<Date> {
-    let nights = records.nights(Days::ALL).filter_map(|(day, night)| Some((day, night.bedtime_end?)));
+    let nights = records.nights(around_trips(days)).filter_map(|(day, night)| Some((day, night.bedtime_end?)));
     let nights: Vec<(Date, Moment)> = nights.collect();
     let agrees = |waking: &Moment| zone.to_offset(waking.instant) == waking.offset;
     let zone_is_home =

@@ -99,6 +99,15 @@ impl Series {
         self.points(days).map(|(_, value)| value).collect()
     }
 
+    /// The mean of the `window` days centred on each day that has a value, where over half of them have one.
+    pub fn running_mean(&self, window: i64) -> Self {
+        let around = |day: &Date| {
+            let values = self.values(Days::ending(*day, 1).widened(window / 2, window / 2));
+            Some((*day, crate::stats::mean(&values).filter(|_| values.len() as i64 > window / 2)?))
+        };
+        self.0.keys().filter_map(around).collect()
+    }
+
     /// From the first of `days` that has a value to the last.
     pub fn extent(&self, days: Days) -> Option<Days> {
         Some(Days { first: self.points(days).next()?.0, last: self.points(days).next_back()?.0 })

@@ -1,5 +1,7 @@
 //! What follows a factor: the difference it goes with, once weekdays and slow drift are allowed for.
 
+use jiff::civil::Date;
+
 use crate::stats::{Fit, less_weekday_means, mean, median, weekday_columns};
 use crate::{Days, Estimate, Finding, Point, Series, Shortfall, Wanted};
 
@@ -23,6 +25,31 @@ impl Exposure {
         let (Self::Event(series) | Self::Amount(series)) = self;
         series
     }
+
+    /// The days of `range` on which both this and `outcome` are known.
+    pub fn pairs(&self, outcome: &Series, range: Days) -> Vec<Pair> {
+        let pair = |(day, value)| Some(Pair { day, value, amount: self.series().get(day)?, is_with: false });
+        let mut pairs: Vec<Pair> = outcome.points(range).filter_map(pair).collect();
+        let divide = self.divide(&pairs);
+        pairs.iter_mut().for_each(|pair| pair.is_with = pair.amount > divide);
+        pairs
+    }
+
+    fn divide(&self, pairs: &[Pair]) -> f64 {
+        match self {
+            Self::Event(_) => 0.5,
+            Self::Amount(_) => median(&pairs.iter().map(|pair| pair.amount).collect::<Vec<_>>()).unwrap_or_default(),
+        }
+    }
+}
+
+/// An outcome's value on one day, and the amount of the factor that goes with it.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Pair {
+    pub day: Date,
+    pub value: f64,
+    pub amount: f64,
+    pub is_with: bool,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -37,16 +64,12 @@ pub struct Effect {
 
 impl Effect {
     pub fn new(outcome: &Series, exposure: &Exposure, range: Days) -> Self {
-        let pairs = outcome.points(range).filter_map(|point| Some((point, (point.0, exposure.series().get(point.0)?))));
-        let (points, factor): (Vec<Point>, Vec<Point>) = pairs.unzip();
-        let amounts: Vec<f64> = factor.iter().map(|(_, amount)| *amount).collect();
-        let divide = match exposure {
-            Exposure::Event(_) => 0.5,
-            Exposure::Amount(_) => median(&amounts).unwrap_or_default(),
-        };
+        let pairs = exposure.pairs(outcome, range);
+        let (points, factor): (Vec<Point>, Vec<Point>) =
+            pairs.iter().map(|pair| ((pair.day, pair.value), (pair.day, pair.amount))).unzip();
+        let (amounts, divide) = (pairs.iter().map(|pair| pair.amount).collect::<Vec<_>>(), exposure.divide(&pairs));
         let side = |with: bool| -> Vec<f64> {
-            let chosen = points.iter().zip(&amounts).filter(|(_, amount)| (**amount > divide) == with);
-            chosen.map(|((_, value), _)| *value).collect()
+            pairs.iter().filter(|pair| pair.is_with == with).map(|pair| pair.value).collect()
         };
         let (with, without) = (side(true), side(false));
         let estimate = || {

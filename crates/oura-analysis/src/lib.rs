@@ -12,6 +12,7 @@ mod grouping;
 mod heart_rate;
 mod lanes;
 pub mod metric;
+mod night;
 mod pattern;
 mod records;
 mod recovery;
@@ -25,18 +26,19 @@ pub use circumstances::{algorithm_change, around_trips, nights_away, ring_change
 pub use comparison::Comparison;
 pub use days::{Days, Point, Series, days_between, shift};
 pub use drivers::{Driver, habits, screen};
-pub use effect::{Effect, Exposure, LEAST_NIGHTS};
+pub use effect::{Effect, Exposure, LEAST_NIGHTS, Pair};
 pub use factor::{Companion, Factor, LATE_HOUR, TagGroup, Tagging, tag_name};
 pub use finding::{Estimate, Finding, Shortfall, Verdict, Wanted, judge_together};
 pub use grouping::{Group, Grouping, WEEKDAYS};
 pub use heart_rate::{Beat, Bucket, Span, buckets};
 pub use lanes::side_by_side;
 pub use metric::{METRICS, Metric, Partial, Reading, Timing};
+pub use night::{InBed, Night, Stage, Stretch};
 pub use pattern::{Debt, LEAST_PAIRED_DAYS, Regularity, Schedule, SleepPattern, Times};
 pub use records::{Moment, Need, Records, Route};
 pub use recovery::{
     Contributor, Cycle, Departure, HrvWeek, Lasting, RECOVERY_METRICS, Recovery, Signal, Strain, baseline_days,
-    contributors,
+    contributors, usual_ranges,
 };
 pub use sleep::{SleepDay, SleepPeriod, measured_pulse};
 pub use spo2::{Spo2, Spo2Day};

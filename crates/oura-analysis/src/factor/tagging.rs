@@ -65,7 +65,8 @@ impl Tagging {
     }
 
     pub fn new(records: &Records, range: Days) -> Self {
-        let wakings = records.nights(Days::ALL).filter_map(|(day, night)| Some(night.bedtime_end?.hours_from(day)));
+        let wakings =
+            records.nights(Self::reads(range)).filter_map(|(day, night)| Some(night.bedtime_end?.hours_from(day)));
         let usual_waking = median(&wakings.collect::<Vec<_>>()).unwrap_or(DEFAULT_WAKING_HOUR);
         // A tag in the future is a plan, and no sign of tagging.
         let known = Self::reads(range).overlap(Days { first: Date::MIN, last: shift(records.unfinished, 1) });

@@ -90,6 +90,15 @@ impl Metric {
         self.unit == "h"
     }
 
+    /// The least and the most that it can be.
+    pub fn bounds(&self) -> [f64; 2] {
+        match self.unit {
+            "h" | "°C" => [f64::MIN, f64::MAX],
+            "points" | "%" => [0.0, 100.0],
+            _ => [0.0, f64::MAX],
+        }
+    }
+
     /// Whether the two go together by construction, whatever the wearer does.
     pub fn is_linked_to(&self, other: &Self) -> bool {
         self == other || self.ingredients.contains(&other.name) || other.ingredients.contains(&self.name)

@@ -2,7 +2,7 @@
 
 use super::wear::{classes, saw_whole};
 use crate::records::Sleep;
-use crate::{Days, Records, shift};
+use crate::{Days, Records, Stage, shift};
 
 pub const LEAST_PAIRED_DAYS: f64 = 5.0;
 const EPOCH_SECONDS: i64 = 30;
@@ -41,13 +41,13 @@ impl Timeline {
     fn add_sleep(&mut self, sleep: &Sleep) {
         let (Some(start), Some(end)) = (sleep.bedtime_start, sleep.bedtime_end) else { return };
         let (start, end) = (start.instant.as_second(), end.instant.as_second());
-        let (phases, step) = phases(sleep).unwrap_or(("", 300));
+        let (phases, step) = sleep.phases().unwrap_or(("", 300));
         let mut from = start;
         for phase in phases.bytes() {
-            let state = match phase {
-                b'1'..=b'3' => State::Asleep,
-                b'4' => State::Awake,
-                _ => State::Unknown,
+            let state = match Stage::from_digit(phase) {
+                Some(Stage::Awake) => State::Awake,
+                Some(_) => State::Asleep,
+                None => State::Unknown,
             };
             self.epochs(from, step.min(end - from))
                 .iter_mut()
@@ -57,12 +57,6 @@ impl Timeline {
         }
         self.epochs(from, end - from).fill(State::Unknown);
     }
-}
-
-/// The finest string of stages, and the seconds that each stands for.
-fn phases(sleep: &Sleep) -> Option<(&str, i64)> {
-    let strings = [(&sleep.sleep_phase_30_sec, 30), (&sleep.sleep_phase_5_min, 300)];
-    strings.into_iter().find_map(|(phases, step)| Some((phases.as_deref().filter(|text| !text.is_empty())?, step)))
 }
 
 impl Regularity {
@@ -76,7 +70,8 @@ impl Regularity {
 
         // A sleep day runs from 18:00 to 18:00. Without its night's stages, only its waking hours would be compared.
         for day in days.iter().filter(|day| saw_whole(records, *day)) {
-            let Some(night) = records.night(day).or(records.sleeps(day).next()).filter(|night| phases(night).is_some())
+            let Some(night) =
+                records.night(day).or(records.sleeps(day).next()).filter(|night| night.phases().is_some())
             else {
                 continue;
             };

@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use jiff::civil::{Date, Weekday};
 
 use crate::stats::{Fit, circular_mean, column, later_by, mean};
-use crate::{Days, Estimate, Finding, Point, Records, Shortfall, Spread, Wanted};
+use crate::{Days, Estimate, Finding, Need, Point, Records, Route, Shortfall, Spread, Wanted};
 
 const LEAST_FREE_NIGHTS: usize = 2;
 const LEAST_WORK_NIGHTS: usize = 4;
@@ -77,7 +77,10 @@ pub struct Schedule {
 }
 
 impl Schedule {
-    pub(super) fn new(records: &Records, range: Days, free: &[Weekday], away: &BTreeSet<Date>) -> Self {
+    pub const NEEDS: [Need; 1] = [(Route::Sleep, &["latency"])];
+
+    /// A night is free if the day that it ends on is among `free`. Nights `away` are left out.
+    pub fn new(records: &Records, range: Days, free: &[Weekday], away: &BTreeSet<Date>) -> Self {
         let nights = records.nights(range).filter(|(day, _)| !away.contains(day)).filter_map(|(day, sleep)| {
             let (start, end) = (sleep.bedtime_start?, sleep.bedtime_end?);
             let seconds = end.instant.duration_since(start.instant).as_secs_f64() - sleep.latency.unwrap_or(0.0);

@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 
 use serde::Deserialize;
 use serde_json::Value;
+use serde_json::value::RawValue;
 
 use super::Moment;
 
@@ -25,6 +26,17 @@ pub(crate) struct Sleep {
     pub sleep_algorithm_version: Option<String>,
     pub sleep_phase_30_sec: Option<String>,
     pub sleep_phase_5_min: Option<String>,
+    /// These two stay text, since few questions need them.
+    pub heart_rate: Option<Box<RawValue>>,
+    pub hrv: Option<Box<RawValue>>,
+}
+
+impl Sleep {
+    /// The finest string of stages, and the seconds that each stands for.
+    pub fn phases(&self) -> Option<(&str, i64)> {
+        let strings = [(&self.sleep_phase_30_sec, 30), (&self.sleep_phase_5_min, 300)];
+        strings.into_iter().find_map(|(phases, step)| Some((phases.as_deref().filter(|text| !text.is_empty())?, step)))
+    }
 }
 
 /// Any of the documents that come once a day.

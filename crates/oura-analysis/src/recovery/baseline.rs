@@ -1,8 +1,10 @@
 //! What is usual for a wearer, and how far one night lies from it. Medians keep a past fever from moving either.
 
+use std::collections::BTreeMap;
+
 use jiff::civil::Date;
 
-use crate::metric::{BREATHS, HRV, TEMPERATURE};
+use crate::metric::{BREATHS, HRV, TEMPERATURE, VASCULAR_AGE, VO2_MAX, WORKOUT_TIME};
 use crate::stats::{Mixture, median, robust_sd};
 use crate::{Days, Estimate, Finding, Metric, Series, Shortfall, Wanted, shift};
 
@@ -50,9 +52,32 @@ fn least_spread(metric: &Metric) -> f64 {
         _ if *metric == TEMPERATURE => 0.1,
         _ if *metric == BREATHS => 0.25,
         "bpm" => 1.0,
-        "min" => 15.0,
-        _ => 2.0,
+        "min" => metric.step / 4.0,
+        _ => metric.step / 5.0,
     }
+}
+
+/// Where a night `z` spreads from the centre may truly lie, given a baseline of `count` nights.
+fn doubt(z: f64, count: usize) -> Option<Mixture> {
+    // From n normal values, a median is as sure as a mean of 0.64 n, and its spread as an SD of 0.37 n.
+    let count = count as f64;
+    Mixture::new([(1.0, z, (1.0 + 1.0 / (0.64 * count)).sqrt())], 0.37 * count)
+}
+
+/// For each of `days` that has a baseline, the range that holds 95% of ordinary nights. A value lies outside it just
+/// when the interval of its `Departure` misses 0.
+///
+/// Nothing for workout time, which is mostly 0, or for the estimates that Oura averages over weeks.
+pub fn usual_ranges(metric: &Metric, series: &Series, days: Days) -> BTreeMap<Date, [f64; 2]> {
+    let (mut reaches, [least, most]) = (BTreeMap::new(), metric.bounds());
+    let range = |day| {
+        let earlier = series.values(baseline_days(day));
+        let baseline = Baseline::new(metric, &earlier)?;
+        let reach = (*reaches.entry(earlier.len()).or_insert_with(|| Some(doubt(0.0, earlier.len())?.interval())))?;
+        Some((day, reach.map(|z| baseline.unscaled(baseline.centre + z * baseline.spread).clamp(least, most))))
+    };
+    let has_one = ![&WORKOUT_TIME, &VO2_MAX, &VASCULAR_AGE].contains(&metric);
+    days.iter().filter(|_| has_one).filter_map(range).collect()
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -73,11 +98,8 @@ impl Departure {
             let value = value.ok_or(Shortfall::NoValue)?;
             Shortfall::unless_enough(earlier.len(), LEAST_NIGHTS, Wanted::InBaseline)?;
             let baseline = baseline.as_ref().ok_or(Shortfall::UNFIT)?;
-            // From n normal values, a median is as sure as a mean of 0.64 n, and its spread as an SD of 0.37 n.
-            let count = earlier.len() as f64;
-            let doubt = (1.0 + 1.0 / (0.64 * count)).sqrt();
             let z = baseline.z(value);
-            let mut estimate = Estimate::from(Mixture::new([(1.0, z, doubt)], 0.37 * count).ok_or(Shortfall::UNFIT)?);
+            let mut estimate = Estimate::from(doubt(z, earlier.len()).ok_or(Shortfall::UNFIT)?);
             let less_ordinary = |bound: f64| value - baseline.unscaled(baseline.centre + (z - bound) * baseline.spread);
             (estimate.value, estimate.interval) = (value - baseline.usual(), estimate.interval.map(less_ordinary));
             Ok(estimate)

@@ -9,7 +9,7 @@ mod strain;
 use jiff::civil::Date;
 
 use baseline::BASELINE_DAYS;
-pub use baseline::{Departure, baseline_days};
+pub use baseline::{Departure, baseline_days, usual_ranges};
 pub use cycle::Cycle;
 pub use hrv_week::HrvWeek;
 pub use scores::{Contributor, contributors};

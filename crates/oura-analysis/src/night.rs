@@ -1,0 +1,135 @@
+//! A sleep period as it unfolded: when it lay, its stages, and the pulse and HRV within it.
+
+use jiff::Timestamp;
+use jiff::civil::Date;
+use jiff::tz::TimeZone;
+use serde::Deserialize;
+use serde_json::value::RawValue;
+
+use crate::records::Sleep;
+use crate::{Moment, Need, Records, Route, measured_pulse};
+
+/// A period that claims to be longer has a wrong time at one end.
+const LONGEST_SECONDS: f64 = 36.0 * 3600.0;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Stage {
+    Awake,
+    Rem,
+    Light,
+    Deep,
+}
+
+impl Stage {
+    /// From the shallowest.
+    pub const ALL: [Self; 4] = [Self::Awake, Self::Rem, Self::Light, Self::Deep];
+
+    pub(crate) fn from_digit(digit: u8) -> Option<Self> {
+        Self::ALL.get(usize::from(b'4'.checked_sub(digit)?)).copied()
+    }
+}
+
+/// A value that holds between two times, in seconds from going to bed.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Stretch<T> {
+    pub from: f64,
+    pub to: f64,
+    pub value: T,
+}
+
+/// A main sleep. Each list is in order, and skips what was not measured.
+#[derive(Clone, Debug)]
+pub struct Night {
+    pub start: Moment,
+    pub end: Moment,
+    pub stages: Vec<Stretch<Stage>>,
+    pub pulse: Vec<Stretch<f64>>,
+    pub hrv: Vec<Stretch<f64>>,
+}
+
+#[derive(Deserialize)]
+struct Samples {
+    interval: f64,
+    items: Vec<Option<f64>>,
+    timestamp: Option<Moment>,
+}
+
+impl Night {
+    pub const NEEDS: [Need; 1] = [(Route::Sleep, &["sleep_phase_30_sec", "sleep_phase_5_min", "heart_rate", "hrv"])];
+
+    /// The one that ended on `day`, if its times are known.
+    pub fn new(records: &Records, day: Date) -> Option<Self> {
+        let sleep = records.night(day)?;
+        let (start, end) = bedtimes(sleep)?;
+        let seconds = seconds_between(start, end);
+        let (digits, step) = sleep.phases().unwrap_or_default();
+        let (mut stages, mut from) = (Vec::new(), 0.0);
+        for run in digits.as_bytes().chunk_by(|a, b| a == b) {
+            let to = seconds.min(from + (run.len() as i64 * step) as f64);
+            stages.extend(Stage::from_digit(run[0]).filter(|_| from < to).map(|value| Stretch { from, to, value }));
+            from = to;
+        }
+        let samples = |series: &Option<Box<RawValue>>, is_measured: fn(f64) -> bool| {
+            let Samples { interval, items, timestamp } = serde_json::from_str(series.as_ref()?.get()).ok()?;
+            let first = timestamp.map_or(0.0, |first| seconds_between(start, first));
+            let sample = |(index, item): (usize, Option<f64>)| {
+                let [from, to] = [index, index + 1].map(|index| (first + index as f64 * interval).clamp(0.0, seconds));
+                Some(Stretch { from, to, value: item.filter(|value| from < to && is_measured(*value))? })
+            };
+            Some(items.into_iter().enumerate().filter_map(sample).collect())
+        };
+        let pulse = samples(&sleep.heart_rate, measured_pulse).unwrap_or_default();
+        let hrv = samples(&sleep.hrv, |ms| ms > 0.0 && ms < 1e12).unwrap_or_default();
+        Some(Self { start, end, stages, pulse, hrv })
+    }
+
+    pub fn seconds(&self) -> f64 {
+        seconds_between(self.start, self.end)
+    }
+
+    /// The moment so long after going to bed.
+    pub fn instant(&self, seconds: f64) -> Timestamp {
+        Timestamp::from_second(self.start.instant.as_second() + seconds as i64).unwrap_or(self.end.instant)
+    }
+
+    /// The clock on the wall. Where it changed in the night, only the wearer's zone can say when. If `home` does not
+    /// explain the change, this stays the clock at bedtime.
+    pub fn zone(&self, home: &TimeZone) -> TimeZone {
+        let is_home = [self.start, self.end].iter().all(|moment| home.to_offset(moment.instant) == moment.offset);
+        if is_home { home.clone() } else { TimeZone::fixed(self.start.offset) }
+    }
+}
+
+/// A night or a nap, in hours from its day's midnight on the clock where the wearer was.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct InBed {
+    pub bedtime: f64,
+    pub waking: f64,
+    pub is_main: bool,
+    pub minutes_asleep: Option<f64>,
+}
+
+impl InBed {
+    /// Those dated `day` whose times are known.
+    pub fn all(records: &Records, day: Date) -> Vec<Self> {
+        let in_bed = |sleep: &Sleep| {
+            let (start, end) = bedtimes(sleep)?;
+            Some(Self {
+                bedtime: start.hours_from(day),
+                waking: end.hours_from(day),
+                is_main: records.night(day).is_some_and(|main| std::ptr::eq(main, sleep)),
+                minutes_asleep: sleep.total_sleep_duration.map(|seconds| seconds / 60.0),
+            })
+        };
+        records.sleeps(day).filter_map(in_bed).collect()
+    }
+}
+
+fn bedtimes(sleep: &Sleep) -> Option<(Moment, Moment)> {
+    let (start, end) = sleep.bedtime_start.zip(sleep.bedtime_end)?;
+    (1.0..=LONGEST_SECONDS).contains(&seconds_between(start, end)).then_some((start, end))
+}
+
+fn seconds_between(from: Moment, to: Moment) -> f64 {
+    (to.instant.as_second() - from.instant.as_second()) as f64
+}
