@@ -76,7 +76,7 @@ def archive(scratch: Path, profile: str) -> Installed:
     (file,) = build.archive(scratch, profile)
     run("tar", "-xzf", file, cwd=scratch)
     folder = scratch / file.name.removesuffix(".tar.gz")
-    assert "rustls" in (folder / "LICENSE-THIRD-PARTY.txt").read_text()
+    assert all(name in (folder / "LICENSE-THIRD-PARTY.txt").read_text() for name in ["rustls", "Open Font License"])
     return executables(folder)
 
 

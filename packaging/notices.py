@@ -1,4 +1,4 @@
-"""The licence texts of the crates in the executables, which those licences require to travel with them."""
+"""The licence texts of the crates and the font in the executables, which those licences require to travel with them."""
 
 from collections import defaultdict
 from pathlib import Path
@@ -18,7 +18,8 @@ def third_party_notices(metadata: dict[str, Any], root: str) -> str:
         normal = (edge["pkg"] for edge in edges[key] if any(use["kind"] is None for use in edge["dep_kinds"]))
         pending.extend(set(normal) - linked)
 
-    users = defaultdict(list)
+    (charts,) = (Path(each["manifest_path"]).parent for each in packages.values() if each["name"] == "oura-chart")
+    users = defaultdict(list, {(charts / "LICENSE-FONT").read_text(encoding="utf-8").strip(): ["The font Inter"]})
     for package in (packages[key] for key in sorted(linked - set(metadata["workspace_members"]))):
         files = sorted(Path(package["manifest_path"]).parent.iterdir())
         files = [file for file in files if file.is_file() and file.name.upper().startswith(LICENCE_FILES)]

@@ -1,0 +1,71 @@
+//! A whole chart: its words, around one kind of body.
+
+use crate::canvas::{Canvas, Drawing, LABEL, Layout, REMARK, Type};
+use crate::ink::{RUST, TEXT};
+use crate::raster::{self, RasterError};
+use crate::{Calendar, Effects, Hypnogram, Scatter, SleepSchedule, Timeline, furniture};
+
+const TITLE: Type = Type { size: 19.0, is_bold: true, ink: TEXT };
+
+/// A text that is empty takes no room.
+#[derive(Clone, Debug)]
+pub struct Chart {
+    /// Above the title, for data that is not the wearer's.
+    pub warning: String,
+    pub title: String,
+    pub subtitle: String,
+    pub body: Body,
+    pub footnote: String,
+    /// For those who cannot see it.
+    pub description: String,
+    /// Each name that the font cannot draw, and what a PNG shows in its place.
+    pub stand_ins: Vec<(String, String)>,
+}
+
+#[derive(Clone, Debug)]
+pub enum Body {
+    /// Why there is nothing to draw, in a few words.
+    Blank(&'static str),
+    Timeline(Timeline),
+    Night(Box<Hypnogram>),
+    Calendar(Calendar),
+    Schedule(SleepSchedule),
+    Effects(Effects),
+    Scatter(Scatter),
+}
+
+impl Chart {
+    /// Without any words of its own.
+    pub fn bare(body: Body) -> Self {
+        let (warning, title, subtitle, footnote, description, stand_ins) = Default::default();
+        Self { warning, title, subtitle, body, footnote, description, stand_ins }
+    }
+
+    pub fn draw(&self, layout: Layout) -> Drawing {
+        self.draw_on(Canvas::new(layout, &[]))
+    }
+
+    /// In the wide layout, at one and a half times its size unless it is very tall.
+    pub fn png(&self) -> Result<Vec<u8>, RasterError> {
+        raster::png(&self.draw_on(Canvas::new(Layout::WIDE, &self.stand_ins)).svg)
+    }
+
+    fn draw_on(&self, mut canvas: Canvas) -> Drawing {
+        canvas.paragraph(&self.warning.to_uppercase(), Type { is_bold: true, ink: RUST, ..LABEL });
+        canvas.paragraph(&self.title, Type { size: if canvas.is_narrow() { 16.0 } else { TITLE.size }, ..TITLE });
+        canvas.paragraph(&self.subtitle, Type { size: 13.0, ..REMARK });
+        canvas.y += if self.title.is_empty() { 2.0 } else { 10.0 };
+        match &self.body {
+            Body::Blank(message) => furniture::blank(&mut canvas, message, 120.0),
+            Body::Timeline(body) => body.draw(&mut canvas),
+            Body::Night(body) => body.draw(&mut canvas),
+            Body::Calendar(body) => body.draw(&mut canvas),
+            Body::Schedule(body) => body.draw(&mut canvas),
+            Body::Effects(body) => body.draw(&mut canvas),
+            Body::Scatter(body) => body.draw(&mut canvas),
+        }
+        canvas.y += if self.footnote.is_empty() { 2.0 } else { 12.0 };
+        canvas.paragraph(&self.footnote, Type { size: 10.5, ..LABEL });
+        canvas.finish(&self.description)
+    }
+}

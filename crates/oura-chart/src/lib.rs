@@ -1,0 +1,31 @@
+//! Charts as SVG and PNG. This crate places and draws: the figures come from `oura-analysis`, and the sentences from the
+//! caller.
+
+mod axis;
+mod calendar;
+mod canvas;
+mod chart;
+mod dates;
+mod effect;
+mod font;
+mod furniture;
+mod ink;
+mod night;
+mod path;
+mod raster;
+mod scatter;
+mod schedule;
+mod stamp;
+mod timeline;
+
+pub use calendar::Calendar;
+pub use canvas::{Drawing, Layout, Spot};
+pub use chart::{Body, Chart};
+pub use effect::{EffectRow, Effects, interval_mark};
+pub use font::{can_draw, font_faces, web_fonts};
+pub use ink::dark_theme;
+pub use night::Hypnogram;
+pub use raster::{RasterError, outline};
+pub use scatter::Scatter;
+pub use schedule::{SleepColumn, SleepSchedule};
+pub use timeline::{Lane, Panel, Timeline};

@@ -1,0 +1,114 @@
+//! An SVG as a small PNG, drawn with the embedded font alone so that it is the same on every machine.
+
+use std::cmp::Reverse;
+use std::collections::HashMap;
+
+use resvg::tiny_skia::{Pixmap, Transform};
+use resvg::usvg::{self, Font, FontData, FontKey, FontResolver, Tree};
+
+use crate::font::FACES;
+use crate::stamp::Dots;
+
+const SCALE: f32 = 1.5;
+/// Time and size go by the number of pixels, and models shrink a picture that has more than about this many.
+const MOST_PIXELS: f32 = 1.6e6;
+/// A rarer colour is drawn as a commoner one if no channel differs by more than this.
+const NEAR: u8 = 10;
+
+#[derive(Debug, thiserror::Error)]
+pub enum RasterError {
+    #[error(transparent)]
+    Svg(#[from] usvg::Error),
+    #[error(transparent)]
+    Png(#[from] png::EncodingError),
+    #[error("it has no area")]
+    Empty,
+}
+
+struct Embedded;
+
+impl FontResolver for Embedded {
+    fn select_font(&self, font: &Font) -> Option<FontKey> {
+        Some(FontKey((font.weight() > 400).into()))
+    }
+
+    fn select_fallback(&self, _: char, _: &Font, _: &[FontKey]) -> Option<FontKey> {
+        None
+    }
+
+    fn load(&self, FontKey(index): FontKey) -> Option<FontData> {
+        Some(FontData::new(*FACES.get(index as usize)?, 0))
+    }
+}
+
+/// The shapes of an SVG, with its text set in the embedded font.
+pub fn outline(svg: &str) -> Result<Tree, RasterError> {
+    let resolvers = usvg::Resolvers { font: &Embedded, ..Default::default() };
+    Ok(Tree::from_str(svg, &usvg::Options::default(), &resolvers)?)
+}
+
+pub(crate) fn png(svg: &str) -> Result<Vec<u8>, RasterError> {
+    let tree = outline(svg)?;
+    let (width, height) = (tree.size().width(), tree.size().height());
+    let scale = (((MOST_PIXELS / (width * height)).sqrt() * 4.0).floor() / 4.0).clamp(1.0, SCALE);
+    let mut pixmap = Pixmap::new((width * scale) as u32, (height * scale) as u32).ok_or(RasterError::Empty)?;
+    for node in tree.root().children() {
+        match (Dots::of(node), node.abs_layer_bounding_box()) {
+            (Some(dots), _) => dots.stamp(&mut pixmap, scale),
+            (None, Some(bounds)) => {
+                // `render_node` moves a node to the corner, and this moves it back.
+                let transform = Transform::from_scale(scale, scale).pre_translate(bounds.x(), bounds.y());
+                resvg::render_node(node, transform, &mut pixmap.as_mut());
+            }
+            (None, None) => {}
+        }
+    }
+
+    let (palette, indices) = index(pixmap.data().as_chunks().0);
+    let mut file = Vec::new();
+    let mut encoder = png::Encoder::new(&mut file, pixmap.width(), pixmap.height());
+    encoder.set_color(png::ColorType::Indexed);
+    encoder.set_palette(palette.concat());
+    encoder.set_deflate_compression(png::DeflateCompression::Level(5));
+    encoder.set_filter(png::Filter::NoFilter);
+    let mut writer = encoder.write_header()?;
+    writer.write_image_data(&indices)?;
+    writer.finish()?;
+    Ok(file)
+}
+
+/// A palette, and each pixel's place in it. This makes the file a third of the size.
+///
+/// A chart is a few flat colours and the blends at their edges. Taking the commonest first keeps the flat ones exact,
+/// which the quantisers that are made for photographs do not.
+fn index(pixels: &[[u8; 4]]) -> (Vec<[u8; 3]>, Vec<u8>) {
+    let (mut numbers, mut colours) = (HashMap::new(), Vec::<([u8; 3], usize)>::new());
+    let mut runs = Vec::new();
+    for run in pixels.chunk_by(|a, b| a == b) {
+        let [red, green, blue, _] = run[0];
+        let number = *numbers.entry(u32::from_ne_bytes(run[0])).or_insert_with(|| {
+            colours.push(([red, green, blue], 0));
+            colours.len() - 1
+        });
+        colours[number].1 += run.len();
+        runs.push((number, run.len()));
+    }
+    let mut order: Vec<usize> = (0..colours.len()).collect();
+    order.sort_by_key(|number| Reverse(colours[*number].1));
+
+    let (mut palette, mut places) = (Vec::<[u8; 3]>::new(), vec![0; colours.len()]);
+    for (rank, number) in order.into_iter().enumerate() {
+        let colour = colours[number].0;
+        let distance = |other: &[u8; 3]| (0..3).map(|channel| colour[channel].abs_diff(other[channel])).max();
+        places[number] = match palette.iter().map(distance).zip(0..=u8::MAX).min() {
+            Some((distance, place)) if palette.len() == 256 || (rank >= 24 && distance <= Some(NEAR)) => place,
+            _ => {
+                palette.push(colour);
+                (palette.len() - 1) as u8
+            }
+        };
+    }
+    let mut indices = Vec::with_capacity(pixels.len());
+    runs.into_iter().for_each(|(number, length)| indices.resize(indices.len() + length, places[number]));
+    (palette, indices)
+}
