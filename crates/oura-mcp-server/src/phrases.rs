@@ -1,4 +1,4 @@
-//! Lists and counts as they are said in a sentence.
+//! Lists and counts as they are said in a sentence, and the characters that must not get into one.
 
 use oura_analysis::Days;
 
@@ -25,4 +25,10 @@ pub fn dates(days: impl IntoIterator<Item = jiff::civil::Date>) -> String {
 
 pub fn counted(count: usize, noun: &str) -> String {
     format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
+}
+
+/// Control characters, and the marks that make a terminal or a page reorder what follows.
+pub fn is_active(character: char) -> bool {
+    character.is_control()
+        || matches!(character, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}' | '\u{2028}' | '\u{2029}')
 }

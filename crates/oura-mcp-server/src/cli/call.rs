@@ -1,26 +1,29 @@
 //! The `call` command: the same tools as over MCP, from a terminal or a script.
 
 use std::io::IsTerminal;
+use std::path::PathBuf;
 
+use base64::prelude::{BASE64_STANDARD, Engine};
 use clap::{Args, ValueEnum};
 use oura_api::Progress;
 use serde_json::{Map, Value, json};
 
 use super::grid::Grid;
+use super::output::Output;
 use super::sheet::Sheet;
-use super::stop::{self, Stop};
-use super::{Failure, insight, spreadsheet, table, terminal};
-use crate::reply::{MORE_TO_COME, Reply};
+use super::{Failure, insight, spreadsheet, stop, table, terminal};
+use crate::phrases::is_active;
+use crate::reply::{MORE_TO_COME, Picture, Reply, Report};
 use crate::request::{input_schema, quoted};
 use crate::settings::{DataFlags, Settings, Toolset};
-use crate::tools::{self, Tool, Toolbox};
+use crate::tools::{self, CHART_TOOL, Tool, ToolError, Toolbox};
 
 /// A list that is wanted whole is still read in replies of this size, which bounds the memory of each.
 const PAGE_TOKENS: usize = 4_000_000;
 
 #[derive(Args)]
 #[command(
-    after_help = "Examples:\n  oura-mcp-server call --demo get_daily_summary start_date=-30d\n  oura-mcp-server call --demo analyze_trend metrics=hrv,rhr"
+    after_help = "Examples:\n  oura-mcp-server call --demo get_daily_summary start_date=-30d\n  oura-mcp-server call --demo analyze_trend metrics=hrv,rhr\n  oura-mcp-server call --demo render_chart kind=timeline metrics=hrv --out hrv.png"
 )]
 pub(super) struct Options {
     /// The tool's name; without one, the tools and their arguments are listed
@@ -31,6 +34,9 @@ pub(super) struct Options {
     /// [default: table on a terminal, json in a pipe]
     #[arg(long, value_enum)]
     format: Option<Format>,
+    /// For render_chart: the picture's file, which ends in .png or .svg
+    #[arg(long, value_name = "FILE", requires = "tool")]
+    out: Option<PathBuf>,
     #[command(flatten)]
     data: DataFlags,
 }
@@ -56,14 +62,42 @@ pub(super) async fn run(options: Options, leading: DataFlags) -> Result<(), Fail
         settings.reply_tokens = if is_paged { PAGE_TOKENS } else { usize::MAX };
     }
     let (toolbox, mut sheet) = (Toolbox::new(settings)?, Sheet::default());
-    let outcome = Stop::listen()?.unless_stopped(answer(&toolbox, &name, arguments, format, &mut sheet)).await;
-    let settled = stop::settle(toolbox.sources.keeper.as_deref()).await;
-    let printed =
-        outcome.unwrap_or_else(|| Err(Failure::Failed("Interrupted.".to_owned()))).and_then(|reply| match reply {
-            Reply::Prose(text) => terminal::say(&text),
-            Reply::Json(reply) => print(&name, &reply, format, sheet),
-        });
+    let out = destination(toolbox.find(&name).map_err(ToolError::from)?, options.out, format)?;
+    let (outcome, settled) =
+        stop::run_and_settle(&toolbox, answer(&toolbox, &name, arguments, format, &mut sheet)).await;
+    let printed = outcome.and_then(|reply| match reply {
+        Reply::Prose(text) | Reply::Report(Report { html: text, .. }) => terminal::say(&text),
+        Reply::Json(reply) => print(&name, &reply, format, sheet),
+        Reply::Picture(picture) => show(&picture, out, format),
+    });
     settled.and(printed)
+}
+
+/// Settled before any data is read.
+fn destination(tool: &Tool, out: Option<PathBuf>, format: Format) -> Result<Option<Output>, Failure> {
+    match (tool.name == CHART_TOOL, out) {
+        (false, Some(_)) => {
+            Err(Failure::Usage(format!("--out is for {CHART_TOOL}. To save other replies, use `> FILE`.")))
+        }
+        (true, _) if format == Format::Csv => Err(Failure::Usage(
+            "A picture has no CSV. Add --out FILE.png, or call get_metrics for the values.".to_owned(),
+        )),
+        (_, out) => out.map(|path| Output::new(path, &["png", "svg"])).transpose(),
+    }
+}
+
+fn show(picture: &Picture, out: Option<Output>, format: Format) -> Result<(), Failure> {
+    let mut reply = json!({"caption": picture.caption, "mime_type": "image/png"});
+    match &out {
+        Some(out) if out.is("svg") => {
+            out.write(picture.svg.as_bytes(), picture.source)?;
+            reply["mime_type"] = "image/svg+xml".into();
+        }
+        Some(out) => out.write(&picture.png, picture.source)?,
+        None if format == Format::Json => reply["data"] = BASE64_STANDARD.encode(&picture.png).into(),
+        None => terminal::warn("This is the caption alone. For the picture, add --out FILE.png or --out FILE.svg."),
+    }
+    if format == Format::Json { print_json(&reply) } else { terminal::say(&picture.caption) }
 }
 
 fn arguments(words: &[String]) -> Result<Map<String, Value>, Failure> {
@@ -141,7 +175,7 @@ fn print_json(value: &Value) -> Result<(), Failure> {
     // JSON escapes only some of what a terminal acts on. Escaping the rest changes no value.
     let mut escaped = String::with_capacity(text.len());
     for character in text.chars() {
-        match character != '\n' && terminal::is_active(character) {
+        match character != '\n' && is_active(character) {
             true => escaped.push_str(&format!("\\u{:04x}", u32::from(character))),
             false => escaped.push(character),
         }

@@ -7,6 +7,8 @@ mod grid;
 mod import;
 mod insight;
 mod login;
+mod output;
+mod report;
 mod serve;
 mod setup;
 mod sheet;
@@ -60,6 +62,8 @@ enum Command {
     Setup(setup::Options),
     /// Run one tool, or list them all
     Call(call::Options),
+    /// Write one HTML page to keep, or to show a doctor or coach
+    Report(report::Options),
     /// Check the sign-in, the connection and the data; the report is safe to share
     Doctor(DataFlags),
     /// Print a completion script for a shell
@@ -120,6 +124,7 @@ pub fn run() -> ExitCode {
             Some(Command::Import(options)) => import::run(options, data).await,
             Some(Command::Forget) => import::forget(),
             Some(Command::Call(options)) => call::run(options, data).await,
+            Some(Command::Report(options)) => report::run(options, data).await,
             Some(Command::Setup(options)) => setup::run(options, data),
             Some(Command::Doctor(flags)) => doctor::run(flags.or(data)).await,
             Some(Command::Completions { shell }) => completions::run(shell, Cli::command()),

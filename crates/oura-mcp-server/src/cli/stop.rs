@@ -3,6 +3,7 @@
 use oura_api::Keeper;
 
 use super::{Failure, terminal};
+use crate::tools::Toolbox;
 
 /// Lets a running refresh finish, so that the sign-in survives the end of the process.
 pub(super) async fn settle(keeper: Option<&Keeper>) -> Result<(), Failure> {
@@ -11,6 +12,16 @@ pub(super) async fn settle(keeper: Option<&Keeper>) -> Result<(), Failure> {
         terminal::warn("Finishing a renewal of the sign-in, which would be lost if this were killed now...");
     }
     Ok(keeper.close().await?)
+}
+
+/// The outcome of `work` unless it was interrupted, and that of settling the sign-in afterwards.
+pub(super) async fn run_and_settle<T>(
+    toolbox: &Toolbox,
+    work: impl Future<Output = Result<T, Failure>>,
+) -> (Result<T, Failure>, Result<(), Failure>) {
+    let interrupted = || Err(Failure::Failed("Interrupted.".to_owned()));
+    let outcome = async { Stop::listen()?.unless_stopped(work).await.unwrap_or_else(interrupted) }.await;
+    (outcome, settle(toolbox.sources.keeper.as_deref()).await)
 }
 
 /// Makes a write past `ulimit -f` fail like one to a full disk, where it would otherwise end the process.

@@ -3,12 +3,7 @@
 use std::io::{self, Write};
 
 use super::Failure;
-
-/// Control characters, and the marks that make a terminal reorder what follows.
-pub(super) fn is_active(character: char) -> bool {
-    character.is_control()
-        || matches!(character, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}' | '\u{2028}' | '\u{2029}')
-}
+use crate::phrases::is_active;
 
 /// `text` with every character that a terminal would act on spelt out.
 pub(super) fn inert(text: &str) -> String {

@@ -7,21 +7,21 @@ use rmcp::model::{
     self, CallToolRequestParams, CallToolResponse, CallToolResult, CompleteRequestParams, CompleteResult,
     CompletionInfo, ContentBlock, GetPromptRequestParams, GetPromptResponse, GetPromptResult, Implementation,
     ListPromptsResult, ListResourcesResult, ListToolsResult, PaginatedRequestParams, PromptArgument, PromptMessage,
-    ReadResourceRequestParams, ReadResourceResponse, ReadResourceResult, Resource, ResourceContents, Role,
-    ServerCapabilities, ServerConfig, ToolAnnotations,
+    ReadResourceRequestParams, ReadResourceResponse, ReadResourceResult, Role, ServerCapabilities, ServerConfig,
+    ToolAnnotations,
 };
 use rmcp::service::RequestContext;
 use rmcp::{ErrorData, RoleServer, ServerHandler};
 use tokio_util::sync::CancellationToken;
 
 use super::instructions::instructions;
-use super::progress;
+use super::resources::{RESOURCES, Resource};
+use super::{progress, view};
 use crate::prompts::{PROMPTS, Prompt};
-use crate::reply::Reply;
+use crate::reply::{Reply, Report};
 use crate::request::{Args, ArgumentError, Param, input_schema};
 use crate::settings::Toolset;
-use crate::sql;
-use crate::tools::{Tool, Toolbox};
+use crate::tools::{CHART_TOOL, Tool, Toolbox};
 
 type Context = RequestContext<RoleServer>;
 
@@ -37,15 +37,17 @@ impl Handler {
         Self { toolbox, stopping: CancellationToken::new() }
     }
 
-    fn has_sql(&self) -> bool {
-        self.toolbox.toolsets().contains(&Toolset::Insights)
+    /// Both resources serve an insight tool.
+    fn resources(&self) -> &'static [Resource] {
+        if self.toolbox.toolsets().contains(&Toolset::Insights) { &RESOURCES } else { &[] }
     }
 }
 
 fn describe_tool(tool: &Tool) -> model::Tool {
-    model::Tool::new(tool.name, tool.description, input_schema(tool.params))
+    let described = model::Tool::new(tool.name, tool.description, input_schema(tool.params))
         .with_title(tool.title)
-        .with_annotations(ToolAnnotations::new().read_only(true))
+        .with_annotations(ToolAnnotations::new().read_only(true));
+    if tool.name == CHART_TOOL { described.with_meta(view::tool_meta()) } else { described }
 }
 
 fn describe_prompt(prompt: &Prompt) -> model::Prompt {
@@ -82,7 +84,10 @@ impl ServerHandler for Handler {
         let result = match outcome {
             // Some clients show the model only the structured half, and others only the text.
             Ok(Reply::Json(value)) => CallToolResult::structured(value),
-            Ok(Reply::Prose(text)) => CallToolResult::success(vec![ContentBlock::text(text)]),
+            Ok(Reply::Prose(text) | Reply::Report(Report { html: text, .. })) => {
+                CallToolResult::success(vec![ContentBlock::text(text)])
+            }
+            Ok(Reply::Picture(picture)) => view::result(picture),
             Err(message) => CallToolResult::error(vec![ContentBlock::text(message)]),
         };
         Ok(result.into())
@@ -93,11 +98,7 @@ impl ServerHandler for Handler {
         _: Option<PaginatedRequestParams>,
         _: Context,
     ) -> Result<ListResourcesResult, ErrorData> {
-        let schema = Resource::new(sql::SCHEMA_URI, "sql_schema")
-            .with_title("SQL schema")
-            .with_description("The tables and columns of query_sql")
-            .with_mime_type("text/plain");
-        Ok(ListResourcesResult::with_all_items(self.has_sql().then_some(schema).into_iter().collect()))
+        Ok(ListResourcesResult::with_all_items(self.resources().iter().map(Resource::describe).collect()))
     }
 
     async fn read_resource(
@@ -105,12 +106,11 @@ impl ServerHandler for Handler {
         request: ReadResourceRequestParams,
         _: Context,
     ) -> Result<ReadResourceResponse, ErrorData> {
-        if request.uri != sql::SCHEMA_URI || !self.has_sql() {
+        let Some(resource) = self.resources().iter().find(|resource| resource.uri == request.uri) else {
             let uri = serde_json::json!({"uri": request.uri});
             return Err(ErrorData::resource_not_found("There is no such resource.", Some(uri)));
-        }
-        let schema = ResourceContents::text(sql::schema(), request.uri).with_mime_type("text/plain");
-        Ok(ReadResourceResult::new(vec![schema]).into())
+        };
+        Ok(ReadResourceResult::new(vec![resource.read()]).into())
     }
 
     async fn list_prompts(

@@ -5,9 +5,9 @@ use crate::source::Sources;
 
 const INSIGHTS: &str = "Start with the tool that answers the question in one call: get_recovery_status (last night; \
     training today), get_metrics (values), analyze_trend, compare_periods, analyze_effect (what a tag or habit does), \
-    find_drivers (what goes with good nights) or analyze_sleep_pattern; query_sql lists, counts and joins. Pass on \
-    their summary and notes, and do no statistics of your own. Among verdicts only up and down are changes; \
-    within_noise does not mean no effect.";
+    find_drivers (what goes with good nights) or analyze_sleep_pattern; query_sql lists, counts and joins, and \
+    render_chart draws. Pass on their summary and notes, and do no statistics of your own. Among verdicts only up and \
+    down are changes; within_noise does not mean no effect.";
 const DATA_RULES: &str = "default to the last 7 days and give durations in seconds; when a reply is truncated, call \
     again with next_token.";
 

@@ -31,7 +31,7 @@ impl Reader<'_> {
         match self {
             Self::Oura(connection) => Ok(connection.list(collection, window, fields).await?),
             Self::Export(export) => export.list(collection, window, fields).await,
-            Self::Demo(demo) => Ok(demo.list(collection, window).await?),
+            Self::Demo(demo) => Ok(demo.list(collection, window, fields).await?),
         }
     }
 

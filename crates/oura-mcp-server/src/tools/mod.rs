@@ -9,6 +9,7 @@ use futures::future::BoxFuture;
 
 pub use call::Call;
 pub use data::auth::{Report, report};
+pub use insights::{CHART_TOOL, REPORT};
 pub use toolbox::Toolbox;
 
 use crate::advice;
@@ -43,6 +44,8 @@ pub enum ToolError {
     Source(#[from] SourceError),
     #[error(transparent)]
     Query(#[from] QueryError),
+    #[error("The chart could not be drawn ({0}), which is a fault in oura-mcp-server. Please report it.")]
+    Raster(#[from] oura_chart::RasterError),
     /// For a source that is not Oura.
     #[error("The call ran out of time. Try again with a shorter range.")]
     OutOfTime,

@@ -41,7 +41,7 @@ impl Toolbox {
         Clock::read(self.settings.zone.as_ref())
     }
 
-    fn find(&self, name: &str) -> Result<&'static Tool, ArgumentError> {
+    pub fn find(&self, name: &str) -> Result<&'static Tool, ArgumentError> {
         self.tools.iter().copied().find(|tool| tool.name == name).ok_or_else(|| {
             let holds = |set: &Toolset| super::of(&[*set]).iter().any(|tool| tool.name == name);
             if let Some(set) = Toolset::ALL.into_iter().find(holds) {
@@ -60,7 +60,15 @@ impl Toolbox {
 
     /// Dropping the future cancels the call, though never a refresh that it started.
     pub async fn run(&self, name: &str, arguments: Map<String, Value>, progress: Progress) -> Result<Reply, ToolError> {
-        let tool = self.find(name)?;
+        self.run_tool(self.find(name)?, arguments, progress).await
+    }
+
+    pub async fn run_tool(
+        &self,
+        tool: &'static Tool,
+        arguments: Map<String, Value>,
+        progress: Progress,
+    ) -> Result<Reply, ToolError> {
         let (args, clock) = (Args::check(tool.params, arguments)?, self.clock());
         let Settings { reply_tokens, cache_life, account, .. } = &self.settings;
         let (reply_tokens, cache_life, deadline) = (*reply_tokens, *cache_life, Instant::now() + account.call_time);

@@ -13,7 +13,7 @@ fn every_tool_answers_offline_and_every_list_says_that_it_is_the_demo() {
     for tool in server.tools() {
         let (name, properties) = (tool["name"].as_str().unwrap(), &tool["inputSchema"]["properties"]);
         let arguments = match name {
-            "setup_authentication" => continue,
+            "setup_authentication" | "render_chart" => continue,
             "get_document" => {
                 json!({"data_type": "sleep", "document_id": server.call("get_sleep_periods", dates("-20d", "today"))["data"][0]["id"]})
             }

@@ -49,8 +49,8 @@ fn the_tool_reference_is_what_the_server_lists() {
     let mut server = Rig::signed_out().server();
     let mut page = "# Tools and prompts\n\n\
         This page is generated from what the server lists; `UPDATE_DOCS=1 cargo test reference` rewrites it.\n\
-        [Arguments and replies](replies.md) has the rules that all tools share, and [Insights](insights.md) the replies\n\
-        of the first eight.\n\n## Tools\n"
+        [Arguments and replies](replies.md) has the rules that all tools share, [Insights](insights.md) the replies of\n\
+        the analyses, and [Charts and the report](charts.md) the pictures.\n\n## Tools\n"
         .to_owned();
     for tool in server.tools() {
         section(&mut page, &tool, tool_arguments(&tool["inputSchema"]));

@@ -85,7 +85,7 @@ impl Wearer {
             "low_activity_time": seconds(3),
             "medium_activity_met_minutes": met_minutes(4),
             "medium_activity_time": seconds(4),
-            "met": series(&start, 60.0, per_minute),
+            "met": self.has_series.then(|| series(&start, 60.0, per_minute)),
             "meters_to_target": 7650 - distance,
             "non_wear_time": seconds(0),
             "resting_time": seconds(1),

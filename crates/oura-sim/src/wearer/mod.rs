@@ -31,6 +31,7 @@ pub struct Wearer {
     now: Timestamp,
     first_day: Date,
     today: Date,
+    has_series: bool,
 }
 
 impl Wearer {
@@ -41,12 +42,20 @@ impl Wearer {
 
     pub fn new(seed: u64, home: TimeZone, now: Timestamp) -> Self {
         let today = home.to_datetime(now).date();
-        Self { seed, home, now, first_day: today.saturating_sub(3.years()), today }
+        Self { seed, home, now, first_day: today.saturating_sub(3.years()), today, has_series: true }
     }
 
     /// The same person, with a history that begins on that day.
     pub fn since(self, first_day: Date) -> Self {
         Self { first_day, ..self }
+    }
+
+    /// The fields that take longest to make.
+    pub const SERIES: [&str; 3] = ["met", "heart_rate", "hrv"];
+
+    /// With null for those in sleep and activity, for a caller who will not read them.
+    pub fn without_series(self) -> Self {
+        Self { has_series: false, ..self }
     }
 
     pub fn first_day(&self) -> Date {

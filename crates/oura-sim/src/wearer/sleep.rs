@@ -145,7 +145,8 @@ impl Wearer {
             .collect();
         let restless = movement.as_bytes().windows(2).filter(|pair| pair[0] == b'1' && pair[1] != b'1').count();
         let five_minutes: String = period.stages.chunks(10).map(|chunk| char::from(chunk[chunk.len() / 2])).collect();
-        let readings = |items: &[Option<f64>]| measured.then(|| series(&period.start, 300.0, items));
+        let readings =
+            |items: &[Option<f64>]| (measured && self.has_series).then(|| series(&period.start, 300.0, items));
         json!({
             "id": self.id(&format!("sleep {index}"), day),
             "average_breath": measured.then(|| (self.body(day).breath * 8.0).round() / 8.0),

@@ -2,11 +2,11 @@
 
 use jiff::civil::Date;
 use oura_analysis::{Days, Metric};
-use oura_api::DayRange;
+use oura_api::{DayRange, EARLIEST_DAY};
 use serde_json::{Map, Value, json};
 
 use crate::reply::Reply;
-use crate::request::{ArgumentError, Resolved, resolve_range};
+use crate::request::{ArgumentError, Resolved, parse_day, resolve_range};
 use crate::tools::Call;
 
 #[derive(Clone)]
@@ -83,24 +83,49 @@ impl<'a> Answer<'a> {
         Ok(days)
     }
 
-    pub fn json(mut self, summary: &str) -> Value {
-        let call = self.call;
+    /// `date`, the morning on which a night ended: by default today.
+    pub fn date(&mut self) -> Result<Date, ArgumentError> {
+        let (call, today) = (self.call, self.call.clock.today());
+        let (day, is_relative) = parse_day(&call.args, "date", &call.clock)?.unwrap_or((today, true));
+        if !(EARLIEST_DAY..=today).contains(&day) {
+            return Err(ArgumentError(format!("`date` is {day}, but must be from {EARLIEST_DAY} to today ({today}).")));
+        }
+        (self.uses_zone, self.days) = (is_relative, Some(Days::ending(day, 1)));
+        self.arg("date", day.to_string());
+        Ok(day)
+    }
+
+    /// The sentences that qualify the summary, and the notes, each with what the source has to add.
+    pub fn caveats(&self) -> (Vec<String>, Vec<String>) {
+        let (call, mut qualifiers) = (self.call, self.qualifiers.clone());
+        if let Some(export) = call.source.export() {
+            let last_asked = self.days.map(|days| if self.tells_end { call.clock.today() } else { days.last });
+            if last_asked.is_some_and(|day| day > export.span().last) {
+                qualifiers.push(format!("The export ends on {}.", export.ending(call.clock.today())));
+            }
+        }
+        let mut notes = call.source.notes(&call.clock, self.days);
+        notes.retain(|note| !qualifiers.contains(note));
+        (qualifiers, [notes, self.notes.clone()].concat())
+    }
+
+    /// The notes that were added here, which leaves none.
+    pub fn take_notes(&mut self) -> Vec<String> {
+        std::mem::take(&mut self.notes)
+    }
+
+    pub fn json(self, summary: &str) -> Value {
+        let (call, (qualifiers, notes)) = (self.call, self.caveats());
         let mut reply = json!({"tool": call.tool.name, "args": self.args, "source": call.source.kind.name()});
         if let Some(export) = call.source.export() {
             reply["history"] = export.field();
-            let last_asked = self.days.map(|days| if self.tells_end { call.clock.today() } else { days.last });
-            if last_asked.is_some_and(|day| day > export.span().last) {
-                self.qualifiers.push(format!("The export ends on {}.", export.ending(call.clock.today())));
-            }
         }
         if self.uses_zone {
             reply["timezone"] = call.clock.zone_name().into();
         }
-        let mut notes = call.source.notes(&call.clock, self.days);
-        notes.retain(|note| !self.qualifiers.contains(note));
-        reply["summary"] = [vec![summary.to_owned()], self.qualifiers].concat().join(" ").into();
+        reply["summary"] = [vec![summary.to_owned()], qualifiers].concat().join(" ").into();
         self.fields.into_iter().for_each(|(name, value)| reply[name] = value);
-        reply["notes"] = [notes, self.notes].concat().into();
+        reply["notes"] = notes.into();
         reply
     }
 

@@ -50,9 +50,12 @@ pub(super) fn present(loaded: &Loaded, metrics: &[&Metric], days: Days) -> BTree
 
 /// The days of `range` on which any of `metrics` is partial in that way.
 pub(super) fn partly(loaded: &Loaded, metrics: &[&Metric], range: Days, kind: Partial) -> BTreeSet<Date> {
-    let is_so =
-        |metric: &&Metric, day| loaded.reading(metric, day).is_some_and(|reading| reading.partial == Some(kind));
-    range.iter().filter(|day| metrics.iter().any(|metric| is_so(metric, *day))).collect()
+    let of = |metric: &&Metric| {
+        let whole = loaded.series(metric, range);
+        let is_so = |day: &Date| loaded.reading(metric, *day).is_some_and(|reading| reading.partial == Some(kind));
+        range.iter().filter(|day| whole.get(*day).is_none()).filter(is_so).collect::<Vec<_>>()
+    };
+    metrics.iter().flat_map(of).collect()
 }
 
 /// Reports nights present out of nights asked, and which are missing or only partly there. Gives the number present.
@@ -93,6 +96,19 @@ pub(super) fn coverage(answer: &mut Answer, loaded: &Loaded, metrics: &[&Metric]
     present.len()
 }
 
+/// Says that `day` has no main sleep, and gives the same with its likely cause as part of a sentence.
+pub(super) fn no_night(answer: &mut Answer, loaded: &Loaded, day: Date) -> String {
+    let call = answer.call;
+    answer.notes(gap_notes(call, Expected::Nightly("main sleep"), DayRange::single(day), &Default::default()));
+    let may_sync = day == call.clock.today() && call.source.export().is_none();
+    let why = match loaded.records.minutes_asleep(day) {
+        Some(minutes) => format!(", only shorter sleeps of {} in all", duration(minutes)),
+        None if may_sync => ", probably because it has not synced yet".to_owned(),
+        None => String::new(),
+    };
+    format!("there is no main sleep for the night that ended on {day}{why}")
+}
+
 /// Says so, if the answer depends on the wearer's zone and the last night of `days` disagrees with it.
 pub(super) fn zone(answer: &mut Answer, loaded: &Loaded, days: Days) {
     let waking = loaded.records.last_waking(days).filter(|_| answer.uses_zone);
@@ -112,7 +128,7 @@ pub(super) fn thin(answer: &mut Answer, loaded: &Loaded, metrics: &[&Metric], ra
     answer.notes((!thin.is_empty()).then(|| format!("Some metrics cover less of the range: {thin}.")));
 }
 
-fn gaps(missing: &[Date], range: Days) -> Option<String> {
+pub(super) fn gaps(missing: &[Date], range: Days) -> Option<String> {
     let runs = Days::runs(missing.iter().copied());
     let longest = runs.iter().max_by_key(|run| run.count())?;
     let which = match (runs.len(), longest.count()) {

@@ -1,7 +1,9 @@
 //! `analyze_effect`: what follows a tag, a workout, a metric or listed dates.
 
 use oura_analysis::metric::{HRV, LOWEST_HR, READINESS_SCORE, SLEEP_24H, SLEEP_LATENCY, SLEEP_SCORE, TOTAL_SLEEP};
-use oura_analysis::{Days, Effect, Factor, Finding, LEAST_NIGHTS, Metric, Tagging, Timing, shift, side_by_side};
+use oura_analysis::{
+    Days, Effect, Exposure, Factor, Finding, LEAST_NIGHTS, Metric, Tagging, Timing, judge_together, shift, side_by_side,
+};
 use oura_api::collection::ENHANCED_TAG;
 use serde_json::Value;
 
@@ -13,19 +15,24 @@ use crate::reply::Reply;
 use crate::request::{ArgumentError, quoted};
 use crate::tools::{Call, ToolError};
 
-static DEFAULT: [&Metric; 6] = [&READINESS_SCORE, &SLEEP_SCORE, &HRV, &LOWEST_HR, &TOTAL_SLEEP, &SLEEP_LATENCY];
+pub(super) static DEFAULT: [&Metric; 6] =
+    [&READINESS_SCORE, &SLEEP_SCORE, &HRV, &LOWEST_HR, &TOTAL_SLEEP, &SLEEP_LATENCY];
 /// By default, listed dates are set against this many days on either side.
 const DAYS_AROUND: i64 = 60;
 
 /// A factor as it was asked for. Which tags a word means is known only once they are read.
-struct Asked<'a> {
+pub(super) struct Asked<'a> {
     tag: Option<&'a str>,
     /// If there is also a tag, for when the wearer has none such.
     other: Option<Factor>,
 }
 
 impl<'a> Asked<'a> {
-    fn read(call: &'a Call) -> Result<Self, ArgumentError> {
+    pub fn metric(metric: &'static Metric) -> Self {
+        Self { tag: None, other: Some(Factor::Metric(metric)) }
+    }
+
+    pub fn read(call: &'a Call) -> Result<Self, ArgumentError> {
         let name = match (call.args.text("factor"), call.args.list("days")) {
             (Some(name), None) => name,
             (None, Some(days)) => {
@@ -50,60 +57,116 @@ impl<'a> Asked<'a> {
     }
 }
 
-pub(super) async fn analyze(call: &Call) -> Result<Reply, ToolError> {
-    let mut answer = Answer::new(call);
-    let asked = Asked::read(call)?;
-    let mut metrics = arguments::metrics(&call.args, &DEFAULT)?;
-    let range = range(&mut answer, asked.other.as_ref())?;
-    let mut plan = Plan::default().metrics(&metrics, range).circumstances(&metrics, range);
-    plan = plan.need(asked.other.iter().flat_map(Factor::needs), range.widened(1, 0));
-    plan = plan.need(asked.tag.iter().flat_map(|_| Tagging::NEEDS), Tagging::reads(range));
-    let loaded = plan.load(call).await?;
-    let loaded = if asked.tag.is_some() { loaded.require_tags_for(call, range) } else { loaded };
-    let factor = resolve(&mut answer, asked, &loaded, range)?;
-    if let Factor::Metric(itself) = factor {
-        metrics.retain(|metric| *metric != itself);
-        if metrics.is_empty() {
-            return Err(
-                ArgumentError(format!("`{}` is the factor, so `metrics` must name another.", itself.name)).into()
-            );
+/// One factor against some metrics, judged together. The charts draw the same study that the tool tells.
+pub(super) struct Study {
+    pub factor: Factor,
+    pub exposure: Exposure,
+    pub effects: Vec<(&'static Metric, Effect)>,
+    pub range: Days,
+    pub loaded: Loaded,
+    tested: usize,
+}
+
+impl Study {
+    pub async fn new(
+        answer: &mut Answer<'_>,
+        asked: Asked<'_>,
+        mut metrics: Vec<&'static Metric>,
+    ) -> Result<Self, ToolError> {
+        let (call, range) = (answer.call, range(answer, asked.other.as_ref())?);
+        let mut plan = Plan::default().metrics(&metrics, range).circumstances(&metrics, range);
+        plan = plan.need(asked.other.iter().flat_map(Factor::needs), range.widened(1, 0));
+        plan = plan.need(asked.tag.iter().flat_map(|_| Tagging::NEEDS), Tagging::reads(range));
+        let loaded = plan.load(call).await?;
+        let loaded = if asked.tag.is_some() { loaded.require_tags_for(call, range) } else { loaded };
+        let factor = resolve(answer, asked, &loaded, range)?;
+        if let Factor::Metric(itself) = factor {
+            metrics.retain(|metric| *metric != itself);
+            if metrics.is_empty() {
+                let message = format!("`{}` is the factor, so `metrics` must name another.", itself.name);
+                return Err(ArgumentError(message).into());
+            }
+        }
+        answer.metrics_arg(&metrics);
+        loaded.require_any(&metrics)?;
+
+        let present = caveats::coverage(answer, &loaded, &metrics, range);
+        if let Factor::Metric(factor) = factor {
+            caveats::thin(answer, &loaded, &[factor], range, present);
+        }
+        caveats::equipment(answer, &loaded, &metrics, range);
+        caveats::travel(answer, &loaded, &[range]);
+        let exposure = factor.exposure(&loaded.records, range);
+        let mut effects = side_by_side(&metrics, |metric| Effect::new(&loaded.series(metric, range), &exposure, range));
+        let tested = judge_together(effects.iter_mut().map(|effect| &mut effect.finding));
+        Ok(Self { factor, exposure, effects: metrics.into_iter().zip(effects).collect(), range, loaded, tested })
+    }
+
+    pub fn summary(&self) -> String {
+        summary(&self.factor, &self.effects, &self.loaded)
+    }
+
+    pub fn pairing(&self) -> &'static str {
+        match self.factor {
+            Factor::Tags(_) => "A tag goes with the night that it falls in or precedes, and the day after that night.",
+            Factor::Metric(metric) if *metric == SLEEP_24H => {
+                "The factor goes with its own date. It includes naps taken after that night, which may be a result of it."
+            }
+            Factor::Metric(metric) if metric.timing == Timing::Night => {
+                "The factor goes with the same night, and the day that follows it: both have its date."
+            }
+            _ => "Day D goes with the night after it and the next day, both dated D+1.",
         }
     }
-    answer.metrics_arg(&metrics);
-    loaded.require_any(&metrics)?;
 
-    let present = caveats::coverage(&mut answer, &loaded, &metrics, range);
-    if let Factor::Metric(factor) = factor {
-        caveats::thin(&mut answer, &loaded, &[factor], range, present);
+    /// Notes what the factor is, and where it could not fail to show a link.
+    pub fn explain_factor(&self, answer: &mut Answer) {
+        let factor = &self.factor;
+        answer.notes(matches!(factor, Factor::LateWorkout).then(factors::late_workout_rule));
+        let linked = self.effects.iter().filter(|(metric, _)| self.tested > 0 && factor.is_linked_to(metric));
+        let linked = listed(linked.map(|(metric, _)| metric.name), "or");
+        if !linked.is_empty() {
+            answer.note(format!("{} and {linked} are linked by construction, so a link says little.", factor.name()));
+        }
     }
-    caveats::equipment(&mut answer, &loaded, &metrics, range);
-    caveats::travel(&mut answer, &loaded, &[range]);
-    answer.field("pairing", pairing(&factor));
-    let exposure = factor.exposure(&loaded.records, range);
-    let effect = |metric: &&Metric| Effect::new(&loaded.series(metric, range), &exposure, range);
-    let mut effects: Vec<Effect> = side_by_side(&metrics, effect);
-    findings::judge(&mut answer, effects.iter_mut().map(|effect| &mut effect.finding));
-    let describe = |(metric, effect): (&&Metric, &Effect)| {
-        let mut finding = factors::describe(metric, &factor, effect, &loaded);
-        if factor.is_linked_to(metric) {
+}
+
+pub(super) async fn analyze(call: &Call) -> Result<Reply, ToolError> {
+    let mut answer = Answer::new(call);
+    let study = Study::new(&mut answer, Asked::read(call)?, arguments::metrics(&call.args, &DEFAULT)?).await?;
+    answer.field("pairing", study.pairing());
+    findings::explain_verdicts(&mut answer, study.effects.iter().map(|(_, effect)| effect.finding), study.tested);
+    let describe = |(metric, effect): &(&Metric, Effect)| {
+        let mut finding = factors::describe(metric, &study.factor, effect, &study.loaded);
+        if study.factor.is_linked_to(metric) {
             finding["by_construction"] = true.into();
         }
         finding
     };
-    answer.field("findings", metrics.iter().zip(&effects).map(describe).collect::<Value>());
-    interpret(&mut answer, &factor, &metrics, &effects);
+    answer.field("findings", study.effects.iter().map(describe).collect::<Value>());
+    study.explain_factor(&mut answer);
+    let rest = match study.factor {
+        Factor::Tags(_) => " Untagged does not mean absent.",
+        Factor::Metric(_) => " With and without mean above the factor's median and not.",
+        _ => "",
+    };
+    let note = format!("Associations, not causes. Estimates allow for weekdays and drift; the means do not.{rest}");
+    answer.notes((study.tested > 0).then_some(note));
+    Ok(answer.finish(&study.summary()))
+}
 
-    let all: Vec<(&Metric, Finding)> = metrics.into_iter().zip(effects.iter().map(|each| each.finding)).collect();
-    let nights = match (&factor, effects.iter().max_by_key(|effect| effect.finding.n)) {
+pub(super) fn summary(factor: &Factor, effects: &[(&Metric, Effect)], loaded: &Loaded) -> String {
+    let all: Vec<(&Metric, Finding)> = effects.iter().map(|(metric, effect)| (*metric, effect.finding)).collect();
+    let nights = match (factor, effects.iter().map(|(_, effect)| effect).max_by_key(|effect| effect.finding.n)) {
         (Factor::Metric(_), _) | (_, None) => String::new(),
         (_, Some(most)) => format!(" ({} with, {} without)", counted(most.n_with, "night"), most.n_without),
     };
-    let opening = format!("{}{nights}", factors::circumstance(&factor));
+    let opening = format!("{}{nights}", factors::circumstance(factor));
     let told = match findings::differences(&all) {
         Some(told) => format!("{opening}, {told}"),
         None => format!("there is no estimate of what happens {opening}"),
     };
-    Ok(answer.finish(&findings::summary(told, &all, &loaded)))
+    findings::summary(told, &all, loaded)
 }
 
 fn range(answer: &mut Answer, factor: Option<&Factor>) -> Result<Days, ArgumentError> {
@@ -186,40 +249,4 @@ fn unknown_tag(call: &Call, name: &str, tagging: &Tagging, range: Days) -> Argum
         )
     };
     ArgumentError((2..=20).rev().map(message).find(|text| text.chars().count() < 490).unwrap_or_else(|| message(1)))
-}
-
-fn pairing(factor: &Factor) -> &'static str {
-    match factor {
-        Factor::Tags(_) => "A tag goes with the night that it falls in or precedes, and the day after that night.",
-        Factor::Metric(metric) if **metric == SLEEP_24H => {
-            "The factor goes with its own date. It includes naps taken after that night, which may be a result of it."
-        }
-        Factor::Metric(metric) if metric.timing == Timing::Night => {
-            "The factor goes with the same night, and the day that follows it: both have its date."
-        }
-        _ => "Day D goes with the night after it and the next day, both dated D+1.",
-    }
-}
-
-/// How to read the findings.
-fn interpret(answer: &mut Answer, factor: &Factor, metrics: &[&Metric], effects: &[Effect]) {
-    answer.notes(matches!(factor, Factor::LateWorkout).then(factors::late_workout_rule));
-    if effects.iter().all(|effect| effect.finding.estimate.is_err()) {
-        return;
-    }
-    let linked: Vec<&str> =
-        metrics.iter().filter(|metric| factor.is_linked_to(metric)).map(|metric| metric.name).collect();
-    if !linked.is_empty() {
-        answer.note(format!(
-            "{} and {} are linked by construction, so a link says little.",
-            factor.name(),
-            listed(linked, "or")
-        ));
-    }
-    let rest = match factor {
-        Factor::Tags(_) => " Untagged does not mean absent.",
-        Factor::Metric(_) => " With and without mean above the factor's median and not.",
-        _ => "",
-    };
-    answer.note(format!("Associations, not causes. Estimates allow for weekdays and drift; the means do not.{rest}"));
 }

@@ -1,11 +1,13 @@
 //! A finding as JSON and in words, the same in every analysis.
 
-use oura_analysis::{Finding, Metric, Shortfall, Timing, Verdict, Wanted, judge_together};
+use oura_analysis::{Finding, Metric, Shortfall, Verdict, Wanted, judge_together};
 use serde_json::{Value, json};
 
 use super::answer::Answer;
 use super::load::Loaded;
-use super::wording::{amount, change, counted, interval, level, listed, sentence, sentences, some_of};
+use super::wording::{
+    amount, change, counted, interval, level, listed, noun, sentence, sentences, signed_interval, some_of,
+};
 use crate::reply::number;
 
 /// A value or a mean of `metric`.
@@ -53,7 +55,7 @@ pub(super) fn of_metric(metric: &Metric, finding: &Finding, loaded: &Loaded) -> 
 pub(super) fn reason(metric: &Metric, finding: &Finding, loaded: &Loaded) -> Option<String> {
     Some(match finding.estimate.err()? {
         _ if !loaded.has(metric) => "its data could not be read".to_owned(),
-        Shortfall::Few { of, more } => wanted(of, more, if metric.timing == Timing::Night { "night" } else { "day" }),
+        Shortfall::Few { of, more } => wanted(of, more, noun(metric)),
         Shortfall::Constant(value) => {
             format!("every value is {}, so there is no change to measure", level(metric, value))
         }
@@ -74,6 +76,20 @@ pub(super) fn wanted(of: Wanted, more: usize, noun: &str) -> String {
         Wanted::Work => "before a workday",
     };
     format!("it takes at least {} {kind}", counted(more, &format!("more {noun}")))
+}
+
+/// One difference for a reader who sees no fields: "3.2 ms lower (95% interval 1.1 to 5.3)".
+pub(super) fn in_words(metric: &Metric, finding: &Finding, loaded: &Loaded) -> String {
+    match finding.estimate {
+        Ok(estimate) if finding.verdict().is_clear() => {
+            format!("{} {}", change(metric, estimate.value), interval(metric, &estimate))
+        }
+        Ok(estimate) if estimate.is_clear_alone() => {
+            format!("not clear, given how many were tested (95% interval {})", signed_interval(metric, &estimate))
+        }
+        Ok(estimate) => format!("no clear difference (95% interval {})", signed_interval(metric, &estimate)),
+        Err(_) => format!("cannot tell: {}", reason(metric, finding, loaded).unwrap_or_default()),
+    }
 }
 
 /// Makes the verdicts allow for their number, and says so.

@@ -1,6 +1,7 @@
 //! Reads just the routes and fields that a question needs. A route is read whole or not at all.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::sync::{Mutex, PoisonError};
 
 use futures::future::{join_all, try_join_all};
 use jiff::civil::Date;
@@ -44,7 +45,11 @@ impl Plan {
         let lists = join_all(self.0.iter().map(|(route, (fields, days))| async move {
             read(call, reader, of(*route), &Vec::from_iter(fields.iter().copied()), *days).await
         }));
-        let mut loaded = Loaded { records: empty_records(call, self.0.keys().copied()), failures: Vec::new() };
+        let mut loaded = Loaded {
+            records: empty_records(call, self.0.keys().copied()),
+            failures: Vec::new(),
+            series: Mutex::default(),
+        };
         for (route, parts) in self.0.keys().zip(lists.await) {
             match parts.and_then(|parts| loaded.add(*route, &parts)) {
                 Ok(()) => {}
@@ -111,6 +116,8 @@ pub(super) async fn read(
 pub(super) struct Loaded {
     pub records: Records,
     pub failures: Vec<(Route, SourceError)>,
+    /// Those made so far. An answer and its caveats ask for each several times.
+    series: Mutex<Vec<(&'static str, Days, Series)>>,
 }
 
 impl Loaded {
@@ -155,7 +162,13 @@ impl Loaded {
 
     /// Empty for a metric that could not be read: half of what it is made from would give wrong values.
     pub fn series(&self, metric: &Metric, days: Days) -> Series {
-        if self.has(metric) { metric.series(&self.records, days) } else { Default::default() }
+        let made = || self.series.lock().unwrap_or_else(PoisonError::into_inner);
+        if let Some((.., series)) = made().iter().find(|(name, of, _)| *name == metric.name && *of == days) {
+            return series.clone();
+        }
+        let series = if self.has(metric) { metric.series(&self.records, days) } else { Series::default() };
+        made().push((metric.name, days, series.clone()));
+        series
     }
 
     pub fn reading(&self, metric: &Metric, day: Date) -> Option<Reading> {

@@ -3,6 +3,7 @@
 mod answer;
 mod arguments;
 mod caveats;
+mod chart;
 mod comparison;
 mod drivers;
 mod effect;
@@ -13,6 +14,7 @@ mod metrics;
 mod pattern;
 mod query;
 mod recovery;
+mod report;
 mod trend;
 mod wording;
 
@@ -28,7 +30,7 @@ const fn start_date(description: &'static str) -> Param {
 const YEAR_BACK: Param = start_date("YYYY-MM-DD or like -3y. Default: a year up to end_date");
 const METRICS: Param = Param::new("metrics", Kind::List, "As in get_metrics");
 
-pub(super) static TOOLS: [Tool; 8] = [
+pub(super) static TOOLS: [Tool; 9] = [
     Tool {
         name: "get_metrics",
         title: "Metrics",
@@ -133,7 +135,46 @@ pub(super) static TOOLS: [Tool; 8] = [
         ],
         run: |call| Box::pin(query::run(call)),
     },
+    Tool {
+        name: CHART_TOOL,
+        title: "Chart",
+        description: "A picture, and a caption with its figures to pass on. Each kind takes only its own arguments:\n\
+            timeline(metrics): by day, with the usual range and tags\n\
+            night(date): stages, pulse and HRV\n\
+            calendar(metrics: one): heat map\n\
+            schedule: bedtimes and naps\n\
+            effect(factor or days, metrics?): as analyze_effect\n\
+            scatter(metrics: the factor, then the outcome)\n\
+            All but night take start_date and end_date.",
+        params: &[
+            Param::new(
+                "kind",
+                Kind::Choice(chart::kinds),
+                "One of timeline, night, calendar, schedule, effect, scatter",
+            )
+            .required(),
+            Param::new("metrics", Kind::List, "As in get_metrics; at most 8"),
+            Param::new("date", Kind::Text, "The morning the night ended. Default: today"),
+            Param::new("factor", Kind::Text, "As in analyze_effect"),
+            Param::new("days", Kind::List, "As in analyze_effect"),
+            start_date("YYYY-MM-DD or like -3y. Default: 90 days for timeline, 28 for schedule, else a year"),
+            END_DATE,
+        ],
+        run: |call| Box::pin(chart::render(call)),
+    },
 ];
+
+/// The one tool that answers with a picture.
+pub const CHART_TOOL: &str = "render_chart";
+
+/// What the `report` command runs. It is in no toolset, since a page is too long for a chat.
+pub static REPORT: Tool = Tool {
+    name: "report",
+    title: "Report",
+    description: "One self-contained HTML page.",
+    params: &[start_date("Default: 90 days up to end_date"), END_DATE],
+    run: |call| Box::pin(report::write(call)),
+};
 
 #[cfg(test)]
 mod tests {

@@ -1,58 +1,79 @@
 //! `analyze_sleep_pattern`: regularity, timing and debt.
 
+use std::collections::BTreeSet;
+
+use jiff::civil::{Date, Weekday};
 use oura_analysis::metric::BEDTIME;
-use oura_analysis::{LEAST_PAIRED_DAYS, Shortfall, SleepPattern, Times, WEEKDAYS, around_trips, nights_away};
+use oura_analysis::{
+    Days, LEAST_PAIRED_DAYS, Schedule, Shortfall, SleepPattern, Times, WEEKDAYS, around_trips, nights_away,
+};
 use oura_api::collection::SLEEP;
 use serde_json::{Value, json};
 
 use super::answer::Answer;
-use super::load::Plan;
+use super::load::{Loaded, Plan};
 use super::wording::{clock, counted, dates, duration, sentence, sentences};
 use super::{arguments, caveats, findings};
 use crate::reply::{Reply, number};
 use crate::tools::{Call, ToolError};
 
 /// The middle of the 7 to 9 hours that are commonly advised for adults.
-const DEFAULT_NEED_HOURS: f64 = 8.0;
+pub(super) const DEFAULT_NEED_HOURS: f64 = 8.0;
+pub(super) const WEEKEND: [Weekday; 2] = [Weekday::Saturday, Weekday::Sunday];
 
 pub(super) async fn analyze(call: &Call) -> Result<Reply, ToolError> {
     let mut answer = Answer::new(call);
     let range = answer.range(28)?;
-    let free = arguments::weekdays(&call.args.list("free_days").unwrap_or(vec!["sat", "sun"]))?;
+    let free = call.args.list("free_days").map_or(Ok(WEEKEND.into()), |names| arguments::weekdays(&names))?;
     answer.arg("free_days", free.iter().map(|day| WEEKDAYS[day.to_monday_zero_offset() as usize]).collect::<Value>());
     let need = call.args.number("sleep_need_hours").unwrap_or(DEFAULT_NEED_HOURS);
     answer.arg("sleep_need_hours", number(need, 2));
-    let loaded = Plan::default()
-        .need(SleepPattern::NEEDS, range.widened(1, 1))
-        .need(BEDTIME.needs(), around_trips(range))
-        .load(call)
-        .await?;
+    let loaded = plan(Plan::default(), range).load(call).await?;
     loaded.require(BEDTIME.needs())?;
 
-    let present = caveats::coverage(&mut answer, &loaded, &[&BEDTIME], range);
+    caveats::coverage(&mut answer, &loaded, &[&BEDTIME], range);
     caveats::equipment(&mut answer, &loaded, &[&BEDTIME], range);
-    let mut away = nights_away(&loaded.records, range, &call.clock.zone);
-    if away.len() == present {
-        caveats::travel(&mut answer, &loaded, &[range]);
-        away.clear();
-    }
-    if !away.is_empty() {
-        let nights = counted(away.len(), "night");
-        answer.note(format!(
-            "Times leave out {nights} of travel ({}); regularity and debt count them.",
-            dates(away.clone())
-        ));
-    }
-    let pattern = SleepPattern::new(&loaded.records, range, &free, need, &away);
-    // Without the activity documents, hours with the ring off would count as awake.
-    if loaded.require(SleepPattern::NEEDS).is_err() {
-        answer.note("Regularity takes the ring as worn all day, since the times when it was off could not be read.");
-    }
-    let is_of_trends = call.source.export().is_some_and(|export| export.is_of_trends(&SLEEP, range));
+    let (pattern, is_of_trends) = study(&mut answer, &loaded, range, &free, need);
     report_regularity(&mut answer, &pattern, is_of_trends);
     report_debt(&mut answer, &pattern, need);
     report_schedule(&mut answer, &pattern, free.len());
     Ok(answer.finish(&summary(&pattern, need, is_of_trends)))
+}
+
+pub(super) fn plan(plan: Plan, range: Days) -> Plan {
+    plan.need(SleepPattern::NEEDS, range.widened(1, 1)).need(BEDTIME.needs(), around_trips(range))
+}
+
+/// The pattern, and whether any of it rests on a Trends file.
+pub(super) fn study(
+    answer: &mut Answer,
+    loaded: &Loaded,
+    range: Days,
+    free: &[Weekday],
+    need: f64,
+) -> (SleepPattern, bool) {
+    let away = away(answer, loaded, range, "regularity and debt count them");
+    // Without the activity documents, hours with the ring off would count as awake.
+    if loaded.require(SleepPattern::NEEDS).is_err() {
+        answer.note("Regularity takes the ring as worn all day, since the times when it was off could not be read.");
+    }
+    let is_of_trends = answer.call.source.export().is_some_and(|export| export.is_of_trends(&SLEEP, range));
+    (SleepPattern::new(&loaded.records, range, free, need, &away), is_of_trends)
+}
+
+/// The nights of travel that usual times leave out, with a note that ends in `or_else`. A range spent
+/// wholly away is described as it is.
+pub(super) fn away(answer: &mut Answer, loaded: &Loaded, range: Days, or_else: &str) -> BTreeSet<Date> {
+    let mut away = nights_away(&loaded.records, range, &answer.call.clock.zone);
+    if away.len() == caveats::present(loaded, &[&BEDTIME], range).len() {
+        caveats::travel(answer, loaded, &[range]);
+        away.clear();
+    }
+    if !away.is_empty() {
+        let nights = counted(away.len(), "night");
+        answer.note(format!("Times leave out {nights} of travel ({}); {or_else}.", dates(away.clone())));
+    }
+    away
 }
 
 fn report_regularity(answer: &mut Answer, SleepPattern { regularity, .. }: &SleepPattern, is_of_trends: bool) {
@@ -70,7 +91,7 @@ fn report_regularity(answer: &mut Answer, SleepPattern { regularity, .. }: &Slee
     });
 }
 
-fn report_debt(answer: &mut Answer, SleepPattern { debt, .. }: &SleepPattern, need: f64) {
+pub(super) fn report_debt(answer: &mut Answer, SleepPattern { debt, .. }: &SleepPattern, need: f64) {
     answer.field("sleep_debt_min", debt.minutes.map(|minutes| number(minutes, 0)));
     answer.field("sleep_debt_days", debt.recorded);
     if debt.doubtful > 0 {
@@ -128,31 +149,41 @@ fn describe(times: Times) -> Value {
     })
 }
 
-fn summary(SleepPattern { regularity, schedule, debt }: &SleepPattern, need: f64, is_of_trends: bool) -> String {
+/// "over 28 nights, time in bed ran from about 23:10 to 07:02"
+pub(super) fn usual_times(usual: Times) -> String {
+    let (nights, bedtime, waking) = (counted(usual.nights, "night"), clock(usual.bedtime), clock(usual.waking));
+    match usual.is_scattered() {
+        _ if usual.nights == 1 => format!("on the one night, time in bed ran from {bedtime} to {waking}"),
+        true => format!("over {nights}, bedtimes varied too widely to have a usual one"),
+        false => format!("over {nights}, time in bed ran from about {bedtime} to {waking}"),
+    }
+}
+
+/// "sleep falls 55 min later on free days"
+pub(super) fn jetlag(Schedule { social_jetlag, .. }: &Schedule) -> Option<String> {
+    let minutes = social_jetlag.estimate.ok()?.value;
+    let side = if minutes > 0.0 { "later" } else { "earlier" };
+    Some(match social_jetlag.verdict().is_clear() {
+        true => format!("sleep falls {} {side} on free days", duration(minutes)),
+        false => "sleep does not clearly move on free days".to_owned(),
+    })
+}
+
+pub(super) fn summary(
+    SleepPattern { regularity, schedule, debt }: &SleepPattern,
+    need: f64,
+    is_of_trends: bool,
+) -> String {
     let (timed, unrated) = match is_of_trends {
         true => (" with bedtimes", "no stages to rate regularity by"),
         false => ("", "too few days in a row to rate regularity"),
     };
     let Some(usual) = schedule.usual else { return format!("There is no night{timed} in this range to describe.") };
-    let (nights, bedtime, waking) = (counted(usual.nights, "night"), clock(usual.bedtime), clock(usual.waking));
     let regular = regularity.index.map_or(unrated.to_owned(), |index| format!("a regularity of {index:.0} out of 100"));
-    let jetlag =
-        schedule.social_jetlag.estimate.ok().map(|estimate| match schedule.social_jetlag.verdict().is_clear() {
-            true => format!(
-                "sleep falls {} {} on free days",
-                duration(estimate.value),
-                if estimate.value > 0.0 { "later" } else { "earlier" }
-            ),
-            false => "sleep does not clearly move on free days".to_owned(),
-        });
     let owed = debt.minutes.map(|minutes| {
         let (days, side) = (counted(debt.recorded, "recorded day"), if minutes > 0.0 { "short of" } else { "above" });
         format!("the last {days} came to {} {side} an assumed need of {} h a day", duration(minutes), number(need, 2))
     });
-    let second = jetlag.into_iter().chain(owed).collect::<Vec<_>>().join(", and ");
-    let first = match usual.is_scattered() {
-        true => format!("over {nights}, bedtimes varied too widely to have a usual one, with {regular}"),
-        false => format!("over {nights}, time in bed ran from about {bedtime} to {waking}, with {regular}"),
-    };
-    sentences([first, second])
+    let second = jetlag(schedule).into_iter().chain(owed).collect::<Vec<_>>().join(", and ");
+    sentences([format!("{}, with {regular}", usual_times(usual)), second])
 }

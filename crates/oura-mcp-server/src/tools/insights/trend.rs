@@ -1,7 +1,7 @@
 //! `analyze_trend`: the steady change in each metric, and the days on which it shifted.
 
 use jiff::civil::Date;
-use oura_analysis::{ChangePoint, Days, Finding, Metric, Trend, Verdict, days_between, side_by_side};
+use oura_analysis::{ChangePoint, Days, Finding, Metric, Trend, Verdict, days_between, judge_together, side_by_side};
 use serde_json::{Value, json};
 
 use super::answer::Answer;
@@ -15,34 +15,71 @@ use crate::tools::{Call, ToolError};
 /// A change point's date is this uncertain.
 const NEAR_DAYS: i64 = 10;
 
+/// Trends that were judged together. A chart and the report tell the same ones as the tool.
+pub(super) struct Trends {
+    pub each: Vec<(&'static Metric, Trend)>,
+    /// The days on which the ring or its algorithm changed.
+    pub equipment: Vec<Date>,
+    range: Days,
+    tested: usize,
+}
+
+impl Trends {
+    pub fn plan(metrics: &[&Metric], range: Days) -> Plan {
+        Plan::default().metrics(metrics, Trend::reads(range)).circumstances(metrics, range)
+    }
+
+    /// Also notes what else may have moved the readings.
+    pub fn new(answer: &mut Answer, loaded: &Loaded, metrics: &[&'static Metric], range: Days) -> Self {
+        let equipment = caveats::equipment(answer, loaded, metrics, range);
+        caveats::travel(answer, loaded, &[range]);
+        let mut trends = side_by_side(metrics, |metric| Trend::new(&loaded.series(metric, Trend::reads(range)), range));
+        let tested = judge_together(trends.iter_mut().map(|trend| &mut trend.finding));
+        let is_short = |trend: &Trend| trend.line.is_some_and(|[from, to]| days_between(from.0, to.0) < 2 * 365 - 30);
+        if trends.iter().any(|trend| trend.finding.verdict().is_clear() && is_short(trend)) {
+            answer.note("The data spans under two years, so a trend cannot be told from the season.");
+        }
+        Self { each: metrics.iter().copied().zip(trends).collect(), equipment, range, tested }
+    }
+
+    pub fn has_estimate(&self) -> bool {
+        self.tested > 0
+    }
+
+    pub fn summary(&self, loaded: &Loaded) -> String {
+        summary(&self.each, self.range, loaded, &self.equipment)
+    }
+}
+
 pub(super) async fn analyze(call: &Call) -> Result<Reply, ToolError> {
     let mut answer = Answer::new(call);
     let metrics = arguments::metrics(&call.args, &[])?;
     answer.metrics_arg(&metrics);
     let range = answer.range(365)?;
-    let read = Trend::reads(range);
-    let loaded = Plan::default().metrics(&metrics, read).circumstances(&metrics, range).load(call).await?;
+    let loaded = Trends::plan(&metrics, range).load(call).await?;
     loaded.require_any(&metrics)?;
 
     caveats::coverage(&mut answer, &loaded, &metrics, range);
-    let equipment = caveats::equipment(&mut answer, &loaded, &metrics, range);
-    caveats::travel(&mut answer, &loaded, &[range]);
-    let mut trends: Vec<Trend> = side_by_side(&metrics, |metric| Trend::new(&loaded.series(metric, read), range));
-    findings::judge(&mut answer, trends.iter_mut().map(|trend| &mut trend.finding));
-    let trends: Vec<(&Metric, Trend)> = metrics.into_iter().zip(trends).collect();
-
-    let is_short = |trend: &Trend| trend.line.is_some_and(|[start, end]| days_between(start.0, end.0) < 2 * 365 - 30);
-    if trends.iter().any(|(_, trend)| trend.finding.verdict().is_clear() && is_short(trend)) {
-        answer.note("The data spans under two years, so a trend cannot be told from the season.");
-    }
-    if trends.iter().any(|(_, trend)| !trend.change_points.is_empty()) {
+    let trends = Trends::new(&mut answer, &loaded, &metrics, range);
+    findings::explain_verdicts(&mut answer, trends.each.iter().map(|(_, trend)| trend.finding), trends.tested);
+    if trends.each.iter().any(|(_, trend)| !trend.change_points.is_empty()) {
         answer.note(
             "A change point is an abrupt, lasting shift, dated to about a week. Its before and after are plain means.",
         );
     }
-    let described = trends.iter().map(|(metric, trend)| describe(metric, trend, &loaded, &equipment));
+    let described = trends.each.iter().map(|(metric, trend)| describe(metric, trend, &loaded, &trends.equipment));
     answer.field("findings", described.collect::<Value>());
-    Ok(answer.finish(&summary(&trends, range, &loaded, &equipment)))
+    Ok(answer.finish(&trends.summary(&loaded)))
+}
+
+/// "rose", "got earlier"
+pub(super) fn verb(metric: &Metric, slope: f64) -> &'static str {
+    match (metric.is_clock(), slope > 0.0) {
+        (true, true) => "got later",
+        (true, false) => "got earlier",
+        (false, true) => "rose",
+        (false, false) => "fell",
+    }
 }
 
 fn is_at(point: &ChangePoint, equipment: &[Date]) -> bool {
@@ -74,12 +111,7 @@ fn summary(trends: &[(&Metric, Trend)], range: Days, loaded: &Loaded, equipment:
         let ends =
             (!trend.overshoots).then(|| format!(" from about {} to {}", level(metric, start.1), level(metric, end.1)));
         let ends = ends.unwrap_or_default();
-        let verb = match (metric.is_clock(), estimate.value > 0.0) {
-            (true, true) => "got later",
-            (true, false) => "got earlier",
-            (false, true) => "rose",
-            (false, false) => "fell",
-        };
+        let verb = verb(metric, estimate.value);
         let is_part = days_between(start.0, end.0) < range.count() - 14;
         let when = if is_part { format!(" between {} and {}", start.0, end.0) } else { String::new() };
         let (rate, doubt) = (amount(metric, estimate.value), interval(metric, &estimate));

@@ -1,15 +1,40 @@
 //! Measurements and tags as they are said in a sentence.
 
-use oura_analysis::{Estimate, Metric};
+use jiff::civil::Date;
+use oura_analysis::{Days, Estimate, Metric, Timing};
 
+use crate::phrases::is_active;
 pub(super) use crate::phrases::{counted, dates, listed, some_of};
 use crate::reply::number;
 
 const LONGEST_TAG: usize = 40;
 
-pub(super) fn sentence(text: &str) -> String {
+pub(super) fn capital(text: &str) -> String {
     let mut characters = text.chars();
-    characters.next().into_iter().flat_map(char::to_uppercase).chain(characters).chain(['.']).collect()
+    characters.next().into_iter().flat_map(char::to_uppercase).chain(characters).collect()
+}
+
+pub(super) fn sentence(text: &str) -> String {
+    capital(text) + "."
+}
+
+/// "Fri 25 Dec 2026"
+pub(super) fn day(day: Date) -> String {
+    day.strftime("%a %-d %b %Y").to_string()
+}
+
+/// "27 Sep to 25 Dec 2026"
+pub(super) fn span(Days { first, last }: Days) -> String {
+    match first.year() == last.year() {
+        _ if first == last => day(first),
+        true => format!("{} to {}", first.strftime("%-d %b"), last.strftime("%-d %b %Y")),
+        false => format!("{} to {}", first.strftime("%-d %b %Y"), last.strftime("%-d %b %Y")),
+    }
+}
+
+/// What one value of `metric` is of.
+pub(super) fn noun(metric: &Metric) -> &'static str {
+    if metric.timing == Timing::Night { "night" } else { "day" }
 }
 
 /// Each text that is not empty as a sentence.
@@ -19,7 +44,7 @@ pub(super) fn sentences(texts: [String; 2]) -> String {
 
 /// The wearer's own text, cut to a length that cannot crowd out the answer.
 pub(super) fn tag_name(name: &str) -> String {
-    let mut characters = name.chars().map(|each| if each.is_control() { ' ' } else { each });
+    let mut characters = name.chars().map(|each| if is_active(each) { ' ' } else { each });
     let shown: String = characters.by_ref().take(LONGEST_TAG).collect();
     if characters.next().is_some() { format!("{shown}...") } else { shown }
 }
@@ -71,6 +96,20 @@ pub(super) fn amount(metric: &Metric, difference: f64) -> String {
         }
         _ => format!("{figure} {unit}"),
     }
+}
+
+fn sign(difference: f64) -> &'static str {
+    if difference < 0.0 { "−" } else { "+" }
+}
+
+/// "−3.2 ms"
+pub(super) fn signed(metric: &Metric, difference: f64) -> String {
+    format!("{}{}", sign(difference), amount(metric, difference))
+}
+
+/// "−1.1 to +5.3 ms"
+pub(super) fn signed_interval(metric: &Metric, Estimate { interval: [low, high], .. }: &Estimate) -> String {
+    format!("{}{} to {}", sign(*low), figure(metric, *low), signed(metric, *high))
 }
 
 /// "3.2 ms lower", "18 min later"

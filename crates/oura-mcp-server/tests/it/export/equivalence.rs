@@ -9,6 +9,7 @@ use proptest::sample::select;
 use proptest::test_runner::{Config, RngAlgorithm, TestRng, TestRunner};
 use serde_json::{Value, json};
 
+use crate::charts::each_kind;
 use crate::rig::{Rig, Server};
 
 const DAYS: i64 = 70;
@@ -72,6 +73,13 @@ fn compare_every_tool(rig: &Rig, first: Date, last: Date) {
     for tool in both[0].tools() {
         let (name, takes) = (tool["name"].as_str().unwrap(), &tool["inputSchema"]["properties"]);
         let calls = match name {
+            "render_chart" => {
+                for arguments in each_kind(&first.to_string(), &last.to_string()) {
+                    let [api, export] = both.each_mut().map(|server| server.picture(arguments.clone()));
+                    assert_eq!(api.readouts(), export.readouts(), "{arguments}");
+                }
+                continue;
+            }
             // These are about the source, and an export's personal file is never opened.
             "check_auth_status" | "setup_authentication" | "get_personal_info" => continue,
             "get_document" => {

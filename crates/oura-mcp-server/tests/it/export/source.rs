@@ -3,6 +3,7 @@
 use serde_json::json;
 
 use super::{activity, march, scores, workouts};
+use crate::charts::each_kind;
 use crate::rig::documents::{dates, week};
 use crate::rig::{Rig, assert_says, notes};
 
@@ -58,6 +59,15 @@ fn no_reply_lets_an_old_export_pass_for_this_week_or_blames_a_sync() {
         let name = tool["name"].as_str().unwrap();
         let arguments = match name {
             "setup_authentication" | "get_document" | "get_personal_info" => continue,
+            "render_chart" => {
+                for picture in each_kind("-6d", "today").map(|arguments| server.picture(arguments)) {
+                    assert!(
+                        picture.labels().contains("The export ends on 2024-03-20") && !picture.caption.contains("sync")
+                    );
+                    assert_says(&picture.caption, &["The export ends on 2024-03-20", "days ago"]);
+                }
+                continue;
+            }
             "get_metrics" | "analyze_trend" => json!({"metrics": ["hrv"]}),
             "analyze_effect" => json!({"factor": "steps"}),
             "find_drivers" => json!({"metric": "hrv"}),

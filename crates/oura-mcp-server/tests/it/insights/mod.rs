@@ -7,7 +7,7 @@ mod demo;
 mod drivers;
 mod edges;
 mod effect;
-mod history;
+pub mod history;
 mod metrics;
 mod pattern;
 mod recovery;

@@ -5,6 +5,7 @@
 pub mod documents;
 mod files;
 pub mod http;
+mod picture;
 mod process;
 mod server;
 
@@ -19,6 +20,7 @@ use oura_sim::{Behaviour, Simulator, Wearer};
 use serde_json::Value;
 use tempfile::TempDir;
 
+pub use picture::{Picture, assert_tidy, labels};
 pub use process::{Ended, Process};
 pub use server::Server;
 

@@ -8,22 +8,20 @@ use oura_analysis::{
     Contributor, Days, Departure, Finding, HrvWeek, Lasting, RECOVERY_METRICS, Recovery, Route, Shortfall, Signal,
     Strain, Tagging, baseline_days, contributors,
 };
-use oura_api::{DayRange, EARLIEST_DAY};
 use serde_json::{Value, json};
 
 use super::answer::Answer;
 use super::caveats;
 use super::findings::{self, rounded};
 use super::load::{Loaded, Plan};
-use super::wording::{duration, tag_name};
-use crate::reply::{Expected, Reply, gap_notes, number};
-use crate::request::{ArgumentError, parse_day};
+use super::wording::tag_name;
+use crate::reply::{Reply, number};
 use crate::tools::{Call, ToolError};
 use reading::{Status, explain, summary};
 
 pub(super) async fn status(call: &Call) -> Result<Reply, ToolError> {
     let mut answer = Answer::new(call);
-    let day = day(&mut answer)?;
+    let day = answer.date()?;
     let (night, baseline) = (Days::ending(day, 1), baseline_days(day));
     let plan = Plan::default().need(Recovery::needs(), Recovery::reads(day)).circumstances(&[&HRV], night);
     let loaded = plan.need(Tagging::NEEDS, night.widened(1, 0)).load(call).await?.require_tags_for(call, night);
@@ -69,33 +67,16 @@ pub(super) async fn status(call: &Call) -> Result<Reply, ToolError> {
     Ok(answer.finish(&summary(&recovery, status, day, &tags, &loaded)))
 }
 
-fn day(answer: &mut Answer) -> Result<Date, ArgumentError> {
-    let (call, today) = (answer.call, answer.call.clock.today());
-    let (day, is_relative) = parse_day(&call.args, "date", &call.clock)?.unwrap_or((today, true));
-    if !(EARLIEST_DAY..=today).contains(&day) {
-        return Err(ArgumentError(format!("`date` is {day}, but must be from {EARLIEST_DAY} to today ({today}).")));
-    }
-    (answer.uses_zone, answer.days) = (is_relative, Some(Days::ending(day, 1)));
-    answer.arg("date", day.to_string());
-    Ok(day)
-}
-
 /// No other night may stand in for a missing one.
 fn without_night(mut answer: Answer, loaded: &Loaded, day: Date) -> Reply {
-    let (call, none) = (answer.call, Finding { n: 0, estimate: Err(Shortfall::NoValue) });
+    let none = Finding { n: 0, estimate: Err(Shortfall::NoValue) };
     answer.field("status", Status::CannotTell.name());
     answer.field(
         "findings",
         RECOVERY_METRICS.iter().map(|metric| findings::of_metric(metric, &none, loaded)).collect::<Value>(),
     );
-    let today = call.clock.today();
-    answer.notes(gap_notes(call, Expected::Nightly("main sleep"), DayRange::single(day), &Default::default()));
-    let why = match loaded.records.minutes_asleep(day) {
-        Some(minutes) => format!(", only shorter sleeps of {} in all", duration(minutes)),
-        None if day == today && call.source.export().is_none() => ", probably because it has not synced yet".to_owned(),
-        None => String::new(),
-    };
-    answer.finish(&format!("Recovery cannot be told: there is no main sleep for the night that ended on {day}{why}."))
+    let why = caveats::no_night(&mut answer, loaded, day);
+    answer.finish(&format!("Recovery cannot be told: {why}."))
 }
 
 fn describe(departure: &Departure, loaded: &Loaded) -> Value {

@@ -1,0 +1,72 @@
+//! The file that `--out` names. It is replaced in one step or not at all, and a new one is private, since it holds
+//! health data.
+
+use std::fs;
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
+
+use tempfile::NamedTempFile;
+
+use super::{Failure, stop, terminal};
+use crate::phrases::listed;
+use crate::settings::SourceKind;
+
+pub(super) struct Output {
+    path: PathBuf,
+    /// Past any symbolic links.
+    target: PathBuf,
+}
+
+impl Output {
+    /// The name must have one of `endings`, which also keeps a slip of the hand from replacing some other file.
+    pub fn new(path: PathBuf, endings: &[&str]) -> Result<Self, Failure> {
+        let output = Self { target: fs::canonicalize(&path).unwrap_or_else(|_| path.clone()), path };
+        if !endings.iter().any(|ending| output.is(ending)) {
+            let (name, endings) = (output.name(), listed(endings.iter().map(|ending| format!(".{ending}")), "or"));
+            return Err(Failure::Usage(format!("--out is {name}, but must end in {endings}.")));
+        }
+        match fs::metadata(&output.target) {
+            Ok(existing) if !existing.is_file() => Err(output.refusal("it is not a file")),
+            Ok(existing) if existing.permissions().readonly() => Err(output.refusal("it is read-only")),
+            Err(_) if !output.folder().is_dir() => Err(output.refusal("its folder does not exist")),
+            _ => Ok(output),
+        }
+    }
+
+    pub fn is(&self, ending: &str) -> bool {
+        self.path.extension().is_some_and(|own| own.eq_ignore_ascii_case(ending))
+    }
+
+    pub fn name(&self) -> String {
+        terminal::inert(&self.path.display().to_string())
+    }
+
+    fn folder(&self) -> &Path {
+        self.target.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."))
+    }
+
+    fn refusal(&self, why: impl std::fmt::Display) -> Failure {
+        Failure::Failed(format!("Cannot write {}: {why}. Give --out another place.", self.name()))
+    }
+
+    /// `source` is where the content came from.
+    pub fn write(&self, content: &[u8], source: SourceKind) -> Result<(), Failure> {
+        stop::survive_file_size_limit();
+        self.replace(content).map_err(|error| self.refusal(error.kind()))?;
+        if source == SourceKind::Api {
+            terminal::warn("This file holds data from Oura's API, whose terms restrict storing it. See the README.");
+        }
+        Ok(())
+    }
+
+    fn replace(&self, content: &[u8]) -> io::Result<()> {
+        let mut draft = NamedTempFile::new_in(self.folder())?;
+        if let Ok(existing) = fs::metadata(&self.target) {
+            draft.as_file().set_permissions(existing.permissions())?;
+        }
+        draft.write_all(content)?;
+        draft.as_file().sync_all()?;
+        draft.persist(&self.target)?;
+        Ok(())
+    }
+}

@@ -1,0 +1,56 @@
+//! The `report` command: one HTML page, written to the file that was asked for.
+
+use std::path::PathBuf;
+
+use clap::Args;
+use oura_api::Progress;
+use serde_json::Value;
+
+use super::output::Output;
+use super::{Failure, stop, terminal};
+use crate::reply::Reply;
+use crate::settings::{DataFlags, Settings};
+use crate::tools::{self, Toolbox};
+
+#[derive(Args)]
+#[command(after_help = "Example:\n  oura-mcp-server report --demo --start-date -6m --out report.html")]
+pub(super) struct Options {
+    /// The page's file, which ends in .html. For a PDF, print it from a browser
+    #[arg(long, value_name = "FILE")]
+    out: PathBuf,
+    /// The first day, as YYYY-MM-DD or like -6m [default: 90 days up to the last]
+    #[arg(long, value_name = "DATE", allow_hyphen_values = true)]
+    start_date: Option<String>,
+    /// The last day [default: today, or the end of an export]
+    #[arg(long, value_name = "DATE", allow_hyphen_values = true)]
+    end_date: Option<String>,
+    #[command(flatten)]
+    data: DataFlags,
+}
+
+/// `leading` are the flags that stood before the word `report`.
+pub(super) async fn run(options: Options, leading: DataFlags) -> Result<(), Failure> {
+    let toolbox = Toolbox::new(Settings::resolve(&options.data.or(leading))?)?;
+    let out = Output::new(options.out, &["html", "htm"])?;
+    let dates = [("start_date", options.start_date), ("end_date", options.end_date)];
+    let arguments = dates.into_iter().map(|(name, date)| (name.to_owned(), Value::from(date))).collect();
+    let work = async {
+        match toolbox.run_tool(&tools::REPORT, arguments, Progress::default()).await.map_err(Failure::from) {
+            Err(Failure::Usage(message)) => Err(Failure::Usage(with_flags(&message))),
+            outcome => outcome,
+        }
+    };
+    let (outcome, settled) = stop::run_and_settle(&toolbox, work).await;
+    let written = outcome.and_then(|reply| {
+        let Reply::Report(page) = reply else { return Ok(()) };
+        out.write(page.html.as_bytes(), page.source)?;
+        page.notes.iter().for_each(|note| terminal::warn(&with_flags(note)));
+        terminal::say(&format!("Wrote {}: {}", out.name(), page.extent))
+    });
+    settled.and(written)
+}
+
+/// The text, with the arguments named as this command spells them.
+fn with_flags(text: &str) -> String {
+    text.replace("start_date", "--start-date").replace("end_date", "--end-date")
+}

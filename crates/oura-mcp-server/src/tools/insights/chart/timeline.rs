@@ -1,0 +1,121 @@
+//! The timeline: each metric by day, with the trends of `analyze_trend` and the baselines of `get_recovery_status`.
+
+use oura_analysis::{
+    Days, Metric, Spread, TagGroup, Tagging, Trend, Verdict, baseline_days, side_by_side, usual_ranges,
+};
+use oura_chart::{Body, Lane, Panel, Timeline};
+
+use super::{Figure, MOST_METRICS, NO_DATA, words};
+use crate::tools::ToolError;
+use crate::tools::insights::answer::Answer;
+use crate::tools::insights::load::{Loaded, Plan};
+use crate::tools::insights::trend::{self, Trends};
+use crate::tools::insights::wording::{self, amount, capital, counted, level, listed, some_of, tag_name};
+use crate::tools::insights::{caveats, factors};
+
+const MOST_LANES: usize = 5;
+/// Over more days than this, a week's mean is too restless a line.
+const LONGEST_WEEKLY_DAYS: i64 = 200;
+pub const BAND: &str = "The usual range is where 19 in 20 ordinary values would fall, going by the two months before.";
+
+pub fn plan(metrics: &[&Metric], range: Days) -> Plan {
+    Trends::plan(metrics, range).metrics(metrics, reads(range)).need(Tagging::NEEDS, Tagging::reads(range))
+}
+
+fn reads(range: Days) -> Days {
+    range.hull(baseline_days(range.first))
+}
+
+/// Commonest first; none if tags could not be read.
+pub fn tags(loaded: &Loaded, range: Days) -> Vec<TagGroup> {
+    loaded.require(Tagging::NEEDS).map(|()| Tagging::new(&loaded.records, range).groups()).unwrap_or_default()
+}
+
+pub(super) async fn draw(answer: &mut Answer<'_>) -> Result<Figure, ToolError> {
+    let call = answer.call;
+    let metrics = super::metrics(call, &[], 1..=MOST_METRICS, "`metrics`, such as hrv,total_sleep")?;
+    let range = answer.range(90)?;
+    let loaded = plan(&metrics, range).load(call).await?.require_tags_for(call, range);
+    loaded.require_any(&metrics)?;
+    caveats::coverage(answer, &loaded, &metrics, range);
+    let (trends, tags) = (Trends::new(answer, &loaded, &metrics, range), tags(&loaded, range));
+    let timeline = body(&loaded, &trends, &metrics, &tags, range);
+
+    let title = capital(&some_of(metrics.iter().map(|metric| metric.label), 4));
+    if timeline.panels.iter().all(|panel| panel.values.extent(range).is_none()) {
+        return Ok(Figure::blank(title, NO_DATA, "There is no value to draw.".to_owned()));
+    }
+    let mut figures: Vec<String> = timeline.panels.iter().map(|panel| describe(&loaded, panel, range)).collect();
+    figures.push(match trends.has_estimate() {
+        true => trends.summary(&loaded),
+        false => "There are too few values, or too little change in them, to tell a trend.".to_owned(),
+    });
+    if !tags.is_empty() {
+        let names = tags.iter().map(|group| (group.name.as_str(), group.nights.len()));
+        figures.push(format!("Tags marked, with their nights: {}.", factors::tags_with_nights(names, MOST_LANES)));
+    }
+    let has_band = timeline.panels.iter().any(|panel| !panel.usual.is_empty());
+    let lanes = match tags.len() {
+        0 => String::new(),
+        1..=MOST_LANES => "A tag is marked at the morning after.".to_owned(),
+        all => format!("The {MOST_LANES} commonest of {all} tags are marked, each at the morning after."),
+    };
+    let method =
+        words([if has_band { BAND } else { "" }.to_owned(), lanes, super::partial_days(&loaded, &metrics, range)]);
+    let names = tags.iter().take(MOST_LANES).map(|group| tag_name(&group.name)).collect();
+    Ok(Figure { title, finding: String::new(), body: Body::Timeline(timeline), method, figures, names })
+}
+
+/// A panel for each of `metrics`, which are among those of `trends`.
+pub fn body(loaded: &Loaded, trends: &Trends, metrics: &[&Metric], tags: &[TagGroup], range: Days) -> Timeline {
+    let window = if range.count() <= LONGEST_WEEKLY_DAYS { 7 } else { 31 };
+    let drawn: Vec<_> = trends.each.iter().filter(|(metric, _)| metrics.contains(metric)).collect();
+    let panels = side_by_side(&drawn, |(metric, trend)| {
+        let series = loaded.series(metric, reads(range));
+        let values: oura_analysis::Series = series.points(range).collect();
+        let usual = values.extent(range).map(|_| usual_ranges(metric, &series, range)).unwrap_or_default();
+        Panel { metric, remark: remark(loaded, metric, trend, range), mean: values.running_mean(window), values, usual }
+    });
+    let readout = |day| {
+        let value = |panel: &Panel| {
+            let usual = panel.usual.get(&day).filter(|_| window == 7).map(|usual| between(panel.metric, *usual));
+            let usual = usual.map(|usual| format!(" (usual {usual})")).unwrap_or_default();
+            format!("{}: {}{usual}", capital(panel.metric.label), super::reading(loaded, panel.metric, day))
+        };
+        let tagged = tags.iter().filter(|group| group.nights.contains(&day)).map(|group| tag_name(&group.name));
+        let tagged = Some(some_of(tagged, 6)).filter(|names| !names.is_empty()).map(|names| format!("Tags: {names}"));
+        [wording::day(day)].into_iter().chain(panels.iter().map(value)).chain(tagged).collect::<Vec<_>>().join("\n")
+    };
+    let lane = |group: &TagGroup| Lane {
+        label: format!("{} ({})", tag_name(&group.name), counted(group.nights.len(), "night")),
+        nights: group.nights.clone(),
+    };
+    let (lanes, readouts) = (tags.iter().take(MOST_LANES).map(lane).collect(), range.iter().map(readout).collect());
+    Timeline { range, window, panels, lanes, changes: trends.equipment.clone(), readouts }
+}
+
+fn between(metric: &Metric, [low, high]: [f64; 2]) -> String {
+    format!("{} to {}", level(metric, low), level(metric, high))
+}
+
+/// "Mean 48.2 ms; rose 0.3 ms in each 30 days"
+fn remark(loaded: &Loaded, metric: &Metric, trend: &Trend, range: Days) -> String {
+    let values = loaded.series(metric, range).values(range);
+    let Some(Spread { mean, .. }) = Spread::of(&values) else { return capital(super::lack(loaded, metric)) };
+    let mean = format!("{}{}", if values.len() > 1 { "mean " } else { "" }, level(metric, mean));
+    let steady = trend.finding.estimate.ok().map(|estimate| match trend.finding.verdict() {
+        Verdict::WithinNoise => "no clear trend".to_owned(),
+        _ => format!("{} {} in each 30 days", trend::verb(metric, estimate.value), amount(metric, estimate.value)),
+    });
+    let shifts = listed(trend.change_points.iter().map(|point| point.date.strftime("%-d %b %Y")), "and");
+    let shifts = (!shifts.is_empty()).then(|| format!("shifted around {shifts}"));
+    capital(&[mean].into_iter().chain(steady).chain(shifts).collect::<Vec<_>>().join("; "))
+}
+
+fn describe(loaded: &Loaded, Panel { metric, values, usual, .. }: &Panel, range: Days) -> String {
+    let latest = values.points(range).next_back().map(|(day, value)| {
+        let usual = usual.get(&day).map(|usual| format!(", against a usual {}", between(metric, *usual)));
+        format!("Latest: {} on {day}{}.", level(metric, value), usual.unwrap_or_default())
+    });
+    words([super::describe(loaded, metric, range), latest.unwrap_or_default()])
+}

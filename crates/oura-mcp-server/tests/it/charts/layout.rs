@@ -1,0 +1,92 @@
+//! How charts look: a snapshot of each kind, and tidiness at every length, on every metric and source.
+
+use jiff::ToSpan;
+use jiff::civil::date;
+use oura_analysis::METRICS;
+use serde_json::json;
+
+use super::each_kind;
+use crate::insights::history::{chance, day, hrv_wearer, night, over, wearer};
+use crate::rig::{Rig, assert_says};
+
+#[test]
+fn each_kind_matches_its_snapshot() {
+    let rig = Rig::in_zone("Europe/Helsinki");
+    let mut server = rig.server();
+    for arguments in each_kind("2026-01-12", "2026-03-15") {
+        let (name, picture) = (arguments["kind"].as_str().unwrap().to_owned(), server.picture(arguments));
+        insta::assert_snapshot!(name.clone(), picture.svg());
+        insta::assert_snapshot!(name + "_caption", picture.caption);
+    }
+}
+
+#[test]
+fn no_label_overlaps_or_is_clipped_at_any_length() {
+    let (rig, last) = (Rig::new(), date(2026, 6, 10));
+    let mut server = rig.server();
+    for days in [1, 2, 6, 14, 31, 47, 130, 372, 1096] {
+        for arguments in each_kind(&(last - (days - 1).days()).to_string(), &last.to_string()) {
+            server.picture(arguments);
+        }
+    }
+    server.picture(json!({"kind": "calendar", "metrics": "steps", "start_date": "2015-01-01"}));
+}
+
+#[test]
+fn every_metric_has_its_unit_on_every_kind_of_axis() {
+    let rig = Rig::new();
+    let mut server = rig.server();
+    let mut draw = |kind: &str, metrics: &[&str]| {
+        let arguments = json!({"kind": kind, "metrics": metrics, "start_date": "2026-05-04", "end_date": "2026-06-07"});
+        server.picture(arguments).labels()
+    };
+    for metrics in METRICS.chunks(8) {
+        let labels = draw("timeline", &metrics.iter().map(|metric| metric.name).collect::<Vec<_>>());
+        for metric in metrics.iter().filter(|metric| metric.unit != "steps") {
+            let below = labels.lines().skip_while(|line| !line.eq_ignore_ascii_case(metric.label)).nth(1).unwrap();
+            assert!(below.starts_with(metric.unit) || ["hours", "local time"].contains(&below), "{}", metric.name);
+        }
+    }
+    for pair in METRICS.windows(2).step_by(2) {
+        draw("scatter", &[pair[0].name, pair[1].name]);
+        assert_says(&draw("calendar", &[pair[0].name]), &["In "]);
+    }
+}
+
+#[test]
+fn sparse_constant_and_absurd_values_still_make_a_tidy_chart() {
+    let sparse = hrv_wearer(200, |index| (chance(1, index) < 0.15).then_some(0.0));
+    let constant = wearer((0..200).map(|index| night(index, json!({"average_hrv": 50}))));
+    let absurd = hrv_wearer(200, |index| Some(if index == 150 { 9e11 } else { 0.0 }));
+    for rig in [sparse, constant, absurd] {
+        let mut server = rig.server();
+        for arguments in each_kind(&day(100).to_string(), &day(199).to_string()) {
+            server.picture(arguments);
+        }
+        server.picture(over(140, 160, json!({"kind": "calendar", "metrics": "hrv"})));
+        server.picture(over(100, 199, json!({"kind": "scatter", "metrics": "hrv,total_sleep"})));
+    }
+}
+
+#[test]
+fn without_data_each_kind_says_so_in_the_picture_and_in_the_caption() {
+    let rig = wearer([]);
+    for arguments in each_kind("2026-03-02", "2026-03-08") {
+        let picture = rig.picture(arguments);
+        assert!(picture.labels().contains("\nNo ") && picture.readouts().is_empty(), "{}", picture.labels());
+        assert_says(&picture.caption, &["missing, not zero"]);
+    }
+}
+
+#[test]
+fn data_that_is_not_the_wearers_is_marked_in_the_picture_and_in_the_caption() {
+    let cases = [("demo", "DEMO DATA", "Demo data"), ("sandbox", "SANDBOX DATA", "Oura's sandbox")];
+    for (source, mark, caveat) in cases {
+        let rig = Rig::signed_out().with("OURA_MCP_SOURCE", source);
+        for arguments in each_kind("-9d", "-2d") {
+            let picture = rig.picture(arguments);
+            assert!(picture.labels().starts_with(mark) && picture.caption.contains(caveat), "{}", picture.caption);
+        }
+    }
+    assert!(Rig::new().picture(json!({"kind": "night", "date": "2026-03-10"})).labels().starts_with("The night"));
+}

@@ -1,0 +1,80 @@
+//! `render_chart` and `report`. `Server::picture` checks of every chart that no label overlaps or is clipped.
+
+mod agreement;
+mod arguments;
+mod files;
+mod layout;
+mod night;
+mod report;
+mod text;
+
+use resvg::tiny_skia::{PathSegment, Pixmap};
+use resvg::usvg::{Node, Paint};
+use serde_json::{Value, json};
+
+use crate::rig::Picture;
+
+const BLUE: u32 = 0x2c7cc4;
+const NAVY: u32 = 0x123a66;
+const ORANGE: u32 = 0xe07b12;
+
+/// One of each kind, for days on which the simulated wearer has data.
+pub fn each_kind(first: &str, last: &str) -> [Value; 6] {
+    let over = |mut arguments: Value| {
+        (arguments["start_date"], arguments["end_date"]) = (first.into(), last.into());
+        arguments
+    };
+    [
+        over(json!({"kind": "timeline", "metrics": ["hrv", "bedtime"]})),
+        json!({"kind": "night", "date": last}),
+        over(json!({"kind": "calendar", "metrics": ["total_sleep"]})),
+        over(json!({"kind": "schedule"})),
+        over(json!({"kind": "effect", "factor": "workout", "metrics": ["hrv", "lowest_hr"]})),
+        over(json!({"kind": "scatter", "metrics": ["bedtime", "total_sleep"]})),
+    ]
+}
+
+/// The corners of each line, dot or shape in that colour, below the legend.
+fn marks(picture: &Picture, ink: u32) -> Vec<Vec<(f32, f32)>> {
+    let top = picture.areas().iter().map(|area| area[1]).fold(f32::MAX, f32::min);
+    let mut marks: Vec<Vec<(f32, f32)>> = Vec::new();
+    for node in oura_chart::outline(picture.svg()).unwrap().root().children() {
+        let Node::Path(path) = node else { continue };
+        let paint = path.stroke().map(|stroke| stroke.paint()).or(path.fill().map(|fill| fill.paint()));
+        if matches!(paint, Some(Paint::Color(own)) if u32::from_be_bytes([0, own.red, own.green, own.blue]) == ink) {
+            for segment in path.data().segments() {
+                match segment {
+                    PathSegment::MoveTo(to) => marks.push(vec![(to.x, to.y)]),
+                    PathSegment::LineTo(to) => marks.last_mut().unwrap().push((to.x, to.y)),
+                    _ => {}
+                }
+            }
+        }
+    }
+    marks.retain(|mark| mark[0].1 >= top);
+    marks
+}
+
+/// The index of the readout whose column holds `x`.
+fn column(picture: &Picture, x: f32) -> usize {
+    picture.areas().iter().position(|area| (area[0]..=area[2]).contains(&x)).unwrap()
+}
+
+/// The value at height `y`, going by two labels of the upright axis, as a reader would find it.
+fn read_off(picture: &Picture, [low, high]: [(&str, f32); 2], y: f32) -> f32 {
+    let labels = crate::rig::labels(picture.svg());
+    let height = |wanted: &str| {
+        let (_, area) =
+            labels.iter().find(|(text, _)| text == wanted).unwrap_or_else(|| panic!("no {wanted}: {labels:?}"));
+        area.top().midpoint(area.bottom())
+    };
+    low.1 + (high.1 - low.1) * (y - height(low.0)) / (height(high.0) - height(low.0))
+}
+
+/// The colour of the PNG at a place in the SVG.
+fn pixel(picture: &Picture, (x, y): (f32, f32)) -> u32 {
+    let pixmap = Pixmap::decode_png(&picture.png).unwrap();
+    let [x, y] = [x, y].map(|along| (along * pixmap.width() as f32 / 720.0) as u32);
+    let pixel = pixmap.pixel(x, y).unwrap();
+    u32::from_be_bytes([0, pixel.red(), pixel.green(), pixel.blue()])
+}

@@ -1,0 +1,96 @@
+//! The `report` command. `checks/browser.test.js` opens its page.
+
+use jiff::civil::date;
+use serde_json::{Value, json};
+
+use super::text::{MARKUP, tagged};
+use crate::insights::history::{day, wearer, with};
+use crate::rig::{Ended, Rig, assert_says, assert_tidy};
+
+/// How the command ended, and the page.
+fn report(rig: &Rig, flags: &[&str]) -> (Ended, String) {
+    let ended = rig.run(&[&["report", "--out", "report.html"], flags].concat());
+    assert_eq!(ended.status, Some(0), "{ended:?}");
+    let page = std::fs::read_to_string(rig.home().join("report.html")).unwrap();
+    for svg in page.split("<svg").skip(1) {
+        assert_tidy(&format!("<svg{}</svg>", svg.split("</svg>").next().unwrap()));
+    }
+    assert!(!page.contains("<script") && !page.replace("http://www.w3.org/2000/svg", "").contains("://"));
+    (ended, page.replace("&quot;", "\""))
+}
+
+fn summary(reply: &Value) -> &str {
+    reply["summary"].as_str().unwrap()
+}
+
+#[test]
+fn the_page_has_every_section_and_says_what_the_tools_say() {
+    let rig = Rig::in_zone("Europe/Helsinki");
+    let (ended, page) = report(&rig, &["--start-date", "2025-06-01", "--end-date", "2026-05-31"]);
+    assert_says(&ended.stdout, &["Wrote report.html: 2025-06-01 to 2026-05-31, with data for"]);
+    assert_says(&ended.stderr, &["terms restrict storing"]);
+    let sections: Vec<&str> = page.split("<h2>").skip(1).map(|rest| rest.split('<').next().unwrap()).collect();
+    assert_eq!(sections, ["Summary", "Trends", "Sleep pattern", "Tag effects", "Coverage", "Method"]);
+
+    let range = json!({"start_date": "2025-06-01", "end_date": "2026-05-31"});
+    let ask = |tool: &str, arguments: Value| rig.call(tool, with(range.clone(), arguments));
+    let metrics = "total_sleep,efficiency,sleep_score,hrv,lowest_hr,readiness,temperature,breaths,spo2,steps";
+    let (trend, pattern) = (ask("analyze_trend", json!({"metrics": metrics})), ask("analyze_sleep_pattern", json!({})));
+    let effect = ask("analyze_effect", json!({"factor": "alcohol"}));
+    let hrv = &effect["findings"][2];
+    let interval = format!("{} to {} ms", hrv["interval"][0], hrv["interval"][1]).replace('-', "−");
+    let present = format!("data for {} of 365 nights", pattern["nights_present"]);
+    assert_says(&page, &[summary(&trend), summary(&pattern), summary(&effect), &interval, &present]);
+    assert_says(
+        &page,
+        &["A new ring was set up", "Includes travel", "missing, not zero", "nothing here is a diagnosis"],
+    );
+    assert!(!page.contains("Demo") && !page.contains("within_noise") && !page.contains("hrv_ms"));
+}
+
+#[test]
+fn by_default_it_is_the_last_90_days_which_for_an_export_end_with_it() {
+    let (rig, today) = Rig::at_noon();
+    let (ended, page) = report(&rig, &["--demo"]);
+    assert_says(&ended.stdout, &[&format!("{} to {today}", oura_analysis::shift(today, -89))]);
+    assert_says(&page, &["(Demo data: an invented wearer)</title>", "DEMO DATA"]);
+    assert_says(&report(&rig, &["--demo", "--start-date", "-6d"]).1, &["of 7 nights", "too few days to tell a trend"]);
+
+    let rig = Rig::signed_out();
+    let wearer = oura_sim::Wearer::new(1, jiff::tz::TimeZone::UTC, "2024-03-20T12:00:00Z".parse().unwrap());
+    wearer.since(date(2024, 2, 1)).write_export(&rig.home().join("trends"), oura_sim::ExportFormat::Trends).unwrap();
+    rig.import(&["trends"]);
+    let (ended, page) = report(&rig, &[]);
+    assert!(ended.stdout.contains("2023-12-22 to 2024-03-20") && !ended.stderr.contains("terms"), "{ended:?}");
+    assert_says(&page, &["ends on 2024-03-20", "days ago", "did not give the tags", "no stages to rate regularity by"]);
+}
+
+#[test]
+fn a_tag_stays_text_and_one_without_an_effect_is_not_called_clear() {
+    let (_, page) = report(
+        &tagged(&[MARKUP, "", "tea\u{202e}"]),
+        &["--start-date", &day(0).to_string(), "--end-date", &day(69).to_string()],
+    );
+    let [_, markup, tea] = page.split("<h3>").collect::<Vec<_>>()[..] else { panic!("not two tags") };
+    assert!(
+        markup.starts_with("After <bdi>\"&lt;/text&gt;&lt;script&gt;x('&amp;amp;')") && markup.contains("<strong>−1")
+    );
+    assert!(tea.contains("clear") && !page.contains('\u{202e}'));
+    assert_says(&page, &["The ring has no values of sleep efficiency"]);
+}
+
+#[test]
+fn without_data_or_a_route_the_page_says_so_and_the_cure_goes_only_to_the_terminal() {
+    let (ended, page) = report(&wearer([]), &[]);
+    assert!(
+        ended.stdout.contains("0 of 90 nights") && page.contains("data for 0 of 90 nights") && !page.contains("<svg")
+    );
+
+    let rig = Rig::new();
+    for path in ["enhanced_tag", "daily_spo2"] {
+        rig.sim.add_fault(serde_json::from_value(json!({"path": path, "failure": {"status": 400}})).unwrap());
+    }
+    let (ended, page) = report(&rig, &["--end-date", "2026-03-08"]);
+    assert_says(&page, &["did not give blood oxygen", "did not give the tags"]);
+    assert!(ended.stderr.contains("daily_spo2") && !page.contains("daily_spo2"));
+}
