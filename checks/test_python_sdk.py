@@ -20,6 +20,7 @@ REQUIRED = {
     "analyze_effect": {"factor": "alcohol"},
     "find_drivers": {"metric": "hrv", "start_date": "-90d"},
     "query_sql": {"sql": "SELECT activity, count(*) FROM workouts GROUP BY 1"},
+    "render_chart": {"kind": "schedule", "start_date": "-90d"},
 }
 
 
@@ -44,15 +45,18 @@ async def call_everything(client):
     by_id = {"data_type": "sleep", "document_id": sleeps.structured_content["data"][0]["id"]}
     required = REQUIRED | {"get_document": by_id}
     tools = (await client.list_tools()).tools
-    assert len(tools) == 30
+    assert len(tools) == 31
     for tool in tools:
         Draft202012Validator.check_schema(tool.input_schema)
         result = await client.call_tool(tool.name, required.get(tool.name, {}))
         assert not result.is_error, result
-        if tool.name != "setup_authentication":
+        if tool.name == "render_chart":
+            assert [block.type for block in result.content] == ["text", "image"] and result.structured_content is None
+        elif tool.name != "setup_authentication":
             assert json.loads(result.content[0].text) == result.structured_content
 
-    [schema] = (await client.list_resources()).resources
+    [schema, view] = (await client.list_resources()).resources
+    assert (await client.read_resource(view.uri)).contents[0].mime_type == "text/html;profile=mcp-app"
     assert "CREATE TABLE days" in (await client.read_resource(schema.uri)).contents[0].text
 
     refused = await client.call_tool("get_daily_sleep", {"start": "today"})

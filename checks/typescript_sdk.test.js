@@ -26,13 +26,16 @@ async function callEverything(client) {
     analyze_effect: { factor: "alcohol" },
     find_drivers: { metric: "hrv", start_date: "-90d" },
     query_sql: { sql: "SELECT activity, count(*) FROM workouts GROUP BY 1" },
+    render_chart: { kind: "schedule" },
   };
   const { tools } = await client.listTools();
-  assert.equal(tools.length, 30);
+  assert.equal(tools.length, 31);
   for (const { name } of tools) {
     const result = await client.callTool({ name, arguments: required[name] });
     assert.ok(!result.isError, `${name}: ${result.content[0].text}`);
-    if (name !== "setup_authentication") {
+    if (name === "render_chart") {
+      assert.deepEqual([result.content[1].mimeType, result.structuredContent], ["image/png", undefined]);
+    } else if (name !== "setup_authentication") {
       assert.deepEqual(JSON.parse(result.content[0].text), result.structuredContent);
     }
   }

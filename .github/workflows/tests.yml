@@ -25,6 +25,9 @@ jobs:
       - uses: mamba-org/setup-micromamba@v2
       - run: rustup toolchain install "$RUSTUP_TOOLCHAIN" --profile minimal --component clippy,rustfmt
       - run: .ci/run
+        env:
+          # Ubuntu has Chromium only as a snap.
+          CHROMIUM: /usr/bin/google-chrome
 
   others:
     strategy:
