@@ -45,7 +45,7 @@ impl Chart {
         self.draw_on(Canvas::new(layout, &[]))
     }
 
-    /// In the wide layout, at one and a half times its size unless it is very tall.
+    /// In the wide layout, at one and a half times its size unless it is very tall or dense.
     pub fn png(&self) -> Result<Vec<u8>, RasterError> {
         raster::png(&self.draw_on(Canvas::new(Layout::WIDE, &self.stand_ins)).svg)
     }

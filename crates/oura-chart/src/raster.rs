@@ -9,7 +9,6 @@ use resvg::usvg::{self, Font, FontData, FontKey, FontResolver, Tree};
 use crate::font::FACES;
 use crate::stamp::Dots;
 
-const SCALE: f32 = 1.5;
 /// Time and size go by the number of pixels, and models shrink a picture that has more than about this many.
 const MOST_PIXELS: f32 = 1.6e6;
 /// A rarer colour is drawn as a commoner one if no channel differs by more than this.
@@ -50,7 +49,13 @@ pub fn outline(svg: &str) -> Result<Tree, RasterError> {
 pub(crate) fn png(svg: &str) -> Result<Vec<u8>, RasterError> {
     let tree = outline(svg)?;
     let (width, height) = (tree.size().width(), tree.size().height());
-    let scale = (((MOST_PIXELS / (width * height)).sqrt() * 4.0).floor() / 4.0).clamp(1.0, SCALE);
+    // Thousands of dots do not pack well, so a chart with years of them gets fewer pixels.
+    let most = match svg.len() {
+        ..75_000 => 1.5,
+        75_000..115_000 => 1.25,
+        _ => 1.0,
+    };
+    let scale = (((MOST_PIXELS / (width * height)).sqrt() * 4.0).floor() / 4.0).clamp(1.0, most);
     let mut pixmap = Pixmap::new((width * scale) as u32, (height * scale) as u32).ok_or(RasterError::Empty)?;
     for node in tree.root().children() {
         match (Dots::of(node), node.abs_layer_bounding_box()) {

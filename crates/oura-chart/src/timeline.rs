@@ -52,14 +52,15 @@ impl Panel {
 
 impl Timeline {
     pub(crate) fn draw(&self, canvas: &mut Canvas) {
-        let height = match self.panels.len() {
-            1 if !canvas.is_narrow() => 230.0,
-            1 | 2 => 140.0,
-            _ => 108.0,
+        let (height, parts) = match self.panels.len() {
+            1 if !canvas.is_narrow() => (230.0, 8),
+            1 | 2 => (140.0, 6),
+            3 | 4 => (108.0, 6),
+            _ => (80.0, 5),
         };
         let axis = |panel: &Panel| {
             let values = panel.values.values(self.range).into_iter().chain(panel.usual.values().flatten().copied());
-            Axis::of(panel.metric, values, if height > 200.0 { 8 } else { 6 })
+            Axis::of(panel.metric, values, parts)
         };
         let axes: Vec<Axis> = self.panels.iter().map(axis).collect();
         let gutter = LABEL.widest(axes.iter().flat_map(Axis::labels)).ceil() + 7.0;

@@ -39,7 +39,7 @@ Variables without a flag:
   OURA_MCP_CACHE_SECONDS     How long Oura's answers stay in memory [default: 300]";
 
 /// Ask questions of your own Oura ring data. Without a command, serves the Model Context Protocol.
-#[derive(Parser)]
+#[derive(Default, Parser)]
 #[command(name = "oura-mcp-server", version, after_help = VARIABLES)]
 struct Cli {
     #[command(subcommand)]
@@ -117,7 +117,8 @@ impl From<ToolError> for Failure {
 
 /// Runs `oura-mcp-server` with the arguments of the process.
 pub fn run() -> ExitCode {
-    let Cli { command, serving, data } = Cli::parse();
+    // A client starts it bare, and building the parser would cost time and idle memory.
+    let Cli { command, serving, data } = if std::env::args_os().len() > 1 { Cli::parse() } else { Cli::default() };
     finish(async {
         match command {
             Some(Command::Login(options)) => login::run(options).await,

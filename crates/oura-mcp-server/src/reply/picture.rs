@@ -18,9 +18,9 @@ pub struct Picture {
     pub caption: String,
     pub png: Vec<u8>,
     pub svg: String,
-    /// What the MCP App draws from: the layouts and their readouts, as JSON in gzip in Base64. Plain, years of it would
-    /// be several times the size of the PNG.
-    pub view: String,
+    /// What the MCP App draws from: the wide layout with the readouts, and the narrow one. Each is JSON in gzip in
+    /// Base64, since plain, years of it would be several times the size of the PNG.
+    pub view: [String; 2],
     pub source: SourceKind,
 }
 
@@ -29,9 +29,9 @@ impl Picture {
         let chart = std::sync::Arc::new(chart);
         let same = chart.clone();
         let vectors = off_thread(move || {
-            let drawings = [Layout::WIDE, Layout::NARROW].map(|layout| same.draw(layout));
-            let view = pack(&drawings);
-            (drawings[0].standalone(), view)
+            let [wide, narrow] = [Layout::WIDE, Layout::NARROW].map(|layout| same.draw(layout));
+            let readouts = wide.spots.iter().map(|spot| spot.readout.as_str()).collect();
+            (wide.standalone(), [pack(&wide, readouts), pack(&narrow, Vec::new())])
         });
         let (png, (svg, view)) = tokio::try_join!(off_thread(move || chart.png()), vectors)?;
         Ok(Self { caption, png: png?, svg, view, source })
@@ -39,32 +39,23 @@ impl Picture {
 }
 
 #[derive(Serialize)]
-struct View<'a> {
-    wide: Packed<'a>,
-    narrow: Packed<'a>,
-    readouts: Vec<&'a str>,
-}
-
-#[derive(Serialize)]
 struct Packed<'a> {
     svg: &'a str,
     /// In tenths, each less the one before. Days then repeat, and pack into next to nothing.
     areas: Vec<[i32; 4]>,
+    readouts: Vec<&'a str>,
 }
 
-fn pack(drawings: &[Drawing; 2]) -> String {
-    let [wide, narrow] = drawings.each_ref().map(|Drawing { svg, spots }| {
-        let mut before = [0; 4];
-        let step = |spot: &Spot| {
-            let area = spot.area.map(|length| (length * 10.0).round() as i32);
-            let before = std::mem::replace(&mut before, area);
-            std::array::from_fn(|index| area[index] - before[index])
-        };
-        Packed { svg, areas: spots.iter().map(step).collect() }
-    });
-    let view = View { wide, narrow, readouts: drawings[0].spots.iter().map(|spot| spot.readout.as_str()).collect() };
+fn pack(Drawing { svg, spots }: &Drawing, readouts: Vec<&str>) -> String {
+    let mut before = [0; 4];
+    let step = |spot: &Spot| {
+        let area = spot.area.map(|length| (length * 10.0).round() as i32);
+        let before = std::mem::replace(&mut before, area);
+        std::array::from_fn(|index| area[index] - before[index])
+    };
+    let packed = Packed { svg, areas: spots.iter().map(step).collect(), readouts };
     let mut gzip = GzEncoder::new(Vec::new(), Compression::new(5));
     // Neither text nor writing to memory can fail.
-    let _ = gzip.write_all(&serde_json::to_vec(&view).unwrap_or_default());
+    let _ = gzip.write_all(&serde_json::to_vec(&packed).unwrap_or_default());
     BASE64_STANDARD.encode(gzip.finish().unwrap_or_default())
 }

@@ -66,7 +66,7 @@ enum SessionStore {
 }
 
 /// The flags of every command that reads data.
-#[derive(Args, Debug)]
+#[derive(Args, Debug, Default)]
 #[command(next_help_heading = "Data")]
 pub struct DataFlags {
     /// Where the data comes from: api, export, sandbox or demo [default: api, or export if imported and signed out] [env: OURA_MCP_SOURCE]

@@ -12,7 +12,7 @@ pub enum Transport {
     Http,
 }
 
-#[derive(Args, Debug)]
+#[derive(Args, Debug, Default)]
 #[command(next_help_heading = "Serving")]
 pub struct ServingFlags {
     /// stdio, or http to serve at /mcp [default: stdio] [env: OURA_MCP_TRANSPORT]

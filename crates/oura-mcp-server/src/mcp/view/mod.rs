@@ -10,6 +10,8 @@ use crate::reply::Picture;
 pub(super) const URI: &str = "ui://oura-mcp-server/chart.html";
 /// Where in a result's `_meta` the view finds what to draw. Hosts pass that to the view, and not to the model.
 const DATA_KEY: &str = "oura-mcp-server/view";
+/// To keep a whole result under 150 KB, the view does without its narrow layout, and then shows just the PNG.
+const MOST_BYTES: usize = 149_000;
 /// The page asks for no address, and this holds it to that in a host that would let it.
 const POLICY: &str = "default-src 'none'; script-src 'unsafe-inline'; style-src 'unsafe-inline'; img-src data:";
 
@@ -27,9 +29,15 @@ pub(super) fn resource_meta() -> MetaObject {
 
 /// It has no `structuredContent`, which some clients would show the model in place of the image.
 pub(super) fn result(Picture { caption, png, view, .. }: Picture) -> CallToolResult {
-    let image = ContentBlock::image(BASE64_STANDARD.encode(png), "image/png");
-    let mut result = CallToolResult::success(vec![ContentBlock::text(caption), image]);
-    result.meta = Some(meta(DATA_KEY, view.into()));
+    let png = BASE64_STANDARD.encode(png);
+    let mut size = png.len() + caption.len();
+    let fits = |layout: &String| {
+        size += layout.len();
+        size <= MOST_BYTES
+    };
+    let layouts: Value = view.into_iter().take_while(fits).collect();
+    let mut result = CallToolResult::success(vec![ContentBlock::text(caption), ContentBlock::image(png, "image/png")]);
+    result.meta = Some(meta(DATA_KEY, layouts));
     result
 }
 

@@ -1,10 +1,9 @@
 // The chart view. The server has drawn the chart and written every readout; this shows them, in the host's theme.
 
 /** @typedef {[left: number, top: number, width: number, height: number]} Area */
-/** @typedef {{svg: string, areas: Area[]}} Layout */
-/** @typedef {{wide: Layout, narrow: Layout, readouts: string[]}} Chart */
+/** @typedef {{svg: string, areas: Area[], readouts: string[]}} Layout The wide one has the readouts for both. */
 /** @typedef {{type: string, text?: string, data?: string}} Block */
-/** @typedef {{content?: Block[], _meta?: Record<string, unknown>}} Result */
+/** @typedef {{content?: Block[], _meta?: Record<string, string[]>}} Result */
 /** @typedef {{theme?: string}} Context */
 
 const NARROW_BELOW_PX = 540;
@@ -17,8 +16,8 @@ const [status, frame, picture, cursor, readout, notes, caption] =
   ["status", "frame", "picture", "cursor", "readout", "notes", "caption"]
     .map((id) => /** @type {HTMLElement} */ (document.getElementById(id)));
 
-/** @type {Chart | undefined} */
-let chart;
+/** @type {Layout[]} The wide and the narrow, as far as the result has them. */
+let layouts = [];
 /** @type {Layout | undefined} */
 let layout;
 /** The index of the spot that is read out, or -1. */
@@ -49,37 +48,34 @@ function decode(base64) {
 }
 
 /**
- * @param {unknown} packed
- * @returns {Promise<Chart | undefined>} Nothing, if the host dropped it or the browser cannot unpack it.
+ * @param {string} packed
+ * @returns {Promise<Layout>}
  */
 async function unpack(packed) {
-  try {
-    const stream = new Blob([decode(String(packed))]).stream().pipeThrough(new DecompressionStream("gzip"));
-    /** @type {Chart} */
-    const unpacked = await new Response(stream).json();
-    // Each area comes in tenths, less the one before.
-    for (const { areas } of [unpacked.wide, unpacked.narrow]) {
-      areas.forEach((area, index) => area.forEach((tenths, side) => {
-        area[side] = tenths / 10 + (areas[index - 1]?.[side] ?? 0);
-      }));
-    }
-    return unpacked;
-  } catch {
-    return undefined;
-  }
+  const stream = new Blob([decode(packed)]).stream().pipeThrough(new DecompressionStream("gzip"));
+  /** @type {Layout} */
+  const unpacked = await new Response(stream).json();
+  // Each area comes in tenths, less the one before.
+  unpacked.areas.forEach((area, index, areas) => {
+    for (const side of area.keys()) area[side] = area[side] / 10 + (areas[index - 1]?.[side] ?? 0);
+  });
+  return unpacked;
 }
 
 /** @param {Result} result */
-async function show({ content = [], _meta = {} }) {
+async function show({ content = [], _meta }) {
   const turn = ++latest;
-  const unpacked = await unpack(_meta[root.dataset.key ?? ""]);
+  // If the host dropped them, or the browser cannot unpack them, there is still the PNG.
+  const unpacked = await Promise.all((_meta?.[root.dataset.key ?? ""] ?? []).map(unpack)).catch(() => []);
   if (turn !== latest) return;
   const text = content.find((block) => block.type === "text")?.text ?? "";
   const png = content.find((block) => block.type === "image")?.data;
-  [chart, layout] = [unpacked, undefined];
+  [layouts, layout] = [unpacked, undefined];
   point(-1);
-  if (!chart && !png) return say(text || "There is no chart.");
-  if (!chart) picture.replaceChildren(Object.assign(new Image(), { src: `data:image/png;base64,${png}`, alt: text }));
+  if (!layouts.length && !png) return say(text || "There is no chart.");
+  if (!layouts.length) {
+    picture.replaceChildren(Object.assign(new Image(), { src: `data:image/png;base64,${png}`, alt: text }));
+  }
   caption.textContent = text;
   status.hidden = true;
   frame.hidden = notes.hidden = false;
@@ -88,7 +84,7 @@ async function show({ content = [], _meta = {} }) {
 
 /** Shows the layout that suits the width. */
 function fit() {
-  const wanted = root.clientWidth < NARROW_BELOW_PX ? chart?.narrow : chart?.wide;
+  const wanted = layouts.at(root.clientWidth < NARROW_BELOW_PX ? -1 : 0);
   if (!wanted || wanted === layout) return;
   layout = wanted;
   picture.replaceChildren(new DOMParser().parseFromString(layout.svg, "image/svg+xml").documentElement);
@@ -108,10 +104,10 @@ function point(index, pointerY) {
   const area = layout?.areas[index];
   current = area ? index : -1;
   cursor.hidden = readout.hidden = !area;
-  if (!area || !chart) return;
+  if (!area) return;
   const [left, top, width, height] = area.map((length) => length * zoom());
   Object.assign(cursor.style, { left: `${left}px`, top: `${top}px`, width: `${width}px`, height: `${height}px` });
-  readout.textContent = chart.readouts[index];
+  readout.textContent = layouts[0].readouts[index];
   const [after, before] = [left + width + 10, left - 10 - readout.offsetWidth];
   const x = after + readout.offsetWidth <= frame.clientWidth ? after : Math.max(before, 0);
   const y = Math.min((pointerY ?? top) - readout.offsetHeight - 8, frame.clientHeight - readout.offsetHeight);

@@ -78,6 +78,13 @@ pub(super) fn level(metric: &Metric, value: f64) -> String {
     }
 }
 
+/// "38.6 to 66 ms", "22:17 to 00:35"
+pub(super) fn between(metric: &Metric, [low, high]: [f64; 2]) -> String {
+    let low =
+        if matches!(metric.unit, "h" | "min") { level(metric, low) } else { number(low, metric.places).to_string() };
+    format!("{low} to {}", level(metric, high))
+}
+
 /// The size of a difference, without its unit. A small one gets two significant digits.
 fn figure(metric: &Metric, difference: f64) -> serde_json::Value {
     let (size, places) =

@@ -54,8 +54,8 @@ fn a_timeline_tells_the_means_trends_and_baselines_of_the_tools() {
 
     let recovery = server.call("get_recovery_status", json!({"date": "2026-06-10"}));
     let hrv = recovery["findings"].as_array().unwrap().iter().find(|each| each["metric"] == "hrv_ms").unwrap();
-    let usual = picture.caption.split("against a usual ").nth(1).unwrap().split(" ms").take(2);
-    for (told, end) in usual.map(|end| end.trim_start_matches(" to ").parse::<f64>().unwrap()).zip([1, 0]) {
+    let usual = picture.caption.split("against a usual ").nth(1).unwrap().split(" ms").next().unwrap().split(" to ");
+    for (told, end) in usual.map(|end| end.parse::<f64>().unwrap()).zip([1, 0]) {
         let expected = hrv["value"].as_f64().unwrap() - hrv["interval"][end].as_f64().unwrap();
         assert!((told - expected).abs() < 0.11, "{told} against {hrv}");
     }

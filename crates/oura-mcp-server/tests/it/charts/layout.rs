@@ -26,10 +26,22 @@ fn no_label_overlaps_or_is_clipped_at_any_length() {
     let mut server = rig.server();
     for days in [1, 2, 6, 14, 31, 47, 130, 372, 1096] {
         for arguments in each_kind(&(last - (days - 1).days()).to_string(), &last.to_string()) {
-            server.picture(arguments);
+            assert_eq!(server.picture(arguments).view.len(), 2);
         }
     }
     server.picture(json!({"kind": "calendar", "metrics": "steps", "start_date": "2015-01-01"}));
+}
+
+#[test]
+fn a_very_dense_chart_gives_up_layouts_of_the_view_to_stay_small() {
+    let metrics = ["hrv", "rhr", "total_sleep", "sleep_score", "readiness", "temperature", "breaths", "spo2"];
+    let rig = Rig::new();
+    let mut server = rig.server();
+    let mut layouts = |count: usize| {
+        let asked = json!({"kind": "timeline", "metrics": metrics[..count], "start_date": "2023-06-15", "end_date": "2026-06-14"});
+        server.picture(asked).view.len()
+    };
+    assert_eq!([layouts(3), layouts(5), layouts(8)], [2, 1, 0]);
 }
 
 #[test]

@@ -4,7 +4,7 @@ use jiff::civil::date;
 use serde_json::{Value, json};
 
 use super::text::{MARKUP, tagged};
-use crate::insights::history::{day, wearer, with};
+use crate::insights::history::{day, tag, wearer, with};
 use crate::rig::{Ended, Rig, assert_says, assert_tidy};
 
 /// How the command ended, and the page.
@@ -16,7 +16,11 @@ fn report(rig: &Rig, flags: &[&str]) -> (Ended, String) {
         assert_tidy(&format!("<svg{}</svg>", svg.split("</svg>").next().unwrap()));
     }
     assert!(!page.contains("<script") && !page.replace("http://www.w3.org/2000/svg", "").contains("://"));
-    (ended, page.replace("&quot;", "\""))
+    // With dates as the tools write them.
+    let date = |part: &str| {
+        part.split_once("</time>").map_or(part.to_owned(), |(time, rest)| format!("{}{rest}", &time[..10]))
+    };
+    (ended, page.split("<time datetime=\"").map(date).collect::<String>().replace("&quot;", "\""))
 }
 
 fn summary(reply: &Value) -> &str {
@@ -67,16 +71,16 @@ fn by_default_it_is_the_last_90_days_which_for_an_export_end_with_it() {
 
 #[test]
 fn a_tag_stays_text_and_one_without_an_effect_is_not_called_clear() {
-    let (_, page) = report(
-        &tagged(&[MARKUP, "", "tea\u{202e}"]),
-        &["--start-date", &day(0).to_string(), "--end-date", &day(69).to_string()],
-    );
+    let rig = tagged(&[]);
+    let every = |step: usize, name| (0..70).step_by(step).map(move |index| tag(index, 20.0, name));
+    rig.sim.serve("enhanced_tag", every(5, MARKUP).chain(every(3, "tea\u{202e}")).collect());
+    let (_, page) = report(&rig, &["--start-date", &day(0).to_string(), "--end-date", &day(69).to_string()]);
     let [_, markup, tea] = page.split("<h3>").collect::<Vec<_>>()[..] else { panic!("not two tags") };
     assert!(
         markup.starts_with("After <bdi>\"&lt;/text&gt;&lt;script&gt;x('&amp;amp;')") && markup.contains("<strong>−1")
     );
-    assert!(tea.contains("clear") && !page.contains('\u{202e}'));
-    assert_says(&page, &["The ring has no values of sleep efficiency"]);
+    assert!(tea.contains("Not clear") && !page.contains('\u{202e}'));
+    assert_says(&page, &["The ring has no values of readiness"]);
 }
 
 #[test]

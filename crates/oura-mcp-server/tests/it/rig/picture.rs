@@ -1,8 +1,9 @@
 //! The reply of `render_chart`, and what must hold for every one.
 
-use std::io::Read;
+use std::io::BufReader;
 
 use base64::prelude::{BASE64_STANDARD, Engine};
+use flate2::read::GzDecoder;
 use resvg::usvg::{Node, Rect};
 use serde_json::Value;
 
@@ -11,13 +12,13 @@ use super::{Rig, Server};
 pub struct Picture {
     pub caption: String,
     pub png: Vec<u8>,
-    /// What the MCP App gets.
-    pub view: Value,
+    /// The layouts that the MCP App gets, the wide one first.
+    pub view: Vec<Value>,
 }
 
 impl Picture {
     pub fn svg(&self) -> &str {
-        self.view["wide"]["svg"].as_str().unwrap()
+        self.view[0]["svg"].as_str().unwrap()
     }
 
     /// Every text that is drawn, a line each.
@@ -26,7 +27,7 @@ impl Picture {
     }
 
     pub fn readouts(&self) -> Vec<&str> {
-        self.view["readouts"].as_array().unwrap().iter().map(|readout| readout.as_str().unwrap()).collect()
+        self.view[0]["readouts"].as_array().unwrap().iter().map(|readout| readout.as_str().unwrap()).collect()
     }
 
     /// Left, top, right and bottom of the place that has each readout.
@@ -36,7 +37,7 @@ impl Picture {
             (0..4).for_each(|side| area[side] += step[side].as_f64().unwrap() as f32);
             [area[0], area[1], area[0] + area[2], area[1] + area[3]].map(|tenths| tenths / 10.0)
         };
-        self.view["wide"]["areas"].as_array().unwrap().iter().map(next).collect()
+        self.view[0]["areas"].as_array().unwrap().iter().map(next).collect()
     }
 }
 
@@ -74,14 +75,14 @@ impl Server {
         assert!(result["isError"] != true, "{arguments}: {text}");
         assert!(result.get("structuredContent").is_none() && image["mimeType"] == "image/png");
         let decode = |data: &Value| BASE64_STANDARD.decode(data.as_str().unwrap()).unwrap();
-        let (png, packed, mut view) =
-            (decode(&image["data"]), decode(&result["_meta"]["oura-mcp-server/view"]), Vec::new());
-        assert!(png.starts_with(b"\x89PNG") && png.len() < 150_000, "{arguments}: {} bytes", png.len());
-        flate2::read::GzDecoder::new(&packed[..]).read_to_end(&mut view).unwrap();
-        let view: Value = serde_json::from_slice(&view).unwrap();
-        for layout in [&view["wide"], &view["narrow"]] {
+        let png = decode(&image["data"]);
+        assert!(png.starts_with(b"\x89PNG") && result.to_string().len() < 150_000, "{arguments}: {} bytes", png.len());
+        let unpack =
+            |packed: &Value| serde_json::from_reader(BufReader::new(GzDecoder::new(&decode(packed)[..]))).unwrap();
+        let view: Vec<Value> = result["_meta"]["oura-mcp-server/view"].as_array().unwrap().iter().map(unpack).collect();
+        for layout in &view {
             assert_tidy(layout["svg"].as_str().unwrap());
-            assert_eq!(layout["areas"].as_array().unwrap().len(), view["readouts"].as_array().unwrap().len());
+            assert_eq!(layout["areas"].as_array().unwrap().len(), view[0]["readouts"].as_array().unwrap().len());
         }
         Picture { caption: text["text"].as_str().unwrap().to_owned(), png, view }
     }

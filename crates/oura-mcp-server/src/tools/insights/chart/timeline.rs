@@ -10,7 +10,7 @@ use crate::tools::ToolError;
 use crate::tools::insights::answer::Answer;
 use crate::tools::insights::load::{Loaded, Plan};
 use crate::tools::insights::trend::{self, Trends};
-use crate::tools::insights::wording::{self, amount, capital, counted, level, listed, some_of, tag_name};
+use crate::tools::insights::wording::{self, amount, between, capital, counted, level, listed, some_of, tag_name};
 use crate::tools::insights::{caveats, factors};
 
 const MOST_LANES: usize = 5;
@@ -92,10 +92,6 @@ pub fn body(loaded: &Loaded, trends: &Trends, metrics: &[&Metric], tags: &[TagGr
     };
     let (lanes, readouts) = (tags.iter().take(MOST_LANES).map(lane).collect(), range.iter().map(readout).collect());
     Timeline { range, window, panels, lanes, changes: trends.equipment.clone(), readouts }
-}
-
-fn between(metric: &Metric, [low, high]: [f64; 2]) -> String {
-    format!("{} to {}", level(metric, low), level(metric, high))
 }
 
 /// "Mean 48.2 ms; rose 0.3 ms in each 30 days"

@@ -23,10 +23,9 @@ use page::Section;
 
 const DEFAULT_DAYS: i64 = 90;
 /// The metrics of each chart, which is as tall as a printed page allows.
-static GROUPS: [&[&Metric]; 3] = [
-    &[&TOTAL_SLEEP, &SLEEP_EFFICIENCY, &SLEEP_SCORE],
-    &[&HRV, &LOWEST_HR, &READINESS_SCORE],
-    &[&TEMPERATURE, &BREATHS, &SPO2, &STEPS],
+static GROUPS: [&[&Metric]; 2] = [
+    &[&TOTAL_SLEEP, &HRV, &LOWEST_HR, &READINESS_SCORE],
+    &[&SLEEP_SCORE, &SLEEP_EFFICIENCY, &TEMPERATURE, &BREATHS, &SPO2, &STEPS],
 ];
 
 pub(super) async fn write(call: &Call) -> Result<Reply, ToolError> {
@@ -88,7 +87,7 @@ fn coverage(answer: Answer, loaded: &Loaded, lacking: &[&Metric], range: Days) -
     let (qualifiers, notes) = answer.caveats();
     let gaps = caveats::gaps(&missing, range).filter(|_| has_nights);
     let body = html! {
-        ul { @for line in gaps.into_iter().chain(lacking).chain(qualifiers).chain(notes) { li { (line) } } }
+        ul { @for line in gaps.into_iter().chain(lacking).chain(qualifiers).chain(notes) { li { (page::dated(&line)) } } }
         @if has_nights {
             (page::figure(answer.call, Body::Calendar(nights), "Total sleep on each night, dated by the morning."))
         }

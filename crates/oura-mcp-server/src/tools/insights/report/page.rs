@@ -1,5 +1,6 @@
 //! The page around the sections. It has no script and fetches nothing, and `maud` escapes all that goes into it.
 
+use jiff::civil::Date;
 use maud::{DOCTYPE, Markup, PreEscaped, html};
 use oura_analysis::Days;
 use oura_chart::{Body, Chart, Layout, font_faces};
@@ -15,6 +16,25 @@ pub(super) struct Section {
     /// Its part of the summary at the top.
     pub summary: Vec<String>,
     pub body: Markup,
+}
+
+/// `text` with its dates written out. A reader finds them easier so, and a line cannot break at their hyphens.
+pub(super) fn dated(text: &str) -> Markup {
+    let split = |word: &str| {
+        let start = word.find(|each: char| each.is_ascii_digit())?;
+        Some((start, word.get(start..start + 10)?.parse::<Date>().ok()?))
+    };
+    // What is in quotes is the wearer's.
+    let words = text.split_inclusive('"').enumerate().flat_map(|(index, part)| {
+        part.split_inclusive(' ').map(move |word| (word, split(word).filter(|_| index % 2 == 0)))
+    });
+    html! {
+        @for (word, date) in words {
+            @if let Some((start, date)) = date {
+                (word[..start]) time datetime=(date) { (date.strftime("%-d %b %Y")) } (word[start + 10..])
+            } @else { (word) }
+        }
+    }
 }
 
 /// In two layouts, of which the style sheet shows one.
@@ -43,7 +63,7 @@ pub(super) fn page(call: &Call, range: Days, headline: &str, sections: &[Section
                 header {
                     @if !warning.is_empty() { p .warning { (warning) } }
                     h1 { "Sleep and recovery" }
-                    p .dates { (dates) }
+                    p .dates { (dated(&range.to_string())) }
                     p .small {
                         (credit(call.source.kind)) " Written on " (wording::day(call.clock.today())) ", in the time zone "
                         (call.clock.zone_name()) "."
@@ -53,7 +73,7 @@ pub(super) fn page(call: &Call, range: Days, headline: &str, sections: &[Section
                     section {
                         h2 { "Summary" }
                         p .lead { (headline) }
-                        ul { @for line in sections.iter().flat_map(|section| &section.summary) { li { (line) } } }
+                        ul { @for line in sections.iter().flat_map(|section| &section.summary) { li { (dated(line)) } } }
                     }
                     @for Section { title, body, .. } in sections { section { h2 { (title) } (body) } }
                 }

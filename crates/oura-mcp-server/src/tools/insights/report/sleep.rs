@@ -5,7 +5,7 @@ use oura_analysis::metric::{BEDTIME, TOTAL_SLEEP};
 use oura_analysis::{Days, SleepPattern, Times};
 use oura_chart::Body;
 
-use super::page::{Section, figure};
+use super::page::{Section, dated, figure};
 use crate::tools::insights::answer::Answer;
 use crate::tools::insights::chart::schedule;
 use crate::tools::insights::load::Loaded;
@@ -58,7 +58,7 @@ pub(super) fn section(answer: &mut Answer, loaded: &Loaded, range: Days) -> Sect
                     ", corrected for catching up (MSFsc) and assuming no alarm."
                 }
             }
-            @for note in own.take_notes() { li { (note) } }
+            @for note in own.take_notes() { li { (dated(&note)) } }
         }
     };
     Section { title, summary: vec![summary], body }

@@ -4,7 +4,7 @@ use maud::{Markup, PreEscaped, Render, html};
 use oura_analysis::{Days, Effect, Factor, LEAST_NIGHTS, Metric, TagGroup, Tagging, judge_together, side_by_side};
 use oura_chart::interval_mark;
 
-use super::page::Section;
+use super::page::{Section, dated};
 use crate::tools::insights::answer::Answer;
 use crate::tools::insights::load::Loaded;
 use crate::tools::insights::wording::{capital, counted, level, signed, signed_interval, tag};
@@ -65,8 +65,9 @@ pub(super) fn section(answer: &mut Answer, loaded: &Loaded, range: Days) -> Sect
         @if tests > 0 {
             p {
                 "Nights after a tag, against the other nights. These are associations, not causes, and an untagged night \
-                 need not have been without it. Differences allow for weekdays and drift; the means do not. In bold are \
-                 those that are clear among all " (tests) " tested, so an interval can miss 0 and still not be."
+                 need not have been without it. Differences allow for weekdays and drift; the means do not. Not clear \
+                 does not mean none. With " (tests) " tests, chance alone can make an interval miss 0, so that is not \
+                 always enough."
             }
         }
         @for each in &tested { (block(answer, loaded, &tagging, each)) }
@@ -76,7 +77,7 @@ pub(super) fn section(answer: &mut Answer, loaded: &Loaded, range: Days) -> Sect
                 (MOST_TESTED) " commonest tags get one."
             }
         }
-        @for note in own.take_notes().into_iter().filter(|_| tests > 0) { p .small { (note) } }
+        @for note in own.take_notes().into_iter().filter(|_| tests > 0) { p .small { (dated(&note)) } }
     };
     Section { title, summary, body }
 }
@@ -122,7 +123,7 @@ fn row(loaded: &Loaded, metric: &Metric, effect: &Effect, most: (usize, usize)) 
     let mean = |mean: &Option<f64>| mean.map_or("none".to_owned(), |mean| level(metric, mean));
     let size = |value| match finding.verdict().is_clear() {
         true => html! { strong { (signed(metric, value)) } },
-        false => html! { (signed(metric, value)) ", not\u{a0}clear" },
+        false => html! { "Not clear" },
     };
     html! {
         tr {

@@ -11,7 +11,7 @@ use crate::tools::insights::chart::timeline;
 use crate::tools::insights::findings;
 use crate::tools::insights::load::Loaded;
 use crate::tools::insights::trend::{self, Trends};
-use crate::tools::insights::wording::{capital, counted, level, listed, noun, signed, signed_interval};
+use crate::tools::insights::wording::{between, capital, counted, level, listed, noun, signed, signed_interval};
 
 pub(super) fn section(answer: &mut Answer, loaded: &Loaded, metrics: &[&'static Metric], range: Days) -> Section {
     let trends = Trends::new(answer, loaded, metrics, range);
@@ -48,7 +48,7 @@ fn row(loaded: &Loaded, metric: &Metric, Trend { finding, .. }: &Trend, range: D
     html! {
         tr {
             th scope="row" { (name) span { (counted(values.len(), noun(metric))) } }
-            td { (level(metric, mean)) @if values.len() > 1 { span { (level(metric, min)) " to " (level(metric, max)) } } }
+            td { (level(metric, mean)) @if values.len() > 1 { span { (between(metric, [min, max])) } } }
             td {
                 @match finding.estimate {
                     Ok(estimate) => {
