@@ -157,8 +157,11 @@ for (const [width, drawn] of [[800, "720"], [375, "360"]]) {
       // The pointer finds the same place.
       const box = await view.locator("#cursor").boundingBox();
       await view.locator("#frame").press("Escape");
-      await view.page().mouse.move(box.x + box.width / 2, box.y + box.height / 2);
-      await view.locator("#readout").waitFor();
+      // For a moment after the frame has grown, Chromium still routes the pointer by its old size.
+      for (let tries = 0; await view.locator("#readout").isHidden(); tries++) {
+        assert.ok(tries < 500, `${args.kind}: nothing under the pointer`);
+        await view.page().mouse.move(box.x + box.width / 2, box.y + box.height / 2);
+      }
       const hovered = await view.locator("#readout").innerText();
       // Dots of a scatter can lie on each other.
       assert.ok(args.kind === "scatter" ? hovered.includes(last) : hovered === readout, `${args.kind}: ${hovered}`);

@@ -3,8 +3,8 @@
 use std::cmp::Reverse;
 use std::collections::HashMap;
 
-use resvg::tiny_skia::{Pixmap, Transform};
-use resvg::usvg::{self, Font, FontData, FontKey, FontResolver, Tree};
+use resvg::tiny_skia::{Paint, Pixmap, Transform};
+use resvg::usvg::{self, Font, FontData, FontKey, FontResolver, Node, Tree};
 
 use crate::font::FACES;
 use crate::stamp::Dots;
@@ -65,7 +65,7 @@ pub(crate) fn png(svg: &str) -> Result<Vec<u8>, RasterError> {
                 let transform = Transform::from_scale(scale, scale).pre_translate(bounds.x(), bounds.y());
                 resvg::render_node(node, transform, &mut pixmap.as_mut());
             }
-            (None, None) => {}
+            (None, None) => stroke_straight(node, &mut pixmap, scale),
         }
     }
 
@@ -80,6 +80,17 @@ pub(crate) fn png(svg: &str) -> Result<Vec<u8>, RasterError> {
     writer.write_image_data(&indices)?;
     writer.finish()?;
     Ok(file)
+}
+
+/// `render_node` skips a level or upright line, since it has no area.
+fn stroke_straight(node: &Node, pixmap: &mut Pixmap, scale: f32) {
+    let Node::Path(path) = node else { return };
+    let Some((stroke, usvg::Paint::Color(colour))) = path.stroke().map(|stroke| (stroke, stroke.paint())) else {
+        return;
+    };
+    let mut paint = Paint::default();
+    paint.set_color_rgba8(colour.red, colour.green, colour.blue, stroke.opacity().to_u8());
+    pixmap.stroke_path(path.data(), &paint, &stroke.to_tiny_skia(), Transform::from_scale(scale, scale), None);
 }
 
 /// A palette, and each pixel's place in it. This makes the file a third of the size.

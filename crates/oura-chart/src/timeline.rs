@@ -96,7 +96,11 @@ impl Timeline {
         let keys = [
             (Key::Dot(BLUE), each, true),
             (Key::Line(MEAN), &mean, drawn().any(|panel| !self.pieces(panel).is_empty())),
-            (Key::Swatch(BAND), "Usual range", drawn().any(|panel| !panel.usual.is_empty())),
+            (
+                Key::Swatch(BAND),
+                if self.window > 7 { "Usual range, smoothed" } else { "Usual range" },
+                drawn().any(|panel| !panel.usual.is_empty()),
+            ),
             (Key::Swatch(GAP), "No data", has_gap),
             (Key::Line(CHANGE), "New ring or algorithm", !self.changes.is_empty()),
         ];

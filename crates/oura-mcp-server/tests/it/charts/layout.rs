@@ -3,9 +3,10 @@
 use jiff::ToSpan;
 use jiff::civil::date;
 use oura_analysis::METRICS;
+use resvg::tiny_skia::{Pixmap, Transform};
 use serde_json::json;
 
-use super::each_kind;
+use super::{BLUE, NAVY, ORANGE, each_kind, marks_from};
 use crate::insights::history::{chance, day, hrv_wearer, night, over, wearer};
 use crate::rig::{Rig, assert_says};
 
@@ -17,6 +18,31 @@ fn each_kind_matches_its_snapshot() {
         let (name, picture) = (arguments["kind"].as_str().unwrap().to_owned(), server.picture(arguments));
         insta::assert_snapshot!(name.clone(), picture.svg());
         insta::assert_snapshot!(name + "_caption", picture.caption);
+    }
+}
+
+#[test]
+fn the_png_shows_all_that_resvg_by_itself_draws_of_the_svg() {
+    let rig = Rig::new();
+    for arguments in each_kind("2026-01-12", "2026-03-15") {
+        let picture = rig.picture(arguments.clone());
+        let ours = Pixmap::decode_png(&picture.png).unwrap();
+        let (mut plain, scale) = (Pixmap::new(ours.width(), ours.height()).unwrap(), ours.width() as f32 / 720.0);
+        resvg::render(
+            &oura_chart::outline(picture.svg()).unwrap(),
+            Transform::from_scale(scale, scale),
+            &mut plain.as_mut(),
+        );
+        // Dots may lie up to half a pixel apart, and darken each other more.
+        let dots = [BLUE, NAVY, ORANGE, 0x8b949e].into_iter().flat_map(|ink| marks_from(&picture, ink, 0.0));
+        let mut is_dot = vec![false; ours.pixels().len()];
+        for dot in dots.filter(|mark| mark.len() == 2 && (mark[1].0 - mark[0].0 - 0.1).abs() < 0.01) {
+            let [x, y] = [dot[0].0, dot[0].1].map(|along| (along * scale) as usize);
+            (y - 9..=y + 9).for_each(|row| is_dot[row * ours.width() as usize + x - 9..][..19].fill(true));
+        }
+        let pairs = ours.pixels().iter().zip(plain.pixels()).zip(is_dot).filter(|(_, is_dot)| !is_dot);
+        let worst = pairs.map(|((a, b), _)| a.red().abs_diff(b.red()).max(a.blue().abs_diff(b.blue()))).max();
+        assert!(worst <= Some(12), "{arguments}: {worst:?}");
     }
 }
 

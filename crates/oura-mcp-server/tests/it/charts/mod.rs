@@ -36,7 +36,10 @@ pub fn each_kind(first: &str, last: &str) -> [Value; 6] {
 
 /// The corners of each line, dot or shape in that colour, below the legend.
 fn marks(picture: &Picture, ink: u32) -> Vec<Vec<(f32, f32)>> {
-    let top = picture.areas().iter().map(|area| area[1]).fold(f32::MAX, f32::min);
+    marks_from(picture, ink, picture.areas().iter().map(|area| area[1]).fold(f32::MAX, f32::min))
+}
+
+fn marks_from(picture: &Picture, ink: u32, top: f32) -> Vec<Vec<(f32, f32)>> {
     let mut marks: Vec<Vec<(f32, f32)>> = Vec::new();
     for node in oura_chart::outline(picture.svg()).unwrap().root().children() {
         let Node::Path(path) = node else { continue };

@@ -80,7 +80,7 @@ fn a_tag_stays_text_and_one_without_an_effect_is_not_called_clear() {
         markup.starts_with("After <bdi>\"&lt;/text&gt;&lt;script&gt;x('&amp;amp;')") && markup.contains("<strong>−1")
     );
     assert!(tea.contains("Not clear") && !page.contains('\u{202e}'));
-    assert_says(&page, &["The ring has no values of readiness"]);
+    assert_says(&page, &["The ring has no values of lowest pulse, readiness"]);
 }
 
 #[test]

@@ -1,7 +1,10 @@
 //! The timeline: each metric by day, with the trends of `analyze_trend` and the baselines of `get_recovery_status`.
 
+use std::collections::BTreeMap;
+
+use jiff::civil::Date;
 use oura_analysis::{
-    Days, Metric, Spread, TagGroup, Tagging, Trend, Verdict, baseline_days, side_by_side, usual_ranges,
+    Days, Metric, Series, Spread, TagGroup, Tagging, Trend, Verdict, baseline_days, side_by_side, usual_ranges,
 };
 use oura_chart::{Body, Lane, Panel, Timeline};
 
@@ -72,8 +75,9 @@ pub fn body(loaded: &Loaded, trends: &Trends, metrics: &[&Metric], tags: &[TagGr
     let drawn: Vec<_> = trends.each.iter().filter(|(metric, _)| metrics.contains(metric)).collect();
     let panels = side_by_side(&drawn, |(metric, trend)| {
         let series = loaded.series(metric, reads(range));
-        let values: oura_analysis::Series = series.points(range).collect();
+        let values: Series = series.points(range).collect();
         let usual = values.extent(range).map(|_| usual_ranges(metric, &series, range)).unwrap_or_default();
+        let usual = if window == 7 { usual } else { smoothed(&usual, window) };
         Panel { metric, remark: remark(loaded, metric, trend, range), mean: values.running_mean(window), values, usual }
     });
     let readout = |day| {
@@ -94,6 +98,16 @@ pub fn body(loaded: &Loaded, trends: &Trends, metrics: &[&Metric], tags: &[TagGr
     Timeline { range, window, panels, lanes, changes: trends.equipment.clone(), readouts }
 }
 
+/// A metric of whole numbers has a spread that jumps between two sizes, which over a year looks like torn paper.
+fn smoothed(usual: &BTreeMap<Date, [f64; 2]>, window: i64) -> BTreeMap<Date, [f64; 2]> {
+    let edge = |side: usize| Series::from_iter(usual.iter().map(|(day, ends)| (*day, ends[side]))).running_mean(window);
+    let [low, high] = [0, 1].map(edge);
+    usual
+        .iter()
+        .map(|(day, ends)| (*day, [low.get(*day).unwrap_or(ends[0]), high.get(*day).unwrap_or(ends[1])]))
+        .collect()
+}
+
 /// "Mean 48.2 ms; rose 0.3 ms in each 30 days"
 fn remark(loaded: &Loaded, metric: &Metric, trend: &Trend, range: Days) -> String {
     let values = loaded.series(metric, range).values(range);
@@ -108,8 +122,9 @@ fn remark(loaded: &Loaded, metric: &Metric, trend: &Trend, range: Days) -> Strin
     capital(&[mean].into_iter().chain(steady).chain(shifts).collect::<Vec<_>>().join("; "))
 }
 
-fn describe(loaded: &Loaded, Panel { metric, values, usual, .. }: &Panel, range: Days) -> String {
+fn describe(loaded: &Loaded, Panel { metric, values, .. }: &Panel, range: Days) -> String {
     let latest = values.points(range).next_back().map(|(day, value)| {
+        let usual = usual_ranges(metric, &loaded.series(metric, reads(range)), Days::ending(day, 1));
         let usual = usual.get(&day).map(|usual| format!(", against a usual {}", between(metric, *usual)));
         format!("Latest: {} on {day}{}.", level(metric, value), usual.unwrap_or_default())
     });
