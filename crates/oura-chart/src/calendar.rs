@@ -6,6 +6,7 @@ use oura_analysis::{Days, Metric, Series, WEEKDAYS, days_between, shift};
 
 use crate::axis::Axis;
 use crate::canvas::{Anchor, Canvas, HEADING, LABEL, Pen, REMARK, Type};
+use crate::furniture::blank;
 use crate::ink::{GREY, GRID, PAPER, RAMP, TEXT};
 use crate::path::Path;
 
@@ -56,8 +57,14 @@ impl Calendar {
     pub(crate) fn draw(&self, canvas: &mut Canvas) {
         let mut values = self.values.values(self.range);
         values.sort_by(f64::total_cmp);
+        if values.is_empty() {
+            return blank(canvas, "No data", 40.0);
+        }
         let tail = (values.len() as f64 * TAIL) as usize;
-        let shades = Shades(Axis::of(self.metric, values[tail..values.len() - tail].iter().copied(), RAMP.len()));
+        let ([low, high], [least, most]) = ([values[tail], values[values.len() - 1 - tail]], self.metric.bounds());
+        // From the palest to the darkest must be a difference that matters.
+        let spread = [-0.75, 0.75].map(|steps| (low.midpoint(high) + steps * self.metric.step).clamp(least, most));
+        let shades = Shades(Axis::of(self.metric, [[low, high], spread].concat(), RAMP.len()));
         if self.range.count() > 1 {
             self.draw_legend(canvas, &shades);
         }

@@ -86,18 +86,21 @@ impl DateAxis {
         draw_ticks(canvas, self.across, y, &self.ticks);
     }
 
-    /// Shades the days that are missing. Where short gaps are so many that they would drown the data, they are shaded
-    /// only along the foot.
-    pub fn draw_gaps(&self, canvas: &mut Canvas, down: [f64; 2], is_missing: impl Fn(Date) -> bool) {
-        let runs = Days::runs(self.range.iter().filter(|day| is_missing(*day)));
+    /// The runs of missing days to shade. Short ones are left unshaded where they are so many as to drown the data.
+    pub fn gaps(&self, is_missing: impl Fn(Date) -> bool) -> Vec<Days> {
+        let mut runs = Days::runs(self.range.iter().filter(|day| is_missing(*day)));
         let is_short = |run: &Days| (run.count() as f64 * self.column) < 40.0;
         let short_days: i64 = runs.iter().copied().filter(is_short).map(Days::count).sum();
-        let is_crowded = runs.len() > 3 && short_days * 6 > self.range.count();
-        let mut gaps = Path::default();
-        for run in runs {
-            gaps.rectangle(self.edges(run), if is_crowded && is_short(&run) { [down[1] - 6.0, down[1]] } else { down });
+        if runs.len() > 3 && short_days * 6 > self.range.count() {
+            runs.retain(|run| !is_short(run));
         }
-        canvas.fill(&gaps, GAP);
+        runs
+    }
+
+    pub fn draw_gaps(&self, canvas: &mut Canvas, down: [f64; 2], gaps: &[Days]) {
+        let mut shade = Path::default();
+        gaps.iter().for_each(|run| shade.rectangle(self.edges(*run), down));
+        canvas.fill(&shade, GAP);
     }
 
     /// One spot for each day.

@@ -11,8 +11,11 @@ use crate::stamp::Dots;
 
 /// Time and size go by the number of pixels, and models shrink a picture that has more than about this many.
 const MOST_PIXELS: f32 = 1.6e6;
-/// A rarer colour is drawn as a commoner one if no channel differs by more than this.
-const NEAR: u8 = 10;
+/// A rarer colour is drawn as a commoner one if no channel differs by more than the first of these. The others are for
+/// a file that would pass `MOST_BYTES`.
+const NEAR: [u8; 3] = [10, 40, 80];
+/// In Base64 and with a caption, this is under 150 KB.
+const MOST_BYTES: usize = 108_000;
 
 #[derive(Debug, thiserror::Error)]
 pub enum RasterError {
@@ -69,7 +72,18 @@ pub(crate) fn png(svg: &str) -> Result<Vec<u8>, RasterError> {
         }
     }
 
-    let (palette, indices) = index(pixmap.data().as_chunks().0);
+    let mut file = Vec::new();
+    for near in NEAR {
+        file = encode(&pixmap, near)?;
+        if file.len() <= MOST_BYTES {
+            break;
+        }
+    }
+    Ok(file)
+}
+
+fn encode(pixmap: &Pixmap, near: u8) -> Result<Vec<u8>, RasterError> {
+    let (palette, indices) = index(pixmap.data().as_chunks().0, near);
     let mut file = Vec::new();
     let mut encoder = png::Encoder::new(&mut file, pixmap.width(), pixmap.height());
     encoder.set_color(png::ColorType::Indexed);
@@ -97,7 +111,7 @@ fn stroke_straight(node: &Node, pixmap: &mut Pixmap, scale: f32) {
 ///
 /// A chart is a few flat colours and the blends at their edges. Taking the commonest first keeps the flat ones exact,
 /// which the quantisers that are made for photographs do not.
-fn index(pixels: &[[u8; 4]]) -> (Vec<[u8; 3]>, Vec<u8>) {
+fn index(pixels: &[[u8; 4]], near: u8) -> (Vec<[u8; 3]>, Vec<u8>) {
     let (mut numbers, mut colours) = (HashMap::new(), Vec::<([u8; 3], usize)>::new());
     let mut runs = Vec::new();
     for run in pixels.chunk_by(|a, b| a == b) {
@@ -117,7 +131,11 @@ fn index(pixels: &[[u8; 4]]) -> (Vec<[u8; 3]>, Vec<u8>) {
         let colour = colours[number].0;
         let distance = |other: &[u8; 3]| (0..3).map(|channel| colour[channel].abs_diff(other[channel])).max();
         places[number] = match palette.iter().map(distance).zip(0..=u8::MAX).min() {
-            Some((distance, place)) if palette.len() == 256 || (rank >= 24 && distance <= Some(NEAR)) => place,
+            Some((distance, place))
+                if palette.len() == 256 || (rank >= 240 / usize::from(near) && distance <= Some(near)) =>
+            {
+                place
+            }
             _ => {
                 palette.push(colour);
                 (palette.len() - 1) as u8

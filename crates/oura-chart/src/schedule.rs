@@ -75,16 +75,18 @@ impl SleepSchedule {
         };
         let has =
             |wanted| self.columns.iter().any(|column| column.sleeps.iter().any(|each| kind(column, each) == wanted));
-        let lacks_night = |column: &SleepColumn| !column.sleeps.iter().any(|sleep| sleep.is_main);
+        let sleeps_of = |day| {
+            self.columns.get(days_between(self.range.first, day) as usize).into_iter().flat_map(|column| &column.sleeps)
+        };
+        let gaps = dates.gaps(|day| !sleeps_of(day).any(|sleep| sleep.is_main));
         let keys = (0..3).filter(|index| has(*index)).map(|index| (Key::Swatch(kinds[index].0), kinds[index].1));
-        let gap = self.columns.iter().any(lacks_night).then_some((Key::Swatch(GAP), "No night"));
+        let gap = (!gaps.is_empty()).then_some((Key::Swatch(GAP), "No night"));
         legend(canvas, keys.chain(gap).chain(usual.map(|_| (Key::Line(USUAL), "Usual times"))));
 
         canvas.y += 16.0;
         let down = canvas.take(if canvas.is_narrow() { 280.0 } else { 330.0 });
         let scale = Scale(&axis, down);
-        let column_of = |day| self.columns.get(days_between(self.range.first, day) as usize);
-        dates.draw_gaps(canvas, down, |day| column_of(day).is_none_or(lacks_night));
+        dates.draw_gaps(canvas, down, &gaps);
         scale.draw_upright(canvas, dates.across);
         dates.draw(canvas, down[1]);
         canvas.y += TICKS_HEIGHT;

@@ -45,8 +45,8 @@ pub struct Lane {
 }
 
 impl Panel {
-    fn is_missing(&self, day: Date) -> bool {
-        self.metric.is_daily() && self.values.get(day).is_none()
+    fn gaps(&self, dates: &DateAxis) -> Vec<Days> {
+        dates.gaps(|day| self.metric.is_daily() && self.values.get(day).is_none())
     }
 }
 
@@ -66,7 +66,7 @@ impl Timeline {
         let gutter = LABEL.widest(axes.iter().flat_map(Axis::labels)).ceil() + 7.0;
         let dates = DateAxis::new(self.range, [canvas.left + gutter, canvas.right]);
 
-        self.draw_legend(canvas);
+        self.draw_legend(canvas, &dates);
         let top = canvas.y + 8.0;
         for (panel, axis) in self.panels.iter().zip(&axes) {
             canvas.y += 10.0;
@@ -86,13 +86,10 @@ impl Timeline {
         dates.add_spots(canvas, [top, canvas.y], &self.readouts);
     }
 
-    fn draw_legend(&self, canvas: &mut Canvas) {
+    fn draw_legend(&self, canvas: &mut Canvas, dates: &DateAxis) {
         let drawn = || self.panels.iter().filter(|panel| panel.values.extent(self.range).is_some());
         let each = if drawn().all(|panel| panel.metric.timing == Timing::Night) { "Each night" } else { "Each day" };
-        let (mean, has_gap) = (
-            format!("{}-day mean", self.window),
-            drawn().any(|panel| self.range.iter().any(|day| panel.is_missing(day))),
-        );
+        let (mean, has_gap) = (format!("{}-day mean", self.window), drawn().any(|panel| !panel.gaps(dates).is_empty()));
         let keys = [
             (Key::Dot(BLUE), each, true),
             (Key::Line(MEAN), &mean, drawn().any(|panel| !self.pieces(panel).is_empty())),
@@ -111,7 +108,9 @@ impl Timeline {
     fn pieces(&self, panel: &Panel) -> Vec<Vec<Point>> {
         let (points, reach) = (panel.mean.points(self.range).collect::<Vec<_>>(), if self.window > 7 { 3 } else { 1 });
         let pieces = points.chunk_by(|a, b| days_between(a.0, b.0) <= reach);
-        pieces.filter(|piece| piece.len() > 1).map(<[Point]>::to_vec).collect()
+        // A scrap of line would look like a scratch.
+        let least = (self.range.count() as usize / 30).clamp(2, 10);
+        pieces.filter(|piece| piece.len() >= least).map(<[Point]>::to_vec).collect()
     }
 
     fn draw_panel(&self, canvas: &mut Canvas, panel: &Panel, dates: &DateAxis, scale: &Scale) {
@@ -127,7 +126,7 @@ impl Timeline {
             band.shape(edge(0).chain(edge(1).rev()));
         }
         canvas.fill(&band, BAND);
-        dates.draw_gaps(canvas, [top, bottom], |day| panel.is_missing(day));
+        dates.draw_gaps(canvas, [top, bottom], &panel.gaps(dates));
         scale.draw_upright(canvas, dates.across);
         dates.draw(canvas, bottom);
         for day in &self.changes {

@@ -6,9 +6,10 @@ use jiff::civil::Date;
 
 pub use table::*;
 
+use crate::pattern::SCATTERED_SD_MINUTES;
 use crate::records::{Daily, Sleep};
 use crate::stats::{circular_mean, later_by, median};
-use crate::{Days, Need, Records, Route, Series, Spo2Day};
+use crate::{Days, Need, Records, Route, Series, Spo2Day, Spread};
 
 /// A day on which the ring was off for longer has no true count of steps or calories.
 const LONGEST_UNWORN_SECONDS: f64 = 12.0 * 3600.0;
@@ -88,6 +89,11 @@ impl Metric {
     /// Whether it is a time of day, for which more is later.
     pub fn is_clock(&self) -> bool {
         self.unit == "h"
+    }
+
+    /// Whether these are times of day so far apart, as in shift work, that their mean may be one that never occurred.
+    pub fn is_scattered(&self, values: &[f64]) -> bool {
+        self.is_clock() && Spread::of(values).and_then(|spread| spread.sd) > Some(SCATTERED_SD_MINUTES / 60.0)
     }
 
     /// The least and the most that it can be.

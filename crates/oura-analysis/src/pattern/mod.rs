@@ -9,6 +9,7 @@ use std::collections::BTreeSet;
 use jiff::civil::{Date, Weekday};
 
 pub use regularity::{LEAST_PAIRED_DAYS, Regularity};
+pub(crate) use timing::SCATTERED_SD_MINUTES;
 pub use timing::{Schedule, Times};
 use wear::saw_whole;
 

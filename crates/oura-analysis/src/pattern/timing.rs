@@ -9,7 +9,7 @@ use crate::{Days, Estimate, Finding, Need, Point, Records, Route, Shortfall, Spr
 
 const LEAST_FREE_NIGHTS: usize = 2;
 const LEAST_WORK_NIGHTS: usize = 4;
-const SCATTERED_SD_MINUTES: f64 = 150.0;
+pub(crate) const SCATTERED_SD_MINUTES: f64 = 150.0;
 
 struct Night {
     day: Date,

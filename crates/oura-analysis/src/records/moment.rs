@@ -15,7 +15,7 @@ pub struct Moment {
 
 impl Moment {
     /// What the clock on the wall showed.
-    pub fn local(self) -> DateTime {
+    pub(crate) fn local(self) -> DateTime {
         self.offset.to_datetime(self.instant)
     }
 

@@ -26,6 +26,9 @@ impl Output {
             return Err(Failure::Usage(format!("--out is {name}, but must end in {endings}.")));
         }
         match fs::metadata(&output.target) {
+            Ok(_) if !output.has_ending_of(&output.target) => {
+                Err(output.refusal("it is a link to a file of another kind"))
+            }
             Ok(existing) if !existing.is_file() => Err(output.refusal("it is not a file")),
             Ok(existing) if existing.permissions().readonly() => Err(output.refusal("it is read-only")),
             Err(_) if !output.folder().is_dir() => Err(output.refusal("its folder does not exist")),
@@ -35,6 +38,10 @@ impl Output {
 
     pub fn is(&self, ending: &str) -> bool {
         self.path.extension().is_some_and(|own| own.eq_ignore_ascii_case(ending))
+    }
+
+    fn has_ending_of(&self, other: &Path) -> bool {
+        other.extension().and_then(|ending| ending.to_str()).is_some_and(|ending| self.is(ending))
     }
 
     pub fn name(&self) -> String {

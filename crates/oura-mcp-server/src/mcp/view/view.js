@@ -37,6 +37,7 @@ function setTheme(context) {
 
 /** @param {string} text */
 function say(text) {
+  latest++;
   status.textContent = text;
   status.hidden = false;
   frame.hidden = notes.hidden = true;
@@ -157,11 +158,13 @@ function reportSize() {
 window.addEventListener("resize", fit);
 window.addEventListener("message", ({ source, data }) => {
   if (source !== window.parent || data?.jsonrpc !== "2.0") return;
-  const { id, method, params, result } = data;
+  const { id, method, params, result, error } = data;
   if (id === GREETING_ID && result) {
     setTheme(result.hostContext);
     send({ method: "ui/notifications/initialized", params: {} });
     new ResizeObserver(reportSize).observe(document.body);
+  } else if (id === GREETING_ID && error) {
+    say("This host cannot show the chart here.");
   } else if (method === "ui/notifications/tool-result") {
     void show(params);
   } else if (method === "ui/notifications/tool-cancelled") {

@@ -96,6 +96,13 @@ pub(super) fn coverage(answer: &mut Answer, loaded: &Loaded, metrics: &[&Metric]
     present.len()
 }
 
+/// A sentence, if any of `metrics` is a time of day that has no usual value.
+pub(super) fn scattered(loaded: &Loaded, metrics: &[&Metric], range: Days) -> Option<String> {
+    let scattered = metrics.iter().filter(|metric| metric.is_scattered(&loaded.series(metric, range).values(range)));
+    let names = Some(some_of(scattered.map(|metric| metric.label), 2)).filter(|names| !names.is_empty())?;
+    Some(format!("The {names} varied widely, as in shift work, so a mean may be a time that never occurred."))
+}
+
 /// Says that `day` has no main sleep, and gives the same with its likely cause as part of a sentence.
 pub(super) fn no_night(answer: &mut Answer, loaded: &Loaded, day: Date) -> String {
     let call = answer.call;

@@ -94,6 +94,7 @@ impl Study {
         if let Factor::Metric(factor) = factor {
             caveats::thin(answer, &loaded, &[factor], range, present);
         }
+        caveats::scattered(&loaded, &metrics, range).into_iter().for_each(|sentence| answer.qualify(sentence));
         caveats::equipment(answer, &loaded, &metrics, range);
         caveats::travel(answer, &loaded, &[range]);
         let exposure = factor.exposure(&loaded.records, range);

@@ -40,6 +40,7 @@ pub(super) async fn table(call: &Call) -> Result<Reply, ToolError> {
     let present = caveats::coverage(&mut answer, &loaded, &metrics, range);
     caveats::equipment(&mut answer, &loaded, &metrics, range);
     caveats::travel(&mut answer, &loaded, &[range]);
+    answer.notes(caveats::scattered(&loaded, &metrics, range));
     if metrics.iter().any(|metric| metric.is_clock()) {
         answer.note("Times are hours from that day's local midnight: -0.5 is 23:30 the evening before.");
     }

@@ -78,6 +78,15 @@ pub(super) fn level(metric: &Metric, value: f64) -> String {
     }
 }
 
+/// For a page or a picture: with true minus signs, and with no break between a number and its unit.
+pub(super) fn typeset(measurements: &str) -> String {
+    measurements
+        .split(" to ")
+        .map(|each| each.replace('-', "−").replace(' ', "\u{a0}"))
+        .collect::<Vec<_>>()
+        .join(" to ")
+}
+
 /// "38.6 to 66 ms", "22:17 to 00:35"
 pub(super) fn between(metric: &Metric, [low, high]: [f64; 2]) -> String {
     let low =

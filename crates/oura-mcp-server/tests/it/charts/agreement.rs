@@ -198,3 +198,40 @@ fn a_route_that_fails_is_named_and_the_rest_is_drawn() {
     assert_says(&picture.labels(), &["Could not be read"]);
     assert_says(&rig.fail("render_chart", with(asked, json!({"metrics": "steps"}))), &["400"]);
 }
+
+#[test]
+fn a_shift_workers_bedtime_gets_no_mean_line_or_usual_range() {
+    let rig =
+        wearer((0..84).map(|index| if index / 7 % 2 == 0 { sleep(index, -1.0, 7.0) } else { sleep(index, 8.0, 15.0) }));
+    let picture = rig.picture(over(28, 83, json!({"kind": "timeline", "metrics": "bedtime"})));
+    assert!(marks(&picture, NAVY).is_empty() && !picture.caption.contains("usual"), "{}", picture.caption);
+    assert_says(&picture.labels(), &["Too scattered for a mean"]);
+    for arguments in [json!({"kind": "calendar"}), json!({"kind": "effect", "factor": "workout"})] {
+        assert_says(
+            &rig.picture(over(28, 83, with(arguments, json!({"metrics": "bedtime"})))).caption,
+            &["as in shift work"],
+        );
+    }
+    assert_says(
+        &crate::rig::notes(&rig.call("get_metrics", over(28, 83, json!({"metrics": "bedtime"})))),
+        &["as in shift work"],
+    );
+}
+
+#[test]
+fn naps_that_are_not_known_are_not_none_and_their_sleep_is_not_zero() {
+    let rig = wearer([
+        sleep(0, -1.0, 7.0),
+        with(sleep(0, 13.0, 14.0), json!({"type": "sleep", "total_sleep_duration": null})),
+    ]);
+    assert_says(&rig.picture(over(0, 1, json!({"kind": "schedule"}))).caption, &["second sleeps: 1."]);
+
+    let rig = Rig::signed_out();
+    rig.wearer
+        .clone()
+        .since(jiff::civil::date(2026, 6, 1))
+        .write_export(&rig.home().join("trends"), oura_sim::ExportFormat::Trends)
+        .unwrap();
+    rig.import(&["trends"]);
+    assert_says(&rig.picture(json!({"kind": "schedule", "end_date": "2026-06-14"})).caption, &["Naps are not known."]);
+}

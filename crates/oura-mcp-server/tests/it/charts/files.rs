@@ -73,6 +73,8 @@ fn a_new_file_is_private_and_a_link_is_written_through() {
     for name in ["new.png", "link.png"] {
         assert_eq!(night(&rig, &["--out", name]).status, Some(0));
     }
+    symlink(rig.write("notes.txt", "mine"), rig.home().join("slip.png")).unwrap();
+    assert_says(&night(&rig, &["--out", "slip.png"]).stderr, &["a link to a file of another kind"]);
     assert_eq!([mode("new.png"), mode("site/chart.png")], [0o600, 0o644]);
     assert!(std::fs::read(rig.home().join("site/chart.png")).unwrap().starts_with(b"\x89PNG"));
 }

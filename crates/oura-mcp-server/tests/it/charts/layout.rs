@@ -68,6 +68,10 @@ fn a_very_dense_chart_gives_up_layouts_of_the_view_to_stay_small() {
         server.picture(asked).view.len()
     };
     assert_eq!([layouts(3), layouts(5), layouts(8)], [2, 1, 0]);
+
+    let veteran = Rig::new().with_wearer(rig.wearer.clone().since(date(2016, 1, 1)));
+    let picture = veteran.picture(json!({"kind": "timeline", "metrics": metrics, "start_date": "2016-01-01"}));
+    assert!(picture.png.len() > 50_000 && picture.view.is_empty());
 }
 
 #[test]

@@ -83,12 +83,14 @@ fn a_night_without_times_or_with_broken_series_shows_its_totals() {
         json!({"bedtime_end": time(2, 7.0, "+00:00")}),
         json!({"heart_rate": "none", "hrv": {"interval": -300, "items": [40, 41]}}),
     ];
-    for fields in broken {
+    let untimed = "times are missing or implausible";
+    for (fields, why) in broken.into_iter().zip([untimed, untimed, "no stages, pulse or HRV over time"]) {
         let picture = draw(&wearer([with(night(0, totals.clone()), fields)]), 0);
         assert_says(
             &picture.labels(),
             &["Their order is not known", "Light\n4 h 00 min", "No readings through the night"],
         );
-        assert_says(&picture.caption, &["deep sleep 60 min", "no stages, pulse or HRV over time"]);
+        assert_says(&picture.caption, &["deep sleep 60 min", why]);
+        assert_eq!(picture.caption.contains("In bed from"), why != untimed);
     }
 }

@@ -4,7 +4,7 @@ use jiff::civil::date;
 use serde_json::{Value, json};
 
 use super::text::{MARKUP, tagged};
-use crate::insights::history::{day, tag, wearer, with};
+use crate::insights::history::{daily, day, night, over, tag, wearer, with};
 use crate::rig::{Ended, Rig, assert_says, assert_tidy};
 
 /// How the command ended, and the page.
@@ -23,6 +23,10 @@ fn report(rig: &Rig, flags: &[&str]) -> (Ended, String) {
     (ended, page.split("<time datetime=\"").map(date).collect::<String>().replace("&quot;", "\""))
 }
 
+fn page_up_to(rig: &Rig, last: i64) -> String {
+    report(rig, &["--start-date", &day(0).to_string(), "--end-date", &day(last).to_string()]).1
+}
+
 fn summary(reply: &Value) -> &str {
     reply["summary"].as_str().unwrap()
 }
@@ -31,7 +35,7 @@ fn summary(reply: &Value) -> &str {
 fn the_page_has_every_section_and_says_what_the_tools_say() {
     let rig = Rig::in_zone("Europe/Helsinki");
     let (ended, page) = report(&rig, &["--start-date", "2025-06-01", "--end-date", "2026-05-31"]);
-    assert_says(&ended.stdout, &["Wrote report.html: 2025-06-01 to 2026-05-31, with data for"]);
+    assert_says(&ended.stdout, &["Wrote report.html: 2025-06-01 to 2026-05-31, with a main sleep on"]);
     assert_says(&ended.stderr, &["terms restrict storing"]);
     let sections: Vec<&str> = page.split("<h2>").skip(1).map(|rest| rest.split('<').next().unwrap()).collect();
     assert_eq!(sections, ["Summary", "Trends", "Sleep pattern", "Tag effects", "Coverage", "Method"]);
@@ -43,7 +47,7 @@ fn the_page_has_every_section_and_says_what_the_tools_say() {
     let effect = ask("analyze_effect", json!({"factor": "alcohol"}));
     let hrv = &effect["findings"][2];
     let interval = format!("{} to {} ms", hrv["interval"][0], hrv["interval"][1]).replace('-', "−");
-    let present = format!("data for {} of 365 nights", pattern["nights_present"]);
+    let present = format!("recorded on {} of 365 nights", pattern["nights_present"]);
     assert_says(&page, &[summary(&trend), summary(&pattern), summary(&effect), &interval, &present]);
     assert_says(
         &page,
@@ -66,7 +70,16 @@ fn by_default_it_is_the_last_90_days_which_for_an_export_end_with_it() {
     rig.import(&["trends"]);
     let (ended, page) = report(&rig, &[]);
     assert!(ended.stdout.contains("2023-12-22 to 2024-03-20") && !ended.stderr.contains("terms"), "{ended:?}");
-    assert_says(&page, &["ends on 2024-03-20", "days ago", "did not give the tags", "no stages to rate regularity by"]);
+    assert_says(
+        &page,
+        &[
+            "ends on 2024-03-20",
+            "days ago",
+            "did not give the tags",
+            "no stages to rate regularity by",
+            "Whether the ring was changed is not known",
+        ],
+    );
 }
 
 #[test]
@@ -74,20 +87,22 @@ fn a_tag_stays_text_and_one_without_an_effect_is_not_called_clear() {
     let rig = tagged(&[]);
     let every = |step: usize, name| (0..70).step_by(step).map(move |index| tag(index, 20.0, name));
     rig.sim.serve("enhanced_tag", every(5, MARKUP).chain(every(3, "tea\u{202e}")).collect());
-    let (_, page) = report(&rig, &["--start-date", &day(0).to_string(), "--end-date", &day(69).to_string()]);
+    let page = page_up_to(&rig, 69);
     let [_, markup, tea] = page.split("<h3>").collect::<Vec<_>>()[..] else { panic!("not two tags") };
     assert!(
         markup.starts_with("After <bdi>\"&lt;/text&gt;&lt;script&gt;x('&amp;amp;')") && markup.contains("<strong>−1")
     );
     assert!(tea.contains("Not clear") && !page.contains('\u{202e}'));
-    assert_says(&page, &["The ring has no values of lowest pulse, readiness"]);
+    assert_says(&page, &["These days have no complete value of lowest pulse, readiness"]);
 }
 
 #[test]
 fn without_data_or_a_route_the_page_says_so_and_the_cure_goes_only_to_the_terminal() {
     let (ended, page) = report(&wearer([]), &[]);
     assert!(
-        ended.stdout.contains("0 of 90 nights") && page.contains("data for 0 of 90 nights") && !page.contains("<svg")
+        ended.stdout.contains("0 of 90 nights")
+            && page.contains("recorded on 0 of 90 nights")
+            && !page.contains("<svg")
     );
 
     let rig = Rig::new();
@@ -97,4 +112,38 @@ fn without_data_or_a_route_the_page_says_so_and_the_cure_goes_only_to_the_termin
     let (ended, page) = report(&rig, &["--end-date", "2026-03-08"]);
     assert_says(&page, &["did not give blood oxygen", "did not give the tags"]);
     assert!(ended.stderr.contains("daily_spo2") && !page.contains("daily_spo2"));
+}
+
+#[test]
+fn a_tag_takes_in_the_same_others_as_in_the_tool() {
+    let rig = tagged(&["Work", "Late work"]);
+    let effect = rig.call("analyze_effect", over(0, 69, json!({"factor": "Work"})));
+    let page = page_up_to(&rig, 69);
+    let hrv = &effect["findings"][2];
+    assert_eq!(hrv["n_with"], 28);
+    assert_says(&page, &[&format!("28 nights with, {} without", hrv["n_without"]), "\"Work\" stands for"]);
+}
+
+#[test]
+fn the_headline_counts_the_nights_behind_its_means() {
+    let rig = wearer((0..10).map(|index| night(index, json!({"average_hrv": (index < 4).then_some(50)}))));
+    rig.sim.serve("daily_readiness", (0..30).map(|index| daily(index, json!({"score": 80}))).collect());
+    let page = page_up_to(&rig, 29);
+    assert_says(&page, &["recorded on 10 of 30 nights", "HRV 50\u{a0}ms (4 nights)", "No data for 20 of 30 days"]);
+}
+
+#[test]
+fn three_nights_of_fever_are_in_the_summary_and_two_are_not() {
+    let is_ill = |index: i64| matches!(index, 30..=31 | 50..=52);
+    let rig = wearer(
+        (0..70)
+            .map(|index| night(index, json!({"lowest_heart_rate": if is_ill(index) { 62 + index % 10 } else { 50 }}))),
+    );
+    let warmth =
+        |index| daily(index, json!({"temperature_deviation": if is_ill(index) || index > 65 { 1.2 } else { 0.0 }}));
+    rig.sim.serve("daily_readiness", (0..70).map(warmth).collect());
+    let page = page_up_to(&rig, 69);
+    let told = "from 2025-02-25 to 2025-02-27, two or more signals were beyond their usual range: temperature up to 1.2 °C \
+                over baseline and lowest pulse up to 64 bpm.";
+    assert!(page.contains(told) && page.matches("On each night").count() == 1);
 }

@@ -19,6 +19,7 @@ pub(super) async fn draw(answer: &mut Answer<'_>) -> Result<Figure, ToolError> {
     let loaded = Plan::default().metrics(&metrics, range).circumstances(&metrics, range).load(answer.call).await?;
     loaded.require_any(&metrics)?;
     caveats::coverage(answer, &loaded, &metrics, range);
+    caveats::scattered(&loaded, &metrics, range).into_iter().for_each(|sentence| answer.qualify(sentence));
     caveats::equipment(answer, &loaded, &metrics, range);
     caveats::travel(answer, &loaded, &[range]);
 
@@ -28,7 +29,7 @@ pub(super) async fn draw(answer: &mut Answer<'_>) -> Result<Figure, ToolError> {
         return Ok(Figure::blank(title, NO_DATA, "There is no value to draw.".to_owned()));
     };
     let mut figures = vec![super::describe(&loaded, metric, range)];
-    if range.count() >= LEAST_DAYS_FOR_WEEKDAYS {
+    if range.count() >= LEAST_DAYS_FOR_WEEKDAYS && metric.is_daily() {
         let weekdays = Grouping::Weekday.groups(range).into_iter().filter_map(|weekday| {
             Some(format!("{} {}", weekday.label, level(metric, weekday.mean(&calendar.values).0?)))
         });
@@ -38,7 +39,7 @@ pub(super) async fn draw(answer: &mut Answer<'_>) -> Result<Figure, ToolError> {
         ));
     }
     let finding = match values.len() {
-        1 => String::new(),
+        count if count == 1 || metric.is_scattered(&values) => String::new(),
         count => format!("Mean {} over {}.", level(metric, mean), counted(count, noun(metric))),
     };
     let dating = if noun(metric) == "night" { "A night is dated by the morning on which it ends." } else { "" };

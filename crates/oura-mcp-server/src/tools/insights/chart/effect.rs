@@ -114,8 +114,15 @@ pub(super) async fn scatter(answer: &mut Answer<'_>) -> Result<Figure, ToolError
         format!("{day}\n{up}: {}\n{across}: {}", level(outcome, *y), level(factor, *x))
     };
     let readouts = pairs.iter().zip(&points).map(readout).collect();
-    let figures =
-        vec![words([study.summary(), format!("It has {}.", counted(pairs.len(), "dot")), study.pairing().to_owned()])];
+    let slope = study.effects[0].1.finding.estimate.map(|estimate| {
+        format!(
+            ", and a slope of {} (95% interval {})",
+            signed(outcome, estimate.value),
+            signed_interval(outcome, &estimate)
+        )
+    });
+    let drawn = format!("The chart has {}{}.", counted(pairs.len(), "dot"), slope.unwrap_or_default());
+    let figures = vec![words([study.summary(), drawn, study.pairing().to_owned()])];
     let body = Body::Scatter(Scatter {
         metrics: [factor, outcome],
         lag,

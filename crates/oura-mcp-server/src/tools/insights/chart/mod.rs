@@ -214,7 +214,7 @@ fn reading(loaded: &Loaded, metric: &Metric, day: jiff::civil::Date) -> String {
 }
 
 /// A sentence, if the ring recorded only part of some day, which then looks like a missing one.
-fn partial_days(loaded: &Loaded, metrics: &[&Metric], range: Days) -> String {
+pub(super) fn partial_days(loaded: &Loaded, metrics: &[&Metric], range: Days) -> String {
     let kinds = [Partial::Unfinished, Partial::Unworn, Partial::NoNight];
     let has_any = kinds.into_iter().any(|kind| !caveats::partly(loaded, metrics, range, kind).is_empty());
     if has_any { "Unfinished or partly recorded days count as no data." } else { "" }.to_owned()

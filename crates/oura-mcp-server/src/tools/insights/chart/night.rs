@@ -38,10 +38,13 @@ pub(super) async fn draw(answer: &mut Answer<'_>) -> Result<Figure, ToolError> {
 
     let value = |metric: &Metric| loaded.reading(metric, day).map(|reading| reading.value);
     let said = |metric: &Metric| value(metric).map(|value| level(metric, value));
-    let in_bed = said(&BEDTIME).zip(said(&WAKE_TIME)).map(|(from, to)| format!("in bed from {from} to {to}"));
+    let night = Night::new(&loaded.records, day);
+    let in_bed = night
+        .as_ref()
+        .and(said(&BEDTIME).zip(said(&WAKE_TIME)))
+        .map(|(from, to)| format!("in bed from {from} to {to}"));
     let finding = listed(in_bed.into_iter().chain(said(&TOTAL_SLEEP).map(|time| format!("asleep for {time}"))), "and");
     let finding = if finding.is_empty() { finding } else { sentence(&finding) };
-    let night = Night::new(&loaded.records, day);
     let zone = night.as_ref().map_or_else(|| home.clone(), |night| night.zone(home));
     let method = night.as_ref().map(|night| clock(night, &zone)).unwrap_or_default();
     let named = |metrics: &[&Metric]| {
@@ -80,7 +83,10 @@ fn clock(night: &Night, zone: &TimeZone) -> String {
 
 /// What the picture does not show.
 fn lacks(night: Option<&Night>, loaded: &Loaded, day: Date) -> String {
-    let counts = night.map_or([0; 3], |night| [night.stages.len(), night.pulse.len(), night.hrv.len()]);
+    let Some(night) = night else {
+        return "Its times are missing or implausible, so nothing is drawn over time.".to_owned();
+    };
+    let counts = [night.stages.len(), night.pulse.len(), night.hrv.len()];
     let missing = ["stages", "pulse", "HRV"].into_iter().zip(counts).filter(|(_, count)| *count == 0);
     let missing = Some(listed(missing.map(|(name, _)| name), "or")).filter(|names| !names.is_empty());
     let others = InBed::all(&loaded.records, day).iter().filter(|sleep| !sleep.is_main).count();

@@ -2,6 +2,7 @@
 
 use oura_analysis::metric::BEDTIME;
 use oura_analysis::{Days, InBed, Schedule, Times, around_trips};
+use oura_api::collection::SLEEP;
 use oura_chart::{Body, SleepColumn, SleepSchedule};
 
 use super::{Figure, words};
@@ -28,7 +29,8 @@ pub(super) async fn draw(answer: &mut Answer<'_>) -> Result<Figure, ToolError> {
         let blank = Body::Blank("No bedtimes for these days");
         return Ok(Figure::blank(title, blank, "There is no sleep with known times to draw.".to_owned()));
     };
-    let finding = schedule.usual.map(|usual| sentence(&pattern::usual_times(usual))).unwrap_or_default();
+    let travel = (!away.is_empty()).then(|| format!("That leaves out {} of travel.", counted(away.len(), "night")));
+    let finding = words(schedule.usual.map(|usual| sentence(&pattern::usual_times(usual))).into_iter().chain(travel));
     let kinds =
         [("Before workdays", schedule.workdays), ("Before free days (Saturday and Sunday)", schedule.free_days)];
     let kinds = kinds.into_iter().filter(|_| range.count() > 1).filter_map(|(name, times)| {
@@ -36,11 +38,14 @@ pub(super) async fn draw(answer: &mut Answer<'_>) -> Result<Figure, ToolError> {
         Some(format!("{name}: {} to {}, over {}.", clock(bedtime), clock(waking), counted(nights, "night")))
     });
     let others: Vec<&InBed> = body.columns.iter().flat_map(|day| &day.sleeps).filter(|sleep| !sleep.is_main).collect();
-    let others = match (others.len(), others.iter().filter_map(|sleep| sleep.minutes_asleep).sum()) {
-        (0, _) => "No nap was recorded.".to_owned(),
-        (count, minutes) => {
-            format!("Naps and other short or second sleeps: {count}, with {} asleep in all.", duration(minutes))
+    let asleep: Option<f64> = others.iter().map(|sleep| sleep.minutes_asleep).sum();
+    let asleep = asleep.map(|minutes| format!(", with {} asleep in all", duration(minutes))).unwrap_or_default();
+    let others = match others.len() {
+        0 if answer.call.source.export().is_some_and(|export| export.is_of_trends(&SLEEP, range)) => {
+            "Naps are not known.".to_owned()
         }
+        0 => "No nap was recorded.".to_owned(),
+        count => format!("Naps and other short or second sleeps: {count}{asleep}."),
     };
     let jetlag = pattern::jetlag(&schedule).map(|jetlag| sentence(&jetlag));
     let figures = vec![words([finding.clone()].into_iter().chain(kinds).chain(jetlag)), others];
@@ -58,7 +63,8 @@ pub fn body(loaded: &Loaded, schedule: &Schedule, range: Days) -> Option<SleepSc
         format!("{name}: {} to {}{asleep}", clock(sleep.bedtime), clock(sleep.waking))
     };
     let readout = |(day, SleepColumn { sleeps, .. }): (_, &SleepColumn)| {
-        let none = (!sleeps.iter().any(|sleep| sleep.is_main)).then(|| "No night".to_owned());
+        let lack = if loaded.records.has_night(day) { "A night without known times" } else { "No night" };
+        let none = (!sleeps.iter().any(|sleep| sleep.is_main)).then(|| lack.to_owned());
         [wording::day(day)].into_iter().chain(none).chain(sleeps.iter().map(line)).collect::<Vec<_>>().join("\n")
     };
     let usual = schedule.usual.filter(|usual| usual.nights > 1 && !usual.is_scattered());

@@ -4,7 +4,8 @@ use std::collections::BTreeMap;
 
 use jiff::civil::Date;
 use oura_analysis::{
-    Days, Metric, Series, Spread, TagGroup, Tagging, Trend, Verdict, baseline_days, side_by_side, usual_ranges,
+    Days, Metric, Series, Spread, TagGroup, Tagging, Trend, Verdict, baseline_days, days_between, side_by_side,
+    usual_ranges,
 };
 use oura_chart::{Body, Lane, Panel, Timeline};
 
@@ -41,6 +42,7 @@ pub(super) async fn draw(answer: &mut Answer<'_>) -> Result<Figure, ToolError> {
     let loaded = plan(&metrics, range).load(call).await?.require_tags_for(call, range);
     loaded.require_any(&metrics)?;
     caveats::coverage(answer, &loaded, &metrics, range);
+    caveats::scattered(&loaded, &metrics, range).into_iter().for_each(|sentence| answer.qualify(sentence));
     let (trends, tags) = (Trends::new(answer, &loaded, &metrics, range), tags(&loaded, range));
     let timeline = body(&loaded, &trends, &metrics, &tags, range);
 
@@ -54,7 +56,7 @@ pub(super) async fn draw(answer: &mut Answer<'_>) -> Result<Figure, ToolError> {
         false => "There are too few values, or too little change in them, to tell a trend.".to_owned(),
     });
     if !tags.is_empty() {
-        let names = tags.iter().map(|group| (group.name.as_str(), group.nights.len()));
+        let names = tags.iter().take(MOST_LANES).map(|group| (group.name.as_str(), group.nights.len()));
         figures.push(format!("Tags marked, with their nights: {}.", factors::tags_with_nights(names, MOST_LANES)));
     }
     let has_band = timeline.panels.iter().any(|panel| !panel.usual.is_empty());
@@ -76,9 +78,11 @@ pub fn body(loaded: &Loaded, trends: &Trends, metrics: &[&Metric], tags: &[TagGr
     let panels = side_by_side(&drawn, |(metric, trend)| {
         let series = loaded.series(metric, reads(range));
         let values: Series = series.points(range).collect();
-        let usual = values.extent(range).map(|_| usual_ranges(metric, &series, range)).unwrap_or_default();
+        let has_middle = has_middle(loaded, metric, range);
+        let usual = if has_middle { usual_ranges(metric, &series, range) } else { BTreeMap::new() };
         let usual = if window == 7 { usual } else { smoothed(&usual, window) };
-        Panel { metric, remark: remark(loaded, metric, trend, range), mean: values.running_mean(window), values, usual }
+        let mean = if has_middle { values.running_mean(window) } else { Series::default() };
+        Panel { metric, remark: remark(loaded, metric, trend, range), mean, values, usual }
     });
     let readout = |day| {
         let value = |panel: &Panel| {
@@ -98,6 +102,12 @@ pub fn body(loaded: &Loaded, trends: &Trends, metrics: &[&Metric], tags: &[TagGr
     Timeline { range, window, panels, lanes, changes: trends.equipment.clone(), readouts }
 }
 
+/// Whether a mean and a usual range would say anything.
+fn has_middle(loaded: &Loaded, metric: &Metric, range: Days) -> bool {
+    let values = loaded.series(metric, range).values(range);
+    !values.is_empty() && !metric.is_scattered(&values)
+}
+
 /// A metric of whole numbers has a spread that jumps between two sizes, which over a year looks like torn paper.
 fn smoothed(usual: &BTreeMap<Date, [f64; 2]>, window: i64) -> BTreeMap<Date, [f64; 2]> {
     let edge = |side: usize| Series::from_iter(usual.iter().map(|(day, ends)| (*day, ends[side]))).running_mean(window);
@@ -112,11 +122,18 @@ fn smoothed(usual: &BTreeMap<Date, [f64; 2]>, window: i64) -> BTreeMap<Date, [f6
 fn remark(loaded: &Loaded, metric: &Metric, trend: &Trend, range: Days) -> String {
     let values = loaded.series(metric, range).values(range);
     let Some(Spread { mean, .. }) = Spread::of(&values) else { return capital(super::lack(loaded, metric)) };
-    let mean = format!("{}{}", if values.len() > 1 { "mean " } else { "" }, level(metric, mean));
+    let mean = match level(metric, mean).replace('-', "−") {
+        _ if !has_middle(loaded, metric, range) => "too scattered for a mean".to_owned(),
+        mean if values.len() > 1 => format!("mean {mean}"),
+        value => value,
+    };
     let steady = trend.finding.estimate.ok().map(|estimate| match trend.finding.verdict() {
         Verdict::WithinNoise => "no clear trend".to_owned(),
         _ => format!("{} {} in each 30 days", trend::verb(metric, estimate.value), amount(metric, estimate.value)),
     });
+    let end = trend.line.map(|[_, (day, _)]| day).filter(|day| days_between(*day, range.last) > 14);
+    let steady =
+        steady.map(|words| words + &end.map(|day| day.strftime(" up to %-d %b %Y").to_string()).unwrap_or_default());
     let shifts = listed(trend.change_points.iter().map(|point| point.date.strftime("%-d %b %Y")), "and");
     let shifts = (!shifts.is_empty()).then(|| format!("shifted around {shifts}"));
     capital(&[mean].into_iter().chain(steady).chain(shifts).collect::<Vec<_>>().join("; "))
@@ -125,7 +142,10 @@ fn remark(loaded: &Loaded, metric: &Metric, trend: &Trend, range: Days) -> Strin
 fn describe(loaded: &Loaded, Panel { metric, values, .. }: &Panel, range: Days) -> String {
     let latest = values.points(range).next_back().map(|(day, value)| {
         let usual = usual_ranges(metric, &loaded.series(metric, reads(range)), Days::ending(day, 1));
-        let usual = usual.get(&day).map(|usual| format!(", against a usual {}", between(metric, *usual)));
+        let usual = usual
+            .get(&day)
+            .filter(|_| has_middle(loaded, metric, range))
+            .map(|usual| format!(", against a usual {}", between(metric, *usual)));
         format!("Latest: {} on {day}{}.", level(metric, value), usual.unwrap_or_default())
     });
     words([super::describe(loaded, metric, range), latest.unwrap_or_default()])

@@ -2,20 +2,22 @@
 
 mod page;
 mod sleep;
+mod spells;
 mod tags;
 mod trends;
 
+use jiff::civil::Date;
 use maud::html;
 use oura_analysis::metric::{
     BREATHS, HRV, LOWEST_HR, READINESS_SCORE, SLEEP_EFFICIENCY, SLEEP_SCORE, SPO2, STEPS, TEMPERATURE, TOTAL_SLEEP,
 };
-use oura_analysis::{Days, Metric, Spread};
+use oura_analysis::{Days, Metric, Route, Spread};
 use oura_chart::Body;
 
 use super::answer::Answer;
-use super::chart::{calendar, timeline};
+use super::chart::{self, calendar, timeline};
 use super::load::Loaded;
-use super::wording::{counted, level, listed, sentence};
+use super::wording::{counted, level, listed, sentences, typeset};
 use super::{caveats, effect, pattern};
 use crate::reply::{Reply, Report};
 use crate::tools::{Call, ToolError};
@@ -43,8 +45,8 @@ pub(super) async fn write(call: &Call) -> Result<Reply, ToolError> {
 
     let (measured, lacking): (Vec<&Metric>, Vec<&Metric>) =
         metrics.iter().partition(|metric| loaded.series(metric, range).extent(range).is_some());
-    let nights = caveats::present(&loaded, &metrics, range).len();
-    let extent = format!("{range}, with data for {nights} of {}.", counted(range.count() as usize, "night"));
+    let nights = caveats::present(&loaded, &[&TOTAL_SLEEP], range).len();
+    let extent = format!("{range}, with a main sleep on {nights} of {}.", counted(range.count() as usize, "night"));
     let mut sections = Vec::new();
     if !measured.is_empty() {
         sections.push(trends::section(&mut answer, &loaded, &measured, range));
@@ -57,37 +59,45 @@ pub(super) async fn write(call: &Call) -> Result<Reply, ToolError> {
 }
 
 fn headline(loaded: &Loaded, range: Days, nights: usize) -> String {
-    let means = [&TOTAL_SLEEP, &HRV, &LOWEST_HR]
-        .into_iter()
-        .filter_map(|metric| Some((metric, Spread::of(&loaded.series(metric, range).values(range))?.mean)));
-    let verb = |index: usize| match (index, nights) {
-        (0, 1) => " was",
-        (0, _) => " averaged",
-        _ => "",
-    };
-    let means = means
-        .enumerate()
-        .map(|(index, (metric, mean))| format!("{}{} {}", metric.label, verb(index), level(metric, mean)));
+    let means = [&TOTAL_SLEEP, &HRV, &LOWEST_HR].into_iter().filter_map(|metric| {
+        let values = loaded.series(metric, range).values(range);
+        let own = if values.len() == nights { String::new() } else { format!(" ({})", counted(values.len(), "night")) };
+        Some((metric.label, typeset(&level(metric, Spread::of(&values)?.mean)) + &own))
+    });
+    let verb = if nights == 1 { " was" } else { " averaged" };
     let means =
-        Some(listed(means, "and")).filter(|means| !means.is_empty()).map(|means| format!(" {}", sentence(&means)));
-    format!("There is data for {nights} of {}.{}", counted(range.count() as usize, "night"), means.unwrap_or_default())
+        means.enumerate().map(|(index, (name, mean))| format!("{name}{} {mean}", if index == 0 { verb } else { "" }));
+    let asked = counted(range.count() as usize, "night");
+    let recorded = match loaded.has(&TOTAL_SLEEP) {
+        true => format!("a main sleep was recorded on {nights} of {asked}"),
+        false => "the source did not give the nights".to_owned(),
+    };
+    sentences([recorded, listed(means, "and")])
 }
 
 /// It comes last, since it tells the caveats that the other sections have noted.
 fn coverage(answer: Answer, loaded: &Loaded, lacking: &[&Metric], range: Days) -> Section {
     let nights = calendar::body(loaded, &TOTAL_SLEEP, range);
-    let missing: Vec<_> = range.iter().filter(|day| nights.values.get(*day).is_none()).collect();
-    let has_nights = (missing.len() as i64) < range.count();
-    let named = |is_read: bool| {
-        listed(lacking.iter().filter(|metric| loaded.has(metric) == is_read).map(|metric| metric.label), "or")
+    let is_missing = |day: &Date| *day < answer.call.clock.today() && nights.values.get(*day).is_none();
+    let has_nights = nights.values.extent(range).is_some();
+    let gaps = caveats::gaps(&range.iter().filter(is_missing).collect::<Vec<_>>(), range).filter(|_| has_nights);
+    let named = |opening: &str, is_read: bool| {
+        let names = lacking.iter().filter(|metric| loaded.has(metric) == is_read).map(|metric| metric.label);
+        Some(listed(names, "or")).filter(|names| !names.is_empty()).map(|names| format!("{opening} {names}."))
     };
-    let lacking = [("The ring has no values of", named(true)), ("The source did not give", named(false))];
-    let lacking =
-        lacking.iter().filter(|(_, names)| !names.is_empty()).map(|(words, names)| format!("{words} {names}."));
+    let ring =
+        loaded.require([(Route::Ring, &[][..])]).err().map(|_| "Whether the ring was changed is not known.".to_owned());
+    let partial = Some(chart::partial_days(loaded, &GROUPS.concat(), range)).filter(|words| !words.is_empty());
+    let own = [
+        gaps,
+        partial,
+        named("These days have no complete value of", true),
+        named("The source did not give", false),
+        ring,
+    ];
     let (qualifiers, notes) = answer.caveats();
-    let gaps = caveats::gaps(&missing, range).filter(|_| has_nights);
     let body = html! {
-        ul { @for line in gaps.into_iter().chain(lacking).chain(qualifiers).chain(notes) { li { (page::dated(&line)) } } }
+        ul { @for line in own.into_iter().flatten().chain(qualifiers).chain(notes) { li { (page::dated(&line)) } } }
         @if has_nights {
             (page::figure(answer.call, Body::Calendar(nights), "Total sleep on each night, dated by the morning."))
         }

@@ -2,7 +2,7 @@
 
 use jiff::civil::Date;
 use maud::{DOCTYPE, Markup, PreEscaped, html};
-use oura_analysis::Days;
+use oura_analysis::{Days, Finding};
 use oura_chart::{Body, Chart, Layout, font_faces};
 
 use crate::tools::Call;
@@ -10,6 +10,12 @@ use crate::tools::insights::chart::{credit, warning};
 use crate::tools::insights::wording;
 
 const POLICY: &str = "default-src 'none'; style-src 'unsafe-inline'; img-src data:; font-src data:";
+
+pub(super) const BORDERLINE: &str = "* Its interval misses 0, but among so many tests chance alone does that now and then, so it is not counted as clear.";
+
+pub(super) fn is_borderline(finding: &Finding) -> bool {
+    !finding.verdict().is_clear() && finding.estimate.is_ok_and(|estimate| estimate.is_clear_alone())
+}
 
 pub(super) struct Section {
     pub title: &'static str,

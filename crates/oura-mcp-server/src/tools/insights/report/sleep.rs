@@ -7,6 +7,7 @@ use oura_chart::Body;
 
 use super::page::{Section, dated, figure};
 use crate::tools::insights::answer::Answer;
+use crate::tools::insights::caveats;
 use crate::tools::insights::chart::schedule;
 use crate::tools::insights::load::Loaded;
 use crate::tools::insights::pattern::{self, DEFAULT_NEED_HOURS, WEEKEND};
@@ -18,13 +19,16 @@ pub(super) fn section(answer: &mut Answer, loaded: &Loaded, range: Days) -> Sect
         return Section { title, summary: Vec::new(), body: html! { p { "The source did not give the nights." } } };
     }
     let (found, is_of_trends) = pattern::study(&mut own, loaded, range, &WEEKEND, DEFAULT_NEED_HOURS);
+    let notes = own.take_notes();
     pattern::report_debt(&mut own, &found, DEFAULT_NEED_HOURS);
     let summary = [pattern::summary(&found, DEFAULT_NEED_HOURS, is_of_trends)].into_iter().chain(own.caveats().0);
     let summary = summary.collect::<Vec<_>>().join(" ");
 
     let SleepPattern { regularity, schedule, .. } = &found;
+    let has_travel =
+        schedule.usual.is_some_and(|usual| usual.nights < caveats::present(loaded, &[&BEDTIME], range).len());
     let kinds = [
-        ("All nights", schedule.usual),
+        (if has_travel { "Nights at home" } else { "All nights" }, schedule.usual),
         ("Before weekdays", schedule.workdays),
         ("Before Sat and Sun", schedule.free_days),
     ];
@@ -58,7 +62,13 @@ pub(super) fn section(answer: &mut Answer, loaded: &Loaded, range: Days) -> Sect
                     ", corrected for catching up (MSFsc) and assuming no alarm."
                 }
             }
-            @for note in own.take_notes() { li { (dated(&note)) } }
+            @if found.debt.minutes.is_some() {
+                li {
+                    strong { "The need of " (DEFAULT_NEED_HOURS) " h a day" } " in the summary is an assumption. Needs \
+                    differ, and no formula for sleep debt is validated."
+                }
+            }
+            @for note in notes { li { (dated(&note)) } }
         }
     };
     Section { title, summary: vec![summary], body }

@@ -1,13 +1,15 @@
 //! The report's tag effects: each common tag against the default metrics of `analyze_effect`, all judged together.
 
+use std::cmp::Reverse;
+
 use maud::{Markup, PreEscaped, Render, html};
 use oura_analysis::{Days, Effect, Factor, LEAST_NIGHTS, Metric, TagGroup, Tagging, judge_together, side_by_side};
 use oura_chart::interval_mark;
 
-use super::page::{Section, dated};
+use super::page::{BORDERLINE, Section, dated, is_borderline};
 use crate::tools::insights::answer::Answer;
 use crate::tools::insights::load::Loaded;
-use crate::tools::insights::wording::{capital, counted, level, signed, signed_interval, tag};
+use crate::tools::insights::wording::{capital, counted, level, signed, signed_interval, tag, typeset};
 use crate::tools::insights::{effect, factors, findings};
 
 /// More would fill pages, and each one tested makes the others harder to find.
@@ -28,6 +30,16 @@ impl Tested {
     }
 }
 
+/// Commonest first, each as `analyze_effect` takes its name: "work" includes "late work".
+fn groups(tagging: &Tagging) -> Vec<TagGroup> {
+    let as_asked =
+        |own: TagGroup| tagging.find(&own.name).filter(|all| all.nights.is_superset(&own.nights)).unwrap_or(own);
+    let mut groups: Vec<TagGroup> = tagging.groups().into_iter().map(as_asked).collect();
+    groups.sort_by_key(|group| Reverse(group.nights.len()));
+    groups.dedup_by(|a, b| a.members == b.members);
+    groups
+}
+
 pub(super) fn section(answer: &mut Answer, loaded: &Loaded, range: Days) -> Section {
     let title = "Tag effects";
     let without = |why: &str| Section { title, summary: Vec::new(), body: html! { p { (why) } } };
@@ -35,7 +47,7 @@ pub(super) fn section(answer: &mut Answer, loaded: &Loaded, range: Days) -> Sect
         return without("The source did not give the tags of these days, so none was tested.");
     }
     let tagging = Tagging::new(&loaded.records, range);
-    let mut common = tagging.groups();
+    let mut common = groups(&tagging);
     if common.is_empty() {
         return without("Nothing was tagged in these days.");
     }
@@ -66,8 +78,7 @@ pub(super) fn section(answer: &mut Answer, loaded: &Loaded, range: Days) -> Sect
             p {
                 "Nights after a tag, against the other nights. These are associations, not causes, and an untagged night \
                  need not have been without it. Differences allow for weekdays and drift; the means do not. Not clear \
-                 does not mean none. With " (tests) " tests, chance alone can make an interval miss 0, so that is not \
-                 always enough."
+                 does not mean none."
             }
         }
         @for each in &tested { (block(answer, loaded, &tagging, each)) }
@@ -88,11 +99,13 @@ fn block(answer: &Answer, loaded: &Loaded, tagging: &Tagging, tested: &Tested) -
         own.note(format!("{} stands for {}.", tag(&group.name), factors::members(group)));
     }
     factors::companions(&mut own, tagging, group);
+    own.notes(tested.effects.iter().any(|(_, effect)| is_borderline(&effect.finding)).then(|| BORDERLINE.to_owned()));
     let counts = tested.effects.iter().map(|(_, effect)| (effect.n_with, effect.n_without));
     let most = counts.max_by_key(|(with, without)| with + without).unwrap_or_default();
     html! {
         article {
-            h3 { "After " bdi { (tag(&group.name)) } " " span { (counted(most.0, "night")) " with, " (most.1) " without" } }
+            h3 { "After " bdi { (tag(&group.name)) } " " span { (counted(most.0, "night")) " with, " (most.1) " without"
+                @if group.nights.len() > most.0 { "; " (group.nights.len() - most.0) " more tagged had no data" } } }
             @if tested.effects.iter().all(|(_, effect)| effect.finding.estimate.is_err()) {
                 p { (tested.summary(loaded)) }
             } @else {
@@ -100,7 +113,7 @@ fn block(answer: &Answer, loaded: &Loaded, tagging: &Tagging, tested: &Tested) -
                     thead {
                         tr {
                             th { "Measure" }
-                            th { (pair("Mean with", "without")) }
+                            th { (pair("Mean with it", "without it")) }
                             th { (pair("Difference", "95% interval")) }
                             th {}
                         }
@@ -120,10 +133,10 @@ fn pair(first: impl Render, second: impl Render) -> Markup {
 /// It gives its own nights with and without if they are fewer than `most`.
 fn row(loaded: &Loaded, metric: &Metric, effect: &Effect, most: (usize, usize)) -> Markup {
     let Effect { finding, n_with, n_without, mean_with, mean_without } = effect;
-    let mean = |mean: &Option<f64>| mean.map_or("none".to_owned(), |mean| level(metric, mean));
+    let mean = |mean: &Option<f64>| mean.map_or("none".to_owned(), |mean| typeset(&level(metric, mean)));
     let size = |value| match finding.verdict().is_clear() {
         true => html! { strong { (signed(metric, value)) } },
-        false => html! { "Not clear" },
+        false => html! { @if is_borderline(finding) { "Borderline*" } @else { "Not clear" } },
     };
     html! {
         tr {

@@ -5,13 +5,16 @@ use oura_analysis::{Days, Metric, Spread, Trend};
 use oura_chart::Body;
 
 use super::GROUPS;
-use super::page::{Section, figure};
+use super::page::{BORDERLINE, Section, figure, is_borderline};
+use super::spells::spells;
 use crate::tools::insights::answer::Answer;
 use crate::tools::insights::chart::timeline;
 use crate::tools::insights::findings;
 use crate::tools::insights::load::Loaded;
 use crate::tools::insights::trend::{self, Trends};
-use crate::tools::insights::wording::{between, capital, counted, level, listed, noun, signed, signed_interval};
+use crate::tools::insights::wording::{
+    between, capital, counted, level, listed, noun, signed, signed_interval, typeset,
+};
 
 pub(super) fn section(answer: &mut Answer, loaded: &Loaded, metrics: &[&'static Metric], range: Days) -> Section {
     let trends = Trends::new(answer, loaded, metrics, range);
@@ -31,6 +34,7 @@ pub(super) fn section(answer: &mut Answer, loaded: &Loaded, metrics: &[&'static 
             thead { tr { th { "Measure" } th { "Mean" span { "lowest to highest" } } th { "Change in 30 days" span { "95% interval" } } } }
             tbody { @for (metric, trend) in &trends.each { (row(loaded, metric, trend, range)) } }
         }
+        @if trends.each.iter().any(|(_, trend)| is_borderline(&trend.finding)) { p .small { (BORDERLINE) } }
         @for figure in groups.iter().enumerate().map(chart) { (figure) }
     };
     let summary = if trends.has_estimate() {
@@ -38,7 +42,7 @@ pub(super) fn section(answer: &mut Answer, loaded: &Loaded, metrics: &[&'static 
     } else {
         "There are too few days to tell a trend.".to_owned()
     };
-    Section { title: "Trends", summary: vec![summary], body }
+    Section { title: "Trends", summary: [spells(loaded, range), vec![summary]].concat(), body }
 }
 
 fn row(loaded: &Loaded, metric: &Metric, Trend { finding, .. }: &Trend, range: Days) -> Markup {
@@ -48,13 +52,13 @@ fn row(loaded: &Loaded, metric: &Metric, Trend { finding, .. }: &Trend, range: D
     html! {
         tr {
             th scope="row" { (name) span { (counted(values.len(), noun(metric))) } }
-            td { (level(metric, mean)) @if values.len() > 1 { span { (between(metric, [min, max])) } } }
+            td { (typeset(&level(metric, mean))) @if values.len() > 1 { span { (typeset(&between(metric, [min, max]))) } } }
             td {
                 @match finding.estimate {
                     Ok(estimate) => {
                         @if finding.verdict().is_clear() {
                             strong { (capital(trend::verb(metric, estimate.value))) ": " (signed(metric, estimate.value)) }
-                        } @else { "No clear trend" }
+                        } @else if is_borderline(finding) { "Borderline*" } @else { "No clear trend" }
                         span { (signed_interval(metric, &estimate)) }
                     }
                     Err(_) => { "Cannot tell" span { (findings::reason(metric, finding, loaded).unwrap_or_default()) } }
