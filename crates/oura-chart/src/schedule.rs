@@ -80,7 +80,7 @@ impl SleepSchedule {
         };
         let gaps = dates.gaps(|day| !sleeps_of(day).any(|sleep| sleep.is_main));
         let keys = (0..3).filter(|index| has(*index)).map(|index| (Key::Swatch(kinds[index].0), kinds[index].1));
-        let gap = (!gaps.is_empty()).then_some((Key::Swatch(GAP), "No night"));
+        let gap = (!gaps.is_empty()).then_some((Key::Swatch(GAP), "No night recorded"));
         legend(canvas, keys.chain(gap).chain(usual.map(|_| (Key::Line(USUAL), "Usual times"))));
 
         canvas.y += 16.0;

@@ -104,13 +104,16 @@ impl Timeline {
         legend(canvas, keys.into_iter().filter_map(|(key, label, is_used)| is_used.then_some((key, label))));
     }
 
+    /// A shorter scrap of line or band would look like a scratch.
+    fn least_days(&self) -> i64 {
+        (self.range.count() / 30).min(10)
+    }
+
     /// The line breaks at every missing day, unless it is a mean of weeks, in which two days are a hair's width.
     fn pieces(&self, panel: &Panel) -> Vec<Vec<Point>> {
         let (points, reach) = (panel.mean.points(self.range).collect::<Vec<_>>(), if self.window > 7 { 3 } else { 1 });
         let pieces = points.chunk_by(|a, b| days_between(a.0, b.0) <= reach);
-        // A scrap of line would look like a scratch.
-        let least = (self.range.count() as usize / 30).clamp(2, 10);
-        pieces.filter(|piece| piece.len() >= least).map(<[Point]>::to_vec).collect()
+        pieces.filter(|piece| piece.len() as i64 >= self.least_days().max(2)).map(<[Point]>::to_vec).collect()
     }
 
     fn draw_panel(&self, canvas: &mut Canvas, panel: &Panel, dates: &DateAxis, scale: &Scale) {
@@ -118,7 +121,7 @@ impl Timeline {
         // Where days are narrower than this, corners at each of them would only make the file larger.
         let stride = (1.5 / dates.column).ceil() as usize;
         let mut band = Path::default();
-        for run in Days::runs(panel.usual.keys().copied()) {
+        for run in Days::runs(panel.usual.keys().copied()).into_iter().filter(|run| run.count() >= self.least_days()) {
             let (days, [left, right]) = (thinned(run.iter().collect(), stride), dates.edges(run));
             let places = [(left, run.first)].into_iter().chain(days.into_iter().map(|day| (dates.middle(day), day)));
             let places: Vec<(f64, Date)> = places.chain([(right, run.last)]).collect();

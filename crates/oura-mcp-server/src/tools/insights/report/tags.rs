@@ -77,7 +77,7 @@ pub(super) fn section(answer: &mut Answer, loaded: &Loaded, range: Days) -> Sect
         @if tests > 0 {
             p {
                 "Nights after a tag, against the other nights. These are associations, not causes, and an untagged night \
-                 need not have been without it. Differences allow for weekdays and drift; the means do not. Not clear \
+                 need not have been without it. Differences allow for weekdays and drift; the plain means beside them do not. Not clear \
                  does not mean none."
             }
         }
@@ -113,7 +113,7 @@ fn block(answer: &Answer, loaded: &Loaded, tagging: &Tagging, tested: &Tested) -
                     thead {
                         tr {
                             th { "Measure" }
-                            th { (pair("Mean with it", "without it")) }
+                            th { (pair("With it", "without it")) }
                             th { (pair("Difference", "95% interval")) }
                             th {}
                         }
