@@ -4,6 +4,7 @@ Usage: python3 bench/startup.py [EXECUTABLE]   (by default the release build)
 """
 
 import json
+import os
 import re
 import statistics
 import subprocess
@@ -40,17 +41,27 @@ def measure(executable: Path, env: dict[str, str]) -> tuple[float, float]:
     return elapsed * 1000, int(resident.group(1)) / 1024
 
 
+def evict(executable: Path) -> None:
+    """Drops the file from the page cache, as a restart of the machine would."""
+    with executable.open("rb") as file:
+        os.fsync(file.fileno())
+        os.posix_fadvise(file.fileno(), 0, 0, os.POSIX_FADV_DONTNEED)
+
+
 def main() -> None:
     release = Path(__file__).parent.parent / "target/release/oura-mcp-server"
     executable = Path(sys.argv[1]) if len(sys.argv) > 1 else release
     if not executable.exists():
         sys.exit(f"{executable} does not exist. Run: cargo build --release")
-    print("| Settings | `initialize`, median | 95th percentile | Idle memory, largest |\n|---|---|---|---|")
+    print("| Executable | Settings | `initialize`, median | 95th percentile | Idle memory, largest |\n|---|---|---|---|---|")
+    zone = {"OURA_MCP_TIMEZONE": "Europe/Helsinki"}
     with tempfile.TemporaryDirectory() as home:
-        for name, env in [("Defaults", {}), ("With `OURA_MCP_TIMEZONE`", {"OURA_MCP_TIMEZONE": "Europe/Helsinki"})]:
-            times, memories = zip(*(measure(executable, env | {"HOME": home}) for _ in range(RUNS)), strict=True)
-            median, high = statistics.median(times), statistics.quantiles(times, n=20)[-1]
-            print(f"| {name} | {median:.1f} ms | {high:.1f} ms | {max(memories):.1f} MiB |")
+        for state in ["As built", "Read from disk"]:
+            for name, env in [("Defaults", {}), ("With `OURA_MCP_TIMEZONE`", zone)]:
+                times, memories = zip(*(measure(executable, env | {"HOME": home}) for _ in range(RUNS)), strict=True)
+                median, high = statistics.median(times), statistics.quantiles(times, n=20)[-1]
+                print(f"| {state} | {name} | {median:.1f} ms | {high:.1f} ms | {max(memories):.1f} MiB |")
+            evict(executable)
 
 
 if __name__ == "__main__":
