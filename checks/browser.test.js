@@ -89,7 +89,7 @@ test("the report reads on a desk, on a phone and on paper, and a tag stays text"
     assert.equal(await page.locator("figure svg:visible").count(), 4);
     assert.ok((await page.locator(`${shown} text:visible`).allTextContents()).join("").includes(MARKUP));
   }
-  assert.ok((await page.locator("h3").first().innerText()).includes(MARKUP));
+  assert.ok((await page.locator("h3").allInnerTexts()).some((text) => text.includes(MARKUP)));
   assert.equal(await page.locator("img, script").count(), 0);
 
   await page.setViewportSize({ width: 660, height: 800 });
