@@ -53,7 +53,8 @@ def main() -> None:
     executable = Path(sys.argv[1]) if len(sys.argv) > 1 else release
     if not executable.exists():
         sys.exit(f"{executable} does not exist. Run: cargo build --release")
-    print("| Executable | Settings | `initialize`, median | 95th percentile | Idle memory, largest |\n|---|---|---|---|---|")
+    print("| Executable | Settings | `initialize`, median | 95th percentile | Idle memory, largest |")
+    print("|---|---|---|---|---|")
     zone = {"OURA_MCP_TIMEZONE": "Europe/Helsinki"}
     with tempfile.TemporaryDirectory() as home:
         for state in ["As built", "Read from disk"]:
