@@ -1,5 +1,6 @@
 //! An axis of values: round ticks that take in all the data, written as people say them.
 
+use oura_analysis::metric::clock;
 use oura_analysis::{Metric, Spread};
 
 use crate::canvas::{Anchor, Canvas, LABEL, Pen};
@@ -109,11 +110,6 @@ impl Axis {
 
 fn extent(values: impl IntoIterator<Item = f64>) -> [f64; 2] {
     Spread::of(&values.into_iter().collect::<Vec<_>>()).map_or([0.0; 2], |spread| [spread.min, spread.max])
-}
-
-fn clock(hours: f64) -> String {
-    let minutes = ((hours * 60.0).round() as i64).rem_euclid(24 * 60);
-    format!("{:02}:{:02}", minutes / 60, minutes % 60)
 }
 
 /// With commas between thousands, a true minus sign, and no sign on 0.

@@ -72,6 +72,12 @@ pub struct Reading {
     pub partial: Option<Partial>,
 }
 
+/// Hours from a midnight, before or after it, as a time of day: -0.5 is "23:30".
+pub fn clock(hours: f64) -> String {
+    let minutes = ((hours * 60.0).round() as i64).rem_euclid(24 * 60);
+    format!("{:02}:{:02}", minutes / 60, minutes % 60)
+}
+
 impl Metric {
     /// By its name or a short form, in any letter case, with spaces or hyphens for underscores.
     pub fn named(name: &str) -> Option<&'static Self> {

@@ -98,7 +98,7 @@ pub(super) fn coverage(answer: &mut Answer, loaded: &Loaded, metrics: &[&Metric]
 
 /// A sentence, if any of `metrics` is a time of day that has no usual value.
 pub(super) fn scattered(loaded: &Loaded, metrics: &[&Metric], range: Days) -> Option<String> {
-    let scattered = metrics.iter().filter(|metric| metric.is_scattered(&loaded.series(metric, range).values(range)));
+    let scattered = metrics.iter().filter(|metric| metric.is_scattered(&loaded.values(metric, range)));
     let names = Some(some_of(scattered.map(|metric| metric.label), 2)).filter(|names| !names.is_empty())?;
     Some(format!("The {names} varied widely, as in shift work, so a mean may be a time that never occurred."))
 }

@@ -171,6 +171,10 @@ impl Loaded {
         series
     }
 
+    pub fn values(&self, metric: &Metric, days: Days) -> Vec<f64> {
+        self.series(metric, days).values(days)
+    }
+
     pub fn reading(&self, metric: &Metric, day: Date) -> Option<Reading> {
         metric.reading(&self.records, day).filter(|_| self.has(metric))
     }

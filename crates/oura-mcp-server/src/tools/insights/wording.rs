@@ -1,6 +1,7 @@
 //! Measurements and tags as they are said in a sentence.
 
 use jiff::civil::Date;
+pub(super) use oura_analysis::metric::clock;
 use oura_analysis::{Days, Estimate, Metric, Timing};
 
 use crate::phrases::is_active;
@@ -52,12 +53,6 @@ pub(super) fn tag_name(name: &str) -> String {
 /// In quotes, so that a tag cannot pass for our words.
 pub(super) fn tag(name: &str) -> String {
     format!("\"{}\"", tag_name(name).replace('"', "'"))
-}
-
-/// Hours from midnight as HH:MM.
-pub(super) fn clock(hours: f64) -> String {
-    let minutes = ((hours * 60.0).round() as i64).rem_euclid(24 * 60);
-    format!("{:02}:{:02}", minutes / 60, minutes % 60)
 }
 
 pub(super) fn duration(minutes: f64) -> String {

@@ -26,7 +26,8 @@ pub fn plan(metrics: &[&Metric], range: Days) -> Plan {
     Trends::plan(metrics, range).metrics(metrics, reads(range)).need(Tagging::NEEDS, Tagging::reads(range))
 }
 
-fn reads(range: Days) -> Days {
+/// With the days that its usual ranges rest on.
+pub fn reads(range: Days) -> Days {
     range.hull(baseline_days(range.first))
 }
 
@@ -104,7 +105,7 @@ pub fn body(loaded: &Loaded, trends: &Trends, metrics: &[&Metric], tags: &[TagGr
 
 /// Whether a mean and a usual range would say anything.
 fn has_middle(loaded: &Loaded, metric: &Metric, range: Days) -> bool {
-    let values = loaded.series(metric, range).values(range);
+    let values = loaded.values(metric, range);
     !values.is_empty() && !metric.is_scattered(&values)
 }
 
@@ -120,7 +121,7 @@ fn smoothed(usual: &BTreeMap<Date, [f64; 2]>, window: i64) -> BTreeMap<Date, [f6
 
 /// "Mean 48.2 ms; rose 0.3 ms in each 30 days"
 fn remark(loaded: &Loaded, metric: &Metric, trend: &Trend, range: Days) -> String {
-    let values = loaded.series(metric, range).values(range);
+    let values = loaded.values(metric, range);
     let Some(Spread { mean, .. }) = Spread::of(&values) else { return capital(super::lack(loaded, metric)) };
     let mean = match level(metric, mean).replace('-', "−") {
         _ if !has_middle(loaded, metric, range) => "too scattered for a mean".to_owned(),

@@ -60,7 +60,7 @@ pub(super) async fn write(call: &Call) -> Result<Reply, ToolError> {
 
 fn headline(loaded: &Loaded, range: Days, nights: usize) -> String {
     let means = [&TOTAL_SLEEP, &HRV, &LOWEST_HR].into_iter().filter_map(|metric| {
-        let values = loaded.series(metric, range).values(range);
+        let values = loaded.values(metric, range);
         let own = if values.len() == nights { String::new() } else { format!(" ({})", counted(values.len(), "night")) };
         Some((metric.label, typeset(&level(metric, Spread::of(&values)?.mean)) + &own))
     });

@@ -4,8 +4,9 @@ use std::cmp::Reverse;
 
 use jiff::civil::Date;
 use oura_analysis::metric::{BREATHS, HRV, LOWEST_HR, TEMPERATURE};
-use oura_analysis::{Days, Metric, baseline_days, side_by_side, usual_ranges};
+use oura_analysis::{Days, Metric, side_by_side, usual_ranges};
 
+use crate::tools::insights::chart::timeline;
 use crate::tools::insights::load::Loaded;
 use crate::tools::insights::wording::{level, listed};
 
@@ -19,7 +20,7 @@ static SIGNALS: [(&Metric, bool); 4] = [(&TEMPERATURE, true), (&LOWEST_HR, true)
 /// A sentence for each of the longest runs in which several signals were beyond their usual range on every night.
 pub(super) fn spells(loaded: &Loaded, range: Days) -> Vec<String> {
     let beyond = side_by_side(&SIGNALS, |(metric, rises)| {
-        let series = loaded.series(metric, range.hull(baseline_days(range.first)));
+        let series = loaded.series(metric, timeline::reads(range));
         let out = |(day, [low, high]): (Date, [f64; 2])| {
             Some((day, series.get(day).filter(|value| if *rises { *value > high } else { *value < low })?))
         };

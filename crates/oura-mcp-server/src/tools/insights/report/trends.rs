@@ -46,7 +46,7 @@ pub(super) fn section(answer: &mut Answer, loaded: &Loaded, metrics: &[&'static 
 }
 
 fn row(loaded: &Loaded, metric: &Metric, Trend { finding, .. }: &Trend, range: Days) -> Markup {
-    let values = loaded.series(metric, range).values(range);
+    let values = loaded.values(metric, range);
     let Some(Spread { mean, min, max, .. }) = Spread::of(&values) else { return html! {} };
     let name = if metric.unit == "°C" { "Temperature, from baseline".to_owned() } else { capital(metric.label) };
     html! {
