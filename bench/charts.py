@@ -5,16 +5,11 @@ Usage: python3 bench/charts.py   (after: cargo build --release --features oura-s
 
 import base64
 import json
-import statistics
 import subprocess
 import tempfile
-import time
-from pathlib import Path
 
-from startup import CLIENT, message
+from calls import RELEASE, SERVER, serving
 
-RELEASE = Path(__file__).parent.parent / "target/release"
-RUNS = 21
 YEARS = {"start_date": "-3y"}
 EIGHT = "hrv,lowest_hr,total_sleep,sleep_score,readiness,temperature,breaths,steps"
 CHARTS: list[tuple[str, dict[str, str]]] = [
@@ -36,22 +31,11 @@ CHARTS: list[tuple[str, dict[str, str]]] = [
 
 def measure(source: str, arguments: dict[str, str], env: dict[str, str]) -> tuple[float, float, float]:
     """The median milliseconds from request to reply, and the kilobytes of the PNG and of the whole reply."""
-    command = [str(RELEASE / "oura-mcp-server"), "--source", source]
-    with subprocess.Popen(command, env=env, stdin=subprocess.PIPE, stdout=subprocess.PIPE) as server:
-        assert server.stdin is not None and server.stdout is not None
-        server.stdin.write(message("initialize", CLIENT, id=0) + message("notifications/initialized", {}))
-        server.stdin.flush()
-        server.stdout.readline()
-        times = []
-        for run in range(RUNS):
-            started = time.perf_counter()
-            server.stdin.write(message("tools/call", {"name": "render_chart", "arguments": arguments}, id=run + 1))
-            server.stdin.flush()
-            reply = server.stdout.readline()
-            times.append(time.perf_counter() - started)
+    with serving(env | {"OURA_MCP_SOURCE": source}) as timed:
+        milliseconds, reply = timed("render_chart", arguments)
     caption, image = json.loads(reply)["result"]["content"]
     assert "to draw" not in caption["text"] and "There is no main sleep" not in caption["text"], caption
-    return statistics.median(times) * 1000, len(base64.b64decode(image["data"])) / 1000, len(reply) / 1000
+    return milliseconds, len(base64.b64decode(image["data"])) / 1000, len(reply) / 1000
 
 
 def main() -> None:
@@ -59,7 +43,7 @@ def main() -> None:
         env = {"HOME": home, "OURA_MCP_SESSION_STORE": "file", "OURA_MCP_TIMEZONE": "UTC"}
         export = f"{home}/export"
         subprocess.run([RELEASE / "oura-sim", "--export", export], check=True, capture_output=True)
-        subprocess.run([RELEASE / "oura-mcp-server", "import", export], env=env, check=True, capture_output=True)
+        subprocess.run([SERVER, "import", export], env=env, check=True, capture_output=True)
         print("| Chart | From the history | From the demo | PNG | Whole reply |\n|---|---:|---:|---:|---:|")
         for name, arguments in CHARTS:
             (stored, png, whole), (demo, _, _) = (measure(source, arguments, env) for source in ("export", "demo"))

@@ -4,7 +4,6 @@ Usage: python3 bench/history.py   (after: cargo build --release --features oura-
 """
 
 import datetime
-import json
 import os
 import re
 import statistics
@@ -15,14 +14,12 @@ import time
 import zipfile
 from pathlib import Path
 
-from startup import CLIENT, message
+from calls import RELEASE, SERVER, serving
 
-RELEASE = Path(__file__).parent.parent / "target/release"
-SERVER = RELEASE / "oura-mcp-server"
 ID = re.compile(rb"[0-9a-f]{8}-[0-9a-f-]{27}")
 # The simulated wearer takes a little over five years to come to 1.2 million heart-rate rows.
 DAYS = 1980
-IMPORTS, CALLS = 3, 21
+IMPORTS = 3
 YEARS = {"start_date": "-3y"}
 QUESTIONS: list[tuple[str, str, dict[str, str]]] = [
     ("HRV trend", "analyze_trend", {"metrics": "hrv", **YEARS}),
@@ -77,22 +74,9 @@ def timed_import(export: Path, env: dict[str, str]) -> tuple[float, float]:
 
 def answer_times(env: dict[str, str]) -> None:
     print("\n| Question | Median |\n|---|---:|")
-    with subprocess.Popen([SERVER], env=env, stdin=subprocess.PIPE, stdout=subprocess.PIPE) as server:
-
-        def ask(request: bytes) -> float:
-            assert server.stdin is not None and server.stdout is not None
-            started = time.perf_counter()
-            server.stdin.write(request)
-            server.stdin.flush()
-            answer = server.stdout.readline()
-            elapsed = time.perf_counter() - started
-            assert not json.loads(answer)["result"].get("isError"), answer
-            return elapsed * 1000
-
-        ask(message("initialize", CLIENT, id=1) + message("notifications/initialized", {}))
+    with serving(env) as timed:
         for title, tool, arguments in QUESTIONS:
-            request = message("tools/call", {"name": tool, "arguments": arguments}, id=2)
-            print(f"| {title} | {statistics.median(ask(request) for _ in range(CALLS)):,.0f} ms |")
+            print(f"| {title} | {timed(tool, arguments)[0]:,.0f} ms |")
 
 
 def main() -> None:
