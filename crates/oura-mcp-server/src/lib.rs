@@ -3,6 +3,9 @@
 mod advice;
 mod cli;
 mod export;
+#[cfg(any(test, feature = "fuzz"))]
+#[doc(hidden)]
+pub mod fuzz;
 mod history;
 mod http;
 mod mcp;

@@ -19,5 +19,7 @@ mod trends;
 
 pub use fault::{Fault, FileFault};
 pub use files::{Found, Search};
+#[cfg(any(test, feature = "fuzz"))]
+pub use names::Name;
 pub use remarks::{Losses, Remarks};
 pub use rows::{Entry, Rows};

@@ -29,7 +29,7 @@ impl Content {
     }
 }
 
-pub(super) enum Name {
+pub enum Name {
     Table {
         content: Content,
         /// What follows the kind, such as a range of dates. The files of one export share it.

@@ -35,10 +35,13 @@ fn checksum(scope: &str, content: &[u8]) -> [u8; CHECK_BYTES] {
     digest(&[scope.as_bytes(), content].concat()).to_le_bytes()
 }
 
+pub fn seal(scope: &str, content: &[u8]) -> String {
+    URL_SAFE_NO_PAD.encode([&checksum(scope, content)[..], content].concat())
+}
+
 impl Cursor {
     pub fn encode(&self, scope: &str) -> String {
-        let content = serde_json::to_vec(self).unwrap_or_default();
-        URL_SAFE_NO_PAD.encode([&checksum(scope, &content)[..], &content].concat())
+        seal(scope, &serde_json::to_vec(self).unwrap_or_default())
     }
 
     pub fn decode(token: &str, scope: &str) -> Result<Self, ArgumentError> {

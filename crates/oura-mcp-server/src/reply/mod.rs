@@ -8,6 +8,8 @@ mod page;
 mod picture;
 
 pub use budget::tokens;
+#[cfg(any(test, feature = "fuzz"))]
+pub use cursor::seal;
 pub use gaps::{Expected, notes as gap_notes};
 pub use list::{Additions, List, MORE_TO_COME};
 pub use page::{Page, Part, Row, growing};

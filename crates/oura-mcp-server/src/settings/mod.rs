@@ -186,6 +186,12 @@ impl Account {
         })
     }
 
+    /// One that owes nothing to the environment.
+    #[cfg(any(test, feature = "fuzz"))]
+    pub fn scratch(folder: PathBuf, endpoints: Endpoints) -> Self {
+        Self { endpoints, call_time: Duration::from_secs(45), folder: Some(folder), store: StoreChoice::File }
+    }
+
     /// How long one request or keyring call may stay silent: short enough to try twice within a call and still answer.
     pub fn patience(&self) -> Duration {
         self.call_time / 3

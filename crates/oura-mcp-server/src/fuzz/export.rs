@@ -1,0 +1,99 @@
+//! The files of an export: each one's name on a line, then its bytes, and a form feed before the next.
+
+use std::path::Path;
+
+use jiff::ToSpan;
+use oura_api::Document;
+use oura_sim::ExportFormat;
+use serde_json::Value;
+use tempfile::TempDir;
+
+use super::scene::{self, CALLS, LAST_DAY};
+use super::{headed, verdict};
+use crate::export::{Name, Rows};
+use crate::history::{History, ImportError};
+use crate::source::SourceError;
+use crate::tools::{ToolError, Toolbox};
+
+const BETWEEN_FILES: u8 = 0x0c;
+
+/// One file, as far as its entries. This is a hundred times as fast as an import.
+pub(super) fn check_rows(input: &[u8]) -> bool {
+    let Some((Name::Table { content, .. }, bytes)) = headed(input).map(|(name, bytes)| (Name::of(name), bytes)) else {
+        return false;
+    };
+    let mut entries = Vec::new();
+    let outcome = Rows::open(bytes, content, LAST_DAY).and_then(|mut rows| {
+        while rows.next(&mut entries)? {}
+        rows.finish()
+    });
+    for entry in entries.iter().filter(|entry| entry.collection.has_ids()) {
+        let fields = entry.fields.iter().map(|(name, value)| ((*name).to_owned(), value.clone()));
+        let document = Document::from_value(entry.collection, &Value::Object(fields.collect())).unwrap();
+        assert!(entry.day.is_none_or(|day| day == document.day()), "{}", document.json());
+    }
+    outcome.is_ok()
+}
+
+/// An import is all or nothing, changes nothing when it is repeated, and leaves a history that every tool can read.
+pub(super) fn check_import(input: &[u8]) -> bool {
+    let folder = TempDir::new().unwrap();
+    let mut paths = Vec::new();
+    for (name, bytes) in input.split(|byte| *byte == BETWEEN_FILES).filter_map(headed) {
+        let path = Path::new(name).file_name().map(|name| folder.path().join(name));
+        paths.extend(path.filter(|path| std::fs::write(path, bytes).is_ok()));
+    }
+    let home = TempDir::new().unwrap();
+    let history = History::in_folder(home.path().into());
+    let import = || history.import(&paths, LAST_DAY, &|_| true);
+    let report = match import() {
+        Ok(report) if report.is_changed => report,
+        Err(ImportError::History(error)) => panic!("{error}"),
+        _ => {
+            assert!(!history.exists());
+            return false;
+        }
+    };
+    assert!(!import().unwrap().is_changed, "the same files changed the history");
+    let toolbox = Toolbox::new(scene::export_settings(home.path())).unwrap();
+    for tally in &report.tallies {
+        let (_, calls) = CALLS.iter().find(|(route, _)| *route == tally.collection.route).unwrap();
+        let lists = calls.iter().filter(|call| !call.starts_with("re"));
+        for outcome in lists.map(|call| scene::ask(&toolbox, call)) {
+            if let Err(ToolError::Source(error @ (SourceError::History(_) | SourceError::Oura(_)))) = &outcome {
+                panic!("what was imported cannot be read: {error:?}");
+            }
+            verdict::judge(&outcome, input);
+        }
+    }
+    true
+}
+
+/// The first lines of each file in each format.
+pub(super) fn files() -> Vec<Vec<u8>> {
+    let folder = TempDir::new().unwrap();
+    for format in [ExportFormat::Hub, ExportFormat::PerType, ExportFormat::Trends] {
+        scene::wearer().since(LAST_DAY - 3.days()).without_series().write_export(folder.path(), format).unwrap();
+    }
+    let entries = walkdir::WalkDir::new(folder.path()).sort_by_file_name().into_iter().map(Result::unwrap);
+    let seed = |entry: walkdir::DirEntry| {
+        let text = std::fs::read_to_string(entry.path()).ok()?;
+        let lines: Vec<&str> = text.lines().take(3).collect();
+        (lines.len() > 1).then(|| format!("{}\n{}\n", entry.file_name().display(), lines.join("\n")))
+    };
+    let written = entries.filter_map(seed).filter(|seed| !seed.starts_with("ringconfiguration"));
+    written.chain(RESAVED.map(str::to_owned)).map(Into::into).collect()
+}
+
+/// As a spreadsheet leaves them.
+const RESAVED: [&str; 2] = [
+    "dailyspo2.csv\n\u{feff}sep=;\r\nid;day;spo2_percentage;breathing_disturbance_index\r\na;13.06.2026;\"{'average': 96.5}\";1,5\r\n",
+    "oura_trends.tsv\nTitle\ndate\tSleep Score\tSteps\tAverage HRV\n6/13/26\t81\t\"12,345\"\t40.5\n46187\t7E1\t900\tNone\n",
+];
+
+/// Each file alone, and with the next one beside it.
+pub(super) fn exports() -> Vec<Vec<u8>> {
+    let files = files();
+    let pairs = files.iter().zip(files.iter().cycle().skip(files.len() / 2)).step_by(3);
+    pairs.map(|(one, other)| [&one[..], &[BETWEEN_FILES], other].concat()).chain(files.clone()).collect()
+}
