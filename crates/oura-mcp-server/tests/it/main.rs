@@ -4,6 +4,8 @@
 #![allow(clippy::unwrap_used, clippy::expect_used, clippy::panic)]
 
 mod arguments;
+#[cfg(unix)]
+mod campaign;
 mod charts;
 mod command_line;
 mod continuation;
