@@ -1,54 +1,58 @@
-"""Measures render_chart over MCP, on an imported history of the simulated wearer and on the demo.
-
-Usage: python3 bench/charts.py   (after: cargo build --release --features oura-sim/server)
-"""
+"""`render_chart` and `report`, from an imported history of the simulated wearer."""
 
 import base64
-import json
+import statistics
 import subprocess
 import tempfile
+import time
+from pathlib import Path
 
-from calls import RELEASE, SERVER, serving
+from client import REPEATS, Client, serving
+from programs import SERVER, SIMULATOR, environment
+from simulator import FIRST_DAY
 
-YEARS = {"start_date": "-3y"}
 EIGHT = "hrv,lowest_hr,total_sleep,sleep_score,readiness,temperature,breaths,steps"
-CHARTS: list[tuple[str, dict[str, str]]] = [
-    ("`timeline`, 3 metrics, 90 days", {"kind": "timeline", "metrics": "hrv,total_sleep,readiness"}),
-    ("`night`", {"kind": "night", "date": "-9d"}),
-    ("`calendar`, a year", {"kind": "calendar", "metrics": "hrv"}),
-    ("`schedule`, 28 days", {"kind": "schedule"}),
-    ("`effect`, 6 metrics, a year", {"kind": "effect", "factor": "alcohol"}),
-    ("`scatter`, a year", {"kind": "scatter", "metrics": "steps,hrv"}),
-    ("`timeline`, 1 metric, 3 years", {"kind": "timeline", "metrics": "hrv"} | YEARS),
-    ("`timeline`, 3 metrics, 3 years", {"kind": "timeline", "metrics": "hrv,total_sleep,readiness"} | YEARS),
-    ("`timeline`, 8 metrics, 3 years", {"kind": "timeline", "metrics": EIGHT} | YEARS),
-    ("`calendar`, 3 years", {"kind": "calendar", "metrics": "hrv"} | YEARS),
-    ("`schedule`, 3 years", {"kind": "schedule"} | YEARS),
-    ("`effect`, 6 metrics, 3 years", {"kind": "effect", "factor": "alcohol"} | YEARS),
-    ("`scatter`, 3 years", {"kind": "scatter", "metrics": "steps,hrv"} | YEARS),
+# Each with the days of its default range.
+CHARTS: list[tuple[str, int, dict[str, str]]] = [
+    ("`timeline`, 1 metric", 90, {"kind": "timeline", "metrics": "hrv"}),
+    ("`timeline`, 3 metrics", 90, {"kind": "timeline", "metrics": "hrv,total_sleep,readiness"}),
+    ("`timeline`, 8 metrics", 90, {"kind": "timeline", "metrics": EIGHT}),
+    ("`calendar`", 365, {"kind": "calendar", "metrics": "hrv"}),
+    ("`schedule`", 28, {"kind": "schedule"}),
+    ("`effect`, 6 metrics", 365, {"kind": "effect", "factor": "alcohol"}),
+    ("`scatter`", 365, {"kind": "scatter", "metrics": "steps,hrv"}),
 ]
 
 
-def measure(source: str, arguments: dict[str, str], env: dict[str, str]) -> tuple[float, float, float]:
-    """The median milliseconds from request to reply, and the kilobytes of the PNG and of the whole reply."""
-    with serving(env | {"OURA_MCP_SOURCE": source}) as timed:
-        milliseconds, reply = timed("render_chart", arguments)
-    caption, image = json.loads(reply)["result"]["content"]
+def chart(client: Client, arguments: dict[str, str]) -> str:
+    answer = client.median(("render_chart", arguments))
+    caption, image = answer.results()[0]["content"]
     assert "to draw" not in caption["text"] and "There is no main sleep" not in caption["text"], caption
-    return milliseconds, len(base64.b64decode(image["data"])) / 1000, len(reply) / 1000
+    assert base64.b64decode(image["data"]).startswith(b"\x89PNG")
+    return f"{answer.milliseconds:.0f} ms | {len(answer.lines[0]) / 1000:.0f} KB"
 
 
-def main() -> None:
+def report(env: dict[str, str], days: int) -> str:
+    """From the spawn to the exit."""
+    page, times = Path(env["HOME"]) / "report.html", []
+    for _ in range(REPEATS):
+        page.unlink(missing_ok=True)
+        started = time.perf_counter()
+        command = [str(SERVER), "report", f"--start-date=-{days - 1}d", "--out", str(page)]
+        subprocess.run(command, env=env, check=True, capture_output=True)
+        times.append((time.perf_counter() - started) * 1000)
+    return f"{statistics.median(times):.0f} ms | {page.stat().st_size / 1000:.0f} KB"
+
+
+def measure() -> None:
     with tempfile.TemporaryDirectory() as home:
-        env = {"HOME": home, "OURA_MCP_SESSION_STORE": "file", "OURA_MCP_TIMEZONE": "UTC"}
-        export = f"{home}/export"
-        subprocess.run([RELEASE / "oura-sim", "--export", export], check=True, capture_output=True)
+        env, export = environment(home, OURA_MCP_SOURCE="export"), f"{home}/export"
+        subprocess.run([SIMULATOR, "--export", export, "--since", FIRST_DAY], check=True, capture_output=True)
         subprocess.run([SERVER, "import", export], env=env, check=True, capture_output=True)
-        print("| Chart | From the history | From the demo | PNG | Whole reply |\n|---|---:|---:|---:|---:|")
-        for name, arguments in CHARTS:
-            (stored, png, whole), (demo, _, _) = (measure(source, arguments, env) for source in ("export", "demo"))
-            print(f"| {name} | {stored:.0f} ms | {demo:.0f} ms | {png:.0f} KB | {whole:.0f} KB |", flush=True)
-
-
-if __name__ == "__main__":
-    main()
+        print("| Chart | Default days | Time | Size | Ten times the days | Size |\n|---|" + "---:|" * 5)
+        with serving(env) as client:
+            print(f"| `night` | 1 | {chart(client, {'kind': 'night', 'date': '-9d'})} | | |")
+            for title, days, arguments in CHARTS:
+                costs = [chart(client, arguments | {"start_date": f"-{each - 1}d"}) for each in (days, 10 * days)]
+                print(f"| {title} | {days} | {' | '.join(costs)} |", flush=True)
+        print(f"| `report` | 90 | {report(env, 90)} | {report(env, 900)} |")

@@ -1,20 +1,17 @@
-"""Measures importing five years and ten times as much, and answering from the history. Linux only.
-
-Usage: python3 bench/history.py   (after: cargo build --release --features oura-sim/server)
-"""
+"""Importing five years and ten times as much, and answering from either history."""
 
 import datetime
 import os
 import re
 import statistics
 import subprocess
-import sys
 import tempfile
 import time
 import zipfile
 from pathlib import Path
 
-from calls import RELEASE, SERVER, serving
+from client import serving
+from programs import SERVER, SIMULATOR, environment
 
 ID = re.compile(rb"[0-9a-f]{8}-[0-9a-f-]{27}")
 # The simulated wearer takes a little over five years to come to 1.2 million heart-rate rows.
@@ -72,24 +69,19 @@ def timed_import(export: Path, env: dict[str, str]) -> tuple[float, float]:
     return time.perf_counter() - started, usage.ru_maxrss / 1024
 
 
-def answer_times(env: dict[str, str]) -> None:
-    print("\n| Question | Median |\n|---|---:|")
-    with serving(env) as timed:
-        for title, tool, arguments in QUESTIONS:
-            print(f"| {title} | {timed(tool, arguments)[0]:,.0f} ms |")
+def answer_times(env: dict[str, str], repeats: int) -> list[float]:
+    with serving(env) as client:
+        return [client.median((tool, arguments), repeats=repeats).milliseconds for _, tool, arguments in QUESTIONS]
 
 
-def main() -> None:
-    if not (RELEASE / "oura-sim").exists():
-        sys.exit("Run: cargo build --release --features oura-sim/server")
+def measure() -> None:
     with tempfile.TemporaryDirectory() as scratch:
         home, since = Path(scratch), datetime.date.today() - datetime.timedelta(days=DAYS)
-        subprocess.run([RELEASE / "oura-sim", "--export", home, "--since", str(since)], check=True)
+        env, answers = environment(home, OURA_MCP_SOURCE="export"), []
+        subprocess.run([SIMULATOR, "--export", home, "--since", str(since)], check=True)
         print("| Heart-rate rows | Unpacked | First import | Again | Peak memory | History |\n|" + "---:|" * 6)
-        # The smaller comes last, since the questions are put to it.
-        for copies in [10, 1]:
+        for copies, repeats in [(1, 21), (10, 3)]:
             beats, size = pack(home / "App Data", home / "export.zip", copies)
-            env = {"HOME": scratch, "OURA_MCP_SOURCE": "export", "OURA_MCP_TIMEZONE": "UTC"}
             first, again = [], []
             for _ in range(IMPORTS):
                 subprocess.run([SERVER, "forget"], env=env, check=True, stdout=subprocess.DEVNULL)
@@ -99,8 +91,7 @@ def main() -> None:
             memory = max(each for _, each in first + again)
             stored = (home / ".oura-mcp-server/history.sqlite").stat().st_size / 2**20
             print(f"| {beats:,} | {size:.0f} MiB | {seconds} | {memory:.0f} MiB | {stored:.0f} MiB |", flush=True)
-        answer_times(env)
-
-
-if __name__ == "__main__":
-    main()
+            answers.append(answer_times(env, repeats))
+    print("\n| Question | Time | With ten times the rows |\n|---|---:|---:|")
+    for (title, _, _), usual, larger in zip(QUESTIONS, *answers, strict=True):
+        print(f"| {title} | {usual:,.0f} ms | {larger:,.0f} ms |")

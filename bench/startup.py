@@ -1,44 +1,30 @@
-"""Measures the time from spawning the server to its answer to `initialize`, and its idle memory. Linux only.
-
-Usage: python3 bench/startup.py [EXECUTABLE]   (by default the release build)
-"""
+"""The time from the spawn to the answer to `initialize`, idle memory, and the size of the tool list."""
 
 import json
 import os
-import re
 import statistics
-import subprocess
-import sys
 import tempfile
-import time
+from dataclasses import dataclass
 from pathlib import Path
 
-RUNS = 200
-CLIENT = {"protocolVersion": "2025-11-25", "capabilities": {}, "clientInfo": {"name": "bench", "version": "0"}}
+import peer
+from client import serving
+from programs import SERVER, environment, mebibytes, tokens
+
+ROUNDS = 20
+# Ours are so short that one says little.
+OURS_A_ROUND = 10
 
 
-def message(method: str, params: object, **extra: object) -> bytes:
-    return json.dumps({"jsonrpc": "2.0", "method": method, "params": params, **extra}).encode() + b"\n"
+@dataclass
+class Start:
+    milliseconds: float
+    memory: float
 
 
-def measure(executable: Path, env: dict[str, str]) -> tuple[float, float]:
-    """Milliseconds to the answer, and resident MiB once the tools have been listed, as every client does."""
-    initialize = message("initialize", CLIENT, id=1)
-    started = time.perf_counter()
-    with subprocess.Popen([executable], env=env, stdin=subprocess.PIPE, stdout=subprocess.PIPE) as server:
-        assert server.stdin is not None and server.stdout is not None
-        server.stdin.write(initialize)
-        server.stdin.flush()
-        answer = server.stdout.readline()
-        elapsed = time.perf_counter() - started
-        assert "serverInfo" in json.loads(answer)["result"]
-
-        server.stdin.write(message("notifications/initialized", {}) + message("tools/list", {}, id=2))
-        server.stdin.flush()
-        assert json.loads(server.stdout.readline())["result"]["tools"]
-        resident = re.search(r"VmRSS:\s+(\d+) kB", Path(f"/proc/{server.pid}/status").read_text())
-        assert resident is not None
-    return elapsed * 1000, int(resident.group(1)) / 1024
+def start(env: dict[str, str], executable: Path = SERVER) -> Start:
+    with serving(env, executable) as client:
+        return Start(client.start_up, mebibytes(client.process.pid))
 
 
 def evict(executable: Path) -> None:
@@ -48,22 +34,46 @@ def evict(executable: Path) -> None:
         os.posix_fadvise(file.fileno(), 0, 0, os.POSIX_FADV_DONTNEED)
 
 
-def main() -> None:
-    release = Path(__file__).parent.parent / "target/release/oura-mcp-server"
-    executable = Path(sys.argv[1]) if len(sys.argv) > 1 else release
-    if not executable.exists():
-        sys.exit(f"{executable} does not exist. Run: cargo build --release")
-    print("| Executable | Settings | `initialize`, median | 95th percentile | Idle memory, largest |")
-    print("|---|---|---|---|---|")
-    zone = {"OURA_MCP_TIMEZONE": "Europe/Helsinki"}
-    with tempfile.TemporaryDirectory() as home:
-        for state in ["As built", "Read from disk"]:
-            for name, env in [("Defaults", {}), ("With `OURA_MCP_TIMEZONE`", zone)]:
-                times, memories = zip(*(measure(executable, env | {"HOME": home}) for _ in range(RUNS)), strict=True)
-                median, high = statistics.median(times), statistics.quantiles(times, n=20)[-1]
-                print(f"| {state} | {name} | {median:.1f} ms | {high:.1f} ms | {max(memories):.1f} MiB |")
-            evict(executable)
+def cache_as_written(executable: Path, folder: Path) -> Path:
+    """A copy that has just been written, as after a build or an install. Linux then maps more of it at a time."""
+    copy = folder / executable.name
+    copy.write_bytes(executable.read_bytes())
+    copy.chmod(0o755)
+    return copy
 
 
-if __name__ == "__main__":
-    main()
+def measure() -> None:
+    with tempfile.TemporaryDirectory(dir=SERVER.parent) as home:
+        bare, theirs = {"HOME": home}, peer.environment(home, "http://127.0.0.1:0", "none")
+        written = cache_as_written(SERVER, Path(home))
+        evict(SERVER)
+        ours = {
+            "Ours": (bare, SERVER),
+            "Ours, with `OURA_MCP_TIMEZONE`": (bare | {"OURA_MCP_TIMEZONE": "Europe/Helsinki"}, SERVER),
+            "Ours, just installed": (bare, written),
+        }
+        starts: dict[str, list[Start]] = {name: [] for name in ["The peer", *ours]}
+        # In turns, so that a slow minute on the machine falls on both.
+        for _ in range(ROUNDS):
+            starts["The peer"].append(start(theirs, peer.EXECUTABLE))
+            for name, (env, executable) in ours.items():
+                starts[name] += [start(env, executable) for _ in range(OURS_A_ROUND)]
+
+        print("| Server | `initialize`, median | 95th percentile | Times as fast | Idle memory | Of the peer's |")
+        print("|---|" + "---:|" * 5)
+        medians = {name: statistics.median(each.milliseconds for each in runs) for name, runs in starts.items()}
+        idle = {name: statistics.median(each.memory for each in runs) for name, runs in starts.items()}
+        for name, runs in starts.items():
+            high = statistics.quantiles((each.milliseconds for each in runs), n=20, method="inclusive")[-1]
+            speed, share = medians["The peer"] / medians[name], idle[name] / idle["The peer"]
+            print(f"| {name} | {medians[name]:.1f} ms | {high:.1f} ms | {speed:.0f} | {idle[name]:.1f} MiB | {share:.0%} |")
+
+        print("\n| `tools/list` | Tools | Tokens |\n|---|---:|---:|")
+        for name, env, executable in [
+            ("The peer", theirs, peer.EXECUTABLE),
+            ("Ours", environment(home), SERVER),
+            ("Ours, `insights` alone", environment(home, OURA_MCP_TOOLSETS="insights"), SERVER),
+        ]:
+            with serving(env, executable) as client:
+                listed = json.dumps(client.tools, separators=(",", ":"), ensure_ascii=False)
+                print(f"| {name} | {len(client.tools)} | {tokens(listed):,} |")

@@ -20,7 +20,7 @@ use oura_analysis::{
 use oura_sim::Wearer;
 
 const END: Date = date(2026, 6, 14);
-const YEARS: [i64; 3] = [1, 3, 9];
+const YEARS: [i64; 4] = [1, 3, 10, 30];
 const RUNS: usize = 21;
 
 type Analysis = fn(&Records, Days);
@@ -54,17 +54,15 @@ const ANALYSES: [(&str, Analysis); 6] = [
     }),
 ];
 
-/// A simulated wearer has three years of history, so longer ones are the same wearer at several ages.
 fn records() -> Result<Records, Box<dyn Error>> {
     use Route::{DailyActivity, DailyReadiness, DailySleep, DailyStress, Sleep, Tag, Workout};
-    let mut records = Records::new(shift(END, 1).at(12, 0, 0, 0));
-    for days in (0..5).rev().map(|age| Days::ending(shift(END, -730 * age), 730)) {
-        let wearer = Wearer::demo(TimeZone::UTC, TimeZone::UTC.to_timestamp(shift(days.last, 2).at(0, 0, 0, 0))?);
-        for route in [Sleep, DailySleep, DailyReadiness, DailyActivity, DailyStress, Workout, Tag] {
-            for document in wearer.documents(route.name(), days.first, days.last) {
-                let day = document["day"].as_str().or(document["start_day"].as_str()).ok_or("no day")?;
-                records.add(route, day.parse()?, &document.to_string())?;
-            }
+    let (now, first) = (shift(END, 1).at(12, 0, 0, 0), shift(END, -31 * 365));
+    let wearer = Wearer::demo(TimeZone::UTC, TimeZone::UTC.to_timestamp(now)?).since(first);
+    let mut records = Records::new(now);
+    for route in [Sleep, DailySleep, DailyReadiness, DailyActivity, DailyStress, Workout, Tag] {
+        for document in wearer.documents(route.name(), first, END) {
+            let day = document["day"].as_str().or(document["start_day"].as_str()).ok_or("no day")?;
+            records.add(route, day.parse()?, &document.to_string())?;
         }
     }
     Ok(records)
@@ -72,7 +70,7 @@ fn records() -> Result<Records, Box<dyn Error>> {
 
 fn main() -> Result<(), Box<dyn Error>> {
     let records = records()?;
-    println!("| Computation | 1 year | 3 years | 9 years |\n|---|---:|---:|---:|");
+    println!("| Computation | 1 year | 3 years | 10 years | 30 years |\n|---|---:|---:|---:|---:|");
     for (name, analysis) in ANALYSES {
         let median = |years: i64| {
             let mut times = [(); RUNS].map(|()| {

@@ -28,9 +28,7 @@ impl Demo {
         window: Window,
         fields: &[&str],
     ) -> Result<Documents, Error> {
-        let is_wanted = fields.is_empty() || fields.iter().any(|field| Wearer::SERIES.contains(field));
-        let wearer = if is_wanted { self.wearer.clone() } else { self.wearer.clone().without_series() };
-        let route = collection.route;
+        let (wearer, route) = (self.wearer.for_fields(fields), collection.route);
         let turn = MAKERS.acquire().await;
         // Years of documents take long enough to make that other calls should not wait for them.
         let made = off_thread(move || {

@@ -121,6 +121,10 @@ impl Listing {
             Some(token) => (token.strip_prefix(TOKEN_PREFIX).and_then(|offset| offset.parse().ok()))
                 .ok_or_else(|| Reply::invalid("next_token", "invalid token"))?,
         };
+        let projects = !matches!(self.route.name, "daily_resilience" | "enhanced_tag");
+        let fields = self.params.get("fields").filter(|_| projects).cloned();
+        let kept: Vec<&str> = fields.iter().flat_map(|fields| fields.split(',').chain(["id", "day"])).collect();
+        self.wearer = self.wearer.for_fields(&kept);
         let mut documents = self.matching()?;
         if self.newest_first {
             documents.reverse();
@@ -128,9 +132,7 @@ impl Listing {
         let next = skipped.saturating_add(self.page_size);
         let next = if loops { Some(0) } else { (next < documents.len()).then_some(next) };
         let mut page: Vec<Value> = documents.into_iter().skip(skipped).take(self.page_size).collect();
-        let projects = !matches!(self.route.name, "daily_resilience" | "enhanced_tag");
-        if let Some(fields) = self.params.get("fields").filter(|_| projects) {
-            let kept: Vec<&str> = fields.split(',').chain(["id", "day"]).collect();
+        if !kept.is_empty() {
             for document in page.iter_mut().filter_map(Value::as_object_mut) {
                 document.retain(|name, _| kept.contains(&name.as_str()));
             }

@@ -9,7 +9,7 @@ use axum::body::Bytes;
 use axum::extract::State;
 use axum::http::{HeaderMap, Method, Uri};
 use axum::response::Response;
-use axum::routing::post;
+use axum::routing::{get, post};
 use serde_json::{Value, json};
 
 use super::lists::{self, Listing};
@@ -23,7 +23,12 @@ const RATE_WINDOW: Duration = Duration::from_secs(300);
 pub(super) type Params = BTreeMap<String, String>;
 
 pub(super) fn router(shared: Arc<Shared>) -> Router {
-    Router::new().route("/sim/behaviour", post(change_behaviour)).fallback(handle).with_state(shared)
+    let count = async |State(shared): State<Arc<Shared>>| shared.world().seen.len().to_string();
+    Router::new()
+        .route("/sim/behaviour", post(change_behaviour))
+        .route("/sim/requests", get(count))
+        .fallback(handle)
+        .with_state(shared)
 }
 
 /// Sets the fields of `Behaviour` that the body names.

@@ -32,6 +32,7 @@ pub struct Wearer {
     first_day: Date,
     today: Date,
     has_series: bool,
+    has_even_pulse: bool,
 }
 
 impl Wearer {
@@ -42,7 +43,15 @@ impl Wearer {
 
     pub fn new(seed: u64, home: TimeZone, now: Timestamp) -> Self {
         let today = home.to_datetime(now).date();
-        Self { seed, home, now, first_day: today.saturating_sub(3.years()), today, has_series: true }
+        Self {
+            seed,
+            home,
+            now,
+            first_day: today.saturating_sub(3.years()),
+            today,
+            has_series: true,
+            has_even_pulse: false,
+        }
     }
 
     /// The same person, with a history that begins on that day.
@@ -56,6 +65,17 @@ impl Wearer {
     /// With null for those in sleep and activity, for a caller who will not read them.
     pub fn without_series(self) -> Self {
         Self { has_series: false, ..self }
+    }
+
+    /// With heart rate every five minutes of every day, 288 samples in all, as other benchmarks assume.
+    pub fn with_even_pulse(self) -> Self {
+        Self { has_even_pulse: true, ..self }
+    }
+
+    /// Without the series, unless a request for `fields` needs them. No fields means all.
+    pub fn for_fields(&self, fields: &[&str]) -> Self {
+        let is_wanted = fields.is_empty() || fields.iter().any(|field| Self::SERIES.contains(field));
+        if is_wanted { self.clone() } else { self.clone().without_series() }
     }
 
     pub fn first_day(&self) -> Date {

@@ -16,13 +16,19 @@ fn within(second: i64, window: &RangeInclusive<Timestamp>) -> Option<Timestamp> 
     Timestamp::from_second(second).ok().filter(|instant| window.contains(instant))
 }
 
+/// 00:00 UTC, in Unix seconds.
+fn midnight(day: Date) -> i64 {
+    day.duration_since(jiff::civil::date(1970, 1, 1)).as_secs()
+}
+
 fn utc(instant: Timestamp) -> String {
     instant.display_with_offset(jiff::tz::Offset::UTC).to_string()
 }
 
 impl Wearer {
     pub(super) fn heart_rate(&self, days: impl Iterator<Item = Date>, window: RangeInclusive<Timestamp>) -> Vec<Value> {
-        let mut beats: Vec<Beat> = days.flat_map(|day| self.beats(day)).collect();
+        let of_day = if self.has_even_pulse { Self::even_beats } else { Self::beats };
+        let mut beats: Vec<Beat> = days.flat_map(|day| of_day(self, day)).collect();
         beats.sort_by_key(|(second, ..)| *second);
         let row = |(second, bpm, source): Beat| {
             let instant = within(second, &window)?;
@@ -30,6 +36,11 @@ impl Wearer {
             Some(json!({"timestamp": utc(instant), "timestamp_unix": second * 1000, "bpm": bpm, "source": source}))
         };
         beats.into_iter().filter_map(row).collect()
+    }
+
+    fn even_beats(&self, day: Date) -> Vec<Beat> {
+        let (mut dice, level) = (self.dice("beats", day), self.body(day).pulse + 12.0);
+        (0..288).map(|slot| (midnight(day) + slot * 300, dice.normal(level, 6.0), "awake")).collect()
     }
 
     /// From going to bed before `day` until going to bed after it.
@@ -71,8 +82,7 @@ impl Wearer {
 
     /// A reading every two hours, with a charge every fifth day.
     pub(super) fn battery(&self, days: impl Iterator<Item = Date>, window: RangeInclusive<Timestamp>) -> Vec<Value> {
-        let epoch = jiff::civil::date(1970, 1, 1);
-        let midnights = days.filter(|day| self.wears_ring(*day)).map(|day| day.duration_since(epoch).as_secs());
+        let midnights = days.filter(|day| self.wears_ring(*day)).map(midnight);
         let row = |second: i64| {
             let step = (second / 7200).rem_euclid(60);
             Some(json!({

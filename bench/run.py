@@ -1,0 +1,56 @@
+"""The whole benchmark, on Linux: builds the release, installs the peer, and prints the tables of docs/benchmark.md."""
+
+import argparse
+import os
+import platform
+import re
+import subprocess
+from collections.abc import Callable
+from pathlib import Path
+
+import charts
+import history
+import load
+import peer
+import programs
+import replies
+import startup
+import versus
+
+PARTS: dict[str, Callable[[], object]] = {
+    "startup": startup.measure,
+    "versus": versus.usual,
+    "versus-10x": versus.ten_times,
+    "http": load.measure,
+    "replies": replies.measure,
+    "analyses": lambda: subprocess.run([programs.ANALYSES], check=True),
+    "history": history.measure,
+    "charts": charts.measure,
+}
+
+
+def hardware() -> str:
+    model = re.search(r"model name\s*: (.*)", Path("/proc/cpuinfo").read_text())
+    network = "loopback alone" if peer.is_offline() else "not isolated, so the peer is held by its settings alone"
+    cores = f"{len(os.sched_getaffinity(0))} cores of {model[1] if model else platform.machine()}"
+    return f"{cores}; Linux {platform.release()}; Python {platform.python_version()}; network: {network}"
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("parts", nargs="*", metavar="PART", help=f"any of: {', '.join(PARTS)} (default: all)")
+    names = parser.parse_args().parts or list(PARTS)
+    if unknown := set(names) - PARTS.keys():
+        parser.error(f"there is no part {', '.join(unknown)}; choose from: {', '.join(PARTS)}")
+    if not peer.is_offline():
+        programs.build()
+        peer.install()
+    peer.go_offline()
+    print(hardware())
+    for name in names:
+        print(f"\n## {name}\n", flush=True)
+        PARTS[name]()
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,90 @@
+"""Both servers on the same tasks, against the simulator: time, requests, tokens and memory."""
+
+import json
+import statistics
+from collections.abc import Callable
+from dataclasses import dataclass, fields
+from pathlib import Path
+
+import peer
+from client import Answer, Client, serving
+from programs import SERVER, mebibytes, tokens
+from simulator import LATENCY_MS, Oura, simulating
+from tasks import TEN_TIMES, USUAL, Task
+
+
+@dataclass
+class Cost:
+    """Less is better in each."""
+
+    calls: float
+    requests: float
+    round_trips: float
+    again: float
+    tokens: float
+    memory: float
+
+
+def ask_ours(client: Client, task: Task) -> Answer:
+    """Follows `next_token` to the end."""
+    (tool, arguments), whole = task.ours, Answer(0, [])
+    while True:
+        answer = client.ask((tool, arguments))
+        whole = Answer(whole.milliseconds + answer.milliseconds, whole.lines + answer.lines)
+        reply = json.loads(answer.texts()[0])
+        assert "unavailable" not in reply and (reply.get("count") or reply["findings"][0]["n"]), reply
+        if not reply.get("truncated"):
+            return whole
+        arguments = arguments | {"next_token": reply["next_token"]}
+
+
+def ask_peer(client: Client, task: Task) -> Answer:
+    answer = client.ask(*task.peers)
+    for reply in map(json.loads, answer.texts()):
+        assert not {"error", "truncated", "empty"} & reply.keys(), reply
+    return answer
+
+
+def cost(
+    oura: Oura, task: Task, runs: int, ask: Callable[[Client, Task], Answer], env: dict[str, str], executable: Path
+) -> Cost:
+    """Medians, each run in a new process."""
+    costs = []
+    for run in range(runs):
+        with serving(env, executable) as client:
+            before = oura.requests()
+            cold = ask(client, task)
+            requests, memory = oura.requests() - before, mebibytes(client.process.pid, "VmHWM")
+            again = ask(client, task).milliseconds
+        size = sum(map(tokens, cold.texts())) if run == 0 else costs[0].tokens
+        costs.append(Cost(len(cold.lines), requests, cold.milliseconds / LATENCY_MS, again, size, memory))
+    return Cost(*(statistics.median(getattr(each, field.name) for each in costs) for field in fields(Cost)))
+
+
+def row(title: str, server: str, own: Cost, other: Cost) -> str:
+    forms = ["{:,.0f}", "{:,.0f}", "{:,.1f}", "{:,.1f} ms", "{:,.0f}", "{:,.0f} MiB"]
+    cells = []
+    for form, field in zip(forms, fields(Cost), strict=True):
+        mine, theirs = getattr(own, field.name), getattr(other, field.name)
+        wins = mine < theirs and form.format(mine) != form.format(theirs)
+        cells.append(f"**{form.format(mine)}**" if wins else form.format(mine))
+    return f"| {title} | {server} | {' | '.join(cells)} |"
+
+
+def table(tasks: list[Task], runs: int) -> None:
+    print("| Task | Server | Calls | Requests | Round trips | Asked again | Tokens | Peak memory |")
+    print("|---|---|" + "---:|" * 6)
+    for task in tasks:
+        with simulating(*["--even-pulse"] * task.even_pulse) as oura:
+            ours = cost(oura, task, runs, ask_ours, oura.ours, SERVER)
+            peers = cost(oura, task, runs, ask_peer, oura.peers, peer.EXECUTABLE)
+        print(row(task.title, "Ours", ours, peers))
+        print(row("", "The peer" if task.peer_answers else "The peer cannot; it lists", peers, ours), flush=True)
+
+
+def usual() -> None:
+    table(USUAL, 7)
+
+
+def ten_times() -> None:
+    table(TEN_TIMES, 1)
