@@ -56,7 +56,7 @@ pub(crate) async fn refresh(
         }
     }
     // The wrong endpoint refuses even a good token, so where the right one is known only its word counts.
-    let proven = answers.iter().find(|(url, _)| Some(url.as_str()) == proven);
+    let proven = answers.iter().find(|(url, error)| Some(url.as_str()) == proven && !disowns(error));
     let judges = proven.map_or(&answers[..], std::slice::from_ref);
     let refusals =
         || judges.iter().filter_map(|(_, error)| if let TokenError::Refused(why) = error { Some(why) } else { None });
@@ -76,4 +76,9 @@ pub(crate) async fn refresh(
         _ => {}
     }
     Err(RefreshError::Failed(setback))
+}
+
+/// The form is the one that this endpoint took before, so it can only mean that Oura has moved the application.
+fn disowns(error: &TokenError) -> bool {
+    matches!(error, TokenError::Refused(Refusal::Other(code)) if code == "invalid_request")
 }

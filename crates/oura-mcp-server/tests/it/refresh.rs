@@ -247,6 +247,18 @@ fn a_grant_refused_by_the_only_endpoint_that_answers_points_to_login() {
 }
 
 #[test]
+fn a_session_that_ends_after_oura_has_moved_the_application_is_reported_as_ended() {
+    let rig = Rig::new().with_both_token_endpoints();
+    rig.sim.change(|oura| oura.token_endpoints = TokenEndpoints::Documented);
+    rig.expire_session();
+    rig.call(TOOL, week());
+    rig.sim.change(|oura| oura.token_endpoints = TokenEndpoints::New);
+    rig.sim.revoke_grants();
+    assert_says(&rig.fail(TOOL, week()), &["no longer accepts", "invalid_grant", "login"]);
+    assert_eq!(status(&rig)["authenticated"], false);
+}
+
+#[test]
 fn a_token_endpoint_that_stays_down_does_not_hide_the_other() {
     let rig = Rig::new().with_both_token_endpoints();
     rig.expire_session();
