@@ -1,4 +1,4 @@
-//! Ranges of days and of time, and the only place where they are widened and trimmed.
+//! Ranges of days and of time, and the only place that makes up for Oura's inexact bounds.
 //!
 //! Oura's date bounds differ by route and time zone, and nobody knows exactly how. So a request asks for more than is
 //! wanted, and the answer is cut back by each document's own `day`.

@@ -10,6 +10,8 @@ use crate::source::SourceError;
 
 pub const APPLICATIONS_URL: &str = "https://developer.ouraring.com/applications";
 
+pub const DEFAULT_REDIRECT_URI: &str = "http://localhost:8765/callback";
+
 pub const EXPORT_URL: &str = "membership.ouraring.com/data-export";
 
 pub const TERMS_NOTICE: &str = "\

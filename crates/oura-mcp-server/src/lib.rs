@@ -1,6 +1,8 @@
 //! The product: Oura's data as MCP tools and as a command line. `ARCHITECTURE.md` is the map.
 
 mod advice;
+mod blocking;
+mod call;
 mod cli;
 mod export;
 #[cfg(any(test, feature = "fuzz"))]

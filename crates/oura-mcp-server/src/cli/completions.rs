@@ -4,8 +4,9 @@ use clap::builder::PossibleValuesParser;
 use clap::{Command, ValueEnum};
 use clap_complete::Shell;
 
+use super::serving::Transport;
 use super::{Failure, terminal};
-use crate::settings::{SourceKind, Toolset, Transport};
+use crate::settings::{SourceKind, Toolset};
 use crate::tools;
 
 pub(super) fn run(shell: Shell, command: Command) -> Result<(), Failure> {

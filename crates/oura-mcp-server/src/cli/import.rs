@@ -15,11 +15,11 @@ use super::stop::{self, Stop};
 use super::terminal::{inert, say, warn};
 use super::{Failure, table};
 use crate::advice::{self, Command};
+use crate::blocking::off_thread;
 use crate::history::{Event, History, HistoryError, ImportError, Report};
 use crate::phrases::{counted, some_of};
 use crate::request::Clock;
 use crate::settings::{Account, DataFlags, Settings};
-use crate::source::off_thread;
 
 const WAITING: &str = "Waiting for another import to finish...";
 

@@ -10,6 +10,7 @@ mod login;
 mod output;
 mod report;
 mod serve;
+mod serving;
 mod setup;
 mod sheet;
 mod spreadsheet;
@@ -22,11 +23,10 @@ use std::process::ExitCode;
 use clap::{CommandFactory, Parser, Subcommand};
 use oura_api::SessionError;
 
-pub use login::DEFAULT_REDIRECT_URI;
-
-use crate::settings::{DataFlags, ServingFlags, SettingError};
+use crate::settings::{DataFlags, SettingError};
 use crate::sql::QueryError;
 use crate::tools::ToolError;
+use serving::ServingFlags;
 
 const VARIABLES: &str = "\
 Variables without a flag:

@@ -4,10 +4,11 @@ use std::io::IsTerminal;
 use std::net::SocketAddr;
 use std::sync::Arc;
 
+use super::serving::{HttpSettings, ServingFlags, Transport};
 use super::stop::{self, Stop};
 use super::{Failure, terminal};
 use crate::http::{self, Listeners};
-use crate::settings::{DataFlags, HttpSettings, ServingFlags, Settings, SourceKind, Transport};
+use crate::settings::{DataFlags, Settings, SourceKind};
 use crate::tools::Toolbox;
 
 pub(super) async fn run(serving: &ServingFlags, data: &DataFlags) -> Result<(), Failure> {

@@ -1,7 +1,7 @@
 //! The imported history: one SQLite file that holds exports, and never anything from the API.
 //!
 //! The file is never changed in place. An import edits a copy and renames it over the old one. So it is all or nothing
-//! however it ends, and a reader needs no lock and no right to write.
+//! however it ends, and a reader needs no lock and no right to write, unless it is the first to meet an older format.
 
 mod claim;
 mod coverage;

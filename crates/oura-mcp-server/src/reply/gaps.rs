@@ -6,9 +6,9 @@ use jiff::civil::Date;
 use oura_analysis::Days;
 use oura_api::DayRange;
 
+use crate::call::Call;
 use crate::settings::SourceKind;
 use crate::source::Export;
-use crate::tools::Call;
 
 const MOST_RUNS_NAMED: usize = 8;
 

@@ -7,8 +7,8 @@ use serde_json::{Map, Value, json};
 use super::cursor::{Cursor, digest};
 use super::page::{Page, Row};
 use super::{Expected, Reply, budget, gaps};
+use crate::call::Call;
 use crate::request::{ArgumentError, Resolved, resolve_days};
-use crate::tools::Call;
 
 /// Ends the note of a truncated reply.
 pub const MORE_TO_COME: &str = "The newest records are still to come: call again with next_token.";
@@ -55,7 +55,7 @@ impl<'a> List<'a> {
             args: Map::new(),
             notes: Vec::new(),
             uses_zone: false,
-            scope: format!("{} {}", call.tool.name, call.source.kind.name()),
+            scope: format!("{} {}", call.tool, call.source.kind.name()),
             pinned: (0, [0, 0]),
             from: None,
             days: None,
@@ -148,7 +148,7 @@ impl<'a> List<'a> {
 
     /// `additions` is asked again whenever rows are left out, so that it never speaks of one that is not there.
     pub fn finish_with<X>(self, mut page: Page<X>, additions: impl Fn(&Page<X>) -> Additions) -> Reply {
-        let cuts = self.call.tool.takes("next_token");
+        let cuts = self.call.takes("next_token");
         loop {
             let mut reply = self.envelope(&page, additions(&page));
             let tokens = budget::tokens(&reply) + page.tokens;
@@ -164,7 +164,7 @@ impl<'a> List<'a> {
     fn envelope<X>(&self, page: &Page<X>, additions: Additions) -> Value {
         let (written, seconds) = self.pinned;
         let mut reply = json!({
-            "tool": self.call.tool.name,
+            "tool": self.call.tool,
             "args": self.args,
             "source": self.call.source.kind.name(),
             "count": page.rows.len(),

@@ -8,8 +8,8 @@ use oura_api::{Document, Error, MAX_REQUESTS, Position};
 use serde_json::Value;
 
 use super::budget;
+use crate::call::Call;
 use crate::source::SourceError;
-use crate::tools::Call;
 
 /// One entry of `data`, and what the notes need to know about it.
 pub struct Row {

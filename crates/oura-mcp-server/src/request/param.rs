@@ -33,6 +33,10 @@ impl Param {
         Self { name, kind, description, required: false }
     }
 
+    pub fn is_among(name: &str, params: &[Self]) -> bool {
+        params.iter().any(|param| param.name == name)
+    }
+
     pub const fn required(self) -> Self {
         Self { required: true, ..self }
     }

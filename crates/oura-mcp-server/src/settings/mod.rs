@@ -1,6 +1,5 @@
 //! Flags and variables, resolved once. A flag overrides its variable.
 
-mod serving;
 mod value;
 
 use std::path::PathBuf;
@@ -12,7 +11,6 @@ use jiff::tz::TimeZone;
 use oura_api::{EndpointError, Endpoints, Http, Keeper, StoreChoice, Vault};
 
 use crate::history::History;
-pub use serving::{HttpSettings, ServingFlags, Transport};
 pub use value::{Setting, SettingError, variable};
 use value::{filled, is_on, number};
 

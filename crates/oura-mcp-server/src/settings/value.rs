@@ -19,7 +19,7 @@ impl Setting {
     }
 
     /// The values of a flag that repeats, or else of its variable. Both may list several, with commas between.
-    pub(super) fn list(flag: &'static str, values: &[String], variable: &'static str) -> Vec<Self> {
+    pub fn list(flag: &'static str, values: &[String], variable: &'static str) -> Vec<Self> {
         let split = |name, list: &str| list.split(',').filter_map(filled).map(|value| Self { name, value }).collect();
         let given: Vec<Self> = split(flag, &values.join(","));
         if given.is_empty() { split(variable, &self::variable(variable).unwrap_or_default()) } else { given }

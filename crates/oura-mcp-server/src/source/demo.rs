@@ -6,7 +6,7 @@ use oura_sim::Wearer;
 use serde_json::{Map, Value};
 use tokio::sync::Semaphore;
 
-use super::off_thread;
+use crate::blocking::off_thread;
 use crate::request::Clock;
 
 /// Making documents is pure computation, so many threads of it would only crowd out the server's own.

@@ -9,7 +9,8 @@ use oura_api::collection::{self, HEART_RATE};
 use oura_api::{Collection, Dating, Documents, Error, TimeRange, Window};
 use serde_json::{Map, Value, json};
 
-use super::{SourceError, off_thread};
+use super::SourceError;
+use crate::blocking::off_thread;
 use crate::history::{Coverage, History, HistoryError, Snapshot};
 use crate::phrases::counted;
 use crate::request::Clock;

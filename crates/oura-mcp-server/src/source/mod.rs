@@ -9,7 +9,7 @@ mod reader;
 use std::sync::Arc;
 
 use oura_analysis::Days;
-use oura_api::{Client, Error, Http, Keeper, Progress};
+use oura_api::{Client, Http, Keeper, Progress};
 
 use crate::history::History;
 use crate::request::Clock;
@@ -119,15 +119,5 @@ impl Source {
     pub fn notes(&self, clock: &Clock, range: Option<Days>) -> Vec<String> {
         let lacks = self.export().zip(range).map(|(export, range)| export.notes(range));
         self.caveat(clock).into_iter().chain(lacks.into_iter().flatten()).collect()
-    }
-}
-
-/// Runs work that would hold up other calls. Its panic becomes the caller's.
-pub async fn off_thread<T: Send + 'static>(work: impl FnOnce() -> T + Send + 'static) -> Result<T, Error> {
-    match tokio::task::spawn_blocking(work).await.map_err(tokio::task::JoinError::try_into_panic) {
-        Ok(outcome) => Ok(outcome),
-        Err(Ok(panic)) => std::panic::resume_unwind(panic),
-        // The runtime is shutting down, and nobody is waiting for the answer.
-        Err(Err(_)) => Err(Error::TimedOut),
     }
 }

@@ -1,23 +1,24 @@
 //! The tools, and the running of one. MCP and the `call` command both come through `Toolbox`.
 
-mod call;
 mod data;
 mod insights;
 mod toolbox;
 
 use futures::future::BoxFuture;
 
-pub use call::Call;
-pub use data::auth::{Report, report};
+pub use data::auth::{SignInStatus, sign_in_status};
 pub use insights::{CHART_TOOL, REPORT};
 pub use toolbox::Toolbox;
 
 use crate::advice;
+use crate::call::Call;
 use crate::reply::Reply;
-use crate::request::{ArgumentError, Param};
+use crate::request::{ArgumentError, Kind, Param};
 use crate::settings::Toolset;
 use crate::source::SourceError;
 use crate::sql::QueryError;
+
+const END_DATE: Param = Param::new("end_date", Kind::Text, "Inclusive. Default: today");
 
 /// Every tool only reads.
 pub struct Tool {
@@ -31,7 +32,7 @@ pub struct Tool {
 
 impl Tool {
     pub fn takes(&self, argument: &str) -> bool {
-        self.params.iter().any(|param| param.name == argument)
+        Param::is_among(argument, self.params)
     }
 }
 

@@ -8,7 +8,8 @@ use oura_api::{Error, Progress};
 use serde_json::{Map, Value};
 use tokio::time::Instant;
 
-use super::{Call, Tool, ToolError};
+use super::{Tool, ToolError};
+use crate::call::Call;
 use crate::reply::Reply;
 use crate::request::{Args, ArgumentError, Clock, nearest, quoted};
 use crate::settings::{SettingError, Settings, Toolset};
@@ -76,7 +77,8 @@ impl Toolbox {
         let guarded = AssertUnwindSafe(async {
             let source = self.sources.choose(&clock).await;
             is_remote = source.client().is_some();
-            (tool.run)(&Call { tool, args, clock, source, reply_tokens, cache_life, deadline, progress }).await
+            let Tool { name, params, run, .. } = tool;
+            run(&Call { tool: name, params, args, clock, source, reply_tokens, cache_life, deadline, progress }).await
         });
         let outcome = match tokio::time::timeout_at(deadline + GRACE, guarded.catch_unwind()).await {
             Ok(Ok(outcome)) => outcome,

@@ -13,10 +13,9 @@ use oura_api::{Http, Keeper, SignedOut, Store};
 use super::Failure;
 use super::stop::{self, Stop};
 use super::terminal::say;
+use crate::advice::DEFAULT_REDIRECT_URI;
 use crate::settings::{Account, Setting};
-use crate::tools::{self, Report};
-
-pub const DEFAULT_REDIRECT_URI: &str = "http://localhost:8765/callback";
+use crate::tools::{SignInStatus, sign_in_status};
 
 #[derive(Args)]
 #[command(after_help = "With OURA_CLIENT_ID and OURA_CLIENT_SECRET set, it asks no questions.")]
@@ -78,9 +77,9 @@ pub(super) async fn run(options: Options) -> Result<(), Failure> {
 }
 
 async fn status(keeper: &Arc<Keeper>) -> Result<(), Failure> {
-    let report = Stop::listen()?.unless_stopped(tools::report(keeper)).await;
+    let report = Stop::listen()?.unless_stopped(sign_in_status(keeper)).await;
     stop::settle(Some(keeper)).await?;
-    let report: Report = report.ok_or(Failure::Reported)?;
+    let report: SignInStatus = report.ok_or(Failure::Reported)?;
     let list = |names: Vec<&str>| if names.is_empty() { "none".to_owned() } else { names.join(" ") };
     let expiry = |seconds: i64| match seconds {
         ..=0 => "has expired".to_owned(),

@@ -7,18 +7,18 @@ use serde::Serialize;
 use serde_json::Value;
 
 use crate::advice::{
-    APPLICATIONS_URL, EXPORT_URL, IMPORT, STRAY_ENTRY, SignIn, TERMS_NOTICE, explain_session, explain_source,
-    ways_to_switch,
+    APPLICATIONS_URL, DEFAULT_REDIRECT_URI, EXPORT_URL, IMPORT, STRAY_ENTRY, SignIn, TERMS_NOTICE, explain_session,
+    explain_source, ways_to_switch,
 };
-use crate::cli::DEFAULT_REDIRECT_URI;
+use crate::call::Call;
 use crate::reply::Reply;
 use crate::settings::SourceKind;
 use crate::source::Export;
-use crate::tools::{Call, ToolError};
+use crate::tools::ToolError;
 
 /// The answer of `check_auth_status`, and of `login --status`.
 #[derive(Debug, Default, Serialize)]
-pub struct Report {
+pub struct SignInStatus {
     pub mode: &'static str,
     pub authenticated: bool,
     pub storage: Option<Store>,
@@ -36,12 +36,17 @@ pub struct Report {
     pub notes: Vec<String>,
 }
 
-pub async fn report(keeper: &Arc<Keeper>) -> Report {
+pub async fn sign_in_status(keeper: &Arc<Keeper>) -> SignInStatus {
     let status = match keeper.status().await {
         Ok(status) => status,
         Err(error) => {
             let storage = error.is_of_keyring().then_some(Store::Keyring);
-            return Report { mode: "live", storage, next_step: Some(explain_session(error)), ..Report::default() };
+            return SignInStatus {
+                mode: "live",
+                storage,
+                next_step: Some(explain_session(error)),
+                ..SignInStatus::default()
+            };
         }
     };
     let scopes_missing = status.scopes.as_ref().map(oura_api::Scopes::missing);
@@ -54,7 +59,7 @@ pub async fn report(keeper: &Arc<Keeper>) -> Report {
         status.stray_entry.then_some(STRAY_ENTRY),
         expired.then_some("The access token has expired, which is normal: the next call renews it."),
     ];
-    Report {
+    SignInStatus {
         mode: "live",
         authenticated: status.authenticated(),
         storage: Some(status.store),
@@ -73,10 +78,10 @@ pub(super) async fn status(call: &Call) -> Result<Reply, ToolError> {
     let (mut report, note) = match &source.keeper {
         Some(keeper) => {
             let note = "An export has been imported. It is read while signed out, or with --source export.";
-            (report(keeper).await, source.has_history.then_some(note))
+            (sign_in_status(keeper).await, source.has_history.then_some(note))
         }
         None => {
-            let report = Report {
+            let report = SignInStatus {
                 mode: source.kind.name(),
                 history: source.export().map(Export::field),
                 next_step: match source.kind {
@@ -84,7 +89,7 @@ pub(super) async fn status(call: &Call) -> Result<Reply, ToolError> {
                     _ => None,
                 },
                 notes: source.notes(&call.clock, None),
-                ..Report::default()
+                ..SignInStatus::default()
             };
             let by_default = "This source needs no sign-in. After one, tools read the API in its place.";
             (report, Some(if source.gives_way { by_default } else { "This source needs no sign-in." }))

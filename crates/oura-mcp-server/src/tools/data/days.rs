@@ -2,13 +2,15 @@
 
 use jiff::civil::Date;
 use oura_analysis::{SleepDay, Spo2Day};
+use oura_api::collection::{DAILY_CARDIOVASCULAR_AGE, DAILY_READINESS, DAILY_SLEEP, DAILY_SPO2, SLEEP};
 use oura_api::{Collection, Dating, DayRange, Document, Error, Position, Window};
 use serde::Deserialize;
 
 use super::series;
+use crate::call::Call;
 use crate::reply::{Expected, List, Page, Part, Reply, Row, growing};
 use crate::source::SourceError;
-use crate::tools::{Call, ToolError};
+use crate::tools::ToolError;
 
 pub(super) async fn list(
     call: &Call,
@@ -17,7 +19,7 @@ pub(super) async fn list(
 ) -> Result<Reply, ToolError> {
     let mut list = List::new(call);
     let range = list.days()?;
-    let has_series = call.tool.takes("include_time_series");
+    let has_series = call.takes("include_time_series");
     let with_series = call.args.flag("include_time_series").unwrap_or(false);
     if has_series {
         list.arg("include_time_series", with_series);
@@ -59,13 +61,14 @@ struct Headline {
 
 /// Whether one day's documents hold what they are for. Oura also sends documents whose reading is null or 0.
 fn has_reading(collection: &Collection, day: &[Document]) -> Result<bool, Error> {
-    Ok(match collection.route {
-        "sleep" => sleep_day(day)?.main().is_some(),
-        "daily_spo2" => Spo2Day(views(day)?).average().is_some(),
-        "daily_sleep" | "daily_readiness" | "daily_cardiovascular_age" => {
-            views::<Headline>(day)?.iter().any(|each| each.score.or(each.vascular_age).is_some())
-        }
-        _ => !day.is_empty(),
+    Ok(if *collection == SLEEP {
+        sleep_day(day)?.main().is_some()
+    } else if *collection == DAILY_SPO2 {
+        Spo2Day(views(day)?).average().is_some()
+    } else if [&DAILY_SLEEP, &DAILY_READINESS, &DAILY_CARDIOVASCULAR_AGE].contains(&collection) {
+        views::<Headline>(day)?.iter().any(|each| each.score.or(each.vascular_age).is_some())
+    } else {
+        !day.is_empty()
     })
 }
 

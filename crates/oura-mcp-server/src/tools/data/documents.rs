@@ -3,9 +3,10 @@
 use oura_api::{Document, Error, Window, collection};
 use serde_json::Value;
 
+use crate::call::Call;
 use crate::reply::{Additions, List, Page, Reply, Row};
 use crate::request::{ArgumentError, quoted};
-use crate::tools::{Call, ToolError};
+use crate::tools::ToolError;
 
 pub(super) fn data_types() -> Vec<String> {
     collection::ALL.iter().filter(|collection| collection.has_ids()).map(|collection| collection.name()).collect()

@@ -10,10 +10,11 @@ use serde_json::json;
 
 use super::days::sleep_day;
 use super::samples::{self, LONGEST_PART_DAYS};
+use crate::call::Call;
 use crate::reply::{Additions, Expected, List, Page, Part, Reply, Row, growing, number};
 use crate::request::{ArgumentError, Resolved, parse_day, resolve_times, whole_second};
 use crate::source::Reader;
-use crate::tools::{Call, ToolError};
+use crate::tools::ToolError;
 
 pub(super) fn spans() -> Vec<String> {
     vec!["hour".to_owned(), "day".to_owned()]

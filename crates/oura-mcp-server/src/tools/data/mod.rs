@@ -10,13 +10,12 @@ mod summary;
 
 use oura_api::collection as oura;
 
-use super::Tool;
+use super::{END_DATE, Tool};
 use crate::reply::Expected::{Daily, Nightly};
 use crate::request::{Kind, Param};
 
 const START_DATE: Param =
     Param::new("start_date", Kind::Text, "YYYY-MM-DD or like -30d. Default: a week up to end_date");
-const END_DATE: Param = Param::new("end_date", Kind::Text, "Inclusive. Default: today");
 const NEXT_TOKEN: Param = Param::new("next_token", Kind::Text, "From a truncated reply");
 const START_TIME: Param = Param::new(
     "start_datetime",

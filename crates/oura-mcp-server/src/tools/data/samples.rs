@@ -2,10 +2,11 @@
 
 use oura_api::{Collection, Position, TimeRange, Window, collection};
 
+use crate::call::Call;
 use crate::reply::{Additions, List, Page, Part, Reply, Row, growing};
 use crate::request::resolve_times;
 use crate::source::Reader;
-use crate::tools::{Call, ToolError};
+use crate::tools::ToolError;
 
 /// With a clock change, 30 local days would be an hour more than Oura allows in one request.
 pub(super) const LONGEST_PART_DAYS: i64 = 29;

@@ -8,9 +8,10 @@ use serde_json::{Map, Value, json};
 
 use super::days::{of_day, parts, sleep_day, views};
 use crate::advice;
+use crate::call::Call;
 use crate::reply::{Additions, Expected, List, Page, Part, Reply, Row, number};
 use crate::source::{Reader, SourceError};
-use crate::tools::{Call, ToolError};
+use crate::tools::ToolError;
 
 /// Pairs of a name in the reply and the field of Oura's that it copies.
 type Copied = &'static [(&'static str, &'static str)];

@@ -5,9 +5,9 @@ use oura_analysis::{Days, Metric};
 use oura_api::{DayRange, EARLIEST_DAY};
 use serde_json::{Map, Value, json};
 
+use crate::call::Call;
 use crate::reply::Reply;
 use crate::request::{ArgumentError, Resolved, parse_day, resolve_range};
-use crate::tools::Call;
 
 #[derive(Clone)]
 pub(super) struct Answer<'a> {
@@ -116,7 +116,7 @@ impl<'a> Answer<'a> {
 
     pub fn json(self, summary: &str) -> Value {
         let (call, (qualifiers, notes)) = (self.call, self.caveats());
-        let mut reply = json!({"tool": call.tool.name, "args": self.args, "source": call.source.kind.name()});
+        let mut reply = json!({"tool": call.tool, "args": self.args, "source": call.source.kind.name()});
         if let Some(export) = call.source.export() {
             reply["history"] = export.field();
         }

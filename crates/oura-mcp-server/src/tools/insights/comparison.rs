@@ -11,9 +11,10 @@ use super::findings::{self, rounded};
 use super::load::Plan;
 use super::wording::counted;
 use super::{arguments, caveats};
+use crate::call::Call;
 use crate::reply::Reply;
 use crate::request::{ArgumentError, parse_day};
-use crate::tools::{Call, ToolError};
+use crate::tools::ToolError;
 
 static DEFAULT: [&Metric; 8] =
     [&SLEEP_SCORE, &READINESS_SCORE, &ACTIVITY_SCORE, &HRV, &LOWEST_HR, &TOTAL_SLEEP, &STEPS, &STRESS_HIGH];

@@ -9,8 +9,9 @@ use super::answer::Answer;
 use super::load::{Loaded, Plan};
 use super::wording::{change, counted, sentence, some_of, tag, tag_name};
 use super::{arguments, caveats, factors, findings};
+use crate::call::Call;
 use crate::reply::Reply;
-use crate::tools::{Call, ToolError};
+use crate::tools::ToolError;
 
 /// More would not fit a small reply. The rest are named in a note.
 const MOST_SHOWN: usize = 8;

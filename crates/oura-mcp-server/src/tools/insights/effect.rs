@@ -11,9 +11,10 @@ use super::answer::Answer;
 use super::load::{Loaded, Plan};
 use super::wording::{self, counted, dates, listed, some_of};
 use super::{arguments, caveats, factors, findings};
+use crate::call::Call;
 use crate::reply::Reply;
 use crate::request::{ArgumentError, quoted};
-use crate::tools::{Call, ToolError};
+use crate::tools::ToolError;
 
 pub(super) static DEFAULT: [&Metric; 6] =
     [&READINESS_SCORE, &SLEEP_SCORE, &HRV, &LOWEST_HR, &TOTAL_SLEEP, &SLEEP_LATENCY];

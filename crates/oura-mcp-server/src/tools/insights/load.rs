@@ -8,8 +8,8 @@ use jiff::civil::Date;
 use oura_analysis::{Days, Metric, Need, Reading, Records, Route, Series, Timing, around_trips, shift};
 use oura_api::{Collection, Dating, DayRange, Documents, EARLIEST_DAY, Error, Window, collection};
 
+use crate::call::Call;
 use crate::source::{Export, Reader, SourceError};
-use crate::tools::Call;
 
 /// Years are read side by side, since the pages of one request can only follow one another.
 const PART_DAYS: i64 = 380;
@@ -177,5 +177,19 @@ impl Loaded {
 
     pub fn reading(&self, metric: &Metric, day: Date) -> Option<Reading> {
         metric.reading(&self.records, day).filter(|_| self.has(metric))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use oura_analysis::{METRICS, Route, Tagging};
+
+    /// `oura-analysis` knows nothing of `oura-api`, and so spells the routes itself.
+    #[test]
+    fn each_route_is_read_from_the_collection_of_its_name() {
+        let needs = METRICS.iter().flat_map(|metric| metric.needs()).chain(Tagging::NEEDS);
+        for route in needs.map(|(route, _)| route).chain([Route::Ring]) {
+            assert_eq!(super::of(route).route, route.name());
+        }
     }
 }

@@ -8,8 +8,9 @@ use super::findings::rounded;
 use super::load::{Loaded, Plan};
 use super::wording::{counted, level, sentence, some_of};
 use super::{arguments, caveats};
+use crate::call::Call;
 use crate::reply::{Reply, tokens};
-use crate::tools::{Call, ToolError};
+use crate::tools::ToolError;
 
 /// A longer table is read for its trend, and so is worth a request to learn of a change of ring.
 const LONGEST_GLANCE_DAYS: i64 = 31;

@@ -18,10 +18,8 @@ mod report;
 mod trend;
 mod wording;
 
-use super::Tool;
+use super::{END_DATE, Tool};
 use crate::request::{Kind, Param};
-
-const END_DATE: Param = Param::new("end_date", Kind::Text, "Inclusive. Default: today");
 
 const fn start_date(description: &'static str) -> Param {
     Param::new("start_date", Kind::Text, description)

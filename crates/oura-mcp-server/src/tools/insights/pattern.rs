@@ -14,8 +14,9 @@ use super::answer::Answer;
 use super::load::{Loaded, Plan};
 use super::wording::{clock, counted, dates, duration, sentence, sentences};
 use super::{arguments, caveats, findings};
+use crate::call::Call;
 use crate::reply::{Reply, number};
-use crate::tools::{Call, ToolError};
+use crate::tools::ToolError;
 
 /// The middle of the 7 to 9 hours that are commonly advised for adults.
 pub(super) const DEFAULT_NEED_HOURS: f64 = 8.0;

@@ -14,11 +14,13 @@ use super::answer::Answer;
 use super::caveats;
 use super::load::{self, Plan};
 use super::wording::{counted, dates, listed, some_of};
+use crate::blocking::off_thread;
+use crate::call::Call;
 use crate::reply::{Reply, tokens};
 use crate::request::parse_day;
-use crate::source::{Reader, off_thread};
+use crate::source::Reader;
 use crate::sql::{self, DAYS, Database, HEART_RATE, Needs, Outcome, Room, TABLES, Table};
-use crate::tools::{Call, ToolError};
+use crate::tools::ToolError;
 
 /// Once its tables are loaded.
 const QUERY_TIME: Duration = Duration::from_secs(10);

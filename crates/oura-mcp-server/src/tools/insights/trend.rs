@@ -9,8 +9,9 @@ use super::findings::{self, rounded};
 use super::load::{Loaded, Plan};
 use super::wording::{amount, interval, level, some_of};
 use super::{arguments, caveats};
+use crate::call::Call;
 use crate::reply::Reply;
-use crate::tools::{Call, ToolError};
+use crate::tools::ToolError;
 
 /// A change point's date is this uncertain.
 const NEAR_DAYS: i64 = 10;

@@ -2,6 +2,7 @@
 
 pub(super) mod calendar;
 mod effect;
+mod forms;
 mod night;
 pub(super) mod schedule;
 pub(super) mod timeline;
@@ -17,10 +18,11 @@ use super::answer::Answer;
 use super::load::Loaded;
 use super::wording::{self, capital, counted, level, listed, noun};
 use super::{arguments, caveats};
-use crate::reply::{Picture, Reply};
+use crate::call::Call;
+use crate::reply::Reply;
 use crate::request::ArgumentError;
 use crate::settings::SourceKind;
-use crate::tools::{Call, ToolError};
+use crate::tools::ToolError;
 
 /// More panels than this are too small to read in one picture.
 const MOST_METRICS: usize = 8;
@@ -129,7 +131,7 @@ pub(super) async fn render(call: &Call) -> Result<Reply, ToolError> {
         body,
         stand_ins,
     };
-    Ok(Reply::Picture(Picture::new(chart, caption, call.source.kind).await?))
+    Ok(Reply::Picture(forms::picture(chart, caption, call.source.kind).await?))
 }
 
 /// Those that are not empty, with spaces between.

@@ -15,8 +15,9 @@ use super::caveats;
 use super::findings::{self, rounded};
 use super::load::{Loaded, Plan};
 use super::wording::tag_name;
+use crate::call::Call;
 use crate::reply::{Reply, number};
-use crate::tools::{Call, ToolError};
+use crate::tools::ToolError;
 use reading::{Status, explain, summary};
 
 pub(super) async fn status(call: &Call) -> Result<Reply, ToolError> {

@@ -1,4 +1,4 @@
-//! The report: what is read for it, and its sections in order. Each figure comes from the code of a tool.
+//! The report: what is read for it, and its sections in order. Each estimate comes from the code of a tool.
 
 mod page;
 mod sleep;
@@ -19,8 +19,9 @@ use super::chart::{self, calendar, timeline};
 use super::load::Loaded;
 use super::wording::{counted, level, listed, sentences, typeset};
 use super::{caveats, effect, pattern};
+use crate::call::Call;
 use crate::reply::{Reply, Report};
-use crate::tools::{Call, ToolError};
+use crate::tools::ToolError;
 use page::Section;
 
 const DEFAULT_DAYS: i64 = 90;

@@ -5,7 +5,7 @@ use maud::{DOCTYPE, Markup, PreEscaped, html};
 use oura_analysis::{Days, Finding};
 use oura_chart::{Body, Chart, Layout, font_faces};
 
-use crate::tools::Call;
+use crate::call::Call;
 use crate::tools::insights::chart::{credit, warning};
 use crate::tools::insights::wording;
 

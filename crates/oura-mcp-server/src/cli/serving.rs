@@ -2,8 +2,8 @@
 
 use clap::{Args, ValueEnum};
 
-use super::{Setting, SettingError, variable};
 use crate::http::{AllowedHost, AllowedOrigin, Guard, Token};
+use crate::settings::{Setting, SettingError, variable};
 
 #[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
 pub enum Transport {

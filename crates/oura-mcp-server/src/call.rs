@@ -7,12 +7,13 @@ use jiff::tz::Offset;
 use oura_api::Progress;
 use tokio::time::Instant;
 
-use super::Tool;
-use crate::request::{Args, Clock};
+use crate::request::{Args, Clock, Param};
 use crate::source::{Reader, Source, SourceError};
 
 pub struct Call {
-    pub tool: &'static Tool,
+    /// The tool's name.
+    pub tool: &'static str,
+    pub params: &'static [Param],
     pub args: Args,
     pub clock: Clock,
     pub source: Source,
@@ -20,10 +21,14 @@ pub struct Call {
     pub cache_life: Duration,
     /// When a list stops reading and answers with what it has.
     pub deadline: Instant,
-    pub(super) progress: Progress,
+    pub progress: Progress,
 }
 
 impl Call {
+    pub fn takes(&self, argument: &str) -> bool {
+        Param::is_among(argument, self.params)
+    }
+
     pub async fn reader(&self) -> Result<Reader<'_>, SourceError> {
         self.source.reader(&self.clock, self.progress.clone()).await
     }
