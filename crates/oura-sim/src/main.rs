@@ -82,8 +82,11 @@ fn run(options: Options) -> Result<(), Box<dyn Error>> {
     if let Some(folder) = &options.session_dir {
         let path = folder.join("session.json");
         // Never over an existing file: it could be someone's real sign-in.
+        let mut private = std::fs::File::options();
+        #[cfg(unix)]
+        std::os::unix::fs::OpenOptionsExt::mode(&mut private, 0o600);
         std::fs::create_dir_all(folder)
-            .and_then(|()| std::fs::File::create_new(&path))
+            .and_then(|()| private.write(true).create_new(true).open(&path))
             .and_then(|mut file| write!(file, "{}", simulator.session()))
             .map_err(|error| format!("cannot create {}: {error}", path.display()))?;
     }

@@ -177,6 +177,16 @@ fn running_it_again_switches_the_source_and_keeps_the_rest_and_every_backup() {
 }
 
 #[test]
+fn leaving_the_export_for_the_api_is_pointed_out() {
+    let config = Config::new("gemini", "{}");
+    assert_says(&config.setup(&["--demo"]).stdout, &["run this again without the demo"]);
+    let export = &["--source", "export"][..];
+    for (flags, is_told) in [(export, false), (export, false), (&[], true), (&[], false)] {
+        assert_eq!(config.setup(flags).stdout.contains("--source export was removed"), is_told);
+    }
+}
+
+#[test]
 fn comments_among_the_arguments_survive() {
     let json = |command: &str, args: &str| {
         format!("{{\"servers\": {{\"oura\": {{\"command\": {command}, \"args\": {args}}}}}}}")

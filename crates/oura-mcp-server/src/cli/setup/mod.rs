@@ -87,7 +87,7 @@ pub(super) fn run(options: Options, leading: DataFlags) -> Result<(), Failure> {
             Some(match source {
                 SourceKind::Api => format!("If you have not signed in yet, run `{Login}`, or import an export."),
                 SourceKind::Export => format!("If you have not imported your export yet, run `{IMPORT}`."),
-                other => format!("It serves the {}. For your own data, run this with --source api.", other.name()),
+                other => format!("It serves the {0}. For your own data, run this again without the {0}.", other.name()),
             }),
         ]
     };

@@ -11,7 +11,7 @@ pub(super) struct Plan {
     pub changes: Vec<Change>,
     /// Whether an entry of that name was there.
     pub updates: bool,
-    /// What stays in the file, and may keep the client from serving what the user expects.
+    /// What may keep the client from serving what the user expects.
     pub remarks: Vec<String>,
 }
 
@@ -33,7 +33,12 @@ impl Plan {
             old = &Value::Null;
         }
         changes.extend(entry.changes(name, old));
-        let remarks = [kept_settings(entry, old), python_servers(configuration, section, name)].concat();
+        let remarks = [
+            Vec::from_iter(lost_export(entry, old)),
+            kept_settings(entry, old),
+            python_servers(configuration, section, name),
+        ]
+        .concat();
         Ok(Self { name: name.to_owned(), changes, updates, remarks })
     }
 }
@@ -54,6 +59,16 @@ fn users_name<'a>(entry: &Entry, servers: &'a Value) -> Option<&'a str> {
     found.filter(|_| servers[DEFAULT_NAME].is_null()).map(|(name, _)| name.as_str())
 }
 
+/// Someone who is signed in may have chosen the export so that no data of the API reaches a model.
+fn lost_export(entry: &Entry, old: &Value) -> Option<String> {
+    let had_export = entry.arguments_of(old)?.join("=").contains("--source=export");
+    (had_export && !entry.names_source()).then(|| {
+        "--source export was removed, so while you are signed in it reads Oura's API. To keep to the export, run this \
+         again with that flag."
+            .to_owned()
+    })
+}
+
 /// Variables are named without their values, one of which could be the HTTP token.
 fn kept_settings(entry: &Entry, old: &Value) -> Vec<String> {
     let names = members(&old["env"]).map(|(name, _)| name.as_str());
@@ -63,8 +78,9 @@ fn kept_settings(entry: &Entry, old: &Value) -> Vec<String> {
         kept.iter().any(|name| ["OURA_MCP_SOURCE", "OURA_MCP_DEMO", "OURA_MCP_SANDBOX"].contains(name));
     let remarks = [
         (!kept.is_empty()).then(|| format!("The entry keeps these settings: {}.", kept.join(", "))),
-        (may_pick_source && !entry.names_source())
-            .then(|| "They decide which data it serves. For your own, run this with --source api.".to_owned()),
+        (may_pick_source && !entry.names_source()).then(|| {
+            "They decide which data it serves. For your own, run this with --source api or --source export.".to_owned()
+        }),
         (old["enabled"] == false || old["disabled"] == true)
             .then(|| "The entry is turned off, and stays so.".to_owned()),
     ];
