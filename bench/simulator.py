@@ -41,7 +41,9 @@ def simulating(*options: str) -> Iterator[Oura]:
                 assert process.stdout is not None
                 printed = dict(line.strip().split("=", 1) for line in iter(process.stdout.readline, "\n"))
                 origin, session = printed["OURA_MCP_API_URL"], json.loads((folder / "session.json").read_text())
-                oura = Oura(origin, environment(home, **printed), peer.environment(home, origin, session["access_token"]))
+                oura = Oura(
+                    origin, environment(home, **printed), peer.environment(home, origin, session["access_token"])
+                )
                 # One person does not ask for ten years again and again, as the benchmark does.
                 oura.send("behaviour", b'{"rate_limit": 1000000}')
                 yield oura

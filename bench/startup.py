@@ -66,7 +66,9 @@ def measure() -> None:
         for name, runs in starts.items():
             high = statistics.quantiles((each.milliseconds for each in runs), n=20, method="inclusive")[-1]
             speed, share = medians["The peer"] / medians[name], idle[name] / idle["The peer"]
-            print(f"| {name} | {medians[name]:.1f} ms | {high:.1f} ms | {speed:.0f} | {idle[name]:.1f} MiB | {share:.0%} |")
+            print(
+                f"| {name} | {medians[name]:.1f} ms | {high:.1f} ms | {speed:.0f} | {idle[name]:.1f} MiB | {share:.0%} |"
+            )
 
         print("\n| `tools/list` | Tools | Tokens |\n|---|---:|---:|")
         for name, env, executable in [

@@ -17,7 +17,7 @@ use crate::tools::{ToolError, Toolbox};
 
 const BETWEEN_FILES: u8 = 0x0c;
 
-/// One file, as far as its entries. This is a hundred times as fast as an import.
+/// One file, as far as its entries. This tries far more inputs than whole imports can.
 pub(super) fn check_rows(input: &[u8]) -> bool {
     let Some((Name::Table { content, .. }, bytes)) = headed(input).map(|(name, bytes)| (Name::of(name), bytes)) else {
         return false;

@@ -30,6 +30,41 @@ pub static TARGETS: [Target; 6] = [
     Target { name: "import", check: export::check_import, seeds: export::exports },
 ];
 
+/// JSON values at the edges, which flipping bytes would seldom come upon. Without their quotes they are also the fuzzer's
+/// dictionary.
+pub const EXTREMES: [&str; 30] = [
+    "null",
+    "true",
+    "[]",
+    "{}",
+    "0",
+    "-1",
+    "255",
+    "1e-320",
+    "1e-9",
+    "1e9",
+    "1e18",
+    "1e200",
+    "1.7e308",
+    "-1.7e308",
+    "9223372036854775807",
+    "-9223372036854775808",
+    r#""""#,
+    r#""9""#,
+    r#""long_sleep""#,
+    r#""\u001b[2J<b>\u202e""#,
+    r#""9999-12-31""#,
+    r#""-009999-01-01""#,
+    r#""2015-01-01""#,
+    r#""9999-12-30T23:59:60-25:59""#,
+    r#""9999-12-28T23:00:00+25:59""#,
+    r#""-009999-01-04T00:00:00-25:59""#,
+    r#""1970-01-01T00:00:00Z""#,
+    r#""2026-06-15T03:00:00.999999999+14:00""#,
+    r#""2026-06-14T03:00:00""#,
+    r#""2027-06-15T07:00:00-12:00""#,
+];
+
 /// The first line, which chooses what to do, and the rest.
 fn headed(input: &[u8]) -> Option<(&str, &[u8])> {
     let end = input.iter().position(|byte| *byte == b'\n')?;

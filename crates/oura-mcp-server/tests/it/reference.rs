@@ -75,3 +75,28 @@ fn the_tool_reference_is_what_the_server_lists() {
     let committed = std::fs::read_to_string(REFERENCE).unwrap().replace("\r\n", "\n");
     assert!(committed == page, "docs/tools.md is out of date: run UPDATE_DOCS=1 cargo test reference");
 }
+
+fn in_repository(path: &str) -> std::path::PathBuf {
+    std::path::Path::new(env!("CARGO_MANIFEST_DIR")).join("../..").join(path)
+}
+
+/// The names in a folder, without `.rs`.
+fn names_in(path: &str) -> Vec<String> {
+    let names = in_repository(path).read_dir().unwrap().map(|entry| entry.unwrap().file_name().into_string().unwrap());
+    names.filter(|name| !name.starts_with('.')).map(|name| name.trim_end_matches(".rs").to_owned()).collect()
+}
+
+#[test]
+fn the_map_names_every_module_and_the_recipe_every_crate() {
+    let [map, recipe] =
+        ["ARCHITECTURE.md", "docs/install.md"].map(|page| std::fs::read_to_string(in_repository(page)).unwrap());
+    for name in names_in("crates") {
+        let (_, rest) = map.split_once(&format!("### `crates/{name}`")).unwrap();
+        let section = rest.split("\n#").next().unwrap().replace("/`", "`");
+        for module in names_in(&format!("crates/{name}/src")) {
+            let is_named = ["lib", "main", "bin"].contains(&&*module) || section.contains(&format!("`{module}`"));
+            assert!(is_named, "ARCHITECTURE.md lacks {module} of {name}");
+        }
+        assert!(name == "oura-mcp-server" || recipe.contains(&format!("patch.crates-io.{name}.path")), "{name}");
+    }
+}
