@@ -1,7 +1,7 @@
 """Installs the peer, PyPI's mcp-oura, and keeps it from reaching anything but the simulator.
 
 With a token in OURA_PAT it never signs in, so its one request goes through urllib to OURA_API_BASE_URL. Beyond that,
-any other host is sent to a proxy that is not there, and where Linux allows it the benchmark has no network but loopback.
+any other host is sent to a proxy that is not there, and where Linux allows it the benchmark has only loopback.
 """
 
 import fcntl
@@ -20,6 +20,7 @@ FOLDER = TARGET / "peer"
 EXECUTABLE = FOLDER / "bin/oura-mcp"
 # Importing the SDK is most of the peer's start-up, so its version is part of the measurement.
 PACKAGES = ["mcp-oura==0.4.0", "mcp==2.4.1"]
+NOWHERE = "http://127.0.0.1:0"
 UNSHARE = ["unshare", "--map-root-user", "--net"]
 INSIDE = "OURA_BENCH_OFFLINE"
 SIOCSIFFLAGS, IFF_UP = 0x8914, 1
@@ -30,9 +31,8 @@ def install() -> None:
     subprocess.run([FOLDER / "bin/pip", "install", "--quiet", "--disable-pip-version-check", *PACKAGES], check=True)
 
 
-def environment(home: Path | str, origin: str, token: str) -> dict[str, str]:
-    nowhere = "http://127.0.0.1:0"
-    fence = {"http_proxy": nowhere, "https_proxy": nowhere, "no_proxy": "127.0.0.1", "OURA_NO_KEYCHAIN": "1"}
+def environment(home: Path | str, origin: str = NOWHERE, token: str = "none") -> dict[str, str]:
+    fence = {"http_proxy": NOWHERE, "https_proxy": NOWHERE, "no_proxy": "127.0.0.1", "OURA_NO_KEYCHAIN": "1"}
     own = {"OURA_API_BASE_URL": f"{origin}/v2/usercollection", "OURA_PAT": token, "OURA_TIMEZONE": "UTC"}
     return {"HOME": str(home)} | fence | own
 

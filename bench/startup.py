@@ -34,48 +34,43 @@ def evict(executable: Path) -> None:
         os.posix_fadvise(file.fileno(), 0, 0, os.POSIX_FADV_DONTNEED)
 
 
-def cache_as_written(executable: Path, folder: Path) -> Path:
-    """A copy that has just been written, as after a build or an install. Linux then maps more of it at a time."""
-    copy = folder / executable.name
-    copy.write_bytes(executable.read_bytes())
-    copy.chmod(0o755)
-    return copy
+def start_up(home: str) -> None:
+    bare, theirs = {"HOME": home}, peer.environment(home)
+    # Linux maps more of a file at a time while it is still cached as the linker wrote it.
+    as_found = start(bare).memory
+    evict(SERVER)
+    ours = {"Ours": bare, "Ours, with `OURA_MCP_TIMEZONE`": bare | {"OURA_MCP_TIMEZONE": "Europe/Helsinki"}}
+    starts: dict[str, list[Start]] = {name: [] for name in ["The peer", *ours]}
+    # In turns, so that a slow minute on the machine falls on both.
+    for _ in range(ROUNDS):
+        starts["The peer"].append(start(theirs, peer.EXECUTABLE))
+        for name, env in ours.items():
+            starts[name] += [start(env) for _ in range(OURS_A_ROUND)]
+
+    print("| Server | `initialize`, median | 95th percentile | Times as fast | Idle memory | Of the peer's |")
+    print("|---|" + "---:|" * 5)
+    times = {name: statistics.median(each.milliseconds for each in runs) for name, runs in starts.items()}
+    idle = {name: statistics.median(each.memory for each in runs) for name, runs in starts.items()}
+    for name, runs in starts.items():
+        high = statistics.quantiles((each.milliseconds for each in runs), n=20, method="inclusive")[-1]
+        speed = f"{times[name]:.1f} ms | {high:.1f} ms | {times['The peer'] / times[name]:.0f}"
+        print(f"| {name} | {speed} | {idle[name]:.1f} MiB | {idle[name] / idle['The peer']:.0%} |")
+    print(f"\nBefore it was read back from disk, ours idled at {as_found:.1f} MiB ({as_found / idle['The peer']:.0%}).")
+
+
+def tool_lists(home: str) -> None:
+    print("\n| `tools/list` | Tools | Tokens |\n|---|---:|---:|")
+    for name, env, executable in [
+        ("The peer", peer.environment(home), peer.EXECUTABLE),
+        ("Ours", environment(home), SERVER),
+        ("Ours, `insights` alone", environment(home, OURA_MCP_TOOLSETS="insights"), SERVER),
+    ]:
+        with serving(env, executable) as client:
+            listed = json.dumps(client.tools, separators=(",", ":"), ensure_ascii=False)
+            print(f"| {name} | {len(client.tools)} | {tokens(listed):,} |")
 
 
 def measure() -> None:
-    with tempfile.TemporaryDirectory(dir=SERVER.parent) as home:
-        bare, theirs = {"HOME": home}, peer.environment(home, "http://127.0.0.1:0", "none")
-        written = cache_as_written(SERVER, Path(home))
-        evict(SERVER)
-        ours = {
-            "Ours": (bare, SERVER),
-            "Ours, with `OURA_MCP_TIMEZONE`": (bare | {"OURA_MCP_TIMEZONE": "Europe/Helsinki"}, SERVER),
-            "Ours, just installed": (bare, written),
-        }
-        starts: dict[str, list[Start]] = {name: [] for name in ["The peer", *ours]}
-        # In turns, so that a slow minute on the machine falls on both.
-        for _ in range(ROUNDS):
-            starts["The peer"].append(start(theirs, peer.EXECUTABLE))
-            for name, (env, executable) in ours.items():
-                starts[name] += [start(env, executable) for _ in range(OURS_A_ROUND)]
-
-        print("| Server | `initialize`, median | 95th percentile | Times as fast | Idle memory | Of the peer's |")
-        print("|---|" + "---:|" * 5)
-        medians = {name: statistics.median(each.milliseconds for each in runs) for name, runs in starts.items()}
-        idle = {name: statistics.median(each.memory for each in runs) for name, runs in starts.items()}
-        for name, runs in starts.items():
-            high = statistics.quantiles((each.milliseconds for each in runs), n=20, method="inclusive")[-1]
-            speed, share = medians["The peer"] / medians[name], idle[name] / idle["The peer"]
-            print(
-                f"| {name} | {medians[name]:.1f} ms | {high:.1f} ms | {speed:.0f} | {idle[name]:.1f} MiB | {share:.0%} |"
-            )
-
-        print("\n| `tools/list` | Tools | Tokens |\n|---|---:|---:|")
-        for name, env, executable in [
-            ("The peer", theirs, peer.EXECUTABLE),
-            ("Ours", environment(home), SERVER),
-            ("Ours, `insights` alone", environment(home, OURA_MCP_TOOLSETS="insights"), SERVER),
-        ]:
-            with serving(env, executable) as client:
-                listed = json.dumps(client.tools, separators=(",", ":"), ensure_ascii=False)
-                print(f"| {name} | {len(client.tools)} | {tokens(listed):,} |")
+    with tempfile.TemporaryDirectory() as home:
+        start_up(home)
+        tool_lists(home)

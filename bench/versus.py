@@ -49,7 +49,7 @@ def cost(
     oura: Oura, task: Task, runs: int, ask: Callable[[Client, Task], Answer], env: dict[str, str], executable: Path
 ) -> Cost:
     """Medians, each run in a new process."""
-    costs = []
+    costs: list[Cost] = []
     for run in range(runs):
         with serving(env, executable) as client:
             before = oura.requests()
