@@ -79,18 +79,18 @@ impl<'a> Client<'a> {
 
     /// Waits for the reply, and for those that its `next_token` leads to.
     fn follow(&self, server: &mut Server, mut id: u64, question: &Question) {
-        let mut last_row = None;
+        let mut earlier = None;
         loop {
             let started = Instant::now();
             let message = server.receive(id);
             self.tally.waited(started.elapsed());
-            let Some(reply) = self.judge(&message, question, last_row.as_ref()) else { return };
+            let Some(reply) = self.judge(&message, question, earlier.as_ref()) else { return };
             if !reply["next_token"].is_string() {
                 return;
             }
-            last_row = data(&reply).last().cloned().or(last_row);
             let mut arguments = question.arguments.clone();
             arguments["next_token"] = reply["next_token"].clone();
+            earlier = Some(reply).filter(|reply| !data(reply).is_empty()).or(earlier);
             self.tally.count("calls");
             id = server.begin(question.tool, arguments);
         }

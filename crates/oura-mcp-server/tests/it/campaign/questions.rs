@@ -109,8 +109,8 @@ fn rows_of(reply: &Value) -> Vec<Value> {
 }
 
 impl Question {
-    /// Panics unless `reply` is true, or says what it lacks and is true in the rest. `after` is the row that the
-    /// earlier replies ended with. Gives the kind of answer that it is.
+    /// Panics unless `reply` is true, or says what it lacks and is true in the rest. `after` is the last
+    /// earlier reply that had rows. Gives the kind of answer that it is.
     pub fn judge(&self, reply: &Value, after: Option<&Value>) -> &'static str {
         let fault = |what: &str| -> ! {
             panic!("{what}: {} {}\n{reply}\nin place of\n{}", self.tool, self.arguments, self.truth)
@@ -137,12 +137,19 @@ impl Question {
             return Err("it is unclear whether there is more");
         }
         let is_same = |own: &Value, other: &Value| own == other || (self.is_summary() && own["day"] == other["day"]);
-        let start = after.map_or(Some(0), |after| Some(self.rows.iter().rposition(|row| is_same(row, after))? + 1));
+        let start = after.map_or(Some(0), |after| {
+            Some(self.rows.iter().rposition(|row| is_same(row, data(after).last().unwrap()))? + 1)
+        });
         let mut due = self.rows[start.ok_or("the last reply ended nowhere")?..].iter();
-        // With a route gone, a day that has nothing else has no row.
-        let may_skip = |row: &&Value| !lacking.is_null() && is_within(&json!({"day": row["day"]}), row, lacking);
-        for row in rows {
-            let truth = due.find(|truth| is_same(row, truth) || !may_skip(truth)).ok_or("a row too many")?;
+        // With a route gone, a day that has nothing else has no row. That may be the last day of the reply before.
+        let is_excused =
+            |row: &Value, lacking: &Value| !lacking.is_null() && is_within(&json!({"day": row["day"]}), row, lacking);
+        let may_skip = |row: &&Value| is_excused(row, lacking);
+        for (index, row) in rows.iter().enumerate() {
+            let was_skipped =
+                |truth: &Value| index == 0 && after.is_some_and(|it| is_excused(truth, &it["unavailable"]));
+            let is_due = |truth: &&Value| is_same(row, truth) || !(may_skip(truth) || was_skipped(truth));
+            let truth = due.find(is_due).ok_or("a row too many")?;
             if row != truth && !(self.is_summary() && is_within(row, truth, lacking)) {
                 return Err("a row is wrong, or one before it is missing");
             }
