@@ -36,6 +36,9 @@ class Tally:
     times: list[float] = field(default_factory=list)
     others: Counter[str] = field(default_factory=Counter)
 
+    def miss(self, status: int) -> None:
+        self.others["turned away" if status == 503 else "failed"] += 1
+
     def is_running(self) -> bool:
         return time.perf_counter() < self.end
 
@@ -48,6 +51,15 @@ class Connection:
         self.streams: tuple[asyncio.StreamReader, asyncio.StreamWriter] | None = None
 
     async def send(self, line: str, body: bytes = b"") -> tuple[int, bytes]:
+        try:
+            return await asyncio.wait_for(self.exchange(line, body), 60)
+        except TimeoutError:
+            return 408, b""
+        except (OSError, asyncio.IncompleteReadError):
+            # Past its limit on connections, the server closes an idle one for each newcomer.
+            return 503, b""
+
+    async def exchange(self, line: str, body: bytes) -> tuple[int, bytes]:
         reader, writer = self.streams = self.streams or await asyncio.open_connection("127.0.0.1", self.port)
         head = f"{line} HTTP/1.1\r\nHost: localhost\r\nContent-Type: application/json\r\nContent-Length: {len(body)}"
         writer.write(f"{head}\r\n\r\n".encode() + body)
@@ -70,17 +82,11 @@ async def keep_asking(port: int, seed: int, questions: list[Call], tally: Tally)
     connection, dice = Connection(port), random.Random(seed)
     while tally.is_running():
         started = time.perf_counter()
-        try:
-            status, body = await asyncio.wait_for(connection.send("POST /mcp", request(dice.choice(questions))), 60)
-        except TimeoutError:
-            status, body = 408, b""
-        except (OSError, asyncio.IncompleteReadError):
-            # The server holds 512 connections, and closes an idle one for each newcomer.
-            status, body = 503, b""
+        status, body = await connection.send("POST /mcp", request(dice.choice(questions)))
         if status == 200 and json.loads(body).get("result", {}).get("isError") is False:
             tally.times.append((time.perf_counter() - started) * 1000)
             continue
-        tally.others["turned away" if status == 503 else "failed"] += 1
+        tally.miss(status)
         connection.close()
         await asyncio.sleep(1)
     connection.close()
@@ -91,8 +97,11 @@ async def watch(port: int, pid: int, tally: Tally) -> tuple[list[float], list[fl
     memory, health = [], []
     while tally.is_running():
         connection, started = Connection(port), time.perf_counter()
-        assert await connection.send("GET /healthz") == (200, b"ok\n")
-        health.append((time.perf_counter() - started) * 1000)
+        status, _ = await connection.send("GET /healthz")
+        if status == 200:
+            health.append((time.perf_counter() - started) * 1000)
+        else:
+            tally.miss(status)
         memory.append(mebibytes(pid))
         connection.close()
         await asyncio.sleep(0.25)

@@ -4,13 +4,9 @@ use jiff::civil::Date;
 use oura_api::{Collection, Document, Documents, Error, Progress, Window};
 use oura_sim::Wearer;
 use serde_json::{Map, Value};
-use tokio::sync::Semaphore;
 
 use crate::blocking::off_thread;
 use crate::request::Clock;
-
-/// Making documents is pure computation, so many threads of it would only crowd out the server's own.
-static MAKERS: Semaphore = Semaphore::const_new(4);
 
 pub struct Demo {
     wearer: Wearer,
@@ -29,10 +25,8 @@ impl Demo {
         fields: &[&str],
     ) -> Result<Documents, Error> {
         let (wearer, route) = (self.wearer.for_fields(fields), collection.route);
-        let turn = MAKERS.acquire().await;
         // Years of documents take long enough to make that other calls should not wait for them.
         let made = off_thread(move || {
-            let _turn = turn;
             let values = match window.widen(collection) {
                 Window::Days(range) => wearer.documents(route, range.first, range.last),
                 Window::Times(range) => wearer.samples(route, range.start, range.end),

@@ -14,7 +14,7 @@ use super::answer::Answer;
 use super::caveats;
 use super::load::{self, Plan};
 use super::wording::{counted, dates, listed, some_of};
-use crate::blocking::off_thread;
+use crate::blocking::{off_thread, off_thread_now};
 use crate::call::Call;
 use crate::reply::{Reply, tokens};
 use crate::request::parse_day;
@@ -58,7 +58,7 @@ pub(super) async fn run(call: &Call) -> Result<Reply, ToolError> {
     }
 
     let turn = TURN.acquire().await;
-    let mut database = off_thread(move || {
+    let mut database = off_thread_now(move || {
         let mut database = Database::new(&TABLES, today)?;
         filled.into_iter().try_for_each(|(table, rows)| database.insert(table, rows)).map(|()| database)
     })
@@ -78,7 +78,7 @@ pub(super) async fn run(call: &Call) -> Result<Reply, ToolError> {
     // A call that is cancelled takes its query with it.
     let (cancelled, text, deadline) = (CancellationToken::new(), text.to_owned(), call.deadline.into_std());
     let _guard = cancelled.clone().drop_guard();
-    let Outcome { columns, rows, is_truncated } = off_thread(move || {
+    let Outcome { columns, rows, is_truncated } = off_thread_now(move || {
         let _turn = turn;
         let deadline = deadline.min(std::time::Instant::now() + QUERY_TIME);
         let is_out_of_time = Box::new(move || cancelled.is_cancelled() || std::time::Instant::now() > deadline);
@@ -177,7 +177,7 @@ async fn heart_rate(
     let mut parts = stream::iter(reads).buffered(MAX_REQUESTS);
     while let Some(beats) = parts.next().await {
         let rows = sql::of_beats(beats?, call.clock.zone.clone(), needs);
-        database = off_thread(move || database.insert(&HEART_RATE, rows).map(|()| database)).await??;
+        database = off_thread_now(move || database.insert(&HEART_RATE, rows).map(|()| database)).await??;
     }
     answer.uses_zone = true;
     Ok(database)
