@@ -122,10 +122,11 @@ async fn by(
         let beats = reader.beats(part).await?;
         Ok(Part::from(buckets(&beats, span, &call.clock.zone).into_iter().map(row).collect::<Vec<_>>()))
     };
-    // Pages of one part must be read in turn, so the parts are kept to a few pages each.
+    // Pages of one part must be read in turn, and the parts in flight are all in memory, so they are kept to a few
+    // pages each. They grow only past what one reply holds, where the range must be mostly empty.
     let lengths = match span {
         Span::Hour => growing(2, MAX_REQUESTS, LONGEST_PART_DAYS),
-        Span::Day => growing(6, 3 * MAX_REQUESTS, LONGEST_PART_DAYS),
+        Span::Day => growing(6, 8 * MAX_REQUESTS, LONGEST_PART_DAYS),
     };
     let parts = samples::parts(call, range, list.from(), lengths);
     let parts = parts.into_iter().map(|part| (Position::of_instant(part.start), read(part))).collect();
