@@ -49,9 +49,9 @@ struct Options {
     /// The wearer's first day [default: three years ago]
     #[arg(long, value_name = "DATE")]
     since: Option<jiff::civil::Date>,
-    /// Heart rate every five minutes, in place of the ring's uneven density
-    #[arg(long)]
-    even_pulse: bool,
+    /// This many evenly spaced heart-rate samples a day, in place of the ring's uneven density
+    #[arg(long, value_name = "SAMPLES")]
+    even_pulse: Option<u16>,
     /// In place of serving, writes the wearer's export into this folder
     #[arg(long, value_name = "DIR")]
     export: Option<PathBuf>,
@@ -72,7 +72,7 @@ fn run(options: Options) -> Result<(), Box<dyn Error>> {
         Behaviour { bounds, page_size, latency_ms, token_seconds, token_endpoints, faults, ..Behaviour::default() };
     let wearer = Wearer::new(options.seed, options.timezone, Timestamp::now());
     let wearer = wearer.clone().since(options.since.unwrap_or(wearer.first_day()));
-    let wearer = if options.even_pulse { wearer.with_even_pulse() } else { wearer };
+    let wearer = wearer.with_even_pulse(options.even_pulse);
     if let Some(folder) = &options.export {
         let written = wearer.write_export(folder, options.format);
         return Ok(written.map_err(|error| format!("cannot write into {}: {error}", folder.display()))?);

@@ -125,13 +125,18 @@ impl Listing {
         let fields = self.params.get("fields").filter(|_| projects).cloned();
         let kept: Vec<&str> = fields.iter().flat_map(|fields| fields.split(',').chain(["id", "day"])).collect();
         self.wearer = self.wearer.for_fields(&kept);
-        let mut documents = self.matching()?;
-        if self.newest_first {
-            documents.reverse();
-        }
+        // A month of heart rate, made into JSON for each of its pages, would take longer than the latency.
+        let (mut page, count) = if self.route.name == "heartrate" && self.fixed.is_none() && !self.wants_latest() {
+            let (start, end) = window(self.route, &self.params)?;
+            let mut pulses = self.wearer.pulses(start, end);
+            pulses.retain(|pulse| self.admits(start, pulse.instant, end));
+            self.cut(pulses, skipped)
+        } else {
+            let documents = self.matching()?;
+            self.cut(documents, skipped)
+        };
         let next = skipped.saturating_add(self.page_size);
-        let next = if loops { Some(0) } else { (next < documents.len()).then_some(next) };
-        let mut page: Vec<Value> = documents.into_iter().skip(skipped).take(self.page_size).collect();
+        let next = if loops { Some(0) } else { (next < count).then_some(next) };
         if !kept.is_empty() {
             for document in page.iter_mut().filter_map(Value::as_object_mut) {
                 document.retain(|name, _| kept.contains(&name.as_str()));
@@ -144,10 +149,30 @@ impl Listing {
         Ok(Reply::json(200, &body))
     }
 
+    /// One page, and the count of all rows.
+    fn cut(&self, mut rows: Vec<impl Into<Value>>, skipped: usize) -> (Vec<Value>, usize) {
+        if self.newest_first {
+            rows.reverse();
+        }
+        let count = rows.len();
+        (rows.into_iter().skip(skipped).take(self.page_size).map(Into::into).collect(), count)
+    }
+
+    fn wants_latest(&self) -> bool {
+        self.route.is_timed() && self.params.get("latest").is_some_and(|latest| latest.eq_ignore_ascii_case("true"))
+    }
+
+    fn admits(&self, start: Timestamp, key: Timestamp, end: Timestamp) -> bool {
+        match self.bounds {
+            Bounds::UtcInstant | Bounds::Inclusive => start <= key && key <= end,
+            Bounds::EndExclusive => start <= key && key < end,
+            Bounds::StartExclusive => start < key && key <= end,
+        }
+    }
+
     fn matching(&mut self) -> Result<Vec<Value>, Reply> {
         let (name, fixed) = (self.route.name, self.fixed.take());
-        if self.route.is_timed() && self.params.get("latest").is_some_and(|latest| latest.eq_ignore_ascii_case("true"))
-        {
+        if self.wants_latest() {
             let newest = match fixed {
                 Some(rows) => rows.into_iter().max_by_key(|row| self.key(row)),
                 None => self.wearer.latest_sample(name),
@@ -162,13 +187,7 @@ impl Listing {
                 self.wearer.documents(name, first, last)
             }
         });
-        documents.retain(|document| {
-            self.key(document).is_none_or(|key| match self.bounds {
-                Bounds::UtcInstant | Bounds::Inclusive => start <= key && key <= end,
-                Bounds::EndExclusive => start <= key && key < end,
-                Bounds::StartExclusive => start < key && key <= end,
-            })
-        });
+        documents.retain(|document| self.key(document).is_none_or(|key| self.admits(start, key, end)));
         Ok(documents)
     }
 

@@ -32,7 +32,7 @@ pub struct Wearer {
     first_day: Date,
     today: Date,
     has_series: bool,
-    has_even_pulse: bool,
+    even_pulse: Option<u16>,
 }
 
 impl Wearer {
@@ -43,15 +43,7 @@ impl Wearer {
 
     pub fn new(seed: u64, home: TimeZone, now: Timestamp) -> Self {
         let today = home.to_datetime(now).date();
-        Self {
-            seed,
-            home,
-            now,
-            first_day: today.saturating_sub(3.years()),
-            today,
-            has_series: true,
-            has_even_pulse: false,
-        }
+        Self { seed, home, now, first_day: today.saturating_sub(3.years()), today, has_series: true, even_pulse: None }
     }
 
     /// The same person, with a history that begins on that day.
@@ -67,9 +59,9 @@ impl Wearer {
         Self { has_series: false, ..self }
     }
 
-    /// With heart rate every five minutes of every day, 288 samples in all, as other benchmarks assume.
-    pub fn with_even_pulse(self) -> Self {
-        Self { has_even_pulse: true, ..self }
+    /// With so many evenly spaced heart-rate samples on every day, or with `None` the ring's uneven density.
+    pub fn with_even_pulse(self, samples: Option<u16>) -> Self {
+        Self { even_pulse: samples, ..self }
     }
 
     /// Without the series, unless a request for `fields` needs them. No fields means all.
@@ -99,14 +91,20 @@ impl Wearer {
 
     /// The rows of `heartrate` or `ring_battery_level` from `start` to `end`, both included, oldest first.
     pub fn samples(&self, route: &str, start: Timestamp, end: Timestamp) -> Vec<Value> {
-        let end = end.min(self.now);
-        let date = |instant| TimeZone::UTC.to_datetime(instant).date();
-        let days = self.days(shift(date(start), -2), shift(date(end), 2));
         match route {
-            "heartrate" => self.heart_rate(days, start..=end),
-            "ring_battery_level" => self.battery(days, start..=end),
+            "heartrate" => self.pulses(start, end).into_iter().map(Value::from).collect(),
+            "ring_battery_level" => self.battery(self.days_around(start, end), start..=end.min(self.now)),
             _ => Vec::new(),
         }
+    }
+
+    pub(crate) fn pulses(&self, start: Timestamp, end: Timestamp) -> Vec<samples::Pulse> {
+        self.heart_rate(self.days_around(start, end), start..=end.min(self.now))
+    }
+
+    fn days_around(&self, start: Timestamp, end: Timestamp) -> impl Iterator<Item = Date> {
+        let date = |instant| TimeZone::UTC.to_datetime(instant).date();
+        self.days(shift(date(start), -2), shift(date(end.min(self.now)), 2))
     }
 
     /// The newest row of `heartrate` or `ring_battery_level`.

@@ -12,6 +12,20 @@ use super::dice::shift;
 /// Unix seconds, beats a minute, source.
 type Beat = (i64, f64, &'static str);
 
+/// A heart-rate sample that has not become JSON yet.
+pub(crate) struct Pulse {
+    pub instant: Timestamp,
+    bpm: f64,
+    source: &'static str,
+}
+
+impl From<Pulse> for Value {
+    fn from(Pulse { instant, bpm, source }: Pulse) -> Self {
+        let (unix, bpm) = (instant.as_millisecond(), bpm.round() as i64);
+        json!({"timestamp": utc(instant), "timestamp_unix": unix, "bpm": bpm, "source": source})
+    }
+}
+
 fn within(second: i64, window: &RangeInclusive<Timestamp>) -> Option<Timestamp> {
     Timestamp::from_second(second).ok().filter(|instant| window.contains(instant))
 }
@@ -26,21 +40,17 @@ fn utc(instant: Timestamp) -> String {
 }
 
 impl Wearer {
-    pub(super) fn heart_rate(&self, days: impl Iterator<Item = Date>, window: RangeInclusive<Timestamp>) -> Vec<Value> {
-        let of_day = if self.has_even_pulse { Self::even_beats } else { Self::beats };
-        let mut beats: Vec<Beat> = days.flat_map(|day| of_day(self, day)).collect();
+    pub(super) fn heart_rate(&self, days: impl Iterator<Item = Date>, window: RangeInclusive<Timestamp>) -> Vec<Pulse> {
+        let of_day = |day| self.even_pulse.map_or_else(|| self.beats(day), |count| self.even_beats(day, count.into()));
+        let mut beats: Vec<Beat> = days.flat_map(of_day).collect();
         beats.sort_by_key(|(second, ..)| *second);
-        let row = |(second, bpm, source): Beat| {
-            let instant = within(second, &window)?;
-            let bpm = bpm.round() as i64;
-            Some(json!({"timestamp": utc(instant), "timestamp_unix": second * 1000, "bpm": bpm, "source": source}))
-        };
-        beats.into_iter().filter_map(row).collect()
+        let pulse = |(second, bpm, source): Beat| Some(Pulse { instant: within(second, &window)?, bpm, source });
+        beats.into_iter().filter_map(pulse).collect()
     }
 
-    fn even_beats(&self, day: Date) -> Vec<Beat> {
+    fn even_beats(&self, day: Date, count: i64) -> Vec<Beat> {
         let (mut dice, level) = (self.dice("beats", day), self.body(day).pulse + 12.0);
-        (0..288).map(|slot| (midnight(day) + slot * 300, dice.normal(level, 6.0), "awake")).collect()
+        (0..count).map(|slot| (midnight(day) + slot * 86_400 / count, dice.normal(level, 6.0), "awake")).collect()
     }
 
     /// From going to bed before `day` until going to bed after it.
