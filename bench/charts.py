@@ -51,7 +51,7 @@ def measure() -> None:
         subprocess.run([SERVER, "import", export], env=env, check=True, capture_output=True)
         print("| Chart | Default days | Time | Size | Ten times the days | Size |\n|---|" + "---:|" * 5)
         with serving(env) as client:
-            print(f"| `night` | 1 | {chart(client, {'kind': 'night', 'date': '-9d'})} | | |")
+            print(f"| `night` | 1 | {chart(client, {'kind': 'night', 'date': client.recent_night()})} | | |")
             for title, days, arguments in CHARTS:
                 costs = [chart(client, arguments | {"start_date": f"-{each - 1}d"}) for each in (days, 10 * days)]
                 print(f"| {title} | {days} | {' | '.join(costs)} |", flush=True)

@@ -69,6 +69,13 @@ class Client:
         answers = [self.ask(*calls) for _ in range(repeats)]
         return Answer(statistics.median(answer.milliseconds for answer in answers), answers[-1].lines)
 
+    def recent_night(self) -> str:
+        """The simulated wearer leaves the ring off now and then, and an answer about such a night is tiny."""
+        nights = (f"-{days}d" for days in range(1, 60))
+        return next(
+            day for day in nights if json.loads(self.ask(("get_heart_rate", {"night": day})).texts()[0])["data"]
+        )
+
 
 @contextmanager
 def serving(env: dict[str, str], executable: Path = SERVER) -> Iterator[Client]:

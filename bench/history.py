@@ -10,7 +10,7 @@ import time
 import zipfile
 from pathlib import Path
 
-from client import serving
+from client import Call, Client, request, serving
 from programs import SERVER, SIMULATOR, environment
 
 ID = re.compile(rb"[0-9a-f]{8}-[0-9a-f-]{27}")
@@ -69,9 +69,16 @@ def timed_import(export: Path, env: dict[str, str]) -> tuple[float, float]:
     return time.perf_counter() - started, usage.ru_maxrss / 1024
 
 
-def answer_times(env: dict[str, str], repeats: int) -> list[float]:
+def answer_time(client: Client, call: Call, repeats: int) -> str:
+    first = client.exchange([request(call)])
+    if b"needs over 256 MiB of memory" in first.lines[0]:
+        return f"Refused after {first.milliseconds:,.0f} ms"
+    return f"{client.median(call, repeats=repeats).milliseconds:,.0f} ms"
+
+
+def answer_times(env: dict[str, str], repeats: int) -> list[str]:
     with serving(env) as client:
-        return [client.median((tool, arguments), repeats=repeats).milliseconds for _, tool, arguments in QUESTIONS]
+        return [answer_time(client, (tool, arguments), repeats) for _, tool, arguments in QUESTIONS]
 
 
 def measure() -> None:
@@ -94,4 +101,4 @@ def measure() -> None:
             answers.append(answer_times(env, repeats))
     print("\n| Question | Time | With ten times the rows |\n|---|---:|---:|")
     for (title, _, _), usual, larger in zip(QUESTIONS, *answers, strict=True):
-        print(f"| {title} | {usual:,.0f} ms | {larger:,.0f} ms |")
+        print(f"| {title} | {usual} | {larger} |")

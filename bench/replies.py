@@ -6,19 +6,22 @@ from client import Call, serving
 from programs import environment, tokens
 
 SLEEP = "sleep_score,total_sleep,deep,rem,efficiency,bedtime,wake_time"
-QUESTIONS: list[tuple[str, Call]] = [
-    ("Sleep over two weeks, seven metrics", ("get_metrics", {"metrics": SLEEP})),
-    ("Alcohol over a year, six metrics", ("analyze_effect", {"factor": "alcohol"})),
-    ("One night's heart rate by hour", ("get_heart_rate", {"night": "-9d", "aggregate": "hour"})),
-    ("HRV over three years", ("analyze_trend", {"metrics": "hrv", "start_date": "-3y"})),
-    ("Should I train today?", ("get_recovery_status", {"date": "-9d"})),
-    ("What goes with my best nights?", ("find_drivers", {"metric": "sleep_score"})),
-    ("How regular is my sleep?", ("analyze_sleep_pattern", {})),
-]
+
+
+def questions(night: str) -> list[tuple[str, Call]]:
+    return [
+        ("Sleep over two weeks, seven metrics", ("get_metrics", {"metrics": SLEEP})),
+        ("Alcohol over a year, six metrics", ("analyze_effect", {"factor": "alcohol"})),
+        ("One night's heart rate by hour", ("get_heart_rate", {"night": night, "aggregate": "hour"})),
+        ("HRV over three years", ("analyze_trend", {"metrics": "hrv", "start_date": "-3y"})),
+        ("Should I train today?", ("get_recovery_status", {"date": night})),
+        ("What goes with my best nights?", ("find_drivers", {"metric": "sleep_score"})),
+        ("How regular is my sleep?", ("analyze_sleep_pattern", {})),
+    ]
 
 
 def measure() -> None:
     print("| Question | Tool | Tokens |\n|---|---|---:|")
     with tempfile.TemporaryDirectory() as home, serving(environment(home, OURA_MCP_SOURCE="demo")) as client:
-        for title, call in QUESTIONS:
+        for title, call in questions(client.recent_night()):
             print(f"| {title} | `{call[0]}` | {tokens(client.ask(call).texts()[0]):,} |")

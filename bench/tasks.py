@@ -7,6 +7,8 @@ from client import Call
 from simulator import FIRST_DAY
 
 TODAY = datetime.datetime.now(datetime.UTC).date()
+# Heart-rate samples on the fullest real day that we know of.
+REAL_DENSITY = 1231
 # What our summary holds, under Oura's names.
 SUMMARY = {
     "daily_sleep": "score",
@@ -27,7 +29,7 @@ class Task:
     peers: list[Call]
     # Whether the peer gives the answer, and not only records from which a model would have to work it out.
     peer_answers: bool
-    even_pulse: bool = False
+    simulator_flags: tuple[str, ...] = ()
 
 
 def ago(days: int) -> str:
@@ -66,12 +68,12 @@ def comparison(title: str, days: int) -> Task:
     return Task(title, ("compare_periods", {"metrics": "hrv"} | dates(days)), peers, True)
 
 
-def heart_rate(title: str, days: int, even_pulse: bool) -> Task:
+def heart_rate(title: str, days: int, samples: int) -> Task:
     # The peer passes a range straight on, and Oura refuses more than 30 days.
     months = [(ago(start), ago(max(start - 29, 1))) for start in range(days, 0, -30)]
     peers = [listing("heartrate", "timestamp,bpm", f"{first}T00:00:00Z", f"{last}T23:59:59Z") for first, last in months]
     ours = "get_heart_rate", {"aggregate": "day", "start_datetime": ago(days), "end_datetime": ago(1)}
-    return Task(title, ours, peers, False, even_pulse)
+    return Task(title, ours, peers, False, ("--even-pulse", str(samples)))
 
 
 USUAL = [
@@ -79,14 +81,14 @@ USUAL = [
     trend("HRV trend, three years", 1096),
     alcohol("Alcohol and readiness, a year", 365),
     comparison("HRV, two weeks against the two before", 14),
-    heart_rate("Heart rate by day, 90 days of 288 samples", 90, True),
-    heart_rate("Heart rate by day, a year at real density", 365, False),
+    heart_rate("Heart rate by day, 90 days of 288 samples", 90, 288),
+    heart_rate("Heart rate by day, a year of 1,231 samples", 365, REAL_DENSITY),
 ]
 TEN_TIMES = [
     summary("Summary of 140 days", 140),
     trend("HRV trend since 2015", 10960),
     alcohol("Alcohol and readiness, ten years", 3650),
     comparison("HRV, 140 days against the 140 before", 140),
-    heart_rate("Heart rate by day, 900 days of 288 samples", 900, True),
-    heart_rate("Heart rate by day, ten years at real density", 3650, False),
+    heart_rate("Heart rate by day, 900 days of 288 samples", 900, 288),
+    heart_rate("Heart rate by day, ten years of 1,231 samples", 3650, REAL_DENSITY),
 ]

@@ -1,6 +1,7 @@
 """Both servers on the same tasks, against the simulator: time, requests, tokens and memory."""
 
 import json
+import math
 import statistics
 from collections.abc import Callable
 from dataclasses import dataclass, fields
@@ -11,6 +12,9 @@ from client import Answer, Client, serving
 from programs import SERVER, mebibytes, tokens
 from simulator import LATENCY_MS, Oura, simulating
 from tasks import TEN_TIMES, USUAL, Task
+
+# More takes the tokenizer a quarter of an hour, and no model could read it.
+MOST_COUNTED_CHARACTERS = 30_000_000
 
 
 @dataclass
@@ -45,6 +49,10 @@ def ask_peer(client: Client, task: Task) -> Answer:
     return answer
 
 
+def counted(texts: list[str]) -> float:
+    return sum(map(tokens, texts)) if sum(map(len, texts)) < MOST_COUNTED_CHARACTERS else math.inf
+
+
 def cost(
     oura: Oura, task: Task, runs: int, ask: Callable[[Client, Task], Answer], env: dict[str, str], executable: Path
 ) -> Cost:
@@ -56,7 +64,7 @@ def cost(
             cold = ask(client, task)
             requests, memory = oura.requests() - before, mebibytes(client.process.pid, "VmHWM")
             again = ask(client, task).milliseconds
-        size = sum(map(tokens, cold.texts())) if run == 0 else costs[0].tokens
+        size = counted(cold.texts()) if run == 0 else costs[0].tokens
         costs.append(Cost(len(cold.lines), requests, cold.milliseconds / LATENCY_MS, again, size, memory))
     return Cost(*(statistics.median(getattr(each, field.name) for each in costs) for field in fields(Cost)))
 
@@ -67,7 +75,8 @@ def row(title: str, server: str, own: Cost, other: Cost) -> str:
     for form, field in zip(forms, fields(Cost), strict=True):
         mine, theirs = getattr(own, field.name), getattr(other, field.name)
         wins = mine < theirs and form.format(mine) != form.format(theirs)
-        cells.append(f"**{form.format(mine)}**" if wins else form.format(mine))
+        cell = form.format(mine) if math.isfinite(mine) else "Too many to count"
+        cells.append(f"**{cell}**" if wins else cell)
     return f"| {title} | {server} | {' | '.join(cells)} |"
 
 
@@ -75,7 +84,7 @@ def table(tasks: list[Task], runs: int) -> None:
     print("| Task | Server | Calls | Requests | Round trips | Asked again | Tokens | Peak memory |")
     print("|---|---|" + "---:|" * 6)
     for task in tasks:
-        with simulating(*["--even-pulse"] * task.even_pulse) as oura:
+        with simulating(*task.simulator_flags) as oura:
             ours = cost(oura, task, runs, ask_ours, oura.ours, SERVER)
             peers = cost(oura, task, runs, ask_peer, oura.peers, peer.EXECUTABLE)
         print(row(task.title, "Ours", ours, peers))
