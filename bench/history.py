@@ -1,17 +1,17 @@
 """Importing five years and ten times as much, and answering from either history."""
 
 import datetime
-import os
 import re
 import statistics
 import subprocess
 import tempfile
 import time
 import zipfile
+from contextlib import suppress
 from pathlib import Path
 
 from client import Call, Client, request, serving
-from programs import SERVER, SIMULATOR, environment
+from programs import SERVER, SIMULATOR, environment, mebibytes
 
 ID = re.compile(rb"[0-9a-f]{8}-[0-9a-f-]{27}")
 # The simulated wearer takes a little over five years to come to 1.2 million heart-rate rows.
@@ -58,15 +58,18 @@ def pack(folder: Path, target: Path, copies: int) -> tuple[int, float]:
 
 def timed_import(export: Path, env: dict[str, str]) -> tuple[float, float]:
     """Seconds, and the peak of resident MiB."""
-    started = time.perf_counter()
+    started, peak = time.perf_counter(), 0.0
     with subprocess.Popen(
         [SERVER, "import", export], env=env, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL
     ) as run:
-        assert run.stdout is not None
-        report = run.stdout.read().decode()
-        _, status, usage = os.wait4(run.pid, 0)
-    assert status == 0 and "skipped" not in report.lower() and "At line" not in report, report
-    return time.perf_counter() - started, usage.ru_maxrss / 1024
+        # The peak that `wait4` gives is never below that of this script, from which the child was forked.
+        while run.poll() is None:
+            with suppress(ProcessLookupError):
+                peak = mebibytes(run.pid, "VmHWM")
+            time.sleep(0.01)
+        report = run.communicate()[0].decode()
+    assert run.returncode == 0 and "skipped" not in report.lower() and "At line" not in report, report
+    return time.perf_counter() - started, peak
 
 
 def answer_time(client: Client, call: Call, repeats: int) -> str:

@@ -32,7 +32,8 @@ def environment(home: Path | str, **variables: str) -> dict[str, str]:
 def mebibytes(pid: int, field: str = "VmRSS") -> float:
     """The resident set, or with `VmHWM` its peak."""
     found = re.search(rf"{field}:\s+(\d+) kB", Path(f"/proc/{pid}/status").read_text())
-    assert found is not None
+    if found is None:
+        raise ProcessLookupError(f"process {pid} has ended")
     return int(found[1]) / 1024
 
 
