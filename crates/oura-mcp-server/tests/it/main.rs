@@ -20,6 +20,7 @@ mod http_limits;
 mod http_serving;
 mod insights;
 mod login;
+mod promises;
 mod protocol;
 mod reference;
 mod refresh;

@@ -1,0 +1,46 @@
+//! The commands, and their flags and operands as `--help` shows them.
+
+use super::Facts;
+use crate::rig::Rig;
+
+pub fn observe(rig: Rig) -> Facts {
+    let mut facts = Facts::new();
+    let help = rig.run(&["--help"]).stdout;
+    describe("oura-mcp-server", &help, &mut facts);
+    let (_, commands) = help.split_once("Commands:\n").unwrap();
+    for line in commands.lines().take_while(|line| !line.is_empty()).filter(|line| !line.starts_with("   ")) {
+        let command = line.split_whitespace().next().unwrap();
+        if command != "help" {
+            describe(command, &rig.run(&[command, "--help"]).stdout, &mut facts);
+        }
+    }
+    let login = std::path::Path::new(rig.executable()).with_file_name("oura-mcp-login");
+    let help = rig.command(login.to_str().unwrap(), &["--help"]).output().unwrap().stdout;
+    describe("oura-mcp-login", str::from_utf8(&help).unwrap(), &mut facts);
+
+    // A wrong value is answered with the right ones.
+    for args in
+        [&["--source"][..], &["--toolsets"], &["--transport"], &["call", "--format"], &["setup"], &["completions"]]
+    {
+        let refusal = rig.run(&[args, &["?"]].concat()).stderr;
+        let (_, choices) = refusal.split_once("one of: ").or(refusal.split_once("possible values: ")).unwrap();
+        for choice in choices.split(['.', ']']).next().unwrap().split(',') {
+            facts.insert(format!("command {} takes {}", args.join(" "), choice.trim()));
+        }
+    }
+    facts
+}
+
+fn describe(command: &str, help: &str, facts: &mut Facts) {
+    let usage = help.lines().find(|line| line.starts_with("Usage: ")).unwrap();
+    let required: Vec<&str> = usage.split(' ').filter(|word| word.starts_with(['<', '-'])).collect();
+    facts.insert(format!("command {command} requires [{}]", required.join(" ")));
+    // Descriptions are indented further.
+    for line in help.lines().filter(|line| line.starts_with("  -") || line.starts_with("      --")) {
+        let signature = line.trim_start().split("  ").next().unwrap();
+        let kind = if signature.contains('<') { "with a value" } else { "alone" };
+        for flag in signature.split([' ', ',']).filter(|word| word.starts_with('-')) {
+            facts.insert(format!("command {command} takes {flag} {kind}"));
+        }
+    }
+}
