@@ -1,6 +1,7 @@
 //! Calendar days, and a value for some of them.
 
 use std::collections::BTreeMap;
+use std::ops::Range;
 
 use jiff::SignedDuration;
 use jiff::civil::Date;
@@ -12,6 +13,13 @@ pub fn shift(day: Date, days: i64) -> Date {
 /// Negative if `to` is the earlier.
 pub fn days_between(from: Date, to: Date) -> i64 {
     to.duration_since(from).as_hours() / 24
+}
+
+/// Where `day` is among `entries`, which are oldest first, or else where it would go.
+pub(crate) fn place_of<T>(day: Date, entries: &[(Date, T)]) -> Result<usize, usize> {
+    // One number compares without a branch, and searching is much of the time of a simple question.
+    let rank = |day: Date| i32::from(day.year()) << 16 | i32::from(day.month()) << 8 | i32::from(day.day());
+    entries.binary_search_by_key(&rank(day), |(own, _)| rank(*own))
 }
 
 /// Consecutive days, with both ends included.
@@ -55,6 +63,16 @@ impl Days {
         Self { first: self.first.min(other.first), last: self.last.max(other.last) }
     }
 
+    /// Where these days lie in `dated`, which is oldest first.
+    pub(crate) fn places<T>(self, dated: &[(Date, T)]) -> Range<usize> {
+        let start = dated.partition_point(|(day, _)| *day < self.first);
+        start..start + dated[start..].partition_point(|(day, _)| *day <= self.last)
+    }
+
+    pub(crate) fn slice<T>(self, dated: &[(Date, T)]) -> &[(Date, T)] {
+        &dated[self.places(dated)]
+    }
+
     /// The unbroken stretches of `days`, which must be in order.
     pub fn runs(days: impl IntoIterator<Item = Date>) -> Vec<Self> {
         let mut runs: Vec<Self> = Vec::new();
@@ -82,30 +100,35 @@ pub type Point = (Date, f64);
 
 /// At most one finite value a day. A day without one is missing, never zero.
 #[derive(Clone, Debug, Default, PartialEq)]
-pub struct Series(BTreeMap<Date, f64>);
+pub struct Series(Vec<Point>);
 
 impl Series {
     pub fn get(&self, day: Date) -> Option<f64> {
-        self.0.get(&day).copied()
+        Some(self.0[place_of(day, &self.0).ok()?].1)
     }
 
     /// Oldest first.
     pub fn points(&self, days: Days) -> impl DoubleEndedIterator<Item = Point> {
-        let within = (days.first <= days.last).then(|| self.0.range(days.first..=days.last));
-        within.into_iter().flatten().map(|(day, value)| (*day, *value))
+        days.slice(&self.0).iter().copied()
     }
 
     pub fn values(&self, days: Days) -> Vec<f64> {
         self.points(days).map(|(_, value)| value).collect()
     }
 
+    /// Those of `days` that have no value.
+    pub fn gaps(&self, days: Days) -> impl Iterator<Item = Date> {
+        let mut present = self.points(days).peekable();
+        days.iter().filter(move |day| present.next_if(|(own, _)| own == day).is_none())
+    }
+
     /// The mean of the `window` days centred on each day that has a value, where over half of them have one.
     pub fn running_mean(&self, window: i64) -> Self {
-        let around = |day: &Date| {
+        let around = |(day, _): &Point| {
             let values = self.values(Days::ending(*day, 1).widened(window / 2, window / 2));
             Some((*day, crate::stats::mean(&values).filter(|_| values.len() as i64 > window / 2)?))
         };
-        self.0.keys().filter_map(around).collect()
+        self.0.iter().filter_map(around).collect()
     }
 
     /// From the first of `days` that has a value to the last.
@@ -117,6 +140,11 @@ impl Series {
 impl FromIterator<Point> for Series {
     fn from_iter<I: IntoIterator<Item = Point>>(points: I) -> Self {
         // No reading comes near this bound, and below it no sum of squares can overflow.
-        Self(points.into_iter().filter(|(_, value)| value.abs() < 1e12).collect())
+        let mut points: Vec<Point> = points.into_iter().filter(|(_, value)| value.abs() < 1e12).collect();
+        if !points.is_sorted_by(|a, b| a.0 < b.0) {
+            // Of two values for one day, the later stays.
+            points = points.into_iter().collect::<BTreeMap<Date, f64>>().into_iter().collect();
+        }
+        Self(points)
     }
 }

@@ -20,13 +20,23 @@ pub fn habits(outcome: &Metric) -> (Vec<Factor>, Vec<Factor>) {
     all.partition(|factor| !factor.is_linked_to(outcome))
 }
 
+impl Driver {
+    /// One factor, as if no other were tested.
+    pub fn new(outcome: &Series, factor: &Factor, records: &Records, range: Days) -> Self {
+        Self { factor: factor.clone(), effect: Effect::new(outcome, &factor.exposure(records, range), range) }
+    }
+
+    /// Judges `drivers` together, and puts the strongest evidence first and those that could not be tested last.
+    pub fn rank(drivers: &mut [Self]) {
+        judge_together(drivers.iter_mut().map(|driver| &mut driver.effect.finding));
+        let p_value = |finding: &Finding| finding.estimate.map_or(f64::INFINITY, |estimate| estimate.p_value);
+        drivers.sort_by(|a, b| p_value(&a.effect.finding).total_cmp(&p_value(&b.effect.finding)));
+    }
+}
+
 /// Each factor on its own, the strongest evidence first and those that could not be tested last.
 pub fn screen(outcome: &Series, factors: Vec<Factor>, records: &Records, range: Days) -> Vec<Driver> {
-    let effects = side_by_side(&factors, |factor| Effect::new(outcome, &factor.exposure(records, range), range));
-    let mut drivers: Vec<Driver> =
-        factors.into_iter().zip(effects).map(|(factor, effect)| Driver { factor, effect }).collect();
-    judge_together(drivers.iter_mut().map(|driver| &mut driver.effect.finding));
-    let doubt = |finding: &Finding| finding.estimate.map_or(f64::INFINITY, |estimate| estimate.p_value);
-    drivers.sort_by(|a, b| doubt(&a.effect.finding).total_cmp(&doubt(&b.effect.finding)));
+    let mut drivers = side_by_side(&factors, |factor| Driver::new(outcome, factor, records, range));
+    Driver::rank(&mut drivers);
     drivers
 }

@@ -50,28 +50,128 @@ pub struct Bucket {
 
 /// `beats` must be oldest first. An hour or day without any has no bucket.
 pub fn buckets(beats: &[Beat], span: Span, zone: &TimeZone) -> Vec<Bucket> {
-    // Every zone is a whole number of five minutes from UTC, so no slot straddles two buckets.
-    let slot = |beat: &Beat| beat.instant.as_second().div_euclid(300);
-    let mut slots: BTreeMap<Timestamp, Vec<&[Beat]>> = BTreeMap::new();
-    for beats in beats.chunk_by(|a, b| slot(a) == slot(b)) {
-        slots.entry(span.start(beats[0].instant, zone)).or_default().push(beats);
+    let mut summary = Summary::new(span, zone);
+    for run in beats.chunk_by(|a, b| a.source == b.source) {
+        summary.add(&run[0].source, run.iter().map(|beat| (beat.instant.as_second(), beat.bpm)));
     }
-    let bucket = |(start, slots): (Timestamp, Vec<&[Beat]>)| {
-        let all = || slots.iter().copied().flatten();
-        let mean = |beats: &&[Beat]| beats.iter().map(|beat| beat.bpm).sum::<f64>() / beats.len() as f64;
-        let mut sources = BTreeMap::new();
-        all().for_each(|beat| *sources.entry(beat.source.as_str()).or_default() += 1);
-        Bucket {
-            start,
-            offset: zone.to_offset(start),
-            samples: all().count(),
-            min_bpm: all().map(|beat| beat.bpm).fold(f64::INFINITY, f64::min),
-            avg_bpm: slots.iter().map(mean).sum::<f64>() / slots.len() as f64,
-            max_bpm: all().map(|beat| beat.bpm).fold(f64::NEG_INFINITY, f64::max),
-            sources: sources.into_iter().map(|(source, count)| (source.to_owned(), count)).collect(),
+    summary.finish()
+}
+
+/// Every zone is a whole number of these from UTC, so no slot straddles two buckets.
+const SLOT_SECONDS: i64 = 300;
+
+/// Sums samples up as they come, oldest first.
+pub(crate) struct Summary<'a> {
+    span: Span,
+    zone: &'a TimeZone,
+    /// Where a clock is put back over midnight, a day can be met twice.
+    earlier: BTreeMap<Timestamp, Tally<'a>>,
+    start: Timestamp,
+    tally: Tally<'a>,
+    /// The Unix second before which a sample surely belongs to `tally`. It saves asking the zone about each.
+    certain_until: i64,
+    slot: Slot,
+}
+
+#[derive(Default)]
+struct Tally<'a> {
+    samples: usize,
+    lowest_and_highest: Option<(f64, f64)>,
+    slots: usize,
+    sum_of_slot_means: f64,
+    sources: BTreeMap<&'a str, usize>,
+}
+
+#[derive(Default)]
+struct Slot {
+    end: i64,
+    samples: usize,
+    sum: f64,
+}
+
+impl<'a> Summary<'a> {
+    pub fn new(span: Span, zone: &'a TimeZone) -> Self {
+        Self {
+            span,
+            zone,
+            earlier: BTreeMap::new(),
+            start: Timestamp::MIN,
+            tally: Tally::default(),
+            certain_until: i64::MIN,
+            slot: Slot { end: i64::MIN, ..Slot::default() },
         }
-    };
-    slots.into_iter().map(bucket).collect()
+    }
+
+    /// Each sample is a Unix second and a pulse.
+    pub fn add(&mut self, source: &'a str, samples: impl Iterator<Item = (i64, f64)>) {
+        let mut counted = self.tally.samples;
+        for (second, bpm) in samples {
+            if second >= self.slot.end {
+                self.close_slot();
+                self.slot.end = second - second.rem_euclid(SLOT_SECONDS) + SLOT_SECONDS;
+                if second >= self.certain_until {
+                    self.count_source(source, counted);
+                    self.move_to(second);
+                    counted = self.tally.samples;
+                }
+            }
+            self.slot.samples += 1;
+            self.slot.sum += bpm;
+            self.tally.samples += 1;
+            let (lowest, highest) = self.tally.lowest_and_highest.unwrap_or((bpm, bpm));
+            self.tally.lowest_and_highest = Some((lowest.min(bpm), highest.max(bpm)));
+        }
+        self.count_source(source, counted);
+    }
+
+    pub fn finish(mut self) -> Vec<Bucket> {
+        self.close_slot();
+        self.earlier.insert(self.start, self.tally);
+        let bucket = |(start, tally): (Timestamp, Tally)| {
+            let (min_bpm, max_bpm) = tally.lowest_and_highest?;
+            Some(Bucket {
+                start,
+                offset: self.zone.to_offset(start),
+                samples: tally.samples,
+                min_bpm,
+                avg_bpm: tally.sum_of_slot_means / tally.slots as f64,
+                max_bpm,
+                sources: tally.sources.into_iter().map(|(source, count)| (source.to_owned(), count)).collect(),
+            })
+        };
+        self.earlier.into_iter().filter_map(bucket).collect()
+    }
+
+    fn close_slot(&mut self) {
+        let Slot { samples, sum, .. } = std::mem::take(&mut self.slot);
+        if samples > 0 {
+            self.tally.slots += 1;
+            self.tally.sum_of_slot_means += sum / samples as f64;
+        }
+    }
+
+    /// Gives `source` the samples of the tally after the first `counted`.
+    fn count_source(&mut self, source: &'a str, counted: usize) {
+        if self.tally.samples > counted {
+            *self.tally.sources.entry(source).or_default() += self.tally.samples - counted;
+        }
+    }
+
+    /// Makes `tally` that of the bucket which holds `second`.
+    fn move_to(&mut self, second: i64) {
+        let instant = Timestamp::from_second(second).unwrap_or(Timestamp::MAX);
+        self.earlier.insert(self.start, std::mem::take(&mut self.tally));
+        self.start = self.span.start(instant, self.zone);
+        self.tally = self.earlier.remove(&self.start).unwrap_or_default();
+
+        let length = match self.span {
+            Span::Hour => 3_600,
+            Span::Day => 86_400,
+        };
+        let on_the_clock = second + i64::from(self.zone.to_offset(instant).seconds());
+        let next_change = self.zone.following(instant).next().map_or(i64::MAX, |change| change.timestamp().as_second());
+        self.certain_until = next_change.min(second + length - on_the_clock.rem_euclid(length));
+    }
 }
 
 #[cfg(test)]
@@ -93,5 +193,32 @@ mod tests {
         check("America/New_York", Span::Day, "2026-11-02T04:59:00Z", "2026-11-01T00:00:00-04:00");
         // A day that has no midnight.
         check("America/Santiago", Span::Day, "2025-09-07T12:00:00Z", "2025-09-07T01:00:00-03:00");
+    }
+
+    #[test]
+    fn around_a_clock_change_each_sample_is_in_the_bucket_that_it_would_have_alone() {
+        for (zone, day_before) in [
+            ("America/New_York", "2026-10-31T00:00:00Z"),
+            ("America/Santiago", "2025-09-06T00:00:00Z"),
+            ("Australia/Lord_Howe", "2026-04-03T12:00:00Z"),
+            // The clock went back from 00:01 to 23:01.
+            ("America/St_Johns", "2010-11-06T00:00:00Z"),
+        ] {
+            let (zone, first) = (TimeZone::get(zone).unwrap(), day_before.parse::<Timestamp>().unwrap());
+            let beat = |index: i64| Beat {
+                instant: first + SignedDuration::from_secs(index * 300),
+                bpm: 60.0,
+                source: ["rest", "awake"][index as usize / 7 % 2].to_owned(),
+            };
+            let beats: Vec<Beat> = (0..900).map(beat).collect();
+            for span in [Span::Hour, Span::Day] {
+                let mut expected: BTreeMap<Timestamp, BTreeMap<String, usize>> = BTreeMap::new();
+                for Beat { instant, source, .. } in &beats {
+                    *expected.entry(span.start(*instant, &zone)).or_default().entry(source.clone()).or_default() += 1;
+                }
+                let found = buckets(&beats, span, &zone).into_iter().map(|bucket| (bucket.start, bucket.sources));
+                assert_eq!(BTreeMap::from_iter(found), expected);
+            }
+        }
     }
 }

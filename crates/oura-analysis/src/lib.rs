@@ -10,10 +10,11 @@ mod factor;
 mod finding;
 mod grouping;
 mod heart_rate;
-mod lanes;
 pub mod metric;
 mod night;
+mod parallel;
 mod pattern;
+mod pulse;
 mod records;
 mod recovery;
 mod sleep;
@@ -31,10 +32,11 @@ pub use factor::{Companion, Factor, LATE_HOUR, TagGroup, Tagging, tag_name};
 pub use finding::{Estimate, Finding, Shortfall, Verdict, Wanted, judge_together};
 pub use grouping::{Group, Grouping, WEEKDAYS};
 pub use heart_rate::{Beat, Bucket, Span, buckets};
-pub use lanes::side_by_side;
 pub use metric::{METRICS, Metric, Partial, Reading, Timing};
 pub use night::{InBed, Night, Stage, Stretch};
+pub use parallel::side_by_side;
 pub use pattern::{Debt, LEAST_PAIRED_DAYS, Regularity, Schedule, SleepPattern, Times};
+pub use pulse::{Pulse, PulseBuilder, PulseRun};
 pub use records::{Moment, Need, Records, Route};
 pub use recovery::{
     Contributor, Cycle, Departure, HrvWeek, Lasting, RECOVERY_METRICS, Recovery, Signal, Strain, baseline_days,

@@ -118,7 +118,7 @@ impl InBed {
                 bedtime: start.hours_from(day),
                 waking: end.hours_from(day),
                 is_main: records.night(day).is_some_and(|main| std::ptr::eq(main, sleep)),
-                minutes_asleep: sleep.total_sleep_duration.map(|seconds| seconds / 60.0),
+                minutes_asleep: sleep.minutes_asleep(),
             })
         };
         records.sleeps(day).filter_map(in_bed).collect()

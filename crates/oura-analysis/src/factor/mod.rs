@@ -71,7 +71,8 @@ impl Factor {
             let is_known = |day: &Date| matches!(self, Self::Days(_)) || records.knows(Route::Workout, shift(*day, -1));
             Exposure::Event(range.iter().filter(is_known).map(|day| (day, nights.contains(&day).into())).collect())
         };
-        let workouts = || records.workouts.iter().flat_map(|(day, all)| all.iter().map(move |workout| (*day, workout)));
+        let workouts =
+            || records.workouts.within(Days::ALL).flat_map(|(day, all)| all.iter().map(move |workout| (day, workout)));
         match self {
             Self::Tags(group) => Exposure::Event(group.series()),
             Self::Workout => event(workouts().map(night_after).collect()),

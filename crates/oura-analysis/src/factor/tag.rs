@@ -22,6 +22,8 @@ pub(crate) struct TagDocument {
 pub(crate) struct Tag {
     pub name: String,
     pub code: Option<String>,
+    /// The days for which Oura's lists have it.
+    pub listed_on: Days,
     start_day: Date,
     /// Nothing for an all-day tag.
     start: Option<Moment>,
@@ -48,8 +50,9 @@ impl Tag {
         let timed = |moment: &Moment| moment.local().time() != Time::midnight();
         let start = start_time.filter(timed);
         let end = end_time.filter(|end| start.is_some() || timed(end));
+        let listed_on = Days { first: start_day, last: end_day.map_or(start_day, |last| last.max(start_day)) };
         let end_day = end_day.or(end_time.map(|end| end.local().date()));
-        Some(Self { name, code, start_day, start, end_day, end })
+        Some(Self { name, code, listed_on, start_day, start, end_day, end })
     }
 
     /// The dates of its nights, whether or not they were recorded: a tag is never moved to a later one.

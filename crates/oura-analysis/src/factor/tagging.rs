@@ -2,7 +2,7 @@
 
 use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet};
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use jiff::civil::Date;
 
@@ -51,6 +51,7 @@ struct Uses {
 #[derive(Debug)]
 pub struct Tagging {
     uses: Vec<Uses>,
+    groups: OnceLock<Vec<TagGroup>>,
     /// The nights of the range on which the lack of a tag means something.
     pub active: Arc<BTreeSet<Date>>,
 }
@@ -85,7 +86,7 @@ impl Tagging {
         uses.sort_by_key(|uses| Reverse(uses.nights.len()));
         let is_known =
             |day: &Date| range.contains(*day) && (any.contains(day) || records.knows(Route::Tag, shift(*day, -1)));
-        Self { uses, active: Arc::new(while_tagging(&any).filter(is_known).collect()) }
+        Self { uses, groups: OnceLock::new(), active: Arc::new(while_tagging(&any).filter(is_known).collect()) }
     }
 
     /// Each tag's name and its number of nights, commonest first.
@@ -109,30 +110,58 @@ impl Tagging {
 
     /// Every family, and every tag outside one; commonest first.
     pub fn groups(&self) -> Vec<TagGroup> {
-        let mut named: BTreeMap<&str, Vec<&Uses>> = BTreeMap::new();
-        for uses in &self.uses {
-            let families = words::families(&uses.name);
-            let names = if families.is_empty() { vec![uses.name.as_str()] } else { families };
-            names.into_iter().for_each(|name| named.entry(name).or_default().push(uses));
+        self.own_groups().to_vec()
+    }
+
+    /// The same, but each as `find` takes its name: "work" includes "late work".
+    pub fn groups_as_asked(&self) -> Vec<TagGroup> {
+        let names = Vec::from_iter(self.names().map(|(name, _)| name));
+        let asked = Vec::from_iter(self.own_groups().iter().map(|group| group.name.as_str()));
+        let mut by_code: BTreeMap<&str, Vec<usize>> = BTreeMap::new();
+        for (place, uses) in self.uses.iter().enumerate() {
+            uses.codes.iter().for_each(|code| by_code.entry(code).or_default().push(place));
         }
-        let mut groups: Vec<TagGroup> = named.iter().map(|(name, members)| self.group(name, members)).collect();
+        let mut groups = Vec::new();
+        for (own, by_name) in self.own_groups().iter().zip(words::matches_of_each(&names, &asked)) {
+            let places =
+                BTreeSet::from_iter(by_name.iter().chain(by_code.get(own.name.as_str()).into_iter().flatten()));
+            let all = self.group(&own.name, &Vec::from_iter(places.into_iter().map(|place| &self.uses[*place])));
+            groups.push(if all.nights.is_superset(&own.nights) { all } else { own.clone() });
+        }
         groups.sort_by_key(|group| Reverse(group.nights.len()));
+        groups.dedup_by(|a, b| a.members == b.members);
         groups
+    }
+
+    fn own_groups(&self) -> &[TagGroup] {
+        self.groups.get_or_init(|| {
+            let mut named: BTreeMap<&str, Vec<&Uses>> = BTreeMap::new();
+            for uses in &self.uses {
+                let families = words::families(&uses.name);
+                let names = if families.is_empty() { vec![uses.name.as_str()] } else { families };
+                names.into_iter().for_each(|name| named.entry(name).or_default().push(uses));
+            }
+            let mut groups: Vec<TagGroup> = named.iter().map(|(name, members)| self.group(name, members)).collect();
+            groups.sort_by_key(|group| Reverse(group.nights.len()));
+            groups
+        })
     }
 
     /// The other tags that are on half of the group's nights and twice as common there as elsewhere, or on a third and
     /// three times as common.
     pub fn companions(&self, group: &TagGroup) -> Vec<Companion> {
         let other_nights = (self.active.len() - group.nights.len()).max(1);
-        let companion = |other: TagGroup| {
+        let members = BTreeSet::from_iter(&group.members);
+        let companion = |other: &TagGroup| {
             let shared_nights = group.nights.intersection(&other.nights).count();
             let share = shared_nights as f64 / group.nights.len() as f64;
             let elsewhere = (other.nights.len() - shared_nights) as f64 / other_nights as f64;
             let is_often = [2.0, 3.0].iter().any(|times| share * times >= 1.0 && share >= times * elsewhere);
-            let is_another = other.members.iter().all(|member| !group.members.contains(member));
-            (shared_nights >= 3 && is_often && is_another).then_some(Companion { name: other.name, shared_nights })
+            let is_another = other.members.iter().all(|member| !members.contains(member));
+            (shared_nights >= 3 && is_often && is_another)
+                .then(|| Companion { name: other.name.clone(), shared_nights })
         };
-        let mut companions: Vec<Companion> = self.groups().into_iter().filter_map(companion).collect();
+        let mut companions: Vec<Companion> = self.own_groups().iter().filter_map(companion).collect();
         companions.sort_by_key(|companion| Reverse(companion.shared_nights));
         companions
     }

@@ -1,5 +1,7 @@
 //! Whether a tag's name means what was asked for: by whole words and known families, and never its opposite.
 
+use std::collections::{BTreeMap, BTreeSet};
+
 struct Family {
     name: &'static str,
     /// Other ways to ask for all of it.
@@ -8,7 +10,7 @@ struct Family {
 }
 
 /// Words with a common second sense are left out: `cold`, `cider`, `spirits`, `tea`.
-const FAMILIES: [Family; 5] = [
+static FAMILIES: [Family; 5] = [
     Family {
         name: "alcohol",
         synonyms: &["drink", "drinking", "booze"],
@@ -119,15 +121,57 @@ impl Family {
     }
 }
 
-pub(super) fn matches(name: &str, asked: &str) -> bool {
-    let (words, asked) = (words(name), key(asked));
-    let is_asked =
-        |family: &&Family| [family.name].iter().chain(family.synonyms).any(|each| same_but_for_plural(each, &asked));
-    match FAMILIES.iter().find(is_asked) {
+/// The family that a key asks for, if it asks for one.
+fn family_asked(key: &str) -> Option<&'static Family> {
+    let names = |family: &'static Family| std::iter::once(family.name).chain(family.synonyms.iter().copied());
+    FAMILIES.iter().find(|family| names(family).any(|name| same_but_for_plural(name, key)))
+}
+
+/// Whether a name with these `words` means what `key` asks for.
+fn means(words: &[String], key: &str) -> bool {
+    match family_asked(key) {
         // "Energy drink" has the word, but is not what "drinks" asks for.
-        Some(family) => family.holds(&words) || words.concat() == asked,
-        None => mentions(&words, &asked),
+        Some(family) => family.holds(words) || words.concat() == key,
+        None => mentions(words, key),
     }
+}
+
+pub(super) fn matches(name: &str, asked: &str) -> bool {
+    means(&words(name), &key(asked))
+}
+
+/// For each of `asked`, the places of the `names` that match it. Comparing each with each would take minutes for a
+/// wearer who types a new tag every time.
+pub(super) fn matches_of_each(names: &[&str], asked: &[&str]) -> Vec<Vec<usize>> {
+    let keys: Vec<String> = asked.iter().map(|asked| key(asked)).collect();
+    let mut families = Vec::new();
+    let mut spellings: BTreeMap<String, Vec<usize>> = BTreeMap::new();
+    for (index, key) in keys.iter().enumerate() {
+        if family_asked(key).is_some() {
+            families.push(index);
+        }
+        for spelling in [key.clone(), format!("{key}s"), key.strip_suffix('s').unwrap_or(key).to_owned()] {
+            spellings.entry(spelling).or_default().push(index);
+        }
+    }
+    let mut found = vec![Vec::new(); asked.len()];
+    for (place, name) in names.iter().enumerate() {
+        let words = words(name);
+        let mut candidates = BTreeSet::from_iter(families.iter().copied());
+        for start in 0..words.len() {
+            let mut spelt = String::new();
+            for word in &words[start..] {
+                spelt.push_str(word);
+                match spellings.range::<String, _>(&spelt..).next() {
+                    Some((spelling, indexes)) if *spelling == spelt => candidates.extend(indexes),
+                    Some((spelling, _)) if spelling.starts_with(&spelt) => {}
+                    _ => break,
+                }
+            }
+        }
+        candidates.into_iter().filter(|index| means(&words, &keys[*index])).for_each(|index| found[index].push(place));
+    }
+    found
 }
 
 /// The families that a name belongs to.
@@ -170,5 +214,32 @@ mod tests {
         check("tea", &["green tea"], &["steam room", "team"]);
         check("🍷", &["🍷"], &["🍺", "wine"]);
         check("ЧАЙ", &["зелёный чай"], &["чайка"]);
+    }
+
+    #[test]
+    fn matching_many_at_once_is_matching_each() {
+        let names = [
+            "work",
+            "late work",
+            "Late works",
+            "latework",
+            "no work",
+            "workout",
+            "as",
+            "a",
+            "beer",
+            "drinks",
+            "energy drink",
+            "alcohol",
+            "red wine, late work",
+            "🍺",
+            "",
+            "walks",
+            "walk home",
+            "s",
+        ];
+        let each = names.map(|asked| Vec::from_iter((0..names.len()).filter(|place| matches(names[*place], asked))));
+        assert_eq!(matches_of_each(&names, &names), each);
+        assert_eq!(each[0], [0, 1, 2, 12]);
     }
 }

@@ -1,9 +1,14 @@
 //! The metrics: one number a day, read from documents.
 
+mod custom;
+mod kind;
 mod table;
 
 use jiff::civil::Date;
 
+pub use custom::Definition;
+pub use kind::Kind;
+use kind::Measured;
 pub use table::*;
 
 use crate::pattern::SCATTERED_SD_MINUTES;
@@ -25,11 +30,17 @@ pub enum Timing {
 
 #[derive(Debug)]
 enum Origin {
+    /// One field of a route's documents, as it stands. Of sleep, it is the main sleep's.
+    Number(Route, &'static [&'static str; 1]),
+    /// The same, for a field in seconds and a metric in minutes.
+    Seconds(Route, &'static [&'static str; 1]),
+    /// Computed from these fields of the main sleep.
     MainSleep(&'static [&'static str], fn(&Sleep, Date) -> Option<f64>),
     AllSleep,
     Daily(Route, &'static [&'static str], fn(&Daily) -> Option<f64>),
     Spo2(&'static [&'static str], fn(&Spo2Day) -> Option<f64>),
     Workouts,
+    Supplied,
 }
 
 #[derive(Debug)]
@@ -39,7 +50,9 @@ pub struct Metric {
     aliases: &'static [&'static str],
     /// As it reads in a sentence.
     pub label: &'static str,
+    /// Only a label. `kind` says what the numbers are.
     pub unit: &'static str,
+    pub kind: Kind,
     /// The decimals worth saying.
     pub places: i32,
     /// As a factor, its effect is given for this much more of it.
@@ -48,6 +61,12 @@ pub struct Metric {
     /// The metrics that it is computed from, or that measure the same thing.
     ingredients: &'static [&'static str],
     origin: Origin,
+    measured: Measured,
+    is_daily: bool,
+    /// Whether nights scatter around a usual value, so that a range of ordinary ones means something.
+    pub(crate) has_usual_range: bool,
+    /// The smallest spread that a baseline is taken to have, where the one that follows from `step` will not do.
+    pub(crate) least_spread: Option<f64>,
 }
 
 impl PartialEq for Metric {
@@ -82,7 +101,7 @@ impl Metric {
     /// By its name or a short form, in any letter case, with spaces or hyphens for underscores.
     pub fn named(name: &str) -> Option<&'static Self> {
         let name = name.trim().to_lowercase().replace([' ', '-'], "_");
-        METRICS.into_iter().find(|metric| metric.names().any(|known| known == name))
+        all().find(|metric| metric.names().any(|known| known == name))
     }
 
     /// Its name first.
@@ -94,7 +113,7 @@ impl Metric {
 
     /// Whether it is a time of day, for which more is later.
     pub fn is_clock(&self) -> bool {
-        self.unit == "h"
+        self.kind == Kind::TimeOfDay
     }
 
     /// Whether these are times of day so far apart, as in shift work, that their mean may be one that never occurred.
@@ -104,11 +123,26 @@ impl Metric {
 
     /// The least and the most that it can be.
     pub fn bounds(&self) -> [f64; 2] {
-        match self.unit {
-            "h" | "°C" => [f64::MIN, f64::MAX],
-            "points" | "%" => [0.0, 100.0],
-            _ => [0.0, f64::MAX],
+        self.kind.bounds()
+    }
+
+    /// Whether a number in one of Oura's documents is a measurement of this. A score or an HRV of 0 is none.
+    pub fn is_measured(&self, number: f64) -> bool {
+        self.measured.admits(number)
+    }
+
+    /// The route and the field that it copies, if it is not computed.
+    pub fn field(&self) -> Option<(Route, &'static str)> {
+        match self.origin {
+            Origin::Number(route, [field]) | Origin::Seconds(route, [field]) => Some((route, field)),
+            _ => None,
         }
+    }
+
+    /// Its value, given the number in its `field`.
+    pub fn value_of(&self, number: f64) -> Option<f64> {
+        let value = if let Origin::Seconds(..) = self.origin { number / 60.0 } else { number };
+        self.is_measured(number).then_some(value)
     }
 
     /// Whether the two go together by construction, whatever the wearer does.
@@ -118,43 +152,61 @@ impl Metric {
 
     /// Whether a day without a value is a gap. Oura estimates VO2 max only now and then.
     pub fn is_daily(&self) -> bool {
-        *self != VO2_MAX
+        self.is_daily
     }
 
     pub fn needs(&self) -> Vec<Need> {
         match self.origin {
+            Origin::Number(route, field) | Origin::Seconds(route, field) => vec![(route, field)],
             Origin::MainSleep(fields, _) => vec![(Route::Sleep, fields)],
             Origin::AllSleep => vec![(Route::Sleep, &[])],
             Origin::Daily(route, fields, _) => vec![(route, fields)],
             Origin::Spo2(fields, _) => vec![(Route::DailySpo2, fields)],
             // Only a day on which the ring was worn can be said to have had no workout.
             Origin::Workouts => vec![(Route::Workout, &[]), (Route::DailyActivity, &[])],
+            Origin::Supplied => Vec::new(),
         }
     }
 
     pub fn reading(&self, records: &Records, day: Date) -> Option<Reading> {
-        let unworn =
-            || records.daily(Route::DailyActivity, day, |daily| daily.non_wear_time) > Some(LONGEST_UNWORN_SECONDS);
-        let (value, partial) = match self.origin {
-            Origin::MainSleep(_, read) => (read(records.night(day)?, day)?, None),
-            Origin::AllSleep => (records.minutes_asleep(day)?, (!records.has_night(day)).then_some(Partial::NoNight)),
-            Origin::Daily(route, _, read) => (
-                records.daily(route, day, read)?,
-                (route == Route::DailyActivity && unworn()).then_some(Partial::Unworn),
-            ),
-            Origin::Spo2(_, read) => (read(records.spo2.get(&day)?)?, None),
-            Origin::Workouts if records.workouts.contains_key(&day) => (workout_minutes(records, day)?, None),
-            Origin::Workouts if !records.knows(Route::Workout, day) => return None,
-            Origin::Workouts => (records.daily(Route::DailyActivity, day, |_| Some(0.0)).filter(|_| !unworn())?, None),
-        };
-        let grows = (self.timing == Timing::Day && self.is_daily()) || *self == SLEEP_24H;
+        let value = self.value(records, day)?;
+        Some(Reading { value, partial: self.partial(records, day) })
+    }
+
+    fn value(&self, records: &Records, day: Date) -> Option<f64> {
+        match self.origin {
+            Origin::Number(route, [field]) | Origin::Seconds(route, [field]) => match route {
+                Route::Sleep => self.value_of(records.night(day)?.numbers.get(field)?),
+                _ => records.daily(route, day, |daily| self.value_of(daily.numbers.get(field)?)),
+            },
+            Origin::MainSleep(_, read) => read(records.night(day)?, day),
+            Origin::AllSleep => records.minutes_asleep(day),
+            Origin::Daily(route, _, read) => records.daily(route, day, read),
+            Origin::Spo2(_, read) => read(records.spo2.get(day)?),
+            Origin::Workouts => workout_minutes(records, day),
+            Origin::Supplied => records.supplied.get(self.name)?.get(day),
+        }
+    }
+
+    fn partial(&self, records: &Records, day: Date) -> Option<Partial> {
         let route = match self.origin {
-            Origin::Daily(route, ..) => route,
+            Origin::Number(route, _) | Origin::Seconds(route, _) | Origin::Daily(route, ..) => route,
+            Origin::MainSleep(..) | Origin::AllSleep => Route::Sleep,
+            Origin::Spo2(..) => Route::DailySpo2,
             Origin::Workouts => Route::Workout,
-            _ => Route::Sleep,
+            Origin::Supplied => return None,
         };
-        let unfinished = grows && (day >= records.unfinished || records.cut_short.contains(&(route, day)));
-        Some(Reading { value, partial: if unfinished { Some(Partial::Unfinished) } else { partial } })
+        let has_naps = matches!(self.origin, Origin::AllSleep);
+        let grows = (self.timing == Timing::Day && self.is_daily) || has_naps;
+        if grows && (day >= records.unfinished || records.cut_short.contains(&(route, day))) {
+            Some(Partial::Unfinished)
+        } else if has_naps && !records.has_night(day) {
+            Some(Partial::NoNight)
+        } else if route == Route::DailyActivity && is_unworn(records, day) {
+            Some(Partial::Unworn)
+        } else {
+            None
+        }
     }
 
     /// The values that statistics may use.
@@ -174,12 +226,20 @@ fn unwrapped(times: &Series) -> Series {
     times.points(Days::ALL).map(|(day, hour)| (day, hour - 24.0 * ((hour - usual) / 24.0).round())).collect()
 }
 
+fn is_unworn(records: &Records, day: Date) -> bool {
+    records.daily(Route::DailyActivity, day, |daily| daily.numbers.get("non_wear_time")) > Some(LONGEST_UNWORN_SECONDS)
+}
+
 /// A workout that the ring detected and an app also reported is counted once.
 fn workout_minutes(records: &Records, day: Date) -> Option<f64> {
+    let Some(workouts) = records.workouts.get(day) else {
+        let was_worn = records.daily(Route::DailyActivity, day, Some).is_some() && !is_unworn(records, day);
+        return (was_worn && records.knows(Route::Workout, day)).then_some(0.0);
+    };
     let seconds = |workout: &crate::records::Workout| {
         Some((workout.start_datetime?.instant.as_second(), workout.end_datetime?.instant.as_second()))
     };
-    let mut spans: Vec<(i64, i64)> = records.workouts.get(&day)?.iter().filter_map(seconds).collect();
+    let mut spans: Vec<(i64, i64)> = workouts.iter().filter_map(seconds).collect();
     spans.sort_unstable();
     let (mut total, mut reached) = (0, spans.first()?.0);
     for (start, end) in spans {

@@ -43,17 +43,17 @@ impl Timeline {
         let (start, end) = (start.instant.as_second(), end.instant.as_second());
         let (phases, step) = sleep.phases().unwrap_or(("", 300));
         let mut from = start;
-        for phase in phases.bytes() {
-            let state = match Stage::from_digit(phase) {
+        for run in phases.as_bytes().chunk_by(|a, b| a == b) {
+            let state = match Stage::from_digit(run[0]) {
                 Some(Stage::Awake) => State::Awake,
                 Some(_) => State::Asleep,
                 None => State::Unknown,
             };
-            self.epochs(from, step.min(end - from))
-                .iter_mut()
-                .filter(|each| **each != State::Unknown)
-                .for_each(|each| *each = state);
-            from += step;
+            let seconds = step * run.len() as i64;
+            for each in self.epochs(from, seconds.min(end - from)) {
+                *each = if *each == State::Unknown { State::Unknown } else { state };
+            }
+            from += seconds;
         }
         self.epochs(from, end - from).fill(State::Unknown);
     }
@@ -86,9 +86,16 @@ impl Regularity {
         days.widened(0, 1).iter().flat_map(|day| records.sleeps(day)).for_each(|sleep| timeline.add_sleep(sleep));
 
         let (mut pairs, mut same) = (0_u32, 0_u32);
-        for (now, later) in timeline.states.iter().zip(&timeline.states[EPOCHS_A_DAY..]) {
-            let known = *now != State::Unknown && *later != State::Unknown;
-            (pairs, same) = (pairs + u32::from(known), same + u32::from(known && now == later));
+        // Counts as small as the states let the processor compare sixteen at once.
+        for (now, later) in timeline.states.chunks(240).zip(timeline.states[EPOCHS_A_DAY..].chunks(240)) {
+            let (mut known_here, mut same_here) = (0_u8, 0_u8);
+            for (now, later) in now.iter().zip(later) {
+                let known = (*now != State::Unknown) & (*later != State::Unknown);
+                known_here += u8::from(known);
+                same_here += u8::from(known & (now == later));
+            }
+            pairs += u32::from(known_here);
+            same += u32::from(same_here);
         }
         let paired_days = f64::from(pairs) / EPOCHS_A_DAY as f64;
         let index = (paired_days >= LEAST_PAIRED_DAYS).then(|| 200.0 * f64::from(same) / f64::from(pairs) - 100.0);

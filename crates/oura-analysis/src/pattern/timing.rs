@@ -83,14 +83,15 @@ impl Schedule {
     pub fn new(records: &Records, range: Days, free: &[Weekday], away: &BTreeSet<Date>) -> Self {
         let nights = records.nights(range).filter(|(day, _)| !away.contains(day)).filter_map(|(day, sleep)| {
             let (start, end) = (sleep.bedtime_start?, sleep.bedtime_end?);
-            let seconds = end.instant.duration_since(start.instant).as_secs_f64() - sleep.latency.unwrap_or(0.0);
+            let seconds =
+                end.instant.duration_since(start.instant).as_secs_f64() - sleep.numbers.get("latency").unwrap_or(0.0);
             Some(Night {
                 day,
                 free: free.contains(&day.weekday()),
                 bedtime: start.hours_from(day),
                 waking: end.hours_from(day),
                 hours: seconds.max(0.0) / 3600.0,
-                minutes_asleep: sleep.total_sleep_duration.map(|seconds| seconds / 60.0),
+                minutes_asleep: sleep.minutes_asleep(),
             })
         });
         let nights: Vec<Night> = nights.collect();

@@ -13,7 +13,7 @@ const MOST_UNSEEN_SLOTS: usize = 2 * 12;
 /// When the activity day began, and a digit for each five minutes of it: 0 where the ring was off.
 pub(super) fn classes(records: &Records, day: Date) -> Option<(Timestamp, &str)> {
     records.daily(Route::DailyActivity, day, |daily| {
-        let start = Moment::try_from(daily.timestamp.clone()?).ok()?;
+        let start = Moment::parse(daily.timestamp.as_ref()?).ok()?;
         // The date in `timestamp` can disagree with `day`; its offset is sound.
         Some((start.offset.to_timestamp(day.at(4, 0, 0, 0)).ok()?, daily.class_5_min.as_deref()?))
     })

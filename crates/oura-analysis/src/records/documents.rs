@@ -3,35 +3,54 @@
 use std::collections::BTreeMap;
 
 use serde::Deserialize;
-use serde_json::Value;
 use serde_json::value::RawValue;
+use serde_json::{Result, Value};
 
 use super::Moment;
+use super::fields::{Fields, Numbers};
+use crate::{Route, SleepPeriod};
 
-#[derive(Clone, Debug, Deserialize)]
+#[derive(Clone, Debug)]
 pub(crate) struct Sleep {
     pub bedtime_start: Option<Moment>,
     pub bedtime_end: Option<Moment>,
-    pub average_hrv: Option<f64>,
-    pub lowest_heart_rate: Option<f64>,
-    pub average_heart_rate: Option<f64>,
-    pub average_breath: Option<f64>,
-    pub total_sleep_duration: Option<f64>,
-    pub deep_sleep_duration: Option<f64>,
-    pub rem_sleep_duration: Option<f64>,
-    pub light_sleep_duration: Option<f64>,
-    pub awake_time: Option<f64>,
-    pub latency: Option<f64>,
-    pub efficiency: Option<f64>,
     pub sleep_algorithm_version: Option<String>,
     pub sleep_phase_30_sec: Option<String>,
     pub sleep_phase_5_min: Option<String>,
     /// These two stay text, since few questions need them.
     pub heart_rate: Option<Box<RawValue>>,
     pub hrv: Option<Box<RawValue>>,
+    pub numbers: Numbers,
 }
 
 impl Sleep {
+    /// What chooses the main sleep among periods, and all that was measured.
+    pub fn read(json: &str) -> Result<(SleepPeriod, Self)> {
+        let mut fields = Fields::of(json)?;
+        let kind = fields.take("type")?;
+        let start: Option<String> = fields.take("bedtime_start")?;
+        let end: Option<String> = fields.take("bedtime_end")?;
+        let moment =
+            |text: &Option<String>| text.as_deref().map(Moment::parse).transpose().map_err(serde::de::Error::custom);
+        let sleep = Self {
+            bedtime_start: moment(&start)?,
+            bedtime_end: moment(&end)?,
+            sleep_algorithm_version: fields.take("sleep_algorithm_version")?,
+            sleep_phase_30_sec: fields.take("sleep_phase_30_sec")?,
+            sleep_phase_5_min: fields.take("sleep_phase_5_min")?,
+            heart_rate: fields.take("heart_rate")?,
+            hrv: fields.take("hrv")?,
+            numbers: fields.into_numbers(Route::Sleep)?,
+        };
+        let total_sleep_duration = sleep.numbers.get("total_sleep_duration");
+        let time_in_bed = sleep.numbers.get("time_in_bed");
+        Ok((SleepPeriod { kind, bedtime_start: start, bedtime_end: end, total_sleep_duration, time_in_bed }, sleep))
+    }
+
+    pub fn minutes_asleep(&self) -> Option<f64> {
+        Some(self.numbers.get("total_sleep_duration")? / 60.0)
+    }
+
     /// The finest string of stages, and the seconds that each stands for.
     pub fn phases(&self) -> Option<(&str, i64)> {
         let strings = [(&self.sleep_phase_30_sec, 30), (&self.sleep_phase_5_min, 300)];
@@ -40,30 +59,38 @@ impl Sleep {
 }
 
 /// Any of the documents that come once a day.
-#[derive(Clone, Debug, Deserialize)]
+#[derive(Clone, Debug)]
 pub(crate) struct Daily {
-    pub score: Option<f64>,
-    pub contributors: Option<BTreeMap<String, Value>>,
-    pub temperature_deviation: Option<f64>,
-    pub steps: Option<f64>,
-    pub active_calories: Option<f64>,
-    pub total_calories: Option<f64>,
-    pub sedentary_time: Option<f64>,
-    pub non_wear_time: Option<f64>,
+    /// It stays text, since only two months of it are ever looked at.
+    contributors: Option<Box<RawValue>>,
     pub class_5_min: Option<String>,
     /// When `class_5_min` begins. It stays text because other routes have the field too, and nothing rests on theirs.
     pub timestamp: Option<String>,
-    pub stress_high: Option<f64>,
-    pub recovery_high: Option<f64>,
-    pub day_summary: Option<String>,
-    pub vo2_max: Option<f64>,
-    pub vascular_age: Option<f64>,
+    day_summary: Option<String>,
+    pub numbers: Numbers,
 }
 
 impl Daily {
-    /// A stress document for a day without the ring holds two zeros and no summary.
-    pub fn measured_stress(&self) -> bool {
-        self.day_summary.is_some() || [self.stress_high, self.recovery_high].iter().flatten().any(|time| *time > 0.0)
+    pub fn read(route: Route, json: &str) -> Result<Self> {
+        let mut fields = Fields::of(json)?;
+        Ok(Self {
+            contributors: fields.take("contributors")?,
+            class_5_min: fields.take("class_5_min")?,
+            timestamp: fields.take("timestamp")?,
+            day_summary: fields.take("day_summary")?,
+            numbers: fields.into_numbers(route)?,
+        })
+    }
+
+    pub fn contributors(&self) -> Option<BTreeMap<String, Value>> {
+        serde_json::from_str(self.contributors.as_ref()?.get()).ok()
+    }
+
+    /// One of the two times in a stress document. That of a day without the ring holds two zeros and no summary.
+    pub fn stress_minutes(&self, field: &str) -> Option<f64> {
+        let has_time = ["stress_high", "recovery_high"].iter().any(|time| self.numbers.get(time) > Some(0.0));
+        let seconds = self.numbers.get(field)?;
+        (self.day_summary.is_some() || has_time).then_some(seconds / 60.0)
     }
 }
 

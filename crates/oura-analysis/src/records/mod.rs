@@ -1,20 +1,24 @@
 //! A wearer's documents, read into the few fields that are computed on.
 
+mod by_day;
 mod documents;
+mod fields;
 mod moment;
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::sync::Arc;
 
 use jiff::civil::Date;
 
+use by_day::ByDay;
 pub(crate) use documents::{Daily, Sleep, Workout};
 pub use moment::Moment;
 
 use crate::factor::Tag;
-use crate::{Days, SleepDay, Spo2Day};
+use crate::{Days, Metric, Series, SleepDay, Spo2Day};
 
 /// The collections that analyses read.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Route {
     Sleep,
     DailySleep,
@@ -66,22 +70,43 @@ impl Route {
             _ => &[],
         }
     }
+
+    /// The fields that metrics are made from, with the basic ones. Documents that have these can give every metric.
+    pub fn metric_fields(self) -> &'static [&'static str] {
+        fields::named_by_metrics(self)
+    }
 }
 
 /// A route, and the fields that are wanted of it beside its basic ones.
 pub type Need = (Route, &'static [&'static str]);
 
+/// The sleep periods of one day.
+#[derive(Clone, Debug)]
+struct Sleeps {
+    periods: SleepDay,
+    /// All that was measured in each of `periods`.
+    measured: Vec<Sleep>,
+    main: Option<usize>,
+}
+
+impl Sleeps {
+    fn night(&self) -> Option<&Sleep> {
+        self.measured.get(self.main?)
+    }
+}
+
 #[derive(Clone, Debug)]
 pub struct Records {
     /// The first day whose daytime is not over.
     pub(crate) unfinished: Date,
-    /// Each period twice: what chooses the main one, and all that was measured.
-    sleeps: BTreeMap<Date, (SleepDay, Vec<Sleep>)>,
-    dailies: BTreeMap<(Route, Date), Vec<Daily>>,
-    pub(crate) spo2: BTreeMap<Date, Spo2Day>,
-    pub(crate) workouts: BTreeMap<Date, Vec<Workout>>,
-    pub(crate) tags: Vec<Tag>,
+    sleeps: ByDay<Sleeps>,
+    dailies: BTreeMap<Route, ByDay<Vec<Daily>>>,
+    pub(crate) spo2: ByDay<Spo2Day>,
+    pub(crate) workouts: ByDay<Vec<Workout>>,
+    pub(crate) tags: Vec<Arc<Tag>>,
     pub(crate) ring_set_ups: Vec<Moment>,
+    /// By the name of a metric that was made at run time.
+    pub(crate) supplied: BTreeMap<&'static str, Series>,
     /// For a route that is known only on some days, those days.
     known: BTreeMap<Route, Vec<Days>>,
     pub(crate) cut_short: BTreeSet<(Route, Date)>,
@@ -93,12 +118,13 @@ impl Records {
         Self {
             // Oura's activity day runs until 04:00.
             unfinished: now.saturating_sub(jiff::SignedDuration::from_hours(4)).date(),
-            sleeps: BTreeMap::new(),
+            sleeps: ByDay::default(),
             dailies: BTreeMap::new(),
-            spo2: BTreeMap::new(),
-            workouts: BTreeMap::new(),
+            spo2: ByDay::default(),
+            workouts: ByDay::default(),
             tags: Vec::new(),
             ring_set_ups: Vec::new(),
+            supplied: BTreeMap::new(),
             known: BTreeMap::new(),
             cut_short: BTreeSet::new(),
         }
@@ -109,18 +135,50 @@ impl Records {
         use serde_json::from_str as read;
         match route {
             Route::Sleep => {
-                let (period, sleep) = (read(json)?, read(json)?);
-                let (periods, sleeps) = self.sleeps.entry(day).or_insert((SleepDay(Vec::new()), Vec::new()));
-                periods.0.push(period);
-                sleeps.push(sleep);
+                let (period, sleep) = Sleep::read(json)?;
+                let none =
+                    || Sleeps { periods: SleepDay(Vec::with_capacity(1)), measured: Vec::with_capacity(1), main: None };
+                let sleeps = self.sleeps.get_or_insert(day, none);
+                sleeps.periods.0.push(period);
+                sleeps.measured.push(sleep);
+                sleeps.main = sleeps.periods.main();
             }
-            Route::DailySpo2 => self.spo2.entry(day).or_insert(Spo2Day(Vec::new())).0.push(read(json)?),
-            Route::Workout => self.workouts.entry(day).or_default().push(read(json)?),
-            Route::Tag => self.tags.extend(Tag::new(day, read(json)?)),
+            Route::DailySpo2 => self.spo2.get_or_insert(day, || Spo2Day(Vec::new())).0.push(read(json)?),
+            Route::Workout => self.workouts.get_or_insert(day, Vec::new).push(read(json)?),
+            Route::Tag => self.tags.extend(Tag::new(day, read(json)?).map(Arc::new)),
             Route::Ring => self.ring_set_ups.extend(read::<documents::Ring>(json)?.set_up_at),
-            _ => self.dailies.entry((route, day)).or_default().push(read(json)?),
+            _ => {
+                let daily = Daily::read(route, json)?;
+                self.dailies.entry(route).or_default().get_or_insert(day, || Vec::with_capacity(1)).push(daily);
+            }
         }
         Ok(())
+    }
+
+    /// Takes in what `other` has of `route` on `days`, without parsing or copying it. So records can be read once, and
+    /// serve any number of questions.
+    ///
+    /// Tags are those that overlap `days`, and rings are all. Either take the place of any that were there.
+    pub fn share(&mut self, other: &Self, route: Route, days: Days) {
+        match route {
+            Route::Sleep => self.sleeps.share(&other.sleeps, days),
+            Route::DailySpo2 => self.spo2.share(&other.spo2, days),
+            Route::Workout => self.workouts.share(&other.workouts, days),
+            Route::Tag => {
+                self.tags = other.tags.iter().filter(|tag| tag.listed_on.overlap(days).count() > 0).cloned().collect();
+            }
+            Route::Ring => self.ring_set_ups.clone_from(&other.ring_set_ups),
+            _ => {
+                if let Some(dailies) = other.dailies.get(&route) {
+                    self.dailies.entry(route).or_default().share(dailies, days);
+                }
+            }
+        }
+    }
+
+    /// Takes in the values of a metric that was made from a [`Definition`](crate::metric::Definition).
+    pub fn supply(&mut self, metric: &Metric, values: Series) {
+        self.supplied.insert(metric.name, values);
     }
 
     /// Declares that the lack of a workout or a tag means "none" only on these days, as in an export that covers part
@@ -141,35 +199,33 @@ impl Records {
     /// Drops all that was added for a route, for when the rest of it cannot be read.
     pub fn discard(&mut self, route: Route) {
         match route {
-            Route::Sleep => self.sleeps.clear(),
-            Route::DailySpo2 => self.spo2.clear(),
-            Route::Workout => self.workouts.clear(),
+            Route::Sleep => self.sleeps = ByDay::default(),
+            Route::DailySpo2 => self.spo2 = ByDay::default(),
+            Route::Workout => self.workouts = ByDay::default(),
             Route::Tag => self.tags.clear(),
             Route::Ring => self.ring_set_ups.clear(),
-            _ => self.dailies.retain(|(of, _), _| *of != route),
+            _ => drop(self.dailies.remove(&route)),
         }
     }
 
     /// The main sleep that ended on `day`.
     pub(crate) fn night(&self, day: Date) -> Option<&Sleep> {
-        let (periods, sleeps) = self.sleeps.get(&day)?;
-        sleeps.get(periods.main()?)
+        self.sleeps.get(day)?.night()
     }
 
     pub(crate) fn nights(&self, days: Days) -> impl DoubleEndedIterator<Item = (Date, &Sleep)> {
-        let dated = (days.first <= days.last).then(|| self.sleeps.range(days.first..=days.last));
-        dated.into_iter().flatten().filter_map(|(day, (periods, sleeps))| Some((*day, sleeps.get(periods.main()?)?)))
+        self.sleeps.within(days).filter_map(|(day, sleeps)| Some((day, sleeps.night()?)))
     }
 
     /// The nights and naps of `day`.
     pub(crate) fn sleeps(&self, day: Date) -> impl Iterator<Item = &Sleep> {
-        let both = self.sleeps.get(&day).into_iter().flat_map(|(periods, sleeps)| periods.0.iter().zip(sleeps));
+        let both = self.sleeps.get(day).into_iter().flat_map(|sleeps| sleeps.periods.0.iter().zip(&sleeps.measured));
         both.filter(|(period, _)| period.counts_as_sleep()).map(|(_, sleep)| sleep)
     }
 
     /// In nights and naps together.
     pub fn minutes_asleep(&self, day: Date) -> Option<f64> {
-        Some(self.sleeps.get(&day)?.0.total_seconds()? / 60.0)
+        Some(self.sleeps.get(day)?.periods.total_seconds()? / 60.0)
     }
 
     pub fn has_night(&self, day: Date) -> bool {
@@ -183,6 +239,6 @@ impl Records {
 
     /// Should a day have two documents, a field comes from the last that has it.
     pub(crate) fn daily<'a, T>(&'a self, route: Route, day: Date, field: impl Fn(&'a Daily) -> Option<T>) -> Option<T> {
-        self.dailies.get(&(route, day))?.iter().rev().find_map(field)
+        self.dailies.get(&route)?.get(day)?.iter().rev().find_map(field)
     }
 }

@@ -14,6 +14,13 @@ pub struct Moment {
 }
 
 impl Moment {
+    /// A time without an offset is taken as UTC.
+    pub(crate) fn parse(text: &str) -> Result<Self, jiff::Error> {
+        let pieces = Pieces::parse(text)?;
+        let offset = pieces.to_numeric_offset().unwrap_or(Offset::UTC);
+        Ok(Self { instant: offset.to_timestamp(pieces.date().to_datetime(pieces.time().unwrap_or_default()))?, offset })
+    }
+
     /// What the clock on the wall showed.
     pub(crate) fn local(self) -> DateTime {
         self.offset.to_datetime(self.instant)
@@ -29,8 +36,6 @@ impl TryFrom<String> for Moment {
     type Error = jiff::Error;
 
     fn try_from(text: String) -> Result<Self, jiff::Error> {
-        let pieces = Pieces::parse(&text)?;
-        let offset = pieces.to_numeric_offset().unwrap_or(Offset::UTC);
-        Ok(Self { instant: offset.to_timestamp(pieces.date().to_datetime(pieces.time().unwrap_or_default()))?, offset })
+        Self::parse(&text)
     }
 }

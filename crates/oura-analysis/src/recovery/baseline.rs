@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use jiff::civil::Date;
 
-use crate::metric::{BREATHS, HRV, TEMPERATURE, VASCULAR_AGE, VO2_MAX, WORKOUT_TIME};
+use crate::metric::{HRV, Kind};
 use crate::stats::{Mixture, median, robust_sd};
 use crate::{Days, Estimate, Finding, Metric, Series, Shortfall, Wanted, shift};
 
@@ -47,14 +47,7 @@ impl Baseline {
 
 /// Readings are rounded, so a steady wearer's spread can come out as 0, and the smallest change as enormous.
 fn least_spread(metric: &Metric) -> f64 {
-    match metric.unit {
-        _ if *metric == HRV => 0.05,
-        _ if *metric == TEMPERATURE => 0.1,
-        _ if *metric == BREATHS => 0.25,
-        "bpm" => 1.0,
-        "min" => metric.step / 4.0,
-        _ => metric.step / 5.0,
-    }
+    metric.least_spread.unwrap_or(metric.step / if metric.kind == Kind::Minutes { 4.0 } else { 5.0 })
 }
 
 /// Where a night `z` spreads from the centre may truly lie, given a baseline of `count` nights.
@@ -76,8 +69,7 @@ pub fn usual_ranges(metric: &Metric, series: &Series, days: Days) -> BTreeMap<Da
         let reach = (*reaches.entry(earlier.len()).or_insert_with(|| Some(doubt(0.0, earlier.len())?.interval())))?;
         Some((day, reach.map(|z| baseline.unscaled(baseline.centre + z * baseline.spread).clamp(least, most))))
     };
-    let has_one = ![&WORKOUT_TIME, &VO2_MAX, &VASCULAR_AGE].contains(&metric);
-    days.iter().filter(|_| has_one).filter_map(range).collect()
+    days.iter().filter(|_| metric.has_usual_range).filter_map(range).collect()
 }
 
 #[derive(Clone, Copy, Debug)]

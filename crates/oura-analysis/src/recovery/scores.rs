@@ -3,6 +3,7 @@
 use jiff::civil::Date;
 
 use super::baseline::{LEAST_NIGHTS, baseline_days};
+use crate::records::Daily;
 use crate::stats::median;
 use crate::{Records, Route};
 
@@ -18,11 +19,12 @@ pub struct Contributor {
 
 /// Those of the score in `route` that moved on `day`, the furthest first.
 pub fn contributors(records: &Records, route: Route, day: Date) -> Vec<Contributor> {
-    let ratings = |day| records.daily(route, day, |daily| daily.contributors.as_ref());
+    let ratings = |day| records.daily(route, day, Daily::contributors);
+    let baseline: Vec<_> = baseline_days(day).iter().filter_map(ratings).collect();
     let moved = ratings(day).into_iter().flatten().filter_map(|(name, rating)| {
-        let earlier: Vec<f64> = baseline_days(day).iter().filter_map(|day| ratings(day)?.get(name)?.as_f64()).collect();
+        let earlier: Vec<f64> = baseline.iter().filter_map(|ratings| ratings.get(&name)?.as_f64()).collect();
         let (rating, usual) = (rating.as_f64()?, median(&earlier).filter(|_| earlier.len() >= LEAST_NIGHTS)?);
-        ((rating - usual).abs() >= LEAST_MOVE).then(|| Contributor { name: name.clone(), rating, usual })
+        ((rating - usual).abs() >= LEAST_MOVE).then_some(Contributor { name, rating, usual })
     });
     let mut moved: Vec<Contributor> = moved.collect();
     moved.sort_by(|a, b| (b.rating - b.usual).abs().total_cmp(&(a.rating - a.usual).abs()));

@@ -4,6 +4,8 @@ mod circular;
 mod contrast;
 mod describe;
 mod discoveries;
+mod gram;
+mod kalman;
 mod mixture;
 mod noise;
 mod pelt;

@@ -8,6 +8,8 @@ use jiff::civil::Date;
 use nalgebra::{Cholesky, DMatrix, DVector, Dyn};
 
 use super::Mixture;
+use super::gram::gram;
+use super::kalman::{Filter, Noise};
 use crate::{Point, days_between};
 
 /// The level's correlation from one day to the next.
@@ -28,57 +30,6 @@ pub(crate) fn weekday_columns(points: &[Point]) -> Vec<Vec<f64>> {
     (0..7).map(of).filter(|column| column.contains(&1.0)).collect()
 }
 
-/// One point of the grid.
-#[derive(Clone, Copy)]
-struct Noise {
-    persistence: f64,
-    share: f64,
-}
-
-impl Noise {
-    /// The level's correlation across `gap` days.
-    fn carry(self, gap: i32) -> f64 {
-        if gap == 1 { self.persistence } else { self.persistence.powi(gap) }
-    }
-
-    /// Replaces every column by its standardised one-step prediction errors, which are independent. This is a Kalman
-    /// filter, whose gains all columns share. Also gives the log determinant of the covariance.
-    fn whiten(self, gaps: &[i32], data: &DMatrix<f64>) -> (DMatrix<f64>, f64) {
-        let mut white = data.clone();
-        let (cells, mut levels) = (white.as_mut_slice(), vec![0.0; data.ncols()]);
-        let (mut doubt, mut log_determinant, mut product) = (self.share, 0.0, 1.0);
-        for (row, gap) in gaps.iter().enumerate() {
-            let carry = self.carry(*gap);
-            doubt = carry * carry * doubt + self.share * (1.0 - carry * carry);
-            let variance = doubt + 1.0 - self.share;
-            let (gain, scale) = (doubt / variance, variance.sqrt().recip());
-            for (column, level) in levels.iter_mut().enumerate() {
-                let cell = &mut cells[column * gaps.len() + row];
-                let surprise = *cell - carry * *level;
-                (*cell, *level) = (surprise * scale, carry * *level + gain * surprise);
-            }
-            doubt *= 1.0 - gain;
-            // No variance is above 1, and a logarithm for each would cost as much as all the rest.
-            product *= variance;
-            if product < 1e-200 {
-                log_determinant += std::mem::replace(&mut product, 1.0).ln();
-            }
-        }
-        (white, log_determinant + product.ln())
-    }
-
-    /// The variance of a weighted sum of the values, where that of one value is 1.
-    fn variance_of(self, gaps: &[i32], weights: &[f64]) -> f64 {
-        let (mut earlier, mut total) = (0.0, 0.0);
-        for (gap, weight) in gaps.iter().zip(weights) {
-            earlier *= self.carry(*gap);
-            total += weight * (weight + 2.0 * self.share * earlier);
-            earlier += weight;
-        }
-        total
-    }
-}
-
 /// Generalised least squares under one kind of noise.
 struct Solution {
     noise: Noise,
@@ -91,19 +42,18 @@ struct Solution {
 }
 
 impl Solution {
-    /// `data` holds the controls, the regressor and the values, in that order.
-    fn new(noise: Noise, gaps: &[i32], data: &DMatrix<f64>) -> Option<Self> {
-        let (white, log_determinant) = noise.whiten(gaps, data);
-        let (terms, freedom) = (data.ncols() - 1, (data.nrows() + 1 - data.ncols()) as f64);
-        let product = |a: usize, b: usize| white.column(a).dot(&white.column(b));
-        // The factorisation reads only the lower triangle.
-        let normal = DMatrix::from_fn(terms, terms, |a, b| if a >= b { product(a, b) } else { 0.0 });
+    /// `white` holds the controls, the regressor and the values, in that order, as `filter` has whitened them.
+    fn new(filter: &Filter, white: &DMatrix<f64>) -> Option<Self> {
+        let Filter { noise, log_determinant, .. } = *filter;
+        let (terms, freedom) = (white.ncols() - 1, (white.nrows() + 1 - white.ncols()) as f64);
+        let products = gram(white);
+        let normal = products.view((0, 0), (terms, terms)).into_owned();
         let sizes = normal.diagonal();
         let factor = normal.cholesky()?;
         if factor.l_dirty().diagonal().iter().zip(&sizes).any(|(left, size)| left * left < 1e-9 * size) {
             return None;
         }
-        let (with_values, total) = (DVector::from_fn(terms, |a, _| product(a, terms)), product(terms, terms));
+        let (with_values, total) = (products.column(terms).rows(0, terms).into_owned(), products[(terms, terms)]);
         let coefficients = factor.solve(&with_values);
         // The floor lets values without any noise have an answer too.
         let unexplained = (total - coefficients.dot(&with_values)).max(1e-12 * total);
@@ -123,13 +73,17 @@ impl Solution {
 
     /// The effect's variance as its own days show it (the HC2 sandwich), over its variance if all days are alike.
     fn unevenness(&self, gaps: &[i32], data: &DMatrix<f64>) -> f64 {
-        let (white, terms) = (self.noise.whiten(gaps, data).0, self.coefficients.len());
-        let (inverse, mut sandwich) = (self.factor.inverse(), 0.0);
-        for row in white.row_iter() {
-            let design = row.columns(0, terms).transpose();
-            let influence = &inverse * &design;
-            let residual = row[terms] - design.dot(&self.coefficients);
-            sandwich += (influence[terms - 1] * residual).powi(2) / (1.0 - design.dot(&influence)).max(1e-6);
+        let [filter] = Filter::for_shares(self.noise.persistence, [self.noise.share], gaps);
+        let mut white = data.clone();
+        filter.whiten(data, &mut white);
+        let terms = self.coefficients.len();
+        let designs = white.columns(0, terms);
+        let influences = designs * self.factor.inverse();
+        let residuals = white.column(terms) - designs * &self.coefficients;
+        let leverages = designs.component_mul(&influences).column_sum();
+        let mut sandwich = 0.0;
+        for (row, residual) in residuals.iter().enumerate() {
+            sandwich += (influences[(row, terms - 1)] * residual).powi(2) / (1.0 - leverages[row]).max(1e-6);
         }
         sandwich / self.effect_variance()
     }
@@ -169,8 +123,12 @@ impl Fit {
         let cells = controls.into_iter().flatten().chain(centred(regressor)).chain(centred(values));
         let data = DMatrix::from_iterator(points.len(), columns, cells);
 
-        let grid = persistences.iter().flat_map(|&persistence| SHARE.map(|share| Noise { persistence, share }));
-        let solutions: Vec<Solution> = grid.map(|noise| Solution::new(noise, &gaps, &data)).collect::<Option<_>>()?;
+        let mut white = data.clone();
+        let mut solutions = Vec::new();
+        for filter in persistences.iter().flat_map(|persistence| Filter::for_shares(*persistence, SHARE, &gaps)) {
+            filter.whiten(&data, &mut white);
+            solutions.push(Solution::new(&filter, &white)?);
+        }
         let best = solutions.iter().max_by(|a, b| a.log_likelihood.total_cmp(&b.log_likelihood))?;
         let (highest, widening) = (best.log_likelihood, best.unevenness(&gaps, &data).max(1.0));
         let weighted = solutions.into_iter().map(|solution| ((solution.log_likelihood - highest).exp(), solution));
@@ -217,11 +175,16 @@ mod tests {
             0 => 1.0,
             gap => 0.35 * 0.9_f64.powi(gap),
         });
-        let values = DMatrix::from_column_slice(6, 1, &[1.0, -2.0, 0.5, 3.0, 2.5, -1.0]);
         let factor = covariance.clone().cholesky().unwrap();
-        let (white, log_determinant) = noise.whiten(&gaps, &values);
-        assert!((white - factor.l().solve_lower_triangular(&values).unwrap()).norm() < 1e-12);
-        assert!((log_determinant - factor.ln_determinant()).abs() < 1e-12);
-        assert!((noise.variance_of(&gaps, values.as_slice()) - values.dot(&(covariance * &values))).abs() < 1e-12);
+        let [_, filter] = Filter::for_shares(noise.persistence, [0.9, noise.share], &gaps);
+        for columns in 1..=9 {
+            let values = DMatrix::from_fn(6, columns, |row, column| ((row * 7 + column * 3) % 5) as f64 - 1.5);
+            let mut white = DMatrix::zeros(6, columns);
+            filter.whiten(&values, &mut white);
+            assert!((white - factor.l().solve_lower_triangular(&values).unwrap()).norm() < 1e-12);
+        }
+        assert!((filter.log_determinant - factor.ln_determinant()).abs() < 1e-12);
+        let weights = DVector::from_column_slice(&[1.0, -2.0, 0.5, 3.0, 2.5, -1.0]);
+        assert!((noise.variance_of(&gaps, weights.as_slice()) - weights.dot(&(covariance * &weights))).abs() < 1e-12);
     }
 }

@@ -1,5 +1,14 @@
 //! PELT (Killick, Fearnhead and Eckley 2012): the best split of a sequence into stretches with a mean each.
 
+/// Where the last stretch of the best split may still begin.
+struct Start {
+    index: usize,
+    /// The first end for which it no longer can.
+    dropped_at: usize,
+    /// The cost of the best split with this start, up to the latest end.
+    total: f64,
+}
+
 /// The indices at which a new stretch begins. They minimise the squared error plus `penalty` for each, among splits
 /// whose stretches hold from `shortest` to `longest` values.
 ///
@@ -11,24 +20,27 @@ pub(crate) fn pelt(values: &[f64], shortest: usize, longest: usize, penalty: f64
     // The sum of squares is the same for every split, and so is left out of each cost.
     let cost = |start: usize, end: usize| -(sums[end] - sums[start]).powi(2) / (end - start) as f64;
     let mut best = vec![(0.0, 0); values.len() + 1];
-    // Each start that may still be best, and the first end for which it no longer can be.
-    let mut starts: Vec<(usize, usize)> = Vec::new();
-    let mut totals = Vec::new();
+    let mut starts: Vec<Start> = Vec::new();
     for end in shortest..=values.len() {
         if end == shortest || end >= 2 * shortest {
-            starts.push((end - shortest, end - shortest + longest + 1));
+            let index = end - shortest;
+            starts.push(Start { index, dropped_at: index + longest + 1, total: f64::MIN });
         }
-        starts.retain(|(_, dropped)| end < *dropped);
-        totals.clear();
-        totals.extend(starts.iter().map(|(start, _)| best[*start].0 + cost(*start, end)));
-        let lower = |least: (f64, usize), next: (f64, usize)| if next.0 < least.0 { next } else { least };
-        let (least, start) =
-            totals.iter().zip(&starts).map(|(total, each)| (*total, each.0)).fold((f64::MAX, 0), lower);
-        best[end] = (least + penalty, start);
-        // `end` beats these from now on, but cannot take their place until a whole stretch fits after it.
-        for ((_, dropped), _) in starts.iter_mut().zip(&totals).filter(|(_, total)| **total > least + penalty) {
-            *dropped = (*dropped).min(end + shortest);
-        }
+        let (mut least, mut best_start) = (f64::MAX, 0);
+        let to_beat = best[end - 1].0;
+        starts.retain_mut(|start| {
+            // The end before beats it from now on, but cannot take its place until a whole stretch fits after it.
+            if start.total > to_beat {
+                start.dropped_at = start.dropped_at.min(end - 1 + shortest);
+            }
+            start.total = best[start.index].0 + cost(start.index, end);
+            let stays = end < start.dropped_at;
+            if stays && start.total < least {
+                (least, best_start) = (start.total, start.index);
+            }
+            stays
+        });
+        best[end] = (least + penalty, best_start);
     }
     let backwards = std::iter::successors(Some(best[values.len()].1), |start| Some(best[*start].1));
     let mut splits: Vec<usize> = backwards.take_while(|start| *start > 0).collect();

@@ -1,0 +1,121 @@
+//! Metrics that are made at run time, whose values come from the caller and not from Oura's documents.
+
+use std::collections::BTreeMap;
+use std::sync::{Mutex, PoisonError};
+
+use super::{Kind, Measured, Metric, Origin, Timing};
+
+/// By name. Analyses and charts hold a metric for good, so each definition is kept once and never freed.
+static DEFINED: Mutex<BTreeMap<String, Vec<&'static Metric>>> = Mutex::new(BTreeMap::new());
+
+/// The description of a metric that is not in the table. [`Records::supply`](crate::Records::supply) takes its values.
+///
+/// ```
+/// use jiff::civil::date;
+/// use oura_analysis::metric::{Definition, Kind};
+/// use oura_analysis::{Days, Records, Timing};
+///
+/// let mut definition = Definition::new("hours_worked", Kind::Quantity, Timing::Day);
+/// definition.unit = "h".to_owned();
+/// let worked = definition.into_metric();
+///
+/// let mut records = Records::new(date(2026, 3, 9).at(12, 0, 0, 0));
+/// records.supply(worked, [(date(2026, 3, 2), 1.0), (date(2026, 3, 3), 23.0)].into_iter().collect());
+/// let week = Days::ending(date(2026, 3, 8), 7);
+/// assert_eq!(worked.series(&records, week).values(week), [1.0, 23.0]);
+/// ```
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Definition {
+    /// Metrics of one name are equal, so it must not be a name from the table.
+    pub name: String,
+    pub label: String,
+    pub unit: String,
+    pub kind: Kind,
+    pub timing: Timing,
+    pub places: i32,
+    pub step: f64,
+}
+
+impl Definition {
+    /// It is labelled with its name, has no unit and one decimal, and as a factor has a step of 1.
+    pub fn new(name: &str, kind: Kind, timing: Timing) -> Self {
+        Self { name: name.to_owned(), label: name.to_owned(), unit: String::new(), kind, timing, places: 1, step: 1.0 }
+    }
+
+    /// The same definition gives the same metric again, and takes no more memory.
+    pub fn into_metric(self) -> &'static Metric {
+        let mut defined = DEFINED.lock().unwrap_or_else(PoisonError::into_inner);
+        let namesakes = defined.entry(self.name.clone()).or_default();
+        if let Some(metric) = namesakes.iter().find(|metric| self.describes(metric)) {
+            return metric;
+        }
+        let metric = Box::leak(Box::new(Metric {
+            name: self.name.leak(),
+            aliases: &[],
+            label: self.label.leak(),
+            unit: self.unit.leak(),
+            kind: self.kind,
+            places: self.places,
+            step: self.step,
+            timing: self.timing,
+            ingredients: &[],
+            origin: Origin::Supplied,
+            measured: Measured::Always,
+            is_daily: true,
+            has_usual_range: true,
+            least_spread: None,
+        }));
+        namesakes.push(metric);
+        metric
+    }
+
+    fn describes(&self, metric: &Metric) -> bool {
+        self.label == metric.label
+            && self.unit == metric.unit
+            && self.kind == metric.kind
+            && self.timing == metric.timing
+            && self.places == metric.places
+            && self.step.to_bits() == metric.step.to_bits()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use jiff::civil::date;
+
+    use super::*;
+    use crate::{Days, Effect, Factor, Records, Series, Verdict, shift};
+
+    #[test]
+    fn a_definition_is_kept_once_and_its_kind_and_not_its_unit_makes_it_a_time_of_day() {
+        let define = |kind| Definition { unit: "h".to_owned(), ..Definition::new("hours", kind, Timing::Day) };
+        let [amount, again, time] =
+            [Kind::Quantity, Kind::Quantity, Kind::TimeOfDay].map(|kind| define(kind).into_metric());
+        assert!(std::ptr::eq(amount, again) && !std::ptr::eq(amount, time));
+
+        let days = Days::ending(date(2026, 3, 3), 3);
+        let mut records = Records::new(date(2026, 4, 1).at(0, 0, 0, 0));
+        records.supply(amount, days.iter().zip([1.0, 1.0, 23.0]).collect());
+        assert_eq!(amount.series(&records, days).values(days), [1.0, 1.0, 23.0]);
+        assert_eq!(time.series(&records, days).values(days), [1.0, 1.0, -1.0]);
+    }
+
+    #[test]
+    fn a_made_metric_serves_as_a_factor_and_as_an_outcome() {
+        let coffees = Definition::new("coffees", Kind::Count, Timing::Day).into_metric();
+        let mood = Definition::new("mood", Kind::Signed, Timing::Night).into_metric();
+        let days = Days::ending(date(2026, 3, 31), 90);
+        let cups: Series = days.iter().zip(0..).map(|(day, index)| (day, f64::from(index * index % 5))).collect();
+        let moods =
+            cups.points(days).zip(0..).map(|((day, cups), index)| (shift(day, 1), f64::from(index % 3) - 2.0 * cups));
+        let mut records = Records::new(date(2026, 5, 1).at(0, 0, 0, 0));
+        records.supply(mood, moods.collect());
+        records.supply(coffees, cups);
+
+        let exposure = Factor::Metric(coffees).exposure(&records, days);
+        let finding = Effect::new(&mood.series(&records, days), &exposure, days).finding;
+        assert_eq!(finding.verdict(), Verdict::Down);
+        assert!((finding.estimate.unwrap().value + 2.0).abs() < 0.1);
+    }
+}

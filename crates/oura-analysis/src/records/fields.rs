@@ -1,0 +1,89 @@
+//! A document's fields, found in one pass and parsed only when they are asked for.
+
+use std::borrow::Cow;
+use std::collections::BTreeMap;
+use std::sync::LazyLock;
+
+use serde::de::{MapAccess, Visitor};
+use serde::{Deserialize, Deserializer};
+use serde_json::Result;
+use serde_json::value::RawValue;
+
+use crate::{Route, metric};
+
+/// For each route, the fields that a metric or a basic need names. So a new metric needs no new field in a struct.
+static NAMED_FIELDS: LazyLock<BTreeMap<Route, Vec<&'static str>>> = LazyLock::new(|| {
+    let mut named: BTreeMap<Route, Vec<&'static str>> = BTreeMap::new();
+    for (route, fields) in metric::all().flat_map(|metric| metric.needs()) {
+        named.entry(route).or_default().extend(fields.iter().chain(route.basic_fields()));
+    }
+    for fields in named.values_mut() {
+        fields.sort_unstable();
+        fields.dedup();
+    }
+    named
+});
+
+/// The fields of a route that any metric is made from.
+pub(super) fn named_by_metrics(route: Route) -> &'static [&'static str] {
+    NAMED_FIELDS.get(&route).map_or(&[], Vec::as_slice)
+}
+
+#[derive(Deserialize)]
+struct Name<'a>(#[serde(borrow)] Cow<'a, str>);
+
+/// A document has a few dozen, and a list of so few is made and searched faster than a map.
+pub(super) struct Fields<'a>(Vec<(Name<'a>, &'a RawValue)>);
+
+impl<'a> Visitor<'a> for Fields<'a> {
+    type Value = Self;
+
+    fn expecting(&self, formatter: &mut std::fmt::Formatter) -> std::fmt::Result {
+        formatter.write_str("a document")
+    }
+
+    fn visit_map<M: MapAccess<'a>>(mut self, mut document: M) -> std::result::Result<Self, M::Error> {
+        while let Some(field) = document.next_entry()? {
+            self.0.push(field);
+        }
+        Ok(self)
+    }
+}
+
+impl<'a> Fields<'a> {
+    pub fn of(json: &'a str) -> Result<Self> {
+        let mut deserializer = serde_json::Deserializer::from_str(json);
+        let fields = deserializer.deserialize_map(Self(Vec::with_capacity(32)))?;
+        deserializer.end()?;
+        Ok(fields)
+    }
+
+    /// Nothing for a field that is null, absent or already taken.
+    pub fn take<T: Deserialize<'a>>(&mut self, name: &str) -> Result<Option<T>> {
+        match self.0.iter().rposition(|(own, _)| own.0 == name) {
+            Some(place) => serde_json::from_str(self.0.remove(place).1.get()),
+            None => Ok(None),
+        }
+    }
+
+    /// Each field that a metric names, and that has not been taken as something else.
+    pub fn into_numbers(mut self, route: Route) -> Result<Numbers> {
+        let names = named_by_metrics(route);
+        let mut numbers = Vec::with_capacity(names.len());
+        for name in names {
+            if let Some(number) = self.take(name)? {
+                numbers.push((*name, number));
+            }
+        }
+        Ok(Numbers(numbers.into()))
+    }
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct Numbers(Box<[(&'static str, f64)]>);
+
+impl Numbers {
+    pub fn get(&self, field: &str) -> Option<f64> {
+        self.0.iter().find(|(name, _)| *name == field).map(|(_, number)| *number)
+    }
+}
