@@ -1,7 +1,7 @@
 //! Recent answers, in memory only: Oura's terms restrict storing its data, so nothing here ever reaches the disk.
 
 use std::sync::{Arc, Mutex, Once, PoisonError};
-use std::time::Duration;
+use std::time::{Duration, SystemTime};
 
 use crate::{Collection, Document, Documents, Error, Window};
 
@@ -18,8 +18,12 @@ pub(crate) struct Key {
     pub fields: Vec<&'static str>,
 }
 
+/// Each with the time at which it was asked for.
+type Lists = moka::future::Cache<Key, (SystemTime, Documents)>;
+
 pub(crate) struct Cache {
-    lists: Option<moka::future::Cache<Key, Documents>>,
+    life: Duration,
+    lists: Option<Lists>,
     account: Mutex<Option<String>>,
     sweeper: Once,
 }
@@ -27,7 +31,7 @@ pub(crate) struct Cache {
 impl Cache {
     /// With a `life` of zero nothing is kept.
     pub fn new(life: Duration) -> Self {
-        let weight = |_: &Key, documents: &Documents| {
+        let weight = |_: &Key, (_, documents): &(SystemTime, Documents)| {
             u32::try_from(256 + documents.iter().map(Document::bytes).sum::<usize>()).unwrap_or(u32::MAX)
         };
         let lists = (!life.is_zero()).then(|| {
@@ -38,7 +42,7 @@ impl Cache {
                 .time_to_live(life)
                 .build()
         });
-        Self { lists, account: Mutex::default(), sweeper: Once::new() }
+        Self { life, lists, account: Mutex::default(), sweeper: Once::new() }
     }
 
     /// Drops everything when the sign-in has changed or gone.
@@ -56,21 +60,43 @@ impl Cache {
     pub async fn get(
         &self,
         key: Key,
+        now: SystemTime,
         fetch: impl Future<Output = Result<Documents, Error>>,
     ) -> Result<Documents, Error> {
         let Some(lists) = &self.lists else { return fetch.await };
         self.sweeper.call_once(|| drop(tokio::spawn(sweep(lists.clone()))));
-        let documents = lists.try_get_with(key, fetch).await.map_err(Arc::unwrap_or_clone);
+        // The cache's own clock stands still while the machine sleeps.
+        let is_old = |fetched: SystemTime| now.duration_since(fetched).is_ok_and(|age| age > self.life);
+        if lists.get(&key).await.is_some_and(|(fetched, _)| is_old(fetched)) {
+            lists.invalidate(&key).await;
+        }
+        let list = lists.try_get_with(key, async { Ok((now, fetch.await?)) }).await.map_err(Arc::unwrap_or_clone);
         // Eviction is lazy, and without this the bound would hold only on average.
         lists.run_pending_tasks().await;
-        documents
+        list.map(|(_, documents)| documents)
     }
 }
 
 /// Frees expired answers in a server that has gone idle.
-async fn sweep(lists: moka::future::Cache<Key, Documents>) {
+async fn sweep(lists: Lists) {
     loop {
         tokio::time::sleep(SWEEP_INTERVAL).await;
         lists.run_pending_tasks().await;
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::collection::SLEEP;
+
+    #[tokio::test]
+    async fn a_list_ages_while_the_machine_sleeps() {
+        let cache = Cache::new(Duration::from_secs(300));
+        let key = Key { account: None, collection: &SLEEP, window: Window::All, fields: Vec::new() };
+        let at = |seconds| SystemTime::UNIX_EPOCH + Duration::from_secs(seconds);
+        cache.get(key.clone(), at(0), async { Ok(Vec::new().into()) }).await.unwrap();
+        assert!(cache.get(key.clone(), at(299), async { Err(Error::NotFound) }).await.is_ok());
+        assert!(matches!(cache.get(key, at(50_000), async { Err(Error::NotFound) }).await, Err(Error::NotFound)));
     }
 }

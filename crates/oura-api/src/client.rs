@@ -1,7 +1,7 @@
 //! Reads Oura's collections: one `Client` for the process, and one `Connection` for each call made on it.
 
 use std::sync::Arc;
-use std::time::Duration;
+use std::time::{Duration, Instant, SystemTime};
 
 use futures::future::try_join_all;
 use jiff::Timestamp;
@@ -77,15 +77,27 @@ impl Connection<'_> {
         fields: &[&'static str],
     ) -> Result<Documents, Error> {
         let key = Key { account: self.account.clone(), collection, window, fields: fields.to_vec() };
-        let fetch = async {
-            let parts: Vec<Window> = match window {
-                Window::Times(range) => range.requests().map(Window::Times).collect(),
-                whole => vec![whole],
-            };
-            let lists = try_join_all(parts.into_iter().map(|part| self.list_part(collection, part, fields))).await?;
-            Ok(if let [only] = &lists[..] { only.clone() } else { lists.concat().into() })
+        self.client.cache.get(key, SystemTime::now(), self.fetch(collection, window, fields)).await
+    }
+
+    /// As `list`, but always from Oura, for a caller that keeps the documents in a form of its own.
+    pub async fn fetch(
+        &self,
+        collection: &'static Collection,
+        window: Window,
+        fields: &[&'static str],
+    ) -> Result<Documents, Error> {
+        let parts: Vec<Window> = match window {
+            Window::Times(range) => range.requests().map(Window::Times).collect(),
+            whole => vec![whole],
         };
-        self.client.cache.get(key, fetch).await
+        let lists = try_join_all(parts.into_iter().map(|part| self.list_part(collection, part, fields))).await?;
+        Ok(if let [only] = &lists[..] { only.clone() } else { lists.concat().into() })
+    }
+
+    /// Tells this sign-in from any other, and gives nothing of its token away. The sandbox has none.
+    pub fn account(&self) -> Option<&str> {
+        self.account.as_deref()
     }
 
     pub async fn document(
@@ -138,7 +150,7 @@ impl Connection<'_> {
         loop {
             let mut url = self.url(route, None);
             url.query_pairs_mut().extend_pairs(query).extend_pairs(token.map(|token| ("next_token", token)));
-            token = match self.get(&url, |body| Page::parse(route, body)).await {
+            token = match self.get(route, &url, |body| Page::parse(route, body)).await {
                 Err(Error::NotFound) => {
                     return Err(Error::Refused { status: 404, detail: format!("no route {route}.") });
                 }
@@ -155,7 +167,7 @@ impl Connection<'_> {
             let object = serde_json::from_slice::<Map<String, Value>>(body).ok().filter(|object| !object.is_empty());
             object.ok_or(Error::Unreadable { route, problem: "it is not a document" })
         };
-        self.get(&self.url(route, id), parse).await
+        self.get(route, &self.url(route, id), parse).await
     }
 
     fn url(&self, route: &str, id: Option<&str>) -> Url {
@@ -168,14 +180,14 @@ impl Connection<'_> {
     }
 
     /// One request, with its retries and at most one refresh for a 401.
-    async fn get<T>(&self, url: &Url, parse: impl Fn(&[u8]) -> Result<T, Error>) -> Result<T, Error> {
+    async fn get<T>(&self, route: &str, url: &Url, parse: impl Fn(&[u8]) -> Result<T, Error>) -> Result<T, Error> {
         let mut refused = None;
         let mut attempt = 0;
         loop {
             // The token is taken after the wait for a permit, during which it could expire.
             let permit = self.client.permits.acquire().await;
             let access = self.token(refused.as_ref()).await?;
-            let outcome = self.send(url, access.as_ref()).await.and_then(|body| parse(&body));
+            let outcome = self.send(route, url, access.as_ref()).await.and_then(|body| parse(&body));
             drop(permit);
             match (outcome, access) {
                 (Ok(value), _) => {
@@ -191,18 +203,26 @@ impl Connection<'_> {
                 }
                 (Err(error), _) => {
                     attempt += 1;
-                    tokio::time::sleep(retry::pause(&error, attempt).ok_or(error)?).await;
+                    let Some(pause) = retry::pause(&error, attempt) else {
+                        tracing::warn!(route, cause = error.kind(), attempts = attempt, "giving up");
+                        return Err(error);
+                    };
+                    tracing::warn!(route, cause = error.kind(), attempt, ?pause, "retrying");
+                    tokio::time::sleep(pause).await;
                 }
             }
         }
     }
 
-    async fn send(&self, url: &Url, access: Option<&Access>) -> Result<Vec<u8>, Error> {
+    async fn send(&self, route: &str, url: &Url, access: Option<&Access>) -> Result<Vec<u8>, Error> {
         let token = access.map_or(SANDBOX_TOKEN, |access| access.token.expose_secret());
         let request =
             self.client.http.client(url).map_err(|failure| failure.error)?.get(url.clone()).bearer_auth(token);
-        let response = http::send(request, self.client.patience).await.map_err(|failure| failure.error)?;
-        retry::body_of(response, token)
+        let started = Instant::now();
+        let response = http::send(request, self.client.patience).await.map_err(|failure| failure.error);
+        let status = response.as_ref().ok().map(|response| response.status);
+        tracing::info!(route, status, took = ?started.elapsed(), "request");
+        retry::body_of(response?, token)
     }
 
     /// A token other than `refused` that is not about to expire.

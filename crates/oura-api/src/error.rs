@@ -32,3 +32,23 @@ pub enum Error {
     #[error("Oura's answer for {route} is unusable: {problem}.")]
     Unreadable { route: &'static str, problem: &'static str },
 }
+
+impl Error {
+    /// A few words for a log. Unlike the message, they never quote Oura.
+    pub fn kind(&self) -> &'static str {
+        match self {
+            Self::Session(_) => "sign-in",
+            Self::MissingScope(_) => "missing scope",
+            Self::Unauthorized => "unauthorized",
+            Self::Forbidden => "forbidden",
+            Self::NotFound | Self::NotInSandbox(_) => "not found",
+            Self::RateLimited { .. } => "rate limit",
+            Self::Refused { .. } => "refused",
+            Self::Server(_) => "server error",
+            Self::Network(_) => "network",
+            Self::TimedOut => "timed out",
+            Self::TooLarge => "too large",
+            Self::Unreadable { .. } => "unreadable",
+        }
+    }
+}

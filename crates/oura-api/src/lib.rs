@@ -11,6 +11,9 @@ mod error;
 mod http;
 mod oauth;
 mod pages;
+/// For the crates of this project, and no part of the public interface.
+#[doc(hidden)]
+pub mod private_folder;
 mod progress;
 mod retry;
 mod scope;

@@ -65,7 +65,11 @@ pub(super) async fn request(
     };
     let credentials = [("client_id", application.id.as_str()), ("client_secret", application.secret.expose_secret())];
     let post = http.client(url).map_err(failed)?.post(url.clone()).form(&[grant, &credentials].concat());
-    let response = http::send(post.timeout(PATIENCE), PATIENCE).await.map_err(failed)?;
+    let started = std::time::Instant::now();
+    let response = http::send(post.timeout(PATIENCE), PATIENCE).await;
+    let status = response.as_ref().ok().map(|response| response.status);
+    tracing::info!(route = "token", status, took = ?started.elapsed(), "request");
+    let response = response.map_err(failed)?;
     let body: Value = serde_json::from_slice(&response.body).unwrap_or_default();
     let text = |name: &str| body[name].as_str().filter(|text| !text.is_empty());
     // The standard wording for any bad code lists the redirect URI among its possible causes, next to "expired".

@@ -174,7 +174,10 @@ impl Keeper {
             Some((Outcome::Rejected(reason), attempt)) if attempt.age() < REJECTION_SECONDS => {
                 Err(SessionError::Rejected(reason.clone()))
             }
-            _ if replaced => Ok(current),
+            _ if replaced => {
+                tracing::debug!("the sign-in has been renewed meanwhile");
+                Ok(current)
+            }
             Some((Outcome::Futile, attempt)) if attempt.age() < FUTILE_SECONDS && now() < current.renew_at => {
                 Ok(current)
             }
@@ -205,7 +208,14 @@ impl Keeper {
         let proven = ledger.token_url.as_deref();
         let mut urls = self.endpoints.token_urls(proven);
         urls.sort_by_key(|url| Some(url.as_str()) == unanswered && unanswered != proven);
+        let started = std::time::Instant::now();
         let answer = oauth::refresh(&self.http, &urls, proven, &session.application, &session.refresh_token).await;
+        let took = started.elapsed();
+        match answer {
+            Ok(_) => tracing::info!(?took, "renewed the sign-in"),
+            Err(RefreshError::Rejected(_)) => tracing::error!(?took, "Oura refused to renew the sign-in"),
+            Err(RefreshError::Failed(_)) => tracing::warn!(?took, "the sign-in could not be renewed for now"),
+        }
 
         // The Python server takes no lock, so it may have renewed, replaced or removed the session meanwhile.
         match self.load().await {
@@ -247,6 +257,7 @@ impl Keeper {
             *self.unsaved() = None;
             return access;
         }
+        tracing::error!("the renewed sign-in could not be saved, and is held in memory");
         // Keeps other processes from sending the spent token, which could revoke the one that is held here.
         let _ = self.record(lock, &ledger, replaces.clone(), Outcome::Unsaved);
         if self.unsaved().replace(Unsaved { replaces, session }).is_none() {

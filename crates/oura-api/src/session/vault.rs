@@ -58,10 +58,10 @@ pub struct Vault {
 impl Vault {
     /// A keyring call is given up after `patience`.
     pub fn new(folder: PathBuf, default_folder: Option<PathBuf>, choice: StoreChoice, patience: Duration) -> Self {
-        let folder = Folder(folder);
+        let folder = Folder::new(folder);
         let identity = folder.identity();
         // The lock lives in the folder, so two folders must never share an entry.
-        let user = match default_folder.is_some_and(|default| Folder(default).identity() == identity) {
+        let user = match default_folder.is_some_and(|default| Folder::new(default).identity() == identity) {
             true => DEFAULT_USER.to_owned(),
             false => format!("{DEFAULT_USER}-{}", fingerprint(identity.as_os_str().as_encoded_bytes())),
         };
@@ -69,7 +69,7 @@ impl Vault {
     }
 
     pub fn session_file(&self) -> PathBuf {
-        self.folder.0.join(SESSION_FILE)
+        self.folder.path().join(SESSION_FILE)
     }
 
     /// The token endpoint that worked last time.
