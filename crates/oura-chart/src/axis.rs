@@ -1,6 +1,6 @@
 //! An axis of values: round ticks that take in all the data, written as people say them.
 
-use oura_analysis::metric::clock;
+use oura_analysis::metric::{Kind, clock};
 use oura_analysis::{Metric, Spread};
 
 use crate::canvas::{Anchor, Canvas, LABEL, Pen};
@@ -34,12 +34,12 @@ impl Axis {
     /// With at most `parts` intervals, and never fewer than 2 allowed.
     pub fn of(metric: &Metric, values: impl IntoIterator<Item = f64>, parts: usize) -> Self {
         let [low, high] = extent(values);
-        let (notation, unit) = match metric.unit {
-            "h" => (Notation::Clock, "local time"),
-            "min" if high >= LONG_MINUTES => (Notation::MinutesAsHours, "hours"),
-            "min" => (Notation::Plain, "minutes"),
-            "°C" => (Notation::Signed(1.0), "°C from baseline"),
-            unit => (Notation::Plain, unit),
+        let (notation, unit) = match metric.kind {
+            Kind::TimeOfDay => (Notation::Clock, "local time"),
+            Kind::Minutes if high >= LONG_MINUTES => (Notation::MinutesAsHours, "hours"),
+            Kind::Minutes => (Notation::Plain, "minutes"),
+            Kind::TemperatureDeviation => (Notation::Signed(1.0), "°C from baseline"),
+            _ => (Notation::Plain, metric.unit),
         };
         // Values that hardly differ are not to fill the picture.
         let (spare, [least, most]) = ((metric.step / 2.0 - (high - low)).max(0.0) / 2.0, metric.bounds());
@@ -49,11 +49,11 @@ impl Axis {
 
     /// For a change in `metric`. It takes in 0, and a little beyond it.
     pub fn of_difference(metric: &Metric, [low, high]: [f64; 2], parts: usize) -> Self {
-        let (factor, unit) = match metric.unit {
-            "h" => (60.0, "minutes"),
-            "min" => (1.0, "minutes"),
-            "%" => (1.0, "percentage points"),
-            unit => (1.0, unit),
+        let (factor, unit) = match metric.kind {
+            Kind::TimeOfDay => (60.0, "minutes"),
+            Kind::Minutes => (1.0, "minutes"),
+            Kind::Percentage => (1.0, "percentage points"),
+            _ => (1.0, metric.unit),
         };
         let beyond = (high.max(0.0) - low.min(0.0)).max(1e-6) / 20.0;
         Self::new(Notation::Signed(factor), unit, [low.min(-beyond), high.max(beyond)], parts)

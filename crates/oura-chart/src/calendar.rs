@@ -6,8 +6,8 @@ use oura_analysis::{Days, Metric, Series, WEEKDAYS, days_between, shift};
 
 use crate::axis::Axis;
 use crate::canvas::{Anchor, Canvas, HEADING, LABEL, Pen, REMARK, Type};
-use crate::furniture::blank;
 use crate::ink::{GREY, GRID, PAPER, RAMP, TEXT};
+use crate::legend::blank;
 use crate::path::Path;
 
 const MOST_WALL_WEEKS: i64 = 7;

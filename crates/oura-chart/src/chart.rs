@@ -3,7 +3,7 @@
 use crate::canvas::{Canvas, Drawing, LABEL, Layout, REMARK, Type};
 use crate::ink::{RUST, TEXT};
 use crate::raster::{self, RasterError};
-use crate::{Calendar, Effects, Hypnogram, Scatter, SleepSchedule, Timeline, furniture};
+use crate::{Calendar, Effects, Hypnogram, Scatter, SleepSchedule, Timeline, legend};
 
 const TITLE: Type = Type { size: 19.0, is_bold: true, ink: TEXT };
 
@@ -56,7 +56,7 @@ impl Chart {
         canvas.paragraph(&self.subtitle, Type { size: 13.0, ..REMARK });
         canvas.y += if self.title.is_empty() { 2.0 } else { 10.0 };
         match &self.body {
-            Body::Blank(message) => furniture::blank(&mut canvas, message, 120.0),
+            Body::Blank(message) => legend::blank(&mut canvas, message, 120.0),
             Body::Timeline(body) => body.draw(&mut canvas),
             Body::Night(body) => body.draw(&mut canvas),
             Body::Calendar(body) => body.draw(&mut canvas),

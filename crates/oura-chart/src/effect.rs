@@ -4,8 +4,8 @@ use oura_analysis::{Effect, Estimate, Finding, Metric, Pair};
 
 use crate::axis::{Axis, Scale, TICKS_HEIGHT};
 use crate::canvas::{Anchor, Canvas, LABEL, Layout, Pen, Type};
-use crate::furniture::{Key, blank, heading, legend, name_and_unit};
 use crate::ink::{BLUE, GREY, GRID, Ink, MUTED, NAVY, ORANGE, PAPER, TEXT};
+use crate::legend::{Key, blank, heading, legend, name_and_unit};
 
 const STRIP: f64 = 29.0;
 const MEAN: Pen = Pen::Solid(TEXT, 2.5);

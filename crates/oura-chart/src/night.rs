@@ -6,8 +6,8 @@ use oura_analysis::{Night, Stage, Stretch};
 
 use crate::axis::{Axis, Scale, TICKS_HEIGHT, draw_ticks};
 use crate::canvas::{Anchor, Canvas, LABEL, Pen, REMARK, Type};
-use crate::furniture::{Key, blank, heading, legend};
 use crate::ink::{BLUE, GAP, GRID, Ink, NAVY, ORANGE, SKY, TEXT};
+use crate::legend::{Key, blank, heading, legend};
 use crate::path::Path;
 
 const ROW: f64 = 36.0;

@@ -4,8 +4,8 @@ use oura_analysis::{Finding, Metric, Spread};
 
 use crate::axis::{Axis, Scale, TICKS_HEIGHT};
 use crate::canvas::{Anchor, Canvas, HEADING, LABEL, Pen, REMARK};
-use crate::furniture::{Key, heading, legend, name_and_unit};
 use crate::ink::{BAND, BLUE, MUTED, NAVY};
+use crate::legend::{Key, heading, legend, name_and_unit};
 use crate::path::{Path, Place};
 
 #[derive(Clone, Debug)]

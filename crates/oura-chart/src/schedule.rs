@@ -7,8 +7,8 @@ use oura_analysis::{Days, InBed, days_between};
 use crate::axis::{Axis, Scale, TICKS_HEIGHT};
 use crate::canvas::{Anchor, Canvas, LABEL, Pen, Type};
 use crate::dates::DateAxis;
-use crate::furniture::{Key, legend};
 use crate::ink::{BLUE, GAP, NAVY, ORANGE, SKY, TEXT};
+use crate::legend::{Key, legend};
 use crate::path::Path;
 
 const USUAL: Pen = Pen::Dashed(TEXT, 1.0);

@@ -8,8 +8,8 @@ use oura_analysis::{Days, Metric, Point, Series, Timing, days_between};
 use crate::axis::{Axis, Scale, TICKS_HEIGHT};
 use crate::canvas::{Canvas, HEADING, LABEL, Pen, Type};
 use crate::dates::DateAxis;
-use crate::furniture::{Key, blank, heading, legend, name_and_unit};
 use crate::ink::{BAND, BLUE, GAP, GRID, MUTED, NAVY, ORANGE, TEXT};
+use crate::legend::{Key, blank, heading, legend, name_and_unit};
 use crate::path::Path;
 
 const MEAN: Pen = Pen::Round(NAVY, 2.0);

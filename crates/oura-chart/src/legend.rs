@@ -1,6 +1,7 @@
 //! What stands around a plot: its heading, its legend, or a message in its place.
 
 use oura_analysis::Metric;
+use oura_analysis::metric::Kind;
 
 use crate::canvas::{Anchor, Canvas, HEADING, LABEL, Pen, REMARK, Type};
 use crate::ink::{GAP, Ink, TEXT};
@@ -34,8 +35,9 @@ pub(crate) fn legend<'a>(canvas: &mut Canvas, keys: impl IntoIterator<Item = (Ke
 
 /// A metric's name, and its unit if the name does not say it already.
 pub(crate) fn name_and_unit(metric: &Metric, unit: &'static str) -> (String, &'static str) {
-    let (first, rest) = metric.label.split_at(1);
-    (format!("{}{rest}", first.to_uppercase()), if unit == "steps" { "" } else { unit })
+    let mut letters = metric.label.chars();
+    let name = letters.next().into_iter().flat_map(char::to_uppercase).chain(letters).collect();
+    (name, if metric.kind == Kind::Count { "" } else { unit })
 }
 
 /// A name in bold, its unit, and a remark: on the right if there is room, or else beneath.
@@ -57,4 +59,20 @@ pub(crate) fn blank(canvas: &mut Canvas, message: &str, height: f64) {
     let down = canvas.take(height);
     canvas.rectangle([canvas.left, canvas.right], down, GAP);
     canvas.text((canvas.left.midpoint(canvas.right), down[0].midpoint(down[1])), message, REMARK, Anchor::Middle);
+}
+
+#[cfg(test)]
+mod tests {
+    use oura_analysis::Timing;
+    use oura_analysis::metric::Definition;
+
+    use super::*;
+
+    #[test]
+    fn a_label_may_begin_with_any_letter_or_be_empty() {
+        for (label, expected) in [("übelkeit", "Übelkeit"), ("頭痛", "頭痛"), ("", "")] {
+            let metric = Definition::new(label, Kind::Score, Timing::Day).into_metric();
+            assert_eq!(name_and_unit(metric, "points"), (expected.to_owned(), "points"));
+        }
+    }
 }
