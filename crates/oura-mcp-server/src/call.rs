@@ -7,8 +7,11 @@ use jiff::tz::Offset;
 use oura_api::Progress;
 use tokio::time::Instant;
 
+use crate::reply::RowSink;
 use crate::request::{Args, Clock, Param};
 use crate::source::{Reader, Source, SourceError};
+
+const LEAST_COMPUTING_TIME: Duration = Duration::from_millis(1500);
 
 pub struct Call {
     /// The tool's name.
@@ -22,6 +25,7 @@ pub struct Call {
     /// When a list stops reading and answers with what it has.
     pub deadline: Instant,
     pub progress: Progress,
+    pub sink: Option<RowSink>,
 }
 
 impl Call {
@@ -29,8 +33,18 @@ impl Call {
         Param::is_among(argument, self.params)
     }
 
+    /// For work that begins now. A call that has waited until its deadline for one route still answers from the others.
+    pub fn computing_deadline(&self) -> std::time::Instant {
+        self.deadline.max(Instant::now() + LEAST_COMPUTING_TIME).into_std()
+    }
+
     pub async fn reader(&self) -> Result<Reader<'_>, SourceError> {
         self.source.reader(&self.clock, self.progress.clone()).await
+    }
+
+    /// Gives up on a read at the deadline.
+    pub async fn in_time<T>(&self, read: impl Future<Output = Result<T, SourceError>>) -> Result<T, SourceError> {
+        tokio::time::timeout_at(self.deadline, read).await.unwrap_or(Err(oura_api::Error::TimedOut.into()))
     }
 
     /// A note, if the ring recorded another offset at that moment than the wearer's zone has.

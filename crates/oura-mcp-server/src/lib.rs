@@ -1,23 +1,20 @@
 //! The product: Oura's data as MCP tools and as a command line. `ARCHITECTURE.md` is the map.
 
-mod advice;
-mod blocking;
 mod call;
 mod cli;
-mod export;
+mod compute;
 #[cfg(any(test, feature = "fuzz"))]
 #[doc(hidden)]
 pub mod fuzz;
-mod history;
 mod http;
 mod mcp;
-mod phrases;
 mod prompts;
 mod reply;
+mod report;
 mod request;
 mod settings;
 mod source;
-mod sql;
+mod text;
 mod tools;
 
 pub use cli::{run, run_login};

@@ -3,8 +3,9 @@
 use jiff::civil::Date;
 use oura_api::add_days;
 
-use crate::request::{Args, ArgumentError, Clock, Kind, Param, parse_day, quoted};
+use crate::request::{Args, ArgumentError, Clock, Kind, Param, parse_day};
 use crate::settings::Toolset;
+use crate::text::sanitise::quoted;
 
 pub struct Prompt {
     pub name: &'static str,

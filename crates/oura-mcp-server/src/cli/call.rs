@@ -8,18 +8,20 @@ use clap::{Args, ValueEnum};
 use oura_api::Progress;
 use serde_json::{Map, Value, json};
 
-use super::grid::Grid;
 use super::output::Output;
-use super::sheet::Sheet;
-use super::{Failure, insight, spreadsheet, stop, table, terminal};
-use crate::phrases::is_active;
-use crate::reply::{MORE_TO_COME, Picture, Reply, Report};
-use crate::request::{input_schema, quoted};
+use super::render::grid::Grid;
+use super::render::list::WholeList;
+use super::render::{insight, spreadsheet, table};
+use super::{Failure, stop, terminal};
+use crate::reply::{Picture, Reply, Report, fields_of};
+use crate::request::input_schema;
 use crate::settings::{DataFlags, Settings, Toolset};
-use crate::tools::{self, CHART_TOOL, Tool, ToolError, Toolbox};
+use crate::text::sanitise::is_active;
+use crate::text::sanitise::quoted;
+use crate::tools::{self, Tool, ToolError, Toolbox, chart, sql};
 
 /// A list that is wanted whole is still read in replies of this size, which bounds the memory of each.
-const PAGE_TOKENS: usize = 4_000_000;
+const PAGE_TOKENS: usize = 500_000;
 
 #[derive(Args)]
 #[command(
@@ -61,23 +63,25 @@ pub(super) async fn run(options: Options, leading: DataFlags) -> Result<(), Fail
         let is_paged = tools::of(&settings.toolsets).iter().any(|tool| tool.name == name && tool.takes("next_token"));
         settings.reply_tokens = if is_paged { PAGE_TOKENS } else { usize::MAX };
     }
-    let (toolbox, mut sheet) = (Toolbox::new(settings)?, Sheet::default());
-    let out = destination(toolbox.find(&name).map_err(ToolError::from)?, options.out, format)?;
-    let (outcome, settled) =
-        stop::run_and_settle(&toolbox, answer(&toolbox, &name, arguments, format, &mut sheet)).await;
-    let printed = outcome.and_then(|reply| match reply {
-        Reply::Prose(text) | Reply::Report(Report { html: text, .. }) => terminal::say(&text),
-        Reply::Json(reply) => print(&name, &reply, format, sheet),
-        Reply::Picture(picture) => show(&picture, out, format),
+    let mut toolbox = Toolbox::new(settings)?;
+    let tool = toolbox.find(&name).map_err(ToolError::from)?;
+    let out = destination(tool, options.out, format)?;
+    if format == Format::Csv && tool.name == sql::TOOL.name {
+        toolbox.sink = Some(insight::stream_csv);
+    }
+    let (outcome, settled) = stop::run_and_settle(&toolbox, answer(&toolbox, tool, arguments, format)).await;
+    let printed = outcome.and_then(|answered| match answered {
+        Answered::Once(reply) => print(reply, out, format),
+        Answered::InParts(list) => list.print(),
     });
     settled.and(printed)
 }
 
 /// Settled before any data is read.
 fn destination(tool: &Tool, out: Option<PathBuf>, format: Format) -> Result<Option<Output>, Failure> {
-    match (tool.name == CHART_TOOL, out) {
+    match (tool.name == chart::TOOL.name, out) {
         (false, Some(_)) => {
-            Err(Failure::Usage(format!("--out is for {CHART_TOOL}. To save other replies, use `> FILE`.")))
+            Err(Failure::Usage(format!("--out is for {}. To save other replies, use `> FILE`.", chart::TOOL.name)))
         }
         (true, _) if format == Format::Csv => Err(Failure::Usage(
             "A picture has no CSV. Add --out FILE.png, or call get_metrics for the values.".to_owned(),
@@ -113,61 +117,45 @@ fn arguments(words: &[String]) -> Result<Map<String, Value>, Failure> {
     Ok(arguments)
 }
 
-/// Except for JSON, follows `next_token` to the end and joins the replies. For CSV, their records go into `sheet`.
+enum Answered {
+    Once(Reply),
+    InParts(WholeList),
+}
+
+/// Except for JSON, follows a list's `next_token` to the end.
 async fn answer(
     toolbox: &Toolbox,
-    name: &str,
+    tool: &'static Tool,
     mut arguments: Map<String, Value>,
     format: Format,
-    sheet: &mut Sheet,
-) -> Result<Reply, Failure> {
-    let (mut rows, mut notes, mut unavailable) = (Vec::new(), Vec::new(), Map::new());
+) -> Result<Answered, Failure> {
+    let mut list = if format == Format::Csv { WholeList::for_spreadsheet() } else { WholeList::for_terminal() };
     loop {
-        let mut reply = match toolbox.run(name, arguments.clone(), Progress::default()).await? {
-            Reply::Json(reply) if format != Format::Json && reply["data"].is_array() => reply,
-            other => return Ok(other),
+        let mut part = match toolbox.run_tool(tool, arguments.clone(), Progress::default()).await? {
+            Reply::List(part) if format != Format::Json => part,
+            other => return Ok(Answered::Once(other)),
         };
-        rows.append(reply["data"].as_array_mut().unwrap_or(&mut Vec::new()));
-        if format == Format::Csv {
-            sheet.add(&std::mem::take(&mut rows));
-        }
-        unavailable.extend(reply["unavailable"].as_object().cloned().unwrap_or_default());
-        for note in reply["notes"].as_array().into_iter().flatten() {
-            if !notes.contains(note) && !note.as_str().is_some_and(|note| note.ends_with(MORE_TO_COME)) {
-                notes.push(note.clone());
-            }
-        }
-        match reply["next_token"].take() {
-            Value::Null => {
-                let fields =
-                    [("data", rows.into()), ("notes", notes.into()), ("unavailable", Value::Object(unavailable))];
-                return Ok(Reply::Json(fields.into_iter().collect()));
-            }
-            token => arguments.insert("next_token".to_owned(), token),
+        let next_token = part.next_token.take();
+        list.add(*part);
+        match next_token {
+            Some(token) => arguments.insert("next_token".to_owned(), token.into()),
+            None => return Ok(Answered::InParts(list)),
         };
     }
 }
 
-fn print(tool: &str, reply: &Value, format: Format, sheet: Sheet) -> Result<(), Failure> {
-    if format == Format::Json {
-        return print_json(reply);
+fn print(reply: Reply, out: Option<Output>, format: Format) -> Result<(), Failure> {
+    match (reply, format) {
+        (Reply::Prose(text) | Reply::Report(Report { html: text, .. }), _) => terminal::say(&text),
+        (Reply::Picture(picture), _) => show(&picture, out, format),
+        (Reply::List(list), _) => print_json(&list.into_json()),
+        (Reply::Insight(insight), Format::Json) => print_json(&fields_of(&insight).into()),
+        (Reply::Insight(insight), Format::Csv) => insight::print_csv(&insight),
+        (Reply::Insight(insight), Format::Table) => insight::print_table(&insight),
+        (Reply::Record(fields), Format::Json) => print_json(&fields.into()),
+        (Reply::Record(fields), Format::Csv) => terminal::write(&spreadsheet::csv(&Grid::new(&[fields.into()]))),
+        (Reply::Record(fields), Format::Table) => terminal::say(&table::record(&Grid::new(&[fields.into()]))),
     }
-    if reply["summary"].is_string() {
-        return if format == Format::Csv { insight::print_csv(reply) } else { insight::print_table(reply) };
-    }
-    let records = reply["data"].as_array();
-    let grid = Grid::new(records.map_or(std::slice::from_ref(reply), Vec::as_slice));
-    let notes = reply["notes"].as_array().filter(|_| records.is_some()).into_iter().flatten().filter_map(Value::as_str);
-    let unavailable = reply["unavailable"].as_object().into_iter().flatten();
-    let remarks =
-        unavailable.map(|(route, why)| format!("{route} is unavailable. {}", why.as_str().unwrap_or_default()));
-    let mut remarks = notes.map(str::to_owned).chain(remarks);
-    if format == Format::Csv {
-        remarks.for_each(|remark| terminal::warn(&remark));
-        return if records.is_some() { sheet.print() } else { terminal::write(&spreadsheet::csv(&grid)) };
-    }
-    terminal::say(&if records.is_some() { table::rows(tool, &grid) } else { table::record(&grid) })?;
-    remarks.try_for_each(|remark| terminal::say(&remark))
 }
 
 fn print_json(value: &Value) -> Result<(), Failure> {

@@ -10,16 +10,18 @@ use clap::Args;
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 use serde_json::{Value, json};
 
-use super::grid::Grid;
+use super::Failure;
+use super::render::grid::Grid;
+use super::render::table;
 use super::stop::{self, Stop};
-use super::terminal::{inert, say, warn};
-use super::{Failure, table};
-use crate::advice::{self, Command};
-use crate::blocking::off_thread;
-use crate::history::{Event, History, HistoryError, ImportError, Report};
-use crate::phrases::{counted, some_of};
+use super::terminal::{say, warn};
+use crate::compute;
 use crate::request::Clock;
 use crate::settings::{Account, DataFlags, Settings};
+use crate::text::advice::{self, Command};
+use crate::text::phrases::{counted, some_of};
+use crate::text::sanitise::inert;
+use oura_history::{Event, History, HistoryError, ImportError, Report};
 
 const WAITING: &str = "Waiting for another import to finish...";
 
@@ -47,7 +49,7 @@ pub(super) async fn run(Options { paths }: Options, flags: DataFlags) -> Result<
         }
     };
     // A stopped import is waited for, so that it removes its working files.
-    let mut work = std::pin::pin!(off_thread(work));
+    let mut work = std::pin::pin!(compute::unqueued(work));
     let outcome = match stop.unless_stopped(&mut work).await {
         Some(outcome) => outcome,
         None => {
@@ -149,7 +151,7 @@ fn describe(report: &Report, history: &History, clock: &Clock) -> Vec<String> {
         0 => String::new(),
         count => format!(", less {} that could not be read", counted(count, "line")),
     };
-    match history.open(clock).map(|snapshot| snapshot.span) {
+    match history.open(&clock.zone).map(|snapshot| snapshot.span) {
         Ok(span) => lines.extend([
             if report.is_changed { format!("Imported{skipped}.") } else { "Nothing changed.".to_owned() },
             format!("The history covers {span}, in {}", history.file().display()),

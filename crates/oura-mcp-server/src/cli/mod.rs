@@ -3,19 +3,16 @@
 mod call;
 mod completions;
 mod doctor;
-mod grid;
 mod import;
-mod insight;
+mod logging;
 mod login;
 mod output;
+mod render;
 mod report;
 mod serve;
 mod serving;
 mod setup;
-mod sheet;
-mod spreadsheet;
 mod stop;
-mod table;
 mod terminal;
 
 use std::process::ExitCode;
@@ -23,9 +20,11 @@ use std::process::ExitCode;
 use clap::{CommandFactory, Parser, Subcommand};
 use oura_api::SessionError;
 
+use crate::compute;
 use crate::settings::{DataFlags, SettingError};
-use crate::sql::QueryError;
 use crate::tools::ToolError;
+use crate::tools::sql::QueryError;
+use logging::LogFlags;
 use serving::ServingFlags;
 
 const VARIABLES: &str = "\
@@ -36,7 +35,7 @@ Variables without a flag:
   OURA_MCP_SANDBOX           1 for Oura's sandbox, unless a source is named
   OURA_MCP_MAX_REPLY_TOKENS  Size at which a reply is cut [default: 20000]
   OURA_MCP_CALL_SECONDS      Time at which a reply is cut [default: 45]
-  OURA_MCP_CACHE_SECONDS     How long Oura's answers stay in memory [default: 300]";
+  OURA_MCP_CACHE_SECONDS     How long data that was read stays in memory [default: 300]";
 
 /// Ask questions of your own Oura ring data. Without a command, serves the Model Context Protocol.
 #[derive(Default, Parser)]
@@ -48,6 +47,8 @@ struct Cli {
     serving: ServingFlags,
     #[command(flatten)]
     data: DataFlags,
+    #[command(flatten)]
+    log: LogFlags,
 }
 
 #[derive(Subcommand)]
@@ -79,6 +80,8 @@ enum Command {
 struct LoginCli {
     #[command(flatten)]
     options: login::Options,
+    #[command(flatten)]
+    log: LogFlags,
 }
 
 #[derive(Debug)]
@@ -99,7 +102,7 @@ impl From<SettingError> for Failure {
 
 impl From<SessionError> for Failure {
     fn from(error: SessionError) -> Self {
-        Self::Failed(crate::advice::explain_session(error))
+        Self::Failed(crate::text::advice::explain_session(error))
     }
 }
 
@@ -118,8 +121,9 @@ impl From<ToolError> for Failure {
 /// Runs `oura-mcp-server` with the arguments of the process.
 pub fn run() -> ExitCode {
     // A client starts it bare, and building the parser would cost time and idle memory.
-    let Cli { command, serving, data } = if std::env::args_os().len() > 1 { Cli::parse() } else { Cli::default() };
+    let Cli { command, serving, data, log } = if std::env::args_os().len() > 1 { Cli::parse() } else { Cli::default() };
     finish(async {
+        log.start()?;
         match command {
             Some(Command::Login(options)) => login::run(options).await,
             Some(Command::Import(options)) => import::run(options, data).await,
@@ -136,21 +140,24 @@ pub fn run() -> ExitCode {
 
 /// Runs `oura-mcp-login` with the arguments of the process.
 pub fn run_login() -> ExitCode {
-    finish(login::run(LoginCli::parse().options))
+    let LoginCli { options, log } = LoginCli::parse();
+    finish(async {
+        log.start()?;
+        login::run(options).await
+    })
 }
 
 fn finish(command: impl Future<Output = Result<(), Failure>>) -> ExitCode {
-    // More threads would only cost memory: nearly all of the work is waiting.
-    let threads = std::thread::available_parallelism().map_or(2, |cores| cores.get().clamp(2, 4));
-    let outcome = match tokio::runtime::Builder::new_multi_thread().worker_threads(threads).enable_all().build() {
-        Ok(runtime) => {
-            let outcome = runtime.block_on(command);
-            // A read of standard input cannot be cancelled, and must not keep the process alive.
-            runtime.shutdown_background();
-            outcome
-        }
-        Err(error) => Err(Failure::Failed(format!("Cannot start: {error}."))),
-    };
+    let outcome =
+        match tokio::runtime::Builder::new_multi_thread().worker_threads(compute::threads()).enable_all().build() {
+            Ok(runtime) => {
+                let outcome = runtime.block_on(command);
+                // A read of standard input cannot be cancelled, and must not keep the process alive.
+                runtime.shutdown_background();
+                outcome
+            }
+            Err(error) => Err(Failure::Failed(format!("Cannot start: {error}."))),
+        };
     let Err(failure) = outcome else { return ExitCode::SUCCESS };
     if let Failure::Usage(message) | Failure::Failed(message) = &failure {
         terminal::warn(&format!("error: {message}"));

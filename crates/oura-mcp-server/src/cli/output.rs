@@ -8,8 +8,9 @@ use std::path::{Path, PathBuf};
 use tempfile::NamedTempFile;
 
 use super::{Failure, stop, terminal};
-use crate::phrases::listed;
 use crate::settings::SourceKind;
+use crate::text::phrases::listed;
+use crate::text::sanitise::inert;
 
 pub(super) struct Output {
     path: PathBuf,
@@ -45,7 +46,7 @@ impl Output {
     }
 
     pub fn name(&self) -> String {
-        terminal::inert(&self.path.display().to_string())
+        inert(&self.path.display().to_string())
     }
 
     fn folder(&self) -> &Path {

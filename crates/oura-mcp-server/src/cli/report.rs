@@ -9,8 +9,9 @@ use serde_json::Value;
 use super::output::Output;
 use super::{Failure, stop, terminal};
 use crate::reply::Reply;
+use crate::report;
 use crate::settings::{DataFlags, Settings};
-use crate::tools::{self, Toolbox};
+use crate::tools::Toolbox;
 
 #[derive(Args)]
 #[command(after_help = "Example:\n  oura-mcp-server report --demo --start-date -6m --out report.html")]
@@ -35,7 +36,7 @@ pub(super) async fn run(options: Options, leading: DataFlags) -> Result<(), Fail
     let dates = [("start_date", options.start_date), ("end_date", options.end_date)];
     let arguments = dates.into_iter().map(|(name, date)| (name.to_owned(), Value::from(date))).collect();
     let work = async {
-        match toolbox.run_tool(&tools::REPORT, arguments, Progress::default()).await.map_err(Failure::from) {
+        match toolbox.run_tool(&report::TOOL, arguments, Progress::default()).await.map_err(Failure::from) {
             Err(Failure::Usage(message)) => Err(Failure::Usage(with_flags(&message))),
             outcome => outcome,
         }

@@ -1,16 +1,10 @@
 //! Writing for a person: text stays text, and a closed pipe is no crash.
 
 use std::io::{self, Write};
+use std::ops::ControlFlow;
 
 use super::Failure;
-use crate::phrases::is_active;
-
-/// `text` with every character that a terminal would act on spelt out.
-pub(super) fn inert(text: &str) -> String {
-    text.chars()
-        .map(|each| if is_active(each) { each.escape_default().to_string() } else { each.to_string() })
-        .collect()
-}
+use crate::text::sanitise::inert;
 
 fn inert_lines(text: &str) -> String {
     text.split('\n').map(inert).collect::<Vec<_>>().join("\n")
@@ -18,12 +12,16 @@ fn inert_lines(text: &str) -> String {
 
 /// Writes `output` as it is. A reader that has had enough, such as `head`, is not an error.
 pub(super) fn write(output: &[u8]) -> Result<(), Failure> {
+    try_write(output).map(drop).map_err(Failure::Failed)
+}
+
+/// The same, with the message alone as its error. It breaks if the reader has gone.
+pub(super) fn try_write(output: &[u8]) -> Result<ControlFlow<()>, String> {
     let mut stdout = io::stdout().lock();
     match stdout.write_all(output).and_then(|()| stdout.flush()) {
-        Err(error) if error.kind() != io::ErrorKind::BrokenPipe => {
-            Err(Failure::Failed(format!("Cannot write the output: {error}.")))
-        }
-        _ => Ok(()),
+        Ok(()) => Ok(ControlFlow::Continue(())),
+        Err(error) if error.kind() == io::ErrorKind::BrokenPipe => Ok(ControlFlow::Break(())),
+        Err(error) => Err(format!("Cannot write the output: {error}.")),
     }
 }
 

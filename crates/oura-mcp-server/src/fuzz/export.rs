@@ -10,10 +10,10 @@ use tempfile::TempDir;
 
 use super::scene::{self, CALLS, LAST_DAY};
 use super::{headed, verdict};
-use crate::export::{Name, Rows};
-use crate::history::{History, ImportError};
 use crate::source::SourceError;
 use crate::tools::{ToolError, Toolbox};
+use oura_history::formats::{Name, Rows};
+use oura_history::{History, ImportError};
 
 const BETWEEN_FILES: u8 = 0x0c;
 
@@ -24,7 +24,7 @@ pub(super) fn check_rows(input: &[u8]) -> bool {
     };
     let mut entries = Vec::new();
     let outcome = Rows::open(bytes, content, LAST_DAY).and_then(|mut rows| {
-        while rows.next(&mut entries)? {}
+        while rows.next_into(&mut entries)? {}
         rows.finish()
     });
     for entry in entries.iter().filter(|entry| entry.collection.has_ids()) {

@@ -12,10 +12,11 @@ use serde_json::{Map, Value};
 use tempfile::TempDir;
 use tokio::runtime::{Builder, Runtime};
 
-use crate::history::History;
 use crate::reply::Reply;
+use crate::report;
 use crate::settings::{Account, Settings, SourceKind, Toolset};
-use crate::tools::{REPORT, ToolError, Toolbox};
+use crate::tools::{ToolError, Toolbox};
+use oura_history::History;
 
 pub(super) const FIRST_DAY: Date = date(2026, 5, 1);
 pub(super) const LAST_DAY: Date = date(2026, 6, 15);
@@ -61,7 +62,7 @@ pub(super) fn arguments<'a>(pairs: impl Iterator<Item = &'a str>) -> Map<String,
 }
 
 pub(super) fn run(toolbox: &Toolbox, name: &str, arguments: Map<String, Value>) -> Result<Reply, ToolError> {
-    let tool = if name == REPORT.name { &REPORT } else { toolbox.find(name)? };
+    let tool = if name == report::TOOL.name { &report::TOOL } else { toolbox.find(name)? };
     RUNTIME.block_on(toolbox.run_tool(tool, arguments, Progress::default()))
 }
 

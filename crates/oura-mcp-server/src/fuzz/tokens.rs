@@ -4,7 +4,7 @@ use serde_json::Value;
 
 use super::scene::{self, IMPORTED};
 use super::{headed, verdict};
-use crate::reply::{Reply, seal};
+use crate::reply::seal;
 use crate::tools::Toolbox;
 
 pub(super) fn check(input: &[u8]) -> bool {
@@ -17,7 +17,7 @@ pub(super) fn check(input: &[u8]) -> bool {
         let given = given.into_iter().filter_map(|(name, value)| Some((name.to_owned(), Value::from(value?))));
         let outcome = scene::run(&toolbox, name, given.collect());
         verdict::judge(&outcome, input);
-        if let Ok(Reply::Json(reply)) = outcome { Some(reply) } else { None }
+        outcome.ok()?.json()
     };
     follow(&String::from_utf8_lossy(content));
     let scope = aggregate.map_or_else(|| format!("{name} export"), |by| format!("{name} export {by} UTC"));

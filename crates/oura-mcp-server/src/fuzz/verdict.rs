@@ -8,8 +8,8 @@ use crate::tools::ToolError;
 /// Says whether the call succeeded. `input` is what the fuzzer wrote, which a reply may quote.
 pub(super) fn judge(outcome: &Result<Reply, ToolError>, input: &[u8]) -> bool {
     match outcome {
-        Ok(Reply::Json(reply)) => {
-            assert!(reply.is_object());
+        Ok(reply @ (Reply::List(_) | Reply::Insight(_) | Reply::Record(_))) => {
+            let reply = &reply.json().unwrap();
             assert_finite(&reply.to_string(), input);
             judge_list(reply);
             reply["findings"].as_array().into_iter().flatten().for_each(judge_finding);

@@ -47,6 +47,7 @@ impl IntoResponse for Refusal {
                 format!("{} calls are running, which is the limit. Try again shortly.", limits::CALLS),
             ),
         };
+        tracing::warn!(status = status.as_u16(), "refused an HTTP request");
         let extra = match self {
             Self::Token => Some((header::WWW_AUTHENTICATE, "Bearer")),
             Self::Busy => Some((header::RETRY_AFTER, "1")),

@@ -18,10 +18,10 @@ use super::instructions::instructions;
 use super::resources::{RESOURCES, Resource};
 use super::{progress, view};
 use crate::prompts::{PROMPTS, Prompt};
-use crate::reply::{Reply, Report};
+use crate::reply::{Reply, Report, fields_of};
 use crate::request::{Args, ArgumentError, Param, input_schema};
 use crate::settings::Toolset;
-use crate::tools::{CHART_TOOL, Tool, Toolbox};
+use crate::tools::{Tool, Toolbox, chart};
 
 type Context = RequestContext<RoleServer>;
 
@@ -47,12 +47,12 @@ fn describe_tool(tool: &Tool) -> model::Tool {
     let described = model::Tool::new(tool.name, tool.description, input_schema(tool.params))
         .with_title(tool.title)
         .with_annotations(ToolAnnotations::new().read_only(true));
-    if tool.name == CHART_TOOL { described.with_meta(view::tool_meta()) } else { described }
+    if tool.name == chart::TOOL.name { described.with_meta(view::tool_meta()) } else { described }
 }
 
 fn describe_prompt(prompt: &Prompt) -> model::Prompt {
     let argument = |param: &Param| {
-        PromptArgument::new(param.name).with_description(param.description).with_required(param.required)
+        PromptArgument::new(param.name).with_description(param.description()).with_required(param.required)
     };
     model::Prompt::new(prompt.name, Some(prompt.description), Some(prompt.params.iter().map(argument).collect()))
         .with_title(prompt.title)
@@ -83,7 +83,9 @@ impl ServerHandler for Handler {
         };
         let result = match outcome {
             // Some clients show the model only the structured half, and others only the text.
-            Ok(Reply::Json(value)) => CallToolResult::structured(value),
+            Ok(Reply::List(list)) => CallToolResult::structured(list.into_json()),
+            Ok(Reply::Insight(insight)) => CallToolResult::structured(fields_of(&insight).into()),
+            Ok(Reply::Record(fields)) => CallToolResult::structured(fields.into()),
             Ok(Reply::Prose(text) | Reply::Report(Report { html: text, .. })) => {
                 CallToolResult::success(vec![ContentBlock::text(text)])
             }

@@ -3,7 +3,7 @@
 use rmcp::model::{self, MetaObject, ResourceContents};
 
 use super::view;
-use crate::sql;
+use crate::tools::sql;
 
 pub(super) struct Resource {
     pub uri: &'static str,

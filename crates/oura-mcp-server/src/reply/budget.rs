@@ -3,7 +3,7 @@
 //! Bytes divided by four would be far too low: JSON full of numbers and ids takes a token for about every two bytes.
 //! Models also differ, so this aims well above o200k_base, and a test holds it there.
 
-use serde_json::Value;
+use serde::Serialize;
 
 #[derive(Clone, Copy, PartialEq)]
 enum Class {
@@ -25,9 +25,10 @@ fn class(byte: u8) -> Class {
     }
 }
 
-pub fn tokens(value: &Value) -> usize {
-    let text = value.to_string();
-    let runs = text.as_bytes().chunk_by(|a, b| class(*a) == class(*b));
+/// In `value` as JSON.
+pub fn tokens(value: &impl Serialize) -> usize {
+    let text = serde_json::to_vec(value).unwrap_or_default();
+    let runs = text.chunk_by(|a, b| class(*a) == class(*b));
     runs.map(|run| match class(run[0]) {
         Class::Letter if looks_like_a_word(run) => run.len().div_ceil(5),
         Class::Letter => (run.len() * 3).div_ceil(4),

@@ -8,7 +8,6 @@ use oura_api::DayRange;
 
 use crate::call::Call;
 use crate::settings::SourceKind;
-use crate::source::Export;
 
 const MOST_RUNS_NAMED: usize = 8;
 
@@ -29,8 +28,7 @@ pub fn notes(call: &Call, expected: Expected, range: DayRange, filled: &BTreeSet
     let (Expected::Nightly(what) | Expected::Daily(what) | Expected::Samples(what)) = expected;
     let mut notes = Vec::new();
     // What lies outside an export is no gap in the wearer's data, and has a note of its own.
-    let export = call.source.export();
-    let known = Days { first: range.first, last: range.last }.overlap(export.map_or(Days::ALL, Export::span));
+    let known = Days { first: range.first, last: range.last }.overlap(call.source.known_days());
     let (is_cut, range) =
         (known.count() < range.days().count() as i64, DayRange { first: known.first, last: known.last });
     let past: Vec<Date> = range.days().take_while(|day| *day < today).collect();
@@ -48,7 +46,7 @@ pub fn notes(call: &Call, expected: Expected, range: DayRange, filled: &BTreeSet
             runs(&missing)
         ));
     }
-    if range.contains(today) && !filled.contains(&today) && export.is_some() {
+    if range.contains(today) && !filled.contains(&today) && !call.source.may_sync() {
         notes.push(format!("No {what} for today ({today}) in the export."));
     } else if range.contains(today) && !filled.contains(&today) {
         let cure = match expected {

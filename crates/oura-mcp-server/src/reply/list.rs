@@ -1,4 +1,4 @@
-//! The envelope of every list reply: what was really queried, the notes, and as many rows as the budget allows.
+//! Puts a list reply together: what was really queried, the notes, and as many rows as the budget allows.
 
 use oura_analysis::Days;
 use oura_api::{DayRange, Position, TimeRange, add_days};
@@ -6,12 +6,9 @@ use serde_json::{Map, Value, json};
 
 use super::cursor::{Cursor, digest};
 use super::page::{Page, Row};
-use super::{Expected, Reply, budget, gaps};
+use super::{DateRange, Expected, ListFields, ListReply, Pick, Reply, budget, gaps};
 use crate::call::Call;
 use crate::request::{ArgumentError, Resolved, resolve_days};
-
-/// Ends the note of a truncated reply.
-pub const MORE_TO_COME: &str = "The newest records are still to come: call again with next_token.";
 
 /// The arguments that choose a range.
 const RANGE_ARGS: [&str; 5] = ["start_date", "end_date", "start_datetime", "end_datetime", "night"];
@@ -19,13 +16,13 @@ const RANGE_ARGS: [&str; 5] = ["start_date", "end_date", "start_datetime", "end_
 /// What a tool adds to the envelope about the rows that are in it.
 #[derive(Default)]
 pub struct Additions {
-    pub fields: Vec<(&'static str, Value)>,
+    pub fields: ListFields,
     pub notes: Vec<String>,
 }
 
-impl Additions {
-    pub fn field(name: &'static str, value: impl Into<Value>) -> Self {
-        Self { fields: vec![(name, value.into())], notes: Vec::new() }
+impl From<ListFields> for Additions {
+    fn from(fields: ListFields) -> Self {
+        Self { fields, notes: Vec::new() }
     }
 }
 
@@ -46,6 +43,7 @@ pub struct List<'a> {
     /// Whether positions are instants and not days.
     timed: bool,
     expected: Option<Expected>,
+    terminal_columns: &'static [Pick],
 }
 
 impl<'a> List<'a> {
@@ -62,6 +60,7 @@ impl<'a> List<'a> {
             touched: None,
             timed: false,
             expected: None,
+            terminal_columns: &[],
         }
     }
 
@@ -71,6 +70,10 @@ impl<'a> List<'a> {
 
     pub fn note(&mut self, note: impl Into<String>) {
         self.notes.push(note.into());
+    }
+
+    pub fn show_in_terminal(&mut self, columns: &'static [Pick]) {
+        self.terminal_columns = columns;
     }
 
     /// Makes the reply name the wearer's zone.
@@ -154,30 +157,14 @@ impl<'a> List<'a> {
             let tokens = budget::tokens(&reply) + page.tokens;
             let excess = tokens.saturating_sub(self.call.reply_tokens);
             if excess == 0 || !cuts || !page.shed(excess) {
-                reply["data"] = page.rows.into_iter().map(|row| row.value).collect();
-                return Reply::Json(reply);
+                reply.data = page.rows.into_iter().map(|row| row.value).collect();
+                return Reply::List(Box::new(reply));
             }
         }
     }
 
-    /// Everything but the rows, which come last so that a reader meets the caveats first.
-    fn envelope<X>(&self, page: &Page<X>, additions: Additions) -> Value {
-        let (written, seconds) = self.pinned;
-        let mut reply = json!({
-            "tool": self.call.tool,
-            "args": self.args,
-            "source": self.call.source.kind.name(),
-            "count": page.rows.len(),
-            "truncated": page.next.is_some(),
-            "next_token": page.next.clone().map(|next| Cursor(written, seconds, next).encode(&self.scope)),
-        });
-        if let Some(export) = self.call.source.export() {
-            reply["history"] = export.field();
-        }
-        if self.uses_zone {
-            reply["timezone"] = self.call.clock.zone_name().into();
-        }
-        additions.fields.into_iter().for_each(|(name, value)| reply[name] = value);
+    /// Everything but the rows.
+    fn envelope<X>(&self, page: &Page<X>, additions: Additions) -> ListReply {
         let mut notes =
             [self.call.source.notes(&self.call.clock, self.touched), self.notes.clone(), additions.notes].concat();
         notes.extend(self.gap_notes(page));
@@ -188,13 +175,23 @@ impl<'a> List<'a> {
                 (true, None) => "time ran out",
                 (false, _) => "the reply is full",
             };
-            notes.push(format!("Partial, as {why}. {MORE_TO_COME}"));
+            notes.push(format!("Partial, as {why}. The newest records are still to come: call again with next_token."));
         }
-        if !notes.is_empty() {
-            reply["notes"] = notes.into();
+        let (written, seconds) = self.pinned;
+        ListReply {
+            tool: self.call.tool,
+            args: self.args.clone(),
+            source: self.call.source.kind.name(),
+            count: page.rows.len(),
+            truncated: page.next.is_some(),
+            next_token: page.next.clone().map(|next| Cursor(written, seconds, next).encode(&self.scope)),
+            history: self.call.source.history().map(DateRange::from),
+            timezone: self.uses_zone.then(|| self.call.clock.zone_name()),
+            fields: additions.fields,
+            notes,
+            data: Vec::new(),
+            terminal_columns: self.terminal_columns,
         }
-        reply["data"] = json!([]);
-        reply
     }
 
     /// Each day is reported by the one reply that finishes it.

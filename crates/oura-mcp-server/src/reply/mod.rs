@@ -1,20 +1,28 @@
-//! Replies that fit: the token budget, reading a range in parts, and continuing where a reply ended.
+//! Replies as types, and how they are made to fit: the token budget, reading a range in parts, and continuing where a reply ended.
 
 mod budget;
+mod columns;
 mod cursor;
+mod fields;
 mod gaps;
+mod insight;
 mod list;
+mod list_reply;
 mod page;
 mod picture;
 
 pub use budget::tokens;
+pub use columns::{Pick, Shown};
 #[cfg(any(test, feature = "fuzz"))]
 pub use cursor::seal;
+pub use fields::{DateRange, Named, fields_of, number, to_tenths};
 pub use gaps::{Expected, notes as gap_notes};
-pub use list::{Additions, List, MORE_TO_COME};
+pub use insight::{Body, Details, Finding, Findings, InTerminal, Insight, RowSink, Stats, Table};
+pub use list::{Additions, List};
+pub use list_reply::{ListFields, ListReply};
 pub use page::{Page, Part, Row, growing};
 pub use picture::Picture;
-use serde_json::Value;
+use serde_json::{Map, Value};
 
 use crate::settings::SourceKind;
 
@@ -24,11 +32,32 @@ pub const OMITTED_SERIES: &str = "omitted_time_series";
 /// What a tool answers with.
 #[derive(Debug)]
 pub enum Reply {
-    /// Always an object.
-    Json(Value),
+    List(Box<ListReply>),
+    Insight(Box<Insight>),
+    /// One of Oura's documents, or the fields of a status.
+    Record(Map<String, Value>),
     Prose(String),
     Picture(Picture),
     Report(Report),
+}
+
+impl From<Insight> for Reply {
+    fn from(insight: Insight) -> Self {
+        Self::Insight(Box::new(insight))
+    }
+}
+
+#[cfg(any(test, feature = "fuzz"))]
+impl Reply {
+    /// The object that a client gets, if it gets one.
+    pub fn json(&self) -> Option<Value> {
+        match self {
+            Self::List(list) => Some(fields_of(list).into()),
+            Self::Insight(insight) => Some(fields_of(insight).into()),
+            Self::Record(fields) => Some(fields.clone().into()),
+            Self::Prose(_) | Self::Picture(_) | Self::Report(_) => None,
+        }
+    }
 }
 
 /// A whole HTML page, and what to tell the one who asked for it.
@@ -39,11 +68,4 @@ pub struct Report {
     pub extent: String,
     pub notes: Vec<String>,
     pub source: SourceKind,
-}
-
-/// A computed number to `places` decimals, written as an integer when it is one.
-pub fn number(value: f64, places: i32) -> Value {
-    let scale = 10f64.powi(places);
-    let rounded = (value * scale).round() / scale;
-    if rounded.fract() == 0.0 && rounded.abs() < 1e15 { (rounded as i64).into() } else { rounded.into() }
 }

@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use serde_json::{Map, Value};
 
 use super::{Kind, Param};
+use crate::text::sanitise::quoted;
 
 /// The message names the argument and says what it may be.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
@@ -29,7 +30,7 @@ impl Args {
             args.extend(coerce(param, value)?.map(|value| (param.name, value)));
         }
         match params.iter().find(|param| param.required && !args.contains_key(param.name)) {
-            Some(param) => Err(ArgumentError(format!("`{}` is required. {}", param.name, param.description))),
+            Some(param) => Err(ArgumentError(format!("`{}` is required. {}", param.name, param.description()))),
             None => Ok(Self(args)),
         }
     }
@@ -119,11 +120,4 @@ pub fn nearest<'a>(wrong: &str, names: impl IntoIterator<Item = &'a str>) -> Opt
     let wrong: String = wrong.chars().take(60).collect();
     let scored = names.into_iter().map(|name| (strsim::sorensen_dice(&wrong, name), name));
     scored.filter(|(score, _)| *score > 0.4).max_by(|a, b| a.0.total_cmp(&b.0)).map(|(_, name)| name)
-}
-
-/// A caller's text as it may appear in an error: short, and with nothing that a terminal would act on.
-pub fn quoted(text: &str) -> String {
-    let mut characters = text.chars().flat_map(char::escape_debug);
-    let shown: String = characters.by_ref().take(60).collect();
-    format!("`{shown}{}`", if characters.next().is_some() { "..." } else { "" })
 }

@@ -6,7 +6,7 @@ mod days;
 mod param;
 mod times;
 
-pub use args::{Args, ArgumentError, nearest, quoted};
+pub use args::{Args, ArgumentError, nearest};
 pub use clock::{Clock, whole_second};
 pub use days::{day_from, parse_day, resolve_days, resolve_range};
 pub use param::{Kind, Param, input_schema};

@@ -21,16 +21,34 @@ pub enum Kind {
 }
 
 #[derive(Clone, Copy, Debug)]
+enum Description {
+    Written(&'static str),
+    /// From a table, so that a new row needs no second mention.
+    Derived(fn() -> String),
+}
+
+#[derive(Clone, Copy, Debug)]
 pub struct Param {
     pub name: &'static str,
     pub kind: Kind,
-    pub description: &'static str,
+    description: Description,
     pub required: bool,
 }
 
 impl Param {
     pub const fn new(name: &'static str, kind: Kind, description: &'static str) -> Self {
-        Self { name, kind, description, required: false }
+        Self { name, kind, description: Description::Written(description), required: false }
+    }
+
+    pub const fn described_by(name: &'static str, kind: Kind, describe: fn() -> String) -> Self {
+        Self { name, kind, description: Description::Derived(describe), required: false }
+    }
+
+    pub fn description(&self) -> String {
+        match self.description {
+            Description::Written(text) => text.to_owned(),
+            Description::Derived(describe) => describe(),
+        }
     }
 
     pub fn is_among(name: &str, params: &[Self]) -> bool {
@@ -54,7 +72,7 @@ pub fn input_schema(params: &[Param]) -> Map<String, Value> {
             Kind::List => json!({"type": "array", "items": {"type": "string"}}),
             Kind::Choice(choices) => json!({"type": "string", "enum": choices()}),
         };
-        schema["description"] = param.description.into();
+        schema["description"] = param.description().into();
         (param.name, schema)
     };
     let mut schema = Map::new();

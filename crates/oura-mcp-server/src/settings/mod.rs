@@ -10,7 +10,7 @@ use clap::{Args, ValueEnum};
 use jiff::tz::TimeZone;
 use oura_api::{EndpointError, Endpoints, Http, Keeper, StoreChoice, Vault};
 
-use crate::history::History;
+use oura_history::History;
 pub use value::{Setting, SettingError, variable};
 use value::{filled, is_on, number};
 

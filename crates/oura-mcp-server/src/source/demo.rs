@@ -5,9 +5,9 @@ use oura_api::{Collection, Document, Documents, Error, Progress, Window};
 use oura_sim::Wearer;
 use serde_json::{Map, Value};
 
-use crate::blocking::off_thread;
 use crate::request::Clock;
 
+#[derive(Clone)]
 pub struct Demo {
     wearer: Wearer,
     progress: Progress,
@@ -18,27 +18,24 @@ impl Demo {
         Self { wearer: Wearer::demo(clock.zone.clone(), clock.now), progress }
     }
 
-    pub(super) async fn list(
+    /// Years of documents take long enough to make that this is not for the runtime's threads.
+    pub(super) fn list(
         &self,
         collection: &'static Collection,
         window: Window,
         fields: &[&str],
     ) -> Result<Documents, Error> {
         let (wearer, route) = (self.wearer.for_fields(fields), collection.route);
-        // Years of documents take long enough to make that other calls should not wait for them.
-        let made = off_thread(move || {
-            let values = match window.widen(collection) {
-                Window::Days(range) => wearer.documents(route, range.first, range.last),
-                Window::Times(range) => wearer.samples(route, range.start, range.end),
-                Window::Latest => wearer.latest_sample(route).into_iter().collect(),
-                Window::All => wearer.documents(route, Date::MIN, Date::MAX),
-            };
-            let documents = values.into_iter().map(|value| Document::from_value(collection, &value));
-            Ok(window.trim(collection, documents.collect::<Result<_, Error>>()?))
-        });
-        let documents = made.await.flatten();
+        let values = match window.widen(collection) {
+            Window::Days(range) => wearer.documents(route, range.first, range.last),
+            Window::Times(range) => wearer.samples(route, range.start, range.end),
+            Window::Latest => wearer.latest_sample(route).into_iter().collect(),
+            Window::All => wearer.documents(route, Date::MIN, Date::MAX),
+        };
+        let documents = values.into_iter().map(|value| Document::from_value(collection, &value));
+        let documents = window.trim(collection, documents.collect::<Result<_, Error>>()?);
         self.progress.advance();
-        documents
+        Ok(documents)
     }
 
     pub(super) fn document(&self, collection: &Collection, id: &str) -> Result<Map<String, Value>, Error> {

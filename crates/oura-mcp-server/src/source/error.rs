@@ -3,7 +3,9 @@
 use jiff::civil::Date;
 use oura_analysis::Days;
 
-use crate::history::HistoryError;
+use oura_history::HistoryError;
+
+use crate::compute::Stopped;
 
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 pub enum SourceError {
@@ -19,6 +21,12 @@ pub enum SourceError {
     NotCovered { route: &'static str, days: Days, end: Date },
     #[error("Personal information is never read from an export.")]
     NoPerson,
+}
+
+impl From<Stopped> for SourceError {
+    fn from(_: Stopped) -> Self {
+        Self::Oura(oura_api::Error::TimedOut)
+    }
 }
 
 impl SourceError {

@@ -1,9 +1,11 @@
 //! Where documents come from. Every tool works on every source through a `Reader`.
 
+mod coverage_notes;
+mod dataset;
 mod demo;
 mod error;
 mod export;
-mod lacks;
+mod extent;
 mod reader;
 
 use std::sync::Arc;
@@ -11,12 +13,14 @@ use std::sync::Arc;
 use oura_analysis::Days;
 use oura_api::{Client, Http, Keeper, Progress};
 
-use crate::history::History;
 use crate::request::Clock;
 use crate::settings::{SettingError, Settings, SourceKind};
+use dataset::{Dataset, Identity};
 use demo::Demo;
 pub use error::SourceError;
 pub use export::Export;
+pub use extent::collection_of;
+use oura_history::History;
 pub use reader::Reader;
 
 /// What a process may read from. With no source named, the choice is made anew at each call, so that an import, a
@@ -30,6 +34,7 @@ pub struct Sources {
     pub keeper: Option<Arc<Keeper>>,
     /// Unless another source was named.
     history: Option<History>,
+    dataset: Arc<Dataset>,
 }
 
 impl Sources {
@@ -41,7 +46,7 @@ impl Sources {
         let client = matches!(kind, SourceKind::Api | SourceKind::Sandbox)
             .then(|| Arc::new(Client::new(&account.endpoints, http, keeper.clone(), *cache_life, account.patience())));
         let history = (*kind == SourceKind::Export || !settings.names_source).then(|| account.history()).transpose()?;
-        Ok(Self { kind: *kind, client, keeper, history })
+        Ok(Self { kind: *kind, client, keeper, history, dataset: Arc::new(Dataset::new(*cache_life)) })
     }
 
     /// Whether an imported history is, or may become, the source.
@@ -62,7 +67,14 @@ impl Sources {
             (_, None) => (Origin::Demo, None),
         };
         let kind = if is_export { SourceKind::Export } else { self.kind };
-        Source { kind, keeper, gives_way: is_export && self.keeper.is_some(), has_history, origin }
+        Source {
+            kind,
+            keeper,
+            gives_way: is_export && self.keeper.is_some(),
+            has_history,
+            origin,
+            dataset: self.dataset.clone(),
+        }
     }
 }
 
@@ -81,21 +93,31 @@ pub struct Source {
     pub gives_way: bool,
     pub has_history: bool,
     origin: Origin,
+    dataset: Arc<Dataset>,
 }
 
 impl Source {
     pub async fn reader(&self, clock: &Clock, progress: Progress) -> Result<Reader<'_>, SourceError> {
-        Ok(match &self.origin {
-            Origin::Oura(client) => Reader::Oura(client.connect(progress).await?),
-            Origin::Export(export) => Reader::Export(export.as_ref().map_err(Clone::clone)?),
-            Origin::Demo => Reader::Demo(Demo::new(clock, progress)),
-        })
+        let opened = match &self.origin {
+            Origin::Oura(client) => client.connect(progress).await.map(reader::Origin::Oura).map_err(SourceError::from),
+            Origin::Export(export) => export.as_ref().map(reader::Origin::Export).map_err(Clone::clone),
+            Origin::Demo => Ok(reader::Origin::Demo(Demo::new(clock, progress))),
+        };
+        let identity = match &opened {
+            Ok(reader::Origin::Oura(connection)) => connection.account().map(str::to_owned).map(Identity::Account),
+            Ok(reader::Origin::Export(export)) => export.snapshot.identity.clone().map(Identity::History),
+            Ok(reader::Origin::Demo(_)) => Some(Identity::Demo { zone: clock.zone_name(), today: clock.today() }),
+            Err(_) => None,
+        };
+        let kept = self.dataset.of(identity, clock.now).await;
+        Ok(Reader { origin: opened?, kept, clock: clock.clone(), has_true_dates: self.has_true_dates() })
     }
 
     pub fn client(&self) -> Option<&Client> {
         if let Origin::Oura(client) = &self.origin { Some(client) } else { None }
     }
 
+    /// For `doctor`, which examines the export itself.
     pub fn export(&self) -> Option<&Export> {
         if let Origin::Export(export) = &self.origin { export.as_ref().ok() } else { None }
     }

@@ -1,23 +1,31 @@
-//! A source as the tools read it.
+//! A source as the tools read it. `dataset` adds `Reader::records` and `Reader::pulse`.
 
-use oura_analysis::{Beat, measured_pulse};
+use futures::future::try_join_all;
+use oura_analysis::Days;
 use oura_api::collection::HEART_RATE;
-use oura_api::{Collection, Connection, DocumentId, Documents, TimeRange, Window};
-use serde::Deserialize;
+use oura_api::{Collection, Connection, Dating, DayRange, DocumentId, Documents, EARLIEST_DAY, Error, Window};
 use serde_json::{Map, Value};
 
+use super::dataset::Kept;
 use super::{Demo, Export, SourceError};
+use crate::compute;
+use crate::request::Clock;
 
-pub enum Reader<'a> {
+/// Years are read side by side, since the pages of one request can only follow one another.
+const PART_DAYS: i64 = 380;
+
+pub struct Reader<'a> {
+    pub(super) origin: Origin<'a>,
+    /// Nothing for the sandbox, or if nothing is to be kept.
+    pub(super) kept: Option<Kept<'a>>,
+    pub(super) clock: Clock,
+    pub(super) has_true_dates: bool,
+}
+
+pub(super) enum Origin<'a> {
     Oura(Connection<'a>),
     Export(&'a Export),
     Demo(Demo),
-}
-
-#[derive(Deserialize)]
-struct Sample {
-    bpm: Option<f64>,
-    source: Option<String>,
 }
 
 impl Reader<'_> {
@@ -28,27 +36,28 @@ impl Reader<'_> {
         window: Window,
         fields: &[&'static str],
     ) -> Result<Documents, SourceError> {
-        match self {
-            Self::Oura(connection) => Ok(connection.list(collection, window, fields).await?),
-            Self::Export(export) => export.list(collection, window, fields).await,
-            Self::Demo(demo) => Ok(demo.list(collection, window, fields).await?),
+        self.begin_reading(collection)?;
+        let load = self.load(collection, window, fields);
+        match (&self.kept, &self.origin, window) {
+            (Some(_), Origin::Oura(_), Window::Times(range)) if *collection == HEART_RATE => {
+                self.pulse_documents(range).await
+            }
+            (Some(kept), Origin::Export(_) | Origin::Demo(_), Window::Days(_) | Window::All) => {
+                kept.documents((collection, window, fields), load).await
+            }
+            _ => load.await,
         }
     }
 
-    /// The samples of heart rate that hold a pulse, oldest first and to the second.
-    pub async fn beats(&self, range: TimeRange) -> Result<Vec<Beat>, SourceError> {
-        let mut beats = Vec::new();
-        if let Self::Export(export) = self {
-            beats = export.beats(range).await?;
-        } else {
-            for document in self.list(&HEART_RATE, Window::Times(range), &[]).await?.iter() {
-                let Sample { bpm, source } = document.view()?;
-                let (instant, source) = (document.position().instant(), source.unwrap_or_else(|| "unknown".to_owned()));
-                beats.extend(bpm.map(|bpm| Beat { instant, bpm, source }));
-            }
-        }
-        beats.retain(|beat| measured_pulse(beat.bpm));
-        Ok(beats)
+    /// The documents of `days`, up to today, in parts that are oldest first.
+    pub async fn list_days(
+        &self,
+        collection: &'static Collection,
+        fields: &[&'static str],
+        days: Days,
+    ) -> Result<Vec<Documents>, SourceError> {
+        try_join_all(self.windows(collection, days).into_iter().map(|window| self.list(collection, window, fields)))
+            .await
     }
 
     pub async fn document(
@@ -56,18 +65,62 @@ impl Reader<'_> {
         collection: &'static Collection,
         id: DocumentId<'_>,
     ) -> Result<Map<String, Value>, SourceError> {
-        match self {
-            Self::Oura(connection) => Ok(connection.document(collection, id).await?),
-            Self::Export(export) => export.document(collection, id.as_str()).await,
-            Self::Demo(demo) => Ok(demo.document(collection, id.as_str())?),
+        self.begin_reading(collection)?;
+        match &self.origin {
+            Origin::Oura(connection) => Ok(connection.document(collection, id).await?),
+            Origin::Export(export) => {
+                let (snapshot, id) = (export.snapshot.clone(), id.as_str().to_owned());
+                let document = compute::light(move || snapshot.document(collection, &id)).await??;
+                Ok(document.ok_or(Error::NotFound)?.view()?)
+            }
+            Origin::Demo(demo) => Ok(demo.document(collection, id.as_str())?),
         }
     }
 
     pub async fn personal_info(&self) -> Result<Map<String, Value>, SourceError> {
-        match self {
-            Self::Oura(connection) => Ok(connection.personal_info().await?),
-            Self::Export(_) => Err(SourceError::NoPerson),
-            Self::Demo(demo) => Ok(demo.personal_info()?),
+        match &self.origin {
+            Origin::Oura(connection) => Ok(connection.personal_info().await?),
+            Origin::Export(_) => Err(SourceError::NoPerson),
+            Origin::Demo(demo) => Ok(demo.personal_info()?),
+        }
+    }
+
+    /// Comes before every read, whether or not the data was kept.
+    pub(super) fn begin_reading(&self, collection: &'static Collection) -> Result<(), SourceError> {
+        match self.origin {
+            Origin::Export(export) => export.begin_reading(collection),
+            _ => Ok(()),
+        }
+    }
+
+    /// The parts in which `days` are read.
+    pub(super) fn windows(&self, collection: &Collection, days: Days) -> Vec<Window> {
+        let Days { first, last } = days.overlap(Days { first: EARLIEST_DAY, last: self.clock.today() });
+        let range = DayRange { first, last };
+        match collection.dating {
+            Dating::Undated => vec![Window::All],
+            _ if first > last => Vec::new(),
+            Dating::Day if self.has_true_dates => range.split(std::iter::repeat(PART_DAYS)).map(Window::Days).collect(),
+            _ => vec![Window::Days(range)],
+        }
+    }
+
+    async fn load(
+        &self,
+        collection: &'static Collection,
+        window: Window,
+        fields: &[&'static str],
+    ) -> Result<Documents, SourceError> {
+        match &self.origin {
+            Origin::Oura(connection) => Ok(connection.list(collection, window, fields).await?),
+            Origin::Export(export) => {
+                let (snapshot, fields) = (export.snapshot.clone(), fields.to_vec());
+                Ok(compute::light(move || snapshot.list(collection, window, &fields)).await??)
+            }
+            Origin::Demo(demo) => {
+                let (demo, fields) = (demo.clone(), fields.to_vec());
+                Ok(compute::light(move || demo.list(collection, window, &fields)).await??)
+            }
         }
     }
 }

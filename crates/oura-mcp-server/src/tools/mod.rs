@@ -1,24 +1,28 @@
 //! The tools, and the running of one. MCP and the `call` command both come through `Toolbox`.
 
+pub mod chart;
 mod data;
-mod insights;
+pub mod insights;
+pub mod sql;
 mod toolbox;
+
+use std::sync::Arc;
 
 use futures::future::BoxFuture;
 
 pub use data::auth::{SignInStatus, sign_in_status};
-pub use insights::{CHART_TOOL, REPORT};
 pub use toolbox::Toolbox;
 
-use crate::advice;
 use crate::call::Call;
+use crate::compute::Stopped;
 use crate::reply::Reply;
 use crate::request::{ArgumentError, Kind, Param};
 use crate::settings::Toolset;
 use crate::source::SourceError;
-use crate::sql::QueryError;
+use crate::text::advice;
+use crate::tools::sql::QueryError;
 
-const END_DATE: Param = Param::new("end_date", Kind::Text, "Inclusive. Default: today");
+pub const END_DATE: Param = Param::new("end_date", Kind::Text, "Inclusive. Default: today");
 
 /// Every tool only reads.
 pub struct Tool {
@@ -27,7 +31,7 @@ pub struct Tool {
     /// Short, since every conversation pays for it. It teaches what a model would otherwise get wrong.
     pub description: &'static str,
     pub params: &'static [Param],
-    pub run: for<'a> fn(&'a Call) -> BoxFuture<'a, Result<Reply, ToolError>>,
+    pub run: for<'a> fn(&'a Arc<Call>) -> BoxFuture<'a, Result<Reply, ToolError>>,
 }
 
 impl Tool {
@@ -47,11 +51,25 @@ pub enum ToolError {
     Query(#[from] QueryError),
     #[error("The chart could not be drawn ({0}), which is a fault in oura-mcp-server. Please report it.")]
     Raster(#[from] oura_chart::RasterError),
-    /// For a source that is not Oura.
+    /// For work of our own. Oura's silence is a `Source` error.
     #[error("The call ran out of time. Try again with a shorter range.")]
     OutOfTime,
     #[error("This tool crashed, which is a fault in oura-mcp-server. Other calls still work. Please report it.")]
     Crashed,
+}
+
+impl ToolError {
+    /// For the log. The message may quote an argument.
+    fn kind(&self) -> &'static str {
+        match self {
+            Self::Argument(_) => "argument",
+            Self::Source(SourceError::Oura(error)) => error.kind(),
+            Self::Source(_) => "history",
+            Self::Query(_) => "query",
+            Self::Raster(_) | Self::Crashed => "crash",
+            Self::OutOfTime => "out of time",
+        }
+    }
 }
 
 impl From<oura_api::Error> for ToolError {
@@ -60,13 +78,20 @@ impl From<oura_api::Error> for ToolError {
     }
 }
 
+impl From<Stopped> for ToolError {
+    fn from(_: Stopped) -> Self {
+        Self::OutOfTime
+    }
+}
+
 /// The tools of those sets.
 pub fn of(toolsets: &[Toolset]) -> Vec<&'static Tool> {
-    let table = |toolset: &Toolset| -> &'static [Tool] {
+    let mut tools = Vec::new();
+    for toolset in toolsets {
         match toolset {
-            Toolset::Insights => &insights::TOOLS,
-            Toolset::Data => &data::TOOLS,
+            Toolset::Insights => tools.extend(insights::TOOLS),
+            Toolset::Data => tools.extend(&data::TOOLS),
         }
-    };
-    toolsets.iter().flat_map(table).collect()
+    }
+    tools
 }

@@ -1,6 +1,7 @@
 //! Finds a tool, checks its arguments, and runs it so that it always ends in an answer.
 
 use std::panic::AssertUnwindSafe;
+use std::sync::Arc;
 use std::time::Duration;
 
 use futures::FutureExt;
@@ -10,10 +11,11 @@ use tokio::time::Instant;
 
 use super::{Tool, ToolError};
 use crate::call::Call;
-use crate::reply::Reply;
-use crate::request::{Args, ArgumentError, Clock, nearest, quoted};
+use crate::reply::{Reply, RowSink};
+use crate::request::{Args, ArgumentError, Clock, nearest};
 use crate::settings::{SettingError, Settings, Toolset};
 use crate::source::{SourceError, Sources};
+use crate::text::sanitise::quoted;
 
 /// Lets a list that has met its deadline still put its reply together.
 const GRACE: Duration = Duration::from_secs(2);
@@ -21,12 +23,14 @@ const GRACE: Duration = Duration::from_secs(2);
 pub struct Toolbox {
     pub tools: Vec<&'static Tool>,
     pub sources: Sources,
+    /// Where the rows of a long table go as they come. Without it, they all go into the reply.
+    pub sink: Option<RowSink>,
     settings: Settings,
 }
 
 impl Toolbox {
     pub fn new(settings: Settings) -> Result<Self, SettingError> {
-        Ok(Self { tools: super::of(&settings.toolsets), sources: Sources::new(&settings)?, settings })
+        Ok(Self { tools: super::of(&settings.toolsets), sources: Sources::new(&settings)?, sink: None, settings })
     }
 
     #[cfg(test)]
@@ -70,17 +74,47 @@ impl Toolbox {
         arguments: Map<String, Value>,
         progress: Progress,
     ) -> Result<Reply, ToolError> {
+        let started = Instant::now();
+        let outcome = self.run_guarded(tool, arguments, progress).await;
+        match &outcome {
+            Ok(_) => tracing::info!(tool = tool.name, took = ?started.elapsed(), "answered"),
+            Err(error) => tracing::warn!(tool = tool.name, cause = error.kind(), took = ?started.elapsed(), "failed"),
+        }
+        outcome
+    }
+
+    async fn run_guarded(
+        &self,
+        tool: &'static Tool,
+        arguments: Map<String, Value>,
+        progress: Progress,
+    ) -> Result<Reply, ToolError> {
         let (args, clock) = (Args::check(tool.params, arguments)?, self.clock());
         let Settings { reply_tokens, cache_life, account, .. } = &self.settings;
         let (reply_tokens, cache_life, deadline) = (*reply_tokens, *cache_life, Instant::now() + account.call_time);
         let mut is_remote = true;
         let guarded = AssertUnwindSafe(async {
             let source = self.sources.choose(&clock).await;
+            tracing::debug!(tool = tool.name, source = source.kind.name(), "called");
             is_remote = source.client().is_some();
             let Tool { name, params, run, .. } = tool;
-            run(&Call { tool: name, params, args, clock, source, reply_tokens, cache_life, deadline, progress }).await
+            let call = Call {
+                tool: name,
+                params,
+                args,
+                clock,
+                source,
+                reply_tokens,
+                cache_life,
+                deadline,
+                progress,
+                sink: self.sink,
+            };
+            run(&Arc::new(call)).await
         });
-        let outcome = match tokio::time::timeout_at(deadline + GRACE, guarded.catch_unwind()).await {
+        // A sink may be slow to take its rows, as a pager is. Each step before it has a deadline of its own.
+        let longest = if self.sink.is_some() { Duration::MAX } else { account.call_time + GRACE };
+        let outcome = match tokio::time::timeout(longest, guarded.catch_unwind()).await {
             Ok(Ok(outcome)) => outcome,
             Ok(Err(_panic)) => Err(ToolError::Crashed),
             Err(_elapsed) => Err(Error::TimedOut.into()),

@@ -58,12 +58,12 @@ fn days_has_every_metric_as_get_metrics_gives_it() {
     let rig = Rig::in_zone("Asia/Kathmandu");
     let reply = rig.call("query_sql", in_week("SELECT * FROM days"));
     let mut arguments = week();
-    arguments["metrics"] = json!(oura_analysis::METRICS.map(|metric| metric.name));
+    arguments["metrics"] = json!(Vec::from_iter(oura_analysis::metric::all().map(|metric| metric.name)));
     let table = rig.call("get_metrics", arguments);
     assert_eq!(reply["columns"], table["columns"]);
     for day in 0..7 {
         assert_eq!(reply["rows"][day][0], table["rows"][day][0]);
-        for (place, metric) in (1..).zip(oura_analysis::METRICS) {
+        for (place, metric) in (1..).zip(oura_analysis::metric::all()) {
             let [exact, rounded] = [&reply, &table].map(|each| each["rows"][day][place].as_f64());
             let gap = exact.zip(rounded).map(|(exact, rounded)| (exact - rounded).abs() * 10_f64.powi(metric.places));
             assert!(gap.map_or(exact == rounded, |gap| gap < 0.501), "{} {exact:?} {rounded:?}", metric.name);
@@ -184,7 +184,7 @@ fn time_memory_and_the_reply_have_limits_and_the_server_goes_on() {
     let rig = Rig::new().with("OURA_MCP_MAX_REPLY_TOKENS", 1000);
     let mut server = rig.server();
     for (sql, phrase) in [
-        (format!("{ENDLESS} SELECT zeroblob(90000) || n FROM c ORDER BY 1"), "256 MiB"),
+        (format!("{ENDLESS} SELECT zeroblob(90000) || n FROM c ORDER BY 1"), "384 MiB"),
         ("SELECT printf('%.*c', 50000, 'x')".to_owned(), "Not even the first row"),
         (format!("SELECT 1 AS {} WHERE 0", "x1".repeat(5000)), "Not even the first row"),
         ("SELECT zeroblob(2000000000)".to_owned(), "passes 100000 bytes"),
@@ -205,6 +205,21 @@ fn time_memory_and_the_reply_have_limits_and_the_server_goes_on() {
 }
 
 #[test]
+fn a_sort_too_large_for_one_run_is_right_and_makes_no_file() {
+    let folder = tempfile::tempdir().unwrap();
+    // SQLite unlinks a temporary file at once, so only the folder's time would show that there was one.
+    let modified = || folder.path().metadata().unwrap().modified().unwrap();
+    let before = modified();
+    let rig = Rig::new().with("SQLITE_TMPDIR", folder.path().display()).with("TMP", folder.path().display());
+    let sql = format!(
+        "{ENDLESS}, wide AS MATERIALIZED (SELECT n, printf('%0500d', n % 7000) AS text FROM c LIMIT 21000)
+         SELECT count(*), min(times), max(times) FROM (SELECT count(*) AS times FROM wide GROUP BY text)"
+    );
+    assert_eq!(rig.call("query_sql", json!({"sql": sql}))["rows"], json!([[7000, 3, 3]]));
+    assert_eq!(modified(), before);
+}
+
+#[test]
 fn the_schema_is_a_resource_and_one_query_away_even_when_signed_out() {
     let mut server = Rig::signed_out().server();
     let listed = server.request("resources/list", json!({}))["result"]["resources"].take();
@@ -213,7 +228,7 @@ fn the_schema_is_a_resource_and_one_query_away_even_when_signed_out() {
     insta::assert_snapshot!("sql_schema", schema);
     let reply = server.call("query_sql", json!({"sql": "SELECT sql FROM sqlite_schema"}));
     let tables = reply["rows"].as_array().unwrap();
-    assert!(tables.len() == 6 && tables.iter().all(|table| schema.contains(table[0].as_str().unwrap())));
+    assert!(tables.len() == 8 && tables.iter().all(|table| schema.contains(table[0].as_str().unwrap())));
 
     let mut server = Rig::signed_out().with("OURA_MCP_TOOLSETS", "data").server();
     assert_eq!(server.request("resources/list", json!({}))["result"]["resources"], json!([]));
@@ -239,4 +254,54 @@ fn csv_is_the_whole_result_with_every_column_and_no_formula() {
     assert_eq!(csv("SELECT day, name FROM tags WHERE 0"), "day,name\n");
     let many = csv(&format!("{ENDLESS} SELECT n FROM c LIMIT 30000"));
     assert!(many.lines().count() == 30_001 && many.ends_with("\n30000\n"));
+}
+
+#[test]
+fn a_streamed_result_that_fails_says_that_it_is_incomplete() {
+    let csv = |rows: usize| {
+        let sql = format!("sql={ENDLESS} SELECT iif(n > {rows}, json('broken'), n) AS n FROM c");
+        Rig::signed_out().run(&["call", "query_sql", &sql, "--format", "csv"])
+    };
+    let (early, late) = (csv(100), csv(25_000));
+    assert!(early.status != Some(0) && early.stdout.is_empty(), "{early:?}");
+    assert_eq!(late.status, Some(1));
+    assert_says(&late.stderr, &[&format!("incomplete: it stops after {} rows", late.stdout.lines().count() - 1)]);
+}
+
+#[test]
+fn hours_and_days_of_heart_rate_are_those_of_get_heart_rate_also_when_the_clock_changes() {
+    let rig = Rig::in_zone("America/New_York");
+    let mut server = rig.server();
+    let (first, last) = ("2025-10-31", "2025-11-08");
+    for (span, table, hour) in [("day", "heart_rate_days", "0"), ("hour", "heart_rate_hours", "hour")] {
+        let listed =
+            server.call("get_heart_rate", json!({"start_datetime": first, "end_datetime": last, "aggregate": span}));
+        let as_row = |bucket: &Value| {
+            let start = bucket["start"].as_str().unwrap();
+            let figures = ["samples", "min_bpm", "avg_bpm", "max_bpm"].map(|name| bucket[name].as_f64());
+            (start[..10].to_owned(), start[11..13].parse::<u8>().unwrap(), figures)
+        };
+        let sql = format!("SELECT day, {hour}, json_array(samples, min_bpm, avg_bpm, max_bpm) FROM {table}");
+        let reply = server.call("query_sql", json!({"sql": sql, "start_date": first, "end_date": last}));
+        let rows: Vec<(String, u8, String)> = serde_json::from_value(reply["rows"].clone()).unwrap();
+        let rows = rows.into_iter().map(|(day, hour, figures)| (day, hour, serde_json::from_str(&figures).unwrap()));
+        assert!(data(&listed).len() >= 9 && listed["truncated"] == false);
+        assert_eq!(Vec::from_iter(rows), Vec::from_iter(data(&listed).iter().map(as_row)));
+    }
+}
+
+#[test]
+fn a_sample_has_the_same_times_whichever_columns_are_read() {
+    let rig = Rig::in_zone("America/New_York");
+    let mut server = rig.server();
+    let mut ask = |columns: &str| {
+        let sql = format!("SELECT {columns} FROM heart_rate WHERE rowid % 7 = 0");
+        server.call("query_sql", json!({"sql": sql, "start_date": "2025-11-01", "end_date": "2025-11-03"}))["rows"]
+            .take()
+    };
+    let all = ask("*");
+    assert!(all.as_array().unwrap().len() > 50);
+    for (place, name) in ["day", "time_local", "time_utc", "bpm", "source"].into_iter().enumerate() {
+        assert_eq!(ask(name), Value::from_iter(all.as_array().unwrap().iter().map(|row| json!([row[place]]))));
+    }
 }

@@ -238,3 +238,32 @@ fn a_document_without_its_reading_counts_as_missing() {
         assert_says(&notes(&reply), &["1 of 2 days (missing, not zero): 2026-03-02."]);
     }
 }
+
+#[test]
+fn a_score_or_an_hrv_of_zero_is_missing_everywhere_but_in_ouras_own_documents() {
+    let rig = Rig::new();
+    let mut night = sleep("a", "long_sleep", "2026-03-04", "2026-03-03T23:00:00Z", "2026-03-04T07:00:00Z", 24_000);
+    night["average_hrv"] = json!(0);
+    rig.sim.serve("sleep", vec![night]);
+    rig.sim.serve("daily_sleep", vec![json!({"id": "b", "day": "2026-03-04", "score": 0})]);
+    rig.sim.serve("daily_activity", vec![json!({"id": "c", "day": "2026-03-04", "score": 0, "steps": 0})]);
+    let mut server = rig.server();
+    let mut ask = |tool: &str, mut arguments: Value| {
+        (arguments["start_date"], arguments["end_date"]) = (json!("2026-03-04"), json!("2026-03-04"));
+        server.call(tool, arguments)
+    };
+
+    let row = ask("get_daily_summary", json!({}))["data"][0].take();
+    let expected = json!([null, null, null, 0]);
+    assert_eq!(
+        json!([row["sleep_score"], row["main_sleep"]["average_hrv"], row["activity_score"], row["steps"]]),
+        expected
+    );
+    let table = ask("get_metrics", json!({"metrics": "sleep_score,hrv,activity_score,steps"}));
+    assert_eq!(json!(table["rows"][0].as_array().unwrap()[1..]), expected);
+    let sql = "SELECT sleep_score, s.hrv_ms, activity_score, steps FROM days JOIN sleep_periods s USING (day)";
+    assert_eq!(ask("query_sql", json!({"sql": sql}))["rows"][0], expected);
+    let listed = ask("get_daily_sleep", json!({}));
+    assert_eq!(listed["data"][0]["score"], 0);
+    assert_says(&notes(&listed), &["No sleep score for 1 of 1"]);
+}

@@ -7,7 +7,7 @@ use oura_api::{Error, SessionError, Status, Store, Vault};
 use super::finding::Finding;
 use super::finding::Grade::{Failure, Fine, Skipped, Warning};
 use super::probes::Probes;
-use crate::advice::{STRAY_ENTRY, SignIn, explain, explain_session};
+use crate::text::advice::{STRAY_ENTRY, SignIn, explain, explain_session};
 
 pub(super) async fn store(vault: &Vault, status: &Result<Status, SessionError>) -> Finding {
     let subject = "session store";

@@ -8,10 +8,10 @@ use super::data;
 use super::finding::Finding;
 use super::finding::Grade::{Failure, Fine, Skipped, Warning};
 use super::probes::RECENT_DAYS;
-use crate::advice::explain_source;
-use crate::phrases::{counted, listed};
 use crate::request::Clock;
 use crate::source::Source;
+use crate::text::advice::explain_source;
+use crate::text::phrases::{counted, listed};
 
 /// An export can take days to arrive.
 const STALE_DAYS: i64 = 14;

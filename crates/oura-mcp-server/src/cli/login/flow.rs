@@ -9,10 +9,10 @@ use url::Url;
 
 use super::listener::Listener;
 use super::{input, place};
-use crate::advice::{APPLICATIONS_URL, STRAY_ENTRY, TERMS_NOTICE};
 use crate::cli::Failure;
 use crate::cli::terminal::say;
 use crate::settings::variable;
+use crate::text::advice::{APPLICATIONS_URL, STRAY_ENTRY, TERMS_NOTICE};
 
 pub(super) struct Flow {
     pub endpoints: Endpoints,

@@ -13,8 +13,8 @@ use oura_api::{Http, Keeper, SignedOut, Store};
 use super::Failure;
 use super::stop::{self, Stop};
 use super::terminal::say;
-use crate::advice::DEFAULT_REDIRECT_URI;
 use crate::settings::{Account, Setting};
+use crate::text::advice::DEFAULT_REDIRECT_URI;
 use crate::tools::{SignInStatus, sign_in_status};
 
 #[derive(Args)]

@@ -16,8 +16,8 @@ use serde_json::{Value, json};
 
 use super::Failure;
 use super::terminal::{say, warn};
-use crate::advice::{IMPORT, Login};
 use crate::settings::{DataFlags, Settings, SourceKind};
+use crate::text::advice::{IMPORT, Login};
 use client::Client;
 use entry::{DEFAULT_NAME, Entry};
 use file::ConfigFile;

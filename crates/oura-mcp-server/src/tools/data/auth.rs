@@ -4,16 +4,14 @@ use std::sync::Arc;
 
 use oura_api::{Keeper, Store};
 use serde::Serialize;
-use serde_json::Value;
 
-use crate::advice::{
+use crate::call::Call;
+use crate::reply::{DateRange, Reply, fields_of};
+use crate::settings::SourceKind;
+use crate::text::advice::{
     APPLICATIONS_URL, DEFAULT_REDIRECT_URI, EXPORT_URL, IMPORT, STRAY_ENTRY, SignIn, TERMS_NOTICE, explain_session,
     explain_source, ways_to_switch,
 };
-use crate::call::Call;
-use crate::reply::Reply;
-use crate::settings::SourceKind;
-use crate::source::Export;
 use crate::tools::ToolError;
 
 /// The answer of `check_auth_status`, and of `login --status`.
@@ -29,7 +27,7 @@ pub struct SignInStatus {
     pub access_token_expires_in_seconds: Option<i64>,
     /// The days of the export.
     #[serde(skip_serializing_if = "Option::is_none")]
-    pub history: Option<Value>,
+    pub history: Option<DateRange>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub next_step: Option<String>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
@@ -83,7 +81,7 @@ pub(super) async fn status(call: &Call) -> Result<Reply, ToolError> {
         None => {
             let report = SignInStatus {
                 mode: source.kind.name(),
-                history: source.export().map(Export::field),
+                history: source.history().map(DateRange::from),
                 next_step: match source.kind {
                     SourceKind::Export => call.reader().await.err().as_ref().map(explain_source),
                     _ => None,
@@ -96,7 +94,7 @@ pub(super) async fn status(call: &Call) -> Result<Reply, ToolError> {
         }
     };
     report.notes.extend(note.map(str::to_owned));
-    Ok(Reply::Json(serde_json::json!(report)))
+    Ok(Reply::Record(fields_of(&report)))
 }
 
 pub(super) async fn setup(call: &Call) -> Result<Reply, ToolError> {

@@ -1,12 +1,13 @@
 //! Lists the documents of one collection over a range of days.
 
 use jiff::civil::Date;
-use oura_analysis::{SleepDay, Spo2Day};
+use oura_analysis::{Metric, SleepDay, Spo2Day, metric};
 use oura_api::collection::{DAILY_CARDIOVASCULAR_AGE, DAILY_READINESS, DAILY_SLEEP, DAILY_SPO2, SLEEP};
 use oura_api::{Collection, Dating, DayRange, Document, Error, Position, Window};
 use serde::Deserialize;
+use serde_json::Value;
 
-use super::series;
+use super::{columns, series};
 use crate::call::Call;
 use crate::reply::{Expected, List, Page, Part, Reply, Row, growing};
 use crate::source::SourceError;
@@ -18,6 +19,7 @@ pub(super) async fn list(
     expected: Option<Expected>,
 ) -> Result<Reply, ToolError> {
     let mut list = List::new(call);
+    list.show_in_terminal(columns::of(collection));
     let range = list.days()?;
     let has_series = call.takes("include_time_series");
     let with_series = call.args.flag("include_time_series").unwrap_or(false);
@@ -53,10 +55,14 @@ pub(super) async fn list(
     Ok(list.finish_with(page, series::left_out))
 }
 
-#[derive(Deserialize)]
-struct Headline {
-    score: Option<f64>,
-    vascular_age: Option<f64>,
+/// Whether `value`, from `field` of a document, says anything. Where a metric copies that field, its rule decides.
+pub(super) fn is_measured(collection: &Collection, field: &str, value: &Value) -> bool {
+    let copies =
+        |metric: &&Metric| metric.field().is_some_and(|(route, own)| own == field && route.name() == collection.route);
+    match metric::all().find(copies) {
+        Some(metric) => value.as_f64().is_some_and(|number| metric.is_measured(number)),
+        None => !value.is_null(),
+    }
 }
 
 /// Whether one day's documents hold what they are for. Oura also sends documents whose reading is null or 0.
@@ -66,7 +72,8 @@ fn has_reading(collection: &Collection, day: &[Document]) -> Result<bool, Error>
     } else if *collection == DAILY_SPO2 {
         Spo2Day(views(day)?).average().is_some()
     } else if [&DAILY_SLEEP, &DAILY_READINESS, &DAILY_CARDIOVASCULAR_AGE].contains(&collection) {
-        views::<Headline>(day)?.iter().any(|each| each.score.or(each.vascular_age).is_some())
+        let field = if *collection == DAILY_CARDIOVASCULAR_AGE { "vascular_age" } else { "score" };
+        views::<Value>(day)?.iter().any(|document| is_measured(collection, field, &document[field]))
     } else {
         !day.is_empty()
     })

@@ -1,11 +1,11 @@
 //! What has no range: one document by id, the wearer, and their rings.
 
 use oura_api::{Document, Error, Window, collection};
-use serde_json::Value;
 
 use crate::call::Call;
-use crate::reply::{Additions, List, Page, Reply, Row};
-use crate::request::{ArgumentError, quoted};
+use crate::reply::{List, ListFields, Page, Reply, Row};
+use crate::request::ArgumentError;
+use crate::text::sanitise::quoted;
 use crate::tools::ToolError;
 
 pub(super) fn data_types() -> Vec<String> {
@@ -19,11 +19,11 @@ pub(super) async fn by_id(call: &Call) -> Result<Reply, ToolError> {
     let id = oura_api::DocumentId::new(id).ok_or_else(|| {
         ArgumentError(format!("`document_id` is {}, which is no id. Pass the `id` of a listed document.", quoted(id)))
     })?;
-    Ok(Reply::Json(Value::Object(call.reader().await?.document(collection, id).await?)))
+    Ok(Reply::Record(call.reader().await?.document(collection, id).await?))
 }
 
 pub(super) async fn personal_info(call: &Call) -> Result<Reply, ToolError> {
-    Ok(Reply::Json(Value::Object(call.reader().await?.personal_info().await?)))
+    Ok(Reply::Record(call.reader().await?.personal_info().await?))
 }
 
 pub(super) async fn rings(call: &Call) -> Result<Reply, ToolError> {
@@ -40,7 +40,9 @@ pub(super) async fn rings(call: &Call) -> Result<Reply, ToolError> {
         )),
         (_, None) => list.note("No ring has a set-up time, so which is current cannot be told."),
     }
-    let current_id: Value = current.and_then(Document::id).into();
+    let current_id = current.and_then(Document::id).map(str::to_owned);
     let rows: Vec<Row> = rings.iter().map(Row::of).collect::<Result<_, _>>()?;
-    Ok(list.finish_with(Page::from(rows), |_| Additions::field("current_id", current_id.clone())))
+    Ok(list.finish_with(Page::from(rows), |_| {
+        ListFields { current_id: Some(current_id.clone()), ..ListFields::default() }.into()
+    }))
 }

@@ -1,17 +1,22 @@
 //! Heart rate over a window or one night, as samples or by the wearer's hours and days.
 
 use std::cmp::Ordering;
+use std::collections::BTreeMap;
 
 use jiff::civil::Date;
-use oura_analysis::{Bucket, SleepDay, SleepPeriod, Span, buckets};
+use oura_analysis::{Bucket, SleepDay, SleepPeriod, Span};
 use oura_api::collection::{HEART_RATE, SLEEP};
 use oura_api::{DayRange, EARLIEST_DAY, Error, MAX_REQUESTS, Position, TimeRange, Window, add_days};
-use serde_json::json;
+use serde::Serialize;
+use serde_json::Value;
 
 use super::days::sleep_day;
 use super::samples::{self, LONGEST_PART_DAYS};
 use crate::call::Call;
-use crate::reply::{Additions, Expected, List, Page, Part, Reply, Row, growing, number};
+use crate::compute;
+use crate::reply::{
+    Additions, Expected, List, ListFields, Page, Part, Reply, Row, fields_of, growing, number, to_tenths,
+};
 use crate::request::{ArgumentError, Resolved, parse_day, resolve_times, whole_second};
 use crate::source::Reader;
 use crate::tools::ToolError;
@@ -94,7 +99,7 @@ async fn night_range(
 
 fn no_night(call: &Call, day: Date, periods: &SleepDay) -> String {
     let why = match day.cmp(&call.clock.today()) {
-        _ if call.source.export().is_some() => " in the export",
+        _ if !call.source.may_sync() => " in the export",
         Ordering::Less if periods.0.is_empty() => ": the ring was probably not worn",
         Ordering::Less => "",
         Ordering::Equal => ": probably not synced yet. Opening the Oura app syncs it. No earlier night is last night",
@@ -119,8 +124,9 @@ async fn by(
     range: TimeRange,
 ) -> Result<Reply, ToolError> {
     let read = |part: TimeRange| async move {
-        let beats = reader.beats(part).await?;
-        Ok(Part::from(buckets(&beats, span, &call.clock.zone).into_iter().map(row).collect::<Vec<_>>()))
+        let (pulse, zone) = (reader.pulse(part).await?, call.clock.zone.clone());
+        let rows = compute::light(move || Vec::from_iter(pulse.buckets(span, &zone).into_iter().map(row))).await?;
+        Ok(Part::from(rows))
     };
     // Pages of one part must be read in turn, and the parts in flight are all in memory, so they are kept to a few
     // pages each. They grow only past what one reply holds, where the range must be mostly empty.
@@ -150,17 +156,28 @@ async fn by(
 }
 
 fn sample_count(page: &Page) -> Additions {
-    Additions::field("sample_count", page.rows.iter().filter_map(|row| row.value["samples"].as_u64()).sum::<u64>())
+    let count = page.rows.iter().filter_map(|row| row.value["samples"].as_u64()).sum::<u64>();
+    ListFields { sample_count: Some(count as usize), ..ListFields::default() }.into()
+}
+
+#[derive(Serialize)]
+struct BucketRow {
+    start: String,
+    samples: usize,
+    min_bpm: Value,
+    avg_bpm: f64,
+    max_bpm: Value,
+    sources: BTreeMap<String, usize>,
 }
 
 fn row(bucket: Bucket) -> Row {
-    let value = json!({
-        "start": bucket.start.display_with_offset(bucket.offset).to_string(),
-        "samples": bucket.samples,
-        "min_bpm": number(bucket.min_bpm, 1),
-        "avg_bpm": (bucket.avg_bpm * 10.0).round() / 10.0,
-        "max_bpm": number(bucket.max_bpm, 1),
-        "sources": bucket.sources,
-    });
-    Row::new(Position::of_instant(bucket.start), value)
+    let row = BucketRow {
+        start: bucket.start.display_with_offset(bucket.offset).to_string(),
+        samples: bucket.samples,
+        min_bpm: number(bucket.min_bpm, 1),
+        avg_bpm: to_tenths(bucket.avg_bpm),
+        max_bpm: number(bucket.max_bpm, 1),
+        sources: bucket.sources,
+    };
+    Row::new(Position::of_instant(bucket.start), fields_of(&row).into())
 }

@@ -1,6 +1,7 @@
 //! The table of the 22 tools that give Oura's own documents. Their names and arguments are those of the Python server.
 
 pub(super) mod auth;
+mod columns;
 mod days;
 mod documents;
 mod heart_rate;

@@ -1,6 +1,6 @@
 //! The rows of a time series as they are: all of a window, or only the newest.
 
-use oura_api::{Collection, Position, TimeRange, Window, collection};
+use oura_api::{Collection, MAX_REQUESTS, Position, TimeRange, Window, collection};
 
 use crate::call::Call;
 use crate::reply::{Additions, List, Page, Part, Reply, Row, growing};
@@ -39,7 +39,7 @@ pub(super) async fn all(
         let documents = reader.list(collection, Window::Times(part), &[]).await?;
         Ok(Part::from(documents.iter().map(Row::of).collect::<Result<Vec<_>, _>>()?))
     };
-    let parts = parts(call, range, list.from(), growing(2, 1, LONGEST_PART_DAYS));
+    let parts = parts(call, range, list.from(), growing(2, MAX_REQUESTS, LONGEST_PART_DAYS));
     let parts = parts.into_iter().map(|part| (Position::of_instant(part.start), read(part))).collect();
     let page = Page::read(call, list.from(), 1, parts).await?;
     Ok(list.finish_with(page, |page| note_if_empty(call, page)))
@@ -64,7 +64,7 @@ pub(super) async fn newest(
         if let Some(document) = reader.list(collection, window, &[]).await?.last() {
             let age = call.clock.now.duration_since(document.position().instant()).as_hours();
             if range.is_none() && age >= STALE_HOURS {
-                let why = if call.source.export().is_some() { "the export has" } else { "the ring has sent" };
+                let why = if call.source.may_sync() { "the ring has sent" } else { "the export has" };
                 list.note(format!("This is {age} hours old: {why} nothing newer."));
             }
             rows.push(Row::of(document)?);
@@ -75,9 +75,9 @@ pub(super) async fn newest(
 }
 
 pub(super) fn note_if_empty(call: &Call, page: &Page) -> Additions {
-    let note = match call.source.export() {
-        Some(_) => "The export has no samples for that time.",
-        None => "There are no samples: the ring was not worn, or they have not reached Oura, which can take days.",
+    let note = match call.source.may_sync() {
+        false => "The export has no samples for that time.",
+        true => "There are no samples: the ring was not worn, or they have not reached Oura, which can take days.",
     };
     Additions {
         notes: Vec::from_iter((page.rows.is_empty() && page.next.is_none()).then(|| note.to_owned())),

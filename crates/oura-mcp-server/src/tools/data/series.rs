@@ -2,7 +2,7 @@
 
 use serde_json::Value;
 
-use crate::reply::{Additions, OMITTED_SERIES, Page};
+use crate::reply::{Additions, ListFields, OMITTED_SERIES, Page};
 
 fn is_series(name: &str, value: &Value) -> bool {
     match value {
@@ -31,5 +31,5 @@ pub(super) fn left_out(page: &Page) -> Additions {
     let names =
         page.rows.iter().filter_map(|row| row.value[OMITTED_SERIES].as_array()).flatten().filter_map(Value::as_str);
     let names: std::collections::BTreeSet<&str> = names.collect();
-    if names.is_empty() { Additions::default() } else { Additions::field(OMITTED_SERIES, Vec::from_iter(names)) }
+    ListFields { omitted_time_series: names.into_iter().map(str::to_owned).collect(), ..ListFields::default() }.into()
 }

@@ -2,15 +2,16 @@
 
 use futures::future::join_all;
 use jiff::civil::Date;
-use oura_analysis::{Spo2Day, measured_pulse};
+use oura_analysis::Spo2Day;
 use oura_api::{Collection, DayRange, Document, Documents, Error, Position, Window, add_days, collection as oura};
 use serde_json::{Map, Value, json};
 
-use super::days::{of_day, parts, sleep_day, views};
-use crate::advice;
+use super::columns;
+use super::days::{is_measured, of_day, parts, sleep_day, views};
 use crate::call::Call;
-use crate::reply::{Additions, Expected, List, Page, Part, Reply, Row, number};
+use crate::reply::{Additions, Expected, List, ListFields, Named, Page, Part, Reply, Row, number};
 use crate::source::{Reader, SourceError};
+use crate::text::advice;
 use crate::tools::ToolError;
 
 /// Pairs of a name in the reply and the field of Oura's that it copies.
@@ -64,6 +65,7 @@ struct Failures(DayRange, Vec<(&'static Collection, SourceError)>);
 
 pub(super) async fn list(call: &Call) -> Result<Reply, ToolError> {
     let mut list = List::new(call);
+    list.show_in_terminal(columns::SUMMARY);
     let range = list.days()?;
     let reader = &call.reader().await?;
     let parts = parts(call, range, list.from(), 92);
@@ -77,7 +79,7 @@ pub(super) async fn list(call: &Call) -> Result<Reply, ToolError> {
     }
     let today = call.clock.today();
     Ok(list.finish_with(page, |page| {
-        let mut additions = unavailable(page).map(|routes| Additions::field("unavailable", routes)).unwrap_or_default();
+        let mut additions = Additions::from(ListFields { unavailable: unavailable(page), ..ListFields::default() });
         if page.rows.iter().any(|row| row.position.day() == today && !row.value["steps"].is_null()) {
             additions.notes.push(format!("Today ({today}) is unfinished, so its activity and stress will grow."));
         }
@@ -125,31 +127,28 @@ fn row(day: Date, lists: &[Result<Documents, SourceError>]) -> Result<Option<Row
             row.value["breathing_disturbance_index"] =
                 spo2.breathing_disturbance_index().map(|index| number(index, 1)).into();
         } else {
-            copy(copied, documents)?.into_iter().for_each(|(name, value)| row.value[name] = value);
+            copy(collection, copied, documents)?.into_iter().for_each(|(name, value)| row.value[name] = value);
         }
     }
     Ok(any.then_some(row))
 }
 
-/// Should a day have two documents, each field comes from the last that has it.
-fn copy(copied: Copied, documents: &[Document]) -> Result<Map<String, Value>, Error> {
+/// Should a day have two documents, each field comes from the last that has a measurement in it.
+fn copy(collection: &Collection, copied: Copied, documents: &[Document]) -> Result<Map<String, Value>, Error> {
     let documents: Vec<Value> = views(documents)?;
-    let value = |field: &str| documents.iter().rev().map(|document| &document[field]).find(|value| !value.is_null());
+    let value = |field: &str| {
+        let mut values = documents.iter().rev().map(|document| &document[field]);
+        values.find(|value| is_measured(collection, field, value))
+    };
     Ok(copied.iter().map(|(name, field)| ((*name).to_owned(), value(field).cloned().into())).collect())
 }
 
 fn main_sleep(document: &Document) -> Result<Value, Error> {
-    let mut sleep = Value::Object(copy(MAIN_SLEEP, std::slice::from_ref(document))?);
-    for name in ["lowest_heart_rate", "average_heart_rate"] {
-        if !sleep[name].as_f64().is_some_and(measured_pulse) {
-            sleep[name] = Value::Null;
-        }
-    }
-    Ok(sleep)
+    copy(&oura::SLEEP, MAIN_SLEEP, std::slice::from_ref(document)).map(Value::Object)
 }
 
 /// Route to reason, with the days concerned where a route failed for only some of them.
-fn unavailable(page: &Page<Failures>) -> Option<Value> {
+fn unavailable(page: &Page<Failures>) -> Option<Named<String>> {
     // Parts, and days of a part, can have been read that the reply has no room for.
     let end = page.next.as_ref().filter(|_| page.extras.len() > 1).map_or(Date::MAX, |next| add_days(next.day(), -1));
     let parts: Vec<&Failures> = page.extras.iter().filter(|part| part.0.first <= end).collect();
@@ -163,7 +162,7 @@ fn unavailable(page: &Page<Failures>) -> Option<Value> {
             failed.iter().map(|(range, _)| format!("{} to {}", range.first, range.last.min(end))).collect();
         Some(if failed.len() == parts.len() { explained } else { format!("For {}: {explained}", days.join(", ")) })
     };
-    let routes =
-        ROUTES.iter().filter_map(|(collection, _)| Some((collection.route.to_owned(), reason(collection)?.into())));
-    Some(routes.collect::<Map<String, Value>>()).filter(|routes| !routes.is_empty()).map(Value::Object)
+    let routes: Named<String> =
+        ROUTES.iter().filter_map(|(collection, _)| Some((collection.route, reason(collection)?))).collect();
+    (!routes.0.is_empty()).then_some(routes)
 }

@@ -1,19 +1,21 @@
 //! The envelope of every insight: what was really asked, the answer, and the caveats that apply to it.
 
+use std::sync::Arc;
+
 use jiff::civil::Date;
 use oura_analysis::{Days, Metric};
 use oura_api::{DayRange, EARLIEST_DAY};
-use serde_json::{Map, Value, json};
+use serde::Serialize;
+use serde_json::{Map, Value};
 
 use crate::call::Call;
-use crate::reply::Reply;
+use crate::reply::{Body, DateRange, Insight, fields_of};
 use crate::request::{ArgumentError, Resolved, parse_day, resolve_range};
 
 #[derive(Clone)]
-pub(super) struct Answer<'a> {
-    pub call: &'a Call,
+pub struct Answer {
+    pub call: Arc<Call>,
     args: Map<String, Value>,
-    fields: Map<String, Value>,
     notes: Vec<String>,
     qualifiers: Vec<String>,
     /// All the days that the answer is about.
@@ -24,10 +26,10 @@ pub(super) struct Answer<'a> {
     pub uses_zone: bool,
 }
 
-impl<'a> Answer<'a> {
-    pub fn new(call: &'a Call) -> Self {
-        let (args, fields, notes, qualifiers) = Default::default();
-        Self { call, args, fields, notes, qualifiers, days: None, tells_end: false, uses_zone: false }
+impl Answer {
+    pub fn new(call: &Arc<Call>) -> Self {
+        let (args, notes, qualifiers) = Default::default();
+        Self { call: call.clone(), args, notes, qualifiers, days: None, tells_end: false, uses_zone: false }
     }
 
     pub fn arg(&mut self, name: &str, value: impl Into<Value>) {
@@ -36,10 +38,6 @@ impl<'a> Answer<'a> {
 
     pub fn metrics_arg(&mut self, metrics: &[&Metric]) {
         self.arg("metrics", metrics.iter().map(|metric| metric.name).collect::<Value>());
-    }
-
-    pub fn field(&mut self, name: &str, value: impl Into<Value>) {
-        self.fields.insert(name.to_owned(), value.into());
     }
 
     pub fn note(&mut self, note: impl Into<String>) {
@@ -65,7 +63,7 @@ impl<'a> Answer<'a> {
 
     /// Days to come are left out, or they would count as missing and lengthen a comparison's baseline.
     pub fn range_between(&mut self, names: [&str; 2], end: Option<Date>, days: i64) -> Result<Days, ArgumentError> {
-        let (call, today) = (self.call, self.call.clock.today());
+        let (call, today) = (self.call.clone(), self.call.clock.today());
         let Resolved { range: DayRange { first, mut last }, used_zone, notes } =
             resolve_range(&call.args, &call.clock, names, end, days)?;
         self.uses_zone |= used_zone || last >= today;
@@ -85,7 +83,7 @@ impl<'a> Answer<'a> {
 
     /// `date`, the morning on which a night ended: by default today.
     pub fn date(&mut self) -> Result<Date, ArgumentError> {
-        let (call, today) = (self.call, self.call.clock.today());
+        let (call, today) = (self.call.clone(), self.call.clock.today());
         let (day, is_relative) = parse_day(&call.args, "date", &call.clock)?.unwrap_or((today, true));
         if !(EARLIEST_DAY..=today).contains(&day) {
             return Err(ArgumentError(format!("`date` is {day}, but must be from {EARLIEST_DAY} to today ({today}).")));
@@ -97,13 +95,9 @@ impl<'a> Answer<'a> {
 
     /// The sentences that qualify the summary, and the notes, each with what the source has to add.
     pub fn caveats(&self) -> (Vec<String>, Vec<String>) {
-        let (call, mut qualifiers) = (self.call, self.qualifiers.clone());
-        if let Some(export) = call.source.export() {
-            let last_asked = self.days.map(|days| if self.tells_end { call.clock.today() } else { days.last });
-            if last_asked.is_some_and(|day| day > export.span().last) {
-                qualifiers.push(format!("The export ends on {}.", export.ending(call.clock.today())));
-            }
-        }
+        let (call, mut qualifiers) = (&self.call, self.qualifiers.clone());
+        let last_asked = self.days.map(|days| if self.tells_end { call.clock.today() } else { days.last });
+        qualifiers.extend(last_asked.and_then(|day| call.source.ends_before(day, &call.clock)));
         let mut notes = call.source.notes(&call.clock, self.days);
         notes.retain(|note| !qualifiers.contains(note));
         (qualifiers, [notes, self.notes.clone()].concat())
@@ -114,22 +108,19 @@ impl<'a> Answer<'a> {
         std::mem::take(&mut self.notes)
     }
 
-    pub fn json(self, summary: &str) -> Value {
-        let (call, (qualifiers, notes)) = (self.call, self.caveats());
-        let mut reply = json!({"tool": call.tool, "args": self.args, "source": call.source.kind.name()});
-        if let Some(export) = call.source.export() {
-            reply["history"] = export.field();
+    /// `figures` is a struct of the tool's own, whose fields stand beside the summary.
+    pub fn finish(self, summary: &str, figures: &impl Serialize, body: Body) -> Insight {
+        let (qualifiers, notes) = self.caveats();
+        Insight {
+            tool: self.call.tool,
+            args: self.args,
+            source: self.call.source.kind.name(),
+            history: self.call.source.history().map(DateRange::from),
+            timezone: self.uses_zone.then(|| self.call.clock.zone_name()),
+            summary: [vec![summary.to_owned()], qualifiers].concat().join(" "),
+            figures: fields_of(figures),
+            body,
+            notes,
         }
-        if self.uses_zone {
-            reply["timezone"] = call.clock.zone_name().into();
-        }
-        reply["summary"] = [vec![summary.to_owned()], qualifiers].concat().join(" ").into();
-        self.fields.into_iter().for_each(|(name, value)| reply[name] = value);
-        reply["notes"] = notes.into();
-        reply
-    }
-
-    pub fn finish(self, summary: &str) -> Reply {
-        Reply::Json(self.json(summary))
     }
 }

@@ -3,19 +3,26 @@
 use std::collections::BTreeSet;
 
 use jiff::civil::{Date, Weekday};
-use oura_analysis::{Days, METRICS, Metric, WEEKDAYS};
+use oura_analysis::{Days, Metric, WEEKDAYS, metric};
 use oura_api::EARLIEST_DAY;
 
-use crate::request::{Args, ArgumentError, Clock, day_from, nearest, quoted};
+use crate::request::{Args, ArgumentError, Clock, Kind, Param, day_from, nearest};
+use crate::text::sanitise::quoted;
 
-pub(super) fn nearest_metric(name: &str) -> Option<&'static Metric> {
-    let (name, names) = (name.to_lowercase(), || METRICS.iter().flat_map(|metric| metric.names()));
+pub const YEAR_BACK: Param = start_date("YYYY-MM-DD or like -3y. Default: a year up to end_date");
+
+pub const fn start_date(description: &'static str) -> Param {
+    Param::new("start_date", Kind::Text, description)
+}
+
+pub fn nearest_metric(name: &str) -> Option<&'static Metric> {
+    let (name, names) = (name.to_lowercase(), || metric::all().flat_map(|metric| metric.names()));
     // Short names share too few pairs of letters with their own misspellings.
     let one_slip_away = || names().find(|known| name.len() < 8 && strsim::osa_distance(&name, known) == 1);
     Metric::named(one_slip_away().or_else(|| nearest(&name, names()))?)
 }
 
-pub(super) fn metric(name: &str) -> Result<&'static Metric, ArgumentError> {
+pub fn metric(name: &str) -> Result<&'static Metric, ArgumentError> {
     Metric::named(name).ok_or_else(|| {
         let hint = nearest_metric(name).map(|near| format!(" Did you mean `{}`?", near.name)).unwrap_or_default();
         ArgumentError(format!(
@@ -27,7 +34,7 @@ pub(super) fn metric(name: &str) -> Result<&'static Metric, ArgumentError> {
 }
 
 /// Each once, in the order given.
-pub(super) fn metrics(args: &Args, default: &[&'static Metric]) -> Result<Vec<&'static Metric>, ArgumentError> {
+pub fn metrics(args: &Args, default: &[&'static Metric]) -> Result<Vec<&'static Metric>, ArgumentError> {
     let Some(names) = args.list("metrics") else { return Ok(default.to_vec()) };
     let mut metrics = Vec::new();
     for name in names {
@@ -42,7 +49,7 @@ pub(super) fn metrics(args: &Args, default: &[&'static Metric]) -> Result<Vec<&'
 }
 
 /// Dates, and spans written `A..B` or `A to B`.
-pub(super) fn days(items: &[&str], clock: &Clock) -> Result<BTreeSet<Date>, ArgumentError> {
+pub fn days(items: &[&str], clock: &Clock) -> Result<BTreeSet<Date>, ArgumentError> {
     let possible = Days { first: EARLIEST_DAY, last: clock.today() };
     let day = |text: &str| match day_from("days", text.trim(), clock)? {
         (day, _) if possible.contains(day) => Ok(day),
@@ -63,7 +70,7 @@ pub(super) fn days(items: &[&str], clock: &Clock) -> Result<BTreeSet<Date>, Argu
 }
 
 /// Monday first. Numbers are refused, since people count from different days.
-pub(super) fn weekdays(items: &[&str]) -> Result<Vec<Weekday>, ArgumentError> {
+pub fn weekdays(items: &[&str]) -> Result<Vec<Weekday>, ArgumentError> {
     let index = |item: &&str| {
         let word = item.to_lowercase();
         let is_meant = |name: &&str| word.len() >= 2 && format!("{}s", name.to_lowercase()).starts_with(&word);

@@ -6,16 +6,17 @@ use jiff::civil::Date;
 use oura_analysis::metric::{DEEP_SLEEP, LIGHT_SLEEP, REM_SLEEP};
 use oura_analysis::{Days, Metric, Partial, Route, Timing, algorithm_change, nights_away, ring_changes};
 use oura_api::{DayRange, Error};
+use serde::Serialize;
 
 use super::answer::Answer;
 use super::load::Loaded;
-use super::wording::{counted, dates, duration, some_of};
-use crate::advice;
 use crate::reply::{Expected, gap_notes};
 use crate::source::SourceError;
+use crate::text::advice;
+use crate::text::wording::{counted, dates, duration, some_of};
 
 /// Names each route that could not be read, with its cure.
-pub(super) fn failures(answer: &mut Answer, loaded: &Loaded) {
+pub fn failures(answer: &mut Answer, loaded: &Loaded) {
     let (rings, others): (Vec<_>, Vec<_>) = loaded.failures.iter().partition(|(route, _)| *route == Route::Ring);
     let (unexported, others): (Vec<_>, Vec<_>) = others
         .into_iter()
@@ -40,7 +41,7 @@ pub(super) fn failures(answer: &mut Answer, loaded: &Loaded) {
 }
 
 /// The days of `days` on which the wearer has any of the nightly `metrics`, or if there are none such, any at all.
-pub(super) fn present(loaded: &Loaded, metrics: &[&Metric], days: Days) -> BTreeSet<Date> {
+pub fn present(loaded: &Loaded, metrics: &[&Metric], days: Days) -> BTreeSet<Date> {
     let nightly = metrics.iter().any(|metric| metric.timing == Timing::Night && loaded.has(metric));
     let telling = metrics.iter().filter(|metric| !nightly || metric.timing == Timing::Night);
     telling
@@ -49,21 +50,25 @@ pub(super) fn present(loaded: &Loaded, metrics: &[&Metric], days: Days) -> BTree
 }
 
 /// The days of `range` on which any of `metrics` is partial in that way.
-pub(super) fn partly(loaded: &Loaded, metrics: &[&Metric], range: Days, kind: Partial) -> BTreeSet<Date> {
+pub fn partly(loaded: &Loaded, metrics: &[&Metric], range: Days, kind: Partial) -> BTreeSet<Date> {
     let of = |metric: &&Metric| {
         let whole = loaded.series(metric, range);
         let is_so = |day: &Date| loaded.reading(metric, *day).is_some_and(|reading| reading.partial == Some(kind));
-        range.iter().filter(|day| whole.get(*day).is_none()).filter(is_so).collect::<Vec<_>>()
+        whole.gaps(range).filter(is_so).collect::<Vec<_>>()
     };
     metrics.iter().flat_map(of).collect()
 }
 
-/// Reports nights present out of nights asked, and which are missing or only partly there. Gives the number present.
-pub(super) fn coverage(answer: &mut Answer, loaded: &Loaded, metrics: &[&Metric], range: Days) -> usize {
+#[derive(Clone, Copy, Serialize)]
+pub struct Nights {
+    pub nights_asked: i64,
+    pub nights_present: usize,
+}
+
+/// Counts the nights, and notes which are missing or only partly there.
+pub fn coverage(answer: &mut Answer, loaded: &Loaded, metrics: &[&Metric], range: Days) -> Nights {
     let today = answer.call.clock.today();
     let present = present(loaded, metrics, range);
-    answer.field("nights_asked", range.count());
-    answer.field("nights_present", present.len());
     failures(answer, loaded);
 
     let [unfinished, unworn, naps_only] =
@@ -80,7 +85,7 @@ pub(super) fn coverage(answer: &mut Answer, loaded: &Loaded, metrics: &[&Metric]
     }
     thin(answer, loaded, metrics, range, present.len());
     if metrics.iter().any(|metric| metric.timing == Timing::Night && loaded.has(metric)) && range.contains(today) {
-        answer.notes(gap_notes(answer.call, Expected::Nightly("night"), DayRange::single(today), &present));
+        answer.notes(gap_notes(&answer.call, Expected::Nightly("night"), DayRange::single(today), &present));
     }
     for (days, what) in [
         (unfinished, "Totals of an unfinished day"),
@@ -93,21 +98,21 @@ pub(super) fn coverage(answer: &mut Answer, loaded: &Loaded, metrics: &[&Metric]
     if metrics.iter().any(|metric| [&DEEP_SLEEP, &REM_SLEEP, &LIGHT_SLEEP].contains(metric)) {
         answer.note("Sleep stages are the ring's least certain readings.");
     }
-    present.len()
+    Nights { nights_asked: range.count(), nights_present: present.len() }
 }
 
 /// A sentence, if any of `metrics` is a time of day that has no usual value.
-pub(super) fn scattered(loaded: &Loaded, metrics: &[&Metric], range: Days) -> Option<String> {
+pub fn scattered(loaded: &Loaded, metrics: &[&Metric], range: Days) -> Option<String> {
     let scattered = metrics.iter().filter(|metric| metric.is_scattered(&loaded.values(metric, range)));
     let names = Some(some_of(scattered.map(|metric| metric.label), 2)).filter(|names| !names.is_empty())?;
     Some(format!("The {names} varied widely, as in shift work, so a mean may be a time that never occurred."))
 }
 
 /// Says that `day` has no main sleep, and gives the same with its likely cause as part of a sentence.
-pub(super) fn no_night(answer: &mut Answer, loaded: &Loaded, day: Date) -> String {
-    let call = answer.call;
+pub fn no_night(answer: &mut Answer, loaded: &Loaded, day: Date) -> String {
+    let call = &answer.call.clone();
     answer.notes(gap_notes(call, Expected::Nightly("main sleep"), DayRange::single(day), &Default::default()));
-    let may_sync = day == call.clock.today() && call.source.export().is_none();
+    let may_sync = day == call.clock.today() && call.source.may_sync();
     let why = match loaded.records.minutes_asleep(day) {
         Some(minutes) => format!(", only shorter sleeps of {} in all", duration(minutes)),
         None if may_sync => ", probably because it has not synced yet".to_owned(),
@@ -117,13 +122,13 @@ pub(super) fn no_night(answer: &mut Answer, loaded: &Loaded, day: Date) -> Strin
 }
 
 /// Says so, if the answer depends on the wearer's zone and the last night of `days` disagrees with it.
-pub(super) fn zone(answer: &mut Answer, loaded: &Loaded, days: Days) {
+pub fn zone(answer: &mut Answer, loaded: &Loaded, days: Days) {
     let waking = loaded.records.last_waking(days).filter(|_| answer.uses_zone);
     answer.notes(waking.and_then(|waking| answer.call.zone_disagreement((waking.instant, waking.offset))));
 }
 
 /// Names those of `metrics` that have a value on far fewer days of `range` than the `present` ones.
-pub(super) fn thin(answer: &mut Answer, loaded: &Loaded, metrics: &[&Metric], range: Days, present: usize) {
+pub fn thin(answer: &mut Answer, loaded: &Loaded, metrics: &[&Metric], range: Days, present: usize) {
     let thin = metrics.iter().filter(|metric| loaded.has(metric)).filter_map(|metric| {
         let series = loaded.series(metric, range);
         let (count, when) = (series.values(range).len(), series.extent(range).map(|days| format!(" in {days}")));
@@ -135,7 +140,7 @@ pub(super) fn thin(answer: &mut Answer, loaded: &Loaded, metrics: &[&Metric], ra
     answer.notes((!thin.is_empty()).then(|| format!("Some metrics cover less of the range: {thin}.")));
 }
 
-pub(super) fn gaps(missing: &[Date], range: Days) -> Option<String> {
+pub fn gaps(missing: &[Date], range: Days) -> Option<String> {
     let runs = Days::runs(missing.iter().copied());
     let longest = runs.iter().max_by_key(|run| run.count())?;
     let which = match (runs.len(), longest.count()) {
@@ -151,7 +156,7 @@ pub(super) fn gaps(missing: &[Date], range: Days) -> Option<String> {
 }
 
 /// Notes what changed about the measuring within `days`, and gives the days on which it did.
-pub(super) fn equipment(answer: &mut Answer, loaded: &Loaded, metrics: &[&Metric], days: Days) -> Vec<Date> {
+pub fn equipment(answer: &mut Answer, loaded: &Loaded, metrics: &[&Metric], days: Days) -> Vec<Date> {
     let present = present(loaded, metrics, days);
     let Some((&first, &last)) = present.first().zip(present.last()) else { return Vec::new() };
     let rings = ring_changes(&loaded.records, Days { first, last }, &answer.call.clock.zone);
@@ -169,7 +174,7 @@ pub(super) fn equipment(answer: &mut Answer, loaded: &Loaded, metrics: &[&Metric
 }
 
 /// Notes the nights of `periods` that were spent in another time zone.
-pub(super) fn travel(answer: &mut Answer, loaded: &Loaded, periods: &[Days]) {
+pub fn travel(answer: &mut Answer, loaded: &Loaded, periods: &[Days]) {
     let zone = &answer.call.clock.zone;
     let away: BTreeSet<Date> = periods.iter().flat_map(|days| nights_away(&loaded.records, *days, zone)).collect();
     let (Some(&first), Some(&last)) = (away.first(), away.last()) else { return };

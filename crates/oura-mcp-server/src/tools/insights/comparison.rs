@@ -3,64 +3,123 @@
 use oura_analysis::metric::{
     ACTIVITY_SCORE, HRV, LOWEST_HR, READINESS_SCORE, SLEEP_SCORE, STEPS, STRESS_HIGH, TOTAL_SLEEP,
 };
-use oura_analysis::{Comparison, Days, Finding, Metric, days_between, shift, side_by_side};
+use oura_analysis::{Comparison, Days, Finding, Metric, days_between, judge_together, shift};
+use serde::Serialize;
 use serde_json::Value;
 
 use super::answer::Answer;
+use super::arguments::{self, start_date};
+use super::caveats::{self, Nights};
 use super::findings::{self, rounded};
-use super::load::Plan;
-use super::wording::counted;
-use super::{arguments, caveats};
-use crate::call::Call;
-use crate::reply::Reply;
-use crate::request::{ArgumentError, parse_day};
-use crate::tools::ToolError;
+use super::load::{Loaded, Plan};
+use super::question::{Question, ask};
+use crate::compute::Job;
+use crate::reply::{self, Body, Details, InTerminal, Reply};
+use crate::request::{ArgumentError, Kind, Param, parse_day};
+use crate::text::wording::counted;
+use crate::tools::{END_DATE, Tool, ToolError};
 
 static DEFAULT: [&Metric; 8] =
     [&SLEEP_SCORE, &READINESS_SCORE, &ACTIVITY_SCORE, &HRV, &LOWEST_HR, &TOTAL_SLEEP, &STEPS, &STRESS_HIGH];
 
-pub(super) async fn compare(call: &Call) -> Result<Reply, ToolError> {
-    let mut answer = Answer::new(call);
-    let metrics = arguments::metrics(&call.args, &DEFAULT)?;
-    answer.metrics_arg(&metrics);
-    let range = answer.range(14)?;
-    let baseline = baseline(&mut answer, range)?;
-    let (read, both) = (Comparison::reads(range, baseline), range.hull(baseline));
-    let loaded = Plan::default().metrics(&metrics, read).circumstances(&metrics, both).load(call).await?;
-    loaded.require_any(&metrics)?;
+pub static TOOL: Tool = Tool {
+    name: "compare_periods",
+    title: "Two periods",
+    description: "A range minus a baseline period, and whether the difference is more than usual drift.",
+    params: &[
+        Param::new("metrics", Kind::List, "As in get_metrics. Default: the main eight"),
+        start_date("YYYY-MM-DD or like -30d. Default: 14 days up to end_date"),
+        END_DATE,
+        Param::new("baseline_start_date", Kind::Text, "Default: as long as the range"),
+        Param::new("baseline_end_date", Kind::Text, "Default: the day before start_date"),
+    ],
+    run: ask::<TwoPeriods>,
+};
 
-    caveats::coverage(&mut answer, &loaded, &metrics, range);
-    answer.field("baseline_nights_asked", baseline.count());
-    let present = caveats::present(&loaded, &metrics, baseline).len();
-    answer.field("baseline_nights_present", present);
-    if (present as i64) < baseline.count() && metrics.iter().any(|metric| metric.is_daily()) {
-        answer.note(format!("The baseline has data on {present} of {}.", counted(baseline.count() as usize, "day")));
+struct TwoPeriods {
+    metrics: Vec<&'static Metric>,
+    range: Days,
+    baseline: Days,
+}
+
+#[derive(Serialize)]
+struct Figures {
+    #[serde(flatten)]
+    nights: Nights,
+    baseline_nights_asked: i64,
+    baseline_nights_present: usize,
+}
+
+#[derive(Serialize)]
+struct Means {
+    mean: Value,
+    baseline_mean: Value,
+    n_range: usize,
+    n_baseline: usize,
+}
+
+impl Details for Means {
+    fn in_terminal(&self) -> InTerminal {
+        InTerminal::cell("mean", self.mean.clone())
     }
-    let equipment = caveats::equipment(&mut answer, &loaded, &metrics, both);
-    caveats::travel(&mut answer, &loaded, &[range, baseline]);
-    let compare = |metric: &&Metric| Comparison::new(&loaded.series(metric, read), range, baseline);
-    let mut comparisons: Vec<Comparison> = side_by_side(&metrics, compare);
-    findings::judge(&mut answer, comparisons.iter_mut().map(|comparison| &mut comparison.finding));
-    let differs = comparisons.iter().any(|each| each.finding.verdict().is_clear());
-    if differs && !equipment.is_empty() {
-        answer.qualify("The ring or its algorithm changed in that time, which may account for it.");
-    }
-    if differs && in_different_seasons(range, baseline) {
-        answer.note("The two periods fall in different seasons, which may account for a difference.");
+}
+
+impl Question for TwoPeriods {
+    fn read(answer: &mut Answer) -> Result<Self, ArgumentError> {
+        let metrics = arguments::metrics(&answer.call.args, &DEFAULT)?;
+        answer.metrics_arg(&metrics);
+        let range = answer.range(14)?;
+        Ok(Self { metrics, range, baseline: baseline(answer, range)? })
     }
 
-    let describe = |(metric, comparison): (&&Metric, &Comparison)| {
-        let mut finding = findings::of_metric(metric, &comparison.finding, &loaded);
-        finding["mean"] = rounded(metric, comparison.mean);
-        finding["baseline_mean"] = rounded(metric, comparison.baseline_mean);
-        finding["n_range"] = comparison.n_range.into();
-        finding["n_baseline"] = comparison.n_baseline.into();
-        finding
-    };
-    answer.field("findings", metrics.iter().zip(&comparisons).map(describe).collect::<Value>());
-    let all: Vec<(&Metric, Finding)> = metrics.into_iter().zip(comparisons.iter().map(|each| each.finding)).collect();
-    let told = findings::differences(&all).map(|told| format!("for {range}, against {baseline}, {told}"));
-    Ok(answer.finish(&findings::summary(told.unwrap_or_default(), &all, &loaded)))
+    fn plan(&self) -> Plan {
+        let plan = Plan::default().metrics(&self.metrics, Comparison::reads(self.range, self.baseline));
+        plan.circumstances(&self.metrics, self.range.hull(self.baseline))
+    }
+
+    fn answer(self, mut answer: Answer, loaded: &Loaded, job: &Job) -> Result<Reply, ToolError> {
+        let Self { metrics, range, baseline } = self;
+        loaded.require_any(&metrics)?;
+        let nights = caveats::coverage(&mut answer, loaded, &metrics, range);
+        let present = caveats::present(loaded, &metrics, baseline).len();
+        if (present as i64) < baseline.count() && metrics.iter().any(|metric| metric.is_daily()) {
+            answer
+                .note(format!("The baseline has data on {present} of {}.", counted(baseline.count() as usize, "day")));
+        }
+        let equipment = caveats::equipment(&mut answer, loaded, &metrics, range.hull(baseline));
+        caveats::travel(&mut answer, loaded, &[range, baseline]);
+
+        let read = Comparison::reads(range, baseline);
+        let mut comparisons =
+            job.each(&metrics, |metric| Comparison::new(&loaded.series(metric, read), range, baseline))?;
+        let tested = judge_together(comparisons.iter_mut().map(|comparison| &mut comparison.finding));
+        findings::explain_verdicts(&mut answer, comparisons.iter().map(|comparison| comparison.finding), tested);
+        let differs = comparisons.iter().any(|each| each.finding.verdict().is_clear());
+        if differs && !equipment.is_empty() {
+            answer.qualify("The ring or its algorithm changed in that time, which may account for it.");
+        }
+        if differs && in_different_seasons(range, baseline) {
+            answer.note("The two periods fall in different seasons, which may account for a difference.");
+        }
+
+        let described =
+            metrics.iter().zip(&comparisons).map(|(metric, comparison)| describe(metric, comparison, loaded));
+        let body = Body::findings(tested, described.collect());
+        let all: Vec<(&Metric, Finding)> =
+            metrics.into_iter().zip(comparisons.iter().map(|each| each.finding)).collect();
+        let told = findings::differences(&all).map(|told| format!("for {range}, against {baseline}, {told}"));
+        let figures = Figures { nights, baseline_nights_asked: baseline.count(), baseline_nights_present: present };
+        Ok(answer.finish(&findings::summary(told.unwrap_or_default(), &all, loaded), &figures, body).into())
+    }
+}
+
+fn describe(metric: &Metric, comparison: &Comparison, loaded: &Loaded) -> reply::Finding {
+    findings::of_metric(metric, &comparison.finding, loaded).with(&Means {
+        mean: rounded(metric, comparison.mean),
+        baseline_mean: rounded(metric, comparison.baseline_mean),
+        n_range: comparison.n_range,
+        n_baseline: comparison.n_baseline,
+    })
 }
 
 fn baseline(answer: &mut Answer, range: Days) -> Result<Days, ArgumentError> {

@@ -2,38 +2,58 @@
 
 use oura_analysis::metric::{HRV, LOWEST_HR, READINESS_SCORE, SLEEP_24H, SLEEP_LATENCY, SLEEP_SCORE, TOTAL_SLEEP};
 use oura_analysis::{
-    Days, Effect, Exposure, Factor, Finding, LEAST_NIGHTS, Metric, Tagging, Timing, judge_together, shift, side_by_side,
+    Days, Effect, Exposure, Factor, Finding, LEAST_NIGHTS, Metric, Tagging, Timing, judge_together, shift,
 };
 use oura_api::collection::ENHANCED_TAG;
 use serde_json::Value;
 
 use super::answer::Answer;
+use super::arguments::{self, YEAR_BACK};
+use super::caveats::{self, Nights};
+use super::factors::{self, Paired};
+use super::findings;
 use super::load::{Loaded, Plan};
-use super::wording::{self, counted, dates, listed, some_of};
-use super::{arguments, caveats, factors, findings};
+use super::question::{Question, ask};
 use crate::call::Call;
-use crate::reply::Reply;
-use crate::request::{ArgumentError, quoted};
-use crate::tools::ToolError;
+use crate::compute::Job;
+use crate::reply::{Body, Reply};
+use crate::request::{ArgumentError, Kind, Param};
+use crate::text::sanitise::quoted;
+use crate::text::wording::{self, counted, dates, listed, some_of};
+use crate::tools::{END_DATE, Tool, ToolError};
 
-pub(super) static DEFAULT: [&Metric; 6] =
-    [&READINESS_SCORE, &SLEEP_SCORE, &HRV, &LOWEST_HR, &TOTAL_SLEEP, &SLEEP_LATENCY];
+pub static TOOL: Tool = Tool {
+    name: "analyze_effect",
+    title: "Effect of a tag or habit",
+    description: "How the night after a tag, workout, metric or listed dates differs, allowing for weekdays and \
+        drift. Give factor or days. Associations, not causes.",
+    params: &[
+        Param::new("factor", Kind::Text, "A tag such as alcohol; workout; late_workout; or a metric"),
+        Param::new("days", Kind::List, "Dates on which it happened (not the mornings after), or spans as A..B"),
+        Param::new("metrics", Kind::List, "Outcomes, as in get_metrics. Default: the main six"),
+        YEAR_BACK,
+        END_DATE,
+    ],
+    run: ask::<StudyQuestion>,
+};
+
+pub static DEFAULT: [&Metric; 6] = [&READINESS_SCORE, &SLEEP_SCORE, &HRV, &LOWEST_HR, &TOTAL_SLEEP, &SLEEP_LATENCY];
 /// By default, listed dates are set against this many days on either side.
 const DAYS_AROUND: i64 = 60;
 
 /// A factor as it was asked for. Which tags a word means is known only once they are read.
-pub(super) struct Asked<'a> {
-    tag: Option<&'a str>,
+pub struct Asked {
+    tag: Option<String>,
     /// If there is also a tag, for when the wearer has none such.
     other: Option<Factor>,
 }
 
-impl<'a> Asked<'a> {
+impl Asked {
     pub fn metric(metric: &'static Metric) -> Self {
         Self { tag: None, other: Some(Factor::Metric(metric)) }
     }
 
-    pub fn read(call: &'a Call) -> Result<Self, ArgumentError> {
+    pub fn read(call: &Call) -> Result<Self, ArgumentError> {
         let name = match (call.args.text("factor"), call.args.list("days")) {
             (Some(name), None) => name,
             (None, Some(days)) => {
@@ -54,33 +74,38 @@ impl<'a> Asked<'a> {
         };
         // Oura has a tag named stress, and wearers make one named exercise.
         let may_be_tag = other.is_none() || matches!(word.as_str(), "stress" | "exercise");
-        Ok(Self { tag: may_be_tag.then(|| name.strip_prefix("tag:").unwrap_or(name).trim()), other })
+        Ok(Self { tag: may_be_tag.then(|| name.strip_prefix("tag:").unwrap_or(name).trim().to_owned()), other })
+    }
+}
+
+/// A factor and its outcomes, before anything is read.
+pub struct StudyQuestion {
+    asked: Asked,
+    metrics: Vec<&'static Metric>,
+    range: Days,
+}
+
+impl StudyQuestion {
+    pub fn new(answer: &mut Answer, asked: Asked, metrics: Vec<&'static Metric>) -> Result<Self, ArgumentError> {
+        Ok(Self { range: range(answer, asked.other.as_ref())?, asked, metrics })
     }
 }
 
 /// One factor against some metrics, judged together. The charts draw the same study that the tool tells.
-pub(super) struct Study {
+pub struct Study<'a> {
     pub factor: Factor,
     pub exposure: Exposure,
     pub effects: Vec<(&'static Metric, Effect)>,
     pub range: Days,
-    pub loaded: Loaded,
+    pub loaded: &'a Loaded,
+    nights: Nights,
     tested: usize,
 }
 
-impl Study {
-    pub async fn new(
-        answer: &mut Answer<'_>,
-        asked: Asked<'_>,
-        mut metrics: Vec<&'static Metric>,
-    ) -> Result<Self, ToolError> {
-        let (call, range) = (answer.call, range(answer, asked.other.as_ref())?);
-        let mut plan = Plan::default().metrics(&metrics, range).circumstances(&metrics, range);
-        plan = plan.need(asked.other.iter().flat_map(Factor::needs), range.widened(1, 0));
-        plan = plan.need(asked.tag.iter().flat_map(|_| Tagging::NEEDS), Tagging::reads(range));
-        let loaded = plan.load(call).await?;
-        let loaded = if asked.tag.is_some() { loaded.require_tags_for(call, range) } else { loaded };
-        let factor = resolve(answer, asked, &loaded, range)?;
+impl<'a> Study<'a> {
+    pub fn new(answer: &mut Answer, question: StudyQuestion, loaded: &'a Loaded, job: &Job) -> Result<Self, ToolError> {
+        let StudyQuestion { asked, mut metrics, range } = question;
+        let factor = resolve(answer, asked, loaded, range)?;
         if let Factor::Metric(itself) = factor {
             metrics.retain(|metric| *metric != itself);
             if metrics.is_empty() {
@@ -91,21 +116,29 @@ impl Study {
         answer.metrics_arg(&metrics);
         loaded.require_any(&metrics)?;
 
-        let present = caveats::coverage(answer, &loaded, &metrics, range);
+        let nights = caveats::coverage(answer, loaded, &metrics, range);
         if let Factor::Metric(factor) = factor {
-            caveats::thin(answer, &loaded, &[factor], range, present);
+            caveats::thin(answer, loaded, &[factor], range, nights.nights_present);
         }
-        caveats::scattered(&loaded, &metrics, range).into_iter().for_each(|sentence| answer.qualify(sentence));
-        caveats::equipment(answer, &loaded, &metrics, range);
-        caveats::travel(answer, &loaded, &[range]);
+        caveats::scattered(loaded, &metrics, range).into_iter().for_each(|sentence| answer.qualify(sentence));
+        caveats::equipment(answer, loaded, &metrics, range);
+        caveats::travel(answer, loaded, &[range]);
         let exposure = factor.exposure(&loaded.records, range);
-        let mut effects = side_by_side(&metrics, |metric| Effect::new(&loaded.series(metric, range), &exposure, range));
+        let mut effects = job.each(&metrics, |metric| Effect::new(&loaded.series(metric, range), &exposure, range))?;
         let tested = judge_together(effects.iter_mut().map(|effect| &mut effect.finding));
-        Ok(Self { factor, exposure, effects: metrics.into_iter().zip(effects).collect(), range, loaded, tested })
+        Ok(Self {
+            factor,
+            exposure,
+            effects: metrics.into_iter().zip(effects).collect(),
+            range,
+            loaded,
+            nights,
+            tested,
+        })
     }
 
     pub fn summary(&self) -> String {
-        summary(&self.factor, &self.effects, &self.loaded)
+        summary(&self.factor, &self.effects, self.loaded)
     }
 
     pub fn pairing(&self) -> &'static str {
@@ -133,31 +166,42 @@ impl Study {
     }
 }
 
-pub(super) async fn analyze(call: &Call) -> Result<Reply, ToolError> {
-    let mut answer = Answer::new(call);
-    let study = Study::new(&mut answer, Asked::read(call)?, arguments::metrics(&call.args, &DEFAULT)?).await?;
-    answer.field("pairing", study.pairing());
-    findings::explain_verdicts(&mut answer, study.effects.iter().map(|(_, effect)| effect.finding), study.tested);
-    let describe = |(metric, effect): &(&Metric, Effect)| {
-        let mut finding = factors::describe(metric, &study.factor, effect, &study.loaded);
-        if study.factor.is_linked_to(metric) {
-            finding["by_construction"] = true.into();
+impl Question for StudyQuestion {
+    fn read(answer: &mut Answer) -> Result<Self, ArgumentError> {
+        let asked = Asked::read(&answer.call)?;
+        let metrics = arguments::metrics(&answer.call.args, &DEFAULT)?;
+        Self::new(answer, asked, metrics)
+    }
+
+    fn plan(&self) -> Plan {
+        let Self { asked, metrics, range } = self;
+        let plan = Plan::default().metrics(metrics, *range).circumstances(metrics, *range);
+        let plan = plan.need(asked.other.iter().flat_map(Factor::needs), range.widened(1, 0));
+        if asked.tag.is_some() { plan.tags(Tagging::reads(*range), *range) } else { plan }
+    }
+
+    fn answer(self, mut answer: Answer, loaded: &Loaded, job: &Job) -> Result<Reply, ToolError> {
+        let study = Study::new(&mut answer, self, loaded, job)?;
+        findings::explain_verdicts(&mut answer, study.effects.iter().map(|(_, effect)| effect.finding), study.tested);
+        study.explain_factor(&mut answer);
+        if study.tested > 0 {
+            let rest = match study.factor {
+                Factor::Tags(_) => " Untagged does not mean absent.",
+                Factor::Metric(_) => " With and without mean above the factor's median and not.",
+                _ => "",
+            };
+            answer.note(format!(
+                "Associations, not causes. Estimates allow for weekdays and drift; the means do not.{rest}"
+            ));
         }
-        finding
-    };
-    answer.field("findings", study.effects.iter().map(describe).collect::<Value>());
-    study.explain_factor(&mut answer);
-    let rest = match study.factor {
-        Factor::Tags(_) => " Untagged does not mean absent.",
-        Factor::Metric(_) => " With and without mean above the factor's median and not.",
-        _ => "",
-    };
-    let note = format!("Associations, not causes. Estimates allow for weekdays and drift; the means do not.{rest}");
-    answer.notes((study.tested > 0).then_some(note));
-    Ok(answer.finish(&study.summary()))
+        let described =
+            study.effects.iter().map(|(metric, effect)| factors::describe(metric, &study.factor, effect, loaded));
+        let figures = Paired { nights: study.nights, pairing: study.pairing() };
+        Ok(answer.finish(&study.summary(), &figures, Body::findings(study.tested, described.collect())).into())
+    }
 }
 
-pub(super) fn summary(factor: &Factor, effects: &[(&Metric, Effect)], loaded: &Loaded) -> String {
+pub fn summary(factor: &Factor, effects: &[(&Metric, Effect)], loaded: &Loaded) -> String {
     let all: Vec<(&Metric, Finding)> = effects.iter().map(|(metric, effect)| (*metric, effect.finding)).collect();
     let nights = match (factor, effects.iter().map(|(_, effect)| effect).max_by_key(|effect| effect.finding.n)) {
         (Factor::Metric(_), _) | (_, None) => String::new(),
@@ -196,7 +240,7 @@ fn resolve(
     range: Days,
 ) -> Result<Factor, ToolError> {
     let tagging = Tagging::new(&loaded.records, range);
-    let factor = match (tag.and_then(|name| tagging.find(name)), other) {
+    let factor = match (tag.as_ref().and_then(|name| tagging.find(name)), other) {
         (Some(group), _) => {
             answer.note(format!("Tags matched, with their nights: {}.", factors::members(&group)));
             factors::tagging_span(answer, &tagging, range);
@@ -219,7 +263,7 @@ fn resolve(
         (None, Some(other)) => other,
         (None, None) => {
             loaded.require(Tagging::NEEDS)?;
-            return Err(unknown_tag(answer.call, tag.unwrap_or_default(), &tagging, range).into());
+            return Err(unknown_tag(&answer.call, &tag.unwrap_or_default(), &tagging, range).into());
         }
     };
     loaded.require(factor.needs())?;
@@ -229,14 +273,14 @@ fn resolve(
                 |run: Days| if run.count() == 1 { run.to_string() } else { format!("{}..{}", run.first, run.last) };
             answer.arg("days", Days::runs(days.iter().copied()).into_iter().map(span).collect::<Value>());
         }
-        Factor::Tags(_) => answer.arg("factor", answer.call.args.text("factor")),
+        Factor::Tags(_) => answer.arg("factor", answer.call.clone().args.text("factor")),
         _ => answer.arg("factor", factor.name()),
     }
     Ok(factor)
 }
 
 fn unknown_tag(call: &Call, name: &str, tagging: &Tagging, range: Days) -> ArgumentError {
-    let known = call.source.export().and_then(|export| export.coverage().extent(&ENHANCED_TAG));
+    let known = call.source.extent(&ENHANCED_TAG);
     let known = known.map(|days| format!(", as far as the export shows (its tags span {days})")).unwrap_or_default();
     let near = arguments::nearest_metric(name).map(|metric| format!(" such as `{}`", metric.name)).unwrap_or_default();
     let message = |most: usize| {

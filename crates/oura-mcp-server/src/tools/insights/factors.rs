@@ -1,27 +1,58 @@
 //! What `analyze_effect` and `find_drivers` both say about a factor.
 
+use oura_analysis::metric::Kind;
 use oura_analysis::{Days, Effect, Factor, LATE_HOUR, Metric, TagGroup, Tagging, Timing};
+use serde::Serialize;
 use serde_json::Value;
 
 use super::answer::Answer;
+use super::caveats::Nights;
 use super::findings::{self, rounded};
 use super::load::Loaded;
-use super::wording::{amount, counted, some_of, tag};
+use crate::reply::{Details, Finding, InTerminal};
+use crate::text::wording::{amount, counted, some_of, tag};
 
-pub(super) fn describe(metric: &Metric, factor: &Factor, effect: &Effect, loaded: &Loaded) -> Value {
+/// The figures of a reply about factors.
+#[derive(Serialize)]
+pub struct Paired {
+    #[serde(flatten)]
+    pub nights: Nights,
+    /// Which night a factor goes with.
+    pub pairing: &'static str,
+}
+
+#[derive(Serialize)]
+struct Sides {
+    n_with: usize,
+    n_without: usize,
+    mean_with: Value,
+    mean_without: Value,
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    by_construction: bool,
+}
+
+impl Details for Sides {
+    fn in_terminal(&self) -> InTerminal {
+        InTerminal::cell("n_with", self.n_with)
+    }
+}
+
+pub fn describe(metric: &Metric, factor: &Factor, effect: &Effect, loaded: &Loaded) -> Finding {
     let mut finding = findings::of_metric(metric, &effect.finding, loaded);
     if let Factor::Metric(of) = factor {
-        finding["per"] = format!("{} {}", of.step, of.unit).into();
+        finding.per = Some(format!("{} {}", of.step, of.unit));
     }
-    finding["n_with"] = effect.n_with.into();
-    finding["n_without"] = effect.n_without.into();
-    finding["mean_with"] = rounded(metric, effect.mean_with);
-    finding["mean_without"] = rounded(metric, effect.mean_without);
-    finding
+    finding.with(&Sides {
+        n_with: effect.n_with,
+        n_without: effect.n_without,
+        mean_with: rounded(metric, effect.mean_with),
+        mean_without: rounded(metric, effect.mean_without),
+        by_construction: factor.is_linked_to(metric),
+    })
 }
 
 /// "after a workout", "for each 1000 steps more the day before"
-pub(super) fn circumstance(factor: &Factor) -> String {
+pub fn circumstance(factor: &Factor) -> String {
     match factor {
         Factor::Tags(group) => format!("after {}", tag(&group.name)),
         Factor::Workout => "after a workout".to_owned(),
@@ -30,20 +61,20 @@ pub(super) fn circumstance(factor: &Factor) -> String {
         Factor::Metric(metric) if metric.is_clock() => format!("for each hour later in {}", metric.label),
         Factor::Metric(metric) => {
             let when = if metric.timing == Timing::Day { " the day before" } else { "" };
-            match metric.unit {
-                "steps" => format!("for each {} more steps{when}", metric.step),
+            match metric.kind {
+                Kind::Count => format!("for each {} more {}{when}", metric.step, metric.unit),
                 _ => format!("for each rise of {} in {}{when}", amount(metric, metric.step), metric.label),
             }
         }
     }
 }
 
-pub(super) fn late_workout_rule() -> String {
+pub fn late_workout_rule() -> String {
     format!("A late workout ends at {LATE_HOUR}:00 or after.")
 }
 
 /// Says so, if the wearer was tagging for only part of `range`.
-pub(super) fn tagging_span(answer: &mut Answer, tagging: &Tagging, range: Days) {
+pub fn tagging_span(answer: &mut Answer, tagging: &Tagging, range: Days) {
     let Some((&first, &last)) = tagging.active.first().zip(tagging.active.last()) else { return };
     let (span, active) = (Days { first, last }, tagging.active.len());
     if (active as i64) < range.count() {
@@ -56,7 +87,7 @@ pub(super) fn tagging_span(answer: &mut Answer, tagging: &Tagging, range: Days) 
 }
 
 /// Names the tags that often come with those of `group`, and gives the one that does so most.
-pub(super) fn companions(answer: &mut Answer, tagging: &Tagging, group: &TagGroup) -> Option<String> {
+pub fn companions(answer: &mut Answer, tagging: &Tagging, group: &TagGroup) -> Option<String> {
     let companions = tagging.companions(group);
     if !companions.is_empty() {
         let others =
@@ -71,10 +102,10 @@ pub(super) fn companions(answer: &mut Answer, tagging: &Tagging, group: &TagGrou
 }
 
 /// `"beer" (12) and "wine" (3)`
-pub(super) fn tags_with_nights<'a>(tags: impl IntoIterator<Item = (&'a str, usize)>, most: usize) -> String {
+pub fn tags_with_nights<'a>(tags: impl IntoIterator<Item = (&'a str, usize)>, most: usize) -> String {
     some_of(tags.into_iter().map(|(name, nights)| format!("{} ({nights})", tag(name))), most)
 }
 
-pub(super) fn members(group: &TagGroup) -> String {
+pub fn members(group: &TagGroup) -> String {
     tags_with_nights(group.members.iter().map(|(name, nights)| (name.as_str(), *nights)), 6)
 }

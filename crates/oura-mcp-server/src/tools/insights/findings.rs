@@ -1,26 +1,24 @@
-//! A finding as JSON and in words, the same in every analysis.
+//! A finding as fields and in words, the same in every analysis.
 
-use oura_analysis::{Finding, Metric, Shortfall, Verdict, Wanted, judge_together};
-use serde_json::{Value, json};
+use oura_analysis::{Finding, Metric, Shortfall, Verdict, Wanted};
+use serde_json::Value;
 
 use super::answer::Answer;
 use super::load::Loaded;
-use super::wording::{
+use crate::reply::{self, number};
+use crate::text::wording::{
     amount, change, counted, interval, level, listed, noun, sentence, sentences, signed_interval, some_of,
 };
-use crate::reply::number;
 
 /// A value or a mean of `metric`.
-pub(super) fn rounded(metric: &Metric, value: Option<f64>) -> Value {
+pub fn rounded(metric: &Metric, value: Option<f64>) -> Value {
     value.map(|value| number(value, metric.places + 1)).into()
 }
 
 /// `places` is the fewest decimals. There are more where the interval is narrower than they can show.
-pub(super) fn describe(name: &str, unit: &str, places: i32, finding: &Finding) -> Value {
-    let mut described = json!({
-        "metric": name, "unit": unit, "estimate": null, "interval": null,
-        "verdict": finding.verdict().name(), "n": finding.n,
-    });
+pub fn describe(metric: &'static str, unit: &'static str, places: i32, finding: &Finding) -> reply::Finding {
+    let mut described =
+        reply::Finding { metric, unit, verdict: finding.verdict().name(), n: finding.n, ..reply::Finding::default() };
     match finding.estimate {
         Ok(estimate) => {
             let [low, high] = estimate.interval;
@@ -28,31 +26,29 @@ pub(super) fn describe(name: &str, unit: &str, places: i32, finding: &Finding) -
             // An interval that misses 0 must not be rounded onto it.
             let hides_side = low * high > 0.0 && number(low.abs().min(high.abs()), places) == 0;
             let places = places + 2 * i32::from(hides_side);
-            described["estimate"] = number(estimate.value, places);
-            described["interval"] = json!([number(low, places), number(high, places)]);
+            described.estimate = number(estimate.value, places);
+            described.interval = Some([number(low, places), number(high, places)]);
             if finding.verdict() == Verdict::WithinNoise {
-                described["detectable"] = number(estimate.detectable(), places);
+                described.detectable = Some(number(estimate.detectable(), places));
             }
         }
-        Err(Shortfall::Few { more, .. }) => described["more_nights_needed"] = more.into(),
+        Err(Shortfall::Few { more, .. }) => described.more_nights_needed = Some(more),
         Err(_) => {}
     }
     described
 }
 
-pub(super) fn of_metric(metric: &Metric, finding: &Finding, loaded: &Loaded) -> Value {
+pub fn of_metric(metric: &Metric, finding: &Finding, loaded: &Loaded) -> reply::Finding {
     let mut described = describe(metric.name, metric.unit, metric.places, finding);
-    if let Some(reason) = reason(metric, finding, loaded) {
-        described["reason"] = sentence(&reason).into();
-    }
-    if let Some(fields) = described.as_object_mut().filter(|_| !loaded.has(metric)) {
-        fields.shift_remove("more_nights_needed");
+    described.reason = reason(metric, finding, loaded).map(|reason| sentence(&reason));
+    if !loaded.has(metric) {
+        described.more_nights_needed = None;
     }
     described
 }
 
 /// Why there is no estimate, and what would be enough.
-pub(super) fn reason(metric: &Metric, finding: &Finding, loaded: &Loaded) -> Option<String> {
+pub fn reason(metric: &Metric, finding: &Finding, loaded: &Loaded) -> Option<String> {
     Some(match finding.estimate.err()? {
         _ if !loaded.has(metric) => "its data could not be read".to_owned(),
         Shortfall::Few { of, more } => wanted(of, more, noun(metric)),
@@ -63,7 +59,7 @@ pub(super) fn reason(metric: &Metric, finding: &Finding, loaded: &Loaded) -> Opt
     })
 }
 
-pub(super) fn wanted(of: Wanted, more: usize, noun: &str) -> String {
+pub fn wanted(of: Wanted, more: usize, noun: &str) -> String {
     let kind = match of {
         Wanted::Any => "with data",
         Wanted::InRange => "with data in the range",
@@ -79,7 +75,7 @@ pub(super) fn wanted(of: Wanted, more: usize, noun: &str) -> String {
 }
 
 /// One difference for a reader who sees no fields: "3.2 ms lower (95% interval 1.1 to 5.3)".
-pub(super) fn in_words(metric: &Metric, finding: &Finding, loaded: &Loaded) -> String {
+pub fn in_words(metric: &Metric, finding: &Finding, loaded: &Loaded) -> String {
     match finding.estimate {
         Ok(estimate) if finding.verdict().is_clear() => {
             format!("{} {}", change(metric, estimate.value), interval(metric, &estimate))
@@ -92,17 +88,9 @@ pub(super) fn in_words(metric: &Metric, finding: &Finding, loaded: &Loaded) -> S
     }
 }
 
-/// Makes the verdicts allow for their number, and says so.
-pub(super) fn judge<'a>(answer: &mut Answer, findings: impl IntoIterator<Item = &'a mut Finding>) {
-    let mut findings: Vec<&mut Finding> = findings.into_iter().collect();
-    let tested = judge_together(findings.iter_mut().map(|finding| &mut **finding));
-    explain_verdicts(answer, findings.into_iter().map(|finding| *finding), tested);
-}
-
 /// For the `shown` findings of `tested` that were judged together.
-pub(super) fn explain_verdicts(answer: &mut Answer, shown: impl Iterator<Item = Finding>, tested: usize) {
+pub fn explain_verdicts(answer: &mut Answer, shown: impl Iterator<Item = Finding>, tested: usize) {
     let unclear: Vec<Finding> = shown.filter(|finding| finding.verdict() == Verdict::WithinNoise).collect();
-    answer.field("tested", tested);
     if unclear.iter().any(|finding| finding.estimate.is_ok_and(|estimate| estimate.is_clear_alone())) {
         answer.note(format!(
             "Verdicts allow for the {tested} things tested and intervals do not, so an interval can miss 0 and still be \
@@ -115,7 +103,7 @@ pub(super) fn explain_verdicts(answer: &mut Answer, shown: impl Iterator<Item = 
 }
 
 /// "HRV was 3 ms lower and total sleep 20 min longer, with no clear difference in ..."; nothing without any estimate.
-pub(super) fn differences(findings: &[(&Metric, Finding)]) -> Option<String> {
+pub fn differences(findings: &[(&Metric, Finding)]) -> Option<String> {
     let clear = findings.iter().filter(|(_, finding)| finding.verdict().is_clear());
     let clear: Vec<_> = clear.filter_map(|(metric, finding)| Some((*metric, finding.estimate.ok()?))).collect();
     let said = clear.iter().enumerate().map(|(index, (metric, estimate))| {
@@ -135,7 +123,7 @@ pub(super) fn differences(findings: &[(&Metric, Finding)]) -> Option<String> {
 }
 
 /// For a single metric without a clear finding, how much could have gone unseen.
-pub(super) fn missable(findings: &[(&Metric, Finding)], per: &str) -> String {
+pub fn missable(findings: &[(&Metric, Finding)], per: &str) -> String {
     match findings {
         [(metric, Finding { estimate: Ok(estimate), .. })] => {
             format!(", though one under {}{per} could be missed", amount(metric, estimate.detectable()))
@@ -145,7 +133,7 @@ pub(super) fn missable(findings: &[(&Metric, Finding)], per: &str) -> String {
 }
 
 /// The metrics with that verdict, as "a, b or c".
-pub(super) fn labels(findings: &[(&Metric, Finding)], verdict: Verdict) -> Option<String> {
+pub fn labels(findings: &[(&Metric, Finding)], verdict: Verdict) -> Option<String> {
     let chosen = findings.iter().filter(|(_, finding)| finding.verdict() == verdict);
     let labels: Vec<&str> = chosen.map(|(metric, _)| metric.label).collect();
     match labels.len() {
@@ -157,7 +145,7 @@ pub(super) fn labels(findings: &[(&Metric, Finding)], verdict: Verdict) -> Optio
 }
 
 /// `told`, which may be empty, followed by a sentence on the metrics that have no estimate.
-pub(super) fn summary(told: String, findings: &[(&Metric, Finding)], loaded: &Loaded) -> String {
+pub fn summary(told: String, findings: &[(&Metric, Finding)], loaded: &Loaded) -> String {
     let mut reasons: Vec<String> =
         findings.iter().filter_map(|(metric, finding)| reason(metric, finding, loaded)).collect();
     reasons.dedup();

@@ -1,27 +1,27 @@
-//! Reads just the routes and fields that a question needs. A route is read whole or not at all.
+//! Loads the routes and days that a question needs. A route is read whole or not at all.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::{Mutex, PoisonError};
 
-use futures::future::{join_all, try_join_all};
+use futures::future::join_all;
 use jiff::civil::Date;
-use oura_analysis::{Days, Metric, Need, Reading, Records, Route, Series, Timing, around_trips, shift};
-use oura_api::{Collection, Dating, DayRange, Documents, EARLIEST_DAY, Error, Window, collection};
+use oura_analysis::{Days, Metric, Need, Reading, Records, Route, Series, Tagging, Timing, around_trips};
 
 use crate::call::Call;
-use crate::source::{Export, Reader, SourceError};
-
-/// Years are read side by side, since the pages of one request can only follow one another.
-const PART_DAYS: i64 = 380;
+use crate::source::{Reader, SourceError, collection_of};
 
 #[derive(Default)]
-pub(super) struct Plan(BTreeMap<Route, (BTreeSet<&'static str>, Days)>);
+pub struct Plan {
+    routes: BTreeMap<Route, (BTreeSet<&'static str>, Days)>,
+    /// The nights whose tags the answer speaks of.
+    tagged_nights: Option<Days>,
+}
 
 impl Plan {
     pub fn need(mut self, needs: impl IntoIterator<Item = Need>, days: Days) -> Self {
         for (route, fields) in needs {
-            let (wanted, span) = self.0.entry(route).or_insert((BTreeSet::new(), days));
-            wanted.extend(fields.iter().chain(route.basic_fields()).chain(&of(route).moment));
+            let (wanted, span) = self.routes.entry(route).or_insert((BTreeSet::new(), days));
+            wanted.extend(fields.iter());
             *span = span.hull(days);
         }
         self
@@ -37,83 +37,44 @@ impl Plan {
         self.need([(Route::Ring, &[][..])], days).need(sleep, around_trips(days))
     }
 
+    /// The tags of `days`, for an answer about `nights`.
+    pub fn tags(self, days: Days, nights: Days) -> Self {
+        Self { tagged_nights: Some(nights), ..self.need(Tagging::NEEDS, days) }
+    }
+
     pub async fn load(self, call: &Call) -> Result<Loaded, SourceError> {
         self.load_from(call, &call.reader().await?).await
     }
 
     pub async fn load_from(self, call: &Call, reader: &Reader<'_>) -> Result<Loaded, SourceError> {
-        let lists = join_all(self.0.iter().map(|(route, (fields, days))| async move {
-            read(call, reader, of(*route), &Vec::from_iter(fields.iter().copied()), *days).await
-        }));
+        let lists =
+            join_all(self.routes.iter().map(|(route, (fields, days))| async move {
+                call.in_time(reader.records(*route, fields, *days)).await
+            }));
         let mut loaded = Loaded {
-            records: empty_records(call, self.0.keys().copied()),
+            records: call.source.empty_records(&call.clock, self.routes.keys().copied()),
             failures: Vec::new(),
             series: Mutex::default(),
         };
-        for (route, parts) in self.0.keys().zip(lists.await) {
-            match parts.and_then(|parts| loaded.add(*route, &parts)) {
-                Ok(()) => {}
+        for (route, read) in self.routes.keys().zip(lists.await) {
+            match read {
+                Ok(read) => read.share_with(&mut loaded.records),
                 Err(error) if error.is_of_every_route() => return Err(error),
                 Err(error) => loaded.failures.push((*route, error)),
             }
+        }
+        // Tags count as unread if the source knows none of those evenings. Otherwise an answer would say that there were none.
+        if let Some(nights) = self.tagged_nights
+            && loaded.require([(Route::Tag, &[][..])]).is_ok()
+            && let Err(error) = call.source.require_covered(collection_of(Route::Tag), nights.widened(1, 0))
+        {
+            loaded.failures.push((Route::Tag, error));
         }
         Ok(loaded)
     }
 }
 
-/// An export speaks only for the days that it covers, and time stopped when it was made.
-fn empty_records(call: &Call, routes: impl Iterator<Item = Route>) -> Records {
-    let now = call.clock.zone.to_datetime(call.clock.now);
-    let Some(export) = call.source.export() else { return Records::new(now) };
-    let is_last = |day: &Date| *day >= shift(export.span().last, -1);
-    let made = export.coverage().unfinished(&collection::DAILY_ACTIVITY).find(is_last);
-    let mut records = Records::new(made.map_or(now, |day| day.at(12, 0, 0, 0).min(now)));
-    for route in routes {
-        records.know_only(route, export.coverage().covered(of(route)));
-        records.leave_unfinished(route, export.coverage().unfinished(of(route)));
-    }
-    records
-}
-
-fn of(route: Route) -> &'static Collection {
-    match route {
-        Route::Sleep => &collection::SLEEP,
-        Route::DailySleep => &collection::DAILY_SLEEP,
-        Route::DailyReadiness => &collection::DAILY_READINESS,
-        Route::DailyActivity => &collection::DAILY_ACTIVITY,
-        Route::DailyStress => &collection::DAILY_STRESS,
-        Route::DailySpo2 => &collection::DAILY_SPO2,
-        Route::CardiovascularAge => &collection::DAILY_CARDIOVASCULAR_AGE,
-        Route::Vo2Max => &collection::VO2_MAX,
-        Route::Workout => &collection::WORKOUT,
-        Route::Tag => &collection::ENHANCED_TAG,
-        Route::Ring => &collection::RING_CONFIGURATION,
-    }
-}
-
-/// In parts, oldest first.
-pub(super) async fn read(
-    call: &Call,
-    reader: &Reader<'_>,
-    collection: &'static Collection,
-    fields: &[&'static str],
-    days: Days,
-) -> Result<Vec<Documents>, SourceError> {
-    let Days { first, last } = days.overlap(Days { first: EARLIEST_DAY, last: call.clock.today() });
-    let range = DayRange { first, last };
-    let windows: Vec<Window> = match collection.dating {
-        Dating::Undated => vec![Window::All],
-        _ if first > last => Vec::new(),
-        Dating::Day if call.source.has_true_dates() => {
-            range.split(std::iter::repeat(PART_DAYS)).map(Window::Days).collect()
-        }
-        _ => vec![Window::Days(range)],
-    };
-    let parts = try_join_all(windows.into_iter().map(|window| reader.list(collection, window, fields)));
-    tokio::time::timeout_at(call.deadline, parts).await.unwrap_or(Err(Error::TimedOut.into()))
-}
-
-pub(super) struct Loaded {
+pub struct Loaded {
     pub records: Records,
     pub failures: Vec<(Route, SourceError)>,
     /// Those made so far. An answer and its caveats ask for each several times.
@@ -121,30 +82,6 @@ pub(super) struct Loaded {
 }
 
 impl Loaded {
-    fn add(&mut self, route: Route, parts: &[Documents]) -> Result<(), SourceError> {
-        let mut documents = parts.iter().flat_map(|part| part.iter());
-        let added = documents.try_for_each(|document| self.records.add(route, document.day(), document.json()));
-        added.map_err(|_| {
-            self.records.discard(route);
-            Error::Unreadable { route: of(route).route, problem: "a field has an unexpected type" }.into()
-        })
-    }
-
-    /// Counts tags as unread if an export has them for none of the evenings before `nights`. Otherwise an answer would
-    /// say that there were none.
-    pub fn require_tags_for(mut self, call: &Call, nights: Days) -> Self {
-        let (tags, days) = (of(Route::Tag), nights.widened(1, 0));
-        let is_unknown =
-            |export: &&Export| export.coverage().covered(tags).iter().all(|known| known.overlap(days).count() == 0);
-        if let Some(export) =
-            call.source.export().filter(is_unknown).filter(|_| self.require([(Route::Tag, &[][..])]).is_ok())
-        {
-            self.failures
-                .push((Route::Tag, SourceError::NotCovered { route: tags.route, days, end: export.span().last }));
-        }
-        self
-    }
-
     /// The error that kept any of `needs` from being read.
     pub fn require(&self, needs: impl IntoIterator<Item = Need>) -> Result<(), SourceError> {
         let failure = |(route, _): Need| self.failures.iter().find(|(failed, _)| *failed == route);
@@ -177,19 +114,5 @@ impl Loaded {
 
     pub fn reading(&self, metric: &Metric, day: Date) -> Option<Reading> {
         metric.reading(&self.records, day).filter(|_| self.has(metric))
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use oura_analysis::{METRICS, Route, Tagging};
-
-    /// `oura-analysis` knows nothing of `oura-api`, and so spells the routes itself.
-    #[test]
-    fn each_route_is_read_from_the_collection_of_its_name() {
-        let needs = METRICS.iter().flat_map(|metric| metric.needs()).chain(Tagging::NEEDS);
-        for route in needs.map(|(route, _)| route).chain([Route::Ring]) {
-            assert_eq!(super::of(route).route, route.name());
-        }
     }
 }

@@ -1,23 +1,35 @@
 //! `analyze_trend`: the steady change in each metric, and the days on which it shifted.
 
 use jiff::civil::Date;
-use oura_analysis::{ChangePoint, Days, Finding, Metric, Trend, Verdict, days_between, judge_together, side_by_side};
-use serde_json::{Value, json};
+use oura_analysis::{ChangePoint, Days, Finding, Metric, Trend, Verdict, days_between, judge_together};
+use serde::Serialize;
+use serde_json::Value;
 
 use super::answer::Answer;
+use super::arguments::{self, YEAR_BACK};
+use super::caveats;
 use super::findings::{self, rounded};
 use super::load::{Loaded, Plan};
-use super::wording::{amount, interval, level, some_of};
-use super::{arguments, caveats};
-use crate::call::Call;
-use crate::reply::Reply;
-use crate::tools::ToolError;
+use super::question::{Question, ask};
+use crate::compute::{Job, Stopped};
+use crate::reply::{self, Body, Details, InTerminal, Named, Reply};
+use crate::request::{ArgumentError, Kind, Param};
+use crate::text::wording::{amount, interval, level, some_of};
+use crate::tools::{END_DATE, Tool, ToolError};
+
+pub static TOOL: Tool = Tool {
+    name: "analyze_trend",
+    title: "Trend",
+    description: "Whether metrics are rising or falling: change per 30 days, and dates of lasting shifts.",
+    params: &[Param::new("metrics", Kind::List, "As in get_metrics").required(), YEAR_BACK, END_DATE],
+    run: ask::<Trending>,
+};
 
 /// A change point's date is this uncertain.
 const NEAR_DAYS: i64 = 10;
 
 /// Trends that were judged together. A chart and the report tell the same ones as the tool.
-pub(super) struct Trends {
+pub struct Trends {
     pub each: Vec<(&'static Metric, Trend)>,
     /// The days on which the ring or its algorithm changed.
     pub equipment: Vec<Date>,
@@ -31,16 +43,22 @@ impl Trends {
     }
 
     /// Also notes what else may have moved the readings.
-    pub fn new(answer: &mut Answer, loaded: &Loaded, metrics: &[&'static Metric], range: Days) -> Self {
+    pub fn new(
+        answer: &mut Answer,
+        loaded: &Loaded,
+        job: &Job,
+        metrics: &[&'static Metric],
+        range: Days,
+    ) -> Result<Self, Stopped> {
         let equipment = caveats::equipment(answer, loaded, metrics, range);
         caveats::travel(answer, loaded, &[range]);
-        let mut trends = side_by_side(metrics, |metric| Trend::new(&loaded.series(metric, Trend::reads(range)), range));
+        let mut trends = job.each(metrics, |metric| Trend::new(&loaded.series(metric, Trend::reads(range)), range))?;
         let tested = judge_together(trends.iter_mut().map(|trend| &mut trend.finding));
         let is_short = |trend: &Trend| trend.line.is_some_and(|[from, to]| days_between(from.0, to.0) < 2 * 365 - 30);
         if trends.iter().any(|trend| trend.finding.verdict().is_clear() && is_short(trend)) {
             answer.note("The data spans under two years, so a trend cannot be told from the season.");
         }
-        Self { each: metrics.iter().copied().zip(trends).collect(), equipment, range, tested }
+        Ok(Self { each: metrics.iter().copied().zip(trends).collect(), equipment, range, tested })
     }
 
     pub fn has_estimate(&self) -> bool {
@@ -52,29 +70,39 @@ impl Trends {
     }
 }
 
-pub(super) async fn analyze(call: &Call) -> Result<Reply, ToolError> {
-    let mut answer = Answer::new(call);
-    let metrics = arguments::metrics(&call.args, &[])?;
-    answer.metrics_arg(&metrics);
-    let range = answer.range(365)?;
-    let loaded = Trends::plan(&metrics, range).load(call).await?;
-    loaded.require_any(&metrics)?;
+struct Trending {
+    metrics: Vec<&'static Metric>,
+    range: Days,
+}
 
-    caveats::coverage(&mut answer, &loaded, &metrics, range);
-    let trends = Trends::new(&mut answer, &loaded, &metrics, range);
-    findings::explain_verdicts(&mut answer, trends.each.iter().map(|(_, trend)| trend.finding), trends.tested);
-    if trends.each.iter().any(|(_, trend)| !trend.change_points.is_empty()) {
-        answer.note(
-            "A change point is an abrupt, lasting shift, dated to about a week. Its before and after are plain means.",
-        );
+impl Question for Trending {
+    fn read(answer: &mut Answer) -> Result<Self, ArgumentError> {
+        let metrics = arguments::metrics(&answer.call.args, &[])?;
+        answer.metrics_arg(&metrics);
+        Ok(Self { metrics, range: answer.range(365)? })
     }
-    let described = trends.each.iter().map(|(metric, trend)| describe(metric, trend, &loaded, &trends.equipment));
-    answer.field("findings", described.collect::<Value>());
-    Ok(answer.finish(&trends.summary(&loaded)))
+
+    fn plan(&self) -> Plan {
+        Trends::plan(&self.metrics, self.range)
+    }
+
+    fn answer(self, mut answer: Answer, loaded: &Loaded, job: &Job) -> Result<Reply, ToolError> {
+        loaded.require_any(&self.metrics)?;
+        let nights = caveats::coverage(&mut answer, loaded, &self.metrics, self.range);
+        let trends = Trends::new(&mut answer, loaded, job, &self.metrics, self.range)?;
+        findings::explain_verdicts(&mut answer, trends.each.iter().map(|(_, trend)| trend.finding), trends.tested);
+        if trends.each.iter().any(|(_, trend)| !trend.change_points.is_empty()) {
+            answer.note(
+                "A change point is an abrupt, lasting shift, dated to about a week. Its before and after are plain means.",
+            );
+        }
+        let described = trends.each.iter().map(|(metric, trend)| describe(metric, trend, loaded, &trends.equipment));
+        Ok(answer.finish(&trends.summary(loaded), &nights, Body::findings(trends.tested, described.collect())).into())
+    }
 }
 
 /// "rose", "got earlier"
-pub(super) fn verb(metric: &Metric, slope: f64) -> &'static str {
+pub fn verb(metric: &Metric, slope: f64) -> &'static str {
     match (metric.is_clock(), slope > 0.0) {
         (true, true) => "got later",
         (true, false) => "got earlier",
@@ -87,22 +115,48 @@ fn is_at(point: &ChangePoint, equipment: &[Date]) -> bool {
     equipment.iter().any(|day| days_between(*day, point.date).abs() <= NEAR_DAYS)
 }
 
-fn describe(metric: &Metric, trend: &Trend, loaded: &Loaded, equipment: &[Date]) -> Value {
-    let mut finding = findings::of_metric(metric, &trend.finding, loaded);
-    finding["per"] = "30 days".into();
-    if let Some(line) = trend.line.filter(|_| !trend.overshoots) {
-        finding["line"] = line.iter().map(|(day, value)| (day.to_string(), rounded(metric, Some(*value)))).collect();
-    }
-    let point = |point: &ChangePoint| {
-        let [before, after] = [point.before, point.after].map(|mean| rounded(metric, Some(mean)));
-        let mut described = json!({"date": point.date.to_string(), "before": before, "after": after});
-        if is_at(point, equipment) {
-            described["at_ring_or_algorithm_change"] = true.into();
+#[derive(Serialize)]
+struct Course {
+    /// The fitted value on the first day and on the last.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    line: Option<Named<Value>>,
+    change_points: Vec<Shift>,
+}
+
+#[derive(Serialize)]
+struct Shift {
+    date: Date,
+    before: Value,
+    after: Value,
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    at_ring_or_algorithm_change: bool,
+}
+
+impl Details for Course {
+    fn in_terminal(&self) -> InTerminal {
+        if self.change_points.is_empty() {
+            return InTerminal::default();
         }
-        described
+        let shifts =
+            self.change_points.iter().map(|shift| format!("{} to {} at {}", shift.before, shift.after, shift.date));
+        InTerminal { cells: Vec::new(), remarks: vec![("shifts", Vec::from_iter(shifts).join("; "))] }
+    }
+}
+
+fn describe(metric: &Metric, trend: &Trend, loaded: &Loaded, equipment: &[Date]) -> reply::Finding {
+    let shift = |point: &ChangePoint| Shift {
+        date: point.date,
+        before: rounded(metric, Some(point.before)),
+        after: rounded(metric, Some(point.after)),
+        at_ring_or_algorithm_change: is_at(point, equipment),
     };
-    finding["change_points"] = trend.change_points.iter().map(point).collect();
-    finding
+    let line = trend.line.filter(|_| !trend.overshoots);
+    let course = Course {
+        line: line.map(|ends| ends.into_iter().map(|(day, value)| (day, rounded(metric, Some(value)))).collect()),
+        change_points: trend.change_points.iter().map(shift).collect(),
+    };
+    let finding = findings::of_metric(metric, &trend.finding, loaded);
+    reply::Finding { per: Some("30 days".to_owned()), ..finding.with(&course) }
 }
 
 fn summary(trends: &[(&Metric, Trend)], range: Days, loaded: &Loaded, equipment: &[Date]) -> String {

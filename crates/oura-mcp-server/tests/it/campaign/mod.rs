@@ -29,7 +29,7 @@ fn setting(name: &str, default: u64) -> u64 {
 }
 
 #[test]
-#[ignore = "it takes every core, so .ci/run runs it alone"]
+#[ignore = "it takes every core, so `cargo campaign` runs it after the other tests"]
 fn no_session_is_lost_and_no_answer_is_wrong() {
     let (seed, calls) = (setting("OURA_CAMPAIGN_SEED", 1), setting("OURA_CAMPAIGN_CALLS", 600));
     let rig = Rig::in_zone("America/New_York").with_both_token_endpoints();

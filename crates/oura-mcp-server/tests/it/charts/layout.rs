@@ -2,7 +2,7 @@
 
 use jiff::ToSpan;
 use jiff::civil::date;
-use oura_analysis::METRICS;
+use oura_analysis::metric;
 use resvg::tiny_skia::{Pixmap, Transform};
 use serde_json::json;
 
@@ -69,7 +69,7 @@ fn a_very_dense_chart_gives_up_layouts_of_the_view_to_stay_small() {
     };
     assert_eq!([layouts(3), layouts(5), layouts(8)], [2, 1, 0]);
 
-    let veteran = Rig::new().with_wearer(rig.wearer.clone().since(date(2016, 1, 1)));
+    let veteran = Rig::as_wearer(rig.wearer.clone().since(date(2016, 1, 1)));
     let picture = veteran.picture(json!({"kind": "timeline", "metrics": metrics, "start_date": "2016-01-01"}));
     assert!(picture.png.len() > 50_000 && picture.view.is_empty());
 }
@@ -82,14 +82,15 @@ fn every_metric_has_its_unit_on_every_kind_of_axis() {
         let arguments = json!({"kind": kind, "metrics": metrics, "start_date": "2026-05-04", "end_date": "2026-06-07"});
         server.picture(arguments).labels()
     };
-    for metrics in METRICS.chunks(8) {
+    let all = Vec::from_iter(metric::all());
+    for metrics in all.chunks(8) {
         let labels = draw("timeline", &metrics.iter().map(|metric| metric.name).collect::<Vec<_>>());
         for metric in metrics.iter().filter(|metric| metric.unit != "steps") {
             let below = labels.lines().skip_while(|line| !line.eq_ignore_ascii_case(metric.label)).nth(1).unwrap();
             assert!(below.starts_with(metric.unit) || ["hours", "local time"].contains(&below), "{}", metric.name);
         }
     }
-    for pair in METRICS.windows(2).step_by(2) {
+    for pair in all.windows(2).step_by(2) {
         draw("scatter", &[pair[0].name, pair[1].name]);
         assert_says(&draw("calendar", &[pair[0].name]), &["In "]);
     }

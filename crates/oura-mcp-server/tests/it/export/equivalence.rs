@@ -19,8 +19,8 @@ const ZONES: [&str; 5] = ["UTC", "America/Los_Angeles", "Asia/Kathmandu", "Pacif
 fn wearer(seed: u64, zone: &str, last: Date) -> Rig {
     let home = TimeZone::get(zone).unwrap();
     let now = home.to_timestamp(last.at(3, 59, 59, 0)).unwrap();
-    let rig = Rig::signed_out().with("OURA_MCP_TIMEZONE", zone).with("OURA_MCP_MAX_REPLY_TOKENS", 5_000_000);
-    rig.with_wearer(Wearer::new(seed, home, now).since(last - DAYS.days()))
+    let rig = Rig::as_wearer(Wearer::new(seed, home, now).since(last - DAYS.days()));
+    rig.with("OURA_MCP_TIMEZONE", zone).with("OURA_MCP_MAX_REPLY_TOKENS", 5_000_000)
 }
 
 fn servers(rig: &Rig) -> [Server; 2] {
@@ -37,30 +37,28 @@ fn canonical(value: &Value) -> Value {
     }
 }
 
-/// Less what a reply says of its source.
-fn answer(server: &mut Server, tool: &str, arguments: &Value) -> Result<Value, String> {
-    let id = server.begin(tool, arguments.clone());
-    let mut reply = canonical(&server.outcome(id)?);
+/// Less what a reply says of its source. A failed call fails the test: two equal errors would show no agreement.
+#[track_caller]
+fn answer(server: &mut Server, tool: &str, arguments: &Value) -> Value {
+    let mut reply = canonical(&server.call(tool, arguments.clone()));
     if reply["tool"].is_string() {
         let notes = reply["notes"].as_array().into_iter().flatten();
         let is_of_source = |note: &str| ["export", "no samples", "hours old"].iter().any(|words| note.contains(words));
         reply["notes"] = notes.filter(|note| !is_of_source(note.as_str().unwrap())).cloned().collect();
         (reply["source"], reply["history"]) = Default::default();
     }
-    Ok(reply)
+    reply
 }
 
 #[track_caller]
 fn assert_same([api, export]: &mut [Server; 2], tool: &str, arguments: Value) -> Value {
     let (expected, found) = (answer(api, tool, &arguments), answer(export, tool, &arguments));
-    if let (Ok(Value::Object(expected)), Ok(found)) = (&expected, &found) {
-        for (name, value) in expected {
-            let items = value.as_array().into_iter().flatten().zip(found[name].as_array().into_iter().flatten());
-            items.for_each(|(expected, found)| assert_eq!(expected, found, "{name} of {tool} {arguments}"));
-        }
+    for (name, value) in expected.as_object().unwrap() {
+        let items = value.as_array().into_iter().flatten().zip(found[name].as_array().into_iter().flatten());
+        items.for_each(|(expected, found)| assert_eq!(expected, found, "{name} of {tool} {arguments}"));
     }
     assert_eq!(expected, found, "{tool} {arguments}");
-    expected.unwrap_or_default()
+    expected
 }
 
 fn compare_every_tool(rig: &Rig, first: Date, last: Date) {
@@ -69,7 +67,7 @@ fn compare_every_tool(rig: &Rig, first: Date, last: Date) {
         (arguments["start_date"], arguments["end_date"]) = (json!(first), json!(last));
         arguments
     };
-    let (metrics, mut records) = (oura_analysis::METRICS.map(|metric| metric.name), 0);
+    let (metrics, mut records) = (Vec::from_iter(oura_analysis::metric::all().map(|metric| metric.name)), 0);
     for tool in both[0].tools() {
         let (name, takes) = (tool["name"].as_str().unwrap(), &tool["inputSchema"]["properties"]);
         let calls = match name {

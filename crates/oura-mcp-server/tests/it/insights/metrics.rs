@@ -38,7 +38,7 @@ fn every_metric_is_read_from_its_own_field_in_its_own_unit() {
     serve("daily_cardiovascular_age", json!({"vascular_age": 35}));
     rig.sim.serve("workout", vec![workout(0, 10.0, 11.0), workout(0, 10.5, 11.25), workout(0, 18.0, 18.5)]);
 
-    let names = oura_analysis::METRICS.map(|metric| metric.name);
+    let names = Vec::from_iter(oura_analysis::metric::all().map(|metric| metric.name));
     let expected = json!({
         "day": "2025-01-06", "sleep_score": 81, "readiness_score": 72, "activity_score": 63, "hrv_ms": 41,
         "lowest_hr_bpm": 48, "sleep_hr_bpm": 53.5, "breaths_per_min": 14.25, "total_sleep_min": 420, "deep_sleep_min": 60,

@@ -30,6 +30,7 @@ pub const END_OF_HISTORY: &str = "2026-06-15T12:00:00Z";
 pub struct Rig {
     pub sim: Simulator,
     pub wearer: Wearer,
+    executable: String,
     home: TempDir,
     variables: BTreeMap<&'static str, String>,
 }
@@ -41,7 +42,7 @@ impl Rig {
 
     /// Signed in, as a wearer who lives in `zone`.
     pub fn in_zone(zone: &str) -> Self {
-        let rig = Self::signed_out().with("OURA_MCP_TIMEZONE", zone).with_wearer_in(zone);
+        let rig = Self::signed_out_in(zone);
         rig.write_session(&rig.sim.session());
         rig
     }
@@ -54,26 +55,39 @@ impl Rig {
     }
 
     pub fn signed_out() -> Self {
-        let (wearer, sim) = simulate("UTC");
+        Self::signed_out_in("UTC")
+    }
+
+    fn signed_out_in(zone: &str) -> Self {
+        let wearer = Wearer::new(1, TimeZone::get(zone).unwrap(), END_OF_HISTORY.parse().unwrap());
+        Self::of_wearer(wearer).with("OURA_MCP_TIMEZONE", zone)
+    }
+
+    /// Signed in as `wearer`.
+    pub fn as_wearer(wearer: Wearer) -> Self {
+        let rig = Self::of_wearer(wearer);
+        rig.write_session(&rig.sim.session());
+        rig
+    }
+
+    fn of_wearer(wearer: Wearer) -> Self {
         let variables = [("OURA_MCP_SESSION_STORE", "file"), ("OURA_MCP_TIMEZONE", "UTC")];
         Self {
-            sim,
+            sim: Simulator::start(wearer.clone(), Behaviour::default(), 0).unwrap(),
             wearer,
+            executable: env!("CARGO_BIN_EXE_oura-mcp-server").to_owned(),
             home: TempDir::new().unwrap(),
             variables: variables.map(|(name, value)| (name, value.into())).into(),
         }
     }
 
-    fn with_wearer_in(self, zone: &str) -> Self {
-        let (wearer, sim) = simulate(zone);
-        Self { wearer, sim, ..self }
+    /// With another build of the server.
+    pub fn with_executable(self, executable: &str) -> Self {
+        Self { executable: executable.to_owned(), ..self }
     }
 
-    /// Signed in as `wearer`.
-    pub fn with_wearer(self, wearer: Wearer) -> Self {
-        let rig = Self { sim: Simulator::start(wearer.clone(), Behaviour::default(), 0).unwrap(), wearer, ..self };
-        rig.write_session(&rig.sim.session());
-        rig
+    pub fn executable(&self) -> &str {
+        &self.executable
     }
 
     pub fn with(mut self, variable: &'static str, value: impl ToString) -> Self {
@@ -133,7 +147,7 @@ impl Rig {
     }
 
     pub fn spawn(&self, args: &[&str]) -> Process {
-        Process::spawn(self.command(env!("CARGO_BIN_EXE_oura-mcp-server"), args))
+        Process::spawn(self.command(&self.executable, args))
     }
 
     pub fn run(&self, args: &[&str]) -> Ended {
@@ -172,11 +186,6 @@ impl Rig {
     pub fn all_rows(&self, tool: &str, arguments: Value) -> Vec<Value> {
         self.pages(tool, arguments).iter().flat_map(data).cloned().collect()
     }
-}
-
-fn simulate(zone: &str) -> (Wearer, Simulator) {
-    let wearer = Wearer::new(1, TimeZone::get(zone).unwrap(), END_OF_HISTORY.parse().unwrap());
-    (wearer.clone(), Simulator::start(wearer, Behaviour::default(), 0).unwrap())
 }
 
 pub fn data(reply: &Value) -> &[Value] {

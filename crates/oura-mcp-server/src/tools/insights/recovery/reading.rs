@@ -4,10 +4,10 @@ use jiff::civil::Date;
 use oura_analysis::metric::{HRV, READINESS_SCORE, TEMPERATURE};
 use oura_analysis::{Cycle, Departure, HrvWeek, Lasting, Metric, Recovery, Route, Strain, contributors};
 
+use crate::text::wording::{change, counted, level, listed, sentences, some_of, tag};
 use crate::tools::insights::answer::Answer;
 use crate::tools::insights::findings;
 use crate::tools::insights::load::Loaded;
-use crate::tools::insights::wording::{change, counted, level, listed, sentences, some_of, tag};
 
 /// One signal this far out weighs as much as two.
 const FAR_OUT_Z: f64 = 4.0;
@@ -17,7 +17,7 @@ const NOTABLE_C: f64 = 0.5;
 const RARE_WEEK_SHARE: f64 = 0.1;
 
 #[derive(Clone, Copy, PartialEq)]
-pub(super) enum Status {
+pub enum Status {
     NoStrain,
     OneSignal,
     Strain,
@@ -56,7 +56,7 @@ fn cycle_in_words(cycle: &Cycle) -> String {
     format!("temperature runs about {rise_c:.1} °C higher for {lasting_days:.0} days in every {every_days:.0}")
 }
 
-pub(super) fn explain(answer: &mut Answer, recovery: &Recovery, status: Status) {
+pub fn explain(answer: &mut Answer, recovery: &Recovery, status: Status) {
     if status == Status::CannotTell {
         return;
     }
@@ -85,7 +85,7 @@ pub(super) fn explain(answer: &mut Answer, recovery: &Recovery, status: Status) 
     }
 }
 
-pub(super) fn summary(recovery: &Recovery, status: Status, day: Date, tags: &[&str], loaded: &Loaded) -> String {
+pub fn summary(recovery: &Recovery, status: Status, day: Date, tags: &[&str], loaded: &Loaded) -> String {
     let Some(strain) = &recovery.strain else { return without_baseline(recovery, day, loaded) };
     let state = match (status, &recovery.cycle) {
         (Status::Recurring, Some(cycle)) => format!("fits a recurring pattern: {}", cycle_in_words(cycle)),

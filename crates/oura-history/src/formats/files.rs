@@ -1,0 +1,235 @@
+//! Finds an export's files in the paths that the user gave, and opens one at a time. A zip is never unpacked to disk.
+
+use std::cell::{Cell, RefCell};
+use std::collections::HashSet;
+use std::fs::File;
+use std::io::{self, BufReader, Read, Seek};
+use std::path::{Path, PathBuf};
+use std::rc::Rc;
+
+use jiff::Timestamp;
+use oura_analysis::Days;
+use zip::ZipArchive;
+use zip::result::ZipError;
+
+use super::fault::{Fault, FileFault};
+use super::limits;
+use super::names::{Content, Name, is_private_folder};
+use crate::phrases::some_of;
+
+type Archive = Rc<RefCell<ZipArchive<ByteLimited>>>;
+
+enum Place {
+    Disk(PathBuf),
+    Zip(Archive, usize),
+}
+
+/// A file that will be opened.
+pub struct Found {
+    pub name: String,
+    pub content: Content,
+    /// Whether the user named it, and not a zip or a folder around it.
+    pub is_named: bool,
+    pub bytes: u64,
+    /// When it, or its zip, was last written on this machine.
+    pub saved: Timestamp,
+    /// The same for the files of one export.
+    pub export: String,
+    /// The days that its name says it covers.
+    pub range: Option<Days>,
+    place: Place,
+}
+
+impl Found {
+    /// A file that turns out longer than its zip declared is an error, or the limit on size would mean nothing.
+    pub fn read<T, E: From<Fault>>(&self, with: impl FnOnce(&mut dyn Read) -> Result<T, E>) -> Result<T, E> {
+        let limited = |input: &mut dyn Read| {
+            let mut input = input.take(self.bytes + 1);
+            let outcome = with(&mut input);
+            let is_longer = input.limit() == 0;
+            if is_longer { Err(Fault::Limit("it is longer than it claims to be".to_owned()).into()) } else { outcome }
+        };
+        match &self.place {
+            Place::Disk(path) => limited(&mut File::open(path).map_err(Fault::from)?),
+            Place::Zip(archive, index) => limited(&mut archive.borrow_mut().by_index(*index).map_err(zip_fault)?),
+        }
+    }
+}
+
+#[derive(Default)]
+pub struct Search {
+    pub found: Vec<Found>,
+    /// The names of the files that are not opened.
+    pub passed_over: Vec<String>,
+}
+
+/// A file as a folder or a zip lists it.
+struct Listed<'a> {
+    /// The whole path, to show.
+    path: String,
+    /// Its folders within what the user named, and then its own name.
+    parts: Vec<&'a str>,
+    bytes: u64,
+    saved: Timestamp,
+    place: Place,
+}
+
+impl Search {
+    pub fn of(paths: &[PathBuf]) -> Result<Self, FileFault> {
+        let mut search = Self::default();
+        for path in paths {
+            search.add(path).map_err(|fault| FileFault { file: shown(&path.to_string_lossy()), fault })?;
+        }
+        if let Some(path) = paths.first().filter(|_| search.found.is_empty()) {
+            return Err(FileFault { file: shown(&path.to_string_lossy()), fault: Fault::Unused });
+        }
+        let mut names = HashSet::new();
+        search.found.retain(|file| names.insert(file.name.clone()));
+        Ok(search)
+    }
+
+    pub fn bytes(&self) -> u64 {
+        self.found.iter().fold(0, |sum, file| sum.saturating_add(file.bytes))
+    }
+
+    fn add(&mut self, path: &Path) -> Result<(), Fault> {
+        let (metadata, found, passed_over) = (path.metadata()?, self.found.len(), self.passed_over.len());
+        let (name, saved) = (path.file_name().unwrap_or_default().to_string_lossy(), saved(path)?);
+        match Name::of(&name) {
+            _ if metadata.is_dir() => self.add_folder(path)?,
+            // Reading a pipe or a device could wait for ever.
+            _ if !metadata.is_file() => return Err(Fault::NotAnExport),
+            Name::Private => return Err(Fault::Private),
+            Name::Workbook => return Err(Fault::Workbook),
+            Name::Zip => self.add_zip(path, saved)?,
+            Name::Table { content: Content::Unknown, .. } if begins_like_a_zip(path)? => self.add_zip(path, saved)?,
+            Name::Table { .. } => {
+                let (path, place) = (path.to_string_lossy().into_owned(), Place::Disk(path.to_owned()));
+                self.consider(Listed { path, parts: vec![&name], bytes: metadata.len(), saved, place }, true);
+            }
+            Name::Unused | Name::SystemFile => {
+                self.passed_over.push(shown(&name));
+                return Ok(());
+            }
+        }
+        if self.found.len() == found {
+            let others = some_of(&self.passed_over[passed_over..], 4);
+            return Err(Fault::NoFiles(if others.is_empty() { others } else { format!(", only {others}") }));
+        }
+        match self.bytes() > limits::UNPACKED_BYTES {
+            true => Err(Fault::Limit(format!("the files come to over {} GiB unpacked", limits::UNPACKED_BYTES >> 30))),
+            false => Ok(()),
+        }
+    }
+
+    fn add_folder(&mut self, folder: &Path) -> Result<(), Fault> {
+        // Links are not followed: one could lead to a file that must not be opened.
+        let entries = walkdir::WalkDir::new(folder).min_depth(1).into_iter().take(limits::ENTRIES + 1);
+        let mut entries = entries.collect::<Result<Vec<_>, _>>().map_err(io::Error::other)?;
+        check_entries(entries.len())?;
+        entries.sort_by(|a, b| a.path().cmp(b.path()));
+        for entry in entries.iter().filter(|entry| !entry.file_type().is_dir()) {
+            check_depth(entry.depth())?;
+            let path = entry.path();
+            let inner = path.strip_prefix(folder).unwrap_or(path).to_string_lossy();
+            if !entry.file_type().is_file() {
+                self.passed_over.push(format!("{} (a link or a device)", shown(&inner)));
+                continue;
+            }
+            let (parts, place) = (inner.split(std::path::is_separator).collect(), Place::Disk(path.to_owned()));
+            let (bytes, saved) = (path.metadata()?.len(), saved(path)?);
+            self.consider(Listed { path: path.to_string_lossy().into_owned(), parts, bytes, saved, place }, false);
+        }
+        Ok(())
+    }
+
+    fn add_zip(&mut self, path: &Path, saved: Timestamp) -> Result<(), Fault> {
+        let ration = Rc::new(Cell::new(limits::LISTING_BYTES));
+        let archive =
+            ZipArchive::new(ByteLimited(BufReader::new(File::open(path)?), ration.clone())).map_err(|error| {
+                let unlisted = || Fault::Zip(format!("it is cut short, or has over {} entries", limits::ENTRIES));
+                if ration.get() == 0 { unlisted() } else { zip_fault(error) }
+            })?;
+        ration.set(u64::MAX);
+        check_entries(archive.len())?;
+        let (count, archive) = (archive.len(), Rc::new(RefCell::new(archive)));
+        for index in 0..count {
+            let listing = archive.borrow();
+            let entry = listing.by_index_data(index).map_err(zip_fault)?;
+            let inner = String::from_utf8_lossy(entry.name_raw());
+            let parts: Vec<&str> = inner.split(['/', '\\']).collect();
+            check_depth(parts.len())?;
+            if entry.is_file() {
+                let (path, place) = (format!("{}/{inner}", path.display()), Place::Zip(archive.clone(), index));
+                self.consider(Listed { path, parts, bytes: entry.size(), saved, place }, false);
+            }
+        }
+        Ok(())
+    }
+
+    fn consider(&mut self, Listed { path, parts, bytes, saved, place }: Listed, is_named: bool) {
+        let Some((file, folders)) = parts.split_last() else { return };
+        match Name::of(file) {
+            Name::SystemFile => {}
+            _ if folders.last().is_some_and(|folder| is_private_folder(folder)) => self.passed_over.push(shown(file)),
+            Name::Table { content, suffix, range } if is_named || !matches!(content, Content::Unknown) => {
+                let export = match content {
+                    Content::Route(_) => format!("{}{suffix}", path.strip_suffix(file).unwrap_or(&path)),
+                    Content::Trends | Content::Unknown => path.clone(),
+                };
+                self.found.push(Found { name: shown(&path), content, is_named, bytes, saved, export, range, place });
+            }
+            Name::Zip => self.passed_over.push(format!("{} (to import a zip, name it)", shown(file))),
+            Name::Workbook => self.passed_over.push(format!("{} (save it as CSV first)", shown(file))),
+            _ => self.passed_over.push(shown(file)),
+        }
+    }
+}
+
+/// A name that cannot add a line of its own to a report, nor flood it.
+fn shown(name: &str) -> String {
+    let start = name.char_indices().rev().nth(299).map_or(0, |(start, _)| start);
+    format!("{}{}", if start > 0 { "..." } else { "" }, name[start..].replace('\n', "\\n"))
+}
+
+fn saved(path: &Path) -> io::Result<Timestamp> {
+    Ok(path.metadata()?.modified().ok().and_then(|time| time.try_into().ok()).unwrap_or_default())
+}
+
+fn begins_like_a_zip(path: &Path) -> io::Result<bool> {
+    let mut start = Vec::new();
+    File::open(path)?.take(4).read_to_end(&mut start)?;
+    Ok(start == b"PK\x03\x04")
+}
+
+fn check_entries(count: usize) -> Result<(), Fault> {
+    if count > limits::ENTRIES { Err(Fault::Limit(format!("it has over {} entries", limits::ENTRIES))) } else { Ok(()) }
+}
+
+fn check_depth(parts: usize) -> Result<(), Fault> {
+    match parts > limits::FOLDER_DEPTH + 1 {
+        true => Err(Fault::Limit(format!("its folders are over {} deep", limits::FOLDER_DEPTH))),
+        false => Ok(()),
+    }
+}
+
+fn zip_fault(error: ZipError) -> Fault {
+    Fault::Zip(error.to_string())
+}
+
+/// A file of which only so many more bytes may be read. A zip's entries are all held in memory before they can be counted.
+struct ByteLimited(BufReader<File>, Rc<Cell<u64>>);
+
+impl Read for ByteLimited {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        let count = self.0.read(buffer)?;
+        self.1.set(self.1.get().saturating_sub(count as u64));
+        if self.1.get() == 0 { Err(io::ErrorKind::FileTooLarge.into()) } else { Ok(count) }
+    }
+}
+
+impl Seek for ByteLimited {
+    fn seek(&mut self, to: io::SeekFrom) -> io::Result<u64> {
+        self.0.seek(to)
+    }
+}

@@ -1,0 +1,28 @@
+//! A member's own Oura export: [`formats`] reads its files, and [`History`] stores what they hold.
+//!
+//! **This crate is internal to `oura-mcp-server`.** Any of its items may change in any release. The file that it writes
+//! is another matter: every later release opens it.
+//!
+//! All of it is synchronous, and it knows nothing of MCP or terminals.
+//!
+//! ```
+//! use jiff::{civil::date, tz::TimeZone};
+//!
+//! let folder = tempfile::tempdir()?;
+//! let file = folder.path().join("dailysleep.csv");
+//! std::fs::write(&file, "id;day;score\na;2024-03-01;81\n")?;
+//!
+//! let history = oura_history::History::in_folder(folder.path().join("history"));
+//! history.import(&[file], date(2024, 3, 2), &|_event| true)?;
+//! assert_eq!(history.open(&TimeZone::UTC)?.span.last, date(2024, 3, 1));
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+
+pub mod formats;
+pub mod phrases;
+mod store;
+
+pub use store::{
+    Coverage, Event, FileIdentity, History, HistoryError, ImportError, LONGEST_GAP_DAYS, Report, Snapshot,
+    is_occasional,
+};

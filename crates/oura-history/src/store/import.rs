@@ -1,0 +1,143 @@
+//! One import, from paths to a report: every file is read before anything is merged, and merged before anything is kept.
+
+use std::collections::BTreeMap;
+use std::io::{self, Read};
+use std::path::PathBuf;
+
+use jiff::civil::Date;
+
+use super::import_scope::{Export, Part};
+use super::merge::{Merge, Tally};
+use super::schema::MIGRATIONS;
+use super::stage::{Batch, DAY_BYTES, Stage};
+use super::{History, HistoryError};
+use crate::formats::{Fault, FileFault, Found, Remarks, Rows, Search};
+
+/// What an import is doing.
+pub enum Event<'a> {
+    /// Another import has the lock.
+    Waiting,
+    /// It will read this many bytes.
+    Begun(u64),
+    File(&'a str),
+    /// It has read this many more.
+    Read(usize),
+    Merging,
+}
+
+/// Is told of each event, and says whether to go on.
+type Watcher<'a> = &'a dyn Fn(Event) -> bool;
+
+#[derive(Debug, thiserror::Error)]
+pub enum ImportError {
+    #[error(transparent)]
+    File(#[from] FileFault),
+    #[error(transparent)]
+    History(#[from] HistoryError),
+    #[error("Interrupted.")]
+    Interrupted,
+}
+
+#[derive(Default)]
+pub struct Report {
+    pub tallies: Vec<Tally>,
+    /// By the name of the file.
+    pub remarks: Vec<(String, Remarks)>,
+    /// Files that were opened, and are of no use.
+    pub skipped: Vec<FileFault>,
+    pub not_opened: Vec<String>,
+    pub is_changed: bool,
+}
+
+/// Why the reading of one file ended early.
+#[derive(Debug, thiserror::Error)]
+enum Stopped {
+    #[error(transparent)]
+    Fault(#[from] Fault),
+    #[error(transparent)]
+    History(#[from] HistoryError),
+}
+
+impl History {
+    pub fn import(&self, paths: &[PathBuf], today: Date, watch: Watcher) -> Result<Report, ImportError> {
+        let go_on = |event: Event| if watch(event) { Ok(()) } else { Err(ImportError::Interrupted) };
+        let search = Search::of(paths)?;
+        let lock = self.lock(|| watch(Event::Waiting))?.ok_or(ImportError::Interrupted)?;
+        let draft = lock.draft(MIGRATIONS)?;
+        let (mut stage, mut report) = (Stage::new(lock.stage()?)?, Report::default());
+        let mut parts: BTreeMap<&str, Vec<Part>> = BTreeMap::new();
+        go_on(Event::Begun(search.bytes()))?;
+        for file in &search.found {
+            go_on(Event::File(&file.name))?;
+            let outcome = file.read(|input| read(file, Watched(input, watch), today, &mut stage));
+            go_on(Event::Read(0))?;
+            match outcome {
+                Ok((batches, remarks)) => {
+                    let part = |batch| Part { batch, file, losses: remarks.losses.clone() };
+                    parts.entry(&file.export).or_default().extend(batches.into_iter().map(part));
+                    report.remarks.push((file.name.clone(), remarks));
+                }
+                Err(Stopped::Fault(fault))
+                    if matches!(fault, Fault::Empty) || (fault.is_foreign() && !file.is_named) =>
+                {
+                    report.skipped.push(FileFault { file: file.name.clone(), fault });
+                }
+                Err(Stopped::Fault(fault)) => return Err(FileFault { file: file.name.clone(), fault }.into()),
+                Err(Stopped::History(error)) => return Err(error.into()),
+            }
+        }
+        // With nothing read, a file of another kind says more than an empty one.
+        if parts.is_empty() && !report.skipped.is_empty() {
+            let foreign = report.skipped.iter().position(|skipped| skipped.fault.is_foreign());
+            return Err(report.skipped.swap_remove(foreign.unwrap_or(report.skipped.len() - 1)).into());
+        }
+
+        go_on(Event::Merging)?;
+        stage.flush()?;
+        let mut exports =
+            parts.into_values().map(|parts| Export::new(parts, &stage, today)).collect::<Result<Vec<_>, _>>()?;
+        exports.sort_by_key(Export::age);
+        let mut merge = Merge::new(&draft, &stage);
+        exports.iter().try_for_each(|export| merge.add(export))?;
+        let (tallies, is_changed) = merge.finish()?;
+        // A history without a record would only hide the advice to sign in.
+        report.is_changed = is_changed && (self.exists() || tallies.iter().any(|tally| tally.days.is_some()));
+        go_on(Event::Read(0))?;
+        if report.is_changed {
+            lock.commit(draft)?;
+        }
+        Ok(Report { tallies, not_opened: search.passed_over.clone(), ..report })
+    }
+}
+
+fn read(file: &Found, mut input: impl Read, today: Date, stage: &mut Stage) -> Result<(Vec<Batch>, Remarks), Stopped> {
+    let outcome = Rows::open(&mut input, file.content, today).map_err(Stopped::from).and_then(|mut rows| {
+        let mut batches: Vec<Batch> = file.content.collection().map(|route| stage.batch(route)).into_iter().collect();
+        let mut entries = Vec::new();
+        while rows.next_into(&mut entries)? {
+            for entry in entries.drain(..) {
+                let known = batches.iter().position(|batch| std::ptr::eq(batch.collection, entry.collection));
+                batches.extend(known.is_none().then(|| stage.batch(entry.collection)));
+                let place = known.unwrap_or(batches.len() - 1);
+                if stage.add(&mut batches[place], entry)? > DAY_BYTES {
+                    return Err(Fault::Limit(format!("it has over {} MiB for one day", DAY_BYTES >> 20)).into());
+                }
+            }
+        }
+        Ok((batches, rows.finish()?))
+    });
+    // A zip's checksum is at the end of each file, and damage must not pass for an unknown format.
+    if !file.is_named && matches!(&outcome, Err(Stopped::Fault(fault)) if fault.is_foreign()) {
+        io::copy(&mut input, &mut io::sink()).map_err(Fault::from)?;
+    }
+    outcome
+}
+
+struct Watched<'a>(&'a mut dyn Read, Watcher<'a>);
+
+impl Read for Watched<'_> {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        let count = self.0.read(buffer)?;
+        if self.1(Event::Read(count)) { Ok(count) } else { Err(io::Error::other("interrupted")) }
+    }
+}

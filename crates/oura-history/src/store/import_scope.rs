@@ -1,0 +1,101 @@
+//! What the files of one export speak for: which days, and as of when.
+
+use std::collections::BTreeSet;
+
+use jiff::Timestamp;
+use jiff::civil::Date;
+use jiff::tz::Offset;
+use oura_analysis::{Days, days_between, shift};
+use oura_api::collection::DAILY_ACTIVITY;
+use oura_api::{Dating, EARLIEST_DAY};
+
+use super::stage::{Batch, Stage};
+use super::{HistoryError, LONGEST_GAP_DAYS, is_occasional, lines};
+use crate::formats::{Found, Losses, Rank};
+
+/// A batch, and the file that it came from.
+pub(super) struct Part<'a> {
+    pub batch: Batch,
+    pub file: &'a Found,
+    pub losses: Losses,
+}
+
+impl Part<'_> {
+    pub fn rank(&self) -> Rank {
+        self.file.content.rank()
+    }
+
+    /// Whether a cell or a row of that day may have been unreadable.
+    pub fn is_damaged(&self, day: Date) -> bool {
+        self.batch.flawed.contains(&day) || self.losses.days.contains(&day) || self.losses.undated > 0
+    }
+
+    /// The last day that the file can know of. A time before its own rows, such as a zip's 1980, shows nothing.
+    fn horizon(&self, today: Date) -> Date {
+        let saved = shift(Offset::UTC.to_datetime(self.file.saved).date(), 1);
+        let first = self.batch.days.keys().next().copied().unwrap_or(EARLIEST_DAY);
+        let last = self.batch.days.keys().next_back().filter(|_| self.batch.collection.dating == Dating::Day);
+        if saved < *last.unwrap_or(&first) { today } else { saved }
+    }
+}
+
+/// The files that Oura made together.
+pub(super) struct Export<'a> {
+    pub parts: Vec<Part<'a>>,
+    /// The days on which the ring measured anything, and the short gaps between them.
+    worn: BTreeSet<Date>,
+    end: Date,
+    /// The day during which it was made, if it shows that.
+    pub unfinished: Option<Date>,
+    today: Date,
+}
+
+impl<'a> Export<'a> {
+    pub fn new(parts: Vec<Part<'a>>, stage: &Stage, today: Date) -> Result<Self, HistoryError> {
+        let batches = || parts.iter().map(|part| &part.batch);
+        let is_daily = |batch: &&Batch| !is_occasional(batch.collection) && batch.collection.dating != Dating::Undated;
+        let worn = bridged(batches().filter(is_daily).flat_map(|batch| batch.days.keys().copied()).collect());
+        let any_day = || batches().filter_map(|batch| batch.days.keys().next_back()).max();
+        let end = worn.last().or_else(any_day).copied().unwrap_or(lines::UNDATED);
+        let mut unfinished = None;
+        for batch in batches().filter(|batch| *batch.collection == DAILY_ACTIVITY) {
+            if let Some(&day) = batch.days.keys().next_back() {
+                unfinished = stage.lines(batch, day)?.lines().any(lines::is_part_of_a_day).then_some(day);
+            }
+        }
+        Ok(Self { parts, worn, end, unfinished, today })
+    }
+
+    /// Lower for an older export.
+    pub fn age(&self) -> (Date, Option<Timestamp>) {
+        (self.end, self.parts.iter().map(|part| part.file.saved).max())
+    }
+
+    /// Its last day, as far as one part goes: an old file can lie in a folder of new ones.
+    pub fn end(&self, part: &Part) -> Date {
+        self.end.min(part.horizon(self.today))
+    }
+
+    /// The days that a part speaks for: where it has nothing on one of them, there was nothing.
+    pub fn covered(&self, part: &Part) -> BTreeSet<Date> {
+        let (own, Losses { days: lost, undated }) =
+            (BTreeSet::from_iter(part.batch.days.keys().copied()), &part.losses);
+        // A title or a total is no loss. Many rows of unknown days could be on any.
+        if part.rank() == Rank::Trends || (is_occasional(part.batch.collection) && *undated > 2.max(own.len() / 10)) {
+            return own;
+        } else if !is_occasional(part.batch.collection) {
+            return bridged(own);
+        }
+        let spanned = own.first().zip(own.last()).map(|(&first, &last)| Days { first, last });
+        let possible = Days { first: EARLIEST_DAY, last: part.horizon(self.today).min(self.today) };
+        let stated = part.file.range.or(spanned.filter(|_| self.worn.is_empty())).map(|days| days.overlap(possible));
+        let worn = self.worn.iter().copied().filter(|day| part.file.range.is_none() && *day <= self.end(part));
+        let quiet = worn.chain(stated.into_iter().flat_map(Days::iter)).filter(|day| !lost.contains(day));
+        quiet.chain(own).collect()
+    }
+}
+
+fn bridged(days: BTreeSet<Date>) -> BTreeSet<Date> {
+    let gaps = days.iter().zip(days.iter().skip(1)).filter(|(a, b)| days_between(**a, **b) <= LONGEST_GAP_DAYS + 1);
+    gaps.flat_map(|(&first, &last)| Days { first, last }.iter()).chain(days.iter().copied()).collect()
+}

@@ -1,0 +1,152 @@
+//! Tables for a terminal: the columns that matter most, as many as fit.
+
+use comfy_table::{CellAlignment, ContentArrangement, Table, presets};
+use serde_json::Value;
+
+use super::grid::{Grid, text};
+use crate::reply::{Pick, Shown};
+use crate::text::sanitise::inert;
+
+const DEFAULT_WIDTH: usize = 100;
+const GAP: usize = 2;
+const LONGEST_CELL: usize = 60;
+
+struct Column {
+    heading: String,
+    cells: Vec<String>,
+    numeric: bool,
+}
+
+impl Column {
+    fn new(grid: &Grid, place: usize, heading: String, shown: Shown) -> Self {
+        let values = || grid.rows.iter().map(|row| row[place]);
+        let numeric = values().all(|value| value.is_number() || value.is_null());
+        Self { heading, cells: values().map(|value| cell(value, shown)).collect(), numeric }
+    }
+
+    /// Broken at its underscores, a long name is no wider than its numbers.
+    fn named(grid: &Grid, place: usize) -> Self {
+        Self::new(grid, place, inert(&grid.columns[place]).replace(['_', '.'], "\n"), Shown::AsIs)
+    }
+
+    fn width(&self) -> usize {
+        let lines = self.heading.lines().chain(self.cells.iter().map(String::as_str));
+        lines.map(|line| line.chars().count()).max().unwrap_or(0) + GAP
+    }
+}
+
+fn cell(value: &Value, shown: Shown) -> String {
+    let whole = match (shown, value) {
+        (Shown::UnlessNight, _) if value.is_null() || value == "long_sleep" => String::new(),
+        (_, Value::Null) => "-".to_owned(),
+        (Shown::Duration, Value::Number(seconds)) => {
+            let minutes = (seconds.as_f64().unwrap_or_default() / 60.0).round() as i64;
+            format!("{}:{:02}", minutes / 60, minutes % 60)
+        }
+        (Shown::Clock, Value::String(time)) => inert(time.get(11..16).unwrap_or(time)),
+        _ => inert(&text(value)),
+    };
+    match whole.char_indices().nth(LONGEST_CELL) {
+        Some((end, _)) => format!("{}...", &whole[..end]),
+        None => whole,
+    }
+}
+
+fn plain() -> Table {
+    let mut table = Table::new();
+    table.load_style(presets::NOTHING);
+    // A terminal that was never given a size, as in some containers, reports a width of 0.
+    if table.width() == Some(0) {
+        table.set_width(DEFAULT_WIDTH as u16);
+    }
+    table
+}
+
+fn draw(mut table: Table) -> String {
+    for column in table.column_iter_mut() {
+        column.set_padding((0, GAP as u16));
+    }
+    table.trim_fmt()
+}
+
+/// A row for each record.
+pub fn rows(picks: &[Pick], grid: &Grid) -> String {
+    if grid.rows.is_empty() {
+        return "No records.".to_owned();
+    }
+    let place_of = |name: &str| grid.columns.iter().position(|column| column == name);
+    let picked = picks
+        .iter()
+        .filter_map(|(heading, name, shown)| Some(Column::new(grid, place_of(name)?, (*heading).to_owned(), *shown)));
+    let mut columns: Vec<Column> = picked.filter(|column| column.cells.iter().any(|cell| !cell.is_empty())).collect();
+    if columns.is_empty() {
+        let mut places: Vec<usize> = (0..grid.columns.len()).collect();
+        places.sort_by_key(|place| importance(&grid.columns[*place], place_of("day").is_some()));
+        columns = places.into_iter().map(|place| Column::named(grid, place)).collect();
+    }
+    fit(grid, columns)
+}
+
+/// A row for each record, with the columns as they come.
+pub fn in_order(grid: &Grid) -> String {
+    match grid.rows.is_empty() {
+        true => String::new(),
+        false => fit(grid, (0..grid.columns.len()).map(|place| Column::named(grid, place)).collect()),
+    }
+}
+
+fn fit(grid: &Grid, mut columns: Vec<Column>) -> String {
+    let mut table = plain();
+    let mut room = table.width().map_or(DEFAULT_WIDTH, usize::from) + GAP;
+    let fitting = columns.iter().map_while(|column| room.checked_sub(column.width()).map(|left| room = left)).count();
+    columns.truncate(fitting.max(1));
+    table.set_header(columns.iter().map(|column| &column.heading));
+    table.add_rows((0..grid.rows.len()).map(|row| columns.iter().map(move |column| &column.cells[row])));
+    for (drawn, _) in table.column_iter_mut().zip(&columns).filter(|(_, column)| column.numeric) {
+        drawn.set_cell_alignment(CellAlignment::Right);
+    }
+    match grid.columns.len() - columns.len() {
+        0 => draw(table),
+        hidden => format!("{}\n\nColumns not shown: {hidden}. For all, use --format csv or json.", draw(table)),
+    }
+}
+
+/// Lower comes first.
+fn importance(column: &str, has_day: bool) -> u8 {
+    match column {
+        "timestamp" if has_day => 5,
+        "day" | "start_day" | "start" => 0,
+        "score" | "activity" | "type" | "tag_type_code" | "custom_name" | "comment" => 1,
+        "id" | "timestamp_unix" => 5,
+        "end_time" | "end_datetime" => 4,
+        _ if column.contains('.') => 3,
+        _ => 2,
+    }
+}
+
+/// One record, with a line for each field.
+pub fn record(grid: &Grid) -> String {
+    let mut table = plain();
+    let fields = grid.rows.iter().flat_map(|row| grid.columns.iter().zip(row));
+    table.set_content_arrangement(ContentArrangement::Dynamic).add_rows(fields.map(|(name, value)| {
+        let is_series = value.as_array().is_some_and(|items| items.len() > 20);
+        [inert(name), if is_series || value.is_null() { cell(value, Shown::AsIs) } else { inert(&text(value)) }]
+    }));
+    draw(table)
+}
+
+/// Every column, with long cells wrapped.
+pub fn wrapped(grid: &Grid) -> String {
+    let mut table = plain();
+    table.set_content_arrangement(ContentArrangement::Dynamic).set_header(&grid.columns);
+    table.add_rows(grid.rows.iter().map(|row| row.iter().map(|value| inert(&text(value)))));
+    draw(table)
+}
+
+/// Paragraphs, wrapped at words.
+pub fn prose(paragraphs: &[String]) -> String {
+    let mut table = plain();
+    table.set_width(table.width().unwrap_or(DEFAULT_WIDTH as u16));
+    table.set_content_arrangement(ContentArrangement::Dynamic).add_rows(paragraphs.iter().map(|text| [inert(text)]));
+    draw(table)
+}

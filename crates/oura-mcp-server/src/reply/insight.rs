@@ -1,0 +1,141 @@
+//! The reply of a tool that answers a question. Its JSON, its table and its CSV all follow from these types.
+
+use std::ops::ControlFlow;
+
+use jiff::civil::Date;
+use serde::Serialize;
+use serde_json::{Map, Value};
+
+use super::{DateRange, Named, fields_of};
+
+#[derive(Debug, Serialize)]
+pub struct Insight {
+    pub tool: &'static str,
+    /// What was really asked, after defaults.
+    pub args: Map<String, Value>,
+    pub source: &'static str,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub history: Option<DateRange>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub timezone: Option<String>,
+    pub summary: String,
+    /// The fields of the tool's own struct.
+    #[serde(flatten)]
+    pub figures: Map<String, Value>,
+    #[serde(flatten)]
+    pub body: Body,
+    pub notes: Vec<String>,
+}
+
+#[derive(Debug, Serialize)]
+#[serde(untagged)]
+pub enum Body {
+    Findings(Findings),
+    Table(Table),
+}
+
+#[derive(Debug, Serialize)]
+pub struct Findings {
+    /// How many were judged together.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub tested: Option<usize>,
+    pub findings: Vec<Finding>,
+    /// Whether the reply's figures are much of the answer, so that CSV repeats them on every row.
+    #[serde(skip)]
+    pub repeats_figures: bool,
+}
+
+impl Body {
+    pub fn findings(tested: usize, findings: Vec<Finding>) -> Self {
+        Self::Findings(Findings { tested: Some(tested), findings, repeats_figures: false })
+    }
+}
+
+/// One estimate with its verdict, or the reason why there is none.
+#[derive(Debug, Default, Serialize)]
+pub struct Finding {
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub factor: Option<String>,
+    pub metric: &'static str,
+    pub unit: &'static str,
+    pub estimate: Value,
+    pub interval: Option<[Value; 2]>,
+    pub verdict: &'static str,
+    pub n: usize,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub detectable: Option<Value>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub more_nights_needed: Option<usize>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub reason: Option<String>,
+    /// What the estimate is given for, such as "30 days".
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub per: Option<String>,
+    /// The fields of the tool's own `Details`.
+    #[serde(flatten)]
+    pub details: Map<String, Value>,
+    #[serde(skip)]
+    pub in_terminal: InTerminal,
+}
+
+/// What a tool adds to each of its findings. JSON and CSV have all of it.
+pub trait Details: Serialize {
+    fn in_terminal(&self) -> InTerminal;
+}
+
+/// Those of a finding's details that a terminal has room for.
+#[derive(Debug, Default)]
+pub struct InTerminal {
+    /// Each with its heading.
+    pub cells: Vec<(&'static str, Value)>,
+    /// Lines under the table, each with its subject.
+    pub remarks: Vec<(&'static str, String)>,
+}
+
+impl InTerminal {
+    pub fn cell(heading: &'static str, value: impl Into<Value>) -> Self {
+        Self { cells: vec![(heading, value.into())], remarks: Vec::new() }
+    }
+}
+
+impl Finding {
+    pub fn with(self, details: &impl Details) -> Self {
+        Self { details: fields_of(details), in_terminal: details.in_terminal(), ..self }
+    }
+}
+
+/// Takes the first rows of a table that is too long to hold: its columns, some rows, and how many came before them.
+/// It breaks if it wants no more.
+pub type RowSink = fn(&[String], &[Vec<Value>], usize) -> Result<ControlFlow<()>, String>;
+
+#[derive(Debug, Default, Serialize)]
+pub struct Table {
+    /// Of each metric, over the whole range.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub stats: Option<Named<Stats>>,
+    /// Those that a query read.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub tables: Option<Vec<&'static str>>,
+    pub truncated: bool,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub next_start_date: Option<Date>,
+    /// Two may have one name.
+    pub columns: Vec<String>,
+    pub rows: Vec<Vec<Value>>,
+    /// How many rows went to the call's sink before these.
+    #[serde(skip)]
+    pub streamed: usize,
+    /// For rows of means: the days behind each cell but the first.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub counts: Option<Vec<Vec<usize>>>,
+}
+
+#[derive(Clone, Debug, Serialize)]
+pub struct Stats {
+    pub unit: &'static str,
+    pub count: usize,
+    pub mean: Value,
+    pub sd: Value,
+    pub min: Value,
+    pub max: Value,
+}

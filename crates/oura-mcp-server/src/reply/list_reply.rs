@@ -1,0 +1,59 @@
+//! The reply of a tool that lists documents.
+
+use serde::Serialize;
+use serde_json::{Map, Value};
+
+use super::{DateRange, Named, Pick, fields_of};
+
+#[derive(Debug, Serialize)]
+pub struct ListReply {
+    pub(super) tool: &'static str,
+    pub(super) args: Map<String, Value>,
+    pub(super) source: &'static str,
+    pub(super) count: usize,
+    pub(super) truncated: bool,
+    pub next_token: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(super) history: Option<DateRange>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(super) timezone: Option<String>,
+    #[serde(flatten)]
+    pub fields: ListFields,
+    /// In a truncated reply, the last says so.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub(super) notes: Vec<String>,
+    /// It comes last, so that a reader meets the caveats first.
+    pub data: Vec<Value>,
+    #[serde(skip)]
+    pub terminal_columns: &'static [Pick],
+}
+
+impl ListReply {
+    /// The notes that still hold for a reader who follows `next_token` to the end.
+    pub fn lasting_notes(&self) -> &[String] {
+        &self.notes[..self.notes.len() - usize::from(self.truncated)]
+    }
+
+    /// Without copying the documents.
+    pub fn into_json(mut self) -> Value {
+        let data = std::mem::take(&mut self.data);
+        let mut fields = fields_of(&self);
+        fields.insert("data".to_owned(), data.into());
+        fields.into()
+    }
+}
+
+/// The fields that only some lists have.
+#[derive(Debug, Default, Serialize)]
+pub struct ListFields {
+    /// For each route that failed, the reason.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub unavailable: Option<Named<String>>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub omitted_time_series: Vec<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub sample_count: Option<usize>,
+    /// Of the ring in use; null if that cannot be told.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub current_id: Option<Option<String>>,
+}

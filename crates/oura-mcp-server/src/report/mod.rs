@@ -1,0 +1,131 @@
+//! The report: what is read for it, and its sections in order. Each estimate comes from the code of a tool.
+
+mod page;
+mod sleep;
+mod spells;
+mod tags;
+mod trends;
+
+use jiff::civil::Date;
+use maud::html;
+use oura_analysis::metric::{
+    BREATHS, HRV, LOWEST_HR, READINESS_SCORE, SLEEP_EFFICIENCY, SLEEP_SCORE, SPO2, STEPS, TEMPERATURE, TOTAL_SLEEP,
+};
+use oura_analysis::{Days, Metric, Route, Spread};
+use oura_chart::Body;
+
+use crate::compute::Job;
+use crate::reply::{Reply, Report};
+use crate::request::ArgumentError;
+use crate::text::wording::{counted, level, listed, sentences, typeset};
+use crate::tools::chart::{self, calendar, timeline};
+use crate::tools::insights::answer::Answer;
+use crate::tools::insights::arguments::start_date;
+use crate::tools::insights::load::{Loaded, Plan};
+use crate::tools::insights::question::{Question, ask};
+use crate::tools::insights::{caveats, effect, pattern};
+use crate::tools::{END_DATE, Tool, ToolError};
+use page::Section;
+
+/// What the `report` command runs. It is in no toolset, since a page is too long for a chat.
+pub static TOOL: Tool = Tool {
+    name: "report",
+    title: "Report",
+    description: "One self-contained HTML page.",
+    params: &[start_date("Default: 90 days up to end_date"), END_DATE],
+    run: ask::<Reporting>,
+};
+
+const DEFAULT_DAYS: i64 = 90;
+/// The metrics of each chart, which is as tall as a printed page allows.
+static GROUPS: [&[&Metric]; 2] = [
+    &[&TOTAL_SLEEP, &HRV, &LOWEST_HR, &READINESS_SCORE],
+    &[&SLEEP_SCORE, &SLEEP_EFFICIENCY, &TEMPERATURE, &BREATHS, &SPO2, &STEPS],
+];
+
+struct Reporting {
+    range: Days,
+}
+
+impl Question for Reporting {
+    fn read(answer: &mut Answer) -> Result<Self, ArgumentError> {
+        let end = answer.call.source.history().map(|days| days.last).filter(|end| *end < answer.call.clock.today());
+        Ok(Self { range: answer.range_between(["start_date", "end_date"], end, DEFAULT_DAYS)? })
+    }
+
+    fn plan(&self) -> Plan {
+        let timelines = timeline::plan(&GROUPS.concat(), self.range);
+        pattern::plan(timelines, self.range).metrics(&effect::DEFAULT, self.range)
+    }
+
+    fn answer(self, mut answer: Answer, loaded: &Loaded, job: &Job) -> Result<Reply, ToolError> {
+        let Self { range } = self;
+        let (call, metrics) = (answer.call.clone(), GROUPS.concat());
+        loaded.require_any(&metrics)?;
+        // Cures are for the owner, and can name this machine's folders.
+        caveats::failures(&mut answer, loaded);
+        caveats::zone(&mut answer, loaded, range);
+        let notes = answer.take_notes();
+
+        let (measured, lacking): (Vec<&Metric>, Vec<&Metric>) =
+            metrics.iter().partition(|metric| loaded.series(metric, range).extent(range).is_some());
+        let nights = caveats::present(loaded, &[&TOTAL_SLEEP], range).len();
+        let extent = format!("{range}, with a main sleep on {nights} of {}.", counted(range.count() as usize, "night"));
+        let mut sections = Vec::new();
+        if !measured.is_empty() {
+            sections.push(trends::section(&mut answer, loaded, job, &measured, range)?);
+            sections.push(sleep::section(&mut answer, loaded, range));
+            sections.push(tags::section(&mut answer, loaded, job, range)?);
+        }
+        sections.push(coverage(answer, loaded, &lacking, range));
+        let html = page::page(&call, range, &headline(loaded, range, nights), &sections);
+        Ok(Reply::Report(Report { html, extent, notes, source: call.source.kind }))
+    }
+}
+
+fn headline(loaded: &Loaded, range: Days, nights: usize) -> String {
+    let means = [&TOTAL_SLEEP, &HRV, &LOWEST_HR].into_iter().filter_map(|metric| {
+        let values = loaded.values(metric, range);
+        let own = if values.len() == nights { String::new() } else { format!(" ({})", counted(values.len(), "night")) };
+        Some((metric.label, typeset(&level(metric, Spread::of(&values)?.mean)) + &own))
+    });
+    let verb = if nights == 1 { " was" } else { " averaged" };
+    let means =
+        means.enumerate().map(|(index, (name, mean))| format!("{name}{} {mean}", if index == 0 { verb } else { "" }));
+    let asked = counted(range.count() as usize, "night");
+    let recorded = match loaded.has(&TOTAL_SLEEP) {
+        true => format!("a main sleep was recorded on {nights} of {asked}"),
+        false => "the source did not give the nights".to_owned(),
+    };
+    sentences([recorded, listed(means, "and")])
+}
+
+/// It comes last, since it tells the caveats that the other sections have noted.
+fn coverage(answer: Answer, loaded: &Loaded, lacking: &[&Metric], range: Days) -> Section {
+    let nights = calendar::body(loaded, &TOTAL_SLEEP, range);
+    let is_missing = |day: &Date| *day < answer.call.clock.today() && nights.values.get(*day).is_none();
+    let has_nights = nights.values.extent(range).is_some();
+    let gaps = caveats::gaps(&range.iter().filter(is_missing).collect::<Vec<_>>(), range).filter(|_| has_nights);
+    let named = |opening: &str, is_read: bool| {
+        let names = lacking.iter().filter(|metric| loaded.has(metric) == is_read).map(|metric| metric.label);
+        Some(listed(names, "or")).filter(|names| !names.is_empty()).map(|names| format!("{opening} {names}."))
+    };
+    let ring =
+        loaded.require([(Route::Ring, &[][..])]).err().map(|_| "Whether the ring was changed is not known.".to_owned());
+    let partial = Some(chart::partial_days(loaded, &GROUPS.concat(), range)).filter(|words| !words.is_empty());
+    let own = [
+        gaps,
+        partial,
+        named("These days have no complete value of", true),
+        named("The source did not give", false),
+        ring,
+    ];
+    let (qualifiers, notes) = answer.caveats();
+    let body = html! {
+        ul { @for line in own.into_iter().flatten().chain(qualifiers).chain(notes) { li { (page::dated(&line)) } } }
+        @if has_nights {
+            (page::figure(&answer.call, Body::Calendar(nights), "Total sleep on each night, dated by the morning."))
+        }
+    };
+    Section { title: "Coverage", summary: Vec::new(), body }
+}

@@ -1,0 +1,146 @@
+//! The report's tag effects: each common tag against the default metrics of `analyze_effect`, all judged together.
+
+use maud::{Markup, PreEscaped, Render, html};
+use oura_analysis::{Days, Effect, Factor, LEAST_NIGHTS, Metric, TagGroup, Tagging, judge_together};
+use oura_chart::interval_mark;
+
+use super::page::{BORDERLINE, Section, dated, is_borderline};
+use crate::compute::{Job, Stopped};
+use crate::text::wording::{capital, counted, level, signed, signed_interval, tag, typeset};
+use crate::tools::insights::answer::Answer;
+use crate::tools::insights::load::Loaded;
+use crate::tools::insights::{effect, factors, findings};
+
+/// More would fill pages, and each one tested makes the others harder to find.
+const MOST_TESTED: usize = 10;
+
+struct Tested {
+    group: TagGroup,
+    effects: Vec<(&'static Metric, Effect)>,
+}
+
+impl Tested {
+    fn is_clear(&self) -> bool {
+        self.effects.iter().any(|(_, effect)| effect.finding.verdict().is_clear())
+    }
+
+    fn summary(&self, loaded: &Loaded) -> String {
+        effect::summary(&Factor::Tags(self.group.clone()), &self.effects, loaded)
+    }
+}
+
+pub(super) fn section(answer: &mut Answer, loaded: &Loaded, job: &Job, range: Days) -> Result<Section, Stopped> {
+    let title = "Tag effects";
+    let without = |why: &str| Ok(Section { title, summary: Vec::new(), body: html! { p { (why) } } });
+    if loaded.require(Tagging::NEEDS).is_err() {
+        return without("The source did not give the tags of these days, so none was tested.");
+    }
+    let tagging = Tagging::new(&loaded.records, range);
+    let mut common = tagging.groups_as_asked();
+    if common.is_empty() {
+        return without("Nothing was tagged in these days.");
+    }
+    let rest = common.split_off(common.partition_point(|group| group.nights.len() >= LEAST_NIGHTS).min(MOST_TESTED));
+    let mut tested = job.each(&common, |group| {
+        let exposure = Factor::Tags(group.clone()).exposure(&loaded.records, range);
+        let effect = |metric: &'static Metric| (metric, Effect::new(&loaded.series(metric, range), &exposure, range));
+        Tested { group: group.clone(), effects: effect::DEFAULT.map(effect).into() }
+    })?;
+    let tests =
+        judge_together(tested.iter_mut().flat_map(|each| &mut each.effects).map(|(_, effect)| &mut effect.finding));
+    tested.sort_by_key(|each| !each.is_clear());
+
+    let told = |each: &Tested| {
+        let other =
+            tagging.companions(&each.group).first().map(|other| format!(" It often came with {}.", tag(&other.name)));
+        each.summary(loaded) + &other.unwrap_or_default()
+    };
+    let mut summary: Vec<String> = tested.iter().filter(|each| each.is_clear()).map(told).collect();
+    if summary.is_empty() && tests > 0 {
+        summary.push("No tag went with a clear difference, which does not rule out small ones.".to_owned());
+    }
+    let mut own = Answer::new(&answer.call);
+    factors::tagging_span(&mut own, &tagging, range);
+    let rest = factors::tags_with_nights(rest.iter().map(|group| (group.name.as_str(), group.nights.len())), 12);
+    let body = html! {
+        @if tests > 0 {
+            p {
+                "Nights after a tag, against the other nights. These are associations, not causes, and an untagged night \
+                 need not have been without it. Differences allow for weekdays and drift; the plain means beside them do not. Not clear \
+                 does not mean none."
+            }
+        }
+        @for each in &tested { (block(answer, loaded, &tagging, each)) }
+        @if !rest.is_empty() {
+            p .small {
+                "Not tested, with their nights: " (rest) ". A test takes " (LEAST_NIGHTS) " nights, and only the "
+                (MOST_TESTED) " commonest tags get one."
+            }
+        }
+        @for note in own.take_notes().into_iter().filter(|_| tests > 0) { p .small { (dated(&note)) } }
+    };
+    Ok(Section { title, summary, body })
+}
+
+fn block(answer: &Answer, loaded: &Loaded, tagging: &Tagging, tested: &Tested) -> Markup {
+    let (group, mut own) = (&tested.group, Answer::new(&answer.call));
+    if group.members.iter().any(|(member, _)| *member != group.name) {
+        own.note(format!("{} stands for {}.", tag(&group.name), factors::members(group)));
+    }
+    factors::companions(&mut own, tagging, group);
+    own.notes(tested.effects.iter().any(|(_, effect)| is_borderline(&effect.finding)).then(|| BORDERLINE.to_owned()));
+    let counts = tested.effects.iter().map(|(_, effect)| (effect.n_with, effect.n_without));
+    let most = counts.max_by_key(|(with, without)| with + without).unwrap_or_default();
+    html! {
+        article {
+            h3 { "After " bdi { (tag(&group.name)) } " " span { (counted(most.0, "night")) " with, " (most.1) " without"
+                @if group.nights.len() > most.0 { "; " (group.nights.len() - most.0) " more tagged had no data" } } }
+            @if tested.effects.iter().all(|(_, effect)| effect.finding.estimate.is_err()) {
+                p { (tested.summary(loaded)) }
+            } @else {
+                table .effects {
+                    thead {
+                        tr {
+                            th { "Measure" }
+                            th { (pair("With it", "without it")) }
+                            th { (pair("Difference", "95% interval")) }
+                            th {}
+                        }
+                    }
+                    tbody { @for (metric, effect) in &tested.effects { (row(loaded, metric, effect, most)) } }
+                }
+            }
+            @for note in own.take_notes() { p .small { (note) } }
+        }
+    }
+}
+
+fn pair(first: impl Render, second: impl Render) -> Markup {
+    html! { div .pair { div { (first) } span { (second) } } }
+}
+
+/// It gives its own nights with and without if they are fewer than `most`.
+fn row(loaded: &Loaded, metric: &Metric, effect: &Effect, most: (usize, usize)) -> Markup {
+    let Effect { finding, n_with, n_without, mean_with, mean_without } = effect;
+    let mean = |mean: &Option<f64>| mean.map_or("none".to_owned(), |mean| typeset(&level(metric, mean)));
+    let size = |value| match finding.verdict().is_clear() {
+        true => html! { strong { (signed(metric, value)) } },
+        false => html! { @if is_borderline(finding) { "Borderline*" } @else { "Not clear" } },
+    };
+    html! {
+        tr {
+            th scope="row" {
+                (capital(metric.label))
+                @if (*n_with, *n_without) != most { span { (n_with) " with, " (n_without) " without" } }
+            }
+            td { (pair(mean(mean_with), mean(mean_without))) }
+            @match finding.estimate {
+                Ok(estimate) => {
+                    td { (pair(size(estimate.value), signed_interval(metric, &estimate))) }
+                    td .mark { (PreEscaped(interval_mark(finding, &findings::in_words(metric, finding, loaded)))) }
+                }
+                Err(_) => td colspan="2" { (capital(&findings::in_words(metric, finding, loaded))) },
+            }
+        }
+    }
+}

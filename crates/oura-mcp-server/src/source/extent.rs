@@ -1,0 +1,112 @@
+//! What a source knows and does not know. Tools ask these questions, and never which source they have.
+
+use jiff::civil::Date;
+use oura_analysis::{Days, Records, Route, shift};
+use oura_api::Collection;
+use oura_api::collection::{self, DAILY_ACTIVITY, SLEEP};
+
+use super::{Source, SourceError};
+use crate::request::Clock;
+
+impl Source {
+    /// From the first record to the last measurement, for a source that has an end. Replies give it as `history`.
+    pub fn history(&self) -> Option<Days> {
+        Some(self.export()?.span())
+    }
+
+    /// The same, with any later tags.
+    pub fn history_with_tags(&self) -> Option<Days> {
+        Some(self.export()?.reach())
+    }
+
+    /// The days on which a lack of data is a gap in the wearer's.
+    pub fn known_days(&self) -> Days {
+        self.history().unwrap_or(Days::ALL)
+    }
+
+    /// Whether what is missing may still arrive from the ring.
+    pub fn may_sync(&self) -> bool {
+        self.export().is_none()
+    }
+
+    /// How many days of heart rate to read at once, unless a range cannot be read in parts. Oura's pages of one part
+    /// can only follow one another, so its parts are short.
+    pub fn heart_rate_part_days(&self) -> Option<i64> {
+        self.has_true_dates().then_some(if self.export().is_some() { 30 } else { 6 })
+    }
+
+    /// Whether any sleep of `range` comes from a Trends file, which has neither stages over time nor naps.
+    pub fn has_trends_sleep(&self, range: Days) -> bool {
+        self.export().is_some_and(|export| export.is_of_trends(&SLEEP, range))
+    }
+
+    /// From the first day for which `collection` is known to the last, unless it is known for all.
+    pub fn extent(&self, collection: &Collection) -> Option<Days> {
+        self.export()?.coverage().extent(collection)
+    }
+
+    /// Fails if `collection` is known for not one of `days`, so that having none of it would mean nothing.
+    pub fn require_covered(&self, collection: &'static Collection, days: Days) -> Result<(), SourceError> {
+        let Some(export) = self.export() else { return Ok(()) };
+        if export.coverage().covered(collection).iter().any(|known| known.overlap(days).count() > 0) {
+            return Ok(());
+        }
+        Err(SourceError::NotCovered { route: collection.route, days, end: export.span().last })
+    }
+
+    /// A sentence, if a route that the call has read is unknown on some days of `range`.
+    pub fn unknown_days(&self, range: Days) -> Option<String> {
+        self.export()?.lacking(range)
+    }
+
+    /// A sentence, if the source ends before `day`.
+    pub fn ends_before(&self, day: Date, clock: &Clock) -> Option<String> {
+        let export = self.export().filter(|export| day > export.span().last)?;
+        Some(format!("The export ends on {}.", export.ending(clock.today())))
+    }
+
+    /// Records that have nothing yet, but know which days of `routes` the source speaks for. In an export, time stopped
+    /// when it was made.
+    pub fn empty_records(&self, clock: &Clock, routes: impl Iterator<Item = Route>) -> Records {
+        let now = clock.zone.to_datetime(clock.now);
+        let Some(export) = self.export() else { return Records::new(now) };
+        let is_last = |day: &Date| *day >= shift(export.span().last, -1);
+        let made = export.coverage().unfinished(&DAILY_ACTIVITY).find(is_last);
+        let mut records = Records::new(made.map_or(now, |day| day.at(12, 0, 0, 0).min(now)));
+        for route in routes {
+            records.know_only(route, export.coverage().covered(collection_of(route)));
+            records.leave_unfinished(route, export.coverage().unfinished(collection_of(route)));
+        }
+        records
+    }
+}
+
+pub fn collection_of(route: Route) -> &'static Collection {
+    match route {
+        Route::Sleep => &collection::SLEEP,
+        Route::DailySleep => &collection::DAILY_SLEEP,
+        Route::DailyReadiness => &collection::DAILY_READINESS,
+        Route::DailyActivity => &collection::DAILY_ACTIVITY,
+        Route::DailyStress => &collection::DAILY_STRESS,
+        Route::DailySpo2 => &collection::DAILY_SPO2,
+        Route::CardiovascularAge => &collection::DAILY_CARDIOVASCULAR_AGE,
+        Route::Vo2Max => &collection::VO2_MAX,
+        Route::Workout => &collection::WORKOUT,
+        Route::Tag => &collection::ENHANCED_TAG,
+        Route::Ring => &collection::RING_CONFIGURATION,
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use oura_analysis::{Route, Tagging, metric};
+
+    /// `oura-analysis` knows nothing of `oura-api`, and so spells the routes itself.
+    #[test]
+    fn each_route_is_read_from_the_collection_of_its_name() {
+        let needs = metric::all().flat_map(|metric| metric.needs()).chain(Tagging::NEEDS);
+        for route in needs.map(|(route, _)| route).chain([Route::Ring]) {
+            assert_eq!(super::collection_of(route).route, route.name());
+        }
+    }
+}

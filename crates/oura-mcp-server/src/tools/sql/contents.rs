@@ -1,0 +1,162 @@
+//! Loads what a query's tables are to hold, and notes what its reader should know about them.
+
+use futures::future::try_join_all;
+use futures::{StreamExt, stream};
+use oura_analysis::{Bucket, Days, Metric, Partial, Pulse, Span, metric};
+use oura_api::{DayRange, Documents, MAX_REQUESTS};
+
+use super::QueryError;
+use super::engine::Database;
+use super::needs::Needs;
+use super::rows::{self, Row};
+use super::tables::{DAYS, HEART_RATE, HEART_RATE_DAYS, HEART_RATE_HOURS, TABLES, Table};
+use crate::call::Call;
+use crate::compute::{self, Job};
+use crate::request::Clock;
+use crate::source::{Reader, SourceError};
+use crate::text::wording::{dates, some_of};
+use crate::tools::ToolError;
+use crate::tools::insights::answer::Answer;
+use crate::tools::insights::caveats;
+use crate::tools::insights::load::{Loaded, Plan};
+
+pub(super) static PULSE_TABLES: [&Table; 3] = [&HEART_RATE, &HEART_RATE_HOURS, &HEART_RATE_DAYS];
+/// More than this could never fit in SQLite's memory, and would meanwhile fill ours.
+const MOST_SAMPLES: usize = 20_000_000;
+
+#[derive(Default)]
+pub(super) struct Contents {
+    rows: Vec<(&'static Table, Vec<Row>)>,
+    samples: Vec<Pulse>,
+}
+
+#[derive(Default)]
+struct HeartRate {
+    samples: Vec<Pulse>,
+    hours: Vec<Bucket>,
+    days: Vec<Bucket>,
+}
+
+impl Contents {
+    pub async fn load(mut answer: Answer, needs: &Needs, range: Days) -> Result<(Answer, Self), ToolError> {
+        // The schema can be asked for while signed out.
+        if needs.tables.is_empty() {
+            return Ok((answer, Self::default()));
+        }
+        let call = answer.call.clone();
+        let reader = call.in_time(call.reader()).await?;
+        let mut daily = None;
+        if needs.has(&DAYS) {
+            let metrics: Vec<&Metric> = metric::all().filter(|metric| needs.reads(&DAYS, metric.name)).collect();
+            let loaded = Plan::default().metrics(&metrics, range).load_from(&call, &reader).await?;
+            loaded.require_any(&metrics)?;
+            daily = Some((metrics, loaded));
+        }
+        let documents = call.in_time(documents(&reader, needs, range)).await?;
+        let mut heart = HeartRate::default();
+        if PULSE_TABLES.iter().any(|table| needs.has(table)) {
+            heart = heart_rate(&call, &reader, needs, range).await?;
+            answer.uses_zone = true;
+            let today = call.clock.today();
+            if heart.days.last().is_some_and(|bucket| call.clock.day_of(bucket.start) == today) {
+                answer.note(format!(
+                    "Only part of {today} is in `heart_rate_days`, so it does not compare with whole days."
+                ));
+            }
+        }
+
+        let make_rows = move |job: &Job| {
+            let mut rows = Vec::new();
+            if let Some((metrics, loaded)) = daily {
+                rows.push((&DAYS, days(&mut answer, &loaded, &metrics, range)));
+            }
+            for (table, part) in documents {
+                job.checkpoint()?;
+                rows.push((table, rows::of_documents(table, &part)?));
+            }
+            rows.push((&HEART_RATE_HOURS, rows::of_buckets(&HEART_RATE_HOURS, &heart.hours)));
+            rows.push((&HEART_RATE_DAYS, rows::of_buckets(&HEART_RATE_DAYS, &heart.days)));
+            rows.retain(|(_, rows)| !rows.is_empty());
+            Ok((answer, Self { rows, samples: heart.samples }))
+        };
+        compute::job(Some(call.computing_deadline()), make_rows).await?
+    }
+
+    pub fn database(&self, needs: &Needs, clock: &Clock, job: &Job) -> Result<Database, QueryError> {
+        let mut database = Database::new(&TABLES, clock)?;
+        for (table, rows) in &self.rows {
+            job.checkpoint()?;
+            database.insert(table, rows)?;
+        }
+        if needs.has(&HEART_RATE) {
+            database.insert_samples(&self.samples, needs, &clock.zone, job)?;
+        }
+        Ok(database)
+    }
+}
+
+async fn documents(
+    reader: &Reader<'_>,
+    needs: &Needs,
+    range: Days,
+) -> Result<Vec<(&'static Table, Documents)>, SourceError> {
+    let mut reads = Vec::new();
+    for table in needs.tables.iter().copied() {
+        let Some(collection) = table.collection else { continue };
+        reads.push(async move {
+            let parts = reader.list_days(collection, &table.fields(), range).await?;
+            Ok::<_, SourceError>(Vec::from_iter(parts.into_iter().map(|part| (table, part))))
+        });
+    }
+    Ok(try_join_all(reads).await?.concat())
+}
+
+/// Part by part, so that hours and days are summed up without all of their samples being in memory.
+async fn heart_rate(call: &Call, reader: &Reader<'_>, needs: &Needs, range: Days) -> Result<HeartRate, ToolError> {
+    let wanted = PULSE_TABLES.map(|table| needs.has(table));
+    let read = |part: DayRange| async move {
+        let (pulse, zone) = (reader.pulse(call.clock.whole_days(part)).await?, call.clock.zone.clone());
+        let [has_samples, has_hours, has_days] = wanted;
+        let sum_up = move |_: &Job| HeartRate {
+            hours: if has_hours { pulse.buckets(Span::Hour, &zone) } else { Vec::new() },
+            days: if has_days { pulse.buckets(Span::Day, &zone) } else { Vec::new() },
+            samples: if has_samples { vec![pulse] } else { Vec::new() },
+        };
+        Ok::<_, ToolError>(compute::job(None, sum_up).await?)
+    };
+    let length = call.source.heart_rate_part_days().unwrap_or(range.count());
+    let reads: Vec<_> =
+        DayRange { first: range.first, last: range.last }.split(std::iter::repeat(length)).map(read).collect();
+    let mut parts = stream::iter(reads).buffered(MAX_REQUESTS);
+    let (mut all, mut count) = (HeartRate::default(), 0);
+    while let Some(part) = call.in_time(async { Ok(parts.next().await) }).await? {
+        let mut part = part?;
+        count += part.samples.iter().map(Pulse::count).sum::<usize>();
+        if count > MOST_SAMPLES {
+            return Err(QueryError::TooMuchMemory.into());
+        }
+        all.samples.append(&mut part.samples);
+        all.hours.append(&mut part.hours);
+        all.days.append(&mut part.days);
+    }
+    Ok(all)
+}
+
+fn days(answer: &mut Answer, loaded: &Loaded, metrics: &[&Metric], range: Days) -> Vec<Row> {
+    caveats::failures(answer, loaded);
+    let unread = some_of(metrics.iter().filter(|metric| !loaded.has(metric)).map(|metric| metric.name), 4);
+    if !unread.is_empty() {
+        answer.qualify(format!("Null, as their data could not be read: {unread}."));
+    }
+    for (kind, what) in [
+        (Partial::Unfinished, "totals of an unfinished day"),
+        (Partial::Unworn, "activity of days with the ring off for over 12 hours"),
+        (Partial::NoNight, "sleep_24h_min of days with only short sleeps"),
+    ] {
+        let days = caveats::partly(loaded, metrics, range, kind);
+        answer.notes(
+            (!days.is_empty()).then(|| format!("`days` includes {what}, which lower a mean ({}).", dates(days))),
+        );
+    }
+    rows::of_days(range, metrics, |metric, day| Some(loaded.reading(metric, day)?.value))
+}
