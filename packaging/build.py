@@ -7,6 +7,7 @@ import subprocess
 import sys
 import tempfile
 from collections.abc import Callable
+from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -18,6 +19,14 @@ NAME = "oura-mcp-server"
 SUFFIX = ".exe" if sys.platform == "win32" else ""
 MATURIN = "maturin@1.16.0"
 MCPB = "@anthropic-ai/mcpb@2.1.2"
+
+
+@dataclass(frozen=True)
+class Profile:
+    """A Cargo profile, and whether its executables are to be taken as they stand."""
+
+    name: str
+    is_built: bool
 
 
 def run(program: str, *args: str | Path, cwd: Path = ROOT, env: dict[str, str] | None = None) -> str:
@@ -57,10 +66,11 @@ def licences() -> list[Path]:
     return [ROOT / "LICENSE", theirs]
 
 
-def stage(folder: Path, executables: list[str], under: str, profile: str) -> None:
-    """Fills `folder` with the licences, and with fresh executables in its subfolder `under`."""
-    run("cargo", "build", "--locked", "--package", NAME, "--profile", profile)
-    built = target_folder() / ("debug" if profile == "dev" else profile)
+def stage(folder: Path, executables: list[str], under: str, profile: Profile) -> None:
+    """Fills `folder` with the licences, and with executables in its subfolder `under`."""
+    if not profile.is_built:
+        run("cargo", "build", "--locked", "--package", NAME, "--profile", profile.name)
+    built = target_folder() / ("debug" if profile.name == "dev" else profile.name)
     (folder / under).mkdir(parents=True)
     for name in executables:
         shutil.copy(built / f"{name}{SUFFIX}", folder / under)
@@ -68,14 +78,14 @@ def stage(folder: Path, executables: list[str], under: str, profile: str) -> Non
         shutil.copy(licence, folder)
 
 
-def archive(out: Path, profile: str) -> list[Path]:
+def archive(out: Path, profile: Profile) -> list[Path]:
     stem = f"{NAME}-{version()}-{triple()}"
     with tempfile.TemporaryDirectory() as scratch:
         stage(Path(scratch, stem), [NAME, "oura-mcp-login"], ".", profile)
         return [Path(shutil.make_archive(str(out / stem), "zip" if SUFFIX else "gztar", scratch, stem))]
 
 
-def bundle(out: Path, profile: str) -> list[Path]:
+def bundle(out: Path, profile: Profile) -> list[Path]:
     manifest = json.loads((ROOT / "packaging/bundle/manifest.json").read_text(encoding="utf-8"))
     manifest |= {"version": version(), "compatibility": {"platforms": [sys.platform]}}
     packed = out / f"{NAME}-{version()}-{triple()}.mcpb"
@@ -94,20 +104,20 @@ def bundle(out: Path, profile: str) -> list[Path]:
     return [packed]
 
 
-def wheel(out: Path, profile: str) -> list[Path]:
+def wheel(out: Path, profile: Profile) -> list[Path]:
     licences()
     with tempfile.TemporaryDirectory() as scratch:
-        run("uvx", MATURIN, "build", "--profile", profile, "--out", scratch)
+        run("uvx", MATURIN, "build", "--profile", profile.name, "--out", scratch)
         return [Path(shutil.copy(built, out)) for built in Path(scratch).glob("*.whl")]
 
 
-def crates(out: Path, _profile: str) -> list[Path]:
+def crates(out: Path, _profile: Profile) -> list[Path]:
     # check_install.py proves more than cargo's own verification would, which builds everything once for each crate.
     run("cargo", "package", "--locked", "--workspace", "--no-verify", "--allow-dirty")
     return [Path(shutil.copy(crate, out)) for crate in (target_folder() / "package").glob(f"*-{version()}.crate")]
 
 
-BUILDERS: dict[str, Callable[[Path, str], list[Path]]] = {
+BUILDERS: dict[str, Callable[[Path, Profile], list[Path]]] = {
     "archive": archive,
     "bundle": bundle,
     "wheel": wheel,
@@ -115,19 +125,22 @@ BUILDERS: dict[str, Callable[[Path, str], list[Path]]] = {
 }
 
 
-def parse_arguments(description: str | None, kinds: list[str], profile: str) -> tuple[list[str], str]:
+def parse_arguments(description: str | None, kinds: list[str], profile: str) -> tuple[list[str], Profile]:
     """The kinds of package that were asked for, and the Cargo profile."""
     parser = argparse.ArgumentParser(description=description)
     parser.add_argument("kinds", nargs="*", metavar="KIND", help=f"{', '.join(kinds)}; all by default")
     parser.add_argument("--profile", default=profile, help="the Cargo profile (default: %(default)s)")
+    parser.add_argument(
+        "--no-build", action="store_true", help="put executables that are built in an archive or bundle"
+    )
     arguments = parser.parse_args()
     if unknown := set(arguments.kinds) - set(kinds):
         parser.error(f"there is no kind {unknown.pop()}; choose from {', '.join(kinds)}")
-    return arguments.kinds or kinds, arguments.profile
+    return arguments.kinds or kinds, Profile(arguments.profile, arguments.no_build)
 
 
 def main() -> None:
-    kinds, profile = parse_arguments(__doc__, list(BUILDERS), "dist")
+    kinds, profile = parse_arguments(__doc__, list(BUILDERS), "release")
     out = target_folder() / "packages"
     out.mkdir(parents=True, exist_ok=True)
     for kind in kinds:

@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import Any
 
 import build
-from build import NAME, ROOT, run
+from build import NAME, ROOT, Profile, run
 
 
 @dataclass
@@ -42,19 +42,19 @@ def executables(folder: Path) -> Installed:
     return Installed([str(folder / NAME), "--demo"])
 
 
-def cargo_install(scratch: Path, profile: str, *source: str | Path) -> Installed:
+def cargo_install(scratch: Path, profile: Profile, *source: str | Path) -> Installed:
     # The checkout's build folder only saves compiling the other people's crates again.
-    options: list[str | Path] = ["--root", scratch, "--profile", profile, "--target-dir", build.target_folder()]
+    options: list[str | Path] = ["--root", scratch, "--profile", profile.name, "--target-dir", build.target_folder()]
     run("cargo", "install", "--locked", *options, *source, cwd=scratch)
     return executables(scratch / "bin")
 
 
-def git(scratch: Path, profile: str) -> Installed:
+def git(scratch: Path, profile: Profile) -> Installed:
     """The last commit, without changes that are not committed."""
     return cargo_install(scratch, profile, "--git", ROOT.as_uri(), NAME)
 
 
-def crates(scratch: Path, profile: str) -> Installed:
+def crates(scratch: Path, profile: Profile) -> Installed:
     patches = []
     for crate in build.crates(scratch, profile):
         run("tar", "-xzf", crate, cwd=scratch)
@@ -64,7 +64,7 @@ def crates(scratch: Path, profile: str) -> Installed:
     return cargo_install(scratch, profile, "--path", f"{NAME}-{build.version()}", *patches)
 
 
-def wheel(scratch: Path, profile: str) -> Installed:
+def wheel(scratch: Path, profile: Profile) -> Installed:
     (file,) = build.wheel(scratch, profile)
     env = os.environ | {"UV_TOOL_DIR": str(scratch / "tools"), "UV_TOOL_BIN_DIR": str(scratch / "bin")}
     run("uv", "tool", "install", "--no-index", file, cwd=scratch, env=env)
@@ -72,7 +72,7 @@ def wheel(scratch: Path, profile: str) -> Installed:
     return executables(scratch / "bin")
 
 
-def archive(scratch: Path, profile: str) -> Installed:
+def archive(scratch: Path, profile: Profile) -> Installed:
     (file,) = build.archive(scratch, profile)
     run("tar", "-xzf", file, cwd=scratch)
     folder = scratch / file.name.removesuffix(".tar.gz")
@@ -80,7 +80,7 @@ def archive(scratch: Path, profile: str) -> Installed:
     return executables(folder)
 
 
-def bundle(scratch: Path, profile: str) -> Installed:
+def bundle(scratch: Path, profile: Profile) -> Installed:
     """As a careless host would: with no execute bits, in a folder with an awkward name, with one setting unfilled."""
     (file,) = build.bundle(scratch, profile)
     folder = scratch / "the user's Extensions"
@@ -100,7 +100,7 @@ def bundle(scratch: Path, profile: str) -> Installed:
     return installed
 
 
-INSTALLERS: dict[str, Callable[[Path, str], Installed]] = {
+INSTALLERS: dict[str, Callable[[Path, Profile], Installed]] = {
     "archive": archive,
     "bundle": bundle,
     "wheel": wheel,

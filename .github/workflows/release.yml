@@ -19,6 +19,17 @@ jobs:
   tests:
     uses: ./.github/workflows/tests.yml
 
+  compatibility:
+    runs-on: ubuntu-24.04
+    timeout-minutes: 45
+    steps:
+      - uses: actions/checkout@v5
+        with:
+          # The earlier releases are in the history.
+          fetch-depth: 0
+      - run: rustup toolchain install "$RUSTUP_TOOLCHAIN" --profile minimal
+      - run: checks/compatibility
+
   packages:
     strategy:
       matrix:
@@ -42,7 +53,7 @@ jobs:
         run: grep --quiet --line-regexp --fixed-strings "version = \"${GITHUB_REF_NAME#v}\"" Cargo.toml
       - run: uv run --no-project --python 3.12 packaging/build.py archive bundle wheel ${{ matrix.extra }}
       - if: runner.os != 'Windows'
-        run: uv run --no-project --python 3.12 packaging/check_install.py archive bundle wheel --profile dist
+        run: uv run --no-project --python 3.12 packaging/check_install.py archive bundle wheel
       - uses: actions/upload-artifact@v4
         with:
           name: ${{ matrix.os }}
@@ -50,7 +61,7 @@ jobs:
           if-no-files-found: error
 
   draft:
-    needs: [tests, packages]
+    needs: [tests, compatibility, packages]
     runs-on: ubuntu-24.04
     permissions:
       contents: write

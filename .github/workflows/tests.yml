@@ -24,6 +24,15 @@ jobs:
       - uses: actions/checkout@v5
       - uses: mamba-org/setup-micromamba@v2
       - run: rustup toolchain install "$RUSTUP_TOOLCHAIN" --profile minimal --component clippy,rustfmt
+      - uses: Swatinem/rust-cache@v2
+      - uses: actions/cache@v4
+        with:
+          path: |
+            ~/.cache/pip
+            ~/.npm
+            ~/micromamba/pkgs
+          key: tools-${{ hashFiles('.ci/run', 'checks/requirements.txt', 'checks/package-lock.json') }}
+          restore-keys: tools-
       - run: .ci/run
         env:
           # Ubuntu has Chromium only as a snap.
@@ -39,6 +48,7 @@ jobs:
     steps:
       - uses: actions/checkout@v5
       - run: rustup toolchain install "$RUSTUP_TOOLCHAIN" --profile minimal
+      - uses: Swatinem/rust-cache@v2
       - run: cargo test --locked
 
   container:
