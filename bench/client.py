@@ -51,11 +51,15 @@ class Client:
         listed = self.exchange([message("notifications/initialized", {}) + message("tools/list", {}, id=1)])
         self.tools = listed.results()[0]["tools"]
 
-    def exchange(self, requests: Sequence[bytes]) -> Answer:
-        assert self.process.stdin is not None and self.process.stdout is not None
-        started = time.perf_counter()
-        self.process.stdin.write(b"".join(requests))
+    def send(self, lines: bytes) -> None:
+        assert self.process.stdin is not None
+        self.process.stdin.write(lines)
         self.process.stdin.flush()
+
+    def exchange(self, requests: Sequence[bytes]) -> Answer:
+        assert self.process.stdout is not None
+        started = time.perf_counter()
+        self.send(b"".join(requests))
         lines = [self.process.stdout.readline() for _ in requests]
         return Answer((time.perf_counter() - started) * 1000, lines)
 

@@ -5,19 +5,21 @@ import re
 import statistics
 import subprocess
 import tempfile
-import time
 import zipfile
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
-from client import Call, Client, request, serving
-from programs import SERVER, SIMULATOR, environment, mebibytes
+from client import Call, request, serving
+from programs import SERVER, SIMULATOR, environment, timed
 
 ID = re.compile(rb"[0-9a-f]{8}-[0-9a-f-]{27}")
 # The simulated wearer takes a little over five years to come to 1.2 million heart-rate rows.
 DAYS = 1980
 IMPORTS = 3
 YEARS = {"start_date": "-3y"}
+BY_MONTH = "SELECT substr(day, 1, 7), avg(bpm) FROM heart_rate GROUP BY 1"
+BY_MONTH_FROM_DAYS = "SELECT substr(day, 1, 7), avg(avg_bpm) FROM heart_rate_days GROUP BY 1"
 QUESTIONS: list[tuple[str, str, dict[str, str]]] = [
     ("HRV trend", "analyze_trend", {"metrics": "hrv", **YEARS}),
     ("Effect of alcohol on HRV", "analyze_effect", {"factor": "alcohol", "metrics": "hrv", **YEARS}),
@@ -25,17 +27,15 @@ QUESTIONS: list[tuple[str, str, dict[str, str]]] = [
     ("Two halves, on the eight default metrics", "compare_periods", {"start_date": "-18m"}),
     ("Driver screen", "find_drivers", {"metric": "hrv", **YEARS}),
     ("Sleep pattern", "analyze_sleep_pattern", YEARS),
+    ("Recovery", "get_recovery_status", {"date": "-3d"}),
     ("Three metrics by month", "get_metrics", {"metrics": "hrv,rhr,steps", "by": "month", **YEARS}),
     (
         "Workouts joined with days",
         "query_sql",
         {"sql": "SELECT activity, avg(activity_score) FROM workouts JOIN days USING (day) GROUP BY 1", **YEARS},
     ),
-    (
-        "Heart rate by month, all five years",
-        "query_sql",
-        {"sql": "SELECT substr(day, 1, 7), avg(bpm) FROM heart_rate GROUP BY 1"},
-    ),
+    ("Heart rate by month, five years of `heart_rate`", "query_sql", {"sql": BY_MONTH}),
+    ("The same, from `heart_rate_days`", "query_sql", {"sql": BY_MONTH_FROM_DAYS}),
 ]
 
 
@@ -58,30 +58,39 @@ def pack(folder: Path, target: Path, copies: int) -> tuple[int, float]:
 
 def timed_import(export: Path, env: dict[str, str]) -> tuple[float, float]:
     """Seconds, and the peak of resident MiB."""
-    started, peak = time.perf_counter(), 0.0
-    with subprocess.Popen(
-        [SERVER, "import", export], env=env, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL
-    ) as run:
-        # The peak that `wait4` gives is never below that of this script, from which the child was forked.
-        while run.poll() is None:
-            with suppress(ProcessLookupError):
-                peak = mebibytes(run.pid, "VmHWM")
-            time.sleep(0.01)
-        report = run.communicate()[0].decode()
-    assert run.returncode == 0 and "skipped" not in report.lower() and "At line" not in report, report
-    return time.perf_counter() - started, peak
+    output = export.with_name("import.txt")
+    cost = timed([SERVER, "import", export], env, output)
+    report = output.read_text()
+    assert "skipped" not in report.lower() and "At line" not in report, report
+    return cost
 
 
-def answer_time(client: Client, call: Call, repeats: int) -> str:
-    first = client.exchange([request(call)])
-    if b"needs over 256 MiB of memory" in first.lines[0]:
-        return f"Refused after {first.milliseconds:,.0f} ms"
-    return f"{client.median(call, repeats=repeats).milliseconds:,.0f} ms"
+@contextmanager
+def imported() -> Iterator[tuple[Path, dict[str, str]]]:
+    """The folder of a five-year export, and an environment in which it is the history."""
+    with tempfile.TemporaryDirectory() as scratch:
+        home, since = Path(scratch), datetime.date.today() - datetime.timedelta(days=DAYS)
+        env = environment(home, OURA_MCP_SOURCE="export")
+        subprocess.run([SIMULATOR, "--export", home, "--since", str(since)], check=True)
+        timed_import(home / "App Data", env)
+        yield home / "App Data", env
 
 
-def answer_times(env: dict[str, str], repeats: int) -> list[str]:
+def first_and_again(env: dict[str, str], call: Call, runs: int, executable: Path = SERVER) -> tuple[float, float]:
+    """The median milliseconds of a new process's first answer, and of its second."""
+    pairs = []
+    for _ in range(runs):
+        with serving(env, executable) as client:
+            pairs.append((client.ask(call).milliseconds, client.ask(call).milliseconds))
+    return statistics.median(first for first, _ in pairs), statistics.median(again for _, again in pairs)
+
+
+def answer_time(env: dict[str, str], call: Call, runs: int) -> str:
     with serving(env) as client:
-        return [answer_time(client, (tool, arguments), repeats) for _, tool, arguments in QUESTIONS]
+        first = client.exchange([request(call)])
+    if b"needs over 384 MiB of memory" in first.lines[0]:
+        return f"Refused after {first.milliseconds:,.0f} ms | "
+    return " | ".join(f"{milliseconds:,.0f} ms" for milliseconds in first_and_again(env, call, runs))
 
 
 def measure() -> None:
@@ -90,18 +99,18 @@ def measure() -> None:
         env, answers = environment(home, OURA_MCP_SOURCE="export"), []
         subprocess.run([SIMULATOR, "--export", home, "--since", str(since)], check=True)
         print("| Heart-rate rows | Unpacked | First import | Again | Peak memory | History |\n|" + "---:|" * 6)
-        for copies, repeats in [(1, 21), (10, 3)]:
+        for copies, runs in [(1, 11), (10, 3)]:
             beats, size = pack(home / "App Data", home / "export.zip", copies)
             first, again = [], []
             for _ in range(IMPORTS):
                 subprocess.run([SERVER, "forget"], env=env, check=True, stdout=subprocess.DEVNULL)
                 first.append(timed_import(home / "export.zip", env))
                 again.append(timed_import(home / "export.zip", env))
-            seconds = " | ".join(f"{statistics.median(each for each, _ in runs):.1f} s" for runs in (first, again))
+            seconds = " | ".join(f"{statistics.median(each for each, _ in costs):.1f} s" for costs in (first, again))
             memory = max(each for _, each in first + again)
             stored = (home / ".oura-mcp-server/history.sqlite").stat().st_size / 2**20
             print(f"| {beats:,} | {size:.0f} MiB | {seconds} | {memory:.0f} MiB | {stored:.0f} MiB |", flush=True)
-            answers.append(answer_times(env, repeats))
-    print("\n| Question | Time | With ten times the rows |\n|---|---:|---:|")
+            answers.append([answer_time(env, (tool, arguments), runs) for _, tool, arguments in QUESTIONS])
+    print("\n| Question | Asked first | Again | With ten times the rows | Again |\n|---|" + "---:|" * 4)
     for (title, _, _), usual, larger in zip(QUESTIONS, *answers, strict=True):
         print(f"| {title} | {usual} | {larger} |")

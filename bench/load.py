@@ -9,7 +9,10 @@ import subprocess
 import tempfile
 import time
 from collections import Counter
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, field
+from pathlib import Path
 
 from client import Call, request
 from programs import SERVER, environment, mebibytes
@@ -112,29 +115,52 @@ def p99(times: list[float]) -> float:
     return statistics.quantiles(times, n=100, method="inclusive")[-1]
 
 
-async def burden(port: int, pid: int, clients: int, questions: list[Call]) -> str:
+@dataclass
+class Load:
+    tally: Tally
+    calls_a_second: float
+    memory: list[float]
+    health: list[float]
+
+    def cells(self) -> str:
+        times, others, third = self.tally.times, self.tally.others, len(self.memory) // 3
+        thirds = ", ".join(f"{max(self.memory[start : start + third]):.0f}" for start in (0, third, 2 * third))
+        waits = f"{statistics.median(times):,.0f} ms | {p99(times):,.0f} ms | {p99(self.health):,.0f} ms"
+        return f"{self.calls_a_second:,.0f} | {waits} | {others['failed']:,} | {others['turned away']:,} | {thirds} MiB"
+
+
+async def burden(port: int, pid: int, clients: int, questions: list[Call]) -> Load:
     started = time.perf_counter()
     tally = Tally(started + SECONDS)
     asking = asyncio.gather(*(keep_asking(port, seed, questions, tally) for seed in range(clients)))
     (memory, health), _ = await asyncio.gather(watch(port, pid, tally), asking)
-    rate, third = len(tally.times) / (time.perf_counter() - started), len(memory) // 3
-    thirds = ", ".join(f"{max(memory[start : start + third]):.0f}" for start in (0, third, 2 * third))
-    times = f"{statistics.median(tally.times):,.0f} ms | {p99(tally.times):,.0f} ms | {p99(health):,.0f} ms"
-    return f"{rate:,.0f} | {times} | {tally.others['failed']:,} | {tally.others['turned away']:,} | {thirds} MiB"
+    return Load(tally, len(tally.times) / (time.perf_counter() - started), memory, health)
+
+
+@contextmanager
+def listening(env: dict[str, str], executable: Path = SERVER) -> Iterator[tuple[int, int]]:
+    """The port and the process id of a server."""
+    command = [str(executable), "--transport", "http", "--port", "0"]
+    with subprocess.Popen(command, env=env, stderr=subprocess.PIPE, text=True) as server:
+        try:
+            assert server.stderr is not None
+            address = re.search(r"127\.0\.0\.1:(\d+)", server.stderr.readline())
+            assert address is not None
+            yield int(address[1]), server.pid
+        finally:
+            server.kill()
+
+
+def on_demo(clients: int, questions: list[Call], executable: Path = SERVER) -> Load:
+    with (
+        tempfile.TemporaryDirectory() as home,
+        listening(environment(home, OURA_MCP_SOURCE="demo"), executable) as (port, pid),
+    ):
+        return asyncio.run(burden(port, pid, clients, questions))
 
 
 def measure() -> None:
     print("| Questions | Clients | Calls a second | Median | p99 | `/healthz`, p99 | Failed | Turned away | Memory |")
     print("|---|" + "---:|" * 8)
     for title, clients, questions in LOADS:
-        with tempfile.TemporaryDirectory() as home:
-            command = [str(SERVER), "--demo", "--transport", "http", "--port", "0"]
-            with subprocess.Popen(command, env=environment(home), stderr=subprocess.PIPE, text=True) as server:
-                try:
-                    assert server.stderr is not None
-                    address = re.search(r"127\.0\.0\.1:(\d+)", server.stderr.readline())
-                    assert address is not None
-                    figures = asyncio.run(burden(int(address[1]), server.pid, clients, questions))
-                finally:
-                    server.kill()
-        print(f"| {title} | {clients} | {figures} |", flush=True)
+        print(f"| {title} | {clients} | {on_demo(clients, questions).cells()} |", flush=True)

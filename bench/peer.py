@@ -1,4 +1,4 @@
-"""Installs the peer, PyPI's mcp-oura, and keeps it from reaching anything but the simulator.
+"""Installs DuckDB and the peer, PyPI's mcp-oura, and keeps that from reaching anything but the simulator.
 
 With a token in OURA_PAT it never signs in, so its one request goes through urllib to OURA_API_BASE_URL. Beyond that,
 any other host is sent to a proxy that is not there, and where Linux allows it the benchmark has only loopback.
@@ -19,7 +19,7 @@ from programs import TARGET
 FOLDER = TARGET / "peer"
 EXECUTABLE = FOLDER / "bin/oura-mcp"
 # Importing the SDK is most of the peer's start-up, so its version is part of the measurement.
-PACKAGES = ["mcp-oura==0.4.0", "mcp==2.4.1"]
+PACKAGES = ["mcp-oura==0.4.0", "mcp==2.4.1", "duckdb==2.0.1"]
 NOWHERE = "http://127.0.0.1:0"
 UNSHARE = ["unshare", "--map-root-user", "--net"]
 INSIDE = "OURA_BENCH_OFFLINE"

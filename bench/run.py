@@ -1,4 +1,4 @@
-"""The whole benchmark, on Linux: builds the release, installs the peer, and prints the tables of docs/benchmark.md."""
+"""The whole benchmark, on Linux: builds the server, installs its rivals, and prints the tables of docs/benchmark.md."""
 
 import argparse
 import os
@@ -9,12 +9,15 @@ from collections.abc import Callable
 from pathlib import Path
 
 import charts
+import heart_rate
 import history
 import load
 import peer
 import programs
+import release
 import replies
 import startup
+import stress
 import versus
 
 PARTS: dict[str, Callable[[], object]] = {
@@ -25,7 +28,10 @@ PARTS: dict[str, Callable[[], object]] = {
     "replies": replies.measure,
     "analyses": lambda: subprocess.run([programs.ANALYSES], check=True),
     "history": history.measure,
+    "heart-rate": heart_rate.measure,
     "charts": charts.measure,
+    "stress": stress.measure,
+    "release": release.measure,
 }
 
 
@@ -43,6 +49,8 @@ def main() -> None:
     if unknown := set(names) - PARTS.keys():
         parser.error(f"there is no part {', '.join(unknown)}; choose from: {', '.join(PARTS)}")
     if not peer.is_offline():
+        if "release" in names:
+            programs.build_release()
         programs.build()
         peer.install()
     peer.go_offline()
