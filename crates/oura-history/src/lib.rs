@@ -23,6 +23,6 @@ pub mod phrases;
 mod store;
 
 pub use store::{
-    Coverage, Event, FileIdentity, History, HistoryError, ImportError, LONGEST_GAP_DAYS, Report, Snapshot,
-    is_occasional,
+    Affected, Coverage, Event, FileIdentity, History, HistoryError, ImportError, LONGEST_GAP_DAYS, Report, Snapshot,
+    Tally, is_occasional,
 };

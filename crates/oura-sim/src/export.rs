@@ -94,7 +94,7 @@ impl Wearer {
         Ok(())
     }
 
-    fn exported(&self, route: &str) -> Vec<Value> {
+    pub(crate) fn exported(&self, route: &str) -> Vec<Value> {
         let mut samples = self.samples(route, Timestamp::UNIX_EPOCH, Timestamp::MAX);
         for sample in samples.iter_mut().filter_map(Value::as_object_mut) {
             sample.shift_remove("timestamp_unix");
@@ -123,7 +123,7 @@ impl Wearer {
     }
 }
 
-fn write(path: &Path, rows: &[Value], format: ExportFormat) -> io::Result<()> {
+pub(crate) fn write(path: &Path, rows: &[Value], format: ExportFormat) -> io::Result<()> {
     let separator = if format == ExportFormat::Hub { b';' } else { b',' };
     let mut writer = csv::WriterBuilder::new().delimiter(separator).from_writer(std::fs::File::create_new(path)?);
     let mut names: Vec<&str> = Vec::new();

@@ -5,11 +5,15 @@
 //! sides of a test.
 
 #[cfg(feature = "server")]
+mod download;
+#[cfg(feature = "server")]
 mod export;
 #[cfg(feature = "server")]
 mod server;
 mod wearer;
 
+#[cfg(feature = "server")]
+pub use download::DownloadFormat;
 #[cfg(feature = "server")]
 pub use export::ExportFormat;
 #[cfg(feature = "server")]

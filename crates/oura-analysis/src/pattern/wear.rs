@@ -13,7 +13,9 @@ const MOST_UNSEEN_SLOTS: usize = 2 * 12;
 /// When the activity day began, and a digit for each five minutes of it: 0 where the ring was off.
 pub(super) fn classes(records: &Records, day: Date) -> Option<(Timestamp, &str)> {
     records.daily(Route::DailyActivity, day, |daily| {
-        let start = Moment::parse(daily.timestamp.as_ref()?).ok()?;
+        // The downloads of 2023 have no `timestamp`, and then the nearest night shows the wearer's offset.
+        let of_night = || [0, 1, -1].into_iter().find_map(|days| records.night(shift(day, days))?.bedtime_end);
+        let start = daily.timestamp.as_ref().map_or_else(of_night, |timestamp| Moment::parse(timestamp).ok())?;
         // The date in `timestamp` can disagree with `day`; its offset is sound.
         Some((start.offset.to_timestamp(day.at(4, 0, 0, 0)).ok()?, daily.class_5_min.as_deref()?))
     })

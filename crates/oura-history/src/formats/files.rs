@@ -8,13 +8,13 @@ use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
 use jiff::Timestamp;
-use oura_analysis::Days;
 use zip::ZipArchive;
 use zip::result::ZipError;
 
 use super::fault::{Fault, FileFault};
 use super::limits;
-use super::names::{Content, Name, is_private_folder};
+use super::names::{Name, TableName};
+use super::private::is_private_folder;
 use crate::phrases::some_of;
 
 type Archive = Rc<RefCell<ZipArchive<ByteLimited>>>;
@@ -27,16 +27,14 @@ enum Place {
 /// A file that will be opened.
 pub struct Found {
     pub name: String,
-    pub content: Content,
+    pub table_name: TableName,
     /// Whether the user named it, and not a zip or a folder around it.
     pub is_named: bool,
     pub bytes: u64,
     /// When it, or its zip, was last written on this machine.
     pub saved: Timestamp,
-    /// The same for the files of one export.
+    /// Its folder and the suffix of its name, which the files of one export share.
     pub export: String,
-    /// The days that its name says it covers.
-    pub range: Option<Days>,
     place: Place,
 }
 
@@ -64,11 +62,11 @@ pub struct Search {
 }
 
 /// A file as a folder or a zip lists it.
-struct Listed<'a> {
+struct Listed {
     /// The whole path, to show.
     path: String,
     /// Its folders within what the user named, and then its own name.
-    parts: Vec<&'a str>,
+    parts: Vec<String>,
     bytes: u64,
     saved: Timestamp,
     place: Place,
@@ -81,7 +79,8 @@ impl Search {
             search.add(path).map_err(|fault| FileFault { file: shown(&path.to_string_lossy()), fault })?;
         }
         if let Some(path) = paths.first().filter(|_| search.found.is_empty()) {
-            return Err(FileFault { file: shown(&path.to_string_lossy()), fault: Fault::Unused });
+            let fault = Fault::NotAnExport("it is hidden, or was left by another program".to_owned());
+            return Err(FileFault { file: shown(&path.to_string_lossy()), fault });
         }
         let mut names = HashSet::new();
         search.found.retain(|file| names.insert(file.name.clone()));
@@ -98,16 +97,19 @@ impl Search {
         match Name::of(&name) {
             _ if metadata.is_dir() => self.add_folder(path)?,
             // Reading a pipe or a device could wait for ever.
-            _ if !metadata.is_file() => return Err(Fault::NotAnExport),
+            _ if !metadata.is_file() => return Err(Fault::NotAnExport("it is a pipe or a device".to_owned())),
             Name::Private => return Err(Fault::Private),
             Name::Workbook => return Err(Fault::Workbook),
             Name::Zip => self.add_zip(path, saved)?,
-            Name::Table { content: Content::Unknown, .. } if begins_like_a_zip(path)? => self.add_zip(path, saved)?,
-            Name::Table { .. } => {
-                let (path, place) = (path.to_string_lossy().into_owned(), Place::Disk(path.to_owned()));
-                self.consider(Listed { path, parts: vec![&name], bytes: metadata.len(), saved, place }, true);
+            Name::Table(table) if !table.suggests_an_export() && begins_like_a_zip(path)? => {
+                self.add_zip(path, saved)?
             }
-            Name::Unused | Name::SystemFile => {
+            Name::Table(_) => {
+                let (path, place) = (path.to_string_lossy().into_owned(), Place::Disk(path.to_owned()));
+                let listed = Listed { path, parts: vec![name.into_owned()], bytes: metadata.len(), saved, place };
+                self.consider(vec![listed], true);
+            }
+            Name::SystemFile => {
                 self.passed_over.push(shown(&name));
                 return Ok(());
             }
@@ -128,6 +130,7 @@ impl Search {
         let mut entries = entries.collect::<Result<Vec<_>, _>>().map_err(io::Error::other)?;
         check_entries(entries.len())?;
         entries.sort_by(|a, b| a.path().cmp(b.path()));
+        let mut files = Vec::new();
         for entry in entries.iter().filter(|entry| !entry.file_type().is_dir()) {
             check_depth(entry.depth())?;
             let path = entry.path();
@@ -136,10 +139,12 @@ impl Search {
                 self.passed_over.push(format!("{} (a link or a device)", shown(&inner)));
                 continue;
             }
-            let (parts, place) = (inner.split(std::path::is_separator).collect(), Place::Disk(path.to_owned()));
+            let parts = inner.split(std::path::is_separator).map(str::to_owned).collect();
+            let place = Place::Disk(path.to_owned());
             let (bytes, saved) = (path.metadata()?.len(), saved(path)?);
-            self.consider(Listed { path: path.to_string_lossy().into_owned(), parts, bytes, saved, place }, false);
+            files.push(Listed { path: path.to_string_lossy().into_owned(), parts, bytes, saved, place });
         }
+        self.consider(files, false);
         Ok(())
     }
 
@@ -153,35 +158,43 @@ impl Search {
         ration.set(u64::MAX);
         check_entries(archive.len())?;
         let (count, archive) = (archive.len(), Rc::new(RefCell::new(archive)));
+        let mut files = Vec::new();
         for index in 0..count {
             let listing = archive.borrow();
             let entry = listing.by_index_data(index).map_err(zip_fault)?;
             let inner = String::from_utf8_lossy(entry.name_raw());
-            let parts: Vec<&str> = inner.split(['/', '\\']).collect();
+            let parts: Vec<String> = inner.split(['/', '\\']).map(str::to_owned).collect();
             check_depth(parts.len())?;
             if entry.is_file() {
                 let (path, place) = (format!("{}/{inner}", path.display()), Place::Zip(archive.clone(), index));
-                self.consider(Listed { path, parts, bytes: entry.size(), saved, place }, false);
+                files.push(Listed { path, parts, bytes: entry.size(), saved, place });
             }
         }
+        self.consider(files, false);
         Ok(())
     }
 
-    fn consider(&mut self, Listed { path, parts, bytes, saved, place }: Listed, is_named: bool) {
-        let Some((file, folders)) = parts.split_last() else { return };
-        match Name::of(file) {
-            Name::SystemFile => {}
-            _ if folders.last().is_some_and(|folder| is_private_folder(folder)) => self.passed_over.push(shown(file)),
-            Name::Table { content, suffix, range } if is_named || !matches!(content, Content::Unknown) => {
-                let export = match content {
-                    Content::Route(_) => format!("{}{suffix}", path.strip_suffix(file).unwrap_or(&path)),
-                    Content::Trends | Content::Unknown => path.clone(),
-                };
-                self.found.push(Found { name: shown(&path), content, is_named, bytes, saved, export, range, place });
+    fn consider(&mut self, files: Vec<Listed>, is_named: bool) {
+        let proves_an_export = |file: &str| matches!(Name::of(file), Name::Table(name) if name.proves_an_export());
+        let export_folders: HashSet<Vec<String>> = (files.iter().filter_map(|listed| listed.parts.split_last()))
+            .filter(|(file, _)| proves_an_export(file))
+            .map(|(_, folders)| folders.to_vec())
+            .collect();
+        for Listed { path, parts, bytes, saved, place } in files {
+            let Some((file, folders)) = parts.split_last() else { continue };
+            let is_in_private =
+                folders.last().is_some_and(|folder| is_private_folder(folder, export_folders.contains(folders)));
+            match Name::of(file) {
+                Name::SystemFile => {}
+                _ if is_in_private => self.passed_over.push(shown(file)),
+                Name::Table(table_name) if is_named || table_name.suggests_an_export() => {
+                    let export = format!("{}{}", path.strip_suffix(file).unwrap_or(&path), table_name.suffix);
+                    self.found.push(Found { name: shown(&path), table_name, is_named, bytes, saved, export, place });
+                }
+                Name::Zip => self.passed_over.push(format!("{} (to import a zip, name it)", shown(file))),
+                Name::Workbook => self.passed_over.push(format!("{} (save it as CSV first)", shown(file))),
+                _ => self.passed_over.push(shown(file)),
             }
-            Name::Zip => self.passed_over.push(format!("{} (to import a zip, name it)", shown(file))),
-            Name::Workbook => self.passed_over.push(format!("{} (save it as CSV first)", shown(file))),
-            _ => self.passed_over.push(shown(file)),
         }
     }
 }

@@ -3,18 +3,25 @@
 //! Oura documents none of these formats, and users save them again in spreadsheets. So whatever has one reading is
 //! read, whatever has none is reported by its line, and whatever has two stops the import.
 
+mod content;
 mod fault;
 mod files;
+mod json;
+mod layouts;
 mod limits;
+mod losses;
 mod names;
 mod per_type;
+mod private;
 mod remarks;
 mod rows;
 mod table;
 mod trends;
 
+pub use content::{Content, Rank};
 pub use fault::{Fault, FileFault};
 pub use files::{Found, Search};
-pub use names::{Name, Rank};
-pub use remarks::{Losses, Remarks};
-pub use rows::{Entry, Rows};
+pub use losses::Losses;
+pub use names::{Name, TableName};
+pub use remarks::Remarks;
+pub use rows::{Entry, Reading, read};

@@ -1,63 +1,38 @@
-//! What a file is, going by its name alone. Within a zip or a folder, no other file is opened.
+//! What a file's name tells. Within a zip or a folder, it decides whether the file is opened.
 
 use jiff::civil::Date;
 use oura_analysis::Days;
-use oura_api::Collection;
 
-use super::per_type::{LAYOUTS, Layout};
+use super::content::Content;
+use super::private::is_private_file;
 
-/// Anywhere in a name, since Oura runs words together.
-const PRIVATE: [&str; 9] =
-    ["location", "gps", "contact", "address", "payment", "billing", "invoice", "subscription", "transaction"];
-/// Only as the first word of a name.
-const PRIVATE_KINDS: [&str; 5] = ["account", "profile", "personal", "order", "purchase"];
 /// Files of an export that hold measurements which the API, and so every tool, lacks.
 const UNUSED: [&str; 3] = ["temperature", "daytimestress", "timezone"];
-
-#[derive(Clone, Copy)]
-pub enum Content {
-    Route(&'static Layout),
-    Trends,
-    /// A Trends file if its header says so. Users name those as they like.
-    Unknown,
-}
-
-/// How much a format tells of a day. Where two exports speak of one day, a higher rank beats a lower one.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Rank {
-    /// Some figures of each day, and one sleep.
-    Trends,
-    /// Oura's documents.
-    Full,
-}
-
-impl Content {
-    pub fn rank(self) -> Rank {
-        match self {
-            Self::Route(_) => Rank::Full,
-            Self::Trends | Self::Unknown => Rank::Trends,
-        }
-    }
-
-    /// The one collection that such a file holds.
-    pub fn collection(self) -> Option<&'static Collection> {
-        if let Self::Route(layout) = self { Some(layout.collection) } else { None }
-    }
-}
+/// A kind that is shorter than this is also part of other words, as "tag" is of "stages".
+const SHORTEST_TELLING_KIND: usize = 4;
 
 pub enum Name {
-    Table {
-        content: Content,
-        /// What follows the kind, such as a range of dates. The files of one export share it.
-        suffix: String,
-        range: Option<Days>,
-    },
+    Table(TableName),
     Zip,
     Workbook,
     Private,
-    Unused,
     /// What an operating system or an office program leaves beside a file.
     SystemFile,
+}
+
+/// The name of a file that may hold a table, or Oura's JSON.
+#[derive(Clone)]
+pub struct TableName {
+    /// Its words before any date or number, run together: `dailysleep` for `oura_daily-sleep_2023-03-05.csv`.
+    kind: String,
+    words: Vec<String>,
+    pub(super) extension: String,
+    /// What follows the kind, such as a range of dates. The files of one export share it.
+    pub suffix: String,
+    /// The days that it says it covers.
+    pub range: Option<Days>,
+    /// Whether it is named like the downloads of 2023 and 2024.
+    pub(super) is_download: bool,
 }
 
 /// Lower-case ASCII letters and digits, so that `Daily-Sleep` and `daily_sleep` are one name.
@@ -65,77 +40,132 @@ pub(super) fn squashed(name: &str) -> String {
     name.chars().filter(char::is_ascii_alphanumeric).map(|each| each.to_ascii_lowercase()).collect()
 }
 
-pub(super) fn is_private_folder(name: &str) -> bool {
-    let name = squashed(name);
-    PRIVATE.iter().chain(&PRIVATE_KINDS).any(|word| *word == name.trim_end_matches('s') || *word == name)
-}
-
 impl Name {
     pub fn of(file: &str) -> Self {
         let file = file.to_lowercase();
         let (stem, extension) = file.rsplit_once('.').unwrap_or((&file, ""));
         if file.starts_with('.') || file.starts_with("~$") {
-            return Self::SystemFile;
+            Self::SystemFile
         } else if extension == "zip" {
-            return Self::Zip;
-        } else if PRIVATE.iter().any(|word| stem.contains(word))
-            || PRIVATE_KINDS.iter().any(|kind| stem.starts_with(kind))
-        {
-            return Self::Private;
+            Self::Zip
+        } else if is_private_file(stem) {
+            Self::Private
         } else if ["xlsx", "xls", "xlsm", "ods", "numbers"].contains(&extension) {
-            return Self::Workbook;
+            Self::Workbook
+        } else {
+            Self::Table(TableName::new(stem, extension))
         }
+    }
+}
+
+fn words(text: &str) -> impl Iterator<Item = &str> {
+    text.split(|each: char| !each.is_alphanumeric()).filter(|word| !word.is_empty())
+}
+
+impl TableName {
+    fn new(stem: &str, extension: &str) -> Self {
         // Windows names a copy "NAME - Copy", in the user's language.
-        let (stem, copy) = stem.split_once(" - ").filter(|(_, copy)| !copy.contains("trends")).unwrap_or((stem, ""));
-        let words = stem.split(|each: char| !each.is_alphanumeric()).filter(|word| !word.is_empty());
-        let words: Vec<&str> = words.skip_while(|word| ["copy", "of", "oura"].contains(word)).collect();
+        let (original, copy) = stem.split_once(" - ").unwrap_or((stem, ""));
+        let own: Vec<&str> = words(original).skip_while(|word| ["copy", "of", "oura"].contains(word)).collect();
         let is_suffix = |word: &&str| word.starts_with(|first: char| first.is_ascii_digit()) || *word == "copy";
-        let (kind, suffix) = words.split_at(words.iter().position(is_suffix).unwrap_or(words.len()));
-        let kind = kind.concat();
-        let layout = LAYOUTS.iter().find(|layout| layout.names().any(|name| name == kind));
-        let content = match layout {
-            _ if !["csv", "tsv", "txt"].contains(&extension) => Content::Unknown,
-            Some(layout) => Content::Route(layout),
-            None if UNUSED.contains(&kind.as_str()) => return Self::Unused,
-            None if words.contains(&"trends") => Content::Trends,
-            None => Content::Unknown,
+        let (kind, suffix) = own.split_at(own.iter().position(is_suffix).unwrap_or(own.len()));
+        let downloaded_on = download_day(suffix);
+        Self {
+            kind: kind.concat(),
+            words: words(stem).map(str::to_owned).collect(),
+            extension: extension.to_owned(),
+            // Each file of such a download has the second at which it was fetched.
+            suffix: downloaded_on.map_or_else(|| suffix.join("-") + copy, |day| day.to_string()),
+            range: range(suffix),
+            is_download: downloaded_on.is_some() || stem.starts_with("oura_"),
+        }
+    }
+
+    /// Whether it is Oura's own name for `content`, perhaps with dates or the mark of a copy.
+    pub(super) fn is_name_of(&self, content: Content) -> bool {
+        match content {
+            Content::Route(layout) => layout.names().any(|name| name == self.kind),
+            Content::Trends => self.mentions("trends"),
+        }
+    }
+
+    pub(super) fn mentions(&self, kind: &str) -> bool {
+        if kind.len() >= SHORTEST_TELLING_KIND {
+            self.words.concat().contains(kind)
+        } else {
+            self.words.iter().any(|word| word.trim_end_matches(char::is_numeric).trim_end_matches('s') == kind)
+        }
+    }
+
+    /// Whether a file of this name is opened within a zip or a folder.
+    pub(super) fn suggests_an_export(&self) -> bool {
+        let suggests = |content: Content| match content {
+            Content::Route(layout) => layout.names().any(|name| self.mentions(&name)),
+            Content::Trends => self.is_name_of(content),
         };
-        Self::Table { content, suffix: suffix.join("-") + copy, range: range(suffix) }
+        ["csv", "tsv", "txt", "json"].contains(&self.extension.as_str()) && Content::all().any(suggests)
+    }
+
+    /// Whether nothing but an export has a file of this name. An account also has sessions.
+    pub(super) fn proves_an_export(&self) -> bool {
+        self.suggests_an_export() && !self.mentions("session")
+    }
+
+    pub(super) fn is_unused(&self) -> bool {
+        UNUSED.contains(&self.kind.as_str())
     }
 }
 
 /// The dates of a name such as `workout_2025-01-01_2025-08-01.csv`.
 fn range(words: &[&str]) -> Option<Days> {
     let date = |place: usize| words.get(place..place + 3)?.join("-").parse::<Date>().ok();
-    Some(Days { first: date(0)?, last: date(3)? })
+    download_day(words).is_none().then_some(Days { first: date(0)?, last: date(3)? })
+}
+
+/// The date of a name such as `oura_sleep_2023-03-05T10-00-00.csv`.
+fn download_day(words: &[&str]) -> Option<Date> {
+    words.get(..3)?.join("-").split_once('t')?.0.parse().ok()
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
 
+    fn is_opened(name: &str) -> bool {
+        matches!(Name::of(name), Name::Table(name) if name.suggests_an_export())
+    }
+
     #[test]
-    fn a_name_finds_its_route_and_no_longer_name_does() {
-        let route = |name| match Name::of(name) {
-            Name::Table { content, .. } => content.collection().map(|collection| collection.route),
-            _ => None,
-        };
-        for (name, expected) in [
-            ("sleepmodel.csv", Some("sleep")),
-            ("sleep_2025-01-01_2025-08-01.csv", Some("sleep")),
-            ("sleeptime.CSV", Some("sleep_time")),
-            ("oura_daily-sleep_2023-12-02T18-26-04.csv", Some("daily_sleep")),
-            ("Copy of dailyspo2 (1).txt", Some("daily_spo2")),
-            ("vo2max copy.csv", Some("vO2_max")),
-            ("tag_2025-01-01_2025-08-01.csv", Some("enhanced_tag")),
-            ("sleepmodel - Kopie.csv", Some("sleep")),
-            ("sleepstory.csv", None),
-            ("workout_route.csv", None),
-            ("workout_2025_locations.csv", None),
-            ("._dailysleep.csv", None),
-            ("dailysleep.json", None),
+    fn a_name_that_contains_a_known_kind_is_opened_unless_it_is_private() {
+        for name in [
+            "sleepmodel.csv",
+            "sleeptime.CSV",
+            "oura_daily-sleep_2023-12-02T18-26-04.json",
+            "Copy of dailyspo2 (1).txt",
+            "tag_2025-01-01_2025-08-01.csv",
+            "sleepmodel - Kopie.csv",
+            "sleep_data.csv",
+            "dailysleep.csv.csv",
+            "Untitled - my tags.csv",
+            "bicycle workouts.csv",
+            "oura_2020-03-01_2020-03-02_trends2.csv",
+            "cycle trends.csv",
         ] {
-            assert_eq!(route(name), expected, "{name}");
+            assert!(is_opened(name), "{name}");
+        }
+        for name in [
+            "workout_route.csv",
+            "workout_2025_locations.csv",
+            "sleep_medication.csv",
+            "mealtag.csv",
+            "dailycyclephases_sleep.csv",
+            "login_sessions.csv",
+            "stages.csv",
+            "._dailysleep.csv",
+            "sleep.png",
+            "daytimestress.csv",
+        ] {
+            assert!(!is_opened(name), "{name}");
         }
     }
 }

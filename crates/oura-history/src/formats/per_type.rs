@@ -1,243 +1,203 @@
-//! The Membership Hub's export and the older per-type download: a file for each collection, and a row for each document.
-//!
-//! A cell's text does not tell its type: `442` is a string of sleep stages in one column and a number in the next.
+//! Files that hold one collection each: the Membership Hub's, and the older downloads. A row becomes the API's document.
 
-use oura_api::{Collection, Dating, collection as oura};
+use jiff::Timestamp;
+use jiff::civil::Date;
+use oura_analysis::shift;
+use oura_api::Dating;
+use oura_api::collection::{ENHANCED_TAG, HEART_RATE, SLEEP, WORKOUT};
+use serde_json::{Value, json};
+use sha2::{Digest, Sha256};
 
-use super::names::squashed;
-use super::remarks::Outcome;
+use super::layouts::{Form, Layout};
+use super::names::TableName;
 use super::rows::{Entry, Format};
-use super::table::cell::Kind::{
-    self, Average, Day, Digits, Flag, List, Moment, Name, Number, Object, Stages, Text, Word,
-};
-use super::table::cell::Scale;
-use super::table::{Column, Dated, Row, Shape};
+use super::table::cell::on_day;
+use super::table::{Dated, Fields, Header, Row};
+use crate::phrases::counted;
 
-pub struct Layout {
-    pub collection: &'static Collection,
-    /// What its files are called beside the name of its route.
-    other_name: Option<&'static str>,
-    columns: &'static [Column],
+/// The statuses of the bedtime advice of 2023, and the API's words for them.
+const BEDTIME_STATUSES: [(&str, &str); 3] = [
+    ("not_enough_data", "not_enough_nights"),
+    ("low_sleep_scores", "bad_sleep_quality"),
+    ("ideal_bedtime_available", "optimal_found"),
+];
+
+pub(super) struct PerType {
+    layout: &'static Layout,
+    /// Whether it is one of the downloads of 2023 and 2024, which have no ids.
+    makes_ids: bool,
+    has_flattened_columns: bool,
+    /// What follows from the columns that it lacks.
+    warnings: Vec<String>,
+    bad_samples: usize,
 }
 
-impl Layout {
-    pub(super) fn names(&self) -> impl Iterator<Item = String> {
-        [self.collection.route].into_iter().chain(self.other_name).map(squashed)
-    }
-
-    pub(super) fn shape(&self) -> Shape {
-        Shape { columns: self.columns, key: self.key(), dating: self.collection.dating }
-    }
-
-    fn key(&self) -> &'static str {
-        match self.collection.dating {
-            Dating::Day => "day",
-            Dating::Span { .. } => "start_day",
-            Dating::Instant => "timestamp",
-            Dating::Undated => "id",
+impl PerType {
+    pub fn of_table(layout: &'static Layout, header: &Header, name: &TableName) -> Self {
+        let has_flattened_columns = header.picks.iter().any(|(column, _)| column.field.contains('.'));
+        let needed = [
+            (&SLEEP, "type", "a sleep counts as neither a night nor a nap"),
+            (&WORKOUT, "start_datetime", "a workout's length is unknown"),
+            (&WORKOUT, "end_datetime", "a workout's length is unknown"),
+            (&ENHANCED_TAG, "tag_type_code", "a tag is known only by its own name or comment"),
+        ];
+        let lacking = needed.into_iter().filter(|(collection, field, _)| {
+            *collection == layout.collection && layout.form == Form::Document && !header.has(field)
+        });
+        let warn = |(_, field, result)| format!("There is no `{field}` here. Unless the history has it, {result}.");
+        Self {
+            makes_ids: name.is_download || has_flattened_columns,
+            has_flattened_columns,
+            warnings: lacking.map(warn).collect(),
+            ..Self::of_json(layout)
         }
     }
-}
 
-impl Format for &'static Layout {
-    fn add_entries(&self, Dated { day, instant }: Dated, row: &mut Row, entries: &mut Vec<Entry>) {
-        let is_flawed = row.flaws.iter().any(|(_, outcome)| *outcome == Outcome::CellEmptied);
-        let fields = std::mem::take(&mut row.fields);
-        entries.push(Entry { collection: self.collection, day, instant, fields, is_flawed });
+    pub fn of_json(layout: &'static Layout) -> Self {
+        Self { layout, makes_ids: true, has_flattened_columns: true, warnings: Vec::new(), bad_samples: 0 }
     }
 }
 
-// The bounds are far outside what a body does. They catch a slipped decimal mark or column, not an odd night.
-pub(super) const RATING: Kind = Number(Scale::whole(0, 100));
-pub(super) const SECONDS: Kind = Number(Scale::whole(0, 2 * 86_400));
-pub(super) const COUNT: Kind = Number(Scale::whole(0, 1_000_000));
-pub(super) const PULSE: Kind = Number(Scale::whole(0, 300));
-pub(super) const MEAN_PULSE: Kind = Number(Scale::real(0, 300));
-pub(super) const HRV: Kind = Number(Scale::whole(0, 999));
-pub(super) const RATE: Kind = Number(Scale::real(0, 99));
-pub(super) const CELSIUS: Kind = Number(Scale::real(-30, 30));
-const SIGNED: Kind = Number(Scale::whole(-1_000_000, 1_000_000));
-
-const fn column(field: &'static str, kind: Kind) -> Column {
-    Column { field, kind, titles: &[] }
-}
-
-const fn layout(collection: &'static Collection, columns: &'static [Column]) -> Layout {
-    Layout { collection, other_name: None, columns }
-}
-
-const ID: Column = column("id", Name);
-const DAY: Column = column("day", Day);
-const TIMESTAMP: Column = column("timestamp", Moment);
-const SCORE: Column = column("score", RATING);
-const CONTRIBUTORS: Column = column("contributors", Object);
-
-const READINESS: &[Column] = &[
-    ID,
-    CONTRIBUTORS,
-    DAY,
-    SCORE,
-    column("temperature_deviation", CELSIUS),
-    column("temperature_trend_deviation", CELSIUS),
-    TIMESTAMP,
-];
-const ACTIVITY: &[Column] = &[
-    ID,
-    column("active_calories", COUNT),
-    column("average_met_minutes", RATE),
-    column("class_5_min", Digits),
-    CONTRIBUTORS,
-    DAY,
-    column("equivalent_walking_distance", COUNT),
-    column("high_activity_met_minutes", COUNT),
-    column("high_activity_time", SECONDS),
-    column("inactivity_alerts", COUNT),
-    column("low_activity_met_minutes", COUNT),
-    column("low_activity_time", SECONDS),
-    column("medium_activity_met_minutes", COUNT),
-    column("medium_activity_time", SECONDS),
-    column("met", Object),
-    column("meters_to_target", SIGNED),
-    column("non_wear_time", SECONDS),
-    column("resting_time", SECONDS),
-    SCORE,
-    column("sedentary_met_minutes", COUNT),
-    column("sedentary_time", SECONDS),
-    column("steps", COUNT),
-    column("target_calories", COUNT),
-    column("target_meters", COUNT),
-    TIMESTAMP,
-    column("total_calories", COUNT),
-];
-const SLEEP: &[Column] = &[
-    ID,
-    column("average_breath", RATE),
-    column("average_heart_rate", MEAN_PULSE),
-    column("average_hrv", HRV),
-    column("awake_time", SECONDS),
-    column("bedtime_end", Moment),
-    column("bedtime_start", Moment),
-    DAY,
-    column("deep_sleep_duration", SECONDS),
-    column("efficiency", RATING),
-    column("heart_rate", Object),
-    column("hrv", Object),
-    column("latency", SECONDS),
-    column("light_sleep_duration", SECONDS),
-    column("low_battery_alert", Flag),
-    column("lowest_heart_rate", PULSE),
-    column("movement_30_sec", Stages),
-    column("period", SIGNED),
-    column("readiness", Object),
-    column("readiness_score_delta", SIGNED),
-    column("rem_sleep_duration", SECONDS),
-    column("restless_periods", COUNT),
-    column("sleep_algorithm_version", Word),
-    column("sleep_analysis_reason", Word),
-    column("sleep_phase_30_sec", Stages),
-    column("sleep_phase_5_min", Stages),
-    column("sleep_score_delta", SIGNED),
-    column("time_in_bed", SECONDS),
-    column("total_sleep_duration", SECONDS),
-    column("type", Word),
-    column("ring_id", Name),
-    column("app_sleep_phase_5_min", Stages),
-];
-const WORKOUT: &[Column] = &[
-    ID,
-    column("activity", Name),
-    column("calories", Number(Scale::real(0, 20_000))),
-    DAY,
-    column("distance", Number(Scale::real(0, 999_000))),
-    column("end_datetime", Moment),
-    column("intensity", Word),
-    column("label", Text),
-    column("source", Word),
-    column("start_datetime", Moment),
-];
-const SESSION: &[Column] = &[
-    ID,
-    DAY,
-    column("end_datetime", Moment),
-    column("heart_rate", Object),
-    column("heart_rate_variability", Object),
-    column("mood", Word),
-    column("motion_count", Object),
-    column("start_datetime", Moment),
-    column("type", Word),
-];
-const TAG: &[Column] = &[
-    ID,
-    column("tag_type_code", Word),
-    column("start_time", Moment),
-    column("end_time", Moment),
-    column("start_day", Day),
-    column("end_day", Day),
-    column("comment", Text),
-    Column { field: "custom_name", kind: Text, titles: &["custom_name", "custom_tag_name"] },
-];
-const REST: &[Column] = &[
-    ID,
-    column("end_day", Day),
-    column("end_time", Moment),
-    column("episodes", List),
-    column("start_day", Day),
-    column("start_time", Moment),
-];
-const RING: &[Column] = &[
-    ID,
-    column("color", Word),
-    column("design", Word),
-    column("firmware_version", Name),
-    column("hardware_type", Word),
-    column("set_up_at", Moment),
-    column("size", RATING),
-];
-
-pub(super) static LAYOUTS: [Layout; 17] = [
-    layout(&oura::DAILY_SLEEP, &[ID, CONTRIBUTORS, DAY, SCORE, TIMESTAMP]),
-    layout(&oura::DAILY_READINESS, READINESS),
-    layout(&oura::DAILY_ACTIVITY, ACTIVITY),
-    layout(
-        &oura::DAILY_STRESS,
-        &[ID, DAY, column("day_summary", Word), column("recovery_high", SECONDS), column("stress_high", SECONDS)],
-    ),
-    layout(&oura::DAILY_RESILIENCE, &[ID, DAY, CONTRIBUTORS, column("level", Word)]),
-    layout(
-        &oura::DAILY_SPO2,
-        &[ID, column("breathing_disturbance_index", COUNT), DAY, column("spo2_percentage", Average)],
-    ),
-    layout(
-        &oura::DAILY_CARDIOVASCULAR_AGE,
-        &[ID, DAY, column("pulse_wave_velocity", RATE), column("vascular_age", Number(Scale::whole(0, 200)))],
-    ),
-    layout(&oura::VO2_MAX, &[ID, DAY, TIMESTAMP, column("vo2_max", Number(Scale::whole(0, 200)))]),
-    Layout { other_name: Some("sleepmodel"), ..layout(&oura::SLEEP, SLEEP) },
-    layout(
-        &oura::SLEEP_TIME,
-        &[ID, DAY, column("optimal_bedtime", Object), column("recommendation", Word), column("status", Word)],
-    ),
-    Layout { other_name: Some("workouts"), ..layout(&oura::WORKOUT, WORKOUT) },
-    Layout { other_name: Some("sessions"), ..layout(&oura::SESSION, SESSION) },
-    Layout { other_name: Some("tag"), ..layout(&oura::ENHANCED_TAG, TAG) },
-    layout(&oura::REST_MODE_PERIOD, REST),
-    layout(&oura::HEART_RATE, &[TIMESTAMP, column("bpm", PULSE), column("source", Word)]),
-    layout(
-        &oura::RING_BATTERY_LEVEL,
-        &[TIMESTAMP, column("charging", Flag), column("in_charger", Flag), column("level", RATING)],
-    ),
-    layout(&oura::RING_CONFIGURATION, RING),
-];
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn every_collection_has_a_layout_with_its_key_and_its_moment() {
-        for (layout, collection) in LAYOUTS.iter().zip(oura::ALL) {
-            let has = |field| layout.columns.iter().any(|column| column.field == field);
-            assert!(layout.collection == collection && has(layout.key()) && collection.moment.is_none_or(has));
+impl Format for PerType {
+    fn add_entries(&mut self, Dated { day, instant }: Dated, row: &mut Row, entries: &mut Vec<Entry>) {
+        let (collection, is_flawed) = (self.layout.collection, !row.flaws.is_empty());
+        let mut fields = std::mem::take(&mut row.fields);
+        if std::ptr::eq(collection, &HEART_RATE) {
+            self.bad_samples += usize::from(text(&fields, "quality") == Some("bad"));
+        } else if self.has_flattened_columns {
+            fields = nested(fields);
+        }
+        let mut add = |mut fields: Fields| {
+            if let (Some(day), Dating::Span { .. }) = (day, collection.dating) {
+                complete_times(&mut fields, day);
+            }
+            if let (Some(day), None, true) = (day, instant, self.makes_ids) {
+                add_id(&mut fields, collection.route, day);
+            }
+            entries.push(Entry { collection, day, instant, fields, is_flawed });
+        };
+        match self.layout.form {
+            Form::Document => add(fields),
+            Form::LegacyTags => enhanced_tags(&fields).into_iter().for_each(add),
+            Form::Bedtime => add(with_api_status(fields)),
         }
     }
+
+    fn remarks(&self) -> Vec<String> {
+        let mut remarks = self.warnings.clone();
+        if self.bad_samples > 0 {
+            remarks.push(format!(
+                "Oura marks {} as of bad quality. All are kept, so a day's highest or lowest pulse may be a misreading.",
+                counted(self.bad_samples, "sample")
+            ));
+        }
+        remarks
+    }
+}
+
+fn field<'a>(fields: &'a Fields, name: &str) -> Option<&'a Value> {
+    fields.iter().find(|(own, _)| *own == name).map(|(_, value)| value)
+}
+
+fn text<'a>(fields: &'a Fields, name: &str) -> Option<&'a str> {
+    field(fields, name)?.as_str()
+}
+
+fn set(fields: &mut Fields, name: &'static str, value: Value) {
+    match fields.iter_mut().find(|(own, _)| *own == name) {
+        Some((_, old)) => *old = value,
+        None => fields.push((name, value)),
+    }
+}
+
+/// Gathers fields such as `contributors.timing` into their objects, and gives a series its interval and its start.
+fn nested(fields: Fields) -> Fields {
+    let (flattened, mut fields): (Fields, Fields) = fields.into_iter().partition(|(path, _)| path.contains('.'));
+    let mut objects: Fields = Vec::new();
+    for (path, value) in flattened {
+        let Some((name, inner)) = path.split_once('.') else { continue };
+        if field(&objects, name).is_none() {
+            objects.push((name, Value::Null));
+        }
+        if let Some((_, object)) = objects.iter_mut().find(|(own, _)| *own == name) {
+            *inner.split('.').fold(object, |object, key| &mut object[key]) = value;
+        }
+    }
+    for (name, mut object) in objects {
+        if name != "contributors" && !has_a_value(&object) {
+            object = Value::Null;
+        } else if let Some(items) = object.get_mut("items").map(Value::take) {
+            // An activity day begins at 04:00, but these files do not say in which time zone.
+            let (interval, start) = if name == "met" { (60.0, "timestamp") } else { (300.0, "bedtime_start") };
+            object = json!({"interval": interval, "items": items});
+            if let Some(start) = field(&fields, start) {
+                object["timestamp"] = start.clone();
+            }
+        }
+        if field(&fields, name).is_none_or(Value::is_null) {
+            set(&mut fields, name, object);
+        }
+    }
+    fields
+}
+
+fn has_a_value(value: &Value) -> bool {
+    match value {
+        Value::Object(fields) => fields.values().any(has_a_value),
+        other => !other.is_null(),
+    }
+}
+
+/// Puts a start or an end that is only a time of day on its day.
+fn complete_times(fields: &mut Fields, start_day: Date) {
+    if let Some(start) = text(fields, "start_time").and_then(|time| on_day(time, start_day)) {
+        set(fields, "start_time", start.into());
+    }
+    let instant = |moment: Option<&str>| moment?.parse::<Timestamp>().ok();
+    let end_on = |day| on_day(text(fields, "end_time")?, day);
+    let end = match text(fields, "end_day").and_then(|day| day.parse().ok()) {
+        Some(end_day) => end_on(end_day),
+        None if instant(end_on(start_day).as_deref()) < instant(text(fields, "start_time")) => {
+            end_on(shift(start_day, 1))
+        }
+        None => end_on(start_day),
+    };
+    if let Some(end) = end {
+        set(fields, "end_time", end.into());
+    }
+}
+
+/// The id follows from the values, so that it is the same at each import.
+fn add_id(fields: &mut Fields, route: &str, day: Date) {
+    if text(fields, "id").is_some() {
+        return;
+    }
+    fields.retain(|(name, _)| *name != "id");
+    let digest = Sha256::digest(serde_json::to_vec(fields).unwrap_or_default());
+    let mark: String = digest.iter().take(4).map(|byte| format!("{byte:02x}")).collect();
+    fields.insert(0, ("id", format!("export-{route}-{day}-{mark}").into()));
+}
+
+/// One for each code of a legacy row, or one for its text alone.
+fn enhanced_tags(row: &Fields) -> Vec<Fields> {
+    let mut codes = field(row, "tags").and_then(Value::as_array).cloned().unwrap_or_default();
+    if codes.is_empty() {
+        codes.push(Value::Null);
+    }
+    let count = codes.len();
+    let tag = |(code, number): (Value, usize)| {
+        let id = text(row, "id").map(|id| if count == 1 { id.to_owned() } else { format!("{id}-{number}") });
+        let renamed = [("start_time", "timestamp"), ("start_day", "day"), ("comment", "text")];
+        let mut tag: Fields = vec![("id", id.into()), ("tag_type_code", code)];
+        tag.extend(renamed.into_iter().filter_map(|(name, old_name)| Some((name, field(row, old_name)?.clone()))));
+        tag
+    };
+    codes.into_iter().zip(1..).map(tag).collect()
+}
+
+fn with_api_status(mut fields: Fields) -> Fields {
+    if let Some((_, status)) = BEDTIME_STATUSES.iter().find(|(old, _)| text(&fields, "status") == Some(old)) {
+        set(&mut fields, "status", (*status).into());
+    }
+    fields
 }

@@ -1,9 +1,8 @@
 //! What could not be read in one file, by line. A fault that repeats is shown a few times and then counted.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 
-use jiff::civil::Date;
-
+use super::Losses;
 use crate::phrases::{counted, quoted, some_of};
 
 const EXAMPLES: usize = 10;
@@ -24,12 +23,30 @@ impl Flaw {
         Self { cell: Some((column, text.trim().chars().take(70).collect())), cause }
     }
 
-    pub fn describe(&self, [first, last]: [u64; 2]) -> String {
-        let lines = if first == last { format!("line {first}") } else { format!("line {first} (to {last})") };
+    pub fn describe(&self, place: Place) -> String {
         match &self.cell {
-            Some((column, text)) if text.is_empty() => format!("At {lines}, `{column}` {}.", self.cause),
-            Some((column, text)) => format!("At {lines}, `{column}` is {}, which {}.", quoted(text), self.cause),
-            None => format!("At {lines}, {}.", self.cause),
+            Some((column, text)) if text.is_empty() => format!("At {place}, `{column}` {}.", self.cause),
+            Some((column, text)) => format!("At {place}, `{column}` is {}, which {}.", quoted(text), self.cause),
+            None => format!("At {place}, {}.", self.cause),
+        }
+    }
+}
+
+/// Where a row stands in its file, counted from 1.
+#[derive(Clone, Copy)]
+pub enum Place {
+    /// Its first line and its last.
+    Lines([u64; 2]),
+    /// Among the documents of a JSON file.
+    Record(u64),
+}
+
+impl std::fmt::Display for Place {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        match *self {
+            Self::Lines([first, last]) if first == last => write!(formatter, "line {first}"),
+            Self::Lines([first, last]) => write!(formatter, "line {first} (to {last})"),
+            Self::Record(number) => write!(formatter, "record {number}"),
         }
     }
 }
@@ -41,14 +58,6 @@ pub enum Outcome {
     Kept,
 }
 
-/// Where the skipped rows of a file belonged.
-#[derive(Clone, Default)]
-pub struct Losses {
-    pub days: BTreeSet<Date>,
-    /// The number of rows whose day is not known.
-    pub undated: usize,
-}
-
 #[derive(Default)]
 pub struct Remarks {
     pub losses: Losses,
@@ -58,16 +67,30 @@ pub struct Remarks {
     /// In the order of their lines.
     examples: Vec<(String, Outcome)>,
     pub(super) unread_columns: Vec<String>,
+    /// Sentences on the file as a whole.
+    pub(super) general: Vec<String>,
+    pub is_cut: bool,
 }
 
 impl Remarks {
-    pub(super) fn add(&mut self, lines: [u64; 2], flaw: &Flaw, outcome: Outcome) {
-        self.lines_skipped += if outcome == Outcome::RowSkipped { lines[1] - lines[0] + 1 } else { 0 };
+    pub(super) fn add(&mut self, place: Place, flaw: &Flaw, outcome: Outcome) {
+        if outcome == Outcome::RowSkipped {
+            self.lines_skipped += if let Place::Lines([first, last]) = place { last - first + 1 } else { 1 };
+        }
         let count = self.kinds.entry((outcome, flaw.cell.as_ref().map_or("", |cell| cell.0), flaw.cause)).or_default();
         *count += 1;
         if *count <= EXAMPLES {
-            self.examples.push((flaw.describe(lines), outcome));
+            self.examples.push((flaw.describe(place), outcome));
         }
+    }
+
+    pub(super) fn break_off(&mut self, place: Place) {
+        self.is_cut = true;
+        self.losses.lose_undated_rows();
+        self.general.push(format!(
+            "The file looks cut short at {place}. Whatever came after that is unknown, not none, and the history keeps \
+             what it has. Download the file again, and import it."
+        ));
     }
 
     pub(super) fn first_skipped(&self) -> Option<&str> {
@@ -88,6 +111,6 @@ impl Remarks {
             });
         let unread = some_of(self.unread_columns.iter().map(|name| quoted(name)), 8);
         let unread = (!unread.is_empty()).then(|| format!("No tool has a use for the column {unread}."));
-        examples.chain(more).chain(unread).collect()
+        examples.chain(more).chain(self.general.iter().cloned()).chain(unread).collect()
     }
 }

@@ -1,14 +1,16 @@
-//! The rows of one file, as entries of Oura's collections.
+//! One file, as entries of Oura's collections.
 
-use std::io::Read;
+use std::io::{BufRead, Read};
 
 use jiff::Timestamp;
 use jiff::civil::Date;
 use oura_api::Collection;
 
-use super::names::Content;
-use super::table::{Dated, Fields, Row, Table};
-use super::{Fault, Remarks, trends};
+use super::content::{Content, Recogniser};
+use super::names::TableName;
+use super::per_type::PerType;
+use super::table::{Dated, Fields, Header, Row, Table, text};
+use super::{Fault, Remarks, json, trends};
 
 /// A document, or a row of a time series.
 pub struct Entry {
@@ -18,52 +20,74 @@ pub struct Entry {
     /// For a row of a time series.
     pub instant: Option<Timestamp>,
     pub fields: Fields,
-    /// Whether one of its cells could not be read.
+    /// Whether one of its cells was missing or could not be read.
     pub is_flawed: bool,
+}
+
+/// What a file turned out to be.
+pub struct Reading {
+    /// Only a JSON file can have several.
+    pub contents: Vec<Content>,
+    pub remarks: Remarks,
 }
 
 /// What one of Oura's formats makes of the rows of its table.
 pub(super) trait Format {
-    fn add_entries(&self, dated: Dated, row: &mut Row, entries: &mut Vec<Entry>);
+    fn add_entries(&mut self, dated: Dated, row: &mut Row, entries: &mut Vec<Entry>);
+
+    /// Sentences on all the rows that it has seen.
+    fn remarks(&self) -> Vec<String> {
+        Vec::new()
+    }
 }
 
-pub struct Rows<'a> {
-    table: Table<'a>,
-    format: Box<dyn Format>,
-}
-
-impl<'a> Rows<'a> {
-    pub fn open(input: impl Read + 'a, content: Content, today: Date) -> Result<Self, Fault> {
-        match content {
-            Content::Route(layout) => {
-                let mut table = Table::open(input, layout.shape(), today)?;
-                table.look_ahead()?;
-                Ok(Self { table, format: Box::new(layout) })
-            }
-            Content::Trends => Self::of_trends(Table::open(input, trends::SHAPE, today)?),
-            Content::Unknown => match Table::open(input, trends::SHAPE, today) {
-                Ok(table) if trends::is_recognised(&table.header) => Self::of_trends(table),
-                Ok(_) | Err(Fault::NoHeader(_) | Fault::NotText | Fault::Empty) => Err(Fault::NotAnExport),
-                Err(fault) => Err(fault),
-            },
+/// Gives each entry of the file to `take`. Fails if there were rows, and not one could be read.
+pub fn read<E: From<Fault>>(
+    input: impl Read,
+    name: &TableName,
+    today: Date,
+    take: &mut dyn FnMut(Entry) -> Result<(), E>,
+) -> Result<Reading, E> {
+    let mut input = text::lines(input).map_err(Fault::from)?;
+    let start = String::from_utf8_lossy(input.fill_buf().map_err(Fault::from)?).into_owned();
+    if json::begins_like_json(&start) {
+        return json::read(input, today, take);
+    }
+    let (content, mut table) = open_table(input, name, &start, today)?;
+    let mut format: Box<dyn Format> = match content {
+        Content::Route(layout) => Box::new(PerType::of_table(layout, &table.header, name)),
+        Content::Trends => {
+            table.header.unread.retain(|name| !trends::is_left_out(name));
+            let mut format = trends::Trends::default();
+            table.first_rows().for_each(|row| format.learn(&row));
+            Box::new(format)
         }
+    };
+    let mut entries = Vec::new();
+    while table.next(|dated, row| format.add_entries(dated, row, &mut entries))? {
+        entries.drain(..).try_for_each(&mut *take)?;
     }
+    let mut remarks = table.finish()?;
+    remarks.general.extend(format.remarks());
+    Ok(Reading { contents: vec![content], remarks })
+}
 
-    fn of_trends(mut table: Table<'a>) -> Result<Self, Fault> {
-        table.header.unread.retain(|name| !trends::is_left_out(name));
-        table.look_ahead()?;
-        let mut format = trends::Trends::default();
-        table.first_rows().for_each(|row| format.learn(&row));
-        Ok(Self { table, format: Box::new(format) })
+fn open_table<'a>(
+    mut input: impl BufRead + 'a,
+    name: &TableName,
+    start: &str,
+    today: Date,
+) -> Result<(Content, Table<'a>), Fault> {
+    let has_ouras_name = Content::all().any(|content| name.is_name_of(content)) && name.suggests_an_export();
+    if start.starts_with("PK\x03\x04") {
+        return Err(Fault::Workbook);
+    } else if start.bytes().take(16).any(|byte| byte == 0) {
+        return Err(if has_ouras_name { Fault::NotText } else { Fault::foreign(&name.extension, start) });
     }
-
-    /// Adds the entries of the next row to `entries`, and says whether there was a row.
-    pub fn next_into(&mut self, entries: &mut Vec<Entry>) -> Result<bool, Fault> {
-        self.table.next(|dated, row| self.format.add_entries(dated, row, entries))
-    }
-
-    /// Fails if there were rows, and not one could be read.
-    pub fn finish(self) -> Result<Remarks, Fault> {
-        self.table.finish()
-    }
+    let mut recogniser = Recogniser::new(name, start);
+    let found = Header::find(&mut input, |headings| recogniser.judge(headings))?;
+    let (content, header) = found.ok_or_else(|| recogniser.refusal())?;
+    let mut table = Table::new(input, header, content.shape(), today);
+    table.look_ahead()?;
+    Ok((content, table))
 }

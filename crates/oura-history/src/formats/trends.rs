@@ -4,14 +4,14 @@ use oura_api::collection::{DAILY_ACTIVITY, DAILY_READINESS, DAILY_SLEEP, SLEEP};
 use oura_api::{Collection, Dating};
 use serde_json::Value;
 
+use super::layouts::{CELSIUS, COUNT, HRV, MEAN_PULSE, PULSE, RATE, RATING, SECONDS};
 use super::names::squashed;
-use super::per_type::{CELSIUS, COUNT, HRV, MEAN_PULSE, PULSE, RATE, RATING, SECONDS};
 use super::remarks::{Flaw, Outcome};
 use super::rows::{Entry, Format};
 use super::table::cell::Kind::{self, Day, Moment};
-use super::table::{Column, Dated, Fields, Header, Row, Shape};
+use super::table::{Column, Dated, Fields, Row, Shape};
 
-pub(super) const SHAPE: Shape = Shape { columns: COLUMNS, key: KEY, dating: Dating::Day };
+pub(super) const SHAPE: Shape = Shape { columns: COLUMNS, flattened: &[], extras: &[], key: KEY, dating: Dating::Day };
 const KEY: &str = "date";
 /// Oura calls no shorter sleep a main one.
 const SHORTEST_NIGHT_SECONDS: f64 = 3.0 * 3600.0;
@@ -90,11 +90,6 @@ pub(super) fn is_left_out(title: &str) -> bool {
     ["sleeptiming", "restlesssleep"].contains(&squashed(title).as_str())
 }
 
-/// Whether a file of any name is a Trends file. Other trackers also have a date and steps.
-pub(super) fn is_recognised(header: &Header) -> bool {
-    header.picks.len() >= 4 && header.picks.len() > header.unread.len()
-}
-
 fn is_activity_time(field: &str) -> bool {
     field.starts_with("daily_activity.") && field.ends_with("_time") && !field.contains("contributors")
 }
@@ -143,7 +138,7 @@ impl Trends {
 }
 
 impl Format for Trends {
-    fn add_entries(&self, dated: Dated, row: &mut Row, entries: &mut Vec<Entry>) {
+    fn add_entries(&mut self, dated: Dated, row: &mut Row, entries: &mut Vec<Entry>) {
         let Some(day) = dated.day else { return };
         let unit = self.unit(row);
         if unit.is_none() {

@@ -58,7 +58,9 @@ impl History {
     pub(super) fn connect(&self, migrations: &[Migration]) -> Result<Connection, HistoryError> {
         let open = || match Connection::open_with_flags(self.file(), OpenFlags::SQLITE_OPEN_READ_ONLY) {
             Err(_) if !self.exists() => Err(HistoryError::Missing),
-            connection => Ok(connection?),
+            // SQLite does not say why it could not open a file.
+            Err(error) => Err(File::open(self.file()).map_or_else(HistoryError::from, |_| error.into())),
+            Ok(connection) => Ok(connection),
         };
         let connection = open()?;
         if schema::version(&connection, migrations)? == migrations.len() {

@@ -5,13 +5,14 @@ use std::io::{self, Read};
 use std::path::PathBuf;
 
 use jiff::civil::Date;
+use oura_api::Collection;
 
 use super::import_scope::{Export, Part};
-use super::merge::{Merge, Tally};
+use super::merge::Merge;
 use super::schema::MIGRATIONS;
 use super::stage::{Batch, DAY_BYTES, Stage};
-use super::{History, HistoryError};
-use crate::formats::{Fault, FileFault, Found, Remarks, Rows, Search};
+use super::{History, HistoryError, Tally};
+use crate::formats::{self, Content, Entry, Fault, FileFault, Found, Rank, Reading, Remarks, Search};
 
 /// What an import is doing.
 pub enum Event<'a> {
@@ -72,13 +73,18 @@ impl History {
             let outcome = file.read(|input| read(file, Watched(input, watch), today, &mut stage));
             go_on(Event::Read(0))?;
             match outcome {
-                Ok((batches, remarks)) => {
-                    let part = |batch| Part { batch, file, losses: remarks.losses.clone() };
-                    parts.entry(&file.export).or_default().extend(batches.into_iter().map(part));
+                Ok((batches, Reading { contents, remarks })) => {
+                    let is_trends = contents.iter().any(|content| content.rank() == Rank::Trends);
+                    let export = parts.entry(if is_trends { &file.name } else { &file.export }).or_default();
+                    for batch in batches {
+                        let own = contents.iter().find(|content| content.collection() == Some(batch.collection));
+                        let content = own.copied().unwrap_or(Content::Trends);
+                        export.push(Part { batch, file, content, losses: remarks.losses.clone() });
+                    }
                     report.remarks.push((file.name.clone(), remarks));
                 }
                 Err(Stopped::Fault(fault))
-                    if matches!(fault, Fault::Empty) || (fault.is_foreign() && !file.is_named) =>
+                    if matches!(fault, Fault::Empty | Fault::Unused) || (fault.is_foreign() && !file.is_named) =>
                 {
                     report.skipped.push(FileFault { file: file.name.clone(), fault });
                 }
@@ -110,27 +116,34 @@ impl History {
     }
 }
 
-fn read(file: &Found, mut input: impl Read, today: Date, stage: &mut Stage) -> Result<(Vec<Batch>, Remarks), Stopped> {
-    let outcome = Rows::open(&mut input, file.content, today).map_err(Stopped::from).and_then(|mut rows| {
-        let mut batches: Vec<Batch> = file.content.collection().map(|route| stage.batch(route)).into_iter().collect();
-        let mut entries = Vec::new();
-        while rows.next_into(&mut entries)? {
-            for entry in entries.drain(..) {
-                let known = batches.iter().position(|batch| std::ptr::eq(batch.collection, entry.collection));
-                batches.extend(known.is_none().then(|| stage.batch(entry.collection)));
-                let place = known.unwrap_or(batches.len() - 1);
-                if stage.add(&mut batches[place], entry)? > DAY_BYTES {
-                    return Err(Fault::Limit(format!("it has over {} MiB for one day", DAY_BYTES >> 20)).into());
-                }
-            }
+fn read(file: &Found, mut input: impl Read, today: Date, stage: &mut Stage) -> Result<(Vec<Batch>, Reading), Stopped> {
+    let mut batches: Vec<Batch> = Vec::new();
+    let mut take = |entry: Entry| -> Result<(), Stopped> {
+        let batch = batch_of(entry.collection, &mut batches, stage);
+        if stage.add(batch, entry)? > DAY_BYTES {
+            return Err(Fault::Limit(format!("it has over {} MiB for one day", DAY_BYTES >> 20)).into());
         }
-        Ok((batches, rows.finish()?))
-    });
+        Ok(())
+    };
+    let outcome = formats::read(&mut input, &file.table_name, today, &mut take);
     // A zip's checksum is at the end of each file, and damage must not pass for an unknown format.
     if !file.is_named && matches!(&outcome, Err(Stopped::Fault(fault)) if fault.is_foreign()) {
         io::copy(&mut input, &mut io::sink()).map_err(Fault::from)?;
     }
-    outcome
+    let reading = outcome?;
+    // A file without rows still speaks of its collection.
+    for collection in reading.contents.iter().filter_map(|content| content.collection()) {
+        batch_of(collection, &mut batches, stage);
+    }
+    Ok((batches, reading))
+}
+
+fn batch_of<'a>(collection: &'static Collection, batches: &'a mut Vec<Batch>, stage: &mut Stage) -> &'a mut Batch {
+    let place = batches.iter().position(|batch| std::ptr::eq(batch.collection, collection)).unwrap_or_else(|| {
+        batches.push(stage.batch(collection));
+        batches.len() - 1
+    });
+    &mut batches[place]
 }
 
 struct Watched<'a>(&'a mut dyn Read, Watcher<'a>);

@@ -11,23 +11,29 @@ use oura_api::{Dating, EARLIEST_DAY};
 
 use super::stage::{Batch, Stage};
 use super::{HistoryError, LONGEST_GAP_DAYS, is_occasional, lines};
-use crate::formats::{Found, Losses, Rank};
+use crate::formats::{Content, Found, Losses, Rank};
 
 /// A batch, and the file that it came from.
 pub(super) struct Part<'a> {
     pub batch: Batch,
     pub file: &'a Found,
+    pub content: Content,
     pub losses: Losses,
 }
 
 impl Part<'_> {
     pub fn rank(&self) -> Rank {
-        self.file.content.rank()
+        self.content.rank()
     }
 
-    /// Whether a cell or a row of that day may have been unreadable.
+    /// Whether a cell or a row of that day may have been unreadable, or cut off.
     pub fn is_damaged(&self, day: Date) -> bool {
-        self.batch.flawed.contains(&day) || self.losses.days.contains(&day) || self.losses.undated > 0
+        let follows_open_end = self.losses.open_end.is_some_and(|(last, _)| day > last)
+            && self.batch.days.keys().next_back().is_some_and(|last| day > *last);
+        self.batch.flawed.contains(&day)
+            || self.losses.has_undated()
+            || self.losses.may_include(day)
+            || follows_open_end
     }
 
     /// The last day that the file can know of. A time before its own rows, such as a zip's 1980, shows nothing.
@@ -51,7 +57,9 @@ pub(super) struct Export<'a> {
 }
 
 impl<'a> Export<'a> {
-    pub fn new(parts: Vec<Part<'a>>, stage: &Stage, today: Date) -> Result<Self, HistoryError> {
+    pub fn new(mut parts: Vec<Part<'a>>, stage: &Stage, today: Date) -> Result<Self, HistoryError> {
+        // Where two files have one document, the one that is merged last stands.
+        parts.sort_by_key(|part| (!part.content.is_supplement(), part.batch.days.keys().next_back().copied()));
         let batches = || parts.iter().map(|part| &part.batch);
         let is_daily = |batch: &&Batch| !is_occasional(batch.collection) && batch.collection.dating != Dating::Undated;
         let worn = bridged(batches().filter(is_daily).flat_map(|batch| batch.days.keys().copied()).collect());
@@ -76,21 +84,32 @@ impl<'a> Export<'a> {
         self.end.min(part.horizon(self.today))
     }
 
+    /// Whether this could be the export that ended on `end`. A file of workouts or tags alone does not show its last day.
+    pub fn may_end_on(&self, part: &Part, end: &str) -> bool {
+        let own_end = self.end(part).to_string();
+        own_end == end || (self.worn.is_empty() && *own_end < *end && *end <= *part.horizon(self.today).to_string())
+    }
+
+    /// Whether another of its files has records of the same collection on `day`. Two such files add up.
+    pub fn shares_day(&self, part: &Part, day: Date) -> bool {
+        let mut others = self.parts.iter().filter(|other| !std::ptr::eq(*other, part));
+        others.any(|other| other.batch.collection == part.batch.collection && other.batch.days.contains_key(&day))
+    }
+
     /// The days that a part speaks for: where it has nothing on one of them, there was nothing.
     pub fn covered(&self, part: &Part) -> BTreeSet<Date> {
-        let (own, Losses { days: lost, undated }) =
-            (BTreeSet::from_iter(part.batch.days.keys().copied()), &part.losses);
-        // A title or a total is no loss. Many rows of unknown days could be on any.
-        if part.rank() == Rank::Trends || (is_occasional(part.batch.collection) && *undated > 2.max(own.len() / 10)) {
+        let own = BTreeSet::from_iter(part.batch.days.keys().copied());
+        if part.rank() == Rank::Trends {
             return own;
         } else if !is_occasional(part.batch.collection) {
             return bridged(own);
         }
+        let range = part.file.table_name.range;
         let spanned = own.first().zip(own.last()).map(|(&first, &last)| Days { first, last });
         let possible = Days { first: EARLIEST_DAY, last: part.horizon(self.today).min(self.today) };
-        let stated = part.file.range.or(spanned.filter(|_| self.worn.is_empty())).map(|days| days.overlap(possible));
-        let worn = self.worn.iter().copied().filter(|day| part.file.range.is_none() && *day <= self.end(part));
-        let quiet = worn.chain(stated.into_iter().flat_map(Days::iter)).filter(|day| !lost.contains(day));
+        let stated = range.or(spanned.filter(|_| self.worn.is_empty())).map(|days| days.overlap(possible));
+        let worn = self.worn.iter().copied().filter(|day| range.is_none() && *day <= self.end(part));
+        let quiet = worn.chain(stated.into_iter().flat_map(Days::iter)).filter(|day| !part.losses.may_include(*day));
         quiet.chain(own).collect()
     }
 }

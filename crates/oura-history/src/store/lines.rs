@@ -43,7 +43,7 @@ pub(super) fn write(Entry { collection, instant, fields, .. }: Entry, line: &mut
     line.push(b'\n');
 }
 
-fn milliseconds(line: &str) -> i64 {
+pub(super) fn milliseconds(line: &str) -> i64 {
     line.get(1..).and_then(|rest| rest.split(',').next()?.parse().ok()).unwrap_or_default()
 }
 
@@ -67,53 +67,6 @@ pub(super) fn tidied(collection: &Collection, lines: &str) -> String {
     }
     let by_id = lines.split_inclusive('\n').map(|line| (id(line).unwrap_or(line.into()), line));
     by_id.collect::<BTreeMap<_, _>>().into_values().collect()
-}
-
-/// `winner`, and the samples of `loser` before and after it. An export can begin or end in the middle of a UTC day.
-pub(super) fn with_edges(winner: &str, loser: &str, [before, after]: [bool; 2]) -> String {
-    let (Some(first), Some(last)) = (winner.lines().next(), winner.lines().next_back()) else {
-        return winner.to_owned();
-    };
-    let (first, last, lines) = (milliseconds(first), milliseconds(last), || loser.split_inclusive('\n'));
-    let earlier = lines().filter(|line| before && milliseconds(line) < first);
-    earlier.chain([winner]).chain(lines().filter(|line| after && milliseconds(line) > last)).collect()
-}
-
-/// One document with the fields of `top`, and those of `base` where it has none. Each Trends file has the columns that
-/// were ticked for it.
-pub(super) fn overlaid(top: &str, base: &str) -> Result<String, HistoryError> {
-    fn lay(base: &mut Value, top: Value) {
-        match top {
-            Value::Object(fields) if base.is_object() => {
-                fields.into_iter().for_each(|(name, value)| lay(&mut base[name], value));
-            }
-            Value::Null => {}
-            value => *base = value,
-        }
-    }
-    let mut document = serde_json::from_str(base).map_err(damaged)?;
-    let mut top: Map<String, Value> = serde_json::from_str(top).map_err(damaged)?;
-    // A sleep of unknown length is only assumed to be a night.
-    if ["time_in_bed", "total_sleep_duration"].iter().all(|name| top.get(*name).is_none_or(Value::is_null)) {
-        top.shift_remove("type");
-    }
-    lay(&mut document, top.into());
-    Ok(format!("{document}\n"))
-}
-
-/// Whether `stored` has more samples than `offer`, or more documents with a value in any field.
-pub(super) fn lacks_values_of(offer: &str, stored: &str) -> bool {
-    let counts = |lines: &str| {
-        let mut counts: BTreeMap<String, usize> = BTreeMap::new();
-        for line in lines.lines() {
-            let fields: Map<String, Value> = serde_json::from_str(line).unwrap_or_default();
-            let filled = fields.into_iter().filter(|(name, value)| name != "id" && !value.is_null());
-            filled.map(|(name, _)| name).chain([String::new()]).for_each(|name| *counts.entry(name).or_default() += 1);
-        }
-        counts
-    };
-    let offered = counts(offer);
-    counts(stored).iter().any(|(name, count)| offered.get(name).is_none_or(|offered| offered < count))
 }
 
 /// The fields that are most of the bytes, and that no analysis reads.

@@ -1,52 +1,29 @@
-//! Brings staged exports into a draft of the history, day by day, and counts what that does.
+//! Brings staged exports into a draft of the history, day by day.
 
-use std::collections::BTreeMap;
-use std::hash::{DefaultHasher, Hash, Hasher};
+use std::collections::{BTreeMap, BTreeSet};
 
 use jiff::civil::Date;
-use oura_analysis::Days;
-use oura_api::Collection;
+use oura_api::{Collection, Dating};
 use rusqlite::{Connection, OptionalExtension, params};
 
+use super::combine::Outcome;
 use super::import_scope::{Export, Part};
-use super::precedence::{Day, Verdict, choose};
+use super::precedence::{Day, Offer, Verdict};
 use super::stage::Stage;
+use super::tally::{Changes, DayChange, Tally, digest};
 use super::{HistoryError, coverage, lines};
+use crate::formats::Rank;
 
-/// What became of one day of one collection.
-#[derive(Default)]
-struct DayChange {
-    records: usize,
-    /// The digest of its lines before the import, after it, and as they were last offered.
-    before: Option<u64>,
-    after: Option<u64>,
-    offered: Option<u64>,
-    verdict: Verdict,
-}
-
-/// What an import did with one collection.
-pub struct Tally {
-    pub collection: &'static Collection,
-    pub records: usize,
-    /// From the first record to the last. Nothing for rings.
-    pub days: Option<Days>,
-    pub new_days: usize,
-    pub changed_days: usize,
-    /// Those of them that now have no record.
-    pub emptied_days: usize,
-    /// Those of them that were changed by an export which ends earlier.
-    pub doubtful_days: usize,
-    /// Days on which the history had something newer or fuller.
-    pub kept_days: usize,
-    /// Rows that had the id, or all the values, of another.
-    pub repeats: usize,
-}
+/// Between two exports, a wearer may delete this many records, or one in `DELETED_ONE_IN`. A file that lacks more has
+/// been filtered or cut.
+const MOST_DELETED: usize = 2;
+const DELETED_ONE_IN: usize = 100;
 
 pub(super) struct Merge<'a> {
     draft: &'a Connection,
     stage: &'a Stage,
-    /// By route, with its count of repeated rows.
-    changes: BTreeMap<&'static str, (BTreeMap<Date, DayChange>, usize)>,
+    /// By route.
+    changes: BTreeMap<&'static str, Changes>,
 }
 
 impl<'a> Merge<'a> {
@@ -56,26 +33,61 @@ impl<'a> Merge<'a> {
 
     pub fn add(&mut self, export: &Export) -> Result<(), HistoryError> {
         for part in &export.parts {
-            self.changes.entry(part.batch.collection.route).or_default();
-            export.covered(part).into_iter().try_for_each(|day| self.add_day(export, part, day))?;
+            let mut days = export.covered(part);
+            let filtered_out = self.filtered_out(export, part, &days)?;
+            if filtered_out > 0 {
+                days.retain(|day| part.batch.days.contains_key(day));
+            }
+            self.changes.entry(part.batch.collection.route).or_default().filtered_out += filtered_out;
+            days.into_iter()
+                .try_for_each(|day| self.add_day(&Offer { export, part, day, is_filtered: filtered_out > 0 }))?;
         }
         Ok(())
     }
 
-    fn add_day(&mut self, export: &Export, part: &Part, day: Date) -> Result<(), HistoryError> {
-        let (collection, staged) = (part.batch.collection, self.stage.lines(&part.batch, day)?);
-        let offer = Day::offered(export, part, day, lines::tidied(collection, &staged));
-        let (stored, records) = (self.stored(collection, day)?, offer.lines.lines().count());
+    /// The number of stored records of `days` that the file lacks, if it is too many for the wearer to have deleted.
+    fn filtered_out(&self, export: &Export, part: &Part, days: &BTreeSet<Date>) -> Result<usize, HistoryError> {
+        let batch = &part.batch;
+        let may_remove = part.rank() == Rank::Full && !part.content.is_supplement() && !batch.days.is_empty();
+        if !may_remove || batch.collection.dating == Dating::Instant {
+            return Ok(0);
+        }
+        let mut select = self.draft.prepare_cached(
+            "SELECT day, octet_length(text) - octet_length(replace(text, char(10), ''))
+             FROM (SELECT day, coalesce(brief, lines) AS text FROM days WHERE route = ? AND NOT from_trends)",
+        )?;
+        let (mut stored, mut lacking) = (0, 0);
+        for row in select.query_map([batch.collection.route], |row| <(String, u32)>::try_from(row))? {
+            let (day, count) = row?;
+            let (day, count) = (day.parse().map_err(lines::damaged)?, count as usize);
+            if days.contains(&day) && !export.shares_day(part, day) {
+                stored += count;
+                lacking += count.saturating_sub(batch.days.get(&day).map_or(0, |size| size.rows as usize));
+            }
+        }
+        Ok(if lacking > MOST_DELETED.max(stored / DELETED_ONE_IN) { lacking } else { 0 })
+    }
+
+    fn add_day(&mut self, offer: &Offer) -> Result<(), HistoryError> {
+        let (collection, day) = (offer.part.batch.collection, offer.day);
+        let staged = self.stage.lines(&offer.part.batch, day)?;
+        let offered = offer.as_day(lines::tidied(collection, &staged));
+        let (stored, records) = (self.stored(collection, day)?, offered.lines.lines().count());
         let before = stored.as_ref().map(|stored| digest(&stored.lines));
-        let (changes, repeats) = self.changes.entry(collection.route).or_default();
-        let change = changes.entry(day).or_insert(DayChange { before, ..DayChange::default() });
-        *repeats += staged.lines().count() - records;
-        (change.records, change.offered) = (change.records.max(records), Some(digest(&offer.lines)));
-        let (chosen, verdict) = match stored {
-            Some(stored) => choose(stored, offer, export, part, day)?,
-            None => (offer, Verdict::Taken),
+        let changes = self.changes.entry(collection.route).or_default();
+        let change = changes.days.entry(day).or_insert(DayChange { before, ..DayChange::default() });
+        changes.repeats += staged.lines().count() - records;
+        change.records = change.records.max(records);
+        change.offered = Some(digest(&offered.lines));
+        let (chosen, verdict, outcome) = match stored {
+            Some(stored) => offer.choose(stored, offered)?,
+            None => (offered, Verdict::Taken, Outcome::default()),
         };
-        (change.after, change.verdict) = (Some(digest(&chosen.lines)), verdict);
+        change.after = Some(digest(&chosen.lines));
+        change.verdict = verdict;
+        if !outcome.is_empty() {
+            change.outcome.get_or_insert_default().add(outcome);
+        }
         let Day { rank, is_unfinished, export_end, saved_us, lines } = chosen;
         let mut write = self.draft.prepare_cached("REPLACE INTO days VALUES (?, ?, ?, ?, ?, ?, ?, ?)")?;
         let (day, brief) = (day.to_string(), lines::brief(&lines)?);
@@ -96,33 +108,8 @@ impl<'a> Merge<'a> {
     /// Gives the tallies, and whether any day is other than it was.
     pub fn finish(self) -> Result<(Vec<Tally>, bool), HistoryError> {
         coverage::rebuild(self.draft)?;
-        let is_changed = |change: &DayChange| change.before != change.after;
-        let tally = |collection: &'static Collection| {
-            let (changes, repeats) = self.changes.get(collection.route)?;
-            let count = |is_so: &dyn Fn(&DayChange) -> bool| changes.values().filter(|change| is_so(change)).count();
-            let has = |lines: Option<u64>| lines.is_some_and(|lines| lines != digest(""));
-            let filled = || changes.iter().filter(|(day, change)| change.records > 0 && **day != lines::UNDATED);
-            Some(Tally {
-                collection,
-                records: changes.values().map(|change| change.records).sum(),
-                days: filled().next().zip(filled().next_back()).map(|((&first, _), (&last, _))| Days { first, last }),
-                new_days: count(&|change| !has(change.before) && has(change.after)),
-                changed_days: count(&|change| has(change.before) && is_changed(change)),
-                emptied_days: count(&|change| has(change.before) && !has(change.after)),
-                doubtful_days: count(&|change| {
-                    has(change.before) && is_changed(change) && change.verdict == Verdict::Doubtful
-                }),
-                kept_days: count(&|change| change.verdict == Verdict::Declined && change.after != change.offered),
-                repeats: *repeats,
-            })
-        };
+        let tally = |collection: &'static Collection| Some(self.changes.get(collection.route)?.tally(collection));
         let tallies = oura_api::collection::ALL.into_iter().filter_map(tally).collect();
-        Ok((tallies, self.changes.values().flat_map(|(changes, _)| changes.values()).any(is_changed)))
+        Ok((tallies, self.changes.values().flat_map(|changes| changes.days.values()).any(DayChange::is_changed)))
     }
-}
-
-fn digest(lines: &str) -> u64 {
-    let mut hasher = DefaultHasher::new();
-    lines.hash(&mut hasher);
-    hasher.finish()
 }

@@ -5,9 +5,11 @@ use std::cmp::Ordering;
 use jiff::civil::Date;
 use oura_analysis::shift;
 use oura_api::Dating;
+use oura_api::collection::{DAILY_ACTIVITY, DAILY_STRESS};
 
+use super::combine::{Keep, Outcome, combined};
 use super::import_scope::{Export, Part};
-use super::{HistoryError, lines};
+use super::{HistoryError, is_occasional};
 use crate::formats::Rank;
 
 /// A row of the table `days`.
@@ -17,21 +19,6 @@ pub(super) struct Day {
     pub export_end: String,
     pub saved_us: i64,
     pub lines: String,
-}
-
-impl Day {
-    pub fn offered(export: &Export, part: &Part, day: Date, lines: String) -> Self {
-        Self {
-            rank: part.rank(),
-            // An activity day runs into the next date.
-            is_unfinished: export
-                .unfinished
-                .is_some_and(|unfinished| (unfinished..=shift(unfinished, 1)).contains(&day)),
-            export_end: export.end(part).to_string(),
-            saved_us: part.file.saved.as_microsecond(),
-            lines,
-        }
-    }
 }
 
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
@@ -45,50 +32,114 @@ pub(super) enum Verdict {
     KeptTrends,
 }
 
-/// Gives the day as it is to be stored.
-pub(super) fn choose(
-    stored: Day,
-    offer: Day,
-    export: &Export,
-    part: &Part,
-    day: Date,
-) -> Result<(Day, Verdict), HistoryError> {
-    let (ends_earlier, is_saved_earlier) = (offer.export_end < stored.export_end, offer.saved_us < stored.saved_us);
-    let is_older = match (offer.is_unfinished, stored.is_unfinished) {
-        (true, true) => is_saved_earlier,
-        (true, false) => true,
-        (false, true) => false,
-        // Ending earlier is not enough: a short range can have been downloaded later.
-        (false, false) => ends_earlier && (export.unfinished.is_some() || is_saved_earlier),
-    };
-    let is_poorer =
-        || part.is_damaged(day) && !stored.is_unfinished && lines::lacks_values_of(&offer.lines, &stored.lines);
-    let wins = match offer.rank.cmp(&stored.rank) {
-        Ordering::Less => stored.lines.is_empty(),
-        Ordering::Greater => {
-            !offer.lines.is_empty() && (stored.is_unfinished || !offer.is_unfinished || !grows(part)) && !is_poorer()
-        }
-        Ordering::Equal if offer.rank == Rank::Trends => !is_older,
-        // Oura also writes empty files for what it has not exported.
-        Ordering::Equal => !is_older && !part.batch.days.is_empty() && !is_poorer(),
-    };
-    let verdict = match wins {
-        true if ends_earlier && offer.rank == stored.rank => Verdict::Doubtful,
-        true => Verdict::Taken,
-        false if stored.rank == Rank::Trends && offer.lines.is_empty() => Verdict::KeptTrends,
-        false => Verdict::Declined,
-    };
-    let (mut winner, loser) = if wins { (offer, stored) } else { (stored, offer) };
-    if winner.rank == Rank::Trends && loser.rank == Rank::Trends {
-        winner.lines = lines::overlaid(&winner.lines, &loser.lines)?;
-    } else if part.batch.collection.dating == Dating::Instant {
-        let is_edge = |step| !wins || !part.batch.days.contains_key(&shift(day, step));
-        winner.lines = lines::with_edges(&winner.lines, &loser.lines, [-1, 1].map(is_edge));
-    }
-    Ok((winner, verdict))
+/// One day of one file.
+pub(super) struct Offer<'a> {
+    pub export: &'a Export<'a>,
+    pub part: &'a Part<'a>,
+    pub day: Date,
+    /// Whether the file lacks so many of the history's records that their absence means nothing.
+    pub is_filtered: bool,
 }
 
-/// Of what a Trends file has, only activity goes on through the day.
-fn grows(part: &Part) -> bool {
-    *part.batch.collection == oura_api::collection::DAILY_ACTIVITY
+impl Offer<'_> {
+    pub fn as_day(&self, lines: String) -> Day {
+        // An activity day runs into the next date.
+        let reaches_day = |unfinished: Date| (unfinished..=shift(unfinished, 1)).contains(&self.day);
+        Day {
+            rank: self.part.rank(),
+            is_unfinished: self.export.unfinished.is_some_and(reaches_day),
+            export_end: self.export.end(self.part).to_string(),
+            saved_us: self.part.file.saved.as_microsecond(),
+            lines,
+        }
+    }
+
+    /// Gives the day as it is to be stored, and what became of the stored data.
+    pub fn choose(&self, stored: Day, offered: Day) -> Result<(Day, Verdict, Outcome), HistoryError> {
+        if self.wins(&stored, &offered) {
+            let is_doubtful = offered.export_end < stored.export_end && offered.rank == stored.rank;
+            let (day, outcome) = self.replace(stored, offered)?;
+            return Ok((day, if is_doubtful { Verdict::Doubtful } else { Verdict::Taken }, outcome));
+        }
+        let keeps_trends = stored.rank == Rank::Trends && offered.lines.is_empty();
+        let verdict = if keeps_trends { Verdict::KeptTrends } else { Verdict::Declined };
+        Ok((self.fill_in(stored, offered)?, verdict, Outcome::default()))
+    }
+
+    fn wins(&self, stored: &Day, offered: &Day) -> bool {
+        let is_saved_earlier = offered.saved_us < stored.saved_us;
+        let is_older = match (offered.is_unfinished, stored.is_unfinished) {
+            (true, true) => is_saved_earlier,
+            (true, false) => true,
+            (false, true) => false,
+            // Ending earlier is not enough: a short range can have been downloaded later.
+            (false, false) => {
+                offered.export_end < stored.export_end && (self.export.unfinished.is_some() || is_saved_earlier)
+            }
+        };
+        match offered.rank.cmp(&stored.rank) {
+            Ordering::Less => stored.lines.is_empty(),
+            Ordering::Greater => {
+                !offered.lines.is_empty() && (stored.is_unfinished || !offered.is_unfinished || !self.grows())
+            }
+            Ordering::Equal if offered.rank == Rank::Trends => !is_older,
+            // Oura also writes empty files for what it has not exported.
+            Ordering::Equal => !is_older && !self.part.batch.days.is_empty(),
+        }
+    }
+
+    /// The offer takes the place of the stored day, which keeps what the file does not speak of.
+    fn replace(&self, stored: Day, offered: Day) -> Result<(Day, Outcome), HistoryError> {
+        let Self { export, part, day, is_filtered } = *self;
+        let is_damaged = part.is_damaged(day);
+        let open_end = part.losses.open_end.filter(|(last, _)| *last == day);
+        let keep = Keep {
+            records: is_damaged || is_filtered || part.content.is_supplement() || export.shares_day(part, day),
+            where_empty: &|field| is_damaged || part.rank() == Rank::Trends || part.batch.is_blank(field),
+            open_field: open_end.map(|(_, field)| field),
+            edges: [-1, 1].map(|step| !part.batch.days.contains_key(&shift(day, step))),
+        };
+        let (lines, mut outcome) = combined(part.batch.collection, &offered.lines, &stored.lines, &keep)?;
+        if !(self.grows() && stored.is_unfinished && !offered.is_unfinished && !stored.lines.is_empty()) {
+            return Ok((Day { lines, ..offered }, outcome));
+        }
+        // A morning's totals must not pass for the whole day's. If nothing has grown, this is that morning again.
+        if outcome.disagree {
+            let dropped = std::mem::take(&mut outcome.kept_fields);
+            outcome.removed_fields.extend(dropped.into_iter().filter(|field| field != "id"));
+            outcome.removed_records += std::mem::take(&mut outcome.kept_records);
+            return Ok((offered, outcome));
+        }
+        let is_unfinished = offered.export_end <= stored.export_end || !outcome.kept_fields.is_empty();
+        Ok((Day { lines, is_unfinished, ..offered }, outcome))
+    }
+
+    /// The stored day stands, and takes from the offer only what it lacks. So the original of a partial copy cures it.
+    fn fill_in(&self, stored: Day, offered: Day) -> Result<Day, HistoryError> {
+        let collection = self.part.batch.collection;
+        let is_equal = offered.rank == stored.rank;
+        let may_be_original = is_equal && self.export.may_end_on(self.part, &stored.export_end);
+        // Only the wearer's own entries are ever withdrawn.
+        let is_withdrawable = is_occasional(collection) || collection.dating == Dating::Undated;
+        let has_own_words = matches!(collection.dating, Dating::Span { .. });
+        let keep = Keep {
+            records: may_be_original || (stored.lines.is_empty() && !is_withdrawable),
+            where_empty: &|_| may_be_original || (offered.rank >= stored.rank && !has_own_words),
+            open_field: None,
+            edges: [true; 2],
+        };
+        let (lines, outcome) = combined(collection, &stored.lines, &offered.lines, &keep)?;
+        if !(self.grows() && offered.is_unfinished && !stored.is_unfinished) {
+            Ok(Day { lines, ..stored })
+        } else if outcome.disagree || lines == stored.lines {
+            Ok(stored)
+        } else {
+            Ok(Day { lines, is_unfinished: true, ..stored })
+        }
+    }
+
+    /// Whether the collection's totals go on growing through the day.
+    fn grows(&self) -> bool {
+        [&DAILY_ACTIVITY, &DAILY_STRESS].contains(&self.part.batch.collection)
+    }
 }

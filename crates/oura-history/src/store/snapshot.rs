@@ -1,7 +1,7 @@
 //! The history as it stood when a call began. An import that ends meanwhile counts from the next call.
 
 use std::path::Path;
-use std::sync::{Mutex, PoisonError};
+use std::sync::{Arc, Mutex, PoisonError};
 use std::time::SystemTime;
 
 use jiff::civil::Date;
@@ -54,6 +54,20 @@ impl FileIdentity {
 }
 
 impl History {
+    /// Calls that run at the same time share one snapshot, or hundreds of them would use up the open files that a process
+    /// may have. `zone` must be the same each time.
+    pub fn open_shared(&self, zone: &TimeZone) -> Result<Arc<Snapshot>, HistoryError> {
+        let mut shared = self.shared.lock().unwrap_or_else(PoisonError::into_inner);
+        let is_current =
+            |open: &Arc<Snapshot>| open.identity.is_some() && open.identity == FileIdentity::of(&self.file());
+        if let Some(open) = shared.upgrade().filter(is_current) {
+            return Ok(open);
+        }
+        let opened = Arc::new(self.open(zone)?);
+        *shared = Arc::downgrade(&opened);
+        Ok(opened)
+    }
+
     pub fn open(&self, zone: &TimeZone) -> Result<Snapshot, HistoryError> {
         let before = FileIdentity::of(&self.file());
         let connection = self.connect(MIGRATIONS)?;

@@ -9,6 +9,7 @@ use rusqlite::{Connection, params};
 use super::{HistoryError, lines};
 use crate::formats::Entry;
 
+const TELLING_DAYS: usize = 3;
 const BUFFER_BYTES: usize = 8 << 20;
 /// One day of one collection. A day of heart rate at a sample every five seconds is 0.4 MiB.
 pub(super) const DAY_BYTES: usize = 8 << 20;
@@ -17,9 +18,23 @@ pub(super) const DAY_BYTES: usize = 8 << 20;
 pub(super) struct Batch {
     id: i64,
     pub collection: &'static Collection,
-    /// With the bytes of each.
-    pub days: BTreeMap<Date, usize>,
+    pub days: BTreeMap<Date, Size>,
     pub flawed: BTreeSet<Date>,
+    /// The fields in which any document has a value.
+    filled: Vec<&'static str>,
+}
+
+#[derive(Clone, Copy, Default)]
+pub(super) struct Size {
+    pub rows: u32,
+    bytes: u32,
+}
+
+impl Batch {
+    /// Whether the field is empty on every one of several days. Such a column was cleared, or never filled in.
+    pub fn is_blank(&self, field: &str) -> bool {
+        self.days.len() >= TELLING_DAYS && !self.filled.contains(&field)
+    }
 }
 
 pub(super) struct Stage {
@@ -38,22 +53,29 @@ impl Stage {
 
     pub fn batch(&mut self, collection: &'static Collection) -> Batch {
         self.batches += 1;
-        Batch { id: self.batches, collection, days: BTreeMap::new(), flawed: BTreeSet::new() }
+        Batch { id: self.batches, collection, days: BTreeMap::new(), flawed: BTreeSet::new(), filled: Vec::new() }
     }
 
     /// Gives the bytes that the entry's day now has.
     pub fn add(&mut self, batch: &mut Batch, entry: Entry) -> Result<usize, HistoryError> {
         let day = entry.day.unwrap_or(lines::UNDATED);
         batch.flawed.extend(entry.is_flawed.then_some(day));
+        for (field, value) in entry.fields.iter().filter(|_| entry.instant.is_none()) {
+            if !value.is_null() && !batch.filled.contains(field) {
+                batch.filled.push(field);
+            }
+        }
         let piece = self.buffer.entry((batch.id, day)).or_default();
         let before = piece.len();
         lines::write(entry, piece);
-        let (added, bytes) = (piece.len() - before, batch.days.entry(day).or_default());
-        (*bytes, self.buffered) = (*bytes + added, self.buffered + added);
+        let (added, size) = (piece.len() - before, batch.days.entry(day).or_default());
+        size.rows += 1;
+        size.bytes += added as u32;
+        self.buffered += added;
         if self.buffered > BUFFER_BYTES {
             self.flush()?;
         }
-        Ok(*bytes)
+        Ok(size.bytes as usize)
     }
 
     pub fn flush(&mut self) -> Result<(), HistoryError> {

@@ -4,6 +4,7 @@ mod call;
 mod completions;
 mod doctor;
 mod import;
+mod import_report;
 mod logging;
 mod login;
 mod output;

@@ -15,17 +15,25 @@ use oura_history::{Coverage, History, Snapshot};
 
 pub struct Export {
     pub(super) snapshot: Arc<Snapshot>,
+    history: History,
     /// The routes that this call has read.
     read: Mutex<BTreeSet<&'static str>>,
 }
 
 impl Export {
     pub(super) async fn open(history: &History, clock: &Clock) -> Result<Self, SourceError> {
-        let (history, clock) = (history.clone(), clock.clone());
+        let (opening, clock) = (history.clone(), clock.clone());
         Ok(Self {
-            snapshot: Arc::new(compute::light(move || history.open(&clock.zone)).await??),
+            snapshot: compute::light(move || opening.open_shared(&clock.zone)).await??,
+            history: history.clone(),
             read: Mutex::default(),
         })
+    }
+
+    /// Reads the whole file, and fails if any of it is damaged.
+    pub async fn check(&self) -> Result<(), SourceError> {
+        let history = self.history.clone();
+        Ok(compute::light(move || history.check()).await??)
     }
 
     /// From the first record to the last measurement.

@@ -74,7 +74,10 @@ impl Source {
         let made = export.coverage().unfinished(&DAILY_ACTIVITY).find(is_last);
         let mut records = Records::new(made.map_or(now, |day| day.at(12, 0, 0, 0).min(now)));
         for route in routes {
-            records.know_only(route, export.coverage().covered(collection_of(route)));
+            // Oura also writes a file without rows for what it has not exported.
+            let has_rows = export.coverage().records(collection_of(route)).is_some();
+            records
+                .know_only(route, if has_rows { export.coverage().covered(collection_of(route)) } else { Vec::new() });
             records.leave_unfinished(route, export.coverage().unfinished(collection_of(route)));
         }
         records

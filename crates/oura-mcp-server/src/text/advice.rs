@@ -111,6 +111,10 @@ pub fn explain_source(error: &SourceError) -> String {
         }
         SourceError::History(HistoryError::Damaged(_)) => format!("Run `{}`, and import again.", Command("forget")),
         SourceError::History(HistoryError::Disk(_)) => CHECK_FOLDER.to_owned(),
+        SourceError::History(HistoryError::Busy(_)) => "Try again, with fewer calls at once.".to_owned(),
+        SourceError::History(HistoryError::Other(_)) => {
+            format!("Nothing shows that the file is damaged: try again, and if it goes on run `{}`.", Command("doctor"))
+        }
     };
     format!("{error} {cure}")
 }

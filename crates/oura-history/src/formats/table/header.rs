@@ -1,7 +1,9 @@
 //! Finds a file's header under any title, and with it the separator and the place of each column.
 
+use std::collections::BTreeMap;
 use std::io::{BufRead, Read};
 
+use super::Shape;
 use super::column::Column;
 use super::splitter::{Record, Splitter};
 use crate::formats::names::squashed;
@@ -9,12 +11,25 @@ use crate::formats::{Fault, limits};
 
 const SEPARATORS: [u8; 4] = *b";,\t|";
 
+/// Columns that a file has, in the API's order, each with its places. Nearly always there is one.
+pub type Picks = Vec<(&'static Column, Vec<usize>)>;
+
+/// A line that may be a header, cut at one separator.
+pub struct Heading {
+    /// It has no picks yet.
+    header: Header,
+    titles: Vec<String>,
+    /// By the squashed title.
+    places: BTreeMap<String, Vec<usize>>,
+}
+
 pub struct Header {
     pub width: usize,
-    /// The columns that the file has, in the API's order, each with its places. Nearly always there is one.
-    pub picks: Vec<(&'static Column, Vec<usize>)>,
+    pub picks: Picks,
     /// The names that no column has.
     pub unread: Vec<String>,
+    /// Whether the file ends with it, and no line end.
+    pub is_open_ended: bool,
     pub splitter: Splitter,
     /// For the cells of a line that is wrapped in quotes.
     inner: Splitter,
@@ -22,10 +37,65 @@ pub struct Header {
     outer: Option<(u8, Splitter)>,
 }
 
+impl Heading {
+    fn read(line: &[u8], number: u64, separator: u8) -> Result<Self, Fault> {
+        let is_open_ended = !line.ends_with(b"\n");
+        let line = line.strip_suffix(b"\n").unwrap_or(line);
+        let outer = line.last().filter(|last| SEPARATORS.contains(last) && **last != separator);
+        let mut pieces = line.split(|byte| *byte == separator).skip(1).filter(|piece| !piece.is_empty()).peekable();
+        let is_spaced = pieces.peek().is_some() && pieces.all(|piece| piece[0] == b' ');
+        let mut header = Header {
+            width: 0,
+            picks: Vec::new(),
+            unread: Vec::new(),
+            is_open_ended,
+            splitter: Splitter::new(separator, is_spaced),
+            inner: Splitter::new(separator, is_spaced),
+            outer: outer.map(|outer| (*outer, Splitter::new(*outer, false))),
+        };
+        let record = header.inner.split(line)?;
+        let record = header.unwrapped(&record)?.unwrap_or(record);
+        header.width = record.width();
+        header.splitter.line = number + 1;
+        let titles: Vec<String> = (0..record.width()).map(|place| record.cell(place).trim().to_owned()).collect();
+        let mut places: BTreeMap<String, Vec<usize>> = BTreeMap::new();
+        for (place, title) in titles.iter().enumerate() {
+            places.entry(squashed(title)).or_default().push(place);
+        }
+        Ok(Self { header, titles, places })
+    }
+
+    /// The number of its titles that are not blank.
+    pub fn count(&self) -> usize {
+        self.titles.iter().filter(|title| !title.is_empty()).count()
+    }
+
+    pub fn picks(&self, columns: impl IntoIterator<Item = &'static Column>) -> Picks {
+        let pick = |column: &'static Column| {
+            let mut places: Vec<usize> =
+                column.names().filter_map(|name| self.places.get(&name)).flatten().copied().collect();
+            places.sort_unstable();
+            places.dedup();
+            (!places.is_empty()).then_some((column, places))
+        };
+        columns.into_iter().filter_map(pick).collect()
+    }
+
+    pub fn into_header(self, shape: Shape) -> Header {
+        let picks = self.picks(shape.all_columns());
+        let is_read = |place: usize| picks.iter().any(|(_, places)| places.contains(&place));
+        let unread = self.titles.into_iter().enumerate().filter(|(place, title)| !is_read(*place) && !title.is_empty());
+        let unread = unread.map(|(_, title)| title).collect();
+        Header { picks, unread, ..self.header }
+    }
+}
+
 impl Header {
-    /// Consumes `input` up to the first line that names `key` and another of `columns`.
-    pub fn find(input: &mut impl BufRead, columns: &'static [Column], key: &'static str) -> Result<Self, Fault> {
-        refuse_other_formats(input.fill_buf()?)?;
+    /// Consumes `input` up to the first line that `judge` takes for a header, given the ways in which it can be cut.
+    pub fn find<T>(
+        input: &mut impl BufRead,
+        mut judge: impl FnMut(Vec<Heading>) -> Result<Option<T>, Fault>,
+    ) -> Result<Option<T>, Fault> {
         let mut is_blank = true;
         for number in 1..=limits::TITLE_LINES as u64 + 1 {
             let mut line = Vec::new();
@@ -34,42 +104,22 @@ impl Header {
             }
             is_blank &= line.trim_ascii().is_empty();
             // A title that is past a limit is no header either.
-            let readings = SEPARATORS.into_iter().filter(|separator| line.contains(separator));
-            let readings = readings.filter_map(|separator| Self::read(&line, separator, columns).ok());
-            let has_key = |header: &Self| header.picks.iter().any(|(column, _)| column.field == key);
-            let best = readings.filter(has_key).max_by_key(|header| header.picks.len());
-            if let Some(mut header) = best.filter(|header| header.picks.len() > 1) {
-                header.splitter.line = number + 1;
-                return Ok(header);
+            let separators = SEPARATORS.into_iter().filter(|separator| line.contains(separator));
+            let headings = separators.filter_map(|separator| Heading::read(&line, number, separator).ok());
+            if let Some(found) = judge(headings.collect())? {
+                return Ok(Some(found));
             }
         }
-        Err(Fault::NoHeader(key))
+        Ok(None)
     }
 
-    fn read(line: &[u8], separator: u8, columns: &'static [Column]) -> Result<Self, Fault> {
-        let line = line.strip_suffix(b"\n").unwrap_or(line);
-        let outer = line.last().filter(|last| SEPARATORS.contains(last) && **last != separator);
-        let mut pieces = line.split(|byte| *byte == separator).skip(1).filter(|piece| !piece.is_empty()).peekable();
-        let is_spaced = pieces.peek().is_some() && pieces.all(|piece| piece[0] == b' ');
-        let mut header = Self {
-            width: 0,
-            picks: Vec::new(),
-            unread: Vec::new(),
-            splitter: Splitter::new(separator, is_spaced),
-            inner: Splitter::new(separator, is_spaced),
-            outer: outer.map(|outer| (*outer, Splitter::new(*outer, false))),
-        };
-        let record = header.inner.split(line)?;
-        let record = header.unwrapped(&record)?.unwrap_or(record);
-        let names: Vec<String> = (0..record.width()).map(|place| squashed(&record.cell(place))).collect();
-        let places = |column: &Column| (0..names.len()).filter(|place| column.is_named(&names[*place])).collect();
-        header.picks = columns.iter().map(|column| (column, places(column))).collect();
-        header.picks.retain(|(_, places)| !places.is_empty());
-        let is_unread = |place: &usize| header.picks.iter().all(|(_, places)| !places.contains(place));
-        let unread = (0..names.len()).filter(is_unread).map(|place| record.cell(place).trim().to_owned());
-        header.unread = unread.filter(|name| !name.is_empty()).collect();
-        header.width = record.width();
-        Ok(header)
+    /// The column of a row's last cell, if it is one that is read.
+    pub fn last_column(&self) -> Option<&'static Column> {
+        self.picks.iter().find(|(_, places)| places.contains(&(self.width - 1))).map(|(column, _)| *column)
+    }
+
+    pub fn has(&self, field: &str) -> bool {
+        self.picks.iter().any(|(column, _)| column.field == field)
     }
 
     /// The cells that `record` was meant to have, if it is a whole line within quotes.
@@ -91,24 +141,5 @@ impl Header {
         };
         (inner.lines, inner.ending) = (record.lines, record.ending);
         Ok(Some(inner))
-    }
-}
-
-/// `start` is the first bytes of a file.
-fn refuse_other_formats(start: &[u8]) -> Result<(), Fault> {
-    let text = String::from_utf8_lossy(start);
-    let has_key = |key: &str| text.contains(&format!("\"{key}\""));
-    if start.starts_with(b"PK\x03\x04") {
-        Err(Fault::Workbook)
-    } else if start.iter().take(16).any(|byte| *byte == 0) {
-        Err(Fault::NotText)
-    } else if !text.trim_start().starts_with('{') {
-        Ok(())
-    } else if has_key("data") || has_key("next_token") {
-        Err(Fault::ApiResponse)
-    } else if ["summary_date", "sleep", "activity", "readiness"].into_iter().any(has_key) {
-        Err(Fault::JsonExport)
-    } else {
-        Err(Fault::NotAnExport)
     }
 }

@@ -29,6 +29,10 @@ pub(super) async fn examine(source: &Source, clock: &Clock, is_zone_set: bool) -
             return findings;
         }
     };
+    if let Err(error) = export.check().await {
+        findings.push(Failure.of("history", explain_source(&error)));
+        return findings;
+    }
     let (last, length) = (export.span().last, counted(export.span().count() as usize, "day"));
     let age = days_between(last, clock.today()).max(0);
     let state = format!("It spans {length}, and ends {} ago.", counted(age as usize, "day"));

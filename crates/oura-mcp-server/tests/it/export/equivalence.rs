@@ -3,7 +3,7 @@
 use jiff::ToSpan;
 use jiff::civil::{Date, date};
 use jiff::tz::TimeZone;
-use oura_sim::{ExportFormat, Wearer};
+use oura_sim::{DownloadFormat, ExportFormat, Wearer};
 use proptest::prelude::*;
 use proptest::sample::select;
 use proptest::test_runner::{Config, RngAlgorithm, TestRng, TestRunner};
@@ -147,4 +147,55 @@ fn a_trends_file_gives_the_metrics_that_it_has_as_the_api_does() {
     let [api, export] = servers(&rig).map(|mut server| server.call("get_metrics", arguments.clone()));
     assert_eq!((metrics.len(), &export["rows"], &export["stats"]), (21, &api["rows"], &api["stats"]));
     assert!(api["nights_present"].as_u64() > Some(55));
+}
+
+#[test]
+fn a_download_of_2023_gives_what_the_api_gives_of_the_collections_that_it_has() {
+    let last = date(2024, 4, 1);
+    for format in [DownloadFormat::Csv, DownloadFormat::Json] {
+        let rig = wearer(4, "Europe/Helsinki", last);
+        rig.wearer.write_download(&rig.home().join("export"), format).unwrap();
+        let report = rig.import(&["export"]);
+        assert!(
+            ["At line", "At record", "Skipped", "No tool has"].iter().all(|words| !report.contains(words)),
+            "{report}"
+        );
+        let mut both = servers(&rig);
+        let over = |mut arguments: Value| {
+            (arguments["start_date"], arguments["end_date"]) = (json!("2024-01-28"), json!("2024-03-29"));
+            arguments
+        };
+        let others = ["workout", "stress", "recovery", "vo2", "vascular"];
+        let metrics = oura_analysis::metric::all().map(|metric| metric.name);
+        let metrics = Vec::from_iter(metrics.filter(|name| !others.iter().any(|other| name.starts_with(other))));
+        assert_same(&mut both, "get_metrics", over(json!({"metrics": metrics})));
+        assert_same(&mut both, "analyze_sleep_pattern", over(json!({})));
+        assert_same(&mut both, "get_heart_rate", json!({"night": "2024-03-20", "aggregate": "hour"}));
+        let [api, export] =
+            both.each_mut().map(|server| server.picture(json!({"kind": "night", "date": "2024-03-20"})));
+        assert_eq!(api.readouts(), export.readouts());
+
+        // The files have no ids, and say neither when a day began nor, with decimals, when a series did.
+        for tool in
+            ["get_daily_sleep", "get_daily_readiness", "get_daily_activity", "get_daily_spo2", "get_sleep_periods"]
+        {
+            let has_series = ["get_daily_activity", "get_sleep_periods"].contains(&tool);
+            let arguments = over(if has_series { json!({"include_time_series": true}) } else { json!({}) });
+            let [api, export] = both.each_mut().map(|server| without_stamps(&answer(server, tool, &arguments)["data"]));
+            assert!(api == export && api.as_array().unwrap().len() > 50, "{tool} {format:?}");
+        }
+    }
+}
+
+fn without_stamps(value: &Value) -> Value {
+    match value {
+        Value::Array(items) => items.iter().map(without_stamps).collect(),
+        Value::Object(fields) => {
+            let kept = fields.iter().filter(|(name, _)| !["id", "timestamp"].contains(&name.as_str()));
+            let kept = kept.map(|(name, value)| (name, without_stamps(value)));
+            let kept: Vec<_> = kept.filter(|(_, value)| !value.is_null()).collect();
+            if kept.is_empty() { Value::Null } else { kept.into_iter().collect() }
+        }
+        other => other.clone(),
+    }
 }

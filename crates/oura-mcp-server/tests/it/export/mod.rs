@@ -1,10 +1,14 @@
 //! `import`, `forget` and the export source. Every file here is invented, and most dates are in March 2024.
 
+mod damage;
+mod downloads;
 mod equivalence;
 mod formats;
 #[cfg(unix)]
 mod interruptions;
 mod merging;
+mod partial;
+mod recognition;
 mod refusals;
 mod source;
 mod spellings;

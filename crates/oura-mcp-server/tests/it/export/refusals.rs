@@ -29,7 +29,9 @@ fn a_file_that_is_not_an_export_is_refused_by_name_and_takes_the_import_with_it(
     assert_says(&rig.refuse_import(&["nowhere"]), &["nowhere cannot be read"]);
     assert_says(&rig.refuse_import(&[rig.write("workout.csv", "\n")]), &["workout.csv is empty"]);
     rig.write("saved/sleep.json", response);
-    assert_says(&rig.refuse_import(&["saved"]), &["saved holds no file of an Oura export, only sleep.json"]);
+    assert_says(&rig.refuse_import(&["saved"]), &["sleep.json is a saved response of Oura's API"]);
+    rig.write("other/notes.csv", "");
+    assert_says(&rig.refuse_import(&["other"]), &["other holds no file of an Oura export, only notes.csv"]);
     assert_says(&rig.refuse_import(&[rig.write("temperature.csv", "a;b")]), &["no tool reads"]);
     assert_eq!(rig.run(&["import"]).status, Some(2));
 
@@ -40,7 +42,7 @@ fn a_file_that_is_not_an_export_is_refused_by_name_and_takes_the_import_with_it(
 #[test]
 fn one_file_of_an_unknown_layout_does_not_make_a_whole_export_useless() {
     let rig = Rig::signed_out();
-    let files = [("dailysleep.csv", scores("a", 1..=3, 80)), ("tag.csv", "id;day;text\na;2024-03-01;x\n".to_owned())];
+    let files = [("dailysleep.csv", scores("a", 1..=3, 80)), ("tag.csv", "id;when;what\na;2024-03-01;x\n".to_owned())];
     assert_says(&rig.import(&[rig.zip("data.zip", &files)]), &["Skipped: data.zip/tag.csv has no header", "Imported."]);
 }
 

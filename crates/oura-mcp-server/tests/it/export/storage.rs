@@ -60,3 +60,34 @@ fn a_history_of_format_1_opens_whole_and_takes_further_imports() {
     assert_eq!(column(&rig.call("get_ring_battery_level", json!({})), "level"), json!([64]));
     assert_eq!(rig.call("get_ring_configuration", json!({}))["current_id"], "r");
 }
+
+#[test]
+fn the_doctor_finds_any_page_that_has_been_zeroed() {
+    let rig = Rig::signed_out();
+    let wearer = oura_sim::Wearer::new(1, jiff::tz::TimeZone::UTC, "2024-03-04T12:00:00Z".parse().unwrap());
+    wearer.since(jiff::civil::date(2024, 3, 1)).write_export(rig.home(), Default::default()).unwrap();
+    rig.import(&["App Data"]);
+    let (sound, history) = (rig.history().unwrap(), oura_history::History::in_folder(rig.folder()));
+    assert_eq!(history.check(), Ok(()));
+    for page in 0..sound.len() / 4096 {
+        let mut bytes = sound.clone();
+        bytes[page * 4096..][..4096].fill(0);
+        rig.write(".oura-mcp-server/history.sqlite", bytes);
+        assert!(matches!(history.check(), Err(oura_history::HistoryError::Damaged(_))), "page {page}");
+    }
+    let doctor = rig.run(&["doctor"]);
+    assert_says(&doctor.stdout, &["is damaged", "forget"]);
+    assert_eq!(doctor.status, Some(1));
+}
+
+#[test]
+fn calls_that_run_together_share_one_open_file_until_an_import_replaces_it() {
+    let rig = Rig::signed_out();
+    rig.import(&[rig.write("dailysleep.csv", scores("a", 1..=2, 70))]);
+    let history = oura_history::History::in_folder(rig.folder());
+    let open = || history.open_shared(&jiff::tz::TimeZone::UTC).unwrap();
+    let first = open();
+    assert!(std::sync::Arc::ptr_eq(&first, &open()));
+    rig.import(&[rig.write("dailysleep.csv", scores("a", 1..=3, 70))]);
+    assert_eq!([first.span.count(), open().span.count()], [2, 3]);
+}

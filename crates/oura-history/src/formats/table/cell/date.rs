@@ -101,6 +101,20 @@ pub(super) fn moment(text: &str) -> Result<String, Misread> {
     Ok(format!("{local:.decimals$}{offset}"))
 }
 
+/// A time of day, such as `21:00:00+01:00`, is given as `T21:00:00+01:00`.
+pub(super) fn moment_or_time(text: &str) -> Result<String, Misread> {
+    const ANY_DAY: &str = "2020-01-01";
+    if text.as_bytes().get(2) != Some(&b':') {
+        return moment(text);
+    }
+    moment(&format!("{ANY_DAY}T{text}")).map(|moment| moment[ANY_DAY.len()..].to_owned())
+}
+
+/// The moment at which `day` has that time, if `text` is only a time of day.
+pub fn on_day(text: &str, day: Date) -> Option<String> {
+    text.starts_with('T').then(|| format!("{day}{text}"))
+}
+
 #[cfg(test)]
 mod tests {
     use jiff::civil::date;

@@ -8,6 +8,7 @@ use jiff::civil::Date;
 use oura_analysis::Days;
 use serde_json::{Value, json};
 
+pub use date::on_day;
 pub use number::Scale;
 
 const MISSING: [&str; 7] = ["", "none", "null", "nan", "n/a", "na", "#n/a"];
@@ -19,6 +20,8 @@ pub enum Kind {
     Day,
     /// A time with its UTC offset.
     Moment,
+    /// The same, or only the time of day with its offset, which `on_day` completes.
+    MomentOrTime,
     Number(Scale),
     Flag,
     /// One of Oura's own words, which are in lower case.
@@ -33,6 +36,10 @@ pub enum Kind {
     Stages,
     Object,
     List,
+    /// Numbers with `;` between them.
+    Series,
+    /// Codes of tags, as a list or with `;` between them.
+    Codes,
     /// `{"average": 96.8}`, or that number alone.
     Average,
 }
@@ -58,6 +65,11 @@ impl Spelling {
         Self { dates: date::Orders::new(possible), numbers: number::Marks::default() }
     }
 
+    /// JSON has one way to write a number.
+    pub fn of_json(possible: Days) -> Self {
+        Self { numbers: number::Marks::POINT, ..Self::new(possible) }
+    }
+
     pub fn is_possible(&self, day: Date) -> bool {
         self.dates.possible.contains(day)
     }
@@ -81,6 +93,7 @@ impl Spelling {
             _ if is_among(&MISSING) => Ok(Value::Null),
             Kind::Day => Ok(self.dates.read(text)?.to_string().into()),
             Kind::Moment => date::moment(text).map(Value::from),
+            Kind::MomentOrTime => date::moment_or_time(text).map(Value::from),
             Kind::Number(scale) => self.numbers.read(text, scale),
             Kind::Flag if is_among(&["true", "1", "yes", "wahr", "vrai", "verdadero", "tosi"]) => Ok(true.into()),
             Kind::Flag if is_among(&["false", "0", "no", "falsch", "faux", "falso", "epätosi"]) => Ok(false.into()),
@@ -101,6 +114,8 @@ impl Spelling {
             Kind::Digits | Kind::Stages => digits(text),
             Kind::Object => nested::read(text, '{'),
             Kind::List => nested::read(text, '['),
+            Kind::Series => series(text),
+            Kind::Codes => self.codes(text),
             Kind::Average if !text.starts_with('{') => Ok(json!({"average": self.numbers.read(text, PERCENT)?})),
             Kind::Average => match nested::read(text, '{')? {
                 value
@@ -113,6 +128,22 @@ impl Spelling {
             },
         }
     }
+
+    fn codes(&self, text: &str) -> Result<Value, Misread> {
+        let listed = if text.starts_with('[') { nested::read(text, '[')? } else { text.split([';', ',']).collect() };
+        let codes: Vec<String> =
+            serde_json::from_value(listed).map_err(|_| Misread::Unreadable("is no list of tags"))?;
+        codes.iter().filter(|code| !code.trim().is_empty()).map(|code| self.read(Kind::Word, code)).collect()
+    }
+}
+
+fn series(text: &str) -> Result<Value, Misread> {
+    let item = |item: &str| match item.replace(',', ".").parse::<f64>() {
+        Ok(number) if number.is_finite() => Ok(number.into()),
+        _ if MISSING.iter().any(|word| item.eq_ignore_ascii_case(word)) => Ok(Value::Null),
+        _ => Err(Misread::Unreadable("is not a series of numbers with `;` between them")),
+    };
+    text.split(';').map(str::trim).map(item).collect()
 }
 
 fn digits(text: &str) -> Result<Value, Misread> {

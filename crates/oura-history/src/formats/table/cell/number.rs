@@ -41,6 +41,8 @@ pub(super) struct Marks {
 }
 
 impl Marks {
+    pub const POINT: Self = Self { points: 1, commas: 0 };
+
     pub fn learn(&mut self, text: &str, scale: Scale) {
         match readings(text).map(|number| number.filter(|number| scale.holds(*number))) {
             [Some(_), None] => self.points += 1,
