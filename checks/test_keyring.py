@@ -170,3 +170,54 @@ def test_a_keyring_that_dies_during_a_refresh_does_not_take_the_session_with_it(
     rig.change(token_latency_ms=0, faults=[{"path": "personal_info", "failure": {"status": 401}, "times": 1}])
     assert rig.call("get_personal_info")["age"] == 38
     assert stored(rig) is None
+
+
+SECRET_SERVICE = (
+    "import sys, secretstorage; items = secretstorage.get_default_collection(secretstorage.dbus_init()); "
+    "ours = {'service': 'com.mcp.oura-mcp-server', 'username': 'oura-oauth-session'}; "
+)
+
+
+def secret_service(rig, code, text=""):
+    command = [sys.executable, "-c", SECRET_SERVICE + code]
+    return subprocess.run(command, env=rig.env, input=text, capture_output=True, text=True, check=True).stdout
+
+
+def count_entries(rig):
+    return int(secret_service(rig, "print(len(list(items.search_items(ours))))"))
+
+
+def store_as_version_1_did(rig, session):
+    secret_service(rig, "items.create_item('keyring', ours, sys.stdin.buffer.read())", json.dumps(session))
+
+
+@pytest.mark.parametrize("first", ["ours", "python"])
+def test_both_programs_share_one_entry_whichever_made_it(rig, start_keyring, first):
+    start_keyring("--unlock")
+    if first == "python":
+        python_keyring(rig, f"set_password({ENTRY}, sys.stdin.read())", json.dumps(rig.session))
+    rig.log_in()
+    ours = stored(rig)
+    python_keyring(rig, f"set_password({ENTRY}, sys.stdin.read())", json.dumps(ours | {"expires_at": 1.5}))
+    assert count_entries(rig) == 1
+
+    assert rig.call("get_personal_info")["age"] == 38
+    assert count_entries(rig) == 1 and stored(rig)["refresh_token"] != ours["refresh_token"]
+    assert rig.run("login", "--logout").returncode == 0 and count_entries(rig) == 0
+
+
+def test_an_entry_of_version_1_is_read(rig, start_keyring):
+    start_keyring("--unlock")
+    store_as_version_1_did(rig, rig.session)
+    assert rig.call("get_personal_info")["age"] == 38
+
+
+@pytest.mark.parametrize(("command", "left"), [(["call", "get_personal_info"], 1), (["login", "--logout"], 0)])
+def test_of_two_entries_the_one_that_python_added_counts_and_the_other_goes(rig, start_keyring, command, left):
+    start_keyring("--unlock")
+    store_as_version_1_did(rig, rig.session | {"access_token": "spent", "refresh_token": "spent", "expires_at": 9e9})
+    python_keyring(rig, f"set_password({ENTRY}, sys.stdin.read())", json.dumps(rig.session))
+    assert count_entries(rig) == 2
+
+    assert rig.run(*command).returncode == 0
+    assert count_entries(rig) == left and stored(rig) == (rig.session if left else None)

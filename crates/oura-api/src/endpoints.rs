@@ -4,8 +4,13 @@ use url::{Host, Url};
 
 const API: &str = "https://api.ouraring.com";
 const AUTHORIZE: &str = "https://cloud.ouraring.com/oauth/authorize";
-/// The first is reported to serve every application. The second is the documented one, and refuses many new ones.
-const TOKEN: &str = "https://moi.ouraring.com/oauth/v2/ext/oauth-token,https://api.ouraring.com/oauth/token";
+/// The first is reported to serve nearly every application, and the second is the newer one. The third is the documented
+/// one, and refuses many new applications.
+const TOKEN: &str = "https://moi.ouraring.com/oauth/v2/ext/oauth-token,https://api.ouraring.com/v2/oauth/token,\
+    https://api.ouraring.com/oauth/token";
+/// This endpoint has a consent page of its own beside it, which wants a prefix on each scope.
+const NEWER_TOKEN_PATH: &str = "/v2/oauth/token";
+const NEWER_SCOPE_PREFIX: &str = "extapi:";
 
 /// A replacement address that cannot be used, by the kind of address.
 #[derive(Debug, PartialEq, Eq, thiserror::Error)]
@@ -22,6 +27,24 @@ pub struct Endpoints {
     pub(crate) authorize: Url,
     /// In the order to try them; never empty.
     pub(crate) token: Vec<Url>,
+    /// On a replaced API's origin, the newer token endpoint. A sign-in tries it last.
+    newer_token: Option<Url>,
+}
+
+/// One way to sign in. A code from its consent page is good only at its token endpoint.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Profile {
+    pub authorize: Url,
+    pub scope_prefix: &'static str,
+    pub token: Url,
+}
+
+impl Profile {
+    /// Whether it is the pair of addresses that Oura added in 2026.
+    pub fn is_newer(&self) -> bool {
+        !self.scope_prefix.is_empty()
+    }
 }
 
 impl Endpoints {
@@ -38,14 +61,31 @@ impl Endpoints {
             api: safe_url(api.unwrap_or(API)).ok_or(EndpointError::Api)?,
             authorize: safe_url(&authorize).ok_or(EndpointError::Authorize)?,
             token: token.filter(|urls| !urls.is_empty()).ok_or(EndpointError::Token)?,
+            newer_token: api.and_then(|_| safe_url(&default(NEWER_TOKEN_PATH, ""))),
         })
     }
 
     /// The token endpoints, with the one that worked last time in front if it is still among them.
     pub fn token_urls(&self, remembered: Option<&str>) -> Vec<Url> {
         let mut urls = self.token.clone();
+        urls.extend(
+            self.newer_token.clone().filter(|url| Some(url.as_str()) == remembered && !self.token.contains(url)),
+        );
         urls.sort_by_key(|url| Some(url.as_str()) != remembered);
         urls
+    }
+
+    /// The ways to sign in, in the order to try them.
+    pub fn profiles(&self, remembered: Option<&str>) -> Vec<Profile> {
+        let mut urls = self.token_urls(remembered);
+        urls.extend(self.newer_token.clone().filter(|url| !urls.contains(url)));
+        let profile = |token: Url| match token.join("authorize") {
+            Ok(authorize) if token.path().ends_with(NEWER_TOKEN_PATH) => {
+                Profile { authorize, scope_prefix: NEWER_SCOPE_PREFIX, token }
+            }
+            _ => Profile { authorize: self.authorize.clone(), scope_prefix: "", token },
+        };
+        urls.into_iter().map(profile).collect()
     }
 }
 
@@ -73,6 +113,20 @@ mod tests {
         let endpoints = Endpoints::new(Some("http://127.0.0.1:9/"), None, None).unwrap();
         assert_eq!(endpoints.authorize.as_str(), "http://127.0.0.1:9/oauth/authorize");
         assert_eq!(endpoints.token, [Url::parse("http://127.0.0.1:9/oauth/token").unwrap()]);
+        assert!(endpoints.profiles(None).iter().all(|each| is_loopback(&each.authorize) && is_loopback(&each.token)));
+    }
+
+    #[test]
+    fn the_newer_token_endpoint_comes_with_its_own_consent_page_and_prefix() {
+        let profiles = Endpoints::new(None, None, None).unwrap().profiles(None);
+        let shown =
+            profiles.iter().map(|each| format!("{} {}{}", each.authorize, each.scope_prefix, each.token.path()));
+        let expected = [
+            "https://cloud.ouraring.com/oauth/authorize /oauth/v2/ext/oauth-token",
+            "https://api.ouraring.com/v2/oauth/authorize extapi:/v2/oauth/token",
+            "https://cloud.ouraring.com/oauth/authorize /oauth/token",
+        ];
+        assert_eq!(Vec::from_iter(shown), expected);
     }
 
     #[test]

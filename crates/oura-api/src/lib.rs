@@ -23,7 +23,7 @@ mod window;
 pub use client::{Client, Connection, MAX_REQUESTS};
 pub use collection::{Collection, Dating};
 pub use document::{Document, DocumentId, Documents, Position};
-pub use endpoints::{EndpointError, Endpoints};
+pub use endpoints::{EndpointError, Endpoints, Profile};
 pub use error::Error;
 pub use http::Http;
 pub use oauth::{Application, Code, Consent, RedirectError, Refusal, Setback, TokenError, Tokens};

@@ -42,6 +42,9 @@ struct Options {
     /// Which token endpoints know the application
     #[arg(long, value_enum, default_value_t)]
     token_endpoints: TokenEndpoints,
+    /// The application works only at /v2/oauth/authorize and /v2/oauth/token
+    #[arg(long)]
+    only_newer_addresses: bool,
     /// A fault, such as '{"path":"heartrate","failure":{"status":500},"after":8,"times":1}' (repeats)
     #[arg(long, value_name = "JSON", value_parser = |text: &str| serde_json::from_str::<Fault>(text))]
     fault: Vec<Fault>,
@@ -104,6 +107,9 @@ fn run(options: Options) -> Result<(), Box<dyn Error>> {
     }
     let simulator = Simulator::start(wearer, behaviour, options.port)
         .map_err(|error| format!("cannot listen on port {}: {error}", options.port))?;
+    if options.only_newer_addresses {
+        simulator.keep_only_newer_addresses();
+    }
     if let Some(folder) = &options.session_dir {
         let path = folder.join("session.json");
         // Never over an existing file: it could be someone's real sign-in.

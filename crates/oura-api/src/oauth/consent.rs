@@ -9,7 +9,7 @@ use sha2::{Digest, Sha256};
 use url::Url;
 
 use super::{Application, TokenError, Tokens, error_code, token};
-use crate::{Endpoints, Http, SCOPES};
+use crate::{Endpoints, Http, Profile, SCOPES};
 
 /// An authorization code. It is consumed by its one exchange: sent twice, it would revoke the tokens it had bought.
 #[derive(Debug)]
@@ -42,14 +42,22 @@ impl Consent {
         Ok(Self { redirect_uri: redirect_uri.to_owned(), state: random_text()?, verifier: random_text()?.into() })
     }
 
-    /// The address for the wearer to open.
+    /// The address for the wearer to open, on the older consent page.
     pub fn address(&self, endpoints: &Endpoints, application: &Application) -> Url {
-        let mut url = endpoints.authorize.clone();
+        self.address_on(endpoints.authorize.clone(), "", application)
+    }
+
+    /// The address for the wearer to open, on the consent page of `profile`.
+    pub fn address_for(&self, profile: &Profile, application: &Application) -> Url {
+        self.address_on(profile.authorize.clone(), profile.scope_prefix, application)
+    }
+
+    fn address_on(&self, mut url: Url, scope_prefix: &str, application: &Application) -> Url {
         url.query_pairs_mut().extend_pairs([
             ("response_type", "code"),
             ("client_id", &application.id),
             ("redirect_uri", &self.redirect_uri),
-            ("scope", &SCOPES.join(" ")),
+            ("scope", &SCOPES.map(|scope| format!("{scope_prefix}{scope}")).join(" ")),
             ("state", &self.state),
             ("code_challenge", &URL_SAFE_NO_PAD.encode(Sha256::digest(self.verifier.expose_secret()))),
             ("code_challenge_method", "S256"),

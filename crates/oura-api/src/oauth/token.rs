@@ -23,6 +23,14 @@ pub struct Tokens {
     pub(crate) token_type: Option<String>,
     /// The endpoint that gave them.
     pub(crate) url: Url,
+    grants_nothing: bool,
+}
+
+impl Tokens {
+    /// Whether Oura named the granted scopes, and there are none. It does so for scopes in a spelling that it does not take.
+    pub fn grants_nothing(&self) -> bool {
+        self.grants_nothing
+    }
 }
 
 /// Why an endpoint said no.
@@ -85,6 +93,7 @@ pub(super) async fn request(
                 .or_else(|| text("expires_in")?.parse().ok())
                 .unwrap_or(DEFAULT_SECONDS),
             scope: text("scope").map(str::to_owned),
+            grants_nothing: body.get("scope").is_some_and(|scope| scope == ""),
             token_type: text("token_type").map(str::to_owned),
             url: url.clone(),
         }),

@@ -1,5 +1,6 @@
 //! The stored sign-in: its format, where it lives, and how it is renewed without being lost.
 
+mod credential;
 mod folder;
 mod keeper;
 mod keyring;

@@ -5,8 +5,9 @@ use std::time::Duration;
 
 use secrecy::zeroize::Zeroizing;
 
+use super::credential::DEFAULT_USER;
 use super::folder::{Folder, Lock};
-use super::keyring::{DEFAULT_USER, Keyring};
+use super::keyring::Keyring;
 use super::ledger::{Ledger, Store};
 use super::record::Session;
 use super::{SessionError, fingerprint};
@@ -75,6 +76,11 @@ impl Vault {
     /// The token endpoint that worked last time.
     pub fn token_url(&self) -> Option<String> {
         self.ledger().token_url
+    }
+
+    /// The application of the stored sign-in, if there is one that can be read.
+    pub async fn application(&self) -> Option<Application> {
+        Some(self.load().await.ok()?.session.application)
     }
 
     /// Fails if a session could not be stored, which is better learnt before consent than after.

@@ -239,3 +239,54 @@ fn a_redirect_uri_elsewhere_falls_back_to_pasting() {
     let rig = rig().with("OURA_MCP_REDIRECT_URI", "https://example.com/oura");
     assert_eq!(paste(rig.spawn(&["login", "--no-browser"])).status, Some(0));
 }
+
+#[test]
+fn an_application_that_only_the_newer_addresses_know_signs_in_and_renews_there() {
+    let rig = rig().with_both_token_endpoints();
+    rig.sim.keep_only_newer_addresses();
+    let ended = log_in(&rig);
+    assert!(ended.status == Some(0) && !ended.stdout.contains("Not granted"), "{ended:?}");
+    assert!(rig.sim.seen("/v2/oauth/authorize")[0].params["scope"].starts_with("extapi:email extapi:personal"));
+
+    rig.expire_session();
+    assert_eq!(rig.call("get_daily_sleep", week())["count"], 7);
+    assert_eq!((rig.refreshes(), rig.sim.seen("/v2/oauth/token").len()), (1, 2));
+    // What worked is tried first from then on.
+    log_in(&rig);
+    assert_eq!(rig.sim.seen("authorize").len(), 4);
+}
+
+#[test]
+fn an_error_or_an_empty_grant_from_the_older_consent_page_leads_straight_to_the_newer_one() {
+    let rig = rig().with_both_token_endpoints();
+    let mut login = rig.spawn(&["login", "--paste"]);
+    let redirect = consent(&mut login).unwrap();
+    login.write_line(&redirect.replace("code=", "error=invalid_scope&was="));
+    assert_eq!(paste(login).status, Some(0));
+    assert_eq!(Vec::from_iter(rig.sim.seen("token").into_iter().map(|seen| seen.path)), ["/v2/oauth/token"]);
+
+    let rig = self::rig();
+    let empty = json!({"access_token": "a", "refresh_token": "r", "scope": ""}).to_string();
+    rig.sim.add_fault(Fault::once("token", Failure::Reply(200, empty)));
+    assert_eq!(log_in(&rig).status, Some(0));
+    assert_eq!(rig.call("get_daily_sleep", week())["count"], 7);
+
+    let rig = self::rig();
+    assert_eq!(paste(rig.spawn(&["login", "--paste", "--newer-addresses"])).status, Some(0));
+    assert_eq!(Vec::from_iter(rig.sim.seen("authorize").into_iter().map(|seen| seen.path)), ["/v2/oauth/authorize"]);
+}
+
+#[test]
+fn the_stored_client_is_offered_but_its_secret_only_with_its_own_id() {
+    let rig = Rig::new();
+    let before = rig.session().unwrap();
+    let mut login = rig.spawn(&["login", "--paste"]);
+    login.write_line("\n");
+    let ended = paste(login);
+    assert_says(&ended.stdout, &[&format!("Enter keeps {CLIENT_ID}"), "Enter keeps the stored one", "Signed in"]);
+    assert_ne!(rig.session().unwrap()["refresh_token"], before["refresh_token"]);
+
+    let mut login = rig.spawn(&["login", "--paste"]);
+    login.write_line("another-client\n");
+    assert_says(&login.finish().stderr, &["No client secret was given"]);
+}

@@ -27,6 +27,8 @@ struct Grant {
 
 struct Code {
     grant: usize,
+    /// That of the consent page which gave it.
+    prefix: &'static str,
     redirect_uri: String,
     challenge: Option<String>,
     issued: Instant,
@@ -84,8 +86,8 @@ impl Grants {
         })
     }
 
-    /// The consent page, on which the wearer answers at once.
-    pub fn consent(&mut self, behaviour: &Behaviour, params: &Params) -> Reply {
+    /// The consent page, on which the wearer answers at once. A scope without that page's `prefix` is not granted.
+    pub fn consent(&mut self, behaviour: &Behaviour, params: &Params, prefix: &'static str) -> Reply {
         let param = |name: &str| params.get(name).map_or("", String::as_str);
         let redirect_uri = param("redirect_uri");
         let allowed = |url: &Url| match &behaviour.redirect_uri {
@@ -107,10 +109,13 @@ impl Grants {
         } else if behaviour.denies_consent {
             ("error", "access_denied".to_owned())
         } else {
-            let (grant, code) = (self.grant(behaviour, param("scope")), self.mint("code"));
+            let asked: Vec<&str> = param("scope").split(' ').filter_map(|scope| scope.strip_prefix(prefix)).collect();
+            let (grant, code) = (self.grant(behaviour, &asked.join(" ")), self.mint("code"));
             let redirect_uri = redirect_uri.to_owned();
-            self.codes
-                .insert(code.clone(), Code { grant, redirect_uri, challenge, issued: Instant::now(), spent: false });
+            self.codes.insert(
+                code.clone(),
+                Code { grant, prefix, redirect_uri, challenge, issued: Instant::now(), spent: false },
+            );
             ("code", code)
         };
         target.query_pairs_mut().append_pair(name, &value).append_pair("state", param("state"));
@@ -118,9 +123,10 @@ impl Grants {
     }
 
     /// A token endpoint. One that does not know the application still burns a code, but spends no refresh token.
-    pub fn token(&mut self, behaviour: &Behaviour, params: &Params, knows_application: bool) -> Reply {
+    /// It takes only codes from the consent page with the same `prefix`.
+    pub fn token(&mut self, behaviour: &Behaviour, params: &Params, knows_application: bool, prefix: &str) -> Reply {
         let param = |name: &str| params.get(name).map_or("", String::as_str);
-        if !knows_application {
+        if !knows_application || self.codes.get(param("code")).is_some_and(|code| code.prefix != prefix) {
             self.codes.remove(param("code"));
             return refusal(400, "invalid_request", "The request is not valid.");
         }

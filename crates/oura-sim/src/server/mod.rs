@@ -38,6 +38,7 @@ struct World {
     wearer: Wearer,
     behaviour: Behaviour,
     grants: Grants,
+    has_only_newer_addresses: bool,
     seen: Vec<Seen>,
     in_flight: usize,
 }
@@ -67,7 +68,14 @@ impl Simulator {
         let listener = std::net::TcpListener::bind((Ipv4Addr::LOCALHOST, port))?;
         listener.set_nonblocking(true)?;
         let address = listener.local_addr()?;
-        let world = World { wearer, behaviour, grants: Grants::new(address.port()), seen: Vec::new(), in_flight: 0 };
+        let world = World {
+            wearer,
+            behaviour,
+            grants: Grants::new(address.port()),
+            has_only_newer_addresses: false,
+            seen: Vec::new(),
+            in_flight: 0,
+        };
         let shared = Arc::new(Shared { world: Mutex::new(world), arrived: Condvar::new() });
         let router = routes::router(shared.clone());
         runtime.spawn(async move { axum::serve(tokio::net::TcpListener::from_std(listener)?, router).await });
@@ -79,13 +87,19 @@ impl Simulator {
         format!("http://{}", self.address)
     }
 
-    /// The value for `OURA_MCP_TOKEN_URL`: both endpoints, in the order that Oura's users are advised to try them.
+    /// The value for `OURA_MCP_TOKEN_URL`: both older endpoints, in the order that Oura's users are advised to try them.
     pub fn token_urls(&self) -> String {
         format!("{0}{1},{0}{2}", self.origin(), routes::NEW_TOKEN_PATH, routes::DOCUMENTED_TOKEN_PATH)
     }
 
     pub fn change(&self, change: impl FnOnce(&mut Behaviour)) {
         change(&mut self.shared.world().behaviour);
+    }
+
+    /// From now on the application works only at `/v2/oauth/authorize` and `/v2/oauth/token`. The older consent page
+    /// still gives a code, which the older token endpoints refuse.
+    pub fn keep_only_newer_addresses(&self) {
+        self.shared.world().has_only_newer_addresses = true;
     }
 
     pub fn add_fault(&self, fault: Fault) {

@@ -116,15 +116,14 @@ async fn handle(
 }
 
 fn answer(world: &mut World, method: &Method, path: &str, params: Params, authorization: Option<&str>) -> Answer {
-    let World { behaviour, grants, .. } = world;
+    let World { behaviour, grants, has_only_newer_addresses, .. } = world;
+    let is_known_at = |other: TokenEndpoints| !*has_only_newer_addresses && behaviour.token_endpoints != other;
     let reply = match (method.as_str(), path) {
-        ("GET", "/oauth/authorize") => grants.consent(behaviour, &params),
-        ("POST", NEW_TOKEN_PATH) => {
-            grants.token(behaviour, &params, behaviour.token_endpoints != TokenEndpoints::Documented)
-        }
-        ("POST", DOCUMENTED_TOKEN_PATH) => {
-            grants.token(behaviour, &params, behaviour.token_endpoints != TokenEndpoints::New)
-        }
+        ("GET", "/oauth/authorize") => grants.consent(behaviour, &params, ""),
+        ("GET", "/v2/oauth/authorize") => grants.consent(behaviour, &params, "extapi:"),
+        ("POST", "/v2/oauth/token") => grants.token(behaviour, &params, true, "extapi:"),
+        ("POST", NEW_TOKEN_PATH) => grants.token(behaviour, &params, is_known_at(TokenEndpoints::Documented), ""),
+        ("POST", DOCUMENTED_TOKEN_PATH) => grants.token(behaviour, &params, is_known_at(TokenEndpoints::New), ""),
         ("GET", _) => {
             match (path.strip_prefix("/v2/usercollection/"), path.strip_prefix("/v2/sandbox/usercollection/")) {
                 (Some(rest), _) => return data(world, rest, params, authorization).unwrap_or_else(Answer::Ready),

@@ -1,9 +1,11 @@
 //! Signing in, from the terms notice to the stored session, with advice for each way that it fails.
 
+use std::collections::VecDeque;
 use std::time::Duration;
 
 use oura_api::{
-    Application, Code, Consent, Endpoints, Http, RedirectError, Refusal, Saved, Store, TokenError, Tokens, Vault,
+    Application, Code, Consent, Endpoints, Http, Profile, RedirectError, Refusal, Saved, Store, TokenError, Tokens,
+    Vault,
 };
 use url::Url;
 
@@ -20,6 +22,7 @@ pub(super) struct Flow {
     pub redirect_uri: String,
     pub paste: bool,
     pub opens_browser: bool,
+    pub prefers_newer_addresses: bool,
     pub timeout: Duration,
 }
 
@@ -33,7 +36,7 @@ impl Flow {
         ))?;
         vault.check_writable().await?;
         let listener = if self.paste { None } else { Listener::bind(&self.redirect_uri).await? };
-        let application = input::application()?;
+        let application = input::application(vault).await?;
         let tokens = self.tokens(&application, listener.as_ref(), vault.token_url().as_deref()).await?;
         let Saved { store, keyring_failure, stray_entry, scopes } = vault.sign_in(application, &tokens).await?;
 
@@ -53,39 +56,73 @@ impl Flow {
         }
     }
 
-    /// An application may be known at only one of Oura's token endpoints, and the wrong one burns the code. So each
-    /// endpoint gets a consent of its own.
+    /// An application may be known at only one of Oura's sets of addresses, and the wrong token endpoint burns the code.
+    /// So each set gets a consent of its own.
     async fn tokens(
         &self,
         application: &Application,
         listener: Option<&Listener>,
         remembered: Option<&str>,
     ) -> Result<Tokens, Failure> {
+        let mut profiles = VecDeque::from(self.endpoints.profiles(remembered));
+        if self.prefers_newer_addresses {
+            profiles.make_contiguous().sort_by_key(|profile| !profile.is_newer());
+        }
         let mut failure: Option<TokenError> = None;
-        for url in self.endpoints.token_urls(remembered) {
-            if let Some(earlier) = &failure {
-                say(&format!(
-                    "\n{}\nOura has a second token endpoint, which some applications need. Trying it takes consent once more.",
-                    if matches!(earlier, TokenError::Refused(_)) {
-                        self.token_advice(earlier)
-                    } else {
-                        earlier.to_string()
-                    }
-                ))?;
-            }
+        while let Some(profile) = profiles.pop_front() {
             let consent = Consent::new(&self.redirect_uri)
                 .map_err(|error| Failure::Failed(format!("The system gave no random numbers: {error}.")))?;
-            let code = self.code(&consent, &consent.address(&self.endpoints, application), listener).await?;
-            match consent.exchange(&self.http, &url, application, code).await {
-                Ok(tokens) => return Ok(tokens),
-                Err(error @ TokenError::RateLimited(_)) => return Err(Failure::Failed(self.token_advice(&error))),
-                Err(error) => failure = [Some(error), failure].into_iter().flatten().min_by_key(vagueness),
+            let is_other_page = |other: &Profile| other.authorize != profile.authorize;
+            let has_other_page = profiles.iter().any(is_other_page);
+            let answer = self.code(&consent, &consent.address_for(&profile, application), listener).await;
+            let cause = match answer.map_err(|later| self.with_earlier(failure.as_ref(), later))? {
+                Err(error @ RedirectError::Other(_)) if has_other_page => {
+                    profiles.retain(is_other_page);
+                    error.to_string()
+                }
+                Err(error) => {
+                    return Err(self.with_earlier(failure.as_ref(), Failure::Failed(self.redirect_advice(&error))));
+                }
+                Ok(code) => match consent.exchange(&self.http, &profile.token, application, code).await {
+                    Ok(tokens) if tokens.grants_nothing() && has_other_page => {
+                        profiles.retain(is_other_page);
+                        "Oura granted no permission at all.".to_owned()
+                    }
+                    Ok(tokens) => return Ok(tokens),
+                    Err(error @ TokenError::RateLimited(_)) => return Err(Failure::Failed(self.token_advice(&error))),
+                    Err(error) => {
+                        let is_refusal = matches!(error, TokenError::Refused(_));
+                        let cause = if is_refusal { self.token_advice(&error) } else { error.to_string() };
+                        failure = [Some(error), failure].into_iter().flatten().min_by_key(vagueness);
+                        cause
+                    }
+                },
+            };
+            if !profiles.is_empty() {
+                say(&format!(
+                    "\n{cause}\nOura has other sign-in addresses, which some applications need. Trying them takes consent once more."
+                ))?;
             }
         }
         Err(Failure::Failed(failure.map(|error| self.token_advice(&error)).unwrap_or_default()))
     }
 
-    async fn code(&self, consent: &Consent, address: &Url, listener: Option<&Listener>) -> Result<Code, Failure> {
+    /// The first refusal is often the real cause, and a later attempt's failure must not hide it.
+    fn with_earlier(&self, earlier: Option<&TokenError>, later: Failure) -> Failure {
+        match (earlier, later) {
+            (Some(earlier), Failure::Failed(later)) => {
+                Failure::Failed(format!("{later}\nBefore that: {}", self.token_advice(earlier)))
+            }
+            (_, later) => later,
+        }
+    }
+
+    async fn code(
+        &self,
+        consent: &Consent,
+        address: &Url,
+        listener: Option<&Listener>,
+    ) -> Result<Result<Code, RedirectError>, Failure> {
         say(&format!("Open this address in a browser, and allow access:\n\n{address}\n"))?;
         let answer = async {
             let Some(listener) = listener else { return input::pasted_redirect(consent).await };
@@ -98,14 +135,13 @@ impl Flow {
         let timed_out = |_| {
             Failure::Failed(format!(
                 "Timed out: no answer came from Oura within {} seconds. If its page showed an error, check the client ID, \
-                 and that the redirect URI is registered as exactly {:?}.{}",
+                 and that the redirect URI is registered as exactly {:?}. If both are right, try --newer-addresses.{}",
                 self.timeout.as_secs(),
                 self.redirect_uri,
                 if listener.is_some() { " If the browser is on another machine, use --paste." } else { "" }
             ))
         };
-        let answer = tokio::time::timeout(self.timeout, answer).await.map_err(timed_out)??;
-        answer.map_err(|error| Failure::Failed(self.redirect_advice(&error)))
+        tokio::time::timeout(self.timeout, answer).await.map_err(timed_out)?
     }
 
     fn redirect_advice(&self, error: &RedirectError) -> String {

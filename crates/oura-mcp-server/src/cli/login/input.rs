@@ -2,20 +2,31 @@
 
 use std::io::{self, IsTerminal};
 
-use oura_api::{Application, Code, Consent, RedirectError};
+use oura_api::{Application, Code, Consent, RedirectError, Vault};
 
 use crate::cli::Failure;
 use crate::cli::terminal::{say, write};
 use crate::settings::variable;
+use crate::text::sanitise::inert;
 
-pub(super) fn application() -> Result<Application, Failure> {
-    let ask = |name: &str, variable_name: &str, read: fn(&str) -> io::Result<String>| {
-        let answer = variable(variable_name).or_else(|| read(&format!("Client {name}")).ok());
-        let answer = answer.map(|answer| answer.trim().to_owned()).filter(|answer| !answer.is_empty());
-        answer.ok_or_else(|| Failure::Failed(format!("No client {name} was given. Type it, or set {variable_name}.")))
-    };
-    let id = ask("ID", "OURA_CLIENT_ID", line)?;
-    Ok(Application { id, secret: ask("secret", "OURA_CLIENT_SECRET", hidden_line)?.into() })
+/// It offers the client ID and the secret of the stored sign-in, so that granting one more scope takes no searching.
+pub(super) async fn application(vault: &Vault) -> Result<Application, Failure> {
+    let [id, secret] = ["OURA_CLIENT_ID", "OURA_CLIENT_SECRET"].map(variable);
+    let stored = if id.is_some() && secret.is_some() { None } else { vault.application().await };
+    let given =
+        |answer: Option<String>| answer.map(|answer| answer.trim().to_owned()).filter(|answer| !answer.is_empty());
+    let missing = |name, variable| Failure::Failed(format!("No client {name} was given. Type it, or set {variable}."));
+
+    let stored_id = stored.as_ref().map(|stored| stored.id.clone());
+    let offer = stored_id.as_ref().map(|id| format!(" (Enter keeps {})", inert(id))).unwrap_or_default();
+    let id = given(id.or_else(|| line(&format!("Client ID{offer}")).ok()));
+    let id = id.or(stored_id).ok_or_else(|| missing("ID", "OURA_CLIENT_ID"))?;
+
+    let stored_secret = stored.filter(|stored| stored.id == id).map(|stored| stored.secret);
+    let offer = if stored_secret.is_some() { " (Enter keeps the stored one)" } else { "" };
+    let secret = given(secret.or_else(|| hidden_line(&format!("Client secret{offer}")).ok()));
+    let secret = secret.map(Into::into).or(stored_secret).ok_or_else(|| missing("secret", "OURA_CLIENT_SECRET"))?;
+    Ok(Application { id, secret })
 }
 
 fn line(prompt: &str) -> io::Result<String> {

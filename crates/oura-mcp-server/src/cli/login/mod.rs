@@ -35,6 +35,9 @@ pub(super) struct Options {
     /// Print the consent address without opening a browser
     #[arg(long)]
     no_browser: bool,
+    /// Try Oura's newer sign-in addresses first, for an application that its usual consent page does not know
+    #[arg(long)]
+    newer_addresses: bool,
     /// How long to wait for consent
     #[arg(long, value_name = "SECONDS", default_value_t = 600, value_parser = clap::value_parser!(u64).range(1..=86_400))]
     timeout: u64,
@@ -71,6 +74,7 @@ pub(super) async fn run(options: Options) -> Result<(), Failure> {
         redirect_uri: redirect.map_or_else(|| DEFAULT_REDIRECT_URI.to_owned(), |setting| setting.value),
         paste: options.paste,
         opens_browser: !options.no_browser,
+        prefers_newer_addresses: options.newer_addresses,
         timeout: Duration::from_secs(options.timeout),
     };
     flow.sign_in(keeper.vault()).await
