@@ -1,4 +1,6 @@
-//! A sleep period as it unfolded: when it lay, its stages, and the pulse and HRV within it.
+//! A night as it unfolded: when it lay, its stages, and the pulse and HRV within it.
+
+use std::ops::Range;
 
 use jiff::Timestamp;
 use jiff::civil::Date;
@@ -37,7 +39,7 @@ pub struct Stretch<T> {
     pub value: T,
 }
 
-/// A main sleep. Each list is in order, and skips what was not measured.
+/// Each list is in order, and skips what was not measured, such as the break in a night of two parts.
 #[derive(Clone, Debug)]
 pub struct Night {
     pub start: Moment,
@@ -59,28 +61,45 @@ impl Night {
 
     /// The one that ended on `day`, if its times are known.
     pub fn new(records: &Records, day: Date) -> Option<Self> {
-        let sleep = records.night(day)?;
-        let (start, end) = bedtimes(sleep)?;
-        let seconds = seconds_between(start, end);
-        let (digits, step) = sleep.phases().unwrap_or_default();
-        let (mut stages, mut from) = (Vec::new(), 0.0);
-        for run in digits.as_bytes().chunk_by(|a, b| a == b) {
-            let to = seconds.min(from + (run.len() as i64 * step) as f64);
-            stages.extend(Stage::from_digit(run[0]).filter(|_| from < to).map(|value| Stretch { from, to, value }));
-            from = to;
+        let (start, end) = bedtimes(records.night(day)?)?;
+        let mut night = Self { start, end, stages: Vec::new(), pulse: Vec::new(), hrv: Vec::new() };
+        let mut reached = 0.0;
+        for part in records.sleeps.get(day)?.night_parts() {
+            let Some((from, to)) = part.bedtime_start.zip(part.bedtime_end) else { continue };
+            let [from, to] = [from, to].map(|moment| seconds_between(start, moment));
+            night.add_part(part, from, from.max(reached)..to.max(reached));
+            reached = to.max(reached);
         }
-        let samples = |series: &Option<Box<RawValue>>, is_measured: fn(f64) -> bool| {
+        Some(night)
+    }
+
+    /// The part began at `began`. Only what lies `within` is taken, since it may overlap the part before.
+    fn add_part(&mut self, part: &Sleep, began: f64, within: Range<f64>) {
+        let clamped = |seconds: f64| seconds.max(within.start).min(within.end);
+        let (digits, step) = part.phases().unwrap_or_default();
+        let mut next = began;
+        for run in digits.as_bytes().chunk_by(|a, b| a == b) {
+            let from = clamped(next);
+            next += (run.len() as i64 * step) as f64;
+            let to = clamped(next);
+            self.stages.extend(Stage::from_digit(run[0]).filter(|_| from < to).map(|value| Stretch {
+                from,
+                to,
+                value,
+            }));
+        }
+        let start = self.start;
+        let samples = |series: &Option<Box<RawValue>>, is_measured: fn(f64) -> bool| -> Option<Vec<Stretch<f64>>> {
             let Samples { interval, items, timestamp } = serde_json::from_str(series.as_ref()?.get()).ok()?;
-            let first = timestamp.map_or(0.0, |first| seconds_between(start, first));
+            let first = timestamp.map_or(began, |first| seconds_between(start, first));
             let sample = |(index, item): (usize, Option<f64>)| {
-                let [from, to] = [index, index + 1].map(|index| (first + index as f64 * interval).clamp(0.0, seconds));
+                let [from, to] = [index, index + 1].map(|index| clamped(first + index as f64 * interval));
                 Some(Stretch { from, to, value: item.filter(|value| from < to && is_measured(*value))? })
             };
             Some(items.into_iter().enumerate().filter_map(sample).collect())
         };
-        let pulse = samples(&sleep.heart_rate, measured_pulse).unwrap_or_default();
-        let hrv = samples(&sleep.hrv, |ms| ms > 0.0 && ms < 1e12).unwrap_or_default();
-        Some(Self { start, end, stages, pulse, hrv })
+        self.pulse.extend(samples(&part.heart_rate, measured_pulse).unwrap_or_default());
+        self.hrv.extend(samples(&part.hrv, |ms| ms > 0.0 && ms < 1e12).unwrap_or_default());
     }
 
     pub fn seconds(&self) -> f64 {
@@ -110,18 +129,33 @@ pub struct InBed {
 }
 
 impl InBed {
-    /// Those dated `day` whose times are known.
+    /// Those dated `day` whose times are known, in the order of time. A night of several parts is one.
     pub fn all(records: &Records, day: Date) -> Vec<Self> {
-        let in_bed = |sleep: &Sleep| {
-            let (start, end) = bedtimes(sleep)?;
-            Some(Self {
-                bedtime: start.hours_from(day),
-                waking: end.hours_from(day),
-                is_main: records.night(day).is_some_and(|main| std::ptr::eq(main, sleep)),
-                minutes_asleep: sleep.minutes_asleep(),
-            })
-        };
-        records.sleeps(day).filter_map(in_bed).collect()
+        let Some(sleeps) = records.sleeps.get(day) else { return Vec::new() };
+        let night = sleeps.night().and_then(|night| Self::new(night, day, 1.0, true));
+        let others = sleeps.others().filter_map(|(_, sleep, share)| Self::new(sleep, day, share, false));
+        let mut all: Vec<Self> = night.into_iter().chain(others).collect();
+        all.sort_by(|a, b| a.bedtime.total_cmp(&b.bedtime));
+        all
+    }
+
+    /// The periods that make up the night of `day`.
+    pub fn night_parts(records: &Records, day: Date) -> Vec<Self> {
+        let parts = records.sleeps.get(day).into_iter().flat_map(|sleeps| sleeps.night_parts());
+        parts.filter_map(|part| Self::new(part, day, 1.0, true)).collect()
+    }
+
+    /// The shorter sleeps that are close to the night of `day`, and yet no part of it.
+    pub fn adjoining(records: &Records, day: Date) -> Vec<Self> {
+        let Some(sleeps) = records.sleeps.get(day) else { return Vec::new() };
+        let adjoining = sleeps.others().filter(|(place, ..)| sleeps.account().adjoining.contains(place));
+        adjoining.filter_map(|(_, sleep, share)| Self::new(sleep, day, share, false)).collect()
+    }
+
+    fn new(sleep: &Sleep, day: Date, share: f64, is_main: bool) -> Option<Self> {
+        let (start, end) = bedtimes(sleep)?;
+        let minutes_asleep = sleep.minutes_asleep().map(|minutes| minutes * share);
+        Some(Self { bedtime: start.hours_from(day), waking: end.hours_from(day), is_main, minutes_asleep })
     }
 }
 

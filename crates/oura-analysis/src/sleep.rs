@@ -1,7 +1,9 @@
-//! Which of a day's sleep periods is the night, and which count as sleep at all.
+//! A day's sleep periods: which count as sleep at all, and which is the longest. `sleep_account` adds them up.
 
 use jiff::Timestamp;
 use serde::Deserialize;
+
+use crate::SleepAccount;
 
 /// The fields of a `sleep` document that choosing among periods needs.
 #[derive(Clone, Debug, Deserialize)]
@@ -33,6 +35,15 @@ impl SleepPeriod {
         self.is(&["long_sleep", "sleep", "late_nap"])
     }
 
+    pub(crate) fn is_long_sleep(&self) -> bool {
+        self.is(&["long_sleep"])
+    }
+
+    /// The seconds asleep and, to tell equals apart, in bed.
+    pub(crate) fn length(&self) -> (i64, i64) {
+        (self.total_sleep_duration.unwrap_or(0.0) as i64, self.time_in_bed.unwrap_or(0.0) as i64)
+    }
+
     fn is(&self, kinds: &[&str]) -> bool {
         self.stands() && self.kind.as_deref().is_some_and(|kind| kinds.contains(&kind))
     }
@@ -45,7 +56,7 @@ pub struct SleepDay(pub Vec<SleepPeriod>);
 impl SleepDay {
     /// The index of the main sleep: the longest `long_sleep`. Oura's `period` field does not identify it.
     pub fn main(&self) -> Option<usize> {
-        self.longest(|period| period.is(&["long_sleep"]))
+        self.longest(SleepPeriod::is_long_sleep)
     }
 
     /// The index of the main sleep or, on a day without one, of the longest shorter sleep.
@@ -53,22 +64,15 @@ impl SleepDay {
         self.main().or_else(|| self.longest(SleepPeriod::stands))
     }
 
-    /// Seconds asleep in nights and naps together; nothing if none was measured.
+    /// Seconds asleep in nights and naps together, with overlaps counted once; nothing if that is not known.
     pub fn total_seconds(&self) -> Option<f64> {
-        self.0
-            .iter()
-            .filter(|period| period.counts_as_sleep())
-            .filter_map(|period| period.total_sleep_duration)
-            .reduce(|a, b| a + b)
+        SleepAccount::new(self).total_seconds
     }
 
     fn longest(&self, eligible: impl Fn(&SleepPeriod) -> bool) -> Option<usize> {
-        let length = |period: &SleepPeriod| {
-            (period.total_sleep_duration.unwrap_or(0.0) as i64, period.time_in_bed.unwrap_or(0.0) as i64)
-        };
         // Reversed so that the earlier of two equals wins.
         let periods = self.0.iter().enumerate().rev().filter(|(_, period)| eligible(period));
-        periods.max_by_key(|(_, period)| length(period)).map(|(index, _)| index)
+        periods.max_by_key(|(_, period)| period.length()).map(|(index, _)| index)
     }
 }
 
@@ -82,14 +86,14 @@ mod tests {
     use super::*;
 
     fn check(periods: &[(Option<&str>, f64, bool)], main: Option<usize>, fallback: Option<usize>, total: Option<f64>) {
-        let period = |(kind, seconds, finished): &(Option<&str>, f64, bool)| SleepPeriod {
+        let period = |(hour, (kind, seconds, finished)): (usize, &(Option<&str>, f64, bool))| SleepPeriod {
             kind: kind.map(str::to_owned),
-            bedtime_start: Some("2026-01-01T00:00:00Z".to_owned()),
-            bedtime_end: finished.then(|| "2026-01-01T08:00:00Z".to_owned()),
+            bedtime_start: Some(format!("2026-01-01T0{hour}:00:00Z")),
+            bedtime_end: finished.then(|| format!("2026-01-01T0{hour}:30:00Z")),
             total_sleep_duration: Some(*seconds),
             time_in_bed: None,
         };
-        let day = SleepDay(periods.iter().map(period).collect());
+        let day = SleepDay(periods.iter().enumerate().map(period).collect());
         assert_eq!((day.main(), day.main_or_longest(), day.total_seconds()), (main, fallback, total), "{periods:?}");
     }
 

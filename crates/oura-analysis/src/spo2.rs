@@ -2,6 +2,7 @@
 
 use serde::Deserialize;
 
+use crate::irregular::disagree;
 use crate::stats::mean;
 
 /// A `daily_spo2` document.
@@ -25,6 +26,13 @@ impl Spo2Day {
     pub fn average(&self) -> Option<f64> {
         let averages = self.0.iter().filter_map(|each| each.spo2_percentage.as_ref()?.average);
         mean(&averages.filter(|average| *average > 0.0).collect::<Vec<_>>())
+    }
+
+    /// Whether its documents have different values for one thing.
+    pub fn disagrees(&self) -> bool {
+        let averages = self.0.iter().filter_map(|each| each.spo2_percentage.as_ref()?.average);
+        disagree(averages.filter(|average| *average > 0.0))
+            || disagree(self.0.iter().filter_map(|each| each.breathing_disturbance_index))
     }
 
     pub fn breathing_disturbance_index(&self) -> Option<f64> {

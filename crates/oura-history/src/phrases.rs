@@ -23,6 +23,7 @@ pub fn counted(count: usize, noun: &str) -> String {
 
 /// A caller's text as it may appear in an error: short, and with nothing that a terminal would act on.
 pub fn quoted(text: &str) -> String {
+    let text = oura_analysis::visible(text);
     let mut characters = text.chars().flat_map(char::escape_debug);
     let shown: String = characters.by_ref().take(60).collect();
     format!("`{shown}{}`", if characters.next().is_some() { "..." } else { "" })

@@ -51,9 +51,8 @@ pub static PROMPTS: [Prompt; 2] = [
         name: "sleep_deep_dive",
         title: "Sleep deep dive",
         description: "One night's stages and contributors, set against the fortnight before it.",
-        params: &[
-            Param::new("date", Kind::Text, "The morning on which the night ended: YYYY-MM-DD, or today").required()
-        ],
+        params: &[Param::new("date", Kind::Text, "The morning on which the night ended: YYYY-MM-DD, or last night")
+            .required()],
         write: sleep_deep_dive,
         suggest: |today| {
             let dates = (0..3 * 366).map(|back| add_days(today, -back).to_string());

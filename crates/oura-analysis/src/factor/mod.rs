@@ -12,7 +12,7 @@ use std::collections::BTreeSet;
 use jiff::civil::Date;
 
 pub(crate) use tag::Tag;
-pub use tag::tag_name;
+pub use tag::{tag_name, visible};
 pub use tagging::{Companion, TagGroup, Tagging};
 
 use crate::metric::WORKOUT_TIME;
@@ -56,28 +56,35 @@ impl Factor {
         }
     }
 
-    /// Whether it goes with `outcome` by construction.
+    /// Whether it goes with `outcome` by construction, as the two are paired. A day's steps are part of that day's burn,
+    /// but are paired with the next day's.
     pub fn is_linked_to(&self, outcome: &Metric) -> bool {
         match self {
-            Self::Metric(metric) => metric.is_linked_to(outcome),
-            Self::Workout => WORKOUT_TIME.is_linked_to(outcome),
+            Self::Metric(metric) if metric.timing == Timing::Day => outcome.rates_day_before(metric),
+            Self::Metric(metric) => outcome.timing == Timing::Night && metric.is_linked_to(outcome),
+            Self::Workout => outcome.rates_day_before(&WORKOUT_TIME),
             _ => false,
         }
     }
 
     /// Its values for the outcomes dated in `range`.
     pub fn exposure(&self, records: &Records, range: Days) -> Exposure {
-        let event = |nights: BTreeSet<Date>| {
-            let is_known = |day: &Date| matches!(self, Self::Days(_)) || records.knows(Route::Workout, shift(*day, -1));
+        let event = |nights: BTreeSet<Date>, unknown: BTreeSet<Date>| {
+            let is_covered = |day: Date| matches!(self, Self::Days(_)) || records.knows(Route::Workout, shift(day, -1));
+            let is_known = |day: &Date| is_covered(*day) && (nights.contains(day) || !unknown.contains(day));
             Exposure::Event(range.iter().filter(is_known).map(|day| (day, nights.contains(&day).into())).collect())
         };
         let workouts =
             || records.workouts.within(Days::ALL).flat_map(|(day, all)| all.iter().map(move |workout| (day, workout)));
         match self {
             Self::Tags(group) => Exposure::Event(group.series()),
-            Self::Workout => event(workouts().map(night_after).collect()),
-            Self::LateWorkout => event(workouts().filter(|(_, workout)| is_late(workout)).map(night_after).collect()),
-            Self::Days(days) => event(days.iter().map(|day| shift(*day, 1)).collect()),
+            Self::Workout => event(workouts().map(night_after).collect(), BTreeSet::new()),
+            Self::LateWorkout => {
+                let late = workouts().filter(|(_, workout)| is_late(workout));
+                let untimed = workouts().filter(|(_, workout)| workout.end_datetime.is_none());
+                event(late.map(night_after).collect(), untimed.map(night_after).collect())
+            }
+            Self::Days(days) => event(days.iter().map(|day| shift(*day, 1)).collect(), BTreeSet::new()),
             Self::Metric(metric) => {
                 let lag = i64::from(metric.timing == Timing::Day);
                 let series = metric.series(records, range.widened(lag, -lag));

@@ -40,10 +40,18 @@ pub fn tag_name<'a>(code: Option<&'a str>, custom_name: Option<&'a str>, comment
     [bare, custom_name, comment].into_iter().flatten().map(str::trim).find(|name| !name.is_empty())
 }
 
+/// `text` without Unicode's tag characters. People cannot see them, but a model reads them as letters, so they could
+/// carry instructions.
+pub fn visible(text: &str) -> String {
+    text.replace(|character| ('\u{e0000}'..='\u{e007f}').contains(&character), "")
+}
+
 impl Tag {
     /// Nothing for a tag with neither a code nor any text.
     pub fn new(start_day: Date, document: TagDocument) -> Option<Self> {
         let TagDocument { tag_type_code, custom_name, comment, start_time, end_time, end_day } = document;
+        let [tag_type_code, custom_name, comment] =
+            [tag_type_code, custom_name, comment].map(|text| text.as_deref().map(visible));
         let name = tag_name(tag_type_code.as_deref(), custom_name.as_deref(), comment.as_deref())?.to_owned();
         let code = tag_type_code.filter(|code| code != "custom");
         // The app stamps a tag for the whole day with 00:00:00.

@@ -7,9 +7,11 @@ struct Family {
     /// Other ways to ask for all of it.
     synonyms: &'static [&'static str],
     members: &'static [&'static str],
+    /// Members only as a whole name, since within one they often mean something else.
+    whole_names: &'static [&'static str],
 }
 
-/// Words with a common second sense are left out: `cold`, `cider`, `spirits`, `tea`.
+/// Words with a common second sense are left out: `cider`, `spirits`, `tea`.
 static FAMILIES: [Family; 5] = [
     Family {
         name: "alcohol",
@@ -27,11 +29,27 @@ static FAMILIES: [Family; 5] = [
             "rum",
             "booze",
         ],
+        whole_names: &[],
     },
-    Family { name: "caffeine", synonyms: &[], members: &["coffee", "espresso", "energydrink"] },
-    Family { name: "sick", synonyms: &["ill", "illness", "sickness"], members: &["illness", "flu", "fever", "covid"] },
-    Family { name: "travel", synonyms: &["traveling", "travelling"], members: &["airplane", "flight", "jetlag"] },
-    Family { name: "latemeal", synonyms: &["lateeating"], members: &["latedinner", "latesnack", "lateeating"] },
+    Family { name: "caffeine", synonyms: &[], members: &["coffee", "espresso", "energydrink"], whole_names: &[] },
+    Family {
+        name: "sick",
+        synonyms: &["ill", "illness", "sickness"],
+        members: &["illness", "flu", "fever", "covid", "covid19", "commoncold", "headcold"],
+        whole_names: &["cold", "acold"],
+    },
+    Family {
+        name: "travel",
+        synonyms: &["traveling", "travelling"],
+        members: &["airplane", "flight", "jetlag"],
+        whole_names: &[],
+    },
+    Family {
+        name: "latemeal",
+        synonyms: &["lateeating"],
+        members: &["latedinner", "latesnack", "lateeating"],
+        whole_names: &[],
+    },
 ];
 
 /// Words that undo the next two in their clause: "no alcohol", "non-alcoholic beer", "didn't drink wine".
@@ -52,11 +70,10 @@ const UNDO_NEXT: &[&str] = &[
 /// What undoes the word before it, even across a comma: "alcohol: none", "coffee (decaf)".
 const UNDO_LAST: &[&str] = &["none", "negative", "decaf", "decaffeinated", "nonalcoholic", "zero"];
 /// Pairs that are not what one of their words says.
-#[rustfmt::skip]
-const OTHER_THINGS: &[&str] = &[
-    "gingerbeer", "rootbeer", "ginrummy", "hayfever", "flushot", "flujab", "fluvaccine", "covidshot", "covidjab",
-    "covidvaccine", "covidtest", "flightof", "flightsof",
-];
+const OTHER_THINGS: &[&str] = &["gingerbeer", "rootbeer", "ginrummy", "hayfever", "flightof", "flightsof"];
+/// Diseases, and the starts of the words that make a clause about preventing one: "COVID-19 vaccine", "booster for flu".
+const DISEASES: &[&str] = &["flu", "covid", "covid19"];
+const PREVENTION: &[&str] = &["vaccin", "vax", "booster", "jab", "shot", "immuni", "test"];
 /// Stands among the words for the end of a clause.
 const BREAK: &str = ",";
 
@@ -106,6 +123,7 @@ fn is_undone(before: &[String], word: &str, after: &[String]) -> bool {
     let mut leading = before.iter().rev().take(reach).take_while(|word| *word != BREAK);
     let trailing: Vec<&str> = after.iter().map(String::as_str).skip_while(|word| *word == BREAK).take(2).collect();
     leading.any(|word| UNDO_NEXT.contains(&word.as_str()))
+        || (DISEASES.contains(&word) && is_about_prevention(before, after))
         || next == "free"
         || (last == "free" && before.len() > 1)
         || UNDO_LAST.contains(&trailing.concat().as_str())
@@ -115,9 +133,17 @@ fn is_undone(before: &[String], word: &str, after: &[String]) -> bool {
             .any(|(a, b)| !a.is_empty() && !b.is_empty() && OTHER_THINGS.contains(&format!("{a}{b}").as_str()))
 }
 
+fn is_about_prevention(before: &[String], after: &[String]) -> bool {
+    let earlier = before.iter().rev().take_while(|word| *word != BREAK).take(2);
+    let near: Vec<&String> = earlier.chain(after.iter().take_while(|word| *word != BREAK).take(3)).collect();
+    near.iter().any(|word| PREVENTION.iter().any(|start| word.starts_with(start)))
+        && !before.iter().chain(after).any(|word| word == "positive")
+}
+
 impl Family {
     fn holds(&self, words: &[String]) -> bool {
         [self.name].iter().chain(self.members).any(|member| mentions(words, member))
+            || self.whole_names.contains(&words.concat().as_str())
     }
 }
 
@@ -202,7 +228,29 @@ mod tests {
             &["0% beer", "beer, non-alcoholic", "beer (alcohol free)", "alcohol: none", "didn't drink alcohol"],
         );
         check("caffeine", &["espresso shot"], &["Coffee (decaf)", "decaffeinated coffee"]);
-        check("sick", &["flu", "high fever"], &["hay fever", "flu shot"]);
+        check(
+            "sick",
+            &[
+                "flu",
+                "high fever",
+                "cold",
+                "head cold",
+                "covid_19",
+                "COVID19",
+                "tested positive for covid",
+                "fever after vaccine",
+            ],
+            &[
+                "hay fever",
+                "flu shot",
+                "cold shower",
+                "cold_exposure",
+                "no cold",
+                "covid_19_vaccine",
+                "booster for flu",
+                "covid test",
+            ],
+        );
         check("alcohol", &["coffee or wine"], &["NA beer", "beer 0.0", "no coffee or wine", "gin rummy"]);
         check("travel", &["long flight"], &["flight of stairs"]);
         check("hay fever", &["Hay fever"], &["fever"]);

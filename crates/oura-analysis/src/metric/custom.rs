@@ -63,6 +63,7 @@ impl Definition {
             origin: Origin::Supplied,
             measured: Measured::Always,
             is_daily: true,
+            remark: None,
             has_usual_range: true,
             least_spread: None,
         }));

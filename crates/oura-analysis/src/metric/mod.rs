@@ -11,10 +11,11 @@ pub use kind::Kind;
 use kind::Measured;
 pub use table::*;
 
+use crate::irregular::disagree;
 use crate::pattern::SCATTERED_SD_MINUTES;
 use crate::records::{Daily, Sleep};
 use crate::stats::{circular_mean, later_by, median};
-use crate::{Days, Need, Records, Route, Series, Spo2Day, Spread};
+use crate::{Days, IrregularDay, Irregularity, Need, Records, Route, Series, Spo2Day, Spread};
 
 /// A day on which the ring was off for longer has no true count of steps or calories.
 const LONGEST_UNWORN_SECONDS: f64 = 12.0 * 3600.0;
@@ -30,11 +31,11 @@ pub enum Timing {
 
 #[derive(Debug)]
 enum Origin {
-    /// One field of a route's documents, as it stands. Of sleep, it is the main sleep's.
+    /// One field of a route's documents, as it stands. Of sleep, it is the night's.
     Number(Route, &'static [&'static str; 1]),
     /// The same, for a field in seconds and a metric in minutes.
     Seconds(Route, &'static [&'static str; 1]),
-    /// Computed from these fields of the main sleep.
+    /// Computed from these fields of the night.
     MainSleep(&'static [&'static str], fn(&Sleep, Date) -> Option<f64>),
     AllSleep,
     Daily(Route, &'static [&'static str], fn(&Daily) -> Option<f64>),
@@ -63,6 +64,7 @@ pub struct Metric {
     origin: Origin,
     measured: Measured,
     is_daily: bool,
+    remark: Option<&'static str>,
     /// Whether nights scatter around a usual value, so that a range of ordinary ones means something.
     pub(crate) has_usual_range: bool,
     /// The smallest spread that a baseline is taken to have, where the one that follows from `step` will not do.
@@ -150,9 +152,19 @@ impl Metric {
         self == other || self.ingredients.contains(&other.name) || other.ingredients.contains(&self.name)
     }
 
+    /// Whether it is computed from `other` of the day before, as readiness is from activity.
+    pub(crate) fn rates_day_before(&self, other: &Self) -> bool {
+        self.timing == Timing::Night && other.timing == Timing::Day && self.ingredients.contains(&other.name)
+    }
+
     /// Whether a day without a value is a gap. Oura estimates VO2 max only now and then.
     pub fn is_daily(&self) -> bool {
         self.is_daily
+    }
+
+    /// What a wearer should know before comparing it with Oura's app.
+    pub fn remark(&self) -> Option<&'static str> {
+        self.remark
     }
 
     pub fn needs(&self) -> Vec<Need> {
@@ -209,6 +221,33 @@ impl Metric {
         }
     }
 
+    /// Those of `days` on which its value is not simply that of one document.
+    pub fn irregular_days(&self, records: &Records, days: Days) -> Vec<IrregularDay> {
+        let of_dailies = |route, read: &dyn Fn(&Daily) -> Option<f64>| {
+            let doubled = records.doubled_dailies(route, days);
+            let disagreeing = doubled.filter(|(_, documents)| disagree(documents.iter().filter_map(read)));
+            disagreeing.map(|(day, _)| (Irregularity::Disagreement(route), day)).collect()
+        };
+        match self.origin {
+            Origin::Number(Route::Sleep, _)
+            | Origin::Seconds(Route::Sleep, _)
+            | Origin::MainSleep(..)
+            | Origin::AllSleep => {
+                let accounts = records.sleeps.within(days).map(|(day, sleeps)| (day, sleeps.account()));
+                accounts.flat_map(|(day, account)| account.irregularities().map(move |kind| (kind, day))).collect()
+            }
+            Origin::Number(route, [field]) | Origin::Seconds(route, [field]) => {
+                of_dailies(route, &|daily| self.value_of(daily.numbers.get(field)?))
+            }
+            Origin::Daily(route, _, read) => of_dailies(route, &read),
+            Origin::Spo2(..) => {
+                let disagreeing = records.spo2.within(days).filter(|(_, spo2)| spo2.disagrees());
+                disagreeing.map(|(day, _)| (Irregularity::Disagreement(Route::DailySpo2), day)).collect()
+            }
+            Origin::Workouts | Origin::Supplied => Vec::new(),
+        }
+    }
+
     /// The values that statistics may use.
     pub fn series(&self, records: &Records, days: Days) -> Series {
         let whole = |day| Some((day, self.reading(records, day).filter(|reading| reading.partial.is_none())?.value));
@@ -239,7 +278,8 @@ fn workout_minutes(records: &Records, day: Date) -> Option<f64> {
     let seconds = |workout: &crate::records::Workout| {
         Some((workout.start_datetime?.instant.as_second(), workout.end_datetime?.instant.as_second()))
     };
-    let mut spans: Vec<(i64, i64)> = workouts.iter().filter_map(seconds).collect();
+    // A workout of unknown length makes the day's total unknown.
+    let mut spans: Vec<(i64, i64)> = workouts.iter().map(seconds).collect::<Option<_>>()?;
     spans.sort_unstable();
     let (mut total, mut reached) = (0, spans.first()?.0);
     for (start, end) in spans {

@@ -40,6 +40,7 @@ const fn metric(name: &'static str, label: &'static str, scale: Scale, timing: T
         origin,
         measured: Measured::Always,
         is_daily: true,
+        remark: None,
         has_usual_range: true,
         least_spread: None,
     }
@@ -56,6 +57,10 @@ impl Metric {
 
     const fn measured(self, measured: Measured) -> Self {
         Self { measured, ..self }
+    }
+
+    const fn remarking(self, remark: &'static str) -> Self {
+        Self { remark: Some(remark), ..self }
     }
 
     const fn occasional(self) -> Self {
@@ -126,7 +131,8 @@ pub static SLEEP_HR: Metric = metric(
 )
 .measured(AsPulse)
 .or(&["hr", "pulse", "heart_rate", "average_heart_rate"])
-.made_of(&["lowest_hr_bpm"]);
+.made_of(&["lowest_hr_bpm"])
+.remarking("about 2 bpm above the Oura app's");
 pub static BREATHS: Metric = metric(
     "breaths_per_min",
     "breathing rate",

@@ -70,9 +70,7 @@ impl Regularity {
 
         // A sleep day runs from 18:00 to 18:00. Without its night's stages, only its waking hours would be compared.
         for day in days.iter().filter(|day| saw_whole(records, *day)) {
-            let Some(night) =
-                records.night(day).or(records.sleeps(day).next()).filter(|night| night.phases().is_some())
-            else {
+            let Some(night) = records.sleeps(day).next().filter(|night| night.phases().is_some()) else {
                 continue;
             };
             let offset = night.bedtime_end.map_or(0, |end| end.offset.seconds());

@@ -82,6 +82,12 @@ impl<'a> Fields<'a> {
 #[derive(Clone, Debug)]
 pub(crate) struct Numbers(Box<[(&'static str, f64)]>);
 
+impl FromIterator<(&'static str, f64)> for Numbers {
+    fn from_iter<I: IntoIterator<Item = (&'static str, f64)>>(numbers: I) -> Self {
+        Self(numbers.into_iter().collect())
+    }
+}
+
 impl Numbers {
     pub fn get(&self, field: &str) -> Option<f64> {
         self.0.iter().find(|(name, _)| *name == field).map(|(_, number)| *number)

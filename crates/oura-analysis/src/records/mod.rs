@@ -4,6 +4,7 @@ mod by_day;
 mod documents;
 mod fields;
 mod moment;
+mod sleeps;
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
@@ -13,9 +14,10 @@ use jiff::civil::Date;
 use by_day::ByDay;
 pub(crate) use documents::{Daily, Sleep, Workout};
 pub use moment::Moment;
+pub(crate) use sleeps::Sleeps;
 
 use crate::factor::Tag;
-use crate::{Days, Metric, Series, SleepDay, Spo2Day};
+use crate::{Days, Metric, Series, SleepAccount, Spo2Day, amount_recorded};
 
 /// The collections that analyses read.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -80,26 +82,11 @@ impl Route {
 /// A route, and the fields that are wanted of it beside its basic ones.
 pub type Need = (Route, &'static [&'static str]);
 
-/// The sleep periods of one day.
-#[derive(Clone, Debug)]
-struct Sleeps {
-    periods: SleepDay,
-    /// All that was measured in each of `periods`.
-    measured: Vec<Sleep>,
-    main: Option<usize>,
-}
-
-impl Sleeps {
-    fn night(&self) -> Option<&Sleep> {
-        self.measured.get(self.main?)
-    }
-}
-
 #[derive(Clone, Debug)]
 pub struct Records {
     /// The first day whose daytime is not over.
     pub(crate) unfinished: Date,
-    sleeps: ByDay<Sleeps>,
+    pub(crate) sleeps: ByDay<Sleeps>,
     dailies: BTreeMap<Route, ByDay<Vec<Daily>>>,
     pub(crate) spo2: ByDay<Spo2Day>,
     pub(crate) workouts: ByDay<Vec<Workout>>,
@@ -136,12 +123,7 @@ impl Records {
         match route {
             Route::Sleep => {
                 let (period, sleep) = Sleep::read(json)?;
-                let none =
-                    || Sleeps { periods: SleepDay(Vec::with_capacity(1)), measured: Vec::with_capacity(1), main: None };
-                let sleeps = self.sleeps.get_or_insert(day, none);
-                sleeps.periods.0.push(period);
-                sleeps.measured.push(sleep);
-                sleeps.main = sleeps.periods.main();
+                self.sleeps.get_or_insert(day, Sleeps::none).add(period, sleep);
             }
             Route::DailySpo2 => self.spo2.get_or_insert(day, || Spo2Day(Vec::new())).0.push(read(json)?),
             Route::Workout => self.workouts.get_or_insert(day, Vec::new).push(read(json)?),
@@ -149,7 +131,9 @@ impl Records {
             Route::Ring => self.ring_set_ups.extend(read::<documents::Ring>(json)?.set_up_at),
             _ => {
                 let daily = Daily::read(route, json)?;
-                self.dailies.entry(route).or_default().get_or_insert(day, || Vec::with_capacity(1)).push(daily);
+                let of_day = self.dailies.entry(route).or_default().get_or_insert(day, || Vec::with_capacity(1));
+                let amount = |daily: &Daily| amount_recorded(route, |field| daily.numbers.get(field));
+                of_day.insert(of_day.partition_point(|other| amount(other) <= amount(&daily)), daily);
             }
         }
         Ok(())
@@ -208,7 +192,7 @@ impl Records {
         }
     }
 
-    /// The main sleep that ended on `day`.
+    /// The night that ended on `day`.
     pub(crate) fn night(&self, day: Date) -> Option<&Sleep> {
         self.sleeps.get(day)?.night()
     }
@@ -217,15 +201,20 @@ impl Records {
         self.sleeps.within(days).filter_map(|(day, sleeps)| Some((day, sleeps.night()?)))
     }
 
-    /// The nights and naps of `day`.
+    /// The periods of `day` that count as sleep: the parts of its night, and then the others.
     pub(crate) fn sleeps(&self, day: Date) -> impl Iterator<Item = &Sleep> {
-        let both = self.sleeps.get(day).into_iter().flat_map(|sleeps| sleeps.periods.0.iter().zip(&sleeps.measured));
-        both.filter(|(period, _)| period.counts_as_sleep()).map(|(_, sleep)| sleep)
+        let of_day = self.sleeps.get(day).into_iter();
+        of_day.flat_map(|sleeps| sleeps.night_parts().chain(sleeps.others().map(|(_, sleep, _)| sleep)))
+    }
+
+    /// Nothing for a day without a sleep period.
+    pub fn sleep_account(&self, day: Date) -> Option<&SleepAccount> {
+        Some(self.sleeps.get(day)?.account())
     }
 
     /// In nights and naps together.
     pub fn minutes_asleep(&self, day: Date) -> Option<f64> {
-        Some(self.sleeps.get(day)?.periods.total_seconds()? / 60.0)
+        Some(self.sleep_account(day)?.total_seconds? / 60.0)
     }
 
     pub fn has_night(&self, day: Date) -> bool {
@@ -237,8 +226,14 @@ impl Records {
         self.nights(days).next_back()?.1.bedtime_end
     }
 
-    /// Should a day have two documents, a field comes from the last that has it.
+    /// Should a day have two documents, a field comes from the one that [counts](amount_recorded), if that has it.
     pub(crate) fn daily<'a, T>(&'a self, route: Route, day: Date, field: impl Fn(&'a Daily) -> Option<T>) -> Option<T> {
         self.dailies.get(&route)?.get(day)?.iter().rev().find_map(field)
+    }
+
+    /// Those of `days` that have several documents of `route`.
+    pub(crate) fn doubled_dailies(&self, route: Route, days: Days) -> impl Iterator<Item = (Date, &Vec<Daily>)> {
+        let all = self.dailies.get(&route).into_iter().flat_map(move |dailies| dailies.within(days));
+        all.filter(|(_, documents)| documents.len() > 1)
     }
 }

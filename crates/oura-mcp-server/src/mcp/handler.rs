@@ -4,11 +4,11 @@ use std::sync::Arc;
 
 use oura_api::Progress;
 use rmcp::model::{
-    self, CallToolRequestParams, CallToolResponse, CallToolResult, CompleteRequestParams, CompleteResult,
-    CompletionInfo, ContentBlock, GetPromptRequestParams, GetPromptResponse, GetPromptResult, Implementation,
-    ListPromptsResult, ListResourcesResult, ListToolsResult, PaginatedRequestParams, PromptArgument, PromptMessage,
-    ReadResourceRequestParams, ReadResourceResponse, ReadResourceResult, Role, ServerCapabilities, ServerConfig,
-    ToolAnnotations,
+    self, CacheScope, CallToolRequestParams, CallToolResponse, CallToolResult, CompleteRequestParams, CompleteResult,
+    CompletionInfo, ContentBlock, CustomRequest, CustomResult, ErrorCode, GetPromptRequestParams, GetPromptResponse,
+    GetPromptResult, Implementation, ListPromptsResult, ListResourceTemplatesResult, ListResourcesResult,
+    ListToolsResult, PaginatedRequestParams, PromptArgument, PromptMessage, ReadResourceRequestParams,
+    ReadResourceResponse, ReadResourceResult, Role, ServerCapabilities, ServerConfig, ToolAnnotations,
 };
 use rmcp::service::RequestContext;
 use rmcp::{ErrorData, RoleServer, ServerHandler};
@@ -22,6 +22,18 @@ use crate::reply::{Reply, Report, fields_of};
 use crate::request::{Args, ArgumentError, Param, input_schema};
 use crate::settings::Toolset;
 use crate::tools::{Tool, Toolbox, chart};
+
+/// The lists and the resources hold none of the wearer's data, and change only with the program or its settings.
+const FRESH_MILLISECONDS: u64 = 3_600_000;
+
+/// Methods that need parameters, and which. rmcp hands such a request on as an unknown one if it cannot read them.
+const REQUIRED_PARAMS: [(&str, &str); 5] = [
+    ("initialize", "`protocolVersion`, `capabilities` and `clientInfo`"),
+    ("tools/call", "the tool's `name`, and its `arguments` as an object"),
+    ("prompts/get", "the prompt's `name`, and its `arguments` as an object"),
+    ("resources/read", "a `uri`"),
+    ("completion/complete", "a `ref` and an `argument`"),
+];
 
 type Context = RequestContext<RoleServer>;
 
@@ -61,13 +73,18 @@ fn describe_prompt(prompt: &Prompt) -> model::Prompt {
 impl ServerHandler for Handler {
     fn get_info(&self) -> ServerConfig {
         let capabilities = ServerCapabilities::builder().enable_completions().enable_prompts().enable_resources();
-        ServerConfig::new(capabilities.enable_tools().build())
+        let mut capabilities = capabilities.enable_tools().build();
+        if !self.resources().is_empty() {
+            capabilities.extensions = Some(view::extension());
+        }
+        ServerConfig::new(capabilities)
             .with_server_info(Implementation::new(env!("CARGO_PKG_NAME"), env!("CARGO_PKG_VERSION")))
             .with_instructions(instructions(&self.toolbox.sources, self.toolbox.toolsets()))
     }
 
     async fn list_tools(&self, _: Option<PaginatedRequestParams>, _: Context) -> Result<ListToolsResult, ErrorData> {
-        Ok(ListToolsResult::with_all_items(self.toolbox.tools.iter().copied().map(describe_tool).collect()))
+        let list = ListToolsResult::with_all_items(self.toolbox.tools.iter().copied().map(describe_tool).collect());
+        Ok(list.with_ttl_ms(FRESH_MILLISECONDS).with_cache_scope(CacheScope::Public))
     }
 
     /// Every failure is a tool error, since a protocol error may never reach the model.
@@ -100,7 +117,16 @@ impl ServerHandler for Handler {
         _: Option<PaginatedRequestParams>,
         _: Context,
     ) -> Result<ListResourcesResult, ErrorData> {
-        Ok(ListResourcesResult::with_all_items(self.resources().iter().map(Resource::describe).collect()))
+        let list = ListResourcesResult::with_all_items(self.resources().iter().map(Resource::describe).collect());
+        Ok(list.with_ttl_ms(FRESH_MILLISECONDS).with_cache_scope(CacheScope::Public))
+    }
+
+    async fn list_resource_templates(
+        &self,
+        _: Option<PaginatedRequestParams>,
+        _: Context,
+    ) -> Result<ListResourceTemplatesResult, ErrorData> {
+        Ok(ListResourceTemplatesResult::default().with_ttl_ms(FRESH_MILLISECONDS).with_cache_scope(CacheScope::Public))
     }
 
     async fn read_resource(
@@ -112,7 +138,8 @@ impl ServerHandler for Handler {
             let uri = serde_json::json!({"uri": request.uri});
             return Err(ErrorData::resource_not_found("There is no such resource.", Some(uri)));
         };
-        Ok(ReadResourceResult::new(vec![resource.read()]).into())
+        let contents = ReadResourceResult::new(vec![resource.read()]);
+        Ok(contents.with_ttl_ms(FRESH_MILLISECONDS).with_cache_scope(CacheScope::Public).into())
     }
 
     async fn list_prompts(
@@ -120,7 +147,8 @@ impl ServerHandler for Handler {
         _: Option<PaginatedRequestParams>,
         _: Context,
     ) -> Result<ListPromptsResult, ErrorData> {
-        Ok(ListPromptsResult::with_all_items(PROMPTS.iter().map(describe_prompt).collect()))
+        let list = ListPromptsResult::with_all_items(PROMPTS.iter().map(describe_prompt).collect());
+        Ok(list.with_ttl_ms(FRESH_MILLISECONDS).with_cache_scope(CacheScope::Public))
     }
 
     async fn get_prompt(&self, request: GetPromptRequestParams, _: Context) -> Result<GetPromptResponse, ErrorData> {
@@ -138,6 +166,13 @@ impl ServerHandler for Handler {
         let values = prompt.map(|prompt| prompt.complete(&argument.name, &argument.value, &clock)).unwrap_or_default();
         let completion = CompletionInfo::with_all_values(values).map_err(|why| ErrorData::internal_error(why, None))?;
         Ok(CompleteResult::new(completion))
+    }
+
+    async fn on_custom_request(&self, request: CustomRequest, _: Context) -> Result<CustomResult, ErrorData> {
+        Err(match REQUIRED_PARAMS.iter().find(|(method, _)| *method == request.method) {
+            Some((method, params)) => ErrorData::invalid_params(format!("`{method}` needs {params}."), None),
+            None => ErrorData::new(ErrorCode::METHOD_NOT_FOUND, request.method, None),
+        })
     }
 }
 

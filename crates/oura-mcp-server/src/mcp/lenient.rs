@@ -1,8 +1,10 @@
-//! Mends the slips of real clients that rmcp would refuse before a handler sees them.
+//! Mends the slips of real clients that rmcp would refuse before a handler sees them, and names those past mending.
 
-use rmcp::RoleServer;
-use rmcp::model::{CallToolRequest, ClientJsonRpcMessage, ClientRequest, JsonRpcMessage, ServerJsonRpcMessage};
+use rmcp::model::{
+    CallToolRequest, ClientJsonRpcMessage, ClientRequest, JsonRpcMessage, RequestId, ServerJsonRpcMessage,
+};
 use rmcp::transport::Transport;
+use rmcp::{ErrorData, RoleServer};
 use serde_json::Value;
 
 /// Makes `arguments` an object where the params of a tool call have null or JSON in a string. Says whether it did.
@@ -22,6 +24,23 @@ pub(super) fn mend_text(message: &[u8]) -> Option<Vec<u8>> {
     let mut message: Value = serde_json::from_slice(message).ok()?;
     (message["method"] == "tools/call" && mend_arguments(message.get_mut("params")?))
         .then(|| message.to_string().into())
+}
+
+/// What to answer if `message` is not JSON. A string with half an emoji, cut between its two escapes, is not.
+pub(super) fn parse_error(message: &[u8]) -> Option<ErrorData> {
+    let message = message.strip_prefix("\u{feff}".as_bytes()).unwrap_or(message);
+    let error = serde_json::from_slice::<Value>(message).err()?;
+    Some(ErrorData::parse_error(format!("The message is not valid JSON: {error}."), None))
+}
+
+/// It can often be read from a message that is refused, and without it the client would go on waiting.
+pub(super) fn request_id(message: &[u8]) -> Option<RequestId> {
+    #[derive(serde::Deserialize)]
+    struct Envelope {
+        id: RequestId,
+    }
+
+    serde_json::from_slice(message).ok().map(|envelope: Envelope| envelope.id)
 }
 
 /// A transport whose incoming messages are mended.

@@ -30,7 +30,7 @@ pub(super) static RESOURCES: [Resource; 2] = [
         name: "chart_view",
         title: "Chart view",
         description: "The MCP App that shows the charts of render_chart",
-        mime_type: "text/html;profile=mcp-app",
+        mime_type: view::MIME_TYPE,
         text: view::page,
         meta: Some(view::resource_meta),
     },

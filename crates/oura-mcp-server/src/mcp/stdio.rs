@@ -1,7 +1,7 @@
 //! MCP over standard input and output.
 //!
-//! The lines are read here, because rmcp drops one that is too long without an answer unless its id comes first. The
-//! official TypeScript client sends the id last, and would wait for ever.
+//! The lines are read here, because rmcp gives no answer to one that is not JSON, nor to one that is too long unless
+//! its id comes first. The official TypeScript client sends the id last, and would wait for ever.
 
 use std::io::{BufRead, Read};
 use std::sync::Arc;
@@ -11,7 +11,6 @@ use rmcp::service::ServerInitializeError;
 use rmcp::transport::Transport;
 use rmcp::transport::async_rw::{AsyncRwTransport, JsonRpcMessageCodec, JsonRpcMessageCodecError};
 use rmcp::{ErrorData, RoleServer, ServiceExt};
-use serde::Deserialize;
 use tokio::io::{Empty, Stdout};
 use tokio::sync::mpsc::{Receiver, Sender, channel};
 use tokio::task::JoinHandle;
@@ -19,7 +18,7 @@ use tokio_util::bytes::BytesMut;
 use tokio_util::codec::Decoder;
 
 use super::handler::Handler;
-use super::lenient::Lenient;
+use super::lenient::{self, Lenient};
 use crate::tools::Toolbox;
 
 /// As for a body over HTTP. A real request is under a kilobyte, and parsing takes up to a hundred times a line's size.
@@ -64,20 +63,18 @@ enum Line {
 }
 
 fn parse(line: &[u8]) -> Line {
-    #[derive(Deserialize)]
-    struct Envelope {
-        id: RequestId,
-    }
-
+    let id = || lenient::request_id(line);
     if line.len() > LINE_BYTES {
         let reason = format!("The message is too long. Send at most {LINE_BYTES} bytes in a line.");
-        let id = serde_json::from_slice(line).ok().map(|envelope: Envelope| envelope.id);
-        return Line::Refused(ErrorData::invalid_request(reason, None), id);
+        return Line::Refused(ErrorData::invalid_request(reason, None), id());
+    } else if line.trim_ascii().is_empty() {
+        return Line::Ignored;
     }
-    match JsonRpcMessageCodec::new().decode(&mut BytesMut::from(line)) {
+    match JsonRpcMessageCodec::new().decode_eof(&mut BytesMut::from(line)) {
         Ok(Some(message)) => Line::Message(Box::new(message)),
-        Err(JsonRpcMessageCodecError::Serde(error)) if error.is_data() => {
-            Line::Refused(ErrorData::invalid_request("Invalid request", None), None)
+        _ if let Some(error) = lenient::parse_error(line) => Line::Refused(error, id()),
+        Err(JsonRpcMessageCodecError::Serde(_)) => {
+            Line::Refused(ErrorData::invalid_request("Invalid request", None), id())
         }
         Ok(None) | Err(_) => Line::Ignored,
     }

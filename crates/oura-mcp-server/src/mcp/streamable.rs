@@ -7,7 +7,9 @@ use std::sync::Arc;
 use axum::body::{Body, Bytes};
 use axum::http::header::{ACCEPT, HeaderValue};
 use axum::http::request::Parts;
-use axum::http::{Request, Response};
+use axum::http::{Method, Request, Response, StatusCode};
+use axum::response::{IntoResponse, Json};
+use rmcp::model::ServerJsonRpcMessage;
 use rmcp::transport::streamable_http_server::session::never::NeverSessionManager;
 use rmcp::transport::streamable_http_server::{StreamableHttpServerConfig, StreamableHttpService};
 use tokio_util::sync::CancellationToken;
@@ -41,6 +43,10 @@ impl Streamable {
         };
         if head.headers.get_all(ACCEPT).iter().all(takes_json) {
             head.headers.insert(ACCEPT, HeaderValue::from_static("application/json, text/event-stream"));
+        }
+        if let (&Method::POST, Some(error)) = (&head.method, lenient::parse_error(&body)) {
+            let refusal = ServerJsonRpcMessage::error(error, lenient::request_id(&body));
+            return (StatusCode::BAD_REQUEST, Json(refusal)).into_response();
         }
         let body = lenient::mend_text(&body).map_or(body, Bytes::from);
         self.0.handle(Request::from_parts(head, Body::from(body))).await.map(Body::new)

@@ -1,9 +1,65 @@
-//! A cautious estimate of the tokens in a text, without a tokenizer's megabytes of vocabulary.
+//! How large a reply is, and may be: its length, and a cautious estimate of its tokens, without a tokenizer's megabytes
+//! of vocabulary.
 //!
 //! Bytes divided by four would be far too low: JSON full of numbers and ids takes a token for about every two bytes.
 //! Models also differ, so this aims well above o200k_base, and a test holds it there.
 
 use serde::Serialize;
+
+pub const DEFAULT_TOKENS: usize = 20_000;
+/// Gemini CLI and Codex cut the middle out of a text of about 40,000 characters. No character is under one byte.
+const DEFAULT_BYTES: usize = 38_000;
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Size {
+    tokens: usize,
+    bytes: usize,
+}
+
+impl Size {
+    /// A user who has raised the limit on tokens has a client that takes longer texts.
+    pub fn limit(tokens: usize) -> Self {
+        Self { tokens, bytes: if tokens <= DEFAULT_TOKENS { DEFAULT_BYTES } else { usize::MAX } }
+    }
+
+    /// Of `value` as JSON.
+    pub fn of(value: &impl Serialize) -> Self {
+        let text = serde_json::to_vec(value).unwrap_or_default();
+        Self { tokens: tokens(&text), bytes: text.len() }
+    }
+
+    /// The same, with the comma that parts it from the next item of a list.
+    pub fn of_item(value: &impl Serialize) -> Self {
+        Self::of(value) + Self { tokens: 1, bytes: 1 }
+    }
+
+    /// Of sentences that have so many tokens.
+    pub const fn of_prose(tokens: usize) -> Self {
+        Self { tokens, bytes: 5 * tokens }
+    }
+
+    pub fn fits_in(self, limit: Self) -> bool {
+        self.tokens <= limit.tokens && self.bytes <= limit.bytes
+    }
+
+    pub fn saturating_sub(self, other: Self) -> Self {
+        Self { tokens: self.tokens.saturating_sub(other.tokens), bytes: self.bytes.saturating_sub(other.bytes) }
+    }
+}
+
+impl std::ops::Add for Size {
+    type Output = Self;
+
+    fn add(self, other: Self) -> Self {
+        Self { tokens: self.tokens + other.tokens, bytes: self.bytes + other.bytes }
+    }
+}
+
+impl std::iter::Sum for Size {
+    fn sum<I: Iterator<Item = Self>>(sizes: I) -> Self {
+        sizes.fold(Self::default(), |sum, size| sum + size)
+    }
+}
 
 #[derive(Clone, Copy, PartialEq)]
 enum Class {
@@ -25,9 +81,7 @@ fn class(byte: u8) -> Class {
     }
 }
 
-/// In `value` as JSON.
-pub fn tokens(value: &impl Serialize) -> usize {
-    let text = serde_json::to_vec(value).unwrap_or_default();
+fn tokens(text: &[u8]) -> usize {
     let runs = text.chunk_by(|a, b| class(*a) == class(*b));
     runs.map(|run| match class(run[0]) {
         Class::Letter if looks_like_a_word(run) => run.len().div_ceil(5),

@@ -6,9 +6,11 @@ use serde_json::{Map, Value, json};
 
 use super::cursor::{Cursor, digest};
 use super::page::{Page, Row};
-use super::{DateRange, Expected, ListFields, ListReply, Pick, Reply, budget, gaps};
+use super::{DateRange, Expected, ListFields, ListReply, Pick, Reply, Size, gaps};
 use crate::call::Call;
 use crate::request::{ArgumentError, Resolved, resolve_days};
+use crate::text::irregular;
+use crate::text::sanitise::visible;
 
 /// The arguments that choose a range.
 const RANGE_ARGS: [&str; 5] = ["start_date", "end_date", "start_datetime", "end_datetime", "night"];
@@ -69,7 +71,7 @@ impl<'a> List<'a> {
     }
 
     pub fn note(&mut self, note: impl Into<String>) {
-        self.notes.push(note.into());
+        self.notes.push(visible(&note.into()));
     }
 
     pub fn show_in_terminal(&mut self, columns: &'static [Pick]) {
@@ -154,9 +156,8 @@ impl<'a> List<'a> {
         let cuts = self.call.takes("next_token");
         loop {
             let mut reply = self.envelope(&page, additions(&page));
-            let tokens = budget::tokens(&reply) + page.tokens;
-            let excess = tokens.saturating_sub(self.call.reply_tokens);
-            if excess == 0 || !cuts || !page.shed(excess) {
+            let excess = (Size::of(&reply) + page.size).saturating_sub(Size::limit(self.call.reply_tokens));
+            if excess == Size::default() || !cuts || !page.shed(excess) {
                 reply.data = page.rows.into_iter().map(|row| row.value).collect();
                 return Reply::List(Box::new(reply));
             }
@@ -167,6 +168,9 @@ impl<'a> List<'a> {
     fn envelope<X>(&self, page: &Page<X>, additions: Additions) -> ListReply {
         let mut notes =
             [self.call.source.notes(&self.call.clock, self.touched), self.notes.clone(), additions.notes].concat();
+        let irregular =
+            page.rows.iter().flat_map(|row| row.irregularities.iter().map(|kind| (*kind, row.position.day())));
+        notes.extend(irregular::notes(irregular.filter(|_| self.call.source.has_true_dates())));
         notes.extend(self.gap_notes(page));
         notes.extend(self.zone_note(&page.rows));
         if page.next.is_some() {

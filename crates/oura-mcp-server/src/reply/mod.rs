@@ -11,7 +11,7 @@ mod list_reply;
 mod page;
 mod picture;
 
-pub use budget::tokens;
+pub use budget::{DEFAULT_TOKENS, Size};
 pub use columns::{Pick, Shown};
 #[cfg(any(test, feature = "fuzz"))]
 pub use cursor::seal;

@@ -4,10 +4,11 @@ use futures::StreamExt;
 use futures::stream::FuturesOrdered;
 use jiff::Timestamp;
 use jiff::tz::Offset;
+use oura_analysis::Irregularity;
 use oura_api::{Document, Error, MAX_REQUESTS, Position};
 use serde_json::Value;
 
-use super::budget;
+use super::Size;
 use crate::call::Call;
 use crate::source::SourceError;
 
@@ -19,19 +20,21 @@ pub struct Row {
     pub fills_day: bool,
     /// A time in it that shows the wearer's offset.
     pub local_moment: Option<(Timestamp, Offset)>,
+    /// What the notes must say of its day.
+    pub irregularities: Vec<Irregularity>,
 }
 
 impl Row {
     pub fn new(position: Position, value: Value) -> Self {
-        Self { position, value, fills_day: true, local_moment: None }
+        Self { position, value, fills_day: true, local_moment: None, irregularities: Vec::new() }
     }
 
     pub fn of(document: &Document) -> Result<Self, Error> {
         Ok(Self { local_moment: document.local_moment(), ..Self::new(document.position().clone(), document.view()?) })
     }
 
-    fn tokens(&self) -> usize {
-        budget::tokens(&self.value) + 1
+    fn size(&self) -> Size {
+        Size::of_item(&self.value)
     }
 }
 
@@ -63,14 +66,14 @@ pub struct Page<X = ()> {
     /// From each part that was read.
     pub extras: Vec<X>,
     pub(super) out_of_time: bool,
-    /// The estimate for all of `rows`, kept because making it serialises each of them.
-    pub(super) tokens: usize,
+    /// That of all of `rows`, kept because making it serialises each of them.
+    pub(super) size: Size,
 }
 
 impl From<Vec<Row>> for Page {
     fn from(rows: Vec<Row>) -> Self {
-        let tokens = rows.iter().map(Row::tokens).sum();
-        Self { rows, next: None, extras: Vec::new(), out_of_time: false, tokens }
+        let size = rows.iter().map(Row::size).sum();
+        Self { rows, next: None, extras: Vec::new(), out_of_time: false, size }
     }
 }
 
@@ -85,7 +88,8 @@ impl<X> Page<X> {
     ) -> Result<Self, SourceError> {
         let (starts, reads): (Vec<Position>, Vec<F>) = parts.into_iter().unzip();
         let (mut waiting, mut running) = (reads.into_iter(), FuturesOrdered::new());
-        let mut page = Self { rows: Vec::new(), next: None, extras: Vec::new(), out_of_time: false, tokens: 0 };
+        let mut page =
+            Self { rows: Vec::new(), next: None, extras: Vec::new(), out_of_time: false, size: Size::default() };
         for start in starts {
             // Parts that are ready at once, as cached ones are, must not keep timers and other calls from running.
             tokio::task::yield_now().await;
@@ -110,29 +114,31 @@ impl<X> Page<X> {
                     continue;
                 }
                 // Rows that share a position cannot be told apart later, so they stay together.
-                if let Some(last) =
-                    page.rows.last().filter(|last| page.tokens > call.reply_tokens && last.position != row.position)
+                if let Some(last) = page
+                    .rows
+                    .last()
+                    .filter(|last| !page.size.fits_in(Size::limit(call.reply_tokens)) && last.position != row.position)
                 {
                     return Ok(Self { next: Some(row.position.boundary_after(&last.position)), ..page });
                 }
-                page.tokens += row.tokens();
+                page.size = page.size + row.size();
                 page.rows.push(row);
             }
         }
         Ok(page)
     }
 
-    /// Leaves at least `tokens` worth of rows for the next reply, if it can. A reply must hold something.
-    pub(super) fn shed(&mut self, tokens: usize) -> bool {
-        let (mut shed, mut keep) = (0, self.rows.len());
+    /// Leaves at least `excess` worth of rows for the next reply, if it can. A reply must hold something.
+    pub(super) fn shed(&mut self, excess: Size) -> bool {
+        let (mut shed, mut keep) = (Size::default(), self.rows.len());
         for group in self.rows.chunk_by(|a, b| a.position == b.position).skip(1).collect::<Vec<_>>().into_iter().rev() {
-            if shed >= tokens {
+            if excess.fits_in(shed) {
                 break;
             }
-            shed += group.iter().map(Row::tokens).sum::<usize>();
+            shed = shed + group.iter().map(Row::size).sum();
             keep -= group.len();
         }
-        self.tokens -= shed;
+        self.size = self.size.saturating_sub(shed);
         let first_left = self.rows.drain(keep..).next();
         let (Some(first_left), Some(last)) = (first_left, self.rows.last()) else { return false };
         (self.next, self.out_of_time) = (Some(first_left.position.boundary_after(&last.position)), false);

@@ -7,6 +7,9 @@ use serde_json::{Map, Value};
 use super::{Kind, Param};
 use crate::text::sanitise::quoted;
 
+/// What a client adds to any call for its own use. Gemini CLI orders its calls by this one.
+const CLIENTS_OWN: [&str; 1] = ["wait_for_previous"];
+
 /// The message names the argument and says what it may be.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[error("{0}")]
@@ -25,7 +28,7 @@ pub struct Args(BTreeMap<&'static str, Value>);
 impl Args {
     pub fn check(params: &[Param], given: Map<String, Value>) -> Result<Self, ArgumentError> {
         let mut args = BTreeMap::new();
-        for (name, value) in given {
+        for (name, value) in given.into_iter().filter(|(name, _)| !CLIENTS_OWN.contains(&name.as_str())) {
             let param = params.iter().find(|param| param.name == name).ok_or_else(|| unknown(&name, params))?;
             args.extend(coerce(param, value)?.map(|value| (param.name, value)));
         }

@@ -35,6 +35,10 @@ pub(super) fn read_day(text: &str, today: Date) -> Option<(Date, bool)> {
 /// `text`, given for the argument `name`, as a day, and whether it was counted from today.
 pub fn day_from(name: &str, text: &str, clock: &Clock) -> Result<(Date, bool), ArgumentError> {
     let expected = "a real date as YYYY-MM-DD, or today, yesterday or the like of -30d, -2w, -6m, -1y";
+    // A night is dated by the morning on which it ends.
+    if text.to_ascii_lowercase().replace(['_', '-'], " ") == "last night" {
+        return Ok((clock.today(), true));
+    }
     read_day(text, clock.today()).ok_or_else(|| unreadable(name, text, expected))
 }
 

@@ -141,7 +141,8 @@ impl Settings {
             names_source: source.is_some(),
             zone: zone.transpose()?,
             toolsets: Toolset::ALL.into_iter().filter(|set| named.is_empty() || named.contains(set)).collect(),
-            reply_tokens: number("OURA_MCP_MAX_REPLY_TOKENS", 20_000, 1..=u32::MAX)? as usize,
+            reply_tokens: number("OURA_MCP_MAX_REPLY_TOKENS", crate::reply::DEFAULT_TOKENS as u32, 1..=u32::MAX)?
+                as usize,
             cache_life: Duration::from_secs(number("OURA_MCP_CACHE_SECONDS", 300, 0..=u32::MAX)?.into()),
             account: Account::resolve()?,
         })

@@ -1,5 +1,6 @@
 //! Other people's text, made safe to put among our own words.
 
+pub use oura_analysis::visible;
 pub use oura_history::phrases::quoted;
 
 const LONGEST_TAG: usize = 40;
@@ -12,13 +13,15 @@ pub fn is_active(character: char) -> bool {
 
 /// `text` with every character that a terminal would act on spelt out.
 pub fn inert(text: &str) -> String {
-    text.chars()
+    visible(text)
+        .chars()
         .map(|each| if is_active(each) { each.escape_default().to_string() } else { each.to_string() })
         .collect()
 }
 
 /// The wearer's own text, cut to a length that cannot crowd out the answer.
 pub fn tag_name(name: &str) -> String {
+    let name = visible(name);
     let mut characters = name.chars().map(|each| if is_active(each) { ' ' } else { each });
     let shown: String = characters.by_ref().take(LONGEST_TAG).collect();
     if characters.next().is_some() { format!("{shown}...") } else { shown }

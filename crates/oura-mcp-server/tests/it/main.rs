@@ -7,6 +7,7 @@ mod arguments;
 #[cfg(unix)]
 mod campaign;
 mod charts;
+mod clients;
 mod command_line;
 mod continuation;
 mod dataset;
@@ -20,6 +21,7 @@ mod http_access;
 mod http_limits;
 mod http_serving;
 mod insights;
+mod irregular_days;
 mod load;
 mod logging;
 mod login;

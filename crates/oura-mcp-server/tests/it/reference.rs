@@ -63,11 +63,19 @@ fn the_tool_reference_is_what_the_server_lists() {
         });
         section(&mut page, prompt, arguments.collect());
     }
-    page.push_str("\n## Metrics\n\n| Name | Unit | Measured | Short forms |\n|---|---|---|---|\n");
+    page.push_str("\n## Metrics\n\n| Name | Unit | Measured | Short forms | Note |\n|---|---|---|---|---|\n");
     for metric in oura_analysis::metric::all() {
         let when = if metric.timing == oura_analysis::Timing::Night { "At night" } else { "By day" };
         let forms: Vec<String> = metric.names().skip(1).map(|name| format!("`{name}`")).collect();
-        writeln!(page, "| `{}` | {} | {when} | {} |", metric.name, metric.unit, forms.join(", ")).unwrap();
+        writeln!(
+            page,
+            "| `{}` | {} | {when} | {} | {} |",
+            metric.name,
+            metric.unit,
+            forms.join(", "),
+            metric.remark().unwrap_or_default()
+        )
+        .unwrap();
     }
     if std::env::var_os("UPDATE_DOCS").is_some() {
         std::fs::write(REFERENCE, &page).unwrap();

@@ -61,7 +61,7 @@ fn a_token_is_renewed_shortly_before_it_expires_and_used_if_that_fails() {
 fn seven_routes_that_meet_a_401_share_one_refresh() {
     let rig = Rig::new();
     rig.sim.expire_access_tokens();
-    assert_eq!(rig.call("get_daily_summary", week()).get("unavailable"), None);
+    assert_eq!(rig.call("get_daily_summary", week())["unavailable"], json!({}));
     assert_eq!(rig.refreshes(), 1);
 }
 

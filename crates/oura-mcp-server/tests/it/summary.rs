@@ -13,7 +13,12 @@ fn row(rig: &Rig, periods: Vec<Value>) -> Value {
 }
 
 fn period(id: &str, kind: &str, seconds: u32) -> Value {
-    sleep(id, kind, "2026-03-04", "2026-03-03T23:00:00+00:00", "2026-03-04T07:00:00+00:00", seconds)
+    let [start, end] = match kind {
+        "sleep" => ["2026-03-04T10:00:00+00:00", "2026-03-04T15:00:00+00:00"],
+        "late_nap" => ["2026-03-03T19:00:00+00:00", "2026-03-03T19:30:00+00:00"],
+        _ => ["2026-03-03T23:00:00+00:00", "2026-03-04T07:00:00+00:00"],
+    };
+    sleep(id, kind, "2026-03-04", start, end, seconds)
 }
 
 #[test]

@@ -1,5 +1,7 @@
 //! Sleep periods: nights, naps and fragments, each built from 30-second stages so that its totals add up.
 
+use std::ops::Range;
+
 use jiff::ZonedDateTime;
 use jiff::civil::Date;
 use serde_json::{Value, json};
@@ -13,6 +15,10 @@ pub(super) const LIGHT: u8 = b'2';
 pub(super) const REM: u8 = b'3';
 pub(super) const AWAKE: u8 = b'4';
 
+/// Oura calls no sleep of under three hours a long one.
+const SHORTEST_LONG_SLEEP_EPOCHS: usize = 3 * 120;
+
+#[derive(Clone)]
 pub(super) struct Period {
     pub kind: &'static str,
     pub start: ZonedDateTime,
@@ -37,6 +43,18 @@ impl Period {
             }
         }
         Self { kind, start, stages, pulse, hrv }
+    }
+
+    /// The ring's record of only these epochs, which begin at a multiple of five minutes.
+    fn part(&self, kind: &'static str, epochs: Range<usize>) -> Self {
+        let readings = epochs.start / 10..epochs.end.div_ceil(10);
+        Self {
+            kind,
+            start: after(&self.start, epochs.start as i64 * 30),
+            stages: self.stages[epochs].to_vec(),
+            pulse: self.pulse[readings.clone()].to_vec(),
+            hrv: self.hrv[readings].to_vec(),
+        }
     }
 
     pub fn end(&self) -> ZonedDateTime {
@@ -92,7 +110,44 @@ impl Wearer {
         }
         stages.truncate(epochs - 6);
         stages.resize(epochs, AWAKE);
+        if let Some(up) = self.break_in_night(day, epochs) {
+            stages[up].fill(AWAKE);
+        }
         Some(Period::new("long_sleep", bedtime.start, stages, Some(&self.body(day)), &mut dice))
+    }
+
+    /// The epochs for which the wearer gets up in the night, which happens about five times a year.
+    fn break_in_night(&self, day: Date, epochs: usize) -> Option<Range<usize>> {
+        let mut dice = self.dice("break", day);
+        let start = SHORTEST_LONG_SLEEP_EPOCHS + 10 * dice.between(2, 8) as usize;
+        let end = start + 10 * dice.between(5, 10) as usize;
+        (dice.chance(0.015) && end + SHORTEST_LONG_SLEEP_EPOCHS <= epochs).then_some(start..end)
+    }
+
+    /// The periods in which the ring records that night. A break makes two of it.
+    fn recordings(&self, day: Date, night: &Period) -> Vec<Period> {
+        match self.break_in_night(day, night.stages.len()) {
+            Some(up) => vec![night.part(night.kind, 0..up.start), night.part(night.kind, up.end..night.stages.len())],
+            None => vec![night.clone()],
+        }
+    }
+
+    /// Now and then Oura lists some of a night a second time: nearly all of it, a short sleep within it, or its last
+    /// minutes with a lie-in after them.
+    fn second_recording(&self, day: Date, night: &Period) -> Option<Period> {
+        let mut dice = self.dice("second recording", day);
+        let epochs = night.stages.len();
+        if !dice.chance(0.02) {
+            return None;
+        }
+        Some(match dice.pick(["duplicate", "inside", "overlap"]) {
+            "duplicate" => night.part("long_sleep", 10..epochs - 20),
+            "inside" => night.part("sleep", 120..200),
+            _ => {
+                let start = after(&night.end(), -5 * 60);
+                Period::new("sleep", start, vec![LIGHT; 26], None, &mut dice)
+            }
+        })
     }
 
     /// The night that ends on `day`, once it is over.
@@ -126,12 +181,17 @@ impl Wearer {
     }
 
     pub(super) fn sleep_documents(&self, day: Date) -> Vec<Value> {
-        let periods = self.night(day).into_iter().chain(self.short_sleeps(day));
+        let night = self.night(day);
+        let mut periods = night.as_ref().map(|night| self.recordings(day, night)).unwrap_or_default();
+        if let [whole] = &periods[..] {
+            periods.extend(self.second_recording(day, whole));
+        }
+        let periods = periods.into_iter().chain(self.short_sleeps(day));
         let finished = periods.enumerate().filter(|(_, period)| self.has_happened(&period.end()));
-        finished.map(|(index, period)| self.sleep_document(day, index, &period)).collect()
+        finished.map(|(index, period)| self.sleep_document(day, index, &period, night.as_ref())).collect()
     }
 
-    fn sleep_document(&self, day: Date, index: usize, period: &Period) -> Value {
+    fn sleep_document(&self, day: Date, index: usize, period: &Period, night: Option<&Period>) -> Value {
         let mut dice = self.dice("movement", day);
         let is_night = period.kind == "long_sleep";
         let measured = !period.pulse.is_empty();
@@ -168,7 +228,7 @@ impl Wearer {
             "lowest_heart_rate": period.pulse.iter().flatten().map(|pulse| *pulse as i64).min(),
             "movement_30_sec": movement,
             "period": index,
-            "readiness": is_night.then(|| self.readiness(day, period)),
+            "readiness": night.filter(|_| is_night).map(|night| self.readiness(day, night)),
             "readiness_score_delta": measured.then_some(0),
             "rem_sleep_duration": period.seconds(REM),
             "restless_periods": restless,

@@ -83,7 +83,7 @@ pub(super) fn run(options: Options, leading: DataFlags) -> Result<(), Failure> {
             Some(if updates { format!("Updated `{name}` in {path}") } else { format!("Added `{name}` to {path}") }),
             backup.map(|backup| format!("The file as it was: {}", backup.display())),
             (!variables.is_empty()).then(|| format!("It passes on these settings of your shell: {variables}.")),
-            Some(format!("Restart {} to load it.", client.title())),
+            Some(how_to_load(client)),
             Some(match source {
                 SourceKind::Api => format!("If you have not signed in yet, run `{Login}`, or import an export."),
                 SourceKind::Export => format!("If you have not imported your export yet, run `{IMPORT}`."),
@@ -93,6 +93,17 @@ pub(super) fn run(options: Options, leading: DataFlags) -> Result<(), Failure> {
     };
     let remarks = remarks.iter().map(|remark| format!("Note: {remark}"));
     lines.into_iter().flatten().chain(remarks).try_for_each(|line| say(&line))
+}
+
+fn how_to_load(client: Client) -> String {
+    match client {
+        Client::ClaudeDesktop => {
+            "Is Claude Desktop running? Quit it fully first, from the menu bar or the system tray, and \
+            run this command again: while it runs, it may overwrite this file. Then start it."
+                .to_owned()
+        }
+        other => format!("Restart {} to load it.", other.title()),
+    }
 }
 
 /// Gives the plan that it carried out, and the backup if one was needed.

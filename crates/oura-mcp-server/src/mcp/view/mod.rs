@@ -2,12 +2,13 @@
 
 use base64::prelude::{BASE64_STANDARD, Engine};
 use maud::{DOCTYPE, PreEscaped, html};
-use rmcp::model::{CallToolResult, ContentBlock, MetaObject};
+use rmcp::model::{CallToolResult, ContentBlock, ExtensionCapabilities, MetaObject};
 use serde_json::{Value, json};
 
 use crate::reply::Picture;
 
 pub(super) const URI: &str = "ui://oura-mcp-server/chart.html";
+pub(super) const MIME_TYPE: &str = "text/html;profile=mcp-app";
 /// Where in a result's `_meta` the view finds what to draw. Hosts pass that to the view, and not to the model.
 const DATA_KEY: &str = "oura-mcp-server/view";
 /// To keep a whole result under 150 KB, the view does without its narrow layout, and then shows just the PNG.
@@ -17,6 +18,12 @@ const POLICY: &str = "default-src 'none'; script-src 'unsafe-inline'; style-src 
 
 fn meta(key: &str, value: Value) -> MetaObject {
     MetaObject([(key.to_owned(), value)].into_iter().collect())
+}
+
+/// Declares that this server has an MCP App.
+pub(super) fn extension() -> ExtensionCapabilities {
+    let settings = [("mimeTypes".to_owned(), json!([MIME_TYPE]))].into_iter().collect();
+    [("io.modelcontextprotocol/ui".to_owned(), settings)].into_iter().collect()
 }
 
 pub(super) fn tool_meta() -> MetaObject {

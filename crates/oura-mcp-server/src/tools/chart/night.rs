@@ -1,4 +1,4 @@
-//! The night: one main sleep as it unfolded. Its totals are the metrics', never counted again from the picture.
+//! The night: one night as it unfolded. Its totals are the metrics', never counted again from the picture.
 
 use jiff::civil::Date;
 use jiff::tz::TimeZone;
@@ -47,6 +47,7 @@ impl ChartQuestion for NightChart {
             let why = caveats::no_night(answer, loaded, day);
             return Ok(Figure::blank(title, Body::Blank("No main sleep for this night"), sentence(&why)));
         }
+        caveats::irregular_days(answer, loaded, &READINGS, days);
         caveats::zone(answer, loaded, days);
         answer.note("Sleep stages are the ring's least certain readings.");
 

@@ -1,7 +1,7 @@
 //! Lists the documents of one collection over a range of days.
 
 use jiff::civil::Date;
-use oura_analysis::{Metric, SleepDay, Spo2Day, metric};
+use oura_analysis::{Irregularity, Metric, Route, SleepAccount, SleepDay, Spo2Day, metric};
 use oura_api::collection::{DAILY_CARDIOVASCULAR_AGE, DAILY_READINESS, DAILY_SLEEP, DAILY_SPO2, SLEEP};
 use oura_api::{Collection, Dating, DayRange, Document, Error, Position, Window};
 use serde::Deserialize;
@@ -35,8 +35,9 @@ pub(super) async fn list(
         let mut rows = Vec::new();
         for day in documents.chunk_by(|a, b| a.day() == b.day()) {
             let fills_day = has_reading(collection, day)?;
+            let irregularities = irregularities(collection, day)?;
             for document in day {
-                let mut row = Row { fills_day, ..Row::of(document)? };
+                let mut row = Row { fills_day, irregularities: irregularities.clone(), ..Row::of(document)? };
                 if has_series && !with_series {
                     series::leave_out(&mut row.value);
                 }
@@ -63,6 +64,31 @@ pub(super) fn is_measured(collection: &Collection, field: &str, value: &Value) -
         Some(metric) => value.as_f64().is_some_and(|number| metric.is_measured(number)),
         None => !value.is_null(),
     }
+}
+
+/// The route of `collection`, if metrics copy its fields.
+pub(super) fn route_of(collection: &Collection) -> Option<Route> {
+    metric::all().flat_map(Metric::needs).map(|(route, _)| route).find(|route| route.name() == collection.route)
+}
+
+/// What keeps one day's documents from being read as they stand.
+pub(super) fn irregularities(collection: &Collection, day: &[Document]) -> Result<Vec<Irregularity>, Error> {
+    let Some(route) = (day.len() > 1).then(|| route_of(collection)).flatten() else { return Ok(Vec::new()) };
+    let disagree = match route {
+        Route::Sleep => return Ok(SleepAccount::new(&sleep_day(day)?).irregularities().collect()),
+        Route::Workout => false,
+        Route::DailySpo2 => Spo2Day(views(day)?).disagrees(),
+        _ => {
+            let documents: Vec<Value> = views(day)?;
+            route.metric_fields().iter().any(|field| {
+                let values = documents.iter().map(|document| &document[field]);
+                let mut numbers =
+                    values.filter(|value| is_measured(collection, field, value)).filter_map(Value::as_f64);
+                numbers.next().is_some_and(|first| numbers.any(|other| other != first))
+            })
+        }
+    };
+    Ok(Vec::from_iter(disagree.then_some(Irregularity::Disagreement(route))))
 }
 
 /// Whether one day's documents hold what they are for. Oura also sends documents whose reading is null or 0.

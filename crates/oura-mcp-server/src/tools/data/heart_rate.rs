@@ -4,7 +4,7 @@ use std::cmp::Ordering;
 use std::collections::BTreeMap;
 
 use jiff::civil::Date;
-use oura_analysis::{Bucket, SleepDay, SleepPeriod, Span};
+use oura_analysis::{Bucket, SleepAccount, SleepDay, SleepPeriod, Span};
 use oura_api::collection::{HEART_RATE, SLEEP};
 use oura_api::{DayRange, EARLIEST_DAY, Error, MAX_REQUESTS, Position, TimeRange, Window, add_days};
 use serde::Serialize;
@@ -19,6 +19,7 @@ use crate::reply::{
 };
 use crate::request::{ArgumentError, Resolved, parse_day, resolve_times, whole_second};
 use crate::source::Reader;
+use crate::text::irregular;
 use crate::tools::ToolError;
 
 pub(super) fn spans() -> Vec<String> {
@@ -69,7 +70,7 @@ pub(super) async fn list(call: &Call) -> Result<Reply, ToolError> {
     }
 }
 
-/// The bedtimes of the main sleep that ended on `day`. Without one, the list gets a note on why.
+/// The bedtimes of the night that ended on `day`. Without one, the list gets a note on why.
 async fn night_range(
     call: &Call,
     list: &mut List<'_>,
@@ -85,7 +86,8 @@ async fn night_range(
     }
     let documents = reader.list(&SLEEP, Window::Days(DayRange::single(day)), &SleepPeriod::FIELDS).await?;
     let periods = sleep_day(&documents)?;
-    let Some(main) = periods.main() else {
+    let account = SleepAccount::new(&periods);
+    let Some(&main) = account.night.first() else {
         list.note(no_night(call, day, &periods));
         return Ok(None);
     };
@@ -93,7 +95,16 @@ async fn night_range(
         list.note(note);
     }
     let unreadable = Error::Unreadable { route: SLEEP.route, problem: "a night has no readable bedtimes" };
-    let (start, end) = periods.0[main].bedtimes().filter(|(start, end)| start <= end).ok_or(unreadable)?;
+    let bedtimes = account.night.iter().filter_map(|part| periods.0[*part].bedtimes());
+    let night = bedtimes.reduce(|(start, end), (_, later_end)| (start, end.max(later_end)));
+    let (start, end) = night.filter(|(start, end)| start <= end).ok_or(unreadable)?;
+    irregular::notes(account.irregularities().map(|kind| (kind, day))).into_iter().for_each(|note| list.note(note));
+    for place in account.adjoining.iter().take(3) {
+        list.note(format!(
+            "A shorter sleep adjoins this night, and is not included: {}.",
+            describe(&periods.0[*place])
+        ));
+    }
     Ok(Some(TimeRange { start: whole_second(start), end: whole_second(end) }))
 }
 
@@ -105,15 +116,16 @@ fn no_night(call: &Call, day: Date, periods: &SleepDay) -> String {
         Ordering::Equal => ": probably not synced yet. Opening the Oura app syncs it. No earlier night is last night",
         Ordering::Greater => ": that night is still to come, since a night is dated by the morning it ends",
     };
-    let describe = |period: &SleepPeriod| {
-        let minutes =
-            period.total_sleep_duration.map_or_else(|| "?".to_owned(), |seconds| format!("{:.0}", seconds / 60.0));
-        let kind = period.bedtime_end.as_ref().map_or("unfinished", |_| period.kind.as_deref().unwrap_or("no type"));
-        format!("{minutes} min from {} ({kind})", period.bedtime_start.as_deref().unwrap_or("?"))
-    };
     let others: Vec<String> = periods.0.iter().take(10).map(describe).collect();
     let others = if others.is_empty() { String::new() } else { format!(" Other periods: {}.", others.join("; ")) };
     format!("No main sleep ended on {day}{why}.{others}")
+}
+
+fn describe(period: &SleepPeriod) -> String {
+    let minutes =
+        period.total_sleep_duration.map_or_else(|| "?".to_owned(), |seconds| format!("{:.0}", seconds / 60.0));
+    let kind = period.bedtime_end.as_ref().map_or("unfinished", |_| period.kind.as_deref().unwrap_or("no type"));
+    format!("{minutes} min from {} ({kind})", period.bedtime_start.as_deref().unwrap_or("?"))
 }
 
 async fn by(

@@ -51,7 +51,7 @@ pub(super) static TOOLS: [Tool; 22] = [
         name: "get_sleep_periods",
         title: "Sleep periods",
         description: "Each sleep, dated by wake day: bedtimes, stages (seconds), HRV (ms), pulse (bpm; 0 or 255 is \
-            missing). The night is the longest long_sleep; sleep and late_nap are naps; ignore rest and deleted. \
+            missing). long_sleep is a night, or part of one; sleep and late_nap are naps; ignore rest and deleted. \
             readiness.contributors are 1-100 ratings. Phase digits: 1 deep, 2 light, 3 REM, 4 awake.",
         params: DATES_AND_SERIES,
         run: |call| Box::pin(days::list(call, &oura::SLEEP, Some(Nightly("main sleep")))),
@@ -153,7 +153,7 @@ pub(super) static TOOLS: [Tool; 22] = [
         params: &[
             START_TIME,
             END_TIME,
-            Param::new("night", Kind::Text, "In place of times: the main sleep that ended on this date"),
+            Param::new("night", Kind::Text, "In place of times: the night that ended on this date"),
             Param::new("aggregate", Kind::Choice(heart_rate::spans), "Min, mean and max for each"),
             Param::new("latest", Kind::Flag, "Only the newest sample"),
             NEXT_TOKEN,

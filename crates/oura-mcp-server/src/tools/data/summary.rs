@@ -2,12 +2,12 @@
 
 use futures::future::join_all;
 use jiff::civil::Date;
-use oura_analysis::Spo2Day;
+use oura_analysis::{Irregularity, Spo2Day, amount_recorded};
 use oura_api::{Collection, DayRange, Document, Documents, Error, Position, Window, add_days, collection as oura};
 use serde_json::{Map, Value, json};
 
 use super::columns;
-use super::days::{is_measured, of_day, parts, sleep_day, views};
+use super::days::{irregularities, is_measured, of_day, parts, route_of, sleep_day, views};
 use crate::call::Call;
 use crate::reply::{Additions, Expected, List, ListFields, Named, Page, Part, Reply, Row, number};
 use crate::source::{Reader, SourceError};
@@ -79,9 +79,17 @@ pub(super) async fn list(call: &Call) -> Result<Reply, ToolError> {
     }
     let today = call.clock.today();
     Ok(list.finish_with(page, |page| {
-        let mut additions = Additions::from(ListFields { unavailable: unavailable(page), ..ListFields::default() });
+        let mut additions = Additions::from(ListFields {
+            unavailable: Some(unavailable(page)),
+            truncated_sources: Some(Vec::new()),
+            ..ListFields::default()
+        });
         if page.rows.iter().any(|row| row.position.day() == today && !row.value["steps"].is_null()) {
             additions.notes.push(format!("Today ({today}) is unfinished, so its activity and stress will grow."));
+        }
+        if page.rows.iter().any(|row| row.irregularities.contains(&Irregularity::SplitNight)) {
+            let note = "main_sleep is only the longest part of a night in parts. get_metrics gives the whole night.";
+            additions.notes.push(note.to_owned());
         }
         additions
     }))
@@ -113,6 +121,7 @@ fn row(day: Date, lists: &[Result<Documents, SourceError>]) -> Result<Option<Row
     for ((collection, copied), list) in ROUTES.iter().zip(lists) {
         let documents = list.as_ref().map_or(&[][..], |documents| of_day(documents, day));
         any |= !documents.is_empty();
+        row.irregularities.extend(irregularities(collection, documents)?);
         row.local_moment = documents.iter().rev().find_map(Document::local_moment).or(row.local_moment);
         if **collection == oura::SLEEP {
             let periods = sleep_day(documents)?;
@@ -133,9 +142,12 @@ fn row(day: Date, lists: &[Result<Documents, SourceError>]) -> Result<Option<Row
     Ok(any.then_some(row))
 }
 
-/// Should a day have two documents, each field comes from the last that has a measurement in it.
+/// Should a day have two documents, each field comes from the one that counts, if that has a measurement in it.
 fn copy(collection: &Collection, copied: Copied, documents: &[Document]) -> Result<Map<String, Value>, Error> {
-    let documents: Vec<Value> = views(documents)?;
+    let mut documents: Vec<Value> = views(documents)?;
+    if let (true, Some(route)) = (documents.len() > 1, route_of(collection)) {
+        documents.sort_by_key(|document| amount_recorded(route, |field| document[field].as_f64()));
+    }
     let value = |field: &str| {
         let mut values = documents.iter().rev().map(|document| &document[field]);
         values.find(|value| is_measured(collection, field, value))
@@ -148,7 +160,7 @@ fn main_sleep(document: &Document) -> Result<Value, Error> {
 }
 
 /// Route to reason, with the days concerned where a route failed for only some of them.
-fn unavailable(page: &Page<Failures>) -> Option<Named<String>> {
+fn unavailable(page: &Page<Failures>) -> Named<String> {
     // Parts, and days of a part, can have been read that the reply has no room for.
     let end = page.next.as_ref().filter(|_| page.extras.len() > 1).map_or(Date::MAX, |next| add_days(next.day(), -1));
     let parts: Vec<&Failures> = page.extras.iter().filter(|part| part.0.first <= end).collect();
@@ -162,7 +174,5 @@ fn unavailable(page: &Page<Failures>) -> Option<Named<String>> {
             failed.iter().map(|(range, _)| format!("{} to {}", range.first, range.last.min(end))).collect();
         Some(if failed.len() == parts.len() { explained } else { format!("For {}: {explained}", days.join(", ")) })
     };
-    let routes: Named<String> =
-        ROUTES.iter().filter_map(|(collection, _)| Some((collection.route, reason(collection)?))).collect();
-    (!routes.0.is_empty()).then_some(routes)
+    ROUTES.iter().filter_map(|(collection, _)| Some((collection.route, reason(collection)?))).collect()
 }

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use jiff::civil::Date;
 use oura_analysis::metric::{DEEP_SLEEP, LIGHT_SLEEP, REM_SLEEP};
-use oura_analysis::{Days, Metric, Partial, Route, Timing, algorithm_change, nights_away, ring_changes};
+use oura_analysis::{Days, InBed, Metric, Partial, Route, Timing, algorithm_change, nights_away, ring_changes};
 use oura_api::{DayRange, Error};
 use serde::Serialize;
 
@@ -12,8 +12,8 @@ use super::answer::Answer;
 use super::load::Loaded;
 use crate::reply::{Expected, gap_notes};
 use crate::source::SourceError;
-use crate::text::advice;
-use crate::text::wording::{counted, dates, duration, some_of};
+use crate::text::wording::{clock, counted, dates, duration, some_of};
+use crate::text::{advice, irregular};
 
 /// Names each route that could not be read, with its cure.
 pub fn failures(answer: &mut Answer, loaded: &Loaded) {
@@ -94,11 +94,40 @@ pub fn coverage(answer: &mut Answer, loaded: &Loaded, metrics: &[&Metric], range
     ] {
         answer.notes((!days.is_empty()).then(|| format!("{what}: left out of means and tests ({}).", dates(days))));
     }
+    irregular_days(answer, loaded, metrics, range);
     zone(answer, loaded, range);
     if metrics.iter().any(|metric| [&DEEP_SLEEP, &REM_SLEEP, &LIGHT_SLEEP].contains(metric)) {
         answer.note("Sleep stages are the ring's least certain readings.");
     }
     Nights { nights_asked: range.count(), nights_present: present.len() }
+}
+
+/// Notes the days of `range` on which any of `metrics` is not simply that of one document.
+pub fn irregular_days(answer: &mut Answer, loaded: &Loaded, metrics: &[&Metric], range: Days) {
+    answer.notes(irregular::notes(metrics.iter().flat_map(|metric| metric.irregular_days(&loaded.records, range))));
+    if range.count() == 1 && metrics.iter().any(|metric| metric.needs().iter().any(|(route, _)| *route == Route::Sleep))
+    {
+        one_night(answer, loaded, range.first);
+    }
+}
+
+/// Names the parts of the night that ended on `day`, and any shorter sleep beside it, which could make it look short.
+fn one_night(answer: &mut Answer, loaded: &Loaded, day: Date) {
+    let times = |sleep: &InBed| format!("from {} to {}", clock(sleep.bedtime), clock(sleep.waking));
+    let parts = InBed::night_parts(&loaded.records, day);
+    if parts.len() > 1 {
+        answer.note(format!(
+            "Its parts ran {}. Their sleep is added up, and pulse, HRV and breathing are weighted by length.",
+            some_of(parts.iter().map(times), 3)
+        ));
+    }
+    for sleep in InBed::adjoining(&loaded.records, day).iter().take(2) {
+        let asleep = duration(sleep.minutes_asleep.unwrap_or_default());
+        answer.qualify(format!(
+            "A shorter sleep of {asleep}, {}, adjoins the night and is not counted in it.",
+            times(sleep)
+        ));
+    }
 }
 
 /// A sentence, if any of `metrics` is a time of day that has no usual value.

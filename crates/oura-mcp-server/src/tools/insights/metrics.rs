@@ -1,6 +1,6 @@
 //! `get_metrics`: a table of metrics by day or period.
 
-use oura_analysis::{Days, Group, Grouping, Metric, Route, Series, Spread};
+use oura_analysis::{Days, Group, Grouping, Metric, Route, Series, Spread, metric};
 use serde_json::Value;
 
 use super::answer::Answer;
@@ -10,7 +10,7 @@ use super::findings::rounded;
 use super::load::{Loaded, Plan};
 use super::question::{Question, ask};
 use crate::compute::{Job, Stopped};
-use crate::reply::{self, Body, Insight, Reply, Stats, tokens};
+use crate::reply::{self, Body, Insight, Reply, Size, Stats};
 use crate::request::{ArgumentError, Kind, Param};
 use crate::text::wording::{counted, level, sentence, some_of};
 use crate::tools::{END_DATE, Tool, ToolError};
@@ -33,7 +33,9 @@ pub static TOOL: Tool = Tool {
 const LONGEST_GLANCE_DAYS: i64 = 31;
 
 fn names() -> String {
-    Vec::from_iter(oura_analysis::metric::all().map(|metric| metric.name)).join(" ")
+    let names = Vec::from_iter(metric::all().map(|metric| metric.name)).join(" ");
+    let remarks = metric::all().filter_map(|metric| Some(format!(". {}: {}", metric.name, metric.remark()?)));
+    names + &String::from_iter(remarks)
 }
 
 fn groupings() -> Vec<String> {
@@ -112,7 +114,7 @@ impl Table<'_> {
 
     /// By the grouping that was `asked` for, or else by the finest that fits in a reply. Failing that, the first rows.
     fn finest_that_fits(&self, answer: Answer, asked: Option<Grouping>, job: &Job) -> Result<Insight, Stopped> {
-        let fits = |reply: &Insight| tokens(reply) <= answer.call.reply_tokens;
+        let fits = |reply: &Insight| Size::of(reply).fits_in(Size::limit(answer.call.reply_tokens));
         let coarser = [Grouping::Day, Grouping::Week, Grouping::Month];
         for by in asked.as_ref().map_or(&coarser[..], std::slice::from_ref) {
             job.checkpoint()?;

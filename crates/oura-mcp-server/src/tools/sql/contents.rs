@@ -2,7 +2,7 @@
 
 use futures::future::try_join_all;
 use futures::{StreamExt, stream};
-use oura_analysis::{Bucket, Days, Metric, Partial, Pulse, Span, metric};
+use oura_analysis::{Bucket, Days, Irregularity, Metric, Partial, Pulse, Span, metric};
 use oura_api::{DayRange, Documents, MAX_REQUESTS};
 
 use super::QueryError;
@@ -70,9 +70,17 @@ impl Contents {
             if let Some((metrics, loaded)) = daily {
                 rows.push((&DAYS, days(&mut answer, &loaded, &metrics, range)));
             }
+            let mut irregular_days = Vec::new();
             for (table, part) in documents {
                 job.checkpoint()?;
-                rows.push((table, rows::of_documents(table, &part)?));
+                rows.push((table, rows::of_documents(table, &part, &mut irregular_days)?));
+            }
+            if irregular_days.iter().any(|(kind, _)| *kind == Irregularity::OverlappingSleeps) {
+                answer
+                    .note("`sleep_periods` lists sleeps that overlap: add up counted_sleep_min, not total_sleep_min.");
+            }
+            if irregular_days.iter().any(|(kind, _)| *kind == Irregularity::SplitNight) {
+                answer.note("Some nights are in parts. is_main marks only the longest part, and in_night all of them.");
             }
             rows.push((&HEART_RATE_HOURS, rows::of_buckets(&HEART_RATE_HOURS, &heart.hours)));
             rows.push((&HEART_RATE_DAYS, rows::of_buckets(&HEART_RATE_DAYS, &heart.days)));
@@ -158,5 +166,6 @@ fn days(answer: &mut Answer, loaded: &Loaded, metrics: &[&Metric], range: Days) 
             (!days.is_empty()).then(|| format!("`days` includes {what}, which lower a mean ({}).", dates(days))),
         );
     }
+    caveats::irregular_days(answer, loaded, metrics, range);
     rows::of_days(range, metrics, |metric, day| Some(loaded.reading(metric, day)?.value))
 }

@@ -8,7 +8,7 @@ use serde_json::Value;
 
 use super::QueryError;
 use crate::compute::Job;
-use crate::reply::{RowSink, tokens};
+use crate::reply::{RowSink, Size};
 
 /// Once its tables are loaded.
 pub(super) const QUERY_TIME: Duration = Duration::from_secs(10);
@@ -49,16 +49,16 @@ impl Stopwatch {
 pub(super) struct Collector {
     outcome: Outcome,
     /// Nothing if there is no budget.
-    tokens_left: Option<usize>,
+    room: Option<Size>,
     bytes: usize,
     sink: Option<RowSink>,
     stopwatch: Stopwatch,
 }
 
 impl Collector {
-    pub fn new(tokens: Option<usize>, sink: Option<RowSink>) -> Self {
+    pub fn new(room: Option<Size>, sink: Option<RowSink>) -> Self {
         let stopwatch = Stopwatch(Arc::new(Mutex::new(Instant::now() + QUERY_TIME)));
-        Self { outcome: Outcome::default(), tokens_left: tokens, bytes: 0, sink, stopwatch }
+        Self { outcome: Outcome::default(), room, bytes: 0, sink, stopwatch }
     }
 
     pub fn stopwatch(&self) -> Stopwatch {
@@ -66,7 +66,7 @@ impl Collector {
     }
 
     pub fn begin(&mut self, columns: Vec<String>) -> Result<(), QueryError> {
-        if !self.spend(|| tokens(&columns)) {
+        if !self.spend(|| Size::of(&columns)) {
             return Err(QueryError::NoRoom);
         }
         self.outcome.columns = columns;
@@ -75,7 +75,7 @@ impl Collector {
 
     /// Breaks once the reply is full, or the sink has had enough.
     pub fn add(&mut self, row: Vec<Value>) -> Result<ControlFlow<()>, QueryError> {
-        if !self.spend(|| tokens(&row) + 1) {
+        if !self.spend(|| Size::of_item(&row)) {
             self.outcome.is_truncated = true;
             return if self.outcome.rows.is_empty() { Err(QueryError::NoRoom) } else { Ok(ControlFlow::Break(())) };
         }
@@ -108,11 +108,11 @@ impl Collector {
         self.outcome
     }
 
-    /// Whether there was room for so many tokens.
-    fn spend(&mut self, tokens: impl FnOnce() -> usize) -> bool {
-        let Some(left) = self.tokens_left else { return true };
-        let left = left.checked_sub(tokens());
-        self.tokens_left = Some(left.unwrap_or(0));
-        left.is_some()
+    /// Whether there was room for so much.
+    fn spend(&mut self, size: impl FnOnce() -> Size) -> bool {
+        let Some(room) = self.room else { return true };
+        let size = size();
+        self.room = Some(room.saturating_sub(size));
+        size.fits_in(room)
     }
 }

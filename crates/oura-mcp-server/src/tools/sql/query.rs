@@ -12,7 +12,7 @@ use super::outcome::{Collector, Outcome, QUERY_TIME};
 use super::turns::{self, Turn};
 use crate::call::Call;
 use crate::compute::{self, Job};
-use crate::reply::{Body, Reply, Table, tokens};
+use crate::reply::{Body, Reply, Size, Table};
 use crate::request::{Kind, Param, parse_day};
 use crate::text::wording::{counted, listed};
 use crate::tools::insights::answer::Answer;
@@ -48,7 +48,7 @@ const DEFAULT_HEART_RATE_DAYS: i64 = 31;
 /// The caller knows its own query, and a long one would crowd out the rows.
 const ECHOED_CHARACTERS: usize = 600;
 /// For the summary and the note on a cut.
-const CLOSING_TOKENS: usize = 200;
+const CLOSING_WORDS: Size = Size::of_prose(200);
 
 async fn run(call: &Arc<Call>) -> Result<Reply, ToolError> {
     let mut answer = Answer::new(call);
@@ -68,8 +68,8 @@ async fn run(call: &Arc<Call>) -> Result<Reply, ToolError> {
         answer.tells_end = call.source.history().is_some_and(|history| range.last >= history.last);
     }
     let empty = Table { tables: Some(names.clone()), ..Table::default() };
-    let spent = tokens(&answer.clone().finish("", &(), Body::Table(empty))) + CLOSING_TOKENS;
-    let budget = (call.reply_tokens < usize::MAX).then(|| call.reply_tokens.saturating_sub(spent));
+    let spent = Size::of(&answer.clone().finish("", &(), Body::Table(empty))) + CLOSING_WORDS;
+    let budget = (call.reply_tokens < usize::MAX).then(|| Size::limit(call.reply_tokens).saturating_sub(spent));
     let contents = Arc::new(contents);
     let Outcome { columns, rows, streamed, is_truncated, is_closed } =
         turns::take(|turn| execute(call.clone(), needs.clone(), contents.clone(), budget, turn)).await?;
@@ -105,7 +105,7 @@ async fn execute(
     call: Arc<Call>,
     needs: Arc<Needs>,
     contents: Arc<Contents>,
-    budget: Option<usize>,
+    budget: Option<Size>,
     turn: Turn,
 ) -> Result<Outcome, QueryError> {
     let clock = call.clock.clone();

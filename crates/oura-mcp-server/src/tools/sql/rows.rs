@@ -4,12 +4,13 @@ use jiff::Timestamp;
 use jiff::civil::{Date, DateTime};
 use jiff::fmt::temporal::DateTimePrinter;
 use jiff::tz::Offset;
-use oura_analysis::{Bucket, Days, Metric, Moment, SleepDay, tag_name};
+use oura_analysis::{Bucket, Days, IrregularDay, Metric, Moment, SleepAccount, SleepDay, tag_name};
 use oura_api::{Document, Error};
 use rusqlite::types::Value as Cell;
 use serde_json::Value;
 
 use super::tables::{DAYS, Origin, Table};
+use crate::text::sanitise::visible;
 
 pub type Row = Vec<Cell>;
 
@@ -49,31 +50,42 @@ pub fn of_buckets(table: &Table, buckets: &[Bucket]) -> Vec<Row> {
     buckets.iter().map(|bucket| table.columns().map(|column| cell(column.origin, bucket)).collect()).collect()
 }
 
-/// `documents` are oldest first, and hold whole days.
-pub fn of_documents(table: &Table, documents: &[Document]) -> Result<Vec<Row>, Error> {
+/// `documents` are oldest first, and hold whole days. Their `irregular_days` are added to that list.
+pub fn of_documents(
+    table: &Table,
+    documents: &[Document],
+    irregular_days: &mut Vec<IrregularDay>,
+) -> Result<Vec<Row>, Error> {
     let has_main = table.columns().any(|column| matches!(column.origin, Origin::IsMain));
     let mut rows = Vec::new();
     for day in documents.chunk_by(|a, b| a.day() == b.day()) {
-        let main = SleepDay(day.iter().filter(|_| has_main).map(Document::view).collect::<Result<_, _>>()?).main();
+        let periods = SleepDay(day.iter().filter(|_| has_main).map(Document::view).collect::<Result<_, _>>()?);
+        let (main, account) = (periods.main(), SleepAccount::new(&periods));
+        irregular_days.extend(account.irregularities().map(|kind| (kind, day[0].day())));
         for (index, document) in day.iter().enumerate() {
             let fields: Value = document.view()?;
-            rows.push(
-                table
-                    .columns()
-                    .map(|column| cell(column.origin, &fields, document.day(), main == Some(index)))
-                    .collect(),
-            );
+            let share = account.shares.get(index).copied().unwrap_or_default();
+            let role = SleepRole { is_main: main == Some(index), in_night: account.night.contains(&index), share };
+            rows.push(table.columns().map(|column| cell(column.origin, &fields, document.day(), role)).collect());
         }
     }
     Ok(rows)
 }
 
-fn cell(origin: Origin, fields: &Value, day: Date, is_main: bool) -> Cell {
+/// What a sleep period is to its day.
+#[derive(Clone, Copy)]
+struct SleepRole {
+    is_main: bool,
+    in_night: bool,
+    share: f64,
+}
+
+fn cell(origin: Origin, fields: &Value, day: Date, role: SleepRole) -> Cell {
     let (number, text) = (|field: &str| fields[field].as_f64(), |field: &str| fields[field].as_str());
     let moment = |field| Moment::try_from(text(field)?.to_owned()).ok();
     match origin {
         Origin::Day => day.to_string().into(),
-        Origin::Field(field) => text(field).map_or(number(field).into(), |text| text.to_owned().into()),
+        Origin::Field(field) => text(field).map_or(number(field).into(), |text| visible(text).into()),
         Origin::FieldOf(metric) => metric.field().and_then(|(_, field)| metric.value_of(number(field)?)).into(),
         Origin::Minutes(field) => number(field).map(|seconds| seconds / 60.0).into(),
         Origin::Local(field) => moment(field).map_or(Cell::Null, |at| clock(at.offset.to_datetime(at.instant))),
@@ -82,10 +94,10 @@ fn cell(origin: Origin, fields: &Value, day: Date, is_main: bool) -> Cell {
             let length = moment(start).zip(moment(end)).map(|(start, end)| end.instant.duration_since(start.instant));
             length.map(|length| length.as_secs_f64() / 60.0).into()
         }
-        Origin::IsMain => is_main.into(),
-        Origin::TagName => {
-            tag_name(text("tag_type_code"), text("custom_name"), text("comment")).map(str::to_owned).into()
-        }
+        Origin::IsMain => role.is_main.into(),
+        Origin::InNight => role.in_night.into(),
+        Origin::CountedSleep => number("total_sleep_duration").map(|seconds| role.share * seconds / 60.0).into(),
+        Origin::TagName => tag_name(text("tag_type_code"), text("custom_name"), text("comment")).map(visible).into(),
         Origin::Metric(_) | Origin::Bucket(_) | Origin::Sample => Cell::Null,
     }
 }

@@ -8,7 +8,7 @@ use oura_api::{Collection, collection as oura};
 use rusqlite::types::Value as Cell;
 
 use crate::reply::to_tenths;
-use Origin::{Between, Day, Field, FieldOf, IsMain, Local, Minutes, Sample, TagName, Utc};
+use Origin::{Between, CountedSleep, Day, Field, FieldOf, InNight, IsMain, Local, Minutes, Sample, TagName, Utc};
 
 pub const SCHEMA_URI: &str = "oura://sql/schema";
 
@@ -26,6 +26,8 @@ pub(super) enum Origin {
     /// The minutes between two times.
     Between(&'static str, &'static str),
     IsMain,
+    InNight,
+    CountedSleep,
     TagName,
     Metric(&'static Metric),
     /// A figure of an hour or a day of heart rate.
@@ -97,7 +99,7 @@ const MAX_BPM: Column = real("max_bpm", Origin::Bucket(|bucket| to_tenths(bucket
 
 pub static DAYS: Table = Table {
     name: "days",
-    about: "A row for every day of the range, worn or not: count a metric, not *. Sleep is that of the main sleep.",
+    about: "A row for every day of the range, worn or not: count a metric, not *. Sleep is that of the night.",
     collection: None,
     columns: &[DAY],
 };
@@ -109,7 +111,7 @@ static SLEEP_PERIODS: Table = Table {
         ID,
         DAY,
         word("type", "long_sleep, sleep and late_nap count as sleep; rest and deleted do not"),
-        Column { name: "is_main", kind: "INTEGER", origin: IsMain, about: "1 for the day's main sleep" },
+        Column { name: "is_main", kind: "INTEGER", origin: IsMain, about: "1 for the day's longest long_sleep" },
         text("start_local", Local("bedtime_start"), ""),
         text("end_local", Local("bedtime_end"), "null while unfinished"),
         text("start_utc", Utc("bedtime_start"), ""),
@@ -126,6 +128,11 @@ static SLEEP_PERIODS: Table = Table {
         of_metric(&metric::LOWEST_HR),
         of_metric(&metric::SLEEP_HR),
         of_metric(&metric::BREATHS),
+        Column { name: "in_night", kind: "INTEGER", origin: InNight, about: "1 for each part of the night" },
+        Column {
+            about: "what it adds to days.sleep_24h_min: overlaps count once",
+            ..real("counted_sleep_min", CountedSleep)
+        },
     ],
 };
 static WORKOUTS: Table = Table {
@@ -208,7 +215,11 @@ impl PartialEq for Table {
 impl Table {
     pub(super) fn columns(&self) -> impl Iterator<Item = Column> {
         let daily = |metric: &'static Metric| Column {
-            about: if metric.is_clock() { "hours from that day's midnight: -0.5 is 23:30 before it" } else { "" },
+            about: if metric.is_clock() {
+                "hours from that day's midnight: -0.5 is 23:30 before it"
+            } else {
+                metric.remark().unwrap_or_default()
+            },
             ..real(metric.name, Origin::Metric(metric))
         };
         self.columns.iter().copied().chain(metric::all().filter(|_| *self == DAYS).map(daily))

@@ -145,7 +145,15 @@ fn a_trends_file_gives_the_metrics_that_it_has_as_the_api_does() {
     let metrics = Vec::from_iter(metrics.iter().filter(|name| !others.iter().any(|other| name.starts_with(other))));
     let arguments = json!({"metrics": metrics, "start_date": "2025-01-25", "end_date": "2025-03-30"});
     let [api, export] = servers(&rig).map(|mut server| server.call("get_metrics", arguments.clone()));
-    assert_eq!((metrics.len(), &export["rows"], &export["stats"]), (21, &api["rows"], &api["stats"]));
+    // The file has one sleep a day, and so only the longer part of a night in two.
+    let sql = "SELECT day FROM sleep_periods GROUP BY day HAVING sum(in_night) > 1";
+    let split = rig.call("query_sql", json!({"sql": sql, "start_date": "2025-01-25", "end_date": "2025-03-30"}));
+    let [expected, found] = [&api, &export].map(|reply| {
+        let is_whole = |row: &&Value| !split["rows"].as_array().unwrap().contains(&json!([row[0]]));
+        Vec::from_iter(reply["rows"].as_array().unwrap().iter().filter(is_whole))
+    });
+    assert_eq!((metrics.len(), &found), (21, &expected));
+    assert!(found.len() > 60);
     assert!(api["nights_present"].as_u64() > Some(55));
 }
 

@@ -73,6 +73,7 @@ impl Question for OneNight {
         let tested = judged().filter(|finding| finding.estimate.is_ok()).count();
         findings::explain_verdicts(&mut answer, judged(), tested);
         explain(&mut answer, &recovery, status);
+        caveats::irregular_days(&mut answer, loaded, &RECOVERY_METRICS, night);
         caveats::equipment(&mut answer, loaded, &RECOVERY_METRICS, baseline.hull(night));
         caveats::travel(&mut answer, loaded, &[Days::ending(day, 4)]);
         caveats::zone(&mut answer, loaded, night);

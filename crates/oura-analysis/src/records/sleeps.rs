@@ -1,0 +1,103 @@
+//! The sleep periods of one day, and the night that they make.
+
+use std::sync::OnceLock;
+
+use super::Sleep;
+use super::fields::Numbers;
+use crate::{SleepAccount, SleepDay, SleepPeriod, metric};
+
+#[derive(Clone, Debug)]
+pub(crate) struct Sleeps {
+    periods: SleepDay,
+    /// All that was measured in each of `periods`.
+    measured: Vec<Sleep>,
+    /// Made when it is first wanted, with the night if that has several parts.
+    settled: OnceLock<(SleepAccount, Option<Box<Sleep>>)>,
+}
+
+impl Sleeps {
+    pub fn none() -> Self {
+        Self { periods: SleepDay(Vec::with_capacity(1)), measured: Vec::with_capacity(1), settled: OnceLock::new() }
+    }
+
+    pub fn add(&mut self, period: SleepPeriod, sleep: Sleep) {
+        self.periods.0.push(period);
+        self.measured.push(sleep);
+        self.settled.take();
+    }
+
+    fn settled(&self) -> &(SleepAccount, Option<Box<Sleep>>) {
+        self.settled.get_or_init(|| {
+            let account = SleepAccount::new(&self.periods);
+            let parts = account.night.iter().map(|place| (&self.measured[*place], account.shares[*place]));
+            let joined = (account.night.len() > 1).then(|| Box::new(joined(&parts.collect::<Vec<_>>())));
+            (account, joined)
+        })
+    }
+
+    pub fn account(&self) -> &SleepAccount {
+        &self.settled().0
+    }
+
+    /// A night of several parts has no stages or series of its own. Those are in `night_parts`.
+    pub fn night(&self) -> Option<&Sleep> {
+        let (account, joined) = self.settled();
+        joined.as_deref().or_else(|| Some(&self.measured[*account.night.first()?]))
+    }
+
+    pub fn night_parts(&self) -> impl Iterator<Item = &Sleep> {
+        self.account().night.iter().map(|place| &self.measured[*place])
+    }
+
+    /// The sleeps that count and are no part of the night, each with its place and its share.
+    pub fn others(&self) -> impl Iterator<Item = (usize, &Sleep, f64)> {
+        let account = self.account();
+        let is_other = |place: &usize| account.shares[*place] > 0.0 && !account.night.contains(place);
+        (0..self.measured.len()).filter(is_other).map(|place| (place, &self.measured[place], account.shares[place]))
+    }
+}
+
+/// `parts` are in the order of time, each with the share of it that counts. The breaks between them count as neither
+/// asleep nor awake in bed, since the ring recorded neither.
+fn joined(parts: &[(&Sleep, f64)]) -> Sleep {
+    let sleeps = || parts.iter().map(|(sleep, _)| *sleep);
+    let numbers =
+        super::Route::Sleep.metric_fields().iter().filter_map(|field| Some((*field, joined_number(parts, field)?)));
+    Sleep {
+        bedtime_start: sleeps().find_map(|sleep| sleep.bedtime_start),
+        bedtime_end: sleeps().filter_map(|sleep| sleep.bedtime_end).max_by_key(|end| end.instant),
+        sleep_algorithm_version: sleeps().find_map(|sleep| sleep.sleep_algorithm_version.clone()),
+        sleep_phase_30_sec: None,
+        sleep_phase_5_min: None,
+        heart_rate: None,
+        hrv: None,
+        numbers: Numbers::from_iter(numbers),
+    }
+}
+
+fn joined_number(parts: &[(&Sleep, f64)], field: &str) -> Option<f64> {
+    // A sum of only some parts would pass for the whole night's.
+    let sum = |field| parts.iter().map(|(sleep, share)| Some(sleep.numbers.get(field)? * share)).sum::<Option<f64>>();
+    let rule = metric::all().find(|metric| metric.field() == Some((super::Route::Sleep, field)));
+    let measured = parts.iter().filter_map(|(sleep, share)| {
+        let value = sleep.numbers.get(field).filter(|value| rule.is_none_or(|rule| rule.is_measured(*value)))?;
+        let length = sleep.numbers.get("total_sleep_duration").or(sleep.numbers.get("time_in_bed"));
+        Some((value, length.unwrap_or(1.0).max(1.0) * share))
+    });
+    match field {
+        "latency" => parts.first()?.0.numbers.get(field),
+        "lowest_heart_rate" => measured.map(|(value, _)| value).reduce(f64::min),
+        "efficiency"
+            if let (Some(asleep), Some(in_bed @ 1.0..)) = (sum("total_sleep_duration"), sum("time_in_bed")) =>
+        {
+            Some((100.0 * asleep / in_bed).round())
+        }
+        "awake_time" | "time_in_bed" | "restless_periods" => sum(field),
+        _ if field.ends_with("_duration") => sum(field),
+        _ => {
+            let (total, weight) =
+                measured.fold((0.0, 0.0), |sums, (value, weight)| (sums.0 + value * weight, sums.1 + weight));
+            (weight > 0.0).then(|| (100.0 * total / weight).round() / 100.0)
+        }
+    }
+}
