@@ -1,4 +1,4 @@
-//! One refresh across both token endpoints, and whether its failure is the end of the session.
+//! One refresh across the token endpoints, and whether its failure is the end of the session.
 
 use secrecy::{ExposeSecret, SecretString};
 use serde::{Deserialize, Serialize};

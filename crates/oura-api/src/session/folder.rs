@@ -9,8 +9,8 @@ pub(super) use crate::private_folder::Lock;
 use crate::private_folder::PrivateFolder;
 
 const LOCK_FILE: &str = "session.lock";
-/// Long enough for another process to wait out both token endpoints and a keyring.
-const LOCK_PATIENCE: Duration = Duration::from_secs(180);
+/// Long enough for another process to wait out all three token endpoints and a keyring.
+const LOCK_PATIENCE: Duration = Duration::from_secs(240);
 const LOCK_POLL: Duration = Duration::from_millis(15);
 
 #[derive(Clone, Debug)]

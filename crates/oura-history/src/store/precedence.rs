@@ -100,7 +100,8 @@ impl Offer<'_> {
             edges: [-1, 1].map(|step| !part.batch.days.contains_key(&shift(day, step))),
         };
         let (lines, mut outcome) = combined(part.batch.collection, &offered.lines, &stored.lines, &keep)?;
-        if !(self.grows() && stored.is_unfinished && !offered.is_unfinished && !stored.lines.is_empty()) {
+        let finishes_day = self.grows() && stored.is_unfinished && !offered.is_unfinished && !stored.lines.is_empty();
+        if !finishes_day {
             return Ok((Day { lines, ..offered }, outcome));
         }
         // A morning's totals must not pass for the whole day's. If nothing has grown, this is that morning again.

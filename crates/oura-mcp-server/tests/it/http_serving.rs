@@ -37,6 +37,7 @@ fn a_request_that_is_not_mcp_gets_a_client_error() {
     ] {
         assert_eq!(server.ask(&request(line, headers, body)).status, status, "{line} {headers:?} {body}");
     }
+    assert!(server.ask(&request("POST /mcp", &[], "{")).body.contains("-32700"));
     for header in ["Accept", "Accept: */*", "Accept: application/json", "Accept: text/plain, */*;q=0.8"] {
         assert_eq!(server.status(&[header]), 200, "{header}");
     }

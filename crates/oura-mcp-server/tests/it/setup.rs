@@ -346,3 +346,9 @@ fn links_and_rights_survive_and_a_read_only_file_is_respected() {
     config.rig.run(&["setup", "cursor", "--config", "new"]);
     assert_eq!(mode("new"), 0o600);
 }
+
+#[test]
+fn claude_desktop_is_to_be_quit_first_since_it_may_overwrite_the_file() {
+    assert_says(&Config::new("claude-desktop", "{}").setup(&[]).stdout, &["Quit it fully first"]);
+    assert_says(&Config::new("cursor", "{}").setup(&[]).stdout, &["Restart Cursor"]);
+}

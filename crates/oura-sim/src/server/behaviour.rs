@@ -17,7 +17,7 @@ pub enum Bounds {
     StartExclusive,
 }
 
-/// Which of the two token endpoints knows the application. The other answers 400 `invalid_request`.
+/// Which of the two older token endpoints knows the application. The other answers 400 `invalid_request`.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize, Serialize, clap::ValueEnum)]
 #[serde(rename_all = "kebab-case")]
 pub enum TokenEndpoints {
