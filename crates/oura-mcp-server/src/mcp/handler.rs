@@ -168,8 +168,10 @@ impl ServerHandler for Handler {
         Ok(CompleteResult::new(completion))
     }
 
-    async fn on_custom_request(&self, request: CustomRequest, _: Context) -> Result<CustomResult, ErrorData> {
-        Err(match REQUIRED_PARAMS.iter().find(|(method, _)| *method == request.method) {
+    async fn on_custom_request(&self, request: CustomRequest, context: Context) -> Result<CustomResult, ErrorData> {
+        // The versions of the protocol that are named in each request have no `initialize`.
+        let is_removed = request.method == "initialize" && context.meta.protocol_version().is_some();
+        Err(match REQUIRED_PARAMS.iter().find(|(method, _)| *method == request.method && !is_removed) {
             Some((method, params)) => ErrorData::invalid_params(format!("`{method}` needs {params}."), None),
             None => ErrorData::new(ErrorCode::METHOD_NOT_FOUND, request.method, None),
         })
