@@ -14,8 +14,8 @@ use jiff::civil::{Date, Weekday, date};
 use jiff::tz::TimeZone;
 use oura_analysis::metric::HRV;
 use oura_analysis::{
-    Comparison, Days, Effect, Factor, LEAST_NIGHTS, Records, Recovery, Route, SleepPattern, Tagging, Trend, habits,
-    screen, shift,
+    Comparison, Course, Days, Effect, Factor, LEAST_NIGHTS, Profile, Records, Recovery, Review, Route, Signals, Since,
+    SleepPattern, Tagging, Trend, habits, screen, shift,
 };
 use oura_sim::Wearer;
 
@@ -25,7 +25,7 @@ const RUNS: usize = 21;
 
 type Analysis = fn(&Records, Days);
 
-const ANALYSES: [(&str, Analysis); 6] = [
+const ANALYSES: [(&str, Analysis); 10] = [
     ("Trend and change points, one metric", |records, range| {
         black_box(Trend::new(&HRV.series(records, Trend::reads(range)), range));
     }),
@@ -45,6 +45,19 @@ const ANALYSES: [(&str, Analysis); 6] = [
         let tags = Tagging::new(records, range).groups().into_iter().filter(|tags| tags.nights.len() >= LEAST_NIGHTS);
         let factors = tags.map(Factor::Tags).chain(habits(&HRV).0).collect();
         assert!(screen(&HRV.series(records, range), factors, records, range).len() >= 13);
+    }),
+    ("Since a date near the start, one metric", |records, range| {
+        let before = Since::days_before(shift(range.first, 119));
+        black_box(Since::new(&HRV.series(records, Since::reads(before, range.last)), before, range.last));
+    }),
+    ("Review, one metric", |records, range| {
+        black_box(Review::new(&HRV, &HRV.series(records, range.hull(Review::previous(range))), range));
+    }),
+    ("Spells of strain", |records, range| {
+        assert!(!Signals::new(records, range).spells().is_empty());
+    }),
+    ("Course of the nights", |records, range| {
+        assert!(Profile::of(&Course::all(records, range, &TimeZone::UTC)).low_point.is_some());
     }),
     ("Sleep pattern", |records, range| {
         black_box(SleepPattern::new(records, range, &[Weekday::Saturday, Weekday::Sunday], 8.0, &BTreeSet::new()));

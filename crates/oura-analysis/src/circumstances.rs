@@ -36,6 +36,16 @@ pub fn nights_away(records: &Records, days: Days, zone: &TimeZone) -> BTreeSet<D
     trips.flatten().filter(|(day, waking)| days.contains(*day) && is_away(waking)).map(|(day, _)| *day).collect()
 }
 
+/// The same nights as trips, each from its first recorded night to its last.
+pub fn trips(records: &Records, days: Days, zone: &TimeZone) -> Vec<Days> {
+    let away = Vec::from_iter(nights_away(records, days, zone));
+    // Missing nights in the middle do not make two trips, but a night at home does.
+    let is_one_trip = |a: &Date, b: &Date| {
+        days_between(*a, *b) <= 7 && records.nights(Days { first: *a, last: *b }.widened(-1, -1)).next().is_none()
+    };
+    away.chunk_by(is_one_trip).map(|trip| Days { first: trip[0], last: trip[trip.len() - 1] }).collect()
+}
+
 /// The days within `worn`, after its first, on which a ring was set up.
 pub fn ring_changes(records: &Records, worn: Days, zone: &TimeZone) -> BTreeSet<Date> {
     let days = records.ring_set_ups.iter().map(|moment| zone.to_datetime(moment.instant).date());

@@ -116,17 +116,26 @@ impl Series {
         self.points(days).map(|(_, value)| value).collect()
     }
 
+    /// Nothing, if none of `days` has a value.
+    pub fn mean(&self, days: Days) -> Option<f64> {
+        crate::stats::mean(&self.values(days))
+    }
+
     /// Those of `days` that have no value.
     pub fn gaps(&self, days: Days) -> impl Iterator<Item = Date> {
         let mut present = self.points(days).peekable();
         days.iter().filter(move |day| present.next_if(|(own, _)| own == day).is_none())
     }
 
-    /// The mean of the `window` days centred on each day that has a value, where over half of them have one.
+    /// The mean of the `window` days centred on each day that has a value, where over half of them have one. Days
+    /// before the first value or after the last do not count, so the mean reaches both ends.
     pub fn running_mean(&self, window: i64) -> Self {
+        let extent = self.extent(Days::ALL).unwrap_or(Days::ALL);
         let around = |(day, _): &Point| {
-            let values = self.values(Days::ending(*day, 1).widened(window / 2, window / 2));
-            Some((*day, crate::stats::mean(&values).filter(|_| values.len() as i64 > window / 2)?))
+            let days = Days::ending(*day, 1).widened(window / 2, window / 2).overlap(extent);
+            let values = self.values(days);
+            let is_enough = values.len() as i64 > days.count().max(window / 2 + 1) / 2;
+            Some((*day, crate::stats::mean(&values).filter(|_| is_enough)?))
         };
         self.0.iter().filter_map(around).collect()
     }

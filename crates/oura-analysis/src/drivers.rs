@@ -1,6 +1,8 @@
 //! A screen of every tag and habit against one metric, with false discoveries controlled.
 
-use crate::metric::{BEDTIME, RECOVERY_HIGH, SEDENTARY, STEPS, STRESS_HIGH, TOTAL_SLEEP, WAKE_TIME};
+use crate::metric::{
+    BEDTIME, MIDSLEEP, RECOVERY_HIGH, SEDENTARY, SLEEP_LATENCY, STEPS, STRESS_HIGH, TOTAL_SLEEP, WAKE_TIME,
+};
 use crate::{Days, Effect, Factor, Finding, Metric, Records, Series, judge_together, side_by_side};
 
 #[derive(Clone, Debug)]
@@ -13,7 +15,7 @@ pub struct Driver {
 pub fn habits(outcome: &Metric) -> (Vec<Factor>, Vec<Factor>) {
     let metrics = [&BEDTIME, &TOTAL_SLEEP, &STEPS, &SEDENTARY, &STRESS_HIGH, &RECOVERY_HIGH];
     // How long a night lasts cannot drive how it began, and is settled by when it ends.
-    let starts_or_ends_night = [&BEDTIME, &WAKE_TIME, &crate::metric::SLEEP_LATENCY].contains(&outcome);
+    let starts_or_ends_night = [&BEDTIME, &WAKE_TIME, &SLEEP_LATENCY, &MIDSLEEP].contains(&outcome);
     let metrics =
         metrics.into_iter().filter(|metric| *metric != outcome && !(starts_or_ends_night && **metric == TOTAL_SLEEP));
     let all = [Factor::Workout, Factor::LateWorkout].into_iter().chain(metrics.map(Factor::Metric));

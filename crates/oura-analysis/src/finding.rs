@@ -127,6 +127,11 @@ impl Finding {
             Ok(_) => Verdict::Down,
         }
     }
+
+    /// Whether its own interval misses 0, and only the allowance for several tests holds it back.
+    pub fn is_borderline(&self) -> bool {
+        self.verdict() == Verdict::WithinNoise && self.estimate.is_ok_and(|estimate| estimate.is_clear_alone())
+    }
 }
 
 /// Makes the verdicts of findings that are reported together allow for their number, and gives that number.

@@ -72,3 +72,36 @@ impl Grouping {
         }
     }
 }
+
+/// A part of the year, taken together across years.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum TimeOfYear {
+    /// Named by its months, since winter in one hemisphere is summer in the other.
+    Season,
+    Month,
+}
+
+impl TimeOfYear {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Season => "season",
+            Self::Month => "month_of_year",
+        }
+    }
+
+    /// Those that `range` touches, in the order of the year.
+    pub fn groups(self, range: Days) -> Vec<Group> {
+        let mut groups: BTreeMap<usize, Group> = BTreeMap::new();
+        for day in range.iter() {
+            let month = day.month() as usize;
+            let place = if self == Self::Season { month % 12 / 3 } else { month };
+            let label = || match self {
+                Self::Season => ["Dec-Feb", "Mar-May", "Jun-Aug", "Sep-Nov"][place].to_owned(),
+                Self::Month => day.strftime("%B").to_string(),
+            };
+            groups.entry(place).or_insert_with(|| Group { label: label(), days: Vec::new() }).days.push(day);
+        }
+        groups.into_values().collect()
+    }
+}

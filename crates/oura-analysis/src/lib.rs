@@ -3,9 +3,11 @@
 mod change_points;
 mod circumstances;
 mod comparison;
+mod course;
 mod days;
 mod drivers;
 mod effect;
+mod excursions;
 mod factor;
 mod finding;
 mod grouping;
@@ -18,21 +20,26 @@ mod pattern;
 mod pulse;
 mod records;
 mod recovery;
+mod review;
+mod since;
 mod sleep;
 mod sleep_account;
 mod spo2;
 mod stats;
 mod trend;
+mod workouts;
 
 pub use change_points::{ChangePoint, change_points};
-pub use circumstances::{algorithm_change, around_trips, nights_away, ring_changes};
+pub use circumstances::{algorithm_change, around_trips, nights_away, ring_changes, trips};
 pub use comparison::Comparison;
+pub use course::{Course, HourOfNight, LowPoint, Profile, Tenths, UsualLowPoint, Waking};
 pub use days::{Days, Point, Series, days_between, shift};
 pub use drivers::{Driver, habits, screen};
 pub use effect::{Effect, Exposure, LEAST_NIGHTS, Pair};
+pub use excursions::Excursion;
 pub use factor::{Companion, Factor, LATE_HOUR, TagGroup, Tagging, tag_name, visible};
 pub use finding::{Estimate, Finding, Shortfall, Verdict, Wanted, judge_together};
-pub use grouping::{Group, Grouping, WEEKDAYS};
+pub use grouping::{Group, Grouping, TimeOfYear, WEEKDAYS};
 pub use heart_rate::{Beat, Bucket, Span, buckets};
 pub use irregular::{IrregularDay, Irregularity, amount_recorded};
 pub use metric::{METRICS, Metric, Partial, Reading, Timing};
@@ -42,11 +49,14 @@ pub use pattern::{Debt, LEAST_PAIRED_DAYS, Regularity, Schedule, SleepPattern, T
 pub use pulse::{Pulse, PulseBuilder, PulseRun};
 pub use records::{Moment, Need, Records, Route};
 pub use recovery::{
-    Contributor, Cycle, Departure, HrvWeek, Lasting, RECOVERY_METRICS, Recovery, Signal, Strain, baseline_days,
-    contributors, usual_ranges,
+    Contributor, Cycle, Departure, Episode, HrvWeek, Lasting, Ongoing, Peak, RECOVERY_METRICS, Recovery, Signal,
+    Signals, Strain, baseline_days, contributors, usual_ranges,
 };
+pub use review::{Review, Streaks};
+pub use since::Since;
 pub use sleep::{SleepDay, SleepPeriod, measured_pulse};
 pub use sleep_account::SleepAccount;
 pub use spo2::{Spo2, Spo2Day};
 pub use stats::Spread;
-pub use trend::Trend;
+pub use trend::{Fifths, Trend};
+pub use workouts::Activity;

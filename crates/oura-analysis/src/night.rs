@@ -26,6 +26,15 @@ impl Stage {
     /// From the shallowest.
     pub const ALL: [Self; 4] = [Self::Awake, Self::Rem, Self::Light, Self::Deep];
 
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Awake => "awake",
+            Self::Rem => "rem",
+            Self::Light => "light",
+            Self::Deep => "deep",
+        }
+    }
+
     pub(crate) fn from_digit(digit: u8) -> Option<Self> {
         Self::ALL.get(usize::from(b'4'.checked_sub(digit)?)).copied()
     }
@@ -56,50 +65,81 @@ struct Samples {
     timestamp: Option<Moment>,
 }
 
+/// Where one period lies in its night, in seconds from going to bed.
+struct Part {
+    night_start: Moment,
+    began: f64,
+    /// Only this is taken of it, since it may overlap the part before.
+    within: Range<f64>,
+}
+
+impl Part {
+    fn stretch<T>(&self, from: f64, to: f64, value: T) -> Option<Stretch<T>> {
+        let [from, to] = [from, to].map(|seconds| seconds.max(self.within.start).min(self.within.end));
+        (from < to).then_some(Stretch { from, to, value })
+    }
+
+    fn stages(&self, digits: &str, step: i64) -> Vec<Stretch<Stage>> {
+        let (mut stages, mut from) = (Vec::new(), self.began);
+        for run in digits.as_bytes().chunk_by(|a, b| a == b) {
+            let to = from + (run.len() as i64 * step) as f64;
+            stages.extend(Stage::from_digit(run[0]).and_then(|stage| self.stretch(from, to, stage)));
+            from = to;
+        }
+        stages
+    }
+
+    fn samples(&self, series: Option<&RawValue>, is_measured: fn(f64) -> bool) -> Vec<Stretch<f64>> {
+        let Some(Ok(Samples { interval, items, timestamp })) = series.map(|json| serde_json::from_str(json.get()))
+        else {
+            return Vec::new();
+        };
+        let first = timestamp.map_or(self.began, |first| seconds_between(self.night_start, first));
+        let sample = |(index, item): (usize, Option<f64>)| {
+            let [from, to] = [index, index + 1].map(|index| first + index as f64 * interval);
+            self.stretch(from, to, item.filter(|value| is_measured(*value))?)
+        };
+        items.into_iter().enumerate().filter_map(sample).collect()
+    }
+}
+
 impl Night {
     pub const NEEDS: [Need; 1] = [(Route::Sleep, &["sleep_phase_30_sec", "sleep_phase_5_min", "heart_rate", "hrv"])];
 
     /// The one that ended on `day`, if its times are known.
     pub fn new(records: &Records, day: Date) -> Option<Self> {
+        Self::read(records, day, Sleep::phases, true)
+    }
+
+    /// The same, with stages in steps of five minutes, as the pulse has them.
+    pub fn in_five_minute_steps(records: &Records, day: Date) -> Option<Self> {
+        Self::read(records, day, |part| Some((part.sleep_phase_5_min.as_deref()?, 300)).or(part.phases()), true)
+    }
+
+    pub(crate) fn pulse_only(records: &Records, day: Date) -> Option<Self> {
+        Self::read(records, day, |_| None, false)
+    }
+
+    pub(crate) fn without_stages(records: &Records, day: Date) -> Option<Self> {
+        Self::read(records, day, |_| None, true)
+    }
+
+    fn read(records: &Records, day: Date, phases: fn(&Sleep) -> Option<(&str, i64)>, with_hrv: bool) -> Option<Self> {
         let (start, end) = bedtimes(records.night(day)?)?;
         let mut night = Self { start, end, stages: Vec::new(), pulse: Vec::new(), hrv: Vec::new() };
         let mut reached = 0.0;
         for part in records.sleeps.get(day)?.night_parts() {
             let Some((from, to)) = part.bedtime_start.zip(part.bedtime_end) else { continue };
-            let [from, to] = [from, to].map(|moment| seconds_between(start, moment));
-            night.add_part(part, from, from.max(reached)..to.max(reached));
-            reached = to.max(reached);
+            let [began, ended] = [from, to].map(|moment| seconds_between(start, moment));
+            let place = Part { night_start: start, began, within: began.max(reached)..ended.max(reached) };
+            night.stages.extend(phases(part).map(|(digits, step)| place.stages(digits, step)).unwrap_or_default());
+            night.pulse.extend(place.samples(part.heart_rate.as_deref(), measured_pulse));
+            if with_hrv {
+                night.hrv.extend(place.samples(part.hrv.as_deref(), |ms| ms > 0.0 && ms < 1e12));
+            }
+            reached = place.within.end;
         }
         Some(night)
-    }
-
-    /// The part began at `began`. Only what lies `within` is taken, since it may overlap the part before.
-    fn add_part(&mut self, part: &Sleep, began: f64, within: Range<f64>) {
-        let clamped = |seconds: f64| seconds.max(within.start).min(within.end);
-        let (digits, step) = part.phases().unwrap_or_default();
-        let mut next = began;
-        for run in digits.as_bytes().chunk_by(|a, b| a == b) {
-            let from = clamped(next);
-            next += (run.len() as i64 * step) as f64;
-            let to = clamped(next);
-            self.stages.extend(Stage::from_digit(run[0]).filter(|_| from < to).map(|value| Stretch {
-                from,
-                to,
-                value,
-            }));
-        }
-        let start = self.start;
-        let samples = |series: &Option<Box<RawValue>>, is_measured: fn(f64) -> bool| -> Option<Vec<Stretch<f64>>> {
-            let Samples { interval, items, timestamp } = serde_json::from_str(series.as_ref()?.get()).ok()?;
-            let first = timestamp.map_or(began, |first| seconds_between(start, first));
-            let sample = |(index, item): (usize, Option<f64>)| {
-                let [from, to] = [index, index + 1].map(|index| clamped(first + index as f64 * interval));
-                Some(Stretch { from, to, value: item.filter(|value| from < to && is_measured(*value))? })
-            };
-            Some(items.into_iter().enumerate().filter_map(sample).collect())
-        };
-        self.pulse.extend(samples(&part.heart_rate, measured_pulse).unwrap_or_default());
-        self.hrv.extend(samples(&part.hrv, |ms| ms > 0.0 && ms < 1e12).unwrap_or_default());
     }
 
     pub fn seconds(&self) -> f64 {
@@ -164,6 +204,6 @@ fn bedtimes(sleep: &Sleep) -> Option<(Moment, Moment)> {
     (1.0..=LONGEST_SECONDS).contains(&seconds_between(start, end)).then_some((start, end))
 }
 
-fn seconds_between(from: Moment, to: Moment) -> f64 {
+pub(crate) fn seconds_between(from: Moment, to: Moment) -> f64 {
     (to.instant.as_second() - from.instant.as_second()) as f64
 }

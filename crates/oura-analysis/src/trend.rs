@@ -3,7 +3,7 @@
 use crate::comparison::EARLIER_DAYS;
 use crate::stats::{Contrast, column, less_weekday_means, mean};
 use crate::{
-    ChangePoint, Days, Estimate, Finding, Point, Series, Shortfall, Spread, Wanted, change_points, days_between,
+    ChangePoint, Days, Estimate, Finding, Point, Series, Shortfall, Spread, Wanted, change_points, days_between, shift,
 };
 
 const LEAST_VALUES: usize = 14;
@@ -35,6 +35,42 @@ impl Trend {
         let seen = Spread::of(&series.values(range)).map(|spread| spread.min - 1e-6..=spread.max + 1e-6);
         let overshoots = line.zip(seen).is_some_and(|(line, seen)| line.iter().any(|(_, end)| !seen.contains(end)));
         Self { finding, line, overshoots, change_points: change_points(&points) }
+    }
+
+    /// The slope and its interval, over all the days from the first value to the last.
+    pub fn change(&self) -> Option<Estimate> {
+        let (mut estimate, [start, end]) = (self.finding.estimate.ok()?, self.line?);
+        let periods = days_between(start.0, end.0) as f64 / PER_DAYS;
+        estimate.value *= periods;
+        estimate.interval = estimate.interval.map(|end| end * periods);
+        Some(estimate)
+    }
+}
+
+/// The recorded means of the first and the last fifth of a range.
+#[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
+pub struct Fifths {
+    /// The range, less any long stretch without a value at either end.
+    pub span: Days,
+    /// The days in each fifth.
+    pub length: i64,
+    pub first_mean: f64,
+    pub last_mean: f64,
+}
+
+impl Fifths {
+    /// Nothing, without values on two days.
+    pub fn new(series: &Series, range: Days) -> Option<Self> {
+        let recorded = series.extent(range).filter(|days| days.count() > 1)?;
+        let slack = (recorded.count() / 10).min(14);
+        let span = Days {
+            first: if days_between(range.first, recorded.first) > slack { recorded.first } else { range.first },
+            last: if days_between(recorded.last, range.last) > slack { recorded.last } else { range.last },
+        };
+        let length = (span.count() / 5).max(1);
+        let first_mean = series.mean(Days { last: shift(span.first, length - 1), ..span })?;
+        Some(Self { span, length, first_mean, last_mean: series.mean(Days::ending(span.last, length))? })
     }
 }
 

@@ -3,8 +3,8 @@
 use jiff::civil::{Date, date};
 use oura_analysis::metric::{BEDTIME, HRV};
 use oura_analysis::{
-    Comparison, Days, Effect, Exposure, Factor, Finding, Records, Recovery, Route, Series, Spread, Tagging, Trend,
-    change_points, days_between, habits, screen, shift,
+    Comparison, Days, Effect, Exposure, Factor, Finding, Records, Recovery, Route, Series, Since, Spread, Tagging,
+    Trend, change_points, days_between, habits, judge_together, screen, shift,
 };
 use serde_json::{Value, json};
 
@@ -32,6 +32,9 @@ const fn case(name: &'static str, planted: f64, draw: fn(&mut Dice, f64) -> Opti
 
 pub const WEEKEND_TAG: &str = "Tag mostly at weekends, 240 days";
 
+pub const SLOW_CLIMB: &str = "Since a date, a slow climb over 180 days";
+
+/// A new case goes at the end, since its place chooses its draws.
 pub static CASES: &[Case] = &[
     case(WEEKEND_TAG, 0.0, |dice, size| tag(dice, wearer::weekend_habit, 240, size)),
     case("Tag mostly at weekends, 60 days", 0.0, |dice, size| tag(dice, wearer::weekend_habit, 60, size)),
@@ -72,6 +75,19 @@ pub static CASES: &[Case] = &[
     case("Change point dated within a week, 1 year", 1.5, |dice, size| step(dice, metric, 365, 0.0, size)),
     case("Change point dated within a week, 1 year", 2.5, |dice, size| step(dice, metric, 365, 0.0, size)),
     case("Monthly warm spell", 2.0, cycle),
+    case("Since a date, 21 days on", 0.0, |dice, size| since(dice, metric, [240, 21], Onset::AtOnce, size)),
+    case("Since a date, 60 days on", 0.0, |dice, size| since(dice, metric, [240, 60], Onset::AtOnce, size)),
+    case("Since a date, 180 days on", 0.0, |dice, size| since(dice, metric, [240, 180], Onset::AtOnce, size)),
+    case("Since a date, 180 days on with 120 before", 0.0, |dice, size| {
+        since(dice, metric, [120, 180], Onset::AtOnce, size)
+    }),
+    case("Since a date, 180 days on, long memory", 0.0, |dice, size| {
+        since(dice, long_memory, [240, 180], Onset::AtOnce, size)
+    }),
+    case("Since a date, 60 days on, smoothed", 0.0, |dice, size| since(dice, smoothed, [240, 60], Onset::AtOnce, size)),
+    case("Since a date, 60 days on, after a bad stretch", 0.0, |dice, _| since_a_bad_stretch(dice)),
+    case("Since a date, 60 days on", 1.5, |dice, size| since(dice, metric, [240, 60], Onset::AtOnce, size)),
+    case(SLOW_CLIMB, 3.0, |dice, size| since(dice, metric, [240, 180], Onset::Slowly, size)),
 ];
 
 type Kind = fn(&mut Dice, Days) -> Series;
@@ -114,6 +130,48 @@ fn trend(dice: &mut Dice, kind: Kind, length: i64, earlier: i64, size: f64) -> O
     let share = |day| days_between(range.first, day).max(0) as f64 / length as f64;
     let (metric, climb) = planted(dice, kind, range.widened(earlier, 0), size, share)?;
     outcome(Trend::new(&metric, range).finding, climb * 30.0 / length as f64)
+}
+
+#[derive(Clone, Copy)]
+enum Onset {
+    AtOnce,
+    /// `size` is reached on the last day.
+    Slowly,
+}
+
+/// With so many days of history before the date, and after it.
+fn since(dice: &mut Dice, kind: Kind, [earlier, later]: [i64; 2], onset: Onset, size: f64) -> Option<Outcome> {
+    let date = shift(END, -later);
+    let shape = |day| match onset {
+        Onset::AtOnce => f64::from(day > date),
+        Onset::Slowly => days_between(date, day).max(0) as f64 / later as f64,
+    };
+    let (series, truth) = planted(dice, kind, Days::ending(END, earlier + later), size, shape)?;
+    let found = judged_since(&series, date, END);
+    let either = outcome(found.stronger(), truth)?;
+    // A climb is no step, so the step has no true size.
+    let covered = if let Onset::AtOnce = onset { outcome(found.step, truth)?.covered } else { None };
+    Some(Outcome { covered, ..either })
+}
+
+/// People start a remedy when things are bad, and things then mend by themselves. This wearer starts on the first day
+/// on which the last two weeks were 0.75 SD worse than the four months before.
+fn since_a_bad_stretch(dice: &mut Dice) -> Option<Outcome> {
+    let days = Days::ending(END, 660);
+    let series = metric(dice, days);
+    let sd = Spread::of(&series.values(days))?.sd?;
+    let is_bad = |day: &Date| {
+        let means = series.mean(Days::ending(*day, 14)).zip(series.mean(Since::days_before(*day)));
+        means.is_some_and(|(lately, usually)| lately < usually - 0.75 * sd)
+    };
+    let date = days.widened(-240, -60).iter().find(is_bad)?;
+    Some(Outcome { covered: None, ..outcome(judged_since(&series, date, shift(date, 60)).stronger(), 0.0)? })
+}
+
+fn judged_since(series: &Series, date: Date, last: Date) -> Since {
+    let mut since = Since::new(series, Since::days_before(date), last);
+    judge_together(since.findings());
+    since
 }
 
 /// Temperature with an SD of 0.15 °C, raised for 12 days in cycles of 25 to 31.

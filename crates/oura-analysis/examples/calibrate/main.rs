@@ -1,4 +1,4 @@
-//! Measures how often the analyses find what is not there, and miss what is: `cargo calibrate [DRAWS]`.
+//! Measures how often the analyses find what is not there, and miss what is: `cargo calibrate [DRAWS [WORD]]`.
 //!
 //! It prints the table in `docs/methods.md`, and fails if a promise made there is broken.
 
@@ -10,13 +10,13 @@ mod wearer;
 
 use std::process::ExitCode;
 
-use cases::{CASES, Case, Outcome, WEEKEND_TAG};
+use cases::{CASES, Case, Outcome, SLOW_CLIMB, WEEKEND_TAG};
 use wearer::Dice;
 
 const MOST_FALSE_FINDINGS: f64 = 0.07;
 const LEAST_COVERAGE: f64 = 0.93;
-/// For the tag mostly at weekends.
-const LEAST_POWER: f64 = 0.85;
+/// How often the planted effect of these cases must be found.
+const LEAST_POWER: [(&str, f64); 2] = [(WEEKEND_TAG, 0.85), (SLOW_CLIMB, 0.8)];
 
 struct Rates {
     found: f64,
@@ -39,16 +39,19 @@ impl Rates {
     /// `slack` allows for the chance in a short run.
     fn keep_promises(&self, case: &Case, slack: f64) -> bool {
         let found = match case.planted > 0.0 {
-            true => case.name != WEEKEND_TAG || self.found >= LEAST_POWER - slack,
+            true => LEAST_POWER.iter().all(|(name, least)| case.name != *name || self.found >= least - slack),
             false => self.found <= MOST_FALSE_FINDINGS + slack,
         };
         found && self.covered.is_none_or(|covered| covered >= LEAST_COVERAGE - slack)
     }
 }
 
-fn measure_all(draws: usize) -> Vec<Rates> {
+/// The cases that have `word` in their name.
+fn measure_all(draws: usize, word: &str) -> Vec<(&'static Case, Rates)> {
     std::thread::scope(|scope| {
-        let threads: Vec<_> = (0..CASES.len()).map(|index| scope.spawn(move || Rates::measure(index, draws))).collect();
+        let chosen = CASES.iter().enumerate().filter(|(_, case)| case.name.contains(word));
+        let threads: Vec<_> =
+            chosen.map(|(index, case)| scope.spawn(move || (case, Rates::measure(index, draws)))).collect();
         threads
             .into_iter()
             .map(|thread| thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)))
@@ -59,12 +62,12 @@ fn measure_all(draws: usize) -> Vec<Rates> {
 fn main() -> ExitCode {
     let Some(draws) = std::env::args().nth(1).map_or(Some(2000), |draws| draws.parse().ok().filter(|draws| *draws > 0))
     else {
-        eprintln!("The one argument is the number of draws for each case, such as 2000.");
+        eprintln!("The first argument is the number of draws for each case, such as 2000.");
         return ExitCode::from(2);
     };
     println!("| Question | Planted | Found | Interval covers the truth |\n|---|---|---:|---:|");
     let mut status = ExitCode::SUCCESS;
-    for (case, rates) in CASES.iter().zip(measure_all(draws)) {
+    for (case, rates) in measure_all(draws, &std::env::args().nth(2).unwrap_or_default()) {
         let percent = |share: f64| format!("{:.1}%", 100.0 * share);
         let planted = if case.planted > 0.0 { format!("{} SD", case.planted) } else { "Nothing".to_owned() };
         println!(
@@ -87,7 +90,7 @@ mod tests {
 
     #[test]
     fn a_short_run_keeps_the_promises_and_finds_what_is_planted() {
-        for (case, rates) in CASES.iter().zip(measure_all(150)) {
+        for (case, rates) in measure_all(150, "") {
             let Rates { found, covered } = rates;
             assert!(rates.keep_promises(case, 0.03), "{}: {found}, {covered:?}", case.name);
             assert!(case.planted == 0.0 || found > 0.3, "{}: {found}", case.name);

@@ -96,11 +96,11 @@ impl Factor {
     }
 }
 
-fn night_after((day, workout): (Date, &Workout)) -> Date {
+pub(crate) fn night_after((day, workout): (Date, &Workout)) -> Date {
     let in_small_hours = workout.end_datetime.map(|end| end.local()).filter(|end| end.hour() < SMALL_HOURS_END);
     in_small_hours.map_or(shift(day, 1), |end| end.date())
 }
 
-fn is_late(workout: &Workout) -> bool {
+pub(crate) fn is_late(workout: &Workout) -> bool {
     workout.end_datetime.is_some_and(|end| !(SMALL_HOURS_END..LATE_HOUR).contains(&end.local().hour()))
 }

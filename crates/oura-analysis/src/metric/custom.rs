@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::sync::{Mutex, PoisonError};
 
-use super::{Kind, Measured, Metric, Origin, Timing};
+use super::{Better, Kind, Measured, Metric, Origin, Timing};
 
 /// By name. Analyses and charts hold a metric for good, so each definition is kept once and never freed.
 static DEFINED: Mutex<BTreeMap<String, Vec<&'static Metric>>> = Mutex::new(BTreeMap::new());
@@ -59,6 +59,7 @@ impl Definition {
             places: self.places,
             step: self.step,
             timing: self.timing,
+            better: Better::Neither,
             ingredients: &[],
             origin: Origin::Supplied,
             measured: Measured::Always,

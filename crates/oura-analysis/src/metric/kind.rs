@@ -35,6 +35,25 @@ impl Kind {
     }
 }
 
+/// Which way a metric is commonly taken to improve. It is a convention, and says nothing of one wearer's health.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Better {
+    Higher,
+    Lower,
+    Neither,
+}
+
+impl Better {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Higher => "higher",
+            Self::Lower => "lower",
+            Self::Neither => "neither",
+        }
+    }
+}
+
 /// Which numbers in a document are measurements. Oura writes the others where it measured nothing.
 #[derive(Clone, Copy, Debug)]
 pub(super) enum Measured {

@@ -7,14 +7,14 @@ mod table;
 use jiff::civil::Date;
 
 pub use custom::Definition;
-pub use kind::Kind;
 use kind::Measured;
+pub use kind::{Better, Kind};
 pub use table::*;
 
 use crate::irregular::disagree;
 use crate::pattern::SCATTERED_SD_MINUTES;
 use crate::records::{Daily, Sleep};
-use crate::stats::{circular_mean, later_by, median};
+use crate::stats::{circular_mean, later_by, median, two_usual_times};
 use crate::{Days, IrregularDay, Irregularity, Need, Records, Route, Series, Spo2Day, Spread};
 
 /// A day on which the ring was off for longer has no true count of steps or calories.
@@ -37,7 +37,10 @@ enum Origin {
     Seconds(Route, &'static [&'static str; 1]),
     /// Computed from these fields of the night.
     MainSleep(&'static [&'static str], fn(&Sleep, Date) -> Option<f64>),
+    /// Computed from these series of the night, which are read only when it is asked for.
+    Course(&'static [&'static str], fn(&Records, Date) -> Option<f64>),
     AllSleep,
+    Naps,
     Daily(Route, &'static [&'static str], fn(&Daily) -> Option<f64>),
     Spo2(&'static [&'static str], fn(&Spo2Day) -> Option<f64>),
     Workouts,
@@ -59,6 +62,7 @@ pub struct Metric {
     /// As a factor, its effect is given for this much more of it.
     pub step: f64,
     pub timing: Timing,
+    pub better: Better,
     /// The metrics that it is computed from, or that measure the same thing.
     ingredients: &'static [&'static str],
     origin: Origin,
@@ -109,7 +113,9 @@ impl Metric {
     /// Its name first.
     pub fn names(&self) -> impl Iterator<Item = &'static str> {
         let units = ["_ms", "_bpm", "_per_min", "_min", "_pct", "_h", "_c", "_y"];
-        let bare = units.into_iter().find_map(|unit| self.name.strip_suffix(unit));
+        // `deep_sleep` means its minutes, and not its share.
+        let is_share = self.name.ends_with("_sleep_pct");
+        let bare = units.into_iter().find_map(|unit| self.name.strip_suffix(unit)).filter(|_| !is_share);
         [self.name].into_iter().chain(bare).chain(self.aliases.iter().copied())
     }
 
@@ -120,7 +126,13 @@ impl Metric {
 
     /// Whether these are times of day so far apart, as in shift work, that their mean may be one that never occurred.
     pub fn is_scattered(&self, values: &[f64]) -> bool {
-        self.is_clock() && Spread::of(values).and_then(|spread| spread.sd) > Some(SCATTERED_SD_MINUTES / 60.0)
+        let sd = || Spread::of(values).and_then(|spread| spread.sd);
+        self.is_clock() && (sd() > Some(SCATTERED_SD_MINUTES / 60.0) || two_usual_times(values).is_some())
+    }
+
+    /// For times of day that gather around two, those two, with the commoner first.
+    pub fn two_usual_times(&self, values: &[f64]) -> Option<[f64; 2]> {
+        if self.is_clock() { two_usual_times(values) } else { None }
     }
 
     /// The least and the most that it can be.
@@ -170,14 +182,19 @@ impl Metric {
     pub fn needs(&self) -> Vec<Need> {
         match self.origin {
             Origin::Number(route, field) | Origin::Seconds(route, field) => vec![(route, field)],
-            Origin::MainSleep(fields, _) => vec![(Route::Sleep, fields)],
-            Origin::AllSleep => vec![(Route::Sleep, &[])],
+            Origin::MainSleep(fields, _) | Origin::Course(fields, _) => vec![(Route::Sleep, fields)],
+            Origin::AllSleep | Origin::Naps => vec![(Route::Sleep, &[])],
             Origin::Daily(route, fields, _) => vec![(route, fields)],
             Origin::Spo2(fields, _) => vec![(Route::DailySpo2, fields)],
             // Only a day on which the ring was worn can be said to have had no workout.
             Origin::Workouts => vec![(Route::Workout, &[]), (Route::DailyActivity, &[])],
             Origin::Supplied => Vec::new(),
         }
+    }
+
+    /// Whether it is made from the stages or the pulse through the night, which not every source has.
+    pub fn needs_series(&self) -> bool {
+        matches!(self.origin, Origin::Course(..))
     }
 
     pub fn reading(&self, records: &Records, day: Date) -> Option<Reading> {
@@ -192,7 +209,9 @@ impl Metric {
                 _ => records.daily(route, day, |daily| self.value_of(daily.numbers.get(field)?)),
             },
             Origin::MainSleep(_, read) => read(records.night(day)?, day),
+            Origin::Course(_, read) => read(records, day),
             Origin::AllSleep => records.minutes_asleep(day),
+            Origin::Naps => records.minutes_napped(day),
             Origin::Daily(route, _, read) => records.daily(route, day, read),
             Origin::Spo2(_, read) => read(records.spo2.get(day)?),
             Origin::Workouts => workout_minutes(records, day),
@@ -203,12 +222,12 @@ impl Metric {
     fn partial(&self, records: &Records, day: Date) -> Option<Partial> {
         let route = match self.origin {
             Origin::Number(route, _) | Origin::Seconds(route, _) | Origin::Daily(route, ..) => route,
-            Origin::MainSleep(..) | Origin::AllSleep => Route::Sleep,
+            Origin::MainSleep(..) | Origin::Course(..) | Origin::AllSleep | Origin::Naps => Route::Sleep,
             Origin::Spo2(..) => Route::DailySpo2,
             Origin::Workouts => Route::Workout,
             Origin::Supplied => return None,
         };
-        let has_naps = matches!(self.origin, Origin::AllSleep);
+        let has_naps = matches!(self.origin, Origin::AllSleep | Origin::Naps);
         let grows = (self.timing == Timing::Day && self.is_daily) || has_naps;
         if grows && (day >= records.unfinished || records.cut_short.contains(&(route, day))) {
             Some(Partial::Unfinished)
@@ -232,7 +251,9 @@ impl Metric {
             Origin::Number(Route::Sleep, _)
             | Origin::Seconds(Route::Sleep, _)
             | Origin::MainSleep(..)
-            | Origin::AllSleep => {
+            | Origin::Course(..)
+            | Origin::AllSleep
+            | Origin::Naps => {
                 let accounts = records.sleeps.within(days).map(|(day, sleeps)| (day, sleeps.account()));
                 accounts.flat_map(|(day, account)| account.irregularities().map(move |kind| (kind, day))).collect()
             }

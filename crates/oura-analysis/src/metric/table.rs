@@ -1,25 +1,34 @@
 //! The one table of metrics. Arguments, requests and the reference all derive from it.
 
+use super::Better::{Higher, Lower};
 use super::Kind::{Count, Minutes, Percentage, Quantity, Score, TemperatureDeviation, TimeOfDay};
 use super::Measured::{AboveZero, AsPulse};
-use super::Origin::{AllSleep, Daily, MainSleep, Number, Seconds, Spo2, Workouts};
+use super::Origin::{AllSleep, Course, Daily, MainSleep, Naps, Number, Seconds, Spo2, Workouts};
 use super::Timing::{Day, Night};
-use super::{Kind, Measured, Metric, Origin, Timing};
-use crate::{Route, Spo2Day};
+use super::{Better, Kind, Measured, Metric, Origin, Timing};
+use crate::records::Sleep;
+use crate::{LowPoint, Route, Spo2Day, Waking};
 
 type Names = &'static [&'static str];
 
-const MOVEMENT: Names = &["activity_score", "steps", "active_kcal", "total_kcal", "sedentary_min", "workout_min"];
+#[rustfmt::skip]
+const MOVEMENT: Names = &[
+    "activity_score", "steps", "active_kcal", "total_kcal", "sedentary_min", "workout_min", "high_activity_min",
+    "medium_activity_min", "walking_equivalent_km", "training_load_met_min",
+];
 #[rustfmt::skip]
 const SLEEP_PARTS: Names = &[
     "total_sleep_min", "sleep_24h_min", "deep_sleep_min", "rem_sleep_min", "light_sleep_min", "awake_min",
-    "sleep_latency_min", "sleep_efficiency_pct", "bedtime_h", "wake_time_h",
+    "sleep_latency_min", "sleep_efficiency_pct", "bedtime_h", "wake_time_h", "time_in_bed_min", "midsleep_h",
+    "restless_periods", "deep_sleep_pct", "rem_sleep_pct", "wakings", "awake_after_onset_min",
 ];
 /// Readiness also rates the day before's activity.
 #[rustfmt::skip]
 const READINESS_PARTS: Names = &[
     "hrv_ms", "lowest_hr_bpm", "sleep_hr_bpm", "temperature_deviation_c", "sleep_score", "total_sleep_min",
     "sleep_24h_min", "activity_score", "steps", "active_kcal", "total_kcal", "sedentary_min", "workout_min",
+    "time_in_bed_min", "lowest_hr_at_pct", "high_activity_min", "medium_activity_min", "walking_equivalent_km",
+    "training_load_met_min",
 ];
 
 /// A kind, a unit, the decimals worth saying, and the step for which an effect is given.
@@ -36,6 +45,7 @@ const fn metric(name: &'static str, label: &'static str, scale: Scale, timing: T
         places,
         step,
         timing,
+        better: Better::Neither,
         ingredients: &[],
         origin,
         measured: Measured::Always,
@@ -49,6 +59,10 @@ const fn metric(name: &'static str, label: &'static str, scale: Scale, timing: T
 impl Metric {
     const fn or(self, aliases: Names) -> Self {
         Self { aliases, ..self }
+    }
+
+    const fn better(self, better: Better) -> Self {
+        Self { better, ..self }
     }
 
     const fn made_of(self, ingredients: Names) -> Self {
@@ -78,16 +92,31 @@ impl Metric {
 
 /// Every metric of the table, in the order of SQL's `days`.
 pub fn all() -> impl Iterator<Item = &'static Metric> + Clone {
-    METRICS.into_iter().chain(ADDED)
+    METRICS.into_iter().chain(ADDED.iter().copied())
 }
 
 /// A new metric is a row at the end of this. `METRICS` cannot grow, since its length is part of its type.
-static ADDED: &[Metric] = &[];
+static ADDED: &[&Metric] = &[
+    &TIME_IN_BED,
+    &MIDSLEEP,
+    &RESTLESS_PERIODS,
+    &DEEP_SLEEP_SHARE,
+    &REM_SLEEP_SHARE,
+    &WAKINGS,
+    &AWAKE_AFTER_ONSET,
+    &LOWEST_HR_AT,
+    &NAP_TIME,
+    &HIGH_ACTIVITY,
+    &MEDIUM_ACTIVITY,
+    &WALKING_EQUIVALENT,
+    &TRAINING_LOAD,
+];
 
 pub static SLEEP_SCORE: Metric =
     metric("sleep_score", "sleep score", Scale(Score, "points", 1, 10.0), Night, Number(Route::DailySleep, &["score"]))
         .measured(AboveZero)
-        .made_of(SLEEP_PARTS);
+        .made_of(SLEEP_PARTS)
+        .better(Higher);
 pub static READINESS_SCORE: Metric = metric(
     "readiness_score",
     "readiness",
@@ -97,7 +126,8 @@ pub static READINESS_SCORE: Metric = metric(
 )
 .measured(AboveZero)
 .or(&["readiness"])
-.made_of(READINESS_PARTS);
+.made_of(READINESS_PARTS)
+.better(Higher);
 pub static ACTIVITY_SCORE: Metric = metric(
     "activity_score",
     "activity score",
@@ -107,12 +137,14 @@ pub static ACTIVITY_SCORE: Metric = metric(
 )
 .measured(AboveZero)
 .or(&["activity"])
-.made_of(MOVEMENT);
+.made_of(MOVEMENT)
+.better(Higher);
 pub static HRV: Metric =
     metric("hrv_ms", "HRV", Scale(Quantity, "ms", 1, 10.0), Night, Number(Route::Sleep, &["average_hrv"]))
         .measured(AboveZero)
         .or(&["average_hrv", "heart_rate_variability"])
-        .least_spread(0.05);
+        .least_spread(0.05)
+        .better(Higher);
 pub static LOWEST_HR: Metric = metric(
     "lowest_hr_bpm",
     "lowest pulse",
@@ -121,7 +153,8 @@ pub static LOWEST_HR: Metric = metric(
     Number(Route::Sleep, &["lowest_heart_rate"]),
 )
 .measured(AsPulse)
-.or(&["rhr", "resting_hr", "resting_heart_rate", "lowest_heart_rate"]);
+.or(&["rhr", "resting_hr", "resting_heart_rate", "lowest_heart_rate"])
+.better(Lower);
 pub static SLEEP_HR: Metric = metric(
     "sleep_hr_bpm",
     "sleeping pulse",
@@ -132,7 +165,8 @@ pub static SLEEP_HR: Metric = metric(
 .measured(AsPulse)
 .or(&["hr", "pulse", "heart_rate", "average_heart_rate"])
 .made_of(&["lowest_hr_bpm"])
-.remarking("about 2 bpm above the Oura app's");
+.remarking("about 2 bpm above the Oura app's")
+.better(Lower);
 pub static BREATHS: Metric = metric(
     "breaths_per_min",
     "breathing rate",
@@ -151,7 +185,8 @@ pub static TOTAL_SLEEP: Metric = metric(
     Seconds(Route::Sleep, &["total_sleep_duration"]),
 )
 .or(&["sleep", "sleep_duration"])
-.made_of(&["deep_sleep_min", "rem_sleep_min", "light_sleep_min", "sleep_24h_min"]);
+.made_of(&["deep_sleep_min", "rem_sleep_min", "light_sleep_min", "sleep_24h_min"])
+.better(Higher);
 pub static DEEP_SLEEP: Metric = metric(
     "deep_sleep_min",
     "deep sleep",
@@ -159,7 +194,8 @@ pub static DEEP_SLEEP: Metric = metric(
     Night,
     Seconds(Route::Sleep, &["deep_sleep_duration"]),
 )
-.or(&["deep"]);
+.or(&["deep"])
+.better(Higher);
 pub static REM_SLEEP: Metric = metric(
     "rem_sleep_min",
     "REM sleep",
@@ -167,7 +203,8 @@ pub static REM_SLEEP: Metric = metric(
     Night,
     Seconds(Route::Sleep, &["rem_sleep_duration"]),
 )
-.or(&["rem"]);
+.or(&["rem"])
+.better(Higher);
 pub static LIGHT_SLEEP: Metric = metric(
     "light_sleep_min",
     "light sleep",
@@ -184,7 +221,8 @@ pub static AWAKE: Metric = metric(
     Seconds(Route::Sleep, &["awake_time"]),
 )
 .or(&["awake_time"])
-.made_of(&["sleep_latency_min"]);
+.made_of(&["sleep_latency_min"])
+.better(Lower);
 pub static SLEEP_LATENCY: Metric = metric(
     "sleep_latency_min",
     "time to fall asleep",
@@ -192,7 +230,8 @@ pub static SLEEP_LATENCY: Metric = metric(
     Night,
     Seconds(Route::Sleep, &["latency"]),
 )
-.or(&["latency"]);
+.or(&["latency"])
+.better(Lower);
 pub static SLEEP_EFFICIENCY: Metric = metric(
     "sleep_efficiency_pct",
     "sleep efficiency",
@@ -201,7 +240,8 @@ pub static SLEEP_EFFICIENCY: Metric = metric(
     Number(Route::Sleep, &["efficiency"]),
 )
 .or(&["efficiency"])
-.made_of(&["total_sleep_min", "awake_min", "sleep_latency_min"]);
+.made_of(&["total_sleep_min", "awake_min", "sleep_latency_min"])
+.better(Higher);
 pub static BEDTIME: Metric = metric(
     "bedtime_h",
     "bedtime",
@@ -218,14 +258,12 @@ pub static WAKE_TIME: Metric = metric(
 )
 .or(&["wake"]);
 pub static SLEEP_24H: Metric =
-    metric("sleep_24h_min", "sleep with naps", Scale(Minutes, "min", 0, 60.0), Night, AllSleep).made_of(&[
-        "deep_sleep_min",
-        "rem_sleep_min",
-        "light_sleep_min",
-    ]);
+    metric("sleep_24h_min", "sleep with naps", Scale(Minutes, "min", 0, 60.0), Night, AllSleep)
+        .made_of(&["deep_sleep_min", "rem_sleep_min", "light_sleep_min"])
+        .better(Higher);
 pub static TEMPERATURE: Metric = metric(
     "temperature_deviation_c",
-    "temperature",
+    "temperature deviation",
     Scale(TemperatureDeviation, "°C", 2, 0.5),
     Night,
     Number(Route::DailyReadiness, &["temperature_deviation"]),
@@ -239,7 +277,8 @@ pub static SPO2: Metric = metric(
     Night,
     Spo2(&["spo2_percentage"], Spo2Day::average),
 )
-.or(&["blood_oxygen"]);
+.or(&["blood_oxygen"])
+.better(Higher);
 pub static BREATHING_DISTURBANCE: Metric = metric(
     "breathing_disturbance_index",
     "breathing disturbance",
@@ -247,10 +286,12 @@ pub static BREATHING_DISTURBANCE: Metric = metric(
     Night,
     Spo2(&["breathing_disturbance_index"], Spo2Day::breathing_disturbance_index),
 )
-.or(&["breathing_disturbance", "bdi"]);
+.or(&["breathing_disturbance", "bdi"])
+.better(Lower);
 pub static STEPS: Metric =
     metric("steps", "step count", Scale(Count, "steps", 0, 1000.0), Day, Number(Route::DailyActivity, &["steps"]))
-        .made_of(MOVEMENT);
+        .made_of(MOVEMENT)
+        .better(Higher);
 pub static ACTIVE_KCAL: Metric = metric(
     "active_kcal",
     "active burn",
@@ -259,7 +300,8 @@ pub static ACTIVE_KCAL: Metric = metric(
     Number(Route::DailyActivity, &["active_calories"]),
 )
 .or(&["active_calories"])
-.made_of(MOVEMENT);
+.made_of(MOVEMENT)
+.better(Higher);
 pub static TOTAL_KCAL: Metric = metric(
     "total_kcal",
     "total burn",
@@ -277,10 +319,12 @@ pub static SEDENTARY: Metric = metric(
     Seconds(Route::DailyActivity, &["sedentary_time"]),
 )
 .or(&["sedentary_time"])
-.made_of(MOVEMENT);
+.made_of(MOVEMENT)
+.better(Lower);
 pub static WORKOUT_TIME: Metric = metric("workout_min", "workout time", Scale(Minutes, "min", 0, 30.0), Day, Workouts)
     .or(&["workouts"])
-    .without_usual_range();
+    .without_usual_range()
+    .better(Higher);
 pub static STRESS_HIGH: Metric = metric(
     "stress_high_min",
     "time in high stress",
@@ -289,20 +333,23 @@ pub static STRESS_HIGH: Metric = metric(
     Daily(Route::DailyStress, &[], |day| day.stress_minutes("stress_high")),
 )
 .or(&["stress"])
-.made_of(&["recovery_high_min"]);
+.made_of(&["recovery_high_min"])
+.better(Lower);
 pub static RECOVERY_HIGH: Metric = metric(
     "recovery_high_min",
     "restorative time",
     Scale(Minutes, "min", 0, 60.0),
     Day,
     Daily(Route::DailyStress, &[], |day| day.stress_minutes("recovery_high")),
-);
+)
+.better(Higher);
 pub static VO2_MAX: Metric =
     metric("vo2_max", "VO2 max", Scale(Quantity, "ml/kg/min", 1, 1.0), Day, Number(Route::Vo2Max, &["vo2_max"]))
         .measured(AboveZero)
         .or(&["vo2max", "vo2"])
         .occasional()
-        .without_usual_range();
+        .without_usual_range()
+        .better(Higher);
 pub static VASCULAR_AGE: Metric = metric(
     "vascular_age_y",
     "vascular age",
@@ -312,6 +359,134 @@ pub static VASCULAR_AGE: Metric = metric(
 )
 .measured(AboveZero)
 .or(&["cardiovascular_age"])
+.without_usual_range()
+.better(Lower);
+
+pub static TIME_IN_BED: Metric = metric(
+    "time_in_bed_min",
+    "time in bed",
+    Scale(Minutes, "min", 0, 60.0),
+    Night,
+    Seconds(Route::Sleep, &["time_in_bed"]),
+)
+.measured(AboveZero)
+.made_of(SLEEP_PARTS);
+pub static MIDSLEEP: Metric = metric(
+    "midsleep_h",
+    "middle of sleep",
+    Scale(TimeOfDay, "h", 2, 1.0),
+    Night,
+    MainSleep(&["latency"], Sleep::midsleep),
+)
+.or(&["sleep_midpoint"])
+.made_of(&["bedtime_h", "wake_time_h", "sleep_latency_min"]);
+pub static RESTLESS_PERIODS: Metric = metric(
+    "restless_periods",
+    "restlessness",
+    Scale(Count, "restless periods", 0, 50.0),
+    Night,
+    Number(Route::Sleep, &["restless_periods"]),
+)
+.or(&["restlessness"])
+.made_of(&["total_sleep_min"])
+.better(Lower);
+pub static DEEP_SLEEP_SHARE: Metric = metric(
+    "deep_sleep_pct",
+    "share of deep sleep",
+    Scale(Percentage, "%", 1, 5.0),
+    Night,
+    MainSleep(&["deep_sleep_duration"], |night, _| night.percent_of_sleep("deep_sleep_duration")),
+)
+.or(&["deep_pct"])
+.made_of(&["deep_sleep_min", "total_sleep_min", "sleep_24h_min"])
+.better(Higher);
+pub static REM_SLEEP_SHARE: Metric = metric(
+    "rem_sleep_pct",
+    "share of REM sleep",
+    Scale(Percentage, "%", 1, 5.0),
+    Night,
+    MainSleep(&["rem_sleep_duration"], |night, _| night.percent_of_sleep("rem_sleep_duration")),
+)
+.or(&["rem_pct"])
+.made_of(&["rem_sleep_min", "total_sleep_min", "sleep_24h_min"])
+.better(Higher);
+pub static WAKINGS: Metric = metric(
+    "wakings",
+    "number of wakings",
+    Scale(Count, "wakings", 1, 2.0),
+    Night,
+    Course(&["sleep_phase_5_min"], |records, day| Some(Waking::all(records, day)?.len() as f64)),
+)
+.or(&["awakenings", "wake_ups"])
+.made_of(&["awake_min", "awake_after_onset_min", "sleep_efficiency_pct"])
+.least_spread(1.0)
+.better(Lower);
+pub static AWAKE_AFTER_ONSET: Metric = metric(
+    "awake_after_onset_min",
+    "time awake in the night",
+    Scale(Minutes, "min", 0, 30.0),
+    Night,
+    Course(&["sleep_phase_5_min"], |records, day| Some(Waking::minutes_in(&Waking::all(records, day)?))),
+)
+.or(&["waso"])
+.made_of(&["awake_min", "sleep_efficiency_pct"])
+.better(Lower);
+pub static LOWEST_HR_AT: Metric = metric(
+    "lowest_hr_at_pct",
+    "timing of the pulse's low point",
+    Scale(Percentage, "%", 0, 10.0),
+    Night,
+    Course(&["heart_rate"], |records, day| Some(LowPoint::of(&crate::Night::pulse_only(records, day)?)?.percent)),
+)
+.or(&["low_point"])
+.remarking("0 is bedtime, 100 getting up")
+.better(Lower);
+pub static NAP_TIME: Metric = metric("nap_min", "nap time", Scale(Minutes, "min", 0, 30.0), Day, Naps)
+    .or(&["naps"])
+    .made_of(&["sleep_24h_min"])
+    .without_usual_range();
+pub static HIGH_ACTIVITY: Metric = metric(
+    "high_activity_min",
+    "high activity",
+    Scale(Minutes, "min", 0, 15.0),
+    Day,
+    Seconds(Route::DailyActivity, &["high_activity_time"]),
+)
+.made_of(MOVEMENT)
+.without_usual_range()
+.better(Higher);
+pub static MEDIUM_ACTIVITY: Metric = metric(
+    "medium_activity_min",
+    "medium activity",
+    Scale(Minutes, "min", 0, 30.0),
+    Day,
+    Seconds(Route::DailyActivity, &["medium_activity_time"]),
+)
+.made_of(MOVEMENT)
+.better(Higher);
+pub static WALKING_EQUIVALENT: Metric = metric(
+    "walking_equivalent_km",
+    "walking equivalent",
+    Scale(Quantity, "km", 1, 1.0),
+    Day,
+    Daily(Route::DailyActivity, &["equivalent_walking_distance"], |day| {
+        Some(day.numbers.get("equivalent_walking_distance")? / 1000.0)
+    }),
+)
+.or(&["walking_equivalent"])
+.made_of(MOVEMENT)
+.better(Higher);
+pub static TRAINING_LOAD: Metric = metric(
+    "training_load_met_min",
+    "training load",
+    Scale(Quantity, "MET min", 0, 100.0),
+    Day,
+    Daily(Route::DailyActivity, &["medium_activity_met_minutes", "high_activity_met_minutes"], |day| {
+        Some(day.numbers.get("medium_activity_met_minutes")? + day.numbers.get("high_activity_met_minutes")?)
+    }),
+)
+.or(&["training_load"])
+.made_of(MOVEMENT)
 .without_usual_range();
 
 /// The metrics of version 1.0. [`all`] gives any later ones too.

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use jiff::civil::{Date, Weekday};
 
-use crate::stats::{Fit, circular_mean, column, later_by, mean};
+use crate::stats::{Fit, circular_mean, column, later_by, mean, two_usual_times};
 use crate::{Days, Estimate, Finding, Need, Point, Records, Route, Shortfall, Spread, Wanted};
 
 const LEAST_FREE_NIGHTS: usize = 2;
@@ -38,11 +38,18 @@ pub struct Times {
     pub waking_sd_minutes: Option<f64>,
     pub minutes_asleep: Option<f64>,
     hours: f64,
+    two_bedtimes: Option<[f64; 2]>,
 }
 
 impl Times {
+    /// Whether the mean times may be ones at which the wearer never slept.
     pub fn is_scattered(&self) -> bool {
-        self.bedtime_sd_minutes > Some(SCATTERED_SD_MINUTES)
+        self.bedtime_sd_minutes > Some(SCATTERED_SD_MINUTES) || self.two_bedtimes.is_some()
+    }
+
+    /// If the nights gather around two bedtimes, as in shift work, those two, with the commoner first.
+    pub fn two_bedtimes(&self) -> Option<[f64; 2]> {
+        self.two_bedtimes
     }
 
     fn of(nights: &[&Night]) -> Option<Self> {
@@ -61,6 +68,7 @@ impl Times {
             waking_sd_minutes: sd(&wakings),
             minutes_asleep: mean(&nights.iter().filter_map(|night| night.minutes_asleep).collect::<Vec<_>>()),
             hours: mean(&each(|night| night.hours))?,
+            two_bedtimes: two_usual_times(&bedtimes),
         })
     }
 }
@@ -72,7 +80,7 @@ pub struct Schedule {
     pub free_days: Option<Times>,
     /// Midsleep on free days, corrected for catching up (MSFsc).
     pub chronotype: Option<f64>,
-    /// Midsleep on free days less that on workdays, in minutes.
+    /// Midsleep on free days less that on workdays, in minutes. It has no estimate if either kind of night is scattered.
     pub social_jetlag: Finding,
 }
 
@@ -81,31 +89,45 @@ impl Schedule {
 
     /// A night is free if the day that it ends on is among `free`. Nights `away` are left out.
     pub fn new(records: &Records, range: Days, free: &[Weekday], away: &BTreeSet<Date>) -> Self {
+        Self::with_free_days(records, range, |day| free.contains(&day.weekday()), free.len() as f64 / 7.0, away)
+    }
+
+    /// The same for a wearer whose free days are `dates`, as in shift work.
+    pub fn with_free_dates(records: &Records, range: Days, dates: &BTreeSet<Date>, away: &BTreeSet<Date>) -> Self {
+        let free_share = range.iter().filter(|day| dates.contains(day)).count() as f64 / range.count() as f64;
+        Self::with_free_days(records, range, |day| dates.contains(&day), free_share, away)
+    }
+
+    fn with_free_days(
+        records: &Records,
+        range: Days,
+        is_free: impl Fn(Date) -> bool,
+        free_share: f64,
+        away: &BTreeSet<Date>,
+    ) -> Self {
         let nights = records.nights(range).filter(|(day, _)| !away.contains(day)).filter_map(|(day, sleep)| {
-            let (start, end) = (sleep.bedtime_start?, sleep.bedtime_end?);
-            let seconds =
-                end.instant.duration_since(start.instant).as_secs_f64() - sleep.numbers.get("latency").unwrap_or(0.0);
             Some(Night {
                 day,
-                free: free.contains(&day.weekday()),
-                bedtime: start.hours_from(day),
-                waking: end.hours_from(day),
-                hours: seconds.max(0.0) / 3600.0,
+                free: is_free(day),
+                bedtime: sleep.bedtime_start?.hours_from(day),
+                waking: sleep.bedtime_end?.hours_from(day),
+                hours: sleep.hours_from_onset()?,
                 minutes_asleep: sleep.minutes_asleep(),
             })
         });
         let nights: Vec<Night> = nights.collect();
         let times = |keep: fn(&&Night) -> bool| Times::of(&nights.iter().filter(keep).collect::<Vec<_>>());
         let (workdays, free_days) = (times(|night| !night.free), times(|night| night.free));
-        let free_share = free.len() as f64 / 7.0;
         let chronotype =
             free_days.filter(|free| free.nights >= LEAST_FREE_NIGHTS && !free.is_scattered()).and_then(|on_free| {
                 match workdays {
+                    // The days that were called free cannot then be the ones off work.
+                    Some(work) if work.is_scattered() => None,
                     Some(work) if work.nights >= LEAST_WORK_NIGHTS => {
                         let weekly = free_share * on_free.hours + (1.0 - free_share) * work.hours;
                         Some(corrected_midsleep(on_free.midsleep, work.hours, on_free.hours, weekly))
                     }
-                    _ => (free.len() == 7).then_some(on_free.midsleep),
+                    _ => (free_share >= 1.0).then_some(on_free.midsleep),
                 }
             });
         let social_jetlag = Finding { n: nights.len(), estimate: social_jetlag(&nights, workdays, free_days) };
@@ -117,7 +139,8 @@ fn social_jetlag(nights: &[Night], work: Option<Times>, free: Option<Times>) -> 
     let count = |times: Option<Times>| times.map_or(0, |times| times.nights);
     Shortfall::unless_enough(count(free), LEAST_FREE_NIGHTS, Wanted::Free)?;
     Shortfall::unless_enough(count(work), LEAST_WORK_NIGHTS, Wanted::Work)?;
-    let (work, free) = work.zip(free).ok_or(Shortfall::UNFIT)?;
+    let (work, free) =
+        work.zip(free).filter(|(work, free)| !work.is_scattered() && !free.is_scattered()).ok_or(Shortfall::UNFIT)?;
     let gap = 60.0 * later_by(free.midsleep, work.midsleep);
     let minutes = |night: &Night| match night.free {
         true => gap + 60.0 * later_by(night.midsleep(), free.midsleep),

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 
+use jiff::civil::Date;
 use serde::Deserialize;
 use serde_json::value::RawValue;
 use serde_json::{Result, Value};
@@ -51,6 +52,23 @@ impl Sleep {
         Some(self.numbers.get("total_sleep_duration")? / 60.0)
     }
 
+    /// The share of the total sleep that the stage in `field` took.
+    pub fn percent_of_sleep(&self, field: &str) -> Option<f64> {
+        let total = self.numbers.get("total_sleep_duration").filter(|seconds| *seconds > 0.0)?;
+        Some(100.0 * self.numbers.get(field)? / total)
+    }
+
+    /// From falling asleep to getting up.
+    pub fn hours_from_onset(&self) -> Option<f64> {
+        let in_bed = self.bedtime_end?.instant.duration_since(self.bedtime_start?.instant).as_secs_f64();
+        Some((in_bed - self.numbers.get("latency").unwrap_or(0.0)).max(0.0) / 3600.0)
+    }
+
+    /// Halfway through those hours, from the midnight that begins `day`.
+    pub fn midsleep(&self, day: Date) -> Option<f64> {
+        Some(self.bedtime_end?.hours_from(day) - self.hours_from_onset()? / 2.0)
+    }
+
     /// The finest string of stages, and the seconds that each stands for.
     pub fn phases(&self) -> Option<(&str, i64)> {
         let strings = [(&self.sleep_phase_30_sec, 30), (&self.sleep_phase_5_min, 300)];
@@ -96,6 +114,7 @@ impl Daily {
 
 #[derive(Clone, Debug, Deserialize)]
 pub(crate) struct Workout {
+    pub activity: Option<String>,
     pub start_datetime: Option<Moment>,
     pub end_datetime: Option<Moment>,
 }

@@ -14,7 +14,7 @@ use crate::{Route, metric};
 /// For each route, the fields that a metric or a basic need names. So a new metric needs no new field in a struct.
 static NAMED_FIELDS: LazyLock<BTreeMap<Route, Vec<&'static str>>> = LazyLock::new(|| {
     let mut named: BTreeMap<Route, Vec<&'static str>> = BTreeMap::new();
-    for (route, fields) in metric::all().flat_map(|metric| metric.needs()) {
+    for (route, fields) in metric::all().filter(|metric| !metric.needs_series()).flat_map(|metric| metric.needs()) {
         named.entry(route).or_default().extend(fields.iter().chain(route.basic_fields()));
     }
     for fields in named.values_mut() {
@@ -24,7 +24,7 @@ static NAMED_FIELDS: LazyLock<BTreeMap<Route, Vec<&'static str>>> = LazyLock::ne
     named
 });
 
-/// The fields of a route that any metric is made from.
+/// The fields of a route that any metric is made from, but for the series within a night.
 pub(super) fn named_by_metrics(route: Route) -> &'static [&'static str] {
     NAMED_FIELDS.get(&route).map_or(&[], Vec::as_slice)
 }

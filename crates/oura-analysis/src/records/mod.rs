@@ -66,14 +66,15 @@ impl Route {
             ],
             Self::DailyActivity => &["non_wear_time"],
             Self::DailyStress => &["stress_high", "recovery_high", "day_summary"],
-            Self::Workout => &["start_datetime", "end_datetime"],
+            Self::Workout => &["start_datetime", "end_datetime", "activity"],
             Self::Tag => &["tag_type_code", "custom_name", "comment", "start_day", "start_time", "end_day", "end_time"],
             Self::Ring => &["set_up_at"],
             _ => &[],
         }
     }
 
-    /// The fields that metrics are made from, with the basic ones. Documents that have these can give every metric.
+    /// The fields that metrics are made from, with the basic ones. Documents that have these can give every metric
+    /// but those that [need series](Metric::needs_series).
     pub fn metric_fields(self) -> &'static [&'static str] {
         fields::named_by_metrics(self)
     }
@@ -97,6 +98,7 @@ pub struct Records {
     /// For a route that is known only on some days, those days.
     known: BTreeMap<Route, Vec<Days>>,
     pub(crate) cut_short: BTreeSet<(Route, Date)>,
+    without_naps: Vec<Days>,
 }
 
 impl Records {
@@ -114,6 +116,7 @@ impl Records {
             supplied: BTreeMap::new(),
             known: BTreeMap::new(),
             cut_short: BTreeSet::new(),
+            without_naps: Vec::new(),
         }
     }
 
@@ -176,6 +179,11 @@ impl Records {
         self.cut_short.extend(days.into_iter().map(|day| (route, day)));
     }
 
+    /// Declares that the source lists only the night on these days, so that the lack of a nap means nothing.
+    pub fn leave_naps_unknown(&mut self, days: Vec<Days>) {
+        self.without_naps = days;
+    }
+
     pub(crate) fn knows(&self, route: Route, day: Date) -> bool {
         self.known.get(&route).is_none_or(|known| known.iter().any(|days| days.contains(day)))
     }
@@ -215,6 +223,18 @@ impl Records {
     /// In nights and naps together.
     pub fn minutes_asleep(&self, day: Date) -> Option<f64> {
         Some(self.sleep_account(day)?.total_seconds? / 60.0)
+    }
+
+    /// In the sleeps that are no part of the night.
+    pub(crate) fn minutes_napped(&self, day: Date) -> Option<f64> {
+        let sleeps = self.sleeps.get(day).filter(|_| !self.without_naps.iter().any(|days| days.contains(day)))?;
+        sleeps.account().total_seconds?;
+        sleeps.others().try_fold(0.0, |total, (_, sleep, share)| Some(total + sleep.minutes_asleep()? * share))
+    }
+
+    /// Whether any night of `days` has its stages over time.
+    pub fn has_stages(&self, days: Days) -> bool {
+        self.sleeps.within(days).any(|(_, sleeps)| sleeps.night_parts().any(|part| part.phases().is_some()))
     }
 
     pub fn has_night(&self, day: Date) -> bool {

@@ -32,6 +32,11 @@ impl Baseline {
         Some(Self { logarithmic, centre, spread: robust_sd(&values, centre)?.max(least_spread(metric)) })
     }
 
+    /// The one that the night of `day` is set against.
+    pub fn before(metric: &Metric, series: &Series, day: Date) -> Option<Self> {
+        Self::new(metric, &series.values(baseline_days(day)))
+    }
+
     pub fn usual(&self) -> f64 {
         self.unscaled(self.centre)
     }

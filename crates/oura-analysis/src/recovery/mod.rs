@@ -2,7 +2,9 @@
 
 mod baseline;
 mod cycle;
+mod episodes;
 mod hrv_week;
+mod ongoing;
 mod scores;
 mod strain;
 
@@ -11,7 +13,9 @@ use jiff::civil::Date;
 use baseline::BASELINE_DAYS;
 pub use baseline::{Departure, baseline_days, usual_ranges};
 pub use cycle::Cycle;
+pub use episodes::{Episode, Peak, Signals};
 pub use hrv_week::HrvWeek;
+pub use ongoing::Ongoing;
 pub use scores::{Contributor, contributors};
 pub use strain::{Lasting, Signal, Strain};
 

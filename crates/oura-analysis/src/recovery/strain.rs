@@ -2,15 +2,19 @@
 
 use jiff::civil::Date;
 
-use super::baseline::{Baseline, baseline_days};
+use super::baseline::Baseline;
 use super::{Cycle, HISTORY_DAYS};
 use crate::metric::{BREATHS, HRV, SLEEP_HR, TEMPERATURE};
 use crate::stats::median;
 use crate::{Days, Metric, Series, days_between, shift};
 
 /// Each with the direction in which strain moves it.
-static SIGNALS: [(&Metric, f64); 4] = [(&SLEEP_HR, 1.0), (&TEMPERATURE, 1.0), (&BREATHS, 1.0), (&HRV, -1.0)];
-const OUT_AT_Z: f64 = 2.0;
+pub(super) static SIGNALS: [(&Metric, f64); 4] = [(&SLEEP_HR, 1.0), (&TEMPERATURE, 1.0), (&BREATHS, 1.0), (&HRV, -1.0)];
+pub(super) const OUT_AT_Z: f64 = 2.0;
+/// One signal this far out weighs as much as two.
+const FAR_OUT_Z: f64 = 4.0;
+/// Fewer nights are no picture of the year that a lasting shift is set against.
+const LEAST_NIGHTS_OF_YEAR: usize = 90;
 /// A cycle excuses only a signal that its warm spells move by this much.
 const MOVES_WITH_CYCLE_Z: f64 = 0.5;
 /// An earlier night is like this one only if its furthest signal went this share of the way. A fever is not a late
@@ -32,7 +36,11 @@ pub struct Lasting {
 
 impl Lasting {
     fn new(metric: &'static Metric, direction: f64, series: &Series, day: Date) -> Option<Self> {
-        let year = Baseline::new(metric, &series.values(Days::ending(shift(day, -42), HISTORY_DAYS)))?;
+        let year = series.values(Days::ending(shift(day, -42), HISTORY_DAYS));
+        if year.len() < LEAST_NIGHTS_OF_YEAR {
+            return None;
+        }
+        let year = Baseline::new(metric, &year)?;
         let out_over = |days: i64| {
             let values = series.values(Days::ending(day, days));
             median(&values).filter(|median| values.len() as i64 * 2 > days && direction * year.z(*median) >= OUT_AT_Z)
@@ -72,24 +80,12 @@ impl Strain {
         let mut began = day;
         for (metric, direction) in SIGNALS {
             let series = series(metric);
-            let strain = |day, usual: &[f64]| Some(direction * Baseline::new(metric, usual)?.z(series.get(day)?));
-            let against_own = |day| Some((day, strain(day, &series.values(baseline_days(day)))?));
-            let strains: Series = history.iter().filter_map(against_own).collect();
+            let strains = strains(metric, direction, &series, history);
             judged.extend(strains.get(day).map(|_| metric));
             if let Some(z) = strains.get(day).filter(|z| *z >= OUT_AT_Z) {
                 let spell = spell(&strains, day);
                 began = began.min(spell.last().copied().unwrap_or(day));
-                let warm = cycle.filter(|cycle| cycle.is_warm_now).map(|cycle| cycle.earlier_warm_values(&series));
-                let recurs = |warm: Vec<f64>| {
-                    let usual = Baseline::new(metric, &series.values(baseline_days(day)))?;
-                    let of_cycle = direction * usual.z(median(&warm)?);
-                    Some(
-                        of_cycle >= MOVES_WITH_CYCLE_Z
-                            && z - of_cycle < OUT_AT_Z
-                            && strain(day, &warm)? < OUT_AT_Z + 0.5,
-                    )
-                };
-                let recurring = warm.and_then(recurs).unwrap_or(false);
+                let recurring = cycle.and_then(|cycle| recurs(metric, direction, &series, day, cycle)).unwrap_or(false);
                 out.push(Signal { metric, z: direction * z, nights: spell.len(), recurring });
             }
             lasting.extend(Lasting::new(metric, direction, &series, day));
@@ -106,6 +102,32 @@ impl Strain {
         let (earlier_nights, earlier_alike, last_alike) = (earlier.len(), alike.len(), alike.last().copied());
         (!judged.is_empty()).then_some(Self { judged, out, lasting, earlier_nights, earlier_alike, last_alike })
     }
+
+    /// One for each signal that is out, and two for each that is far out. Two or more is strain.
+    pub fn weight(&self) -> usize {
+        self.out.iter().filter(|signal| !signal.recurring).map(|signal| weight_of(signal.z.abs())).sum()
+    }
+}
+
+/// What a signal adds to a night's weight, if it lies `z` on the side of strain.
+pub(super) fn weight_of(z: f64) -> usize {
+    usize::from(z >= OUT_AT_Z) + usize::from(z >= FAR_OUT_Z)
+}
+
+/// How far each night of `days` lies on the side of strain, from its own baseline.
+pub(super) fn strains(metric: &Metric, direction: f64, series: &Series, days: Days) -> Series {
+    let strain = |(day, value)| Some((day, direction * Baseline::before(metric, series, day)?.z(value)));
+    series.points(days).filter_map(strain).collect()
+}
+
+/// Whether the value of `day` is ordinary for the warm part of `cycle`, and the night is in that part.
+pub(super) fn recurs(metric: &Metric, direction: f64, series: &Series, day: Date, cycle: &Cycle) -> Option<bool> {
+    let (value, usual) = (series.get(day)?, Baseline::before(metric, series, day)?);
+    let warm = cycle.earlier_warm_values(series);
+    let of_cycle = direction * usual.z(median(&warm)?);
+    let is_ordinary = direction * usual.z(value) - of_cycle < OUT_AT_Z
+        && direction * Baseline::new(metric, &warm)?.z(value) < OUT_AT_Z + 0.5;
+    Some(cycle.is_warm_now && of_cycle >= MOVES_WITH_CYCLE_Z && is_ordinary)
 }
 
 /// The nights on which a signal has been out up to `day`, latest first.

@@ -14,6 +14,12 @@ impl Mixture {
         parts.into_iter().map(part).collect::<Option<_>>().map(Self)
     }
 
+    /// With the same spread about another centre.
+    pub fn moved_to(self, centre: f64) -> Option<Self> {
+        let (distance, freedom) = (centre - self.centre(), self.0.first()?.1.freedom());
+        Self::new(self.0.iter().map(|(weight, part)| (*weight, part.location() + distance, part.scale())), freedom)
+    }
+
     pub fn centre(&self) -> f64 {
         self.average(StudentsT::location)
     }

@@ -1,5 +1,6 @@
 //! Statistics that know nothing of Oura. `docs/methods.md` gives the reasons for each choice.
 
+mod blocks;
 mod circular;
 mod contrast;
 mod describe;
@@ -9,8 +10,11 @@ mod kalman;
 mod mixture;
 mod noise;
 mod pelt;
+#[cfg(test)]
+pub(crate) mod vectors;
 
-pub(crate) use circular::{circular_mean, later_by};
+pub(crate) use blocks::{Blocks, widening_for, wider};
+pub(crate) use circular::{circular_mean, later_by, two_usual_times};
 pub(crate) use contrast::Contrast;
 pub use describe::Spread;
 pub(crate) use describe::{is_constant, is_smooth, less_weekday_means, mean, median, quantile, robust_sd};

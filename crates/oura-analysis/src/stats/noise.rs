@@ -1,6 +1,6 @@
 //! The one noise model behind effects, comparisons, trends and change points.
 //!
-//! value = effect x regressor + controls + level + white noise. The level wanders as a stationary AR(1) in calendar
+//! value = effects x regressors + controls + level + white noise. The level wanders as a stationary AR(1) in calendar
 //! days. How slowly it wanders, and how much, is poorly known from one person's data, so the model is fitted at each
 //! point of a grid and the results are weighted by restricted likelihood.
 
@@ -34,7 +34,7 @@ pub(crate) fn weekday_columns(points: &[Point]) -> Vec<Vec<f64>> {
 struct Solution {
     noise: Noise,
     log_likelihood: f64,
-    /// Of the controls, and last of the regressor.
+    /// Of the controls, and then of the regressors.
     coefficients: DVector<f64>,
     factor: Cholesky<f64, Dyn>,
     /// Of one value.
@@ -42,7 +42,7 @@ struct Solution {
 }
 
 impl Solution {
-    /// `white` holds the controls, the regressor and the values, in that order, as `filter` has whitened them.
+    /// `white` holds the controls, the regressors and the values, in that order, as `filter` has whitened them.
     fn new(filter: &Filter, white: &DMatrix<f64>) -> Option<Self> {
         let Filter { noise, log_determinant, .. } = *filter;
         let (terms, freedom) = (white.ncols() - 1, (white.nrows() + 1 - white.ncols()) as f64);
@@ -62,17 +62,19 @@ impl Solution {
         log_likelihood.is_finite().then_some(Self { noise, log_likelihood, coefficients, factor, variance })
     }
 
-    fn effect(&self) -> f64 {
-        self.coefficients[self.coefficients.len() - 1]
+    /// The sum of the regressors' coefficients times `contrast`.
+    fn estimate(&self, contrast: &DVector<f64>) -> f64 {
+        self.coefficients.rows(self.coefficients.len() - contrast.len(), contrast.len()).dot(contrast)
     }
 
-    fn effect_variance(&self) -> f64 {
-        let last = self.coefficients.len() - 1;
-        self.variance / self.factor.l_dirty()[(last, last)].powi(2)
+    fn variance_of(&self, contrast: &DVector<f64>) -> f64 {
+        let (first, count) = (self.coefficients.len() - contrast.len(), contrast.len());
+        let corner = self.factor.l_dirty().view((first, first), (count, count));
+        self.variance * corner.solve_lower_triangular_unchecked(contrast).norm_squared()
     }
 
-    /// The effect's variance as its own days show it (the HC2 sandwich), over its variance if all days are alike.
-    fn unevenness(&self, gaps: &[i32], data: &DMatrix<f64>) -> f64 {
+    /// The covariance of the last `regressors` coefficients as their own days show it: the HC2 sandwich.
+    fn sandwich(&self, gaps: &[i32], data: &DMatrix<f64>, regressors: usize) -> DMatrix<f64> {
         let [filter] = Filter::for_shares(self.noise.persistence, [self.noise.share], gaps);
         let mut white = data.clone();
         filter.whiten(data, &mut white);
@@ -81,28 +83,38 @@ impl Solution {
         let influences = designs * self.factor.inverse();
         let residuals = white.column(terms) - designs * &self.coefficients;
         let leverages = designs.component_mul(&influences).column_sum();
-        let mut sandwich = 0.0;
-        for (row, residual) in residuals.iter().enumerate() {
-            sandwich += (influences[(row, terms - 1)] * residual).powi(2) / (1.0 - leverages[row]).max(1e-6);
-        }
-        sandwich / self.effect_variance()
+        let scores = DMatrix::from_fn(residuals.len(), regressors, |row, regressor| {
+            influences[(row, terms - regressors + regressor)] * residuals[row] / (1.0 - leverages[row]).max(1e-6).sqrt()
+        });
+        scores.tr_mul(&scores)
     }
 }
 
+/// For each of `points`, the days since the one before.
+fn gaps_of(points: &[Point]) -> Vec<i32> {
+    let steps = points.windows(2).map(|pair| days_between(pair[0].0, pair[1].0) as i32);
+    std::iter::once(1).chain(steps).collect()
+}
+
 pub(crate) struct Fit {
-    /// Days since the value before.
     gaps: Vec<i32>,
+    /// Each with its weight, the likeliest first.
     solutions: Vec<(f64, Solution)>,
     freedom: f64,
-    /// At least 1. It keeps one wild night, or weekends that vary more, from passing for an effect.
-    widening: f64,
+    /// Of the regressors, at the likeliest point of the grid.
+    sandwich: DMatrix<f64>,
 }
 
 impl Fit {
     /// The controls must be able to add up to a constant. Nothing, if the values are too few or all the same, or the
     /// regressor cannot be told from the controls.
     pub fn new(points: &[Point], controls: Vec<Vec<f64>>, regressor: Vec<f64>) -> Option<Self> {
-        Self::on_grid(&PERSISTENCE, points, controls, regressor)
+        Self::with_regressors(points, controls, vec![regressor])
+    }
+
+    /// The same with any number of regressors, or with none, to learn only the noise.
+    pub fn with_regressors(points: &[Point], controls: Vec<Vec<f64>>, regressors: Vec<Vec<f64>>) -> Option<Self> {
+        Self::on_grid(&PERSISTENCE, points, controls, regressors)
     }
 
     /// For points that are further apart than their dates say, and so have other `persistences`.
@@ -110,18 +122,19 @@ impl Fit {
         persistences: &[f64],
         points: &[Point],
         controls: Vec<Vec<f64>>,
-        regressor: Vec<f64>,
+        regressors: Vec<Vec<f64>>,
     ) -> Option<Self> {
-        let freedom = points.len().checked_sub(controls.len() + 1).filter(|freedom| *freedom >= LEAST_FREEDOM)?;
-        let steps = points.windows(2).map(|pair| days_between(pair[0].0, pair[1].0) as i32);
-        let gaps: Vec<i32> = std::iter::once(1).chain(steps).collect();
+        let regressor_count = regressors.len();
+        let terms = controls.len() + regressor_count;
+        let freedom = points.len().checked_sub(terms).filter(|freedom| *freedom >= LEAST_FREEDOM)?;
+        let gaps = gaps_of(points);
         let centred = |values: Vec<f64>| {
             let mean = values.iter().sum::<f64>() / values.len() as f64;
             values.into_iter().map(move |value| value - mean)
         };
-        let (columns, values) = (controls.len() + 2, points.iter().map(|(_, value)| *value).collect());
-        let cells = controls.into_iter().flatten().chain(centred(regressor)).chain(centred(values));
-        let data = DMatrix::from_iterator(points.len(), columns, cells);
+        let values = points.iter().map(|(_, value)| *value).collect();
+        let cells = controls.into_iter().flatten().chain(regressors.into_iter().chain([values]).flat_map(centred));
+        let data = DMatrix::from_iterator(points.len(), terms + 1, cells);
 
         let mut white = data.clone();
         let mut solutions = Vec::new();
@@ -129,25 +142,38 @@ impl Fit {
             filter.whiten(&data, &mut white);
             solutions.push(Solution::new(&filter, &white)?);
         }
-        let best = solutions.iter().max_by(|a, b| a.log_likelihood.total_cmp(&b.log_likelihood))?;
-        let (highest, widening) = (best.log_likelihood, best.unevenness(&gaps, &data).max(1.0));
+        solutions.sort_by(|a, b| b.log_likelihood.total_cmp(&a.log_likelihood));
+        let best = solutions.first()?;
+        let highest = best.log_likelihood;
+        let sandwich = best.sandwich(&gaps, &data, regressor_count);
         let weighted = solutions.into_iter().map(|solution| ((solution.log_likelihood - highest).exp(), solution));
         let mut solutions: Vec<(f64, Solution)> = weighted.filter(|(weight, _)| *weight > 1e-9).collect();
         let total: f64 = solutions.iter().map(|(weight, _)| weight).sum();
         solutions.iter_mut().for_each(|(weight, _)| *weight /= total);
-        Some(Self { gaps, solutions, freedom: freedom as f64, widening })
+        Some(Self { gaps, solutions, freedom: freedom as f64, sandwich })
     }
 
-    /// The regressor's coefficient.
+    /// The last regressor's coefficient.
     pub fn effect(&self) -> Option<Mixture> {
-        self.mixture(|solution| (solution.effect(), solution.effect_variance()))
+        self.contrast(&self.last_regressor())
+    }
+
+    /// The sum of the regressors' coefficients, each times its weight in `contrast`.
+    pub fn contrast(&self, contrast: &[f64]) -> Option<Mixture> {
+        let widening = self.widening(contrast);
+        let contrast = DVector::from_column_slice(contrast);
+        self.mixture(|solution| (solution.estimate(&contrast), widening * solution.variance_of(&contrast)))
     }
 
     /// The uncertainty of a plainer `estimate`, such as a difference of two means: the sum of the values times
     /// `weights`. `bias` is how far the controls alone would move it.
     pub fn weighted_sum(&self, estimate: f64, weights: &[f64], bias: f64) -> Option<Mixture> {
-        let variance = |solution: &Solution| solution.variance * solution.noise.variance_of(&self.gaps, weights);
-        self.mixture(|solution| (estimate, variance(solution) + bias * bias / self.widening))
+        self.sum_across(&self.gaps, estimate, weights, bias)
+    }
+
+    /// The same for other `points` than the noise was learnt from.
+    pub fn weighted_sum_of(&self, points: &[Point], estimate: f64, weights: &[f64], bias: f64) -> Option<Mixture> {
+        self.sum_across(&gaps_of(points), estimate, weights, bias)
     }
 
     /// The first coefficients are those of the controls, in their order.
@@ -155,10 +181,31 @@ impl Fit {
         self.solutions.iter().map(|(weight, solution)| weight * solution.coefficients[index]).sum()
     }
 
+    fn sum_across(&self, gaps: &[i32], estimate: f64, weights: &[f64], bias: f64) -> Option<Mixture> {
+        let widening = self.widening(&self.last_regressor());
+        let variance = |solution: &Solution| solution.variance * solution.noise.variance_of(gaps, weights);
+        self.mixture(|solution| (estimate, widening * variance(solution) + bias * bias))
+    }
+
+    fn last_regressor(&self) -> Vec<f64> {
+        let count = self.sandwich.nrows();
+        (1..=count).map(|place| f64::from(place == count)).collect()
+    }
+
+    /// At least 1. It keeps one wild night, or weekends that vary more, from passing for an effect.
+    fn widening(&self, contrast: &[f64]) -> f64 {
+        if contrast.is_empty() {
+            return 1.0;
+        }
+        let contrast = DVector::from_column_slice(contrast);
+        let (_, best) = &self.solutions[0];
+        (contrast.dot(&(&self.sandwich * &contrast)) / best.variance_of(&contrast)).max(1.0)
+    }
+
     fn mixture(&self, centre_and_variance: impl Fn(&Solution) -> (f64, f64)) -> Option<Mixture> {
         let part = |(weight, solution): &(f64, Solution)| {
             let (centre, variance) = centre_and_variance(solution);
-            (*weight, centre, (variance * self.widening).sqrt())
+            (*weight, centre, variance.sqrt())
         };
         Mixture::new(self.solutions.iter().map(part), self.freedom)
     }

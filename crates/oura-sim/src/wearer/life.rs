@@ -30,6 +30,8 @@ pub(super) struct Body {
     pub usual_pulse: f64,
     pub temperature: f64,
     pub breath: f64,
+    /// How far through the night the pulse is lowest, from 0 to 1.
+    pub low_point: f64,
 }
 
 /// When the wearer is in bed, with or without the ring.
@@ -202,6 +204,7 @@ impl Wearer {
             usual_pulse,
             temperature: dice.normal(-0.04 + 0.15 * alcohol + 1.3 * sickness, 0.14),
             breath: dice.normal(14.2 + 0.3 * alcohol + 2.0 * sickness, 0.3),
+            low_point: 0.5 + 0.25 * alcohol,
         }
     }
 }

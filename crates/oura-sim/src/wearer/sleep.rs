@@ -35,8 +35,10 @@ impl Period {
         if let Some(body) = body {
             let readings = stages.len().div_ceil(10);
             for index in 0..readings {
-                // The pulse sinks towards the middle of the night, and HRV rises as it does.
-                let dip = (index as f64 / readings as f64 * std::f64::consts::PI).sin() - 0.64;
+                // The pulse sinks towards its low point, and HRV rises as it does. Their means stay where they are.
+                let elapsed = index as f64 / readings as f64;
+                let side = if elapsed < body.low_point { body.low_point } else { 1.0 - body.low_point };
+                let dip = ((elapsed - body.low_point) / side * std::f64::consts::FRAC_PI_2).cos() - 0.64;
                 let read = index > 0 && !dice.chance(0.02);
                 pulse.push(read.then(|| dice.normal(body.pulse - 6.0 * dip, 1.1).round()));
                 hrv.push(read.then(|| (body.hrv * dice.normal(0.25 * dip - 0.015, 0.15).exp()).round()));
