@@ -133,6 +133,12 @@ impl Scale<'_> {
         from + (to - from) * (value - ticks[0]) / (ticks[ticks.len() - 1] - ticks[0])
     }
 
+    /// The same, or the nearer end for a value beyond the axis.
+    pub fn within(&self, value: f64) -> f64 {
+        let [from, to] = self.1;
+        self.at(value).clamp(from.min(to), from.max(to))
+    }
+
     /// Level lines, with their labels on the left.
     pub fn draw_upright(&self, canvas: &mut Canvas, [left, right]: [f64; 2]) {
         let mut grid = Path::default();

@@ -3,18 +3,18 @@
 use crate::canvas::{Canvas, Drawing, LABEL, Layout, REMARK, Type};
 use crate::ink::{RUST, TEXT};
 use crate::raster::{self, RasterError};
-use crate::{Calendar, Effects, Hypnogram, Scatter, SleepSchedule, Timeline, legend};
+use crate::{Calendar, Curve, Effects, Hypnogram, NightMarks, Scatter, SleepSchedule, Timeline, TimelineMarks, legend};
 
 const TITLE: Type = Type { size: 19.0, is_bold: true, ink: TEXT };
 
 /// A text that is empty takes no room.
 #[derive(Clone, Debug)]
-pub struct Chart {
+pub struct Chart<B = Body> {
     /// Above the title, for data that is not the wearer's.
     pub warning: String,
     pub title: String,
     pub subtitle: String,
-    pub body: Body,
+    pub body: B,
     pub footnote: String,
     /// For those who cannot see it.
     pub description: String,
@@ -34,9 +34,42 @@ pub enum Body {
     Scatter(Scatter),
 }
 
-impl Chart {
+/// All that a chart can hold: any [`Body`], a body with marks on it, and the kinds that `Body` cannot grow to have.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub enum Plot {
+    Plain(Body),
+    Timeline(Timeline, TimelineMarks),
+    Night(Box<Hypnogram>, Box<NightMarks>),
+    Curve(Curve),
+}
+
+impl From<Body> for Plot {
+    fn from(body: Body) -> Self {
+        Self::Plain(body)
+    }
+}
+
+impl Plot {
+    fn draw(&self, canvas: &mut Canvas) {
+        match self {
+            Self::Plain(Body::Blank(message)) => legend::blank(canvas, message, 120.0),
+            Self::Plain(Body::Timeline(body)) => body.draw(canvas, &TimelineMarks::default()),
+            Self::Plain(Body::Night(body)) => body.draw(canvas, &NightMarks::default()),
+            Self::Plain(Body::Calendar(body)) => body.draw(canvas),
+            Self::Plain(Body::Schedule(body)) => body.draw(canvas),
+            Self::Plain(Body::Effects(body)) => body.draw(canvas),
+            Self::Plain(Body::Scatter(body)) => body.draw(canvas),
+            Self::Timeline(body, marks) => body.draw(canvas, marks),
+            Self::Night(body, marks) => body.draw(canvas, marks),
+            Self::Curve(curve) => curve.draw(canvas),
+        }
+    }
+}
+
+impl<B: Clone + Into<Plot>> Chart<B> {
     /// Without any words of its own.
-    pub fn bare(body: Body) -> Self {
+    pub fn bare(body: B) -> Self {
         let (warning, title, subtitle, footnote, description, stand_ins) = Default::default();
         Self { warning, title, subtitle, body, footnote, description, stand_ins }
     }
@@ -55,15 +88,7 @@ impl Chart {
         canvas.paragraph(&self.title, Type { size: if canvas.is_narrow() { 16.0 } else { TITLE.size }, ..TITLE });
         canvas.paragraph(&self.subtitle, Type { size: 13.0, ..REMARK });
         canvas.y += if self.title.is_empty() { 2.0 } else { 10.0 };
-        match &self.body {
-            Body::Blank(message) => legend::blank(&mut canvas, message, 120.0),
-            Body::Timeline(body) => body.draw(&mut canvas),
-            Body::Night(body) => body.draw(&mut canvas),
-            Body::Calendar(body) => body.draw(&mut canvas),
-            Body::Schedule(body) => body.draw(&mut canvas),
-            Body::Effects(body) => body.draw(&mut canvas),
-            Body::Scatter(body) => body.draw(&mut canvas),
-        }
+        self.body.clone().into().draw(&mut canvas);
         canvas.y += if self.footnote.is_empty() { 2.0 } else { 12.0 };
         canvas.paragraph(&self.footnote, Type { size: 10.5, ..LABEL });
         canvas.finish(&self.description)

@@ -12,6 +12,7 @@ pub(crate) enum Key {
     Line(Pen),
     Upright(Pen),
     Swatch(Ink),
+    Bar(Ink),
 }
 
 /// In a row, or in as many as it takes.
@@ -27,6 +28,7 @@ pub(crate) fn legend<'a>(canvas: &mut Canvas, keys: impl IntoIterator<Item = (Ke
             Key::Line(pen) => canvas.line((x + 1.0, y), (x + mark - 1.0, y), pen),
             Key::Upright(pen) => canvas.line((x + 3.5, y - 6.0), (x + 3.5, y + 6.0), pen),
             Key::Swatch(ink) => canvas.rectangle([x, x + mark], [y - 5.0, y + 5.0], ink),
+            Key::Bar(ink) => canvas.rectangle([x, x + mark], [y - 3.0, y + 3.0], ink),
         }
         canvas.text((x + mark + 6.0, y), label, LABEL, Anchor::Start);
         x += mark + 6.0 + LABEL.width(label) + 16.0;

@@ -2,16 +2,18 @@
 
 use jiff::tz::TimeZone;
 use oura_analysis::metric::{HRV, SLEEP_HR};
-use oura_analysis::{Night, Stage, Stretch};
+use oura_analysis::{LowPoint, Night, Stage, Stretch, Tenths};
 
 use crate::axis::{Axis, Scale, TICKS_HEIGHT, draw_ticks};
 use crate::canvas::{Anchor, Canvas, LABEL, Pen, REMARK, Type};
-use crate::ink::{BLUE, GAP, GRID, Ink, NAVY, ORANGE, SKY, TEXT};
+use crate::curve::tenths_line;
+use crate::ink::{BLUE, GAP, GREY, GRID, Ink, NAVY, ORANGE, PAPER, SKY, TEXT};
 use crate::legend::{Key, blank, heading, legend};
 use crate::path::Path;
 
 const ROW: f64 = 36.0;
 const NAME: Type = Type { is_bold: true, ink: TEXT, ..REMARK };
+const USUAL: Pen = Pen::Dashed(GREY, 1.6);
 /// In the order of `Stage::ALL`.
 const STAGES: [(&str, Ink); 4] = [("Awake", ORANGE), ("REM", SKY), ("Light", BLUE), ("Deep", NAVY)];
 
@@ -25,6 +27,15 @@ pub struct Hypnogram {
     /// On the pulse, and on HRV.
     pub remarks: [String; 2],
     pub readouts: Vec<Stretch<String>>,
+}
+
+/// What a night is to be read against.
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct NightMarks {
+    /// The usual pulse and the usual HRV, which are stretched to this night's length.
+    pub usual: [Tenths; 2],
+    pub low_point: Option<LowPoint>,
 }
 
 /// Seconds from bedtime, across the page.
@@ -72,7 +83,7 @@ impl Clock {
 }
 
 impl Hypnogram {
-    pub(crate) fn draw(&self, canvas: &mut Canvas) {
+    pub(crate) fn draw(&self, canvas: &mut Canvas, marks: &NightMarks) {
         let words = self.totals.iter().flatten().map(|(_, words)| words);
         let across = [canvas.left + LABEL.widest(words).max(NAME.width("Awake")).ceil() + 10.0, canvas.right];
         let (top, timed) = (canvas.y, self.night.as_ref().map(|night| (night, Clock::new(night, &self.zone, across))));
@@ -82,13 +93,17 @@ impl Hypnogram {
         }
         let series = timed.as_ref().map_or([&[][..]; 2], |(night, _)| [&night.pulse[..], &night.hrv[..]]);
         let panels = [("Pulse", &SLEEP_HR), ("HRV", &HRV)].into_iter().zip(series).zip(&self.remarks);
-        for (((name, metric), samples), remark) in panels {
+        let mut has_usual = false;
+        for ((((name, metric), samples), remark), usual) in panels.zip(&marks.usual) {
             canvas.y += 10.0;
             heading(canvas, (name.to_owned(), metric.unit), remark);
             canvas.y += 9.0;
             match &timed {
                 Some((_, clock)) if !samples.is_empty() => {
-                    draw_samples(canvas, samples, &Axis::of(metric, samples.iter().map(|each| each.value), 4), clock);
+                    let values = samples.iter().map(|each| each.value).chain(usual.iter().flatten().copied());
+                    let low_point = marks.low_point.filter(|_| *metric == SLEEP_HR);
+                    draw_samples(canvas, samples, (usual, low_point), &Axis::of(metric, values, 4), clock);
+                    has_usual |= usual.iter().any(Option::is_some);
                 }
                 _ => blank(canvas, "No readings through the night", 40.0),
             }
@@ -99,7 +114,12 @@ impl Hypnogram {
         }
         let has_gap = series.iter().any(|samples| !samples.is_empty() && !clock.gaps(samples).is_empty())
             || (!night.stages.is_empty() && !clock.gaps(&night.stages).is_empty());
-        legend(canvas, has_gap.then_some((Key::Swatch(GAP), "Not measured")));
+        let keys = [
+            (Key::Line(USUAL), "Usual course", has_usual),
+            (Key::Dot(ORANGE), "Lowest half hour", marks.low_point.is_some()),
+            (Key::Swatch(GAP), "Not measured", has_gap),
+        ];
+        legend(canvas, keys.into_iter().filter_map(|(key, label, is_used)| is_used.then_some((key, label))));
     }
 
     /// Labels the rows, and gives the middle of each.
@@ -143,11 +163,18 @@ impl Hypnogram {
     }
 }
 
-fn draw_samples(canvas: &mut Canvas, samples: &[Stretch<f64>], axis: &Axis, clock: &Clock) {
+fn draw_samples(
+    canvas: &mut Canvas,
+    samples: &[Stretch<f64>],
+    (usual, low_point): (&Tenths, Option<LowPoint>),
+    axis: &Axis,
+    clock: &Clock,
+) {
     let down = canvas.take(84.0);
     let scale = Scale(axis, [down[1], down[0]]);
     clock.draw(canvas, down, samples);
     scale.draw_upright(canvas, clock.across);
+    canvas.stroke(&tenths_line(usual, clock.across, &scale), USUAL);
     let place = |sample: &Stretch<f64>| (clock.at(sample.from.midpoint(sample.to)), scale.at(sample.value));
     let (mut line, mut lone) = (Path::default(), Vec::new());
     for piece in samples.chunk_by(|a, b| b.from - a.to <= 1.0) {
@@ -155,4 +182,9 @@ fn draw_samples(canvas: &mut Canvas, samples: &[Stretch<f64>], axis: &Axis, cloc
     }
     canvas.stroke(&line, Pen::Round(NAVY, 1.7));
     canvas.dots(lone, 3.4, NAVY, 1.0);
+    if let Some(point) = low_point {
+        let place = (clock.at(point.seconds), scale.at(point.bpm));
+        canvas.dot(place, 11.0, PAPER);
+        canvas.dot(place, 8.0, ORANGE);
+    }
 }

@@ -8,8 +8,9 @@ use oura_analysis::{Days, Metric, Point, Series, Timing, days_between};
 use crate::axis::{Axis, Scale, TICKS_HEIGHT};
 use crate::canvas::{Canvas, HEADING, LABEL, Pen, Type};
 use crate::dates::DateAxis;
-use crate::ink::{BAND, BLUE, GAP, GRID, MUTED, NAVY, ORANGE, TEXT};
+use crate::ink::{BAND, BLUE, GAP, GREY, GRID, MUTED, NAVY, ORANGE, TEXT};
 use crate::legend::{Key, blank, heading, legend, name_and_unit};
+use crate::marks::{self, LEVEL, NAMES_HEIGHT, TimelineMarks};
 use crate::path::Path;
 
 const MEAN: Pen = Pen::Round(NAVY, 2.0);
@@ -51,7 +52,7 @@ impl Panel {
 }
 
 impl Timeline {
-    pub(crate) fn draw(&self, canvas: &mut Canvas) {
+    pub(crate) fn draw(&self, canvas: &mut Canvas, marks: &TimelineMarks) {
         let (height, parts) = match self.panels.len() {
             1 if !canvas.is_narrow() => (230.0, 8),
             1 | 2 => (140.0, 6),
@@ -59,16 +60,16 @@ impl Timeline {
             _ => (80.0, 5),
         };
         let axis = |panel: &Panel| {
-            let values = panel.values.values(self.range).into_iter().chain(panel.usual.values().flatten().copied());
-            Axis::of(panel.metric, values, parts)
+            let usual = panel.usual.values().flatten().copied();
+            Axis::of(panel.metric, marks::scale_ends(panel.metric, panel.values.values(self.range), usual), parts)
         };
         let axes: Vec<Axis> = self.panels.iter().map(axis).collect();
         let gutter = LABEL.widest(axes.iter().flat_map(Axis::labels)).ceil() + 7.0;
         let dates = DateAxis::new(self.range, [canvas.left + gutter, canvas.right]);
 
-        self.draw_legend(canvas, &dates);
+        self.draw_legend(canvas, &dates, marks);
         let top = canvas.y + 8.0;
-        for (panel, axis) in self.panels.iter().zip(&axes) {
+        for (place, (panel, axis)) in self.panels.iter().zip(&axes).enumerate() {
             canvas.y += 10.0;
             if panel.values.extent(self.range).is_none() {
                 heading(canvas, name_and_unit(panel.metric, ""), "");
@@ -77,29 +78,34 @@ impl Timeline {
                 continue;
             }
             heading(canvas, name_and_unit(panel.metric, axis.unit), &panel.remark);
-            canvas.y += 9.0;
-            let down = canvas.take(height);
-            self.draw_panel(canvas, panel, &dates, &Scale(axis, [down[1], down[0]]));
+            let own_marks = marks.panels.get(place);
+            canvas.y += 9.0 + if own_marks.is_some_and(|own| !own.events.is_empty()) { NAMES_HEIGHT } else { 0.0 };
+            let [panel_top, bottom] = canvas.take(height);
+            let scale = Scale(axis, [bottom, panel_top]);
+            self.draw_ground(canvas, panel, &dates, &scale);
+            marks.draw_trips(canvas, &dates, bottom);
+            self.draw_values(canvas, panel, &dates, &scale);
+            if let Some(own) = own_marks {
+                own.draw(canvas, &dates, &scale);
+            }
             canvas.y += TICKS_HEIGHT;
         }
         self.draw_lanes(canvas, &dates);
         dates.add_spots(canvas, [top, canvas.y], &self.readouts);
     }
 
-    fn draw_legend(&self, canvas: &mut Canvas, dates: &DateAxis) {
+    fn draw_legend(&self, canvas: &mut Canvas, dates: &DateAxis, marks: &TimelineMarks) {
         let drawn = || self.panels.iter().filter(|panel| panel.values.extent(self.range).is_some());
         let each = if drawn().all(|panel| panel.metric.timing == Timing::Night) { "Each night" } else { "Each day" };
         let (mean, has_gap) = (format!("{}-day mean", self.window), drawn().any(|panel| !panel.gaps(dates).is_empty()));
         let keys = [
             (Key::Dot(BLUE), each, true),
             (Key::Line(MEAN), &mean, drawn().any(|panel| !self.pieces(panel).is_empty())),
-            (
-                Key::Swatch(BAND),
-                if self.window > 7 { "Usual range, smoothed" } else { "Usual range" },
-                drawn().any(|panel| !panel.usual.is_empty()),
-            ),
+            (Key::Swatch(BAND), "Usual range", drawn().any(|panel| !panel.usual.is_empty())),
             (Key::Swatch(GAP), "No data", has_gap),
             (Key::Line(CHANGE), "New ring or algorithm", !self.changes.is_empty()),
+            (Key::Line(LEVEL), "Mean of a stretch", marks.panels.iter().any(|own| !own.levels.is_empty())),
+            (Key::Bar(GREY), "Trip", !marks.trips.is_empty()),
         ];
         legend(canvas, keys.into_iter().filter_map(|(key, label, is_used)| is_used.then_some((key, label))));
     }
@@ -109,17 +115,18 @@ impl Timeline {
         (self.range.count() / 30).min(10)
     }
 
-    /// The line breaks at every missing day, unless it is a mean of weeks, in which two days are a hair's width.
+    /// The line breaks where half of its window is missing in a row. The last piece is kept however short it is, since
+    /// that is where the eye goes.
     fn pieces(&self, panel: &Panel) -> Vec<Vec<Point>> {
-        let (points, reach) = (panel.mean.points(self.range).collect::<Vec<_>>(), if self.window > 7 { 3 } else { 1 });
-        let pieces = points.chunk_by(|a, b| days_between(a.0, b.0) <= reach);
-        pieces.filter(|piece| piece.len() as i64 >= self.least_days().max(2)).map(<[Point]>::to_vec).collect()
+        let points = Vec::from_iter(panel.mean.points(self.range));
+        let pieces = points.chunk_by(|a, b| days_between(a.0, b.0) <= self.window / 2);
+        let least = |piece: &[Point]| if piece.last() == points.last() { 2 } else { self.least_days().max(2) };
+        pieces.filter(|piece| piece.len() as i64 >= least(piece)).map(<[Point]>::to_vec).collect()
     }
 
-    fn draw_panel(&self, canvas: &mut Canvas, panel: &Panel, dates: &DateAxis, scale: &Scale) {
-        let [bottom, top] = scale.1;
-        // Where days are narrower than this, corners at each of them would only make the file larger.
-        let stride = (1.5 / dates.column).ceil() as usize;
+    /// All that lies beneath the values.
+    fn draw_ground(&self, canvas: &mut Canvas, panel: &Panel, dates: &DateAxis, scale: &Scale) {
+        let ([bottom, top], stride) = (scale.1, stride(dates));
         let mut band = Path::default();
         for run in Days::runs(panel.usual.keys().copied()).into_iter().filter(|run| run.count() >= self.least_days()) {
             let (days, [left, right]) = (thinned(run.iter().collect(), stride), dates.edges(run));
@@ -135,8 +142,10 @@ impl Timeline {
         for day in &self.changes {
             canvas.line((dates.middle(*day), top), (dates.middle(*day), bottom), CHANGE);
         }
+    }
 
-        let place = |(day, value): Point| (dates.middle(day), scale.at(value));
+    fn draw_values(&self, canvas: &mut Canvas, panel: &Panel, dates: &DateAxis, scale: &Scale) {
+        let place = |(day, value): Point| (dates.middle(day), scale.within(value));
         let room = (dates.across[1] - dates.across[0]) / panel.values.values(self.range).len() as f64;
         let (diameter, opacity) = match room {
             _ if dates.column >= 12.0 => (6.5, 1.0),
@@ -144,9 +153,16 @@ impl Timeline {
             1.2.. => (3.4, 0.6),
             _ => (2.4, 0.5),
         };
-        canvas.dots(panel.values.points(self.range).map(place), diameter, BLUE, opacity);
+        let (on_scale, off_scale): (Vec<Point>, Vec<Point>) = panel
+            .values
+            .points(self.range)
+            .partition(|(_, value)| (scale.at(*value) - scale.within(*value)).abs() < 0.5);
+        canvas.dots(on_scale.into_iter().map(place), diameter, BLUE, opacity);
+        marks::draw_off_scale(canvas, dates, scale, panel.metric, &off_scale);
         let mut line = Path::default();
-        self.pieces(panel).into_iter().for_each(|piece| line.line(thinned(piece, stride).into_iter().map(place)));
+        self.pieces(panel)
+            .into_iter()
+            .for_each(|piece| line.line(thinned(piece, stride(dates)).into_iter().map(place)));
         canvas.stroke(&line, MEAN);
     }
 
@@ -168,6 +184,11 @@ impl Timeline {
             canvas.fill(&marks, ORANGE);
         }
     }
+}
+
+/// Where days are very narrow, corners at each of them would only make the file larger.
+fn stride(dates: &DateAxis) -> usize {
+    (1.5 / dates.column).ceil() as usize
 }
 
 /// Every `stride`th item, and the last.

@@ -35,8 +35,9 @@ impl Prompt {
 }
 
 const CARE: &str = "Contributors are ratings from 1 to 100, not measurements. Say which days are missing, and never count \
-    them as zero. Single nights vary a lot, so do not present a small difference as a finding. Do not diagnose.";
-const VERDICTS: &str = "Call something a change only where its verdict is up or down.";
+    them as zero. Single nights vary a lot, so say when a difference may be chance. Do not diagnose.";
+const VERDICTS: &str = "Give the recorded figures first, and then how sure they are: up and down are more than my usual \
+    drift, and within_noise means that drift could explain it, not that nothing changed. Name what is borderline.";
 
 pub static PROMPTS: [Prompt; 2] = [
     Prompt {
@@ -64,8 +65,8 @@ pub static PROMPTS: [Prompt; 2] = [
 fn weekly_health_review(args: &Args, clock: &Clock, toolsets: &[Toolset]) -> Result<String, ArgumentError> {
     let days = args.whole("days").unwrap_or(7);
     let (first, last) = (add_days(clock.today(), 1 - days), clock.today());
-    let insights = "For those dates, call compare_periods, get_metrics for sleep_score, readiness_score and \
-        activity_score, and analyze_sleep_pattern. Call get_recovery_status for last night.";
+    let insights = "For those dates, call review_period, compare_periods, find_episodes and analyze_sleep_pattern. Call \
+        get_recovery_status for last night. If my data is an export that ends earlier, say so, and review its last days.";
     let calls = match (toolsets.contains(&Toolset::Insights), toolsets.contains(&Toolset::Data)) {
         (true, true) => format!(
             "{insights} Call get_enhanced_tags for those dates, and analyze_effect, with its default range, for the \
@@ -90,7 +91,7 @@ fn sleep_deep_dive(args: &Args, clock: &Clock, toolsets: &[Toolset]) -> Result<S
     let day = parse_day(args, "date", clock)?.map_or_else(|| clock.today(), |(day, _)| day);
     let (first, eve) = (add_days(day, -14), add_days(day, -1));
     let insights = format!(
-        "Call get_recovery_status for that date, and get_metrics from {first} to {day} for sleep_score, total_sleep_min, \
+        "Call get_recovery_status and analyze_nights for that date, and get_metrics from {first} to {day} for sleep_score, total_sleep_min, \
          deep_sleep_min, rem_sleep_min, awake_min, sleep_latency_min, bedtime_h, hrv_ms and lowest_hr_bpm."
     );
     let course = "Call get_sleep_periods for that date with include_time_series";

@@ -46,7 +46,8 @@ pub struct Episode {
     pub out: Vec<Peak>,
     /// All of its signals that were out, added up. It ranks episodes by length and depth together.
     pub burden: f64,
-    /// The first of two recorded nights in a row after it with no signal out, by the baseline from before it.
+    /// The first recorded night after it with no signal out, by the baseline from before it. After a spell, the next
+    /// must have none either, since a signal that is near its limit comes and goes.
     pub usual_again: Option<Date>,
 }
 
@@ -111,9 +112,11 @@ impl Signals {
         self.within(self.range).count()
     }
 
-    /// The nights of the range that show strain, oldest first.
+    /// The nights of the range that show strain, the heaviest first.
     pub fn strained_nights(&self) -> Vec<Date> {
-        self.within(self.range).filter(|(_, out)| is_strain(out)).map(|(day, _)| *day).collect()
+        let mut nights = Vec::from_iter(self.within(self.range).filter(|(_, out)| is_strain(out)));
+        nights.sort_by(|a, b| burden(b.1).total_cmp(&burden(a.1)));
+        nights.into_iter().map(|(day, _)| *day).collect()
     }
 
     /// The spells that touch the range, whole and oldest first.
@@ -126,17 +129,18 @@ impl Signals {
         let mut spells: Vec<Days> = Vec::new();
         for run in runs {
             match spells.last_mut() {
-                Some(spell) if run.first <= self.usual_again(*spell).unwrap_or(spell.last) => *spell = spell.hull(run),
+                Some(spell) if run.first <= self.usual_again(*spell, 2).unwrap_or(spell.last) => {
+                    *spell = spell.hull(run)
+                }
                 _ => spells.push(run),
             }
         }
         spells.retain(|spell| spell.overlap(self.range).count() > 0);
-        spells.into_iter().map(|days| self.during(days)).collect()
+        spells.into_iter().map(|days| Episode { usual_again: self.usual_again(days, 2), ..self.during(days) }).collect()
     }
 
     /// How the nights of `days` went, whatever made them an episode.
     pub fn during(&self, days: Days) -> Episode {
-        let burden = |out: &[f64; 4]| out.iter().sum::<f64>();
         let burdened = self.within(days).filter(|(_, out)| weight(out) > 0);
         let peak = burdened.max_by(|a, b| burden(a.1).total_cmp(&burden(b.1)));
         let peak_of = |(place, track): (usize, &Track)| {
@@ -155,7 +159,7 @@ impl Signals {
             peak: peak.map(|(day, _)| *day),
             out,
             burden: self.within(days).map(|(_, out)| burden(out)).sum(),
-            usual_again: self.usual_again(days),
+            usual_again: self.usual_again(days, 1),
         }
     }
 
@@ -171,7 +175,7 @@ impl Signals {
         runs.filter(|run| run.len() >= least).map(|run| Days { first: run[0].1, last: run[run.len() - 1].1 }).collect()
     }
 
-    fn usual_again(&self, days: Days) -> Option<Date> {
+    fn usual_again(&self, days: Days, nights_running: usize) -> Option<Date> {
         let baseline = |track: &Track| Baseline::before(track.metric, &track.values, days.first);
         let baselines = Vec::from_iter(self.tracks.iter().filter_map(|track| Some((track, baseline(track)?))));
         let is_usual = |day: Date| {
@@ -182,21 +186,28 @@ impl Signals {
         };
         let after = Days::ending(shift(days.last, FOLLOWED_DAYS), FOLLOWED_DAYS);
         let mut reached = days.last;
-        let mut first_usual = None;
+        let mut usual_nights = Vec::new();
         for (day, _) in self.within(after) {
             // After a long gap nobody can say when it was.
-            if first_usual.is_none() && days_between(reached, *day) > LONGEST_STEP_DAYS + 1 {
+            if usual_nights.is_empty() && days_between(reached, *day) > LONGEST_STEP_DAYS + 1 {
                 return None;
             }
             reached = *day;
-            match (is_usual(*day), first_usual) {
-                (true, Some(_)) => return first_usual,
-                (true, None) => first_usual = Some(*day),
-                (false, _) => first_usual = None,
+            if is_usual(*day) {
+                usual_nights.push(*day);
+            } else {
+                usual_nights.clear();
+            }
+            if usual_nights.len() == nights_running {
+                return usual_nights.first().copied();
             }
         }
         None
     }
+}
+
+fn burden(out: &[f64; 4]) -> f64 {
+    out.iter().sum()
 }
 
 fn weight(out: &[f64; 4]) -> usize {

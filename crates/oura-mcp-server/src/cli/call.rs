@@ -28,7 +28,7 @@ const PAGE_TOKENS: usize = 500_000;
     after_help = "Examples:\n  oura-mcp-server call --demo get_daily_summary start_date=-30d\n  oura-mcp-server call --demo analyze_trend metrics=hrv,rhr\n  oura-mcp-server call --demo render_chart kind=timeline metrics=hrv --out hrv.png"
 )]
 pub(super) struct Options {
-    /// The tool's name; without one, the tools and their arguments are listed
+    /// The tool's name; without one, the tools are listed, and with --help this one is described
     tool: Option<String>,
     /// The tool's arguments
     #[arg(value_name = "NAME=VALUE")]

@@ -53,6 +53,11 @@ pub(super) fn describe(report: &Report, history: &History, clock: &Clock) -> Vec
                 "Tools read it while you are not signed in, or with --source export. `{}` deletes it.",
                 Command("forget")
             ),
+            String::new(),
+            format!(
+                "Try asking \"How was my last month?\", or run `{}`.",
+                Command("call --source export review_period")
+            ),
         ]),
         Err(HistoryError::Missing) => lines.push("Nothing was imported: the files hold no dated record.".to_owned()),
         Err(error) => lines.push(advice::explain_source(&error.into())),

@@ -15,9 +15,11 @@ mod serving;
 mod setup;
 mod stop;
 mod terminal;
+mod tool_help;
 
 use std::process::ExitCode;
 
+use clap::error::ErrorKind;
 use clap::{CommandFactory, Parser, Subcommand};
 use oura_api::SessionError;
 
@@ -122,7 +124,16 @@ impl From<ToolError> for Failure {
 /// Runs `oura-mcp-server` with the arguments of the process.
 pub fn run() -> ExitCode {
     // A client starts it bare, and building the parser would cost time and idle memory.
-    let Cli { command, serving, data, log } = if std::env::args_os().len() > 1 { Cli::parse() } else { Cli::default() };
+    let parsed = if std::env::args_os().len() > 1 { Cli::try_parse() } else { Ok(Cli::default()) };
+    let Cli { command, serving, data, log } = match parsed {
+        Ok(cli) => cli,
+        Err(error) => match tool_help::tool_among(std::env::args_os()) {
+            Some(tool) if error.kind() == ErrorKind::DisplayHelp => {
+                return finish(async { terminal::say(&tool_help::describe(tool)) });
+            }
+            _ => error.exit(),
+        },
+    };
     finish(async {
         log.start()?;
         match command {

@@ -4,10 +4,11 @@ use crate::settings::{SourceKind, Toolset};
 use crate::source::Sources;
 
 const INSIGHTS: &str = "Start with the tool that answers the question in one call: get_recovery_status (last night; \
-    training today), get_metrics (values), analyze_trend, compare_periods, analyze_effect (what a tag or habit does), \
-    find_drivers (what goes with good nights) or analyze_sleep_pattern; query_sql lists, counts and joins, and \
-    render_chart draws. Pass on their summary and notes, and do no statistics of your own. Among verdicts only up and \
-    down are changes; within_noise does not mean no effect.";
+    training today), review_period (a week, month or year), get_metrics (values), analyze_trend, compare_periods, \
+    analyze_effect (a tag or habit; with since, something begun on a date), find_drivers (what goes with good nights), \
+    find_episodes (run down or away), analyze_sleep_pattern or analyze_nights (wakings); query_sql counts and joins, and \
+    render_chart draws. Give the recorded figures first, then how sure they are, and do no statistics of your own. \
+    within_noise means that chance could explain it, never that nothing changed; name what is borderline.";
 const DATA_RULES: &str = "default to the last 7 days and give durations in seconds; when a reply is truncated, call \
     again with next_token.";
 

@@ -6,7 +6,7 @@ use jiff::civil::Date;
 use serde::Serialize;
 use serde_json::{Map, Value};
 
-use super::{DateRange, Named, fields_of};
+use super::{Block, DateRange, Named, fields_of};
 
 #[derive(Debug, Serialize)]
 pub struct Insight {
@@ -25,6 +25,18 @@ pub struct Insight {
     #[serde(flatten)]
     pub body: Body,
     pub notes: Vec<String>,
+    /// The figures as a person reads them. Without any, a terminal lists the fields.
+    #[serde(skip)]
+    pub blocks: Vec<Block>,
+    /// Those of `notes` that explain a notation which a terminal does not use.
+    #[serde(skip)]
+    pub notes_on_notation: Vec<&'static str>,
+}
+
+impl Insight {
+    pub fn showing(self, blocks: Vec<Block>) -> Self {
+        Self { blocks, ..self }
+    }
 }
 
 #[derive(Debug, Serialize)]
@@ -32,6 +44,14 @@ pub struct Insight {
 pub enum Body {
     Findings(Findings),
     Table(Table),
+    Figures(Records),
+}
+
+/// For a reply that is all figures: those that are the rows of its CSV.
+#[derive(Debug, Serialize)]
+pub struct Records {
+    #[serde(skip)]
+    pub rows: Vec<Map<String, Value>>,
 }
 
 #[derive(Debug, Serialize)]
@@ -49,6 +69,10 @@ impl Body {
     pub fn findings(tested: usize, findings: Vec<Finding>) -> Self {
         Self::Findings(Findings { tested: Some(tested), findings, repeats_figures: false })
     }
+
+    pub fn records(records: &[impl Serialize]) -> Self {
+        Self::Figures(Records { rows: records.iter().map(fields_of).collect() })
+    }
 }
 
 /// One estimate with its verdict, or the reason why there is none.
@@ -61,6 +85,9 @@ pub struct Finding {
     pub estimate: Value,
     pub interval: Option<[Value; 2]>,
     pub verdict: &'static str,
+    /// Whether only the allowance for several tests holds it back.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub borderline: bool,
     pub n: usize,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub detectable: Option<Value>,
@@ -76,11 +103,9 @@ pub struct Finding {
     pub details: Map<String, Value>,
     #[serde(skip)]
     pub in_terminal: InTerminal,
-}
-
-/// What a tool adds to each of its findings. JSON and CSV have all of it.
-pub trait Details: Serialize {
-    fn in_terminal(&self) -> InTerminal;
+    /// Whether it is a difference between times of day, which a terminal gives in minutes.
+    #[serde(skip)]
+    pub is_of_clock: bool,
 }
 
 /// Those of a finding's details that a terminal has room for.
@@ -93,14 +118,15 @@ pub struct InTerminal {
 }
 
 impl InTerminal {
-    pub fn cell(heading: &'static str, value: impl Into<Value>) -> Self {
-        Self { cells: vec![(heading, value.into())], remarks: Vec::new() }
+    pub fn cells(cells: impl IntoIterator<Item = (&'static str, Value)>) -> Self {
+        Self { cells: cells.into_iter().collect(), remarks: Vec::new() }
     }
 }
 
 impl Finding {
-    pub fn with(self, details: &impl Details) -> Self {
-        Self { details: fields_of(details), in_terminal: details.in_terminal(), ..self }
+    /// `details` is what a tool adds to each of its findings. JSON and CSV have all of it.
+    pub fn with(self, details: &impl Serialize, in_terminal: InTerminal) -> Self {
+        Self { details: fields_of(details), in_terminal, ..self }
     }
 }
 

@@ -1,5 +1,6 @@
 //! Replies as types, and how they are made to fit: the token budget, reading a range in parts, and continuing where a reply ended.
 
+mod blocks;
 mod budget;
 mod columns;
 mod cursor;
@@ -11,13 +12,14 @@ mod list_reply;
 mod page;
 mod picture;
 
+pub use blocks::Block;
 pub use budget::{DEFAULT_TOKENS, Size};
 pub use columns::{Pick, Shown};
 #[cfg(any(test, feature = "fuzz"))]
 pub use cursor::seal;
 pub use fields::{DateRange, Named, fields_of, number, to_tenths};
 pub use gaps::{Expected, notes as gap_notes};
-pub use insight::{Body, Details, Finding, Findings, InTerminal, Insight, RowSink, Stats, Table};
+pub use insight::{Body, Finding, Findings, InTerminal, Insight, Records, RowSink, Stats, Table};
 pub use list::{Additions, List};
 pub use list_reply::{ListFields, ListReply};
 pub use page::{Page, Part, Row, growing};

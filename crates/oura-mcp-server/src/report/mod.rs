@@ -1,8 +1,9 @@
 //! The report: what is read for it, and its sections in order. Each estimate comes from the code of a tool.
 
+mod episodes;
 mod page;
+mod review;
 mod sleep;
-mod spells;
 mod tags;
 mod trends;
 
@@ -20,11 +21,12 @@ use crate::request::ArgumentError;
 use crate::text::wording::{counted, level, listed, sentences, typeset};
 use crate::tools::chart::{self, calendar, timeline};
 use crate::tools::insights::answer::Answer;
-use crate::tools::insights::arguments::start_date;
+use crate::tools::insights::arguments::{END_OR_EXPORT, start_date};
+use crate::tools::insights::episodes::Episodes;
 use crate::tools::insights::load::{Loaded, Plan};
 use crate::tools::insights::question::{Question, ask};
-use crate::tools::insights::{caveats, effect, pattern};
-use crate::tools::{END_DATE, Tool, ToolError};
+use crate::tools::insights::{caveats, effect, pattern, review as reviews};
+use crate::tools::{Tool, ToolError};
 use page::Section;
 
 /// What the `report` command runs. It is in no toolset, since a page is too long for a chat.
@@ -32,7 +34,7 @@ pub static TOOL: Tool = Tool {
     name: "report",
     title: "Report",
     description: "One self-contained HTML page.",
-    params: &[start_date("Default: 90 days up to end_date"), END_DATE],
+    params: &[start_date("Default: 90 days up to end_date"), END_OR_EXPORT],
     run: ask::<Reporting>,
 };
 
@@ -45,27 +47,30 @@ static GROUPS: [&[&Metric]; 2] = [
 
 struct Reporting {
     range: Days,
+    history: Days,
 }
 
 impl Question for Reporting {
     fn read(answer: &mut Answer) -> Result<Self, ArgumentError> {
-        let end = answer.call.source.history().map(|days| days.last).filter(|end| *end < answer.call.clock.today());
-        Ok(Self { range: answer.range_between(["start_date", "end_date"], end, DEFAULT_DAYS)? })
+        let range = answer.range(DEFAULT_DAYS)?;
+        Ok(Self { range, history: reviews::history(answer, range) })
     }
 
     fn plan(&self) -> Plan {
         let timelines = timeline::plan(&GROUPS.concat(), self.range);
-        pattern::plan(timelines, self.range).metrics(&effect::DEFAULT, self.range)
+        let plan = pattern::plan(timelines, self.range).metrics(&effect::DEFAULT, self.range);
+        Episodes::plan(plan, self.range).metrics(&reviews::DEFAULT, self.history)
     }
 
     fn answer(self, mut answer: Answer, loaded: &Loaded, job: &Job) -> Result<Reply, ToolError> {
-        let Self { range } = self;
+        let Self { range: asked, history } = self;
         let (call, metrics) = (answer.call.clone(), GROUPS.concat());
         loaded.require_any(&metrics)?;
         // Cures are for the owner, and can name this machine's folders.
         caveats::failures(&mut answer, loaded);
-        caveats::zone(&mut answer, loaded, range);
+        caveats::zone(&mut answer, loaded, asked);
         let notes = answer.take_notes();
+        let range = caveats::since_first_data(&mut answer, loaded, &metrics, asked);
 
         let (measured, lacking): (Vec<&Metric>, Vec<&Metric>) =
             metrics.iter().partition(|metric| loaded.series(metric, range).extent(range).is_some());
@@ -73,6 +78,8 @@ impl Question for Reporting {
         let extent = format!("{range}, with a main sleep on {nights} of {}.", counted(range.count() as usize, "night"));
         let mut sections = Vec::new();
         if !measured.is_empty() {
+            sections.push(review::section(loaded, job, asked, history)?);
+            sections.push(episodes::section(&answer, loaded, range));
             sections.push(trends::section(&mut answer, loaded, job, &measured, range)?);
             sections.push(sleep::section(&mut answer, loaded, range));
             sections.push(tags::section(&mut answer, loaded, job, range)?);

@@ -2,8 +2,8 @@
 
 use jiff::civil::Date;
 use maud::{DOCTYPE, Markup, PreEscaped, html};
-use oura_analysis::{Days, Finding};
-use oura_chart::{Body, Chart, Layout, font_faces};
+use oura_analysis::Days;
+use oura_chart::{Chart, Layout, Plot, font_faces};
 
 use crate::call::Call;
 use crate::text::wording;
@@ -12,10 +12,6 @@ use crate::tools::chart::{credit, warning};
 const POLICY: &str = "default-src 'none'; style-src 'unsafe-inline'; img-src data:; font-src data:";
 
 pub(super) const BORDERLINE: &str = "* Its interval misses 0, but among so many tests chance alone does that now and then, so it is not counted as clear.";
-
-pub(super) fn is_borderline(finding: &Finding) -> bool {
-    !finding.verdict().is_clear() && finding.estimate.is_ok_and(|estimate| estimate.is_clear_alone())
-}
 
 pub(super) struct Section {
     pub title: &'static str,
@@ -44,9 +40,9 @@ pub(super) fn dated(text: &str) -> Markup {
 }
 
 /// In two layouts, of which the style sheet shows one.
-pub(super) fn figure(call: &Call, body: Body, caption: &str) -> Markup {
+pub(super) fn figure(call: &Call, body: impl Into<Plot>, caption: &str) -> Markup {
     let warning = warning(call.source.kind).to_owned();
-    let chart = Chart { warning, description: caption.to_owned(), ..Chart::bare(body) };
+    let chart = Chart { warning, description: caption.to_owned(), ..Chart::bare(body.into()) };
     let svg = |layout: Layout| PreEscaped(chart.draw(Layout { margin: 1.0, ..layout }).svg);
     html! { figure { div .wide { (svg(Layout::WIDE)) } div .narrow { (svg(Layout::NARROW)) } figcaption { (caption) } } }
 }

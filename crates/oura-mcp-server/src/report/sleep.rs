@@ -18,10 +18,10 @@ pub(super) fn section(answer: &mut Answer, loaded: &Loaded, range: Days) -> Sect
     if !loaded.has(&BEDTIME) {
         return Section { title, summary: Vec::new(), body: html! { p { "The source did not give the nights." } } };
     }
-    let (found, is_of_trends) = pattern::study(&mut own, loaded, range, &WEEKEND, DEFAULT_NEED_HOURS);
+    let (found, lacks) = pattern::study(&mut own, loaded, range, &WEEKEND, DEFAULT_NEED_HOURS);
     let notes = own.take_notes();
     pattern::explain_debt(&mut own, &found, DEFAULT_NEED_HOURS);
-    let summary = [pattern::summary(&found, DEFAULT_NEED_HOURS, is_of_trends)].into_iter().chain(own.caveats().0);
+    let summary = [pattern::summary(&found, DEFAULT_NEED_HOURS, lacks)].into_iter().chain(own.caveats().0);
     let summary = summary.collect::<Vec<_>>().join(" ");
 
     let SleepPattern { regularity, schedule, .. } = &found;

@@ -4,7 +4,7 @@ use maud::{Markup, PreEscaped, Render, html};
 use oura_analysis::{Days, Effect, Factor, LEAST_NIGHTS, Metric, TagGroup, Tagging, judge_together};
 use oura_chart::interval_mark;
 
-use super::page::{BORDERLINE, Section, dated, is_borderline};
+use super::page::{BORDERLINE, Section, dated};
 use crate::compute::{Job, Stopped};
 use crate::text::wording::{capital, counted, level, signed, signed_interval, tag, typeset};
 use crate::tools::insights::answer::Answer;
@@ -22,6 +22,11 @@ struct Tested {
 impl Tested {
     fn is_clear(&self) -> bool {
         self.effects.iter().any(|(_, effect)| effect.finding.verdict().is_clear())
+    }
+
+    fn least_p_value(&self) -> f64 {
+        let estimates = self.effects.iter().filter_map(|(_, effect)| effect.finding.estimate.ok());
+        estimates.map(|estimate| estimate.p_value).fold(f64::INFINITY, f64::min)
     }
 
     fn summary(&self, loaded: &Loaded) -> String {
@@ -56,8 +61,11 @@ pub(super) fn section(answer: &mut Answer, loaded: &Loaded, job: &Job, range: Da
         each.summary(loaded) + &other.unwrap_or_default()
     };
     let mut summary: Vec<String> = tested.iter().filter(|each| each.is_clear()).map(told).collect();
-    if summary.is_empty() && tests > 0 {
-        summary.push("No tag went with a clear difference, which does not rule out small ones.".to_owned());
+    if let Some(nearest) = tested.iter().min_by(|a, b| a.least_p_value().total_cmp(&b.least_p_value()))
+        && summary.is_empty()
+        && tests > 0
+    {
+        summary.push(format!("{} No other tag came nearer to a clear difference.", told(nearest)));
     }
     let mut own = Answer::new(&answer.call);
     factors::tagging_span(&mut own, &tagging, range);
@@ -66,8 +74,8 @@ pub(super) fn section(answer: &mut Answer, loaded: &Loaded, job: &Job, range: Da
         @if tests > 0 {
             p {
                 "Nights after a tag, against the other nights. These are associations, not causes, and an untagged night \
-                 need not have been without it. Differences allow for weekdays and drift; the plain means beside them do not. Not clear \
-                 does not mean none."
+                 need not have been without it. Differences allow for weekdays and drift; the plain means beside them do not. One in \
+                 bold is more than usual drift explains. The others may be chance, or may be real."
             }
         }
         @for each in &tested { (block(answer, loaded, &tagging, each)) }
@@ -88,7 +96,7 @@ fn block(answer: &Answer, loaded: &Loaded, tagging: &Tagging, tested: &Tested) -
         own.note(format!("{} stands for {}.", tag(&group.name), factors::members(group)));
     }
     factors::companions(&mut own, tagging, group);
-    own.notes(tested.effects.iter().any(|(_, effect)| is_borderline(&effect.finding)).then(|| BORDERLINE.to_owned()));
+    own.notes(tested.effects.iter().any(|(_, effect)| effect.finding.is_borderline()).then(|| BORDERLINE.to_owned()));
     let counts = tested.effects.iter().map(|(_, effect)| (effect.n_with, effect.n_without));
     let most = counts.max_by_key(|(with, without)| with + without).unwrap_or_default();
     html! {
@@ -125,7 +133,7 @@ fn row(loaded: &Loaded, metric: &Metric, effect: &Effect, most: (usize, usize)) 
     let mean = |mean: &Option<f64>| mean.map_or("none".to_owned(), |mean| typeset(&level(metric, mean)));
     let size = |value| match finding.verdict().is_clear() {
         true => html! { strong { (signed(metric, value)) } },
-        false => html! { @if is_borderline(finding) { "Borderline*" } @else { "Not clear" } },
+        false => html! { (signed(metric, value)) @if finding.is_borderline() { "*" } },
     };
     html! {
         tr {

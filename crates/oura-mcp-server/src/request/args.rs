@@ -33,7 +33,7 @@ impl Args {
             args.extend(coerce(param, value)?.map(|value| (param.name, value)));
         }
         match params.iter().find(|param| param.required && !args.contains_key(param.name)) {
-            Some(param) => Err(ArgumentError(format!("`{}` is required. {}", param.name, param.description()))),
+            Some(param) => Err(missing(param)),
             None => Ok(Self(args)),
         }
     }
@@ -109,6 +109,15 @@ fn items(text: &str) -> Vec<&str> {
     let items =
         text.split(',').map(|item| item.trim_matches(|each: char| each.is_whitespace() || "[]\"'\\".contains(each)));
     items.filter(|item| !matches!(*item, "" | "null")).collect()
+}
+
+/// With as much of its description as a short message has room for.
+fn missing(param: &Param) -> ArgumentError {
+    let mut description = param.description();
+    if let Some((cut, _)) = description.match_indices(' ').find(|(place, _)| *place > 400) {
+        description.replace_range(cut.., " ...");
+    }
+    ArgumentError(format!("`{}` is required. {description}", param.name))
 }
 
 fn unknown(name: &str, params: &[Param]) -> ArgumentError {

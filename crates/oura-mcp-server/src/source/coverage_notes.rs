@@ -36,8 +36,9 @@ impl Export {
         let unfinished = dates(unfinished.collect::<std::collections::BTreeSet<_>>());
         let unfinished = (!unfinished.is_empty())
             .then(|| format!("An export was made before {unfinished} had ended, so those totals are too low."));
+        // Only a list of those periods has the field.
         let resting =
-            read.contains(&&REST_MODE_PERIOD).then(|| "A null end_day means still on when the export was made.".into());
+            (read == [&REST_MODE_PERIOD]).then(|| "A null end_day means still on when the export was made.".into());
         [outside, self.lacking(range), bare, unfinished, self.trends_note(range), resting]
             .into_iter()
             .flatten()

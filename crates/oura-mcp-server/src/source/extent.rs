@@ -73,6 +73,7 @@ impl Source {
         let is_last = |day: &Date| *day >= shift(export.span().last, -1);
         let made = export.coverage().unfinished(&DAILY_ACTIVITY).find(is_last);
         let mut records = Records::new(made.map_or(now, |day| day.at(12, 0, 0, 0).min(now)));
+        records.leave_naps_unknown(export.coverage().in_trends(&SLEEP));
         for route in routes {
             // Oura also writes a file without rows for what it has not exported.
             let has_rows = export.coverage().records(collection_of(route)).is_some();

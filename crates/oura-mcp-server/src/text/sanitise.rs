@@ -4,6 +4,21 @@ pub use oura_analysis::visible;
 pub use oura_history::phrases::quoted;
 
 const LONGEST_TAG: usize = 40;
+/// Words that Oura's codes write without their spaces.
+const RUN_TOGETHER: [&str; 12] = [
+    "late meal",
+    "late work",
+    "late exercise",
+    "late caffeine",
+    "late screen time",
+    "screen time",
+    "no caffeine",
+    "no alcohol",
+    "jet lag",
+    "cold shower",
+    "ear plugs",
+    "sleep mask",
+];
 
 /// Control characters, and the marks that make a terminal or a page reorder what follows.
 pub fn is_active(character: char) -> bool {
@@ -27,7 +42,31 @@ pub fn tag_name(name: &str) -> String {
     if characters.next().is_some() { format!("{shown}...") } else { shown }
 }
 
+/// The same as it is read out: Oura's `latemeal` and `hot_bedroom` are "late meal" and "hot bedroom". Asking for
+/// either spelling finds the tag.
+pub fn tag_words(name: &str) -> String {
+    let is_code = name.bytes().all(|byte| byte.is_ascii_lowercase() || byte == b'_') && !name.starts_with('_');
+    if !is_code {
+        return tag_name(name);
+    }
+    let spelt = |word| RUN_TOGETHER.into_iter().find(|words| words.replace(' ', "") == word).unwrap_or(word);
+    tag_name(&Vec::from_iter(name.split('_').map(spelt)).join(" "))
+}
+
+/// A workout's activity: `strengthTraining` is "strength training".
+pub fn activity_words(name: &str) -> String {
+    let mut words = String::new();
+    for character in name.chars() {
+        if character.is_ascii_uppercase() && words.ends_with(|last: char| last.is_ascii_lowercase()) {
+            words.extend([' ', character.to_ascii_lowercase()]);
+        } else {
+            words.push(character);
+        }
+    }
+    tag_words(&words)
+}
+
 /// In quotes, so that a tag cannot pass for our words.
 pub fn tag(name: &str) -> String {
-    format!("\"{}\"", tag_name(name).replace('"', "'"))
+    format!("\"{}\"", tag_words(name).replace('"', "'"))
 }

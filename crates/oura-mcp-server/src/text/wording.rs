@@ -3,11 +3,12 @@
 use std::fmt::Display;
 
 use jiff::civil::Date;
-use oura_analysis::metric::Kind;
 pub use oura_analysis::metric::clock;
+use oura_analysis::metric::{Kind, LOWEST_HR_AT};
 use oura_analysis::{Days, Estimate, Metric, Timing};
+use serde_json::Value;
 
-pub use super::sanitise::{tag, tag_name};
+pub use super::sanitise::{activity_words, tag, tag_name, tag_words};
 use crate::reply::number;
 pub use crate::text::phrases::{counted, dates, listed, some_of};
 
@@ -40,8 +41,8 @@ pub fn noun(metric: &Metric) -> &'static str {
 }
 
 /// Each text that is not empty as a sentence.
-pub fn sentences(texts: [String; 2]) -> String {
-    texts.iter().filter(|text| !text.is_empty()).map(|text| sentence(text)).collect::<Vec<_>>().join(" ")
+pub fn sentences(texts: impl IntoIterator<Item = String>) -> String {
+    texts.into_iter().filter(|text| !text.is_empty()).map(|text| sentence(&text)).collect::<Vec<_>>().join(" ")
 }
 
 pub fn duration(minutes: f64) -> String {
@@ -58,7 +59,42 @@ pub fn level(metric: &Metric, value: f64) -> String {
         Kind::Minutes => duration(value),
         Kind::Count | Kind::Score => number(value, metric.places).to_string(),
         Kind::Percentage => format!("{}%", number(value, metric.places)),
-        _ => with_unit(number(value, metric.places), metric.unit),
+        _ => with_unit(bare_level(metric, value), metric.unit),
+    }
+}
+
+/// A deviation has its sign, so that it is not taken for a temperature.
+fn bare_level(metric: &Metric, value: f64) -> String {
+    let figure = number(value, metric.places);
+    match metric.kind {
+        Kind::TimeOfDay | Kind::Minutes => level(metric, value),
+        Kind::TemperatureDeviation if figure.as_f64() > Some(0.0) => format!("+{figure}"),
+        _ => figure.to_string(),
+    }
+}
+
+/// A value in a table that a person reads: 01:18, 7 h 05 or 48.2.
+pub fn cell(metric: &Metric, value: Option<f64>) -> Value {
+    let Some(value) = value else { return Value::Null };
+    match metric.kind {
+        Kind::TimeOfDay => clock(value).into(),
+        Kind::Minutes => hours_and_minutes(value).into(),
+        _ => number(value, metric.places),
+    }
+}
+
+/// "7 h 05", "0 h 45"
+pub fn hours_and_minutes(minutes: f64) -> String {
+    let minutes = minutes.round() as i64;
+    format!("{} h {:02}", minutes / 60, minutes % 60)
+}
+
+/// "12 days", "5 weeks", "7 months"
+pub fn length_of(days: i64) -> String {
+    match days {
+        ..21 => counted(days as usize, "day"),
+        21..75 => counted((days as f64 / 7.0).round() as usize, "week"),
+        _ => counted((days as f64 / 30.4).round() as usize, "month"),
     }
 }
 
@@ -77,19 +113,20 @@ pub fn typeset(measurements: &str) -> String {
 
 /// "38.6 to 66 ms", "22:17 to 00:35"
 pub fn between(metric: &Metric, [low, high]: [f64; 2]) -> String {
-    let low = if matches!(metric.kind, Kind::TimeOfDay | Kind::Minutes) {
-        level(metric, low)
-    } else {
-        number(low, metric.places).to_string()
-    };
-    format!("{low} to {}", level(metric, high))
+    format!("{} to {}", bare_level(metric, low), level(metric, high))
 }
 
-/// The size of a difference, without its unit. A small one gets two significant digits.
-fn figure(metric: &Metric, difference: f64) -> serde_json::Value {
+/// "42 against 33 ms"
+pub fn against(metric: &Metric, [value, other]: [f64; 2]) -> String {
+    format!("{} against {}", bare_level(metric, value), level(metric, other))
+}
+
+/// The size of a difference, without its unit. A small one gets a second digit, but at most one decimal more than the
+/// metric is read to.
+fn figure(metric: &Metric, difference: f64) -> Value {
     let (size, places) =
         if metric.is_clock() { (difference.abs() * 60.0, 0) } else { (difference.abs(), metric.places) };
-    number(size, places.max(1 - size.log10().floor().max(-3.0) as i32))
+    number(size, (1 - size.log10().floor().max(-3.0) as i32).clamp(places, places + 1))
 }
 
 /// "3.2 ms", "18 min", "1.5 percentage points"
@@ -108,23 +145,28 @@ pub fn amount(metric: &Metric, difference: f64) -> String {
     }
 }
 
-fn sign(difference: f64) -> &'static str {
-    if difference < 0.0 { "−" } else { "+" }
+fn sign(metric: &Metric, difference: f64) -> &'static str {
+    match difference {
+        _ if figure(metric, difference) == 0 => "",
+        ..0.0 => "−",
+        _ => "+",
+    }
 }
 
 /// "−3.2 ms"
 pub fn signed(metric: &Metric, difference: f64) -> String {
-    format!("{}{}", sign(difference), amount(metric, difference))
+    format!("{}{}", sign(metric, difference), amount(metric, difference))
 }
 
 /// "−1.1 to +5.3 ms"
 pub fn signed_interval(metric: &Metric, Estimate { interval: [low, high], .. }: &Estimate) -> String {
-    format!("{}{} to {}", sign(*low), figure(metric, *low), signed(metric, *high))
+    format!("{}{} to {}", sign(metric, *low), figure(metric, *low), signed(metric, *high))
 }
 
 /// "3.2 ms lower", "18 min later"
 pub fn change(metric: &Metric, difference: f64) -> String {
     let words = match metric.kind {
+        _ if *metric == LOWEST_HR_AT => ["earlier", "later"],
         Kind::TimeOfDay => ["earlier", "later"],
         Kind::Minutes => ["shorter", "longer"],
         _ => ["lower", "higher"],
@@ -132,9 +174,12 @@ pub fn change(metric: &Metric, difference: f64) -> String {
     format!("{} {}", amount(metric, difference), words[usize::from(difference > 0.0)])
 }
 
-/// "(95% interval 1.1 to 5.3)", for the size of a difference whose interval lies on one side of 0.
+/// "95% interval 1.1 to 5.3", for the size of a difference. One that takes in 0 has its signs.
 pub fn interval(metric: &Metric, estimate: &Estimate) -> String {
     let [low, high] = estimate.interval;
+    if low * high <= 0.0 {
+        return format!("95% interval {}", signed_interval(metric, estimate));
+    }
     let [near, far] = if estimate.value < 0.0 { [high, low] } else { [low, high] }.map(|end| figure(metric, end));
-    format!("(95% interval {near} to {far})")
+    format!("95% interval {near} to {far}")
 }

@@ -2,12 +2,15 @@
 
 use std::ops::ControlFlow;
 
+use oura_analysis::Metric;
+use oura_analysis::metric::Kind;
 use serde_json::{Map, Value};
 
 use super::grid::Grid;
 use super::{spreadsheet, table};
 use crate::cli::{Failure, terminal};
-use crate::reply::{Body, Finding, Findings, Insight, Table, fields_of};
+use crate::reply::{Block, Body, Finding, Findings, Insight, Records, Table, fields_of, number};
+use crate::text::wording::{cell, tag_words};
 
 type Record = Map<String, Value>;
 
@@ -17,6 +20,9 @@ pub fn print_csv(insight: &Insight) -> Result<(), Failure> {
     let csv = match &insight.body {
         Body::Table(rows) if rows.streamed > 0 => with_grid(rows, spreadsheet::rows),
         Body::Table(rows) => with_grid(rows, spreadsheet::csv),
+        Body::Figures(Records { rows }) => {
+            spreadsheet::csv(&Grid::new(&Vec::from_iter(rows.iter().cloned().map(Value::from))))
+        }
         Body::Findings(Findings { findings, repeats_figures, .. }) => {
             let mut records: Vec<Record> = findings.iter().map(flat).collect();
             if *repeats_figures {
@@ -38,28 +44,66 @@ pub fn stream_csv(columns: &[String], rows: &[Vec<Value>], before: usize) -> Res
 }
 
 pub fn print_table(insight: &Insight) -> Result<(), Failure> {
-    let mut remarks = arguments(insight, &["start_date", "end_date"]);
-    remarks.extend(figures(insight));
-    let rows = match &insight.body {
+    let mut remarks = Record::new();
+    if insight.blocks.is_empty() {
+        remarks = arguments(insight, &["start_date", "end_date"]);
+        remarks.extend(figures(insight));
+    }
+    let mut parts = vec![table::prose(std::slice::from_ref(&insight.summary))];
+    match &insight.body {
         Body::Table(rows) => {
             if let Some(date) = rows.next_start_date {
                 remarks.insert("next_start_date".to_owned(), date.to_string().into());
             }
-            with_grid(rows, table::in_order)
+            // A query's columns are the caller's own, whatever they are called.
+            parts.push(if rows.stats.is_some() { of_metrics(rows) } else { with_grid(rows, table::in_order) });
         }
         Body::Findings(Findings { findings, .. }) => {
             findings.iter().for_each(|finding| add_remarks(finding, &mut remarks));
-            table::in_order(&Grid::new(&Vec::from_iter(findings.iter().map(brief))))
+            parts.push(of_rows(&Vec::from_iter(findings.iter().map(brief))));
         }
-    };
-    let mut parts = vec![
-        table::prose(std::slice::from_ref(&insight.summary)),
-        rows,
-        table::record(&Grid::new(&[remarks.into()])),
-        table::prose(&insight.notes),
-    ];
+        Body::Figures(_) => {}
+    }
+    parts.push(table::record(&Grid::new(&[remarks.into()])));
+    for block in &insight.blocks {
+        parts.push(match block {
+            Block::Table(rows) => of_rows(rows),
+            Block::Lines(lines) => table::record(&Grid::new(&[lines.iter().cloned().collect()])),
+        });
+    }
+    let mut notes = insight.notes.clone();
+    notes.retain(|note| !insight.notes_on_notation.contains(&note.as_str()));
+    parts.push(table::prose(&notes));
     parts.retain(|part| !part.is_empty());
     terminal::say(&parts.join("\n\n"))
+}
+
+/// Every column that has a value in any row. The rows have the same headings.
+fn of_rows(rows: &[Vec<(String, Value)>]) -> String {
+    let Some(first) = rows.first() else { return String::new() };
+    let filled = Vec::from_iter((0..first.len()).filter(|place| rows.iter().any(|row| !row[*place].1.is_null())));
+    let columns = filled.iter().map(|place| first[*place].0.clone()).collect();
+    let rows = rows.iter().map(|row| filled.iter().map(|place| &row[*place].1).collect()).collect();
+    table::whole(&Grid { columns, rows })
+}
+
+/// With times of day and lengths of time as people say them, and with the days behind each mean.
+fn of_metrics(table: &Table) -> String {
+    let metrics = Vec::from_iter(table.columns.iter().skip(1).map(|name| Metric::named(name)));
+    let mut columns = table.columns.clone();
+    let mut rows = table.rows.clone();
+    for (place, metric) in (1..).zip(&metrics) {
+        let Some(metric) = metric.filter(|metric| matches!(metric.kind, Kind::TimeOfDay | Kind::Minutes)) else {
+            continue;
+        };
+        columns[place] = metric.name.trim_end_matches("_min").trim_end_matches("_h").to_owned();
+        rows.iter_mut().for_each(|row| row[place] = cell(metric, row[place].as_f64()));
+    }
+    if let Some(counts) = &table.counts {
+        columns.extend(Vec::from_iter(columns.iter().skip(1).map(|name| format!("counts_{name}"))));
+        rows.iter_mut().zip(counts).for_each(|(row, counts)| row.extend(counts.iter().copied().map(Value::from)));
+    }
+    table::whole(&Grid::of_rows(&columns, &rows))
 }
 
 /// Those of `names` that the tool takes.
@@ -109,23 +153,27 @@ fn bounds(finding: &Finding) -> [(&'static str, Value); 2] {
     [("low", low), ("high", high)]
 }
 
-/// The fields of a finding that a terminal has room for.
-fn brief(finding: &Finding) -> Value {
-    let mut cells = Vec::new();
-    if let Some(factor) = &finding.factor {
-        cells.push(("factor", factor.as_str().into()));
-    }
-    cells.push(("metric", finding.metric.into()));
-    cells.push(("verdict", finding.verdict.into()));
-    cells.push(("estimate", finding.estimate.clone()));
-    cells.extend(bounds(finding));
-    cells.push(("unit", finding.unit.into()));
-    if let Some(per) = &finding.per {
-        cells.push(("per", per.as_str().into()));
-    }
-    cells.push(("n", finding.n.into()));
+/// The fields of a finding for a terminal: what was recorded, and then how sure it is.
+fn brief(finding: &Finding) -> Vec<(String, Value)> {
+    let size = |value: &Value| match value.as_f64() {
+        Some(hours) if finding.is_of_clock => number(60.0 * hours, 0),
+        _ => value.clone(),
+    };
+    // The factors of a screen all have one metric, which the summary names.
+    let mut cells = vec![match &finding.factor {
+        Some(factor) if Metric::named(factor).is_some() => ("factor", factor.as_str().into()),
+        Some(factor) => ("factor", tag_words(factor).into()),
+        None => ("metric", finding.metric.into()),
+    }];
     cells.extend(finding.in_terminal.cells.iter().cloned());
-    cells.into_iter().collect()
+    cells.push(("verdict", if finding.borderline { "borderline" } else { finding.verdict }.into()));
+    cells.push(("estimate", size(&finding.estimate)));
+    cells.extend(bounds(finding).map(|(name, bound)| (name, size(&bound))));
+    cells.push(("unit", if finding.is_of_clock { "min" } else { finding.unit }.into()));
+    cells.push(("per", finding.per.clone().into()));
+    cells.push(("n", finding.n.into()));
+    cells.push(("detectable", finding.detectable.as_ref().map(size).into()));
+    cells.into_iter().map(|(heading, cell)| (heading.to_owned(), cell)).collect()
 }
 
 fn add_remarks(finding: &Finding, remarks: &mut Record) {

@@ -6,6 +6,7 @@ use serde_json::Value;
 use super::grid::{Grid, text};
 use crate::reply::{Pick, Shown};
 use crate::text::sanitise::inert;
+use crate::text::wording::hours_and_minutes;
 
 const DEFAULT_WIDTH: usize = 100;
 const GAP: usize = 2;
@@ -20,7 +21,9 @@ struct Column {
 impl Column {
     fn new(grid: &Grid, place: usize, heading: String, shown: Shown) -> Self {
         let values = || grid.rows.iter().map(|row| row[place]);
-        let numeric = values().all(|value| value.is_number() || value.is_null());
+        // Lengths of time, such as "7 h 05", line up as numbers do.
+        let is_length = |value: &Value| value.as_str().is_some_and(|text| text.len() < 9 && text.contains(" h "));
+        let numeric = values().all(|value| value.is_number() || value.is_null() || is_length(value));
         Self { heading, cells: values().map(|value| cell(value, shown)).collect(), numeric }
     }
 
@@ -39,10 +42,7 @@ fn cell(value: &Value, shown: Shown) -> String {
     let whole = match (shown, value) {
         (Shown::UnlessNight, _) if value.is_null() || value == "long_sleep" => String::new(),
         (_, Value::Null) => "-".to_owned(),
-        (Shown::Duration, Value::Number(seconds)) => {
-            let minutes = (seconds.as_f64().unwrap_or_default() / 60.0).round() as i64;
-            format!("{}:{:02}", minutes / 60, minutes % 60)
-        }
+        (Shown::Duration, Value::Number(seconds)) => hours_and_minutes(seconds.as_f64().unwrap_or_default() / 60.0),
         (Shown::Clock, Value::String(time)) => inert(time.get(11..16).unwrap_or(time)),
         _ => inert(&text(value)),
     };
@@ -95,19 +95,45 @@ pub fn in_order(grid: &Grid) -> String {
     }
 }
 
-fn fit(grid: &Grid, mut columns: Vec<Column>) -> String {
+/// The same with every column. Those that do not fit go on in another table, beside the first column again.
+pub fn whole(grid: &Grid) -> String {
+    if grid.rows.is_empty() {
+        return String::new();
+    }
+    let mut columns = Vec::from_iter((0..grid.columns.len()).map(|place| Column::named(grid, place)));
+    let mut tables = Vec::new();
+    loop {
+        let count = fitting(&columns).max(2).min(columns.len());
+        tables.push(of_columns(&columns[..count], grid.rows.len()));
+        if count == columns.len() {
+            return tables.join("\n\n");
+        }
+        columns.drain(1..count);
+    }
+}
+
+/// How many of `columns` the terminal has room for.
+fn fitting(columns: &[Column]) -> usize {
+    let mut room = plain().width().map_or(DEFAULT_WIDTH, usize::from) + GAP;
+    columns.iter().map_while(|column| room.checked_sub(column.width()).map(|left| room = left)).count()
+}
+
+fn of_columns(columns: &[Column], rows: usize) -> String {
     let mut table = plain();
-    let mut room = table.width().map_or(DEFAULT_WIDTH, usize::from) + GAP;
-    let fitting = columns.iter().map_while(|column| room.checked_sub(column.width()).map(|left| room = left)).count();
-    columns.truncate(fitting.max(1));
     table.set_header(columns.iter().map(|column| &column.heading));
-    table.add_rows((0..grid.rows.len()).map(|row| columns.iter().map(move |column| &column.cells[row])));
-    for (drawn, _) in table.column_iter_mut().zip(&columns).filter(|(_, column)| column.numeric) {
+    table.add_rows((0..rows).map(|row| columns.iter().map(move |column| &column.cells[row])));
+    for (drawn, _) in table.column_iter_mut().zip(columns).filter(|(_, column)| column.numeric) {
         drawn.set_cell_alignment(CellAlignment::Right);
     }
+    draw(table)
+}
+
+fn fit(grid: &Grid, mut columns: Vec<Column>) -> String {
+    columns.truncate(fitting(&columns).max(1));
+    let table = of_columns(&columns, grid.rows.len());
     match grid.columns.len() - columns.len() {
-        0 => draw(table),
-        hidden => format!("{}\n\nColumns not shown: {hidden}. For all, use --format csv or json.", draw(table)),
+        0 => table,
+        hidden => format!("{table}\n\nColumns not shown: {hidden}. For all, use --format csv or json."),
     }
 }
 
@@ -126,7 +152,17 @@ fn importance(column: &str, has_day: bool) -> u8 {
 
 /// One record, with a line for each field.
 pub fn record(grid: &Grid) -> String {
+    in_lines(plain(), grid)
+}
+
+/// The same, wrapped even where there is no terminal to give a width.
+pub fn definitions(grid: &Grid) -> String {
     let mut table = plain();
+    table.set_width(table.width().unwrap_or(DEFAULT_WIDTH as u16));
+    in_lines(table, grid)
+}
+
+fn in_lines(mut table: Table, grid: &Grid) -> String {
     let fields = grid.rows.iter().flat_map(|row| grid.columns.iter().zip(row));
     table.set_content_arrangement(ContentArrangement::Dynamic).add_rows(fields.map(|(name, value)| {
         let is_series = value.as_array().is_some_and(|items| items.len() > 20);

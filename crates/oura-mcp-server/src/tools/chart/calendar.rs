@@ -34,8 +34,8 @@ impl ChartQuestion for CalendarChart {
         let Self { metric, range } = self;
         let metrics = [metric];
         loaded.require_any(&metrics)?;
-        caveats::coverage(answer, loaded, &metrics, range);
-        caveats::scattered(loaded, &metrics, range).into_iter().for_each(|sentence| answer.qualify(sentence));
+        let range = super::drawn_days(answer, loaded, &metrics, range);
+        caveats::qualify_if_scattered(answer, loaded, &metrics, range);
         caveats::equipment(answer, loaded, &metrics, range);
         caveats::travel(answer, loaded, &[range]);
 
@@ -60,7 +60,7 @@ impl ChartQuestion for CalendarChart {
         };
         let dating = if noun(metric) == "night" { "A night is dated by the morning on which it ends." } else { "" };
         let method = words([dating.to_owned(), super::partial_days(loaded, &metrics, range)]);
-        Ok(Figure { title, finding, body: Body::Calendar(calendar), method, figures, names: Vec::new() })
+        Ok(Figure { title, finding, body: Body::Calendar(calendar).into(), method, figures, names: Vec::new() })
     }
 }
 

@@ -6,7 +6,7 @@ use oura_chart::{Body, EffectRow, Effects, Scatter};
 use super::{ChartQuestion, Figure, MOST_METRICS, NO_DATA, misuse, words};
 use crate::compute::Job;
 use crate::request::ArgumentError;
-use crate::text::wording::{self, capital, counted, level, noun, sentence, signed, signed_interval, tag_name};
+use crate::text::wording::{self, capital, counted, level, noun, sentence, signed, signed_interval, tag_words};
 use crate::tools::ToolError;
 use crate::tools::insights::answer::Answer;
 use crate::tools::insights::effect::{self, Asked, Study, StudyQuestion};
@@ -29,7 +29,7 @@ impl Study<'_> {
         let sentences = [
             (true, adjusted),
             (true, "An association is not a cause."),
-            (verdicts().any(|verdict| verdict == Verdict::WithinNoise), "No clear difference does not mean none."),
+            (verdicts().any(|verdict| verdict == Verdict::WithinNoise), "What may be chance may also be real."),
             (matches!(self.factor, Factor::Tags(_)), "Untagged does not mean absent."),
             (is_linked, "Some of these go together by construction."),
         ];
@@ -71,7 +71,7 @@ impl ChartQuestion for EffectChart {
         }
         let lines = rows.iter().map(|EffectRow { metric, effect, readouts: [with, without, _], .. }| {
             let finding = findings::in_words(metric, &effect.finding, study.loaded);
-            format!("{}: {finding}. {with}. {without}.", capital(metric.label))
+            format!("{}. {with}. {without}. {}.", capital(metric.label), capital(&finding))
         });
         let figures = [study.summary()].into_iter().chain(lines).chain([study.pairing().to_owned()]).collect();
         let finding = match study.factor {
@@ -81,13 +81,13 @@ impl ChartQuestion for EffectChart {
             _ => "The night and day that follow, against the others.".to_owned(),
         };
         let each = if rows.iter().all(|row| row.metric.timing == Timing::Night) { "Each night" } else { "Each day" };
-        let names = if let Factor::Tags(_) = study.factor { vec![tag_name(study.factor.name())] } else { Vec::new() };
+        let names = if let Factor::Tags(_) = study.factor { vec![tag_words(study.factor.name())] } else { Vec::new() };
         let method = study
             .method("Estimates allow for weekdays and slow drift, so they can differ from the gap between the means.");
         Ok(Figure {
             title,
             finding,
-            body: Body::Effects(Effects { each, sides, estimate, rows }),
+            body: Body::Effects(Effects { each, sides, estimate, rows }).into(),
             method,
             figures,
             names,
@@ -172,10 +172,13 @@ impl ChartQuestion for ScatterChart {
             readouts,
         });
         let finding = match study.effects[0].1.finding {
-            Finding { estimate: Ok(_), .. } => study.summary(),
+            finding @ Finding { estimate: Ok(_), .. } => {
+                let slope = findings::in_words(outcome, &finding, study.loaded);
+                sentence(&format!("{}, {} was {slope}", factors::circumstance(&study.factor), outcome.label))
+            }
             untold => sentence(&findings::in_words(outcome, &untold, study.loaded)),
         };
         let method = study.method("The slope allows for weekdays and slow drift, so it need not follow the dots.");
-        Ok(Figure { title, finding, body, method, figures, names: Vec::new() })
+        Ok(Figure { title, finding, body: body.into(), method, figures, names: Vec::new() })
     }
 }

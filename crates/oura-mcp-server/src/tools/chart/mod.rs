@@ -1,6 +1,7 @@
 //! `render_chart`: the table of kinds, and what every chart and caption has in common.
 
 pub mod calendar;
+mod curve;
 mod effect;
 mod forms;
 mod night;
@@ -13,7 +14,7 @@ use std::sync::Arc;
 
 use futures::future::BoxFuture;
 use oura_analysis::{Days, Metric, Partial, Spread};
-use oura_chart::{Body, Chart, can_draw};
+use oura_chart::{Body, Chart, Plot, can_draw};
 
 use crate::call::Call;
 use crate::compute::Job;
@@ -22,11 +23,12 @@ use crate::request::{self, ArgumentError, Param};
 use crate::settings::SourceKind;
 use crate::text::wording::{self, capital, counted, level, listed, noun};
 use crate::tools::insights::answer::Answer;
-use crate::tools::insights::arguments::{self, start_date};
+use crate::tools::insights::arguments::{self, END_OR_EXPORT, start_date};
 use crate::tools::insights::caveats;
 use crate::tools::insights::load::{Loaded, Plan};
+use crate::tools::insights::metrics::without_a_mean;
 use crate::tools::insights::question::{Question, ask};
-use crate::tools::{END_DATE, Tool, ToolError};
+use crate::tools::{Tool, ToolError};
 
 /// More panels than this are too small to read in one picture.
 const MOST_METRICS: usize = 8;
@@ -36,22 +38,28 @@ pub static TOOL: Tool = Tool {
     name: "render_chart",
     title: "Chart",
     description: "A picture, and a caption with its figures to pass on. Each kind takes only its own arguments:\n\
-        timeline(metrics): by day, with the usual range and tags\n\
+        timeline(metrics, since?): by day, with the usual range and tags\n\
         night(date): stages, pulse and HRV\n\
         calendar(metrics: one): heat map\n\
         schedule: bedtimes and naps\n\
         effect(factor or days, metrics?): as analyze_effect\n\
         scatter(metrics: the factor, then the outcome)\n\
+        curve(date? or factor?): as analyze_nights\n\
         All but night take start_date and end_date.",
     params: &[
-        Param::new("kind", request::Kind::Choice(kinds), "One of timeline, night, calendar, schedule, effect, scatter")
-            .required(),
+        Param::new(
+            "kind",
+            request::Kind::Choice(kinds),
+            "One of timeline, night, calendar, schedule, effect, scatter, curve",
+        )
+        .required(),
         Param::new("metrics", request::Kind::List, "As in get_metrics; at most 8"),
         Param::new("date", request::Kind::Text, "The morning the night ended. Default: today"),
         Param::new("factor", request::Kind::Text, "As in analyze_effect"),
         Param::new("days", request::Kind::List, "As in analyze_effect"),
-        start_date("YYYY-MM-DD or like -3y. Default: 90 days for timeline, 28 for schedule, else a year"),
-        END_DATE,
+        Param::new("since", request::Kind::Text, "As in analyze_effect"),
+        start_date("YYYY-MM-DD or like -3y. Default: 90 days for timeline and curve, 28 for schedule, else a year"),
+        END_OR_EXPORT,
     ],
     run: |call| (kind(call).run)(call),
 };
@@ -65,8 +73,12 @@ struct Kind {
 
 const METRICS_AND_RANGE: &[&str] = &["metrics", "start_date", "end_date"];
 
-static KINDS: [Kind; 6] = [
-    Kind { name: "timeline", takes: METRICS_AND_RANGE, run: ask::<Drawn<timeline::TimelineChart>> },
+static KINDS: [Kind; 7] = [
+    Kind {
+        name: "timeline",
+        takes: &["metrics", "since", "start_date", "end_date"],
+        run: ask::<Drawn<timeline::TimelineChart>>,
+    },
     Kind { name: "night", takes: &["date"], run: ask::<Drawn<night::NightChart>> },
     Kind { name: "calendar", takes: METRICS_AND_RANGE, run: ask::<Drawn<calendar::CalendarChart>> },
     Kind { name: "schedule", takes: &["start_date", "end_date"], run: ask::<Drawn<schedule::ScheduleChart>> },
@@ -76,6 +88,7 @@ static KINDS: [Kind; 6] = [
         run: ask::<Drawn<effect::EffectChart>>,
     },
     Kind { name: "scatter", takes: METRICS_AND_RANGE, run: ask::<Drawn<effect::ScatterChart>> },
+    Kind { name: "curve", takes: &["date", "factor", "start_date", "end_date"], run: ask::<Drawn<curve::CurveChart>> },
 ];
 
 /// A kind of chart. It is a `Question` whose last step gives a figure.
@@ -118,7 +131,7 @@ struct Figure {
     title: String,
     /// It follows the dates under the title.
     finding: String,
-    body: Body,
+    body: Plot,
     /// How to read the picture.
     method: String,
     /// The figures, in sentences for the caption.
@@ -130,7 +143,7 @@ struct Figure {
 impl Figure {
     fn blank(title: String, body: Body, figures: String) -> Self {
         let (finding, method, names) = Default::default();
-        Self { title, finding, body, method, figures: vec![figures], names }
+        Self { title, finding, body: body.into(), method, figures: vec![figures], names }
     }
 }
 
@@ -147,6 +160,13 @@ fn kind(call: &Call) -> &'static Kind {
 fn misuse(call: &Call, fault: &str) -> ArgumentError {
     let Kind { name, takes, .. } = kind(call);
     ArgumentError(format!("kind={name} {fault}. Its arguments are: {}.", takes.join(", ")))
+}
+
+/// Notes what is missing, and gives the days to draw: `range`, less any before the wearer's data begins.
+fn drawn_days(answer: &mut Answer, loaded: &Loaded, metrics: &[&Metric], range: Days) -> Days {
+    let days = caveats::coverage(answer, loaded, metrics, range).days;
+    answer.days = Some(days);
+    days
 }
 
 /// So many `metrics`, which `wanted` puts in words.
@@ -167,7 +187,7 @@ fn metrics(
 }
 
 /// The whole chart, and its caption.
-fn with_words(mut answer: Answer, figure: Figure) -> (Chart, String) {
+fn with_words(mut answer: Answer, figure: Figure) -> (Chart<Plot>, String) {
     let Figure { title, finding, body, method, figures, names } = figure;
     let call = answer.call.clone();
     let stand_ins = stand_ins(names, &mut answer);
@@ -250,6 +270,9 @@ fn describe(loaded: &Loaded, metric: &Metric, range: Days) -> String {
     });
     match values.len() {
         1 => format!("{name}: one value, {low}."),
+        count if metric.is_scattered(&values) => {
+            format!("{}, over {}.", capital(&without_a_mean(metric, &values)), counted(count, noun(metric)))
+        }
         count => {
             format!("{name}: mean {} over {}, from {low} to {high}.", level(metric, mean), counted(count, noun(metric)))
         }
@@ -258,7 +281,7 @@ fn describe(loaded: &Loaded, metric: &Metric, range: Days) -> String {
 
 /// Why a value is missing.
 fn lack(loaded: &Loaded, metric: &Metric) -> &'static str {
-    if loaded.has(metric) { "no data" } else { "could not be read" }
+    loaded.lack(metric.needs()).unwrap_or("no data")
 }
 
 /// A day's value for a readout, or why none is drawn.

@@ -4,10 +4,10 @@ use jiff::civil::Date;
 use jiff::tz::TimeZone;
 use oura_analysis::metric::{
     AWAKE, BEDTIME, DEEP_SLEEP, HRV, LIGHT_SLEEP, LOWEST_HR, REM_SLEEP, SLEEP_EFFICIENCY, SLEEP_HR, SLEEP_LATENCY,
-    TOTAL_SLEEP, WAKE_TIME,
+    SLEEP_SCORE, TOTAL_SLEEP, WAKE_TIME,
 };
-use oura_analysis::{Days, InBed, Metric, Night, Stretch};
-use oura_chart::{Body, Hypnogram};
+use oura_analysis::{Course, Days, InBed, LowPoint, Metric, Night, Profile, Stretch, shift};
+use oura_chart::{Body, Hypnogram, NightMarks, Plot};
 
 use super::{ChartQuestion, Figure, words};
 use crate::compute::Job;
@@ -17,12 +17,15 @@ use crate::tools::ToolError;
 use crate::tools::insights::answer::Answer;
 use crate::tools::insights::caveats;
 use crate::tools::insights::load::{Loaded, Plan};
+use crate::tools::insights::nights::USUAL_DAYS;
 
 /// In the order of `Stage::ALL`.
 static STAGES: [&Metric; 4] = [&AWAKE, &REM_SLEEP, &LIGHT_SLEEP, &DEEP_SLEEP];
 static READINGS: [&Metric; 6] = [&TOTAL_SLEEP, &SLEEP_LATENCY, &SLEEP_EFFICIENCY, &SLEEP_HR, &LOWEST_HR, &HRV];
 /// The ring takes a pulse this often.
 const READOUT_SECONDS: usize = 300;
+/// The mean of fewer nights is no usual course.
+const LEAST_USUAL_NIGHTS: usize = 7;
 
 pub(super) struct NightChart {
     day: Date,
@@ -35,7 +38,8 @@ impl ChartQuestion for NightChart {
 
     fn plan(&self) -> Plan {
         let days = Days::ending(self.day, 1);
-        Plan::default().need(Night::NEEDS, days).metrics(&STAGES, days).metrics(&READINGS, days)
+        let plan = Plan::default().need(Night::NEEDS, days.widened(USUAL_DAYS, 0));
+        plan.metrics(&STAGES, days).metrics(&READINGS, days).metrics(&[&SLEEP_SCORE], days)
     }
 
     fn figure(self, answer: &mut Answer, loaded: &Loaded, _: &Job) -> Result<Figure, ToolError> {
@@ -61,6 +65,8 @@ impl ChartQuestion for NightChart {
         let finding =
             listed(in_bed.into_iter().chain(said(&TOTAL_SLEEP).map(|time| format!("asleep for {time}"))), "and");
         let finding = if finding.is_empty() { finding } else { sentence(&finding) };
+        let finding =
+            words([finding, said(&SLEEP_SCORE).map(|score| format!("Sleep score {score}.")).unwrap_or_default()]);
         let zone = night.as_ref().map_or_else(|| home.clone(), |night| night.zone(home));
         let method = night.as_ref().map(|night| clock(night, &zone)).unwrap_or_default();
         let named = |metrics: &[&Metric]| {
@@ -70,8 +76,23 @@ impl ChartQuestion for NightChart {
                 .map(|known| sentence(&known))
                 .unwrap_or_default()
         };
-        let figures =
-            vec![words([finding.clone(), named(&STAGES), named(&READINGS[1..])]), lacks(night.as_ref(), loaded, day)];
+        let usual = Profile::of(&Course::all(&loaded.records, Days::ending(shift(day, -1), USUAL_DAYS), home));
+        let usual = (usual.measured_nights >= LEAST_USUAL_NIGHTS).then_some(usual);
+        let mut marks = NightMarks::default();
+        marks.usual = usual.as_ref().map(|usual| [usual.pulse, usual.hrv]).unwrap_or_default();
+        marks.low_point = night.as_ref().and_then(LowPoint::of);
+        let low_point = night.as_ref().zip(marks.low_point).map(|(night, point)| {
+            let time = zone.to_datetime(night.instant(point.seconds)).strftime("%H:%M");
+            let usually =
+                usual.and_then(|usual| usual.low_point).map(|usual| format!(", against a usual {:.0}%", usual.percent));
+            format!(
+                "The pulse's lowest half hour was around {time}, {:.0}% of the way through{}.",
+                point.percent,
+                usually.unwrap_or_default()
+            )
+        });
+        let told = [finding.clone(), named(&STAGES), named(&READINGS[1..]), low_point.unwrap_or_default()];
+        let figures = vec![words(told), lacks(night.as_ref(), loaded, day)];
 
         let remark = |parts: &[(&str, &Metric)]| {
             let known = parts.iter().filter_map(|(name, metric)| Some(format!("{name} {}", said(metric)?)));
@@ -84,7 +105,14 @@ impl ChartQuestion for NightChart {
             night,
             zone,
         };
-        Ok(Figure { title, finding, body: Body::Night(Box::new(body)), method, figures, names: Vec::new() })
+        Ok(Figure {
+            title,
+            finding,
+            body: Plot::Night(Box::new(body), Box::new(marks)),
+            method,
+            figures,
+            names: Vec::new(),
+        })
     }
 }
 

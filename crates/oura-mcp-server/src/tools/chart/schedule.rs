@@ -10,7 +10,6 @@ use crate::request::ArgumentError;
 use crate::text::wording::{self, clock, counted, duration, sentence};
 use crate::tools::ToolError;
 use crate::tools::insights::answer::Answer;
-use crate::tools::insights::caveats;
 use crate::tools::insights::load::{Loaded, Plan};
 use crate::tools::insights::pattern::{self, WEEKEND};
 
@@ -33,7 +32,7 @@ impl ChartQuestion for ScheduleChart {
     fn figure(self, answer: &mut Answer, loaded: &Loaded, _: &Job) -> Result<Figure, ToolError> {
         let Self { range } = self;
         loaded.require(Schedule::NEEDS)?;
-        caveats::coverage(answer, loaded, &[&BEDTIME], range);
+        let range = super::drawn_days(answer, loaded, &[&BEDTIME], range);
         let away = pattern::away(answer, loaded, range, "their bars are drawn");
         let schedule = Schedule::new(&loaded.records, range, &WEEKEND, &away);
 
@@ -62,7 +61,14 @@ impl ChartQuestion for ScheduleChart {
         };
         let jetlag = pattern::jetlag(&schedule).map(|jetlag| sentence(&jetlag));
         let figures = vec![words([finding.clone()].into_iter().chain(kinds).chain(jetlag)), others];
-        Ok(Figure { title, finding, body: Body::Schedule(body), method: METHOD.to_owned(), figures, names: Vec::new() })
+        Ok(Figure {
+            title,
+            finding,
+            body: Body::Schedule(body).into(),
+            method: METHOD.to_owned(),
+            figures,
+            names: Vec::new(),
+        })
     }
 }
 

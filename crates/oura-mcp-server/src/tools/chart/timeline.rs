@@ -4,25 +4,29 @@ use std::collections::BTreeMap;
 
 use jiff::civil::Date;
 use oura_analysis::{
-    Days, Metric, Series, Spread, TagGroup, Tagging, Trend, Verdict, baseline_days, days_between, side_by_side,
+    Days, Metric, Series, Since, Spread, TagGroup, Tagging, baseline_days, days_between, shift, side_by_side, trips,
     usual_ranges,
 };
-use oura_chart::{Body, Lane, Panel, Timeline};
+use oura_chart::{Lane, Panel, PanelMarks, Plot, Timeline, TimelineMarks};
 
 use super::{ChartQuestion, Figure, MOST_METRICS, NO_DATA, words};
 use crate::compute::Job;
 use crate::request::ArgumentError;
-use crate::text::wording::{self, amount, between, capital, counted, level, listed, some_of, tag_name};
+use crate::text::wording::{self, against, between, capital, counted, level, some_of, tag_words};
 use crate::tools::ToolError;
 use crate::tools::insights::answer::Answer;
 use crate::tools::insights::load::{Loaded, Plan};
-use crate::tools::insights::trend::{self, Trends};
-use crate::tools::insights::{caveats, factors};
+use crate::tools::insights::since::{SinceQuestion, SinceStudy};
+use crate::tools::insights::trend::{Course, Trends};
+use crate::tools::insights::{caveats, factors, findings};
 
+/// A metric of whole numbers has a spread that jumps between two sizes, which unsmoothed looks like torn paper.
+const BAND_WINDOW: i64 = 31;
 const MOST_LANES: usize = 5;
 /// Over more days than this, a week's mean is too restless a line.
 const LONGEST_WEEKLY_DAYS: i64 = 200;
-pub const BAND: &str = "The usual range is where 19 in 20 ordinary values would fall, going by the two months before.";
+pub const BAND: &str =
+    "The usual range is where 19 in 20 ordinary values would fall, going by the two months before, and smoothed.";
 
 pub fn plan(metrics: &[&Metric], range: Days) -> Plan {
     Trends::plan(metrics, range).metrics(metrics, reads(range)).tags(Tagging::reads(range), range)
@@ -41,36 +45,49 @@ pub fn tags(loaded: &Loaded, range: Days) -> Vec<TagGroup> {
 pub(super) struct TimelineChart {
     metrics: Vec<&'static Metric>,
     range: Days,
+    since: Option<SinceQuestion>,
 }
 
 impl ChartQuestion for TimelineChart {
     fn read(answer: &mut Answer) -> Result<Self, ArgumentError> {
         let metrics = super::metrics(&answer.call, &[], 1..=MOST_METRICS, "`metrics`, such as hrv,total_sleep")?;
-        Ok(Self { metrics, range: answer.range(90)? })
+        if answer.call.args.text("since").is_none() {
+            return Ok(Self { metrics, range: answer.range(90)?, since: None });
+        }
+        let since = SinceQuestion::new(answer, metrics.clone())?;
+        Ok(Self { metrics, range: since.range, since: Some(since) })
     }
 
     fn plan(&self) -> Plan {
-        plan(&self.metrics, self.range)
+        let plan = plan(&self.metrics, self.range);
+        match &self.since {
+            Some(since) => since.add_to(plan),
+            None => plan,
+        }
     }
 
     fn figure(self, answer: &mut Answer, loaded: &Loaded, job: &Job) -> Result<Figure, ToolError> {
-        let Self { metrics, range } = self;
+        let Self { metrics, range, since } = self;
         loaded.require_any(&metrics)?;
-        caveats::coverage(answer, loaded, &metrics, range);
-        caveats::scattered(loaded, &metrics, range).into_iter().for_each(|sentence| answer.qualify(sentence));
-        let (trends, tags) = (Trends::new(answer, loaded, job, &metrics, range)?, tags(loaded, range));
+        let asked = range;
+        let range = super::drawn_days(answer, loaded, &metrics, asked);
+        caveats::qualify_if_scattered(answer, loaded, &metrics, range);
+        let (trends, tags) = (Trends::new(answer, loaded, job, &metrics, asked)?, tags(loaded, range));
         job.checkpoint()?;
-        let timeline = body(loaded, &trends, &metrics, &tags, range);
+        let (mut timeline, mut marks) = body(answer, loaded, &trends, &metrics, &tags, range);
+        let since = since.map(|question| SinceStudy::new(answer, &question, loaded, job)).transpose()?;
+        if let Some(study) = &since {
+            for ((panel, marks), (_, since)) in timeline.panels.iter_mut().zip(&mut marks.panels).zip(&study.each) {
+                mark_since(panel, marks, (study, since), range);
+            }
+        }
 
         let title = capital(&some_of(metrics.iter().map(|metric| metric.label), 4));
         if timeline.panels.iter().all(|panel| panel.values.extent(range).is_none()) {
             return Ok(Figure::blank(title, NO_DATA, "There is no value to draw.".to_owned()));
         }
         let mut figures: Vec<String> = timeline.panels.iter().map(|panel| describe(loaded, panel, range)).collect();
-        figures.push(match trends.has_estimate() {
-            true => trends.summary(loaded),
-            false => "There are too few values, or too little change in them, to tell a trend.".to_owned(),
-        });
+        figures.push(since.map_or_else(|| trends.summary(loaded), |study| study.summary(loaded)));
         if !tags.is_empty() {
             let names = tags.iter().take(MOST_LANES).map(|group| (group.name.as_str(), group.nights.len()));
             figures.push(format!("Tags marked, with their nights: {}.", factors::tags_with_nights(names, MOST_LANES)));
@@ -83,23 +100,30 @@ impl ChartQuestion for TimelineChart {
         };
         let method =
             words([if has_band { BAND } else { "" }.to_owned(), lanes, super::partial_days(loaded, &metrics, range)]);
-        let names = tags.iter().take(MOST_LANES).map(|group| tag_name(&group.name)).collect();
-        Ok(Figure { title, finding: String::new(), body: Body::Timeline(timeline), method, figures, names })
+        let names = tags.iter().take(MOST_LANES).map(|group| tag_words(&group.name)).collect();
+        Ok(Figure { title, finding: String::new(), body: Plot::Timeline(timeline, marks), method, figures, names })
     }
 }
 
 /// A panel for each of `metrics`, which are among those of `trends`.
-pub fn body(loaded: &Loaded, trends: &Trends, metrics: &[&Metric], tags: &[TagGroup], range: Days) -> Timeline {
+pub fn body(
+    answer: &Answer,
+    loaded: &Loaded,
+    trends: &Trends,
+    metrics: &[&Metric],
+    tags: &[TagGroup],
+    range: Days,
+) -> (Timeline, TimelineMarks) {
     let window = if range.count() <= LONGEST_WEEKLY_DAYS { 7 } else { 31 };
-    let drawn: Vec<_> = trends.each.iter().filter(|(metric, _)| metrics.contains(metric)).collect();
-    let panels = side_by_side(&drawn, |(metric, trend)| {
+    let drawn: Vec<_> = trends.each.iter().filter(|course| metrics.contains(&course.metric)).collect();
+    let mut panels = side_by_side(&drawn, |course| {
+        let metric = course.metric;
         let series = loaded.series(metric, reads(range));
         let values: Series = series.points(range).collect();
         let has_middle = has_middle(loaded, metric, range);
         let usual = if has_middle { usual_ranges(metric, &series, range) } else { BTreeMap::new() };
-        let usual = if window == 7 { usual } else { smoothed(&usual, window) };
         let mean = if has_middle { values.running_mean(window) } else { Series::default() };
-        Panel { metric, remark: remark(loaded, metric, trend, range), mean, values, usual }
+        Panel { metric, remark: remark(loaded, course, range), mean, values, usual }
     });
     let readout = |day| {
         let value = |panel: &Panel| {
@@ -107,16 +131,51 @@ pub fn body(loaded: &Loaded, trends: &Trends, metrics: &[&Metric], tags: &[TagGr
             let usual = usual.map(|usual| format!(" (usual {usual})")).unwrap_or_default();
             format!("{}: {}{usual}", capital(panel.metric.label), super::reading(loaded, panel.metric, day))
         };
-        let tagged = tags.iter().filter(|group| group.nights.contains(&day)).map(|group| tag_name(&group.name));
+        let tagged = tags.iter().filter(|group| group.nights.contains(&day)).map(|group| tag_words(&group.name));
         let tagged = Some(some_of(tagged, 6)).filter(|names| !names.is_empty()).map(|names| format!("Tags: {names}"));
         [wording::day(day)].into_iter().chain(panels.iter().map(value)).chain(tagged).collect::<Vec<_>>().join("\n")
     };
     let lane = |group: &TagGroup| Lane {
-        label: format!("{} ({})", tag_name(&group.name), counted(group.nights.len(), "night")),
+        label: format!("{} ({})", tag_words(&group.name), counted(group.nights.len(), "night")),
         nights: group.nights.clone(),
     };
     let (lanes, readouts) = (tags.iter().take(MOST_LANES).map(lane).collect(), range.iter().map(readout).collect());
-    Timeline { range, window, panels, lanes, changes: trends.equipment.clone(), readouts }
+    panels.iter_mut().for_each(|panel| panel.usual = smoothed(&panel.usual));
+    let mut marks = TimelineMarks::default();
+    marks.trips = trips(&loaded.records, range, &answer.call.clock.zone);
+    marks.panels = drawn.iter().map(|course| shifts(course, range)).collect();
+    (Timeline { range, window, panels, lanes, changes: trends.equipment.clone(), readouts }, marks)
+}
+
+/// The shifts and spells that the caption names, and the means on either side of each shift.
+fn shifts(course: &Course, range: Days) -> PanelMarks {
+    let mut marks = PanelMarks::default();
+    let name = |kind: &str, day: Date| format!("{kind} {}", day.strftime("%-d %b"));
+    let dates = Vec::from_iter(course.trend.change_points.iter().map(|point| point.date));
+    for point in course.shifts() {
+        let first = dates.iter().copied().rfind(|date| *date < point.date).unwrap_or(range.first);
+        let last = dates.iter().find(|date| **date > point.date).map_or(range.last, |next| shift(*next, -1));
+        marks.events.push((point.date, name("Shift", point.date)));
+        marks.levels.push((Days { first, last: shift(point.date, -1) }, point.before));
+        marks.levels.push((Days { first: point.date, last }, point.after));
+    }
+    for spell in &course.spells {
+        marks.events.push((spell.days.first, name("Spell from", spell.days.first)));
+        marks.levels.push((spell.days, spell.mean));
+    }
+    marks.events.sort();
+    marks
+}
+
+/// The date and the means on either side of it, in place of the trend.
+fn mark_since(panel: &mut Panel, marks: &mut PanelMarks, (study, since): (&SinceStudy, &Since), range: Days) {
+    marks.events = vec![(study.after.first.min(range.last), study.date.strftime("Since %-d %b").to_string())];
+    let sides = [(study.before, since.mean_before), (study.after, since.mean_since)];
+    marks.levels = sides.into_iter().filter_map(|(days, mean)| Some((days.overlap(range), mean?))).collect();
+    if let Some(means) = since.mean_since.zip(since.mean_before) {
+        let figures = against(panel.metric, means.into()).replace('-', "−");
+        panel.remark = format!("Mean {figures} before ({})", findings::certainty(&since.stronger()));
+    }
 }
 
 /// Whether a mean and a usual range would say anything.
@@ -125,9 +184,9 @@ fn has_middle(loaded: &Loaded, metric: &Metric, range: Days) -> bool {
     !values.is_empty() && !metric.is_scattered(&values)
 }
 
-/// A metric of whole numbers has a spread that jumps between two sizes, which over a year looks like torn paper.
-fn smoothed(usual: &BTreeMap<Date, [f64; 2]>, window: i64) -> BTreeMap<Date, [f64; 2]> {
-    let edge = |side: usize| Series::from_iter(usual.iter().map(|(day, ends)| (*day, ends[side]))).running_mean(window);
+fn smoothed(usual: &BTreeMap<Date, [f64; 2]>) -> BTreeMap<Date, [f64; 2]> {
+    let edge =
+        |side: usize| Series::from_iter(usual.iter().map(|(day, ends)| (*day, ends[side]))).running_mean(BAND_WINDOW);
     let [low, high] = [0, 1].map(edge);
     usual
         .iter()
@@ -135,25 +194,22 @@ fn smoothed(usual: &BTreeMap<Date, [f64; 2]>, window: i64) -> BTreeMap<Date, [f6
         .collect()
 }
 
-/// "Mean 48.2 ms; rose 0.3 ms in each 30 days"
-fn remark(loaded: &Loaded, metric: &Metric, trend: &Trend, range: Days) -> String {
+/// "Mean 48.2 ms; went from 44 to 51 ms (more than usual drift)"
+fn remark(loaded: &Loaded, Course { metric, trend, fifths, .. }: &Course, range: Days) -> String {
     let values = loaded.values(metric, range);
     let Some(Spread { mean, .. }) = Spread::of(&values) else { return capital(super::lack(loaded, metric)) };
-    let mean = match level(metric, mean).replace('-', "−") {
-        _ if !has_middle(loaded, metric, range) => "too scattered for a mean".to_owned(),
-        mean if values.len() > 1 => format!("mean {mean}"),
-        value => value,
-    };
-    let steady = trend.finding.estimate.ok().map(|estimate| match trend.finding.verdict() {
-        Verdict::WithinNoise => "no clear trend".to_owned(),
-        _ => format!("{} {} in each 30 days", trend::verb(metric, estimate.value), amount(metric, estimate.value)),
-    });
-    let end = trend.line.map(|[_, (day, _)]| day).filter(|day| days_between(*day, range.last) > 14);
-    let steady =
-        steady.map(|words| words + &end.map(|day| day.strftime(" up to %-d %b %Y").to_string()).unwrap_or_default());
-    let shifts = listed(trend.change_points.iter().map(|point| point.date.strftime("%-d %b %Y")), "and");
-    let shifts = (!shifts.is_empty()).then(|| format!("shifted around {shifts}"));
-    capital(&[mean].into_iter().chain(steady).chain(shifts).collect::<Vec<_>>().join("; "))
+    if !has_middle(loaded, metric, range) {
+        return "Too scattered for a mean".to_owned();
+    }
+    let mut remark = if values.len() > 1 { format!("Mean {}", level(metric, mean)) } else { level(metric, mean) };
+    if let Some(fifths) = fifths.filter(|_| trend.finding.estimate.is_ok()) {
+        remark += &format!("; went from {}", between(metric, [fifths.first_mean, fifths.last_mean]));
+        if days_between(fifths.span.last, range.last) > 14 {
+            remark += &fifths.span.last.strftime(" by %-d %b %Y").to_string();
+        }
+        remark += &format!(" ({})", findings::certainty(&trend.finding));
+    }
+    remark.replace('-', "−")
 }
 
 fn describe(loaded: &Loaded, Panel { metric, values, .. }: &Panel, range: Days) -> String {

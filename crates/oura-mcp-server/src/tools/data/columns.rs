@@ -22,7 +22,7 @@ pub const SUMMARY: &[Pick] = &[
     ("not a\nnight", "main_sleep.type", UnlessNight),
     ("to bed", "main_sleep.bedtime_start", Clock),
     ("up", "main_sleep.bedtime_end", Clock),
-    ("asleep\nh:mm", "main_sleep.total_sleep_seconds", Duration),
+    ("asleep", "main_sleep.total_sleep_seconds", Duration),
     ("HRV\nms", "main_sleep.average_hrv", AsIs),
     ("lowest\nbpm", "main_sleep.lowest_heart_rate", AsIs),
     ("steps", "steps", AsIs),
@@ -35,10 +35,10 @@ const SLEEP: &[Pick] = &[
     ("type", "type", AsIs),
     ("to bed", "bedtime_start", Clock),
     ("up", "bedtime_end", Clock),
-    ("asleep\nh:mm", "total_sleep_duration", Duration),
-    ("deep\nh:mm", "deep_sleep_duration", Duration),
-    ("REM\nh:mm", "rem_sleep_duration", Duration),
-    ("awake\nh:mm", "awake_time", Duration),
+    ("asleep", "total_sleep_duration", Duration),
+    ("deep", "deep_sleep_duration", Duration),
+    ("REM", "rem_sleep_duration", Duration),
+    ("awake", "awake_time", Duration),
     ("HRV\nms", "average_hrv", AsIs),
     ("breaths\n/min", "average_breath", AsIs),
 ];
@@ -49,16 +49,16 @@ const ACTIVITY: &[Pick] = &[
     ("steps", "steps", AsIs),
     ("active\nkcal", "active_calories", AsIs),
     ("total\nkcal", "total_calories", AsIs),
-    ("high\nh:mm", "high_activity_time", Duration),
-    ("medium\nh:mm", "medium_activity_time", Duration),
-    ("low\nh:mm", "low_activity_time", Duration),
-    ("inactive\nh:mm", "sedentary_time", Duration),
+    ("high", "high_activity_time", Duration),
+    ("medium", "medium_activity_time", Duration),
+    ("low", "low_activity_time", Duration),
+    ("inactive", "sedentary_time", Duration),
 ];
 
 const STRESS: &[Pick] = &[
     ("day", "day", AsIs),
-    ("high stress\nh:mm", "stress_high", Duration),
-    ("high recovery\nh:mm", "recovery_high", Duration),
+    ("high stress", "stress_high", Duration),
+    ("high recovery", "recovery_high", Duration),
     ("summary", "day_summary", AsIs),
 ];
 

@@ -3,8 +3,10 @@
 use std::cmp::Ordering;
 use std::collections::BTreeMap;
 
+use jiff::Timestamp;
 use jiff::civil::Date;
-use oura_analysis::{Bucket, SleepAccount, SleepDay, SleepPeriod, Span};
+use jiff::tz::Offset;
+use oura_analysis::{Bucket, Days, Night, Pulse, PulseBuilder, SleepAccount, SleepDay, SleepPeriod, Span};
 use oura_api::collection::{HEART_RATE, SLEEP};
 use oura_api::{DayRange, EARLIEST_DAY, Error, MAX_REQUESTS, Position, TimeRange, Window, add_days};
 use serde::Serialize;
@@ -21,6 +23,9 @@ use crate::request::{ArgumentError, Resolved, parse_day, resolve_times, whole_se
 use crate::source::Reader;
 use crate::text::irregular;
 use crate::tools::ToolError;
+use crate::tools::insights::load::Plan;
+
+const SERIES_SOURCE: &str = "night_series";
 
 pub(super) fn spans() -> Vec<String> {
     vec!["hour".to_owned(), "day".to_owned()]
@@ -55,6 +60,10 @@ pub(super) async fn list(call: &Call) -> Result<Reply, ToolError> {
             return Err(ArgumentError("Give either `night` or `start_datetime` and `end_datetime`.".to_owned()).into());
         }
         asked = Resolved { range, used_zone: relative, notes: Vec::new() };
+        if let Some(pulse) = series_in_place_of_samples(call, &reader, day, range).await? {
+            list.times(asked)?;
+            return Ok(of_series(call, list, &pulse, aggregate, latest));
+        }
     } else if latest && !samples::has_window(call) {
         return samples::newest(call, list, &reader, &HEART_RATE, None).await;
     }
@@ -68,6 +77,65 @@ pub(super) async fn list(call: &Call) -> Result<Reply, ToolError> {
         None if latest => samples::newest(call, list, &reader, &HEART_RATE, Some(range)).await,
         None => samples::all(call, list, &reader, &HEART_RATE, range).await,
     }
+}
+
+/// The pulse that is part of the night's own document, if an export has that and no samples for the time.
+async fn series_in_place_of_samples(
+    call: &Call,
+    reader: &Reader<'_>,
+    day: Date,
+    range: TimeRange,
+) -> Result<Option<Pulse>, ToolError> {
+    if call.source.may_sync() || (call.source.extent(&HEART_RATE).is_some() && reader.pulse(range).await?.count() > 0) {
+        return Ok(None);
+    }
+    let loaded = Plan::default().need(Night::NEEDS, Days::ending(day, 1)).load_from(call, reader).await?;
+    let Some(night) = Night::new(&loaded.records, day).filter(|night| !night.pulse.is_empty()) else { return Ok(None) };
+    let mut pulse = PulseBuilder::default();
+    for sample in &night.pulse {
+        pulse.push(night.instant(sample.from).as_second(), Some(sample.value), Some(SERIES_SOURCE));
+    }
+    Ok(Some(pulse.finish()))
+}
+
+#[derive(Serialize)]
+struct SeriesRow {
+    timestamp: String,
+    timestamp_unix: i64,
+    bpm: Value,
+    source: &'static str,
+}
+
+fn of_series(call: &Call, mut list: List<'_>, pulse: &Pulse, aggregate: Option<&str>, latest: bool) -> Reply {
+    list.note(format!(
+        "The export has no heart rate samples for this night. These are the night's own five-minute series, marked \
+         with the source {SERIES_SOURCE}."
+    ));
+    let sample = |(second, bpm): (i64, f64)| {
+        let instant = Timestamp::from_second(second).ok()?;
+        let timestamp = instant.display_with_offset(Offset::UTC).to_string();
+        let row = SeriesRow {
+            timestamp,
+            timestamp_unix: instant.as_millisecond(),
+            bpm: number(bpm, 1),
+            source: SERIES_SOURCE,
+        };
+        Some(Row::new(Position::of_instant(instant), fields_of(&row).into()))
+    };
+    let mut rows: Vec<Row> = match aggregate {
+        Some(span) => pulse
+            .buckets(if span == "hour" { Span::Hour } else { Span::Day }, &call.clock.zone)
+            .into_iter()
+            .map(row)
+            .collect(),
+        None => pulse.runs().flat_map(|run| Vec::from_iter(run.samples())).filter_map(sample).collect(),
+    };
+    if latest {
+        list.arg("latest", true);
+        rows.drain(..rows.len().saturating_sub(1));
+    }
+    rows.retain(|row| list.from().is_none_or(|from| row.position >= *from));
+    if aggregate.is_some() { list.finish_with(Page::from(rows), sample_count) } else { list.finish(Page::from(rows)) }
 }
 
 /// The bedtimes of the night that ended on `day`. Without one, the list gets a note on why.

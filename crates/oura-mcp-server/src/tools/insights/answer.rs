@@ -9,14 +9,21 @@ use serde::Serialize;
 use serde_json::{Map, Value};
 
 use crate::call::Call;
-use crate::reply::{Body, DateRange, Insight, fields_of};
+use crate::reply::{Body, DateRange, Insight, Size, fields_of};
 use crate::request::{ArgumentError, Resolved, parse_day, resolve_range};
+
+/// About 1,400 true tokens of these replies. `Size` errs well on the high side.
+const SMALL_REPLY_TOKENS: usize = 1_900;
+const LEAST_LONG_DAYS: i64 = 28;
+const CLOCK_NOTATION: &str = "Times are hours from that day's local midnight: -0.5 is 23:30 the evening before.";
 
 #[derive(Clone)]
 pub struct Answer {
     pub call: Arc<Call>,
     args: Map<String, Value>,
     notes: Vec<String>,
+    /// Those of `notes` that a full reply does without, the least important last.
+    minor_notes: Vec<String>,
     qualifiers: Vec<String>,
     /// All the days that the answer is about.
     pub days: Option<Days>,
@@ -28,8 +35,17 @@ pub struct Answer {
 
 impl Answer {
     pub fn new(call: &Arc<Call>) -> Self {
-        let (args, notes, qualifiers) = Default::default();
-        Self { call: call.clone(), args, notes, qualifiers, days: None, tells_end: false, uses_zone: false }
+        let (args, notes, minor_notes, qualifiers) = Default::default();
+        Self {
+            call: call.clone(),
+            args,
+            notes,
+            minor_notes,
+            qualifiers,
+            days: None,
+            tells_end: false,
+            uses_zone: false,
+        }
     }
 
     pub fn arg(&mut self, name: &str, value: impl Into<Value>) {
@@ -37,6 +53,9 @@ impl Answer {
     }
 
     pub fn metrics_arg(&mut self, metrics: &[&Metric]) {
+        if !self.call.takes("metrics") {
+            return;
+        }
         self.arg("metrics", metrics.iter().map(|metric| metric.name).collect::<Value>());
     }
 
@@ -51,14 +70,51 @@ impl Answer {
         notes.into_iter().for_each(|note| self.note(note));
     }
 
+    /// Notes on a few odd days. Over a long range they change no answer, and give way if the reply would not be small.
+    pub fn notes_on_single_days(&mut self, range: Days, notes: impl IntoIterator<Item = String>) {
+        for note in notes {
+            if range.count() >= LEAST_LONG_DAYS {
+                self.minor_notes.push(note.clone());
+            }
+            self.note(note);
+        }
+    }
+
+    /// Says how JSON and CSV give times of day, if any of `metrics` is one.
+    pub fn note_clock_notation(&mut self, metrics: &[&Metric]) {
+        if metrics.iter().any(|metric| metric.is_clock()) {
+            self.note(CLOCK_NOTATION);
+        }
+    }
+
     /// Adds a sentence to the summary, for a caveat without which it would mislead.
     pub fn qualify(&mut self, sentence: impl Into<String>) {
         self.qualifiers.push(sentence.into());
     }
 
-    /// `start_date` to `end_date`: by default the `default_days` that end today.
+    /// `start_date` to `end_date`: by default the `default_days` that end on `default_end`.
     pub fn range(&mut self, default_days: i64) -> Result<Days, ArgumentError> {
-        self.range_between(["start_date", "end_date"], None, default_days)
+        let end = self.default_end()?;
+        self.range_between(["start_date", "end_date"], end, default_days)
+    }
+
+    /// The last day of an export that ends before today, unless the call names an end or begins after that day. The
+    /// summary will say so.
+    pub fn default_end(&mut self) -> Result<Option<Date>, ArgumentError> {
+        let Call { args, clock, source, .. } = &*self.call;
+        let start = parse_day(args, "start_date", clock)?;
+        let end = source.history().map(|history| history.last).filter(|end| {
+            *end < clock.today() && args.text("end_date").is_none() && start.is_none_or(|(start, _)| start <= *end)
+        });
+        self.tells_end |= end.is_some();
+        Ok(end)
+    }
+
+    /// The last day that the call can be about, where its start follows from that.
+    pub fn last_day(&mut self) -> Result<Date, ArgumentError> {
+        let (default, today) = (self.default_end()?, self.call.clock.today());
+        let given = parse_day(&self.call.args, "end_date", &self.call.clock)?.map(|(day, _)| day);
+        Ok(given.or(default).unwrap_or(today).min(today))
     }
 
     /// Days to come are left out, or they would count as missing and lengthen a comparison's baseline.
@@ -111,7 +167,7 @@ impl Answer {
     /// `figures` is a struct of the tool's own, whose fields stand beside the summary.
     pub fn finish(self, summary: &str, figures: &impl Serialize, body: Body) -> Insight {
         let (qualifiers, notes) = self.caveats();
-        Insight {
+        let mut insight = Insight {
             tool: self.call.tool,
             args: self.args,
             source: self.call.source.kind.name(),
@@ -121,6 +177,17 @@ impl Answer {
             figures: fields_of(figures),
             body,
             notes,
+            blocks: Vec::new(),
+            notes_on_notation: vec![CLOCK_NOTATION],
+        };
+        // A table is as long as was asked for, and a terminal has no budget.
+        let is_meant_small = !matches!(insight.body, Body::Table(_)) && self.call.reply_tokens < usize::MAX;
+        for minor in self.minor_notes.iter().rev().filter(|_| is_meant_small) {
+            if Size::of(&insight).fits_in(Size::limit(SMALL_REPLY_TOKENS)) {
+                break;
+            }
+            insight.notes.retain(|note| note != minor);
         }
+        insight
     }
 }

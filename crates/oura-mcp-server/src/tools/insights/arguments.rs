@@ -5,11 +5,14 @@ use std::collections::BTreeSet;
 use jiff::civil::{Date, Weekday};
 use oura_analysis::{Days, Metric, WEEKDAYS, metric};
 use oura_api::EARLIEST_DAY;
+use serde_json::Value;
 
 use crate::request::{Args, ArgumentError, Clock, Kind, Param, day_from, nearest};
 use crate::text::sanitise::quoted;
 
 pub const YEAR_BACK: Param = start_date("YYYY-MM-DD or like -3y. Default: a year up to end_date");
+
+pub const END_OR_EXPORT: Param = Param::new("end_date", Kind::Text, "Default: today, or an export's end");
 
 pub const fn start_date(description: &'static str) -> Param {
     Param::new("start_date", Kind::Text, description)
@@ -49,16 +52,16 @@ pub fn metrics(args: &Args, default: &[&'static Metric]) -> Result<Vec<&'static 
 }
 
 /// Dates, and spans written `A..B` or `A to B`.
-pub fn days(items: &[&str], clock: &Clock) -> Result<BTreeSet<Date>, ArgumentError> {
+pub fn days(name: &str, items: &[&str], clock: &Clock) -> Result<BTreeSet<Date>, ArgumentError> {
     let possible = Days { first: EARLIEST_DAY, last: clock.today() };
-    let day = |text: &str| match day_from("days", text.trim(), clock)? {
+    let day = |text: &str| match day_from(name, text.trim(), clock)? {
         (day, _) if possible.contains(day) => Ok(day),
-        _ => Err(ArgumentError::invalid("days", text, &format!("dates from {EARLIEST_DAY} to today"))),
+        _ => Err(ArgumentError::invalid(name, text, &format!("dates from {EARLIEST_DAY} to today"))),
     };
     let span = |item: &&str| {
         let (first, last) = item.split_once("..").or(item.split_once(" to ")).unwrap_or((item, item));
         let (first, last) = (day(first)?, day(last)?);
-        let reversed = || ArgumentError::invalid("days", item, "a span with its earlier date first");
+        let reversed = || ArgumentError::invalid(name, item, "a span with its earlier date first");
         if first <= last { Ok((first, last)) } else { Err(reversed()) }
     };
     let mut days: BTreeSet<Date> = BTreeSet::new();
@@ -69,12 +72,18 @@ pub fn days(items: &[&str], clock: &Clock) -> Result<BTreeSet<Date>, ArgumentErr
     Ok(days)
 }
 
+/// As `days` reads them.
+pub fn as_spans(days: &BTreeSet<Date>) -> Value {
+    let span = |run: Days| if run.count() == 1 { run.to_string() } else { format!("{}..{}", run.first, run.last) };
+    Days::runs(days.iter().copied()).into_iter().map(span).collect()
+}
+
 /// Monday first. Numbers are refused, since people count from different days.
 pub fn weekdays(items: &[&str]) -> Result<Vec<Weekday>, ArgumentError> {
     let index = |item: &&str| {
         let word = item.to_lowercase();
         let is_meant = |name: &&str| word.len() >= 2 && format!("{}s", name.to_lowercase()).starts_with(&word);
-        let expected = "names of weekdays, such as sat, sun";
+        let expected = "names of weekdays, such as sat, sun, or else only dates";
         WEEKDAYS.iter().position(is_meant).ok_or_else(|| ArgumentError::invalid("free_days", item, expected))
     };
     let indices: BTreeSet<usize> = items.iter().map(index).collect::<Result<_, _>>()?;

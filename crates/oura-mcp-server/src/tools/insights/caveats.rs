@@ -3,8 +3,10 @@
 use std::collections::BTreeSet;
 
 use jiff::civil::Date;
-use oura_analysis::metric::{DEEP_SLEEP, LIGHT_SLEEP, REM_SLEEP};
-use oura_analysis::{Days, InBed, Metric, Partial, Route, Timing, algorithm_change, nights_away, ring_changes};
+use oura_analysis::metric::{DEEP_SLEEP, DEEP_SLEEP_SHARE, LIGHT_SLEEP, REM_SLEEP, REM_SLEEP_SHARE};
+use oura_analysis::{
+    Days, InBed, Metric, Partial, Route, Timing, algorithm_change, days_between, nights_away, ring_changes, trips,
+};
 use oura_api::{DayRange, Error};
 use serde::Serialize;
 
@@ -63,13 +65,36 @@ pub fn partly(loaded: &Loaded, metrics: &[&Metric], range: Days, kind: Partial) 
 pub struct Nights {
     pub nights_asked: i64,
     pub nights_present: usize,
+    /// The range, less any days before the wearer's data begins.
+    #[serde(skip)]
+    pub days: Days,
+}
+
+/// With no earlier value in sight, a gap this long at the start of a range is taken as the time before the ring.
+const LEAST_LEAD_DAYS: i64 = 28;
+
+/// `range`, less the days before the wearer's data begins. Those are not missing: there was no ring to wear.
+pub fn since_first_data(answer: &mut Answer, loaded: &Loaded, metrics: &[&Metric], range: Days) -> Days {
+    let recorded = |days: Days| metrics.iter().filter_map(move |metric| loaded.series(metric, days).extent(days));
+    let Some(first) = recorded(range).map(|days| days.first).min().filter(|first| *first > range.first) else {
+        return range;
+    };
+    let is_before_export = answer.call.source.history().is_some_and(|history| range.first < history.first);
+    let has_earlier = || recorded(Days::ending(range.first, 400)).next().is_some();
+    let is_daily = metrics.iter().any(|metric| metric.is_daily());
+    if !is_daily || (!is_before_export && (days_between(range.first, first) < LEAST_LEAD_DAYS || has_earlier())) {
+        return range;
+    }
+    answer.note(format!("The first data in this range is on {first}, so the days before it are left out."));
+    Days { first, ..range }
 }
 
 /// Counts the nights, and notes which are missing or only partly there.
 pub fn coverage(answer: &mut Answer, loaded: &Loaded, metrics: &[&Metric], range: Days) -> Nights {
     let today = answer.call.clock.today();
-    let present = present(loaded, metrics, range);
     failures(answer, loaded);
+    let range = since_first_data(answer, loaded, metrics, range);
+    let present = present(loaded, metrics, range);
 
     let [unfinished, unworn, naps_only] =
         [Partial::Unfinished, Partial::Unworn, Partial::NoNight].map(|kind| partly(loaded, metrics, range, kind));
@@ -81,30 +106,43 @@ pub fn coverage(answer: &mut Answer, loaded: &Loaded, metrics: &[&Metric], range
     let short: Vec<(Date, f64)> = short.filter_map(|day| Some((day, loaded.records.minutes_asleep(day)?))).collect();
     if metrics.iter().any(|metric| metric.timing == Timing::Night) && !short.is_empty() {
         let sleeps = some_of(short.iter().rev().map(|(day, minutes)| format!("{} on {day}", duration(*minutes))), 3);
-        answer.note(format!("Days with only short sleeps count as having no night: {sleeps}."));
+        answer
+            .notes_on_single_days(range, [format!("Days with only short sleeps count as having no night: {sleeps}.")]);
     }
     thin(answer, loaded, metrics, range, present.len());
     if metrics.iter().any(|metric| metric.timing == Timing::Night && loaded.has(metric)) && range.contains(today) {
-        answer.notes(gap_notes(&answer.call, Expected::Nightly("night"), DayRange::single(today), &present));
+        answer.notes_on_single_days(
+            range,
+            gap_notes(&answer.call, Expected::Nightly("night"), DayRange::single(today), &present),
+        );
     }
     for (days, what) in [
         (unfinished, "Totals of an unfinished day"),
         (unworn, "Activity on days with the ring off for over 12 hours"),
         (naps_only, "sleep_24h_min on days with only short sleeps"),
     ] {
-        answer.notes((!days.is_empty()).then(|| format!("{what}: left out of means and tests ({}).", dates(days))));
+        answer.notes_on_single_days(
+            range,
+            (!days.is_empty()).then(|| format!("{what}: left out of means and tests ({}).", dates(days))),
+        );
     }
     irregular_days(answer, loaded, metrics, range);
     zone(answer, loaded, range);
-    if metrics.iter().any(|metric| [&DEEP_SLEEP, &REM_SLEEP, &LIGHT_SLEEP].contains(metric)) {
+    if metrics
+        .iter()
+        .any(|metric| [&DEEP_SLEEP, &REM_SLEEP, &LIGHT_SLEEP, &DEEP_SLEEP_SHARE, &REM_SLEEP_SHARE].contains(metric))
+    {
         answer.note("Sleep stages are the ring's least certain readings.");
     }
-    Nights { nights_asked: range.count(), nights_present: present.len() }
+    Nights { nights_asked: range.count(), nights_present: present.len(), days: range }
 }
 
 /// Notes the days of `range` on which any of `metrics` is not simply that of one document.
 pub fn irregular_days(answer: &mut Answer, loaded: &Loaded, metrics: &[&Metric], range: Days) {
-    answer.notes(irregular::notes(metrics.iter().flat_map(|metric| metric.irregular_days(&loaded.records, range))));
+    answer.notes_on_single_days(
+        range,
+        irregular::notes(metrics.iter().flat_map(|metric| metric.irregular_days(&loaded.records, range))),
+    );
     if range.count() == 1 && metrics.iter().any(|metric| metric.needs().iter().any(|(route, _)| *route == Route::Sleep))
     {
         one_night(answer, loaded, range.first);
@@ -127,6 +165,13 @@ fn one_night(answer: &mut Answer, loaded: &Loaded, day: Date) {
             "A shorter sleep of {asleep}, {}, adjoins the night and is not counted in it.",
             times(sleep)
         ));
+    }
+}
+
+/// Puts `scattered` in the summary.
+pub fn qualify_if_scattered(answer: &mut Answer, loaded: &Loaded, metrics: &[&Metric], range: Days) {
+    if let Some(sentence) = scattered(loaded, metrics, range) {
+        answer.qualify(sentence);
     }
 }
 
@@ -207,10 +252,8 @@ pub fn travel(answer: &mut Answer, loaded: &Loaded, periods: &[Days]) {
     let zone = &answer.call.clock.zone;
     let away: BTreeSet<Date> = periods.iter().flat_map(|days| nights_away(&loaded.records, *days, zone)).collect();
     let (Some(&first), Some(&last)) = (away.first(), away.last()) else { return };
-    // A missing night in the middle does not make two trips.
-    let away_days: Vec<Date> = away.iter().copied().collect();
-    let trips = away_days.chunk_by(|a, b| oura_analysis::days_between(*a, *b) <= 7);
-    let trips: Vec<Days> = trips.map(|trip| Days { first: trip[0], last: trip[trip.len() - 1] }).collect();
+    let mut trips = Vec::from_iter(periods.iter().flat_map(|days| trips(&loaded.records, *days, zone)));
+    trips.sort_by_key(|trip| trip.first);
     let when =
         if trips.len() <= 2 { some_of(trips, 2) } else { format!("{} trips from {first} to {last}", trips.len()) };
     answer.note(format!("Includes travel: {} in another time zone ({when}).", counted(away.len(), "night")));

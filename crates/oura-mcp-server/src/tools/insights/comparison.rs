@@ -3,21 +3,22 @@
 use oura_analysis::metric::{
     ACTIVITY_SCORE, HRV, LOWEST_HR, READINESS_SCORE, SLEEP_SCORE, STEPS, STRESS_HIGH, TOTAL_SLEEP,
 };
-use oura_analysis::{Comparison, Days, Finding, Metric, days_between, judge_together, shift};
+use oura_analysis::{Comparison, Days, Metric, days_between, judge_together, shift};
 use serde::Serialize;
 use serde_json::Value;
 
 use super::answer::Answer;
-use super::arguments::{self, start_date};
+use super::arguments::{self, END_OR_EXPORT, start_date};
 use super::caveats::{self, Nights};
 use super::findings::{self, rounded};
 use super::load::{Loaded, Plan};
 use super::question::{Question, ask};
+use super::summary::{Move, Telling};
 use crate::compute::Job;
-use crate::reply::{self, Body, Details, InTerminal, Reply};
+use crate::reply::{self, Body, InTerminal, Reply};
 use crate::request::{ArgumentError, Kind, Param, parse_day};
-use crate::text::wording::counted;
-use crate::tools::{END_DATE, Tool, ToolError};
+use crate::text::wording::{cell, counted};
+use crate::tools::{Tool, ToolError};
 
 static DEFAULT: [&Metric; 8] =
     [&SLEEP_SCORE, &READINESS_SCORE, &ACTIVITY_SCORE, &HRV, &LOWEST_HR, &TOTAL_SLEEP, &STEPS, &STRESS_HIGH];
@@ -25,11 +26,12 @@ static DEFAULT: [&Metric; 8] =
 pub static TOOL: Tool = Tool {
     name: "compare_periods",
     title: "Two periods",
-    description: "A range minus a baseline period, and whether the difference is more than usual drift.",
+    description: "A range minus a baseline period, and whether the difference is more than usual drift. For \
+        something that began on a date, use analyze_effect with since.",
     params: &[
         Param::new("metrics", Kind::List, "As in get_metrics. Default: the main eight"),
         start_date("YYYY-MM-DD or like -30d. Default: 14 days up to end_date"),
-        END_DATE,
+        END_OR_EXPORT,
         Param::new("baseline_start_date", Kind::Text, "Default: as long as the range"),
         Param::new("baseline_end_date", Kind::Text, "Default: the day before start_date"),
     ],
@@ -58,12 +60,6 @@ struct Means {
     n_baseline: usize,
 }
 
-impl Details for Means {
-    fn in_terminal(&self) -> InTerminal {
-        InTerminal::cell("mean", self.mean.clone())
-    }
-}
-
 impl Question for TwoPeriods {
     fn read(answer: &mut Answer) -> Result<Self, ArgumentError> {
         let metrics = arguments::metrics(&answer.call.args, &DEFAULT)?;
@@ -86,6 +82,8 @@ impl Question for TwoPeriods {
             answer
                 .note(format!("The baseline has data on {present} of {}.", counted(baseline.count() as usize, "day")));
         }
+        caveats::qualify_if_scattered(&mut answer, loaded, &metrics, range.hull(baseline));
+        answer.note_clock_notation(&metrics);
         let equipment = caveats::equipment(&mut answer, loaded, &metrics, range.hull(baseline));
         caveats::travel(&mut answer, loaded, &[range, baseline]);
 
@@ -105,21 +103,26 @@ impl Question for TwoPeriods {
         let described =
             metrics.iter().zip(&comparisons).map(|(metric, comparison)| describe(metric, comparison, loaded));
         let body = Body::findings(tested, described.collect());
-        let all: Vec<(&Metric, Finding)> =
-            metrics.into_iter().zip(comparisons.iter().map(|each| each.finding)).collect();
-        let told = findings::differences(&all).map(|told| format!("for {range}, against {baseline}, {told}"));
+        let moves = Vec::from_iter(metrics.into_iter().zip(&comparisons).map(|(metric, each)| moved(metric, each)));
+        let summary = Telling::of_differences(format!("for {range}, against {baseline}")).summary(&moves, loaded);
         let figures = Figures { nights, baseline_nights_asked: baseline.count(), baseline_nights_present: present };
-        Ok(answer.finish(&findings::summary(told.unwrap_or_default(), &all, loaded), &figures, body).into())
+        Ok(answer.finish(&summary, &figures, body).into())
     }
 }
 
+pub fn moved(metric: &'static Metric, comparison: &Comparison) -> Move {
+    Move::between(metric, comparison.finding, [comparison.mean, comparison.baseline_mean], "")
+}
+
 fn describe(metric: &Metric, comparison: &Comparison, loaded: &Loaded) -> reply::Finding {
-    findings::of_metric(metric, &comparison.finding, loaded).with(&Means {
+    let means = Means {
         mean: rounded(metric, comparison.mean),
         baseline_mean: rounded(metric, comparison.baseline_mean),
         n_range: comparison.n_range,
         n_baseline: comparison.n_baseline,
-    })
+    };
+    let cells = [("mean", cell(metric, comparison.mean)), ("baseline_mean", cell(metric, comparison.baseline_mean))];
+    findings::of_metric(metric, &comparison.finding, loaded).with(&means, InTerminal::cells(cells))
 }
 
 fn baseline(answer: &mut Answer, range: Days) -> Result<Days, ArgumentError> {
@@ -144,7 +147,7 @@ fn baseline(answer: &mut Answer, range: Days) -> Result<Days, ArgumentError> {
     }
 }
 
-fn in_different_seasons(a: Days, b: Days) -> bool {
+pub fn in_different_seasons(a: Days, b: Days) -> bool {
     let middle = |days: Days| shift(days.first, days.count() / 2);
     let apart = days_between(middle(a), middle(b)).rem_euclid(365);
     a.count().min(b.count()) < 330 && (60..=305).contains(&apart)

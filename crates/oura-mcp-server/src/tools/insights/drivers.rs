@@ -4,17 +4,20 @@ use oura_analysis::{
     Days, Driver, Factor, Finding, LEAST_NIGHTS, Metric, Shortfall, TagGroup, Tagging, Verdict, Wanted, habits,
 };
 
+use serde::Serialize;
+
 use super::answer::Answer;
-use super::arguments::{self, YEAR_BACK};
+use super::arguments::{self, END_OR_EXPORT, YEAR_BACK};
 use super::factors::{self, Paired};
 use super::load::{Loaded, Plan};
 use super::question::{Question, ask};
+use super::summary::Move;
 use super::{caveats, findings};
 use crate::compute::Job;
-use crate::reply::{self, Body, Reply};
+use crate::reply::{self, Block, Body, Reply};
 use crate::request::{ArgumentError, Kind, Param};
-use crate::text::wording::{change, counted, sentence, some_of, tag, tag_name};
-use crate::tools::{END_DATE, Tool, ToolError};
+use crate::text::wording::{cell, counted, listed, sentences, signed, some_of, tag, tag_name};
+use crate::tools::{Tool, ToolError};
 
 /// More would not fit a small reply. The rest are named in a note.
 const MOST_SHOWN: usize = 8;
@@ -25,9 +28,17 @@ pub static TOOL: Tool = Tool {
     title: "What goes with a metric",
     description: "Screens every tag and habit against one metric, strongest evidence first, with false discoveries \
         controlled. For \"what goes with my best nights?\"",
-    params: &[Param::new("metric", Kind::Text, "As in get_metrics").required(), YEAR_BACK, END_DATE],
+    params: &[Param::new("metric", Kind::Text, "As in get_metrics").required(), YEAR_BACK, END_OR_EXPORT],
     run: ask::<Screen>,
 };
+
+#[derive(Serialize)]
+struct Figures {
+    #[serde(flatten)]
+    paired: Paired,
+    /// The factors that the metric is made from, which are judged apart from the screen.
+    ingredients: Vec<reply::Finding>,
+}
 
 struct Screen {
     metric: &'static Metric,
@@ -43,25 +54,22 @@ impl Question for Screen {
 
     fn plan(&self) -> Plan {
         let Self { metric, range } = *self;
-        let (habits, _) = habits(metric);
+        let (habits, ingredients) = habits(metric);
         let plan = Plan::default().metrics(&[metric], range).circumstances(&[metric], range);
-        plan.need(habits.iter().flat_map(Factor::needs), range.widened(1, 0)).tags(Tagging::reads(range), range)
+        let needs = habits.iter().chain(&ingredients).flat_map(Factor::needs);
+        plan.need(needs, range.widened(1, 0)).tags(Tagging::reads(range), range)
     }
 
     fn answer(self, mut answer: Answer, loaded: &Loaded, job: &Job) -> Result<Reply, ToolError> {
         let Self { metric, range } = self;
-        let (mut habits, ingredients) = habits(metric);
+        let (mut habits, mut ingredients) = habits(metric);
         loaded.require(metric.needs())?;
 
         let nights = caveats::coverage(&mut answer, loaded, &[metric], range);
         caveats::equipment(&mut answer, loaded, &[metric], range);
         caveats::travel(&mut answer, loaded, &[range]);
         let unread: Vec<Factor> = habits.extract_if(.., |habit| loaded.require(habit.needs()).is_err()).collect();
-        let unread =
-            loaded.require(Tagging::NEEDS).err().map(|_| "tags").into_iter().chain(unread.iter().map(Factor::name));
-        if let Some(names) = Some(some_of(unread, 4)).filter(|names| !names.is_empty()) {
-            answer.qualify(format!("Not tested, as their data could not be read: {names}."));
-        }
+        say_what_is_untested(&mut answer, loaded, &unread);
         let amounts =
             habits.iter().filter_map(|habit| if let Factor::Metric(metric) = habit { Some(*metric) } else { None });
         caveats::thin(&mut answer, loaded, &amounts.collect::<Vec<_>>(), range, nights.nights_present);
@@ -72,6 +80,10 @@ impl Question for Screen {
         let (outcome, factors) = (loaded.series(metric, range), Vec::from_iter(tags.chain(habits)));
         let mut drivers = job.each(&factors, |factor| Driver::new(&outcome, factor, &loaded.records, range))?;
         Driver::rank(&mut drivers);
+        ingredients.retain(|factor| loaded.require(factor.needs()).is_ok());
+        let mut ingredients = job.each(&ingredients, |factor| Driver::new(&outcome, factor, &loaded.records, range))?;
+        Driver::rank(&mut ingredients);
+        ingredients.retain(|driver| driver.effect.finding.estimate.is_ok());
         let (tested, untested) = drivers.split_at(drivers.partition_point(|each| each.effect.finding.estimate.is_ok()));
         let (shown, rest) = match tested {
             [] => (&untested[..untested.len().min(MOST_SHOWN)], &[][..]),
@@ -92,14 +104,54 @@ impl Question for Screen {
             let names =
                 untested.iter().map(|driver| name(&driver.factor)).chain(rare.iter().map(|group| tag(&group.name)));
             answer.notes(list_note("Too few nights to test, or tied to a weekday", names));
-            answer.note("Associations, not causes, each tested alone. For an amount, with means above its median.");
+            answer.note("Associations, not causes, each tested alone. For an amount, 'with' means above its median.");
         }
-        let left_out = format!("Left out, as linked to {} by construction (analyze_effect can size them)", metric.name);
-        answer.notes(list_note(&left_out, ingredients.iter().map(name)));
-        let body = Body::findings(tested.len(), shown.iter().map(|driver| describe(metric, driver, loaded)).collect());
-        let figures = Paired { nights, pairing: PAIRING };
-        Ok(answer.finish(&summary(metric, &drivers, tested.len(), loaded), &figures, body).into())
+        let mut notable = drivers.iter().chain(&ingredients).filter(|driver| is_notable(driver));
+        if let Some(mix) = notable.find_map(|driver| factors::workout_mix(&driver.factor, loaded, range)) {
+            answer.qualify(mix);
+        }
+        answer.note_clock_notation(&[metric]);
+        let described = |drivers: &[Driver]| drivers.iter().map(|driver| describe(metric, driver, loaded)).collect();
+        let figures = Figures { paired: Paired { nights, pairing: PAIRING }, ingredients: described(&ingredients) };
+        let summary = summary(metric, &drivers, tested.len(), &ingredients, loaded);
+        let insight = answer.finish(&summary, &figures, Body::findings(tested.len(), described(shown)));
+        Ok(insight
+            .showing(vec![
+                ingredients_table(metric, &ingredients, loaded),
+                Block::lines([("pairing", PAIRING.to_owned())]),
+            ])
+            .into())
     }
+}
+
+/// Names the factors that are not in the screen, by why their data is not there.
+fn say_what_is_untested(answer: &mut Answer, loaded: &Loaded, unread: &[Factor]) {
+    let tags = loaded.lack(Tagging::NEEDS).map(|lack| (lack, "tags"));
+    let habits = unread.iter().filter_map(|factor| Some((loaded.lack(factor.needs())?, factor.name())));
+    let mut untested = Vec::from_iter(tags.into_iter().chain(habits));
+    untested.sort_by_key(|(lack, _)| *lack);
+    for alike in untested.chunk_by(|a, b| a.0 == b.0) {
+        answer.qualify(format!("Not tested, as {}: {}.", alike[0].0, some_of(alike.iter().map(|(_, name)| name), 5)));
+    }
+}
+
+fn ingredients_table(metric: &Metric, ingredients: &[Driver], loaded: &Loaded) -> Block {
+    let row = |driver: &Driver| {
+        let Driver { factor, effect } = driver;
+        [
+            factor.name().into(),
+            cell(metric, effect.mean_with),
+            cell(metric, effect.mean_without),
+            findings::certainty(&effect.finding).into(),
+            effect.finding.estimate.ok().map(|estimate| signed(metric, estimate.value)).into(),
+            describe(metric, driver, loaded).per.into(),
+        ]
+    };
+    Block::table(["ingredient", "mean_with", "mean_without", "verdict", "estimate", "per"], ingredients.iter().map(row))
+}
+
+fn is_notable(driver: &Driver) -> bool {
+    driver.effect.finding.verdict().is_clear() || driver.effect.finding.is_borderline()
 }
 
 fn name(factor: &Factor) -> String {
@@ -133,29 +185,72 @@ fn about_tags(answer: &mut Answer, tagging: &Tagging, shown: &[Driver]) {
     }
 }
 
-fn summary(metric: &Metric, drivers: &[Driver], tested: usize, loaded: &Loaded) -> String {
-    let clear = drivers.iter().filter(|driver| driver.effect.finding.verdict().is_clear()).filter_map(|driver| {
-        let estimate = driver.effect.finding.estimate.ok()?;
-        Some(format!("{} {}", change(metric, estimate.value), factors::circumstance(&driver.factor)))
-    });
-    let (clear, label): (Vec<String>, _) = (clear.collect(), metric.label);
-    let among = format!("of {} tested", counted(tested, "factor"));
-    sentence(&match clear.len() {
-        0 if tested == 0 => {
-            // What is wrong with the metric itself says more than what one factor lacks.
-            let distance = |finding: &Finding| match finding.estimate {
-                Err(Shortfall::Constant(_)) => 0,
-                Err(Shortfall::Few { of: Wanted::Any, more }) => more,
-                _ => usize::MAX,
-            };
-            let nearest = drivers.iter().map(|driver| driver.effect.finding).min_by_key(distance);
-            let reason = nearest.and_then(|finding| findings::reason(metric, &finding, loaded));
-            format!(
-                "nothing can be told about what goes with {label}: {}",
-                reason.as_deref().unwrap_or("no factor could be read")
-            )
+fn summary(
+    metric: &'static Metric,
+    drivers: &[Driver],
+    tested: usize,
+    ingredients: &[Driver],
+    loaded: &Loaded,
+) -> String {
+    let label = metric.label;
+    // "HRV averaged 42 against 53 ms after "alcohol" (an estimated 10 ms lower), and ..."
+    let told = |drivers: &[&Driver], most: usize| {
+        let figures = |Driver { factor, effect }: &Driver| {
+            let Move { recorded, size, .. } = factors::moved(metric, factor, effect);
+            format!("{} {} ({})", recorded.unwrap_or_default(), factors::nights_with(factor), size.unwrap_or_default())
+        };
+        let mut words =
+            format!("{label} averaged {}", listed(drivers.iter().take(most).map(|each| figures(each)), "and"));
+        if drivers.len() > most {
+            words +=
+                &format!(", and also went with {}", some_of(drivers[most..].iter().map(|each| name(&each.factor)), 4));
         }
-        0 => format!("{among}, none clearly goes with {label}"),
-        count => format!("{among}, {count} stood out: {label} was {}", some_of(clear, 4)),
-    })
+        words
+    };
+    let having = |keep: fn(&Finding) -> bool| Vec::from_iter(drivers.iter().filter(|each| keep(&each.effect.finding)));
+    let (clear, borderline) = (having(|finding| finding.verdict().is_clear()), having(Finding::is_borderline));
+    let parts = Vec::from_iter(ingredients.iter().filter(|driver| is_notable(driver)));
+    let factors = counted(tested, if parts.is_empty() { "factor" } else { "other factor" });
+
+    let mut said = Vec::new();
+    if !parts.is_empty() {
+        let names = parts.iter().map(|driver| match driver.factor {
+            Factor::Metric(of) => of.label,
+            _ => "exercise",
+        });
+        let (names, verb) =
+            (listed(names, "and"), if parts.len() == 1 { "is an ingredient" } else { "are ingredients" });
+        said.push(format!("{}, though {names} {verb} of it", told(&parts, 2)));
+    }
+    if !clear.is_empty() {
+        said.push(told(&clear, 3));
+        said.push(format!("that makes {} of {factors} tested that stood out from usual drift", clear.len()));
+    }
+    if !borderline.is_empty() {
+        said.push(format!("{}, which is borderline", told(&borderline, 2)));
+    } else if clear.is_empty() && tested > 0 {
+        said.push(format!("{}, which usual drift could explain", told(&[&drivers[0]], 1)));
+    }
+    if clear.is_empty() && tested > 0 {
+        said.push(format!("none of {factors} tested stood out more than that, though small effects are easily missed"));
+    }
+    if tested == 0 {
+        said.push(format!(
+            "nothing can be told about what goes with {label}: {}",
+            nearest_reason(metric, drivers, loaded)
+        ));
+    }
+    sentences(said)
+}
+
+/// What is wrong with the metric itself says more than what one factor lacks.
+fn nearest_reason(metric: &Metric, drivers: &[Driver], loaded: &Loaded) -> String {
+    let distance = |finding: &Finding| match finding.estimate {
+        Err(Shortfall::Constant(_)) => 0,
+        Err(Shortfall::Few { of: Wanted::Any, more }) => more,
+        _ => usize::MAX,
+    };
+    let nearest = drivers.iter().map(|driver| driver.effect.finding).min_by_key(distance);
+    let reason = nearest.and_then(|finding| findings::reason(metric, &finding, loaded));
+    reason.unwrap_or_else(|| "there is no data on any factor".to_owned())
 }

@@ -1,40 +1,40 @@
 //! `analyze_effect`: what follows a tag, a workout, a metric or listed dates.
 
 use oura_analysis::metric::{HRV, LOWEST_HR, READINESS_SCORE, SLEEP_24H, SLEEP_LATENCY, SLEEP_SCORE, TOTAL_SLEEP};
-use oura_analysis::{
-    Days, Effect, Exposure, Factor, Finding, LEAST_NIGHTS, Metric, Tagging, Timing, judge_together, shift,
-};
+use oura_analysis::{Days, Effect, Exposure, Factor, LEAST_NIGHTS, Metric, Tagging, Timing, judge_together, shift};
 use oura_api::collection::ENHANCED_TAG;
-use serde_json::Value;
 
 use super::answer::Answer;
-use super::arguments::{self, YEAR_BACK};
+use super::arguments::{self, END_OR_EXPORT, YEAR_BACK};
 use super::caveats::{self, Nights};
 use super::factors::{self, Paired};
 use super::findings;
 use super::load::{Loaded, Plan};
 use super::question::{Question, ask};
+use super::since::SinceQuestion;
+use super::summary::Telling;
 use crate::call::Call;
 use crate::compute::Job;
 use crate::reply::{Body, Reply};
 use crate::request::{ArgumentError, Kind, Param};
 use crate::text::sanitise::quoted;
 use crate::text::wording::{self, counted, dates, listed, some_of};
-use crate::tools::{END_DATE, Tool, ToolError};
+use crate::tools::{Tool, ToolError};
 
 pub static TOOL: Tool = Tool {
     name: "analyze_effect",
     title: "Effect of a tag or habit",
     description: "How the night after a tag, workout, metric or listed dates differs, allowing for weekdays and \
-        drift. Give factor or days. Associations, not causes.",
+        drift. Give factor, days or since. Associations, not causes.",
     params: &[
         Param::new("factor", Kind::Text, "A tag such as alcohol; workout; late_workout; or a metric"),
         Param::new("days", Kind::List, "Dates on which it happened (not the mornings after), or spans as A..B"),
+        Param::new("since", Kind::Text, "The date on which a drug, habit or life change began"),
         Param::new("metrics", Kind::List, "Outcomes, as in get_metrics. Default: the main six"),
         YEAR_BACK,
-        END_DATE,
+        END_OR_EXPORT,
     ],
-    run: ask::<StudyQuestion>,
+    run: |call| if call.args.text("since").is_some() { ask::<SinceQuestion>(call) } else { ask::<StudyQuestion>(call) },
 };
 
 pub static DEFAULT: [&Metric; 6] = [&READINESS_SCORE, &SLEEP_SCORE, &HRV, &LOWEST_HR, &TOTAL_SLEEP, &SLEEP_LATENCY];
@@ -57,12 +57,13 @@ impl Asked {
         let name = match (call.args.text("factor"), call.args.list("days")) {
             (Some(name), None) => name,
             (None, Some(days)) => {
-                return Ok(Self { tag: None, other: Some(Factor::Days(arguments::days(&days, &call.clock)?)) });
+                return Ok(Self { tag: None, other: Some(Factor::Days(arguments::days("days", &days, &call.clock)?)) });
             }
             (given, _) => {
                 return Err(ArgumentError(format!(
-                    "Give {} `factor` (a tag such as alcohol, workout, late_workout or a metric) or `days` (dates).",
-                    if given.is_some() { "only one of" } else { "either" }
+                    "Give {} `factor` (a tag such as alcohol, workout, late_workout or a metric), `days` (dates) or `since` \
+                     (the date on which something began).",
+                    if given.is_some() { "only one of" } else { "one of" }
                 )));
             }
         };
@@ -89,6 +90,10 @@ impl StudyQuestion {
     pub fn new(answer: &mut Answer, asked: Asked, metrics: Vec<&'static Metric>) -> Result<Self, ArgumentError> {
         Ok(Self { range: range(answer, asked.other.as_ref())?, asked, metrics })
     }
+
+    pub fn range(&self) -> Days {
+        self.range
+    }
 }
 
 /// One factor against some metrics, judged together. The charts draw the same study that the tool tells.
@@ -98,8 +103,8 @@ pub struct Study<'a> {
     pub effects: Vec<(&'static Metric, Effect)>,
     pub range: Days,
     pub loaded: &'a Loaded,
-    nights: Nights,
-    tested: usize,
+    pub nights: Nights,
+    pub tested: usize,
 }
 
 impl<'a> Study<'a> {
@@ -120,7 +125,10 @@ impl<'a> Study<'a> {
         if let Factor::Metric(factor) = factor {
             caveats::thin(answer, loaded, &[factor], range, nights.nights_present);
         }
-        caveats::scattered(loaded, &metrics, range).into_iter().for_each(|sentence| answer.qualify(sentence));
+        caveats::qualify_if_scattered(answer, loaded, &metrics, range);
+        if let Some(sentence) = factors::workout_mix(&factor, loaded, range) {
+            answer.qualify(sentence);
+        }
         caveats::equipment(answer, loaded, &metrics, range);
         caveats::travel(answer, loaded, &[range]);
         let exposure = factor.exposure(&loaded.records, range);
@@ -139,6 +147,12 @@ impl<'a> Study<'a> {
 
     pub fn summary(&self) -> String {
         summary(&self.factor, &self.effects, self.loaded)
+    }
+
+    pub fn findings(&self) -> Body {
+        let describe =
+            |(metric, effect): &(&Metric, Effect)| factors::describe(metric, &self.factor, effect, self.loaded);
+        Body::findings(self.tested, self.effects.iter().map(describe).collect())
     }
 
     pub fn pairing(&self) -> &'static str {
@@ -184,43 +198,41 @@ impl Question for StudyQuestion {
         let study = Study::new(&mut answer, self, loaded, job)?;
         findings::explain_verdicts(&mut answer, study.effects.iter().map(|(_, effect)| effect.finding), study.tested);
         study.explain_factor(&mut answer);
+        answer.note_clock_notation(&Vec::from_iter(study.effects.iter().map(|(metric, _)| *metric)));
         if study.tested > 0 {
             let rest = match study.factor {
                 Factor::Tags(_) => " Untagged does not mean absent.",
-                Factor::Metric(_) => " With and without mean above the factor's median and not.",
+                Factor::Metric(_) => " 'With' means the days above the factor's median, and 'without' the rest.",
                 _ => "",
             };
             answer.note(format!(
                 "Associations, not causes. Estimates allow for weekdays and drift; the means do not.{rest}"
             ));
         }
-        let described =
-            study.effects.iter().map(|(metric, effect)| factors::describe(metric, &study.factor, effect, loaded));
         let figures = Paired { nights: study.nights, pairing: study.pairing() };
-        Ok(answer.finish(&study.summary(), &figures, Body::findings(study.tested, described.collect())).into())
+        Ok(answer.finish(&study.summary(), &figures, study.findings()).into())
     }
 }
 
-pub fn summary(factor: &Factor, effects: &[(&Metric, Effect)], loaded: &Loaded) -> String {
-    let all: Vec<(&Metric, Finding)> = effects.iter().map(|(metric, effect)| (*metric, effect.finding)).collect();
-    let nights = match (factor, effects.iter().map(|(_, effect)| effect).max_by_key(|effect| effect.finding.n)) {
-        (Factor::Metric(_), _) | (_, None) => String::new(),
-        (_, Some(most)) => format!(" ({} with, {} without)", counted(most.n_with, "night"), most.n_without),
+pub fn summary(factor: &Factor, effects: &[(&'static Metric, Effect)], loaded: &Loaded) -> String {
+    let nights = match effects.iter().map(|(_, effect)| effect).max_by_key(|effect| effect.finding.n) {
+        Some(most) => format!(" ({} with, {} without)", counted(most.n_with, "night"), most.n_without),
+        None => String::new(),
     };
-    let opening = format!("{}{nights}", factors::circumstance(factor));
-    let told = match findings::differences(&all) {
-        Some(told) => format!("{opening}, {told}"),
-        None => format!("there is no estimate of what happens {opening}"),
-    };
-    findings::summary(told, &all, loaded)
+    let opening = format!("{}{nights}", factors::nights_with(factor));
+    let moves = Vec::from_iter(effects.iter().map(|(metric, effect)| factors::moved(metric, factor, effect)));
+    let has_figures = moves.iter().any(|each| each.recorded.is_some());
+    let lacking = if has_figures { String::new() } else { format!("There is no estimate of what happens {opening}. ") };
+    lacking + &Telling::of_differences(opening).summary(&moves, loaded)
 }
 
 fn range(answer: &mut Answer, factor: Option<&Factor>) -> Result<Days, ArgumentError> {
     let Some(Factor::Days(days)) = factor else { return answer.range(365) };
-    let (today, args) = (answer.call.clock.today(), &answer.call.args);
-    let (first, last) = (days.first().copied().unwrap_or(today), days.last().copied().unwrap_or(today));
-    let around =
-        Days { first, last }.widened(DAYS_AROUND, DAYS_AROUND).overlap(Days { first: Days::ALL.first, last: today });
+    let (call, end) = (answer.call.clone(), answer.last_day()?);
+    let (first, last) = (days.first().copied().unwrap_or(end), days.last().copied().unwrap_or(end));
+    let around = Days { first, last }.widened(DAYS_AROUND, DAYS_AROUND);
+    answer.tells_end &= around.last > end;
+    let (around, args) = (Days { last: around.last.min(end.max(first)), ..around }, &call.args);
     let range = match args.text("start_date").or(args.text("end_date")) {
         Some(_) => answer.range(365)?,
         None => answer.range_between(["start_date", "end_date"], Some(around.last), around.count())?,
@@ -268,11 +280,7 @@ fn resolve(
     };
     loaded.require(factor.needs())?;
     match &factor {
-        Factor::Days(days) => {
-            let span =
-                |run: Days| if run.count() == 1 { run.to_string() } else { format!("{}..{}", run.first, run.last) };
-            answer.arg("days", Days::runs(days.iter().copied()).into_iter().map(span).collect::<Value>());
-        }
+        Factor::Days(days) => answer.arg("days", arguments::as_spans(days)),
         Factor::Tags(_) => answer.arg("factor", answer.call.clone().args.text("factor")),
         _ => answer.arg("factor", factor.name()),
     }

@@ -1,7 +1,7 @@
 //! What `analyze_effect` and `find_drivers` both say about a factor.
 
 use oura_analysis::metric::Kind;
-use oura_analysis::{Days, Effect, Factor, LATE_HOUR, Metric, TagGroup, Tagging, Timing};
+use oura_analysis::{Activity, Days, Effect, Factor, LATE_HOUR, Metric, TagGroup, Tagging, Timing};
 use serde::Serialize;
 use serde_json::Value;
 
@@ -9,8 +9,9 @@ use super::answer::Answer;
 use super::caveats::Nights;
 use super::findings::{self, rounded};
 use super::load::Loaded;
-use crate::reply::{Details, Finding, InTerminal};
-use crate::text::wording::{amount, counted, some_of, tag};
+use super::summary::Move;
+use crate::reply::{Finding, InTerminal};
+use crate::text::wording::{activity_words, amount, cell, counted, listed, some_of, tag};
 
 /// The figures of a reply about factors.
 #[derive(Serialize)]
@@ -31,24 +32,60 @@ struct Sides {
     by_construction: bool,
 }
 
-impl Details for Sides {
-    fn in_terminal(&self) -> InTerminal {
-        InTerminal::cell("n_with", self.n_with)
-    }
-}
-
 pub fn describe(metric: &Metric, factor: &Factor, effect: &Effect, loaded: &Loaded) -> Finding {
     let mut finding = findings::of_metric(metric, &effect.finding, loaded);
     if let Factor::Metric(of) = factor {
         finding.per = Some(format!("{} {}", of.step, of.unit));
     }
-    finding.with(&Sides {
+    let sides = Sides {
         n_with: effect.n_with,
         n_without: effect.n_without,
         mean_with: rounded(metric, effect.mean_with),
         mean_without: rounded(metric, effect.mean_without),
         by_construction: factor.is_linked_to(metric),
-    })
+    };
+    let cells = [
+        ("n_with", effect.n_with.into()),
+        ("mean_with", cell(metric, effect.mean_with)),
+        ("mean_without", cell(metric, effect.mean_without)),
+    ];
+    finding.with(&sides, InTerminal::cells(cells))
+}
+
+pub fn moved(metric: &'static Metric, factor: &Factor, effect: &Effect) -> Move {
+    let per = match factor {
+        Factor::Metric(of) if of.is_clock() => " per hour".to_owned(),
+        Factor::Metric(of) => format!(" per {}", amount(of, of.step)),
+        _ => String::new(),
+    };
+    Move::between(metric, effect.finding, [effect.mean_with, effect.mean_without], &per).estimated()
+}
+
+/// The nights that count as with the factor: "after a workout", "with bedtime later than its median".
+pub fn nights_with(factor: &Factor) -> String {
+    match factor {
+        Factor::Metric(metric) if metric.is_clock() => format!("with {} later than its median", metric.label),
+        Factor::Metric(metric) if metric.timing == Timing::Day => {
+            format!("after days with {} above its median", metric.label)
+        }
+        Factor::Metric(metric) => format!("with {} above its median", metric.label),
+        _ => circumstance(factor),
+    }
+}
+
+/// A sentence on what the workouts of `factor` were, if it is made of workouts and they have names.
+pub fn workout_mix(factor: &Factor, loaded: &Loaded, range: Days) -> Option<String> {
+    let activities = Activity::behind(factor, &loaded.records, range);
+    activities.iter().find(|activity| activity.name != "unnamed")?;
+    let kind = if let Factor::LateWorkout = factor { "late workout" } else { "workout" };
+    let total = counted(activities.iter().map(|activity| activity.workouts).sum(), kind);
+    let (commonest, others) = activities.split_at(if activities.len() > 4 { 3 } else { activities.len() });
+    let mut named =
+        Vec::from_iter(commonest.iter().map(|each| format!("{} ({})", activity_words(&each.name), each.workouts)));
+    if !others.is_empty() {
+        named.push(format!("other kinds ({})", others.iter().map(|each| each.workouts).sum::<usize>()));
+    }
+    Some(format!("The {total} were {}.", listed(named, "and")))
 }
 
 /// "after a workout", "for each 1000 steps more the day before"

@@ -6,6 +6,7 @@ use std::sync::{Mutex, PoisonError};
 use futures::future::join_all;
 use jiff::civil::Date;
 use oura_analysis::{Days, Metric, Need, Reading, Records, Route, Series, Tagging, Timing, around_trips};
+use oura_api::{Collection, Documents};
 
 use crate::call::Call;
 use crate::source::{Reader, SourceError, collection_of};
@@ -15,6 +16,8 @@ pub struct Plan {
     routes: BTreeMap<Route, (BTreeSet<&'static str>, Days)>,
     /// The nights whose tags the answer speaks of.
     tagged_nights: Option<Days>,
+    /// The collections that are no `Route`, each with its fields and days.
+    lists: Vec<(&'static Collection, &'static [&'static str], Days)>,
 }
 
 impl Plan {
@@ -42,21 +45,32 @@ impl Plan {
         Self { tagged_nights: Some(nights), ..self.need(Tagging::NEEDS, days) }
     }
 
+    /// The documents of a collection that analyses have no records for. [`Loaded::list`] gives them.
+    pub fn list(mut self, collection: &'static Collection, fields: &'static [&'static str], days: Days) -> Self {
+        self.lists.push((collection, fields, days));
+        self
+    }
+
     pub async fn load(self, call: &Call) -> Result<Loaded, SourceError> {
         self.load_from(call, &call.reader().await?).await
     }
 
     pub async fn load_from(self, call: &Call, reader: &Reader<'_>) -> Result<Loaded, SourceError> {
-        let lists =
+        let routes =
             join_all(self.routes.iter().map(|(route, (fields, days))| async move {
                 call.in_time(reader.records(*route, fields, *days)).await
             }));
+        let lists = join_all(self.lists.iter().map(|(collection, fields, days)| async move {
+            (*collection, call.in_time(reader.list_days(collection, fields, *days)).await)
+        }));
+        let (routes, lists) = futures::join!(routes, lists);
         let mut loaded = Loaded {
+            lists,
             records: call.source.empty_records(&call.clock, self.routes.keys().copied()),
             failures: Vec::new(),
             series: Mutex::default(),
         };
-        for (route, read) in self.routes.keys().zip(lists.await) {
+        for (route, read) in self.routes.keys().zip(routes) {
             match read {
                 Ok(read) => read.share_with(&mut loaded.records),
                 Err(error) if error.is_of_every_route() => return Err(error),
@@ -77,6 +91,7 @@ impl Plan {
 pub struct Loaded {
     pub records: Records,
     pub failures: Vec<(Route, SourceError)>,
+    lists: Vec<(&'static Collection, Result<Vec<Documents>, SourceError>)>,
     /// Those made so far. An answer and its caveats ask for each several times.
     series: Mutex<Vec<(&'static str, Days, Series)>>,
 }
@@ -86,6 +101,30 @@ impl Loaded {
     pub fn require(&self, needs: impl IntoIterator<Item = Need>) -> Result<(), SourceError> {
         let failure = |(route, _): Need| self.failures.iter().find(|(failed, _)| *failed == route);
         needs.into_iter().find_map(failure).map_or(Ok(()), |(_, error)| Err(error.clone()))
+    }
+
+    /// Oldest first. It is empty for a collection that the plan did not name.
+    pub fn list(&self, collection: &Collection) -> Result<&[Documents], SourceError> {
+        match self.lists.iter().find(|(own, _)| *own == collection) {
+            Some((_, parts)) => parts.as_deref().map_err(Clone::clone),
+            None => Ok(&[]),
+        }
+    }
+
+    /// Why `needs` are not there, as a clause about them: "the export lacks its data". Nothing if they are.
+    pub fn lack(&self, needs: impl IntoIterator<Item = Need>) -> Option<&'static str> {
+        Some(match self.require(needs).err()? {
+            SourceError::NotExported(_) | SourceError::NotCovered { .. } => "the export does not have the data",
+            SourceError::Oura(oura_api::Error::MissingScope(_)) => "the sign-in does not grant the data",
+            _ => "the data could not be read",
+        })
+    }
+
+    /// Whether the answer has looked at `metric`, and found no value on any day.
+    pub fn found_none_of(&self, metric: &Metric) -> bool {
+        let made = self.series.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut own = made.iter().filter(|(name, ..)| *name == metric.name).peekable();
+        own.peek().is_some() && own.all(|(.., series)| series.extent(Days::ALL).is_none())
     }
 
     pub fn has(&self, metric: &Metric) -> bool {

@@ -1,10 +1,10 @@
 //! `get_metrics`: a table of metrics by day or period.
 
-use oura_analysis::{Days, Group, Grouping, Metric, Route, Series, Spread, metric};
+use oura_analysis::{Days, Group, Grouping, Metric, Route, Series, Spread, TimeOfYear, metric};
 use serde_json::Value;
 
 use super::answer::Answer;
-use super::arguments::{self, start_date};
+use super::arguments::{self, END_OR_EXPORT, start_date};
 use super::caveats::{self, Nights};
 use super::findings::rounded;
 use super::load::{Loaded, Plan};
@@ -12,8 +12,8 @@ use super::question::{Question, ask};
 use crate::compute::{Job, Stopped};
 use crate::reply::{self, Body, Insight, Reply, Size, Stats};
 use crate::request::{ArgumentError, Kind, Param};
-use crate::text::wording::{counted, level, sentence, some_of};
-use crate::tools::{END_DATE, Tool, ToolError};
+use crate::text::wording::{clock, counted, level, sentences, some_of};
+use crate::tools::{Tool, ToolError};
 
 pub static TOOL: Tool = Tool {
     name: "get_metrics",
@@ -23,8 +23,8 @@ pub static TOOL: Tool = Tool {
     params: &[
         Param::described_by("metrics", Kind::List, names).required(),
         start_date("YYYY-MM-DD or like -30d. Default: 14 days, or more to suit by"),
-        END_DATE,
-        Param::new("by", Kind::Choice(groupings), "Default: day. Use month for years"),
+        END_OR_EXPORT,
+        Param::new("by", Kind::Choice(groupings), "Default: day. Use month for years. The last three pool all years"),
     ],
     run: ask::<Tabulation>,
 };
@@ -38,22 +38,80 @@ fn names() -> String {
     names + &String::from_iter(remarks)
 }
 
-fn groupings() -> Vec<String> {
-    Grouping::ALL.map(|by| by.name().to_owned()).into()
+/// What a row stands for.
+#[derive(Clone, Copy, PartialEq)]
+enum By {
+    Period(Grouping),
+    TimeOfYear(TimeOfYear),
 }
 
-fn default_days(by: Grouping) -> i64 {
-    match by {
-        Grouping::Day => 14,
-        Grouping::Week | Grouping::Weekday => 84,
-        Grouping::Month => 365,
-        Grouping::Year => 5 * 365,
+const BY_DAY: By = By::Period(Grouping::Day);
+
+impl By {
+    fn all() -> impl Iterator<Item = Self> {
+        Grouping::ALL.map(Self::Period).into_iter().chain([TimeOfYear::Season, TimeOfYear::Month].map(Self::TimeOfYear))
     }
+
+    fn name(self) -> &'static str {
+        match self {
+            Self::Period(grouping) => grouping.name(),
+            Self::TimeOfYear(part) => part.name(),
+        }
+    }
+
+    fn groups(self, range: Days) -> Vec<Group> {
+        match self {
+            Self::Period(grouping) => grouping.groups(range),
+            Self::TimeOfYear(part) => part.groups(range),
+        }
+    }
+
+    /// Whether a row takes days from all over the range, so that the rows cannot stop early.
+    fn is_pooled(self) -> bool {
+        matches!(self, Self::Period(Grouping::Weekday) | Self::TimeOfYear(_))
+    }
+
+    fn default_days(self) -> i64 {
+        match self {
+            BY_DAY => 14,
+            Self::Period(Grouping::Week | Grouping::Weekday) => 84,
+            Self::Period(Grouping::Month) => 365,
+            Self::Period(Grouping::Year) => 5 * 365,
+            Self::TimeOfYear(_) => 3 * 365,
+        }
+    }
+
+    fn explanation(self, range: Days) -> String {
+        let (period, cuts) = match self {
+            Self::Period(Grouping::Week) => ("week from Monday", Grouping::Week.cuts(range)),
+            Self::Period(grouping) => (grouping.name(), grouping.cuts(range)),
+            Self::TimeOfYear(_) => {
+                let doubt = match range.count() {
+                    ..700 => "Under two years, a season cannot be told from a change that happened once.",
+                    _ => "A change over the years can pass for a season.",
+                };
+                return format!(
+                    "Each row is the daily mean over all years, and `counts` has the days behind it. {doubt}"
+                );
+            }
+        };
+        let cut = match cuts {
+            [true, true] => " The range covers only part of the first and the last.",
+            [true, false] => " The range covers only part of the first.",
+            [false, true] => " The range covers only part of the last.",
+            [false, false] => "",
+        };
+        format!("Each row is the daily mean in a {period}, and `counts` has the days behind it.{cut}")
+    }
+}
+
+fn groupings() -> Vec<String> {
+    By::all().map(|by| by.name().to_owned()).collect()
 }
 
 struct Tabulation {
     metrics: Vec<&'static Metric>,
-    by: Option<Grouping>,
+    by: Option<By>,
     range: Days,
 }
 
@@ -61,8 +119,8 @@ impl Question for Tabulation {
     fn read(answer: &mut Answer) -> Result<Self, ArgumentError> {
         let metrics = arguments::metrics(&answer.call.args, &[])?;
         answer.metrics_arg(&metrics);
-        let by = Grouping::ALL.into_iter().find(|by| answer.call.args.text("by") == Some(by.name()));
-        Ok(Self { metrics, by, range: answer.range(default_days(by.unwrap_or(Grouping::Day)))? })
+        let by = By::all().find(|by| answer.call.args.text("by") == Some(by.name()));
+        Ok(Self { metrics, by, range: answer.range(by.unwrap_or(BY_DAY).default_days())? })
     }
 
     fn plan(&self) -> Plan {
@@ -77,9 +135,9 @@ impl Question for Tabulation {
         caveats::equipment(&mut answer, loaded, &metrics, range);
         caveats::travel(&mut answer, loaded, &[range]);
         answer.notes(caveats::scattered(loaded, &metrics, range));
-        if metrics.iter().any(|metric| metric.is_clock()) {
-            answer.note("Times are hours from that day's local midnight: -0.5 is 23:30 the evening before.");
-        }
+        answer.note_clock_notation(&metrics);
+        // A caller who names the first day gets a row for it.
+        let range = if answer.call.args.text("start_date").is_some() { range } else { nights.days };
         let series = metrics.iter().map(|metric| loaded.series(metric, range)).collect();
         let table = Table { loaded, metrics: &metrics, series, range, nights };
         Ok(table.finest_that_fits(answer, by, job)?.into())
@@ -113,21 +171,21 @@ impl Table<'_> {
     }
 
     /// By the grouping that was `asked` for, or else by the finest that fits in a reply. Failing that, the first rows.
-    fn finest_that_fits(&self, answer: Answer, asked: Option<Grouping>, job: &Job) -> Result<Insight, Stopped> {
+    fn finest_that_fits(&self, answer: Answer, asked: Option<By>, job: &Job) -> Result<Insight, Stopped> {
         let fits = |reply: &Insight| Size::of(reply).fits_in(Size::limit(answer.call.reply_tokens));
-        let coarser = [Grouping::Day, Grouping::Week, Grouping::Month];
+        let coarser = [Grouping::Day, Grouping::Week, Grouping::Month].map(By::Period);
         for by in asked.as_ref().map_or(&coarser[..], std::slice::from_ref) {
             job.checkpoint()?;
             let mut answer = answer.clone();
-            if asked.is_none() && *by != Grouping::Day {
+            if asked.is_none() && *by != BY_DAY {
                 answer.note(format!("Rows are by {}, since a row a day would not fit in one reply.", by.name()));
             }
             let reply = self.reply(answer, *by, usize::MAX);
-            if fits(&reply) || *by == Grouping::Weekday {
+            if fits(&reply) || by.is_pooled() {
                 return Ok(reply);
             }
         }
-        let by = asked.unwrap_or(Grouping::Year);
+        let by = asked.unwrap_or(By::Period(Grouping::Year));
         let counts: Vec<usize> = (1..=by.groups(self.range).len()).collect();
         let fitting =
             counts.partition_point(|rows| job.checkpoint().is_ok() && fits(&self.reply(answer.clone(), by, *rows)));
@@ -135,7 +193,7 @@ impl Table<'_> {
         Ok(self.reply(answer, by, fitting.max(1)))
     }
 
-    fn reply(&self, mut answer: Answer, by: Grouping, most_rows: usize) -> Insight {
+    fn reply(&self, mut answer: Answer, by: By, most_rows: usize) -> Insight {
         answer.arg("by", by.name());
         let mut groups = by.groups(self.range);
         let left_out = groups.split_off(most_rows.min(groups.len()));
@@ -157,45 +215,68 @@ impl Table<'_> {
                 self.range.last
             ));
         }
-        if by != Grouping::Day {
+        if by != BY_DAY {
             let counts = |group: &Group| self.series.iter().map(|series| group.mean(series).1).collect();
             table.counts = Some(groups.iter().map(counts).collect());
-            let cut = match by.cuts(self.range) {
-                [true, true] => " The range covers only part of the first and the last.",
-                [true, false] => " The range covers only part of the first.",
-                [false, true] => " The range covers only part of the last.",
-                [false, false] => "",
-            };
-            let period = if by == Grouping::Week { "week from Monday" } else { by.name() };
-            answer.note(format!("Each row is the daily mean in a {period}, and `counts` has the days behind it.{cut}"));
+            answer.note(by.explanation(self.range));
         }
-        answer.finish(&self.summary(), &self.nights, Body::Table(table))
+        answer.finish(&self.summary(by), &self.nights, Body::Table(table))
     }
 
-    fn row(&self, by: Grouping, group: &Group) -> Vec<Value> {
+    fn row(&self, by: By, group: &Group) -> Vec<Value> {
         let cell = |(metric, series): (&Metric, &Series)| match by {
-            Grouping::Day => rounded(metric, self.loaded.reading(metric, group.days[0]).map(|reading| reading.value)),
+            BY_DAY => rounded(metric, self.loaded.reading(metric, group.days[0]).map(|reading| reading.value)),
             _ => rounded(metric, group.mean(series).0),
         };
         [group.label.as_str().into()].into_iter().chain(self.columns().map(cell)).collect()
     }
 
-    fn summary(&self) -> String {
-        let present = self.nights.nights_present;
+    fn summary(&self, by: By) -> String {
+        let (present, range) = (self.nights.nights_present, self.nights.days);
+        let (scattered, plain): (Vec<_>, Vec<_>) =
+            self.columns().partition(|(metric, series)| metric.is_scattered(&series.values(range)));
         let verb = if self.range.count() == 1 { " was" } else { " averaged" };
-        let means = self.columns().filter_map(|(metric, series)| {
-            let values = series.values(self.range);
-            Some((metric, Spread::of(&values)?.mean, values.len()))
-        });
+        let means = plain
+            .iter()
+            .filter_map(|(metric, series)| Some((*metric, series.mean(range)?, series.points(range).count())));
         let said = |(index, (metric, mean, count)): (usize, (&Metric, f64, usize))| {
             let own = if count == present { String::new() } else { format!(" ({})", counted(count, "day")) };
             format!("{}{} {}{own}", metric.label, if index == 0 { verb } else { "" }, level(metric, mean))
         };
-        let means = some_of(means.enumerate().map(said), 5);
-        let days = counted(self.range.count() as usize, "day");
-        match means.is_empty() {
-            true => format!("There is no complete value of these metrics for {}.", self.range),
-            false => sentence(&format!("for {}, with data on {present} of {days}, {means}", self.range)),
+        let mut told = vec![some_of(means.enumerate().map(said), 5)];
+        told.extend(scattered.iter().map(|(metric, series)| without_a_mean(metric, &series.values(range))));
+        told.retain(|words| !words.is_empty());
+        let Some(first) = told.first_mut() else {
+            return format!("There is no complete value of these metrics for {}.", self.range);
+        };
+        *first = format!("for {range}, with data on {present} of {}, {first}", counted(range.count() as usize, "day"));
+        if by.is_pooled() {
+            told.extend(
+                plain.iter().take(2).filter_map(|(metric, series)| extremes(metric, series, &by.groups(range))),
+            );
         }
+        sentences(told)
     }
+}
+
+/// For times of day whose mean may be one that never occurred.
+pub fn without_a_mean(metric: &Metric, values: &[f64]) -> String {
+    match metric.two_usual_times(values) {
+        Some([commoner, other]) => {
+            format!("{} was either about {} or about {}", metric.label, clock(commoner), clock(other))
+        }
+        None => format!("{} varied too widely to have a mean", metric.label),
+    }
+}
+
+/// The rows with the highest and the lowest mean.
+fn extremes(metric: &Metric, series: &Series, groups: &[Group]) -> Option<String> {
+    let mut means = Vec::from_iter(groups.iter().filter_map(|group| Some((group.mean(series).0?, &group.label))));
+    means.sort_by(|a, b| a.0.total_cmp(&b.0));
+    let [(least, low), .., (most, high)] = means[..] else { return None };
+    let [upper, lower] = if metric.is_clock() { ["latest", "earliest"] } else { ["highest", "lowest"] };
+    let (label, most, least) = (metric.label, level(metric, most), level(metric, least));
+    Some(format!(
+        "{label} was {upper} for {high} ({most}) and {lower} for {low} ({least}), as plain means that are not tested"
+    ))
 }

@@ -6,13 +6,18 @@ pub mod caveats;
 mod comparison;
 mod drivers;
 pub mod effect;
+pub mod episodes;
 pub mod factors;
 pub mod findings;
 pub mod load;
-mod metrics;
+pub mod metrics;
+pub mod nights;
 pub mod pattern;
 pub mod question;
-mod recovery;
+pub mod recovery;
+pub mod review;
+pub mod since;
+pub mod summary;
 pub mod trend;
 
 use super::{Tool, chart, sql};
@@ -20,11 +25,14 @@ use super::{Tool, chart, sql};
 pub static TOOLS: &[&Tool] = &[
     &metrics::TOOL,
     &recovery::TOOL,
+    &review::TOOL,
     &trend::TOOL,
     &comparison::TOOL,
     &effect::TOOL,
     &drivers::TOOL,
+    &episodes::TOOL,
     &pattern::TOOL,
+    &nights::TOOL,
     &sql::TOOL,
     &chart::TOOL,
 ];

@@ -11,16 +11,16 @@ use serde::Serialize;
 use serde_json::Value;
 
 use super::answer::Answer;
-use super::arguments::{self, start_date};
+use super::arguments::{self, END_OR_EXPORT, start_date};
 use super::caveats::{self, Nights};
 use super::findings;
 use super::load::{Loaded, Plan};
 use super::question::{Question, ask};
 use crate::compute::Job;
-use crate::reply::{Body, Finding, Findings, Reply, number};
+use crate::reply::{Block, Body, Finding, Findings, Reply, number};
 use crate::request::{ArgumentError, Kind, Param};
-use crate::text::wording::{clock, counted, dates, duration, sentence, sentences};
-use crate::tools::{END_DATE, Tool, ToolError};
+use crate::text::wording::{clock, counted, dates, duration, hours_and_minutes, sentence, sentences};
+use crate::tools::{Tool, ToolError};
 
 pub static TOOL: Tool = Tool {
     name: "analyze_sleep_pattern",
@@ -28,8 +28,8 @@ pub static TOOL: Tool = Tool {
     description: "Sleep regularity, usual times, chronotype, social jetlag and sleep debt.",
     params: &[
         start_date("YYYY-MM-DD or like -90d. Default: 28 days up to end_date"),
-        END_DATE,
-        Param::new("free_days", Kind::List, "Weekdays with no alarm. Default: sat, sun"),
+        END_OR_EXPORT,
+        Param::new("free_days", Kind::List, "Weekdays with no alarm, or dates and spans A..B. Default: sat, sun"),
         Param::new("sleep_need_hours", Kind::Number { min: 3.0, max: 14.0 }, "Default: 8"),
     ],
     run: ask::<SleepHabits>,
@@ -37,11 +37,40 @@ pub static TOOL: Tool = Tool {
 
 /// The middle of the 7 to 9 hours that are commonly advised for adults.
 pub const DEFAULT_NEED_HOURS: f64 = 8.0;
+const TRAVEL_COUNTS: &str = "regularity and debt count them";
 pub const WEEKEND: [Weekday; 2] = [Weekday::Saturday, Weekday::Sunday];
+
+/// The days on whose mornings the wearer needs no alarm.
+enum Free {
+    Weekdays(Vec<Weekday>),
+    Dates(BTreeSet<Date>),
+}
+
+impl Free {
+    fn read(answer: &mut Answer) -> Result<Self, ArgumentError> {
+        let call = answer.call.clone();
+        let weekdays = match call.args.list("free_days") {
+            Some(items)
+                if items.iter().all(|item| item.contains(|each: char| each.is_ascii_digit()) && item.len() > 2) =>
+            {
+                let dates = arguments::days("free_days", &items, &call.clock)?;
+                answer.arg("free_days", arguments::as_spans(&dates));
+                return Ok(Self::Dates(dates));
+            }
+            Some(items) => arguments::weekdays(&items)?,
+            None => WEEKEND.into(),
+        };
+        answer.arg(
+            "free_days",
+            Value::from_iter(weekdays.iter().map(|day| WEEKDAYS[day.to_monday_zero_offset() as usize])),
+        );
+        Ok(Self::Weekdays(weekdays))
+    }
+}
 
 struct SleepHabits {
     range: Days,
-    free: Vec<Weekday>,
+    free: Free,
     need_hours: f64,
 }
 
@@ -63,9 +92,12 @@ struct Figures {
 #[derive(Serialize)]
 struct UsualTimes {
     nights: usize,
-    bedtime: String,
-    wake_time: String,
-    midsleep: String,
+    /// These three are null where the mean times may be ones at which the wearer never slept.
+    bedtime: Option<String>,
+    wake_time: Option<String>,
+    midsleep: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    two_bedtimes: Option<[String; 2]>,
     bedtime_sd_min: Option<Value>,
     wake_time_sd_min: Option<Value>,
     total_sleep_min: Option<Value>,
@@ -74,10 +106,7 @@ struct UsualTimes {
 impl Question for SleepHabits {
     fn read(answer: &mut Answer) -> Result<Self, ArgumentError> {
         let range = answer.range(28)?;
-        let free =
-            answer.call.args.list("free_days").map_or(Ok(WEEKEND.into()), |names| arguments::weekdays(&names))?;
-        answer
-            .arg("free_days", free.iter().map(|day| WEEKDAYS[day.to_monday_zero_offset() as usize]).collect::<Value>());
+        let free = Free::read(answer)?;
         let need_hours = answer.call.args.number("sleep_need_hours").unwrap_or(DEFAULT_NEED_HOURS);
         answer.arg("sleep_need_hours", number(need_hours, 2));
         Ok(Self { range, free, need_hours })
@@ -92,12 +121,18 @@ impl Question for SleepHabits {
         loaded.require(BEDTIME.needs())?;
         let nights = caveats::coverage(&mut answer, loaded, &[&BEDTIME], range);
         caveats::equipment(&mut answer, loaded, &[&BEDTIME], range);
-        let (pattern, is_of_trends) = study(&mut answer, loaded, range, &free, need_hours);
-        explain_regularity(&mut answer, &pattern, is_of_trends);
+        let weekdays = if let Free::Weekdays(weekdays) = &free { &weekdays[..] } else { &[] };
+        let (mut pattern, lacks) = study(&mut answer, loaded, range, weekdays, need_hours);
+        if let Free::Dates(dates) = &free {
+            let away = away(&mut answer, loaded, range, TRAVEL_COUNTS);
+            pattern.schedule = Schedule::with_free_dates(&loaded.records, range, dates, &away);
+        }
+        explain_regularity(&mut answer, &pattern, lacks);
         explain_debt(&mut answer, &pattern, need_hours);
-        let jetlag = explain_schedule(&mut answer, &pattern, free.len());
+        let jetlag = explain_schedule(&mut answer, &pattern, weekdays.len());
         let body = Body::Findings(Findings { tested: None, findings: vec![jetlag], repeats_figures: true });
-        Ok(answer.finish(&summary(&pattern, need_hours, is_of_trends), &figures(nights, &pattern), body).into())
+        let insight = answer.finish(&summary(&pattern, need_hours, lacks), &figures(nights, &pattern), body);
+        Ok(insight.showing(blocks(&pattern)).into())
     }
 }
 
@@ -105,9 +140,10 @@ fn figures(nights: Nights, SleepPattern { regularity, schedule, debt }: &SleepPa
     let whole = |minutes: Option<f64>| minutes.map(|minutes| number(minutes, 0));
     let describe = |times: Times| UsualTimes {
         nights: times.nights,
-        bedtime: clock(times.bedtime),
-        wake_time: clock(times.waking),
-        midsleep: clock(times.midsleep),
+        bedtime: mean_time(times, times.bedtime),
+        wake_time: mean_time(times, times.waking),
+        midsleep: mean_time(times, times.midsleep),
+        two_bedtimes: times.two_bedtimes().map(|both| both.map(clock)),
         bedtime_sd_min: whole(times.bedtime_sd_minutes),
         wake_time_sd_min: whole(times.waking_sd_minutes),
         total_sleep_min: whole(times.minutes_asleep),
@@ -126,19 +162,65 @@ fn figures(nights: Nights, SleepPattern { regularity, schedule, debt }: &SleepPa
     }
 }
 
+fn mean_time(times: Times, hours: f64) -> Option<String> {
+    (!times.is_scattered()).then(|| clock(hours))
+}
+
+fn blocks(SleepPattern { regularity, schedule, debt }: &SleepPattern) -> Vec<Block> {
+    let kinds =
+        [("all", schedule.usual), ("before workdays", schedule.workdays), ("before free days", schedule.free_days)];
+    let row = |(name, times): (&str, Option<Times>)| {
+        let times = times?;
+        let spread = |minutes: Option<f64>| minutes.map(duration).into();
+        Some([
+            name.into(),
+            times.nights.into(),
+            mean_time(times, times.bedtime).into(),
+            spread(times.bedtime_sd_minutes),
+            mean_time(times, times.waking).into(),
+            spread(times.waking_sd_minutes),
+            times.minutes_asleep.map(hours_and_minutes).into(),
+        ])
+    };
+    let owed = |minutes: f64| format!("{} {}", duration(minutes), if minutes > 0.0 { "short" } else { "over" });
+    vec![
+        Block::table(
+            ["", "nights", "bedtime", "bedtime_sd", "wake_time", "wake_time_sd", "asleep"],
+            kinds.into_iter().filter_map(row),
+        ),
+        Block::lines([
+            ("regularity_index", regularity.index.map(|index| format!("{index:.0}")).unwrap_or_default()),
+            (
+                "chronotype",
+                schedule.chronotype.map(|hours| format!("midsleep at {}", clock(hours))).unwrap_or_default(),
+            ),
+            ("sleep debt", debt.minutes.map(owed).unwrap_or_default()),
+        ]),
+    ]
+}
+
 pub fn plan(plan: Plan, range: Days) -> Plan {
     plan.need(SleepPattern::NEEDS, range.widened(1, 1)).need(BEDTIME.needs(), around_trips(range))
 }
 
-/// The pattern, and whether any of it rests on a Trends file.
-pub fn study(answer: &mut Answer, loaded: &Loaded, range: Days, free: &[Weekday], need: f64) -> (SleepPattern, bool) {
-    let away = away(answer, loaded, range, "regularity and debt count them");
+/// What the source does not have of the nights.
+#[derive(Clone, Copy)]
+pub struct Lacks {
+    /// Any of the range is from a Trends file, which need not have bedtimes either.
+    is_of_trends: bool,
+    stages: bool,
+}
+
+pub fn study(answer: &mut Answer, loaded: &Loaded, range: Days, free: &[Weekday], need: f64) -> (SleepPattern, Lacks) {
+    let away = away(answer, loaded, range, TRAVEL_COUNTS);
     // Without the activity documents, hours with the ring off would count as awake.
-    if loaded.require(SleepPattern::NEEDS).is_err() {
-        answer.note("Regularity takes the ring as worn all day, since the times when it was off could not be read.");
+    if let Some(lack) = loaded.lack(SleepPattern::NEEDS) {
+        answer.note(format!("Regularity takes the ring as worn all day, since {lack} on when it was off."));
     }
     let is_of_trends = answer.call.source.has_trends_sleep(range);
-    (SleepPattern::new(&loaded.records, range, free, need, &away), is_of_trends)
+    let has_nights = range.iter().any(|day| loaded.records.has_night(day));
+    let lacks = Lacks { is_of_trends, stages: is_of_trends || (has_nights && !loaded.records.has_stages(range)) };
+    (SleepPattern::new(&loaded.records, range, free, need, &away), lacks)
 }
 
 /// The nights of travel that usual times leave out, with a note that ends in `or_else`. A range spent
@@ -156,12 +238,13 @@ pub fn away(answer: &mut Answer, loaded: &Loaded, range: Days, or_else: &str) ->
     away
 }
 
-fn explain_regularity(answer: &mut Answer, SleepPattern { regularity, .. }: &SleepPattern, is_of_trends: bool) {
+fn explain_regularity(answer: &mut Answer, SleepPattern { regularity, .. }: &SleepPattern, lacks: Lacks) {
     answer.note(match regularity.index {
         Some(_) => "regularity_index is 100 if the wearer is asleep and awake at the same times every day, and 0 for chance. \
                     It has no medical threshold."
             .to_owned(),
-        None if is_of_trends => "Regularity takes each night's stages over time, which a Trends file lacks.".to_owned(),
+        None if lacks.is_of_trends => "Regularity takes each night's stages over time, which a Trends file lacks.".to_owned(),
+        None if lacks.stages => "Regularity takes each night's stages over time, which this data lacks.".to_owned(),
         None => format!(
             "Regularity takes {LEAST_PAIRED_DAYS} pairs of finished days in a row, with sleep stages: at least {} more.",
             (LEAST_PAIRED_DAYS - regularity.paired_days).ceil()
@@ -195,13 +278,18 @@ fn explain_schedule(answer: &mut Answer, SleepPattern { schedule, .. }: &SleepPa
         Err(_) if free_days == 7 => {
             finding.reason = Some("Every day is free, so there are no workdays to compare.".to_owned())
         }
+        Err(_) if is_of_shifts(schedule) => {
+            finding.more_nights_needed = None;
+            finding.reason = Some(
+                "Bedtimes do not follow these free days, as in shift work. Give the days off as dates in free_days."
+                    .to_owned(),
+            );
+        }
         Err(Shortfall::Few { of, more }) => finding.reason = Some(sentence(&findings::wanted(of, more, "night"))),
         _ => answer.note("The finding is midsleep on free days less that on workdays: up is later."),
     }
     if schedule.usual.is_some_and(|usual| usual.is_scattered()) {
-        answer.note(
-            "Bedtimes are scattered, as in shift work, so the mean times may be ones at which the wearer never slept.",
-        );
+        answer.note("Bedtimes are scattered, as in shift work, so no mean times are given for such nights.");
     }
     if schedule.chronotype.is_some() {
         answer.note(
@@ -211,11 +299,19 @@ fn explain_schedule(answer: &mut Answer, SleepPattern { schedule, .. }: &SleepPa
     finding
 }
 
+/// Whether the nights before workdays, or those before free days, have no one usual time.
+fn is_of_shifts(schedule: &Schedule) -> bool {
+    [schedule.workdays, schedule.free_days].iter().flatten().any(Times::is_scattered)
+}
+
 /// "over 28 nights, time in bed ran from about 23:10 to 07:02"
 pub fn usual_times(usual: Times) -> String {
     let (nights, bedtime, waking) = (counted(usual.nights, "night"), clock(usual.bedtime), clock(usual.waking));
     match usual.is_scattered() {
         _ if usual.nights == 1 => format!("on the one night, time in bed ran from {bedtime} to {waking}"),
+        _ if let Some([commoner, other]) = usual.two_bedtimes() => {
+            format!("over {nights}, bedtime was either about {} or about {}", clock(commoner), clock(other))
+        }
         true => format!("over {nights}, bedtimes varied too widely to have a usual one"),
         false => format!("over {nights}, time in bed ran from about {bedtime} to {waking}"),
     }
@@ -227,15 +323,14 @@ pub fn jetlag(Schedule { social_jetlag, .. }: &Schedule) -> Option<String> {
     let side = if minutes > 0.0 { "later" } else { "earlier" };
     Some(match social_jetlag.verdict().is_clear() {
         true => format!("sleep falls {} {side} on free days", duration(minutes)),
-        false => "sleep does not clearly move on free days".to_owned(),
+        false => format!("sleep falls {} {side} on free days, which may be chance", duration(minutes)),
     })
 }
 
-pub fn summary(SleepPattern { regularity, schedule, debt }: &SleepPattern, need: f64, is_of_trends: bool) -> String {
-    let (timed, unrated) = match is_of_trends {
-        true => (" with bedtimes", "no stages to rate regularity by"),
-        false => ("", "too few days in a row to rate regularity"),
-    };
+pub fn summary(SleepPattern { regularity, schedule, debt }: &SleepPattern, need: f64, lacks: Lacks) -> String {
+    let timed = if lacks.is_of_trends { " with bedtimes" } else { "" };
+    let unrated =
+        if lacks.stages { "no stages to rate regularity by" } else { "too few days in a row to rate regularity" };
     let Some(usual) = schedule.usual else { return format!("There is no night{timed} in this range to describe.") };
     let regular = regularity.index.map_or(unrated.to_owned(), |index| format!("a regularity of {index:.0} out of 100"));
     let owed = debt.minutes.map(|minutes| {

@@ -1,39 +1,65 @@
 //! `analyze_trend`: the steady change in each metric, and the days on which it shifted.
 
 use jiff::civil::Date;
-use oura_analysis::{ChangePoint, Days, Finding, Metric, Trend, Verdict, days_between, judge_together};
+use oura_analysis::{ChangePoint, Days, Excursion, Fifths, Metric, Trend, days_between, judge_together};
 use serde::Serialize;
 use serde_json::Value;
 
 use super::answer::Answer;
-use super::arguments::{self, YEAR_BACK};
+use super::arguments::{self, END_OR_EXPORT, YEAR_BACK};
 use super::caveats;
 use super::findings::{self, rounded};
 use super::load::{Loaded, Plan};
 use super::question::{Question, ask};
+use super::summary::{Move, Telling};
 use crate::compute::{Job, Stopped};
-use crate::reply::{self, Body, Details, InTerminal, Named, Reply};
+use crate::reply::{self, Body, DateRange, InTerminal, Named, Reply};
 use crate::request::{ArgumentError, Kind, Param};
-use crate::text::wording::{amount, interval, level, some_of};
-use crate::tools::{END_DATE, Tool, ToolError};
+use crate::text::wording::{amount, between, cell, counted, length_of, level, listed, sentences, some_of};
+use crate::tools::{Tool, ToolError};
 
 pub static TOOL: Tool = Tool {
     name: "analyze_trend",
     title: "Trend",
-    description: "Whether metrics are rising or falling: change per 30 days, and dates of lasting shifts.",
-    params: &[Param::new("metrics", Kind::List, "As in get_metrics").required(), YEAR_BACK, END_DATE],
+    description: "How metrics moved over a range, whether that is a trend, and dates of lasting shifts.",
+    params: &[Param::new("metrics", Kind::List, "As in get_metrics").required(), YEAR_BACK, END_OR_EXPORT],
     run: ask::<Trending>,
 };
 
 /// A change point's date is this uncertain.
 const NEAR_DAYS: i64 = 10;
 
+/// How one metric moved over a range.
+pub struct Course {
+    pub metric: &'static Metric,
+    pub trend: Trend,
+    pub fifths: Option<Fifths>,
+    pub spells: Vec<Excursion>,
+}
+
+impl Course {
+    fn new(metric: &'static Metric, loaded: &Loaded, range: Days) -> Self {
+        let series = loaded.series(metric, Trend::reads(range));
+        let trend = Trend::new(&series, range);
+        let spells = Excursion::all(&series, range, &trend.change_points);
+        Self { metric, fifths: Fifths::new(&series, range), spells, trend }
+    }
+
+    fn is_of_spell(&self, point: &ChangePoint) -> bool {
+        self.spells.iter().any(|spell| spell.has_edge_at(point.date))
+    }
+
+    /// The change points that did not just begin or end a spell.
+    pub fn shifts(&self) -> impl Iterator<Item = &ChangePoint> {
+        self.trend.change_points.iter().filter(|point| !self.is_of_spell(point))
+    }
+}
+
 /// Trends that were judged together. A chart and the report tell the same ones as the tool.
 pub struct Trends {
-    pub each: Vec<(&'static Metric, Trend)>,
+    pub each: Vec<Course>,
     /// The days on which the ring or its algorithm changed.
     pub equipment: Vec<Date>,
-    range: Days,
     tested: usize,
 }
 
@@ -52,22 +78,70 @@ impl Trends {
     ) -> Result<Self, Stopped> {
         let equipment = caveats::equipment(answer, loaded, metrics, range);
         caveats::travel(answer, loaded, &[range]);
-        let mut trends = job.each(metrics, |metric| Trend::new(&loaded.series(metric, Trend::reads(range)), range))?;
-        let tested = judge_together(trends.iter_mut().map(|trend| &mut trend.finding));
+        let mut each = job.each(metrics, |metric| Course::new(metric, loaded, range))?;
+        let tested = judge_together(each.iter_mut().map(|course| &mut course.trend.finding));
         let is_short = |trend: &Trend| trend.line.is_some_and(|[from, to]| days_between(from.0, to.0) < 2 * 365 - 30);
-        if trends.iter().any(|trend| trend.finding.verdict().is_clear() && is_short(trend)) {
+        if each.iter().any(|Course { trend, .. }| trend.finding.verdict().is_clear() && is_short(trend)) {
             answer.note("The data spans under two years, so a trend cannot be told from the season.");
         }
-        Ok(Self { each: metrics.iter().copied().zip(trends).collect(), equipment, range, tested })
-    }
-
-    pub fn has_estimate(&self) -> bool {
-        self.tested > 0
+        Ok(Self { each, equipment, tested })
     }
 
     pub fn summary(&self, loaded: &Loaded) -> String {
-        summary(&self.each, self.range, loaded, &self.equipment)
+        let longest = self.each.iter().filter_map(|course| course.fifths).max_by_key(|fifths| fifths.span.count());
+        let opening = match longest {
+            Some(fifths) if self.each.len() > 1 => format!("from the first {} to the last", length_of(fifths.length)),
+            _ => String::new(),
+        };
+        let common = longest.filter(|_| self.each.len() > 1).map(|fifths| fifths.span);
+        let moves = Vec::from_iter(self.each.iter().map(|course| moved(course, common)));
+        let telling = Telling { opening, verb: "went", unsettled: "a steady trend is not established" };
+        let breaks = sentences([self.shifts(), self.spells()]);
+        [telling.summary(&moves, loaded), breaks].join(" ").trim_end().to_owned()
     }
+
+    fn shifts(&self) -> String {
+        let shifts = self.each.iter().flat_map(|course| course.shifts().map(|point| (course.metric, point)));
+        let told = shifts.map(|(metric, point)| {
+            let cause = if is_at(point, &self.equipment) { " (when the ring or its algorithm changed)" } else { "" };
+            let (before, after) = (level(metric, point.before), level(metric, point.after));
+            format!("{} shifted from {before} to {after} around {}{cause}", metric.label, point.date)
+        });
+        some_of(told, 3)
+    }
+
+    fn spells(&self) -> String {
+        let told =
+            self.each.iter().filter(|course| !course.spells.is_empty()).map(|Course { metric, spells, .. }| {
+                let each = spells.iter().map(|spell| format!("at {} from {}", level(metric, spell.mean), spell.days));
+                let (count, usual) = (counted(spells.len(), "spell"), level(metric, spells[0].usual));
+                format!("{} had {count} away from its usual {usual} that ended, {}", metric.label, some_of(each, 3))
+            });
+        listed(told.take(3), "and")
+    }
+}
+
+/// The summary's opening names the length of a fifth, if the metrics have a `common` span.
+fn moved(Course { metric, trend, fifths, .. }: &Course, common: Option<Days>) -> Move {
+    let recorded = fifths.map(|Fifths { span, length, first_mean, last_mean, .. }| match common {
+        Some(common) if common.count() - span.count() <= 14 => {
+            format!("from {}", between(metric, [first_mean, last_mean]))
+        }
+        Some(_) => format!("from {} (over {span})", between(metric, [first_mean, last_mean])),
+        None => {
+            let (first, last) = (level(metric, first_mean), level(metric, last_mean));
+            format!("from about {first} in the first {} of {span} to {last} in the last", length_of(length))
+        }
+    });
+    let change = trend.change().map(|change| change.value);
+    let is_contrary =
+        fifths.zip(change).is_some_and(|(ends, change)| (ends.last_mean - ends.first_mean) * change < 0.0);
+    let size = change.map(|change| {
+        let opening = if is_contrary { "but a line through all the days" } else { "its trend line" };
+        format!("{opening} {} {}", verb(metric, change), amount(metric, change))
+    });
+    let days = trend.line.map_or(0, |[start, end]| days_between(start.0, end.0));
+    Move { metric, finding: trend.finding, recorded, size, is_contrary, scale: days as f64 / 30.0 }
 }
 
 struct Trending {
@@ -89,14 +163,16 @@ impl Question for Trending {
     fn answer(self, mut answer: Answer, loaded: &Loaded, job: &Job) -> Result<Reply, ToolError> {
         loaded.require_any(&self.metrics)?;
         let nights = caveats::coverage(&mut answer, loaded, &self.metrics, self.range);
+        caveats::qualify_if_scattered(&mut answer, loaded, &self.metrics, self.range);
+        answer.note_clock_notation(&self.metrics);
         let trends = Trends::new(&mut answer, loaded, job, &self.metrics, self.range)?;
-        findings::explain_verdicts(&mut answer, trends.each.iter().map(|(_, trend)| trend.finding), trends.tested);
-        if trends.each.iter().any(|(_, trend)| !trend.change_points.is_empty()) {
+        findings::explain_verdicts(&mut answer, trends.each.iter().map(|course| course.trend.finding), trends.tested);
+        if trends.each.iter().any(|course| !course.trend.change_points.is_empty()) {
             answer.note(
-                "A change point is an abrupt, lasting shift, dated to about a week. Its before and after are plain means.",
+                "A change point is an abrupt shift, dated to about a week. Its before and after are plain means.",
             );
         }
-        let described = trends.each.iter().map(|(metric, trend)| describe(metric, trend, loaded, &trends.equipment));
+        let described = trends.each.iter().map(|course| describe(course, loaded, &trends.equipment));
         Ok(answer.finish(&trends.summary(loaded), &nights, Body::findings(trends.tested, described.collect())).into())
     }
 }
@@ -116,11 +192,17 @@ fn is_at(point: &ChangePoint, equipment: &[Date]) -> bool {
 }
 
 #[derive(Serialize)]
-struct Course {
+struct Details {
+    first_mean: Value,
+    last_mean: Value,
+    change: Value,
+    change_interval: Option<[Value; 2]>,
     /// The fitted value on the first day and on the last.
     #[serde(skip_serializing_if = "Option::is_none")]
     line: Option<Named<Value>>,
     change_points: Vec<Shift>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    spells: Vec<Spell>,
 }
 
 #[derive(Serialize)]
@@ -130,60 +212,51 @@ struct Shift {
     after: Value,
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     at_ring_or_algorithm_change: bool,
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    edge_of_spell: bool,
 }
 
-impl Details for Course {
-    fn in_terminal(&self) -> InTerminal {
-        if self.change_points.is_empty() {
-            return InTerminal::default();
-        }
-        let shifts =
-            self.change_points.iter().map(|shift| format!("{} to {} at {}", shift.before, shift.after, shift.date));
-        InTerminal { cells: Vec::new(), remarks: vec![("shifts", Vec::from_iter(shifts).join("; "))] }
-    }
+#[derive(Serialize)]
+struct Spell {
+    #[serde(flatten)]
+    days: DateRange,
+    mean: Value,
+    usual: Value,
 }
 
-fn describe(metric: &Metric, trend: &Trend, loaded: &Loaded, equipment: &[Date]) -> reply::Finding {
+fn describe(course: &Course, loaded: &Loaded, equipment: &[Date]) -> reply::Finding {
+    let Course { metric, trend, fifths, spells } = course;
+    let round = |value: f64| rounded(metric, Some(value));
     let shift = |point: &ChangePoint| Shift {
         date: point.date,
-        before: rounded(metric, Some(point.before)),
-        after: rounded(metric, Some(point.after)),
+        before: round(point.before),
+        after: round(point.after),
         at_ring_or_algorithm_change: is_at(point, equipment),
+        edge_of_spell: course.is_of_spell(point),
     };
+    let spell = |each: &Excursion| Spell { days: each.days.into(), mean: round(each.mean), usual: round(each.usual) };
     let line = trend.line.filter(|_| !trend.overshoots);
-    let course = Course {
-        line: line.map(|ends| ends.into_iter().map(|(day, value)| (day, rounded(metric, Some(value)))).collect()),
+    let details = Details {
+        first_mean: rounded(metric, fifths.map(|fifths| fifths.first_mean)),
+        last_mean: rounded(metric, fifths.map(|fifths| fifths.last_mean)),
+        change: rounded(metric, trend.change().map(|change| change.value)),
+        change_interval: trend.change().map(|change| change.interval.map(round)),
+        line: line.map(|ends| ends.into_iter().map(|(day, value)| (day, round(value))).collect()),
         change_points: trend.change_points.iter().map(shift).collect(),
+        spells: spells.iter().map(spell).collect(),
     };
     let finding = findings::of_metric(metric, &trend.finding, loaded);
-    reply::Finding { per: Some("30 days".to_owned()), ..finding.with(&course) }
+    reply::Finding { per: Some("30 days".to_owned()), ..finding.with(&details, in_terminal(course)) }
 }
 
-fn summary(trends: &[(&Metric, Trend)], range: Days, loaded: &Loaded, equipment: &[Date]) -> String {
-    let all: Vec<(&Metric, Finding)> = trends.iter().map(|(metric, trend)| (*metric, trend.finding)).collect();
-    let moved = trends.iter().filter(|(_, trend)| trend.finding.verdict().is_clear()).filter_map(|(metric, trend)| {
-        let (estimate, [start, end]) = (trend.finding.estimate.ok()?, trend.line?);
-        let ends =
-            (!trend.overshoots).then(|| format!(" from about {} to {}", level(metric, start.1), level(metric, end.1)));
-        let ends = ends.unwrap_or_default();
-        let verb = verb(metric, estimate.value);
-        let is_part = days_between(start.0, end.0) < range.count() - 14;
-        let when = if is_part { format!(" between {} and {}", start.0, end.0) } else { String::new() };
-        let (rate, doubt) = (amount(metric, estimate.value), interval(metric, &estimate));
-        Some(format!("{} {verb}{ends}{when}, by {rate} in each 30 days {doubt}", metric.label))
-    });
-    let steady = findings::labels(&all, Verdict::WithinNoise)
-        .map(|labels| format!("there is no clear trend in {labels}{}", findings::missable(&all, " in 30 days")));
-    let shifts = trends.iter().flat_map(|(metric, trend)| {
-        trend.change_points.iter().map(|point| {
-            let cause = if is_at(point, equipment) { " (when the ring or its algorithm changed)" } else { "" };
-            let (before, after) = (level(metric, point.before), level(metric, point.after));
-            format!("{} shifted from {before} to {after} around {}{cause}", metric.label, point.date)
-        })
-    });
-    let shifts = Some(some_of(shifts, 3)).filter(|shifts| !shifts.is_empty());
-    let moved: Vec<String> = moved.collect();
-    let more = moved.len().checked_sub(5).filter(|more| *more > 0).map(|more| format!("{more} more moved too"));
-    let told = moved.into_iter().take(5).chain(more).chain(steady).chain(shifts).collect::<Vec<_>>().join("; ");
-    findings::summary(told, &all, loaded)
+fn in_terminal(Course { metric, trend, fifths, .. }: &Course) -> InTerminal {
+    let mut shown = InTerminal::cells([
+        ("first_mean", cell(metric, fifths.map(|fifths| fifths.first_mean))),
+        ("last_mean", cell(metric, fifths.map(|fifths| fifths.last_mean))),
+    ]);
+    let told = |point: &ChangePoint| format!("{} at {}", between(metric, [point.before, point.after]), point.date);
+    if !trend.change_points.is_empty() {
+        shown.remarks.push(("shifts", Vec::from_iter(trend.change_points.iter().map(told)).join("; ")));
+    }
+    shown
 }

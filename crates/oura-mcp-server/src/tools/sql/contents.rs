@@ -2,14 +2,14 @@
 
 use futures::future::try_join_all;
 use futures::{StreamExt, stream};
-use oura_analysis::{Bucket, Days, Irregularity, Metric, Partial, Pulse, Span, metric};
+use oura_analysis::{Bucket, Course, Days, Irregularity, Metric, Night, Partial, Pulse, Span, metric};
 use oura_api::{DayRange, Documents, MAX_REQUESTS};
 
 use super::QueryError;
 use super::engine::Database;
 use super::needs::Needs;
 use super::rows::{self, Row};
-use super::tables::{DAYS, HEART_RATE, HEART_RATE_DAYS, HEART_RATE_HOURS, TABLES, Table};
+use super::tables::{DAYS, HEART_RATE, HEART_RATE_DAYS, HEART_RATE_HOURS, NIGHT_SAMPLES, TABLES, Table};
 use crate::call::Call;
 use crate::compute::{self, Job};
 use crate::request::Clock;
@@ -28,6 +28,8 @@ const MOST_SAMPLES: usize = 20_000_000;
 pub(super) struct Contents {
     rows: Vec<(&'static Table, Vec<Row>)>,
     samples: Vec<Pulse>,
+    /// Their rows are made as they are inserted, since years of them would take much memory.
+    nights: Option<(Loaded, Days)>,
 }
 
 #[derive(Default)]
@@ -51,6 +53,12 @@ impl Contents {
             let loaded = Plan::default().metrics(&metrics, range).load_from(&call, &reader).await?;
             loaded.require_any(&metrics)?;
             daily = Some((metrics, loaded));
+        }
+        let mut nights = None;
+        if needs.has(&NIGHT_SAMPLES) {
+            let loaded = Plan::default().need(Course::NEEDS, range).load_from(&call, &reader).await?;
+            loaded.require(Course::NEEDS)?;
+            nights = Some((loaded, range));
         }
         let documents = call.in_time(documents(&reader, needs, range)).await?;
         let mut heart = HeartRate::default();
@@ -85,7 +93,7 @@ impl Contents {
             rows.push((&HEART_RATE_HOURS, rows::of_buckets(&HEART_RATE_HOURS, &heart.hours)));
             rows.push((&HEART_RATE_DAYS, rows::of_buckets(&HEART_RATE_DAYS, &heart.days)));
             rows.retain(|(_, rows)| !rows.is_empty());
-            Ok((answer, Self { rows, samples: heart.samples }))
+            Ok((answer, Self { rows, samples: heart.samples, nights }))
         };
         compute::job(Some(call.computing_deadline()), make_rows).await?
     }
@@ -95,6 +103,13 @@ impl Contents {
         for (table, rows) in &self.rows {
             job.checkpoint()?;
             database.insert(table, rows)?;
+        }
+        if let Some((loaded, range)) = &self.nights {
+            for day in range.iter() {
+                let Some(night) = Night::in_five_minute_steps(&loaded.records, day) else { continue };
+                job.checkpoint()?;
+                database.insert(&NIGHT_SAMPLES, &rows::of_night(day, &night, &clock.zone))?;
+            }
         }
         if needs.has(&HEART_RATE) {
             database.insert_samples(&self.samples, needs, &clock.zone, job)?;
@@ -152,9 +167,11 @@ async fn heart_rate(call: &Call, reader: &Reader<'_>, needs: &Needs, range: Days
 
 fn days(answer: &mut Answer, loaded: &Loaded, metrics: &[&Metric], range: Days) -> Vec<Row> {
     caveats::failures(answer, loaded);
-    let unread = some_of(metrics.iter().filter(|metric| !loaded.has(metric)).map(|metric| metric.name), 4);
-    if !unread.is_empty() {
-        answer.qualify(format!("Null, as their data could not be read: {unread}."));
+    let mut unread =
+        Vec::from_iter(metrics.iter().filter_map(|metric| Some((loaded.lack(metric.needs())?, metric.name))));
+    unread.sort_by_key(|(lack, _)| *lack);
+    for alike in unread.chunk_by(|a, b| a.0 == b.0) {
+        answer.qualify(format!("Null, as {}: {}.", alike[0].0, some_of(alike.iter().map(|(_, name)| name), 4)));
     }
     for (kind, what) in [
         (Partial::Unfinished, "totals of an unfinished day"),

@@ -32,6 +32,7 @@ pub static TOOL: Tool = Tool {
         heart_rate(day, time_local, time_utc, bpm, source): dense in workouts, which skews a mean\n\
         heart_rate_days(day, samples, min_bpm, avg_bpm, max_bpm): unskewed, and faster\n\
         heart_rate_hours(day, hour, samples, min_bpm, avg_bpm, max_bpm)\n\
+        night_samples(day, time_local, minute, stage, bpm, hrv_ms): each 5 min of each night\n\
         TIMES is start_local, end_local, start_utc, end_utc, as YYYY-MM-DD HH:MM:SS. Also today(), median(), \
         stdev(). Full schema: SELECT sql FROM sqlite_schema.",
     params: &[

@@ -3,8 +3,8 @@
 use jiff::Timestamp;
 use jiff::civil::{Date, DateTime};
 use jiff::fmt::temporal::DateTimePrinter;
-use jiff::tz::Offset;
-use oura_analysis::{Bucket, Days, IrregularDay, Metric, Moment, SleepAccount, SleepDay, tag_name};
+use jiff::tz::{Offset, TimeZone};
+use oura_analysis::{Bucket, Days, IrregularDay, Metric, Moment, Night, SleepAccount, SleepDay, Stretch, tag_name};
 use oura_api::{Document, Error};
 use rusqlite::types::Value as Cell;
 use serde_json::Value;
@@ -48,6 +48,27 @@ pub fn of_buckets(table: &Table, buckets: &[Bucket]) -> Vec<Row> {
         _ => bucket.offset.to_datetime(bucket.start).date().to_string().into(),
     };
     buckets.iter().map(|bucket| table.columns().map(|column| cell(column.origin, bucket)).collect()).collect()
+}
+
+/// In the order of the columns of `night_samples`.
+pub fn of_night(day: Date, night: &Night, home: &TimeZone) -> Vec<Row> {
+    fn at<T: Copy>(stretches: &[Stretch<T>], second: f64) -> Option<T> {
+        let stretch = stretches.get(stretches.partition_point(|stretch| stretch.to <= second))?;
+        (stretch.from <= second).then_some(stretch.value)
+    }
+    let (zone, day) = (night.zone(home), day.to_string());
+    let mut rows = Vec::new();
+    for minute in (0..(night.seconds() / 60.0).ceil() as i64).step_by(5) {
+        let start = 60.0 * minute as f64;
+        let middle = start.midpoint(night.seconds().min(start + 300.0));
+        let (stage, bpm, hrv) = (at(&night.stages, middle), at(&night.pulse, middle), at(&night.hrv, middle));
+        if stage.is_some() || bpm.is_some() || hrv.is_some() {
+            let time = clock(zone.to_datetime(night.instant(start)));
+            let stage = stage.map(|stage| stage.name().to_owned());
+            rows.push(vec![day.clone().into(), time, minute.into(), stage.into(), bpm.into(), hrv.into()]);
+        }
+    }
+    rows
 }
 
 /// `documents` are oldest first, and hold whole days. Their `irregular_days` are added to that list.

@@ -32,7 +32,7 @@ pub(super) enum Origin {
     Metric(&'static Metric),
     /// A figure of an hour or a day of heart rate.
     Bucket(fn(&Bucket) -> Cell),
-    /// `samples` fills it.
+    /// `samples` fills it, or `rows::of_night`.
     Sample,
 }
 
@@ -203,8 +203,31 @@ pub static HEART_RATE_DAYS: Table = Table {
     columns: &[CALENDAR_DAY, SAMPLES, MIN_BPM, AVG_BPM, MAX_BPM],
 };
 
-pub static TABLES: [&Table; 8] =
-    [&DAYS, &SLEEP_PERIODS, &WORKOUTS, &TAGS, &SESSIONS, &HEART_RATE, &HEART_RATE_HOURS, &HEART_RATE_DAYS];
+pub static NIGHT_SAMPLES: Table = Table {
+    name: "night_samples",
+    about: "Each five minutes of each night that has stages, a pulse or HRV through it. Naps are not here.",
+    collection: None,
+    columns: &[
+        DAY,
+        text("time_local", Sample, "its start"),
+        Column { name: "minute", kind: "INTEGER", origin: Sample, about: "since going to bed" },
+        text("stage", Sample, "awake, rem, light or deep"),
+        real("bpm", Sample),
+        real("hrv_ms", Sample),
+    ],
+};
+
+pub static TABLES: [&Table; 9] = [
+    &DAYS,
+    &SLEEP_PERIODS,
+    &WORKOUTS,
+    &TAGS,
+    &SESSIONS,
+    &HEART_RATE,
+    &HEART_RATE_HOURS,
+    &HEART_RATE_DAYS,
+    &NIGHT_SAMPLES,
+];
 
 impl PartialEq for Table {
     fn eq(&self, other: &Self) -> bool {

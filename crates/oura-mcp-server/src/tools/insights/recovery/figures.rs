@@ -1,12 +1,12 @@
 //! The fields of a reply on recovery.
 
 use jiff::civil::Date;
-use oura_analysis::{Departure, HrvWeek, Recovery, Route, Strain, Tagging, contributors};
+use oura_analysis::{Departure, HrvWeek, Ongoing, Recovery, Route, Strain, Tagging, contributors};
 use serde::Serialize;
 use serde_json::Value;
 
-use crate::reply::{DateRange, Details, Finding, InTerminal, Named, number};
-use crate::text::sanitise::tag_name;
+use crate::reply::{Block, DateRange, Finding, InTerminal, Named, number};
+use crate::text::wording::{cell, counted, listed, tag, tag_name};
 use crate::tools::insights::caveats::Nights;
 use crate::tools::insights::findings::{self, rounded};
 use crate::tools::insights::load::Loaded;
@@ -48,7 +48,7 @@ struct Rating {
 }
 
 impl NightFigures {
-    pub fn new(recovery: &Recovery, day: Date, tags: &[&str], loaded: &Loaded) -> Self {
+    pub fn new(recovery: &Recovery, ongoing: &[Ongoing], day: Date, tags: &[&str], loaded: &Loaded) -> Self {
         let ratings = |route: Route| {
             let moved = contributors(&loaded.records, route, day).into_iter().take(MOST_CONTRIBUTORS);
             moved
@@ -56,7 +56,7 @@ impl NightFigures {
                 .collect()
         };
         Self {
-            strain: recovery.strain.as_ref().map(StrainFigures::new),
+            strain: recovery.strain.as_ref().map(|strain| StrainFigures::new(strain, ongoing)),
             hrv_week: recovery.hrv_week.map(WeekFigures::new),
             readiness_contributors: ratings(Route::DailyReadiness),
             sleep_contributors: ratings(Route::DailySleep),
@@ -90,6 +90,9 @@ struct LastingShift {
     metric: &'static str,
     recent: Value,
     earlier: Value,
+    /// Nothing, where it came on too slowly to have a first night.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    since: Option<Date>,
 }
 
 #[derive(Serialize)]
@@ -100,14 +103,22 @@ struct Precedents {
 }
 
 impl StrainFigures {
-    fn new(strain: &Strain) -> Self {
+    fn new(strain: &Strain, ongoing: &[Ongoing]) -> Self {
         let out = strain.out.iter().map(|signal| SignalOut {
             metric: signal.metric.name,
             z: number(signal.z, 1),
             nights: signal.nights,
             recurring: signal.recurring,
         });
-        let lasting = strain.lasting.iter().map(|shift| LastingShift {
+        let dated = ongoing.iter().map(|each| LastingShift {
+            metric: each.metric.name,
+            recent: rounded(each.metric, Some(each.recent)),
+            earlier: rounded(each.metric, Some(each.usual)),
+            since: Some(each.since),
+        });
+        let undated = strain.lasting.iter().filter(|shift| ongoing.iter().all(|each| each.metric != shift.metric));
+        let undated = undated.map(|shift| LastingShift {
+            since: None,
             metric: shift.metric.name,
             recent: rounded(shift.metric, Some(shift.recent)),
             earlier: rounded(shift.metric, Some(shift.earlier)),
@@ -120,7 +131,7 @@ impl StrainFigures {
         Self {
             checked: strain.judged.len(),
             out: out.collect(),
-            lasting: lasting.collect(),
+            lasting: dated.chain(undated).collect(),
             precedents: (!strain.out.is_empty()).then_some(precedents),
         }
     }
@@ -136,6 +147,13 @@ struct WeekFigures {
 }
 
 impl WeekFigures {
+    fn in_words(&self) -> String {
+        let Self { mean_ms, position, band_ms: [low, high], weeks_as_far_pct, .. } = self;
+        let share =
+            weeks_as_far_pct.as_ref().map(|percent| format!("; weeks_as_far_pct {percent}")).unwrap_or_default();
+        format!("{mean_ms} ms, {position} its band of {low} to {high}{share}")
+    }
+
     fn new(week: HrvWeek) -> Self {
         let position = match week.band {
             [low, _] if week.mean < low => "below",
@@ -158,13 +176,37 @@ struct AgainstUsual {
     usual: Value,
 }
 
-impl Details for AgainstUsual {
-    fn in_terminal(&self) -> InTerminal {
-        InTerminal::cell("value", self.value.clone())
-    }
-}
-
 pub fn describe(Departure { metric, value, usual, finding }: &Departure, loaded: &Loaded) -> Finding {
     let details = AgainstUsual { value: rounded(metric, *value), usual: rounded(metric, *usual) };
-    findings::of_metric(metric, finding, loaded).with(&details)
+    let shown = InTerminal::cells([("value", cell(metric, *value)), ("usual", cell(metric, *usual))]);
+    findings::of_metric(metric, finding, loaded).with(&details, shown)
+}
+
+impl Figures {
+    pub fn for_people(&self) -> Block {
+        let Baseline { days, nights } = &self.baseline;
+        let mut lines = vec![
+            ("status", self.status.to_owned()),
+            ("baseline", format!("{} from {} to {}", counted(*nights, "night"), days.start_date, days.end_date)),
+        ];
+        if let Some(night) = &self.night {
+            let out = night.strain.iter().flat_map(|strain| &strain.out);
+            let out = out
+                .map(|signal| format!("{} at {} SD, for {}", signal.metric, signal.z, counted(signal.nights, "night")));
+            let ratings = |Named(ratings): &Named<Rating>| {
+                let told = ratings
+                    .iter()
+                    .map(|(name, each)| format!("{} {} (usually {})", name.replace('_', " "), each.rating, each.usual));
+                listed(told, "and")
+            };
+            lines.extend([
+                ("signals out", listed(out, "and")),
+                ("hrv_week", night.hrv_week.as_ref().map(WeekFigures::in_words).unwrap_or_default()),
+                ("readiness contributors", ratings(&night.readiness_contributors)),
+                ("sleep contributors", ratings(&night.sleep_contributors)),
+                ("tags", listed(night.tags.iter().flatten().map(|name| tag(name)), "and")),
+            ]);
+        }
+        Block::lines(lines)
+    }
 }

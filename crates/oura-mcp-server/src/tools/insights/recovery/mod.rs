@@ -5,7 +5,7 @@ mod reading;
 
 use jiff::civil::Date;
 use oura_analysis::metric::HRV;
-use oura_analysis::{Days, Finding, RECOVERY_METRICS, Recovery, Shortfall, Tagging, baseline_days};
+use oura_analysis::{Days, Ongoing, RECOVERY_METRICS, Recovery, Tagging, baseline_days};
 
 use super::answer::Answer;
 use super::caveats::{self, Nights};
@@ -17,7 +17,8 @@ use crate::reply::{self, Body, Findings, Reply};
 use crate::request::{ArgumentError, Kind, Param};
 use crate::tools::{Tool, ToolError};
 use figures::{Baseline, Figures, NightFigures};
-use reading::{Status, explain, summary};
+pub use reading::NO_DIAGNOSIS;
+use reading::{Reading, Status, without_a_night};
 
 pub static TOOL: Tool = Tool {
     name: "get_recovery_status",
@@ -53,26 +54,26 @@ impl Question for OneNight {
         let has_night = loaded.records.has_night(day);
         let mut figures = Figures {
             status: Status::CannotTell.name(),
-            nights: Nights { nights_asked: 1, nights_present: has_night.into() },
+            nights: Nights { nights_asked: 1, nights_present: has_night.into(), days: night },
             baseline: Baseline { days: baseline.into(), nights: caveats::present(loaded, &[&HRV], baseline).len() },
             night: None,
         };
-        // No other night may stand in for a missing one.
+        let recovery = Recovery::new(&loaded.records, day);
+        let findings = recovery.departures.iter().map(|departure| figures::describe(departure, loaded)).collect();
+        // No other night may stand in for a missing one. Oura may still have scored this one.
         if !has_night {
-            let none = Finding { n: 0, estimate: Err(Shortfall::NoValue) };
-            let findings = RECOVERY_METRICS.iter().map(|metric| findings::of_metric(metric, &none, loaded)).collect();
-            let why = caveats::no_night(&mut answer, loaded, day);
+            let summary = without_a_night(&recovery, &caveats::no_night(&mut answer, loaded, day));
             return Ok(answer
-                .finish(&format!("Recovery cannot be told: {why}."), &figures, body(None, findings))
+                .finish(&summary, &figures, body(None, findings))
+                .showing(vec![figures.for_people()])
                 .into());
         }
 
-        let recovery = Recovery::new(&loaded.records, day);
-        let status = Status::of(&recovery);
+        let reading = Reading::new(&recovery, Ongoing::all(&loaded.records, day), day);
         let judged = || recovery.departures.iter().map(|departure| departure.finding);
         let tested = judged().filter(|finding| finding.estimate.is_ok()).count();
         findings::explain_verdicts(&mut answer, judged(), tested);
-        explain(&mut answer, &recovery, status);
+        reading.explain(&mut answer);
         caveats::irregular_days(&mut answer, loaded, &RECOVERY_METRICS, night);
         caveats::equipment(&mut answer, loaded, &RECOVERY_METRICS, baseline.hull(night));
         caveats::travel(&mut answer, loaded, &[Days::ending(day, 4)]);
@@ -80,12 +81,10 @@ impl Question for OneNight {
 
         let tagging = Tagging::new(&loaded.records, night);
         let tags: Vec<&str> = tagging.telling_first().take(MOST_TAGS).collect();
-        figures.status = status.name();
-        figures.night = Some(NightFigures::new(&recovery, day, &tags, loaded));
-        let findings = recovery.departures.iter().map(|departure| figures::describe(departure, loaded)).collect();
-        Ok(answer
-            .finish(&summary(&recovery, status, day, &tags, loaded), &figures, body(Some(tested), findings))
-            .into())
+        figures.status = reading.status.name();
+        figures.night = Some(NightFigures::new(&recovery, &reading.ongoing, day, &tags, loaded));
+        let insight = answer.finish(&reading.summary(&tags, loaded), &figures, body(Some(tested), findings));
+        Ok(insight.showing(vec![figures.for_people()]).into())
     }
 }
 

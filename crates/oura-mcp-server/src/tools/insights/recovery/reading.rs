@@ -1,20 +1,25 @@
 //! What one night's figures come to, in words. They describe, and never diagnose.
 
 use jiff::civil::Date;
-use oura_analysis::metric::{HRV, READINESS_SCORE, TEMPERATURE};
-use oura_analysis::{Cycle, Departure, HrvWeek, Lasting, Metric, Recovery, Route, Strain, contributors};
+use oura_analysis::metric::{HRV, LOWEST_HR, READINESS_SCORE, TEMPERATURE, TOTAL_SLEEP};
+use oura_analysis::{
+    Cycle, Departure, Finding, HrvWeek, Lasting, Metric, Ongoing, Recovery, Route, Strain, contributors,
+};
 
-use crate::text::wording::{change, counted, level, listed, sentences, some_of, tag};
+use crate::text::wording::{against, capital, change, counted, level, listed, sentences, some_of, tag};
 use crate::tools::insights::answer::Answer;
 use crate::tools::insights::findings;
 use crate::tools::insights::load::Loaded;
 
-/// One signal this far out weighs as much as two.
-const FAR_OUT_Z: f64 = 4.0;
 /// A readiness this far from usual is worth explaining.
 const NOTABLE_POINTS: f64 = 5.0;
 const NOTABLE_C: f64 = 0.5;
 const RARE_WEEK_SHARE: f64 = 0.1;
+const LONGEST_WARM_NIGHTS: usize = 19;
+pub const NO_DIAGNOSIS: &str =
+    "Alcohol, hard training, travel, the luteal phase and illness all look alike here, so this is no diagnosis.";
+/// Every summary opens with these.
+static HEADLINE: [&Metric; 4] = [&READINESS_SCORE, &TOTAL_SLEEP, &HRV, &LOWEST_HR];
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Status {
@@ -27,11 +32,10 @@ pub enum Status {
 }
 
 impl Status {
-    pub fn of(recovery: &Recovery) -> Self {
+    fn of(recovery: &Recovery, ongoing: &[Ongoing]) -> Self {
         let Some(strain) = &recovery.strain else { return Self::CannotTell };
-        let fresh = strain.out.iter().filter(|signal| !signal.recurring);
-        match fresh.map(|signal| if signal.z.abs() >= FAR_OUT_Z { 2 } else { 1 }).sum() {
-            0 | 1 if !strain.lasting.is_empty() => Self::Lasting,
+        match strain.weight() {
+            0 | 1 if !strain.lasting.is_empty() || !ongoing.is_empty() => Self::Lasting,
             0 if recovery.cycle.as_ref().is_some_and(|cycle| cycle.is_warm_now) => Self::Recurring,
             0 => Self::NoStrain,
             1 => Self::OneSignal,
@@ -56,81 +60,158 @@ fn cycle_in_words(cycle: &Cycle) -> String {
     format!("temperature runs about {rise_c:.1} °C higher for {lasting_days:.0} days in every {every_days:.0}")
 }
 
-pub fn explain(answer: &mut Answer, recovery: &Recovery, status: Status) {
-    if status == Status::CannotTell {
-        return;
-    }
-    answer.note(
-        "An estimate is the night less the baseline's median; up and down mean beyond ordinary nights. Contributors are \
-         1-100 ratings, not measurements.",
-    );
-    if recovery.hrv_week.is_some_and(|week| !(week.band[0]..=week.band[1]).contains(&week.mean)) {
-        answer.note(
-            "hrv_week's band is a convention, not a test: weeks_as_far_pct says how often a week strays this far.",
-        );
-    }
-    if let Some(cycle) = &recovery.cycle {
-        let (pattern, spells) = (cycle_in_words(cycle), cycle.spells.len());
-        let part = if cycle.is_warm_now { "seems to be in" } else { "is not in" };
-        answer.note(format!(
-            "A recurring pattern, as a menstrual cycle gives: {pattern} (seen {spells} times). This night {part} its \
-             warm part."
-        ));
-    }
-    if matches!(status, Status::OneSignal | Status::Strain | Status::Lasting) {
-        answer.note(
-            "A signal is out at 2 SD. Alcohol, hard training, travel, the luteal phase and illness all look alike here, so \
-             this is no diagnosis.",
-        );
-    }
+pub struct Reading<'a> {
+    recovery: &'a Recovery,
+    pub ongoing: Vec<Ongoing>,
+    pub status: Status,
+    day: Date,
 }
 
-pub fn summary(recovery: &Recovery, status: Status, day: Date, tags: &[&str], loaded: &Loaded) -> String {
-    let Some(strain) = &recovery.strain else { return without_baseline(recovery, day, loaded) };
-    let state = match (status, &recovery.cycle) {
-        (Status::Recurring, Some(cycle)) => format!("fits a recurring pattern: {}", cycle_in_words(cycle)),
-        (Status::OneSignal | Status::Strain, _) => signs(recovery, strain, status, tags),
-        (Status::Lasting, _) if strain.out.iter().any(|signal| !signal.recurring) => {
-            signs(recovery, strain, status, tags)
+impl<'a> Reading<'a> {
+    pub fn new(recovery: &'a Recovery, mut ongoing: Vec<Ongoing>, day: Date) -> Self {
+        // The warm part of a cycle lasts too, and has words of its own.
+        if recovery.cycle.as_ref().is_some_and(|cycle| cycle.is_warm_now) {
+            ongoing.retain(|each| each.nights > LONGEST_WARM_NIGHTS);
         }
-        (Status::Lasting, _) => "is like the nights before it, but those have not been usual".to_owned(),
-        _ => format!("shows no sign of strain in {}", listed(strain.judged.iter().map(|metric| metric.label), "or")),
-    };
-    let is_said = |metric: &Metric| *metric == READINESS_SCORE || strain.out.iter().any(|out| out.metric == metric);
-    let unusual = recovery.departures.iter().filter(|each| each.finding.verdict().is_clear() && !is_said(each.metric));
-    let unusual: Vec<String> = unusual.filter_map(said).collect();
-    let low_week = recovery.hrv_week.filter(is_rarely_low);
-    let is_ordinary = |each: &Departure| !each.finding.estimate.is_ok_and(|estimate| estimate.is_clear_alone());
-    let is_calm = low_week.is_none() && strain.judged.len() > 2 && recovery.departures.iter().all(is_ordinary);
-    let lasting = strain
-        .lasting
-        .iter()
-        .map(|Lasting { metric, recent, earlier }| format!("{} {}", metric.label, change(metric, recent - earlier)));
-    let lasting = Some(listed(lasting, "and")).filter(|text| !text.is_empty());
-    let clauses = [
-        lasting.map(|text| {
-            format!("the last three weeks have had {text} than the year before, which the baseline partly hides")
-        }),
-        readiness(recovery, day, loaded),
-        (!unusual.is_empty()).then(|| format!("also unusual: {}", listed(unusual, "and"))),
-        low_week.map(|week| format!("the week's HRV is unusually low, at {}", level(&HRV, week.mean))),
-        match status {
-            Status::Strain => Some("this speaks for an easier day".to_owned()),
-            Status::NoStrain if is_calm => Some("nothing here is outside the usual range".to_owned()),
-            _ => None,
-        },
-    ];
-    let rest = clauses.into_iter().flatten().collect::<Vec<_>>().join("; ");
-    sentences([format!("the night that ended on {day} {state}"), rest])
+        Self { status: Status::of(recovery, &ongoing), recovery, ongoing, day }
+    }
+
+    pub fn explain(&self, answer: &mut Answer) {
+        if self.status == Status::CannotTell {
+            return;
+        }
+        answer.note(
+            "An estimate is the night less the baseline's median; up and down mean beyond ordinary nights. Contributors \
+             are 1-100 ratings, not measurements.",
+        );
+        if self.recovery.hrv_week.is_some_and(|week| !(week.band[0]..=week.band[1]).contains(&week.mean)) {
+            answer.note(
+                "hrv_week's band is a convention, not a test: weeks_as_far_pct says how often a week strays this far.",
+            );
+        }
+        if let Some(cycle) = &self.recovery.cycle {
+            let (pattern, spells) = (cycle_in_words(cycle), cycle.spells.len());
+            let part = if cycle.is_warm_now { "seems to be in" } else { "is not in" };
+            answer.note(format!(
+                "A recurring pattern, as a menstrual cycle gives: {pattern} (seen {spells} times). This night {part} its \
+                 warm part."
+            ));
+        }
+        if matches!(self.status, Status::OneSignal | Status::Strain | Status::Lasting) {
+            answer.note(format!("A signal is out at 2 SD. {NO_DIAGNOSIS}"));
+        }
+    }
+
+    pub fn summary(&self, tags: &[&str], loaded: &Loaded) -> String {
+        let Self { recovery, status, day, .. } = *self;
+        let opening = match headline(recovery) {
+            figures if figures.is_empty() => format!("the night that ended on {day}"),
+            figures => format!("the night that ended on {day} had {figures}. It"),
+        };
+        let Some(strain) = &recovery.strain else { return without_baseline(recovery, &opening, loaded) };
+        let has_new_signal = strain.out.iter().any(|signal| !signal.recurring && !self.is_ongoing(signal.metric));
+        let state = match (status, &recovery.cycle) {
+            (Status::Recurring, Some(cycle)) => format!("fits a recurring pattern: {}", cycle_in_words(cycle)),
+            (Status::OneSignal | Status::Strain | Status::Lasting, _) if has_new_signal => {
+                signs(recovery, strain, status, tags)
+            }
+            (Status::Strain | Status::Lasting, _) => {
+                "is like the nights before it, but those have not been usual".to_owned()
+            }
+            _ => {
+                format!("shows no sign of strain in {}", listed(strain.judged.iter().map(|metric| metric.label), "or"))
+            }
+        };
+        let low_week = recovery.hrv_week.filter(is_rarely_low);
+        let is_ordinary = |each: &Departure| !each.finding.estimate.is_ok_and(|estimate| estimate.is_clear_alone());
+        let is_calm = low_week.is_none() && strain.judged.len() > 2 && recovery.departures.iter().all(is_ordinary);
+        let closing = match status {
+            Status::Strain if has_new_signal => "this speaks for an easier day",
+            Status::NoStrain if is_calm => "nothing here is outside the usual range",
+            _ => "",
+        };
+        sentences([
+            format!("{opening} {state}"),
+            self.lasting(strain),
+            readiness(recovery, day, loaded).unwrap_or_default(),
+            self.others(strain, "also unusual", |finding| finding.verdict().is_clear()),
+            self.others(strain, "borderline", Finding::is_borderline),
+            low_week
+                .map(|week| format!("the week's HRV is unusually low, at {}", level(&HRV, week.mean)))
+                .unwrap_or_default(),
+            closing.to_owned(),
+        ])
+    }
+
+    fn is_ongoing(&self, metric: &Metric) -> bool {
+        self.ongoing.iter().any(|each| each.metric == metric)
+    }
+
+    /// What has been out for a week or more, and since when.
+    fn lasting(&self, strain: &Strain) -> String {
+        let dated = self.ongoing.iter().map(|Ongoing { metric, since, nights, recent, usual, .. }| {
+            let size = change(metric, recent - usual);
+            format!("{} has been {size} than before since {since} ({})", metric.label, counted(*nights, "night"))
+        });
+        let undated = strain.lasting.iter().filter(|each| !self.is_ongoing(each.metric));
+        let undated = undated.map(|Lasting { metric, recent, earlier }| {
+            format!(
+                "{} has been {} in the last three weeks than in the months before",
+                metric.label,
+                change(metric, recent - earlier)
+            )
+        });
+        match listed(dated.chain(undated), "and") {
+            words if words.is_empty() => words,
+            words => format!("{words}, which the baseline partly hides"),
+        }
+    }
+
+    /// The departures of that kind that are no signal of strain.
+    fn others(&self, strain: &Strain, heading: &str, is_such: fn(&Finding) -> bool) -> String {
+        let is_signal = |metric: &Metric| strain.out.iter().any(|out| out.metric == metric);
+        let such = self.recovery.departures.iter().filter(|each| is_such(&each.finding) && !is_signal(each.metric));
+        match listed(such.filter_map(said), "and") {
+            words if words.is_empty() => words,
+            words => format!("{heading}: {words}"),
+        }
+    }
 }
 
-fn without_baseline(recovery: &Recovery, day: Date, loaded: &Loaded) -> String {
+/// "readiness 71 against a usual 80, total sleep 7 h 05 min against 7 h 20 min, ..."
+fn headline(recovery: &Recovery) -> String {
+    let mut told = Vec::new();
+    for metric in HEADLINE {
+        let Some(Departure { value: Some(value), usual, .. }) = departure(recovery, metric) else { continue };
+        let figures = match usual {
+            Some(usual) if told.is_empty() => against(metric, [*value, *usual]).replace("against", "against a usual"),
+            Some(usual) => against(metric, [*value, *usual]),
+            None => level(metric, *value),
+        };
+        told.push(format!("{} {figures}", metric.label));
+    }
+    listed(told, "and")
+}
+
+/// `why` says that there is no main sleep.
+pub fn without_a_night(recovery: &Recovery, why: &str) -> String {
+    let known = recovery
+        .departures
+        .iter()
+        .filter_map(|each| Some(format!("{} {}", each.metric.label, level(each.metric, each.value?))));
+    match listed(known, "and") {
+        known if known.is_empty() => format!("Recovery cannot be told: {why}."),
+        known => format!("Oura gave {known} for that date. Signs of strain cannot be judged, as {why}."),
+    }
+}
+
+fn without_baseline(recovery: &Recovery, opening: &str, loaded: &Loaded) -> String {
     let reason =
         departure(recovery, &HRV).and_then(|hrv| findings::reason(&HRV, &hrv.finding, loaded)).unwrap_or_default();
     // Temperature comes as a deviation, and so means something even now.
     let warmth = departure(recovery, &TEMPERATURE).and_then(|each| each.value).filter(|value| *value >= NOTABLE_C);
     let warmth = warmth.map(|value| format!(" Oura puts its temperature {value:.1} °C above a baseline of its own."));
-    format!("The night that ended on {day} cannot be set against a baseline: {reason}.{}", warmth.unwrap_or_default())
+    format!("{} cannot be set against a baseline: {reason}.{}", capital(opening), warmth.unwrap_or_default())
 }
 
 fn departure<'a>(recovery: &'a Recovery, metric: &Metric) -> Option<&'a Departure> {
@@ -160,7 +241,7 @@ fn signs(recovery: &Recovery, strain: &Strain, status: Status, tags: &[&str]) ->
     format!("{state} ({out} than usual{spell}){tags}{before}")
 }
 
-/// With the contributor that moved furthest the same way.
+/// The contributor that moved furthest the same way as readiness, if that moved.
 fn readiness(recovery: &Recovery, day: Date, loaded: &Loaded) -> Option<String> {
     let departure = departure(recovery, &READINESS_SCORE)?;
     let (score, usual) = departure.value.zip(departure.usual)?;
@@ -168,6 +249,5 @@ fn readiness(recovery: &Recovery, day: Date, loaded: &Loaded) -> Option<String> 
     let main =
         moved.find(|each| (each.rating > each.usual) == (score > usual) && (score - usual).abs() >= NOTABLE_POINTS);
     let way = if score > usual { "up" } else { "down" };
-    let why = main.map(|each| format!(", with its {} rating {way} the most", each.name.replace('_', " ")));
-    Some(format!("readiness is {score} against a usual {usual}{}", why.unwrap_or_default()))
+    Some(format!("of the parts of readiness, the {} rating is {way} the most", main?.name.replace('_', " ")))
 }

@@ -1,0 +1,42 @@
+//! The report's review: the period against earlier ones, as `review_period` gives it.
+
+use maud::{Markup, html};
+use oura_analysis::{Days, Metric, Review};
+
+use super::page::Section;
+use crate::compute::{Job, Stopped};
+use crate::text::wording::{capital, level, typeset};
+use crate::tools::insights::findings::certainty;
+use crate::tools::insights::load::Loaded;
+use crate::tools::insights::review::{DEFAULT, Reviews};
+
+pub(super) fn section(loaded: &Loaded, job: &Job, range: Days, history: Days) -> Result<Section, Stopped> {
+    let reviews = Reviews::new(loaded, job, &DEFAULT, range, history)?;
+    let body = html! {
+        table {
+            thead {
+                tr {
+                    th { "Measure" }
+                    th { "Mean" span { "rank, where 1 is highest" } }
+                    th { "The " (range.count()) " days before" }
+                    th { "A year before" }
+                }
+            }
+            tbody { @for (metric, review) in &reviews.each { @if review.comparison.mean.is_some() { (row(metric, review)) } } }
+        }
+    };
+    Ok(Section { title: "Against earlier periods", summary: vec![reviews.standing(loaded)], body })
+}
+
+fn row(metric: &Metric, review: &Review) -> Markup {
+    let mean = |mean: Option<f64>| mean.map_or("no data".to_owned(), |mean| typeset(&level(metric, mean)));
+    let finding = review.comparison.finding;
+    html! {
+        tr {
+            th scope="row" { (capital(metric.label)) }
+            td { (mean(review.comparison.mean)) @if let Some((rank, of @ 2..)) = review.rank { span { (rank) " of " (of) } } }
+            td { (mean(review.comparison.baseline_mean)) @if finding.estimate.is_ok() { span { (certainty(&finding)) } } }
+            td { (mean(review.year_before_mean)) }
+        }
+    }
+}

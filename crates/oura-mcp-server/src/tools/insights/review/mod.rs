@@ -1,0 +1,175 @@
+//! `review_period`: how a week, a month or a year went.
+
+mod figures;
+mod goals;
+
+use oura_analysis::metric::{Better, HRV, LOWEST_HR, READINESS_SCORE, SLEEP_SCORE, STEPS, TOTAL_SLEEP};
+use oura_analysis::{Activity, Comparison, Days, Factor, Metric, Review, Tagging, judge_together};
+
+use super::answer::Answer;
+use super::arguments::{self, END_OR_EXPORT, start_date};
+use super::load::{Loaded, Plan};
+use super::question::{Question, ask};
+use super::summary::Telling;
+use super::{caveats, comparison, metrics};
+use crate::compute::{Job, Stopped};
+use crate::reply::{Body, Reply};
+use crate::request::{ArgumentError, Kind, Param};
+use crate::text::wording::{counted, level, listed, sentences, some_of};
+use crate::tools::{Tool, ToolError};
+use figures::Figures;
+use goals::Goal;
+
+pub static TOOL: Tool = Tool {
+    name: "review_period",
+    title: "Review of a period",
+    description: "\"How was my week, month or year?\" Means against the period before and a year ago, rank, best and \
+        worst days, streaks, workouts and tags.",
+    params: &[
+        start_date("YYYY-MM-DD or like -1y. Default: 30 days up to end_date"),
+        END_OR_EXPORT,
+        Param::new("metrics", Kind::List, "As in get_metrics. Default: the main six"),
+        Param::new("goals", Kind::List, "Such as total_sleep_min>=420 or bedtime<=23:00"),
+    ],
+    run: ask::<ReviewQuestion>,
+};
+
+pub static DEFAULT: [&Metric; 6] = [&SLEEP_SCORE, &READINESS_SCORE, &HRV, &LOWEST_HR, &TOTAL_SLEEP, &STEPS];
+/// To be the highest of fewer periods than this is no record.
+const LEAST_PERIODS: usize = 4;
+
+/// The days that a period is ranked in: all of an export, and otherwise some years before it and all that came after.
+pub fn history(answer: &Answer, range: Days) -> Days {
+    let years = if range.count() > 120 { 5 } else { 3 };
+    let recent = Days { last: answer.call.clock.today(), ..range.widened(years * 366, 0) };
+    answer.call.source.history().unwrap_or(recent).hull(Comparison::reads(range, Review::previous(range)))
+}
+
+/// Reviews that were judged together. The report tells the same ones as the tool.
+pub struct Reviews {
+    pub each: Vec<(&'static Metric, Review)>,
+    pub range: Days,
+}
+
+impl Reviews {
+    pub fn new(
+        loaded: &Loaded,
+        job: &Job,
+        metrics: &[&'static Metric],
+        range: Days,
+        history: Days,
+    ) -> Result<Self, Stopped> {
+        let mut reviews = job.each(metrics, |metric| Review::new(metric, &loaded.series(metric, history), range))?;
+        judge_together(reviews.iter_mut().map(|review| &mut review.comparison.finding));
+        Ok(Self { each: metrics.iter().copied().zip(reviews).collect(), range })
+    }
+
+    /// "sleep score averaged 80, readiness 78 and ..."
+    fn means(&self, loaded: &Loaded) -> String {
+        let mut told = Vec::new();
+        for (metric, review) in &self.each {
+            let Some(mean) = review.comparison.mean else { continue };
+            let values = loaded.values(metric, self.range);
+            told.push(match metric.is_scattered(&values) {
+                true => metrics::without_a_mean(metric, &values),
+                false if told.is_empty() => format!("{} averaged {}", metric.label, level(metric, mean)),
+                false => format!("{} {}", metric.label, level(metric, mean)),
+            });
+        }
+        some_of(told, 6)
+    }
+
+    /// Against the period before, and any records.
+    pub fn standing(&self, loaded: &Loaded) -> String {
+        let before = format!("the {} before", counted(self.range.count() as usize, "day"));
+        let comparable = self
+            .each
+            .iter()
+            .filter(|(_, review)| review.comparison.mean.and(review.comparison.baseline_mean).is_some());
+        let moves = Vec::from_iter(comparable.map(|(metric, review)| comparison::moved(metric, &review.comparison)));
+        let compared = match moves.is_empty() {
+            true => format!("There is no data for {before}, to compare with."),
+            false => Telling::of_differences(format!("against {before}")).summary(&moves, loaded),
+        };
+        let record = |(metric, review): &(&Metric, Review)| {
+            let (rank, of) = review.rank.filter(|(rank, of)| *of >= LEAST_PERIODS && [1, *of].contains(rank))?;
+            let word = match (metric.better, rank == 1) {
+                (Better::Higher, true) | (Better::Lower, false) => "best",
+                (Better::Higher, false) | (Better::Lower, true) => "worst",
+                (_, true) if metric.is_clock() => "latest",
+                (_, false) if metric.is_clock() => "earliest",
+                (_, true) => "highest",
+                (_, false) => "lowest",
+            };
+            Some(format!("the {word} of {of} for {}", metric.label))
+        };
+        match listed(self.each.iter().filter_map(record).take(4), "and") {
+            records if records.is_empty() => compared,
+            records => format!("{compared} Among periods of its length, it was {records}."),
+        }
+    }
+}
+
+struct ReviewQuestion {
+    metrics: Vec<&'static Metric>,
+    goals: Vec<Goal>,
+    range: Days,
+    history: Days,
+}
+
+impl Question for ReviewQuestion {
+    fn read(answer: &mut Answer) -> Result<Self, ArgumentError> {
+        let range = answer.range(30)?;
+        let metrics = arguments::metrics(&answer.call.args, &DEFAULT)?;
+        answer.metrics_arg(&metrics);
+        Ok(Self { metrics, goals: Goal::read_all(answer)?, range, history: history(answer, range) })
+    }
+
+    fn plan(&self) -> Plan {
+        let Self { metrics, goals, range, history } = self;
+        let plan =
+            Plan::default().metrics(metrics, *history).circumstances(metrics, range.hull(Review::previous(*range)));
+        let plan = plan.need(goals.iter().flat_map(|goal| goal.metric.needs()), *range);
+        plan.need(Factor::Workout.needs(), *range).tags(Tagging::reads(*range), *range)
+    }
+
+    fn answer(self, mut answer: Answer, loaded: &Loaded, job: &Job) -> Result<Reply, ToolError> {
+        let Self { metrics, goals, range, history } = self;
+        loaded.require_any(&metrics)?;
+        let nights = caveats::coverage(&mut answer, loaded, &metrics, range);
+        let reviews = Reviews::new(loaded, job, &metrics, range, history)?;
+        let differs = reviews.each.iter().any(|(_, review)| review.comparison.finding.verdict().is_clear());
+        if !caveats::equipment(&mut answer, loaded, &metrics, range.hull(Review::previous(range))).is_empty() && differs
+        {
+            answer.qualify("The ring or its algorithm changed in that time, which may account for it.");
+        }
+        caveats::travel(&mut answer, loaded, &[range]);
+        answer.note_clock_notation(&metrics);
+        answer.note("Rank 1 is the highest mean, which is not always the best. Unusual days lie outside the usual range, as about 1 in 20 does.");
+
+        let today = answer.call.clock.today();
+        let kept = Vec::from_iter(goals.iter().map(|goal| goal.kept(loaded, range, today)));
+        let workouts = known_workouts(&answer, loaded, range);
+        let tagging = loaded.require(Tagging::NEEDS).is_ok().then(|| Tagging::new(&loaded.records, range));
+        let summary = match reviews.means(loaded) {
+            means if means.is_empty() => format!("There is no complete value of these metrics for {range}."),
+            means => {
+                let days = counted(nights.nights_asked as usize, "day");
+                let opening =
+                    format!("For {}, with data on {} of {days}, {means}.", nights.days, nights.nights_present);
+                let goals = sentences(kept.iter().take(3).map(|kept| kept.in_words()));
+                [opening, reviews.standing(loaded), goals].join(" ").trim_end().to_owned()
+            }
+        };
+        let figures = Figures::new(nights, &reviews, &kept, workouts.as_deref(), tagging.as_ref());
+        let blocks = figures.for_people(&reviews);
+        Ok(answer.finish(&summary, &figures, Body::records(&figures.metrics)).showing(blocks).into())
+    }
+}
+
+/// Nothing, if the source does not know the workouts of these days.
+fn known_workouts(answer: &Answer, loaded: &Loaded, range: Days) -> Option<Vec<Activity>> {
+    loaded.require(Factor::Workout.needs()).ok()?;
+    answer.call.source.require_covered(&oura_api::collection::WORKOUT, range).ok()?;
+    Some(Activity::all(&loaded.records, range))
+}

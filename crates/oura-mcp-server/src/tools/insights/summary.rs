@@ -1,0 +1,184 @@
+//! The summary of several findings: what was recorded, and then whether this wearer's usual drift could explain it.
+
+use oura_analysis::{Finding, Metric, Verdict};
+
+use super::findings;
+use super::load::Loaded;
+use crate::text::wording::{against, amount, change, interval, listed, sentences, some_of};
+
+const MOST_NAMED: usize = 6;
+/// Where nothing stands out, so many are still given with their figures.
+const BIGGEST_MOVES: usize = 2;
+
+/// What became of one metric.
+pub struct Move {
+    pub metric: &'static Metric,
+    pub finding: Finding,
+    /// The plain figures: "42 against 33 ms".
+    pub recorded: Option<String>,
+    /// The estimate: "9 ms higher".
+    pub size: Option<String>,
+    /// Whether the estimate points the other way than the figures do, and so must always be told with them.
+    pub is_contrary: bool,
+    /// What `size` is multiplied by, against the finding's own estimate.
+    pub scale: f64,
+}
+
+impl Move {
+    /// Between two means. `per` follows the size, as in " per hour".
+    pub fn between(metric: &'static Metric, finding: Finding, means: [Option<f64>; 2], per: &str) -> Self {
+        let means = means[0].zip(means[1]);
+        let estimate = finding.estimate.ok().map(|estimate| estimate.value);
+        let is_contrary = means.zip(estimate).is_some_and(|((mean, other), estimate)| (mean - other) * estimate < 0.0);
+        let size = estimate.map(|estimate| match is_contrary {
+            true => format!("but {}{per} once weekdays and drift are allowed for", change(metric, estimate)),
+            false => format!("{}{per}", change(metric, estimate)),
+        });
+        let recorded = means.map(|means| against(metric, means.into()));
+        Self { metric, finding, recorded, size, is_contrary, scale: 1.0 }
+    }
+
+    /// For an estimate that is not simply the difference of the figures.
+    pub fn estimated(self) -> Self {
+        let is_contrary = self.is_contrary;
+        Self { size: self.size.map(|size| if is_contrary { size } else { format!("an estimated {size}") }), ..self }
+    }
+
+    /// The figures, and in brackets as much of the estimate as `detail` asks for.
+    pub fn figures(&self, detail: Detail) -> String {
+        let recorded = self.recorded.clone().unwrap_or_default();
+        match (&self.size, self.finding.estimate) {
+            (Some(size), Ok(mut estimate)) if detail == Detail::Interval => {
+                estimate.interval = estimate.interval.map(|end| end * self.scale);
+                format!("{recorded} ({size}; {})", interval(self.metric, &estimate))
+            }
+            (Some(size), _) if detail == Detail::Size || self.is_contrary => format!("{recorded} ({size})"),
+            _ => recorded,
+        }
+    }
+
+    fn p_value(&self) -> f64 {
+        self.finding.estimate.map_or(f64::INFINITY, |estimate| estimate.p_value)
+    }
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Detail {
+    Recorded,
+    Size,
+    Interval,
+}
+
+/// The words of one kind of question.
+pub struct Telling {
+    /// It goes before the first figures, as in "after a workout". It may be empty.
+    pub opening: String,
+    pub verb: &'static str,
+    /// What follows if drift could explain the figures.
+    pub unsettled: &'static str,
+}
+
+impl Telling {
+    pub fn of_differences(opening: String) -> Self {
+        Self { opening, verb: "averaged", unsettled: "a real difference is neither shown nor ruled out" }
+    }
+
+    pub fn summary(&self, moves: &[Move], loaded: &Loaded) -> String {
+        let having = |keep: fn(&Finding) -> bool| {
+            Vec::from_iter(moves.iter().filter(|each| each.recorded.is_some() && keep(&each.finding)))
+        };
+        let clear = having(|finding| finding.verdict().is_clear());
+        let borderline = having(Finding::is_borderline);
+        let mut unclear = having(|finding| finding.verdict() == Verdict::WithinNoise && !finding.is_borderline());
+        unclear.sort_by(|a, b| a.p_value().total_cmp(&b.p_value()));
+        let untested = having(|finding| finding.estimate.is_err());
+
+        let mut said = Vec::new();
+        if !clear.is_empty() {
+            said.push(self.list(&clear, if clear.len() == 1 { Detail::Interval } else { Detail::Size }));
+            said.push("that is more than this wearer's usual drift explains".to_owned());
+        }
+        if !borderline.is_empty() {
+            let figures = self.list(&borderline, Detail::Size);
+            said.push(format!("{figures}, which is borderline: it would count if nothing else had been tested"));
+        }
+        if said.is_empty() {
+            said.extend(self.without_a_finding(&unclear));
+        } else if unclear.len() > BIGGEST_MOVES {
+            said.push(format!("the other {} moved by amounts that usual drift could explain", unclear.len()));
+        } else if !unclear.is_empty() {
+            said.push(format!("{}, which usual drift could explain", self.list(&unclear, Detail::Recorded)));
+        }
+        if !untested.is_empty() {
+            said.push(self.list(&untested, Detail::Recorded));
+        }
+        if let Some(first) = said.first_mut().filter(|_| !self.opening.is_empty()) {
+            *first = format!("{}, {first}", self.opening);
+        }
+        said.extend(untold(moves, loaded));
+        sentences(said)
+    }
+
+    /// "HRV averaged 42 against 33 ms and sleep score 80 against 85"
+    fn list(&self, moves: &[&Move], detail: Detail) -> String {
+        let item = |(place, each): (usize, &&Move)| match place {
+            0 => format!("{} {} {}", each.metric.label, self.verb, each.figures(detail)),
+            _ => format!("{} {}", each.metric.label, each.figures(detail)),
+        };
+        some_of(moves.iter().enumerate().map(item), MOST_NAMED)
+    }
+
+    /// `unclear` has the biggest moves first.
+    fn without_a_finding(&self, unclear: &[&Move]) -> Vec<String> {
+        let unsettled = self.unsettled;
+        match unclear {
+            [] => Vec::new(),
+            [only] => {
+                let detectable = only.finding.estimate.map_or(0.0, |estimate| estimate.detectable()) * only.scale;
+                vec![
+                    self.list(unclear, Detail::Recorded),
+                    format!(
+                        "this wearer's {} also drifts that far by itself, so {unsettled}; a change under {} is easily missed",
+                        only.metric.label,
+                        amount(only.metric, detectable)
+                    ),
+                ]
+            }
+            _ => {
+                let (biggest, rest) =
+                    unclear.split_at(if unclear.len() > BIGGEST_MOVES + 1 { BIGGEST_MOVES } else { unclear.len() });
+                let rest = match rest.len() {
+                    0 => String::new(),
+                    count => format!(", and the other {count} moved less"),
+                };
+                vec![
+                    format!("{}{rest}", self.list(biggest, Detail::Recorded)),
+                    format!("this wearer's readings also drift that far by themselves, so {unsettled}"),
+                ]
+            }
+        }
+    }
+}
+
+/// A sentence on the metrics that have no estimate, with the reason if they share one.
+fn untold(moves: &[Move], loaded: &Loaded) -> Option<String> {
+    let untold = Vec::from_iter(moves.iter().filter(|each| each.finding.estimate.is_err()));
+    let labels = match untold.len() {
+        0 => return None,
+        1..=4 => listed(untold.iter().map(|each| each.metric.label), "or"),
+        all if all == moves.len() => format!("any of the {all} metrics"),
+        many => format!("{many} of the {} metrics", moves.len()),
+    };
+    let opening = match untold.iter().any(|each| each.recorded.is_some()) {
+        true => format!("chance cannot be told from a real change in {labels}"),
+        false => format!("nothing can be told about {labels}"),
+    };
+    let mut reasons =
+        Vec::from_iter(untold.iter().filter_map(|each| findings::reason(each.metric, &each.finding, loaded)));
+    reasons.dedup();
+    Some(match &reasons[..] {
+        [only] => format!("{opening}: {only}"),
+        [first, ..] => format!("{opening}. For {}, {first}", untold[0].metric.label),
+        [] => opening,
+    })
+}
