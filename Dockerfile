@@ -1,4 +1,4 @@
-# docs/container.md says how to run it.
+# docs/guides/container.md says how to run it.
 
 FROM rust:1.95-slim-bookworm AS build
 WORKDIR /source

@@ -17,6 +17,11 @@ def questions(night: str) -> list[tuple[str, Call]]:
         ("Should I train today?", ("get_recovery_status", {"date": night})),
         ("What goes with my best nights?", ("find_drivers", {"metric": "sleep_score"})),
         ("How regular is my sleep?", ("analyze_sleep_pattern", {})),
+        ("How was my year?", ("review_period", {"start_date": "-1y"})),
+        ("When was I run down, in three years?", ("find_episodes", {"start_date": "-3y"})),
+        ("What changed since a year ago?", ("analyze_effect", {"since": "-1y"})),
+        ("When do I wake?", ("analyze_nights", {})),
+        ("The course of a night after alcohol", ("analyze_nights", {"factor": "alcohol"})),
     ]
 
 

@@ -1,4 +1,4 @@
-"""The whole benchmark, on Linux: builds the server, installs its rivals, and prints the tables of docs/benchmark.md."""
+"""The whole benchmark, on Linux: builds the server, installs its rivals, and prints the tables of its page."""
 
 import argparse
 import os

@@ -173,6 +173,74 @@ def test_a_trend(rig, first, last):
     assert_agree(findings, [weighted_sum(days, y, design, contrast, long=True) for y in values.T])
 
 
+def block_means(days, first, length):
+    """The number of each block, and the matrices that add up and average its days."""
+    block = (days - first) // length
+    member = np.unique(block)[:, None] == block
+    return np.unique(block), member, member / member.sum(axis=1, keepdims=True)
+
+
+def step_at(days, y, date, long):
+    """The step's coefficient. For a `long` time since, the means of blocks may widen its interval."""
+    used = days > date - 120
+    days, y = days[used], y[used]
+    answers = [effect(days, y, days > date)]
+    if long:
+        blocks, _, mean = block_means(days, days[0], (days[-1] - days[0]) // 24 + 1)
+        levelled = mean @ sm.OLS(y, weekdays(days)).fit().resid
+        weights, _, results, widening = fits(blocks, levelled, sm.add_constant(mean @ (days > date)), BY_BLOCKS)
+        centres, errors = np.array([(fit.params[-1], fit.bse[-1]) for fit in results]).T
+        moved = centres - weights @ centres + answers[0][0]
+        answers.append(mixture(weights, moved, widening * errors**2, results[0].df_resid))
+    return max(answers, key=lambda answer: answer[1][1] - answer[1][0])
+
+
+def latest_less_before(days, y, date, long):
+    """A plain difference, judged by the noise of the 240 days before the date."""
+    learnt, before = (days > date - 240) & (days <= date), (days > date - 120) & (days <= date)
+    latest = days > max(date, days[-1] - 28)
+    contrast = latest / latest.sum() - before / before.sum()
+
+    def judged(fitted, places, contrast, persistences):
+        weights, _, results, _ = fitted
+        gaps = np.abs(places[:, None] - places)
+        grid = [share * each**gaps + (1 - share) * np.eye(len(places)) for each, share in product(persistences, SHARES)]
+        variances = [fit.scale * contrast @ each @ contrast for fit, each in zip(results, grid, strict=True)]
+        return mixture(weights, estimate, np.array(variances) + bias**2, results[0].df_resid)
+
+    daily, estimate = fits(days[learnt], y[learnt], weekdays(days[learnt])), contrast @ y
+    bias = contrast @ weekdays(days) @ (daily[0] @ np.array([fit.params for fit in daily[2]]))
+    answers = [judged(daily, days, contrast, DAILY)]
+    if long:
+        cut = days[learnt][0], (days[learnt][-1] - days[learnt][0]) // 24 + 1
+        blocks, _, mean = block_means(days[learnt], *cut)
+        levelled = mean @ sm.OLS(y[learnt], weekdays(days[learnt])).fit().resid
+        places, member, _ = block_means(days, *cut)
+        answers.append(
+            judged(fits(blocks, levelled, np.ones(len(blocks)), BY_BLOCKS), places, member @ contrast, BY_BLOCKS)
+        )
+    return max(answers, key=lambda answer: answer[1][1])
+
+
+@pytest.mark.parametrize("later", [45, 150])
+def test_both_tests_since_a_date(rig, later):
+    date = 260
+    days, values = history(np.random.default_rng(later), date + later + 1)
+    values += np.outer(days > date, [15, 0, 0]) + np.outer(np.maximum(days - date, 0) / later, [0, -30, 0])
+    serve(rig, days, values)
+    reply = rig.call("analyze_effect", since=day(date), end_date=day(date + later), metrics=",".join(FIELDS))
+    tests = [test(days, y, date, later >= 90) for y in values.T for test in (step_at, latest_less_before)]
+    rejected = multipletests([p_value for *_, p_value in tests], method="fdr_bh")[0].reshape(-1, 2)
+    for finding, step, latest, is_clear in zip(reply["findings"], tests[::2], tests[1::2], rejected, strict=True):
+        assert [finding["estimate"], *finding["interval"]] == pytest.approx([step[0], *step[1]], abs=0.051)
+        told = finding["latest"]
+        assert [told["estimate"], *told["interval"]] == pytest.approx([latest[0], *latest[1]], abs=0.051)
+        assert [finding["verdict"] != "within_noise", told["verdict"] != "within_noise"] == [any(is_clear), is_clear[1]]
+    assert reply["findings"][0]["weeks"][0] == pytest.approx(
+        values[(days > date) & (days <= date + 7), 0].mean(), abs=0.051
+    )
+
+
 @seeds
 def test_change_points_are_among_those_of_ruptures_and_include_the_planted_ones(rig, seed):
     days, values = history(np.random.default_rng(seed), 400)

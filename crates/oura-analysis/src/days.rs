@@ -127,14 +127,14 @@ impl Series {
         days.iter().filter(move |day| present.next_if(|(own, _)| own == day).is_none())
     }
 
-    /// The mean of the `window` days centred on each day that has a value, where over half of them have one. Days
+    /// The mean of the `window` days centred on each day that has a value, where half of them have one. Days
     /// before the first value or after the last do not count, so the mean reaches both ends.
     pub fn running_mean(&self, window: i64) -> Self {
         let extent = self.extent(Days::ALL).unwrap_or(Days::ALL);
         let around = |(day, _): &Point| {
             let days = Days::ending(*day, 1).widened(window / 2, window / 2).overlap(extent);
             let values = self.values(days);
-            let is_enough = values.len() as i64 > days.count().max(window / 2 + 1) / 2;
+            let is_enough = 2 * values.len() as i64 >= days.count().max(window / 2 + 1);
             Some((*day, crate::stats::mean(&values).filter(|_| is_enough)?))
         };
         self.0.iter().filter_map(around).collect()

@@ -1,6 +1,6 @@
 //! Measures how often the analyses find what is not there, and miss what is: `cargo calibrate [DRAWS [WORD]]`.
 //!
-//! It prints the table in `docs/methods.md`, and fails if a promise made there is broken.
+//! It prints the table in `docs/reference/methods.md`, and fails if a promise made there is broken.
 
 // Printing is its job.
 #![allow(clippy::print_stdout)]

@@ -1,4 +1,4 @@
-//! Statistics that know nothing of Oura. `docs/methods.md` gives the reasons for each choice.
+//! Statistics that know nothing of Oura. `docs/reference/methods.md` gives the reasons for each choice.
 
 mod blocks;
 mod circular;

@@ -1,4 +1,4 @@
-//! What clients may ask of the server. `docs/http.md` states the same figures.
+//! What clients may ask of the server. `docs/guides/http.md` states the same figures.
 
 use std::time::Duration;
 

@@ -32,7 +32,7 @@ pub(super) fn section(answer: &Answer, loaded: &Loaded, range: Days) -> Section 
                 @if !rest.is_empty() { " Lighter or older episodes that are not shown: " (rest.len()) "." }
             }
         }
-        @if !episodes.knows_rest_mode { p .small { "The source did not give the periods of rest mode." } }
+        @if !episodes.knows(Kind::RestMode) { p .small { "The source did not give the periods of rest mode." } }
     };
     Section { title: "Episodes", summary: vec![summary], body }
 }

@@ -6,7 +6,7 @@ use serde_json::{Value, json};
 
 use crate::rig::Rig;
 
-const REFERENCE: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../../docs/tools.md");
+const REFERENCE: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../../docs/reference/tools.md");
 
 #[test]
 fn each_tool_matches_its_snapshot() {
@@ -50,7 +50,7 @@ fn the_tool_reference_is_what_the_server_lists() {
     let mut page = "# Tools and prompts\n\n\
         This page is generated from what the server lists; `UPDATE_DOCS=1 cargo test reference` rewrites it.\n\
         [Arguments and replies](replies.md) has the rules that all tools share, [Insights](insights.md) the replies of\n\
-        the analyses, and [Charts and the report](charts.md) the pictures.\n\n## Tools\n"
+        the analyses, and [Charts](charts.md) the pictures.\n\n## Tools\n"
         .to_owned();
     for tool in server.tools() {
         section(&mut page, &tool, tool_arguments(&tool["inputSchema"]));
@@ -63,15 +63,18 @@ fn the_tool_reference_is_what_the_server_lists() {
         });
         section(&mut page, prompt, arguments.collect());
     }
-    page.push_str("\n## Metrics\n\n| Name | Unit | Measured | Short forms | Note |\n|---|---|---|---|---|\n");
+    page.push_str(
+        "\n## Metrics\n\n| Name | Unit | Measured | Better | Short forms | Note |\n|---|---|---|---|---|---|\n",
+    );
     for metric in oura_analysis::metric::all() {
         let when = if metric.timing == oura_analysis::Timing::Night { "At night" } else { "By day" };
         let forms: Vec<String> = metric.names().skip(1).map(|name| format!("`{name}`")).collect();
         writeln!(
             page,
-            "| `{}` | {} | {when} | {} | {} |",
+            "| `{}` | {} | {when} | {} | {} | {} |",
             metric.name,
             metric.unit,
+            metric.better.name(),
             forms.join(", "),
             metric.remark().unwrap_or_default()
         )
@@ -81,7 +84,7 @@ fn the_tool_reference_is_what_the_server_lists() {
         std::fs::write(REFERENCE, &page).unwrap();
     }
     let committed = std::fs::read_to_string(REFERENCE).unwrap().replace("\r\n", "\n");
-    assert!(committed == page, "docs/tools.md is out of date: run UPDATE_DOCS=1 cargo test reference");
+    assert!(committed == page, "docs/reference/tools.md is out of date: run UPDATE_DOCS=1 cargo test reference");
 }
 
 fn in_repository(path: &str) -> std::path::PathBuf {
@@ -97,7 +100,7 @@ fn names_in(path: &str) -> Vec<String> {
 #[test]
 fn the_map_names_every_module_and_the_recipe_every_crate() {
     let [map, recipe] =
-        ["ARCHITECTURE.md", "docs/install.md"].map(|page| std::fs::read_to_string(in_repository(page)).unwrap());
+        ["ARCHITECTURE.md", "docs/guides/install.md"].map(|page| std::fs::read_to_string(in_repository(page)).unwrap());
     for name in names_in("crates") {
         let (_, rest) = map.split_once(&format!("### `crates/{name}`")).unwrap();
         let section = rest.split("\n#").next().unwrap().replace("/`", "`");
@@ -106,5 +109,39 @@ fn the_map_names_every_module_and_the_recipe_every_crate() {
             assert!(is_named, "ARCHITECTURE.md lacks {module} of {name}");
         }
         assert!(name == "oura-mcp-server" || recipe.contains(&format!("patch.crates-io.{name}.path")), "{name}");
+    }
+}
+
+/// As GitHub makes the anchor of a heading.
+fn anchor(heading: &str) -> String {
+    let kept = heading.trim().to_lowercase().replace(|each: char| !each.is_alphanumeric() && !"-_ ".contains(each), "");
+    kept.replace(' ', "-")
+}
+
+#[test]
+fn every_link_between_pages_leads_somewhere_and_the_index_has_every_page() {
+    let read =
+        |path: &std::path::Path| std::fs::read_to_string(path).unwrap_or_else(|_| panic!("{path:?} is not there"));
+    let mut pages = Vec::from(["README.md", "ARCHITECTURE.md", "docs/README.md"].map(in_repository));
+    for folder in ["guides", "reference", "contributing"] {
+        for name in names_in(&format!("docs/{folder}")) {
+            assert!(read(&pages[2]).contains(&format!("({folder}/{name})")), "the index lacks {name}");
+            pages.push(in_repository(&format!("docs/{folder}/{name}")));
+        }
+    }
+    for page in pages {
+        let text = read(&page);
+        for link in
+            text.split("](").skip(1).filter_map(|rest| rest.split(')').next()).filter(|link| !link.contains("://"))
+        {
+            let (file, section) = link.split_once('#').unwrap_or((link, ""));
+            let target = if file.is_empty() { page.clone() } else { page.parent().unwrap().join(file) };
+            let has_section = || {
+                read(&target)
+                    .lines()
+                    .any(|line| line.starts_with('#') && anchor(line.trim_start_matches('#')) == section)
+            };
+            assert!(target.exists() && (section.is_empty() || has_section()), "{page:?} links to {link}");
+        }
     }
 }

@@ -1,6 +1,6 @@
 //! What the wearer does on a day, and what that does to the night after it.
 //!
-//! Every planted effect is here; `docs/demo.md` lists them for people who want to check an analysis against them.
+//! Every planted effect is here; `docs/reference/demo.md` lists them for people who want to check an analysis against them.
 
 use std::ops::RangeInclusive;
 

@@ -1,4 +1,4 @@
-//! The wearer agrees with itself, and has the life that `docs/demo.md` promises.
+//! The wearer agrees with itself, and has the life that `docs/reference/demo.md` promises.
 
 use std::collections::{BTreeMap, BTreeSet};
 

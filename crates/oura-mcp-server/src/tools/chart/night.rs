@@ -82,7 +82,8 @@ impl ChartQuestion for NightChart {
         marks.usual = usual.as_ref().map(|usual| [usual.pulse, usual.hrv]).unwrap_or_default();
         marks.low_point = night.as_ref().and_then(LowPoint::of);
         let low_point = night.as_ref().zip(marks.low_point).map(|(night, point)| {
-            let time = zone.to_datetime(night.instant(point.seconds)).strftime("%H:%M");
+            let nearest_minute = night.instant(point.seconds + 30.0);
+            let time = zone.to_datetime(nearest_minute).strftime("%H:%M");
             let usually =
                 usual.and_then(|usual| usual.low_point).map(|usual| format!(", against a usual {:.0}%", usual.percent));
             format!(

@@ -107,6 +107,7 @@ impl Answer {
             *end < clock.today() && args.text("end_date").is_none() && start.is_none_or(|(start, _)| start <= *end)
         });
         self.tells_end |= end.is_some();
+        self.uses_zone |= end.is_some();
         Ok(end)
     }
 

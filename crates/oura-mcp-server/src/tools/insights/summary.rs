@@ -18,7 +18,7 @@ pub struct Move {
     pub recorded: Option<String>,
     /// The estimate: "9 ms higher".
     pub size: Option<String>,
-    /// Whether the estimate points the other way than the figures do, and so must always be told with them.
+    /// Whether the estimate is at odds with the figures, and so must always be told with them.
     pub is_contrary: bool,
     /// What `size` is multiplied by, against the finding's own estimate.
     pub scale: f64,
@@ -28,9 +28,12 @@ impl Move {
     /// Between two means. `per` follows the size, as in " per hour".
     pub fn between(metric: &'static Metric, finding: Finding, means: [Option<f64>; 2], per: &str) -> Self {
         let means = means[0].zip(means[1]);
-        let estimate = finding.estimate.ok().map(|estimate| estimate.value);
-        let is_contrary = means.zip(estimate).is_some_and(|((mean, other), estimate)| (mean - other) * estimate < 0.0);
-        let size = estimate.map(|estimate| match is_contrary {
+        let is_contrary = means.zip(finding.estimate.ok()).is_some_and(|((mean, other), estimate)| {
+            // An estimate for each step of a factor is on another scale than the means are.
+            let is_far = per.is_empty() && !(estimate.interval[0]..=estimate.interval[1]).contains(&(mean - other));
+            (mean - other) * estimate.value < 0.0 || is_far
+        });
+        let size = finding.estimate.ok().map(|estimate| estimate.value).map(|estimate| match is_contrary {
             true => format!("but {}{per} once weekdays and drift are allowed for", change(metric, estimate)),
             false => format!("{}{per}", change(metric, estimate)),
         });
@@ -135,10 +138,11 @@ impl Telling {
             [] => Vec::new(),
             [only] => {
                 let detectable = only.finding.estimate.map_or(0.0, |estimate| estimate.detectable()) * only.scale;
+                let distance = if only.is_contrary { "as far as that estimate" } else { "that far" };
                 vec![
                     self.list(unclear, Detail::Recorded),
                     format!(
-                        "this wearer's {} also drifts that far by itself, so {unsettled}; a change under {} is easily missed",
+                        "this wearer's {} also drifts {distance} by itself, so {unsettled}; a change under {} is easily missed",
                         only.metric.label,
                         amount(only.metric, detectable)
                     ),

@@ -77,6 +77,8 @@ fn invent(dice: &mut Pcg64) -> Vec<(&'static str, Value)> {
         ("analyze_trend", within(dates, 60..450, json!({"metrics": "hrv,readiness"}))),
         ("compare_periods", within(dates, 13..30, json!({"metrics": "rhr,steps"}))),
         ("analyze_effect", within(dates, 100..200, json!({"factor": "alcohol", "metrics": "hrv,readiness"}))),
+        ("find_episodes", within(dates, 30..90, json!({}))),
+        ("analyze_nights", within(dates, 10..40, json!({}))),
         ("find_drivers", within(dates, 60..120, json!({"metric": "hrv"}))),
         ("analyze_sleep_pattern", within(dates, 14..40, json!({}))),
         ("query_sql", within(dates, 30..90, json!({"sql": joined}))),

@@ -11,9 +11,9 @@ fn summary(reply: &Value) -> &str {
 }
 
 #[test]
-fn a_timeline_has_a_dot_at_each_value_and_no_line_across_a_gap() {
+fn a_timeline_has_a_dot_at_each_value_and_a_line_that_breaks_at_a_long_gap() {
     let hrv = |index: i64| 41 + index * 7 % 18;
-    let nights = (0..30).filter(|index| ![9, 20, 21].contains(index));
+    let nights = (0..30).filter(|index| ![9, 19, 20, 21, 28].contains(index));
     let rig = wearer(nights.clone().map(|index| night(index, json!({"average_hrv": hrv(index)}))));
     rig.sim.serve("enhanced_tag", vec![tag(3, 20.0, "wine"), tag(12, 0.5, "beer")]);
     let picture = rig.picture(over(0, 29, json!({"kind": "timeline", "metrics": "hrv"})));
@@ -28,13 +28,13 @@ fn a_timeline_has_a_dot_at_each_value_and_no_line_across_a_gap() {
     let lines = marks(&picture, NAVY);
     let ends: Vec<_> =
         lines.iter().map(|line| [line[0], line[line.len() - 1]].map(|(x, _)| column(&picture, x))).collect();
-    assert_eq!(ends, [[0, 8], [10, 19], [22, 29]]);
+    assert_eq!(ends, [[0, 18], [22, 29]]);
     assert!((value(lines[0][4].1) - (1..=7).map(hrv).sum::<i64>() as f32 / 7.0).abs() < 0.1);
     let tags: Vec<usize> = marks(&picture, ORANGE).iter().map(|mark| column(&picture, mark[0].0)).collect();
     assert_eq!(tags, [4, 12]);
     assert_eq!(picture.readouts()[4], "Fri 10 Jan 2025\nHRV: 51 ms\nTags: alcohol");
     assert_eq!(picture.readouts()[9], "Wed 15 Jan 2025\nHRV: no data");
-    assert_says(&picture.caption, &["over 27 nights", "No data for 3 of 30 days"]);
+    assert_says(&picture.caption, &["over 25 nights", "No data for 5 of 30 days"]);
     // The PNG has dots of its own making.
     let lone = marks(&picture, BLUE).into_iter().find(|dot| column(&picture, dot[0].0) == 0).unwrap()[0];
     assert_eq!([pixel(&picture, lone), pixel(&picture, (lone.0, lone.1 + 6.0))], [BLUE, 0xffffff]);
@@ -47,10 +47,10 @@ fn a_timeline_tells_the_means_trends_and_baselines_of_the_tools() {
     let asked = json!({"metrics": ["hrv", "sleep_hr"], "start_date": "2023-09-01", "end_date": "2026-06-10"});
     let picture = server.picture(with(asked.clone(), json!({"kind": "timeline"})));
     let trend = server.call("analyze_trend", asked.clone());
-    assert_says(&picture.caption, &[summary(&trend), "HRV rose"]);
+    assert_says(&picture.caption, &[summary(&trend), "its trend line rose"]);
     let table = server.call("get_metrics", with(asked, json!({"by": "year"})));
     let mean = summary(&table).split("averaged ").nth(1).unwrap().split(" ms").next().unwrap();
-    assert_says(&picture.labels(), &[&format!("Mean {mean} ms; rose"), "New ring or algorithm"]);
+    assert_says(&picture.labels(), &[&format!("Mean {mean} ms; went from"), "New ring or algorithm", "Trip"]);
 
     let recovery = server.call("get_recovery_status", json!({"date": "2026-06-10"}));
     let hrv = recovery["findings"].as_array().unwrap().iter().find(|each| each["metric"] == "hrv_ms").unwrap();
@@ -141,7 +141,7 @@ fn an_effect_draws_the_nights_and_the_findings_of_the_tool() {
         &picture.labels(),
         &[
             &format!("With ({})", finding["n_with"]),
-            summary(&reply).split("HRV was ").nth(1).unwrap().trim_end_matches('.'),
+            &summary(&reply).split("an estimated ").nth(1).unwrap().split(')').next().unwrap().replace("; ", " ("),
         ],
     );
 
@@ -193,9 +193,9 @@ fn a_route_that_fails_is_named_and_the_rest_is_drawn() {
     let picture = rig.picture(asked.clone());
     assert_says(
         &picture.caption,
-        &["HRV: mean", "Step count: could not be read", "lacks daily_activity", "enhanced_tag"],
+        &["HRV: mean", "Step count: the data could not be read", "lacks daily_activity", "enhanced_tag"],
     );
-    assert_says(&picture.labels(), &["Could not be read"]);
+    assert_says(&picture.labels(), &["The data could not be read"]);
     assert_says(&rig.fail("render_chart", with(asked, json!({"metrics": "steps"}))), &["400"]);
 }
 

@@ -10,6 +10,7 @@ fn a_wrong_argument_gets_the_right_ones_of_that_kind_before_any_request() {
     let mut server = rig.server();
     let mut check = |arguments: Value, phrases: &[&str]| assert_says(&server.fail("render_chart", arguments), phrases);
     let usual = "Its arguments are: metrics, start_date, end_date.";
+    let of_timeline = "Its arguments are: metrics, since, start_date, end_date.";
     check(json!({}), &["`kind` is required", "timeline, night, calendar, schedule, effect, scatter"]);
     check(json!({"kind": "pie"}), &["`pie`", "timeline, night, calendar, schedule, effect, scatter"]);
     check(json!({"kind": "night", "metrics": "hrv", "end_date": "today"}), &["`end_date` or `metrics`", "are: date."]);
@@ -17,8 +18,8 @@ fn a_wrong_argument_gets_the_right_ones_of_that_kind_before_any_request() {
         json!({"kind": "schedule", "date": "today"}),
         &["kind=schedule does not take `date`", "are: start_date, end_date."],
     );
-    check(json!({"kind": "timeline", "metrics": "hrv", "factor": "alcohol"}), &["`factor`", usual]);
-    check(json!({"kind": "timeline"}), &["needs `metrics`", usual]);
+    check(json!({"kind": "timeline", "metrics": "hrv", "factor": "alcohol"}), &["`factor`", of_timeline]);
+    check(json!({"kind": "timeline"}), &["needs `metrics`", of_timeline]);
     check(
         json!({"kind": "timeline", "metrics": "hrv,rhr,hr,sleep,deep,rem,light,steps,temp"}),
         &["at most 8", "not 9"],

@@ -85,7 +85,7 @@ fn every_metric_has_its_unit_on_every_kind_of_axis() {
     let all = Vec::from_iter(metric::all());
     for metrics in all.chunks(8) {
         let labels = draw("timeline", &metrics.iter().map(|metric| metric.name).collect::<Vec<_>>());
-        for metric in metrics.iter().filter(|metric| metric.unit != "steps") {
+        for metric in metrics.iter().filter(|metric| metric.kind != metric::Kind::Count) {
             let below = labels.lines().skip_while(|line| !line.eq_ignore_ascii_case(metric.label)).nth(1).unwrap();
             assert!(below.starts_with(metric.unit) || ["hours", "local time"].contains(&below), "{}", metric.name);
         }

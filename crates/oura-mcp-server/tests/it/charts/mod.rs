@@ -4,6 +4,7 @@ mod agreement;
 mod arguments;
 mod files;
 mod layout;
+mod marks;
 mod night;
 mod report;
 mod text;
@@ -16,10 +17,12 @@ use crate::rig::Picture;
 
 const BLUE: u32 = 0x2c7cc4;
 const NAVY: u32 = 0x123a66;
+const RUST: u32 = 0xb4500a;
+const BAND: u32 = 0xe2eef9;
 const ORANGE: u32 = 0xe07b12;
 
 /// One of each kind, for days on which the simulated wearer has data.
-pub fn each_kind(first: &str, last: &str) -> [Value; 6] {
+pub fn each_kind(first: &str, last: &str) -> [Value; 7] {
     let over = |mut arguments: Value| {
         (arguments["start_date"], arguments["end_date"]) = (first.into(), last.into());
         arguments
@@ -31,6 +34,7 @@ pub fn each_kind(first: &str, last: &str) -> [Value; 6] {
         over(json!({"kind": "schedule"})),
         over(json!({"kind": "effect", "factor": "workout", "metrics": ["hrv", "lowest_hr"]})),
         over(json!({"kind": "scatter", "metrics": ["bedtime", "total_sleep"]})),
+        over(json!({"kind": "curve", "factor": "workout"})),
     ]
 }
 

@@ -38,7 +38,19 @@ fn the_page_has_every_section_and_says_what_the_tools_say() {
     assert_says(&ended.stdout, &["Wrote report.html: 2025-06-01 to 2026-05-31, with a main sleep on"]);
     assert_says(&ended.stderr, &["terms restrict storing"]);
     let sections: Vec<&str> = page.split("<h2>").skip(1).map(|rest| rest.split('<').next().unwrap()).collect();
-    assert_eq!(sections, ["Summary", "Trends", "Sleep pattern", "Tag effects", "Coverage", "Method"]);
+    assert_eq!(
+        sections,
+        [
+            "Summary",
+            "Against earlier periods",
+            "Episodes",
+            "Trends",
+            "Sleep pattern",
+            "Tag effects",
+            "Coverage",
+            "Method"
+        ]
+    );
 
     let range = json!({"start_date": "2025-06-01", "end_date": "2026-05-31"});
     let ask = |tool: &str, arguments: Value| rig.call(tool, with(range.clone(), arguments));
@@ -48,6 +60,9 @@ fn the_page_has_every_section_and_says_what_the_tools_say() {
     let hrv = &effect["findings"][2];
     let interval = format!("{} to {} ms", hrv["interval"][0], hrv["interval"][1]).replace('-', "−");
     let present = format!("recorded on {} of 365 nights", pattern["nights_present"]);
+    let (review, episodes) = (ask("review_period", json!({})), ask("find_episodes", json!({})));
+    assert_says(&page, &[summary(&episodes), &summary(&review)[summary(&review).find("Against").unwrap()..]]);
+    assert!(!page.contains("0.000"));
     assert_says(&page, &[summary(&trend), summary(&pattern), summary(&effect), &interval, &present]);
     assert_says(
         &page,
@@ -62,14 +77,17 @@ fn by_default_it_is_the_last_90_days_which_for_an_export_end_with_it() {
     let (ended, page) = report(&rig, &["--demo"]);
     assert_says(&ended.stdout, &[&format!("{} to {today}", oura_analysis::shift(today, -89))]);
     assert_says(&page, &["(Demo data: an invented wearer)</title>", "DEMO DATA"]);
-    assert_says(&report(&rig, &["--demo", "--start-date", "-6d"]).1, &["of 7 nights", "too few days to tell a trend"]);
+    assert_says(
+        &report(&rig, &["--demo", "--start-date", "-6d"]).1,
+        &["of 7 nights", "Chance cannot be told from a real change"],
+    );
 
     let rig = Rig::signed_out();
     let wearer = oura_sim::Wearer::new(1, jiff::tz::TimeZone::UTC, "2024-03-20T12:00:00Z".parse().unwrap());
     wearer.since(date(2024, 2, 1)).write_export(&rig.home().join("trends"), oura_sim::ExportFormat::Trends).unwrap();
     rig.import(&["trends"]);
     let (ended, page) = report(&rig, &[]);
-    assert!(ended.stdout.contains("2023-12-22 to 2024-03-20") && !ended.stderr.contains("terms"), "{ended:?}");
+    assert!(ended.stdout.contains("2024-02-01 to 2024-03-20") && !ended.stderr.contains("terms"), "{ended:?}");
     assert_says(
         &page,
         &[
@@ -92,7 +110,7 @@ fn a_tag_stays_text_and_one_without_an_effect_is_not_called_clear() {
     assert!(
         markup.starts_with("After <bdi>\"&lt;/text&gt;&lt;script&gt;x('&amp;amp;')") && markup.contains("<strong>−1")
     );
-    assert!(tea.contains("Not clear") && !page.contains('\u{202e}'));
+    assert!(!tea.contains("<strong>") && !page.contains('\u{202e}'));
     assert_says(&page, &["These days have no complete value of lowest pulse, readiness"]);
 }
 
@@ -130,20 +148,4 @@ fn the_headline_counts_the_nights_behind_its_means() {
     rig.sim.serve("daily_readiness", (0..30).map(|index| daily(index, json!({"score": 80}))).collect());
     let page = page_up_to(&rig, 29);
     assert_says(&page, &["recorded on 10 of 30 nights", "HRV 50\u{a0}ms (4 nights)", "No data for 20 of 30 days"]);
-}
-
-#[test]
-fn three_nights_of_fever_are_in_the_summary_and_two_are_not() {
-    let is_ill = |index: i64| matches!(index, 30..=31 | 50..=52);
-    let rig = wearer(
-        (0..70)
-            .map(|index| night(index, json!({"lowest_heart_rate": if is_ill(index) { 62 + index % 10 } else { 50 }}))),
-    );
-    let warmth =
-        |index| daily(index, json!({"temperature_deviation": if is_ill(index) || index > 65 { 1.2 } else { 0.0 }}));
-    rig.sim.serve("daily_readiness", (0..70).map(warmth).collect());
-    let page = page_up_to(&rig, 69);
-    let told = "from 2025-02-25 to 2025-02-27, two or more signals were beyond their usual range: temperature up to 1.2 °C \
-                over baseline and lowest pulse up to 64 bpm.";
-    assert!(page.contains(told) && page.matches("On each night").count() == 1);
 }

@@ -210,7 +210,8 @@ fn days_between_two_exports_are_never_said_to_have_had_no_tags_or_no_sleep() {
     );
     let drivers = rig.call("find_drivers", in_march(json!({"metric": "hrv"})));
     assert!(
-        !drivers.to_string().contains("has no tags") && drivers["summary"].as_str().unwrap().contains("read: tags")
+        !drivers.to_string().contains("has no tags")
+            && drivers["summary"].as_str().unwrap().contains("does not have the data: tags")
     );
 
     let count = rig.call("query_sql", in_march(json!({"sql": "SELECT count(*) FROM sleep_periods"})));

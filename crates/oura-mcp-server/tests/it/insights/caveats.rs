@@ -10,8 +10,8 @@ use crate::rig::{assert_says, notes};
 fn an_answer_with_nothing_to_warn_of_has_no_warnings() {
     let rig = hrv_wearer(705, |index| Some(index as f64 / 30.0));
     rig.sim.serve("ring_configuration", vec![json!({"id": "first", "set_up_at": time(-1, 12.0, "Z")})]);
-    let reply = rig.call("analyze_trend", over(-30, 704, json!({"metrics": "hrv"})));
-    assert_eq!(reply["notes"], json!(["No data for 30 of 735 days (missing, not zero): 2024-12-07 to 2025-01-05."]));
+    let reply = rig.call("analyze_trend", over(-10, 704, json!({"metrics": "hrv"})));
+    assert_eq!(reply["notes"], json!(["No data for 10 of 715 days (missing, not zero): 2024-12-27 to 2025-01-05."]));
 }
 
 #[test]

@@ -1,7 +1,7 @@
 //! Insights in a terminal and a spreadsheet.
 
-use super::history::{chance, hrv_wearer, tag};
-use crate::rig::assert_says;
+use super::history::{chance, hrv_wearer, sleep, tag, wearer};
+use crate::rig::{Rig, assert_says};
 
 const RANGE: [&str; 2] = ["start_date=2025-01-06", "end_date=2025-05-31"];
 
@@ -20,6 +20,36 @@ fn a_table_has_the_summary_the_findings_and_the_notes() {
     assert_says(&months.stderr, &["HRV averaged"]);
     assert_says(&run(&["analyze_sleep_pattern", "--format=csv"]).stdout, &["regularity_index", "usual.bedtime"]);
     assert_eq!(run(&["get_metrics", "metrics=hrvv"]).status, Some(2));
+}
+
+#[test]
+fn tables_have_times_as_people_say_them_and_the_columns_that_notes_cite() {
+    let rig = wearer((0..146).map(|index| sleep(index, 1.3, 8.0 + (23 + index % 2 * 10) as f64 / 60.0)));
+    let table = |words: &[&str]| rig.run(&[&["call", "--format=table"], words].concat()).stdout;
+    let day = table(&["get_metrics", "metrics=bedtime,sleep", "start_date=2025-01-06", "end_date=2025-01-06"]);
+    assert_says(&day, &["2025-01-06  01:18", "7 h 05"]);
+    assert!(!day.contains("-0.5 is 23:30") && !day.contains("425"), "{day}");
+    let compared = table(&["compare_periods", "metrics=sleep", "end_date=2025-05-31"]);
+    assert_says(&compared, &["7 h 10", "baseline", "  detectable"]);
+    let recovery = Rig::new().run(&["call", "get_recovery_status", "date=2026-03-04", "--format=table"]).stdout;
+    assert!(
+        recovery.contains("readiness contributors") && !recovery.contains("strain.") && recovery.lines().count() < 45,
+        "{recovery}"
+    );
+}
+
+#[test]
+fn help_after_a_tool_describes_that_tool() {
+    let rig = Rig::signed_out();
+    for words in [&["call", "get_metrics", "--help"][..], &["call", "--demo", "-h", "get_metrics"]] {
+        let ended = rig.run(words);
+        assert_eq!(ended.status, Some(0));
+        assert_says(
+            &ended.stdout,
+            &["call [OPTIONS] get_metrics metrics=...", "Required. sleep_score", "month_of_year"],
+        );
+    }
+    assert_says(&rig.run(&["call", "--help"]).stdout, &["--format"]);
 }
 
 #[test]

@@ -22,7 +22,7 @@ fn the_estimate_is_the_range_less_the_equal_span_before_it() {
     };
     assert_eq!([&hrv["mean"], &hrv["baseline_mean"]], [&mean(206, 219), &mean(192, 205)]);
     assert_near(&hrv["estimate"], hrv["mean"].as_f64().unwrap() - hrv["baseline_mean"].as_f64().unwrap(), 0.06);
-    assert_says(summary(&reply), &["HRV was", "ms higher (95% interval"]);
+    assert_says(summary(&reply), &["HRV averaged 66.9 against 60.4 ms", "ms higher; 95% interval"]);
 
     let backwards =
         rig.call("compare_periods", over(20, 33, json!({"metrics": "hrv", "baseline_start_date": day(206)})));

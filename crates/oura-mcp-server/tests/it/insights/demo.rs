@@ -9,7 +9,7 @@ use super::{assert_found, finding, findings};
 use crate::rig::{END_OF_HISTORY, Rig};
 
 /// The demo as it stood on one day, so that no test depends on the day that it runs.
-fn demo() -> Rig {
+pub fn demo() -> Rig {
     let mut rig = Rig::new();
     rig.wearer = Wearer::demo(TimeZone::UTC, END_OF_HISTORY.parse().unwrap());
     rig.sim = Simulator::start(rig.wearer.clone(), Behaviour::default(), 0).unwrap();
@@ -34,6 +34,8 @@ fn the_planted_effects_and_trend_are_found_and_the_inert_tags_are_not() {
     assert_found(&effect("late_workout", "pulse"), "up", 2.0);
     assert_found(&effect("caffeine", "latency"), "up", 12.0);
     assert_found(&effect("caffeine", "bedtime"), "up", 0.3);
+    // Noise spreads a low point towards the flatter side of its curve, so less than the planted 25 is measured.
+    assert_found(&effect("alcohol", "low_point"), "up", 20.0);
     for inert in ["sauna", "magnesium"] {
         let reply = server.call("analyze_effect", three_years(json!({"factor": inert})));
         assert!(findings(&reply).iter().all(|each| each["verdict"] == "within_noise"), "{reply}");
@@ -89,6 +91,17 @@ fn each_everyday_question_takes_one_call_and_under_1500_tokens() {
         ("find_drivers", json!({"metric": "pulse", "start_date": "-3y"})),
         ("analyze_sleep_pattern", json!({})),
         ("compare_periods", json!({})),
+        ("find_drivers", json!({"metric": "readiness", "start_date": "-3y"})),
+        ("analyze_effect", json!({"since": "-60d"})),
+        ("analyze_effect", json!({"since": "-2y"})),
+        ("review_period", json!({})),
+        ("review_period", json!({"start_date": "-1y", "goals": "sleep>=7h"})),
+        ("find_episodes", json!({})),
+        ("find_episodes", json!({"start_date": "-3y"})),
+        ("analyze_nights", json!({"start_date": "-3y"})),
+        ("analyze_nights", json!({"date": night})),
+        ("analyze_nights", json!({"factor": "alcohol"})),
+        ("get_metrics", json!({"metrics": "hrv,sleep,steps", "by": "month_of_year"})),
     ];
     for (tool, arguments) in questions {
         let tokens = tokenizer.encode_ordinary(&server.call(tool, arguments.clone()).to_string()).len();

@@ -26,16 +26,21 @@ fn one_real_tag_stands_out_from_forty_inert_ones() {
     assert!(others.len() == 7 && others.iter().all(|other| other["verdict"] == "within_noise"), "{reply}");
     // Alone, the best of the inert ones would have passed.
     assert!(others[0]["interval"][0].as_f64().unwrap() * others[0]["interval"][1].as_f64().unwrap() > 0.0);
-    assert_says(summary(&reply), &["Of 41 factors tested, 1 stood out", "after \"alcohol\""]);
+    assert_says(summary(&reply), &["1 of 41 factors tested that stood out", "after \"alcohol\""]);
     assert_says(
         &notes(&reply),
-        &["stands for \"wine\"", "Also tested", "25 more", "Verdicts allow for the 41", "Too few nights"],
+        &["stands for \"wine\"", "Also tested", "25 more", "verdicts allow for the 41", "Too few nights"],
     );
 }
 
 #[test]
-fn a_scores_own_ingredients_are_left_out_and_named() {
-    let reply = crate::rig::Rig::new().call("find_drivers", over(0, 200, json!({"metric": "sleep_score"})));
-    assert!(findings(&reply).iter().all(|each| each["factor"] != "bedtime_h" && each["factor"] != "total_sleep_min"));
-    assert_says(&notes(&reply), &["by construction", "bedtime_h and total_sleep_min"]);
+fn a_scores_own_ingredients_are_sized_apart_from_the_screen() {
+    let range = json!({"metric": "sleep_score", "start_date": "2025-01-06", "end_date": "2025-07-25"});
+    let reply = crate::rig::Rig::new().call("find_drivers", range);
+    let factors = |list: &str| {
+        Vec::from_iter(reply[list].as_array().unwrap().iter().map(|each| each["factor"].as_str().unwrap()))
+    };
+    assert_eq!(factors("ingredients"), ["total_sleep_min", "bedtime_h"]);
+    assert!(!factors("findings").contains(&"bedtime_h") && reply["ingredients"][1]["verdict"] == "down");
+    assert_says(summary(&reply), &["with bedtime later than its median", "lower per hour", "are ingredients of it"]);
 }

@@ -143,7 +143,7 @@ fn a_weekend_rhythm_is_not_credited_to_a_weekend_habit() {
     assert_found(hrv, "within_noise", 0.0);
     assert!(hrv["mean_with"].as_f64().unwrap() < hrv["mean_without"].as_f64().unwrap() - 4.0);
     assert_near(&hrv["detectable"], 2.2, 0.7);
-    assert_says(summary(&reply), &["no clear difference", "could be missed"]);
+    assert_says(summary(&reply), &["but 0.45 ms higher once weekdays and drift are allowed for", "easily missed"]);
 }
 
 #[test]
@@ -223,9 +223,9 @@ fn a_wrong_factor_says_what_would_be_right() {
     let many = (0..90).map(|index| tag(index, 9.0, &format!("{index} {}", "long name ".repeat(9))));
     let common = days_done().map(|index| tag(index, 9.0, "tag_generic_nocaffeine"));
     rig.sim.serve("enhanced_tag", many.chain(common).collect());
-    assert_says(&fail(json!({"factor": "caffeine"})), &["No tag matches `caffeine`", "\"nocaffeine\" (", " more."]);
+    assert_says(&fail(json!({"factor": "caffeine"})), &["No tag matches `caffeine`", "\"no caffeine\" (", " more."]);
     assert_says(&fail(json!({"factor": "stepz"})), &["such as `steps`"]);
-    assert_says(&fail(json!({})), &["either `factor`", "`days`"]);
+    assert_says(&fail(json!({})), &["one of `factor`", "`days`"]);
     assert_says(&fail(json!({"factor": "workout", "days": "2025-02-01"})), &["only one of"]);
     assert_says(&fail(json!({"factor": "hrv", "metrics": "hrv"})), &["must name another"]);
     assert_says(&fail(json!({"days": "01/02/2025"})), &["ambiguous"]);

@@ -12,7 +12,8 @@ fn every_metric_is_read_from_its_own_field_in_its_own_unit() {
         "bedtime_start": time(0, -0.5, "+05:45"), "bedtime_end": time(0, 7.25, "+04:45"), "average_hrv": 41,
         "lowest_heart_rate": 48, "average_heart_rate": 53.5, "average_breath": 14.25, "total_sleep_duration": 25200,
         "deep_sleep_duration": 3600, "rem_sleep_duration": 5430, "light_sleep_duration": 16170, "awake_time": 2700,
-        "latency": 600, "efficiency": 90,
+        "latency": 600, "efficiency": 90, "time_in_bed": 27900, "restless_periods": 180, "sleep_phase_5_min": "4422442142344",
+        "heart_rate": {"interval": 300, "items": Vec::from_iter((0..105).map(|index| if (39..45).contains(&index) { 50 } else { 55 }))},
     });
     let other = |kind: &str, hour: f64| with(sleep(0, hour, hour + 0.5), json!({"type": kind, "average_hrv": 99}));
     let rig = wearer([
@@ -30,7 +31,11 @@ fn every_metric_is_read_from_its_own_field_in_its_own_unit() {
     );
     serve(
         "daily_activity",
-        json!({"score": 63, "steps": 9001, "active_calories": 410, "total_calories": 2500.0, "sedentary_time": 30000}),
+        json!({
+            "score": 63, "steps": 9001, "active_calories": 410, "total_calories": 2500.0, "sedentary_time": 30000,
+            "high_activity_time": 900, "medium_activity_time": 2400, "equivalent_walking_distance": 7250,
+            "high_activity_met_minutes": 120, "medium_activity_met_minutes": 150,
+        }),
     );
     serve("daily_stress", json!({"stress_high": 1800, "recovery_high": 0}));
     serve("daily_spo2", json!({"spo2_percentage": {"average": 97.25}, "breathing_disturbance_index": 4}));
@@ -48,6 +53,13 @@ fn every_metric_is_read_from_its_own_field_in_its_own_unit() {
         "active_kcal": 410, "total_kcal": 2500, "sedentary_min": 500, "workout_min": 105, "stress_high_min": 30,
         "recovery_high_min": 0, "vo2_max": 44, "vascular_age_y": 35,
     });
+    let others = json!({
+        "time_in_bed_min": 465, "midsleep_h": 2.958,
+        "restless_periods": 180, "deep_sleep_pct": 14.29, "rem_sleep_pct": 21.55, "wakings": 2, "awake_after_onset_min": 15,
+        "lowest_hr_at_pct": 40, "nap_min": 60, "high_activity_min": 15, "medium_activity_min": 40,
+        "walking_equivalent_km": 7.25, "training_load_met_min": 270,
+    });
+    let expected = with(expected, others);
     let mut server = rig.server();
     let all = server.call("get_metrics", over(0, 0, json!({"metrics": names})));
     let columns = all["columns"].as_array().unwrap().iter().map(|name| name.as_str().unwrap());
@@ -170,4 +182,14 @@ fn a_list_of_metrics_may_be_written_in_any_way_that_clients_do() {
     assert_says(&fail(json!("deep_slep")), &["Did you mean `deep_sleep_min`"]);
     assert_says(&fail(json!([])), &["`metrics` is required"]);
     assert_says(&fail(json!({"hrv": true})), &["a list of strings"]);
+}
+
+#[test]
+fn seasons_and_months_are_pooled_across_years() {
+    let rig = wearer((0..730).map(|index| night(index, json!({"average_hrv": 40 + day(index).month()}))));
+    let by = |by: &str| rig.call("get_metrics", over(0, 729, json!({"metrics": "hrv", "by": by})));
+    let (seasons, months) = (by("season"), by("month_of_year"));
+    assert_eq!(seasons["rows"], json!([["Dec-Feb", 45.14], ["Mar-May", 44], ["Jun-Aug", 47.01], ["Sep-Nov", 50]]));
+    assert_eq!([&months["rows"][11], &months["counts"][11]], [&json!(["December", 52]), &json!([62])]);
+    assert_says(super::summary(&seasons), &["highest for Sep-Nov (50 ms) and lowest for Mar-May (44 ms)"]);
 }

@@ -7,12 +7,18 @@ mod demo;
 mod drivers;
 mod edges;
 mod effect;
+mod episodes;
+mod guide;
 pub mod history;
 mod metrics;
+mod nights;
 mod pattern;
 mod recovery;
 mod requests;
+mod review;
+mod since;
 mod trend;
+mod words;
 
 use serde_json::Value;
 

@@ -141,6 +141,6 @@ fn a_very_short_night_is_owed_if_the_ring_was_on_and_otherwise_pointed_out() {
 #[test]
 fn a_shift_worker_is_given_no_usual_night() {
     let reply = pattern(28, |index| if index / 7 % 2 == 0 { (-1.0, 7.0) } else { (8.0, 15.0) });
-    assert_says(summary(&reply), &["varied too widely"]);
+    assert_says(summary(&reply), &["either about 23:00 or about 08:00"]);
     assert!(reply["chronotype_midsleep"].is_null());
 }

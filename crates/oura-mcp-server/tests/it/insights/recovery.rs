@@ -7,7 +7,7 @@ use super::{assert_near, finding, summary};
 use crate::rig::{Rig, assert_says, notes};
 
 /// `rise` gives each night's extra temperature and pulse; HRV falls as the pulse rises.
-fn warming(days: i64, rise: impl Fn(i64) -> (f64, f64)) -> Rig {
+pub fn warming(days: i64, rise: impl Fn(i64) -> (f64, f64)) -> Rig {
     let rig = wearer((0..days).map(|index| {
         let (pulse, hrv) =
             (55.0 + rise(index).1 + noise(1, index), 60.0 * (noise(2, index) / 10.0 - rise(index).1 / 25.0).exp());
@@ -141,7 +141,7 @@ fn a_fever_is_not_likened_to_ordinary_odd_nights_nor_an_odd_night_called_usual()
     assert_eq!([&fever["status"], &fever["strain"]["earlier_nights_alike"]], [&json!("strain"), &json!(0)]);
     let mut server = rig.server();
     let replies = (120..180).map(|index| server.call("get_recovery_status", json!({"date": day(index)})));
-    let calm: Vec<Value> = replies.filter(|reply| summary(reply).contains("nothing here is outside")).collect();
+    let calm: Vec<Value> = replies.filter(|reply| summary(reply).contains("Nothing here is outside")).collect();
     let misses_zero = |each: &Value| {
         each["interval"][0].as_f64() > Some(0.0) || each["interval"][1].as_f64().is_some_and(|high| high < 0.0)
     };
@@ -155,7 +155,7 @@ fn strain_that_lasts_for_weeks_does_not_become_the_new_normal() {
         let reply = on(&rig, index);
         assert!(["lasting_shift", "strain"].contains(&reply["status"].as_str().unwrap()), "{reply}");
         assert_near(&reply["strain"]["lasting"][0]["earlier"], 55.0, 0.3);
-        assert_says(summary(&reply), &["last three weeks have had sleeping pulse", "than the year before"]);
+        assert_says(summary(&reply), &["Sleeping pulse has been", "higher than before since 2025-12-22"]);
     }
     assert!(on(&rig, 349)["strain"]["lasting"].is_null());
 }

@@ -52,12 +52,12 @@ fn a_missing_scope_costs_only_what_needs_it() {
             [&json!("cannot_tell"), &json!(0)]
         );
     }
-    assert_says(summary(&trend), &["could not be read"]);
+    assert_says(summary(&trend), &["the sign-in does not grant the data"]);
     assert_says(&notes(&trend), &["`spo2` scope", "change of ring could not be checked", "login"]);
 
     let drivers = server.call("find_drivers", over(0, 99, json!({"metric": "hrv"})));
     assert_eq!(drivers["tested"], 6);
-    assert_says(summary(&drivers), &["could not be read: tags, workout and late_workout"]);
+    assert_says(summary(&drivers), &["does not grant the data: tags, workout and late_workout"]);
     assert_says(&notes(&drivers), &["lacks enhanced_tag", "`workout` scope"]);
     assert!(!notes(&drivers).contains("has no tags"));
     assert!(server.call("get_recovery_status", json!({"date": "2026-03-04"}))["tags"].is_null());

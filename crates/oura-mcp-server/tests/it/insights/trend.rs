@@ -24,7 +24,12 @@ fn a_steady_climb_is_a_slope_per_30_days_and_no_step() {
     assert_found(finding(&reply, "hrv_ms"), "up", 1.0);
     assert_near(&finding(&reply, "hrv_ms")["line"]["2025-12-31"], 72.0, 0.7);
     assert_eq!(shifts(&reply), [0; 0]);
-    assert_says(summary(&reply), &["HRV rose from about", "in each 30 days"]);
+    assert_says(summary(&reply), &["HRV went from about 61.5 ms in the first 10 weeks", "its trend line rose 11.2 ms"]);
+    let hrv = finding(&reply, "hrv_ms");
+    assert_near(&hrv["first_mean"], 61.2, 0.7);
+    assert_near(&hrv["last_mean"], 70.8, 0.7);
+    assert_near(&hrv["change"], hrv["estimate"].as_f64().unwrap() * 359.0 / 30.0, 0.07);
+    assert_near(&hrv["change_interval"][1], hrv["interval"][1].as_f64().unwrap() * 359.0 / 30.0, 0.07);
     assert_says(&notes(&reply), &["season", "No data for 60 of 360 days"]);
 }
 
@@ -33,7 +38,10 @@ fn a_flat_history_has_no_trend_and_a_fever_is_no_shift() {
     let reply = trend(360, |index| Some(if (200..205).contains(&index) { -25.0 } else { 0.0 }));
     assert_found(finding(&reply, "hrv_ms"), "within_noise", 0.0);
     assert_eq!(shifts(&reply), [0; 0]);
-    assert_says(summary(&reply), &["no clear trend", "could be missed"]);
+    assert_says(
+        summary(&reply),
+        &["HRV went from about 60.3 ms", "a steady trend is not established", "easily missed"],
+    );
     assert!(!notes(&reply).contains("season"));
 }
 
@@ -51,12 +59,12 @@ fn steps_are_dated_and_sized() {
 #[test]
 fn a_trend_in_part_of_the_range_says_which_part() {
     let reply = trend(360, |index| (index >= 240).then_some(index as f64 / 5.0));
-    assert_says(summary(&reply), &["between 2025-09-03 and 2025-12-31"]);
+    assert_says(summary(&reply), &["of 2025-09-03 to 2025-12-31"]);
 }
 
 #[test]
 fn a_line_that_ends_beyond_every_value_is_not_quoted() {
     let reply = trend(360, |index| Some((index as f64 / 120.0).powi(4)));
-    assert_says(summary(&reply), &["HRV rose, by"]);
+    assert_says(summary(&reply), &["its trend line rose"]);
     assert!(finding(&reply, "hrv_ms")["line"].is_null());
 }

@@ -60,7 +60,7 @@ fn released_variables_are_still_read() {
     assert_kept("variable ", &variables::observe(Rig::new));
 }
 
-/// `docs/development.md` says how to run it.
+/// `docs/contributing/development.md` says how to run it.
 #[test]
 #[ignore = "it records the facts of a new release"]
 fn record_a_release() {

@@ -99,7 +99,7 @@ pub struct Episodes {
     pub all: Vec<Found>,
     /// The nights of strain that are in no spell, the heaviest first.
     pub single_nights: Vec<Date>,
-    pub knows_rest_mode: bool,
+    knows_rest_mode: bool,
     judged_nights: usize,
 }
 
@@ -132,6 +132,14 @@ impl Episodes {
 
     fn of_kind(&self, kind: Kind) -> impl DoubleEndedIterator<Item = &Found> {
         self.all.iter().filter(move |found| found.kind == kind)
+    }
+
+    pub fn knows(&self, kind: Kind) -> bool {
+        match kind {
+            Kind::Strain => self.judged_nights > 0,
+            Kind::Trip => true,
+            Kind::RestMode => self.knows_rest_mode,
+        }
     }
 
     pub fn count(&self, kind: Kind) -> usize {

@@ -44,7 +44,7 @@ struct Search {
 struct Figures {
     #[serde(flatten)]
     nights: Nights,
-    /// How many there were of each kind. That of rest mode is null if it is not known.
+    /// How many there were of each kind. It is null where that is not known.
     counts: Named<Option<usize>>,
     single_strain_nights: usize,
     heaviest_single_nights: Vec<Date>,
@@ -92,7 +92,7 @@ impl Question for Search {
         if episodes.count(Kind::Strain) > 0 {
             answer.qualify(NO_DIAGNOSIS);
         }
-        let count = |kind: Kind| (kind != Kind::RestMode || episodes.knows_rest_mode).then(|| episodes.count(kind));
+        let count = |kind: Kind| episodes.knows(kind).then(|| episodes.count(kind));
         let figures = Figures {
             nights,
             counts: Kind::ALL.into_iter().map(|kind| (kind.name(), count(kind))).collect(),
