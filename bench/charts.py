@@ -21,6 +21,7 @@ CHARTS: list[tuple[str, int, dict[str, str]]] = [
     ("`schedule`", 28, {"kind": "schedule"}),
     ("`effect`, 6 metrics", 365, {"kind": "effect", "factor": "alcohol"}),
     ("`scatter`", 365, {"kind": "scatter", "metrics": "steps,hrv"}),
+    ("`curve`", 90, {"kind": "curve"}),
 ]
 
 

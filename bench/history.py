@@ -27,6 +27,11 @@ QUESTIONS: list[tuple[str, str, dict[str, str]]] = [
     ("Two halves, on the eight default metrics", "compare_periods", {"start_date": "-18m"}),
     ("Driver screen", "find_drivers", {"metric": "hrv", **YEARS}),
     ("Sleep pattern", "analyze_sleep_pattern", YEARS),
+    ("Since a date, on the six default metrics", "analyze_effect", {"since": "-32m"}),
+    ("Review, on the six default metrics", "review_period", YEARS),
+    ("Episodes", "find_episodes", YEARS),
+    ("Course of the nights", "analyze_nights", YEARS),
+    ("The same, with and without alcohol", "analyze_nights", {"factor": "alcohol", **YEARS}),
     ("Recovery", "get_recovery_status", {"date": "-3d"}),
     ("Three metrics by month", "get_metrics", {"metrics": "hrv,rhr,steps", "by": "month", **YEARS}),
     (

@@ -129,6 +129,16 @@ fn figure(metric: &Metric, difference: f64) -> Value {
     number(size, (1 - size.log10().floor().max(-3.0) as i32).clamp(places, places + 1))
 }
 
+/// Whether a difference is large enough to show in the figures of `metric`, so that its sign means something.
+fn is_visible(metric: &Metric, difference: f64) -> bool {
+    number(difference, metric.places) != 0
+}
+
+/// Whether two differences are seen to point opposite ways.
+pub fn are_opposed(metric: &Metric, a: f64, b: f64) -> bool {
+    a * b < 0.0 && is_visible(metric, a) && is_visible(metric, b)
+}
+
 /// "3.2 ms", "18 min", "1.5 percentage points"
 pub fn amount(metric: &Metric, difference: f64) -> String {
     let figure = figure(metric, difference);

@@ -1,13 +1,13 @@
 //! The schedule: every night and nap, with the usual times of `analyze_sleep_pattern`.
 
 use oura_analysis::metric::BEDTIME;
-use oura_analysis::{Days, InBed, Schedule, Times, around_trips};
+use oura_analysis::{Days, InBed, Schedule, Times, around_trips, trips};
 use oura_chart::{Body, SleepColumn, SleepSchedule};
 
 use super::{ChartQuestion, Figure, words};
 use crate::compute::Job;
 use crate::request::ArgumentError;
-use crate::text::wording::{self, clock, counted, duration, sentence};
+use crate::text::wording::{self, clock, counted, duration, sentence, some_of};
 use crate::tools::ToolError;
 use crate::tools::insights::answer::Answer;
 use crate::tools::insights::load::{Loaded, Plan};
@@ -41,7 +41,14 @@ impl ChartQuestion for ScheduleChart {
             let blank = Body::Blank("No bedtimes for these days");
             return Ok(Figure::blank(title, blank, "There is no sleep with known times to draw.".to_owned()));
         };
-        let travel = (!away.is_empty()).then(|| format!("That leaves out {} of travel.", counted(away.len(), "night")));
+        let trips = trips(&loaded.records, range, &answer.call.clock.zone);
+        let travel = (!away.is_empty()).then(|| {
+            format!(
+                "Those times leave out {} of travel ({}).",
+                counted(away.len(), "night"),
+                some_of(trips.into_iter().map(wording::span), 2)
+            )
+        });
         let finding =
             words(schedule.usual.map(|usual| sentence(&pattern::usual_times(usual))).into_iter().chain(travel));
         let kinds =

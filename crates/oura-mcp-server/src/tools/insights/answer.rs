@@ -17,6 +17,10 @@ const SMALL_REPLY_TOKENS: usize = 1_900;
 const LEAST_LONG_DAYS: i64 = 28;
 const CLOCK_NOTATION: &str = "Times are hours from that day's local midnight: -0.5 is 23:30 the evening before.";
 
+pub fn is_small(insight: &Insight) -> bool {
+    Size::of(insight).fits_in(Size::limit(SMALL_REPLY_TOKENS))
+}
+
 #[derive(Clone)]
 pub struct Answer {
     pub call: Arc<Call>,
@@ -160,6 +164,11 @@ impl Answer {
         (qualifiers, [notes, self.notes.clone()].concat())
     }
 
+    /// Whether a model reads the reply. A terminal and a spreadsheet take any length.
+    pub fn has_budget(&self) -> bool {
+        self.call.reply_tokens < usize::MAX
+    }
+
     /// The notes that were added here, which leaves none.
     pub fn take_notes(&mut self) -> Vec<String> {
         std::mem::take(&mut self.notes)
@@ -167,7 +176,7 @@ impl Answer {
 
     /// `figures` is a struct of the tool's own, whose fields stand beside the summary.
     pub fn finish(self, summary: &str, figures: &impl Serialize, body: Body) -> Insight {
-        let (qualifiers, notes) = self.caveats();
+        let ((qualifiers, notes), has_budget) = (self.caveats(), self.has_budget());
         let mut insight = Insight {
             tool: self.call.tool,
             args: self.args,
@@ -181,10 +190,10 @@ impl Answer {
             blocks: Vec::new(),
             notes_on_notation: vec![CLOCK_NOTATION],
         };
-        // A table is as long as was asked for, and a terminal has no budget.
-        let is_meant_small = !matches!(insight.body, Body::Table(_)) && self.call.reply_tokens < usize::MAX;
+        // A table is as long as was asked for.
+        let is_meant_small = !matches!(insight.body, Body::Table(_)) && has_budget;
         for minor in self.minor_notes.iter().rev().filter(|_| is_meant_small) {
-            if Size::of(&insight).fits_in(Size::limit(SMALL_REPLY_TOKENS)) {
+            if is_small(&insight) {
                 break;
             }
             insight.notes.retain(|note| note != minor);

@@ -175,7 +175,10 @@ impl<'a> Study<'a> {
         let linked = self.effects.iter().filter(|(metric, _)| self.tested > 0 && factor.is_linked_to(metric));
         let linked = listed(linked.map(|(metric, _)| metric.name), "or");
         if !linked.is_empty() {
-            answer.note(format!("{} and {linked} are linked by construction, so a link says little.", factor.name()));
+            answer.note(format!(
+                "{} and {linked} are linked by construction, so some link is certain and only its size tells anything.",
+                factor.name()
+            ));
         }
     }
 }

@@ -317,13 +317,13 @@ pub fn usual_times(usual: Times) -> String {
     }
 }
 
-/// "sleep falls 55 min later on free days"
+/// "the middle of sleep is 55 min later on free days"
 pub fn jetlag(Schedule { social_jetlag, .. }: &Schedule) -> Option<String> {
     let minutes = social_jetlag.estimate.ok()?.value;
     let side = if minutes > 0.0 { "later" } else { "earlier" };
     Some(match social_jetlag.verdict().is_clear() {
-        true => format!("sleep falls {} {side} on free days", duration(minutes)),
-        false => format!("sleep falls {} {side} on free days, which may be chance", duration(minutes)),
+        true => format!("the middle of sleep is {} {side} on free days", duration(minutes)),
+        false => format!("the middle of sleep is {} {side} on free days, which may be chance", duration(minutes)),
     })
 }
 

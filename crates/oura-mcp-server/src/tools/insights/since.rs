@@ -1,7 +1,7 @@
 //! `analyze_effect` with `since`: what followed the date on which something began.
 
 use jiff::civil::Date;
-use oura_analysis::{Days, Metric, Since, days_between, judge_together, shift};
+use oura_analysis::{Days, Metric, Since, judge_together, shift};
 use oura_api::EARLIEST_DAY;
 use serde::Serialize;
 use serde_json::Value;
@@ -17,7 +17,7 @@ use super::{arguments, effect};
 use crate::compute::{Job, Stopped};
 use crate::reply::{self, Block, Body, DateRange, InTerminal, Reply, number};
 use crate::request::{ArgumentError, parse_day};
-use crate::text::wording::{against, cell, change, counted, level, signed, signed_interval};
+use crate::text::wording::{against, are_opposed, cell, change, counted, level, signed, signed_interval};
 use crate::tools::ToolError;
 
 /// A small reply has room for about so many weekly means, of all metrics together.
@@ -112,12 +112,13 @@ impl SinceStudy {
             None => against(metric, [mean, before]),
         });
         let estimate = finding.estimate.ok().map(|estimate| estimate.value);
-        let is_contrary = means.zip(estimate).is_some_and(|((mean, other), estimate)| (mean - other) * estimate < 0.0);
+        let is_opposed = |((mean, other), estimate)| are_opposed(metric, mean - other, estimate);
+        let is_contrary = finding == since.step && means.zip(estimate).is_some_and(is_opposed);
         let size = estimate.map(|estimate| {
             let opening = if is_contrary { "but " } else { "" };
             match finding == since.step {
                 true => format!("{opening}an estimated {} from that date on", change(metric, estimate)),
-                false => format!("{opening}lately {} than before", change(metric, estimate)),
+                false => format!("lately {} than before", change(metric, estimate)),
             }
         });
         Move { metric, finding, recorded, size, is_contrary, scale: 1.0 }
@@ -186,11 +187,17 @@ impl Question for SinceQuestion {
             );
         }
         let weeks = study.weeks();
+        let week_length_days = weeks.first().map_or(7, |week| week.count());
+        if week_length_days > 7 {
+            answer.note(format!(
+                "To save room, each of `weeks` is a mean of {week_length_days} days. Fewer metrics get shorter ones."
+            ));
+        }
         let figures = Figures {
             nights,
             before: study.before.into(),
             weeks_start_date: study.after.first,
-            week_length_days: weeks.first().map_or(7, |week| days_between(week.first, week.last) + 1),
+            week_length_days,
             pairing: PAIRING,
         };
         let means = |metric: &Metric| {

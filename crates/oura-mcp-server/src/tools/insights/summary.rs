@@ -4,7 +4,7 @@ use oura_analysis::{Finding, Metric, Verdict};
 
 use super::findings;
 use super::load::Loaded;
-use crate::text::wording::{against, amount, change, interval, listed, sentences, some_of};
+use crate::text::wording::{against, amount, are_opposed, change, interval, listed, sentences, some_of};
 
 const MOST_NAMED: usize = 6;
 /// Where nothing stands out, so many are still given with their figures.
@@ -31,7 +31,7 @@ impl Move {
         let is_contrary = means.zip(finding.estimate.ok()).is_some_and(|((mean, other), estimate)| {
             // An estimate for each step of a factor is on another scale than the means are.
             let is_far = per.is_empty() && !(estimate.interval[0]..=estimate.interval[1]).contains(&(mean - other));
-            (mean - other) * estimate.value < 0.0 || is_far
+            are_opposed(metric, mean - other, estimate.value) || is_far
         });
         let size = finding.estimate.ok().map(|estimate| estimate.value).map(|estimate| match is_contrary {
             true => format!("but {}{per} once weekdays and drift are allowed for", change(metric, estimate)),
@@ -58,6 +58,11 @@ impl Move {
             (Some(size), _) if detail == Detail::Size || self.is_contrary => format!("{recorded} ({size})"),
             _ => recorded,
         }
+    }
+
+    fn missable(&self) -> String {
+        let detectable = self.finding.estimate.map_or(0.0, |estimate| estimate.detectable()) * self.scale;
+        format!("a change under {} is easily missed", amount(self.metric, detectable))
     }
 
     fn p_value(&self) -> f64 {
@@ -103,7 +108,9 @@ impl Telling {
         }
         if !borderline.is_empty() {
             let figures = self.list(&borderline, Detail::Size);
-            said.push(format!("{figures}, which is borderline: it would count if nothing else had been tested"));
+            said.push(format!(
+                "{figures}, which is borderline: that stands out, but so does one of this many tests now and then"
+            ));
         }
         if said.is_empty() {
             said.extend(self.without_a_finding(&unclear));
@@ -137,14 +144,13 @@ impl Telling {
         match unclear {
             [] => Vec::new(),
             [only] => {
-                let detectable = only.finding.estimate.map_or(0.0, |estimate| estimate.detectable()) * only.scale;
                 let distance = if only.is_contrary { "as far as that estimate" } else { "that far" };
                 vec![
                     self.list(unclear, Detail::Recorded),
                     format!(
-                        "this wearer's {} also drifts {distance} by itself, so {unsettled}; a change under {} is easily missed",
+                        "this wearer's {} also drifts {distance} by itself, so {unsettled}; {}",
                         only.metric.label,
-                        amount(only.metric, detectable)
+                        only.missable()
                     ),
                 ]
             }
@@ -157,7 +163,11 @@ impl Telling {
                 };
                 vec![
                     format!("{}{rest}", self.list(biggest, Detail::Recorded)),
-                    format!("this wearer's readings also drift that far by themselves, so {unsettled}"),
+                    format!(
+                        "this wearer's readings also drift that far by themselves, so {unsettled}; in {}, {}",
+                        biggest[0].metric.label,
+                        biggest[0].missable()
+                    ),
                 ]
             }
         }

@@ -15,7 +15,7 @@ use super::summary::{Move, Telling};
 use crate::compute::{Job, Stopped};
 use crate::reply::{self, Body, DateRange, InTerminal, Named, Reply};
 use crate::request::{ArgumentError, Kind, Param};
-use crate::text::wording::{amount, between, cell, counted, length_of, level, listed, sentences, some_of};
+use crate::text::wording::{amount, are_opposed, between, cell, counted, length_of, level, listed, sentences, some_of};
 use crate::tools::{Tool, ToolError};
 
 pub static TOOL: Tool = Tool {
@@ -135,7 +135,7 @@ fn moved(Course { metric, trend, fifths, .. }: &Course, common: Option<Days>) ->
     });
     let change = trend.change().map(|change| change.value);
     let is_contrary =
-        fifths.zip(change).is_some_and(|(ends, change)| (ends.last_mean - ends.first_mean) * change < 0.0);
+        fifths.zip(change).is_some_and(|(ends, change)| are_opposed(metric, ends.last_mean - ends.first_mean, change));
     let size = change.map(|change| {
         let opening = if is_contrary { "but a line through all the days" } else { "its trend line" };
         format!("{opening} {} {}", verb(metric, change), amount(metric, change))

@@ -118,7 +118,7 @@ fn a_schedule_has_the_usual_times_of_the_sleep_pattern_through_travel() {
     let picture = rig.picture(with(range, json!({"kind": "schedule"})));
     let [bedtime, waking] = ["bedtime", "wake_time"].map(|name| pattern["usual"][name].as_str().unwrap());
     assert_says(&picture.labels(), &[&format!("\n{bedtime}\n{waking}\n")]);
-    let jetlag = format!("falls {} min later", pattern["social_jetlag_min"]);
+    let jetlag = format!("is {} min later", pattern["social_jetlag_min"]);
     assert_says(&picture.caption, &[&format!("about {bedtime} to {waking}"), &jetlag, "nights of travel"]);
 }
 

@@ -46,6 +46,10 @@ fn the_demos_illnesses_trips_and_rest_modes_are_found_and_agree_with_recovery() 
         Vec::from_iter(of_kind(&reply, "trip").iter().map(|trip| &trip["end_date"])),
         ["2025-11-09", "2026-04-27"]
     );
+    assert_eq!(
+        Vec::from_iter(of_kind(&reply, "trip").iter().map(|trip| trip["hours_ahead"].as_f64().unwrap())),
+        [-4.0, 5.75]
+    );
     let spells = of_kind(&reply, "strain");
     assert!(spells.iter().any(|spell| spell["peak_date"] == rest["peak_date"]), "{reply}");
     let dates =

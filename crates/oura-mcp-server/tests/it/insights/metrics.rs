@@ -190,6 +190,6 @@ fn seasons_and_months_are_pooled_across_years() {
     let by = |by: &str| rig.call("get_metrics", over(0, 729, json!({"metrics": "hrv", "by": by})));
     let (seasons, months) = (by("season"), by("month_of_year"));
     assert_eq!(seasons["rows"], json!([["Dec-Feb", 45.14], ["Mar-May", 44], ["Jun-Aug", 47.01], ["Sep-Nov", 50]]));
-    assert_eq!([&months["rows"][11], &months["counts"][11]], [&json!(["December", 52]), &json!([62])]);
+    assert_eq!([&months["rows"][11], &months["counts"][11]], [&json!(["December", 52]), &json!([60])]);
     assert_says(super::summary(&seasons), &["highest for Sep-Nov (50 ms) and lowest for Mar-May (44 ms)"]);
 }

@@ -35,7 +35,8 @@ fn a_warmth_that_lasts_is_told_with_its_date_and_not_as_an_easier_day_each_morni
         assert_says(summary(&reply), &["emperature deviation has been 0.", &format!("since {}", day(90))]);
         let is_alone =
             reply["strain"]["out"].as_array().unwrap().iter().all(|out| out["metric"] == "temperature_deviation_c");
-        assert!(!summary(&reply).contains("year") && !(is_alone && summary(&reply).contains("easier day")), "{reply}");
+        assert!(!summary(&reply).contains("year"), "{reply}");
+        assert!(!(is_alone && summary(&reply).contains("easier day")), "{reply}");
     }
 }
 

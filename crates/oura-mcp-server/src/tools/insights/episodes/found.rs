@@ -1,11 +1,12 @@
 //! The episodes of a range, and their words. The report tells the same ones as the tool.
 
 use jiff::civil::Date;
-use oura_analysis::metric::HRV;
-use oura_analysis::{Days, Episode, Signals, Tagging, days_between, trips};
+use oura_analysis::metric::{HRV, TOTAL_SLEEP};
+use oura_analysis::{Days, Episode, Signals, Tagging, days_between, shift, trips};
 use oura_api::collection::REST_MODE_PERIOD;
 use serde::Deserialize;
 
+use crate::reply::number;
 use crate::source::SourceError;
 use crate::text::advice;
 use crate::text::wording::{change, counted, listed, sentences, tag};
@@ -40,28 +41,60 @@ pub struct Found {
     pub episode: Episode,
     /// Nothing if things are not usual yet, or if the nights that would tell are missing.
     pub nights_to_usual: Option<i64>,
+    /// For a trip, how far its clock was ahead of the one before.
+    pub hours_ahead: Option<f64>,
+    /// Its mean minutes of sleep, less those of the 60 days before.
+    pub sleep_change: Option<f64>,
 }
 
 impl Found {
     fn new(kind: Kind, episode: Episode, loaded: &Loaded) -> Self {
-        let nights_until = |usual: Date| {
-            let between = Days { first: episode.days.last, last: usual }.widened(-1, -1);
-            match kind {
-                Kind::Strain => days_between(episode.days.first, usual),
-                // A night lost to the flight home was not an unusual one.
-                _ if !between.iter().any(|day| loaded.records.has_night(day)) => 0,
-                _ => between.count(),
-            }
+        let nights_until = |usual: Date| match kind {
+            Kind::Strain => days_between(episode.days.first, usual),
+            Kind::Trip | Kind::RestMode => days_between(episode.days.last, usual) - 1,
         };
-        Self { kind, nights_to_usual: episode.usual_again.map(nights_until), episode }
+        let offset = |days: Days| Some(f64::from(loaded.records.last_waking(days)?.offset.seconds()) / 3600.0);
+        let before = Days::ending(shift(episode.days.first, -1), 60);
+        let sleep = loaded.series(&TOTAL_SLEEP, before.hull(episode.days));
+        Self {
+            kind,
+            nights_to_usual: episode.usual_again.map(nights_until),
+            hours_ahead: offset(Days::ending(episode.days.first, 1))
+                .zip(offset(before))
+                .map(|(away, home)| away - home)
+                .filter(|_| kind == Kind::Trip),
+            sleep_change: sleep.mean(episode.days).zip(sleep.mean(before)).map(|(during, before)| during - before),
+            episode,
+        }
+    }
+
+    fn trip_in_words(&self) -> String {
+        let zone = self
+            .hours_ahead
+            .map(|hours| format!(", {} h {}", number(hours.abs(), 2), if hours > 0.0 { "ahead" } else { "behind" }));
+        let sleep =
+            self.sleep_change.map(|minutes| format!(", with sleep {} than before", change(&TOTAL_SLEEP, minutes)));
+        let ending = match self.nights_to_usual {
+            Some(nights) => format!("; no signal was out by night {} back home", nights + 1),
+            None => String::new(),
+        };
+        format!(
+            "the latest trip ran from {}{}{}{ending}",
+            self.episode.days,
+            zone.unwrap_or_default(),
+            sleep.unwrap_or_default()
+        )
     }
 
     /// Those that bear on its nights, with the ones that are known to move a night first.
     pub fn tags(&self, loaded: &Loaded) -> Vec<String> {
-        if self.kind != Kind::Strain {
-            return Vec::new();
-        }
-        Tagging::new(&loaded.records, self.episode.days).telling_first().take(MOST_TAGS).map(str::to_owned).collect()
+        // Of a trip, only those that may explain its worst night matter.
+        let days = match (self.kind, self.episode.peak) {
+            (Kind::Strain, _) => self.episode.days,
+            (_, Some(peak)) => Days::ending(peak, 1),
+            (_, None) => return Vec::new(),
+        };
+        Tagging::new(&loaded.records, days).telling_first().take(MOST_TAGS).map(str::to_owned).collect()
     }
 
     /// "sleeping pulse 11 bpm higher and HRV 20 ms lower"
@@ -196,6 +229,7 @@ impl Episodes {
             let nights = counted(self.single_nights.len(), "single night");
             said.push(format!("{nights} outside any spell showed strain, the most on {heaviest}"));
         }
+        said.extend(self.of_kind(Kind::Trip).next_back().map(Found::trip_in_words));
         sentences(said)
     }
 }

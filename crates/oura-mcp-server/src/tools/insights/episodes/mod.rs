@@ -31,9 +31,9 @@ pub static TOOL: Tool = Tool {
 };
 
 /// More would not fit a small reply. A note has the dates of the rest.
-const MOST_SHOWN: usize = 8;
+const MOST_SHOWN: usize = 7;
 pub const NIGHTS_TO_USUAL: &str = "The nights to usual are those until no signal was out: from the start of a spell, and \
-    from the end of a trip or of rest mode.";
+    from the end of a trip or of rest mode. They include any missing night, and do not measure how one felt.";
 const MOST_SINGLE_NIGHTS: usize = 4;
 
 struct Search {
@@ -61,6 +61,9 @@ struct Described {
     /// Each signal that was out, on its furthest night, less its usual value.
     out: Named<Value>,
     nights_to_usual: Option<i64>,
+    sleep_change_min: Option<Value>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    hours_ahead: Option<Value>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     tags: Vec<String>,
 }
@@ -115,6 +118,8 @@ fn describe(found: &Found, loaded: &Loaded) -> Described {
         strain_nights: episode.strained_nights,
         out: episode.out.iter().map(distance).collect(),
         nights_to_usual: found.nights_to_usual,
+        sleep_change_min: found.sleep_change.map(|minutes| number(minutes, 0)),
+        hours_ahead: found.hours_ahead.map(|hours| number(hours, 2)),
         tags: found.tags(loaded).iter().map(|name| tag_words(name)).collect(),
     }
 }

@@ -133,7 +133,9 @@ impl NightsStudy<'_> {
                 vec![("night", Profile::of([&**night])), ("usual", usual.clone())]
             }
             Compared::One { usual, .. } => vec![("usual", usual.clone())],
-            Compared::ByFactor { with, without, .. } => vec![("with", with.clone()), ("without", without.clone())],
+            Compared::ByFactor { with, without, .. } => {
+                vec![("with", (**with).clone()), ("without", (**without).clone())]
+            }
         }
     }
 

@@ -52,7 +52,7 @@ pub struct NightsStudy<'a> {
 pub enum Compared<'a> {
     All(Profile),
     One { day: Date, night: Result<Box<Course>, String>, others: Vec<Course>, usual: Profile },
-    ByFactor { study: Box<Study<'a>>, with: Profile, without: Profile },
+    ByFactor { study: Box<Study<'a>>, with: Box<Profile>, without: Box<Profile> },
 }
 
 impl NightsQuestion {
@@ -88,7 +88,7 @@ impl NightsQuestion {
                             .binary_search_by_key(&course.day, |pair| pair.day)
                             .is_ok_and(|place| pairs[place].is_with == side)
                     };
-                    Profile::of(courses.iter().filter(is_on_side))
+                    Box::new(Profile::of(courses.iter().filter(is_on_side)))
                 });
                 (study.nights, Compared::ByFactor { study: Box::new(study), with, without })
             }

@@ -1,6 +1,6 @@
 //! The course of the nights in words.
 
-use oura_analysis::{Course, HourOfNight, Profile};
+use oura_analysis::{Course, Profile};
 
 use super::{Compared, NightsStudy};
 use crate::text::wording::{clock, counted, duration, sentences, some_of};
@@ -62,13 +62,27 @@ fn usual(profile: &Profile) -> [String; 2] {
         let start = profile.pulse[0].map(|bpm| format!("began at {bpm:.0} bpm and ")).unwrap_or_default();
         format!("the pulse {start}was {when}, at {:.0} bpm", point.bpm)
     });
-    // An hour that is in bed on few nights can have any share.
-    let common = profile.hours.iter().filter(|hour| hour.woken > 0 && 2 * hour.nights >= profile.staged_nights);
-    let worst = common.max_by(|a, b| a.percent_woken().total_cmp(&b.percent_woken())).map(|hour: &HourOfNight| {
-        format!(", most often in the hour from {:02}:00 ({:.0}% of nights)", hour.hour, hour.percent_woken())
-    });
-    let wakings = wakings_in_words(profile).map(|words| format!("there were {words}{}", worst.unwrap_or_default()));
+    let wakings = wakings_in_words(profile)
+        .map(|words| format!("there were {words}{}", commonest_hour(profile).unwrap_or_default()));
     [pulse.unwrap_or(NO_PULSE.to_owned()), wakings.unwrap_or(NO_STAGES.to_owned())]
+}
+
+/// Some hour is always the commonest, so this says whether it stands out from the others.
+fn commonest_hour(profile: &Profile) -> Option<String> {
+    // An hour that is in bed on few nights can have any share.
+    let mut hours =
+        Vec::from_iter(profile.hours.iter().filter(|hour| hour.woken > 0 && 2 * hour.nights >= profile.staged_nights));
+    hours.sort_by(|a, b| b.percent_woken().total_cmp(&a.percent_woken()));
+    let commonest = hours.first()?;
+    let (hour, percent) = (commonest.hour, commonest.percent_woken());
+    let typical = hours[1..].get(hours.len() / 3).map_or(0.0, |other| other.percent_woken());
+    let standard_error = (percent * (100.0 - percent) / commonest.nights as f64).sqrt();
+    Some(match percent - typical > 2.0 * standard_error {
+        true => format!(", most often in the hour from {hour:02}:00 ({percent:.0}% of nights)"),
+        false => format!(
+            ", spread over the night with no hour that stands out (at most {percent:.0}% of nights, from {hour:02}:00)"
+        ),
+    })
 }
 
 fn low_point(night: &Course, others: &[Course], usual: &Profile) -> String {

@@ -4,7 +4,7 @@ mod figures;
 mod goals;
 
 use oura_analysis::metric::{Better, HRV, LOWEST_HR, READINESS_SCORE, SLEEP_SCORE, STEPS, TOTAL_SLEEP};
-use oura_analysis::{Activity, Comparison, Days, Factor, Metric, Review, Tagging, judge_together};
+use oura_analysis::{Activity, Comparison, Days, Factor, Metric, Review, Tagging, Timing, judge_together};
 
 use super::answer::Answer;
 use super::arguments::{self, END_OR_EXPORT, start_date};
@@ -91,23 +91,28 @@ impl Reviews {
             true => format!("There is no data for {before}, to compare with."),
             false => Telling::of_differences(format!("against {before}")).summary(&moves, loaded),
         };
-        let record = |(metric, review): &(&Metric, Review)| {
-            let (rank, of) = review.rank.filter(|(rank, of)| *of >= LEAST_PERIODS && [1, *of].contains(rank))?;
-            let word = match (metric.better, rank == 1) {
-                (Better::Higher, true) | (Better::Lower, false) => "best",
-                (Better::Higher, false) | (Better::Lower, true) => "worst",
-                (_, true) if metric.is_clock() => "latest",
-                (_, false) if metric.is_clock() => "earliest",
-                (_, true) => "highest",
-                (_, false) => "lowest",
-            };
-            Some(format!("the {word} of {of} for {}", metric.label))
-        };
-        match listed(self.each.iter().filter_map(record).take(4), "and") {
+        match listed(self.each.iter().filter_map(|(metric, review)| record(metric, review)).take(5), "and") {
             records if records.is_empty() => compared,
             records => format!("{compared} Among periods of its length, it was {records}."),
         }
     }
+}
+
+/// "the second worst of 37 for sleep score", if the period is first or last, or among the three at either end of many.
+fn record(metric: &Metric, review: &Review) -> Option<String> {
+    let (rank, of) = review.rank.filter(|(_, of)| *of >= LEAST_PERIODS)?;
+    let is_high = 2 * rank <= of;
+    let place = if is_high { rank } else { of + 1 - rank };
+    let ordinal = ["", "second ", "third "].get(place - 1).filter(|_| place == 1 || 10 * place <= of)?;
+    let word = match (metric.better, is_high) {
+        (Better::Higher, true) | (Better::Lower, false) => "best",
+        (Better::Higher, false) | (Better::Lower, true) => "worst",
+        (_, true) if metric.is_clock() => "latest",
+        (_, false) if metric.is_clock() => "earliest",
+        (_, true) => "highest",
+        (_, false) => "lowest",
+    };
+    Some(format!("the {ordinal}{word} of {of} for {}", metric.label))
 }
 
 struct ReviewQuestion {
@@ -145,7 +150,10 @@ impl Question for ReviewQuestion {
         }
         caveats::travel(&mut answer, loaded, &[range]);
         answer.note_clock_notation(&metrics);
-        answer.note("Rank 1 is the highest mean, which is not always the best. Unusual days lie outside the usual range, as about 1 in 20 does.");
+        answer.note(
+            "Rank 1 is the highest, not always the best. Unusual days lie outside the usual range, as one in 10 to 20 \
+             does; the three furthest are listed. Tags count nights.",
+        );
 
         let today = answer.call.clock.today();
         let kept = Vec::from_iter(goals.iter().map(|goal| goal.kept(loaded, range, today)));
@@ -154,7 +162,10 @@ impl Question for ReviewQuestion {
         let summary = match reviews.means(loaded) {
             means if means.is_empty() => format!("There is no complete value of these metrics for {range}."),
             means => {
-                let days = counted(nights.nights_asked as usize, "day");
+                let days = counted(
+                    nights.nights_asked as usize,
+                    if metrics.iter().any(|metric| metric.timing == Timing::Night) { "night" } else { "day" },
+                );
                 let opening =
                     format!("For {}, with data on {} of {days}, {means}.", nights.days, nights.nights_present);
                 let goals = sentences(kept.iter().take(3).map(|kept| kept.in_words()));

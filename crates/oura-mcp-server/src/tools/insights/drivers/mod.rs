@@ -1,26 +1,26 @@
 //! `find_drivers`: which tags and habits go with one metric.
 
-use oura_analysis::{
-    Days, Driver, Factor, Finding, LEAST_NIGHTS, Metric, Shortfall, TagGroup, Tagging, Verdict, Wanted, habits,
-};
+mod words;
 
+use oura_analysis::{Days, Driver, Factor, LEAST_NIGHTS, Metric, TagGroup, Tagging, Verdict, habits};
 use serde::Serialize;
 
-use super::answer::Answer;
+use super::answer::{Answer, is_small};
 use super::arguments::{self, END_OR_EXPORT, YEAR_BACK};
+use super::caveats::{self, Nights};
 use super::factors::{self, Paired};
+use super::findings;
 use super::load::{Loaded, Plan};
 use super::question::{Question, ask};
-use super::summary::Move;
-use super::{caveats, findings};
 use crate::compute::Job;
-use crate::reply::{self, Block, Body, Reply};
+use crate::reply::{self, Block, Body, Insight, Reply};
 use crate::request::{ArgumentError, Kind, Param};
-use crate::text::wording::{cell, counted, listed, sentences, signed, some_of, tag, tag_name};
+use crate::text::wording::{cell, signed, some_of, tag, tag_name};
 use crate::tools::{Tool, ToolError};
 
 /// More would not fit a small reply. The rest are named in a note.
 const MOST_SHOWN: usize = 8;
+const LEAST_SHOWN: usize = 4;
 const PAIRING: &str = "Tags and daytime habits go with the night after; bedtime and sleep with their own night.";
 
 pub static TOOL: Tool = Tool {
@@ -84,43 +84,73 @@ impl Question for Screen {
         let mut ingredients = job.each(&ingredients, |factor| Driver::new(&outcome, factor, &loaded.records, range))?;
         Driver::rank(&mut ingredients);
         ingredients.retain(|driver| driver.effect.finding.estimate.is_ok());
-        let (tested, untested) = drivers.split_at(drivers.partition_point(|each| each.effect.finding.estimate.is_ok()));
-        let (shown, rest) = match tested {
-            [] => (&untested[..untested.len().min(MOST_SHOWN)], &[][..]),
-            _ => tested.split_at(tested.len().min(MOST_SHOWN)),
-        };
+        let tested = drivers.partition_point(|each| each.effect.finding.estimate.is_ok());
+        let screened = Screened { metric, range, nights, drivers, tested, ingredients, tagging, rare, loaded };
+        // The weakest findings give way to their names, where the reply would not be small otherwise.
+        let least_shown =
+            screened.drivers.iter().filter(|driver| is_notable(driver)).count().clamp(LEAST_SHOWN, MOST_SHOWN);
+        let mut replies = (least_shown + 1..=MOST_SHOWN).rev().map(|shown| screened.reply(answer.clone(), shown));
+        let small = replies.find(|reply| !answer.has_budget() || is_small(reply));
+        Ok(small.unwrap_or_else(|| screened.reply(answer, least_shown)).into())
+    }
+}
 
+struct Screened<'a> {
+    metric: &'static Metric,
+    range: Days,
+    nights: Nights,
+    /// The strongest evidence first. Only the first `tested` have an estimate.
+    drivers: Vec<Driver>,
+    tested: usize,
+    ingredients: Vec<Driver>,
+    tagging: Option<Tagging>,
+    /// The tags that have too few nights.
+    rare: Vec<TagGroup>,
+    loaded: &'a Loaded,
+}
+
+impl Screened<'_> {
+    fn reply(&self, mut answer: Answer, most_shown: usize) -> Insight {
+        let Self { metric, range, loaded, .. } = *self;
+        let (tested, untested) = self.drivers.split_at(self.tested);
+        let (shown, rest) = match tested {
+            [] => (&untested[..untested.len().min(most_shown)], &[][..]),
+            _ => tested.split_at(tested.len().min(most_shown)),
+        };
         findings::explain_verdicts(&mut answer, shown.iter().map(|driver| driver.effect.finding), tested.len());
         for verdict in [Verdict::Up, Verdict::Down, Verdict::WithinNoise] {
             let names =
                 rest.iter().filter(|driver| driver.effect.finding.verdict() == verdict).map(|each| name(&each.factor));
             answer.notes(list_note(&format!("Also tested, with the verdict {}", verdict.name()), names));
         }
-        if let Some(tagging) = &tagging {
+        if let Some(tagging) = &self.tagging {
             about_tags(&mut answer, tagging, shown);
             factors::tagging_span(&mut answer, tagging, range);
         }
         if !tested.is_empty() {
-            let names =
-                untested.iter().map(|driver| name(&driver.factor)).chain(rare.iter().map(|group| tag(&group.name)));
+            let names = untested
+                .iter()
+                .map(|driver| name(&driver.factor))
+                .chain(self.rare.iter().map(|group| tag(&group.name)));
             answer.notes(list_note("Too few nights to test, or tied to a weekday", names));
-            answer.note("Associations, not causes, each tested alone. For an amount, 'with' means above its median.");
+            answer.note(
+                "Associations, not causes, each tested alone. Estimates compare like weekdays, so they can differ much \
+                 from the gap between the means.",
+            );
         }
-        let mut notable = drivers.iter().chain(&ingredients).filter(|driver| is_notable(driver));
+        let mut notable = self.drivers.iter().chain(&self.ingredients).filter(|driver| is_notable(driver));
         if let Some(mix) = notable.find_map(|driver| factors::workout_mix(&driver.factor, loaded, range)) {
             answer.qualify(mix);
         }
         answer.note_clock_notation(&[metric]);
         let described = |drivers: &[Driver]| drivers.iter().map(|driver| describe(metric, driver, loaded)).collect();
-        let figures = Figures { paired: Paired { nights, pairing: PAIRING }, ingredients: described(&ingredients) };
-        let summary = summary(metric, &drivers, tested.len(), &ingredients, loaded);
-        let insight = answer.finish(&summary, &figures, Body::findings(tested.len(), described(shown)));
-        Ok(insight
-            .showing(vec![
-                ingredients_table(metric, &ingredients, loaded),
-                Block::lines([("pairing", PAIRING.to_owned())]),
-            ])
-            .into())
+        let figures = Figures {
+            paired: Paired { nights: self.nights, pairing: PAIRING },
+            ingredients: described(&self.ingredients),
+        };
+        let blocks =
+            vec![ingredients_table(metric, &self.ingredients, loaded), Block::lines([("pairing", PAIRING.to_owned())])];
+        answer.finish(&self.summary(), &figures, Body::findings(tested.len(), described(shown))).showing(blocks)
     }
 }
 
@@ -183,74 +213,4 @@ fn about_tags(answer: &mut Answer, tagging: &Tagging, shown: &[Driver]) {
             _ => {}
         }
     }
-}
-
-fn summary(
-    metric: &'static Metric,
-    drivers: &[Driver],
-    tested: usize,
-    ingredients: &[Driver],
-    loaded: &Loaded,
-) -> String {
-    let label = metric.label;
-    // "HRV averaged 42 against 53 ms after "alcohol" (an estimated 10 ms lower), and ..."
-    let told = |drivers: &[&Driver], most: usize| {
-        let figures = |Driver { factor, effect }: &Driver| {
-            let Move { recorded, size, .. } = factors::moved(metric, factor, effect);
-            format!("{} {} ({})", recorded.unwrap_or_default(), factors::nights_with(factor), size.unwrap_or_default())
-        };
-        let mut words =
-            format!("{label} averaged {}", listed(drivers.iter().take(most).map(|each| figures(each)), "and"));
-        if drivers.len() > most {
-            words +=
-                &format!(", and also went with {}", some_of(drivers[most..].iter().map(|each| name(&each.factor)), 4));
-        }
-        words
-    };
-    let having = |keep: fn(&Finding) -> bool| Vec::from_iter(drivers.iter().filter(|each| keep(&each.effect.finding)));
-    let (clear, borderline) = (having(|finding| finding.verdict().is_clear()), having(Finding::is_borderline));
-    let parts = Vec::from_iter(ingredients.iter().filter(|driver| is_notable(driver)));
-    let factors = counted(tested, if parts.is_empty() { "factor" } else { "other factor" });
-
-    let mut said = Vec::new();
-    if !parts.is_empty() {
-        let names = parts.iter().map(|driver| match driver.factor {
-            Factor::Metric(of) => of.label,
-            _ => "exercise",
-        });
-        let (names, verb) =
-            (listed(names, "and"), if parts.len() == 1 { "is an ingredient" } else { "are ingredients" });
-        said.push(format!("{}, though {names} {verb} of it", told(&parts, 2)));
-    }
-    if !clear.is_empty() {
-        said.push(told(&clear, 3));
-        said.push(format!("that makes {} of {factors} tested that stood out from usual drift", clear.len()));
-    }
-    if !borderline.is_empty() {
-        said.push(format!("{}, which is borderline", told(&borderline, 2)));
-    } else if clear.is_empty() && tested > 0 {
-        said.push(format!("{}, which usual drift could explain", told(&[&drivers[0]], 1)));
-    }
-    if clear.is_empty() && tested > 0 {
-        said.push(format!("none of {factors} tested stood out more than that, though small effects are easily missed"));
-    }
-    if tested == 0 {
-        said.push(format!(
-            "nothing can be told about what goes with {label}: {}",
-            nearest_reason(metric, drivers, loaded)
-        ));
-    }
-    sentences(said)
-}
-
-/// What is wrong with the metric itself says more than what one factor lacks.
-fn nearest_reason(metric: &Metric, drivers: &[Driver], loaded: &Loaded) -> String {
-    let distance = |finding: &Finding| match finding.estimate {
-        Err(Shortfall::Constant(_)) => 0,
-        Err(Shortfall::Few { of: Wanted::Any, more }) => more,
-        _ => usize::MAX,
-    };
-    let nearest = drivers.iter().map(|driver| driver.effect.finding).min_by_key(distance);
-    let reason = nearest.and_then(|finding| findings::reason(metric, &finding, loaded));
-    reason.unwrap_or_else(|| "there is no data on any factor".to_owned())
 }
