@@ -46,6 +46,18 @@ pub struct Lane {
 }
 
 impl Panel {
+    /// The values of `range` but for any that are so wild as to be drawn off the scale.
+    pub fn tame_values(&self, range: Days) -> Series {
+        let ends = self.scale_ends(range);
+        let (low, high) =
+            (ends.iter().copied().fold(f64::MAX, f64::min), ends.iter().copied().fold(f64::MIN, f64::max));
+        self.values.points(range).filter(|(_, value)| (low..=high).contains(value)).collect()
+    }
+
+    fn scale_ends(&self, range: Days) -> Vec<f64> {
+        marks::scale_ends(self.metric, self.values.values(range), self.usual.values().flatten().copied())
+    }
+
     fn gaps(&self, dates: &DateAxis) -> Vec<Days> {
         dates.gaps(|day| self.metric.is_daily() && self.values.get(day).is_none())
     }
@@ -59,10 +71,7 @@ impl Timeline {
             3 | 4 => (108.0, 6),
             _ => (80.0, 5),
         };
-        let axis = |panel: &Panel| {
-            let usual = panel.usual.values().flatten().copied();
-            Axis::of(panel.metric, marks::scale_ends(panel.metric, panel.values.values(self.range), usual), parts)
-        };
+        let axis = |panel: &Panel| Axis::of(panel.metric, panel.scale_ends(self.range), parts);
         let axes: Vec<Axis> = self.panels.iter().map(axis).collect();
         let gutter = LABEL.widest(axes.iter().flat_map(Axis::labels)).ceil() + 7.0;
         let dates = DateAxis::new(self.range, [canvas.left + gutter, canvas.right]);

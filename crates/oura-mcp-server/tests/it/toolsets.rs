@@ -14,7 +14,7 @@ fn the_flag_overrides_the_variable_and_both_sets_are_the_default() {
         names(&mut Server::initialize(Rig::signed_out().with("OURA_MCP_TOOLSETS", variable).spawn(flags))).len()
     };
     assert_eq!([count("", &[]), count("${user_config.toolsets}", &[]), count("Data, insights,data", &[])], [34; 3]);
-    assert_eq!([count("data", &[]), count("data", &["--toolsets", "insights"])], [22, 9]);
+    assert_eq!([count("data", &[]), count("data", &["--toolsets", "insights"])], [22, 12]);
 
     let rig = Rig::signed_out();
     let wrong = rig.run(&["--toolsets", "data,charts"]);

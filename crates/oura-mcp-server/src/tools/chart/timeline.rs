@@ -122,8 +122,11 @@ pub fn body(
         let values: Series = series.points(range).collect();
         let has_middle = has_middle(loaded, metric, range);
         let usual = if has_middle { usual_ranges(metric, &series, range) } else { BTreeMap::new() };
-        let mean = if has_middle { values.running_mean(window) } else { Series::default() };
-        Panel { metric, remark: remark(loaded, course, range), mean, values, usual }
+        let mut panel = Panel { metric, remark: remark(loaded, course, range), mean: Series::default(), values, usual };
+        if has_middle {
+            panel.mean = panel.tame_values(range).running_mean(window);
+        }
+        panel
     });
     let readout = |day| {
         let value = |panel: &Panel| {

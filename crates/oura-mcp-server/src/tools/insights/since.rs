@@ -121,7 +121,8 @@ impl SinceStudy {
                 false => format!("lately {} than before", change(metric, estimate)),
             }
         });
-        Move { metric, finding, recorded, size, is_contrary, scale: 1.0 }
+        let gap = means.map_or(0.0, |(mean, before)| mean - before);
+        Move { metric, finding, recorded, gap, size, is_contrary, scale: 1.0 }
     }
 
     /// The days since, in weeks, or in stretches of several weeks where there would be too many.

@@ -1,6 +1,6 @@
 //! The summary of several findings: what was recorded, and then whether this wearer's usual drift could explain it.
 
-use oura_analysis::{Finding, Metric, Verdict};
+use oura_analysis::{Estimate, Finding, Metric, Verdict};
 
 use super::findings;
 use super::load::Loaded;
@@ -16,6 +16,8 @@ pub struct Move {
     pub finding: Finding,
     /// The plain figures: "42 against 33 ms".
     pub recorded: Option<String>,
+    /// The difference between them.
+    pub gap: f64,
     /// The estimate: "9 ms higher".
     pub size: Option<String>,
     /// Whether the estimate is at odds with the figures, and so must always be told with them.
@@ -38,7 +40,8 @@ impl Move {
             false => format!("{}{per}", change(metric, estimate)),
         });
         let recorded = means.map(|means| against(metric, means.into()));
-        Self { metric, finding, recorded, size, is_contrary, scale: 1.0 }
+        let gap = means.map_or(0.0, |(mean, other)| mean - other);
+        Self { metric, finding, recorded, gap, size, is_contrary, scale: 1.0 }
     }
 
     /// For an estimate that is not simply the difference of the figures.
@@ -65,8 +68,10 @@ impl Move {
         format!("a change under {} is easily missed", amount(self.metric, detectable))
     }
 
-    fn p_value(&self) -> f64 {
-        self.finding.estimate.map_or(f64::INFINITY, |estimate| estimate.p_value)
+    /// In widths of the interval, so that metrics of different units compare.
+    fn relative_gap(&self) -> f64 {
+        let width = |estimate: Estimate| (estimate.interval[1] - estimate.interval[0]) * self.scale;
+        self.finding.estimate.map_or(0.0, |estimate| self.gap.abs() / width(estimate))
     }
 }
 
@@ -98,7 +103,7 @@ impl Telling {
         let clear = having(|finding| finding.verdict().is_clear());
         let borderline = having(Finding::is_borderline);
         let mut unclear = having(|finding| finding.verdict() == Verdict::WithinNoise && !finding.is_borderline());
-        unclear.sort_by(|a, b| a.p_value().total_cmp(&b.p_value()));
+        unclear.sort_by(|a, b| b.relative_gap().total_cmp(&a.relative_gap()));
         let untested = having(|finding| finding.estimate.is_err());
 
         let mut said = Vec::new();

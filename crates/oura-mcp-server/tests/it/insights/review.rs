@@ -28,7 +28,7 @@ fn a_period_is_set_against_the_one_before_the_year_before_and_all_of_its_length(
     assert_eq!(reply["workouts"][0], json!({"activity": "strength training", "count": 2, "minutes": 60}));
     assert_eq!([&reply["workout_count"], &reply["tags"]], [&json!(3), &json!({"late meal": 2})]);
     let latest = rig.call("review_period", over(400, 409, json!({"metrics": "hrv"})));
-    assert_says(summary(&latest), &["HRV averaged 80 ms", "the best of 40 for HRV"]);
+    assert_says(summary(&latest), &["HRV averaged 80 ms", "the best of 40 for HRV", "a year earlier, HRV was 43.5 ms"]);
 }
 
 #[test]

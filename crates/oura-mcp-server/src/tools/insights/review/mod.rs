@@ -91,9 +91,25 @@ impl Reviews {
             true => format!("There is no data for {before}, to compare with."),
             false => Telling::of_differences(format!("against {before}")).summary(&moves, loaded),
         };
+        let compared = compared + &self.against_a_year_before();
         match listed(self.each.iter().filter_map(|(metric, review)| record(metric, review)).take(5), "and") {
             records if records.is_empty() => compared,
             records => format!("{compared} Among periods of its length, it was {records}."),
+        }
+    }
+
+    /// A slow change shows in no single period. This names those that are larger than one period's drift.
+    fn against_a_year_before(&self) -> String {
+        let told = |(metric, review): &(&Metric, Review)| {
+            let (mean, earlier) = review.comparison.mean.zip(review.year_before_mean)?;
+            let [low, high] = review.comparison.finding.estimate.ok()?.interval;
+            ((mean - earlier).abs() > (high - low) / 2.0)
+                .then(|| format!("{} was {}", metric.label, level(metric, earlier)))
+        };
+        match listed(self.each.iter().filter_map(told).take(3), "and") {
+            // For a year, that is the period before.
+            earlier if earlier.is_empty() || self.range.count() > 330 => String::new(),
+            earlier => format!(" In the same days a year earlier, {earlier}."),
         }
     }
 }
