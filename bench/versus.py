@@ -36,7 +36,7 @@ def ask_ours(client: Client, task: Task) -> Answer:
         answer = client.ask((tool, arguments))
         whole = Answer(whole.milliseconds + answer.milliseconds, whole.lines + answer.lines)
         reply = json.loads(answer.texts()[0])
-        assert "unavailable" not in reply and (reply.get("count") or reply["findings"][0]["n"]), reply
+        assert not reply.get("unavailable") and (reply.get("count") or reply["findings"][0]["n"]), reply
         if not reply.get("truncated"):
             return whole
         arguments = arguments | {"next_token": reply["next_token"]}
