@@ -21,7 +21,7 @@ fn the_flag_overrides_the_variable_and_both_sets_are_the_default() {
     assert_eq!(wrong.status, Some(2));
     assert_says(&wrong.stderr, &["--toolsets", "charts", "insights, data"]);
     let listed: Value = serde_json::from_str(&rig.run(&["--toolsets=insights", "call"]).stdout).unwrap();
-    assert_eq!(listed["tools"].as_array().unwrap().len(), 9);
+    assert_eq!(listed["tools"].as_array().unwrap().len(), 12);
     assert_says(
         &rig.run(&["call", "--demo", "--toolsets=data", "get_metrics"]).stderr,
         &["`insights` toolset", "turned off"],
