@@ -99,7 +99,7 @@ test("the report reads on a desk, on a phone and on paper, and a tag stays text"
   const heights = await page.locator("figure, article").evaluateAll((all) => all.map((each) => each.offsetHeight));
   assert.ok(Math.max(...heights) < 930, `${heights} cannot each stay on one page`);
   const pages = (await page.pdf({ format: "A4" })).toString("latin1").match(/\/Type \/Page\b/g).length;
-  assert.ok(pages >= 4 && pages <= 8, `${pages} pages`);
+  assert.ok(pages >= 4 && pages <= 9, `${pages} pages`);
 });
 
 test("a saved SVG opens by itself", async (context) => {

@@ -35,7 +35,7 @@ pub(super) fn section(
     };
     let body = html! {
         table {
-            thead { tr { th { "Measure" } th { "Mean" span { "lowest to highest" } } th { "First fifth to last" } th { "Trend over the period" span { "95% interval" } } } }
+            thead { tr { th { "Measure" } th { "Mean" span { "lowest to highest" } } th { "From the first fifth to the last" span { "its trend, with a 95% interval" } } } }
             tbody { @for course in &trends.each { (row(loaded, course, range)) } }
         }
         p .small { "A trend in bold is more than usual drift explains. The others may be drift, or may be real." }
@@ -53,14 +53,17 @@ fn row(loaded: &Loaded, Course { metric, trend, fifths, .. }: &Course, range: Da
         tr {
             th scope="row" { (capital(metric.label)) span { (counted(values.len(), noun(metric))) } }
             td { (typeset(&level(metric, mean))) @if values.len() > 1 { span { (typeset(&between(metric, [min, max]))) } } }
-            td { @if let Some(fifths) = fifths { (typeset(&between(metric, [fifths.first_mean, fifths.last_mean]))) } }
             td {
+                @if let Some(fifths) = fifths { div { (typeset(&between(metric, [fifths.first_mean, fifths.last_mean]))) } }
                 @if let Some(change) = trend.change() {
-                    @if finding.verdict().is_clear() { strong { (signed(metric, change.value)) } }
-                    @else { (signed(metric, change.value)) @if finding.is_borderline() { "*" } }
-                    span { (signed_interval(metric, &change)) }
+                    @let size = format!("Trend {}", signed(metric, change.value));
+                    span {
+                        @if finding.verdict().is_clear() { strong { (size) } } @else { (size) }
+                        @if finding.is_borderline() { "*" }
+                        " (" (signed_interval(metric, &change)) ")"
+                    }
                 } @else {
-                    "Cannot tell" span { (findings::reason(metric, finding, loaded).unwrap_or_default()) }
+                    span { "No trend can be told: " (findings::reason(metric, finding, loaded).unwrap_or_default()) }
                 }
             }
         }
