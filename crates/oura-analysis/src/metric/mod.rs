@@ -2,6 +2,7 @@
 
 mod custom;
 mod kind;
+mod row;
 mod table;
 
 use jiff::civil::Date;

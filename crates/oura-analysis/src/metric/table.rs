@@ -3,13 +3,12 @@
 use super::Better::{Higher, Lower};
 use super::Kind::{Count, Minutes, Percentage, Quantity, Score, TemperatureDeviation, TimeOfDay};
 use super::Measured::{AboveZero, AsPulse};
+use super::Metric;
 use super::Origin::{AllSleep, Course, Daily, MainSleep, Naps, Number, Seconds, Spo2, Workouts};
 use super::Timing::{Day, Night};
-use super::{Better, Kind, Measured, Metric, Origin, Timing};
+use super::row::{Names, Scale, metric};
 use crate::records::Sleep;
 use crate::{LowPoint, Route, Spo2Day, Waking};
-
-type Names = &'static [&'static str];
 
 #[rustfmt::skip]
 const MOVEMENT: Names = &[
@@ -30,65 +29,6 @@ const READINESS_PARTS: Names = &[
     "time_in_bed_min", "lowest_hr_at_pct", "high_activity_min", "medium_activity_min", "walking_equivalent_km",
     "training_load_met_min",
 ];
-
-/// A kind, a unit, the decimals worth saying, and the step for which an effect is given.
-struct Scale(Kind, &'static str, i32, f64);
-
-const fn metric(name: &'static str, label: &'static str, scale: Scale, timing: Timing, origin: Origin) -> Metric {
-    let Scale(kind, unit, places, step) = scale;
-    Metric {
-        name,
-        aliases: &[],
-        label,
-        unit,
-        kind,
-        places,
-        step,
-        timing,
-        better: Better::Neither,
-        ingredients: &[],
-        origin,
-        measured: Measured::Always,
-        is_daily: true,
-        remark: None,
-        has_usual_range: true,
-        least_spread: None,
-    }
-}
-
-impl Metric {
-    const fn or(self, aliases: Names) -> Self {
-        Self { aliases, ..self }
-    }
-
-    const fn better(self, better: Better) -> Self {
-        Self { better, ..self }
-    }
-
-    const fn made_of(self, ingredients: Names) -> Self {
-        Self { ingredients, ..self }
-    }
-
-    const fn measured(self, measured: Measured) -> Self {
-        Self { measured, ..self }
-    }
-
-    const fn remarking(self, remark: &'static str) -> Self {
-        Self { remark: Some(remark), ..self }
-    }
-
-    const fn occasional(self) -> Self {
-        Self { is_daily: false, ..self }
-    }
-
-    const fn without_usual_range(self) -> Self {
-        Self { has_usual_range: false, ..self }
-    }
-
-    const fn least_spread(self, spread: f64) -> Self {
-        Self { least_spread: Some(spread), ..self }
-    }
-}
 
 /// Every metric of the table, in the order of SQL's `days`.
 pub fn all() -> impl Iterator<Item = &'static Metric> + Clone {

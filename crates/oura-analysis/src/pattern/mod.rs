@@ -44,6 +44,11 @@ impl SleepPattern {
 
     /// A night is free if the day that it ends on is among `free`. Nights `away` are left out of the schedule.
     pub fn new(records: &Records, range: Days, free: &[Weekday], need_hours: f64, away: &BTreeSet<Date>) -> Self {
+        Self::with_schedule(records, range, Schedule::new(records, range, free, away), need_hours)
+    }
+
+    /// Around a `schedule` of the same range.
+    pub fn with_schedule(records: &Records, range: Days, schedule: Schedule, need_hours: f64) -> Self {
         let days = Days::ending(range.last, DEBT_DAYS).overlap(range);
         // Last night counts, although a nap may still follow it.
         let slept = days.iter().filter(|day| saw_whole(records, *day)).filter_map(|day| records.minutes_asleep(day));
@@ -52,7 +57,7 @@ impl SleepPattern {
         let minutes = slept.iter().map(|minutes| need_hours * 60.0 - minutes).reduce(|a, b| a + b);
         Self {
             regularity: Regularity::new(records, range),
-            schedule: Schedule::new(records, range, free, away),
+            schedule,
             debt: Debt { minutes, days, recorded: slept.len(), doubtful },
         }
     }

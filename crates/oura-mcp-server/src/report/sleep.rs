@@ -11,14 +11,14 @@ use crate::tools::chart::schedule;
 use crate::tools::insights::answer::Answer;
 use crate::tools::insights::caveats;
 use crate::tools::insights::load::Loaded;
-use crate::tools::insights::pattern::{self, DEFAULT_NEED_HOURS, WEEKEND};
+use crate::tools::insights::pattern::{self, DEFAULT_NEED_HOURS, Free, WEEKEND};
 
 pub(super) fn section(answer: &mut Answer, loaded: &Loaded, range: Days) -> Section {
     let (title, mut own) = ("Sleep pattern", Answer::new(&answer.call));
     if !loaded.has(&BEDTIME) {
         return Section { title, summary: Vec::new(), body: html! { p { "The source did not give the nights." } } };
     }
-    let (found, lacks) = pattern::study(&mut own, loaded, range, &WEEKEND, DEFAULT_NEED_HOURS);
+    let (found, lacks) = pattern::study(&mut own, loaded, range, &Free::Weekdays(WEEKEND.into()), DEFAULT_NEED_HOURS);
     let notes = own.take_notes();
     pattern::explain_debt(&mut own, &found, DEFAULT_NEED_HOURS);
     let summary = [pattern::summary(&found, DEFAULT_NEED_HOURS, lacks)].into_iter().chain(own.caveats().0);

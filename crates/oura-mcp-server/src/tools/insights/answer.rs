@@ -104,7 +104,7 @@ impl Answer {
 
     /// The last day of an export that ends before today, unless the call names an end or begins after that day. The
     /// summary will say so.
-    pub fn default_end(&mut self) -> Result<Option<Date>, ArgumentError> {
+    fn default_end(&mut self) -> Result<Option<Date>, ArgumentError> {
         let Call { args, clock, source, .. } = &*self.call;
         let start = parse_day(args, "start_date", clock)?;
         let end = source.history().map(|history| history.last).filter(|end| {

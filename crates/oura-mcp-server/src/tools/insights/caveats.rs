@@ -247,6 +247,27 @@ pub fn equipment(answer: &mut Answer, loaded: &Loaded, metrics: &[&Metric], days
     rings.into_iter().chain(algorithm).collect()
 }
 
+/// The same for an answer that compares two times. If it found that they differ, the summary offers that cause.
+pub fn equipment_between(answer: &mut Answer, loaded: &Loaded, metrics: &[&Metric], days: Days, differs: bool) {
+    if !equipment(answer, loaded, metrics, days).is_empty() && differs {
+        answer.qualify("The ring or its algorithm changed in that time, which may account for it.");
+    }
+}
+
+/// Says in the summary what became of the things that have no data, by the reason that `Loaded::lack` gives for each.
+pub fn qualify_lacking<'a>(
+    answer: &mut Answer,
+    outcome: &str,
+    lacking: impl Iterator<Item = (&'a str, &'a str)>,
+    most: usize,
+) {
+    let mut lacking = Vec::from_iter(lacking);
+    lacking.sort_by_key(|(lack, _)| *lack);
+    for alike in lacking.chunk_by(|a, b| a.0 == b.0) {
+        answer.qualify(format!("{outcome}, as {}: {}.", alike[0].0, some_of(alike.iter().map(|(_, name)| name), most)));
+    }
+}
+
 /// Notes the nights of `periods` that were spent in another time zone.
 pub fn travel(answer: &mut Answer, loaded: &Loaded, periods: &[Days]) {
     let zone = &answer.call.clock.zone;

@@ -84,18 +84,15 @@ impl Question for TwoPeriods {
         }
         caveats::qualify_if_scattered(&mut answer, loaded, &metrics, range.hull(baseline));
         answer.note_clock_notation(&metrics);
-        let equipment = caveats::equipment(&mut answer, loaded, &metrics, range.hull(baseline));
-        caveats::travel(&mut answer, loaded, &[range, baseline]);
 
         let read = Comparison::reads(range, baseline);
         let mut comparisons =
             job.each(&metrics, |metric| Comparison::new(&loaded.series(metric, read), range, baseline))?;
         let tested = judge_together(comparisons.iter_mut().map(|comparison| &mut comparison.finding));
-        findings::explain_verdicts(&mut answer, comparisons.iter().map(|comparison| comparison.finding), tested);
         let differs = comparisons.iter().any(|each| each.finding.verdict().is_clear());
-        if differs && !equipment.is_empty() {
-            answer.qualify("The ring or its algorithm changed in that time, which may account for it.");
-        }
+        caveats::equipment_between(&mut answer, loaded, &metrics, range.hull(baseline), differs);
+        caveats::travel(&mut answer, loaded, &[range, baseline]);
+        findings::explain_verdicts(&mut answer, comparisons.iter().map(|comparison| comparison.finding), tested);
         if differs && in_different_seasons(range, baseline) {
             answer.note("The two periods fall in different seasons, which may account for a difference.");
         }

@@ -37,11 +37,10 @@ pub static TOOL: Tool = Tool {
 
 /// The middle of the 7 to 9 hours that are commonly advised for adults.
 pub const DEFAULT_NEED_HOURS: f64 = 8.0;
-const TRAVEL_COUNTS: &str = "regularity and debt count them";
 pub const WEEKEND: [Weekday; 2] = [Weekday::Saturday, Weekday::Sunday];
 
 /// The days on whose mornings the wearer needs no alarm.
-enum Free {
+pub enum Free {
     Weekdays(Vec<Weekday>),
     Dates(BTreeSet<Date>),
 }
@@ -121,15 +120,10 @@ impl Question for SleepHabits {
         loaded.require(BEDTIME.needs())?;
         let nights = caveats::coverage(&mut answer, loaded, &[&BEDTIME], range);
         caveats::equipment(&mut answer, loaded, &[&BEDTIME], range);
-        let weekdays = if let Free::Weekdays(weekdays) = &free { &weekdays[..] } else { &[] };
-        let (mut pattern, lacks) = study(&mut answer, loaded, range, weekdays, need_hours);
-        if let Free::Dates(dates) = &free {
-            let away = away(&mut answer, loaded, range, TRAVEL_COUNTS);
-            pattern.schedule = Schedule::with_free_dates(&loaded.records, range, dates, &away);
-        }
+        let (pattern, lacks) = study(&mut answer, loaded, range, &free, need_hours);
         explain_regularity(&mut answer, &pattern, lacks);
         explain_debt(&mut answer, &pattern, need_hours);
-        let jetlag = explain_schedule(&mut answer, &pattern, weekdays.len());
+        let jetlag = explain_schedule(&mut answer, &pattern, &free);
         let body = Body::Findings(Findings { tested: None, findings: vec![jetlag], repeats_figures: true });
         let insight = answer.finish(&summary(&pattern, need_hours, lacks), &figures(nights, &pattern), body);
         Ok(insight.showing(blocks(&pattern)).into())
@@ -211,8 +205,8 @@ pub struct Lacks {
     stages: bool,
 }
 
-pub fn study(answer: &mut Answer, loaded: &Loaded, range: Days, free: &[Weekday], need: f64) -> (SleepPattern, Lacks) {
-    let away = away(answer, loaded, range, TRAVEL_COUNTS);
+pub fn study(answer: &mut Answer, loaded: &Loaded, range: Days, free: &Free, need: f64) -> (SleepPattern, Lacks) {
+    let away = away(answer, loaded, range, "regularity and debt count them");
     // Without the activity documents, hours with the ring off would count as awake.
     if let Some(lack) = loaded.lack(SleepPattern::NEEDS) {
         answer.note(format!("Regularity takes the ring as worn all day, since {lack} on when it was off."));
@@ -220,7 +214,14 @@ pub fn study(answer: &mut Answer, loaded: &Loaded, range: Days, free: &[Weekday]
     let is_of_trends = answer.call.source.has_trends_sleep(range);
     let has_nights = range.iter().any(|day| loaded.records.has_night(day));
     let lacks = Lacks { is_of_trends, stages: is_of_trends || (has_nights && !loaded.records.has_stages(range)) };
-    (SleepPattern::new(&loaded.records, range, free, need, &away), lacks)
+    let pattern = match free {
+        Free::Weekdays(weekdays) => SleepPattern::new(&loaded.records, range, weekdays, need, &away),
+        Free::Dates(dates) => {
+            let schedule = Schedule::with_free_dates(&loaded.records, range, dates, &away);
+            SleepPattern::with_schedule(&loaded.records, range, schedule, need)
+        }
+    };
+    (pattern, lacks)
 }
 
 /// The nights of travel that usual times leave out, with a note that ends in `or_else`. A range spent
@@ -271,11 +272,11 @@ pub fn explain_debt(answer: &mut Answer, SleepPattern { debt, .. }: &SleepPatter
 }
 
 /// Gives the finding on social jetlag.
-fn explain_schedule(answer: &mut Answer, SleepPattern { schedule, .. }: &SleepPattern, free_days: usize) -> Finding {
+fn explain_schedule(answer: &mut Answer, SleepPattern { schedule, .. }: &SleepPattern, free: &Free) -> Finding {
     let jetlag = schedule.social_jetlag;
     let mut finding = findings::describe("social_jetlag_min", "min", 0, &jetlag);
     match jetlag.estimate {
-        Err(_) if free_days == 7 => {
+        Err(_) if matches!(free, Free::Weekdays(weekdays) if weekdays.len() == 7) => {
             finding.reason = Some("Every day is free, so there are no workdays to compare.".to_owned())
         }
         Err(_) if is_of_shifts(schedule) => {

@@ -84,9 +84,7 @@ impl SinceStudy {
 
         answer.qualify("Anything else that began then would look the same.");
         let has_changed = all.iter().any(|since| since.verdict().is_clear());
-        if !caveats::equipment(answer, loaded, metrics, before.hull(after)).is_empty() && has_changed {
-            answer.qualify("The ring or its algorithm changed in that time, which may account for it.");
-        }
+        caveats::equipment_between(answer, loaded, metrics, before.hull(after), has_changed);
         if has_changed && in_different_seasons(*before, Days::ending(after.last, 28)) {
             answer.note("The time before and the latest weeks fall in different seasons, which may play a part.");
         }

@@ -51,7 +51,7 @@ impl Move {
     }
 
     /// The figures, and in brackets as much of the estimate as `detail` asks for.
-    pub fn figures(&self, detail: Detail) -> String {
+    fn figures(&self, detail: Detail) -> String {
         let recorded = self.recorded.clone().unwrap_or_default();
         match (&self.size, self.finding.estimate) {
             (Some(size), Ok(mut estimate)) if detail == Detail::Interval => {
@@ -76,7 +76,7 @@ impl Move {
 }
 
 #[derive(Clone, Copy, PartialEq)]
-pub enum Detail {
+enum Detail {
     Recorded,
     Size,
     Interval,

@@ -14,7 +14,7 @@ use crate::call::Call;
 use crate::compute::{self, Job};
 use crate::request::Clock;
 use crate::source::{Reader, SourceError};
-use crate::text::wording::{dates, some_of};
+use crate::text::wording::dates;
 use crate::tools::ToolError;
 use crate::tools::insights::answer::Answer;
 use crate::tools::insights::caveats;
@@ -167,12 +167,8 @@ async fn heart_rate(call: &Call, reader: &Reader<'_>, needs: &Needs, range: Days
 
 fn days(answer: &mut Answer, loaded: &Loaded, metrics: &[&Metric], range: Days) -> Vec<Row> {
     caveats::failures(answer, loaded);
-    let mut unread =
-        Vec::from_iter(metrics.iter().filter_map(|metric| Some((loaded.lack(metric.needs())?, metric.name))));
-    unread.sort_by_key(|(lack, _)| *lack);
-    for alike in unread.chunk_by(|a, b| a.0 == b.0) {
-        answer.qualify(format!("Null, as {}: {}.", alike[0].0, some_of(alike.iter().map(|(_, name)| name), 4)));
-    }
+    let unread = metrics.iter().filter_map(|metric| Some((loaded.lack(metric.needs())?, metric.name)));
+    caveats::qualify_lacking(answer, "Null", unread, 4);
     for (kind, what) in [
         (Partial::Unfinished, "totals of an unfinished day"),
         (Partial::Unworn, "activity of days with the ring off for over 12 hours"),

@@ -158,11 +158,7 @@ impl Screened<'_> {
 fn say_what_is_untested(answer: &mut Answer, loaded: &Loaded, unread: &[Factor]) {
     let tags = loaded.lack(Tagging::NEEDS).map(|lack| (lack, "tags"));
     let habits = unread.iter().filter_map(|factor| Some((loaded.lack(factor.needs())?, factor.name())));
-    let mut untested = Vec::from_iter(tags.into_iter().chain(habits));
-    untested.sort_by_key(|(lack, _)| *lack);
-    for alike in untested.chunk_by(|a, b| a.0 == b.0) {
-        answer.qualify(format!("Not tested, as {}: {}.", alike[0].0, some_of(alike.iter().map(|(_, name)| name), 5)));
-    }
+    caveats::qualify_lacking(answer, "Not tested", tags.into_iter().chain(habits), 5);
 }
 
 fn ingredients_table(metric: &Metric, ingredients: &[Driver], loaded: &Loaded) -> Block {

@@ -160,10 +160,7 @@ impl Question for ReviewQuestion {
         let nights = caveats::coverage(&mut answer, loaded, &metrics, range);
         let reviews = Reviews::new(loaded, job, &metrics, range, history)?;
         let differs = reviews.each.iter().any(|(_, review)| review.comparison.finding.verdict().is_clear());
-        if !caveats::equipment(&mut answer, loaded, &metrics, range.hull(Review::previous(range))).is_empty() && differs
-        {
-            answer.qualify("The ring or its algorithm changed in that time, which may account for it.");
-        }
+        caveats::equipment_between(&mut answer, loaded, &metrics, range.hull(Review::previous(range)), differs);
         caveats::travel(&mut answer, loaded, &[range]);
         answer.note_clock_notation(&metrics);
         answer.note(
