@@ -70,4 +70,10 @@ fn what_cannot_be_judged_or_read_is_never_called_none() {
             && !summary(&reply).contains("no spell")
     );
     assert_says(&format!("{}{}", summary(&reply), notes(&reply)), &["Strain cannot be judged", "lacks rest mode"]);
+
+    let without_nights = rig.call("find_episodes", over(20, 29, json!({})));
+    assert!(
+        without_nights["counts"]["trip"].is_null() && !summary(&without_nights).contains("no trip"),
+        "{without_nights}"
+    );
 }

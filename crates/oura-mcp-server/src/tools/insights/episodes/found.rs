@@ -132,6 +132,8 @@ pub struct Episodes {
     pub all: Vec<Found>,
     /// The nights of strain that are in no spell, the heaviest first.
     pub single_nights: Vec<Date>,
+    /// Only the times of a night show its time zone.
+    knows_trips: bool,
     knows_rest_mode: bool,
     judged_nights: usize,
 }
@@ -160,7 +162,8 @@ impl Episodes {
         }
         all.sort_by_key(|found| found.episode.days.first);
         answer.note("A trip shows only if it was to another time zone.");
-        Self { all, single_nights, knows_rest_mode, judged_nights: signals.judged_nights() }
+        let knows_trips = loaded.records.last_waking(range).is_some();
+        Self { all, single_nights, knows_trips, knows_rest_mode, judged_nights: signals.judged_nights() }
     }
 
     fn of_kind(&self, kind: Kind) -> impl DoubleEndedIterator<Item = &Found> {
@@ -170,7 +173,7 @@ impl Episodes {
     pub fn knows(&self, kind: Kind) -> bool {
         match kind {
             Kind::Strain => self.judged_nights > 0,
-            Kind::Trip => true,
+            Kind::Trip => self.knows_trips,
             Kind::RestMode => self.knows_rest_mode,
         }
     }
@@ -206,14 +209,23 @@ impl Episodes {
             0 => format!("no {noun}{of}"),
             count => format!("{}{of}", counted(count, noun)),
         };
-        let mut counts = vec![some(Kind::Trip, "trip", " to another time zone")];
-        if self.judged_nights > 0 {
-            counts.insert(0, some(Kind::Strain, "spell", " of strain"));
+        let mut counts = Vec::new();
+        if self.knows(Kind::Strain) {
+            counts.push(some(Kind::Strain, "spell", " of strain"));
+        }
+        if self.knows(Kind::Trip) {
+            counts.push(some(Kind::Trip, "trip", " to another time zone"));
         }
         if self.count(Kind::RestMode) > 0 {
             counts.push(some(Kind::RestMode, "period", " of rest mode"));
         }
-        let mut said = vec![format!("the days from {range} had {}", listed(counts, "and"))];
+        let mut said = Vec::new();
+        if !counts.is_empty() {
+            said.push(format!("the days from {range} had {}", listed(counts, "and")));
+        }
+        if !self.knows(Kind::Trip) {
+            said.push("trips cannot be seen, as no night of these days has its times".to_owned());
+        }
         if self.judged_nights == 0 {
             said.push("strain cannot be judged, as no night has both its readings and 14 nights before it".to_owned());
         }
