@@ -116,6 +116,20 @@ impl Series {
         self.points(days).map(|(_, value)| value).collect()
     }
 
+    /// The value on each of `days`, which must be in order.
+    pub(crate) fn on(&self, days: impl IntoIterator<Item = Date>) -> impl Iterator<Item = Option<f64>> {
+        let mut points = self.0.iter().peekable();
+        days.into_iter().map(move |day| {
+            while points.next_if(|(own, _)| *own < day).is_some() {}
+            points.peek().filter(|(own, _)| *own == day).map(|(_, value)| *value)
+        })
+    }
+
+    /// With each value dated so many days later.
+    pub(crate) fn shifted(&self, days: i64) -> Self {
+        self.0.iter().map(|(day, value)| (shift(*day, days), *value)).collect()
+    }
+
     /// Nothing, if none of `days` has a value.
     pub fn mean(&self, days: Days) -> Option<f64> {
         crate::stats::mean(&self.values(days))

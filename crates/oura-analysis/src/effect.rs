@@ -2,14 +2,14 @@
 
 use jiff::civil::Date;
 
-use crate::stats::{Fit, less_weekday_means, mean, median, weekday_columns};
-use crate::{Days, Estimate, Finding, Point, Series, Shortfall, Wanted};
+use crate::stats::{less_weekday_means, mean, median};
+use crate::{Days, Finding, Model, Point, Regression, Series, Shortfall, Wanted};
 
 /// Under this many nights with the factor, or without it, one odd night decides the answer.
 pub const LEAST_NIGHTS: usize = 8;
 const LEAST_PAIRS: usize = 21;
 /// What eight nights with and eight without tell, as a sum of squares. So much must be left within weekdays.
-const LEAST_CONTRAST: f64 = 4.0;
+pub(crate) const LEAST_CONTRAST: f64 = 4.0;
 
 /// A factor's values, each dated like the outcome that it pairs with.
 #[derive(Clone, Debug)]
@@ -26,10 +26,16 @@ impl Exposure {
         series
     }
 
+    pub fn is_event(&self) -> bool {
+        matches!(self, Self::Event(_))
+    }
+
     /// The days of `range` on which both this and `outcome` are known.
     pub fn pairs(&self, outcome: &Series, range: Days) -> Vec<Pair> {
-        let pair = |(day, value)| Some(Pair { day, value, amount: self.series().get(day)?, is_with: false });
-        let mut pairs: Vec<Pair> = outcome.points(range).filter_map(pair).collect();
+        let pair =
+            |((day, value), amount): (Point, Option<f64>)| Some(Pair { day, value, amount: amount?, is_with: false });
+        let amounts = self.series().on(outcome.points(range).map(|(day, _)| day));
+        let mut pairs: Vec<Pair> = outcome.points(range).zip(amounts).filter_map(pair).collect();
         let divide = self.divide(&pairs);
         pairs.iter_mut().for_each(|pair| pair.is_with = pair.amount > divide);
         pairs
@@ -64,36 +70,53 @@ pub struct Effect {
 
 impl Effect {
     pub fn new(outcome: &Series, exposure: &Exposure, range: Days) -> Self {
+        let (mut effect, pairs) = Self::unfitted(outcome, exposure, range);
+        if let Some(pairs) = pairs {
+            let regression = Regression::new(outcomes(&pairs), vec![amounts(&pairs)]);
+            effect.finding.estimate =
+                Model::fit(&regression).and_then(|model| model.coefficient(0)).ok_or(Shortfall::UNFIT);
+        }
+        effect
+    }
+
+    /// The plain figures, and the pairs if they are enough for an estimate.
+    pub(crate) fn unfitted(outcome: &Series, exposure: &Exposure, range: Days) -> (Self, Option<Vec<Pair>>) {
         let pairs = exposure.pairs(outcome, range);
-        let (points, factor): (Vec<Point>, Vec<Point>) =
-            pairs.iter().map(|pair| ((pair.day, pair.value), (pair.day, pair.amount))).unzip();
-        let (amounts, divide) = (pairs.iter().map(|pair| pair.amount).collect::<Vec<_>>(), exposure.divide(&pairs));
         let side = |with: bool| -> Vec<f64> {
             pairs.iter().filter(|pair| pair.is_with == with).map(|pair| pair.value).collect()
         };
         let (with, without) = (side(true), side(false));
-        let estimate = || {
-            Shortfall::unless_enough(outcome.values(range).len(), LEAST_PAIRS, Wanted::Any)?;
+        let enough = || {
+            Shortfall::unless_enough(outcome.points(range).count(), LEAST_PAIRS, Wanted::Any)?;
             if let Exposure::Event(_) = exposure {
                 Shortfall::unless_enough(with.len(), LEAST_NIGHTS, Wanted::WithFactor)?;
                 Shortfall::unless_enough(without.len(), LEAST_NIGHTS, Wanted::WithoutFactor)?;
             }
-            Shortfall::unless_enough(points.len(), LEAST_PAIRS, Wanted::Any)?;
-            let unusual = amounts.iter().filter(|amount| **amount != divide).count();
+            Shortfall::unless_enough(pairs.len(), LEAST_PAIRS, Wanted::Any)?;
+            let divide = exposure.divide(&pairs);
+            let unusual = pairs.iter().filter(|pair| pair.amount != divide).count();
             Shortfall::unless_enough(unusual, LEAST_NIGHTS, Wanted::UnusualFactor)?;
             Shortfall::unless_varied(&[&with[..], &without].concat())?;
-            apart_from_weekdays(&factor, exposure)?;
-            let fit = Fit::new(&points, weekday_columns(&points), amounts.clone());
-            fit.and_then(|fit| fit.effect()).map(Estimate::from).ok_or(Shortfall::UNFIT)
+            apart_from_weekdays(&Vec::from_iter(pairs.iter().map(|pair| (pair.day, pair.amount))), exposure)
         };
-        Self {
-            finding: Finding { n: points.len(), estimate: estimate() },
+        let shortfall = enough().err();
+        let effect = Self {
+            finding: Finding { n: pairs.len(), estimate: Err(shortfall.unwrap_or(Shortfall::UNFIT)) },
             n_with: with.len(),
             n_without: without.len(),
             mean_with: mean(&with),
             mean_without: mean(&without),
-        }
+        };
+        (effect, shortfall.is_none().then_some(pairs))
     }
+}
+
+pub(crate) fn outcomes(pairs: &[Pair]) -> Vec<Point> {
+    pairs.iter().map(|pair| (pair.day, pair.value)).collect()
+}
+
+pub(crate) fn amounts(pairs: &[Pair]) -> Vec<f64> {
+    pairs.iter().map(|pair| pair.amount).collect()
 }
 
 /// A habit kept every Friday and on no other day cannot be told from Friday.

@@ -1,19 +1,24 @@
 //! Computation on Oura's documents. It does no input or output, and takes the clock and the zone as arguments.
 
+mod adjust;
 mod change_points;
 mod circumstances;
 mod comparison;
 mod course;
 mod days;
+mod dose;
 mod drivers;
 mod effect;
 mod excursions;
+mod experiment;
 mod factor;
 mod finding;
 mod grouping;
 mod heart_rate;
 mod irregular;
+mod lags;
 pub mod metric;
+mod model;
 mod night;
 mod parallel;
 mod pattern;
@@ -29,20 +34,27 @@ mod stats;
 mod trend;
 mod workouts;
 
+pub use adjust::{Adjusted, Candidates, EffectQuestion};
 pub use change_points::{ChangePoint, change_points};
 pub use circumstances::{algorithm_change, around_trips, nights_away, ring_changes, trips};
 pub use comparison::Comparison;
 pub use course::{Course, HourOfNight, LowPoint, Profile, Tenths, UsualLowPoint, Waking};
 pub use days::{Days, Point, Series, days_between, shift};
+pub use dose::{Bin, Dose, Shape};
 pub use drivers::{Driver, habits, screen};
 pub use effect::{Effect, Exposure, LEAST_NIGHTS, Pair};
 pub use excursions::Excursion;
-pub use factor::{Companion, Factor, LATE_HOUR, TagGroup, Tagging, tag_name, visible};
+pub use experiment::{Assignment, Blocks, CodeError, Experiment, Precision, Status, Trial, UsualNoise};
+pub use factor::{
+    Companion, Factor, LATE_HOUR, Predictor, Regressor, Session, Sessions, TagGroup, Tagging, Travel, tag_name, visible,
+};
 pub use finding::{Estimate, Finding, Shortfall, Verdict, Wanted, judge_together};
 pub use grouping::{Group, Grouping, TimeOfYear, WEEKDAYS};
 pub use heart_rate::{Beat, Bucket, Span, buckets};
 pub use irregular::{IrregularDay, Irregularity, amount_recorded};
+pub use lags::Lags;
 pub use metric::{METRICS, Metric, Partial, Reading, Timing};
+pub use model::{Model, Regression};
 pub use night::{InBed, Night, Stage, Stretch};
 pub use parallel::side_by_side;
 pub use pattern::{Debt, LEAST_PAIRED_DAYS, Regularity, Schedule, SleepPattern, Times};

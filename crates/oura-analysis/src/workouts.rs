@@ -3,9 +3,13 @@
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
-use crate::factor::{is_late, night_after};
+use jiff::civil::Date;
+
+use crate::factor::{names_activity, night_after};
 use crate::records::Workout;
-use crate::{Days, Factor, Records};
+use crate::{Days, Predictor, Records};
+
+const UNNAMED: &str = "unnamed";
 
 /// The workouts of one kind.
 #[derive(Clone, Debug, PartialEq)]
@@ -24,22 +28,31 @@ impl Activity {
         Self::tally(records.workouts.within(days).flat_map(|(_, workouts)| workouts))
     }
 
-    /// Of the workouts that `factor` sets against the nights of `range`. There are none for other factors.
-    pub fn behind(factor: &Factor, records: &Records, range: Days) -> Vec<Self> {
-        let is_meant = |workout: &Workout| match factor {
-            Factor::Workout => true,
-            Factor::LateWorkout => is_late(workout),
-            _ => false,
-        };
+    /// Of the workouts that `predictor` sets against the nights of `range`. There are none for other predictors.
+    pub fn behind(predictor: &Predictor, records: &Records, range: Days) -> Vec<Self> {
         let dated = records.workouts.within(Days::ALL).flat_map(|(day, all)| all.iter().map(move |each| (day, each)));
-        let meant = dated.filter(|(day, workout)| is_meant(workout) && range.contains(night_after((*day, workout))));
-        Self::tally(meant.map(|(_, workout)| workout))
+        let is_meant = |(day, workout): &(Date, &Workout)| {
+            predictor.includes(workout) == Some(true) && range.contains(night_after(*day, workout.end_datetime))
+        };
+        Self::tally(dated.filter(is_meant).map(|(_, workout)| workout))
+    }
+
+    /// The one among `activities` that `asked` names best, such as `strengthTraining` for "strength training".
+    pub fn find<'a>(activities: &'a [Self], asked: &str) -> Option<&'a Self> {
+        let ranked = activities.iter().filter(|each| each.is_named());
+        let ranked = ranked.filter_map(|each| Some((names_activity(asked, &each.name)?, each)));
+        Some(ranked.min_by_key(|(rank, _)| *rank)?.1)
+    }
+
+    /// Whether Oura gave these workouts a kind.
+    pub fn is_named(&self) -> bool {
+        self.name != UNNAMED
     }
 
     fn tally<'a>(workouts: impl Iterator<Item = &'a Workout>) -> Vec<Self> {
         let mut by_name: BTreeMap<&str, Self> = BTreeMap::new();
         for workout in workouts {
-            let name = workout.activity.as_deref().filter(|name| !name.is_empty()).unwrap_or("unnamed");
+            let name = workout.activity.as_deref().filter(|name| !name.is_empty()).unwrap_or(UNNAMED);
             let none_yet = || Self { name: name.to_owned(), workouts: 0, minutes: Some(0.0) };
             let activity = by_name.entry(name).or_insert_with(none_yet);
             let times = workout.start_datetime.zip(workout.end_datetime);

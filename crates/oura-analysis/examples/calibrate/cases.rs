@@ -3,14 +3,15 @@
 use jiff::civil::{Date, date};
 use oura_analysis::metric::{BEDTIME, HRV};
 use oura_analysis::{
-    Comparison, Days, Effect, Exposure, Factor, Finding, Records, Recovery, Route, Series, Since, Spread, Tagging,
-    Trend, change_points, days_between, habits, judge_together, screen, shift,
+    Adjusted, Blocks, Candidates, Comparison, Days, Effect, Exposure, Factor, Finding, Records, Recovery, Regressor,
+    Route, Series, Shape, Since, Spread, Tagging, Trend, change_points, days_between, habits, judge_together, shift,
 };
 use serde_json::{Value, json};
 
+use crate::causes::{self, among_useless_covariates, experiment, lag, optimum, with_a_companion};
 use crate::wearer::{self, Dice, long_memory, metric, smoothed};
 
-const END: Date = date(2026, 6, 14);
+pub const END: Date = date(2026, 6, 14);
 
 /// What one draw came to. A draw that ends in `cannot_tell` has none, and is not counted.
 pub struct Outcome {
@@ -21,18 +22,31 @@ pub struct Outcome {
 
 pub struct Case {
     pub name: &'static str,
-    /// The size of the planted effect, in standard deviations of the metric.
+    /// The size of the planted effect, in `unit`.
     pub planted: f64,
+    pub unit: &'static str,
+    /// With nothing planted, the most that may be found. Otherwise the least that must be.
+    pub target: f64,
     pub draw: fn(&mut Dice, f64) -> Option<Outcome>,
 }
 
 const fn case(name: &'static str, planted: f64, draw: fn(&mut Dice, f64) -> Option<Outcome>) -> Case {
-    Case { name, planted, draw }
+    Case { name, planted, unit: "SD", target: if planted > 0.0 { 0.3 } else { 0.07 }, draw }
 }
 
-pub const WEEKEND_TAG: &str = "Tag mostly at weekends, 240 days";
+impl Case {
+    const fn target(self, target: f64) -> Self {
+        Self { target, ..self }
+    }
 
-pub const SLOW_CLIMB: &str = "Since a date, a slow climb over 180 days";
+    const fn unit(self, unit: &'static str) -> Self {
+        Self { unit, ..self }
+    }
+}
+
+const WEEKEND_TAG: &str = "Tag mostly at weekends, 240 days";
+const AMONG_USELESS: &str = "Tag mostly at weekends, allowing for 8 useless habits";
+const PROMISED: &str = "× `detectable`";
 
 /// A new case goes at the end, since its place chooses its draws.
 pub static CASES: &[Case] = &[
@@ -66,7 +80,7 @@ pub static CASES: &[Case] = &[
     case("Change points, 3 years, long memory", 0.0, |dice, size| step(dice, long_memory, 1096, 0.0, size)),
     case("Change points, 1 year, smoothed", 0.0, |dice, size| step(dice, smoothed, 365, 0.0, size)),
     case("Monthly warm spell", 0.0, cycle),
-    case(WEEKEND_TAG, 0.6, |dice, size| tag(dice, wearer::weekend_habit, 240, size)),
+    case(WEEKEND_TAG, 0.6, |dice, size| tag(dice, wearer::weekend_habit, 240, size)).target(0.85),
     case("Tag in runs of a week, 240 days", 0.6, |dice, size| tag(dice, wearer::habit_in_runs, 240, size)),
     case("Driver screen of 6 tags and 8 habits, 240 days", 0.6, drivers),
     case("14 days against the 14 before", 1.5, |dice, size| comparison(dice, metric, 14, size)),
@@ -87,19 +101,70 @@ pub static CASES: &[Case] = &[
     case("Since a date, 60 days on, smoothed", 0.0, |dice, size| since(dice, smoothed, [240, 60], Onset::AtOnce, size)),
     case("Since a date, 60 days on, after a bad stretch", 0.0, |dice, _| since_a_bad_stretch(dice)),
     case("Since a date, 60 days on", 1.5, |dice, size| since(dice, metric, [240, 60], Onset::AtOnce, size)),
-    case(SLOW_CLIMB, 3.0, |dice, size| since(dice, metric, [240, 180], Onset::Slowly, size)),
+    case("Since a date, a slow climb over 180 days", 3.0, |dice, size| {
+        since(dice, metric, [240, 180], Onset::Slowly, size)
+    })
+    .target(0.8),
+    case(AMONG_USELESS, 0.0, among_useless_covariates),
+    case(AMONG_USELESS, 0.6, among_useless_covariates).target(0.828),
+    case("Companion on half of a harmful tag's nights", 0.0, |dice, size| with_a_companion(dice, 0.5, size)),
+    case("Companion on four fifths of them", 0.0, |dice, size| with_a_companion(dice, 0.8, size)),
+    case("Harmful tag, with a companion on half", 1.0, |dice, size| with_a_companion(dice, 0.5, size)).target(0.8),
+    case("Harmful tag, with a companion on four fifths", 1.0, |dice, size| with_a_companion(dice, 0.8, size))
+        .target(0.8),
+    case("Lag, second or third night, of a weekend habit", 0.0, |dice, size| lag(dice, wearer::weekend_habit, size)),
+    case("Lag, second or third night, of a habit in runs", 0.0, |dice, size| lag(dice, wearer::habit_in_runs, size)),
+    case("Lag, lasting to the second night", 0.6, |dice, size| lag(dice, wearer::weekend_habit, size)),
+    case("Experiment of 4 weeks, looked at daily", 0.0, |dice, size| experiment(dice, Blocks::within(4, false), size))
+        .target(0.06),
+    case("Experiment of 12 weeks, looked at daily", 0.0, |dice, size| {
+        experiment(dice, Blocks::within(12, false), size)
+    })
+    .target(0.06),
+    case("Experiment of 8 weeks in long blocks, looked at daily", 0.0, |dice, size| {
+        experiment(dice, Blocks::within(8, true), size)
+    })
+    .target(0.06),
+    case("Experiment of 4 weeks", 1.0, |dice, size| experiment(dice, Blocks::within(4, false), size))
+        .unit(PROMISED)
+        .target(0.75),
+    case("Experiment of 12 weeks", 1.0, |dice, size| experiment(dice, Blocks::within(12, false), size))
+        .unit(PROMISED)
+        .target(0.75),
+    case("Experiment of 8 weeks in long blocks", 1.0, |dice, size| experiment(dice, Blocks::within(8, true), size))
+        .unit(PROMISED)
+        .target(0.75),
+    case("Dose, any difference, 1 year", 0.0, |dice, _| {
+        Some(Outcome { found: causes::dose(dice, |_| 0.0)? != Shape::NoDifference, covered: None })
+    }),
+    case("Dose, an optimum on a flat line", 0.0, |dice, _| optimum(dice, |_| 0.0)).target(0.03),
+    case("Dose, an optimum on a plateau that falls away", 0.0, |dice, _| optimum(dice, |hours| -hours.max(0.0)))
+        .target(0.03),
+    case("Dose, an optimum on a plateau with a late cliff", 0.0, |dice, _| {
+        optimum(dice, |hours| -f64::from(hours > 0.75))
+    })
+    .target(0.03),
+    case("Dose, an optimum on a peak, an hour either side", 1.0, |dice, size| {
+        optimum(dice, |hours| -size * hours.abs())
+    }),
 ];
 
-type Kind = fn(&mut Dice, Days) -> Series;
+pub type Kind = fn(&mut Dice, Days) -> Series;
 
 /// A new wearer's metric with `size` standard deviations times `shape` added, and that amount in its own unit.
-fn planted(dice: &mut Dice, kind: Kind, days: Days, size: f64, shape: impl Fn(Date) -> f64) -> Option<(Series, f64)> {
+pub fn planted(
+    dice: &mut Dice,
+    kind: Kind,
+    days: Days,
+    size: f64,
+    shape: impl Fn(Date) -> f64,
+) -> Option<(Series, f64)> {
     let plain = kind(dice, days);
     let amount = size * Spread::of(&plain.values(days))?.sd?;
     Some((plain.points(days).map(|(day, value)| (day, value + amount * shape(day))).collect(), amount))
 }
 
-fn outcome(finding: Finding, truth: f64) -> Option<Outcome> {
+pub fn outcome(finding: Finding, truth: f64) -> Option<Outcome> {
     let estimate = finding.estimate.ok()?;
     let found = finding.verdict().is_clear() && estimate.value * truth >= 0.0;
     Some(Outcome { found, covered: Some((estimate.interval[0]..=estimate.interval[1]).contains(&truth)) })
@@ -231,8 +296,13 @@ fn drivers(dice: &mut Dice, size: f64) -> Option<Outcome> {
         add(Route::DailyStress, day, json!({"stress_high": of(4, 9e3, 1e3), "recovery_high": of(5, 9e3, 1e3)}))?;
     }
     let tags = Tagging::new(&records, days).groups().into_iter().map(Factor::Tags);
-    let drivers = screen(&HRV.series(&records, days), tags.chain(habits(&HRV).0).collect(), &records, days);
-    drivers.iter().find(|driver| driver.factor.name() == BEDTIME.name)?.effect.finding.estimate.ok()?;
-    let mut clear = drivers.iter().filter(|driver| driver.effect.finding.verdict().is_clear());
-    Some(Outcome { found: clear.any(|driver| size == 0.0 || driver.factor.name() == "tag 0"), covered: None })
+    let factors =
+        Vec::from_iter(tags.chain(habits(&HRV).0).map(|factor| Regressor::new(factor.into(), &records, days)));
+    let factors = Vec::from_iter(&factors);
+    let mut screened = Candidates::among(factors.clone()).screen(&factors, &HRV, &HRV.series(&records, days), days);
+    Adjusted::judge_together(screened.iter_mut().map(|(_, adjusted)| adjusted));
+    let mut drivers = factors.iter().zip(screened).map(|(factor, (_, found))| (factor.predictor.name(), found.told()));
+    drivers.clone().find(|(name, _)| name == BEDTIME.name)?.1.estimate.ok()?;
+    let found = drivers.any(|(name, finding)| finding.verdict().is_clear() && (size == 0.0 || name == "tag 0"));
+    Some(Outcome { found, covered: None })
 }

@@ -6,17 +6,15 @@
 #![allow(clippy::print_stdout)]
 
 mod cases;
+mod causes;
 mod wearer;
 
 use std::process::ExitCode;
 
-use cases::{CASES, Case, Outcome, SLOW_CLIMB, WEEKEND_TAG};
+use cases::{CASES, Case, Outcome};
 use wearer::Dice;
 
-const MOST_FALSE_FINDINGS: f64 = 0.07;
 const LEAST_COVERAGE: f64 = 0.93;
-/// How often the planted effect of these cases must be found.
-const LEAST_POWER: [(&str, f64); 2] = [(WEEKEND_TAG, 0.85), (SLOW_CLIMB, 0.8)];
 
 struct Rates {
     found: f64,
@@ -31,16 +29,16 @@ impl Rates {
         let outcomes: Vec<Outcome> = answered.take(draws).collect();
         assert_eq!(outcomes.len(), draws, "{} hardly ever has an answer", case.name);
         let share = |holds: fn(&&Outcome) -> bool| outcomes.iter().filter(holds).count() as f64 / draws as f64;
-        let covered =
-            outcomes.iter().any(|each| each.covered.is_some()).then(|| share(|each| each.covered == Some(true)));
+        let with_interval = share(|each| each.covered.is_some());
+        let covered = (with_interval > 0.0).then(|| share(|each| each.covered == Some(true)) / with_interval);
         Self { found: share(|each| each.found), covered }
     }
 
     /// `slack` allows for the chance in a short run.
     fn keep_promises(&self, case: &Case, slack: f64) -> bool {
         let found = match case.planted > 0.0 {
-            true => LEAST_POWER.iter().all(|(name, least)| case.name != *name || self.found >= least - slack),
-            false => self.found <= MOST_FALSE_FINDINGS + slack,
+            true => self.found >= case.target - slack,
+            false => self.found <= case.target + slack,
         };
         found && self.covered.is_none_or(|covered| covered >= LEAST_COVERAGE - slack)
     }
@@ -69,7 +67,7 @@ fn main() -> ExitCode {
     let mut status = ExitCode::SUCCESS;
     for (case, rates) in measure_all(draws, &std::env::args().nth(2).unwrap_or_default()) {
         let percent = |share: f64| format!("{:.1}%", 100.0 * share);
-        let planted = if case.planted > 0.0 { format!("{} SD", case.planted) } else { "Nothing".to_owned() };
+        let planted = if case.planted > 0.0 { format!("{} {}", case.planted, case.unit) } else { "Nothing".to_owned() };
         println!(
             "| {} | {planted} | {} | {} |",
             case.name,
@@ -93,7 +91,6 @@ mod tests {
         for (case, rates) in measure_all(150, "") {
             let Rates { found, covered } = rates;
             assert!(rates.keep_promises(case, 0.03), "{}: {found}, {covered:?}", case.name);
-            assert!(case.planted == 0.0 || found > 0.3, "{}: {found}", case.name);
         }
     }
 }

@@ -23,10 +23,30 @@ pub struct TagGroup {
     /// Each tag's name and its number of nights, commonest first.
     pub members: Vec<(String, usize)>,
     pub nights: BTreeSet<Date>,
+    /// A night once for each tag that bears on it.
+    mentions: Arc<[Date]>,
     active: Arc<BTreeSet<Date>>,
 }
 
 impl TagGroup {
+    /// The number of its tags on each night, while the wearer was tagging.
+    pub fn counts(&self) -> Series {
+        let mut counts = BTreeMap::from_iter(self.active.iter().map(|day| (*day, 0.0)));
+        for day in self.mentions.iter() {
+            counts.entry(*day).and_modify(|count| *count += 1.0);
+        }
+        counts.into_iter().collect()
+    }
+
+    /// Whether it tells how a night went, as "hangover" does.
+    pub fn is_aftermath(&self) -> bool {
+        words::is_aftermath(&self.name)
+    }
+
+    pub(super) fn shares_a_tag_with(&self, other: &Self) -> bool {
+        self.members.iter().any(|member| other.members.contains(member))
+    }
+
     /// 1 for a tagged night and 0 for another, but only while the wearer was tagging.
     pub(super) fn series(&self) -> Series {
         self.active.iter().map(|day| (*day, self.nights.contains(day).into())).collect()
@@ -46,6 +66,7 @@ struct Uses {
     name: String,
     codes: BTreeSet<String>,
     nights: BTreeSet<Date>,
+    mentions: Vec<Date>,
 }
 
 #[derive(Debug)]
@@ -76,10 +97,16 @@ impl Tagging {
             let nights = tag.nights(records, usual_waking).overlap(known);
             any.extend(nights.iter());
             if nights.overlap(range).count() > 0 {
-                let new = || Uses { name: tag.name.clone(), codes: BTreeSet::new(), nights: BTreeSet::new() };
+                let new = || Uses {
+                    name: tag.name.clone(),
+                    codes: BTreeSet::new(),
+                    nights: BTreeSet::new(),
+                    mentions: Vec::new(),
+                };
                 let entry = uses.entry(words::key(&tag.name)).or_insert_with(new);
                 entry.codes.extend(tag.code.clone());
                 entry.nights.extend(nights.overlap(range).iter());
+                entry.mentions.extend(nights.overlap(range).iter());
             }
         }
         let mut uses: Vec<Uses> = uses.into_values().collect();
@@ -171,6 +198,7 @@ impl Tagging {
             name: name.to_owned(),
             members: members.iter().map(|uses| (uses.name.clone(), uses.nights.len())).collect(),
             nights: members.iter().flat_map(|uses| &uses.nights).copied().collect(),
+            mentions: members.iter().flat_map(|uses| &uses.mentions).copied().collect(),
             active: self.active.clone(),
         }
     }

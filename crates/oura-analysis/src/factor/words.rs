@@ -74,6 +74,24 @@ const OTHER_THINGS: &[&str] = &["gingerbeer", "rootbeer", "ginrummy", "hayfever"
 /// Diseases, and the starts of the words that make a clause about preventing one: "COVID-19 vaccine", "booster for flu".
 const DISEASES: &[&str] = &["flu", "covid", "covid19"];
 const PREVENTION: &[&str] = &["vaccin", "vax", "booster", "jab", "shot", "immuni", "test"];
+/// Tags with these words tell how a night went, and so are its result.
+const AFTERMATH: &[&str] = &[
+    "hangover",
+    "hungover",
+    "insomnia",
+    "nightmare",
+    "nightsweat",
+    "badsleep",
+    "poorsleep",
+    "goodsleep",
+    "badnight",
+    "slept",
+    "woke",
+    "restless",
+    "snoring",
+    "tired",
+    "groggy",
+];
 /// Stands among the words for the end of a clause.
 const BREAK: &str = ",";
 
@@ -151,6 +169,38 @@ impl Family {
 fn family_asked(key: &str) -> Option<&'static Family> {
     let names = |family: &'static Family| std::iter::once(family.name).chain(family.synonyms.iter().copied());
     FAMILIES.iter().find(|family| names(family).any(|name| same_but_for_plural(name, key)))
+}
+
+/// The name of the family that `asked` means as a whole.
+pub(super) fn family_name(asked: &str) -> Option<&'static str> {
+    Some(family_asked(&key(asked))?.name)
+}
+
+/// As "caffeine" and "No caffeine" are.
+pub(super) fn are_opposites(a: &str, b: &str) -> bool {
+    let (a, b) = (key(a), key(b));
+    a.strip_prefix("no") == Some(&b) || b.strip_prefix("no") == Some(&a)
+}
+
+pub(super) fn is_aftermath(name: &str) -> bool {
+    let words = words(name);
+    AFTERMATH.iter().any(|word| mentions(&words, word))
+}
+
+/// Whether `asked` is the whole of an activity's name, however it is spelt, or else its beginning as a word: "run" for
+/// `running`, "strength" for `strengthTraining`. The lower the number, the better the match.
+pub(crate) fn names_activity(asked: &str, activity: &str) -> Option<u8> {
+    let (asked, whole) = (key(asked), key(activity));
+    let first_word = key(activity.split(|each: char| each.is_uppercase() || !each.is_alphanumeric()).next()?);
+    let stem = asked.strip_suffix('s').unwrap_or(&asked);
+    let doubled = format!("{stem}{}ing", stem.chars().next_back()?);
+    if same_but_for_plural(&asked, &whole) {
+        Some(0)
+    } else if [format!("{}ing", stem.strip_suffix('e').unwrap_or(stem)), doubled].contains(&whole) {
+        Some(1)
+    } else {
+        (asked == first_word).then_some(2)
+    }
 }
 
 /// Whether a name with these `words` means what `key` asks for.
@@ -262,6 +312,25 @@ mod tests {
         check("tea", &["green tea"], &["steam room", "team"]);
         check("🍷", &["🍷"], &["🍺", "wine"]);
         check("ЧАЙ", &["зелёный чай"], &["чайка"]);
+    }
+
+    #[test]
+    fn an_activity_is_named_by_its_words_or_its_verb() {
+        for (asked, activity) in [
+            ("Strength training", "strengthTraining"),
+            ("strength", "strengthTraining"),
+            ("runs", "running"),
+            ("cycle", "cycling"),
+            ("walk", "walking"),
+            ("HIIT", "hiit"),
+        ] {
+            assert!(names_activity(asked, activity).is_some(), "{asked}");
+        }
+        for (asked, activity) in
+            [("training", "strengthTraining"), ("no running", "running"), ("s", "swimming"), ("", "x")]
+        {
+            assert_eq!(names_activity(asked, activity), None, "{asked}");
+        }
     }
 
     #[test]

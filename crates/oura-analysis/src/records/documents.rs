@@ -115,6 +115,7 @@ impl Daily {
 #[derive(Clone, Debug, Deserialize)]
 pub(crate) struct Workout {
     pub activity: Option<String>,
+    pub intensity: Option<String>,
     pub start_datetime: Option<Moment>,
     pub end_datetime: Option<Moment>,
 }

@@ -66,7 +66,7 @@ impl Route {
             ],
             Self::DailyActivity => &["non_wear_time"],
             Self::DailyStress => &["stress_high", "recovery_high", "day_summary"],
-            Self::Workout => &["start_datetime", "end_datetime", "activity"],
+            Self::Workout => &["start_datetime", "end_datetime", "activity", "intensity"],
             Self::Tag => &["tag_type_code", "custom_name", "comment", "start_day", "start_time", "end_day", "end_time"],
             Self::Ring => &["set_up_at"],
             _ => &[],
@@ -188,6 +188,10 @@ impl Records {
         self.known.get(&route).is_none_or(|known| known.iter().any(|days| days.contains(day)))
     }
 
+    pub(crate) fn knows_naps(&self, day: Date) -> bool {
+        !self.without_naps.iter().any(|days| days.contains(day))
+    }
+
     /// Drops all that was added for a route, for when the rest of it cannot be read.
     pub fn discard(&mut self, route: Route) {
         match route {
@@ -227,7 +231,7 @@ impl Records {
 
     /// In the sleeps that are no part of the night.
     pub(crate) fn minutes_napped(&self, day: Date) -> Option<f64> {
-        let sleeps = self.sleeps.get(day).filter(|_| !self.without_naps.iter().any(|days| days.contains(day)))?;
+        let sleeps = self.sleeps.get(day).filter(|_| self.knows_naps(day))?;
         sleeps.account().total_seconds?;
         sleeps.others().try_fold(0.0, |total, (_, sleep, share)| Some(total + sleep.minutes_asleep()? * share))
     }

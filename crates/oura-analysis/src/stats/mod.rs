@@ -1,5 +1,6 @@
 //! Statistics that know nothing of Oura. `docs/reference/methods.md` gives the reasons for each choice.
 
+mod basis;
 mod blocks;
 mod circular;
 mod contrast;
@@ -12,7 +13,9 @@ mod noise;
 mod pelt;
 #[cfg(test)]
 pub(crate) mod vectors;
+mod whitened;
 
+pub(crate) use basis::{Basis, correlation, sum_of_squares};
 pub(crate) use blocks::{Blocks, widening_for, wider};
 pub(crate) use circular::{circular_mean, later_by, two_usual_times};
 pub(crate) use contrast::Contrast;
@@ -22,3 +25,4 @@ pub(crate) use discoveries::benjamini_hochberg;
 pub(crate) use mixture::Mixture;
 pub(crate) use noise::{Fit, column, weekday_columns};
 pub(crate) use pelt::pelt;
+pub(crate) use whitened::Whitened;

@@ -8,14 +8,10 @@ use jiff::civil::Date;
 use nalgebra::{Cholesky, DMatrix, DVector, Dyn};
 
 use super::Mixture;
-use super::gram::gram;
 use super::kalman::{Filter, Noise};
-use crate::{Point, days_between};
+use super::whitened::{GridPoint, PERSISTENCE, Whitened, gaps_of};
+use crate::Point;
 
-/// The level's correlation from one day to the next.
-const PERSISTENCE: [f64; 6] = [0.5, 0.8, 0.9, 0.95, 0.98, 0.99];
-/// The level's share of the variance. The largest are for estimates that Oura smooths, such as vascular age.
-const SHARE: [f64; 9] = [0.02, 0.1, 0.2, 0.35, 0.5, 0.7, 0.9, 0.97, 0.997];
 /// With fewer degrees of freedom, the size of the noise is a guess.
 const LEAST_FREEDOM: usize = 4;
 
@@ -42,11 +38,12 @@ struct Solution {
 }
 
 impl Solution {
-    /// `white` holds the controls, the regressors and the values, in that order, as `filter` has whitened them.
-    fn new(filter: &Filter, white: &DMatrix<f64>) -> Option<Self> {
-        let Filter { noise, log_determinant, .. } = *filter;
-        let (terms, freedom) = (white.ncols() - 1, (white.nrows() + 1 - white.ncols()) as f64);
-        let products = gram(white);
+    /// `places` are the columns of the controls, the regressors and the values, in that order.
+    fn new(point: &GridPoint, places: &[usize], freedom: f64) -> Option<Self> {
+        let GridPoint { noise, log_determinant, .. } = *point;
+        let terms = places.len() - 1;
+        let products =
+            DMatrix::from_fn(terms + 1, terms + 1, |row, column| point.products[(places[row], places[column])]);
         let normal = products.view((0, 0), (terms, terms)).into_owned();
         let sizes = normal.diagonal();
         let factor = normal.cholesky()?;
@@ -90,12 +87,6 @@ impl Solution {
     }
 }
 
-/// For each of `points`, the days since the one before.
-fn gaps_of(points: &[Point]) -> Vec<i32> {
-    let steps = points.windows(2).map(|pair| days_between(pair[0].0, pair[1].0) as i32);
-    std::iter::once(1).chain(steps).collect()
-}
-
 pub(crate) struct Fit {
     gaps: Vec<i32>,
     /// Each with its weight, the likeliest first.
@@ -124,33 +115,32 @@ impl Fit {
         controls: Vec<Vec<f64>>,
         regressors: Vec<Vec<f64>>,
     ) -> Option<Self> {
-        let regressor_count = regressors.len();
-        let terms = controls.len() + regressor_count;
-        let freedom = points.len().checked_sub(terms).filter(|freedom| *freedom >= LEAST_FREEDOM)?;
-        let gaps = gaps_of(points);
-        let centred = |values: Vec<f64>| {
-            let mean = values.iter().sum::<f64>() / values.len() as f64;
-            values.into_iter().map(move |value| value - mean)
-        };
-        let values = points.iter().map(|(_, value)| *value).collect();
-        let cells = controls.into_iter().flatten().chain(regressors.into_iter().chain([values]).flat_map(centred));
-        let data = DMatrix::from_iterator(points.len(), terms + 1, cells);
-
-        let mut white = data.clone();
-        let mut solutions = Vec::new();
-        for filter in persistences.iter().flat_map(|persistence| Filter::for_shares(*persistence, SHARE, &gaps)) {
-            filter.whiten(&data, &mut white);
-            solutions.push(Solution::new(&filter, &white)?);
+        if points.is_empty() {
+            return None;
         }
+        let values = Vec::from_iter(points.iter().map(|(_, value)| *value));
+        let others = Vec::from_iter(regressors.iter().chain([&values]).map(Vec::as_slice));
+        let whitened = Whitened::on_grid(persistences, points, &controls, &others);
+        Self::of_columns(&whitened, &Vec::from_iter(0..regressors.len()), regressors.len())
+    }
+
+    /// With all the controls of `whitened`. `regressors` and `values` are places among its other columns.
+    pub fn of_columns(whitened: &Whitened, regressors: &[usize], values: usize) -> Option<Self> {
+        let Whitened { gaps, data, control_count, grid } = whitened;
+        let others = regressors.iter().chain([&values]).map(|place| control_count + place);
+        let places = Vec::from_iter((0..*control_count).chain(others));
+        let freedom = gaps.len().checked_sub(places.len() - 1).filter(|freedom| *freedom >= LEAST_FREEDOM)? as f64;
+        let mut solutions: Vec<Solution> =
+            grid.iter().map(|point| Solution::new(point, &places, freedom)).collect::<Option<_>>()?;
         solutions.sort_by(|a, b| b.log_likelihood.total_cmp(&a.log_likelihood));
         let best = solutions.first()?;
         let highest = best.log_likelihood;
-        let sandwich = best.sandwich(&gaps, &data, regressor_count);
+        let sandwich = best.sandwich(gaps, &data.select_columns(&places), regressors.len());
         let weighted = solutions.into_iter().map(|solution| ((solution.log_likelihood - highest).exp(), solution));
         let mut solutions: Vec<(f64, Solution)> = weighted.filter(|(weight, _)| *weight > 1e-9).collect();
         let total: f64 = solutions.iter().map(|(weight, _)| weight).sum();
         solutions.iter_mut().for_each(|(weight, _)| *weight /= total);
-        Some(Self { gaps, solutions, freedom: freedom as f64, sandwich })
+        Some(Self { gaps: gaps.clone(), solutions, freedom, sandwich })
     }
 
     /// The last regressor's coefficient.
@@ -176,9 +166,21 @@ impl Fit {
         self.sum_across(&gaps_of(points), estimate, weights, bias)
     }
 
+    /// The variance that this noise would give the sum of `weights` times the values of `points`.
+    pub fn variance_of_sum(&self, points: &[Point], weights: &[f64]) -> f64 {
+        let gaps = gaps_of(points);
+        let variance = |solution: &Solution| solution.variance * solution.noise.variance_of(&gaps, weights);
+        self.solutions.iter().map(|(weight, solution)| weight * variance(solution)).sum()
+    }
+
     /// The first coefficients are those of the controls, in their order.
     pub fn coefficient(&self, index: usize) -> f64 {
         self.solutions.iter().map(|(weight, solution)| weight * solution.coefficients[index]).sum()
+    }
+
+    pub fn regressor_coefficients(&self) -> Vec<f64> {
+        let terms = self.solutions[0].1.coefficients.len();
+        (terms - self.sandwich.nrows()..terms).map(|index| self.coefficient(index)).collect()
     }
 
     fn sum_across(&self, gaps: &[i32], estimate: f64, weights: &[f64], bias: f64) -> Option<Mixture> {

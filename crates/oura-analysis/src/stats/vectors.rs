@@ -2,7 +2,7 @@
 
 use jiff::civil::{Date, date};
 
-use crate::{Finding, Series, shift};
+use crate::{Days, Exposure, Finding, Regressor, Series, shift};
 
 pub(crate) const NIGHTS: usize = 84;
 
@@ -29,4 +29,22 @@ pub(crate) fn assert_estimate(finding: &Finding, expected: [f64; 3]) {
     let estimate = finding.estimate.unwrap();
     let found = [estimate.value, estimate.interval[0], estimate.interval[1]];
     assert!(found.iter().zip(expected).all(|(found, expected)| (found - expected).abs() < 0.0011), "{found:?}");
+}
+
+/// A habit on 20 of the nights.
+pub(crate) fn habit(index: usize) -> f64 {
+    f64::from(index * index % 13 < 3)
+}
+
+/// Another on 17, most of which are among those.
+pub(crate) fn companion(index: usize) -> f64 {
+    f64::from((habit(index) > 0.0 && !index.is_multiple_of(3)) || index % 17 == 4)
+}
+
+pub(crate) fn nights() -> Days {
+    Days { first: day(0), last: day(NIGHTS - 1) }
+}
+
+pub(crate) fn event(is_on: impl Fn(usize) -> f64) -> Regressor {
+    Regressor::of_days(Exposure::Event((0..NIGHTS).map(|index| (day(index), is_on(index))).collect()))
 }

@@ -1,0 +1,177 @@
+//! How an outcome varies with the amount of a factor: the best bedtime, or one drink against three.
+//!
+//! The amounts are cut into bins. A curve would be smoother, but a parabola finds a peak on any plateau.
+
+mod cuts;
+
+use std::ops::RangeInclusive;
+
+use cuts::Cuts;
+
+use crate::adjust::Columns;
+use crate::effect::outcomes;
+use crate::finding::LEVEL;
+use crate::metric::Better;
+use crate::stats::mean;
+use crate::{EffectQuestion, Estimate, LEAST_NIGHTS, Model, Predictor, Regression, Shortfall, Spread, Wanted};
+
+const LEAST_BINS: usize = 3;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Shape {
+    /// An inner bin is better than both ends.
+    Optimum,
+    BestAtLowEnd,
+    BestAtHighEnd,
+    NoDifference,
+}
+
+impl Shape {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Optimum => "optimum",
+            Self::BestAtLowEnd => "best_at_low_end",
+            Self::BestAtHighEnd => "best_at_high_end",
+            Self::NoDifference => "no_difference",
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
+pub struct Bin {
+    /// In the factor's own unit. An amount at a cut is in the bin above it. The outer edges, and those of a count or of
+    /// "none", are the least and the most that occurred.
+    pub from: f64,
+    pub to: f64,
+    pub n: usize,
+    /// The plain mean of the outcome.
+    pub mean: f64,
+    /// Against the mean of all bins, or against "none". That bin has no estimate of its own.
+    pub estimate: Option<Estimate>,
+}
+
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Dose {
+    pub bins: Vec<Bin>,
+    pub is_count: bool,
+    /// For a metric that is better neither way, "best" means highest.
+    pub shape: Shape,
+    /// The bins around the best that it does not beat. Nothing, if there is no difference.
+    pub best: Option<RangeInclusive<usize>>,
+}
+
+impl Dose {
+    /// The amounts are those of a metric, or the number of a night's tags.
+    pub fn new(question: &EffectQuestion) -> Result<Self, Shortfall> {
+        let pairs = question.factor.exposure.pairs(question.outcome, question.range);
+        let (metric, amounts): (_, Vec<f64>) = match &question.factor.predictor {
+            Predictor::Metric(metric) => (Some(*metric), pairs.iter().map(|pair| pair.amount * metric.step).collect()),
+            Predictor::Tags(group) => (None, group.counts().on(pairs.iter().map(|pair| pair.day)).flatten().collect()),
+            _ => (None, pairs.iter().map(|pair| pair.amount).collect()),
+        };
+        Shortfall::unless_enough(pairs.len(), LEAST_BINS * LEAST_NIGHTS, Wanted::Any)?;
+        let cuts = Cuts::new(&amounts, metric);
+        let count = cuts.at.len() + 1;
+        Shortfall::unless_enough(count * LEAST_NIGHTS, LEAST_BINS * LEAST_NIGHTS, Wanted::UnusualFactor)?;
+
+        let places = Vec::from_iter(amounts.iter().map(|amount| cuts.bin_of(*amount)));
+        let dummies = (1..count).map(|bin| places.iter().map(|place| f64::from(*place == bin)).collect()).collect();
+        let regression = Regression::new(outcomes(&pairs), Columns::new(question, &pairs).after(dummies));
+        let model = Model::fit(&regression).ok_or(Shortfall::UNFIT)?;
+
+        let within = |bin: usize, values: &[f64]| {
+            Vec::from_iter(values.iter().zip(&places).filter(|(_, place)| **place == bin).map(|(value, _)| *value))
+        };
+        let share = |bin: usize| within(bin, &amounts).len() as f64 / pairs.len() as f64;
+        let reference = Vec::from_iter((1..count).map(|bin| if cuts.starts_with_none { 0.0 } else { share(bin) }));
+        let values = Vec::from_iter(pairs.iter().map(|pair| pair.value));
+        let bin = |bin: usize| {
+            let Spread { min, max, .. } = Spread::of(&within(bin, &amounts))?;
+            let is_none = cuts.starts_with_none && bin == 0;
+            let is_exact = cuts.is_count || is_none;
+            let weights = Vec::from_iter((1..count).zip(&reference).map(|(each, less)| f64::from(each == bin) - less));
+            Some(Bin {
+                from: if is_exact || bin == 0 { min } else { cuts.at[bin - 1] },
+                to: if is_exact || bin + 1 == count { max } else { cuts.at[bin] },
+                n: within(bin, &values).len(),
+                mean: mean(&within(bin, &values))?,
+                estimate: if is_none { None } else { Some(model.contrast(&weights)?) },
+            })
+        };
+        let bins: Vec<Bin> = (0..count).map(bin).collect::<Option<_>>().ok_or(Shortfall::UNFIT)?;
+        let (shape, best) = shape(&bins, &model, question.metric.better);
+        Ok(Self { bins, is_count: cuts.is_count, shape, best })
+    }
+}
+
+fn shape(bins: &[Bin], model: &Model, better: Better) -> (Shape, Option<RangeInclusive<usize>>) {
+    let sign = if better == Better::Lower { -1.0 } else { 1.0 };
+    let merit = |bin: &usize| sign * bins[*bin].estimate.map_or(0.0, |estimate| estimate.value);
+    let last = bins.len() - 1;
+    let best = (0..=last).max_by(|a, b| merit(a).total_cmp(&merit(b))).unwrap_or_default();
+    let p_value = |other: usize| {
+        let weights = Vec::from_iter((1..=last).map(|bin| sign * (f64::from(bin == best) - f64::from(bin == other))));
+        if other == best { 1.0 } else { model.p_value_above_zero(&weights).unwrap_or(1.0) }
+    };
+    let p_values = Vec::from_iter((0..=last).map(p_value));
+
+    // The best was picked from several, so each level is shared out among the comparisons that could have been made.
+    let (others, inner) = (last as f64, (last - 1) as f64);
+    let is_as_good = |bin: &usize| p_values[*bin] >= LEVEL / others;
+    let from = (0..best).rev().take_while(is_as_good).last().unwrap_or(best);
+    let to = (best + 1..=last).take_while(is_as_good).last().unwrap_or(best);
+    let (low, high) = (p_values[0], p_values[last]);
+    let has_worse_end = low.min(high) < LEVEL / (2.0 * others);
+    let has_worse_middle = p_values[1..last].iter().any(|p_value| *p_value < LEVEL / (5.0 * others * inner));
+    if low.max(high) < LEVEL / (2.0 * inner) {
+        (Shape::Optimum, Some(from..=to))
+    } else if !has_worse_end && !has_worse_middle {
+        (Shape::NoDifference, None)
+    } else if (has_worse_end && high < low) || (!has_worse_end && from == 0) {
+        (Shape::BestAtLowEnd, Some(0..=to))
+    } else {
+        (Shape::BestAtHighEnd, Some(from..=last))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::metric::{BEDTIME, HRV, LOWEST_HR};
+    use crate::stats::vectors::{NIGHTS, assert_estimate, day, nights, series};
+    use crate::{Exposure, Finding, Metric, Regressor};
+
+    /// With bedtimes of 22:00, 23:00, midnight and 01:00.
+    fn dose(metric: &Metric, planted: [f64; 4]) -> Dose {
+        let bedtimes = (0..NIGHTS).map(|index| (day(index), (index / 2 % 4) as f64 - 2.0)).collect();
+        let factor = Regressor { predictor: Predictor::Metric(&BEDTIME), exposure: Exposure::Amount(bedtimes) };
+        Dose::new(&EffectQuestion::new(&factor, &[], metric, &series(|index| planted[index / 2 % 4]), nights()))
+            .unwrap()
+    }
+
+    #[test]
+    fn a_peak_gives_the_known_estimates_and_is_an_optimum() {
+        let found = dose(&HRV, [0.0, 5.0, 4.0, -1.0]);
+        let known = [[-1.049, -2.194, 0.098], [1.967, 0.838, 3.092], [1.940, 0.701, 3.178], [-2.950, -4.204, -1.693]];
+        assert_eq!(found.bins.len(), known.len());
+        for (bin, expected) in found.bins.iter().zip(known) {
+            assert_estimate(&Finding { n: bin.n, estimate: Ok(bin.estimate.unwrap()) }, expected);
+        }
+        assert_eq!((found.shape, found.best), (Shape::Optimum, Some(1..=2)));
+    }
+
+    #[test]
+    fn a_plateau_or_a_valley_has_no_optimum_and_best_follows_the_metric() {
+        let shape = |metric, planted| {
+            let Dose { shape, best, .. } = dose(metric, planted);
+            (shape, best)
+        };
+        assert_eq!(shape(&HRV, [0.0, 0.0, 0.0, -8.0]), (Shape::BestAtLowEnd, Some(0..=2)));
+        assert_eq!(shape(&LOWEST_HR, [0.0, 0.0, 0.0, -8.0]), (Shape::BestAtHighEnd, Some(3..=3)));
+        assert_eq!(shape(&HRV, [0.0, -9.0, -9.0, 0.0]), (Shape::BestAtLowEnd, Some(0..=0)));
+        assert_eq!(shape(&HRV, [0.0; 4]), (Shape::NoDifference, None));
+    }
+}

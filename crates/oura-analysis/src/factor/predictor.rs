@@ -1,0 +1,191 @@
+//! Everything whose effect can be asked for, with its values night by night.
+
+use std::collections::BTreeSet;
+
+use jiff::civil::Date;
+
+use super::{Factor, Sessions, TagGroup, Tagging, Travel, is_late, naps, night_after, words};
+use crate::metric::{SLEEP_24H, STEPS, WORKOUT_TIME};
+use crate::records::Workout;
+use crate::{Days, Exposure, Metric, Need, Records, Route, Series, Timing, shift};
+
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub enum Predictor {
+    Tags(TagGroup),
+    Workout,
+    LateWorkout,
+    /// One whose intensity Oura gives as hard.
+    HardWorkout,
+    /// The workouts of one kind, as Oura spells it.
+    Activity(String),
+    Nap,
+    Sessions(Sessions),
+    Travel(Travel),
+    Metric(&'static Metric),
+    /// The days on which something happened.
+    Days(BTreeSet<Date>),
+}
+
+impl From<Factor> for Predictor {
+    fn from(factor: Factor) -> Self {
+        match factor {
+            Factor::Tags(group) => Self::Tags(group),
+            Factor::Workout => Self::Workout,
+            Factor::LateWorkout => Self::LateWorkout,
+            Factor::Metric(metric) => Self::Metric(metric),
+            Factor::Days(days) => Self::Days(days),
+        }
+    }
+}
+
+impl Predictor {
+    /// The name of a tag or an activity is the wearer's own text.
+    pub fn name(&self) -> String {
+        match self {
+            Self::Tags(group) => group.name.clone(),
+            Self::Workout => "workout".to_owned(),
+            Self::LateWorkout => "late_workout".to_owned(),
+            Self::HardWorkout => "hard_workout".to_owned(),
+            Self::Activity(name) => format!("workout:{name}"),
+            Self::Nap => "nap".to_owned(),
+            Self::Sessions(Sessions { kind: Some(kind), .. }) => format!("session:{kind}"),
+            Self::Sessions(_) => "session".to_owned(),
+            Self::Travel(_) => "travel".to_owned(),
+            Self::Metric(metric) => metric.name.to_owned(),
+            Self::Days(_) => "days".to_owned(),
+        }
+    }
+
+    pub fn needs(&self) -> Vec<Need> {
+        match self {
+            Self::Tags(_) => Tagging::NEEDS.to_vec(),
+            Self::Workout | Self::LateWorkout | Self::HardWorkout | Self::Activity(_) => vec![(Route::Workout, &[])],
+            Self::Nap | Self::Travel(_) => vec![(Route::Sleep, &[])],
+            Self::Metric(metric) => metric.needs(),
+            Self::Sessions(_) | Self::Days(_) => Vec::new(),
+        }
+    }
+
+    /// The tags that it is made of, wholly or in part.
+    pub fn tags(&self) -> Option<&TagGroup> {
+        match self {
+            Self::Tags(group) => Some(group),
+            Self::Travel(travel) => travel.tags.as_ref(),
+            _ => None,
+        }
+    }
+
+    pub fn is_of_workouts(&self) -> bool {
+        matches!(self, Self::Workout | Self::LateWorkout | Self::HardWorkout | Self::Activity(_))
+    }
+
+    /// Whether it goes with `outcome` by construction, as the two are paired. A day's steps are part of that day's burn,
+    /// but are paired with the next day's.
+    pub fn is_linked_to(&self, outcome: &Metric) -> bool {
+        match self {
+            Self::Metric(metric) if metric.timing == Timing::Day => outcome.rates_day_before(metric),
+            Self::Metric(metric) => outcome.timing == Timing::Night && metric.is_linked_to(outcome),
+            Self::Workout | Self::HardWorkout | Self::Activity(_) => outcome.rates_day_before(&WORKOUT_TIME),
+            // Oura adds an evening's nap to the next day's sleep.
+            Self::Nap => *outcome == SLEEP_24H,
+            _ => false,
+        }
+    }
+
+    /// Whether the two share a tag or a workout, or measure one thing, so that neither can be held still while the other
+    /// changes.
+    pub fn overlaps(&self, other: &Self) -> bool {
+        let is_movement =
+            |each: &Self| each.is_of_workouts() || matches!(each, Self::Metric(of) if of.is_linked_to(&STEPS));
+        match (self, other) {
+            (Self::Activity(own), Self::Activity(others)) => own == others,
+            (Self::Metric(own), Self::Metric(others)) => own.is_linked_to(others),
+            (Self::Travel(_), Self::Travel(_)) | (Self::Nap, Self::Nap) | (Self::Sessions(_), Self::Sessions(_)) => {
+                true
+            }
+            _ => match self.tags().zip(other.tags()) {
+                Some((own, others)) => own.shares_a_tag_with(others) || words::are_opposites(&own.name, &others.name),
+                None => is_movement(self) && is_movement(other),
+            },
+        }
+    }
+
+    /// Its values for the outcomes dated in `range`.
+    pub fn exposure(&self, records: &Records, range: Days) -> Exposure {
+        match self {
+            Self::Tags(group) => Exposure::Event(group.series()),
+            Self::Workout | Self::LateWorkout | Self::HardWorkout | Self::Activity(_) => {
+                Exposure::Event(self.workout_series(records, range))
+            }
+            Self::Nap => Exposure::Event(naps::series(records, range)),
+            Self::Sessions(sessions) => Exposure::Event(sessions.series(range)),
+            Self::Travel(travel) => Exposure::Event(travel.series(records, range)),
+            Self::Days(days) => {
+                Exposure::Event(range.iter().map(|day| (day, days.contains(&shift(day, -1)).into())).collect())
+            }
+            Self::Metric(metric) => {
+                let lag = i64::from(metric.timing == Timing::Day);
+                let series = metric.series(records, range.widened(lag, -lag));
+                Exposure::Amount(
+                    series.points(Days::ALL).map(|(day, value)| (shift(day, lag), value / metric.step)).collect(),
+                )
+            }
+        }
+    }
+
+    /// Whether it takes in that workout. Nothing, if the workout lacks the field that would tell.
+    pub(crate) fn includes(&self, workout: &Workout) -> Option<bool> {
+        match self {
+            Self::Workout => Some(true),
+            Self::LateWorkout => workout.end_datetime.map(|_| is_late(workout)),
+            Self::HardWorkout => workout.intensity.as_deref().map(|intensity| intensity.eq_ignore_ascii_case("hard")),
+            Self::Activity(name) => workout.activity.as_ref().map(|activity| activity == name),
+            _ => Some(false),
+        }
+    }
+
+    fn workout_series(&self, records: &Records, range: Days) -> Series {
+        let (mut with, mut unknown) = (BTreeSet::new(), BTreeSet::new());
+        for (day, workouts) in records.workouts.within(range.widened(2, 1)) {
+            for workout in workouts {
+                match self.includes(workout) {
+                    Some(true) => with.insert(night_after(day, workout.end_datetime)),
+                    None => unknown.insert(night_after(day, workout.end_datetime)),
+                    Some(false) => continue,
+                };
+            }
+        }
+        let value = |day: Date| {
+            let is_with = with.contains(&day);
+            let is_known = records.knows(Route::Workout, shift(day, -1)) && (is_with || !unknown.contains(&day));
+            is_known.then_some((day, is_with.into()))
+        };
+        range.iter().filter_map(value).collect()
+    }
+}
+
+/// A predictor with its values.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Regressor {
+    pub predictor: Predictor,
+    pub exposure: Exposure,
+}
+
+impl Regressor {
+    pub fn new(predictor: Predictor, records: &Records, range: Days) -> Self {
+        Self { exposure: predictor.exposure(records, range), predictor }
+    }
+
+    /// For values that come from no records.
+    pub fn of_days(exposure: Exposure) -> Self {
+        Self { predictor: Predictor::Days(BTreeSet::new()), exposure }
+    }
+
+    /// On how many nights an event took place. Nothing for an amount.
+    pub fn nights_with(&self) -> Option<usize> {
+        let with = self.exposure.series().points(Days::ALL).filter(|(_, value)| *value > 0.0);
+        self.exposure.is_event().then(|| with.count())
+    }
+}
