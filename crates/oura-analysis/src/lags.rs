@@ -35,11 +35,6 @@ impl Lags {
         Self { nights, night_before }
     }
 
-    /// For a factor whose own effect cannot be told.
-    pub fn untold(finding: Finding) -> Self {
-        Self { nights: [finding; NIGHTS], night_before: None }
-    }
-
     /// How many nights stand out in a row from the first, with its sign.
     pub fn lasts(&self) -> usize {
         let first = self.nights[0].verdict();

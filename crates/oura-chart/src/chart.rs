@@ -3,7 +3,9 @@
 use crate::canvas::{Canvas, Drawing, LABEL, Layout, REMARK, Type};
 use crate::ink::{RUST, TEXT};
 use crate::raster::{self, RasterError};
-use crate::{Calendar, Curve, Effects, Hypnogram, NightMarks, Scatter, SleepSchedule, Timeline, TimelineMarks, legend};
+use crate::{
+    Breakdown, Calendar, Curve, Effects, Hypnogram, NightMarks, Scatter, SleepSchedule, Timeline, TimelineMarks, legend,
+};
 
 const TITLE: Type = Type { size: 19.0, is_bold: true, ink: TEXT };
 
@@ -42,6 +44,7 @@ pub enum Plot {
     Timeline(Timeline, TimelineMarks),
     Night(Box<Hypnogram>, Box<NightMarks>),
     Curve(Curve),
+    Breakdown(Breakdown),
 }
 
 impl From<Body> for Plot {
@@ -63,6 +66,7 @@ impl Plot {
             Self::Timeline(body, marks) => body.draw(canvas, marks),
             Self::Night(body, marks) => body.draw(canvas, marks),
             Self::Curve(curve) => curve.draw(canvas),
+            Self::Breakdown(breakdown) => breakdown.draw(canvas),
         }
     }
 }

@@ -2,6 +2,7 @@
 //! caller.
 
 mod axis;
+mod breakdown;
 mod calendar;
 mod canvas;
 mod chart;
@@ -20,6 +21,7 @@ mod schedule;
 mod stamp;
 mod timeline;
 
+pub use breakdown::{Breakdown, BreakdownPanel, Part};
 pub use calendar::Calendar;
 pub use canvas::{Drawing, Layout, Spot};
 pub use chart::{Body, Chart, Plot};

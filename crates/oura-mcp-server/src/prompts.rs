@@ -1,11 +1,11 @@
-//! The two prompts. Their dates are worked out here, because a model often does not know today's.
+//! The prompts. Their dates are worked out here, because a model often does not know today's.
 
 use jiff::civil::Date;
 use oura_api::add_days;
 
 use crate::request::{Args, ArgumentError, Clock, Kind, Param, parse_day};
 use crate::settings::Toolset;
-use crate::text::sanitise::quoted;
+use crate::text::sanitise::{inert, quoted};
 
 pub struct Prompt {
     pub name: &'static str,
@@ -34,12 +34,13 @@ impl Prompt {
     }
 }
 
+const LONGEST_HUNCH: usize = 300;
 const CARE: &str = "Contributors are ratings from 1 to 100, not measurements. Say which days are missing, and never count \
     them as zero. Single nights vary a lot, so say when a difference may be chance. Do not diagnose.";
 const VERDICTS: &str = "Give the recorded figures first, and then how sure they are: up and down are more than my usual \
     drift, and within_noise means that drift could explain it, not that nothing changed. Name what is borderline.";
 
-pub static PROMPTS: [Prompt; 2] = [
+pub static PROMPTS: [Prompt; 3] = [
     Prompt {
         name: "weekly_health_review",
         title: "Weekly health review",
@@ -59,6 +60,14 @@ pub static PROMPTS: [Prompt; 2] = [
             let dates = (0..3 * 366).map(|back| add_days(today, -back).to_string());
             ["today", "yesterday"].map(str::to_owned).into_iter().chain(dates).collect()
         },
+    },
+    Prompt {
+        name: "test_a_hunch",
+        title: "Test a hunch",
+        description: "From a hunch about a habit to what your history says, and a plan for an experiment that settles it.",
+        params: &[Param::new("hunch", Kind::Text, "Such as: magnesium helps me fall asleep")],
+        write: test_a_hunch,
+        suggest: |_| Vec::new(),
     },
 ];
 
@@ -108,5 +117,35 @@ fn sleep_deep_dive(args: &Args, clock: &Clock, toolsets: &[Toolset]) -> Result<S
          and the contributors that helped or hurt its score. Set each against the fortnight before ({first} to {eve}), \
          and say what might explain anything unusual. Stages are the ring's least certain reading. If that night is \
          missing, say so, and do not use another.\n\n{CARE}"
+    ))
+}
+
+fn test_a_hunch(args: &Args, clock: &Clock, toolsets: &[Toolset]) -> Result<String, ArgumentError> {
+    let hunch = match args.text("hunch") {
+        Some(text) => {
+            let hunch = inert(&String::from_iter(text.chars().take(LONGEST_HUNCH))).replace('"', "'");
+            format!("I have a hunch: \"{hunch}\".")
+        }
+        None => "I have a hunch about one of my habits: ask me what it is.".to_owned(),
+    };
+    let opening = format!("{hunch} Help me find out whether it is true of me. Today is {}.", clock.today());
+    if !toolsets.contains(&Toolset::Insights) {
+        return Ok(format!(
+            "{opening} Call get_daily_summary and get_enhanced_tags for the last 90 days, and describe the nights with the \
+             habit and without. Tell me that this cannot show a cause, and that planning an experiment takes this server's \
+             insights toolset.\n\n{CARE}"
+        ));
+    }
+    Ok(format!(
+        "{opening}\n\
+         1. Agree with me on the habit, and on the one metric that it should move. If it is a prescribed medication, stop: \
+         I must not switch that on and off. Offer analyze_effect with since instead, and tell me to ask my doctor.\n\
+         2. Call analyze_effect for that habit and metric, to see what my history says. If I never recorded the habit, go on. \
+         If something stands out, call it again with breakdown=lag, to see whether it lingers.\n\
+         3. Ask me for the smallest change that would matter, and for the day on which I can start.\n\
+         4. Call plan_experiment with the metric, that effect, the start_date, and lingers if the habit may act for a second \
+         night. If it takes longer than I can keep up, tell me what fewer weeks could find.\n\
+         5. Give me the evenings on and off as a table, the code to keep, the command for the calendar file, and the day on \
+         which to ask analyze_experiment for the verdict.\n\n{VERDICTS} Do not diagnose."
     ))
 }

@@ -301,7 +301,8 @@ fn drivers(dice: &mut Dice, size: f64) -> Option<Outcome> {
     let factors = Vec::from_iter(&factors);
     let mut screened = Candidates::among(factors.clone()).screen(&factors, &HRV, &HRV.series(&records, days), days);
     Adjusted::judge_together(screened.iter_mut().map(|(_, adjusted)| adjusted));
-    let mut drivers = factors.iter().zip(screened).map(|(factor, (_, found))| (factor.predictor.name(), found.told()));
+    let mut drivers =
+        factors.iter().zip(screened).map(|(factor, (_, found))| (factor.predictor.name(), found.effect.finding));
     drivers.clone().find(|(name, _)| name == BEDTIME.name)?.1.estimate.ok()?;
     let found = drivers.any(|(name, finding)| finding.verdict().is_clear() && (size == 0.0 || name == "tag 0"));
     Some(Outcome { found, covered: None })

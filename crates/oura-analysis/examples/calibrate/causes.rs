@@ -45,8 +45,8 @@ pub fn with_a_companion(dice: &mut Dice, share: f64, size: f64) -> Option<Outcom
     let (asked, other, truth) = if size > 0.0 { (&harmful, &harmless, amount) } else { (&harmless, &harmful, 0.0) };
     let covariates = [vec![event(other)], useless_habits(dice, 3, days)].concat();
     let found = adjusted(&event(asked), &covariates, &series, days)?;
-    found.unadjusted.estimate.ok()?;
-    outcome(found.effect.finding, truth).or(Some(Outcome { found: false, covered: None }))
+    let own = outcome(found.effect.finding, truth)?;
+    Some(if found.twins.is_empty() { own } else { Outcome { found: false, covered: None } })
 }
 
 /// A habit of 1 SD on its first night, and of `size` on its second. With none there, either later night counts as found.

@@ -34,8 +34,6 @@ pub(crate) struct Columns {
     pub covariates: Vec<Covariate>,
     pub twins: Vec<Covariate>,
     pub opposites: Vec<usize>,
-    /// How many more nights on which the factor and its twins part would tell them apart.
-    pub lacking: usize,
     weekdays: Basis,
 }
 
@@ -63,7 +61,7 @@ impl Columns {
             }
         }
         covariates.truncate(days.len().saturating_sub(NIGHTS_WITHOUT_COVARIATES) / NIGHTS_FOR_A_COVARIATE);
-        let mut columns = Self { days, covariates, twins: Vec::new(), opposites: Vec::new(), lacking: 0, weekdays };
+        let mut columns = Self { days, covariates, twins: Vec::new(), opposites: Vec::new(), weekdays };
         columns.set_apart_the_inseparable(&factor, question.factor.exposure.is_event());
         columns
     }
@@ -84,7 +82,6 @@ impl Columns {
             let Some(likest) = likest.filter(|_| left < least) else { return };
             let covariate = self.covariates.remove(likest);
             if covariate.correlation > 0.0 {
-                self.lacking = self.lacking.max((LEAST_CONTRAST - left).max(0.0).ceil() as usize + 1);
                 self.twins.push(covariate);
             } else {
                 self.opposites.push(covariate.place);

@@ -9,8 +9,6 @@ use crate::{Days, LEAST_NIGHTS, Metric, Predictor, Regressor, Series, side_by_si
 
 /// Each costs a little power.
 const MOST_COVARIATES: usize = 8;
-/// Choosing takes time with each, and some wearers have hundreds of tags.
-const MOST_CANDIDATES: usize = 60;
 
 /// What a wearer did in the day, and might be allowed for. Nothing measured in the night is among it: sleep and pulse
 /// are how a habit acts, and holding them still would erase its effect.
@@ -21,6 +19,9 @@ pub struct Candidates<'a> {
 }
 
 impl<'a> Candidates<'a> {
+    /// Only the commonest count. Choosing takes time with each, and some wearers have hundreds of tags.
+    pub const MOST: usize = 60;
+
     /// Those among `habits` that can serve: tags and travel, workouts, and the day's steps.
     pub fn among(habits: impl IntoIterator<Item = &'a Regressor>) -> Self {
         let can_serve = |habit: &&Regressor| match &habit.predictor {
@@ -33,7 +34,7 @@ impl<'a> Candidates<'a> {
             habits.into_iter().filter(can_serve).map(|habit| (habit.nights_with().unwrap_or(usize::MAX), habit));
         let mut common = Vec::from_iter(counted.filter(|(nights, _)| *nights >= LEAST_NIGHTS));
         common.sort_by_key(|(nights, _)| std::cmp::Reverse(*nights));
-        Self { habits: common.into_iter().take(MOST_CANDIDATES).map(|(_, habit)| habit).collect(), are_given: false }
+        Self { habits: common.into_iter().take(Self::MOST).map(|(_, habit)| habit).collect(), are_given: false }
     }
 
     /// All of `habits` and no others, for every factor but themselves.

@@ -7,7 +7,7 @@ pub(crate) use columns::{Columns, filled};
 pub use covariates::Candidates;
 
 use crate::effect::{amounts, outcomes};
-use crate::{Days, Effect, Estimate, Finding, Metric, Model, Regression, Regressor, Series, Shortfall, Wanted};
+use crate::{Days, Effect, Estimate, Finding, Metric, Model, Regression, Regressor, Series, Shortfall};
 
 /// One factor against one metric, and what is to be allowed for.
 #[derive(Clone, Copy)]
@@ -37,7 +37,7 @@ impl<'a> EffectQuestion<'a> {
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Adjusted {
-    /// It has no estimate if the factor has `twins`.
+    /// If the factor has `twins`, this is of them and it together.
     pub effect: Effect,
     /// With only weekdays and drift allowed for.
     pub unadjusted: Finding,
@@ -46,8 +46,6 @@ pub struct Adjusted {
     pub confounder: Option<usize>,
     /// Those that come with the factor so nearly always that neither's own effect can be told.
     pub twins: Vec<usize>,
-    /// The effect of the factor and its twins, against nights with none of them.
-    pub together: Option<Finding>,
     /// Those that come on nearly every night without the factor. They are what it is set against.
     pub opposites: Vec<usize>,
 }
@@ -65,7 +63,7 @@ impl Adjusted {
             let estimate =
                 |fit: &Option<(Estimate, _)>| fit.as_ref().map(|(estimate, _)| *estimate).ok_or(Shortfall::UNFIT);
             adjusted.unadjusted.estimate = estimate(alone);
-            adjusted.together.as_mut().unwrap_or(&mut adjusted.effect.finding).estimate = estimate(full);
+            adjusted.effect.finding.estimate = estimate(full);
             if let (Some((alone, _)), Some((full, coefficients))) = (alone, full) {
                 let place =
                     confounder(alone.value, full.value, &coefficients[coefficients.len() - slopes.len()..], &slopes);
@@ -84,36 +82,26 @@ impl Adjusted {
         !self.allowed_for.is_empty() && (verdict != self.unadjusted.verdict() || is_resized)
     }
 
-    /// The one that a reply tells: of the factor, or else of it and its twins.
-    pub fn told(&self) -> Finding {
-        self.together.unwrap_or(self.effect.finding)
-    }
-
-    /// Judges what is told of each together, and likewise what was found without adjusting. It gives the number tested.
+    /// Judges the adjusted estimates together, and likewise the unadjusted ones. It gives the number tested.
     pub fn judge_together<'a>(all: impl IntoIterator<Item = &'a mut Self>) -> usize {
-        let (mut told, mut unadjusted) = (Vec::new(), Vec::new());
+        let (mut adjusted, mut unadjusted) = (Vec::new(), Vec::new());
         for each in all {
-            told.push(each.together.as_mut().unwrap_or(&mut each.effect.finding));
+            adjusted.push(&mut each.effect.finding);
             unadjusted.push(&mut each.unadjusted);
         }
         crate::judge_together(unadjusted);
-        crate::judge_together(told)
+        crate::judge_together(adjusted)
     }
 
     fn prepare(question: &EffectQuestion) -> Prepared {
         let (effect, pairs) = Effect::unfitted(question.outcome, &question.factor.exposure, question.range);
-        let (allowed_for, confounder, twins, together, opposites) = Default::default();
-        let mut adjusted =
-            Self { effect, unadjusted: effect.finding, allowed_for, confounder, twins, together, opposites };
+        let (allowed_for, confounder, twins, opposites) = Default::default();
+        let mut adjusted = Self { effect, unadjusted: effect.finding, allowed_for, confounder, twins, opposites };
         let Some(pairs) = pairs else { return Prepared { adjusted, regressions: Vec::new(), slopes: Vec::new() } };
 
         let mut regressions = vec![Regression::new(outcomes(&pairs), vec![amounts(&pairs)])];
         let mut columns = Columns::new(question, &pairs);
         let mut own = vec![amounts(&pairs)];
-        if !columns.twins.is_empty() {
-            adjusted.together = Some(effect.finding);
-            adjusted.effect.finding.estimate = Err(Shortfall::Few { of: Wanted::UnusualFactor, more: columns.lacking });
-        }
         // With each twin less the factor in the model, the factor's coefficient is the sum of its own and theirs.
         own.extend(columns.twins_less(&own[0]));
         let regressors = columns.after(own);
@@ -149,7 +137,6 @@ fn confounder(alone: f64, adjusted: f64, coefficients: &[f64], slopes: &[f64]) -
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::Verdict;
     use crate::metric::HRV;
     use crate::stats::vectors::{assert_estimate, companion, event, habit, nights, series};
 
@@ -180,16 +167,16 @@ mod tests {
     fn habits_that_hardly_ever_part_are_told_together() {
         let alone = adjusted(habit, &[]).effect.finding;
         let same = adjusted(habit, &[&event(habit)]);
-        assert_eq!(
-            (same.effect.finding.verdict(), &same.twins, same.together),
-            (Verdict::CannotTell, &vec![0], Some(alone))
-        );
+        assert_eq!((same.effect.finding, same.twins), (alone, vec![0]));
 
         let nearly = |index: usize| if index == 1 { 0.0 } else { habit(index) };
         let points = series(|index| -6.0 * habit(index)).points(nights()).collect();
         let both = vec![(0..84).map(nearly).collect(), (0..84).map(habit).collect()];
         let sum = Model::fit(&Regression::new(points, both)).unwrap().contrast(&[1.0, 1.0]).unwrap();
-        assert_estimate(&adjusted(nearly, &[&event(habit)]).told(), [sum.value, sum.interval[0], sum.interval[1]]);
+        assert_estimate(
+            &adjusted(nearly, &[&event(habit)]).effect.finding,
+            [sum.value, sum.interval[0], sum.interval[1]],
+        );
     }
 
     #[test]

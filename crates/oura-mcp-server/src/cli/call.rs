@@ -18,6 +18,7 @@ use crate::request::input_schema;
 use crate::settings::{DataFlags, Settings, Toolset};
 use crate::text::sanitise::is_active;
 use crate::text::sanitise::quoted;
+use crate::tools::insights::experiment;
 use crate::tools::{self, Tool, ToolError, Toolbox, chart, sql};
 
 /// A list that is wanted whole is still read in replies of this size, which bounds the memory of each.
@@ -36,7 +37,7 @@ pub(super) struct Options {
     /// [default: table on a terminal, json in a pipe]
     #[arg(long, value_enum)]
     format: Option<Format>,
-    /// For render_chart: the picture's file, which ends in .png or .svg
+    /// The file to write: .png or .svg for render_chart, .ics for an experiment's calendar
     #[arg(long, value_name = "FILE", requires = "tool")]
     out: Option<PathBuf>,
     #[command(flatten)]
@@ -79,10 +80,13 @@ pub(super) async fn run(options: Options, leading: DataFlags) -> Result<(), Fail
 
 /// Settled before any data is read.
 fn destination(tool: &Tool, out: Option<PathBuf>, format: Format) -> Result<Option<Output>, Failure> {
+    let has_calendar = [experiment::plan::TOOL.name, experiment::result::TOOL.name].contains(&tool.name);
     match (tool.name == chart::TOOL.name, out) {
-        (false, Some(_)) => {
-            Err(Failure::Usage(format!("--out is for {}. To save other replies, use `> FILE`.", chart::TOOL.name)))
-        }
+        (false, Some(path)) if has_calendar => Output::new(path, &["ics"]).map(Some),
+        (false, Some(_)) => Err(Failure::Usage(format!(
+            "--out is for {} and the calendar of an experiment. To save other replies, use `> FILE`.",
+            chart::TOOL.name
+        ))),
         (true, _) if format == Format::Csv => Err(Failure::Usage(
             "A picture has no CSV. Add --out FILE.png, or call get_metrics for the values.".to_owned(),
         )),
@@ -145,6 +149,11 @@ async fn answer(
 }
 
 fn print(reply: Reply, out: Option<Output>, format: Format) -> Result<(), Failure> {
+    if let (Reply::Insight(insight), Some(out)) = (&reply, &out)
+        && let Some(calendar) = &insight.calendar
+    {
+        out.write_plan(calendar.as_bytes())?;
+    }
     match (reply, format) {
         (Reply::Prose(text) | Reply::Report(Report { html: text, .. }), _) => terminal::say(&text),
         (Reply::Picture(picture), _) => show(&picture, out, format),

@@ -59,12 +59,17 @@ impl Output {
 
     /// `source` is where the content came from.
     pub fn write(&self, content: &[u8], source: SourceKind) -> Result<(), Failure> {
-        stop::survive_file_size_limit();
-        self.replace(content).map_err(|error| self.refusal(error.kind()))?;
+        self.write_plan(content)?;
         if source == SourceKind::Api {
             terminal::warn("This file holds data from Oura's API, whose terms restrict storing it. See the README.");
         }
         Ok(())
+    }
+
+    /// For content that holds none of the wearer's readings.
+    pub fn write_plan(&self, content: &[u8]) -> Result<(), Failure> {
+        stop::survive_file_size_limit();
+        self.replace(content).map_err(|error| self.refusal(error.kind()))
     }
 
     fn replace(&self, content: &[u8]) -> io::Result<()> {

@@ -98,6 +98,8 @@ pub(super) const CALLS: [(&str, &[&str]); 17] = [
             "render_chart kind=schedule",
             "render_chart kind=curve date=2026-06-15",
             "analyze_nights",
+            "analyze_effect factor=nap breakdown=lag",
+            "render_chart kind=dose factor=bedtime",
             "find_episodes",
             "review_period metrics=wakings,nap_min,midsleep_h",
             "query_sql sql=SELECT*FROM`night_samples`",

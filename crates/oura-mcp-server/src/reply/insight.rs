@@ -31,6 +31,9 @@ pub struct Insight {
     /// Those of `notes` that explain a notation which a terminal does not use.
     #[serde(skip)]
     pub notes_on_notation: Vec<&'static str>,
+    /// The file that `call --out` writes, in iCalendar's format.
+    #[serde(skip)]
+    pub calendar: Option<String>,
 }
 
 impl Insight {
@@ -63,11 +66,14 @@ pub struct Findings {
     /// Whether the reply's figures are much of the answer, so that CSV repeats them on every row.
     #[serde(skip)]
     pub repeats_figures: bool,
+    /// For findings that are broken down: the parts, which are the rows of CSV in their place.
+    #[serde(skip)]
+    pub parts: Vec<Map<String, Value>>,
 }
 
 impl Body {
     pub fn findings(tested: usize, findings: Vec<Finding>) -> Self {
-        Self::Findings(Findings { tested: Some(tested), findings, repeats_figures: false })
+        Self::Findings(Findings { tested: Some(tested), findings, repeats_figures: false, parts: Vec::new() })
     }
 
     pub fn records(records: &[impl Serialize]) -> Self {
@@ -108,6 +114,14 @@ pub struct Finding {
     pub is_of_clock: bool,
 }
 
+/// A second estimate within a finding, in the same unit.
+#[derive(Debug, Serialize)]
+pub struct Estimate {
+    pub estimate: Value,
+    pub interval: Option<[Value; 2]>,
+    pub verdict: &'static str,
+}
+
 /// Those of a finding's details that a terminal has room for.
 #[derive(Debug, Default)]
 pub struct InTerminal {
@@ -127,6 +141,11 @@ impl Finding {
     /// `details` is what a tool adds to each of its findings. JSON and CSV have all of it.
     pub fn with(self, details: &impl Serialize, in_terminal: InTerminal) -> Self {
         Self { details: fields_of(details), in_terminal, ..self }
+    }
+
+    /// Adds more of them.
+    pub fn add(&mut self, details: &impl Serialize) {
+        self.details.extend(fields_of(details));
     }
 }
 

@@ -23,6 +23,7 @@ use crate::tools::chart::{self, calendar, timeline};
 use crate::tools::insights::answer::Answer;
 use crate::tools::insights::arguments::{END_OR_EXPORT, start_date};
 use crate::tools::insights::episodes::Episodes;
+use crate::tools::insights::habits::Habits;
 use crate::tools::insights::load::{Loaded, Plan};
 use crate::tools::insights::question::{Question, ask};
 use crate::tools::insights::{caveats, effect, pattern, review as reviews};
@@ -59,7 +60,7 @@ impl Question for Reporting {
     fn plan(&self) -> Plan {
         let timelines = timeline::plan(&GROUPS.concat(), self.range);
         let plan = pattern::plan(timelines, self.range).metrics(&effect::DEFAULT, self.range);
-        Episodes::plan(plan, self.range).metrics(&reviews::DEFAULT, self.history)
+        Episodes::plan(Habits::with_covariates(plan, self.range), self.range).metrics(&reviews::DEFAULT, self.history)
     }
 
     fn answer(self, mut answer: Answer, loaded: &Loaded, job: &Job) -> Result<Reply, ToolError> {

@@ -1,64 +1,75 @@
 //! The report's tag effects: each common tag against the default metrics of `analyze_effect`, all judged together.
 
 use maud::{Markup, PreEscaped, Render, html};
-use oura_analysis::{Days, Effect, Factor, LEAST_NIGHTS, Metric, TagGroup, Tagging, judge_together};
+use oura_analysis::{
+    Adjusted, Candidates, Days, Effect, EffectQuestion, LEAST_NIGHTS, Metric, Predictor, TagGroup, Tagging,
+};
 use oura_chart::interval_mark;
 
 use super::page::{BORDERLINE, Section, dated};
 use crate::compute::{Job, Stopped};
-use crate::text::wording::{capital, counted, level, signed, signed_interval, tag, typeset};
+use crate::text::wording::{capital, counted, level, sentences, signed, signed_interval, tag, typeset};
+use crate::tools::insights::adjusting::Adjust;
 use crate::tools::insights::answer::Answer;
+use crate::tools::insights::effects::Effects;
+use crate::tools::insights::habits::Habits;
 use crate::tools::insights::load::Loaded;
-use crate::tools::insights::{effect, factors, findings};
+use crate::tools::insights::{caveats, effect, factors, findings};
 
 /// More would fill pages, and each one tested makes the others harder to find.
 const MOST_TESTED: usize = 10;
 
 struct Tested {
     group: TagGroup,
-    effects: Vec<(&'static Metric, Effect)>,
+    effects: Effects,
 }
 
 impl Tested {
+    fn new(group: &TagGroup, habits: &Habits, candidates: &Candidates) -> Self {
+        let (factor, range) = (habits.measure(Predictor::Tags(group.clone())), habits.range);
+        let covariates =
+            candidates.choose(&factor, &Vec::from_iter(caveats::present(habits.loaded, &effect::DEFAULT, range)));
+        let outcomes = effect::DEFAULT.map(|metric| (metric, habits.loaded.series(metric, range)));
+        let questions = outcomes
+            .each_ref()
+            .map(|(metric, outcome)| EffectQuestion::new(&factor, &covariates, metric, outcome, range));
+        let each = effect::DEFAULT.into_iter().zip(Adjusted::all(&questions)).collect();
+        Self { group: group.clone(), effects: Effects::new(factor.predictor.clone(), &covariates, each) }
+    }
+
     fn is_clear(&self) -> bool {
-        self.effects.iter().any(|(_, effect)| effect.finding.verdict().is_clear())
+        self.effects.findings().any(|finding| finding.verdict().is_clear())
     }
 
     fn least_p_value(&self) -> f64 {
-        let estimates = self.effects.iter().filter_map(|(_, effect)| effect.finding.estimate.ok());
+        let estimates = self.effects.findings().filter_map(|finding| finding.estimate.ok());
         estimates.map(|estimate| estimate.p_value).fold(f64::INFINITY, f64::min)
-    }
-
-    fn summary(&self, loaded: &Loaded) -> String {
-        effect::summary(&Factor::Tags(self.group.clone()), &self.effects, loaded)
     }
 }
 
 pub(super) fn section(answer: &mut Answer, loaded: &Loaded, job: &Job, range: Days) -> Result<Section, Stopped> {
     let title = "Tag effects";
     let without = |why: &str| Ok(Section { title, summary: Vec::new(), body: html! { p { (why) } } });
-    if loaded.require(Tagging::NEEDS).is_err() {
+    let habits = Habits::new(answer, loaded, range);
+    let Some(tagging) = &habits.tagging else {
         return without("The source did not give the tags of these days, so none was tested.");
-    }
-    let tagging = Tagging::new(&loaded.records, range);
+    };
     let mut common = tagging.groups_as_asked();
     if common.is_empty() {
         return without("Nothing was tagged in these days.");
     }
     let rest = common.split_off(common.partition_point(|group| group.nights.len() >= LEAST_NIGHTS).min(MOST_TESTED));
-    let mut tested = job.each(&common, |group| {
-        let exposure = Factor::Tags(group.clone()).exposure(&loaded.records, range);
-        let effect = |metric: &'static Metric| (metric, Effect::new(&loaded.series(metric, range), &exposure, range));
-        Tested { group: group.clone(), effects: effect::DEFAULT.map(effect).into() }
-    })?;
+    let offered = habits.covariates();
+    let candidates = Candidates::among(&offered);
+    let mut tested = job.each(&common, |group| Tested::new(group, &habits, &candidates))?;
     let tests =
-        judge_together(tested.iter_mut().flat_map(|each| &mut each.effects).map(|(_, effect)| &mut effect.finding));
+        Adjusted::judge_together(tested.iter_mut().flat_map(|each| &mut each.effects.each).map(|(_, found)| found));
     tested.sort_by_key(|each| !each.is_clear());
 
     let told = |each: &Tested| {
-        let other =
-            tagging.companions(&each.group).first().map(|other| format!(" It often came with {}.", tag(&other.name)));
-        each.summary(loaded) + &other.unwrap_or_default()
+        let other = factors::companions(&mut Answer::new(&answer.call), tagging, &each.group, &each.effects.handled());
+        let caveats = [each.effects.adjustment(), sentences(other.map(|other| format!("it often came with {other}")))];
+        format!("{} {}", each.effects.figures(loaded), caveats.join(" ").trim()).trim_end().to_owned()
     };
     let mut summary: Vec<String> = tested.iter().filter(|each| each.is_clear()).map(told).collect();
     if let Some(nearest) = tested.iter().min_by(|a, b| a.least_p_value().total_cmp(&b.least_p_value()))
@@ -68,17 +79,18 @@ pub(super) fn section(answer: &mut Answer, loaded: &Loaded, job: &Job, range: Da
         summary.push(format!("{} No other tag came nearer to a clear difference.", told(nearest)));
     }
     let mut own = Answer::new(&answer.call);
-    factors::tagging_span(&mut own, &tagging, range);
+    factors::tagging_span(&mut own, tagging, range);
+    Adjust::Auto.note_what_is_unread(&mut own, &habits);
     let rest = factors::tags_with_nights(rest.iter().map(|group| (group.name.as_str(), group.nights.len())), 12);
     let body = html! {
         @if tests > 0 {
             p {
                 "Nights after a tag, against the other nights. These are associations, not causes, and an untagged night \
-                 need not have been without it. Differences allow for weekdays and drift; the plain means beside them do not. One in \
+                 need not have been without it. Differences allow for weekdays, drift and the other habits named; the plain means beside them do not. One in \
                  bold is more than usual drift explains. The others may be chance, or may be real."
             }
         }
-        @for each in &tested { (block(answer, loaded, &tagging, each)) }
+        @for each in &tested { (block(answer, loaded, tagging, each)) }
         @if !rest.is_empty() {
             p .small {
                 "Not tested, with their nights: " (rest) ". A test takes " (LEAST_NIGHTS) " nights, and only the "
@@ -95,16 +107,19 @@ fn block(answer: &Answer, loaded: &Loaded, tagging: &Tagging, tested: &Tested) -
     if group.members.iter().any(|(member, _)| *member != group.name) {
         own.note(format!("{} stands for {}.", tag(&group.name), factors::members(group)));
     }
-    factors::companions(&mut own, tagging, group);
-    own.notes(tested.effects.iter().any(|(_, effect)| effect.finding.is_borderline()).then(|| BORDERLINE.to_owned()));
-    let counts = tested.effects.iter().map(|(_, effect)| (effect.n_with, effect.n_without));
+    let effects = &tested.effects;
+    // The summary of a clear one has said this already.
+    own.notes(Some(effects.adjustment()).filter(|adjustment| !adjustment.is_empty() && !tested.is_clear()));
+    factors::companions(&mut own, tagging, group, &effects.handled());
+    own.notes(effects.findings().any(|finding| finding.is_borderline()).then(|| BORDERLINE.to_owned()));
+    let counts = effects.each.iter().map(|(_, found)| (found.effect.n_with, found.effect.n_without));
     let most = counts.max_by_key(|(with, without)| with + without).unwrap_or_default();
     html! {
         article {
             h3 { "After " bdi { (tag(&group.name)) } " " span { (counted(most.0, "night")) " with, " (most.1) " without"
                 @if group.nights.len() > most.0 { "; " (group.nights.len() - most.0) " more tagged had no data" } } }
-            @if tested.effects.iter().all(|(_, effect)| effect.finding.estimate.is_err()) {
-                p { (tested.summary(loaded)) }
+            @if effects.findings().all(|finding| finding.estimate.is_err()) {
+                p { (effects.figures(loaded)) }
             } @else {
                 table .effects {
                     thead {
@@ -115,7 +130,7 @@ fn block(answer: &Answer, loaded: &Loaded, tagging: &Tagging, tested: &Tested) -
                             th {}
                         }
                     }
-                    tbody { @for (metric, effect) in &tested.effects { (row(loaded, metric, effect, most)) } }
+                    tbody { @for (metric, found) in &effects.each { (row(loaded, metric, &found.effect, most)) } }
                 }
             }
             @for note in own.take_notes() { p .small { (note) } }

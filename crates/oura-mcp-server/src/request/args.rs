@@ -72,7 +72,7 @@ fn coerce(param: &Param, value: Value) -> Result<Option<Value>, ArgumentError> {
         other => other.to_string(),
     };
     let word = text.to_ascii_lowercase();
-    if matches!(word.as_str(), "" | "null" | "none") {
+    if matches!(word.as_str(), "" | "null") || (word == "none" && !param.takes_none) {
         return Ok(None);
     }
     let (value, expected) = match param.kind {

@@ -33,15 +33,21 @@ pub struct Param {
     pub kind: Kind,
     description: Description,
     pub required: bool,
+    /// Whether "none" is one of its values. Elsewhere that word means that nothing was given.
+    pub takes_none: bool,
 }
 
 impl Param {
     pub const fn new(name: &'static str, kind: Kind, description: &'static str) -> Self {
-        Self { name, kind, description: Description::Written(description), required: false }
+        Self { name, kind, description: Description::Written(description), required: false, takes_none: false }
     }
 
     pub const fn described_by(name: &'static str, kind: Kind, describe: fn() -> String) -> Self {
-        Self { name, kind, description: Description::Derived(describe), required: false }
+        Self { name, kind, description: Description::Derived(describe), required: false, takes_none: false }
+    }
+
+    pub const fn taking_none(self) -> Self {
+        Self { takes_none: true, ..self }
     }
 
     pub fn description(&self) -> String {

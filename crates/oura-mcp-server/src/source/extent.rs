@@ -45,6 +45,14 @@ impl Source {
         self.export()?.coverage().extent(collection)
     }
 
+    /// The days on which having no document of `collection` means that there was none.
+    pub fn covered(&self, collection: &Collection) -> Vec<Days> {
+        let Some(export) = self.export() else { return vec![Days::ALL] };
+        // Oura also writes a file without rows for what it has not exported.
+        let has_rows = export.coverage().records(collection).is_some();
+        if has_rows { export.coverage().covered(collection) } else { Vec::new() }
+    }
+
     /// Fails if `collection` is known for not one of `days`, so that having none of it would mean nothing.
     pub fn require_covered(&self, collection: &'static Collection, days: Days) -> Result<(), SourceError> {
         let Some(export) = self.export() else { return Ok(()) };
@@ -75,10 +83,7 @@ impl Source {
         let mut records = Records::new(made.map_or(now, |day| day.at(12, 0, 0, 0).min(now)));
         records.leave_naps_unknown(export.coverage().in_trends(&SLEEP));
         for route in routes {
-            // Oura also writes a file without rows for what it has not exported.
-            let has_rows = export.coverage().records(collection_of(route)).is_some();
-            records
-                .know_only(route, if has_rows { export.coverage().covered(collection_of(route)) } else { Vec::new() });
+            records.know_only(route, self.covered(collection_of(route)));
             records.leave_unfinished(route, export.coverage().unfinished(collection_of(route)));
         }
         records

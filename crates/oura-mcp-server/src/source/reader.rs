@@ -2,7 +2,7 @@
 
 use futures::future::try_join_all;
 use oura_analysis::Days;
-use oura_api::collection::HEART_RATE;
+use oura_api::collection::{HEART_RATE, SLEEP};
 use oura_api::{Collection, Connection, Dating, DayRange, DocumentId, Documents, EARLIEST_DAY, Error, Window};
 use serde_json::{Map, Value};
 
@@ -13,6 +13,10 @@ use crate::request::Clock;
 
 /// Years are read side by side, since the pages of one request can only follow one another.
 const PART_DAYS: i64 = 380;
+/// From Oura the parts are longer, so that a question about a year fits the requests that may be open at once. For sleep
+/// that is a year with the months around it that show travel. The other documents are small.
+const API_SLEEP_PART_DAYS: i64 = 510;
+const API_PART_DAYS: i64 = 3 * PART_DAYS;
 
 pub struct Reader<'a> {
     pub(super) origin: Origin<'a>,
@@ -97,10 +101,15 @@ impl Reader<'_> {
     pub(super) fn windows(&self, collection: &Collection, days: Days) -> Vec<Window> {
         let Days { first, last } = days.overlap(Days { first: EARLIEST_DAY, last: self.clock.today() });
         let range = DayRange { first, last };
+        let part_days = match self.origin {
+            Origin::Oura(_) if *collection == SLEEP => API_SLEEP_PART_DAYS,
+            Origin::Oura(_) => API_PART_DAYS,
+            _ => PART_DAYS,
+        };
         match collection.dating {
             Dating::Undated => vec![Window::All],
             _ if first > last => Vec::new(),
-            Dating::Day if self.has_true_dates => range.split(std::iter::repeat(PART_DAYS)).map(Window::Days).collect(),
+            Dating::Day if self.has_true_dates => range.split(std::iter::repeat(part_days)).map(Window::Days).collect(),
             _ => vec![Window::Days(range)],
         }
     }

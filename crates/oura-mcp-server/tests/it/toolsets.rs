@@ -13,15 +13,15 @@ fn the_flag_overrides_the_variable_and_both_sets_are_the_default() {
     let count = |variable: &str, flags: &[&str]| {
         names(&mut Server::initialize(Rig::signed_out().with("OURA_MCP_TOOLSETS", variable).spawn(flags))).len()
     };
-    assert_eq!([count("", &[]), count("${user_config.toolsets}", &[]), count("Data, insights,data", &[])], [34; 3]);
-    assert_eq!([count("data", &[]), count("data", &["--toolsets", "insights"])], [22, 12]);
+    assert_eq!([count("", &[]), count("${user_config.toolsets}", &[]), count("Data, insights,data", &[])], [36; 3]);
+    assert_eq!([count("data", &[]), count("data", &["--toolsets", "insights"])], [22, 14]);
 
     let rig = Rig::signed_out();
     let wrong = rig.run(&["--toolsets", "data,charts"]);
     assert_eq!(wrong.status, Some(2));
     assert_says(&wrong.stderr, &["--toolsets", "charts", "insights, data"]);
     let listed: Value = serde_json::from_str(&rig.run(&["--toolsets=insights", "call"]).stdout).unwrap();
-    assert_eq!(listed["tools"].as_array().unwrap().len(), 12);
+    assert_eq!(listed["tools"].as_array().unwrap().len(), 14);
     assert_says(
         &rig.run(&["call", "--demo", "--toolsets=data", "get_metrics"]).stderr,
         &["`insights` toolset", "turned off"],
@@ -43,6 +43,8 @@ fn instructions_and_prompts_name_only_tools_that_are_offered() {
             );
         }
         texts.iter().for_each(|text| assert_says(text, &[start]));
+        texts.push(server.request("prompts/get", json!({"name": "test_a_hunch"}))["result"]["messages"][0].to_string());
+        assert_says(&texts[3], &["ask me what it is"]);
         texts.push(json!(server.tools()).to_string());
         for absent in all.iter().filter(|name| !offered.contains(name)) {
             assert!(texts.iter().all(|text| !text.contains(absent)), "{sets} mentions {absent}");
@@ -66,7 +68,7 @@ fn setup_passes_the_choice_on_and_keeps_it_until_another_is_made() {
 #[test]
 fn the_list_of_tools_is_small() {
     let tokenizer = tiktoken_rs::o200k_base().unwrap();
-    for (sets, most) in [("insights", 2500), ("", 6000)] {
+    for (sets, most) in [("insights", 3300), ("", 6000)] {
         let tools = json!(Rig::signed_out().with("OURA_MCP_TOOLSETS", sets).server().tools());
         let tokens = tokenizer.encode_ordinary(&tools.to_string()).len();
         eprintln!("{tokens:5} tools/list {sets}");

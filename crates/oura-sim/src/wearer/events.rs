@@ -82,25 +82,29 @@ impl Wearer {
             (habits.late_caffeine, Some("tag_generic_caffeine"), at(16), None),
             (habits.late_meal, Some("tag_sleep_latemeal"), at(21), None),
             (habits.sauna, Some("tag_sleep_sauna"), at(16), None),
-            (habits.magnesium, Some("custom"), at(0), None),
+            (habits.magnesium, Some("Magnesium"), at(0), None),
+            (habits.board_games, Some("Board games"), at(19), None),
             (self.flies(day), Some("tag_generic_airplane"), at(12), None),
             (day == *illness.start(), Some("tag_generic_sick"), at(0), Some(recovered)),
             (noted, None, at(19), None),
         ];
         let made = tags.into_iter().filter(|(happens, _, start, _)| *happens && self.has_happened(start));
-        made.map(|(_, code, start, end)| self.tag(day, code, &start, end.as_ref())).collect()
+        made.map(|(_, name, start, end)| self.tag(day, name, &start, end.as_ref())).collect()
     }
 
-    fn tag(&self, day: Date, code: Option<&str>, start: &ZonedDateTime, end: Option<&ZonedDateTime>) -> Value {
+    /// `name` is one of Oura's codes, or the wearer's own word. Without one, the tag is only a comment.
+    fn tag(&self, day: Date, name: Option<&str>, start: &ZonedDateTime, end: Option<&ZonedDateTime>) -> Value {
+        let custom_name = name.filter(|name| !name.starts_with("tag_"));
+        let code = if custom_name.is_some() { Some("custom") } else { name };
         json!({
-            "id": self.id(code.unwrap_or("comment"), day),
+            "id": self.id(name.unwrap_or("comment"), day),
             "tag_type_code": code,
             "start_time": stamp(start),
             "end_time": end.map(stamp),
             "start_day": start.date().to_string(),
             "end_day": end.map(|end| end.date().to_string()),
             "comment": code.is_none().then_some("Long day at work"),
-            "custom_name": (code == Some("custom")).then_some("Magnesium"),
+            "custom_name": custom_name,
         })
     }
 

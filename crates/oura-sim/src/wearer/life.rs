@@ -20,6 +20,8 @@ pub(super) struct Habits {
     pub sauna: bool,
     /// Taken for a week at a time, and without effect.
     pub magnesium: bool,
+    /// Mostly on evenings with alcohol, and without effect.
+    pub board_games: bool,
 }
 
 /// The body during one night.
@@ -44,6 +46,11 @@ pub(super) struct Bedtime {
 }
 
 impl Bedtime {
+    /// How much longer each waking lasts, in minutes. Until 23:30 the hour of going to bed makes no difference.
+    pub fn unrest(&self) -> f64 {
+        6.0 * (self.hour + 0.5).max(0.0)
+    }
+
     pub fn end(&self) -> ZonedDateTime {
         after(&self.start, self.minutes * 60)
     }
@@ -137,12 +144,14 @@ impl Wearer {
         let ordinary = self.is_ordinary(day);
         let mut does = |probability| dice.chance(probability) && ordinary;
         let mut week = Dice::new(self.seed, "magnesium", day_number(day).div_euclid(7));
+        let alcohol = does(if is_weekend(shift(day, 1)) { 0.42 } else { 0.08 });
         Habits {
-            alcohol: does(if is_weekend(shift(day, 1)) { 0.42 } else { 0.08 }),
+            alcohol,
             late_meal: does(0.13),
             late_caffeine: does(0.11),
             sauna: does(if is_weekend(day) { 0.35 } else { 0.04 }),
             magnesium: week.chance(0.25) && ordinary,
+            board_games: does(if alcohol { 0.6 } else { 0.04 }),
         }
     }
 
@@ -186,6 +195,8 @@ impl Wearer {
         let eve = shift(day, -1);
         let habits = self.habits(eve);
         let (alcohol, late_meal) = (f64::from(habits.alcohol), f64::from(habits.late_meal));
+        // Two fifths of what alcohol does to HRV is left on the second night.
+        let lingering = alcohol + 0.4 * f64::from(self.habits(shift(day, -2)).alcohol);
         let late_workout = f64::from(self.workout(eve).is_some_and(|workout| workout.late));
         let sickness = self.sickness(day);
         let form = 0.8 * wander(self.seed, "form", day, 11) + 0.6 * wander(self.seed, "season", day, 45);
@@ -195,7 +206,7 @@ impl Wearer {
 
         let usual_hrv = 46.0 + 3.5 * years_of_training(day);
         let usual_pulse = 57.0 - 0.8 * years_of_training(day);
-        let hrv_shift = 0.06 * form - 0.08 * strain - 0.03 * weekend - 0.22 * alcohol - 0.5 * sickness;
+        let hrv_shift = 0.06 * form - 0.08 * strain - 0.03 * weekend - 0.22 * lingering - 0.5 * sickness;
         let habit_pulse = 4.0 * alcohol + 2.0 * late_meal + 2.0 * late_workout;
         Body {
             hrv: usual_hrv * dice.normal(hrv_shift, 0.08).exp(),

@@ -103,7 +103,7 @@ impl Wearer {
                 (DEEP, dice.normal(36.0 * 0.58_f64.powf(cycle), 6.0)),
                 (LIGHT, dice.normal(24.0, 6.0)),
                 (REM, rem_share * dice.normal(11.0 + 5.5 * cycle, 5.0)),
-                (AWAKE, dice.normal(1.4, 0.7).exp() + 8.0 * self.sickness(day)),
+                (AWAKE, dice.normal(1.4, 0.7).exp() + 8.0 * self.sickness(day) + bedtime.unrest()),
             ];
             for (stage, length) in minutes {
                 stages.extend(std::iter::repeat_n(stage, (length * 2.0).max(0.0) as usize));

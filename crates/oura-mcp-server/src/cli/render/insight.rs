@@ -20,9 +20,8 @@ pub fn print_csv(insight: &Insight) -> Result<(), Failure> {
     let csv = match &insight.body {
         Body::Table(rows) if rows.streamed > 0 => with_grid(rows, spreadsheet::rows),
         Body::Table(rows) => with_grid(rows, spreadsheet::csv),
-        Body::Figures(Records { rows }) => {
-            spreadsheet::csv(&Grid::new(&Vec::from_iter(rows.iter().cloned().map(Value::from))))
-        }
+        Body::Figures(Records { rows }) => of_records(rows),
+        Body::Findings(Findings { parts, .. }) if !parts.is_empty() => of_records(parts),
         Body::Findings(Findings { findings, repeats_figures, .. }) => {
             let mut records: Vec<Record> = findings.iter().map(flat).collect();
             if *repeats_figures {
@@ -30,10 +29,14 @@ pub fn print_csv(insight: &Insight) -> Result<(), Failure> {
                 repeated.extend(figures(insight));
                 records.iter_mut().for_each(|record| record.extend(repeated.clone()));
             }
-            spreadsheet::csv(&Grid::new(&Vec::from_iter(records.into_iter().map(Value::from))))
+            of_records(&records)
         }
     };
     terminal::write(&csv)
+}
+
+fn of_records(records: &[Record]) -> Vec<u8> {
+    spreadsheet::csv(&Grid::new(&Vec::from_iter(records.iter().cloned().map(Value::from))))
 }
 
 /// A `RowSink`. `print_csv` writes the rows that remain.
@@ -138,6 +141,14 @@ fn flat(finding: &Finding) -> Record {
     for (name, value) in fields_of(finding) {
         if name == "interval" {
             record.extend(bounds(finding).map(|(name, bound)| (name.to_owned(), bound)));
+        } else if let Some(interval) = value.get("interval") {
+            let cells = [
+                ("estimate", &value["estimate"]),
+                ("low", &interval[0]),
+                ("high", &interval[1]),
+                ("verdict", &value["verdict"]),
+            ];
+            record.extend(cells.map(|(field, cell)| (format!("{name}_{field}"), cell.clone())));
         } else if value.is_object() {
             // Its keys are data, such as dates, and differ from finding to finding.
             record.insert(name, value.to_string().into());

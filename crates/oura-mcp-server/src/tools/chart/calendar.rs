@@ -60,7 +60,15 @@ impl ChartQuestion for CalendarChart {
         };
         let dating = if noun(metric) == "night" { "A night is dated by the morning on which it ends." } else { "" };
         let method = words([dating.to_owned(), super::partial_days(loaded, &metrics, range)]);
-        Ok(Figure { title, finding, body: Body::Calendar(calendar).into(), method, figures, names: Vec::new() })
+        Ok(Figure {
+            title,
+            finding,
+            body: Body::Calendar(calendar).into(),
+            method,
+            footnote: String::new(),
+            figures,
+            names: Vec::new(),
+        })
     }
 }
 

@@ -1,12 +1,12 @@
 //! The curve: the nights of `analyze_nights`, laid over each other.
 
-use oura_analysis::{Factor, Profile};
+use oura_analysis::Profile;
 use oura_chart::{Body, Curve, CurveLine, Plot};
 
 use super::{ChartQuestion, Figure};
 use crate::compute::Job;
 use crate::request::ArgumentError;
-use crate::text::wording::{capital, counted, tag_words};
+use crate::text::wording::{capital, counted};
 use crate::tools::ToolError;
 use crate::tools::insights::answer::Answer;
 use crate::tools::insights::factors;
@@ -37,10 +37,8 @@ impl ChartQuestion for CurveChart {
                 day.strftime("The night that ended on %a %-d %b, against the usual").to_string()
             }
             Compared::ByFactor { study, .. } => {
-                if let Factor::Tags(group) = &study.factor {
-                    names.push(tag_words(&group.name));
-                }
-                format!("The course of a night {}", factors::nights_with(&study.factor))
+                names.push(factors::subject(&study.effects.factor).trim_matches('"').to_owned());
+                format!("The course of a night {}", factors::nights_with(&study.effects.factor))
             }
         };
         let profiles = found.profiles();
@@ -75,6 +73,7 @@ impl ChartQuestion for CurveChart {
             finding: String::new(),
             body: Plot::Curve(curve),
             method: METHOD.to_owned(),
+            footnote: String::new(),
             figures,
             names,
         })

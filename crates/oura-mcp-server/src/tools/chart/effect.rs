@@ -1,39 +1,52 @@
 //! The effect and the scatter: two views of a study by `analyze_effect`.
 
-use oura_analysis::{Effect, Factor, Finding, Metric, Pair, Timing, Verdict};
+use oura_analysis::{Adjusted, Finding, Metric, Pair, Predictor, Timing, Verdict};
 use oura_chart::{Body, EffectRow, Effects, Scatter};
 
 use super::{ChartQuestion, Figure, MOST_METRICS, NO_DATA, misuse, words};
+use crate::call::Call;
 use crate::compute::Job;
 use crate::request::ArgumentError;
-use crate::text::wording::{self, capital, counted, level, noun, sentence, signed, signed_interval, tag_words};
+use crate::text::wording::{self, capital, counted, level, noun, sentence, signed, signed_interval};
 use crate::tools::ToolError;
 use crate::tools::insights::answer::Answer;
-use crate::tools::insights::effect::{self, Asked, Study, StudyQuestion};
+use crate::tools::insights::effect::{self, Study, StudyQuestion};
+use crate::tools::insights::habits::Asked;
 use crate::tools::insights::load::{Loaded, Plan};
-use crate::tools::insights::question::Question;
 use crate::tools::insights::{factors, findings};
 
 impl Study<'_> {
     fn pairs(&self, metric: &Metric) -> Vec<Pair> {
-        self.exposure.pairs(&self.loaded.series(metric, self.range), self.range)
+        self.factor.exposure.pairs(&self.loaded.series(metric, self.range), self.range)
+    }
+
+    /// The wearer's own texts that its picture has.
+    pub(super) fn names(&self) -> Vec<String> {
+        self.effects.own_words()
     }
 
     /// How to read its picture, beginning with `adjusted`.
-    fn method(&self, adjusted: &str) -> String {
-        let verdicts = || self.effects.iter().map(|(_, effect)| effect.finding.verdict());
+    pub(super) fn method(&self, adjusted: &str) -> String {
+        let verdicts = || self.effects.findings().map(|finding| finding.verdict());
         if verdicts().all(|verdict| verdict == Verdict::CannotTell) {
             return String::new();
         }
-        let is_linked = self.effects.iter().any(|(metric, _)| self.factor.is_linked_to(metric));
+        let is_linked = self.effects.each.iter().any(|(metric, _)| self.effects.factor.is_linked_to(metric));
         let sentences = [
             (true, adjusted),
             (true, "An association is not a cause."),
             (verdicts().any(|verdict| verdict == Verdict::WithinNoise), "What may be chance may also be real."),
-            (matches!(self.factor, Factor::Tags(_)), "Untagged does not mean absent."),
+            (matches!(self.effects.factor, Predictor::Tags(_)), "Untagged does not mean absent."),
             (is_linked, "Some of these go together by construction."),
         ];
         words(sentences.into_iter().filter(|(applies, _)| *applies).map(|(_, sentence)| sentence.to_owned()))
+    }
+}
+
+pub(super) fn require_factor(call: &Call) -> Result<(), ArgumentError> {
+    match call.args.text("factor").is_some() == call.args.list("days").is_some() {
+        true => Err(misuse(call, "needs either `factor` (a tag such as alcohol, workout or a metric) or `days`")),
+        false => Ok(()),
     }
 }
 
@@ -42,46 +55,44 @@ pub(super) struct EffectChart(StudyQuestion);
 impl ChartQuestion for EffectChart {
     fn read(answer: &mut Answer) -> Result<Self, ArgumentError> {
         let call = &answer.call.clone();
-        if call.args.text("factor").is_some() == call.args.list("days").is_some() {
-            return Err(misuse(call, "needs either `factor` (a tag such as alcohol, workout or a metric) or `days`"));
-        }
+        require_factor(call)?;
         let metrics = super::metrics(call, &effect::DEFAULT, 1..=MOST_METRICS, "`metrics`")?;
-        StudyQuestion::new(answer, Asked::read(call)?, metrics).map(Self)
+        StudyQuestion::new(answer, effect::asked(call)?, metrics).map(Self)
     }
 
     fn plan(&self) -> Plan {
-        self.0.plan()
+        self.0.reads()
     }
 
     fn figure(self, answer: &mut Answer, loaded: &Loaded, job: &Job) -> Result<Figure, ToolError> {
         let study = Study::new(answer, self.0, loaded, job)?;
         study.explain_factor(answer);
 
-        let circumstance = factors::circumstance(&study.factor);
-        let (title, sides, estimate) = match study.factor {
-            Factor::Metric(metric) => {
+        let circumstance = factors::circumstance(&study.effects.factor);
+        let (title, sides, estimate) = match study.effects.factor {
+            Predictor::Metric(metric) => {
                 (format!("What goes with {}", metric.label), ["Above median", "The rest"], "Change")
             }
             _ => (capital(&circumstance), ["With", "Without"], "Difference"),
         };
         let rows: Vec<EffectRow> =
-            study.effects.iter().map(|(metric, effect)| row(&study, metric, effect, sides)).collect();
+            study.effects.each.iter().map(|(metric, adjusted)| row(&study, metric, adjusted, sides)).collect();
         if rows.iter().all(|row| row.pairs.is_empty()) {
             return Ok(Figure::blank(title, NO_DATA, study.summary()));
         }
-        let lines = rows.iter().map(|EffectRow { metric, effect, readouts: [with, without, _], .. }| {
-            let finding = findings::in_words(metric, &effect.finding, study.loaded);
-            format!("{}. {with}. {without}. {}.", capital(metric.label), capital(&finding))
+        let lines = rows.iter().map(|EffectRow { metric, remark, readouts: [with, without, _], .. }| {
+            format!("{}. {with}. {without}. {remark}.", capital(metric.label))
         });
         let figures = [study.summary()].into_iter().chain(lines).chain([study.pairing().to_owned()]).collect();
-        let finding = match study.factor {
-            Factor::Metric(metric) => {
+        let finding = match study.effects.factor {
+            Predictor::Metric(metric) => {
                 format!("Dots are split at the median {}. Changes are {circumstance}.", metric.label)
             }
+            Predictor::Travel(_) => "The nights away and their days, against the others.".to_owned(),
             _ => "The night and day that follow, against the others.".to_owned(),
         };
         let each = if rows.iter().all(|row| row.metric.timing == Timing::Night) { "Each night" } else { "Each day" };
-        let names = if let Factor::Tags(_) = study.factor { vec![tag_words(study.factor.name())] } else { Vec::new() };
+        let names = study.names();
         let method = study
             .method("Estimates allow for weekdays and slow drift, so they can differ from the gap between the means.");
         Ok(Figure {
@@ -89,13 +100,15 @@ impl ChartQuestion for EffectChart {
             finding,
             body: Body::Effects(Effects { each, sides, estimate, rows }).into(),
             method,
+            footnote: study.effects.adjustment(),
             figures,
             names,
         })
     }
 }
 
-fn row(study: &Study, metric: &'static Metric, effect: &Effect, sides: [&str; 2]) -> EffectRow {
+fn row(study: &Study, metric: &'static Metric, adjusted: &Adjusted, sides: [&str; 2]) -> EffectRow {
+    let effect = adjusted.effect;
     let side = |name: &str, count: usize, mean: Option<f64>| {
         let mean = mean.map(|mean| format!(", mean {}", level(metric, mean))).unwrap_or_default();
         format!("{name}: {}{mean}", counted(count, noun(metric)))
@@ -105,9 +118,9 @@ fn row(study: &Study, metric: &'static Metric, effect: &Effect, sides: [&str; 2]
     });
     EffectRow {
         metric,
-        remark: capital(&findings::in_words(metric, &effect.finding, study.loaded)),
+        remark: capital(&study.effects.in_words(metric, adjusted, study.loaded)),
         pairs: study.pairs(metric),
-        effect: *effect,
+        effect,
         readouts: [
             side(sides[0], effect.n_with, effect.mean_with),
             side(sides[1], effect.n_without, effect.mean_without),
@@ -127,11 +140,15 @@ impl ChartQuestion for ScatterChart {
         let wanted = "two different `metrics`, the factor and then the outcome, such as steps,hrv";
         let metrics = super::metrics(&answer.call, &[], 2..=2, wanted)?;
         let (factor, outcome) = (metrics[0], metrics[1]);
-        Ok(Self { factor, outcome, study: StudyQuestion::new(answer, Asked::metric(factor), vec![outcome])? })
+        Ok(Self {
+            factor,
+            outcome,
+            study: StudyQuestion::new(answer, Asked::Known(Predictor::Metric(factor)), vec![outcome])?,
+        })
     }
 
     fn plan(&self) -> Plan {
-        self.study.plan()
+        self.study.reads()
     }
 
     fn figure(self, answer: &mut Answer, loaded: &Loaded, job: &Job) -> Result<Figure, ToolError> {
@@ -155,7 +172,7 @@ impl ChartQuestion for ScatterChart {
             format!("{day}\n{up}: {}\n{across}: {}", level(outcome, *y), level(factor, *x))
         };
         let readouts = pairs.iter().zip(&points).map(readout).collect();
-        let slope = study.effects[0].1.finding.estimate.map(|estimate| {
+        let slope = study.effects.each[0].1.effect.finding.estimate.map(|estimate| {
             format!(
                 ", and a slope of {} (95% interval {})",
                 signed(outcome, estimate.value),
@@ -168,17 +185,25 @@ impl ChartQuestion for ScatterChart {
             metrics: [factor, outcome],
             lag,
             points,
-            finding: study.effects[0].1.finding,
+            finding: study.effects.each[0].1.effect.finding,
             readouts,
         });
-        let finding = match study.effects[0].1.finding {
+        let finding = match study.effects.each[0].1.effect.finding {
             finding @ Finding { estimate: Ok(_), .. } => {
                 let slope = findings::in_words(outcome, &finding, study.loaded);
-                sentence(&format!("{}, {} was {slope}", factors::circumstance(&study.factor), outcome.label))
+                sentence(&format!("{}, {} was {slope}", factors::circumstance(&study.effects.factor), outcome.label))
             }
             untold => sentence(&findings::in_words(outcome, &untold, study.loaded)),
         };
         let method = study.method("The slope allows for weekdays and slow drift, so it need not follow the dots.");
-        Ok(Figure { title, finding, body: body.into(), method, figures, names: Vec::new() })
+        Ok(Figure {
+            title,
+            finding,
+            body: body.into(),
+            method,
+            footnote: study.effects.adjustment(),
+            figures,
+            names: study.names(),
+        })
     }
 }

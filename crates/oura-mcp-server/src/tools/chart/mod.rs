@@ -1,5 +1,6 @@
 //! `render_chart`: the table of kinds, and what every chart and caption has in common.
 
+mod breakdown;
 pub mod calendar;
 mod curve;
 mod effect;
@@ -22,6 +23,7 @@ use crate::reply::Reply;
 use crate::request::{self, ArgumentError, Param};
 use crate::settings::SourceKind;
 use crate::text::wording::{self, capital, counted, level, listed, noun};
+use crate::tools::insights::adjusting::{ADJUST, Adjust};
 use crate::tools::insights::answer::Answer;
 use crate::tools::insights::arguments::{self, END_OR_EXPORT, start_date};
 use crate::tools::insights::caveats;
@@ -42,7 +44,7 @@ pub static TOOL: Tool = Tool {
         night(date): stages, pulse and HRV\n\
         calendar(metrics: one): heat map\n\
         schedule: bedtimes and naps\n\
-        effect(factor or days, metrics?): as analyze_effect\n\
+        effect, dose or lag(factor or days, metrics?, adjust?): as analyze_effect\n\
         scatter(metrics: the factor, then the outcome)\n\
         curve(date? or factor?): as analyze_nights\n\
         All but night take start_date and end_date.",
@@ -50,13 +52,14 @@ pub static TOOL: Tool = Tool {
         Param::new(
             "kind",
             request::Kind::Choice(kinds),
-            "One of timeline, night, calendar, schedule, effect, scatter, curve",
+            "One of timeline, night, calendar, schedule, effect, scatter, curve, dose, lag",
         )
         .required(),
         Param::new("metrics", request::Kind::List, "As in get_metrics; at most 8"),
         Param::new("date", request::Kind::Text, "The morning the night ended. Default: today"),
         Param::new("factor", request::Kind::Text, "As in analyze_effect"),
         Param::new("days", request::Kind::List, "As in analyze_effect"),
+        ADJUST,
         Param::new("since", request::Kind::Text, "As in analyze_effect"),
         start_date("YYYY-MM-DD or like -3y. Default: 90 days for timeline and curve, 28 for schedule, else a year"),
         END_OR_EXPORT,
@@ -72,8 +75,9 @@ struct Kind {
 }
 
 const METRICS_AND_RANGE: &[&str] = &["metrics", "start_date", "end_date"];
+const OF_A_FACTOR: &[&str] = &["factor", "days", "metrics", "adjust", "start_date", "end_date"];
 
-static KINDS: [Kind; 7] = [
+static KINDS: [Kind; 9] = [
     Kind {
         name: "timeline",
         takes: &["metrics", "since", "start_date", "end_date"],
@@ -82,13 +86,15 @@ static KINDS: [Kind; 7] = [
     Kind { name: "night", takes: &["date"], run: ask::<Drawn<night::NightChart>> },
     Kind { name: "calendar", takes: METRICS_AND_RANGE, run: ask::<Drawn<calendar::CalendarChart>> },
     Kind { name: "schedule", takes: &["start_date", "end_date"], run: ask::<Drawn<schedule::ScheduleChart>> },
+    Kind { name: "effect", takes: OF_A_FACTOR, run: ask::<Drawn<effect::EffectChart>> },
     Kind {
-        name: "effect",
-        takes: &["factor", "days", "metrics", "start_date", "end_date"],
-        run: ask::<Drawn<effect::EffectChart>>,
+        name: "scatter",
+        takes: &["metrics", "adjust", "start_date", "end_date"],
+        run: ask::<Drawn<effect::ScatterChart>>,
     },
-    Kind { name: "scatter", takes: METRICS_AND_RANGE, run: ask::<Drawn<effect::ScatterChart>> },
     Kind { name: "curve", takes: &["date", "factor", "start_date", "end_date"], run: ask::<Drawn<curve::CurveChart>> },
+    Kind { name: "dose", takes: OF_A_FACTOR, run: ask::<Drawn<breakdown::DoseChart>> },
+    Kind { name: "lag", takes: OF_A_FACTOR, run: ask::<Drawn<breakdown::LagChart>> },
 ];
 
 /// A kind of chart. It is a `Question` whose last step gives a figure.
@@ -105,7 +111,10 @@ struct Drawn<C>(C);
 impl<C: ChartQuestion> Question for Drawn<C> {
     fn read(answer: &mut Answer) -> Result<Self, ArgumentError> {
         let takes = kind(&answer.call).takes;
-        let strays = answer.call.args.names().filter(|name| *name != "kind" && !takes.contains(name));
+        let args = &answer.call.args;
+        // Some clients fill every argument that they do not mean with "none".
+        let is_unmeant = |name: &str| name == ADJUST.name && matches!(Adjust::read(args), Ok(Adjust::None));
+        let strays = args.names().filter(|name| *name != "kind" && !takes.contains(name) && !is_unmeant(name));
         let strays = listed(strays.map(|name| format!("`{name}`")), "or");
         if !strays.is_empty() {
             return Err(misuse(&answer.call, &format!("does not take {strays}")));
@@ -134,6 +143,8 @@ struct Figure {
     body: Plot,
     /// How to read the picture.
     method: String,
+    /// What else the picture must say, which the caption has among its figures.
+    footnote: String,
     /// The figures, in sentences for the caption.
     figures: Vec<String>,
     /// The wearer's own texts that are in the picture.
@@ -142,8 +153,8 @@ struct Figure {
 
 impl Figure {
     fn blank(title: String, body: Body, figures: String) -> Self {
-        let (finding, method, names) = Default::default();
-        Self { title, finding, body: body.into(), method, figures: vec![figures], names }
+        let (finding, method, footnote, names) = Default::default();
+        Self { title, finding, body: body.into(), method, footnote, figures: vec![figures], names }
     }
 }
 
@@ -188,7 +199,7 @@ fn metrics(
 
 /// The whole chart, and its caption.
 fn with_words(mut answer: Answer, figure: Figure) -> (Chart<Plot>, String) {
-    let Figure { title, finding, body, method, figures, names } = figure;
+    let Figure { title, finding, body, method, footnote, figures, names } = figure;
     let call = answer.call.clone();
     let stand_ins = stand_ins(names, &mut answer);
     let (days, (qualifiers, notes)) = (answer.days.unwrap_or(Days::ALL), answer.caveats());
@@ -203,7 +214,7 @@ fn with_words(mut answer: Answer, figure: Figure) -> (Chart<Plot>, String) {
     let chart = Chart {
         warning: warning(call.source.kind).to_owned(),
         description: words([warning(call.source.kind).to_owned(), format!("{title}. {subtitle}")]),
-        footnote: words([method].into_iter().chain(qualifiers).chain([credit(call.source.kind).to_owned()])),
+        footnote: words([method, footnote].into_iter().chain(qualifiers).chain([credit(call.source.kind).to_owned()])),
         title,
         subtitle,
         body,

@@ -111,6 +111,7 @@ impl ChartQuestion for NightChart {
             finding,
             body: Plot::Night(Box::new(body), Box::new(marks)),
             method,
+            footnote: String::new(),
             figures,
             names: Vec::new(),
         })

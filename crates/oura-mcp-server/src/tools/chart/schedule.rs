@@ -73,6 +73,7 @@ impl ChartQuestion for ScheduleChart {
             finding,
             body: Body::Schedule(body).into(),
             method: METHOD.to_owned(),
+            footnote: String::new(),
             figures,
             names: Vec::new(),
         })

@@ -101,7 +101,15 @@ impl ChartQuestion for TimelineChart {
         let method =
             words([if has_band { BAND } else { "" }.to_owned(), lanes, super::partial_days(loaded, &metrics, range)]);
         let names = tags.iter().take(MOST_LANES).map(|group| tag_words(&group.name)).collect();
-        Ok(Figure { title, finding: String::new(), body: Plot::Timeline(timeline, marks), method, figures, names })
+        Ok(Figure {
+            title,
+            finding: String::new(),
+            body: Plot::Timeline(timeline, marks),
+            method,
+            footnote: String::new(),
+            figures,
+            names,
+        })
     }
 }
 

@@ -189,6 +189,7 @@ impl Answer {
             notes,
             blocks: Vec::new(),
             notes_on_notation: vec![CLOCK_NOTATION],
+            calendar: None,
         };
         // A table is as long as was asked for.
         let is_meant_small = !matches!(insight.body, Body::Table(_)) && has_budget;

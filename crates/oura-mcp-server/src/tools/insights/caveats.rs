@@ -19,7 +19,7 @@ use crate::text::{advice, irregular};
 
 /// Names each route that could not be read, with its cure.
 pub fn failures(answer: &mut Answer, loaded: &Loaded) {
-    let (rings, others): (Vec<_>, Vec<_>) = loaded.failures.iter().partition(|(route, _)| *route == Route::Ring);
+    let (rings, others): (Vec<_>, Vec<_>) = loaded.failures().partition(|(route, _)| *route == Route::Ring);
     let (unexported, others): (Vec<_>, Vec<_>) = others
         .into_iter()
         .partition(|(_, error)| matches!(error, SourceError::NotExported(_) | SourceError::NotCovered { .. }));
@@ -261,11 +261,17 @@ pub fn qualify_lacking<'a>(
     lacking: impl Iterator<Item = (&'a str, &'a str)>,
     most: usize,
 ) {
+    by_lack(outcome, lacking, most).into_iter().for_each(|sentence| answer.qualify(sentence));
+}
+
+/// Those sentences.
+pub fn by_lack<'a>(outcome: &str, lacking: impl Iterator<Item = (&'a str, &'a str)>, most: usize) -> Vec<String> {
     let mut lacking = Vec::from_iter(lacking);
     lacking.sort_by_key(|(lack, _)| *lack);
-    for alike in lacking.chunk_by(|a, b| a.0 == b.0) {
-        answer.qualify(format!("{outcome}, as {}: {}.", alike[0].0, some_of(alike.iter().map(|(_, name)| name), most)));
-    }
+    let sentence = |alike: &[(&str, &str)]| {
+        format!("{outcome}, as {}: {}.", alike[0].0, some_of(alike.iter().map(|(_, name)| name), most))
+    };
+    lacking.chunk_by(|a, b| a.0 == b.0).map(sentence).collect()
 }
 
 /// Notes the nights of `periods` that were spent in another time zone.

@@ -6,7 +6,7 @@ use serde_json::Value;
 use super::answer::Answer;
 use super::load::Loaded;
 use crate::reply::{self, number};
-use crate::text::wording::{change, counted, interval, level, noun, sentence};
+use crate::text::wording::{change, counted, interval, level, noun, sentence, signed, signed_interval};
 
 /// A value or a mean of `metric`.
 pub fn rounded(metric: &Metric, value: Option<f64>) -> Value {
@@ -45,6 +45,23 @@ pub fn of_metric(metric: &Metric, finding: &Finding, loaded: &Loaded) -> reply::
         described.more_nights_needed = None;
     }
     described
+}
+
+/// A second estimate within a finding.
+pub fn secondary(metric: &Metric, finding: &Finding) -> reply::Estimate {
+    let reply::Finding { estimate, interval, verdict, .. } = describe(metric.name, metric.unit, metric.places, finding);
+    reply::Estimate { estimate, interval, verdict }
+}
+
+/// The same for a line in a terminal: "−3.2 ms (−5.3 to −1.1 ms), down".
+pub fn secondary_remark(metric: &Metric, finding: &Finding) -> Option<String> {
+    let estimate = finding.estimate.ok()?;
+    Some(format!(
+        "{} ({}), {}",
+        signed(metric, estimate.value),
+        signed_interval(metric, &estimate),
+        finding.verdict().name()
+    ))
 }
 
 /// Why there is no estimate, and what would be enough.

@@ -14,6 +14,8 @@ use crate::source::{Reader, SourceError, collection_of};
 #[derive(Default)]
 pub struct Plan {
     routes: BTreeMap<Route, (BTreeSet<&'static str>, Days)>,
+    /// Those of `routes` without which part of the answer is missing.
+    needed: BTreeSet<Route>,
     /// The nights whose tags the answer speaks of.
     tagged_nights: Option<Days>,
     /// The collections that are no `Route`, each with its fields and days.
@@ -22,6 +24,13 @@ pub struct Plan {
 
 impl Plan {
     pub fn need(mut self, needs: impl IntoIterator<Item = Need>, days: Days) -> Self {
+        let needs = Vec::from_iter(needs);
+        self.needed.extend(needs.iter().map(|(route, _)| route));
+        self.may_use(needs, days)
+    }
+
+    /// For what the answer can do without. If that cannot be read, the caller says so, and the usual caveats do not.
+    pub fn may_use(mut self, needs: impl IntoIterator<Item = Need>, days: Days) -> Self {
         for (route, fields) in needs {
             let (wanted, span) = self.routes.entry(route).or_insert((BTreeSet::new(), days));
             wanted.extend(fields.iter());
@@ -68,6 +77,7 @@ impl Plan {
             lists,
             records: call.source.empty_records(&call.clock, self.routes.keys().copied()),
             failures: Vec::new(),
+            needed: self.needed,
             series: Mutex::default(),
         };
         for (route, read) in self.routes.keys().zip(routes) {
@@ -88,15 +98,30 @@ impl Plan {
     }
 }
 
+/// `error` as a clause about the data that it kept from being read.
+pub fn lack(error: &SourceError) -> &'static str {
+    match error {
+        SourceError::NotExported(_) | SourceError::NotCovered { .. } => "the export does not have the data",
+        SourceError::Oura(oura_api::Error::MissingScope(_)) => "the sign-in does not grant the data",
+        _ => "the data could not be read",
+    }
+}
+
 pub struct Loaded {
     pub records: Records,
-    pub failures: Vec<(Route, SourceError)>,
+    failures: Vec<(Route, SourceError)>,
+    needed: BTreeSet<Route>,
     lists: Vec<(&'static Collection, Result<Vec<Documents>, SourceError>)>,
     /// Those made so far. An answer and its caveats ask for each several times.
     series: Mutex<Vec<(&'static str, Days, Series)>>,
 }
 
 impl Loaded {
+    /// Those of the routes that the plan needed.
+    pub fn failures(&self) -> impl Iterator<Item = &(Route, SourceError)> {
+        self.failures.iter().filter(|(route, _)| self.needed.contains(route))
+    }
+
     /// The error that kept any of `needs` from being read.
     pub fn require(&self, needs: impl IntoIterator<Item = Need>) -> Result<(), SourceError> {
         let failure = |(route, _): Need| self.failures.iter().find(|(failed, _)| *failed == route);
@@ -113,11 +138,7 @@ impl Loaded {
 
     /// Why `needs` are not there, as a clause about them: "the export lacks its data". Nothing if they are.
     pub fn lack(&self, needs: impl IntoIterator<Item = Need>) -> Option<&'static str> {
-        Some(match self.require(needs).err()? {
-            SourceError::NotExported(_) | SourceError::NotCovered { .. } => "the export does not have the data",
-            SourceError::Oura(oura_api::Error::MissingScope(_)) => "the sign-in does not grant the data",
-            _ => "the data could not be read",
-        })
+        Some(lack(&self.require(needs).err()?))
     }
 
     /// Whether the answer has looked at `metric`, and found no value on any day.

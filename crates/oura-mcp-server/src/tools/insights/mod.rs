@@ -1,14 +1,18 @@
 //! The table of the tools that answer a question, in place of listing documents. `oura-analysis` does the computing.
 
+pub mod adjusting;
 pub mod answer;
 pub mod arguments;
 pub mod caveats;
 mod comparison;
 mod drivers;
 pub mod effect;
+pub mod effects;
 pub mod episodes;
+pub mod experiment;
 pub mod factors;
 pub mod findings;
+pub mod habits;
 pub mod load;
 pub mod metrics;
 pub mod nights;
@@ -30,6 +34,8 @@ pub static TOOLS: &[&Tool] = &[
     &comparison::TOOL,
     &effect::TOOL,
     &drivers::TOOL,
+    &experiment::plan::TOOL,
+    &experiment::result::TOOL,
     &episodes::TOOL,
     &pattern::TOOL,
     &nights::TOOL,

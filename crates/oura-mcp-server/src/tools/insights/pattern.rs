@@ -124,7 +124,8 @@ impl Question for SleepHabits {
         explain_regularity(&mut answer, &pattern, lacks);
         explain_debt(&mut answer, &pattern, need_hours);
         let jetlag = explain_schedule(&mut answer, &pattern, &free);
-        let body = Body::Findings(Findings { tested: None, findings: vec![jetlag], repeats_figures: true });
+        let body =
+            Body::Findings(Findings { tested: None, findings: vec![jetlag], repeats_figures: true, parts: Vec::new() });
         let insight = answer.finish(&summary(&pattern, need_hours, lacks), &figures(nights, &pattern), body);
         Ok(insight.showing(blocks(&pattern)).into())
     }

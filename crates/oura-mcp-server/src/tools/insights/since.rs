@@ -6,6 +6,7 @@ use oura_api::EARLIEST_DAY;
 use serde::Serialize;
 use serde_json::Value;
 
+use super::adjusting::Adjust;
 use super::answer::Answer;
 use super::caveats::{self, Nights};
 use super::comparison::in_different_seasons;
@@ -17,7 +18,7 @@ use super::{arguments, effect};
 use crate::compute::{Job, Stopped};
 use crate::reply::{self, Block, Body, DateRange, InTerminal, Reply, number};
 use crate::request::{ArgumentError, parse_day};
-use crate::text::wording::{against, are_opposed, cell, change, counted, level, signed, signed_interval};
+use crate::text::wording::{against, are_opposed, cell, change, counted, level};
 use crate::tools::ToolError;
 
 /// A small reply has room for about so many weekly means, of all metrics together.
@@ -147,21 +148,22 @@ struct Figures {
 struct Details {
     mean_before: Value,
     mean_since: Value,
-    latest: Latest,
+    latest: reply::Estimate,
     weeks: Vec<Option<Value>>,
-}
-
-#[derive(Serialize)]
-struct Latest {
-    estimate: Value,
-    interval: Option<[Value; 2]>,
-    verdict: &'static str,
 }
 
 impl Question for SinceQuestion {
     fn read(answer: &mut Answer) -> Result<Self, ArgumentError> {
         if answer.call.args.text("factor").is_some() || answer.call.args.list("days").is_some() {
             return Err(ArgumentError("Give only one of `factor`, `days` and `since`.".to_owned()));
+        }
+        let args = &answer.call.args;
+        if args.text("breakdown").is_some() || matches!(Adjust::read(args)?, Adjust::Listed(_)) {
+            return Err(ArgumentError(
+                "`since` sets the time after a date against the time before, and so takes neither `breakdown` nor habits \
+                 to `adjust` for. Leave them out, or give a `factor` in its place."
+                    .to_owned(),
+            ));
         }
         let metrics = arguments::metrics(&answer.call.args, &effect::DEFAULT)?;
         Self::new(answer, metrics)
@@ -183,6 +185,11 @@ impl Question for SinceQuestion {
             answer.note(
                 "The estimate is the step at that date, and `latest` the last four weeks less the time before. Either \
                  can give the verdict.",
+            );
+        }
+        if !study.each.iter().any(|(_, since)| since.verdict().is_clear()) {
+            answer.note(
+                "A habit that can be switched on and off, unlike a medicine, is better tested with plan_experiment.",
             );
         }
         let weeks = study.weeks();
@@ -221,21 +228,17 @@ impl Question for SinceQuestion {
 }
 
 fn describe(metric: &Metric, since: &Since, weeks: &[Option<f64>], loaded: &Loaded) -> reply::Finding {
-    let latest = findings::of_metric(metric, &since.latest, loaded);
     let details = Details {
         mean_before: rounded(metric, since.mean_before),
         mean_since: rounded(metric, since.mean_since),
-        latest: Latest { estimate: latest.estimate, interval: latest.interval, verdict: latest.verdict },
+        latest: findings::secondary(metric, &since.latest),
         weeks: weeks.iter().map(|mean| mean.map(|mean| number(mean, metric.places))).collect(),
     };
     let mut shown = InTerminal::cells([
         ("mean_before", cell(metric, since.mean_before)),
         ("mean_since", cell(metric, since.mean_since)),
     ]);
-    if let Ok(estimate) = since.latest.estimate {
-        let (size, interval) = (signed(metric, estimate.value), signed_interval(metric, &estimate));
-        shown.remarks.push(("latest", format!("{size} ({interval}), {}", latest.verdict)));
-    }
+    shown.remarks.extend(findings::secondary_remark(metric, &since.latest).map(|remark| ("latest", remark)));
     let mut finding = findings::of_metric(metric, &since.step, loaded).with(&details, shown);
     finding.verdict = since.verdict().name();
     finding.borderline = since.stronger().is_borderline();

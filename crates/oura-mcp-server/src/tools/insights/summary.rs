@@ -29,6 +29,17 @@ pub struct Move {
 impl Move {
     /// Between two means. `per` follows the size, as in " per hour".
     pub fn between(metric: &'static Metric, finding: Finding, means: [Option<f64>; 2], per: &str) -> Self {
+        Self::allowing_for("weekdays and drift", metric, finding, means, per)
+    }
+
+    /// The same, naming what could set the estimate at odds with the means.
+    pub fn allowing_for(
+        allowed_for: &str,
+        metric: &'static Metric,
+        finding: Finding,
+        means: [Option<f64>; 2],
+        per: &str,
+    ) -> Self {
         let means = means[0].zip(means[1]);
         let is_contrary = means.zip(finding.estimate.ok()).is_some_and(|((mean, other), estimate)| {
             // An estimate for each step of a factor is on another scale than the means are.
@@ -36,7 +47,7 @@ impl Move {
             are_opposed(metric, mean - other, estimate.value) || is_far
         });
         let size = finding.estimate.ok().map(|estimate| estimate.value).map(|estimate| match is_contrary {
-            true => format!("but {}{per} once weekdays and drift are allowed for", change(metric, estimate)),
+            true => format!("but {}{per} once {allowed_for} are allowed for", change(metric, estimate)),
             false => format!("{}{per}", change(metric, estimate)),
         });
         let recorded = means.map(|means| against(metric, means.into()));
@@ -166,10 +177,12 @@ impl Telling {
                     0 => String::new(),
                     count => format!(", and the other {count} moved less"),
                 };
+                let distance =
+                    if biggest.iter().any(|each| each.is_contrary) { "as far as those estimates" } else { "that far" };
                 vec![
                     format!("{}{rest}", self.list(biggest, Detail::Recorded)),
                     format!(
-                        "this wearer's readings also drift that far by themselves, so {unsettled}; in {}, {}",
+                        "this wearer's readings also drift {distance} by themselves, so {unsettled}; in {}, {}",
                         biggest[0].metric.label,
                         biggest[0].missable()
                     ),

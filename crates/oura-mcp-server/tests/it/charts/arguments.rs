@@ -25,11 +25,11 @@ fn a_wrong_argument_gets_the_right_ones_of_that_kind_before_any_request() {
         &["at most 8", "not 9"],
     );
     check(json!({"kind": "calendar", "metrics": "hrv,steps"}), &["exactly one", usual]);
-    check(json!({"kind": "scatter", "metrics": "hrv"}), &["two different", usual]);
+    check(json!({"kind": "scatter", "metrics": "hrv"}), &["two different", "are: metrics, adjust, start_date"]);
     check(json!({"kind": "scatter", "metrics": "hrv,hrv_ms"}), &["two different"]);
     check(json!({"kind": "scatter", "metrics": "hrv,stpes"}), &["Did you mean `steps`?"]);
     for arguments in [json!({"kind": "effect"}), json!({"kind": "effect", "factor": "wine", "days": "-3d"})] {
-        check(arguments, &["either `factor`", "are: factor, days, metrics, start_date, end_date."]);
+        check(arguments, &["either `factor`", "are: factor, days, metrics, adjust, start_date, end_date."]);
     }
     check(json!({"kind": "calendar", "metric": "hrv"}), &["no argument `metric`", "metrics"]);
     check(json!({"kind": "night", "date": "2999-01-01"}), &["to today"]);

@@ -2,6 +2,7 @@
 
 mod agreement;
 mod arguments;
+mod breakdown;
 mod files;
 mod layout;
 mod marks;
@@ -22,7 +23,7 @@ const BAND: u32 = 0xe2eef9;
 const ORANGE: u32 = 0xe07b12;
 
 /// One of each kind, for days on which the simulated wearer has data.
-pub fn each_kind(first: &str, last: &str) -> [Value; 7] {
+pub fn each_kind(first: &str, last: &str) -> [Value; 9] {
     let over = |mut arguments: Value| {
         (arguments["start_date"], arguments["end_date"]) = (first.into(), last.into());
         arguments
@@ -35,6 +36,8 @@ pub fn each_kind(first: &str, last: &str) -> [Value; 7] {
         over(json!({"kind": "effect", "factor": "workout", "metrics": ["hrv", "lowest_hr"]})),
         over(json!({"kind": "scatter", "metrics": ["bedtime", "total_sleep"]})),
         over(json!({"kind": "curve", "factor": "workout"})),
+        over(json!({"kind": "dose", "factor": "bedtime", "metrics": ["efficiency", "hrv"]})),
+        over(json!({"kind": "lag", "factor": "workout", "metrics": ["hrv"]})),
     ]
 }
 

@@ -3,6 +3,8 @@
 use jiff::ToSpan;
 use jiff::civil::{Date, date};
 use jiff::tz::TimeZone;
+use oura_analysis::metric::HRV;
+use oura_analysis::{Blocks, Experiment};
 use oura_sim::{DownloadFormat, ExportFormat, Wearer};
 use proptest::prelude::*;
 use proptest::sample::select;
@@ -96,7 +98,15 @@ fn compare_every_tool(rig: &Rig, first: Date, last: Date) {
             "get_metrics" => vec![over(json!({"metrics": metrics})), over(json!({"metrics": metrics, "by": "week"}))],
             "analyze_trend" => vec![over(json!({"metrics": ["hrv", "steps", "workout_min"]}))],
             "compare_periods" => vec![json!({"start_date": last - 9.days(), "end_date": last})],
-            "analyze_effect" => vec![over(json!({"factor": "alcohol"})), over(json!({"factor": "workout"}))],
+            "analyze_effect" => ["alcohol", "workout", "hard_workout", "nap", "session"]
+                .map(|factor| over(json!({"factor": factor})))
+                .into(),
+            // Each plan is drawn anew, and an export's is sized on other days.
+            "plan_experiment" => continue,
+            "analyze_experiment" => {
+                let experiment = Experiment::draw(&HRV, last - 14.days(), Blocks::within(2, false), 0);
+                vec![json!({"code": experiment.code})]
+            }
             "find_drivers" => vec![over(json!({"metric": "hrv"}))],
             "query_sql" => ["days", "sleep_periods", "workouts", "tags", "sessions", "heart_rate WHERE rowid % 97 = 0"]
                 .map(|table| over(json!({"sql": format!("SELECT * FROM {table}")})))

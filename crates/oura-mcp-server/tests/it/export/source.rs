@@ -70,7 +70,8 @@ fn no_reply_lets_an_old_export_pass_for_this_week_or_blames_a_sync() {
             }
             "get_metrics" | "analyze_trend" => json!({"metrics": ["hrv"]}),
             "analyze_effect" => json!({"factor": "steps"}),
-            "find_drivers" => json!({"metric": "hrv"}),
+            "find_drivers" | "plan_experiment" => json!({"metric": "hrv"}),
+            "analyze_experiment" => json!({"code": "x1-20260302-readiness_score-2x7w0-0281"}),
             "query_sql" => json!({"sql": "SELECT * FROM workouts", "start_date": "-7d"}),
             _ => json!({}),
         };

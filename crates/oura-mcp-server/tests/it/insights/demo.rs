@@ -5,7 +5,7 @@ use oura_sim::{Behaviour, Simulator, Wearer};
 use serde_json::{Value, json};
 
 use super::history::with;
-use super::{assert_found, finding, findings};
+use super::{assert_found, assert_near, finding, findings};
 use crate::rig::{END_OF_HISTORY, Rig};
 
 /// The demo as it stood on one day, so that no test depends on the day that it runs.
@@ -41,6 +41,17 @@ fn the_planted_effects_and_trend_are_found_and_the_inert_tags_are_not() {
         assert!(findings(&reply).iter().all(|each| each["verdict"] == "within_noise"), "{reply}");
     }
 
+    let mut ask = |arguments: Value| server.call("analyze_effect", three_years(arguments))["findings"][0].take();
+    let games = ask(json!({"factor": "board games", "metrics": "hrv"}));
+    assert_found(&games, "within_noise", 0.0);
+    assert_eq!(games["unadjusted"]["verdict"], "down");
+    let lasting = ask(json!({"factor": "alcohol", "metrics": "hrv", "breakdown": "lag"}));
+    assert_found(&lasting["lags"][1], "down", -4.0);
+    assert_eq!(lasting["lasts_nights"], 2);
+    let bedtime = ask(json!({"factor": "bedtime", "metrics": "efficiency", "breakdown": "dose"}));
+    assert_eq!(bedtime["shape"], "best_at_low_end");
+    assert_near(&bedtime["best_range"][1], -0.5, 0.25);
+
     let drivers = server.call("find_drivers", three_years(json!({"metric": "pulse"})));
     let clear: Vec<&Value> = findings(&drivers)
         .iter()
@@ -51,7 +62,7 @@ fn the_planted_effects_and_trend_are_found_and_the_inert_tags_are_not() {
         ["alcohol", "latemeal", "late_workout", "sick"].iter().all(|name| clear.contains(&&json!(name))),
         "{drivers}"
     );
-    assert!(["sauna", "Magnesium"].iter().all(|name| !clear.contains(&&json!(name))), "{drivers}");
+    assert!(["sauna", "Magnesium", "Board games"].iter().all(|name| !clear.contains(&&json!(name))), "{drivers}");
 
     let trend = server.call("analyze_trend", three_years(json!({"metrics": "hrv,pulse"})));
     assert_found(finding(&trend, "hrv_ms"), "up", 3.5 * 30.0 / 365.25);
@@ -92,6 +103,16 @@ fn each_everyday_question_takes_one_call_and_under_1500_tokens() {
         ("analyze_sleep_pattern", json!({})),
         ("compare_periods", json!({})),
         ("find_drivers", json!({"metric": "readiness", "start_date": "-3y"})),
+        ("find_drivers", json!({"metric": "readiness"})),
+        ("analyze_effect", json!({"factor": "caffeine"})),
+        ("analyze_effect", json!({"factor": "board games"})),
+        ("analyze_effect", json!({"factor": "total_sleep"})),
+        ("analyze_effect", json!({"factor": "alcohol", "breakdown": "lag"})),
+        ("analyze_effect", json!({"factor": "bedtime", "breakdown": "dose"})),
+        ("analyze_effect", json!({"factor": "total_sleep", "breakdown": "dose", "start_date": "-3y"})),
+        ("plan_experiment", json!({"metric": "hrv"})),
+        ("plan_experiment", json!({"metric": "hrv", "effect": 1})),
+        ("analyze_experiment", json!({"code": "x1-20260302-readiness_score-2x7w0-0281"})),
         ("analyze_effect", json!({"since": "-60d"})),
         ("analyze_effect", json!({"since": "-2y"})),
         ("review_period", json!({})),

@@ -16,7 +16,11 @@ fn one_real_tag_stands_out_from_forty_inert_ones() {
     });
     rig.sim.serve("enhanced_tag", tags.chain([tag(9, 12.0, "Once")]).collect());
 
-    let reply = rig.call("find_drivers", over(0, 299, json!({"metric": "hrv"})));
+    let adjusted = rig.call("find_drivers", over(0, 299, json!({"metric": "hrv"})));
+    assert_found(&findings(&adjusted)[0], "down", -5.0);
+    assert!(findings(&adjusted)[1..].iter().all(|other| other["verdict"] == "within_noise"), "{adjusted}");
+
+    let reply = rig.call("find_drivers", over(0, 299, json!({"metric": "hrv", "adjust": "none"})));
     let [first, others @ ..] = findings(&reply) else { panic!("{reply}") };
     assert_eq!(
         [&first["factor"], &first["metric"], &reply["tested"]],

@@ -100,7 +100,7 @@ fn tags_that_come_together_are_named() {
     let meals = days_done().skip(5).map(|index| tag(index, 21.0, "tag_sleep_latemeal"));
     let daily_pill = (0..DAYS).map(|index| tag(index, 9.0, "Vitamins"));
     rig.sim.serve("enhanced_tag", drinks.chain(meals).chain(daily_pill).collect());
-    let notes = notes(&ask(&rig, json!({"factor": "late meal"})));
+    let notes = notes(&ask(&rig, json!({"factor": "late meal", "adjust": "none"})));
     assert_says(&notes, &["there was also \"alcohol\"", "cannot be told apart"]);
     assert!(!notes.contains("Vitamins"));
 }

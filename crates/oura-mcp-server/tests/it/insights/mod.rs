@@ -1,14 +1,18 @@
 //! The tools that answer a question. `history` makes wearers whose truth is known.
 
+mod adjusted;
+mod breakdown;
 mod caveats;
 mod command_line;
 mod comparison;
-mod demo;
+pub mod demo;
 mod drivers;
 mod edges;
 mod effect;
 mod episodes;
+mod experiment;
 mod guide;
+mod habits;
 pub mod history;
 mod metrics;
 mod nights;

@@ -29,8 +29,12 @@ fn only_the_routes_and_fields_of_the_question_are_fetched_and_each_once() {
     assert_eq!(routes("analyze_trend", json!({"metrics": "steps"})), "daily_activity ring_configuration");
     assert_eq!(routes("compare_periods", json!({"metrics": "hrv"})), "ring_configuration sleep");
     assert_eq!(
-        routes("analyze_effect", json!({"factor": "workout", "metrics": "hrv"})),
+        routes("analyze_effect", json!({"factor": "workout", "metrics": "hrv", "adjust": "none"})),
         "ring_configuration sleep workout"
+    );
+    assert_eq!(
+        routes("analyze_effect", json!({"factor": "workout", "metrics": "hrv"})),
+        "daily_activity enhanced_tag ring_configuration sleep workout"
     );
     assert_eq!(routes("analyze_sleep_pattern", json!({})), "daily_activity sleep");
 }
@@ -56,7 +60,7 @@ fn a_missing_scope_costs_only_what_needs_it() {
     assert_says(&notes(&trend), &["`spo2` scope", "change of ring could not be checked", "login"]);
 
     let drivers = server.call("find_drivers", over(0, 99, json!({"metric": "hrv"})));
-    assert_eq!(drivers["tested"], 6);
+    assert_eq!(drivers["tested"], 8);
     assert_says(summary(&drivers), &["does not grant the data: tags, workout and late_workout"]);
     assert_says(&notes(&drivers), &["lacks enhanced_tag", "`workout` scope"]);
     assert!(!notes(&drivers).contains("has no tags"));
@@ -64,7 +68,26 @@ fn a_missing_scope_costs_only_what_needs_it() {
     assert_says(&server.fail("analyze_effect", json!({"factor": "alcohol"})), &["`tag` scope"]);
     assert_says(&server.fail("analyze_effect", json!({"factor": "workout"})), &["`workout` scope"]);
     assert_says(&server.fail("get_metrics", json!({"metrics": "spo2"})), &["`spo2` scope"]);
+    assert_says(&server.fail("analyze_effect", json!({"factor": "workout:running"})), &["`workout` scope"]);
+    let nap = server.call("analyze_effect", over(0, 300, json!({"factor": "ring:nap", "metrics": "hrv"})));
+    assert_says(&notes(&nap), &["Not allowed for, as the sign-in does not grant the data: tags and workouts."]);
+    assert_eq!(nap["adjusted_for"], json!(["steps", "travel"]));
     assert_eq!(rig.refreshes(), 0);
+}
+
+#[test]
+fn allowing_for_other_habits_takes_one_wave_of_requests_for_a_year_and_two_for_three() {
+    for (days, waves) in [(365, 1), (1096, 2)] {
+        for (tool, arguments) in [
+            ("analyze_effect", json!({"factor": "workout"})),
+            ("analyze_effect", json!({"factor": "meditation"})),
+            ("find_drivers", json!({"metric": "sleep_score"})),
+        ] {
+            let rig = hrv_wearer(0, |_| None);
+            rig.call(tool, over(400 - days, 399, arguments));
+            assert!(rig.sim.seen("usercollection").len() <= waves * oura_api::MAX_REQUESTS, "{tool} over {days} days");
+        }
+    }
 }
 
 #[test]

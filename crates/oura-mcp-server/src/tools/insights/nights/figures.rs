@@ -24,7 +24,7 @@ pub struct Figures {
 enum Sides {
     All(ProfileFigures),
     One { night: Option<NightFigures>, usual: ProfileFigures },
-    ByFactor { with: ProfileFigures, without: ProfileFigures, pairing: &'static str },
+    ByFactor { with: ProfileFigures, without: ProfileFigures, adjusted_for: Vec<String>, pairing: &'static str },
 }
 
 #[derive(Serialize)]
@@ -148,6 +148,7 @@ impl NightsStudy<'_> {
             Compared::ByFactor { study, with, without } => Sides::ByFactor {
                 with: ProfileFigures::new(with),
                 without: ProfileFigures::new(without),
+                adjusted_for: study.effects.adjusted_for(),
                 pairing: study.pairing(),
             },
         };
@@ -156,7 +157,7 @@ impl NightsStudy<'_> {
 
     pub(super) fn body(&self) -> Body {
         match &self.compared {
-            Compared::ByFactor { study, .. } => study.findings(),
+            Compared::ByFactor { study, .. } => study.body(),
             _ => Body::Figures(Records { rows: self.rows_by_tenth().into_iter().map(Map::from_iter).collect() }),
         }
     }

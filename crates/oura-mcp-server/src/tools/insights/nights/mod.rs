@@ -10,7 +10,7 @@ use oura_analysis::{Course, Days, Profile, Series, shift};
 use super::answer::Answer;
 use super::arguments::{END_OR_EXPORT, start_date};
 use super::caveats::{self, Nights};
-use super::effect::{Asked, Study, StudyQuestion};
+use super::effect::{Study, StudyQuestion, asked};
 use super::findings;
 use super::load::{Loaded, Plan};
 use super::question::{Question, ask};
@@ -80,6 +80,7 @@ impl NightsQuestion {
                 study.explain_factor(answer);
                 let courses = courses(study.range);
                 let pairs = study
+                    .factor
                     .exposure
                     .pairs(&Series::from_iter(courses.iter().map(|course| (course.day, 0.0))), study.range);
                 let [with, without] = [true, false].map(|side| {
@@ -117,7 +118,7 @@ impl Question for NightsQuestion {
             }
             (None, Some(_)) => {
                 let metrics = vec![&LOWEST_HR_AT, &WAKINGS, &AWAKE_AFTER_ONSET];
-                StudyQuestion::new(answer, Asked::read(&call)?, metrics).map(Self::ByFactor)
+                StudyQuestion::new(answer, asked(&call)?, metrics).map(Self::ByFactor)
             }
             (None, None) => Ok(Self::All(answer.range(USUAL_DAYS)?)),
         }
@@ -129,18 +130,14 @@ impl Question for NightsQuestion {
             Self::One { day, usual } => Plan::default()
                 .need(Course::NEEDS, usual.hull(Days::ending(*day, 1)))
                 .circumstances(&[&BEDTIME], *usual),
-            Self::ByFactor(question) => question.plan().need(Course::NEEDS, question.range()),
+            Self::ByFactor(question) => question.reads().need(Course::NEEDS, question.range()),
         }
     }
 
     fn answer(self, mut answer: Answer, loaded: &Loaded, job: &Job) -> Result<Reply, ToolError> {
         let found = self.study(&mut answer, loaded, job)?;
         if let Compared::ByFactor { study, .. } = &found.compared {
-            findings::explain_verdicts(
-                &mut answer,
-                study.effects.iter().map(|(_, effect)| effect.finding),
-                study.tested,
-            );
+            findings::explain_verdicts(&mut answer, study.effects.findings(), study.tested);
             answer.note("Associations, not causes.");
         }
         answer.note(words::METHOD);

@@ -89,5 +89,5 @@ impl Question for OneNight {
 }
 
 fn body(tested: Option<usize>, findings: Vec<reply::Finding>) -> Body {
-    Body::Findings(Findings { tested, findings, repeats_figures: true })
+    Body::Findings(Findings { tested, findings, repeats_figures: true, parts: Vec::new() })
 }

@@ -1,0 +1,255 @@
+//! What a wearer's records hold that can be a factor, and which of it a word means.
+
+use oura_analysis::metric::STEPS;
+use oura_analysis::{
+    Activity, Days, LEAST_NIGHTS, Metric, Need, Predictor, Regressor, Route, Session, Sessions, Tagging, Travel,
+    around_trips,
+};
+use oura_api::collection::{ENHANCED_TAG, SESSION};
+
+use super::answer::Answer;
+use super::load::{Loaded, Plan};
+use super::{arguments, factors};
+use crate::call::Call;
+use crate::request::ArgumentError;
+use crate::source::SourceError;
+use crate::text::sanitise::quoted;
+use crate::text::wording::{listed, some_of};
+use crate::tools::ToolError;
+
+pub const WORKOUTS: [Need; 1] = [(Route::Workout, &[])];
+/// A client may cut a longer error short.
+const LONGEST_ERROR: usize = 490;
+
+/// A factor as it was asked for. What a word means is known only once the records are read.
+#[derive(Clone)]
+pub enum Asked {
+    Known(Predictor),
+    /// A tag if the wearer has one such, and otherwise what the ring recorded.
+    Word(String),
+    Tag(String),
+    /// What the ring recorded, even if a tag has that name.
+    Recorded(String),
+    Activity(String),
+}
+
+/// What a word can mean beside a tag and an activity.
+enum Meaning {
+    Fixed(Predictor),
+    Sessions(Option<&'static str>),
+}
+
+fn spelt(word: &str) -> String {
+    word.trim().to_lowercase().replace([' ', '-'], "_")
+}
+
+fn meaning(word: &str) -> Option<Meaning> {
+    let word = spelt(word);
+    let kind = |name: &str| Session::KINDS.iter().copied().find(|kind| *kind == name);
+    Some(match word.as_str() {
+        "workout" | "workouts" | "exercise" => Meaning::Fixed(Predictor::Workout),
+        "late_workout" | "late_workouts" => Meaning::Fixed(Predictor::LateWorkout),
+        "hard_workout" | "hard_workouts" => Meaning::Fixed(Predictor::HardWorkout),
+        "nap" | "naps" | "napping" => Meaning::Fixed(Predictor::Nap),
+        "session" | "sessions" => Meaning::Sessions(None),
+        "meditation" | "breathing" | "relaxation" => Meaning::Sessions(kind(&word)),
+        _ => match word.strip_prefix("session:") {
+            Some(name) => Meaning::Sessions(Some(kind(name.trim_start_matches('_'))?)),
+            None => Meaning::Fixed(Predictor::Metric(Metric::named(&word)?)),
+        },
+    })
+}
+
+impl Asked {
+    pub fn parse(text: &str) -> Self {
+        let (prefix, rest) =
+            text.split_once(':').map_or((String::new(), ""), |(prefix, rest)| (spelt(prefix), rest.trim()));
+        match (prefix.as_str(), meaning(text)) {
+            ("tag", _) => Self::Tag(rest.to_owned()),
+            ("workout", _) => Self::Activity(rest.to_owned()),
+            ("ring", _) => Self::Recorded(rest.to_owned()),
+            ("session", Some(_)) => Self::Recorded(text.to_owned()),
+            // Oura has a tag named stress, and wearers make one named exercise.
+            _ if matches!(spelt(text).as_str(), "stress" | "exercise") => Self::Word(text.to_owned()),
+            (_, Some(Meaning::Fixed(known @ (Predictor::Workout | Predictor::LateWorkout | Predictor::Metric(_))))) => {
+                Self::Known(known)
+            }
+            _ => Self::Word(text.to_owned()),
+        }
+    }
+
+    pub fn add_to(&self, plan: Plan, range: Days) -> Plan {
+        let evenings = range.widened(1, 0);
+        let recorded = |plan: Plan, word: &str| match meaning(word) {
+            Some(Meaning::Fixed(fixed)) => plan.may_use(fixed.needs(), evenings),
+            Some(Meaning::Sessions(_)) => Habits::with_sessions(plan, range).may_use(WORKOUTS, evenings),
+            None => plan.may_use(WORKOUTS, evenings).may_use([(Route::Sleep, &[][..])], around_trips(range)),
+        };
+        match self {
+            Self::Known(known) => plan.need(known.needs(), evenings),
+            Self::Word(word) => recorded(plan.tags(Tagging::reads(range), range), word),
+            Self::Tag(_) => plan.tags(Tagging::reads(range), range),
+            Self::Recorded(word) => recorded(plan, word),
+            Self::Activity(_) => plan.need(WORKOUTS, evenings),
+        }
+    }
+}
+
+/// The tags, workouts and the rest of one range, as far as they were read.
+pub struct Habits<'a> {
+    pub loaded: &'a Loaded,
+    pub range: Days,
+    /// Nothing, if tags could not be read.
+    pub tagging: Option<Tagging>,
+    activities: Vec<Activity>,
+    call: std::sync::Arc<Call>,
+}
+
+impl<'a> Habits<'a> {
+    /// Adds all that `covariates` reads.
+    pub fn with_covariates(plan: Plan, range: Days) -> Plan {
+        let plan =
+            plan.may_use(Tagging::NEEDS, Tagging::reads(range)).may_use([(Route::Sleep, &[][..])], around_trips(range));
+        plan.may_use(WORKOUTS.into_iter().chain(STEPS.needs()), range.widened(1, 0))
+    }
+
+    pub fn with_sessions(plan: Plan, range: Days) -> Plan {
+        plan.list(&SESSION, Session::FIELDS, range.widened(1, 0))
+    }
+
+    pub fn new(answer: &Answer, loaded: &'a Loaded, range: Days) -> Self {
+        let tagging = loaded.require(Tagging::NEEDS).is_ok().then(|| Tagging::new(&loaded.records, range));
+        let activities = Activity::behind(&Predictor::Workout, &loaded.records, range);
+        Self { loaded, range, tagging, activities, call: answer.call.clone() }
+    }
+
+    pub fn measure(&self, predictor: Predictor) -> Regressor {
+        Regressor::new(predictor, &self.loaded.records, self.range)
+    }
+
+    /// The tags, commonest first, with travel in place of its own.
+    pub fn tags_and_travel(&self) -> Vec<Predictor> {
+        let groups = self.tagging.iter().flat_map(Tagging::groups);
+        let mut all = Vec::from_iter(groups.map(Predictor::Tags));
+        if let Some(travel @ Predictor::Travel(_)) = self.travel() {
+            all.retain(|tags| tags.name() != travel.name());
+            all.insert(0, travel);
+        }
+        all
+    }
+
+    /// The kinds of workout that have enough nights for a test. One that is all of the wearer's workouts adds nothing.
+    pub fn common_activities(&self) -> Vec<Predictor> {
+        let common = self.activities.iter().filter(|each| each.is_named() && each.workouts >= LEAST_NIGHTS);
+        common.filter(|_| self.activities.len() > 1).map(|each| Predictor::Activity(each.name.clone())).collect()
+    }
+
+    /// All that an effect might allow for, and that could be read.
+    pub fn covariates(&self) -> Vec<Regressor> {
+        let mut all = self.tags_and_travel();
+        all.retain(|habit| !matches!(habit, Predictor::Tags(group) if group.nights.len() < LEAST_NIGHTS));
+        all.truncate(oura_analysis::Candidates::MOST);
+        all.extend([Predictor::Workout, Predictor::LateWorkout, Predictor::Metric(&STEPS)]);
+        all.extend(self.common_activities());
+        all.retain(|habit| self.loaded.require(habit.needs()).is_ok());
+        all.into_iter().map(|habit| self.measure(habit)).collect()
+    }
+
+    pub fn sessions(&self, kind: Option<&str>) -> Result<Predictor, SourceError> {
+        self.call.source.require_covered(&SESSION, self.range.widened(1, 0))?;
+        let documents = self.loaded.list(&SESSION)?.iter().flat_map(|part| part.iter());
+        let sessions: Vec<Session> = documents.map(|document| document.view()).collect::<Result<_, _>>()?;
+        Ok(Predictor::Sessions(Sessions::new(&sessions, kind, self.call.source.covered(&SESSION))))
+    }
+
+    fn travel(&self) -> Option<Predictor> {
+        Travel::find(&self.loaded.records, self.tagging.as_ref(), self.range, &self.call.clock.zone)
+    }
+
+    /// What `asked` means for this wearer. It fails if that is nothing, or its data could not be read.
+    pub fn find(&self, asked: &Asked) -> Result<Predictor, ToolError> {
+        let tagged = |word: &str| self.tagging.as_ref()?.find(word).map(Predictor::Tags);
+        let (word, found) = match asked {
+            Asked::Known(known) => ("", Some(known.clone())),
+            Asked::Tag(word) => (word.as_str(), tagged(word)),
+            Asked::Activity(word) => (word.as_str(), self.activity(word)),
+            Asked::Recorded(word) => (word.as_str(), self.recorded(word)?),
+            Asked::Word(word) if Travel::is_meant_by(word) => (word.as_str(), self.travel().or_else(|| tagged(word))),
+            Asked::Word(word) => match tagged(word) {
+                Some(tags) => (word.as_str(), Some(tags)),
+                None => (word.as_str(), self.recorded(word)?),
+            },
+        };
+        let Some(found) = found else {
+            match asked {
+                Asked::Activity(_) | Asked::Recorded(_) => self.loaded.require(WORKOUTS)?,
+                _ => self.loaded.require(Tagging::NEEDS)?,
+            }
+            return Err(self.unknown(asked, word).into());
+        };
+        self.loaded.require(found.needs())?;
+        Ok(found)
+    }
+
+    /// What the ring recorded under `word`.
+    pub fn recorded(&self, word: &str) -> Result<Option<Predictor>, SourceError> {
+        match meaning(word) {
+            Some(Meaning::Fixed(fixed)) => Ok(Some(fixed)),
+            // Some apps report meditation as a workout.
+            Some(Meaning::Sessions(kind)) => match (self.sessions(kind), self.activity(word)) {
+                (Ok(Predictor::Sessions(sessions)), Some(activity)) if sessions.nights.is_empty() => Ok(Some(activity)),
+                (Err(_), Some(activity)) => Ok(Some(activity)),
+                (sessions, _) => sessions.map(Some),
+            },
+            None if Travel::is_meant_by(word) => {
+                Ok(Travel::find(&self.loaded.records, None, self.range, &self.call.clock.zone))
+            }
+            None => Ok(self.activity(word)),
+        }
+    }
+
+    fn activity(&self, word: &str) -> Option<Predictor> {
+        Some(Predictor::Activity(Activity::find(&self.activities, word)?.name.clone()))
+    }
+
+    /// Lists what this wearer has.
+    fn unknown(&self, asked: &Asked, word: &str) -> ArgumentError {
+        let Self { range, tagging, activities, call, .. } = self;
+        let kind = if let Asked::Activity(_) | Asked::Recorded(_) = asked { "workout" } else { "tag" };
+        let span = call.source.extent(&ENHANCED_TAG).filter(|_| kind == "tag");
+        let span = span.map(|days| format!(", as far as the export shows (its tags span {days})")).unwrap_or_default();
+        let near =
+            arguments::nearest_metric(word).map(|metric| format!(" such as `{}`", metric.name)).unwrap_or_default();
+        let others = [Predictor::Workout, Predictor::LateWorkout, Predictor::HardWorkout, Predictor::Nap].into_iter();
+        let others = others.chain(self.travel().filter(|travel| matches!(travel, Predictor::Travel(_))));
+        let with_nights = |other: Predictor| {
+            let (name, nights) = (other.name(), self.measure(other).nights_with()?);
+            (nights > 0).then(|| format!("{name} ({nights})"))
+        };
+        let others = listed(others.filter_map(with_nights), "and");
+        let message = |most: usize| {
+            let mut said = vec![format!("No {kind} matches {} in {range}{span}.", quoted(word))];
+            match tagging.as_ref().map(|tagging| factors::tags_with_nights(tagging.names(), most)) {
+                Some(tags) if !tags.is_empty() => said.push(format!("The wearer's tags, with their nights: {tags}.")),
+                Some(_) if kind == "tag" => said.push("The wearer has no tags in that range.".to_owned()),
+                _ => {}
+            }
+            let named = activities.iter().filter(|each| each.is_named());
+            let named = some_of(
+                named.map(|each| {
+                    format!("{} ({})", factors::subject(&Predictor::Activity(each.name.clone())), each.workouts)
+                }),
+                most,
+            );
+            for (heading, list) in [("Workouts", &named), ("Also", &others)] {
+                if !list.is_empty() {
+                    said.push(format!("{heading}: {list}."));
+                }
+            }
+            said.push(format!("Or try an earlier start_date, session, a metric{near}, or `days`."));
+            said.join(" ")
+        };
+        let fitting = (2..=20).rev().map(message).find(|text| text.chars().count() < LONGEST_ERROR);
+        ArgumentError(fitting.unwrap_or_else(|| message(1)))
+    }
+}
