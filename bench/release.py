@@ -2,6 +2,7 @@
 
 import statistics
 import tempfile
+from itertools import product
 from pathlib import Path
 
 import heart_rate
@@ -12,7 +13,7 @@ import versus
 from client import Call, serving
 from history import BY_MONTH, BY_MONTH_FROM_DAYS, YEARS, first_and_again, imported
 from programs import SERVER, last_release, mebibytes, released
-from simulator import Oura, simulating
+from simulator import LATENCY_MS, Oura, simulating
 from tasks import REAL_DENSITY, Task
 from tasks import heart_rate as heart_rate_task
 
@@ -48,6 +49,33 @@ def questions(env: dict[str, str]) -> None:
     first, again = zip(*(in_turns(env, title, call, 21) for title, call in QUESTIONS.items()), strict=True)
     print(f"| **Those six asked first, geometric mean** | | | **{statistics.geometric_mean(first):.2f}** |")
     print(f"| **Those six asked again, geometric mean** | | | **{statistics.geometric_mean(again):.2f}** |")
+
+
+def adjusted(env: dict[str, str]) -> None:
+    """This build allows for other habits in these, and the release does not."""
+    in_turns(env, "Effect on the six default metrics", ("analyze_effect", {"factor": "alcohol", **YEARS}), 21)
+    in_turns(env, "Drivers of the sleep score", ("find_drivers", {"metric": "sleep_score", **YEARS}), 21)
+
+
+def round_trips() -> None:
+    calls: dict[str, Call] = {
+        "Effect on six metrics": ("analyze_effect", {"factor": "alcohol"}),
+        "Drivers of the sleep score": ("find_drivers", {"metric": "sleep_score"}),
+    }
+    with simulating() as oura:
+        for (title, (tool, arguments)), (span, days) in product(
+            calls.items(), [("a year", {}), ("three years", YEARS)]
+        ):
+            call, both = (tool, arguments | days), (released(), SERVER)
+            old, new = zip(
+                *([first_and_again(oura.ours, call, 1, each)[0] for each in both] for _ in range(7)), strict=True
+            )
+            row(
+                f"{title}, {span} from the API",
+                statistics.median(old) / LATENCY_MS,
+                statistics.median(new) / LATENCY_MS,
+                "round trips",
+            )
 
 
 def five_years(export: Path, env: dict[str, str]) -> None:
@@ -112,6 +140,8 @@ def measure() -> None:
     start_up()
     with imported() as (export, env):
         questions(env)
+        adjusted(env)
         five_years(export, env)
+    round_trips()
     dense_year()
     http()

@@ -20,6 +20,9 @@ def questions(night: str) -> list[tuple[str, Call]]:
         ("How was my year?", ("review_period", {"start_date": "-1y"})),
         ("When was I run down, in three years?", ("find_episodes", {"start_date": "-3y"})),
         ("What changed since a year ago?", ("analyze_effect", {"since": "-1y"})),
+        ("How long does a drink last?", ("analyze_effect", {"factor": "alcohol", "breakdown": "lag"})),
+        ("What is my best bedtime?", ("analyze_effect", {"factor": "bedtime", "breakdown": "dose"})),
+        ("Plan an experiment", ("plan_experiment", {"metric": "hrv"})),
         ("When do I wake?", ("analyze_nights", {})),
         ("The course of a night after alcohol", ("analyze_nights", {"factor": "alcohol"})),
     ]

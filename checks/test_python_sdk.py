@@ -19,6 +19,8 @@ REQUIRED = {
     "analyze_trend": {"metrics": ["hrv"]},
     "analyze_effect": {"factor": "alcohol"},
     "find_drivers": {"metric": "hrv", "start_date": "-90d"},
+    "plan_experiment": {"metric": "hrv"},
+    "analyze_experiment": {"code": "x1-20260302-readiness_score-2x7w0-0281"},
     "query_sql": {"sql": "SELECT activity, count(*) FROM workouts GROUP BY 1"},
     "render_chart": {"kind": "schedule", "start_date": "-90d"},
 }
@@ -45,7 +47,7 @@ async def call_everything(client):
     by_id = {"data_type": "sleep", "document_id": sleeps.structured_content["data"][0]["id"]}
     required = REQUIRED | {"get_document": by_id}
     tools = (await client.list_tools()).tools
-    assert len(tools) == 34
+    assert len(tools) == 36
     for tool in tools:
         Draft202012Validator.check_schema(tool.input_schema)
         result = await client.call_tool(tool.name, required.get(tool.name, {}))
@@ -63,6 +65,7 @@ async def call_everything(client):
     assert refused.is_error and "`start`" in refused.content[0].text
     for name, arguments in [("weekly_health_review", {"days": "14"}), ("sleep_deep_dive", {"date": "today"})]:
         assert "get_recovery_status" in (await client.get_prompt(name, arguments)).messages[0].content.text
+    assert "plan_experiment" in (await client.get_prompt("test_a_hunch", {"hunch": "tea"})).messages[0].content.text
     completed = await client.complete(PromptReference(name="sleep_deep_dive"), {"name": "date", "value": "yes"})
     assert completed.completion.values == ["yesterday"]
 

@@ -131,7 +131,7 @@ def test_the_effect_of_a_tag(rig, seed):
     tags = [tag | {"id": day(eve), "start_day": day(eve), "start_time": stamp(eve, 21)} for eve in eves]
     serve(rig, days, values, enhanced_tag=tags)
 
-    findings = ask(rig, "analyze_effect", 0, 239, factor="alcohol", metrics=",".join(FIELDS))["findings"]
+    findings = ask(rig, "analyze_effect", 0, 239, factor="alcohol", adjust="none", metrics=",".join(FIELDS))["findings"]
     assert_agree(findings, [effect(days, y, tagged[days]) for y in values.T])
     assert findings[0]["mean_with"] == pytest.approx(values[tagged[days], 0].mean(), abs=0.0051)
 
@@ -144,7 +144,7 @@ def test_the_effect_of_a_metric(rig, seed):
     values[:, 0] += steps[days] / 1000
     activity = [{"id": day(index - 1), "day": day(index - 1), "steps": count} for index, count in enumerate(steps)]
     serve(rig, days, values, daily_activity=[each | {"timestamp": each["day"] + "T04:00:00Z"} for each in activity])
-    findings = ask(rig, "analyze_effect", 0, 199, factor="steps", metrics=",".join(FIELDS))["findings"]
+    findings = ask(rig, "analyze_effect", 0, 199, factor="steps", adjust="none", metrics=",".join(FIELDS))["findings"]
     assert_agree(findings, [effect(days, y, steps[days] / 1000) for y in values.T])
 
 

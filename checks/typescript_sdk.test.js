@@ -25,11 +25,13 @@ async function callEverything(client) {
     analyze_trend: { metrics: ["hrv"] },
     analyze_effect: { factor: "alcohol" },
     find_drivers: { metric: "hrv", start_date: "-90d" },
+    plan_experiment: { metric: "hrv" },
+    analyze_experiment: { code: "x1-20260302-readiness_score-2x7w0-0281" },
     query_sql: { sql: "SELECT activity, count(*) FROM workouts GROUP BY 1" },
     render_chart: { kind: "schedule" },
   };
   const { tools } = await client.listTools();
-  assert.equal(tools.length, 34);
+  assert.equal(tools.length, 36);
   for (const { name } of tools) {
     const result = await client.callTool({ name, arguments: required[name] });
     assert.ok(!result.isError, `${name}: ${result.content[0].text}`);
@@ -43,10 +45,10 @@ async function callEverything(client) {
   assert.ok(refused.isError && refused.content[0].text.includes("`start`"));
 
   const { prompts } = await client.listPrompts();
-  assert.equal(prompts.length, 2);
+  assert.equal(prompts.length, 3);
   for (const { name } of prompts) {
     const { messages } = await client.getPrompt({ name, arguments: name === "sleep_deep_dive" ? { date: "today" } : {} });
-    assert.match(messages[0].content.text, /get_recovery_status/);
+    assert.match(messages[0].content.text, /get_recovery_status|plan_experiment/);
   }
 }
 

@@ -14,8 +14,8 @@ use jiff::civil::{Date, Weekday, date};
 use jiff::tz::TimeZone;
 use oura_analysis::metric::HRV;
 use oura_analysis::{
-    Comparison, Course, Days, Effect, Factor, LEAST_NIGHTS, Profile, Records, Recovery, Review, Route, Signals, Since,
-    SleepPattern, Tagging, Trend, habits, screen, shift,
+    Candidates, Comparison, Course, Days, Effect, Factor, LEAST_NIGHTS, Profile, Records, Recovery, Regressor, Review,
+    Route, Signals, Since, SleepPattern, Tagging, Trend, habits, shift,
 };
 use oura_sim::Wearer;
 
@@ -41,10 +41,12 @@ const ANALYSES: [(&str, Analysis); 10] = [
         let earlier = Days { last: shift(later.first, -1), ..range };
         black_box(Comparison::new(&HRV.series(records, Comparison::reads(later, earlier)), later, earlier));
     }),
-    ("Driver screen", |records, range| {
+    ("Driver screen, adjusted", |records, range| {
         let tags = Tagging::new(records, range).groups().into_iter().filter(|tags| tags.nights.len() >= LEAST_NIGHTS);
-        let factors = tags.map(Factor::Tags).chain(habits(&HRV).0).collect();
-        assert!(screen(&HRV.series(records, range), factors, records, range).len() >= 13);
+        let factors = tags.map(Factor::Tags).chain(habits(&HRV).0);
+        let factors = Vec::from_iter(factors.map(|factor| Regressor::new(factor.into(), records, range)));
+        let outcome = HRV.series(records, range);
+        assert!(Candidates::among(&factors).screen(&Vec::from_iter(&factors), &HRV, &outcome, range).len() >= 13);
     }),
     ("Since a date near the start, one metric", |records, range| {
         let before = Since::days_before(shift(range.first, 119));

@@ -49,7 +49,7 @@ pub struct Model {
 impl Model {
     /// Nothing, if the values are too few or all the same, or a regressor cannot be told from the weekdays and the others.
     pub fn fit(regression: &Regression) -> Option<Self> {
-        Self::fit_all(&[regression], |model| Some(model)).pop()?
+        Self::fit_all(&[regression], Some).pop()?
     }
 
     /// `read` of each one's model. Those on the same days share most of the work, and all run side by side.

@@ -16,6 +16,8 @@ use crate::stats::mean;
 use crate::{EffectQuestion, Estimate, LEAST_NIGHTS, Model, Predictor, Regression, Shortfall, Spread, Wanted};
 
 const LEAST_BINS: usize = 3;
+/// It is lax, since to deny a slope that is there would mislead more than to hint at one that is not.
+const LEAN_LEVEL: f64 = 0.15;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
@@ -61,6 +63,8 @@ pub struct Dose {
     pub shape: Shape,
     /// The bins around the best that it does not beat. Nothing, if there is no difference.
     pub best: Option<RangeInclusive<usize>>,
+    /// Whether those bins show no lean towards the good end. A steady slope can be too gentle to part neighbouring bins.
+    pub is_level: bool,
 }
 
 impl Dose {
@@ -103,12 +107,26 @@ impl Dose {
         };
         let bins: Vec<Bin> = (0..count).map(bin).collect::<Option<_>>().ok_or(Shortfall::UNFIT)?;
         let (shape, best) = shape(&bins, &model, question.metric.better);
-        Ok(Self { bins, is_count: cuts.is_count, shape, best })
+        let is_level = best.as_ref().is_some_and(|best| is_level(best, shape, &model, question.metric.better));
+        Ok(Self { bins, is_count: cuts.is_count, shape, best, is_level })
     }
 }
 
+fn sign_of(better: Better) -> f64 {
+    if better == Better::Lower { -1.0 } else { 1.0 }
+}
+
+fn is_level(best: &RangeInclusive<usize>, shape: Shape, model: &Model, better: Better) -> bool {
+    let towards = sign_of(better) * if shape == Shape::BestAtLowEnd { -1.0 } else { 1.0 };
+    let middle = (best.start() + best.end()) as f64 / 2.0;
+    // The weights add up to 0, so the first bin, which has no coefficient, needs none.
+    let weight = |bin: usize| if best.contains(&bin) { towards * (bin as f64 - middle) } else { 0.0 };
+    let weights = Vec::from_iter((1..=*best.end()).map(weight));
+    best.start() < best.end() && model.p_value_above_zero(&weights).is_some_and(|p_value| p_value >= LEAN_LEVEL)
+}
+
 fn shape(bins: &[Bin], model: &Model, better: Better) -> (Shape, Option<RangeInclusive<usize>>) {
-    let sign = if better == Better::Lower { -1.0 } else { 1.0 };
+    let sign = sign_of(better);
     let merit = |bin: &usize| sign * bins[*bin].estimate.map_or(0.0, |estimate| estimate.value);
     let last = bins.len() - 1;
     let best = (0..=last).max_by(|a, b| merit(a).total_cmp(&merit(b))).unwrap_or_default();
@@ -173,5 +191,12 @@ mod tests {
         assert_eq!(shape(&LOWEST_HR, [0.0, 0.0, 0.0, -8.0]), (Shape::BestAtHighEnd, Some(3..=3)));
         assert_eq!(shape(&HRV, [0.0, -9.0, -9.0, 0.0]), (Shape::BestAtLowEnd, Some(0..=0)));
         assert_eq!(shape(&HRV, [0.0; 4]), (Shape::NoDifference, None));
+    }
+
+    #[test]
+    fn a_gentle_slope_within_the_best_range_is_not_called_level() {
+        assert!(dose(&HRV, [0.0, 1.5, 0.5, -8.0]).is_level);
+        let sloping = dose(&HRV, [-8.0, 0.0, 0.5, 1.5]);
+        assert_eq!((sloping.best, sloping.is_level), (Some(2..=3), false));
     }
 }

@@ -6,7 +6,7 @@ use crate::source::Sources;
 const INSIGHTS: &str = "Start with the tool that answers the question in one call: get_recovery_status (last night; \
     training today), review_period (a week, month or year), get_metrics (values), analyze_trend, compare_periods, \
     analyze_effect (a tag or habit, how much, how long; with since, something begun on a date), find_drivers (what goes \
-    with good nights), plan_experiment (to know for sure), \
+    with good nights), plan_experiment (to test a cause), \
     find_episodes (run down or away), analyze_sleep_pattern or analyze_nights (wakings); query_sql counts and joins, and \
     render_chart draws. Give the recorded figures first, then how sure they are, and do no statistics of your own. \
     within_noise means that chance could explain it, never that nothing changed; name what is borderline.";

@@ -73,7 +73,11 @@ pub struct Findings {
 
 impl Body {
     pub fn findings(tested: usize, findings: Vec<Finding>) -> Self {
-        Self::Findings(Findings { tested: Some(tested), findings, repeats_figures: false, parts: Vec::new() })
+        Self::broken_down(tested, findings, Vec::new())
+    }
+
+    pub fn broken_down(tested: usize, findings: Vec<Finding>, parts: Vec<Map<String, Value>>) -> Self {
+        Self::Findings(Findings { tested: Some(tested), findings, repeats_figures: false, parts })
     }
 
     pub fn records(records: &[impl Serialize]) -> Self {

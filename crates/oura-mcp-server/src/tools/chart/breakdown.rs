@@ -4,7 +4,7 @@ use oura_analysis::{Bin, Dose, Finding, Lags, Metric};
 use oura_chart::{Body, Breakdown, BreakdownPanel, Part, Plot};
 
 use super::effect::require_factor;
-use super::{ChartQuestion, Figure, MOST_METRICS};
+use super::{ChartQuestion, Figure, MOST_METRICS, words};
 use crate::compute::Job;
 use crate::request::ArgumentError;
 use crate::text::wording::{capital, counted, level, noun, signed, signed_interval};
@@ -52,7 +52,10 @@ impl ChartQuestion for DoseChart {
         let figures = [found.summary()].into_iter().chain(panels.iter().filter_map(caption)).collect();
         let is_shaded = panels.iter().flat_map(|panel| &panel.parts).any(|part| part.is_shaded);
         let shading = "The shaded bands are as good as the best one, as far as the data can tell.";
-        let method = found.study.method(if is_shaded { shading } else { "" });
+        let is_hollow = panels.iter().flat_map(|panel| &panel.parts).any(|part| !part.is_filled);
+        let keys = [(is_shaded, shading), (is_hollow, "Hollow dots may differ only by chance.")];
+        let method =
+            found.study.method(&words(keys.into_iter().filter(|(applies, _)| *applies).map(|(_, key)| key.to_owned())));
         let finding = format!("Each band against {reference}, allowing for weekdays and drift.");
         let footnote = found.study.effects.adjustment();
         Ok(Figure { title, finding, body: Plot::Breakdown(Breakdown::new(panels)), method, footnote, figures, names })

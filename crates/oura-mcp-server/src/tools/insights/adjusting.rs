@@ -25,8 +25,8 @@ impl Adjust {
     pub fn read(args: &Args) -> Result<Self, ArgumentError> {
         let items = args.list("adjust").unwrap_or(vec!["auto"]);
         let keyword = |item: &str| match item.to_lowercase().as_str() {
-            "auto" | "true" => Some(Self::Auto),
-            "none" | "false" => Some(Self::None),
+            "auto" | "on" | "yes" | "true" => Some(Self::Auto),
+            "none" | "off" | "no" | "false" => Some(Self::None),
             _ => None,
         };
         match (items.iter().find_map(|item| keyword(item)), items.len()) {

@@ -1,6 +1,6 @@
 //! What `analyze_effect` and `find_drivers` both say about a factor.
 
-use oura_analysis::metric::Kind;
+use oura_analysis::metric::{Kind, NAP_TIME};
 use oura_analysis::{Activity, Days, Effect, LATE_HOUR, Metric, Predictor, TagGroup, Tagging, Timing};
 use serde::Serialize;
 use serde_json::Value;
@@ -155,6 +155,9 @@ pub fn definition(factor: &Predictor) -> Option<String> {
         Predictor::LateWorkout => format!("A late workout ends at {LATE_HOUR}:00 or after."),
         Predictor::HardWorkout => "A hard workout is one whose intensity Oura gives as hard.".to_owned(),
         Predictor::Nap => "A nap is 15 minutes of sleep or more, at least two hours from the night.".to_owned(),
+        Predictor::Metric(metric) if **metric == NAP_TIME => {
+            "Nap time is all sleep outside the night, however short.".to_owned()
+        }
         Predictor::Sessions(sessions) if sessions.kind.is_none() => {
             "A session is meditation, breathing or rest in Oura's app.".to_owned()
         }

@@ -14,7 +14,7 @@ use crate::call::Call;
 use crate::request::ArgumentError;
 use crate::source::SourceError;
 use crate::text::sanitise::quoted;
-use crate::text::wording::{listed, some_of};
+use crate::text::wording::{listed, some_of, tag};
 use crate::tools::ToolError;
 
 pub const WORKOUTS: [Need; 1] = [(Route::Workout, &[])];
@@ -227,8 +227,14 @@ impl<'a> Habits<'a> {
             (nights > 0).then(|| format!("{name} ({nights})"))
         };
         let others = listed(others.filter_map(with_nights), "and");
+        let mut names = tagging.iter().flat_map(Tagging::names).map(|(name, _)| name);
+        let slip = |name: &&str| strsim::osa_distance(&spelt(name), &spelt(word)) == 1 && word.len() > 3;
+        let meant = names.find(slip).map(|name| format!(" Did you mean {}?", tag(name))).unwrap_or_default();
         let message = |most: usize| {
-            let mut said = vec![format!("No {kind} matches {} in {range}{span}.", quoted(word))];
+            let mut said = vec![format!("No {kind} matches {} in {range}{span}.{meant}", quoted(word))];
+            if Travel::is_meant_by(word) && !matches!(asked, Asked::Tag(_)) {
+                said.push("No night was in another time zone either.".to_owned());
+            }
             match tagging.as_ref().map(|tagging| factors::tags_with_nights(tagging.names(), most)) {
                 Some(tags) if !tags.is_empty() => said.push(format!("The wearer's tags, with their nights: {tags}.")),
                 Some(_) if kind == "tag" => said.push("The wearer has no tags in that range.".to_owned()),

@@ -35,7 +35,7 @@ fn each_dot_stands_where_its_estimate_is_and_only_a_best_range_is_shaded() {
 
     let flat = server.picture(three_years(json!({"kind": "dose", "factor": "bedtime", "metrics": "breaths"})));
     assert!(marks(&flat, BAND).is_empty() && marks(&flat, NAVY).is_empty());
-    assert_says(&flat.labels(), &["No amount stands out"]);
+    assert_says(&flat.labels(), &["No band stands out"]);
 }
 
 #[test]

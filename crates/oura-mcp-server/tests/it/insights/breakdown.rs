@@ -20,7 +20,7 @@ fn tags(name: &'static str, count: impl Fn(i64) -> usize) -> Vec<Value> {
 /// Goes to bed from 22:00 to 00:30, and `curve` of that hour is added to HRV and to the breathing rate.
 fn sleeper(curve: impl Fn(f64) -> f64) -> Rig {
     wearer((0..DAYS).map(|index| {
-        let bedtime = -2.0 + 2.5 * chance(1, index);
+        let bedtime = -2.0 + 2.5 * chance(2, index);
         let value = 60.0 + 3.0 * noise(0, index) + curve(bedtime);
         with(sleep(index, bedtime, 7.0), json!({"average_hrv": value, "average_breath": value}))
     }))
@@ -92,7 +92,7 @@ fn what_has_no_amounts_or_too_few_says_so() {
     rig.sim.serve("enhanced_tag", tags("Tea", |index| usize::from(index % 3 == 0)));
     let fail =
         |factor: &str| rig.fail("analyze_effect", over(0, DAYS - 1, json!({"factor": factor, "breakdown": "dose"})));
-    assert_says(&fail("tea"), &["more than once on no night", "leave out breakdown=dose"]);
+    assert_says(&fail("tea"), &["once for each one", "(there are 0)", "leave out breakdown=dose"]);
     assert_says(&fail("late_workout"), &["has no amount", "workout_min"]);
 
     let two_times = wearer(

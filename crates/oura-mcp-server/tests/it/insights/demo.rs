@@ -111,7 +111,7 @@ fn each_everyday_question_takes_one_call_and_under_1500_tokens() {
         ("analyze_effect", json!({"factor": "bedtime", "breakdown": "dose"})),
         ("analyze_effect", json!({"factor": "total_sleep", "breakdown": "dose", "start_date": "-3y"})),
         ("plan_experiment", json!({"metric": "hrv"})),
-        ("plan_experiment", json!({"metric": "hrv", "effect": 1})),
+        ("plan_experiment", json!({"metric": "hrv", "effect": 1, "weeks": 12})),
         ("analyze_experiment", json!({"code": "x1-20260302-readiness_score-2x7w0-0281"})),
         ("analyze_effect", json!({"since": "-60d"})),
         ("analyze_effect", json!({"since": "-2y"})),

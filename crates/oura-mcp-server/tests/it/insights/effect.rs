@@ -6,19 +6,19 @@ use super::history::{chance, daily, day, hrv_wearer, night, noise, over, sleep, 
 use super::{assert_found, assert_near, finding, summary};
 use crate::rig::{Rig, assert_says, notes};
 
-const DAYS: i64 = 200;
+pub const DAYS: i64 = 200;
 
 /// Whether it happened on that day.
 fn did(index: i64) -> bool {
     (0..DAYS - 1).contains(&index) && chance(1, index) < 0.2
 }
 
-fn days_done() -> impl Iterator<Item = i64> {
+pub fn days_done() -> impl Iterator<Item = i64> {
     (0..DAYS).filter(|index| did(*index))
 }
 
 /// HRV is 10 lower in the night after each such day.
-fn affected() -> Rig {
+pub fn affected() -> Rig {
     hrv_wearer(DAYS, |index| Some(-10.0 * f64::from(did(index - 1))))
 }
 

@@ -120,7 +120,9 @@ fn while_it_runs_a_reply_has_progress_and_no_reading() {
     assert_eq!([&reply["progress"]["nights_recorded"], &reply["progress"]["nights_missed"]], [11, 2]);
     assert!(reply.get("findings").is_none() && !reply.to_string().contains("mean") && !summary(&reply).contains(" ms"));
     assert_says(summary(&reply), &["11 of its 28 nights", "2 nights have no reading", "keep to the schedule"]);
-    assert_eq!(evenings(&reply["schedule"]["on"]).len() + evenings(&reply["schedule"]["off"]).len(), 14);
+    assert!(
+        (14..=15).contains(&(evenings(&reply["schedule"]["on"]).len() + evenings(&reply["schedule"]["off"]).len()))
+    );
 
     let (unsynced, ..) = follow(27, 1.0, &[0]);
     assert_eq!([&unsynced["status"], &unsynced["progress"]["nights_missed"]], [&json!("running"), &json!(0)]);

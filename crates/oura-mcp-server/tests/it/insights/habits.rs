@@ -2,23 +2,10 @@
 
 use serde_json::{Value, json};
 
-use super::history::{chance, day, hrv_wearer, night, noise, over, sleep, tag, time, wearer, with, workout};
+use super::effect::{DAYS, affected, days_done};
+use super::history::{chance, day, night, noise, over, sleep, tag, time, wearer, with, workout};
 use super::{assert_found, finding, summary};
 use crate::rig::{Rig, assert_says, notes};
-
-const DAYS: i64 = 200;
-
-fn did(index: i64) -> bool {
-    (0..DAYS - 1).contains(&index) && chance(1, index) < 0.2
-}
-
-fn days_done() -> impl Iterator<Item = i64> {
-    (0..DAYS).filter(|index| did(*index))
-}
-
-fn affected() -> Rig {
-    hrv_wearer(DAYS, |index| Some(-8.0 * f64::from(did(index - 1))))
-}
 
 fn ask(rig: &Rig, factor: &str) -> Value {
     rig.call("analyze_effect", over(0, DAYS - 1, json!({"factor": factor, "metrics": "hrv"})))
@@ -26,7 +13,7 @@ fn ask(rig: &Rig, factor: &str) -> Value {
 
 #[track_caller]
 fn assert_every_night_is_found(reply: &Value) {
-    assert_found(finding(reply, "hrv_ms"), "down", -8.0);
+    assert_found(finding(reply, "hrv_ms"), "down", -10.0);
     assert_eq!(reply["findings"][0]["n_with"], days_done().count());
 }
 
@@ -76,6 +63,8 @@ fn a_tag_takes_the_bare_word_and_an_unknown_factor_lists_all_that_the_wearer_has
     let lifts = format!("strength training ({})", days_done().count());
     assert_says(&fail("swimming"), &["No tag matches `swimming`", "\"Walking\" (1)", &lifts, "hard_workout ("]);
     assert_says(&fail("workout:swimming"), &["No workout matches `swimming`", &lifts]);
+    assert_says(&fail("walkng"), &["Did you mean \"Walking\"?"]);
+    assert_says(&fail("travel"), &["No night was in another time zone either"]);
     assert!(!fail("swimming").contains("nap"));
 }
 

@@ -7,7 +7,7 @@ use serde_json::Value;
 
 use super::{Study, StudyQuestion, asked};
 use crate::compute::Job;
-use crate::reply::{self, Block, Body, Findings, Reply, fields_of};
+use crate::reply::{self, Block, Body, Reply, fields_of};
 use crate::request::ArgumentError;
 use crate::text::wording::{amount, change, listed, noun, sentences, signed, signed_interval};
 use crate::tools::ToolError;
@@ -147,7 +147,7 @@ pub fn how_long(metric: &Metric, lags: &Lags) -> String {
         return match later {
             None => format!("it lasts to {noun} {lasts} at least, the last that was tested"),
             Some(later) if lasts == 0 => {
-                format!("only a later {noun} stands out, the {}, which may be a delay", ORDINALS[later])
+                format!("only a later {noun} stands out, the {}, which may be chance or a delay", ORDINALS[later])
             }
             Some(later) if lags.nights[later].verdict() == lags.nights[0].verdict() => {
                 format!("it lasts to {noun} {lasts}, and shows again on the {}", ORDINALS[later])
@@ -157,10 +157,12 @@ pub fn how_long(metric: &Metric, lags: &Lags) -> String {
     };
     match next.estimate {
         Ok(next) if lasts > 0 => {
-            format!(
-                "it lasts to {noun} {lasts}, after which a change under {} is easily missed",
-                amount(metric, next.detectable())
-            )
+            let length = if lasts == 1 {
+                format!("it is clear only on {noun} 1")
+            } else {
+                format!("it lasts to {noun} {lasts}")
+            };
+            format!("{length}, though a later change under {} is easily missed", amount(metric, next.detectable()))
         }
         _ => format!("no {noun} is beyond what usual drift explains"),
     }
@@ -213,8 +215,7 @@ impl Question for LagQuestion {
             let lasts_nights = (lags.nights[0].verdict() != Verdict::CannotTell).then(|| lags.lasts());
             finding.add(&Details { lags: nights, lasts_nights });
         }
-        let body =
-            Body::Findings(Findings { tested: Some(study.tested), findings: described, repeats_figures: false, parts });
+        let body = Body::broken_down(study.tested, described, parts);
         let blocks = vec![Block::table(["metric", "night", "estimate", "interval", "verdict"], table)];
         Ok(answer.finish(&found.summary(), &study.figures(), body).showing(blocks).into())
     }

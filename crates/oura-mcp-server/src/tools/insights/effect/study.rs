@@ -217,7 +217,7 @@ impl<'a> Study<'a> {
         let linked = listed(linked.map(|(metric, _)| metric.name), "or");
         if !linked.is_empty() {
             answer.note(format!(
-                "{} and {linked} are linked by construction, so some link is certain and only its size tells anything.",
+                "{} and {linked} are linked by construction: one is partly made from the other, so only the size of a link tells anything.",
                 factors::argument(factor)
             ));
         }

@@ -25,12 +25,16 @@ pub(super) fn of(experiment: &Experiment, habit: Option<&str>) -> String {
     };
     let habit = habit.map(|habit| format!(": {habit}")).unwrap_or_default();
     for (evening, is_on) in Schedule::of(experiment, Days::ALL).0 {
-        let (state, advice) = if is_on { ("ON", "Keep to the habit") } else { ("OFF", "Do without the habit") };
+        let (state, advice) = if is_on {
+            ("ON", "Today, do what you are testing")
+        } else {
+            ("OFF", "Today, do not do what you are testing")
+        };
         add(
             evening,
             &evening.to_string(),
             &format!("Experiment {state}{habit}"),
-            &format!("{advice} today, and wear the ring tonight."),
+            &format!("{advice}, and wear the ring tonight."),
         );
     }
     add(

@@ -21,7 +21,7 @@ use crate::tools::{Tool, ToolError};
 pub static TOOL: Tool = Tool {
     name: "plan_experiment",
     title: "Plan an experiment",
-    description: "Finds out for sure whether a habit matters: evenings on and off in random order, sized to the \
+    description: "Tests whether a habit is a cause: evenings on and off in random order, sized to the \
         wearer's noise. Nothing is stored, so they must keep the code. Never for prescribed medication.",
     params: &[
         Param::new("metric", Kind::Text, "The one outcome, as in get_metrics").required(),
@@ -33,7 +33,7 @@ pub static TOOL: Tool = Tool {
         ),
         Param::new("lingers", Kind::Flag, "Whether it may act for a second night"),
         Param::new("start_date", Kind::Text, "The first evening. Default: today"),
-        Param::new("habit", Kind::Text, "Its name in the calendar"),
+        Param::new("habit", Kind::Text, "What is done on the on days, for the calendar"),
     ],
     run: ask::<Planning>,
 };
@@ -129,7 +129,7 @@ impl Question for Planning {
                 100.0 * noise.share_worn
             ));
         }
-        explain(&mut answer, &experiment);
+        explain(&mut answer, &experiment, weeks);
 
         let schedule = Schedule::of(&experiment, Days::ALL);
         let figures = Figures {
@@ -196,7 +196,12 @@ impl Planning {
             Some(needed) if needed > weeks => format!(": to count on that takes {needed} weeks"),
             _ => String::new(),
         };
-        format!("{detectable}. Its chance of finding one of {size} is {power:.0}%{advice}")
+        let warning = if power < 50.0 {
+            ". As it stands it would probably settle nothing, so consider a larger effect"
+        } else {
+            ""
+        };
+        format!("{detectable}. For a change of {size}, its chance is {power:.0}%{advice}{warning}")
     }
 }
 
@@ -252,12 +257,15 @@ fn keeping(experiment: &Experiment) -> String {
     )
 }
 
-fn explain(answer: &mut Answer, experiment: &Experiment) {
+fn explain(answer: &mut Answer, experiment: &Experiment, weeks: i64) {
+    if experiment.mornings.count() < 7 * weeks {
+        answer.note(format!("It is a few days short of {weeks} weeks, since it takes whole pairs of blocks."));
+    }
     if experiment.blocks.washout_nights > 0 {
         answer.note("The first night of each block does not count, so that the block before can wear off.");
     }
     answer.note(
-        "Days count as they were assigned, whatever was done. Skipping one on day in five cuts a chance of 80% to about 60%.",
+        "Days count as they were assigned, whatever was done. Skipping a fifth of the on days cuts a chance of 80% to about 60%.",
     );
     answer.note("It is not blind, so expecting an effect can make one. It cannot test what builds up over weeks.");
     answer.note(

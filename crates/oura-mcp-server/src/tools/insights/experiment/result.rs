@@ -87,7 +87,7 @@ impl Question for Following {
         if trial.status != Status::NotStarted {
             answer.days = Some(Days { last: experiment.mornings.last.min(*today), ..experiment.mornings });
         }
-        let coming = Days { first: *today, last: shift(experiment.evenings().first.max(*today), COMING_DAYS - 1) };
+        let coming = self.coming();
         let schedule = Schedule::of(experiment, coming);
         let is_open = trial.effect.is_none();
         let figures = Figures {
@@ -117,6 +117,9 @@ impl Question for Following {
                 )
             }
             None => {
+                if coming.last < experiment.evenings().last {
+                    answer.note(format!("The schedule is shown up to {}, and goes on after that.", coming.last));
+                }
                 blocks.push(schedule.for_people());
                 (self.progress(&trial), schedule.as_body())
             }
@@ -130,6 +133,15 @@ impl Question for Following {
 impl Following {
     fn nights_planned(&self) -> usize {
         self.experiment.assignments().filter(|night| night.is_counted).count()
+    }
+
+    /// The next two weeks of evenings, and any more that have the same assignment as their last.
+    fn coming(&self) -> Days {
+        let mut last = shift(self.experiment.evenings().first.max(self.today), COMING_DAYS - 1);
+        while self.assignment_of(last).is_some() && self.assignment_of(shift(last, 1)) == self.assignment_of(last) {
+            last = shift(last, 1);
+        }
+        Days { first: self.today, last }
     }
 
     fn assignment_of(&self, evening: Date) -> Option<&'static str> {
@@ -194,14 +206,14 @@ impl Following {
         }
         said.push(match effect.finding.estimate {
             Ok(estimate) => {
-                let size = format!("an estimated {} with the habit ({})", change(metric, estimate.value), interval(metric, &estimate));
+                let size = format!("{} with the habit, once weekdays and drift are allowed for ({})", change(metric, estimate.value), interval(metric, &estimate));
                 match effect.finding.verdict() {
                     Verdict::WithinNoise => format!(
-                        "that is {size}, which chance could explain. It does not show that the habit does nothing: a change \
+                        "it was {size}, which chance could explain. It does not show that the habit does nothing: a change \
                          under {} is easily missed",
                         amount(metric, estimate.detectable())
                     ),
-                    _ => format!("that is {size}. Chance is unlikely to explain it, and since the order was random, the habit is the likely cause"),
+                    _ => format!("it was {size}. Chance is unlikely to explain it, and since the order was random, the habit is the likely cause"),
                 }
             }
             Err(_) if loaded.found_none_of(metric) => format!("there is no verdict, as {}", findings::none_recorded(metric)),

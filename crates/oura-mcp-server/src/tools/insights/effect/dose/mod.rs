@@ -9,9 +9,9 @@ use serde_json::Value;
 
 use super::{Study, StudyQuestion, asked};
 use crate::compute::Job;
-use crate::reply::{Block, Body, Findings, Reply, fields_of, number};
+use crate::reply::{Block, Body, Reply, fields_of, number};
 use crate::request::ArgumentError;
-use crate::text::wording::{cell, counted, sentence, signed, signed_interval};
+use crate::text::wording::{cell, sentence, signed, signed_interval};
 use crate::tools::ToolError;
 use crate::tools::insights::answer::Answer;
 use crate::tools::insights::habits::Asked;
@@ -95,11 +95,9 @@ fn as_amount(factor: Predictor) -> Result<Predictor, ArgumentError> {
             if repeated >= LEAST_NIGHTS {
                 return Ok(factor);
             }
-            let nights =
-                if repeated == 0 { "no night".to_owned() } else { format!("only {}", counted(repeated, "night")) };
             format!(
-                "has no amounts to compare: it was tagged more than once on {nights}, and that takes {LEAST_NIGHTS}. Add a \
-                 tag for each one from now on"
+                "is a yes or a no, and has no amounts to compare. For that it must be tagged once for each one that you \
+                 have, with two or more on at least {LEAST_NIGHTS} nights (there are {repeated}). Tag it so from now on"
             )
         }
         _ => "has no amount. Give a metric such as bedtime, total_sleep, steps, workout_min or nap_min".to_owned(),
@@ -208,8 +206,7 @@ impl Question for DoseQuestion {
                 ]);
             }
         }
-        let body =
-            Body::Findings(Findings { tested: Some(study.tested), findings: described, repeats_figures: false, parts });
+        let body = Body::broken_down(study.tested, described, parts);
         let blocks = vec![Block::table(["metric", "amount", "n", "mean", "estimate", "interval", "range"], table)];
         Ok(answer.finish(&found.summary(), &study.figures(), body).showing(blocks).into())
     }

@@ -77,7 +77,7 @@ impl DoseStudy<'_> {
 
     /// "best before 23:30, and worse after"
     pub fn verdict(&self, metric: &Metric, dose: &Dose) -> String {
-        let Some(best) = dose.best.clone() else { return "no amount stands out from usual drift".to_owned() };
+        let Some(best) = dose.best.clone() else { return "no band stands out from usual drift".to_owned() };
         let [most, less] = if has_a_best(metric) { ["best", "worse"] } else { ["highest", "lower"] };
         let beyond = match (dose.shape, self.is_clock()) {
             (Shape::Optimum, _) => "at both ends",
@@ -103,17 +103,23 @@ impl DoseStudy<'_> {
             let (bin, band) = (&dose.bins[place], self.band(dose, place..=place));
             let gap = estimate(bin) - usual_estimate;
             let but = if are_opposed(metric, gap, bin.mean - usual) { "but " } else { "" };
-            format!("{} {band} ({but}an estimated {})", level(metric, bin.mean), change(metric, gap))
+            let is_far = (gap - (bin.mean - usual)).abs() > gap.abs() / 4.0;
+            let why = if is_far { ", other things being equal" } else { "" };
+            format!("{} {band} ({but}an estimated {} there{why})", level(metric, bin.mean), change(metric, gap))
         };
         let others = listed(compared.into_iter().map(other), "and");
         let is_linked = self.study.effects.factor.is_linked_to(metric);
-        let linked = if is_linked { ", though the two are linked by construction" } else { "" };
-        let flat = match (dose.shape, inside.len() > 1 && has_a_best(metric), self.is_clock()) {
-            (Shape::Optimum, ..) | (_, false, _) => "",
-            (Shape::BestAtLowEnd, _, true) => ", with no sign that earlier still is better",
-            (Shape::BestAtLowEnd, _, false) => ", with no sign that less still is better",
-            (_, _, true) => ", with no sign that later still is better",
-            (_, _, false) => ", with no sign that more still is better",
+        let linked = if is_linked { ". The two are linked by construction" } else { "" };
+        let further = match (dose.shape == Shape::BestAtLowEnd, self.is_clock()) {
+            (true, true) => "earlier",
+            (true, false) => "less",
+            (false, true) => "later",
+            (false, false) => "more",
+        };
+        let flat = match dose.shape != Shape::Optimum && inside.len() > 1 && has_a_best(metric) {
+            true if dose.is_level => format!(", with no sign that {further} still is better"),
+            true => format!("; within that range, {further} may be better still"),
+            false => String::new(),
         };
         format!(
             "with {measure} {}, {label} averaged {}, against {others}. So it was {}{flat}{linked}",
