@@ -4,7 +4,7 @@ use jiff::civil::Date;
 
 use super::EffectQuestion;
 use crate::effect::{LEAST_CONTRAST, amounts};
-use crate::stats::{Basis, correlation, mean, sum_of_squares};
+use crate::stats::{Basis, correlation, sum_of_squares};
 use crate::{Pair, Predictor, Series, Timing};
 
 /// The weekdays and the factor take up so many nights, and each covariate so many more.
@@ -13,9 +13,11 @@ const NIGHTS_FOR_A_COVARIATE: usize = 5;
 
 /// The values of `series` on `days`, with their mean for those that are missing. Nothing, if all are.
 pub(crate) fn filled(series: &Series, days: &[Date]) -> Option<Vec<f64>> {
-    let values = Vec::from_iter(series.on(days.iter().copied()));
-    let usual = mean(&Vec::from_iter(values.iter().flatten().copied()))?;
-    Some(values.into_iter().map(|value| value.unwrap_or(usual)).collect())
+    let mut values = Vec::from_iter(series.on(days.iter().copied()).map(|value| value.unwrap_or(f64::NAN)));
+    let (sum, count) =
+        values.iter().filter(|value| !value.is_nan()).fold((0.0, 0), |(sum, count), value| (sum + value, count + 1));
+    values.iter_mut().filter(|value| value.is_nan()).for_each(|value| *value = sum / f64::from(count));
+    (count > 0).then_some(values)
 }
 
 pub(crate) struct Covariate {
@@ -93,9 +95,11 @@ impl Columns {
     pub fn twins_less(&self, factor: &[f64]) -> Vec<Vec<f64>> {
         let less = |twin: &Covariate| twin.values.iter().zip(factor).map(|(own, factor)| own - factor).collect();
         let mut columns = Vec::from_iter(self.twins.iter().filter(|twin| twin.is_event).map(less));
-        let mut basis = self.weekdays.clone();
-        basis.add(factor);
-        columns.retain(|column: &Vec<f64>| basis.add(column));
+        if !columns.is_empty() {
+            let mut basis = self.weekdays.clone();
+            basis.add(factor);
+            columns.retain(|column: &Vec<f64>| basis.add(column));
+        }
         columns
     }
 

@@ -61,7 +61,7 @@ pub struct Dose {
     pub is_count: bool,
     /// For a metric that is better neither way, "best" means highest.
     pub shape: Shape,
-    /// The bins around the best that it does not beat. Nothing, if there is no difference.
+    /// From the first to the last bin that the best does not beat. Nothing, if there is no difference.
     pub best: Option<RangeInclusive<usize>>,
     /// Whether those bins show no lean towards the good end. A steady slope can be too gentle to part neighbouring bins.
     pub is_level: bool,
@@ -139,8 +139,8 @@ fn shape(bins: &[Bin], model: &Model, better: Better) -> (Shape, Option<RangeInc
     // The best was picked from several, so each level is shared out among the comparisons that could have been made.
     let (others, inner) = (last as f64, (last - 1) as f64);
     let is_as_good = |bin: &usize| p_values[*bin] >= LEVEL / others;
-    let from = (0..best).rev().take_while(is_as_good).last().unwrap_or(best);
-    let to = (best + 1..=last).take_while(is_as_good).last().unwrap_or(best);
+    let from = (0..best).find(is_as_good).unwrap_or(best);
+    let to = (best..=last).rfind(is_as_good).unwrap_or(best);
     let (low, high) = (p_values[0], p_values[last]);
     let has_worse_end = low.min(high) < LEVEL / (2.0 * others);
     let has_worse_middle = p_values[1..last].iter().any(|p_value| *p_value < LEVEL / (5.0 * others * inner));
@@ -148,10 +148,17 @@ fn shape(bins: &[Bin], model: &Model, better: Better) -> (Shape, Option<RangeInc
         (Shape::Optimum, Some(from..=to))
     } else if !has_worse_end && !has_worse_middle {
         (Shape::NoDifference, None)
-    } else if (has_worse_end && high < low) || (!has_worse_end && from == 0) {
-        (Shape::BestAtLowEnd, Some(0..=to))
+    } else if has_worse_end {
+        if high < low { (Shape::BestAtLowEnd, Some(0..=to)) } else { (Shape::BestAtHighEnd, Some(from..=last)) }
     } else {
-        (Shape::BestAtHighEnd, Some(from..=last))
+        // In a valley both ends are good, and one range can hold only the side that has the best bin.
+        let worst = (1..last).min_by(|a, b| p_values[*a].total_cmp(&p_values[*b])).unwrap_or(best);
+        match best < worst {
+            true => (Shape::BestAtLowEnd, Some(0..=(best..worst).take_while(is_as_good).last().unwrap_or(best))),
+            false => {
+                (Shape::BestAtHighEnd, Some((worst..=best).rev().take_while(is_as_good).last().unwrap_or(best)..=last))
+            }
+        }
     }
 }
 

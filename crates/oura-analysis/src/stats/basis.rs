@@ -12,8 +12,14 @@ pub(crate) fn correlation(a: &[f64], b: &[f64]) -> f64 {
     if size > 1e-9 { dot(a, b) / size } else { 0.0 }
 }
 
-fn dot(a: &[f64], b: &[f64]) -> f64 {
-    a.iter().zip(b).map(|(a, b)| a * b).sum()
+/// In four sums, so that no addition waits for the one before.
+pub(super) fn dot(a: &[f64], b: &[f64]) -> f64 {
+    let ((a, a_rest), (b, b_rest)) = (a.as_chunks::<4>(), b.as_chunks::<4>());
+    let mut sums = [0.0; 4];
+    for (a, b) in a.iter().zip(b) {
+        sums = std::array::from_fn(|lane| sums[lane] + a[lane] * b[lane]);
+    }
+    sums.iter().sum::<f64>() + a_rest.iter().zip(b_rest).map(|(a, b)| a * b).sum::<f64>()
 }
 
 /// The weekdays of some days, and the columns that were added, made orthonormal by Gram-Schmidt.

@@ -4,9 +4,6 @@ use std::array::from_fn;
 
 use nalgebra::DMatrix;
 
-/// Each row of a column waits for the row before, and meanwhile the processor can work on other columns.
-const COLUMNS_AT_ONCE: usize = 4;
-
 /// One kind of noise.
 #[derive(Clone, Copy)]
 pub(super) struct Noise {
@@ -34,7 +31,7 @@ impl Noise {
     }
 }
 
-/// The gains depend on the days alone, so one filter serves any number of columns.
+/// The gains depend on the days alone, so one filter serves any number of variables.
 pub(super) struct Filter {
     pub noise: Noise,
     steps: Vec<Step>,
@@ -81,33 +78,18 @@ impl Filter {
         filters
     }
 
-    /// Fills `white` with the standardised one-step prediction errors of each column of `data`.
+    /// Fills `white` with the standardised one-step prediction errors of `data`, which has a row for each variable and a
+    /// column for each day. Laid out so, the variables of one day are filtered side by side.
     pub fn whiten(&self, data: &DMatrix<f64>, white: &mut DMatrix<f64>) {
-        let group = COLUMNS_AT_ONCE * self.steps.len();
-        for (data, white) in data.as_slice().chunks(group).zip(white.as_mut_slice().chunks_mut(group)) {
-            match data.len() / self.steps.len() {
-                1 => self.whiten_columns::<1>(data, white),
-                2 => self.whiten_columns::<2>(data, white),
-                3 => self.whiten_columns::<3>(data, white),
-                _ => self.whiten_columns::<COLUMNS_AT_ONCE>(data, white),
-            }
-        }
-    }
-
-    fn whiten_columns<const N: usize>(&self, data: &[f64], white: &mut [f64]) {
-        let rows = self.steps.len();
-        let columns: [&[f64]; N] = from_fn(|column| &data[column * rows..][..rows]);
-        let mut white_columns = white.chunks_exact_mut(rows);
-        let white_columns: [&mut [f64]; N] = from_fn(|_| &mut white_columns.next().unwrap_or_default()[..rows]);
-        let mut predictions = [0.0; N];
-        for (row, step) in self.steps.iter().enumerate() {
-            let next_phi = self.steps.get(row + 1).map_or(0.0, |next| next.phi);
+        let variables = data.nrows();
+        let days = data.as_slice().chunks_exact(variables).zip(white.as_mut_slice().chunks_exact_mut(variables));
+        let mut predictions = vec![0.0; variables];
+        for (day, (step, (values, whitened))) in self.steps.iter().zip(days).enumerate() {
+            let next_phi = self.steps.get(day + 1).map_or(0.0, |next| next.phi);
             let (kept, taken) = (next_phi * (1.0 - step.gain), next_phi * step.gain);
-            for column in 0..N {
-                let value = columns[column][row];
-                let innovation = value - predictions[column];
-                white_columns[column][row] = innovation * step.scale;
-                predictions[column] = kept * predictions[column] + taken * value;
+            for ((value, white), prediction) in values.iter().zip(whitened).zip(&mut predictions) {
+                *white = (value - *prediction) * step.scale;
+                *prediction = kept * *prediction + taken * value;
             }
         }
     }

@@ -1,6 +1,9 @@
 //! What is known of an effect: t distributions, one for each kind of noise, weighted by how well that kind fits.
 
-use statrs::distribution::{Continuous, ContinuousCDF, StudentsT};
+use statrs::distribution::{Continuous, ContinuousCDF, Normal, StudentsT};
+
+/// From here on, a corrected normal distribution is within a millionth of the t distribution, and far faster.
+const NEARLY_NORMAL_FREEDOM: f64 = 300.0;
 
 pub(crate) struct Mixture(Vec<(f64, StudentsT)>);
 
@@ -26,7 +29,10 @@ impl Mixture {
 
     /// Two-sided, against no effect.
     pub fn p_value(&self) -> f64 {
-        (2.0 * self.average(|part| part.cdf(0.0)).min(self.average(|part| part.sf(0.0)))).min(1.0)
+        // The smaller tail is computed as itself, since 1 less the other would lose its digits.
+        let tail =
+            if self.centre() > 0.0 { self.average(|part| part.cdf(0.0)) } else { self.average(|part| part.sf(0.0)) };
+        2.0 * tail.min(1.0 - tail)
     }
 
     /// At 95%.
@@ -47,9 +53,9 @@ impl Mixture {
         let mut guess = self.centre() + side * 2.0 * self.average(StudentsT::scale);
         // Newton's method takes about three steps, where halving alone takes over twenty.
         for _ in 0..60 {
-            let excess = self.average(|part| part.cdf(guess)) - share;
+            let excess = self.average(|part| central_cdf(part, guess)) - share;
             *(if excess < 0.0 { &mut low } else { &mut high }) = guess;
-            let step = excess / self.average(|part| part.pdf(guess));
+            let step = excess / self.average(|part| central_pdf(part, guess));
             if step.abs() < tolerance {
                 return guess - step;
             }
@@ -57,6 +63,23 @@ impl Mixture {
         }
         guess
     }
+}
+
+/// Abramowitz and Stegun, 26.7.8. Far out in a tail its error is small only in absolute terms.
+fn central_cdf(part: &StudentsT, value: f64) -> f64 {
+    let (t, freedom) = ((value - part.location()) / part.scale(), part.freedom());
+    if freedom < NEARLY_NORMAL_FREEDOM {
+        return part.cdf(value);
+    }
+    Normal::standard().cdf(t * (1.0 - 0.25 / freedom) / (1.0 + t * t / (2.0 * freedom)).sqrt())
+}
+
+/// Near enough for a step of Newton's method.
+fn central_pdf(part: &StudentsT, value: f64) -> f64 {
+    if part.freedom() < NEARLY_NORMAL_FREEDOM {
+        return part.pdf(value);
+    }
+    Normal::standard().pdf((value - part.location()) / part.scale()) / part.scale()
 }
 
 #[cfg(test)]
@@ -74,7 +97,7 @@ mod tests {
 
     #[test]
     fn the_interval_holds_95_percent_however_unlike_the_parts_are() {
-        for freedom in [1.0, 4.0, 100.0, 5000.0] {
+        for freedom in [1.0, 4.0, 100.0, 300.0, 5000.0] {
             let mixture = Mixture::new([(0.9, 0.0, 0.01), (0.07, 50.0, 1.0), (0.03, -9.0, 300.0)], freedom).unwrap();
             let [low, high] = mixture.interval().map(|end| mixture.average(|part| part.cdf(end)));
             assert!((low - 0.025).abs() < 1e-5 && (high - 0.975).abs() < 1e-5, "{freedom}: {low} {high}");

@@ -6,7 +6,6 @@ mod circular;
 mod contrast;
 mod describe;
 mod discoveries;
-mod gram;
 mod kalman;
 mod mixture;
 mod noise;

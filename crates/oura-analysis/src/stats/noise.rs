@@ -8,8 +8,9 @@ use jiff::civil::Date;
 use nalgebra::{Cholesky, DMatrix, DVector, Dyn};
 
 use super::Mixture;
+use super::basis::dot;
 use super::kalman::{Filter, Noise};
-use super::whitened::{GridPoint, PERSISTENCE, Whitened, gaps_of};
+use super::whitened::{GridPoint, PERSISTENCE, Whitened, gaps_of, gram};
 use crate::Point;
 
 /// With fewer degrees of freedom, the size of the noise is a guess.
@@ -42,15 +43,14 @@ impl Solution {
     fn new(point: &GridPoint, places: &[usize], freedom: f64) -> Option<Self> {
         let GridPoint { noise, log_determinant, .. } = *point;
         let terms = places.len() - 1;
-        let products =
-            DMatrix::from_fn(terms + 1, terms + 1, |row, column| point.products[(places[row], places[column])]);
-        let normal = products.view((0, 0), (terms, terms)).into_owned();
+        let product = |row: usize, column: usize| point.products[(places[row], places[column])];
+        let normal = DMatrix::from_fn(terms, terms, product);
         let sizes = normal.diagonal();
         let factor = normal.cholesky()?;
         if factor.l_dirty().diagonal().iter().zip(&sizes).any(|(left, size)| left * left < 1e-9 * size) {
             return None;
         }
-        let (with_values, total) = (products.column(terms).rows(0, terms).into_owned(), products[(terms, terms)]);
+        let (with_values, total) = (DVector::from_fn(terms, |row, _| product(row, terms)), product(terms, terms));
         let coefficients = factor.solve(&with_values);
         // The floor lets values without any noise have an answer too.
         let unexplained = (total - coefficients.dot(&with_values)).max(1e-12 * total);
@@ -71,20 +71,31 @@ impl Solution {
     }
 
     /// The covariance of the last `regressors` coefficients as their own days show it: the HC2 sandwich.
-    fn sandwich(&self, gaps: &[i32], data: &DMatrix<f64>, regressors: usize) -> DMatrix<f64> {
+    fn sandwich(&self, gaps: &[i32], data: DMatrix<f64>, regressors: usize) -> DMatrix<f64> {
         let [filter] = Filter::for_shares(self.noise.persistence, [self.noise.share], gaps);
         let mut white = data.clone();
-        filter.whiten(data, &mut white);
+        filter.whiten(&data, &mut white);
         let terms = self.coefficients.len();
-        let designs = white.columns(0, terms);
-        let influences = designs * self.factor.inverse();
-        let residuals = white.column(terms) - designs * &self.coefficients;
-        let leverages = designs.component_mul(&influences).column_sum();
-        let scores = DMatrix::from_fn(residuals.len(), regressors, |row, regressor| {
-            influences[(row, terms - regressors + regressor)] * residuals[row] / (1.0 - leverages[row]).max(1e-6).sqrt()
-        });
-        scores.tr_mul(&scores)
+        let influences = self.factor.inverse() * white.rows(0, terms);
+        let mut scores = Vec::with_capacity(regressors * gaps.len());
+        for (day, influence) in white.as_slice().chunks_exact(terms + 1).zip(influences.as_slice().chunks_exact(terms))
+        {
+            let residual = day[terms] - dot(&day[..terms], self.coefficients.as_slice());
+            let leverage = dot(&day[..terms], influence);
+            let scale = residual / (1.0 - leverage).max(1e-6).sqrt();
+            scores.extend(influence[terms - regressors..].iter().map(|influence| influence * scale));
+        }
+        if regressors == 0 { DMatrix::zeros(0, 0) } else { gram(&DMatrix::from_vec(regressors, gaps.len(), scores)) }
     }
+}
+
+/// Those rows of `data`.
+fn of_places(data: &DMatrix<f64>, places: &[usize]) -> DMatrix<f64> {
+    let mut cells = Vec::with_capacity(places.len() * data.ncols());
+    for day in data.as_slice().chunks_exact(data.nrows()) {
+        cells.extend(places.iter().map(|place| day[*place]));
+    }
+    DMatrix::from_vec(places.len(), data.ncols(), cells)
 }
 
 pub(crate) struct Fit {
@@ -135,7 +146,7 @@ impl Fit {
         solutions.sort_by(|a, b| b.log_likelihood.total_cmp(&a.log_likelihood));
         let best = solutions.first()?;
         let highest = best.log_likelihood;
-        let sandwich = best.sandwich(gaps, &data.select_columns(&places), regressors.len());
+        let sandwich = best.sandwich(gaps, of_places(data, &places), regressors.len());
         let weighted = solutions.into_iter().map(|solution| ((solution.log_likelihood - highest).exp(), solution));
         let mut solutions: Vec<(f64, Solution)> = weighted.filter(|(weight, _)| *weight > 1e-9).collect();
         let total: f64 = solutions.iter().map(|(weight, _)| weight).sum();
@@ -228,9 +239,10 @@ mod tests {
         let [_, filter] = Filter::for_shares(noise.persistence, [0.9, noise.share], &gaps);
         for columns in 1..=9 {
             let values = DMatrix::from_fn(6, columns, |row, column| ((row * 7 + column * 3) % 5) as f64 - 1.5);
-            let mut white = DMatrix::zeros(6, columns);
-            filter.whiten(&values, &mut white);
-            assert!((white - factor.l().solve_lower_triangular(&values).unwrap()).norm() < 1e-12);
+            let mut white = DMatrix::zeros(columns, 6);
+            filter.whiten(&values.transpose(), &mut white);
+            assert!((gram(&white) - &white * white.transpose()).norm() < 1e-12);
+            assert!((white.transpose() - factor.l().solve_lower_triangular(&values).unwrap()).norm() < 1e-12);
         }
         assert!((filter.log_determinant - factor.ln_determinant()).abs() < 1e-12);
         let weights = DVector::from_column_slice(&[1.0, -2.0, 0.5, 3.0, 2.5, -1.0]);

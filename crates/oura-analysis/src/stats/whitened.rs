@@ -1,21 +1,28 @@
 //! Columns whitened under each kind of noise on the grid. That is most of the work of a fit, so fits on the same days
 //! share it.
 
-use nalgebra::DMatrix;
+use nalgebra::{DMatrix, DMatrixView, Dyn};
 
-use super::gram::gram;
 use super::kalman::{Filter, Noise};
-use crate::{Point, days_between};
+use crate::{Point, days_between, side_by_side};
 
 /// The level's correlation from one day to the next.
 pub(super) const PERSISTENCE: [f64; 6] = [0.5, 0.8, 0.9, 0.95, 0.98, 0.99];
 /// The level's share of the variance. The largest are for estimates that Oura smooths, such as vascular age.
 const SHARE: [f64; 9] = [0.02, 0.1, 0.2, 0.35, 0.5, 0.7, 0.9, 0.97, 0.997];
+/// Under this many numbers, handing the work to other threads costs more than it saves.
+const LEAST_CELLS_SIDE_BY_SIDE: usize = 12_000;
 
 /// For each of `points`, the days since the one before.
 pub(super) fn gaps_of(points: &[Point]) -> Vec<i32> {
     let steps = points.windows(2).map(|pair| days_between(pair[0].0, pair[1].0) as i32);
     std::iter::once(1).chain(steps).collect()
+}
+
+/// The dot product of each pair of rows.
+pub(super) fn gram(matrix: &DMatrix<f64>) -> DMatrix<f64> {
+    let (rows, columns) = matrix.shape();
+    matrix * DMatrixView::<f64, Dyn, Dyn>::from_slice_with_strides(matrix.as_slice(), columns, rows, rows, 1)
 }
 
 pub(super) struct GridPoint {
@@ -28,7 +35,7 @@ pub(super) struct GridPoint {
 
 pub(crate) struct Whitened {
     pub(super) gaps: Vec<i32>,
-    /// The controls, and then the other columns less their means.
+    /// A row for each control, and then for each other column less its mean.
     pub(super) data: DMatrix<f64>,
     pub(super) control_count: usize,
     pub(super) grid: Vec<GridPoint>,
@@ -41,23 +48,33 @@ impl Whitened {
     }
 
     pub(super) fn on_grid(persistences: &[f64], points: &[Point], controls: &[Vec<f64>], others: &[&[f64]]) -> Self {
-        let mut cells = controls.concat();
-        for column in others {
-            let mean = column.iter().sum::<f64>() / column.len() as f64;
-            cells.extend(column.iter().map(|value| value - mean));
+        let mut data = DMatrix::zeros(controls.len() + others.len(), points.len());
+        let centred = others.iter().map(|column| (*column, column.iter().sum::<f64>() / column.len() as f64));
+        for (row, (values, mean)) in controls.iter().map(|column| (column.as_slice(), 0.0)).chain(centred).enumerate() {
+            let rows = data.nrows();
+            data.as_mut_slice()[row..]
+                .iter_mut()
+                .step_by(rows)
+                .zip(values)
+                .for_each(|(cell, value)| *cell = value - mean);
         }
         let gaps = gaps_of(points);
-        let data = DMatrix::from_vec(points.len(), controls.len() + others.len(), cells);
-        let mut white = data.clone();
-        let mut grid = Vec::new();
-        for filter in persistences.iter().flat_map(|persistence| Filter::for_shares(*persistence, SHARE, &gaps)) {
-            filter.whiten(&data, &mut white);
-            grid.push(GridPoint {
-                noise: filter.noise,
-                log_determinant: filter.log_determinant,
-                products: gram(&white),
-            });
-        }
+        let on_grid = |persistences: &&[f64]| {
+            let mut white = data.clone();
+            let mut grid = Vec::new();
+            for filter in persistences.iter().flat_map(|persistence| Filter::for_shares(*persistence, SHARE, &gaps)) {
+                filter.whiten(&data, &mut white);
+                grid.push(GridPoint {
+                    noise: filter.noise,
+                    log_determinant: filter.log_determinant,
+                    products: gram(&white),
+                });
+            }
+            grid
+        };
+        let parts = if data.len() < LEAST_CELLS_SIDE_BY_SIDE { 1 } else { 2 };
+        let parts = Vec::from_iter(persistences.chunks(persistences.len().div_ceil(parts)));
+        let grid = side_by_side(&parts, on_grid).into_iter().flatten().collect();
         Self { gaps, data, control_count: controls.len(), grid }
     }
 }

@@ -3,7 +3,7 @@
 use oura_analysis::metric::STEPS;
 use oura_analysis::{
     Activity, Days, LEAST_NIGHTS, Metric, Need, Predictor, Regressor, Route, Session, Sessions, Tagging, Travel,
-    around_trips,
+    around_trips, side_by_side,
 };
 use oura_api::collection::{ENHANCED_TAG, SESSION};
 
@@ -152,7 +152,7 @@ impl<'a> Habits<'a> {
         all.extend([Predictor::Workout, Predictor::LateWorkout, Predictor::Metric(&STEPS)]);
         all.extend(self.common_activities());
         all.retain(|habit| self.loaded.require(habit.needs()).is_ok());
-        all.into_iter().map(|habit| self.measure(habit)).collect()
+        side_by_side(&all, |habit| self.measure(habit.clone()))
     }
 
     pub fn sessions(&self, kind: Option<&str>) -> Result<Predictor, SourceError> {

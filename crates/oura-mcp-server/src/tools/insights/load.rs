@@ -65,10 +65,12 @@ impl Plan {
     }
 
     pub async fn load_from(self, call: &Call, reader: &Reader<'_>) -> Result<Loaded, SourceError> {
-        let routes =
-            join_all(self.routes.iter().map(|(route, (fields, days))| async move {
-                call.in_time(reader.records(*route, fields, *days)).await
-            }));
+        let mut wanted = Vec::from_iter(&self.routes);
+        // Tags cannot be read in parts. Begun last, they would keep one core busy while the others wait.
+        wanted.sort_by_key(|(route, _)| **route != Route::Tag);
+        let routes = join_all(wanted.into_iter().map(|(route, (fields, days))| async move {
+            (route, call.in_time(reader.records(*route, fields, *days)).await)
+        }));
         let lists = join_all(self.lists.iter().map(|(collection, fields, days)| async move {
             (*collection, call.in_time(reader.list_days(collection, fields, *days)).await)
         }));
@@ -80,7 +82,7 @@ impl Plan {
             needed: self.needed,
             series: Mutex::default(),
         };
-        for (route, read) in self.routes.keys().zip(routes) {
+        for (route, read) in BTreeMap::from_iter(routes) {
             match read {
                 Ok(read) => read.share_with(&mut loaded.records),
                 Err(error) if error.is_of_every_route() => return Err(error),

@@ -103,11 +103,11 @@ impl<'a> Study<'a> {
         }
         answer.metrics_arg(&metrics);
         loaded.require_any(&metrics)?;
+        let outcomes = job.each(&metrics, |metric| (*metric, loaded.series(metric, range)))?;
         let nights = note_circumstances(answer, loaded, &predictor, &metrics, range);
 
         let factor = habits.measure(predictor);
         let offered = adjust.habits(answer, &habits)?;
-        let outcomes = Vec::from_iter(metrics.iter().map(|metric| (*metric, loaded.series(metric, range))));
         let days =
             BTreeSet::from_iter(outcomes.iter().flat_map(|(_, series)| series.points(range)).map(|(day, _)| day));
         let covariates = adjust.candidates(&offered).choose(&factor, &Vec::from_iter(days));
