@@ -22,8 +22,8 @@ CHARTS: list[tuple[str, int, dict[str, str]]] = [
     ("`effect`, 6 metrics", 365, {"kind": "effect", "factor": "alcohol"}),
     ("`scatter`", 365, {"kind": "scatter", "metrics": "steps,hrv"}),
     ("`curve`", 90, {"kind": "curve"}),
-    ("`dose`, 3 metrics", 365, {"kind": "dose", "factor": "bedtime"}),
-    ("`lag`, 4 metrics", 365, {"kind": "lag", "factor": "alcohol"}),
+    ("`dose`, 3 metrics", 365, {"kind": "dose", "factor": "bedtime", "metrics": "sleep_score,readiness,hrv"}),
+    ("`lag`, 4 metrics", 365, {"kind": "lag", "factor": "alcohol", "metrics": "readiness,sleep_score,hrv,rhr"}),
 ]
 
 

@@ -26,8 +26,16 @@ QUESTIONS: list[tuple[str, str, dict[str, str]]] = [
     ("Effect of alcohol on the six default metrics", "analyze_effect", {"factor": "alcohol", **YEARS}),
     ("Two halves, on the eight default metrics", "compare_periods", {"start_date": "-18m"}),
     ("Driver screen", "find_drivers", {"metric": "hrv", **YEARS}),
-    ("Lags of alcohol, on four metrics", "analyze_effect", {"factor": "alcohol", "breakdown": "lag", **YEARS}),
-    ("Dose of bedtime, on three metrics", "analyze_effect", {"factor": "bedtime", "breakdown": "dose", **YEARS}),
+    (
+        "Lags of alcohol, on four metrics",
+        "analyze_effect",
+        {"factor": "alcohol", "breakdown": "lag", "metrics": "readiness,sleep_score,hrv,rhr", **YEARS},
+    ),
+    (
+        "Dose of bedtime, on three metrics",
+        "analyze_effect",
+        {"factor": "bedtime", "breakdown": "dose", "metrics": "sleep_score,readiness,hrv", **YEARS},
+    ),
     ("Plan of an experiment", "plan_experiment", {"metric": "hrv", "effect": 3}),
     ("Sleep pattern", "analyze_sleep_pattern", YEARS),
     ("Since a date, on the six default metrics", "analyze_effect", {"since": "-32m"}),

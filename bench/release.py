@@ -20,7 +20,7 @@ from tasks import heart_rate as heart_rate_task
 QUESTIONS: dict[str, Call] = {
     "Trend": ("analyze_trend", {"metrics": "hrv", **YEARS}),
     "Table": ("get_metrics", {"metrics": "hrv,rhr,steps", "by": "month", **YEARS}),
-    "Effect": ("analyze_effect", {"factor": "alcohol", **YEARS}),
+    "Effect on six metrics": ("analyze_effect", {"factor": "alcohol", **YEARS}),
     "Drivers": ("find_drivers", {"metric": "hrv", **YEARS}),
     "Sleep pattern": ("analyze_sleep_pattern", YEARS),
     "Recovery": ("get_recovery_status", {"date": "-3d"}),
@@ -49,12 +49,6 @@ def questions(env: dict[str, str]) -> None:
     first, again = zip(*(in_turns(env, title, call, 21) for title, call in QUESTIONS.items()), strict=True)
     print(f"| **Those six asked first, geometric mean** | | | **{statistics.geometric_mean(first):.2f}** |")
     print(f"| **Those six asked again, geometric mean** | | | **{statistics.geometric_mean(again):.2f}** |")
-
-
-def adjusted(env: dict[str, str]) -> None:
-    """This build allows for other habits in these, and the release does not."""
-    in_turns(env, "Effect on the six default metrics", ("analyze_effect", {"factor": "alcohol", **YEARS}), 21)
-    in_turns(env, "Drivers of the sleep score", ("find_drivers", {"metric": "sleep_score", **YEARS}), 21)
 
 
 def round_trips() -> None:
@@ -140,7 +134,7 @@ def measure() -> None:
     start_up()
     with imported() as (export, env):
         questions(env)
-        adjusted(env)
+        in_turns(env, "Drivers of the sleep score", ("find_drivers", {"metric": "sleep_score", **YEARS}), 21)
         five_years(export, env)
     round_trips()
     dense_year()

@@ -1,4 +1,5 @@
-//! A screen of every tag and habit against one metric, with false discoveries controlled.
+//! A screen of every tag and habit against one metric, each taken alone, with false discoveries controlled.
+//! [`Candidates::screen`](crate::Candidates::screen) lets each allow for the others.
 
 use crate::metric::{
     BEDTIME, MIDSLEEP, RECOVERY_HIGH, SEDENTARY, SLEEP_LATENCY, STEPS, STRESS_HIGH, TOTAL_SLEEP, WAKE_TIME,
@@ -41,4 +42,22 @@ pub fn screen(outcome: &Series, factors: Vec<Factor>, records: &Records, range: 
     let mut drivers = side_by_side(&factors, |factor| Driver::new(outcome, factor, records, range));
     Driver::rank(&mut drivers);
     drivers
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::shift;
+    use crate::stats::vectors::{NIGHTS, assert_estimate, companion, day, habit, nights, series};
+
+    #[test]
+    fn each_factor_is_taken_alone_and_the_strongest_comes_first() {
+        let evenings = |is_on: fn(usize) -> f64| {
+            Factor::Days((0..NIGHTS).filter(|index| is_on(*index) > 0.0).map(|index| shift(day(index), -1)).collect())
+        };
+        let (outcome, records) = (series(|index| -6.0 * habit(index)), Records::new(day(NIGHTS).into()));
+        let drivers = screen(&outcome, vec![evenings(companion), evenings(habit)], &records, nights());
+        assert_eq!([drivers[0].effect.n_with, drivers[1].effect.n_with], [20, 17]);
+        assert_estimate(&drivers[1].effect.finding, [-4.095, -6.635, -1.567]);
+    }
 }

@@ -147,6 +147,12 @@ impl Finding {
         Self { details: fields_of(details), in_terminal, ..self }
     }
 
+    /// For a reply that has no room for that one of them.
+    pub fn without(mut self, detail: &str) -> Self {
+        self.details.shift_remove(detail);
+        self
+    }
+
     /// Adds more of them.
     pub fn add(&mut self, details: &impl Serialize) {
         self.details.extend(fields_of(details));

@@ -13,7 +13,7 @@ use crate::reply::{Body, DateRange, Insight, Size, fields_of};
 use crate::request::{ArgumentError, Resolved, parse_day, resolve_range};
 
 /// About 1,400 true tokens of these replies. `Size` errs well on the high side.
-const SMALL_REPLY_TOKENS: usize = 1_900;
+const SMALL_REPLY_TOKENS: usize = 1_860;
 const LEAST_LONG_DAYS: i64 = 28;
 const CLOCK_NOTATION: &str = "Times are hours from that day's local midnight: -0.5 is 23:30 the evening before.";
 

@@ -174,7 +174,10 @@ impl Screened<'_> {
         answer.note_clock_notation(&[metric]);
         let figures = Figures {
             paired: Paired { nights: self.nights, adjusted_for: self.adjusted_for(), pairing: PAIRING },
-            ingredients: ingredients.iter().map(|driver| describe_ingredient(metric, driver, loaded)).collect(),
+            ingredients: ingredients
+                .iter()
+                .map(|driver| describe(metric, driver, loaded).without("unadjusted"))
+                .collect(),
         };
         let blocks =
             vec![ingredients_table(metric, &ingredients, loaded), Block::lines([("pairing", PAIRING.to_owned())])];
@@ -231,11 +234,4 @@ fn describe(metric: &Metric, driver: &Driver, loaded: &Loaded) -> reply::Finding
         factor: Some(driver.argument.clone()),
         ..driver.effects.describe(metric, driver.adjusted(), loaded)
     }
-}
-
-/// Without its unadjusted estimate, for which the reply has no room.
-fn describe_ingredient(metric: &Metric, driver: &Driver, loaded: &Loaded) -> reply::Finding {
-    let mut finding = describe(metric, driver, loaded);
-    finding.details.shift_remove("unadjusted");
-    finding
 }

@@ -1,6 +1,6 @@
 //! `analyze_effect` with `breakdown=lag`: how many nights an effect lasts.
 
-use oura_analysis::metric::{Better, HRV, LOWEST_HR, READINESS_SCORE, SLEEP_SCORE};
+use oura_analysis::metric::{Better, HRV, READINESS_SCORE, SLEEP_SCORE};
 use oura_analysis::{Adjusted, Finding, Lags, Metric, Verdict, judge_together};
 use serde::Serialize;
 use serde_json::Value;
@@ -17,7 +17,7 @@ use crate::tools::insights::question::Question;
 use crate::tools::insights::{arguments, factors, findings};
 
 /// With more, the reply would not be small.
-pub static DEFAULT: [&Metric; 4] = [&READINESS_SCORE, &SLEEP_SCORE, &HRV, &LOWEST_HR];
+pub static DEFAULT: [&Metric; 3] = [&READINESS_SCORE, &SLEEP_SCORE, &HRV];
 pub const ORDINALS: [&str; 3] = ["first", "second", "third"];
 
 pub struct LagQuestion(StudyQuestion);
@@ -60,9 +60,8 @@ struct Row {
 
 impl LagQuestion {
     pub fn new(answer: &mut Answer, metrics: Vec<&'static Metric>) -> Result<Self, ArgumentError> {
-        let mut question = StudyQuestion::new(answer, asked(&answer.call.clone())?, metrics)?;
-        question.tells_bedtime = false;
-        Ok(Self(question))
+        let asked = asked(&answer.call)?;
+        Ok(Self(StudyQuestion::new(answer, asked, metrics)?.without_bedtime()))
     }
 
     pub fn study<'a>(self, answer: &mut Answer, loaded: &'a Loaded, job: &Job) -> Result<LagStudy<'a>, ToolError> {

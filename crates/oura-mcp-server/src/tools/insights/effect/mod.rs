@@ -3,6 +3,7 @@
 mod bedtime;
 pub mod dose;
 pub mod lags;
+mod notes;
 mod study;
 
 use oura_analysis::Metric;

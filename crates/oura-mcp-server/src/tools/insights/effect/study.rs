@@ -4,21 +4,19 @@ use std::collections::BTreeSet;
 
 use jiff::civil::Date;
 use oura_analysis::metric::{BEDTIME, SLEEP_24H};
-use oura_analysis::{
-    Adjusted, Days, EffectQuestion, Finding, LEAST_NIGHTS, Metric, Predictor, Regressor, Series, TagGroup, Tagging,
-    Timing, shift,
-};
+use oura_analysis::{Adjusted, Days, EffectQuestion, Finding, Metric, Predictor, Regressor, Series, Timing, shift};
 
 use super::bedtime::SameBedtime;
+use super::notes::{explain_tags, name_factor, note_circumstances, note_partial_tagging};
 use crate::call::Call;
 use crate::compute::{Job, Stopped};
 use crate::reply::{self, Body};
 use crate::request::ArgumentError;
-use crate::text::wording::{self, dates, listed, sentences, some_of};
+use crate::text::wording::{dates, listed, sentences};
 use crate::tools::ToolError;
 use crate::tools::insights::adjusting::Adjust;
 use crate::tools::insights::answer::Answer;
-use crate::tools::insights::caveats::{self, Nights};
+use crate::tools::insights::caveats::Nights;
 use crate::tools::insights::effects::Effects;
 use crate::tools::insights::factors::{self, Paired};
 use crate::tools::insights::habits::{Asked, Habits};
@@ -49,8 +47,7 @@ pub struct StudyQuestion {
     range: Days,
     /// What the factor is to be replaced by once it is known, or why it will not do.
     pub(super) refine: fn(Predictor) -> Result<Predictor, ArgumentError>,
-    /// Whether the answer has room for the effect at the same bedtime.
-    pub(super) tells_bedtime: bool,
+    tells_bedtime: bool,
 }
 
 impl StudyQuestion {
@@ -61,6 +58,11 @@ impl StudyQuestion {
             _ => answer.range(365)?,
         };
         Ok(Self { asked, adjust, metrics, range, refine: Ok, tells_bedtime: true })
+    }
+
+    /// For an answer that has no room for the effect at the same bedtime.
+    pub fn without_bedtime(self) -> Self {
+        Self { tells_bedtime: false, ..self }
     }
 
     pub fn range(&self) -> Days {
@@ -259,26 +261,6 @@ fn questions<'a>(
     outcomes.iter().map(|(metric, outcome)| EffectQuestion::new(factor, covariates, metric, outcome, range)).collect()
 }
 
-fn note_circumstances(
-    answer: &mut Answer,
-    loaded: &Loaded,
-    factor: &Predictor,
-    metrics: &[&Metric],
-    range: Days,
-) -> Nights {
-    let nights = caveats::coverage(answer, loaded, metrics, range);
-    if let Predictor::Metric(factor) = factor {
-        caveats::thin(answer, loaded, &[factor], range, nights.nights_present);
-    }
-    caveats::qualify_if_scattered(answer, loaded, metrics, range);
-    if let Some(sentence) = factors::workout_mix(factor, loaded, range) {
-        answer.qualify(sentence);
-    }
-    caveats::equipment(answer, loaded, metrics, range);
-    caveats::travel(answer, loaded, &[range]);
-    nights
-}
-
 fn range_around(answer: &mut Answer, days: &BTreeSet<Date>) -> Result<Days, ArgumentError> {
     let (call, end) = (answer.call.clone(), answer.last_day()?);
     let (first, last) = (days.first().copied().unwrap_or(end), days.last().copied().unwrap_or(end));
@@ -294,50 +276,4 @@ fn range_around(answer: &mut Answer, days: &BTreeSet<Date>) -> Result<Days, Argu
         answer.note(format!("Left out, as the night after is not in the range: {}.", dates(outside)));
     }
     Ok(range)
-}
-
-/// Puts the factor in `args`, and says which tags it is.
-fn name_factor(answer: &mut Answer, asked: &Asked, factor: &Predictor, habits: &Habits) {
-    match (factor, asked) {
-        (Predictor::Days(days), _) => answer.arg("days", arguments::as_spans(days)),
-        (Predictor::Tags(_), _) | (_, Asked::Recorded(_)) => {
-            answer.arg("factor", answer.call.clone().args.text("factor"))
-        }
-        _ => answer.arg("factor", factors::argument(factor)),
-    }
-    let Predictor::Tags(group) = factor else { return };
-    answer.note(format!("Tags matched, with their nights: {}.", factors::members(group)));
-    if let Asked::Word(word) = asked
-        && let Ok(Some(recorded)) = habits.recorded(word)
-        && let Some(nights @ LEAST_NIGHTS..) = habits.measure(recorded).nights_with()
-    {
-        let argument = wording::tag_name(word);
-        answer.note(format!(
-            "Oura itself recorded that before {nights} nights. For those, give the factor as ring:{argument}."
-        ));
-    }
-}
-
-fn explain_tags(answer: &mut Answer, tagging: &Tagging, group: &TagGroup, effects: &Effects, range: Days) {
-    factors::tagging_span(answer, tagging, range);
-    if group.members.len() > 1 {
-        let members = some_of(group.members.iter().map(|(name, _)| wording::tag(name)), 4);
-        answer.qualify(format!("This takes {members} as one."));
-    }
-    if let Some(other) = factors::companions(answer, tagging, group, &effects.handled()) {
-        answer.qualify(format!("It often came with {other}."));
-    }
-    let (untagged, outside) =
-        (tagging.active.len() - group.nights.len(), range.count() as usize - tagging.active.len());
-    if untagged < LEAST_NIGHTS && outside >= LEAST_NIGHTS {
-        answer
-            .qualify("To set it against the time without any tags, give its dates as `days`, or use compare_periods.");
-    }
-}
-
-fn note_partial_tagging(answer: &mut Answer, tagging: &Tagging, range: Days) {
-    let (active, all) = (tagging.active.len(), range.count() as usize);
-    if active * 10 < all * 9 {
-        answer.note(format!("Tags could be allowed for only while the wearer was tagging: {active} of {all} nights."));
-    }
 }

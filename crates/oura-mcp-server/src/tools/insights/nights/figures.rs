@@ -157,7 +157,10 @@ impl NightsStudy<'_> {
 
     pub(super) fn body(&self) -> Body {
         match &self.compared {
-            Compared::ByFactor { study, .. } => study.body(),
+            Compared::ByFactor { study, .. } => Body::findings(
+                study.tested,
+                study.findings().into_iter().map(|finding| finding.without("unadjusted")).collect(),
+            ),
             _ => Body::Figures(Records { rows: self.rows_by_tenth().into_iter().map(Map::from_iter).collect() }),
         }
     }

@@ -118,7 +118,7 @@ impl Question for NightsQuestion {
             }
             (None, Some(_)) => {
                 let metrics = vec![&LOWEST_HR_AT, &WAKINGS, &AWAKE_AFTER_ONSET];
-                StudyQuestion::new(answer, asked(&call)?, metrics).map(Self::ByFactor)
+                Ok(Self::ByFactor(StudyQuestion::new(answer, asked(&call)?, metrics)?.without_bedtime()))
             }
             (None, None) => Ok(Self::All(answer.range(USUAL_DAYS)?)),
         }

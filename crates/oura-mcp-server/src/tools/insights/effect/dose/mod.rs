@@ -2,7 +2,7 @@
 
 pub mod words;
 
-use oura_analysis::metric::{Better, HRV, NAP_TIME, READINESS_SCORE, SLEEP_SCORE, WORKOUT_TIME};
+use oura_analysis::metric::{Better, HRV, NAP_TIME, SLEEP_SCORE, WORKOUT_TIME};
 use oura_analysis::{Adjusted, Bin, Days, Dose, Finding, LEAST_NIGHTS, Metric, Predictor, Shape, Shortfall};
 use serde::Serialize;
 use serde_json::Value;
@@ -20,7 +20,7 @@ use crate::tools::insights::question::Question;
 use crate::tools::insights::{arguments, factors, findings};
 
 /// With more, the reply would not be small.
-pub static DEFAULT: [&Metric; 3] = [&SLEEP_SCORE, &READINESS_SCORE, &HRV];
+pub static DEFAULT: [&Metric; 2] = [&SLEEP_SCORE, &HRV];
 
 pub struct DoseQuestion(StudyQuestion);
 
@@ -72,8 +72,8 @@ impl DoseQuestion {
             Asked::Known(Predictor::Workout) => Asked::Known(Predictor::Metric(&WORKOUT_TIME)),
             asked => asked,
         };
-        let mut question = StudyQuestion::new(answer, asked, metrics)?;
-        (question.refine, question.tells_bedtime) = (as_amount, false);
+        let mut question = StudyQuestion::new(answer, asked, metrics)?.without_bedtime();
+        question.refine = as_amount;
         Ok(Self(question))
     }
 

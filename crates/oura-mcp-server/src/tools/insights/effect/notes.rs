@@ -1,0 +1,77 @@
+//! What a study says about its factor and its nights, beside the estimates.
+
+use oura_analysis::{Days, LEAST_NIGHTS, Metric, Predictor, TagGroup, Tagging};
+
+use crate::text::wording::{self, some_of};
+use crate::tools::insights::answer::Answer;
+use crate::tools::insights::caveats::{self, Nights};
+use crate::tools::insights::effects::Effects;
+use crate::tools::insights::habits::{Asked, Habits};
+use crate::tools::insights::load::Loaded;
+use crate::tools::insights::{arguments, factors};
+
+pub(super) fn note_circumstances(
+    answer: &mut Answer,
+    loaded: &Loaded,
+    factor: &Predictor,
+    metrics: &[&Metric],
+    range: Days,
+) -> Nights {
+    let nights = caveats::coverage(answer, loaded, metrics, range);
+    if let Predictor::Metric(factor) = factor {
+        caveats::thin(answer, loaded, &[factor], range, nights.nights_present);
+    }
+    caveats::qualify_if_scattered(answer, loaded, metrics, range);
+    if let Some(sentence) = factors::workout_mix(factor, loaded, range) {
+        answer.qualify(sentence);
+    }
+    caveats::equipment(answer, loaded, metrics, range);
+    caveats::travel(answer, loaded, &[range]);
+    nights
+}
+
+/// Puts the factor in `args`, and says which tags it is.
+pub(super) fn name_factor(answer: &mut Answer, asked: &Asked, factor: &Predictor, habits: &Habits) {
+    match (factor, asked) {
+        (Predictor::Days(days), _) => answer.arg("days", arguments::as_spans(days)),
+        (Predictor::Tags(_), _) | (_, Asked::Recorded(_)) => {
+            answer.arg("factor", answer.call.clone().args.text("factor"))
+        }
+        _ => answer.arg("factor", factors::argument(factor)),
+    }
+    let Predictor::Tags(group) = factor else { return };
+    answer.note(format!("Tags matched, with their nights: {}.", factors::members(group)));
+    if let Asked::Word(word) = asked
+        && let Ok(Some(recorded)) = habits.recorded(word)
+        && let Some(nights @ LEAST_NIGHTS..) = habits.measure(recorded).nights_with()
+    {
+        let argument = wording::tag_name(word);
+        answer.note(format!(
+            "Oura itself recorded that before {nights} nights. For those, give the factor as ring:{argument}."
+        ));
+    }
+}
+
+pub(super) fn explain_tags(answer: &mut Answer, tagging: &Tagging, group: &TagGroup, effects: &Effects, range: Days) {
+    factors::tagging_span(answer, tagging, range);
+    if group.members.len() > 1 {
+        let members = some_of(group.members.iter().map(|(name, _)| wording::tag(name)), 4);
+        answer.qualify(format!("This takes {members} as one."));
+    }
+    if let Some(other) = factors::companions(answer, tagging, group, &effects.handled()) {
+        answer.qualify(format!("It often came with {other}."));
+    }
+    let (untagged, outside) =
+        (tagging.active.len() - group.nights.len(), range.count() as usize - tagging.active.len());
+    if untagged < LEAST_NIGHTS && outside >= LEAST_NIGHTS {
+        answer
+            .qualify("To set it against the time without any tags, give its dates as `days`, or use compare_periods.");
+    }
+}
+
+pub(super) fn note_partial_tagging(answer: &mut Answer, tagging: &Tagging, range: Days) {
+    let (active, all) = (tagging.active.len(), range.count() as usize);
+    if active * 10 < all * 9 {
+        answer.note(format!("Tags could be allowed for only while the wearer was tagging: {active} of {all} nights."));
+    }
+}
