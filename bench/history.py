@@ -36,7 +36,7 @@ QUESTIONS: list[tuple[str, str, dict[str, str]]] = [
         "analyze_effect",
         {"factor": "bedtime", "breakdown": "dose", "metrics": "sleep_score,readiness,hrv", **YEARS},
     ),
-    ("Plan of an experiment", "plan_experiment", {"metric": "hrv", "effect": 3}),
+    ("Plan of an experiment", "plan_experiment", {"metric": "hrv", "effect": "3"}),
     ("Sleep pattern", "analyze_sleep_pattern", YEARS),
     ("Since a date, on the six default metrics", "analyze_effect", {"since": "-32m"}),
     ("Review, on the six default metrics", "review_period", YEARS),
