@@ -123,7 +123,12 @@ impl Question {
         if reply["data"].is_array() && reply["args"] == self.truth["args"] {
             return self.judge_list(reply, after).unwrap_or_else(|what| fault(what));
         }
-        let admissions = ["This answer lacks", "A change of ring could not be checked for"];
+        let admissions = [
+            "This answer lacks",
+            "A change of ring could not be checked for",
+            "Not allowed for",
+            "Sessions were not tested",
+        ];
         if !admissions.iter().any(|words| notes(reply).contains(words)) {
             fault("it differs, and does not say why");
         }
@@ -174,7 +179,15 @@ impl Question {
         let is_true = |finding: &Value| {
             let same = |other: &Value| ["metric", "factor"].iter().all(|name| other[name] == finding[name]);
             let truth = list(&self.truth, "findings").into_iter().find(same);
-            let agrees = |truth: Value| ["estimate", "interval", "n"].iter().all(|name| truth[name] == finding[name]);
+            // With a habit unread, the others are allowed for without it. Only the unadjusted estimate must then stand.
+            let lacks_a_habit = finding["unadjusted"].is_object()
+                && ["Not allowed for", "This answer lacks"].iter().any(|words| notes(reply).contains(words))
+                && reply["adjusted_for"] != self.truth["adjusted_for"];
+            let estimate = |of: &Value| {
+                let of = if lacks_a_habit { &of["unadjusted"] } else { of };
+                [of["estimate"].clone(), of["interval"].clone()]
+            };
+            let agrees = |truth: Value| truth["n"] == finding["n"] && estimate(&truth) == estimate(finding);
             finding["estimate"].is_null() || truth.is_none_or(agrees)
         };
         let cells = |reply| list(reply, "rows").into_iter().flat_map(|row| row.as_array().unwrap().clone());
