@@ -52,6 +52,13 @@ fn difference(series: &Series, range: Days, baseline: Days) -> Result<Estimate, 
     let has_others = points.len() > inside.len() + outside.len();
     let step = has_others.then(|| column(&points, |day| f64::from(range.contains(day) || baseline.contains(day))));
     let regressor = column(&points, |day| range.contains(day).into());
-    let contrast = Contrast { points: &points, weights: &weights, tested: range.hull(baseline), step, regressor };
+    let contrast = Contrast {
+        points: &points,
+        weights: &weights,
+        tested: range.hull(baseline),
+        step,
+        regressor,
+        is_supplied: series.is_supplied,
+    };
     contrast.estimate().ok_or(Shortfall::UNFIT)
 }

@@ -100,16 +100,30 @@ pub type Point = (Date, f64);
 
 /// At most one finite value a day. A day without one is missing, never zero.
 #[derive(Clone, Debug, Default, PartialEq)]
-pub struct Series(Vec<Point>);
+pub struct Series {
+    points: Vec<Point>,
+    /// Whether it is the wearer's own record. A weight or a mood can drift in ways that the ring's readings do not.
+    pub(crate) is_supplied: bool,
+}
 
 impl Series {
+    /// Marks it as the wearer's own record, which the series of a supplied metric is.
+    pub fn supplied(self) -> Self {
+        Self { is_supplied: true, ..self }
+    }
+
+    /// With `change` of each value in its place.
+    pub fn map(&self, change: impl Fn(Point) -> f64) -> Self {
+        Self { is_supplied: self.is_supplied, ..self.points.iter().map(|point| (point.0, change(*point))).collect() }
+    }
+
     pub fn get(&self, day: Date) -> Option<f64> {
-        Some(self.0[place_of(day, &self.0).ok()?].1)
+        Some(self.points[place_of(day, &self.points).ok()?].1)
     }
 
     /// Oldest first.
     pub fn points(&self, days: Days) -> impl DoubleEndedIterator<Item = Point> {
-        days.slice(&self.0).iter().copied()
+        days.slice(&self.points).iter().copied()
     }
 
     pub fn values(&self, days: Days) -> Vec<f64> {
@@ -118,7 +132,7 @@ impl Series {
 
     /// The value on each of `days`, which must be in order.
     pub(crate) fn on(&self, days: impl IntoIterator<Item = Date>) -> impl Iterator<Item = Option<f64>> {
-        let mut points = self.0.iter().peekable();
+        let mut points = self.points.iter().peekable();
         days.into_iter().map(move |day| {
             while points.next_if(|(own, _)| *own < day).is_some() {}
             points.peek().filter(|(own, _)| *own == day).map(|(_, value)| *value)
@@ -127,7 +141,7 @@ impl Series {
 
     /// With each value dated so many days later.
     pub(crate) fn shifted(&self, days: i64) -> Self {
-        self.0.iter().map(|(day, value)| (shift(*day, days), *value)).collect()
+        self.points.iter().map(|(day, value)| (shift(*day, days), *value)).collect()
     }
 
     /// Nothing, if none of `days` has a value.
@@ -151,7 +165,7 @@ impl Series {
             let is_enough = 2 * values.len() as i64 >= days.count().max(window / 2 + 1);
             Some((*day, crate::stats::mean(&values).filter(|_| is_enough)?))
         };
-        self.0.iter().filter_map(around).collect()
+        self.points.iter().filter_map(around).collect()
     }
 
     /// From the first of `days` that has a value to the last.
@@ -168,6 +182,6 @@ impl FromIterator<Point> for Series {
             // Of two values for one day, the later stays.
             points = points.into_iter().collect::<BTreeMap<Date, f64>>().into_iter().collect();
         }
-        Self(points)
+        Self { points, is_supplied: false }
     }
 }

@@ -37,14 +37,20 @@ impl Exposure {
         let amounts = self.series().on(outcome.points(range).map(|(day, _)| day));
         let mut pairs: Vec<Pair> = outcome.points(range).zip(amounts).filter_map(pair).collect();
         let divide = self.divide(&pairs);
-        pairs.iter_mut().for_each(|pair| pair.is_with = pair.amount > divide);
+        // A rating that is mostly at the top of its scale has no day above its median.
+        let is_mostly_highest = !self.is_event()
+            && pairs.iter().all(|pair| pair.amount <= divide)
+            && pairs.iter().any(|pair| pair.amount < divide);
+        for pair in &mut pairs {
+            pair.is_with = if is_mostly_highest { pair.amount == divide } else { pair.amount > divide };
+        }
         pairs
     }
 
     fn divide(&self, pairs: &[Pair]) -> f64 {
         match self {
             Self::Event(_) => 0.5,
-            Self::Amount(_) => median(&pairs.iter().map(|pair| pair.amount).collect::<Vec<_>>()).unwrap_or_default(),
+            Self::Amount(_) => median(&amounts(pairs)).unwrap_or_default(),
         }
     }
 }
@@ -61,7 +67,7 @@ pub struct Pair {
 #[derive(Clone, Copy, Debug)]
 pub struct Effect {
     pub finding: Finding,
-    /// For an amount, "with" is above its median. The means are plain ones, and so need not differ by the estimate.
+    /// For an amount, "with" is above its median, or at it if none is above. The means are plain ones, and so need not differ by the estimate.
     pub n_with: usize,
     pub n_without: usize,
     pub mean_with: Option<f64>,

@@ -2,10 +2,13 @@
 
 use statrs::distribution::{ContinuousCDF, Normal};
 
-use crate::stats::{Mixture, benjamini_hochberg};
+use crate::metric::YES;
+use crate::stats::{Mixture, benjamini_hochberg, is_constant, is_yes_or_no};
 
 /// The share of false findings that is accepted.
 pub(crate) const LEVEL: f64 = 0.05;
+/// An event is tested only with so many days of yes, and as many of no. The model is far from true of fewer.
+pub const LEAST_EVENTS: usize = 10;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Verdict {
@@ -88,7 +91,7 @@ pub enum Shortfall {
         of: Wanted,
         more: usize,
     },
-    /// Every value is this one.
+    /// Every value is this one. Of an event, all are but for fewer than [`LEAST_EVENTS`].
     Constant(f64),
     /// The one night in question has no value.
     NoValue,
@@ -100,10 +103,17 @@ impl Shortfall {
     }
 
     pub(crate) fn unless_varied(values: &[f64]) -> Result<(), Self> {
-        match values.first() {
-            Some(value) if crate::stats::is_constant(values) => Err(Self::Constant(*value)),
-            _ => Ok(()),
+        let Some(first) = values.first() else { return Ok(()) };
+        if is_constant(values) {
+            return Err(Self::Constant(*first));
         }
+        if is_yes_or_no(values.iter().copied()) {
+            let noes = values.iter().filter(|value| **value == 0.0).count();
+            if noes.min(values.len() - noes) < LEAST_EVENTS {
+                return Err(Self::Constant(if 2 * noes > values.len() { 0.0 } else { YES }));
+            }
+        }
+        Ok(())
     }
 
     /// For values that are enough in number, but lie so that the model cannot be fitted. A whole week always cures

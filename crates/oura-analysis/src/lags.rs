@@ -24,7 +24,7 @@ pub struct Lags {
 
 impl Lags {
     pub fn new(question: &EffectQuestion) -> Self {
-        let is_of_night = matches!(question.factor.predictor, Predictor::Metric(of) if of.timing == Timing::Night);
+        let is_of_night = question.factor.predictor.metric().is_some_and(|of| of.timing == Timing::Night);
         let has_night_before = question.metric.timing == Timing::Night && !is_of_night;
         let (n, model) = fit(question, &[1, 2]);
         let nights = std::array::from_fn(|night| finding(n, &model, night));

@@ -5,6 +5,7 @@ mod change_points;
 mod circumstances;
 mod comparison;
 mod course;
+mod cycle;
 mod days;
 mod dose;
 mod drivers;
@@ -39,6 +40,7 @@ pub use change_points::{ChangePoint, change_points};
 pub use circumstances::{algorithm_change, around_trips, nights_away, ring_changes, trips};
 pub use comparison::Comparison;
 pub use course::{Course, HourOfNight, LowPoint, Profile, Tenths, UsualLowPoint, Waking};
+pub use cycle::{CycleBasis, OneCycle, Phases, is_about_the_cycle, names_a_period, period_starts};
 pub use days::{Days, Point, Series, days_between, shift};
 pub use dose::{Bin, Dose, Shape};
 pub use drivers::{Driver, habits, screen};
@@ -48,7 +50,7 @@ pub use experiment::{Assignment, Blocks, CodeError, Experiment, Precision, Statu
 pub use factor::{
     Companion, Factor, LATE_HOUR, Predictor, Regressor, Session, Sessions, TagGroup, Tagging, Travel, tag_name, visible,
 };
-pub use finding::{Estimate, Finding, Shortfall, Verdict, Wanted, judge_together};
+pub use finding::{Estimate, Finding, LEAST_EVENTS, Shortfall, Verdict, Wanted, judge_together};
 pub use grouping::{Group, Grouping, TimeOfYear, WEEKDAYS};
 pub use heart_rate::{Beat, Bucket, Span, buckets};
 pub use irregular::{IrregularDay, Irregularity, amount_recorded};

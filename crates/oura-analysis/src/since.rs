@@ -13,7 +13,7 @@ const LATEST_DAYS: i64 = 28;
 const LEAST_LATEST: usize = 7;
 /// How far back the noise is learnt for the latest weeks.
 const LEARNING_DAYS: i64 = 240;
-/// After so many days, drift over months counts too.
+/// After so many days, drift over months counts too. In the wearer's own records, it always does.
 const LONG_DAYS: i64 = 90;
 
 /// ```
@@ -59,7 +59,7 @@ impl Since {
         let since = Days { last: series.extent(asked).map_or(last, |days| days.last), ..asked };
         let latest_days = Days::ending(since.last, LATEST_DAYS).overlap(since);
         let [earlier, later, latest] = [before, since, latest_days].map(|days| series.values(days));
-        let is_long = since.count() >= LONG_DAYS;
+        let is_long = since.count() >= LONG_DAYS || series.is_supplied;
         let enough = || {
             Shortfall::unless_enough(earlier.len(), LEAST_BEFORE, Wanted::InBaseline)?;
             Shortfall::unless_enough(later.len(), LEAST_SINCE, Wanted::InRange)?;
@@ -105,7 +105,8 @@ fn step(series: &Series, before: Days, since: Days, is_long: bool) -> Option<Est
     let points: Vec<Point> = series.points(before.hull(since)).collect();
     let regressor = column(&points, |day| since.contains(day).into());
     let daily = Fit::new(&points, weekday_columns(&points), regressor.clone())?.effect()?;
-    let by_blocks = || Blocks::new(&points)?.fit(None, Some(&regressor))?.effect()?.moved_to(daily.centre());
+    let by_blocks =
+        || Blocks::new(&points, series.is_supplied)?.fit(None, Some(&regressor))?.effect()?.moved_to(daily.centre());
     let coarse = if is_long { by_blocks() } else { None };
     Some(wider(daily, coarse))
 }
@@ -131,7 +132,7 @@ fn latest_less_before(series: &Series, before: Days, latest: Days, is_long: bool
     let weights: Vec<f64> = weights.iter().map(|weight| weight * widening).collect();
     let daily = fit.weighted_sum_of(&points, estimate, &weights, bias)?;
     let by_blocks = || {
-        let blocks = Blocks::new(&learnt)?;
+        let blocks = Blocks::new(&learnt, series.is_supplied)?;
         let compared = blocks.of_others(&points);
         blocks.fit(None, None)?.weighted_sum_of(&compared.as_points(), estimate, &compared.sums(&weights), bias)
     };

@@ -95,6 +95,13 @@ fn slope(series: &Series, range: Days) -> Result<Estimate, Shortfall> {
     let weights: Vec<f64> = std::iter::repeat_n(0.0, earlier).chain(times.iter().map(|time| time / squares)).collect();
     let step = (earlier > 0).then(|| column(&points, |day| range.contains(day).into()));
     let tested = series.extent(range).unwrap_or(range);
-    let contrast = Contrast { points: &points, weights: &weights, tested, step, regressor: column(&points, time) };
+    let contrast = Contrast {
+        points: &points,
+        weights: &weights,
+        tested,
+        step,
+        regressor: column(&points, time),
+        is_supplied: series.is_supplied,
+    };
     contrast.estimate().ok_or(Shortfall::UNFIT)
 }

@@ -39,6 +39,7 @@ impl Axis {
             Kind::Minutes if high >= LONG_MINUTES => (Notation::MinutesAsHours, "hours"),
             Kind::Minutes => (Notation::Plain, "minutes"),
             Kind::TemperatureDeviation => (Notation::Signed(1.0), "°C from baseline"),
+            Kind::Event => (Notation::Plain, "% of days"),
             _ => (Notation::Plain, metric.unit),
         };
         // Values that hardly differ are not to fill the picture.
@@ -52,7 +53,7 @@ impl Axis {
         let (factor, unit) = match metric.kind {
             Kind::TimeOfDay => (60.0, "minutes"),
             Kind::Minutes => (1.0, "minutes"),
-            Kind::Percentage => (1.0, "percentage points"),
+            Kind::Percentage | Kind::Event => (1.0, "percentage points"),
             _ => (1.0, metric.unit),
         };
         let beyond = (high.max(0.0) - low.min(0.0)).max(1e-6) / 20.0;
@@ -98,6 +99,9 @@ impl Axis {
 
     /// One value of `metric`, as briefly as it can be written.
     pub fn value(&self, metric: &Metric, value: f64) -> String {
+        if metric.is_event() {
+            return if value > 0.0 { "yes" } else { "no" }.to_owned();
+        }
         let places = usize::try_from(metric.places).unwrap_or_default();
         match self.notation {
             Notation::Plain => decimal(value, places, "").trim_end_matches(".0").to_owned(),

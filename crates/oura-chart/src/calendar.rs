@@ -7,7 +7,7 @@ use oura_analysis::{Days, Metric, Series, WEEKDAYS, days_between, shift};
 use crate::axis::Axis;
 use crate::canvas::{Anchor, Canvas, HEADING, LABEL, Pen, REMARK, Type};
 use crate::ink::{GREY, GRID, PAPER, RAMP, TEXT};
-use crate::legend::blank;
+use crate::legend::{Key, blank, legend};
 use crate::path::Path;
 
 const MOST_WALL_WEEKS: i64 = 7;
@@ -64,7 +64,10 @@ impl Calendar {
         let ([low, high], [least, most]) = ([values[tail], values[values.len() - 1 - tail]], self.metric.bounds());
         // From the palest to the darkest must be a difference that matters.
         let spread = [-0.75, 0.75].map(|steps| (low.midpoint(high) + steps * self.metric.step).clamp(least, most));
-        let shades = Shades(Axis::of(self.metric, [[low, high], spread].concat(), RAMP.len()));
+        let shades = Shades(match self.metric.is_event() {
+            true => Axis::of(self.metric, [least, most], 2),
+            false => Axis::of(self.metric, [[low, high], spread].concat(), RAMP.len()),
+        });
         if self.range.count() > 1 {
             self.draw_legend(canvas, &shades);
         }
@@ -94,7 +97,11 @@ impl Calendar {
 
     fn draw_legend(&self, canvas: &mut Canvas, shades: &Shades) {
         let Shades(axis) = shades;
-        canvas.paragraph(&format!("In {}", axis.unit), LABEL);
+        if self.metric.is_event() {
+            return legend(canvas, [(Key::Swatch(RAMP[0]), "No"), (Key::Swatch(RAMP[RAMP.len() - 1]), "Yes")]);
+        } else if !axis.unit.is_empty() {
+            canvas.paragraph(&format!("In {}", axis.unit), LABEL);
+        }
         let ([top, _], left) = (canvas.take(34.0), canvas.left);
         let width = (LABEL.widest(axis.labels()) + 8.0).max(36.0).min((canvas.right - left - 76.0) / RAMP.len() as f64);
         for (index, low) in axis.ticks[..axis.ticks.len() - 1].iter().enumerate() {

@@ -15,6 +15,8 @@ pub(crate) const GRID: Ink = Ink(0xdfe3e8, 0x373c44);
 /// Behind days that have no data.
 pub(crate) const GAP: Ink = Ink(0xececec, 0x2e3033);
 pub(crate) const BAND: Ink = Ink(0xe2eef9, 0x213448);
+/// Behind the warm phase of a cycle.
+pub(crate) const WARM: Ink = Ink(0xfcefdf, 0x33291f);
 pub(crate) const SKY: Ink = Ink(0x7dbbea, 0x3a6c9b);
 pub(crate) const BLUE: Ink = Ink(0x2c7cc4, 0x5aa6e8);
 pub(crate) const NAVY: Ink = Ink(0x123a66, 0xcfe5fb);
@@ -32,7 +34,7 @@ pub(crate) const RAMP: [Ink; 6] = [
 ];
 
 fn all() -> impl Iterator<Item = Ink> {
-    [PAPER, TEXT, MUTED, GREY, GRID, GAP, BAND, SKY, BLUE, NAVY, ORANGE, RUST].into_iter().chain(RAMP)
+    [PAPER, TEXT, MUTED, GREY, GRID, GAP, BAND, WARM, SKY, BLUE, NAVY, ORANGE, RUST].into_iter().chain(RAMP)
 }
 
 impl fmt::Display for Ink {

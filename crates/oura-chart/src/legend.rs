@@ -37,9 +37,9 @@ pub(crate) fn legend<'a>(canvas: &mut Canvas, keys: impl IntoIterator<Item = (Ke
 
 /// A metric's name, and its unit if the name does not say it already.
 pub(crate) fn name_and_unit(metric: &Metric, unit: &'static str) -> (String, &'static str) {
-    let mut letters = metric.label.chars();
+    let mut letters = metric.label.trim_matches('"').chars();
     let name = letters.next().into_iter().flat_map(char::to_uppercase).chain(letters).collect();
-    (name, if metric.kind == Kind::Count { "" } else { unit })
+    (name, if metric.kind == Kind::Count && !metric.is_supplied() { "" } else { unit })
 }
 
 /// A name in bold, its unit, and a remark: on the right if there is room, or else beneath.

@@ -1,4 +1,4 @@
-//! What a timeline points out: trips, the days on which something changed, and values that are off its scale.
+//! What a timeline points out: trips, phases, the days on which something changed, and values that are off its scale.
 
 use jiff::civil::Date;
 use oura_analysis::{Days, Metric, Point};
@@ -6,7 +6,7 @@ use oura_analysis::{Days, Metric, Point};
 use crate::axis::Scale;
 use crate::canvas::{Anchor, Canvas, LABEL, Pen, Type};
 use crate::dates::DateAxis;
-use crate::ink::{BLUE, GREY, RUST};
+use crate::ink::{BLUE, GREY, RUST, WARM};
 use crate::path::Path;
 
 pub(crate) const EVENT: Pen = Pen::Dashed(RUST, 1.3);
@@ -19,6 +19,9 @@ const NAME: Type = Type { ink: RUST, ..LABEL };
 #[non_exhaustive]
 pub struct TimelineMarks {
     pub trips: Vec<Days>,
+    /// The warm phases of a cycle, and what the legend calls them.
+    pub warm_spells: Vec<Days>,
+    pub warm_name: &'static str,
     /// One for each panel, or none.
     pub panels: Vec<PanelMarks>,
 }
@@ -33,6 +36,15 @@ pub struct PanelMarks {
 }
 
 impl TimelineMarks {
+    /// Behind all else in a panel.
+    pub(crate) fn draw_phases(&self, canvas: &mut Canvas, dates: &DateAxis, down: [f64; 2]) {
+        let mut shades = Path::default();
+        for spell in &self.warm_spells {
+            shades.rectangle(dates.edges(*spell), down);
+        }
+        canvas.fill(&shades, WARM);
+    }
+
     /// A bar along the foot of a panel.
     pub(crate) fn draw_trips(&self, canvas: &mut Canvas, dates: &DateAxis, bottom: f64) {
         let mut bars = Path::default();
@@ -68,6 +80,9 @@ impl PanelMarks {
 /// The least and the most of `values` that an axis should take in. One wild day would press all others into a line, so
 /// the few at either end are left off if they lie far beyond the rest and beyond `also`.
 pub(crate) fn scale_ends(metric: &Metric, mut values: Vec<f64>, also: impl Iterator<Item = f64>) -> Vec<f64> {
+    if metric.is_event() {
+        return metric.bounds().into();
+    }
     values.sort_by(f64::total_cmp);
     let few = if values.len() < 10 { 0 } else { 1 + values.len() / 200 };
     let (mut low, mut high) = (f64::MAX, f64::MIN);

@@ -8,7 +8,7 @@ use oura_analysis::{Days, Metric, Point, Series, Timing, days_between};
 use crate::axis::{Axis, Scale, TICKS_HEIGHT};
 use crate::canvas::{Canvas, HEADING, LABEL, Pen, Type};
 use crate::dates::DateAxis;
-use crate::ink::{BAND, BLUE, GAP, GREY, GRID, MUTED, NAVY, ORANGE, TEXT};
+use crate::ink::{BAND, BLUE, GAP, GREY, GRID, MUTED, NAVY, ORANGE, TEXT, WARM};
 use crate::legend::{Key, blank, heading, legend, name_and_unit};
 use crate::marks::{self, LEVEL, NAMES_HEIGHT, TimelineMarks};
 use crate::path::Path;
@@ -91,6 +91,7 @@ impl Timeline {
             canvas.y += 9.0 + if own_marks.is_some_and(|own| !own.events.is_empty()) { NAMES_HEIGHT } else { 0.0 };
             let [panel_top, bottom] = canvas.take(height);
             let scale = Scale(axis, [bottom, panel_top]);
+            marks.draw_phases(canvas, &dates, [panel_top, bottom]);
             self.draw_ground(canvas, panel, &dates, &scale);
             marks.draw_trips(canvas, &dates, bottom);
             self.draw_values(canvas, panel, &dates, &scale);
@@ -114,6 +115,7 @@ impl Timeline {
             (Key::Swatch(GAP), "No data", has_gap),
             (Key::Line(CHANGE), "New ring or algorithm", !self.changes.is_empty()),
             (Key::Line(LEVEL), "Mean of a stretch", marks.panels.iter().any(|own| !own.levels.is_empty())),
+            (Key::Swatch(WARM), marks.warm_name, !marks.warm_spells.is_empty()),
             (Key::Bar(GREY), "Trip", !marks.trips.is_empty()),
         ];
         legend(canvas, keys.into_iter().filter_map(|(key, label, is_used)| is_used.then_some((key, label))));

@@ -1,4 +1,5 @@
-//! A member's own Oura export: [`formats`] reads its files, and [`History`] stores what they hold.
+//! A member's own Oura export: [`formats`] reads its files, and [`History`] stores what they hold. [`journal`] reads
+//! their own spreadsheets with the same reader of tables.
 //!
 //! **This crate is internal to `oura-mcp-server`.** Any of its items may change in any release. The file that it writes
 //! is another matter: every later release opens it.
@@ -19,10 +20,13 @@
 //! ```
 
 pub mod formats;
+mod identity;
+pub mod journal;
 pub mod phrases;
 mod store;
 
+pub use identity::FileIdentity;
 pub use store::{
-    Affected, Coverage, Event, FileIdentity, History, HistoryError, ImportError, LONGEST_GAP_DAYS, Report, Snapshot,
-    Tally, is_occasional,
+    Affected, Coverage, Event, History, HistoryError, ImportError, LONGEST_GAP_DAYS, Report, Snapshot, Tally,
+    is_occasional,
 };

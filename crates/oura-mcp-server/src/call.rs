@@ -1,12 +1,16 @@
 //! All that one run of a tool may use.
 
+use std::sync::Arc;
 use std::time::Duration;
 
 use jiff::Timestamp;
+use jiff::civil::Date;
 use jiff::tz::Offset;
+use oura_analysis::Metric;
 use oura_api::Progress;
 use tokio::time::Instant;
 
+use crate::journal::Journal;
 use crate::reply::RowSink;
 use crate::request::{Args, Clock, Param};
 use crate::source::{Reader, Source, SourceError};
@@ -20,6 +24,8 @@ pub struct Call {
     pub args: Args,
     pub clock: Clock,
     pub source: Source,
+    /// It is empty for a tool that lists Oura's documents.
+    pub journal: Arc<Journal>,
     pub reply_tokens: usize,
     pub cache_life: Duration,
     /// When a list stops reading and answers with what it has.
@@ -31,6 +37,12 @@ pub struct Call {
 impl Call {
     pub fn takes(&self, argument: &str) -> bool {
         Param::is_among(argument, self.params)
+    }
+
+    /// The last day on which `metric` can have a value. A journal goes on where an export ends.
+    pub fn known_to(&self, metric: &Metric) -> Date {
+        let today = self.clock.today();
+        if metric.is_supplied() { today } else { self.source.known_days().last.min(today) }
     }
 
     /// For work that begins now. A call that has waited until its deadline for one route still answers from the others.

@@ -7,6 +7,7 @@ mod compute;
 #[doc(hidden)]
 pub mod fuzz;
 mod http;
+mod journal;
 mod mcp;
 mod prompts;
 mod reply;

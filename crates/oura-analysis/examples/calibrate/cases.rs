@@ -3,12 +3,14 @@
 use jiff::civil::{Date, date};
 use oura_analysis::metric::{BEDTIME, HRV};
 use oura_analysis::{
-    Adjusted, Blocks, Candidates, Comparison, Days, Effect, Exposure, Factor, Finding, Records, Recovery, Regressor,
-    Route, Series, Shape, Since, Spread, Tagging, Trend, change_points, days_between, habits, judge_together, shift,
+    Adjusted, Blocks, Candidates, Comparison, Days, Effect, Exposure, Factor, Finding, Records, Regressor, Route,
+    Series, Shape, Since, Spread, Tagging, Trend, change_points, days_between, habits, judge_together, shift,
 };
 use serde_json::{Value, json};
 
 use crate::causes::{self, among_useless_covariates, experiment, lag, optimum, with_a_companion};
+use crate::cycle::{self, Night};
+use crate::journal::{after_a_metric, event_after_a_habit, rare_event, rating, weight};
 use crate::wearer::{self, Dice, long_memory, metric, smoothed};
 
 pub const END: Date = date(2026, 6, 14);
@@ -46,6 +48,7 @@ impl Case {
 
 const WEEKEND_TAG: &str = "Tag mostly at weekends, 240 days";
 const AMONG_USELESS: &str = "Tag mostly at weekends, allowing for 8 useless habits";
+const ILLNESS: &str = "mild illness";
 const PROMISED: &str = "× `detectable`";
 
 /// A new case goes at the end, since its place chooses its draws.
@@ -79,7 +82,7 @@ pub static CASES: &[Case] = &[
     case("Change points, 1 year of steady climb by 2 SD", 0.0, |dice, size| step(dice, metric, 365, 2.0, size)),
     case("Change points, 3 years, long memory", 0.0, |dice, size| step(dice, long_memory, 1096, 0.0, size)),
     case("Change points, 1 year, smoothed", 0.0, |dice, size| step(dice, smoothed, 365, 0.0, size)),
-    case("Monthly warm spell", 0.0, cycle),
+    case("Cycle, half a year", 0.0, |dice, size| cycle::found(dice, 184, size)).target(0.02),
     case(WEEKEND_TAG, 0.6, |dice, size| tag(dice, wearer::weekend_habit, 240, size)).target(0.85),
     case("Tag in runs of a week, 240 days", 0.6, |dice, size| tag(dice, wearer::habit_in_runs, 240, size)),
     case("Driver screen of 6 tags and 8 habits, 240 days", 0.6, drivers),
@@ -88,7 +91,7 @@ pub static CASES: &[Case] = &[
     case("Trend, 3 years", 1.5, |dice, size| trend(dice, metric, 1096, 0, size)),
     case("Change point dated within a week, 1 year", 1.5, |dice, size| step(dice, metric, 365, 0.0, size)),
     case("Change point dated within a week, 1 year", 2.5, |dice, size| step(dice, metric, 365, 0.0, size)),
-    case("Monthly warm spell", 2.0, cycle),
+    case("Cycle, half a year", 0.3, |dice, size| cycle::found(dice, 184, size)).unit("°C").target(0.8),
     case("Since a date, 21 days on", 0.0, |dice, size| since(dice, metric, [240, 21], Onset::AtOnce, size)),
     case("Since a date, 60 days on", 0.0, |dice, size| since(dice, metric, [240, 60], Onset::AtOnce, size)),
     case("Since a date, 180 days on", 0.0, |dice, size| since(dice, metric, [240, 180], Onset::AtOnce, size)),
@@ -147,6 +150,61 @@ pub static CASES: &[Case] = &[
     case("Dose, an optimum on a peak, an hour either side", 1.0, |dice, size| {
         optimum(dice, |hours| -size * hours.abs())
     }),
+    case("Cycle, 1 year", 0.0, |dice, size| cycle::found(dice, 365, size)).target(0.02),
+    case("Cycle, 1 year", 0.3, |dice, size| cycle::found(dice, 365, size)).unit("°C").target(0.8),
+    case("Strain, without a cycle", 0.0, |dice, size| cycle::strain(dice, Night::WithoutACycle, size)).target(0.1),
+    case("Strain, in the cool phase", 0.0, |dice, size| cycle::strain(dice, Night::Cool, size)).target(0.1),
+    case("Strain, in the warm phase", 0.0, |dice, size| cycle::strain(dice, Night::Warm, size)).target(0.12),
+    case("Strain, without a cycle", 1.0, |dice, size| cycle::strain(dice, Night::WithoutACycle, size)).unit(ILLNESS),
+    case("Strain, in the cool phase", 1.0, |dice, size| cycle::strain(dice, Night::Cool, size)).unit(ILLNESS),
+    case("Strain, in the warm phase", 1.0, |dice, size| cycle::strain(dice, Night::Warm, size)).unit(ILLNESS),
+    case("Journal rating after a weekend habit, 240 days", 0.0, |dice, size| {
+        after_a_habit(dice, rating, wearer::weekend_habit, 240, size)
+    }),
+    case("Journal rating after a metric, 1 year", 0.0, |dice, _| after_a_metric(dice, rating)),
+    case("Journal rating, 30 days against the 30 before", 0.0, |dice, size| comparison(dice, rating, 30, size)),
+    case("Journal rating, trend, 1 year", 0.0, |dice, size| trend(dice, rating, 365, 0, size)),
+    case("Journal rating, change points, 1 year", 0.0, |dice, size| step(dice, rating, 365, 0.0, size)),
+    case("Journal rating since a date, 60 days on", 0.0, |dice, size| {
+        since(dice, rating, [240, 60], Onset::AtOnce, size)
+    }),
+    case("Journal event after a weekend habit, 1 year", 0.0, |dice, size| {
+        event_after_a_habit(dice, wearer::weekend_habit, size)
+    }),
+    case("Journal event after a habit in runs, 1 year", 0.0, |dice, size| {
+        event_after_a_habit(dice, wearer::habit_in_runs, size)
+    }),
+    case("Journal event after a rare habit, 1 year", 0.0, |dice, size| {
+        event_after_a_habit(dice, wearer::rare_habit, size)
+    }),
+    case("Journal event after a metric, 1 year", 0.0, |dice, _| after_a_metric(dice, rare_event)),
+    case("Journal event, 90 days against the 90 before", 0.0, |dice, size| comparison(dice, rare_event, 90, size)),
+    case("Journal event, trend, 1 year", 0.0, |dice, size| trend(dice, rare_event, 365, 0, size)),
+    case("Journal event since a date, 90 days on", 0.0, |dice, size| {
+        since(dice, rare_event, [240, 90], Onset::AtOnce, size)
+    }),
+    case("Journal weight after a habit in runs, 240 days", 0.0, |dice, size| {
+        after_a_habit(dice, weight, wearer::habit_in_runs, 240, size)
+    }),
+    case("Journal weight after a metric, 1 year", 0.0, |dice, _| after_a_metric(dice, weight)),
+    case("Journal weight, 30 days against the 30 before", 0.0, |dice, size| comparison(dice, weight, 30, size)),
+    case("Journal weight, trend, 90 days", 0.0, |dice, size| trend(dice, weight, 90, 180, size)),
+    case("Journal weight, trend, 1 year", 0.0, |dice, size| trend(dice, weight, 365, 0, size)),
+    case("Journal weight, change points, 1 year", 0.0, |dice, size| step(dice, weight, 365, 0.0, size)),
+    case("Journal weight since a date, 60 days on", 0.0, |dice, size| {
+        since(dice, weight, [240, 60], Onset::AtOnce, size)
+    }),
+    case("Journal weight since a date, 180 days on", 0.0, |dice, size| {
+        since(dice, weight, [240, 180], Onset::AtOnce, size)
+    }),
+    case("Journal rating after a weekend habit, 240 days", 0.6, |dice, size| {
+        after_a_habit(dice, rating, wearer::weekend_habit, 240, size)
+    }),
+    case("Journal event after a weekend habit, 1 year", 20.0, |dice, size| {
+        event_after_a_habit(dice, wearer::weekend_habit, size)
+    })
+    .unit("percentage points"),
+    case("Journal weight, trend, 1 year", 8.0, |dice, size| trend(dice, weight, 365, 0, size)),
 ];
 
 pub type Kind = fn(&mut Dice, Days) -> Series;
@@ -161,7 +219,7 @@ pub fn planted(
 ) -> Option<(Series, f64)> {
     let plain = kind(dice, days);
     let amount = size * Spread::of(&plain.values(days))?.sd?;
-    Some((plain.points(days).map(|(day, value)| (day, value + amount * shape(day))).collect(), amount))
+    Some((plain.map(|(day, value)| value + amount * shape(day)), amount))
 }
 
 pub fn outcome(finding: Finding, truth: f64) -> Option<Outcome> {
@@ -171,9 +229,13 @@ pub fn outcome(finding: Finding, truth: f64) -> Option<Outcome> {
 }
 
 fn tag(dice: &mut Dice, habit: Kind, length: i64, size: f64) -> Option<Outcome> {
+    after_a_habit(dice, metric, habit, length, size)
+}
+
+fn after_a_habit(dice: &mut Dice, kind: Kind, habit: Kind, length: i64, size: f64) -> Option<Outcome> {
     let days = Days::ending(END, length);
     let habit = habit(dice, days);
-    let (series, truth) = planted(dice, metric, days, size, |day| habit.get(day).unwrap_or(0.0))?;
+    let (series, truth) = planted(dice, kind, days, size, |day| habit.get(day).unwrap_or(0.0))?;
     outcome(Effect::new(&series, &Exposure::Event(habit), days).finding, truth)
 }
 
@@ -237,22 +299,6 @@ fn judged_since(series: &Series, date: Date, last: Date) -> Since {
     let mut since = Since::new(series, Since::days_before(date), last);
     judge_together(since.findings());
     since
-}
-
-/// Temperature with an SD of 0.15 °C, raised for 12 days in cycles of 25 to 31.
-fn cycle(dice: &mut Dice, size: f64) -> Option<Outcome> {
-    let days = Days::ending(END, 180);
-    let (mut warm, mut start) = (Vec::new(), shift(days.first, -(dice.between(0.0, 28.0) as i64)));
-    while start <= END {
-        warm.push(Days::ending(shift(start, 11), 12));
-        start = shift(start, dice.between(25.0, 32.0) as i64);
-    }
-    let (series, _) = planted(dice, metric, days, size, |day| warm.iter().any(|spell| spell.contains(day)).into())?;
-    let mut records = Records::new(END.at(12, 0, 0, 0));
-    for (day, value) in series.points(days) {
-        records.add(Route::DailyReadiness, day, &json!({"temperature_deviation": 0.15 * value}).to_string()).ok()?;
-    }
-    Some(Outcome { found: Recovery::new(&records, END).cycle.is_some(), covered: None })
 }
 
 fn step(dice: &mut Dice, kind: Kind, length: i64, climb: f64, size: f64) -> Option<Outcome> {

@@ -7,6 +7,8 @@
 
 mod cases;
 mod causes;
+mod cycle;
+mod journal;
 mod wearer;
 
 use std::process::ExitCode;

@@ -29,7 +29,7 @@ impl Dice {
     }
 
     /// A stationary AR(1) with a variance of 1.
-    fn wander(&mut self, persistence: f64, days: Days) -> Vec<f64> {
+    pub fn wander(&mut self, persistence: f64, days: Days) -> Vec<f64> {
         let mut level = self.normal();
         let mut step = |_| {
             level = persistence * level + (1.0 - persistence * persistence).sqrt() * self.normal();

@@ -5,7 +5,7 @@ use jiff::civil::Date;
 use super::EffectQuestion;
 use crate::effect::{LEAST_CONTRAST, amounts};
 use crate::stats::{Basis, correlation, sum_of_squares};
-use crate::{Pair, Predictor, Series, Timing};
+use crate::{Pair, Series, Timing};
 
 /// The weekdays and the factor take up so many nights, and each covariate so many more.
 const NIGHTS_WITHOUT_COVARIATES: usize = 14;
@@ -47,8 +47,9 @@ impl Columns {
         let mut covariates = Vec::new();
         for (place, covariate) in question.covariates.iter().enumerate() {
             // Yesterday's steps would stand in for what the factor did to them.
-            let is_outcome = matches!(covariate.predictor, Predictor::Metric(of)
-                if of == question.metric || (question.metric.timing == Timing::Day && of.is_linked_to(question.metric)));
+            let is_outcome = covariate.predictor.metric().is_some_and(|of| {
+                of == question.metric || (question.metric.timing == Timing::Day && of.is_linked_to(question.metric))
+            });
             if !is_outcome && let Some(values) = filled(covariate.exposure.series(), &days) {
                 let residuals = weekdays.residuals(&values);
                 let correlation = correlation(&factor, &residuals);

@@ -3,9 +3,10 @@
 use jiff::civil::Date;
 
 use super::{Adjusted, EffectQuestion, filled};
+use crate::factor::is_aftermath;
 use crate::metric::STEPS;
 use crate::stats::{Basis, correlation, sum_of_squares};
-use crate::{Days, LEAST_NIGHTS, Metric, Predictor, Regressor, Series, side_by_side};
+use crate::{Days, LEAST_NIGHTS, Metric, Predictor, Regressor, Series, Timing, side_by_side};
 
 /// Each costs a little power.
 const MOST_COVARIATES: usize = 8;
@@ -22,12 +23,14 @@ impl<'a> Candidates<'a> {
     /// Only the commonest count. Choosing takes time with each, and some wearers have hundreds of tags.
     pub const MOST: usize = 60;
 
-    /// Those among `habits` that can serve: tags and travel, workouts, and the day's steps.
+    /// Those among `habits` that can serve: tags and travel, workouts, the day's steps, and supplied habits of the daytime.
     pub fn among(habits: impl IntoIterator<Item = &'a Regressor>) -> Self {
         let can_serve = |habit: &&Regressor| match &habit.predictor {
             Predictor::Tags(group) => !group.is_aftermath(),
             Predictor::Travel(_) | Predictor::Workout | Predictor::LateWorkout | Predictor::Activity(_) => true,
-            Predictor::Metric(metric) => **metric == STEPS,
+            Predictor::Metric(metric) | Predictor::Event(metric) => {
+                **metric == STEPS || (metric.is_habit && metric.timing == Timing::Day && !is_aftermath(metric.label))
+            }
             _ => false,
         };
         let counted =

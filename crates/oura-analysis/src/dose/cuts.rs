@@ -35,7 +35,8 @@ impl Cuts {
                 } else {
                     at = at_quantiles(amounts, bins, metric);
                 }
-                Self { at: with_enough_nights(amounts, at), starts_with_none, is_count: false }
+                let is_count = metric.kind == Kind::Count && metric.is_supplied() && metric.step == 1.0;
+                Self { at: with_enough_nights(amounts, at), starts_with_none, is_count }
             }
             _ => Self {
                 at: with_enough_nights(amounts, vec![1.0, 2.0, 3.0]),

@@ -92,12 +92,17 @@ impl Experiment {
 
     /// Letter case does not matter, and neither do spaces, quotes or dashes that an editor has changed.
     pub fn parse(text: &str) -> Result<Self, CodeError> {
+        Self::parse_with(text, |_| None)
+    }
+
+    /// The same, where `supplied` finds a metric that is not in the table by its name.
+    pub fn parse_with(text: &str, supplied: impl FnOnce(&str) -> Option<&'static Metric>) -> Result<Self, CodeError> {
         let text = text.replace(['\u{2010}', '\u{2011}', '–', '—', '−'], "-").replace(char::is_whitespace, "");
         let code = text.trim_matches(|each: char| !each.is_alphanumeric()).to_lowercase();
         let parts = Vec::from_iter(code.split('-'));
         let [version, date, metric, blocks, _] = parts[..] else { return Err(CodeError::Malformed) };
         let digest = checked_digest(&code).ok_or(CodeError::Mistyped)?;
-        let known = crate::metric::all().find(|known| known.name == metric);
+        let known = crate::metric::all().find(|known| known.name == metric).or_else(|| supplied(metric));
         let metric = known.filter(|_| version == "x1").ok_or(CodeError::Unknown)?;
         let first_morning = Date::strptime("%Y%m%d", date).map_err(|_| CodeError::Mistyped)?;
         let blocks = parse_blocks(blocks).ok_or(CodeError::Mistyped)?;

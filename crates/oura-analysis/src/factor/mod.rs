@@ -21,7 +21,7 @@ pub(crate) use tag::Tag;
 pub use tag::{tag_name, visible};
 pub use tagging::{Companion, TagGroup, Tagging};
 pub use travel::Travel;
-pub(crate) use words::names_activity;
+pub(crate) use words::{is_aftermath, names_activity, words};
 
 use crate::records::Workout;
 use crate::{Days, Exposure, Metric, Moment, Need, Records, shift};

@@ -5,9 +5,9 @@ use std::collections::BTreeSet;
 use jiff::civil::Date;
 
 use super::{Factor, Sessions, TagGroup, Tagging, Travel, is_late, naps, night_after, words};
-use crate::metric::{SLEEP_24H, STEPS, WORKOUT_TIME};
+use crate::metric::{SLEEP_24H, STEPS, TEMPERATURE, WORKOUT_TIME};
 use crate::records::Workout;
-use crate::{Days, Exposure, Metric, Need, Records, Route, Series, Timing, shift};
+use crate::{Days, Exposure, Metric, Need, Phases, Records, Route, Series, Timing, is_about_the_cycle, shift};
 
 #[derive(Clone, Debug)]
 #[non_exhaustive]
@@ -22,7 +22,12 @@ pub enum Predictor {
     Nap,
     Sessions(Sessions),
     Travel(Travel),
+    /// One that is no event. [`Predictor::of_metric`] takes either.
     Metric(&'static Metric),
+    /// A metric that is a yes or a no.
+    Event(&'static Metric),
+    /// The warm phase of a menstrual cycle.
+    Luteal(Phases),
     /// The days on which something happened.
     Days(BTreeSet<Date>),
 }
@@ -33,13 +38,22 @@ impl From<Factor> for Predictor {
             Factor::Tags(group) => Self::Tags(group),
             Factor::Workout => Self::Workout,
             Factor::LateWorkout => Self::LateWorkout,
-            Factor::Metric(metric) => Self::Metric(metric),
+            Factor::Metric(metric) => Self::of_metric(metric),
             Factor::Days(days) => Self::Days(days),
         }
     }
 }
 
 impl Predictor {
+    pub fn of_metric(metric: &'static Metric) -> Self {
+        if metric.is_event() { Self::Event(metric) } else { Self::Metric(metric) }
+    }
+
+    /// The metric that it is, whether an amount or an event.
+    pub fn metric(&self) -> Option<&'static Metric> {
+        if let Self::Metric(metric) | Self::Event(metric) = self { Some(metric) } else { None }
+    }
+
     /// The name of a tag or an activity is the wearer's own text.
     pub fn name(&self) -> String {
         match self {
@@ -52,7 +66,8 @@ impl Predictor {
             Self::Sessions(Sessions { kind: Some(kind), .. }) => format!("session:{kind}"),
             Self::Sessions(_) => "session".to_owned(),
             Self::Travel(_) => "travel".to_owned(),
-            Self::Metric(metric) => metric.name.to_owned(),
+            Self::Metric(metric) | Self::Event(metric) => metric.name.to_owned(),
+            Self::Luteal(_) => "luteal".to_owned(),
             Self::Days(_) => "days".to_owned(),
         }
     }
@@ -62,8 +77,8 @@ impl Predictor {
             Self::Tags(_) => Tagging::NEEDS.to_vec(),
             Self::Workout | Self::LateWorkout | Self::HardWorkout | Self::Activity(_) => vec![(Route::Workout, &[])],
             Self::Nap | Self::Travel(_) => vec![(Route::Sleep, &[])],
-            Self::Metric(metric) => metric.needs(),
-            Self::Sessions(_) | Self::Days(_) => Vec::new(),
+            Self::Metric(metric) | Self::Event(metric) => metric.needs(),
+            Self::Sessions(_) | Self::Luteal(_) | Self::Days(_) => Vec::new(),
         }
     }
 
@@ -84,8 +99,11 @@ impl Predictor {
     /// but are paired with the next day's.
     pub fn is_linked_to(&self, outcome: &Metric) -> bool {
         match self {
-            Self::Metric(metric) if metric.timing == Timing::Day => outcome.rates_day_before(metric),
-            Self::Metric(metric) => outcome.timing == Timing::Night && metric.is_linked_to(outcome),
+            Self::Metric(metric) | Self::Event(metric) => match metric.timing {
+                Timing::Day => outcome.rates_day_before(metric),
+                Timing::Night => outcome.timing == Timing::Night && metric.is_linked_to(outcome),
+            },
+            Self::Luteal(phases) => phases.follow_temperature() && *outcome == TEMPERATURE,
             Self::Workout | Self::HardWorkout | Self::Activity(_) => outcome.rates_day_before(&WORKOUT_TIME),
             // Oura adds an evening's nap to the next day's sleep.
             Self::Nap => *outcome == SLEEP_24H,
@@ -100,7 +118,14 @@ impl Predictor {
             |each: &Self| each.is_of_workouts() || matches!(each, Self::Metric(of) if of.is_linked_to(&STEPS));
         match (self, other) {
             (Self::Activity(own), Self::Activity(others)) => own == others,
-            (Self::Metric(own), Self::Metric(others)) => own.is_linked_to(others),
+            (Self::Luteal(_), other) | (other, Self::Luteal(_)) => is_about_the_cycle(&other.name()),
+            (Self::Metric(own) | Self::Event(own), Self::Metric(others) | Self::Event(others)) => {
+                own.is_linked_to(others)
+            }
+            (Self::Metric(metric) | Self::Event(metric), Self::Tags(group))
+            | (Self::Tags(group), Self::Metric(metric) | Self::Event(metric)) => {
+                metric.is_supplied() && words::name_one_thing(metric.label, &group.name)
+            }
             (Self::Travel(_), Self::Travel(_)) | (Self::Nap, Self::Nap) | (Self::Sessions(_), Self::Sessions(_)) => {
                 true
             }
@@ -124,13 +149,9 @@ impl Predictor {
             Self::Days(days) => {
                 Exposure::Event(range.iter().map(|day| (day, days.contains(&shift(day, -1)).into())).collect())
             }
-            Self::Metric(metric) => {
-                let lag = i64::from(metric.timing == Timing::Day);
-                let series = metric.series(records, range.widened(lag, -lag));
-                Exposure::Amount(
-                    series.points(Days::ALL).map(|(day, value)| (shift(day, lag), value / metric.step)).collect(),
-                )
-            }
+            Self::Metric(metric) => Exposure::Amount(in_steps(metric, records, range)),
+            Self::Event(metric) => Exposure::Event(in_steps(metric, records, range)),
+            Self::Luteal(phases) => Exposure::Event(phases.nights().points(range).collect()),
         }
     }
 
@@ -163,6 +184,13 @@ impl Predictor {
         };
         range.iter().filter_map(value).collect()
     }
+}
+
+/// A metric's values in its own steps, each dated like the outcome that it pairs with.
+fn in_steps(metric: &Metric, records: &Records, range: Days) -> Series {
+    let lag = i64::from(metric.timing == Timing::Day);
+    let series = metric.series(records, range.widened(lag, -lag));
+    series.points(Days::ALL).map(|(day, value)| (shift(day, lag), value / metric.step)).collect()
 }
 
 /// A predictor with its values.

@@ -96,7 +96,7 @@ const AFTERMATH: &[&str] = &[
 const BREAK: &str = ",";
 
 /// In lower case, split at anything but letters and digits. A name without either, such as an emoji, is one word.
-fn words(text: &str) -> Vec<String> {
+pub(crate) fn words(text: &str) -> Vec<String> {
     let text = text.trim().to_lowercase();
     let plain = format!(" {text}").replace(['\'', '’'], "").replace(" 0.0", " zero ").replace(" 0%", " zero ");
     let clause = |clause: &str| {
@@ -182,7 +182,13 @@ pub(super) fn are_opposites(a: &str, b: &str) -> bool {
     a.strip_prefix("no") == Some(&b) || b.strip_prefix("no") == Some(&a)
 }
 
-pub(super) fn is_aftermath(name: &str) -> bool {
+/// As "coffees" and "caffeine" do, or "Sauna" and "sauna".
+pub(super) fn name_one_thing(a: &str, b: &str) -> bool {
+    let family_of = |name: &str| family_name(name).or(families(name).first().copied());
+    same_but_for_plural(&key(a), &key(b)) || family_of(a).is_some_and(|family| family_of(b) == Some(family))
+}
+
+pub(crate) fn is_aftermath(name: &str) -> bool {
     let words = words(name);
     AFTERMATH.iter().any(|word| mentions(&words, word))
 }

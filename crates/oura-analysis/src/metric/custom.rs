@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::sync::{Mutex, PoisonError};
 
-use super::{Better, Kind, Measured, Metric, Origin, Timing};
+use super::{Better, Kind, Measured, Metric, Origin, Timing, YES};
 
 /// By name. Analyses and charts hold a metric for good, so each definition is kept once and never freed.
 static DEFINED: Mutex<BTreeMap<String, Vec<&'static Metric>>> = Mutex::new(BTreeMap::new());
@@ -35,12 +35,31 @@ pub struct Definition {
     pub timing: Timing,
     pub places: i32,
     pub step: f64,
+    /// Whether a day without a value is a gap.
+    pub is_daily: bool,
+    /// Whether it is something that is done or happens, and may be allowed for in the effect of another habit. A reading,
+    /// such as a mood, may be that habit's result.
+    pub is_habit: bool,
+    /// Metrics of one group go together by construction, as "rain" and "sun" from one column do.
+    pub group: Option<String>,
 }
 
 impl Definition {
-    /// It is labelled with its name, has no unit and one decimal, and as a factor has a step of 1.
+    /// It is labelled with its name. Unless it is an event, it has no unit, one decimal, and as a factor a step of 1.
     pub fn new(name: &str, kind: Kind, timing: Timing) -> Self {
-        Self { name: name.to_owned(), label: name.to_owned(), unit: String::new(), kind, timing, places: 1, step: 1.0 }
+        let is_event = kind == Kind::Event;
+        Self {
+            name: name.to_owned(),
+            label: name.to_owned(),
+            unit: if is_event { "%" } else { "" }.to_owned(),
+            kind,
+            timing,
+            places: if is_event { 0 } else { 1 },
+            step: if is_event { YES } else { 1.0 },
+            is_daily: true,
+            is_habit: false,
+            group: None,
+        }
     }
 
     /// The same definition gives the same metric again, and takes no more memory.
@@ -63,10 +82,13 @@ impl Definition {
             ingredients: &[],
             origin: Origin::Supplied,
             measured: Measured::Always,
-            is_daily: true,
+            is_daily: self.is_daily,
             remark: None,
-            has_usual_range: true,
-            least_spread: None,
+            has_usual_range: !self.is_habit && self.kind != Kind::Event,
+            // Most days of a rating are the same whole number, and the next one is not unusual for that.
+            least_spread: (self.kind == Kind::Count).then_some((self.step / 5.0).max(0.6)),
+            is_habit: self.is_habit,
+            group: self.group.map(|group| &*group.leak()),
         }));
         namesakes.push(metric);
         metric
@@ -79,6 +101,9 @@ impl Definition {
             && self.timing == metric.timing
             && self.places == metric.places
             && self.step.to_bits() == metric.step.to_bits()
+            && self.is_daily == metric.is_daily
+            && self.is_habit == metric.is_habit
+            && self.group.as_deref() == metric.group
     }
 }
 

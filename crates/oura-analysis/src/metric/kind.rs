@@ -23,13 +23,18 @@ pub enum Kind {
     Quantity,
     /// Any other number.
     Signed,
+    /// [`YES`] on a day with it and 0 on a day without, so that a mean is a percentage of days.
+    Event,
 }
+
+/// The value of an [event](Kind::Event) that took place.
+pub const YES: f64 = 100.0;
 
 impl Kind {
     pub(super) fn bounds(self) -> [f64; 2] {
         match self {
             Self::TimeOfDay | Self::TemperatureDeviation | Self::Signed => [f64::MIN, f64::MAX],
-            Self::Score | Self::Percentage => [0.0, 100.0],
+            Self::Score | Self::Percentage | Self::Event => [0.0, 100.0],
             Self::Minutes | Self::Count | Self::Quantity => [0.0, f64::MAX],
         }
     }

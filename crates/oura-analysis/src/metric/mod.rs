@@ -9,7 +9,7 @@ use jiff::civil::Date;
 
 pub use custom::Definition;
 use kind::Measured;
-pub use kind::{Better, Kind};
+pub use kind::{Better, Kind, YES};
 pub use table::*;
 
 use crate::irregular::disagree;
@@ -74,6 +74,9 @@ pub struct Metric {
     pub(crate) has_usual_range: bool,
     /// The smallest spread that a baseline is taken to have, where the one that follows from `step` will not do.
     pub(crate) least_spread: Option<f64>,
+    /// These two are those of a [`Definition`].
+    pub(crate) is_habit: bool,
+    group: Option<&'static str>,
 }
 
 impl PartialEq for Metric {
@@ -125,6 +128,16 @@ impl Metric {
         self.kind == Kind::TimeOfDay
     }
 
+    /// Whether it is a yes or a no.
+    pub fn is_event(&self) -> bool {
+        self.kind == Kind::Event
+    }
+
+    /// Whether it was made from a [`Definition`], and so is not the ring's.
+    pub fn is_supplied(&self) -> bool {
+        matches!(self.origin, Origin::Supplied)
+    }
+
     /// Whether these are times of day so far apart, as in shift work, that their mean may be one that never occurred.
     pub fn is_scattered(&self, values: &[f64]) -> bool {
         let sd = || Spread::of(values).and_then(|spread| spread.sd);
@@ -162,7 +175,9 @@ impl Metric {
 
     /// Whether the two go together by construction, whatever the wearer does.
     pub fn is_linked_to(&self, other: &Self) -> bool {
-        self == other || self.ingredients.contains(&other.name) || other.ingredients.contains(&self.name)
+        let is_of_one_group = self.group.is_some() && self.group == other.group;
+        let is_made_of = |whole: &Self, part: &Self| whole.ingredients.contains(&part.name);
+        self == other || is_of_one_group || is_made_of(self, other) || is_made_of(other, self)
     }
 
     /// Whether it is computed from `other` of the day before, as readiness is from activity.
@@ -272,6 +287,11 @@ impl Metric {
 
     /// The values that statistics may use.
     pub fn series(&self, records: &Records, days: Days) -> Series {
+        if self.is_supplied() {
+            let values = records.supplied.get(self.name).into_iter().flat_map(|values| values.points(days));
+            let series = Series::from_iter(values);
+            return if self.is_clock() { unwrapped(&series) } else { series }.supplied();
+        }
         let whole = |day| Some((day, self.reading(records, day).filter(|reading| reading.partial.is_none())?.value));
         let series: Series = days.iter().filter_map(whole).collect();
         if self.is_clock() { unwrapped(&series) } else { series }

@@ -32,6 +32,8 @@ pub(super) const fn metric(
         remark: None,
         has_usual_range: true,
         least_spread: None,
+        is_habit: false,
+        group: None,
     }
 }
 

@@ -94,7 +94,9 @@ pub struct Records {
     pub(crate) tags: Vec<Arc<Tag>>,
     pub(crate) ring_set_ups: Vec<Moment>,
     /// By the name of a metric that was made at run time.
-    pub(crate) supplied: BTreeMap<&'static str, Series>,
+    pub(crate) supplied: BTreeMap<&'static str, Arc<Series>>,
+    /// The days of a period that are recorded elsewhere than in tags.
+    pub(crate) period_days: BTreeSet<Date>,
     /// For a route that is known only on some days, those days.
     known: BTreeMap<Route, Vec<Days>>,
     pub(crate) cut_short: BTreeSet<(Route, Date)>,
@@ -114,6 +116,7 @@ impl Records {
             tags: Vec::new(),
             ring_set_ups: Vec::new(),
             supplied: BTreeMap::new(),
+            period_days: BTreeSet::new(),
             known: BTreeMap::new(),
             cut_short: BTreeSet::new(),
             without_naps: Vec::new(),
@@ -165,7 +168,22 @@ impl Records {
 
     /// Takes in the values of a metric that was made from a [`Definition`](crate::metric::Definition).
     pub fn supply(&mut self, metric: &Metric, values: Series) {
+        self.supply_shared(metric, Arc::new(values));
+    }
+
+    /// The same, without a copy.
+    pub fn supply_shared(&mut self, metric: &Metric, values: Arc<Series>) {
         self.supplied.insert(metric.name, values);
+    }
+
+    /// Takes in days of menstrual periods, or only their first days. Tags that say "period" count without this.
+    pub fn add_period_days(&mut self, days: impl IntoIterator<Item = Date>) {
+        self.period_days.extend(days);
+    }
+
+    /// Drops every tag whose name tells of a menstrual cycle.
+    pub fn discard_tags_about_the_cycle(&mut self) {
+        self.tags.retain(|tag| !crate::is_about_the_cycle(&tag.name));
     }
 
     /// Declares that the lack of a workout or a tag means "none" only on these days, as in an export that covers part

@@ -1,22 +1,19 @@
-//! A rise in temperature that comes back about monthly, as in a menstrual cycle. One night of it looks like strain.
-//!
-//! Cycles vary in length, so this looks for warm spells and checks their spacing, not for a fixed period.
-
-use std::f64::consts::TAU;
-use std::ops::RangeInclusive;
+//! The warm phase of a cycle, in a baseline. Left in, it looks like strain, and widens the baseline so that it hides an
+//! illness in the cool phase.
 
 use jiff::civil::Date;
 
-use crate::stats::{Fit, column, mean, median, quantile};
-use crate::{Days, Point, Series, days_between, shift};
+use super::strain::SIGNALS;
+use crate::metric::{HRV, LOWEST_HR, READINESS_SCORE, TEMPERATURE};
+use crate::stats::{mean, median};
+use crate::{Days, Metric, Phases, Records, Series, days_between};
 
-const SEARCHED_DAYS: i64 = 150;
-const SPELL_DAYS: RangeInclusive<i64> = 7..=19;
-const CYCLE_DAYS: RangeInclusive<i64> = 21..=38;
-const LEAST_SPELLS: usize = 3;
-const LEAST_RISE_C: f64 = 0.2;
-/// Low, because the period and the phase are picked to fit.
-const RHYTHM_LEVEL: f64 = 0.002;
+/// With the days that they rest on, these are as many as a recovery reads.
+const PHASED_DAYS: i64 = 335;
+const LEAST_SPELLS: usize = 2;
+/// Phases that follow the calendar alone are of use only if the temperature bears them out.
+const LEAST_RISE_C: f64 = 0.15;
+const LEAST_NIGHTS_IN_A_PHASE: usize = 14;
 
 #[derive(Clone, Debug)]
 pub struct Cycle {
@@ -25,96 +22,66 @@ pub struct Cycle {
     pub rise_c: f64,
     /// The regular warm spells, oldest first.
     pub spells: Vec<Days>,
-    /// Whether the night in question is in such a spell, or is warm when one is due.
+    /// Whether the night in question is in such a spell.
     pub is_warm_now: bool,
-    day: Date,
+    phases: Phases,
 }
 
 impl Cycle {
-    pub(super) fn find(temperature: &Series, day: Date) -> Option<Self> {
-        let searched = temperature.extent(Days::ending(day, SEARCHED_DAYS))?;
-        let around =
-            |day: Date| Some((day, median(&temperature.values(Days { first: day, last: day }.widened(2, 2)))?));
-        let smooth: Series = searched.iter().filter_map(around).collect();
-        let levels = smooth.values(searched);
-        let divide = quantile(&levels, 0.2)?.midpoint(quantile(&levels, 0.8)?);
-        let spells =
-            regular_spells(smooth.points(searched).filter(|(_, level)| *level > divide).map(|(day, _)| day), day);
-        let (first, last) = (*spells.first()?, *spells.last()?);
-        let since_start = days_between(last.first, day);
-        if spells.len() < LEAST_SPELLS || since_start > *CYCLE_DAYS.end() {
+    /// The days whose phases bear on the night that ended on `day`.
+    pub fn phased_days(day: Date) -> Days {
+        Days::ending(day, PHASED_DAYS)
+    }
+
+    /// Nothing, unless the phase of the night that ended on `day` is known.
+    pub(super) fn find(records: &Records, day: Date) -> Option<Self> {
+        let phases = Phases::new(records, Self::phased_days(day));
+        let is_warm_now = phases.is_warm(day)?;
+        let known = Days::runs(phases.nights().points(Days::ALL).map(|(day, _)| day)).pop()?;
+        let spells = phases.warm_spells(known);
+        let whole = Vec::from_iter(spells.iter().filter(|spell| known.first < spell.first && spell.last < day));
+        let rise_c = warm_less_cool(&phases, &TEMPERATURE.series(records, known), |value| value)?;
+        if whole.len() < LEAST_SPELLS || rise_c < LEAST_RISE_C {
             return None;
         }
-
-        let (warm, cool): (Vec<_>, Vec<_>) =
-            temperature.points(first.hull(last)).partition(|(day, _)| spells.iter().any(|spell| spell.contains(*day)));
-        let level = |points: Vec<(Date, f64)>| median(&points.iter().map(|(_, value)| *value).collect::<Vec<_>>());
-        let rise_c = level(warm)? - level(cool)?;
-        let every_days = days_between(first.first, last.first) as f64 / (spells.len() - 1) as f64;
-        let finished = spells.iter().filter(|spell| spell.last < day);
-        let lasting_days = mean(&finished.map(|spell| spell.count() as f64).collect::<Vec<_>>())?;
-        let is_due = since_start as f64 >= every_days - 5.0 || (since_start as f64) < lasting_days + 3.0;
-        let is_warm_now = last.contains(day) || (is_due && temperature.get(day) > Some(divide));
-        (rise_c >= LEAST_RISE_C && has_rhythm(&temperature.points(searched).collect::<Vec<_>>())).then_some(Self {
-            every_days,
-            lasting_days,
-            rise_c,
-            spells,
-            is_warm_now,
-            day,
-        })
+        let every_days =
+            mean(&Vec::from_iter(whole.windows(2).map(|two| days_between(two[0].first, two[1].first) as f64)))?;
+        let lasting_days = mean(&Vec::from_iter(whole.iter().map(|spell| spell.count() as f64)))?;
+        Some(Self { every_days, lasting_days, rise_c, spells, is_warm_now, phases })
     }
 
-    /// A metric's values in the spells that were over a week ago.
-    pub(super) fn earlier_warm_values(&self, series: &Series) -> Vec<f64> {
-        self.spells
-            .iter()
-            .filter(|spell| spell.last < shift(self.day, -7))
-            .flat_map(|spell| series.values(*spell))
-            .collect()
+    /// Whether the wearer records periods, so that it may be called a menstrual cycle.
+    pub fn is_recorded(&self) -> bool {
+        self.phases.has_recorded_periods()
+    }
+
+    /// `series`, as it would have been with every night in the phase of the night in question.
+    pub(super) fn levelled(&self, metric: &Metric, series: Series) -> Series {
+        levelled(&self.phases, metric, series, self.is_warm_now)
     }
 }
 
-/// Chance makes a few evenly spaced spells quite often. So the best-fitting monthly wave must also stand out from the
-/// noise.
-fn has_rhythm(points: &[Point]) -> bool {
-    let centre = mean(&points.iter().map(|(_, value)| *value).collect::<Vec<_>>()).unwrap_or_default();
-    let angle = |day: Date, period: i64| TAU * days_between(points[0].0, day) as f64 / period as f64;
-    let wave = |period: i64| {
-        let part = |of: fn(f64) -> f64| {
-            points.iter().map(|(day, value)| (value - centre) * of(angle(*day, period))).sum::<f64>()
-        };
-        (period, part(f64::sin), part(f64::cos))
+fn warm_less_cool(phases: &Phases, series: &Series, scale: impl Fn(f64) -> f64) -> Option<f64> {
+    let middle = |is_warm: bool| {
+        let own = series.points(phases.settled()).filter(|(day, _)| phases.is_warm(*day) == Some(is_warm));
+        let values = Vec::from_iter(own.map(|(_, value)| scale(value)));
+        if values.len() >= LEAST_NIGHTS_IN_A_PHASE { median(&values) } else { None }
     };
-    let strongest = CYCLE_DAYS.map(wave).max_by(|a, b| a.1.hypot(a.2).total_cmp(&b.1.hypot(b.2)));
-    let effect = strongest.and_then(|(period, sine, cosine)| {
-        let regressor = column(points, |day| (angle(day, period) - sine.atan2(cosine)).cos());
-        Fit::new(points, vec![column(points, |_| 1.0)], regressor)?.effect()
-    });
-    effect.is_some_and(|effect| effect.p_value() < RHYTHM_LEVEL)
+    Some(middle(true)? - middle(false)?)
 }
 
-/// The latest spells that follow one another at a cycle's distance. One that lasts until `today` may still be short.
-fn regular_spells(warm_days: impl Iterator<Item = Date>, today: Date) -> Vec<Days> {
-    let mut spells: Vec<Days> = Vec::new();
-    for run in Days::runs(warm_days) {
-        match spells.last_mut() {
-            Some(spell) if days_between(spell.last, run.first) <= 3 => spell.last = run.last,
-            _ => spells.push(run),
-        }
-    }
-    let mut regular: Vec<Days> = Vec::new();
-    for spell in spells {
-        let follows =
-            regular.last().is_some_and(|before| CYCLE_DAYS.contains(&days_between(before.first, spell.first)));
-        if spell.count() < *SPELL_DAYS.start() && !(follows && spell.last == today) {
-            continue;
-        }
-        let too_long = spell.count() > *SPELL_DAYS.end();
-        if too_long || !follows {
-            regular.clear();
-        }
-        regular.extend((!too_long).then_some(spell));
-    }
-    regular
+/// `series`, with every night moved into one phase. A metric that the warm phase does not move towards strain stays as it
+/// is. A night of unknown phase is taken to lie halfway.
+pub(super) fn levelled(phases: &Phases, metric: &Metric, series: Series, to_warm: bool) -> Series {
+    let mut moved = SIGNALS.into_iter().chain([(&LOWEST_HR, 1.0), (&READINESS_SCORE, -1.0)]);
+    let Some((_, direction)) = moved.find(|(own, _)| *own == metric) else { return series };
+    // HRV varies by ratios.
+    let is_logarithmic = *metric == HRV;
+    let difference = warm_less_cool(phases, &series, |value| if is_logarithmic { value.ln() } else { value });
+    let Some(difference) = difference.filter(|difference| direction * difference > 0.0) else { return series };
+    let level = |(day, value): (Date, f64)| {
+        let change = difference * (f64::from(to_warm) - phases.nights().get(day).unwrap_or(0.5));
+        if is_logarithmic { value * change.exp() } else { value + change }
+    };
+    series.map(level)
 }

@@ -1,15 +1,14 @@
 //! Spells of strain, and how the body fared in them and in other stretches, such as trips. Each night is judged as
-//! [`Recovery`](super::Recovery) judges it.
+//! [`Recovery`](super::Recovery) judges it, except that the phases of a cycle are known with hindsight.
 
 use std::collections::BTreeMap;
 
 use jiff::civil::Date;
 
-use super::Cycle;
 use super::baseline::Baseline;
-use super::strain::{OUT_AT_Z, SIGNALS, recurs, strains, weight_of};
-use crate::metric::TEMPERATURE;
-use crate::{Days, Metric, Need, Records, Series, days_between, shift, side_by_side};
+use super::cycle::levelled;
+use super::strain::{OUT_AT_Z, SIGNALS, strains, weight_of};
+use crate::{Days, Metric, Need, Phases, Records, Series, days_between, shift, side_by_side};
 
 /// One night of strain is what a late dinner does.
 const LEAST_STRAINED_NIGHTS: usize = 2;
@@ -54,6 +53,8 @@ pub struct Episode {
 struct Track {
     metric: &'static Metric,
     direction: f64,
+    recorded: Series,
+    /// The same, with any cycle taken out.
     values: Series,
 }
 
@@ -61,8 +62,7 @@ struct Track {
 pub struct Signals {
     range: Days,
     tracks: Vec<Track>,
-    /// For each night that could be judged, how far each signal is out. It is 0 for one that is not, or that the
-    /// wearer's monthly cycle explains.
+    /// For each night that could be judged, how far each signal is out. It is 0 for one that is not.
     nights: BTreeMap<Date, [f64; 4]>,
 }
 
@@ -77,10 +77,16 @@ impl Signals {
     }
 
     pub fn new(records: &Records, range: Days) -> Self {
+        let last = records.nights(Self::reads(range)).next_back().map_or(range.last, |(day, _)| day);
+        let phases = Phases::new(records, Days { last, ..range.widened(2 * FOLLOWED_DAYS, 0) });
         let judged = side_by_side(&SIGNALS, |(metric, direction)| {
-            let values = metric.series(records, Self::reads(range));
+            let recorded = metric.series(records, Self::reads(range));
+            let mut values = recorded.clone();
+            if phases.follow_temperature() {
+                values = levelled(&phases, metric, values, false);
+            }
             let strains = strains(metric, *direction, &values, range.widened(FOLLOWED_DAYS, FOLLOWED_DAYS));
-            (Track { metric, direction: *direction, values }, strains)
+            (Track { metric, direction: *direction, recorded, values }, strains)
         });
         let mut nights: BTreeMap<Date, [f64; 4]> = BTreeMap::new();
         for (place, (_, strains)) in judged.iter().enumerate() {
@@ -88,23 +94,7 @@ impl Signals {
                 nights.entry(day).or_default()[place] = if z >= OUT_AT_Z { z } else { 0.0 };
             }
         }
-        let mut signals = Self { range, tracks: judged.into_iter().map(|(track, _)| track).collect(), nights };
-        signals.excuse_the_cycle();
-        signals
-    }
-
-    fn excuse_the_cycle(&mut self) {
-        let Some(temperature) = self.tracks.iter().find(|track| *track.metric == TEMPERATURE) else { return };
-        let days = Vec::from_iter(self.nights.iter().filter(|(_, out)| weight(out) > 0).map(|(day, _)| *day));
-        let cycles = side_by_side(&days, |day| Cycle::find(&temperature.values, *day));
-        for (day, cycle) in days.into_iter().zip(cycles) {
-            let (Some(cycle), Some(out)) = (cycle, self.nights.get_mut(&day)) else { continue };
-            for (track, z) in self.tracks.iter().zip(out) {
-                if recurs(track.metric, track.direction, &track.values, day, &cycle) == Some(true) {
-                    *z = 0.0;
-                }
-            }
-        }
+        Self { range, tracks: judged.into_iter().map(|(track, _)| track).collect(), nights }
     }
 
     /// The nights of the range that have a value and a baseline.
@@ -146,8 +136,10 @@ impl Signals {
         let peak_of = |(place, track): (usize, &Track)| {
             let (day, out) = self.within(days).max_by(|a, b| a.1[place].total_cmp(&b.1[place]))?;
             let before = |day| Baseline::before(track.metric, &track.values, day);
-            let usual = before(days.first).or_else(|| before(*day))?.usual();
-            let peak = Peak { metric: track.metric, day: *day, value: track.values.get(*day)?, usual, z: out[place] };
+            let value = track.recorded.get(*day)?;
+            let of_phase = value - track.values.get(*day)?;
+            let usual = before(days.first).or_else(|| before(*day))?.usual() + of_phase;
+            let peak = Peak { metric: track.metric, day: *day, value, usual, z: out[place] };
             (peak.z > 0.0).then_some(peak)
         };
         let mut out = Vec::from_iter(self.tracks.iter().enumerate().filter_map(peak_of));

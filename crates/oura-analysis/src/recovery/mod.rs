@@ -20,7 +20,7 @@ pub use scores::{Contributor, contributors};
 pub use strain::{Lasting, Signal, Strain};
 
 use crate::metric::{BREATHS, HRV, LOWEST_HR, READINESS_SCORE, SLEEP_HR, SLEEP_SCORE, TEMPERATURE, TOTAL_SLEEP};
-use crate::{Days, Metric, Need, Records, Route, judge_together};
+use crate::{Days, Metric, Need, Records, Route, Series, judge_together};
 
 /// How far back "how often has this happened before" looks.
 const HISTORY_DAYS: i64 = 365;
@@ -51,12 +51,25 @@ impl Recovery {
 
     /// For the night that ended on `day`.
     pub fn new(records: &Records, day: Date) -> Self {
-        let series = |metric: &Metric| metric.series(records, Self::reads(day));
+        let cycle = Cycle::find(records, day);
+        let series = |metric: &Metric| in_phase(records, metric, day, cycle.as_ref());
         let mut departures: Vec<Departure> =
             RECOVERY_METRICS.iter().map(|metric| Departure::new(metric, &series(metric), day)).collect();
         judge_together(departures.iter_mut().map(|departure| &mut departure.finding));
-        let cycle = Cycle::find(&series(&TEMPERATURE), day);
-        let strain = Strain::new(series, day, cycle.as_ref());
-        Self { departures, strain, hrv_week: HrvWeek::new(&series(&HRV), day), cycle }
+        let mut strain = Strain::new(series, day);
+        if let (Some(strain), Some(Cycle { is_warm_now: true, .. })) = (&mut strain, &cycle) {
+            strain.add_recurring(|metric| metric.series(records, Self::reads(day)), day);
+        }
+        let hrv_week = HrvWeek::new(&HRV.series(records, Self::reads(day)), day);
+        Self { departures, strain, hrv_week, cycle }
+    }
+}
+
+/// The values that the night of `day` is judged by. With a cycle, they are all as in that night's phase.
+fn in_phase(records: &Records, metric: &Metric, day: Date, cycle: Option<&Cycle>) -> Series {
+    let recorded = metric.series(records, Recovery::reads(day));
+    match cycle {
+        Some(cycle) => cycle.levelled(metric, recorded),
+        None => recorded,
     }
 }

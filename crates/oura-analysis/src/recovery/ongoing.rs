@@ -5,8 +5,9 @@ use jiff::civil::Date;
 
 use super::baseline::Baseline;
 use super::strain::{OUT_AT_Z, SIGNALS};
+use super::{Cycle, in_phase};
 use crate::stats::median;
-use crate::{Days, Metric, Records, Recovery, Series};
+use crate::{Days, Metric, Records, Series};
 
 const LEAST_NIGHTS: usize = 7;
 const SEARCHED_DAYS: i64 = 120;
@@ -28,8 +29,13 @@ pub struct Ongoing {
 impl Ongoing {
     /// As of the night that ended on `day`.
     pub fn all(records: &Records, day: Date) -> Vec<Self> {
+        Self::allowing_for(records, day, Cycle::find(records, day).as_ref())
+    }
+
+    /// The same, given the cycle of that night's [`Recovery`](super::Recovery).
+    pub fn allowing_for(records: &Records, day: Date, cycle: Option<&Cycle>) -> Vec<Self> {
         let of = |(metric, direction): &(&'static Metric, f64)| {
-            Self::new(metric, *direction, &metric.series(records, Recovery::reads(day)), day)
+            Self::new(metric, *direction, &in_phase(records, metric, day, cycle), day)
         };
         SIGNALS.iter().filter_map(of).collect()
     }

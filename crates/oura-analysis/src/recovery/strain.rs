@@ -2,8 +2,8 @@
 
 use jiff::civil::Date;
 
-use super::baseline::Baseline;
-use super::{Cycle, HISTORY_DAYS};
+use super::HISTORY_DAYS;
+use super::baseline::{BASELINE_DAYS, Baseline};
 use crate::metric::{BREATHS, HRV, SLEEP_HR, TEMPERATURE};
 use crate::stats::median;
 use crate::{Days, Metric, Series, days_between, shift};
@@ -15,8 +15,6 @@ pub(super) const OUT_AT_Z: f64 = 2.0;
 const FAR_OUT_Z: f64 = 4.0;
 /// Fewer nights are no picture of the year that a lasting shift is set against.
 const LEAST_NIGHTS_OF_YEAR: usize = 90;
-/// A cycle excuses only a signal that its warm spells move by this much.
-const MOVES_WITH_CYCLE_Z: f64 = 0.5;
 /// An earlier night is like this one only if its furthest signal went this share of the way. A fever is not a late
 /// dinner.
 const ALIKE_SHARE: f64 = 2.0 / 3.0;
@@ -74,7 +72,7 @@ pub struct Strain {
 }
 
 impl Strain {
-    pub(super) fn new(series: impl Fn(&Metric) -> Series, day: Date, cycle: Option<&Cycle>) -> Option<Self> {
+    pub(super) fn new(series: impl Fn(&Metric) -> Series, day: Date) -> Option<Self> {
         let history = Days::ending(day, HISTORY_DAYS);
         let (mut judged, mut out, mut lasting, mut all) = (Vec::new(), Vec::new(), Vec::new(), Vec::new());
         let mut began = day;
@@ -85,8 +83,7 @@ impl Strain {
             if let Some(z) = strains.get(day).filter(|z| *z >= OUT_AT_Z) {
                 let spell = spell(&strains, day);
                 began = began.min(spell.last().copied().unwrap_or(day));
-                let recurring = cycle.and_then(|cycle| recurs(metric, direction, &series, day, cycle)).unwrap_or(false);
-                out.push(Signal { metric, z: direction * z, nights: spell.len(), recurring });
+                out.push(Signal { metric, z: direction * z, nights: spell.len(), recurring: false });
             }
             lasting.extend(Lasting::new(metric, direction, &series, day));
             all.push(strains);
@@ -101,6 +98,18 @@ impl Strain {
         let alike: Vec<Date> = earlier.iter().filter(|(_, is_alike)| *is_alike).map(|(day, _)| *day).collect();
         let (earlier_nights, earlier_alike, last_alike) = (earlier.len(), alike.len(), alike.last().copied());
         (!judged.is_empty()).then_some(Self { judged, out, lasting, earlier_nights, earlier_alike, last_alike })
+    }
+
+    /// Adds the signals that are out only if the warm phase is not allowed for.
+    pub(super) fn add_recurring(&mut self, recorded: impl Fn(&Metric) -> Series, day: Date) {
+        for (metric, direction) in SIGNALS {
+            let strains = strains(metric, direction, &recorded(metric), Days::ending(day, BASELINE_DAYS));
+            if let Some(z) = strains.get(day).filter(|z| *z >= OUT_AT_Z)
+                && self.out.iter().all(|signal| signal.metric != metric)
+            {
+                self.out.push(Signal { metric, z: direction * z, nights: spell(&strains, day).len(), recurring: true });
+            }
+        }
     }
 
     /// One for each signal that is out, and two for each that is far out. Two or more is strain.
@@ -118,16 +127,6 @@ pub(super) fn weight_of(z: f64) -> usize {
 pub(super) fn strains(metric: &Metric, direction: f64, series: &Series, days: Days) -> Series {
     let strain = |(day, value)| Some((day, direction * Baseline::before(metric, series, day)?.z(value)));
     series.points(days).filter_map(strain).collect()
-}
-
-/// Whether the value of `day` is ordinary for the warm part of `cycle`, and the night is in that part.
-pub(super) fn recurs(metric: &Metric, direction: f64, series: &Series, day: Date, cycle: &Cycle) -> Option<bool> {
-    let (value, usual) = (series.get(day)?, Baseline::before(metric, series, day)?);
-    let warm = cycle.earlier_warm_values(series);
-    let of_cycle = direction * usual.z(median(&warm)?);
-    let is_ordinary = direction * usual.z(value) - of_cycle < OUT_AT_Z
-        && direction * Baseline::new(metric, &warm)?.z(value) < OUT_AT_Z + 0.5;
-    Some(cycle.is_warm_now && of_cycle >= MOVES_WITH_CYCLE_Z && is_ordinary)
 }
 
 /// The nights on which a signal has been out up to `day`, latest first.

@@ -7,13 +7,13 @@ use std::ops::Range;
 
 use jiff::civil::Date;
 
-use super::{Fit, Mixture, is_smooth, less_weekday_means};
+use super::{Fit, Mixture, is_drifting, is_smooth, less_weekday_means};
 use crate::{Estimate, Point, days_between, shift};
 
 const BLOCKS: i64 = 24;
 /// From one block to the next. Higher ones would put most real trends down to drift.
 const PERSISTENCE: &[f64] = &[0.3, 0.6, 0.8];
-/// Averaging over weeks turns drift into something near a random walk.
+/// Averaging over weeks turns drift into something near a random walk, and body weight is near one by itself.
 const SMOOTH_PERSISTENCE: &[f64] = &[0.9, 0.98, 0.997];
 /// It also gives drift a momentum that the model lacks. Calibration set this allowance for it.
 const SMOOTH_WIDENING: f64 = 1.4;
@@ -38,14 +38,16 @@ pub(crate) struct Blocks<'a> {
     points: &'a [Point],
     first: Date,
     length: i64,
+    /// Whether the values may be mostly drift, which those of the ring are not.
+    may_drift: bool,
     /// The number of each block that has a point, and the places of its points.
     blocks: Vec<(i64, Range<usize>)>,
 }
 
 impl<'a> Blocks<'a> {
-    pub fn new(points: &'a [Point]) -> Option<Self> {
+    pub fn new(points: &'a [Point], may_drift: bool) -> Option<Self> {
         let (first, last) = (points.first()?.0, points.last()?.0);
-        Some(Self::cut(points, first, days_between(first, last) / BLOCKS + 1))
+        Some(Self { may_drift, ..Self::cut(points, first, days_between(first, last) / BLOCKS + 1) })
     }
 
     /// Other points, cut at the same days.
@@ -62,7 +64,7 @@ impl<'a> Blocks<'a> {
                 _ => blocks.push((number, place..place + 1)),
             }
         }
-        Self { points, first, length, blocks }
+        Self { points, first, length, may_drift: false, blocks }
     }
 
     /// `column` has a number for each point.
@@ -82,7 +84,11 @@ impl<'a> Blocks<'a> {
 
     /// With a constant beside `control`. Each column has a number for each point.
     pub fn fit(&self, control: Option<&[f64]>, regressor: Option<&[f64]>) -> Option<Fit> {
-        let persistences = if is_smooth(self.points) { SMOOTH_PERSISTENCE } else { PERSISTENCE };
+        let persistences = if is_smooth(self.points) || (self.may_drift && is_drifting(self.points)) {
+            SMOOTH_PERSISTENCE
+        } else {
+            PERSISTENCE
+        };
         let mut controls = vec![vec![1.0; self.blocks.len()]];
         controls.extend(control.map(|column| self.means(column)));
         let regressors = Vec::from_iter(regressor.map(|column| self.means(column)));

@@ -15,6 +15,8 @@ pub(crate) struct Contrast<'a> {
     /// 1 for the days that share a mean apart from the rest, if there is a rest.
     pub step: Option<Vec<f64>>,
     pub regressor: Vec<f64>,
+    /// Whether the values are the wearer's own record.
+    pub is_supplied: bool,
 }
 
 impl Contrast<'_> {
@@ -32,7 +34,7 @@ impl Contrast<'_> {
         let weights: Vec<f64> = self.weights.iter().map(|weight| weight * widening).collect();
         let daily = fit.weighted_sum(estimate, &weights, bias)?;
         let by_blocks = || {
-            let blocks = Blocks::new(self.points)?;
+            let blocks = Blocks::new(self.points, self.is_supplied)?;
             let fit = blocks.fit(self.step.as_deref(), Some(&self.regressor))?;
             fit.weighted_sum(estimate, &blocks.sums(&weights), bias)
         };

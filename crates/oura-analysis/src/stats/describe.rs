@@ -45,11 +45,27 @@ pub(crate) fn is_constant(values: &[f64]) -> bool {
     values.iter().all(|value| (value - values[0]).abs() < 1e-9)
 }
 
+/// Whether these are the values of an event.
+pub(crate) fn is_yes_or_no(values: impl IntoIterator<Item = f64>) -> bool {
+    values.into_iter().all(|value| value == 0.0 || value == crate::metric::YES)
+}
+
 /// Whether neighbouring values are far more alike than those a week apart, as in an estimate that is averaged over
 /// weeks. A trend or a step in a noisy metric does not make it so.
 pub(crate) fn is_smooth(points: &[Point]) -> bool {
     let apart = |lag: usize| points.iter().zip(points.iter().skip(lag)).map(|(a, b)| (a.1 - b.1).powi(2)).sum::<f64>();
     apart(1) < 0.4 * apart(7)
+}
+
+/// Whether the values stray from their straight line mostly by slow drift, as body weight does.
+pub(crate) fn is_drifting(points: &[Point]) -> bool {
+    let Some((first, _)) = points.first().filter(|_| points.len() >= 14) else { return false };
+    let times = Vec::from_iter(points.iter().map(|(day, _)| crate::days_between(*first, *day) as f64));
+    let values = less_weekday_means(points);
+    let slope = (&times).covariance(&values) / (&times).variance();
+    let residuals = Vec::from_iter(values.iter().zip(&times).map(|(value, time)| value - slope * time));
+    let steps = Vec::from_iter(residuals.windows(2).map(|pair| pair[1] - pair[0]));
+    steps.variance() / 2.0 < 0.5 * residuals.variance()
 }
 
 /// Each value's distance from the mean of its weekday.

@@ -27,6 +27,12 @@ impl Mixture {
         self.average(StudentsT::location)
     }
 
+    /// Its standard deviation, if each part is taken as normal.
+    pub fn standard_error(&self) -> f64 {
+        let centre = self.centre();
+        self.average(|part| part.scale().powi(2) + (part.location() - centre).powi(2)).sqrt()
+    }
+
     /// Two-sided, against no effect.
     pub fn p_value(&self) -> f64 {
         // The smaller tail is computed as itself, since 1 less the other would lose its digits.

@@ -3,7 +3,7 @@
 use oura_api::Collection;
 
 use super::Fault;
-use super::layouts::{LAYOUTS, Layout};
+use super::layouts::{LAYOUTS, Layout, PERIOD_STARTS};
 use super::names::TableName;
 use super::table::{Header, Heading, Shape};
 use super::trends;
@@ -35,6 +35,8 @@ pub enum Rank {
 }
 
 impl Content {
+    pub(super) const PERIOD_STARTS: Self = Self::Route(&PERIOD_STARTS);
+
     pub(super) fn all() -> impl Iterator<Item = Self> {
         LAYOUTS.iter().map(Self::Route).chain([Self::Trends])
     }
@@ -122,7 +124,7 @@ impl<'a> Recogniser<'a> {
     pub fn refusal(&self) -> Fault {
         if self.name.is_unused() {
             Fault::Unused
-        } else if let Some(content) = Content::all().find(|content| self.name.is_name_of(*content)) {
+        } else if let Some(content) = self.name.contents().into_iter().find(|content| self.name.is_name_of(*content)) {
             Fault::NoHeader(content.shape().key)
         } else if let Some(content) = self.resembled {
             Fault::TooFewColumns(content.file_name())
@@ -132,7 +134,7 @@ impl<'a> Recogniser<'a> {
     }
 
     fn candidates(&self, heading: &Heading) -> Vec<Candidate> {
-        Content::all().filter_map(|content| self.candidate(content, heading)).collect()
+        self.name.contents().into_iter().filter_map(|content| self.candidate(content, heading)).collect()
     }
 
     fn candidate(&self, content: Content, heading: &Heading) -> Option<Candidate> {

@@ -21,7 +21,7 @@ pub enum Fault {
     NoFiles(String),
     #[error(
         "has the name of a location, contact, payment, cycle or other private file, which is never opened. Give the \
-         export's zip or folder, and such files are passed over. If it is something else, rename it."
+         export's zip or folder, and such files are passed over. If it is something else, rename it. For period starts, add --cycle."
     )]
     Private,
     #[error(

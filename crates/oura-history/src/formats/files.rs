@@ -59,6 +59,8 @@ pub struct Search {
     pub found: Vec<Found>,
     /// The names of the files that are not opened.
     pub passed_over: Vec<String>,
+    /// Whether the file of period starts is opened too.
+    with_cycle: bool,
 }
 
 /// A file as a folder or a zip lists it.
@@ -73,8 +75,8 @@ struct Listed {
 }
 
 impl Search {
-    pub fn of(paths: &[PathBuf]) -> Result<Self, FileFault> {
-        let mut search = Self::default();
+    pub fn of(paths: &[PathBuf], with_cycle: bool) -> Result<Self, FileFault> {
+        let mut search = Self { with_cycle, ..Self::default() };
         for path in paths {
             search.add(path).map_err(|fault| FileFault { file: shown(&path.to_string_lossy()), fault })?;
         }
@@ -91,10 +93,14 @@ impl Search {
         self.found.iter().fold(0, |sum, file| sum.saturating_add(file.bytes))
     }
 
+    fn name(&self, file: &str) -> Name {
+        if self.with_cycle { Name::with_period_starts(file) } else { Name::of(file) }
+    }
+
     fn add(&mut self, path: &Path) -> Result<(), Fault> {
         let (metadata, found, passed_over) = (path.metadata()?, self.found.len(), self.passed_over.len());
         let (name, saved) = (path.file_name().unwrap_or_default().to_string_lossy(), saved(path)?);
-        match Name::of(&name) {
+        match self.name(&name) {
             _ if metadata.is_dir() => self.add_folder(path)?,
             // Reading a pipe or a device could wait for ever.
             _ if !metadata.is_file() => return Err(Fault::NotAnExport("it is a pipe or a device".to_owned())),
@@ -184,7 +190,7 @@ impl Search {
             let Some((file, folders)) = parts.split_last() else { continue };
             let is_in_private =
                 folders.last().is_some_and(|folder| is_private_folder(folder, export_folders.contains(folders)));
-            match Name::of(file) {
+            match self.name(file) {
                 Name::SystemFile => {}
                 _ if is_in_private => self.passed_over.push(shown(file)),
                 Name::Table(table_name) if is_named || table_name.suggests_an_export() => {

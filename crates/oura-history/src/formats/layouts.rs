@@ -343,6 +343,15 @@ pub(super) static LAYOUTS: [Layout; 20] = [
     Layout { names: &["bedtime"], form: Form::Bedtime, ..layout(&oura::SLEEP_TIME, "bedtime", BEDTIME) },
 ];
 
+/// No route of the API has these.
+pub static PERIOD_START: Collection =
+    Collection { route: "period_start", scope: "", dating: Dating::Day, moment: None, local_moment: false };
+
+/// It is none of `LAYOUTS`, since a file is read as this only on request. The flow and the statistics beside these columns
+/// are not kept.
+pub(super) static PERIOD_STARTS: Layout =
+    Layout { names: &["periodstartdsr"], ..layout(&PERIOD_START, "period", &[ID, DAY, column("is_start", Flag)]) };
+
 #[cfg(test)]
 mod tests {
     use super::*;

@@ -15,12 +15,13 @@ mod per_type;
 mod private;
 mod remarks;
 mod rows;
-mod table;
+pub(crate) mod table;
 mod trends;
 
 pub use content::{Content, Rank};
 pub use fault::{Fault, FileFault};
 pub use files::{Found, Search};
+pub use layouts::PERIOD_START;
 pub use losses::Losses;
 pub use names::{Name, TableName};
 pub use remarks::Remarks;

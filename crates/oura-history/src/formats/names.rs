@@ -33,6 +33,8 @@ pub struct TableName {
     pub range: Option<Days>,
     /// Whether it is named like the downloads of 2023 and 2024.
     pub(super) is_download: bool,
+    /// Whether it is the Hub's file of period starts, which the user has asked for.
+    pub(super) is_of_periods: bool,
 }
 
 /// Lower-case ASCII letters and digits, so that `Daily-Sleep` and `daily_sleep` are one name.
@@ -54,6 +56,18 @@ impl Name {
             Self::Workbook
         } else {
             Self::Table(TableName::new(stem, extension))
+        }
+    }
+
+    /// The same, but for the one file about the cycle that can be asked for.
+    pub(super) fn with_period_starts(file: &str) -> Self {
+        let lower = file.to_lowercase();
+        let name = TableName::new(lower.strip_suffix(".csv").unwrap_or_default(), "csv");
+        match Self::of(file) {
+            Self::Private if name.is_name_of(Content::PERIOD_STARTS) => {
+                Self::Table(TableName { is_of_periods: true, ..name })
+            }
+            other => other,
         }
     }
 }
@@ -78,7 +92,13 @@ impl TableName {
             suffix: downloaded_on.map_or_else(|| suffix.join("-") + copy, |day| day.to_string()),
             range: range(suffix),
             is_download: downloaded_on.is_some() || stem.starts_with("oura_"),
+            is_of_periods: false,
         }
+    }
+
+    /// What a file of this name can hold.
+    pub(super) fn contents(&self) -> Vec<Content> {
+        if self.is_of_periods { vec![Content::PERIOD_STARTS] } else { Content::all().collect() }
     }
 
     /// Whether it is Oura's own name for `content`, perhaps with dates or the mark of a copy.
@@ -103,7 +123,7 @@ impl TableName {
             Content::Route(layout) => layout.names().any(|name| self.mentions(&name)),
             Content::Trends => self.is_name_of(content),
         };
-        ["csv", "tsv", "txt", "json"].contains(&self.extension.as_str()) && Content::all().any(suggests)
+        ["csv", "tsv", "txt", "json"].contains(&self.extension.as_str()) && self.contents().into_iter().any(suggests)
     }
 
     /// Whether nothing but an export has a file of this name. An account also has sessions.

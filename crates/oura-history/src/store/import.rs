@@ -61,8 +61,11 @@ enum Stopped {
 
 impl History {
     pub fn import(&self, paths: &[PathBuf], today: Date, watch: Watcher) -> Result<Report, ImportError> {
+        self.import_found(&Search::of(paths, false)?, today, watch)
+    }
+
+    pub fn import_found(&self, search: &Search, today: Date, watch: Watcher) -> Result<Report, ImportError> {
         let go_on = |event: Event| if watch(event) { Ok(()) } else { Err(ImportError::Interrupted) };
-        let search = Search::of(paths)?;
         let lock = self.lock(|| watch(Event::Waiting))?.ok_or(ImportError::Interrupted)?;
         let draft = lock.draft(MIGRATIONS)?;
         let (mut stage, mut report) = (Stage::new(lock.stage()?)?, Report::default());
@@ -106,8 +109,9 @@ impl History {
         let mut merge = Merge::new(&draft, &stage);
         exports.iter().try_for_each(|export| merge.add(export))?;
         let (tallies, is_changed) = merge.finish()?;
+        let is_of_the_ring = |tally: &Tally| tally.days.is_some() && *tally.collection != formats::PERIOD_START;
         // A history without a record would only hide the advice to sign in.
-        report.is_changed = is_changed && (self.exists() || tallies.iter().any(|tally| tally.days.is_some()));
+        report.is_changed = is_changed && (self.exists() || tallies.iter().any(is_of_the_ring));
         go_on(Event::Read(0))?;
         if report.is_changed {
             lock.commit(draft)?;

@@ -28,7 +28,7 @@ use oura_api::{Collection, collection as oura};
 pub use coverage::Coverage;
 pub use error::HistoryError;
 pub use import::{Event, ImportError, Report};
-pub use snapshot::{FileIdentity, Snapshot};
+pub use snapshot::Snapshot;
 pub use tally::{Affected, Tally};
 
 const HISTORY_FILE: &str = "history.sqlite";
@@ -62,4 +62,5 @@ impl History {
 pub fn is_occasional(collection: &Collection) -> bool {
     [&oura::WORKOUT, &oura::SESSION, &oura::ENHANCED_TAG, &oura::REST_MODE_PERIOD, &oura::VO2_MAX, &oura::SLEEP_TIME]
         .contains(&collection)
+        || *collection == crate::formats::PERIOD_START
 }

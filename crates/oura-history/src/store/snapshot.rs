@@ -1,8 +1,6 @@
 //! The history as it stood when a call began. An import that ends meanwhile counts from the next call.
 
-use std::path::Path;
 use std::sync::{Arc, Mutex, PoisonError};
-use std::time::SystemTime;
 
 use jiff::civil::Date;
 use jiff::tz::{Offset, TimeZone};
@@ -15,6 +13,8 @@ use serde_json::Value;
 use super::lines::{self, BULKY, Sample, damaged};
 use super::schema::MIGRATIONS;
 use super::{Coverage, History, HistoryError};
+use crate::FileIdentity;
+use crate::formats::PERIOD_START;
 
 /// Years of text at once would each need fresh memory, which costs more than reading them.
 const DAYS_AT_ONCE: i64 = 32;
@@ -28,29 +28,6 @@ pub struct Snapshot {
     pub reach: Days,
     /// Nothing if the file was replaced while it was being opened.
     pub identity: Option<FileIdentity>,
-}
-
-/// Tells one history from the next. The file is only ever replaced whole, so what was read from it holds as long as this.
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub struct FileIdentity {
-    bytes: u64,
-    modified: SystemTime,
-    /// Where the system has them. Some file systems keep times to the second only.
-    inode_and_change: Option<(u64, i64, i64)>,
-}
-
-impl FileIdentity {
-    fn of(path: &Path) -> Option<Self> {
-        let file = std::fs::metadata(path).ok()?;
-        #[cfg(unix)]
-        let inode_and_change = {
-            use std::os::unix::fs::MetadataExt;
-            Some((file.ino(), file.ctime(), file.ctime_nsec()))
-        };
-        #[cfg(not(unix))]
-        let inode_and_change = None;
-        Some(Self { bytes: file.len(), modified: file.modified().ok()?, inode_and_change })
-    }
 }
 
 impl History {
@@ -163,6 +140,14 @@ impl Snapshot {
             documents.retain(|document| has_ended(document) || !outdated.contains(&document.day().to_string()));
         }
         Ok(window.trim(collection, documents))
+    }
+
+    /// The days on which a period began, if an import was asked to read them.
+    pub fn period_starts(&self) -> Result<Vec<Date>, HistoryError> {
+        let Some(extent) = self.coverage.records(&PERIOD_START) else { return Ok(Vec::new()) };
+        let is_start = |line: &str| serde_json::from_str::<Value>(line).is_ok_and(|fields| fields["is_start"] == true);
+        let days = self.days(&PERIOD_START, extent, false)?.into_iter();
+        Ok(days.filter(|(_, lines)| lines.lines().any(is_start)).map(|(day, _)| day).collect())
     }
 
     fn days_of_exports_before(&self, collection: &Collection, day: Date) -> rusqlite::Result<Vec<String>> {

@@ -18,6 +18,7 @@ use crate::request::Clock;
 use crate::settings::{Account, DataFlags, Settings};
 use crate::text::advice;
 use crate::text::sanitise::inert;
+use oura_history::formats::{PERIOD_START, Search};
 use oura_history::{Event, ImportError};
 
 const WAITING: &str = "Waiting for another import to finish...";
@@ -28,9 +29,12 @@ pub(super) struct Options {
     /// The export's zip, its unpacked folder, its CSV or JSON files, or a Trends CSV
     #[arg(required = true, value_name = "PATH", value_hint = clap::ValueHint::AnyPath)]
     paths: Vec<PathBuf>,
+    /// Also read the days on which periods began. Without this, no file about the cycle is opened
+    #[arg(long)]
+    cycle: bool,
 }
 
-pub(super) async fn run(Options { paths }: Options, flags: DataFlags) -> Result<(), Failure> {
+pub(super) async fn run(Options { paths, cycle }: Options, flags: DataFlags) -> Result<(), Failure> {
     let settings = Settings::resolve(&flags)?;
     let (history, clock) = (settings.account.history()?, Clock::read(settings.zone.as_ref()));
     let (stop, is_stopped) = (Stop::listen()?, Arc::new(AtomicBool::new(false)));
@@ -39,7 +43,7 @@ pub(super) async fn run(Options { paths }: Options, flags: DataFlags) -> Result<
         let (history, today, is_stopped) = (history.clone(), clock.today(), is_stopped.clone());
         move || {
             let progress = Progress::default();
-            history.import(&paths, today, &|event| {
+            history.import_found(&Search::of(&paths, cycle)?, today, &|event| {
                 progress.show(event);
                 !is_stopped.load(Ordering::Relaxed)
             })
@@ -55,7 +59,16 @@ pub(super) async fn run(Options { paths }: Options, flags: DataFlags) -> Result<
         }
     };
     let cause = match outcome.unwrap_or(Err(ImportError::Interrupted)) {
-        Ok(report) => return say(&describe(&report, &history, &clock).join("\n")),
+        Ok(report) => {
+            let mut lines = describe(&report, &history, &clock);
+            if cycle && report.tallies.iter().all(|tally| *tally.collection != PERIOD_START) {
+                lines.push(
+                    "No period was read: this export has no periodstartdsr.csv. A tag or a journal can record them."
+                        .to_owned(),
+                );
+            }
+            return say(&lines.join("\n"));
+        }
         Err(ImportError::History(error)) => advice::explain_source(&error.into()),
         Err(error) => error.to_string(),
     };
@@ -65,9 +78,10 @@ pub(super) async fn run(Options { paths }: Options, flags: DataFlags) -> Result<
 pub(super) fn forget() -> Result<(), Failure> {
     let (history, progress) = (Account::resolve()?.history()?, Progress::default());
     match history.forget(|| progress.show(Event::Waiting)) {
-        Ok(true) => {
-            say(&format!("Deleted {}. Your export files and any sign-in are untouched.", history.file().display()))
-        }
+        Ok(true) => say(&format!(
+            "Deleted {}. Your export files, any journal and any sign-in are untouched.",
+            history.file().display()
+        )),
         Ok(false) => say("There is no imported history."),
         Err(error) => Err(Failure::Failed(advice::explain_source(&error.into()))),
     }

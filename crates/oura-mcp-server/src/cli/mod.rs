@@ -5,6 +5,7 @@ mod completions;
 mod doctor;
 mod import;
 mod import_report;
+mod journal;
 mod logging;
 mod login;
 mod output;
@@ -32,7 +33,7 @@ use serving::ServingFlags;
 
 const VARIABLES: &str = "\
 Variables without a flag:
-  OURA_MCP_SESSION_DIR       Folder for the sign-in and the history [default: ~/.oura-mcp-server]
+  OURA_MCP_SESSION_DIR       Folder for the sign-in, the history and journal links [default: ~/.oura-mcp-server]
   OURA_MCP_SESSION_STORE     auto, keyring or file [default: auto]
   OURA_MCP_HTTP_TOKEN        A bearer token that HTTP clients must send
   OURA_MCP_SANDBOX           1 for Oura's sandbox, unless a source is named
@@ -62,6 +63,8 @@ enum Command {
     Import(import::Options),
     /// Delete the imported history
     Forget,
+    /// Link a spreadsheet of your own, whose columns then serve in every analysis
+    Journal(journal::Options),
     /// Add this server to an MCP client's configuration
     Setup(setup::Options),
     /// Run one tool, or list them all
@@ -140,6 +143,7 @@ pub fn run() -> ExitCode {
             Some(Command::Login(options)) => login::run(options).await,
             Some(Command::Import(options)) => import::run(options, data).await,
             Some(Command::Forget) => import::forget(),
+            Some(Command::Journal(options)) => journal::run(options, &data),
             Some(Command::Call(options)) => call::run(options, data).await,
             Some(Command::Report(options)) => report::run(options, data).await,
             Some(Command::Setup(options)) => setup::run(options, data),

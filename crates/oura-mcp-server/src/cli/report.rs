@@ -25,6 +25,12 @@ pub(super) struct Options {
     /// The last day [default: today, or the end of an export]
     #[arg(long, value_name = "DATE", allow_hyphen_values = true)]
     end_date: Option<String>,
+    /// Also tell of the menstrual cycle. Without this, tags and columns about it are left out too
+    #[arg(long)]
+    cycle: bool,
+    /// Leave the journal out
+    #[arg(long)]
+    no_journal: bool,
     #[command(flatten)]
     data: DataFlags,
 }
@@ -33,8 +39,13 @@ pub(super) struct Options {
 pub(super) async fn run(options: Options, leading: DataFlags) -> Result<(), Failure> {
     let toolbox = Toolbox::new(Settings::resolve(&options.data.or(leading))?)?;
     let out = Output::new(options.out, &["html", "htm"])?;
-    let dates = [("start_date", options.start_date), ("end_date", options.end_date)];
-    let arguments = dates.into_iter().map(|(name, date)| (name.to_owned(), Value::from(date))).collect();
+    let arguments: [(&str, Value); 4] = [
+        ("start_date", options.start_date.into()),
+        ("end_date", options.end_date.into()),
+        ("cycle", options.cycle.into()),
+        ("journal", (!options.no_journal).into()),
+    ];
+    let arguments = arguments.into_iter().map(|(name, value)| (name.to_owned(), value)).collect();
     let work = async {
         match toolbox.run_tool(&report::TOOL, arguments, Progress::default()).await.map_err(Failure::from) {
             Err(Failure::Usage(message)) => Err(Failure::Usage(with_flags(&message))),

@@ -8,6 +8,7 @@
 mod arguments;
 mod documents;
 mod export;
+mod journal;
 mod redirect;
 mod scene;
 mod tokens;
@@ -21,13 +22,14 @@ pub struct Target {
     pub seeds: fn() -> Vec<Vec<u8>>,
 }
 
-pub static TARGETS: [Target; 6] = [
+pub static TARGETS: [Target; 7] = [
     Target { name: "arguments", check: arguments::check, seeds: arguments::seeds },
     Target { name: "tokens", check: tokens::check, seeds: tokens::seeds },
     Target { name: "redirect", check: redirect::check, seeds: redirect::seeds },
     Target { name: "documents", check: documents::check, seeds: documents::seeds },
     Target { name: "rows", check: export::check_rows, seeds: export::files },
     Target { name: "import", check: export::check_import, seeds: export::exports },
+    Target { name: "journal", check: journal::check, seeds: journal::seeds },
 ];
 
 /// JSON values at the edges, which flipping bytes would seldom come upon. Without their quotes they are also the fuzzer's

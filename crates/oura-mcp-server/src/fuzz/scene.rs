@@ -43,6 +43,7 @@ pub(super) fn settings(source: SourceKind, folder: &Path, origin: &str) -> Setti
     Settings {
         source,
         names_source: true,
+        demo_wearer: Default::default(),
         zone: Some(TimeZone::UTC),
         toolsets: Toolset::ALL.into(),
         reply_tokens: 2_000,

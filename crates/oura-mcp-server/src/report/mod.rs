@@ -1,6 +1,9 @@
 //! The report: what is read for it, and its sections in order. Each estimate comes from the code of a tool.
 
+mod cycle;
+mod effects;
 mod episodes;
+mod journal;
 mod page;
 mod review;
 mod sleep;
@@ -17,11 +20,12 @@ use oura_chart::Body;
 
 use crate::compute::Job;
 use crate::reply::{Reply, Report};
-use crate::request::ArgumentError;
+use crate::request::{ArgumentError, Kind, Param};
 use crate::text::wording::{counted, level, listed, sentences, typeset};
 use crate::tools::chart::{self, calendar, timeline};
 use crate::tools::insights::answer::Answer;
 use crate::tools::insights::arguments::{END_OR_EXPORT, start_date};
+use crate::tools::insights::cycle::CycleQuestion;
 use crate::tools::insights::episodes::Episodes;
 use crate::tools::insights::habits::Habits;
 use crate::tools::insights::load::{Loaded, Plan};
@@ -35,7 +39,12 @@ pub static TOOL: Tool = Tool {
     name: "report",
     title: "Report",
     description: "One self-contained HTML page.",
-    params: &[start_date("Default: 90 days up to end_date"), END_OR_EXPORT],
+    params: &[
+        start_date("Default: 90 days up to end_date"),
+        END_OR_EXPORT,
+        Param::new("cycle", Kind::Flag, "Default: false"),
+        Param::new("journal", Kind::Flag, "Default: true"),
+    ],
     run: ask::<Reporting>,
 };
 
@@ -49,28 +58,42 @@ static GROUPS: [&[&Metric]; 2] = [
 struct Reporting {
     range: Days,
     history: Days,
+    with_cycle: bool,
+    with_journal: bool,
 }
 
 impl Question for Reporting {
     fn read(answer: &mut Answer) -> Result<Self, ArgumentError> {
         let range = answer.range(DEFAULT_DAYS)?;
-        Ok(Self { range, history: reviews::history(answer, range) })
+        let with_cycle = answer.call.args.flag("cycle").unwrap_or(false);
+        let with_journal = answer.call.args.flag("journal").unwrap_or(true);
+        Ok(Self { range, history: reviews::history(answer, range), with_cycle, with_journal })
     }
 
     fn plan(&self) -> Plan {
         let timelines = timeline::plan(&GROUPS.concat(), self.range);
         let plan = pattern::plan(timelines, self.range).metrics(&effect::DEFAULT, self.range);
-        Episodes::plan(Habits::with_covariates(plan, self.range), self.range).metrics(&reviews::DEFAULT, self.history)
+        let plan = Episodes::plan(Habits::with_covariates(plan, self.range), self.range);
+        let mut plan = plan.metrics(&reviews::DEFAULT, self.history);
+        if self.with_cycle {
+            plan = plan.phases(self.range);
+        }
+        (plan.hides_the_cycle, plan.hides_the_journal) = (!self.with_cycle, !self.with_journal);
+        plan
     }
 
     fn answer(self, mut answer: Answer, loaded: &Loaded, job: &Job) -> Result<Reply, ToolError> {
-        let Self { range: asked, history } = self;
+        let Self { range: asked, history, with_cycle, with_journal } = self;
         let (call, metrics) = (answer.call.clone(), GROUPS.concat());
         loaded.require_any(&metrics)?;
         // Cures are for the owner, and can name this machine's folders.
         caveats::failures(&mut answer, loaded);
         caveats::zone(&mut answer, loaded, asked);
-        let notes = answer.take_notes();
+        let mut notes = answer.take_notes();
+        answer.tells_of_journals = false;
+        if with_journal {
+            notes.extend(call.journal.faults());
+        }
         let range = caveats::since_first_data(&mut answer, loaded, &metrics, asked);
 
         let (measured, lacking): (Vec<&Metric>, Vec<&Metric>) =
@@ -79,11 +102,22 @@ impl Question for Reporting {
         let extent = format!("{range}, with a main sleep on {nights} of {}.", counted(range.count() as usize, "night"));
         let mut sections = Vec::new();
         if !measured.is_empty() {
+            let mut own = Answer::new(&call);
+            let of_cycle = with_cycle.then(|| CycleQuestion::about(asked).study(&mut own, loaded, job)).transpose()?;
             sections.push(review::section(loaded, job, asked, history)?);
             sections.push(episodes::section(&answer, loaded, range));
-            sections.push(trends::section(&mut answer, loaded, job, &measured, range)?);
+            sections.push(trends::section(
+                &mut answer,
+                loaded,
+                job,
+                &measured,
+                range,
+                of_cycle.as_ref().map(|found| &found.phases),
+            )?);
             sections.push(sleep::section(&mut answer, loaded, range));
             sections.push(tags::section(&mut answer, loaded, job, range)?);
+            sections.extend(journal::section(&answer, loaded, job, range)?);
+            sections.extend(of_cycle.map(|found| cycle::section(&found, loaded)));
         }
         sections.push(coverage(answer, loaded, &lacking, range));
         let html = page::page(&call, range, &headline(loaded, range, nights), &sections);

@@ -1,20 +1,18 @@
 //! The report's tag effects: each common tag against the default metrics of `analyze_effect`, all judged together.
 
-use maud::{Markup, PreEscaped, Render, html};
-use oura_analysis::{
-    Adjusted, Candidates, Days, Effect, EffectQuestion, LEAST_NIGHTS, Metric, Predictor, TagGroup, Tagging,
-};
-use oura_chart::interval_mark;
+use maud::{Markup, html};
+use oura_analysis::{Adjusted, Candidates, Days, LEAST_NIGHTS, Predictor, TagGroup, Tagging};
 
+use super::effects;
 use super::page::{BORDERLINE, Section, dated};
 use crate::compute::{Job, Stopped};
-use crate::text::wording::{capital, counted, level, sentences, signed, signed_interval, tag, typeset};
+use crate::text::wording::{counted, sentences, tag};
 use crate::tools::insights::adjusting::Adjust;
 use crate::tools::insights::answer::Answer;
 use crate::tools::insights::effects::Effects;
+use crate::tools::insights::factors;
 use crate::tools::insights::habits::Habits;
 use crate::tools::insights::load::Loaded;
-use crate::tools::insights::{caveats, effect, factors, findings};
 
 /// More would fill pages, and each one tested makes the others harder to find.
 const MOST_TESTED: usize = 10;
@@ -26,19 +24,7 @@ struct Tested {
 
 impl Tested {
     fn new(group: &TagGroup, habits: &Habits, candidates: &Candidates) -> Self {
-        let (factor, range) = (habits.measure(Predictor::Tags(group.clone())), habits.range);
-        let covariates =
-            candidates.choose(&factor, &Vec::from_iter(caveats::present(habits.loaded, &effect::DEFAULT, range)));
-        let outcomes = effect::DEFAULT.map(|metric| (metric, habits.loaded.series(metric, range)));
-        let questions = outcomes
-            .each_ref()
-            .map(|(metric, outcome)| EffectQuestion::new(&factor, &covariates, metric, outcome, range));
-        let each = effect::DEFAULT.into_iter().zip(Adjusted::all(&questions)).collect();
-        Self { group: group.clone(), effects: Effects::new(factor.predictor.clone(), &covariates, each) }
-    }
-
-    fn is_clear(&self) -> bool {
-        self.effects.findings().any(|finding| finding.verdict().is_clear())
+        Self { group: group.clone(), effects: effects::of(Predictor::Tags(group.clone()), habits, candidates) }
     }
 
     fn least_p_value(&self) -> f64 {
@@ -64,14 +50,14 @@ pub(super) fn section(answer: &mut Answer, loaded: &Loaded, job: &Job, range: Da
     let mut tested = job.each(&common, |group| Tested::new(group, &habits, &candidates))?;
     let tests =
         Adjusted::judge_together(tested.iter_mut().flat_map(|each| &mut each.effects.each).map(|(_, found)| found));
-    tested.sort_by_key(|each| !each.is_clear());
+    tested.sort_by_key(|each| !each.effects.has_a_finding());
 
     let told = |each: &Tested| {
         let other = factors::companions(&mut Answer::new(&answer.call), tagging, &each.group, &each.effects.handled());
         let caveats = [each.effects.adjustment(), sentences(other.map(|other| format!("it often came with {other}")))];
         format!("{} {}", each.effects.figures(loaded), caveats.join(" ").trim()).trim_end().to_owned()
     };
-    let mut summary: Vec<String> = tested.iter().filter(|each| each.is_clear()).map(told).collect();
+    let mut summary: Vec<String> = tested.iter().filter(|each| each.effects.has_a_finding()).map(told).collect();
     if let Some(nearest) = tested.iter().min_by(|a, b| a.least_p_value().total_cmp(&b.least_p_value()))
         && summary.is_empty()
         && tests > 0
@@ -109,61 +95,16 @@ fn block(answer: &Answer, loaded: &Loaded, tagging: &Tagging, tested: &Tested) -
     }
     let effects = &tested.effects;
     // The summary of a clear one has said this already.
-    own.notes(Some(effects.adjustment()).filter(|adjustment| !adjustment.is_empty() && !tested.is_clear()));
+    own.notes(Some(effects.adjustment()).filter(|adjustment| !adjustment.is_empty() && !effects.has_a_finding()));
     factors::companions(&mut own, tagging, group, &effects.handled());
     own.notes(effects.findings().any(|finding| finding.is_borderline()).then(|| BORDERLINE.to_owned()));
-    let counts = effects.each.iter().map(|(_, found)| (found.effect.n_with, found.effect.n_without));
-    let most = counts.max_by_key(|(with, without)| with + without).unwrap_or_default();
+    let most = effects::sides(effects);
     html! {
         article {
             h3 { "After " bdi { (tag(&group.name)) } " " span { (counted(most.0, "night")) " with, " (most.1) " without"
                 @if group.nights.len() > most.0 { "; " (group.nights.len() - most.0) " more tagged had no data" } } }
-            @if effects.findings().all(|finding| finding.estimate.is_err()) {
-                p { (effects.figures(loaded)) }
-            } @else {
-                table .effects {
-                    thead {
-                        tr {
-                            th { "Measure" }
-                            th { (pair("With it", "without it")) }
-                            th { (pair("Difference", "95% interval")) }
-                            th {}
-                        }
-                    }
-                    tbody { @for (metric, found) in &effects.each { (row(loaded, metric, &found.effect, most)) } }
-                }
-            }
+            (effects::table(effects, loaded))
             @for note in own.take_notes() { p .small { (note) } }
-        }
-    }
-}
-
-fn pair(first: impl Render, second: impl Render) -> Markup {
-    html! { div .pair { div { (first) } span { (second) } } }
-}
-
-/// It gives its own nights with and without if they are fewer than `most`.
-fn row(loaded: &Loaded, metric: &Metric, effect: &Effect, most: (usize, usize)) -> Markup {
-    let Effect { finding, n_with, n_without, mean_with, mean_without } = effect;
-    let mean = |mean: &Option<f64>| mean.map_or("none".to_owned(), |mean| typeset(&level(metric, mean)));
-    let size = |value| match finding.verdict().is_clear() {
-        true => html! { strong { (signed(metric, value)) } },
-        false => html! { (signed(metric, value)) @if finding.is_borderline() { "*" } },
-    };
-    html! {
-        tr {
-            th scope="row" {
-                (capital(metric.label))
-                @if (*n_with, *n_without) != most { span { (n_with) " with, " (n_without) " without" } }
-            }
-            td { (pair(mean(mean_with), mean(mean_without))) }
-            @match finding.estimate {
-                Ok(estimate) => {
-                    td { (pair(size(estimate.value), signed_interval(metric, &estimate))) }
-                    td .mark { (PreEscaped(interval_mark(finding, &findings::in_words(metric, finding, loaded)))) }
-                }
-                Err(_) => td colspan="2" { (capital(&findings::in_words(metric, finding, loaded))) },
-            }
         }
     }
 }

@@ -1,7 +1,7 @@
 //! The report's trends: a table of every metric, and their timelines.
 
 use maud::{Markup, html};
-use oura_analysis::{Days, Metric, Spread};
+use oura_analysis::{Days, Metric, Phases, Spread};
 use oura_chart::Plot;
 
 use super::GROUPS;
@@ -20,30 +20,39 @@ pub(super) fn section(
     job: &Job,
     metrics: &[&'static Metric],
     range: Days,
+    phases: Option<&Phases>,
 ) -> Result<Section, Stopped> {
     let trends = Trends::new(answer, loaded, job, metrics, range)?;
     let groups = GROUPS.iter().map(|group| Vec::from_iter(group.iter().copied().filter(|each| metrics.contains(each))));
     let groups: Vec<Vec<&Metric>> = groups.filter(|group| !group.is_empty()).collect();
     let chart = |(index, group): (usize, &Vec<&Metric>)| {
         let tags = if index == 0 { timeline::tags(loaded, range) } else { Vec::new() };
-        let (body, marks) = timeline::body(answer, loaded, &trends, group, &tags, range);
+        let (body, mut marks) = timeline::body(answer, loaded, &trends, group, &tags, range);
+        let shading =
+            phases.map(|phases| format!(" {}", timeline::shade_phases(&mut marks, phases, range))).unwrap_or_default();
         let band =
             if index == 0 && body.panels.iter().any(|panel| !panel.usual.is_empty()) { timeline::BAND } else { "" };
         let lanes = if tags.is_empty() { "" } else { " The commonest tags are marked at the morning after." };
         let names = capital(&listed(group.iter().map(|metric| metric.label), "and"));
-        figure(&answer.call, Plot::Timeline(body, marks), &format!("{names}. {band}{lanes}"))
+        figure(&answer.call, Plot::Timeline(body, marks), &format!("{names}. {band}{lanes}{shading}"))
     };
     let body = html! {
+        (table(&trends, loaded, range))
+        @for figure in groups.iter().enumerate().map(chart) { (figure) }
+    };
+    job.checkpoint()?;
+    Ok(Section { title: "Trends", summary: vec![trends.summary(loaded)], body })
+}
+
+pub(super) fn table(trends: &Trends, loaded: &Loaded, range: Days) -> Markup {
+    html! {
         table {
             thead { tr { th { "Measure" } th { "Mean" span { "lowest to highest" } } th { "From the first fifth to the last" span { "its trend, with a 95% interval" } } } }
             tbody { @for course in &trends.each { (row(loaded, course, range)) } }
         }
         p .small { "A trend in bold is more than usual drift explains. The others may be drift, or may be real." }
         @if trends.each.iter().any(|course| course.trend.finding.is_borderline()) { p .small { (BORDERLINE) } }
-        @for figure in groups.iter().enumerate().map(chart) { (figure) }
-    };
-    job.checkpoint()?;
-    Ok(Section { title: "Trends", summary: vec![trends.summary(loaded)], body })
+    }
 }
 
 fn row(loaded: &Loaded, Course { metric, trend, fifths, .. }: &Course, range: Days) -> Markup {
@@ -51,8 +60,8 @@ fn row(loaded: &Loaded, Course { metric, trend, fifths, .. }: &Course, range: Da
     let Some(Spread { mean, min, max, .. }) = Spread::of(&values) else { return html! {} };
     html! {
         tr {
-            th scope="row" { (capital(metric.label)) span { (counted(values.len(), noun(metric))) } }
-            td { (typeset(&level(metric, mean))) @if values.len() > 1 { span { (typeset(&between(metric, [min, max]))) } } }
+            th scope="row" { bdi { (capital(metric.label)) } span { (counted(values.len(), noun(metric))) } }
+            td { (typeset(&level(metric, mean))) @if values.len() > 1 && !metric.is_event() { span { (typeset(&between(metric, [min, max]))) } } }
             td {
                 @if let Some(fifths) = fifths { div { (typeset(&between(metric, [fifths.first_mean, fifths.last_mean]))) } }
                 @if let Some(change) = trend.change() {

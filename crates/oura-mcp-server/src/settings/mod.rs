@@ -11,6 +11,10 @@ use jiff::tz::TimeZone;
 use oura_api::{EndpointError, Endpoints, Http, Keeper, StoreChoice, Vault};
 
 use oura_history::History;
+use oura_history::journal::Links;
+use oura_sim::Wearer;
+
+use crate::request::Clock;
 pub use value::{Setting, SettingError, variable};
 use value::{filled, is_on, number};
 
@@ -56,6 +60,24 @@ impl Toolset {
     }
 }
 
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, ValueEnum)]
+pub enum DemoWearer {
+    #[default]
+    Default,
+    /// One with a menstrual cycle
+    Cycle,
+}
+
+impl DemoWearer {
+    /// In the clock's zone, and up to its moment.
+    pub fn living_by(self, clock: &Clock) -> Wearer {
+        match self {
+            Self::Default => Wearer::demo(clock.zone.clone(), clock.now),
+            Self::Cycle => Wearer::second_demo(clock.zone.clone(), clock.now),
+        }
+    }
+}
+
 #[derive(Clone, Copy, ValueEnum)]
 enum SessionStore {
     Auto,
@@ -73,6 +95,9 @@ pub struct DataFlags {
     /// Short for --source demo: an invented wearer, with no sign-in and no network [env: OURA_MCP_DEMO]
     #[arg(long, conflicts_with = "source")]
     demo: bool,
+    /// Who the demo is: default, or cycle for a wearer with a menstrual cycle [env: OURA_MCP_DEMO_WEARER]
+    #[arg(long, value_name = "WEARER")]
+    demo_wearer: Option<String>,
     /// The wearer's IANA time zone, such as Europe/Helsinki [default: this machine's] [env: OURA_MCP_TIMEZONE]
     #[arg(long, value_name = "ZONE")]
     timezone: Option<String>,
@@ -87,7 +112,13 @@ impl DataFlags {
         let (source, demo) =
             if self.source.is_some() || self.demo { (self.source, self.demo) } else { (other.source, other.demo) };
         let toolsets = if self.toolsets.is_empty() { other.toolsets } else { self.toolsets };
-        Self { source, demo, timezone: self.timezone.or(other.timezone), toolsets }
+        Self {
+            source,
+            demo,
+            demo_wearer: self.demo_wearer.or(other.demo_wearer),
+            timezone: self.timezone.or(other.timezone),
+            toolsets,
+        }
     }
 
     /// The source, if a flag or a variable names one.
@@ -95,9 +126,13 @@ impl DataFlags {
         Ok(match Setting::new("--source", self.source.as_deref(), "OURA_MCP_SOURCE") {
             _ if self.demo => Some(SourceKind::Demo),
             Some(setting) => Some(setting.choice()?),
-            None if is_on("OURA_MCP_DEMO") => Some(SourceKind::Demo),
+            None if is_on("OURA_MCP_DEMO") || self.demo_wearer.is_some() => Some(SourceKind::Demo),
             None => is_on("OURA_MCP_SANDBOX").then_some(SourceKind::Sandbox),
         })
+    }
+
+    pub fn demo_wearer(&self) -> Option<Setting> {
+        Setting::new("--demo-wearer", self.demo_wearer.as_deref(), "OURA_MCP_DEMO_WEARER")
     }
 
     pub fn zone(&self) -> Option<Setting> {
@@ -111,7 +146,7 @@ impl DataFlags {
 
     #[cfg(test)]
     pub fn demo() -> Self {
-        Self { source: None, demo: true, timezone: None, toolsets: Vec::new() }
+        Self { demo: true, ..Self::default() }
     }
 }
 
@@ -120,6 +155,7 @@ pub struct Settings {
     /// The API, if none is named.
     pub source: SourceKind,
     pub names_source: bool,
+    pub demo_wearer: DemoWearer,
     /// Nothing for the machine's, which is looked up at each call because a laptop travels.
     pub zone: Option<TimeZone>,
     /// At least one.
@@ -139,6 +175,7 @@ impl Settings {
         Ok(Self {
             source: source.unwrap_or(SourceKind::Api),
             names_source: source.is_some(),
+            demo_wearer: flags.demo_wearer().map(|setting| setting.choice()).transpose()?.unwrap_or_default(),
             zone: zone.transpose()?,
             toolsets: Toolset::ALL.into_iter().filter(|set| named.is_empty() || named.contains(set)).collect(),
             reply_tokens: number("OURA_MCP_MAX_REPLY_TOKENS", crate::reply::DEFAULT_TOKENS as u32, 1..=u32::MAX)?
@@ -207,6 +244,10 @@ impl Account {
 
     pub fn history(&self) -> Result<History, SettingError> {
         self.folder().map(History::in_folder)
+    }
+
+    pub fn journal_links(&self) -> Result<Links, SettingError> {
+        self.folder().map(Links::in_folder)
     }
 }
 

@@ -5,8 +5,6 @@ use oura_api::{Collection, Document, Documents, Error, Progress, Window};
 use oura_sim::Wearer;
 use serde_json::{Map, Value};
 
-use crate::request::Clock;
-
 #[derive(Clone)]
 pub struct Demo {
     wearer: Wearer,
@@ -14,8 +12,8 @@ pub struct Demo {
 }
 
 impl Demo {
-    pub(super) fn new(clock: &Clock, progress: Progress) -> Self {
-        Self { wearer: Wearer::demo(clock.zone.clone(), clock.now), progress }
+    pub(super) fn new(wearer: Wearer, progress: Progress) -> Self {
+        Self { wearer, progress }
     }
 
     /// Years of documents take long enough to make that this is not for the runtime's threads.

@@ -4,8 +4,10 @@ use jiff::civil::Date;
 use oura_analysis::{Days, Records, Route, shift};
 use oura_api::Collection;
 use oura_api::collection::{self, DAILY_ACTIVITY, SLEEP};
+use oura_history::formats::PERIOD_START;
 
 use super::{Source, SourceError};
+use crate::compute;
 use crate::request::Clock;
 
 impl Source {
@@ -71,6 +73,15 @@ impl Source {
     pub fn ends_before(&self, day: Date, clock: &Clock) -> Option<String> {
         let export = self.export().filter(|export| day > export.span().last)?;
         Some(format!("The export ends on {}.", export.ending(clock.today())))
+    }
+
+    /// The days on which a period began, where the source has them apart from tags.
+    pub async fn period_starts(&self) -> Result<Vec<Date>, SourceError> {
+        let Some(export) = self.export().filter(|export| export.coverage().records(&PERIOD_START).is_some()) else {
+            return Ok(Vec::new());
+        };
+        let snapshot = export.snapshot.clone();
+        Ok(compute::light(move || snapshot.period_starts()).await??)
     }
 
     /// Records that have nothing yet, but know which days of `routes` the source speaks for. In an export, time stopped

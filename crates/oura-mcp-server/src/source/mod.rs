@@ -14,7 +14,7 @@ use oura_analysis::Days;
 use oura_api::{Client, Http, Keeper, Progress};
 
 use crate::request::Clock;
-use crate::settings::{SettingError, Settings, SourceKind};
+use crate::settings::{DemoWearer, SettingError, Settings, SourceKind};
 use dataset::{Dataset, Identity};
 use demo::Demo;
 pub use error::SourceError;
@@ -34,6 +34,7 @@ pub struct Sources {
     pub keeper: Option<Arc<Keeper>>,
     /// Unless another source was named.
     history: Option<History>,
+    demo_wearer: DemoWearer,
     dataset: Arc<Dataset>,
 }
 
@@ -46,7 +47,14 @@ impl Sources {
         let client = matches!(kind, SourceKind::Api | SourceKind::Sandbox)
             .then(|| Arc::new(Client::new(&account.endpoints, http, keeper.clone(), *cache_life, account.patience())));
         let history = (*kind == SourceKind::Export || !settings.names_source).then(|| account.history()).transpose()?;
-        Ok(Self { kind: *kind, client, keeper, history, dataset: Arc::new(Dataset::new(*cache_life)) })
+        Ok(Self {
+            kind: *kind,
+            client,
+            keeper,
+            history,
+            demo_wearer: settings.demo_wearer,
+            dataset: Arc::new(Dataset::new(*cache_life)),
+        })
     }
 
     /// Whether an imported history is, or may become, the source.
@@ -64,7 +72,7 @@ impl Sources {
         let (origin, keeper) = match (&self.history, &self.client) {
             (Some(history), _) if is_export => (Origin::Export(Export::open(history, clock).await), None),
             (_, Some(client)) => (Origin::Oura(client.clone()), self.keeper.clone()),
-            (_, None) => (Origin::Demo, None),
+            (_, None) => (Origin::Demo(self.demo_wearer), None),
         };
         let kind = if is_export { SourceKind::Export } else { self.kind };
         Source {
@@ -81,7 +89,7 @@ impl Sources {
 enum Origin {
     Oura(Arc<Client>),
     Export(Result<Export, SourceError>),
-    Demo,
+    Demo(DemoWearer),
 }
 
 /// The source of one call.
@@ -101,7 +109,7 @@ impl Source {
         let opened = match &self.origin {
             Origin::Oura(client) => client.connect(progress).await.map(reader::Origin::Oura).map_err(SourceError::from),
             Origin::Export(export) => export.as_ref().map(reader::Origin::Export).map_err(Clone::clone),
-            Origin::Demo => Ok(reader::Origin::Demo(Demo::new(clock, progress))),
+            Origin::Demo(wearer) => Ok(reader::Origin::Demo(Demo::new(wearer.living_by(clock), progress))),
         };
         let identity = match &opened {
             Ok(reader::Origin::Oura(connection)) => connection.account().map(str::to_owned).map(Identity::Account),

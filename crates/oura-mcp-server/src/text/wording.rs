@@ -57,9 +57,19 @@ pub fn level(metric: &Metric, value: f64) -> String {
     match metric.kind {
         Kind::TimeOfDay => clock(value),
         Kind::Minutes => duration(value),
+        Kind::Event => format!("{}% of {}s", number(value, metric.places), noun(metric)),
+        Kind::Count if metric.is_supplied() => with_unit(bare_level(metric, value), metric.unit),
         Kind::Count | Kind::Score => number(value, metric.places).to_string(),
         Kind::Percentage => format!("{}%", number(value, metric.places)),
         _ => with_unit(bare_level(metric, value), metric.unit),
+    }
+}
+
+/// The same for the value of one day, which for an event is "yes" or "no".
+pub fn level_of_a_day(metric: &Metric, value: f64) -> String {
+    match metric.kind {
+        Kind::Event => if value > 0.0 { "yes" } else { "no" }.to_owned(),
+        _ => level(metric, value),
     }
 }
 
@@ -79,6 +89,7 @@ pub fn cell(metric: &Metric, value: Option<f64>) -> Value {
     match metric.kind {
         Kind::TimeOfDay => clock(value).into(),
         Kind::Minutes => hours_and_minutes(value).into(),
+        Kind::Event => format!("{}%", number(value, metric.places)).into(),
         _ => number(value, metric.places),
     }
 }
@@ -144,7 +155,7 @@ pub fn amount(metric: &Metric, difference: f64) -> String {
     let figure = figure(metric, difference);
     let unit = match metric.kind {
         Kind::TimeOfDay => "min",
-        Kind::Percentage => "percentage points",
+        Kind::Percentage | Kind::Event => "percentage points",
         _ => metric.unit,
     };
     match unit {

@@ -11,6 +11,7 @@ use tokio::time::Instant;
 
 use super::{Tool, ToolError};
 use crate::call::Call;
+use crate::journal::Journals;
 use crate::reply::{Reply, RowSink};
 use crate::request::{Args, ArgumentError, Clock, nearest};
 use crate::settings::{SettingError, Settings, Toolset};
@@ -25,12 +26,19 @@ pub struct Toolbox {
     pub sources: Sources,
     /// Where the rows of a long table go as they come. Without it, they all go into the reply.
     pub sink: Option<RowSink>,
+    journals: Journals,
     settings: Settings,
 }
 
 impl Toolbox {
     pub fn new(settings: Settings) -> Result<Self, SettingError> {
-        Ok(Self { tools: super::of(&settings.toolsets), sources: Sources::new(&settings)?, sink: None, settings })
+        Ok(Self {
+            tools: super::of(&settings.toolsets),
+            sources: Sources::new(&settings)?,
+            sink: None,
+            journals: Journals::new(&settings),
+            settings,
+        })
     }
 
     #[cfg(test)]
@@ -98,12 +106,15 @@ impl Toolbox {
             tracing::debug!(tool = tool.name, source = source.kind.name(), "called");
             is_remote = source.client().is_some();
             let Tool { name, params, run, .. } = tool;
+            let is_a_list = super::of(&[Toolset::Data]).iter().any(|other| other.name == *name);
+            let journal = if is_a_list { Arc::default() } else { self.journals.current(&clock).await? };
             let call = Call {
                 tool: name,
                 params,
                 args,
                 clock,
                 source,
+                journal,
                 reply_tokens,
                 cache_life,
                 deadline,

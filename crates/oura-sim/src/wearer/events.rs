@@ -86,6 +86,7 @@ impl Wearer {
             (habits.board_games, Some("Board games"), at(19), None),
             (self.flies(day), Some("tag_generic_airplane"), at(12), None),
             (day == *illness.start(), Some("tag_generic_sick"), at(0), Some(recovered)),
+            (self.begins_a_period(day), Some("tag_generic_period"), at(0), None),
             (noted, None, at(19), None),
         ];
         let made = tags.into_iter().filter(|(happens, _, start, _)| *happens && self.has_happened(start));

@@ -203,17 +203,21 @@ impl Wearer {
         // One shared disturbance moves HRV and pulse in opposite ways, and now and then it is a large one.
         let strain = dice.normal(0.0, 1.0) + if dice.chance(0.02) { 2.5 } else { 0.0 };
         let weekend = f64::from(is_weekend(day));
+        let luteal = f64::from(self.is_luteal(day));
+        // Oura's baseline lies between the two phases.
+        let warmth = if self.has_cycle { 0.3 * luteal - 0.13 } else { 0.0 };
 
         let usual_hrv = 46.0 + 3.5 * years_of_training(day);
         let usual_pulse = 57.0 - 0.8 * years_of_training(day);
-        let hrv_shift = 0.06 * form - 0.08 * strain - 0.03 * weekend - 0.22 * lingering - 0.5 * sickness;
-        let habit_pulse = 4.0 * alcohol + 2.0 * late_meal + 2.0 * late_workout;
+        let hrv_shift =
+            0.06 * form - 0.08 * strain - 0.03 * weekend - 0.22 * lingering - 0.5 * sickness - 0.105 * luteal;
+        let habit_pulse = 4.0 * alcohol + 2.0 * late_meal + 2.0 * late_workout + 3.0 * luteal;
         Body {
             hrv: usual_hrv * dice.normal(hrv_shift, 0.08).exp(),
             usual_hrv,
             pulse: dice.normal(usual_pulse - form + 1.3 * strain + 0.7 * weekend + habit_pulse + 11.0 * sickness, 1.2),
             usual_pulse,
-            temperature: dice.normal(-0.04 + 0.15 * alcohol + 1.3 * sickness, 0.14),
+            temperature: dice.normal(-0.04 + 0.15 * alcohol + 1.3 * sickness + warmth, 0.14),
             breath: dice.normal(14.2 + 0.3 * alcohol + 2.0 * sickness, 0.3),
             low_point: 0.5 + 0.25 * alcohol,
         }

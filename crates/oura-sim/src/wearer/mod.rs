@@ -4,8 +4,10 @@
 //! why the collections agree with one another.
 
 mod activity;
+mod cycle;
 mod dice;
 mod events;
+mod journal;
 mod life;
 mod ring;
 mod samples;
@@ -22,6 +24,7 @@ use serde_json::{Value, json};
 use dice::{Dice, day_number, shift};
 
 const DEMO_SEED: u64 = 11;
+const SECOND_DEMO_SEED: u64 = 12;
 
 /// One invented person, with three years of history up to a given moment.
 #[derive(Clone, Debug)]
@@ -33,6 +36,7 @@ pub struct Wearer {
     today: Date,
     has_series: bool,
     even_pulse: Option<u16>,
+    has_cycle: bool,
 }
 
 impl Wearer {
@@ -41,14 +45,33 @@ impl Wearer {
         Self::new(DEMO_SEED, home, now)
     }
 
+    /// The wearer behind `--demo-wearer cycle`.
+    pub fn second_demo(home: TimeZone, now: Timestamp) -> Self {
+        Self::new(SECOND_DEMO_SEED, home, now).with_cycle()
+    }
+
     pub fn new(seed: u64, home: TimeZone, now: Timestamp) -> Self {
         let today = home.to_datetime(now).date();
-        Self { seed, home, now, first_day: today.saturating_sub(3.years()), today, has_series: true, even_pulse: None }
+        Self {
+            seed,
+            home,
+            now,
+            first_day: today.saturating_sub(3.years()),
+            today,
+            has_series: true,
+            even_pulse: None,
+            has_cycle: false,
+        }
     }
 
     /// The same person, with a history that begins on that day.
     pub fn since(self, first_day: Date) -> Self {
         Self { first_day, ..self }
+    }
+
+    /// The same person with a menstrual cycle, who tags the first day of each period.
+    pub fn with_cycle(self) -> Self {
+        Self { has_cycle: true, ..self }
     }
 
     /// The fields that take longest to make.
@@ -125,7 +148,7 @@ impl Wearer {
             "age": 38,
             "weight": 74.5,
             "height": 1.78,
-            "biological_sex": "male",
+            "biological_sex": if self.has_cycle { "female" } else { "male" },
             "email": "demo@example.com",
         })
     }

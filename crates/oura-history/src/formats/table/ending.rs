@@ -16,7 +16,7 @@ const SHORTEST_ID: usize = 24;
 
 /// The last cells of the first rows.
 #[derive(Default)]
-pub(super) struct LastCells {
+pub struct LastCells {
     texts: BTreeSet<String>,
     count: usize,
 }
@@ -46,11 +46,15 @@ impl LastCells {
                     || others.all(|other| other.len() >= SHORTEST_ID && other.len() > text.len())
             }
             _ if text.is_empty() => ESSENTIAL.contains(&column.field),
-            Kind::Number(_) | Kind::Average if text.bytes().all(|byte| byte.is_ascii_digit()) => {
-                others.map(|other| whole_digits(other)).filter(|digits| *digits > 0).min() > Some(text.len())
-            }
+            Kind::Number(_) | Kind::Average => self.is_too_short_a_number(text),
             _ => false,
         }
+    }
+
+    /// Whether `text` is only digits, and fewer than any of those cells has before its decimals.
+    pub fn is_too_short_a_number(&self, text: &str) -> bool {
+        let fewest = self.texts.iter().map(|other| whole_digits(other)).filter(|digits| *digits > 0).min();
+        self.count >= TELLING_ROWS && text.bytes().all(|byte| byte.is_ascii_digit()) && fewest > Some(text.len())
     }
 }
 

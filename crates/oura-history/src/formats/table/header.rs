@@ -9,7 +9,7 @@ use super::splitter::{Record, Splitter};
 use crate::formats::names::squashed;
 use crate::formats::{Fault, limits};
 
-const SEPARATORS: [u8; 4] = *b";,\t|";
+pub const SEPARATORS: [u8; 4] = *b";,\t|";
 
 /// Columns that a file has, in the API's order, each with its places. Nearly always there is one.
 pub type Picks = Vec<(&'static Column, Vec<usize>)>;

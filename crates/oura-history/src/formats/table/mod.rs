@@ -7,7 +7,7 @@ mod column;
 mod ending;
 mod header;
 mod row;
-mod splitter;
+pub mod splitter;
 pub mod text;
 
 use std::collections::VecDeque;
@@ -21,8 +21,8 @@ use super::names::squashed;
 use super::remarks::{Outcome, Place, Remarks};
 use cell::Spelling;
 pub use column::Column;
-use ending::LastCells;
-pub use header::{Header, Heading};
+pub use ending::LastCells;
+pub use header::{Header, Heading, SEPARATORS};
 pub use row::{Dated, Fields, Row, RowReader, Shape, Stop};
 use splitter::{Ending, Record};
 

@@ -6,6 +6,7 @@ mod account;
 mod data;
 mod export;
 mod finding;
+mod journal;
 mod probes;
 
 use std::path::Path;
@@ -40,6 +41,12 @@ pub(super) async fn run(flags: DataFlags) -> Result<(), Failure> {
 
 async fn examine(settings: &Settings, sources: &Sources) -> Vec<Finding> {
     let clock = Clock::read(settings.zone.as_ref());
+    let mut findings = examine_source(settings, sources, clock.clone()).await;
+    findings.extend(journal::examine(settings, &clock).await);
+    findings
+}
+
+async fn examine_source(settings: &Settings, sources: &Sources, clock: Clock) -> Vec<Finding> {
     let source = sources.choose(&clock).await;
     if source.kind == SourceKind::Export {
         return export::examine(&source, &clock, settings.zone.is_some()).await;

@@ -9,6 +9,7 @@ use serde_json::{Map, Value};
 use super::grid::Grid;
 use super::{spreadsheet, table};
 use crate::cli::{Failure, terminal};
+use crate::journal::PREFIX;
 use crate::reply::{Block, Body, Finding, Findings, Insight, Records, Table, fields_of, number};
 use crate::text::wording::{cell, tag_words};
 
@@ -172,7 +173,9 @@ fn brief(finding: &Finding) -> Vec<(String, Value)> {
     };
     // The factors of a screen all have one metric, which the summary names.
     let mut cells = vec![match &finding.factor {
-        Some(factor) if Metric::named(factor).is_some() => ("factor", factor.as_str().into()),
+        Some(factor) if Metric::named(factor).is_some() || factor.starts_with(PREFIX) => {
+            ("factor", factor.as_str().into())
+        }
         Some(factor) => ("factor", tag_words(factor).into()),
         None => ("metric", finding.metric.into()),
     }];

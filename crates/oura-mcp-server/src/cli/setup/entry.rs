@@ -40,7 +40,9 @@ impl Entry {
         };
         let toolsets: Vec<&str> = flags.toolsets()?.into_iter().map(Toolset::name).collect();
         let toolsets = (!toolsets.is_empty()).then(|| ("--toolsets", toolsets.join(",")));
-        let options = flags.zone().map(|zone| ("--timezone", zone.value)).into_iter().chain(toolsets).collect();
+        let wearer = flags.demo_wearer().map(|wearer| ("--demo-wearer", wearer.value));
+        let options =
+            flags.zone().map(|zone| ("--timezone", zone.value)).into_iter().chain(toolsets).chain(wearer).collect();
         Ok(Self { client, command: as_text(executable)?, source, options, env: env.collect() })
     }
 

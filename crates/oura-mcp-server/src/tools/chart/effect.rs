@@ -7,7 +7,7 @@ use super::{ChartQuestion, Figure, MOST_METRICS, NO_DATA, misuse, words};
 use crate::call::Call;
 use crate::compute::Job;
 use crate::request::ArgumentError;
-use crate::text::wording::{self, capital, counted, level, noun, sentence, signed, signed_interval};
+use crate::text::wording::{self, capital, counted, level, level_of_a_day, noun, sentence, signed, signed_interval};
 use crate::tools::ToolError;
 use crate::tools::insights::answer::Answer;
 use crate::tools::insights::effect::{self, Study, StudyQuestion};
@@ -89,6 +89,10 @@ impl ChartQuestion for EffectChart {
                 format!("Dots are split at the median {}. Changes are {circumstance}.", metric.label)
             }
             Predictor::Travel(_) => "The nights away and their days, against the others.".to_owned(),
+            Predictor::Luteal(_) => "The warm nights and their days, against the cool ones.".to_owned(),
+            Predictor::Event(metric) if metric.timing == Timing::Night => {
+                "Those nights and their days, against the others.".to_owned()
+            }
             _ => "The night and day that follow, against the others.".to_owned(),
         };
         let each = if rows.iter().all(|row| row.metric.timing == Timing::Night) { "Each night" } else { "Each day" };
@@ -143,7 +147,7 @@ impl ChartQuestion for ScatterChart {
         Ok(Self {
             factor,
             outcome,
-            study: StudyQuestion::new(answer, Asked::Known(Predictor::Metric(factor)), vec![outcome])?,
+            study: StudyQuestion::new(answer, Asked::Known(Predictor::of_metric(factor)), vec![outcome])?,
         })
     }
 
@@ -169,7 +173,7 @@ impl ChartQuestion for ScatterChart {
         let points: Vec<(f64, f64)> = pairs.iter().map(|pair| (pair.amount * factor.step, pair.value)).collect();
         let readout = |(pair, (x, y)): (&Pair, &(f64, f64))| {
             let (day, up, across) = (wording::day(pair.day), capital(outcome.label), capital(&across));
-            format!("{day}\n{up}: {}\n{across}: {}", level(outcome, *y), level(factor, *x))
+            format!("{day}\n{up}: {}\n{across}: {}", level_of_a_day(outcome, *y), level_of_a_day(factor, *x))
         };
         let readouts = pairs.iter().zip(&points).map(readout).collect();
         let slope = study.effects.each[0].1.effect.finding.estimate.map(|estimate| {

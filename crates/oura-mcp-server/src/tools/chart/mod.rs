@@ -10,6 +10,7 @@ pub mod schedule;
 pub mod timeline;
 
 use std::cmp::Reverse;
+use std::collections::BTreeSet;
 use std::ops::RangeInclusive;
 use std::sync::Arc;
 
@@ -127,7 +128,10 @@ impl<C: ChartQuestion> Question for Drawn<C> {
     }
 
     fn answer(self, mut answer: Answer, loaded: &Loaded, job: &Job) -> Result<Reply, ToolError> {
-        let figure = self.0.figure(&mut answer, loaded, job)?;
+        let mut figure = self.0.figure(&mut answer, loaded, job)?;
+        figure
+            .names
+            .extend(loaded.columns_used().iter().map(|column| column.metric.label.trim_matches('"').to_owned()));
         let source = answer.call.source.kind;
         let (chart, caption) = with_words(answer, figure);
         job.checkpoint()?;
@@ -187,7 +191,7 @@ fn metrics(
     count: RangeInclusive<usize>,
     wanted: &str,
 ) -> Result<Vec<&'static Metric>, ArgumentError> {
-    let metrics = arguments::metrics(&call.args, default)?;
+    let metrics = arguments::metrics(call, default)?;
     match metrics.len() {
         given if count.contains(&given) => Ok(metrics),
         given if given > MOST_METRICS && *count.end() == MOST_METRICS => {
@@ -249,7 +253,9 @@ pub fn credit(source: SourceKind) -> &'static str {
 /// What the PNG shows for each name that its font cannot draw: the name without its emoji, or else a number that a note
 /// explains.
 fn stand_ins(mut names: Vec<String>, answer: &mut Answer) -> Vec<(String, String)> {
-    names.retain(|name| !name.chars().all(can_draw));
+    let mut seen = BTreeSet::new();
+    names.retain(|name| !name.chars().all(can_draw) && seen.insert(name.clone()));
+    let journal = answer.call.journal.clone();
     let mut number = 0;
     let stand_in = |name: String| {
         let kept: String = name.chars().filter(|each| can_draw(*each)).collect();
@@ -259,8 +265,10 @@ fn stand_ins(mut names: Vec<String>, answer: &mut Answer) -> Vec<(String, String
             return (name, kept.trim().to_owned());
         }
         number += 1;
-        answer.note(format!("The PNG's font cannot draw {}, and calls it tag {number}.", wording::tag(&name)));
-        (name, format!("tag {number}"))
+        let is_a_column = journal.columns.iter().any(|column| column.metric.label.trim_matches('"') == name);
+        let stand_in = format!("{} {number}", if is_a_column { "column" } else { "tag" });
+        answer.note(format!("The PNG's font cannot draw {}, and calls it {stand_in}.", wording::tag(&name)));
+        (name, stand_in)
     };
     let mut stand_ins: Vec<(String, String)> = names.into_iter().map(stand_in).collect();
     // One name may be part of another.
@@ -280,6 +288,10 @@ fn describe(loaded: &Loaded, metric: &Metric, range: Days) -> String {
         format!("{} ({day})", level(metric, end))
     });
     match values.len() {
+        count if metric.is_event() => {
+            let yeses = values.iter().filter(|value| **value > 0.0).count();
+            format!("{name}: yes on {yeses} of {}.", counted(count, noun(metric)))
+        }
         1 => format!("{name}: one value, {low}."),
         count if metric.is_scattered(&values) => {
             format!("{}, over {}.", capital(&without_a_mean(metric, &values)), counted(count, noun(metric)))
@@ -304,7 +316,7 @@ fn reading(loaded: &Loaded, metric: &Metric, day: jiff::civil::Date) -> String {
         Some(Partial::Unworn) => " with the ring mostly off, and not drawn",
         Some(Partial::NoNight) => " without a night, and not drawn",
     };
-    format!("{}{doubt}", level(metric, reading.value))
+    format!("{}{doubt}", wording::level_of_a_day(metric, reading.value))
 }
 
 /// A sentence, if the ring recorded only part of some day, which then looks like a missing one.

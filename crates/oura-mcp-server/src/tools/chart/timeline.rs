@@ -4,8 +4,8 @@ use std::collections::BTreeMap;
 
 use jiff::civil::Date;
 use oura_analysis::{
-    Days, Metric, Series, Since, Spread, TagGroup, Tagging, baseline_days, days_between, shift, side_by_side, trips,
-    usual_ranges,
+    Days, Metric, Phases, Series, Since, Spread, TagGroup, Tagging, baseline_days, days_between, shift, side_by_side,
+    trips, usual_ranges,
 };
 use oura_chart::{Lane, Panel, PanelMarks, Plot, Timeline, TimelineMarks};
 
@@ -59,7 +59,7 @@ impl ChartQuestion for TimelineChart {
     }
 
     fn plan(&self) -> Plan {
-        let plan = plan(&self.metrics, self.range);
+        let plan = plan(&self.metrics, self.range).phases(self.range);
         match &self.since {
             Some(since) => since.add_to(plan),
             None => plan,
@@ -75,6 +75,7 @@ impl ChartQuestion for TimelineChart {
         let (trends, tags) = (Trends::new(answer, loaded, job, &metrics, asked)?, tags(loaded, range));
         job.checkpoint()?;
         let (mut timeline, mut marks) = body(answer, loaded, &trends, &metrics, &tags, range);
+        let shading = shade_phases(&mut marks, &Phases::new(&loaded.records, asked), range);
         let since = since.map(|question| SinceStudy::new(answer, &question, loaded, job)).transpose()?;
         if let Some(study) = &since {
             for ((panel, marks), (_, since)) in timeline.panels.iter_mut().zip(&mut marks.panels).zip(&study.each) {
@@ -98,8 +99,12 @@ impl ChartQuestion for TimelineChart {
             1..=MOST_LANES => "A tag is marked at the morning after.".to_owned(),
             all => format!("The {MOST_LANES} commonest of {all} tags are marked, each at the morning after."),
         };
-        let method =
-            words([if has_band { BAND } else { "" }.to_owned(), lanes, super::partial_days(loaded, &metrics, range)]);
+        let method = words([
+            if has_band { BAND } else { "" }.to_owned(),
+            shading,
+            lanes,
+            super::partial_days(loaded, &metrics, range),
+        ]);
         let names = tags.iter().take(MOST_LANES).map(|group| tag_words(&group.name)).collect();
         Ok(Figure {
             title,
@@ -156,6 +161,18 @@ pub fn body(
     marks.trips = trips(&loaded.records, range, &answer.call.clock.zone);
     marks.panels = drawn.iter().map(|course| shifts(course, range)).collect();
     (Timeline { range, window, panels, lanes, changes: trends.equipment.clone(), readouts }, marks)
+}
+
+/// Gives a sentence on them, which is empty for a wearer without a cycle.
+pub fn shade_phases(marks: &mut TimelineMarks, phases: &Phases, range: Days) -> String {
+    marks.warm_spells = phases.warm_spells(range);
+    marks.warm_name = if phases.has_recorded_periods() { "Luteal phase" } else { "Warm phase" };
+    match (marks.warm_spells.is_empty(), phases.has_recorded_periods()) {
+        (true, _) => "",
+        (false, true) => "The luteal phase of the cycle is shaded, to within a few days.",
+        (false, false) => "Shaded are the warm spells of a monthly rhythm in temperature, to within a few days.",
+    }
+    .to_owned()
 }
 
 /// The shifts and spells that the caption names, and the means on either side of each shift.
@@ -230,7 +247,7 @@ fn describe(loaded: &Loaded, Panel { metric, values, .. }: &Panel, range: Days) 
             .get(&day)
             .filter(|_| has_middle(loaded, metric, range))
             .map(|usual| format!(", against a usual {}", between(metric, *usual)));
-        format!("Latest: {} on {day}{}.", level(metric, value), usual.unwrap_or_default())
+        format!("Latest: {} on {day}{}.", wording::level_of_a_day(metric, value), usual.unwrap_or_default())
     });
     words([super::describe(loaded, metric, range), latest.unwrap_or_default()])
 }

@@ -8,6 +8,7 @@ use oura_api::{DayRange, EARLIEST_DAY};
 use serde::Serialize;
 use serde_json::{Map, Value};
 
+use super::arguments::end_of_the_journal;
 use crate::call::Call;
 use crate::reply::{Body, DateRange, Insight, Size, fields_of};
 use crate::request::{ArgumentError, Resolved, parse_day, resolve_range};
@@ -35,6 +36,8 @@ pub struct Answer {
     pub tells_end: bool,
     /// Whether another time zone could have given another answer.
     pub uses_zone: bool,
+    /// Whether the notes tell of a journal that cannot be read. A page for others does not.
+    pub tells_of_journals: bool,
 }
 
 impl Answer {
@@ -49,6 +52,7 @@ impl Answer {
             days: None,
             tells_end: false,
             uses_zone: false,
+            tells_of_journals: true,
         }
     }
 
@@ -103,11 +107,12 @@ impl Answer {
     }
 
     /// The last day of an export that ends before today, unless the call names an end or begins after that day. The
-    /// summary will say so.
+    /// summary will say so. A question about the journal alone goes on as far as that does.
     fn default_end(&mut self) -> Result<Option<Date>, ArgumentError> {
         let Call { args, clock, source, .. } = &*self.call;
         let start = parse_day(args, "start_date", clock)?;
-        let end = source.history().map(|history| history.last).filter(|end| {
+        let end = source.history().map(|history| history.last.max(end_of_the_journal(&self.call).unwrap_or(Date::MIN)));
+        let end = end.filter(|end| {
             *end < clock.today() && args.text("end_date").is_none() && start.is_none_or(|(start, _)| start <= *end)
         });
         self.tells_end |= end.is_some();
@@ -158,9 +163,15 @@ impl Answer {
     pub fn caveats(&self) -> (Vec<String>, Vec<String>) {
         let (call, mut qualifiers) = (&self.call, self.qualifiers.clone());
         let last_asked = self.days.map(|days| if self.tells_end { call.clock.today() } else { days.last });
-        qualifiers.extend(last_asked.and_then(|day| call.source.ends_before(day, &call.clock)));
+        let ending = last_asked.and_then(|day| call.source.ends_before(day, &call.clock));
+        qualifiers.extend(ending.filter(|_| end_of_the_journal(call).is_none()));
         let mut notes = call.source.notes(&call.clock, self.days);
         notes.retain(|note| !qualifiers.contains(note));
+        if self.tells_of_journals {
+            notes.extend(
+                call.journal.faults().into_iter().take(3).map(|fault| format!("This answer lacks a journal. {fault}")),
+            );
+        }
         (qualifiers, [notes, self.notes.clone()].concat())
     }
 

@@ -7,8 +7,12 @@ use oura_analysis::{Days, Metric, WEEKDAYS, metric};
 use oura_api::EARLIEST_DAY;
 use serde_json::Value;
 
-use crate::request::{Args, ArgumentError, Clock, Kind, Param, day_from, nearest};
+use crate::call::Call;
+use crate::journal::{Journal, without_prefix};
+use crate::request::{ArgumentError, Clock, Kind, Param, day_from, nearest};
 use crate::text::sanitise::quoted;
+
+const MOST_COLUMNS: usize = 100;
 
 pub const YEAR_BACK: Param = start_date("YYYY-MM-DD or like -3y. Default: a year up to end_date");
 
@@ -25,30 +29,79 @@ pub fn nearest_metric(name: &str) -> Option<&'static Metric> {
     Metric::named(one_slip_away().or_else(|| nearest(&name, names()))?)
 }
 
-pub fn metric(name: &str) -> Result<&'static Metric, ArgumentError> {
-    Metric::named(name).ok_or_else(|| {
-        let hint = nearest_metric(name).map(|near| format!(" Did you mean `{}`?", near.name)).unwrap_or_default();
-        ArgumentError(format!(
-            "There is no metric {}.{hint} The description of get_metrics lists them all; common ones are hrv_ms, \
-             lowest_hr_bpm, total_sleep_min, sleep_score, readiness_score and steps.",
-            quoted(name)
-        ))
-    })
+/// One of the ring's, or else a column of the journal.
+pub fn metric(journal: &Journal, name: &str) -> Result<&'static Metric, ArgumentError> {
+    if let Some(metric) = Metric::named(name) {
+        return Ok(metric);
+    } else if without_prefix(name).is_some() || journal.find(name).is_some() {
+        return Ok(journal.require(name)?.metric);
+    }
+    let hint = nearest_metric(name).map(|near| format!(" Did you mean `{}`?", near.name)).unwrap_or_default();
+    if let Some(reason) = journal.why_not(name) {
+        return Err(ArgumentError(reason + &hint));
+    }
+    let own =
+        if journal.columns.is_empty() { String::new() } else { format!(" The journal has {}.", journal.names(6)) };
+    Err(ArgumentError(format!(
+        "There is no metric {}.{hint} The description of get_metrics lists them all; common ones are hrv_ms, \
+         lowest_hr_bpm, total_sleep_min, sleep_score, readiness_score and steps.{own}",
+        quoted(name)
+    )))
+}
+
+pub fn is_whole_journal(name: &str) -> bool {
+    name.eq_ignore_ascii_case("journal")
 }
 
 /// Each once, in the order given.
-pub fn metrics(args: &Args, default: &[&'static Metric]) -> Result<Vec<&'static Metric>, ArgumentError> {
-    let Some(names) = args.list("metrics") else { return Ok(default.to_vec()) };
+pub fn metrics(call: &Call, default: &[&'static Metric]) -> Result<Vec<&'static Metric>, ArgumentError> {
+    let Some(names) = call.args.list("metrics") else { return Ok(default.to_vec()) };
     let mut metrics = Vec::new();
     for name in names {
-        // A space is part of a name such as "deep sleep", or else it parts two names.
-        let is_several =
-            Metric::named(name).is_none() && name.split_whitespace().all(|each| Metric::named(each).is_some());
-        for each in if is_several { name.split_whitespace().collect() } else { vec![name] } {
-            metrics.extend(Some(metric(each)?).filter(|metric| !metrics.contains(metric)));
+        for metric in meant_by(&call.journal, name)? {
+            if !metrics.contains(&metric) {
+                metrics.push(metric);
+            }
         }
     }
+    if metrics.iter().filter(|metric| metric.is_supplied()).count() > MOST_COLUMNS {
+        return Err(ArgumentError(format!(
+            "One answer takes at most {MOST_COLUMNS} of the journal's columns. Name some, such as {}. query_sql lists them \
+             all: SELECT DISTINCT name FROM journal.",
+            call.journal.names(5)
+        )));
+    }
     Ok(metrics)
+}
+
+/// One item of `metrics` can stand for several.
+fn meant_by(journal: &Journal, name: &str) -> Result<Vec<&'static Metric>, ArgumentError> {
+    if is_whole_journal(name) {
+        journal.require_whole()?;
+        return Ok(journal.columns.iter().map(|column| column.metric).collect());
+    }
+    metric(journal, name).map(|metric| vec![metric]).or_else(|error| {
+        let words = journal.words_of(name);
+        if !words.is_empty() {
+            return Ok(words.iter().map(|column| column.metric).collect());
+        }
+        // A space is part of a name such as "deep sleep", or else it parts two names.
+        name.split_whitespace().map(|each| metric(journal, each)).collect::<Result<_, _>>().map_err(|_| error)
+    })
+}
+
+/// The last day of the columns that the call asks about, if it asks about nothing else.
+pub fn end_of_the_journal(call: &Call) -> Option<Date> {
+    let mut asked = metrics(call, &[]).ok()?;
+    if let Some(name) = call.args.text("metric").filter(|_| call.takes("weeks")) {
+        asked.push(metric(&call.journal, name).ok()?);
+    }
+    asked.first()?;
+    if let Some(factor) = call.args.text("factor") {
+        asked.push(metric(&call.journal, factor).ok()?);
+    }
+    let ends = asked.iter().map(|metric| Some(call.journal.column_of(metric)?.span()?.last));
+    ends.collect::<Option<Vec<Date>>>()?.into_iter().max()
 }
 
 /// Dates, and spans written `A..B` or `A to B`.

@@ -11,6 +11,7 @@ use oura_api::{DayRange, Error};
 use serde::Serialize;
 
 use super::answer::Answer;
+use super::journal;
 use super::load::Loaded;
 use crate::reply::{Expected, gap_notes};
 use crate::source::SourceError;
@@ -93,6 +94,8 @@ pub fn since_first_data(answer: &mut Answer, loaded: &Loaded, metrics: &[&Metric
 pub fn coverage(answer: &mut Answer, loaded: &Loaded, metrics: &[&Metric], range: Days) -> Nights {
     let today = answer.call.clock.today();
     failures(answer, loaded);
+    journal::note_what_is_unread(answer, metrics);
+    let is_of_the_night = |metric: &&Metric| metric.timing == Timing::Night && !metric.is_supplied();
     let range = since_first_data(answer, loaded, metrics, range);
     let present = present(loaded, metrics, range);
 
@@ -104,13 +107,13 @@ pub fn coverage(answer: &mut Answer, loaded: &Loaded, metrics: &[&Metric], range
     }
     let short = range.iter().filter(|day| !present.contains(day) && !loaded.records.has_night(*day));
     let short: Vec<(Date, f64)> = short.filter_map(|day| Some((day, loaded.records.minutes_asleep(day)?))).collect();
-    if metrics.iter().any(|metric| metric.timing == Timing::Night) && !short.is_empty() {
+    if metrics.iter().any(is_of_the_night) && !short.is_empty() {
         let sleeps = some_of(short.iter().rev().map(|(day, minutes)| format!("{} on {day}", duration(*minutes))), 3);
         answer
             .notes_on_single_days(range, [format!("Days with only short sleeps count as having no night: {sleeps}.")]);
     }
     thin(answer, loaded, metrics, range, present.len());
-    if metrics.iter().any(|metric| metric.timing == Timing::Night && loaded.has(metric)) && range.contains(today) {
+    if metrics.iter().any(|metric| is_of_the_night(metric) && loaded.has(metric)) && range.contains(today) {
         answer.notes_on_single_days(
             range,
             gap_notes(&answer.call, Expected::Nightly("night"), DayRange::single(today), &present),
@@ -231,6 +234,7 @@ pub fn gaps(missing: &[Date], range: Days) -> Option<String> {
 
 /// Notes what changed about the measuring within `days`, and gives the days on which it did.
 pub fn equipment(answer: &mut Answer, loaded: &Loaded, metrics: &[&Metric], days: Days) -> Vec<Date> {
+    let metrics = &Vec::from_iter(metrics.iter().copied().filter(|metric| !metric.is_supplied()));
     let present = present(loaded, metrics, days);
     let Some((&first, &last)) = present.first().zip(present.last()) else { return Vec::new() };
     let rings = ring_changes(&loaded.records, Days { first, last }, &answer.call.clock.zone);

@@ -62,7 +62,7 @@ struct Means {
 
 impl Question for TwoPeriods {
     fn read(answer: &mut Answer) -> Result<Self, ArgumentError> {
-        let metrics = arguments::metrics(&answer.call.args, &DEFAULT)?;
+        let metrics = arguments::metrics(&answer.call, &DEFAULT)?;
         answer.metrics_arg(&metrics);
         let range = answer.range(14)?;
         Ok(Self { metrics, range, baseline: baseline(answer, range)? })

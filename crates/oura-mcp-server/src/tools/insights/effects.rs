@@ -42,6 +42,11 @@ impl Effects {
         self.each.iter().map(|(_, adjusted)| adjusted.effect.finding)
     }
 
+    /// Whether any is more than usual drift explains.
+    pub fn has_a_finding(&self) -> bool {
+        self.findings().any(|finding| finding.verdict().is_clear())
+    }
+
     /// The covariates that have that part for any metric.
     fn having(&self, part: fn(&Adjusted) -> &[usize]) -> impl Iterator<Item = &Covariate> {
         let has_part = move |place: &usize| self.each.iter().any(|(_, adjusted)| part(adjusted).contains(place));

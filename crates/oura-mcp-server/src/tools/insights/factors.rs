@@ -38,7 +38,7 @@ struct Sides {
 pub fn describe(metric: &Metric, factor: &Predictor, effect: &Effect, loaded: &Loaded) -> Finding {
     let mut finding = findings::of_metric(metric, &effect.finding, loaded);
     if let Predictor::Metric(of) = factor {
-        finding.per = Some(format!("{} {}", of.step, of.unit));
+        finding.per = Some(format!("{} {}", of.step, of.unit).trim_end().to_owned());
     }
     with_sides(finding, metric, effect, factor.is_linked_to(metric))
 }
@@ -64,6 +64,7 @@ pub fn with_sides(finding: Finding, metric: &Metric, effect: &Effect, by_constru
 pub fn per(factor: &Predictor) -> String {
     match factor {
         Predictor::Metric(of) if of.is_clock() => " per hour".to_owned(),
+        Predictor::Metric(of) if of.unit.is_empty() => format!(" for each {} more", of.step),
         Predictor::Metric(of) => format!(" per {}", amount(of, of.step)),
         _ => String::new(),
     }
@@ -71,7 +72,8 @@ pub fn per(factor: &Predictor) -> String {
 
 /// What asks for it as `factor`.
 pub fn argument(factor: &Predictor) -> String {
-    tag_name(&factor.name())
+    // The name of a column has only letters and digits, and would not find it if it were cut.
+    if factor.metric().is_some() { factor.name() } else { tag_name(&factor.name()) }
 }
 
 /// As the subject of a sentence: `"alcohol"`, "late workouts", "step count".
@@ -87,7 +89,8 @@ pub fn subject(factor: &Predictor) -> String {
             Some(kind) => format!("{} sessions", activity_words(kind)),
             None => "sessions".to_owned(),
         },
-        Predictor::Metric(metric) => metric.label.to_owned(),
+        Predictor::Metric(metric) | Predictor::Event(metric) => metric.label.to_owned(),
+        Predictor::Luteal(_) => "the warm phase of the cycle".to_owned(),
         Predictor::Days(_) => "the listed days".to_owned(),
         _ => argument(factor),
     }
@@ -137,11 +140,13 @@ pub fn circumstance(factor: &Predictor) -> String {
             format!("after a {}", subject(factor).trim_end_matches('s'))
         }
         Predictor::Travel(_) => "while travelling".to_owned(),
+        Predictor::Luteal(_) => "in the warm phase of the cycle".to_owned(),
+        Predictor::Event(metric) if metric.timing == Timing::Night => format!("on nights with {}", metric.label),
         Predictor::Metric(metric) if metric.is_clock() => format!("for each hour later in {}", metric.label),
         Predictor::Metric(metric) => {
             let when = if metric.timing == Timing::Day { " the day before" } else { "" };
             match metric.kind {
-                Kind::Count => format!("for each {} more {}{when}", metric.step, metric.unit),
+                Kind::Count if !metric.is_supplied() => format!("for each {} more {}{when}", metric.step, metric.unit),
                 _ => format!("for each rise of {} in {}{when}", amount(metric, metric.step), metric.label),
             }
         }
@@ -161,6 +166,7 @@ pub fn definition(factor: &Predictor) -> Option<String> {
         Predictor::Sessions(sessions) if sessions.kind.is_none() => {
             "A session is meditation, breathing or rest in Oura's app.".to_owned()
         }
+        Predictor::Luteal(phases) => super::cycle::how_phases_are_known(phases),
         Predictor::Travel(travel) => {
             let tags = travel.tags.as_ref().map(|tags| format!(", or tagged {}", members(tags))).unwrap_or_default();
             format!("Travel is a night in another time zone ({}){tags}.", travel.away.len())

@@ -1,6 +1,6 @@
 //! A finding as fields and in words, the same in every analysis.
 
-use oura_analysis::{Finding, Metric, Shortfall, Verdict, Wanted};
+use oura_analysis::{Finding, LEAST_EVENTS, Metric, Shortfall, Verdict, Wanted};
 use serde_json::Value;
 
 use super::answer::Answer;
@@ -38,7 +38,8 @@ pub fn describe(metric: &'static str, unit: &'static str, places: i32, finding: 
 }
 
 pub fn of_metric(metric: &Metric, finding: &Finding, loaded: &Loaded) -> reply::Finding {
-    let mut described = describe(metric.name, metric.unit, metric.places, finding);
+    let unit = if metric.is_event() { "percentage points" } else { metric.unit };
+    let mut described = describe(metric.name, unit, metric.places, finding);
     described.reason = reason(metric, finding, loaded).map(|reason| sentence(&reason));
     described.is_of_clock = metric.is_clock();
     if !loaded.has(metric) {
@@ -70,6 +71,10 @@ pub fn reason(metric: &Metric, finding: &Finding, loaded: &Loaded) -> Option<Str
         _ if let Some(lack) = loaded.lack(metric.needs()) => lack.to_owned(),
         Shortfall::Few { .. } if loaded.found_none_of(metric) => none_recorded(metric).to_owned(),
         Shortfall::Few { of, more } => wanted(of, more, noun(metric)),
+        Shortfall::Constant(value) if metric.is_event() => format!(
+            "a yes or no is tested only with {LEAST_EVENTS} days of each, and too few of these were a {}",
+            if value > 0.0 { "no" } else { "yes" }
+        ),
         Shortfall::Constant(value) => {
             format!("every value is {}, so there is no change to measure", level(metric, value))
         }
@@ -79,7 +84,9 @@ pub fn reason(metric: &Metric, finding: &Finding, loaded: &Loaded) -> Option<Str
 
 /// Why a metric that could be read has no value at all.
 pub fn none_recorded(metric: &Metric) -> &'static str {
-    if metric.needs_series() {
+    if metric.is_supplied() {
+        "the journal has no entry for these days"
+    } else if metric.needs_series() {
         "the data has no stages or pulse through these nights"
     } else {
         "the data has no value for these days"

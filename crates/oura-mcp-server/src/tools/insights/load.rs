@@ -1,14 +1,15 @@
 //! Loads the routes and days that a question needs. A route is read whole or not at all.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::sync::{Mutex, PoisonError};
+use std::sync::{Arc, Mutex, PoisonError};
 
 use futures::future::join_all;
 use jiff::civil::Date;
-use oura_analysis::{Days, Metric, Need, Reading, Records, Route, Series, Tagging, Timing, around_trips};
+use oura_analysis::{Days, Metric, Need, Phases, Reading, Records, Route, Series, Tagging, Timing, around_trips};
 use oura_api::{Collection, Documents};
 
 use crate::call::Call;
+use crate::journal::{Column, Journal};
 use crate::source::{Reader, SourceError, collection_of};
 
 #[derive(Default)]
@@ -20,6 +21,10 @@ pub struct Plan {
     tagged_nights: Option<Days>,
     /// The collections that are no `Route`, each with its fields and days.
     lists: Vec<(&'static Collection, &'static [&'static str], Days)>,
+    reads_periods: bool,
+    /// For a page that is handed to others.
+    pub hides_the_cycle: bool,
+    pub hides_the_journal: bool,
 }
 
 impl Plan {
@@ -45,6 +50,9 @@ impl Plan {
 
     /// What shows a change of ring, and for nightly metrics travel and a change of algorithm.
     pub fn circumstances(self, metrics: &[&Metric], days: Days) -> Self {
+        if !metrics.is_empty() && metrics.iter().all(|metric| metric.is_supplied()) {
+            return self;
+        }
         let sleep = metrics.iter().any(|metric| metric.timing == Timing::Night).then_some((Route::Sleep, &[][..]));
         self.need([(Route::Ring, &[][..])], days).need(sleep, around_trips(days))
     }
@@ -54,6 +62,11 @@ impl Plan {
         Self { tagged_nights: Some(nights), ..self.need(Tagging::NEEDS, days) }
     }
 
+    /// What the phases of a cycle in `range` rest on, as far as it can be read.
+    pub fn phases(self, range: Days) -> Self {
+        Self { reads_periods: true, ..self.may_use(Phases::needs(), Phases::reads(range)) }
+    }
+
     /// The documents of a collection that analyses have no records for. [`Loaded::list`] gives them.
     pub fn list(mut self, collection: &'static Collection, fields: &'static [&'static str], days: Days) -> Self {
         self.lists.push((collection, fields, days));
@@ -61,7 +74,25 @@ impl Plan {
     }
 
     pub async fn load(self, call: &Call) -> Result<Loaded, SourceError> {
+        // The journal can be asked about while signed out.
+        if self.routes.is_empty() && self.lists.is_empty() && !call.journal.columns.is_empty() {
+            return Ok(self.nothing_loaded(call));
+        }
         self.load_from(call, &call.reader().await?).await
+    }
+
+    /// With the journal alone.
+    fn nothing_loaded(&self, call: &Call) -> Loaded {
+        let mut journal = call.journal.clone();
+        if self.hides_the_journal || self.hides_the_cycle {
+            let is_shown =
+                |column: &Column| !(self.hides_the_journal || (self.hides_the_cycle && column.is_about_the_cycle()));
+            journal = Arc::new(journal.only(is_shown));
+        }
+        let mut records = call.source.empty_records(&call.clock, self.routes.keys().copied());
+        journal.supply(&mut records);
+        let (failures, lists, series) = Default::default();
+        Loaded { records, journal, failures, needed: self.needed.clone(), lists, series }
     }
 
     pub async fn load_from(self, call: &Call, reader: &Reader<'_>) -> Result<Loaded, SourceError> {
@@ -75,19 +106,18 @@ impl Plan {
             (*collection, call.in_time(reader.list_days(collection, fields, *days)).await)
         }));
         let (routes, lists) = futures::join!(routes, lists);
-        let mut loaded = Loaded {
-            lists,
-            records: call.source.empty_records(&call.clock, self.routes.keys().copied()),
-            failures: Vec::new(),
-            needed: self.needed,
-            series: Mutex::default(),
-        };
+        let mut loaded = Loaded { lists, ..self.nothing_loaded(call) };
         for (route, read) in BTreeMap::from_iter(routes) {
             match read {
                 Ok(read) => read.share_with(&mut loaded.records),
                 Err(error) if error.is_of_every_route() => return Err(error),
                 Err(error) => loaded.failures.push((*route, error)),
             }
+        }
+        if self.hides_the_cycle {
+            loaded.records.discard_tags_about_the_cycle();
+        } else if self.reads_periods {
+            loaded.records.add_period_days([call.source.period_starts().await?, call.journal.period_days()].concat());
         }
         // Tags count as unread if the source knows none of those evenings. Otherwise an answer would say that there were none.
         if let Some(nights) = self.tagged_nights
@@ -111,6 +141,8 @@ pub fn lack(error: &SourceError) -> &'static str {
 
 pub struct Loaded {
     pub records: Records,
+    /// The columns that the answer may use.
+    pub journal: Arc<Journal>,
     failures: Vec<(Route, SourceError)>,
     needed: BTreeSet<Route>,
     lists: Vec<(&'static Collection, Result<Vec<Documents>, SourceError>)>,
@@ -148,6 +180,14 @@ impl Loaded {
         let made = self.series.lock().unwrap_or_else(PoisonError::into_inner);
         let mut own = made.iter().filter(|(name, ..)| *name == metric.name).peekable();
         own.peek().is_some() && own.all(|(.., series)| series.extent(Days::ALL).is_none())
+    }
+
+    /// Those of the journal's columns that the answer has looked at.
+    pub fn columns_used(&self) -> Vec<&Column> {
+        let made = self.series.lock().unwrap_or_else(PoisonError::into_inner);
+        let used =
+            self.journal.columns.iter().filter(|column| made.iter().any(|(name, ..)| *name == column.metric.name));
+        used.map(|column| &**column).collect()
     }
 
     pub fn has(&self, metric: &Metric) -> bool {

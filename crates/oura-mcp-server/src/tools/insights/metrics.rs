@@ -1,16 +1,18 @@
 //! `get_metrics`: a table of metrics by day or period.
 
+use oura_analysis::metric::YES;
 use oura_analysis::{Days, Group, Grouping, Metric, Route, Series, Spread, TimeOfYear, metric};
+use serde::Serialize;
 use serde_json::Value;
 
 use super::answer::Answer;
-use super::arguments::{self, END_OR_EXPORT, start_date};
+use super::arguments::{self, END_OR_EXPORT, is_whole_journal, start_date};
 use super::caveats::{self, Nights};
-use super::findings::rounded;
 use super::load::{Loaded, Plan};
 use super::question::{Question, ask};
+use super::{findings, journal};
 use crate::compute::{Job, Stopped};
-use crate::reply::{self, Body, Insight, Reply, Size, Stats};
+use crate::reply::{self, Body, Insight, Reply, Size, Stats, number};
 use crate::request::{ArgumentError, Kind, Param};
 use crate::text::wording::{clock, counted, level, sentences, some_of};
 use crate::tools::{Tool, ToolError};
@@ -35,7 +37,9 @@ const LONGEST_GLANCE_DAYS: i64 = 31;
 fn names() -> String {
     let names = Vec::from_iter(metric::all().map(|metric| metric.name)).join(" ");
     let remarks = metric::all().filter_map(|metric| Some(format!(". {}: {}", metric.name, metric.remark()?)));
-    names + &String::from_iter(remarks)
+    names
+        + &String::from_iter(remarks)
+        + ". journal:NAME is a column of the wearer's own spreadsheet; journal gives and lists all"
 }
 
 /// What a row stands for.
@@ -117,14 +121,15 @@ struct Tabulation {
 
 impl Question for Tabulation {
     fn read(answer: &mut Answer) -> Result<Self, ArgumentError> {
-        let metrics = arguments::metrics(&answer.call.args, &[])?;
+        let metrics = arguments::metrics(&answer.call, &[])?;
         answer.metrics_arg(&metrics);
         let by = By::all().find(|by| answer.call.args.text("by") == Some(by.name()));
         Ok(Self { metrics, by, range: answer.range(by.unwrap_or(BY_DAY).default_days())? })
     }
 
     fn plan(&self) -> Plan {
-        let rings = (self.range.count() > LONGEST_GLANCE_DAYS).then_some((Route::Ring, &[][..]));
+        let is_of_the_ring = self.metrics.iter().any(|metric| !metric.is_supplied());
+        let rings = (is_of_the_ring && self.range.count() > LONGEST_GLANCE_DAYS).then_some((Route::Ring, &[][..]));
         Plan::default().metrics(&self.metrics, self.range).need(rings, self.range)
     }
 
@@ -139,8 +144,31 @@ impl Question for Tabulation {
         // A caller who names the first day gets a row for it.
         let range = if answer.call.args.text("start_date").is_some() { range } else { nights.days };
         let series = metrics.iter().map(|metric| loaded.series(metric, range)).collect();
-        let table = Table { loaded, metrics: &metrics, series, range, nights };
+        let lists_the_journal =
+            answer.call.args.list("metrics").is_some_and(|names| names.into_iter().any(is_whole_journal));
+        let figures =
+            Figures { nights, journal: if lists_the_journal { journal::contents(&mut answer) } else { Vec::new() } };
+        if metrics.iter().any(|metric| metric.is_event()) {
+            answer.note("An event is 1 for yes and 0 for no, so its mean is a share of days.");
+        }
+        let table = Table { loaded, metrics: &metrics, series, range, figures };
         Ok(table.finest_that_fits(answer, by, job)?.into())
+    }
+}
+
+#[derive(Serialize)]
+struct Figures {
+    #[serde(flatten)]
+    nights: Nights,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    journal: Vec<journal::Described>,
+}
+
+/// An event is 1 and 0 in a table, as in its journal. Analyses give it in percent.
+fn rounded(metric: &Metric, value: Option<f64>) -> Value {
+    match metric.is_event() {
+        true => value.map(|percent| number(percent / YES, 3)).into(),
+        false => findings::rounded(metric, value),
     }
 }
 
@@ -148,7 +176,7 @@ fn stats(metric: &Metric, series: &Series) -> Stats {
     let values = series.values(Days::ALL);
     let spread = Spread::of(&values);
     Stats {
-        unit: metric.unit,
+        unit: if metric.is_event() { "yes=1" } else { metric.unit },
         count: values.len(),
         mean: rounded(metric, spread.map(|spread| spread.mean)),
         sd: rounded(metric, spread.and_then(|spread| spread.sd)),
@@ -162,7 +190,7 @@ struct Table<'a> {
     metrics: &'a [&'static Metric],
     series: Vec<Series>,
     range: Days,
-    nights: Nights,
+    figures: Figures,
 }
 
 impl Table<'_> {
@@ -220,7 +248,12 @@ impl Table<'_> {
             table.counts = Some(groups.iter().map(counts).collect());
             answer.note(by.explanation(self.range));
         }
-        answer.finish(&self.summary(by), &self.nights, Body::Table(table))
+        let insight = answer.finish(&self.summary(by), &self.figures, Body::Table(table));
+        if self.figures.journal.is_empty() {
+            insight
+        } else {
+            insight.showing(vec![journal::for_people(&self.figures.journal)])
+        }
     }
 
     fn row(&self, by: By, group: &Group) -> Vec<Value> {
@@ -232,7 +265,7 @@ impl Table<'_> {
     }
 
     fn summary(&self, by: By) -> String {
-        let (present, range) = (self.nights.nights_present, self.nights.days);
+        let (present, range) = (self.figures.nights.nights_present, self.figures.nights.days);
         let (scattered, plain): (Vec<_>, Vec<_>) =
             self.columns().partition(|(metric, series)| metric.is_scattered(&series.values(range)));
         let verb = if self.range.count() == 1 { " was" } else { " averaged" };

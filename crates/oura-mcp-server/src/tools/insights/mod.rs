@@ -5,6 +5,7 @@ pub mod answer;
 pub mod arguments;
 pub mod caveats;
 mod comparison;
+pub mod cycle;
 mod drivers;
 pub mod effect;
 pub mod effects;
@@ -13,6 +14,7 @@ pub mod experiment;
 pub mod factors;
 pub mod findings;
 pub mod habits;
+pub mod journal;
 pub mod load;
 pub mod metrics;
 pub mod nights;
@@ -39,6 +41,7 @@ pub static TOOLS: &[&Tool] = &[
     &episodes::TOOL,
     &pattern::TOOL,
     &nights::TOOL,
+    &cycle::TOOL,
     &sql::TOOL,
     &chart::TOOL,
 ];

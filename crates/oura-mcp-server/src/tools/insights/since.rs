@@ -165,7 +165,7 @@ impl Question for SinceQuestion {
                     .to_owned(),
             ));
         }
-        let metrics = arguments::metrics(&answer.call.args, &effect::DEFAULT)?;
+        let metrics = arguments::metrics(&answer.call, &effect::DEFAULT)?;
         Self::new(answer, metrics)
     }
 

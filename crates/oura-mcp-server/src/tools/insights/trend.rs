@@ -152,7 +152,7 @@ struct Trending {
 
 impl Question for Trending {
     fn read(answer: &mut Answer) -> Result<Self, ArgumentError> {
-        let metrics = arguments::metrics(&answer.call.args, &[])?;
+        let metrics = arguments::metrics(&answer.call, &[])?;
         answer.metrics_arg(&metrics);
         Ok(Self { metrics, range: answer.range(365)? })
     }

@@ -1,5 +1,7 @@
 //! Loads what a query's tables are to hold, and notes what its reader should know about them.
 
+use std::sync::Arc;
+
 use futures::future::try_join_all;
 use futures::{StreamExt, stream};
 use oura_analysis::{Bucket, Course, Days, Irregularity, Metric, Night, Partial, Pulse, Span, metric};
@@ -9,15 +11,17 @@ use super::QueryError;
 use super::engine::Database;
 use super::needs::Needs;
 use super::rows::{self, Row};
-use super::tables::{DAYS, HEART_RATE, HEART_RATE_DAYS, HEART_RATE_HOURS, NIGHT_SAMPLES, TABLES, Table};
+use super::tables::{DAYS, HEART_RATE, HEART_RATE_DAYS, HEART_RATE_HOURS, JOURNAL, NIGHT_SAMPLES, TABLES, Table};
 use crate::call::Call;
 use crate::compute::{self, Job};
+use crate::journal::Journal;
 use crate::request::Clock;
 use crate::source::{Reader, SourceError};
 use crate::text::wording::dates;
 use crate::tools::ToolError;
 use crate::tools::insights::answer::Answer;
 use crate::tools::insights::caveats;
+use crate::tools::insights::journal::note_what_is_unread;
 use crate::tools::insights::load::{Loaded, Plan};
 
 pub(super) static PULSE_TABLES: [&Table; 3] = [&HEART_RATE, &HEART_RATE_HOURS, &HEART_RATE_DAYS];
@@ -30,6 +34,7 @@ pub(super) struct Contents {
     samples: Vec<Pulse>,
     /// Their rows are made as they are inserted, since years of them would take much memory.
     nights: Option<(Loaded, Days)>,
+    journal: Option<(Arc<Journal>, Days)>,
 }
 
 #[derive(Default)]
@@ -41,11 +46,19 @@ struct HeartRate {
 
 impl Contents {
     pub async fn load(mut answer: Answer, needs: &Needs, range: Days) -> Result<(Answer, Self), ToolError> {
-        // The schema can be asked for while signed out.
-        if needs.tables.is_empty() {
-            return Ok((answer, Self::default()));
-        }
         let call = answer.call.clone();
+        let journal = needs.has(&JOURNAL).then(|| (call.journal.clone(), range));
+        if journal.is_some() {
+            match call.journal.require_whole() {
+                Err(error) if call.journal.faults().is_empty() => answer.qualify(error.0),
+                outcome => outcome?,
+            }
+            note_what_is_unread(&mut answer, &Vec::from_iter(call.journal.columns.iter().map(|column| column.metric)));
+        }
+        // The schema and the journal can be asked for while signed out.
+        if needs.tables.iter().all(|table| **table == JOURNAL) {
+            return Ok((answer, Self { journal, ..Self::default() }));
+        }
         let reader = call.in_time(call.reader()).await?;
         let mut daily = None;
         if needs.has(&DAYS) {
@@ -93,7 +106,7 @@ impl Contents {
             rows.push((&HEART_RATE_HOURS, rows::of_buckets(&HEART_RATE_HOURS, &heart.hours)));
             rows.push((&HEART_RATE_DAYS, rows::of_buckets(&HEART_RATE_DAYS, &heart.days)));
             rows.retain(|(_, rows)| !rows.is_empty());
-            Ok((answer, Self { rows, samples: heart.samples, nights }))
+            Ok((answer, Self { rows, samples: heart.samples, nights, journal }))
         };
         compute::job(Some(call.computing_deadline()), make_rows).await?
     }
@@ -109,6 +122,12 @@ impl Contents {
                 let Some(night) = Night::in_five_minute_steps(&loaded.records, day) else { continue };
                 job.checkpoint()?;
                 database.insert(&NIGHT_SAMPLES, &rows::of_night(day, &night, &clock.zone))?;
+            }
+        }
+        if let Some((journal, range)) = &self.journal {
+            for column in &journal.columns {
+                job.checkpoint()?;
+                database.insert(&JOURNAL, &rows::of_column(column, *range))?;
             }
         }
         if needs.has(&HEART_RATE) {

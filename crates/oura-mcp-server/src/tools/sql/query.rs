@@ -9,6 +9,7 @@ use super::QueryError;
 use super::contents::{Contents, PULSE_TABLES};
 use super::needs::Needs;
 use super::outcome::{Collector, Outcome, QUERY_TIME};
+use super::tables::JOURNAL;
 use super::turns::{self, Turn};
 use crate::call::Call;
 use crate::compute::{self, Job};
@@ -33,6 +34,7 @@ pub static TOOL: Tool = Tool {
         heart_rate_days(day, samples, min_bpm, avg_bpm, max_bpm): unskewed, and faster\n\
         heart_rate_hours(day, hour, samples, min_bpm, avg_bpm, max_bpm)\n\
         night_samples(day, time_local, minute, stage, bpm, hrv_ms): each 5 min of each night\n\
+        journal(day, name, value)\n\
         TIMES is start_local, end_local, start_utc, end_utc, as YYYY-MM-DD HH:MM:SS. Also today(), median(), \
         stdev(). Full schema: SELECT sql FROM sqlite_schema.",
     params: &[
@@ -128,6 +130,7 @@ fn range(answer: &mut Answer, needs: &Needs) -> Result<Days, ToolError> {
     let (call, names) = (answer.call.clone(), ["start_date", "end_date"]);
     let has_start = call.args.text(names[0]).is_some();
     if let Some(span) = call.source.history_with_tags() {
+        let span = span.hull(call.journal.span().filter(|_| needs.has(&JOURNAL)).unwrap_or(span));
         let end = parse_day(&call.args, names[1], &call.clock)?;
         let last = end.map_or(span.last.min(call.clock.today()), |(day, _)| day);
         return Ok(answer.range_between(names, (!has_start).then_some(last), Days { last, ..span }.count().max(1))?);

@@ -32,7 +32,7 @@ pub(super) enum Origin {
     Metric(&'static Metric),
     /// A figure of an hour or a day of heart rate.
     Bucket(fn(&Bucket) -> Cell),
-    /// `samples` fills it, or `rows::of_night`.
+    /// `samples` fills it, or `rows::of_night` or `rows::of_column`.
     Sample,
 }
 
@@ -217,7 +217,22 @@ pub static NIGHT_SAMPLES: Table = Table {
     ],
 };
 
-pub static TABLES: [&Table; 9] = [
+pub static JOURNAL: Table = Table {
+    name: "journal",
+    about: "The wearer's own spreadsheet: a row for each day and column that is known, the days of none among them.",
+    collection: None,
+    columns: &[
+        text(
+            "day",
+            Day,
+            "as written; an entry bears on the night date(day, '+1 day'), unless marked as of the morning",
+        ),
+        text("name", Sample, "without journal:"),
+        Column { about: "1 and 0 for yes and no", ..real("value", Sample) },
+    ],
+};
+
+pub static TABLES: [&Table; 10] = [
     &DAYS,
     &SLEEP_PERIODS,
     &WORKOUTS,
@@ -227,6 +242,7 @@ pub static TABLES: [&Table; 9] = [
     &HEART_RATE_HOURS,
     &HEART_RATE_DAYS,
     &NIGHT_SAMPLES,
+    &JOURNAL,
 ];
 
 impl PartialEq for Table {

@@ -4,48 +4,55 @@ use jiff::civil::Date;
 use jiff::fmt::temporal::Pieces;
 use oura_analysis::Days;
 
-use super::Misread;
+use super::{Misread, month_names};
 
 /// The places of the year, month and day: day first, month first, and year first.
 const ORDERS: [[usize; 3]; 3] = [[2, 1, 0], [2, 0, 1], [0, 1, 2]];
-const WITH_MONTH_NAMES: [&str; 9] = [
-    "%d-%b-%y",
-    "%d %b %y",
-    "%d-%b-%Y",
-    "%d %b %Y",
-    "%d %B %Y",
-    "%b %d, %Y",
-    "%B %d, %Y",
-    "%A, %B %d, %Y",
-    "%A, %d %B %Y",
-];
 
 /// Which order a file's dates are in: the one under which most of them are possible.
-pub(super) struct Orders {
+pub struct Orders {
     pub possible: Days,
     votes: [usize; 3],
+    /// Whether the order was given, and not voted on.
+    is_given: bool,
 }
 
 impl Orders {
     pub fn new(possible: Days) -> Self {
-        Self { possible, votes: [0; 3] }
+        Self { possible, votes: [0; 3], is_given: false }
+    }
+
+    /// For a file whose owner has said whether the day or the month comes first.
+    pub fn given(possible: Days, is_day_first: bool) -> Self {
+        Self { possible, votes: [is_day_first.into(), (!is_day_first).into(), 0], is_given: true }
+    }
+
+    /// Nothing, unless the dates that it has learnt from show either the day or the month to come first.
+    pub fn is_day_first(&self) -> Option<bool> {
+        let [day_first, month_first, year_first] = self.votes;
+        (day_first != month_first && day_first.max(month_first) > year_first).then_some(day_first > month_first)
     }
 
     pub fn learn(&mut self, text: &str) {
+        if self.is_given || Pieces::parse(text).is_ok() {
+            return;
+        }
         for (order, day) in self.readings(text).into_iter().enumerate() {
             self.votes[order] += usize::from(day.is_some());
         }
     }
 
     pub fn read(&self, text: &str) -> Result<Date, Misread> {
-        let named = || WITH_MONTH_NAMES.iter().find_map(|format| Date::strptime(format, text).ok());
-        if let Some(day) = Pieces::parse(text).ok().map(|pieces| pieces.date()).or_else(named) {
+        if let Some(day) = Pieces::parse(text).ok().map(|pieces| pieces.date()).or_else(|| month_names::date(text)) {
             return Ok(day);
         }
         let most = self.votes.into_iter().max().unwrap_or_default();
-        let likeliest = self.readings(text).into_iter().zip(self.votes).filter(|(_, votes)| *votes == most);
+        let readings = self.readings(text);
+        let likeliest = readings.into_iter().zip(self.votes).filter(|(_, votes)| *votes == most);
         let mut days = likeliest.filter_map(|(day, _)| day);
-        match days.next() {
+        // A year of four digits at the start leaves no doubt, however the other dates are written.
+        let begins_with_year = text.bytes().take_while(u8::is_ascii_digit).count() == 4;
+        match days.next().or(readings[2].filter(|_| begins_with_year)) {
             Some(day) if days.all(|other| other == day) => Ok(day),
             Some(_) => Err(Misread::Ambiguous(
                 "may have the day or the month first, and no other date shows which. Save the file with dates as \
@@ -59,10 +66,12 @@ impl Orders {
         }
     }
 
-    /// The date under each order, without any time after it.
+    /// The date under each order, without any weekday before it or time after it.
     fn readings(&self, text: &str) -> [Option<Date>; 3] {
-        let text = text.replace(". ", ".");
-        let text = text.split(' ').next().unwrap_or_default().trim_end_matches(['.', ',']);
+        let after_weekday = text.split_once(' ').filter(|(word, _)| !word.contains(char::is_numeric));
+        let text = after_weekday.map_or(text, |(_, rest)| rest);
+        let text = text.replace(['年', '月', '년', '월'], ".").replace(". ", ".");
+        let text = text.split([' ', '日', '일', '(']).next().unwrap_or_default().trim_end_matches(['.', ',']);
         let parts: Vec<&str> = text.split(['/', '.', '-']).collect();
         ORDERS.map(|places| {
             let [year, month, day] = places.map(|place| parts.get(place).filter(|_| parts.len() == 3).copied());
@@ -71,7 +80,7 @@ impl Orders {
                 long => long.parse().ok()?,
             };
             // No country writes the month first with points between.
-            let is_unknown = places[1] == 0 && text.contains('.');
+            let is_unknown = places[1] == 0 && text.contains('.') && !self.is_given;
             let date = Date::new(year, month?.parse().ok()?, day?.parse().ok()?).ok()?;
             (!is_unknown && self.possible.contains(date)).then_some(date)
         })
@@ -139,6 +148,12 @@ mod tests {
             &["2 Mar 2025"],
             &["02-Mar-25"],
             &["March 2, 2025"],
+            &["Sun 2nd Mar 2025 8:15 PM"],
+            &["Sonntag, 2. März 2025"],
+            &["2 de marzo de 2025"],
+            &["2025年3月2日"],
+            &["Sun 02.03.2025"],
+            &["2025/3/2", "13/03/2025", "14/03/2025"],
             &["02/03/2025", "13/03/2025"],
             &["3/2/25 0:00", "3/13/25 0:00"],
             &["25/03/02", "25/03/03"],
@@ -147,7 +162,7 @@ mod tests {
         }
         assert!(matches!(read(&["02/03/2025", "03/03/2025"]), Err(Misread::Ambiguous(_))));
         assert!(matches!(read(&["45718"]), Err(Misread::Unreadable(cause)) if cause.contains("serial")));
-        assert!(read(&["2025-02-30"]).is_err() && read(&["Total"]).is_err());
+        assert!(read(&["2025-02-30"]).is_err() && read(&["Total"]).is_err() && read(&["March 2025"]).is_err());
     }
 
     #[test]

@@ -1,8 +1,9 @@
 //! One cell's text as the value that the API would give.
 
-mod date;
+pub mod date;
+mod month_names;
 mod nested;
-mod number;
+pub mod number;
 
 use jiff::civil::Date;
 use oura_analysis::Days;

@@ -34,34 +34,47 @@ impl Scale {
 }
 
 /// How many cells could be read only with a decimal point, and how many only with a decimal comma.
-#[derive(Default)]
-pub(super) struct Marks {
+#[derive(Clone, Copy, Default)]
+pub struct Marks {
     points: usize,
     commas: usize,
 }
 
 impl Marks {
     pub const POINT: Self = Self { points: 1, commas: 0 };
+    pub const COMMA: Self = Self { points: 0, commas: 1 };
 
     pub fn learn(&mut self, text: &str, scale: Scale) {
-        match readings(text).map(|number| number.filter(|number| scale.holds(*number))) {
+        self.count(readings(text).map(|number| number.filter(|number| scale.holds(*number))));
+    }
+
+    pub fn count(&mut self, readings: Readings) {
+        match readings {
             [Some(_), None] => self.points += 1,
             [None, Some(_)] => self.commas += 1,
             _ => {}
         }
     }
 
+    /// The one reading that there is, or that the other cells speak for.
+    pub fn choose(&self, readings: Readings) -> Option<f64> {
+        match readings {
+            [only, None] | [None, only] => only,
+            [Some(point), Some(comma)] if point == comma || self.points > self.commas => Some(point),
+            [_, comma] => comma.filter(|_| self.commas > self.points),
+        }
+    }
+
     pub fn read(&self, text: &str, scale: Scale) -> Result<Value, Misread> {
         let readings = text.parse::<i32>().map_or_else(|_| readings(text), |whole| [Some(whole.into()); 2]);
-        let number = match readings.map(|number| number.filter(|number| scale.holds(*number))) {
+        let possible = readings.map(|number| number.filter(|number| scale.holds(*number)));
+        let number = match possible {
+            _ if let Some(number) = self.choose(possible) => number,
             [None, None] if readings == [None, None] => return Err(Misread::Unreadable("is not a number")),
             [None, None] => return Err(Misread::Unreadable("is outside what that column can hold")),
-            [Some(only), None] | [None, Some(only)] => only,
-            [Some(point), Some(comma)] if point == comma || self.points > self.commas => point,
-            [Some(_), Some(comma)] if self.commas > self.points => comma,
             // This is how Oura itself writes such a column.
             [Some(point), Some(_)] if !scale.is_whole && text.contains('.') => point,
-            [Some(_), Some(_)] => {
+            _ => {
                 return Err(Misread::Ambiguous(
                     "may have decimals or thousands, and no other number shows which. Save the file with no \
                      thousands separator and a decimal point",
@@ -73,8 +86,21 @@ impl Marks {
 }
 
 /// With a decimal point, and with a decimal comma.
-fn readings(text: &str) -> [Option<f64>; 2] {
-    [('.', ','), (',', '.')].map(|(decimal, thousands)| reading(text, decimal, thousands))
+pub type Readings = [Option<f64>; 2];
+
+pub fn readings(text: &str) -> Readings {
+    // Nearly every number is this plain, and the general way takes ten times as long.
+    let (whole, fraction) = text.split_once(['.', ',']).unwrap_or((text, ""));
+    let are_digits = |part: &str| !part.is_empty() && part.bytes().all(|byte| byte.is_ascii_digit());
+    if are_digits(text) {
+        [text.parse().ok(); 2]
+    } else if !are_digits(whole) || !are_digits(fraction) || fraction.len() == 3 {
+        [('.', ','), (',', '.')].map(|(decimal, thousands)| reading(text, decimal, thousands))
+    } else if text.contains('.') {
+        [text.parse().ok(), None]
+    } else {
+        [None, text.replace(',', ".").parse().ok()]
+    }
 }
 
 fn reading(text: &str, decimal: char, thousands: char) -> Option<f64> {

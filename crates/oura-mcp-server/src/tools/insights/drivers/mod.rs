@@ -55,7 +55,7 @@ struct Screen {
 
 impl Question for Screen {
     fn read(answer: &mut Answer) -> Result<Self, ArgumentError> {
-        let metric = arguments::metric(answer.call.args.text("metric").unwrap_or_default())?;
+        let metric = arguments::metric(&answer.call.journal, answer.call.args.text("metric").unwrap_or_default())?;
         answer.arg("metric", metric.name);
         Ok(Self { metric, adjust: Adjust::read(&answer.call.args)?, range: answer.range(365)? })
     }
@@ -65,7 +65,7 @@ impl Question for Screen {
         let plan = Plan::default().metrics(&[metric], range).circumstances(&[metric], range);
         let plan = plan.need(usual_habits(metric).iter().flat_map(Predictor::needs), range.widened(1, 0));
         let plan = Habits::with_covariates(plan.tags(Tagging::reads(range), range), range);
-        self.adjust.add_to(Habits::with_sessions(plan, range), range)
+        self.adjust.add_to(Habits::with_sessions(plan, range).phases(range), range)
     }
 
     fn answer(self, mut answer: Answer, loaded: &Loaded, job: &Job) -> Result<Reply, ToolError> {
@@ -80,7 +80,8 @@ impl Question for Screen {
         let amounts = factors
             .screened
             .iter()
-            .filter_map(|habit| if let Predictor::Metric(of) = habit { Some(*of) } else { None });
+            .filter_map(|habit| if let Predictor::Metric(of) = habit { Some(*of) } else { None })
+            .filter(|of| !of.is_supplied());
         caveats::thin(&mut answer, loaded, &amounts.collect::<Vec<_>>(), range, nights.nights_present);
         let offered = adjust.habits(&mut answer, &habits)?;
         let [drivers, mut ingredients] = screen(&factors, &adjust.candidates(&offered), metric, &habits, job)?;
@@ -187,7 +188,7 @@ impl Screened<'_> {
 
     fn explain_factors(&self, answer: &mut Answer, shown: &[&Driver]) {
         let tagging = self.habits.tagging.as_ref();
-        if tagging.is_some_and(|tagging| tagging.names().next().is_none()) {
+        if tagging.is_some_and(|tagging| tagging.names().next().is_none()) && self.habits.columns().is_empty() {
             answer.note("The wearer has no tags in this range, so only habits that the ring sees were screened.");
         }
         for driver in shown.iter().filter(|driver| driver.finding().verdict().is_clear()).take(4) {

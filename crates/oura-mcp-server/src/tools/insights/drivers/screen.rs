@@ -6,9 +6,9 @@ use oura_analysis::{Adjusted, Candidates, Finding, LEAST_NIGHTS, Metric, Predict
 use crate::compute::{Job, Stopped};
 use crate::tools::insights::answer::Answer;
 use crate::tools::insights::effects::Effects;
-use crate::tools::insights::habits::Habits;
+use crate::tools::insights::habits::{Habits, MOST_COLUMNS};
 use crate::tools::insights::load::lack;
-use crate::tools::insights::{caveats, factors};
+use crate::tools::insights::{caveats, factors, journal};
 
 /// The factors between two checkpoints. Those of one batch share much of their work.
 const BATCH: usize = 32;
@@ -73,6 +73,13 @@ impl Factors {
         // Many wearers have none of these, and need not be told so.
         own.retain(|habit| habits.measure(habit.clone()).nights_with() > Some(0));
         all.extend(own);
+        all.extend(habits.luteal());
+        let columns = habits.columns();
+        if columns.len() == MOST_COLUMNS && loaded.journal.columns.len() > MOST_COLUMNS {
+            answer.note(format!("Only the {MOST_COLUMNS} fullest of the journal's columns were screened."));
+        }
+        journal::note_what_is_unread(answer, &Vec::from_iter(columns.iter().filter_map(Predictor::metric)));
+        all.extend(columns.into_iter().filter(|column| column.metric().is_none_or(|of| !of.is_linked_to(metric))));
 
         let is_rare = |tags: &Predictor| matches!(tags, Predictor::Tags(group) if group.nights.len() < LEAST_NIGHTS);
         let (rare, common): (Vec<_>, Vec<_>) = habits.tags_and_travel().into_iter().partition(is_rare);
@@ -112,7 +119,8 @@ pub fn screen(
 /// A tag of the same name would take the bare word.
 fn argument(factor: &Predictor, habits: &Habits) -> String {
     let name = factors::argument(factor);
-    let may_be_tag = matches!(factor, Predictor::Nap | Predictor::HardWorkout | Predictor::Sessions(_));
+    let may_be_tag =
+        matches!(factor, Predictor::Nap | Predictor::HardWorkout | Predictor::Sessions(_) | Predictor::Luteal(_));
     let is_taken = may_be_tag && habits.tagging.as_ref().is_some_and(|tagging| tagging.find(&name).is_some());
     if is_taken { format!("ring:{name}") } else { name }
 }

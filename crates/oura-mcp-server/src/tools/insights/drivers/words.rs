@@ -42,7 +42,11 @@ impl Screened<'_> {
         if !parts.is_empty() {
             let mut names = Vec::new();
             for driver in parts.iter().take(2) {
-                let name = if let Predictor::Metric(of) = driver.factor() { of.label } else { "exercise" };
+                let name = match driver.factor() {
+                    Predictor::Metric(of) => of.label,
+                    Predictor::Luteal(_) => "the phase, being read from the temperature,",
+                    _ => "exercise",
+                };
                 if !names.contains(&name) {
                     names.push(name);
                 }
@@ -83,7 +87,7 @@ impl Screened<'_> {
                 self.drivers.iter().filter_map(|driver| driver.effects.allowed_for()).max_by_key(String::len)
             }
             _ if self.adjusted_for().is_empty() => None,
-            _ => Some("whichever other tags, workouts and steps go most with that factor".to_owned()),
+            _ => Some("whichever other habits go most with that factor".to_owned()),
         };
         said.extend(allowed_for.map(|habits| format!("each estimate allows for {habits}")));
         let mut changed = Vec::from_iter(self.drivers.iter().filter(|driver| driver.adjusted().has_changed()));

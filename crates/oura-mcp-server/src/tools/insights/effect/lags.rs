@@ -170,7 +170,7 @@ pub fn how_long(metric: &Metric, lags: &Lags) -> String {
 impl Question for LagQuestion {
     fn read(answer: &mut Answer) -> Result<Self, ArgumentError> {
         answer.arg("breakdown", "lag");
-        let metrics = arguments::metrics(&answer.call.args, &DEFAULT)?;
+        let metrics = arguments::metrics(&answer.call, &DEFAULT)?;
         Self::new(answer, metrics)
     }
 

@@ -32,7 +32,7 @@ pub static TOOL: Tool = Tool {
             "factor",
             Kind::Text,
             "A tag such as alcohol; workout, late_workout, hard_workout or an activity such as running; nap, session, \
-             travel; or a metric",
+             travel, luteal; a metric or journal:NAME",
         ),
         Param::new("days", Kind::List, "Dates on which it happened (not the mornings after), or spans as A..B"),
         Param::new("since", Kind::Text, "The date on which a drug, habit or life change began"),
@@ -58,7 +58,7 @@ pub static DEFAULT: [&Metric; 6] = [&READINESS_SCORE, &SLEEP_SCORE, &HRV, &LOWES
 
 impl Question for StudyQuestion {
     fn read(answer: &mut Answer) -> Result<Self, ArgumentError> {
-        let (asked, metrics) = (asked(&answer.call)?, arguments::metrics(&answer.call.args, &DEFAULT)?);
+        let (asked, metrics) = (asked(&answer.call)?, arguments::metrics(&answer.call, &DEFAULT)?);
         Self::new(answer, asked, metrics)
     }
 

@@ -1,6 +1,6 @@
 //! What a study says about its factor and its nights, beside the estimates.
 
-use oura_analysis::{Days, LEAST_NIGHTS, Metric, Predictor, TagGroup, Tagging};
+use oura_analysis::{Days, LEAST_NIGHTS, Metric, Predictor, Regressor, TagGroup, Tagging};
 
 use crate::text::wording::{self, some_of};
 use crate::tools::insights::answer::Answer;
@@ -8,7 +8,7 @@ use crate::tools::insights::caveats::{self, Nights};
 use crate::tools::insights::effects::Effects;
 use crate::tools::insights::habits::{Asked, Habits};
 use crate::tools::insights::load::Loaded;
-use crate::tools::insights::{arguments, factors};
+use crate::tools::insights::{arguments, factors, journal};
 
 pub(super) fn note_circumstances(
     answer: &mut Answer,
@@ -18,7 +18,8 @@ pub(super) fn note_circumstances(
     range: Days,
 ) -> Nights {
     let nights = caveats::coverage(answer, loaded, metrics, range);
-    if let Predictor::Metric(factor) = factor {
+    if let Some(factor) = factor.metric() {
+        journal::note_what_is_unread(answer, &[factor]);
         caveats::thin(answer, loaded, &[factor], range, nights.nights_present);
     }
     caveats::qualify_if_scattered(answer, loaded, metrics, range);
@@ -33,11 +34,28 @@ pub(super) fn note_circumstances(
 /// Puts the factor in `args`, and says which tags it is.
 pub(super) fn name_factor(answer: &mut Answer, asked: &Asked, factor: &Predictor, habits: &Habits) {
     match (factor, asked) {
+        _ if !answer.call.takes("factor") => {}
         (Predictor::Days(days), _) => answer.arg("days", arguments::as_spans(days)),
         (Predictor::Tags(_), _) | (_, Asked::Recorded(_)) => {
             answer.arg("factor", answer.call.clone().args.text("factor"))
         }
         _ => answer.arg("factor", factors::argument(factor)),
+    }
+    let namesake = answer.call.args.text("factor").and_then(|word| habits.loaded.journal.named(word));
+    if let Some(column) = namesake.filter(|column| factor.metric() != Some(column.metric)) {
+        answer.note(format!(
+            "The journal has a column of that name too. For that, give the factor as {}.",
+            column.metric.name
+        ));
+    }
+    if let Some(column) = factor.metric().and_then(|metric| habits.loaded.journal.column_of(metric))
+        && let Some(span) = column.span().filter(|_| column.read.is_blank_none)
+    {
+        answer.note(format!(
+            "A day of {span} without an entry for {} counts as {}.",
+            column.metric.name,
+            column.blank_name()
+        ));
     }
     let Predictor::Tags(group) = factor else { return };
     answer.note(format!("Tags matched, with their nights: {}.", factors::members(group)));
@@ -48,6 +66,22 @@ pub(super) fn name_factor(answer: &mut Answer, asked: &Asked, factor: &Predictor
         let argument = wording::tag_name(word);
         answer.note(format!(
             "Oura itself recorded that before {nights} nights. For those, give the factor as ring:{argument}."
+        ));
+    }
+}
+
+/// There is then no day above the median, and the halves are cut just under it.
+pub(super) fn note_a_median_at_the_top(answer: &mut Answer, factor: &Regressor, range: Days) {
+    let (Predictor::Metric(metric), amounts) = (&factor.predictor, factor.exposure.series().values(range)) else {
+        return;
+    };
+    let highest = amounts.iter().copied().fold(f64::MIN, f64::max);
+    let at_the_top = amounts.iter().filter(|amount| **amount == highest).count();
+    if 2 * at_the_top > amounts.len() && at_the_top < amounts.len() {
+        let top = wording::level(metric, highest * metric.step);
+        answer.qualify(format!(
+            "Most days had {} at its highest, {top}, and those count as above its median.",
+            metric.label
         ));
     }
 }

@@ -7,7 +7,7 @@ use oura_analysis::metric::{BEDTIME, SLEEP_24H};
 use oura_analysis::{Adjusted, Days, EffectQuestion, Finding, Metric, Predictor, Regressor, Series, Timing, shift};
 
 use super::bedtime::SameBedtime;
-use super::notes::{explain_tags, name_factor, note_circumstances, note_partial_tagging};
+use super::notes::{explain_tags, name_factor, note_a_median_at_the_top, note_circumstances, note_partial_tagging};
 use crate::call::Call;
 use crate::compute::{Job, Stopped};
 use crate::reply::{self, Body};
@@ -57,12 +57,22 @@ impl StudyQuestion {
             Asked::Known(Predictor::Days(days)) => range_around(answer, days)?,
             _ => answer.range(365)?,
         };
-        Ok(Self { asked, adjust, metrics, range, refine: Ok, tells_bedtime: true })
+        Ok(Self { adjust, ..Self::over(range, asked, metrics) })
+    }
+
+    /// For an answer that takes no `adjust`, and has settled its range.
+    pub fn over(range: Days, asked: Asked, metrics: Vec<&'static Metric>) -> Self {
+        Self { asked, adjust: Adjust::Auto, metrics, range, refine: Ok, tells_bedtime: true }
     }
 
     /// For an answer that has no room for the effect at the same bedtime.
     pub fn without_bedtime(self) -> Self {
         Self { tells_bedtime: false, ..self }
+    }
+
+    /// For a factor that is known only once the records are read.
+    pub fn about(self, factor: Predictor) -> Self {
+        Self { asked: Asked::Known(factor), ..self }
     }
 
     pub fn range(&self) -> Days {
@@ -96,7 +106,7 @@ impl<'a> Study<'a> {
         let predictor = refine(habits.find(&asked)?)?;
         loaded.require(predictor.needs())?;
         name_factor(answer, &asked, &predictor, &habits);
-        if let Predictor::Metric(itself) = predictor {
+        if let Some(itself) = predictor.metric() {
             metrics.retain(|metric| *metric != itself);
             if metrics.is_empty() {
                 let message = format!("`{}` is the factor, so `metrics` must name another.", itself.name);
@@ -109,6 +119,7 @@ impl<'a> Study<'a> {
         let nights = note_circumstances(answer, loaded, &predictor, &metrics, range);
 
         let factor = habits.measure(predictor);
+        note_a_median_at_the_top(answer, &factor, range);
         let offered = adjust.habits(answer, &habits)?;
         let days =
             BTreeSet::from_iter(outcomes.iter().flat_map(|(_, series)| series.points(range)).map(|(day, _)| day));
@@ -204,7 +215,8 @@ impl<'a> Study<'a> {
             Predictor::Metric(metric) if *metric == SLEEP_24H => {
                 "The factor goes with its own date. It includes naps taken after that night, which may be a result of it."
             }
-            Predictor::Metric(metric) if metric.timing == Timing::Night => {
+            Predictor::Luteal(_) => "A phase goes with its own night, and the day after that night.",
+            Predictor::Metric(metric) | Predictor::Event(metric) if metric.timing == Timing::Night => {
                 "The factor goes with the same night, and the day that follows it: both have its date."
             }
             _ => "Day D goes with the night after it and the next day, both dated D+1.",

@@ -77,8 +77,8 @@ struct Figures {
 impl Question for Planning {
     fn read(answer: &mut Answer) -> Result<Self, ArgumentError> {
         let call = answer.call.clone();
-        let metric = arguments::metric(call.args.text("metric").unwrap_or_default())?;
-        if !metric.is_daily() || *metric == VASCULAR_AGE {
+        let metric = arguments::metric(&call.journal, call.args.text("metric").unwrap_or_default())?;
+        if !metric.is_supplied() && (!metric.is_daily() || *metric == VASCULAR_AGE) {
             return Err(ArgumentError(format!(
                 "Oura estimates {} over weeks, so a few days of a habit cannot move it. Choose a nightly metric, or keep the \
                  habit up and ask analyze_effect with `since`.",
@@ -92,8 +92,9 @@ impl Question for Planning {
             ));
         }
         let (effect, first_evening) = (effect(&call, metric)?, first_evening(&call)?);
-        let known_to = call.source.known_days().last.min(call.clock.today());
-        (answer.days, answer.uses_zone, answer.tells_end) = (Some(UsualNoise::reads(known_to)), true, true);
+        let known_to = call.known_to(metric);
+        (answer.days, answer.uses_zone, answer.tells_end) =
+            (Some(UsualNoise::reads(known_to)), true, !metric.is_supplied());
         answer.arg("metric", metric.name);
         answer.arg("lingers", lingers);
         answer.arg("start_date", first_evening.to_string());
@@ -123,9 +124,10 @@ impl Question for Planning {
         let precision = noise.as_ref().map(|noise| noise.precision(&experiment)).map_err(|lack| *lack);
         if let Ok(noise) = &noise {
             answer.note(format!(
-                "The size rests on {} up to {}, and expects the ring to be worn on {:.0}% of them, as it was then.",
+                "The size rests on {} up to {}, and expects {} on {:.0}% of them, as it was then.",
                 counted(noise.nights, noun(metric)),
                 self.known_to,
+                if metric.is_supplied() { "an entry" } else { "the ring to be worn" },
                 100.0 * noise.share_worn
             ));
         }
@@ -135,7 +137,7 @@ impl Question for Planning {
         let figures = Figures {
             outline: Outline::of(&experiment),
             weeks,
-            unit: metric.unit,
+            unit: if metric.is_event() { "percentage points" } else { metric.unit },
             detectable: precision.ok().map(|precision| number(precision.detectable(), metric.places + 1)),
             power: precision.ok().zip(self.effect).map(|(precision, effect)| number(precision.power(effect), 2)),
             weeks_needed,

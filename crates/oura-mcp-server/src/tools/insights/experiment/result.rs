@@ -6,6 +6,7 @@ use serde::Serialize;
 
 use super::{Outline, PAIRING, Schedule, ScheduleFields, calendar, on_or_off, result_date};
 use crate::compute::Job;
+use crate::journal::without_prefix;
 use crate::reply::{Block, Body, Insight, Reply};
 use crate::request::{ArgumentError, Kind, Param};
 use crate::text::sanitise::quoted;
@@ -63,11 +64,16 @@ impl Question for Following {
     fn read(answer: &mut Answer) -> Result<Self, ArgumentError> {
         let call = answer.call.clone();
         let code = call.args.text("code").unwrap_or_default();
-        let experiment = Experiment::parse(code).map_err(|error| unreadable(code, error))?;
+        let mut lack = None;
+        let of_journal = |name: &str| {
+            let column = call.journal.require(without_prefix(name)?);
+            Some(column.map_err(|error| lack = Some(error)).ok()?.metric)
+        };
+        let experiment = Experiment::parse_with(code, of_journal)
+            .map_err(|error| lack.unwrap_or_else(|| unreadable(code, error)))?;
         answer.arg("code", experiment.code.as_str());
         answer.uses_zone = true;
-        let today = call.clock.today();
-        Ok(Self { experiment, today, known_to: call.source.known_days().last.min(today) })
+        Ok(Self { today: call.clock.today(), known_to: call.known_to(experiment.metric), experiment })
     }
 
     fn plan(&self) -> Plan {

@@ -15,12 +15,15 @@ pub enum Asked {
     /// What the ring recorded, even if a tag has that name.
     Recorded(String),
     Activity(String),
+    /// A column of the journal.
+    Column(String),
 }
 
 /// What a word can mean beside a tag and an activity.
 pub(super) enum Meaning {
     Fixed(Predictor),
     Sessions(Option<&'static str>),
+    Luteal,
 }
 
 pub(super) fn spelt(word: &str) -> String {
@@ -35,6 +38,7 @@ pub(super) fn meaning(word: &str) -> Option<Meaning> {
         "late_workout" | "late_workouts" => Meaning::Fixed(Predictor::LateWorkout),
         "hard_workout" | "hard_workouts" => Meaning::Fixed(Predictor::HardWorkout),
         "nap" | "naps" | "napping" => Meaning::Fixed(Predictor::Nap),
+        "luteal" | "luteal_phase" | "warm_phase" => Meaning::Luteal,
         "session" | "sessions" => Meaning::Sessions(None),
         "meditation" | "breathing" | "relaxation" => Meaning::Sessions(kind(&word)),
         _ => match word.strip_prefix("session:") {
@@ -51,6 +55,7 @@ impl Asked {
         match (prefix.as_str(), meaning(text)) {
             ("tag", _) => Self::Tag(rest.to_owned()),
             ("workout", _) => Self::Activity(rest.to_owned()),
+            ("journal", _) => Self::Column(rest.to_owned()),
             ("ring", _) => Self::Recorded(rest.to_owned()),
             ("session", Some(_)) => Self::Recorded(text.to_owned()),
             // Oura has a tag named stress, and wearers make one named exercise.
@@ -67,6 +72,7 @@ impl Asked {
         let recorded = |plan: Plan, word: &str| match meaning(word) {
             Some(Meaning::Fixed(fixed)) => plan.may_use(fixed.needs(), evenings),
             Some(Meaning::Sessions(_)) => Habits::with_sessions(plan, range).may_use(WORKOUTS, evenings),
+            Some(Meaning::Luteal) => plan.phases(range),
             None => plan.may_use(WORKOUTS, evenings).may_use([(Route::Sleep, &[][..])], around_trips(range)),
         };
         match self {
@@ -75,6 +81,7 @@ impl Asked {
             Self::Tag(_) => plan.tags(Tagging::reads(range), range),
             Self::Recorded(word) => recorded(plan, word),
             Self::Activity(_) => plan.need(WORKOUTS, evenings),
+            Self::Column(_) => plan,
         }
     }
 }

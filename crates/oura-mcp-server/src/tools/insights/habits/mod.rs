@@ -6,8 +6,8 @@ use std::sync::Arc;
 
 use oura_analysis::metric::STEPS;
 use oura_analysis::{
-    Activity, Days, LEAST_NIGHTS, Need, Predictor, Regressor, Route, Session, Sessions, Tagging, Travel, around_trips,
-    side_by_side,
+    Activity, Days, LEAST_NIGHTS, Need, Phases, Predictor, Regressor, Route, Session, Sessions, Tagging, Travel,
+    around_trips, side_by_side,
 };
 use oura_api::collection::{ENHANCED_TAG, SESSION};
 
@@ -16,15 +16,17 @@ use asked::{Meaning, meaning, spelt};
 
 use super::answer::Answer;
 use super::load::{Loaded, Plan};
-use super::{arguments, factors};
+use super::{arguments, cycle, factors};
 use crate::call::Call;
 use crate::request::ArgumentError;
 use crate::source::SourceError;
 use crate::text::sanitise::quoted;
-use crate::text::wording::{listed, some_of, tag};
+use crate::text::wording::{listed, some_of, tag, tag_words};
 use crate::tools::ToolError;
 
 pub const WORKOUTS: [Need; 1] = [(Route::Workout, &[])];
+/// Each costs a fit in a screen, and makes the others harder to find.
+pub const MOST_COLUMNS: usize = 60;
 /// A client may cut a longer error short.
 const LONGEST_ERROR: usize = 490;
 
@@ -77,6 +79,18 @@ impl<'a> Habits<'a> {
         common.filter(|_| self.activities.len() > 1).map(|each| Predictor::Activity(each.name.clone())).collect()
     }
 
+    /// The journal's columns that have entries in the range, or the fullest of very many.
+    pub fn columns(&self) -> Vec<Predictor> {
+        let columns = self.loaded.journal.fullest(self.range.widened(1, 0), MOST_COLUMNS);
+        columns.into_iter().map(|column| Predictor::of_metric(column.metric)).collect()
+    }
+
+    /// Nothing, for a wearer who has no cycle that can be seen in the range.
+    pub fn luteal(&self) -> Option<Predictor> {
+        let phases = Phases::new(&self.loaded.records, self.range);
+        phases.nights().extent(self.range).map(|_| Predictor::Luteal(phases))
+    }
+
     /// All that an effect might allow for, and that could be read.
     pub fn covariates(&self) -> Vec<Regressor> {
         let mut all = self.tags_and_travel();
@@ -84,6 +98,7 @@ impl<'a> Habits<'a> {
         all.truncate(oura_analysis::Candidates::MOST);
         all.extend([Predictor::Workout, Predictor::LateWorkout, Predictor::Metric(&STEPS)]);
         all.extend(self.common_activities());
+        all.extend(self.columns());
         all.retain(|habit| self.loaded.require(habit.needs()).is_ok());
         side_by_side(&all, |habit| self.measure(habit.clone()))
     }
@@ -107,6 +122,10 @@ impl<'a> Habits<'a> {
             Asked::Tag(word) => (word.as_str(), tagged(word)),
             Asked::Activity(word) => (word.as_str(), self.activity(word)),
             Asked::Recorded(word) => (word.as_str(), self.recorded(word)?),
+            Asked::Column(name) => {
+                (name.as_str(), Some(Predictor::of_metric(self.loaded.journal.require(name)?.metric)))
+            }
+            Asked::Word(word) if let Some(column) = self.column_meant_by(word) => (word.as_str(), Some(column)),
             Asked::Word(word) if Travel::is_meant_by(word) => (word.as_str(), self.travel().or_else(|| tagged(word))),
             Asked::Word(word) => match tagged(word) {
                 Some(tags) => (word.as_str(), Some(tags)),
@@ -114,6 +133,11 @@ impl<'a> Habits<'a> {
             },
         };
         let Some(found) = found else {
+            if let Some(Meaning::Luteal) = meaning(word).filter(|_| !matches!(asked, Asked::Tag(_))) {
+                return Err(ArgumentError(cycle::why_there_are_no_phases(self.loaded, self.range)).into());
+            } else if let (Asked::Word(_), Some(reason)) = (asked, self.loaded.journal.why_not(word)) {
+                return Err(ArgumentError(reason).into());
+            }
             match asked {
                 Asked::Activity(_) | Asked::Recorded(_) => self.loaded.require(WORKOUTS)?,
                 _ => self.loaded.require(Tagging::NEEDS)?,
@@ -124,10 +148,25 @@ impl<'a> Habits<'a> {
         Ok(found)
     }
 
+    /// A bare word means a column if nothing else of this wearer's has that name. A short name of a column also gives way
+    /// to tags that only mention it.
+    fn column_meant_by(&self, word: &str) -> Option<Predictor> {
+        let journal = &self.loaded.journal;
+        let column = journal.find(word)?;
+        let is_a_tag = self.tagging.as_ref().is_some_and(|tagging| match journal.named(word) {
+            Some(_) => tagging.names().any(|(name, _)| spelt(&tag_words(name)) == spelt(word)),
+            None => tagging.find(word).is_some(),
+        });
+        let recorded = self.recorded(word).ok().flatten().filter(|other| self.loaded.require(other.needs()).is_ok());
+        let is_recorded = recorded.is_some_and(|other| self.measure(other).nights_with() != Some(0));
+        (!is_a_tag && !is_recorded).then(|| Predictor::of_metric(column.metric))
+    }
+
     /// What the ring recorded under `word`.
     pub fn recorded(&self, word: &str) -> Result<Option<Predictor>, SourceError> {
         match meaning(word) {
             Some(Meaning::Fixed(fixed)) => Ok(Some(fixed)),
+            Some(Meaning::Luteal) => Ok(self.luteal()),
             // Some apps report meditation as a workout.
             Some(Meaning::Sessions(kind)) => match (self.sessions(kind), self.activity(word)) {
                 (Ok(Predictor::Sessions(sessions)), Some(activity)) if sessions.nights.is_empty() => Ok(Some(activity)),
@@ -180,7 +219,8 @@ impl<'a> Habits<'a> {
                 }),
                 most,
             );
-            for (heading, list) in [("Workouts", &named), ("Also", &others)] {
+            let columns = self.loaded.journal.names(most);
+            for (heading, list) in [("Workouts", &named), ("Also", &others), ("The journal", &columns)] {
                 if !list.is_empty() {
                     said.push(format!("{heading}: {list}."));
                 }

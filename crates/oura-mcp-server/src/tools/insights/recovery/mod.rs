@@ -5,7 +5,7 @@ mod reading;
 
 use jiff::civil::Date;
 use oura_analysis::metric::HRV;
-use oura_analysis::{Days, Ongoing, RECOVERY_METRICS, Recovery, Tagging, baseline_days};
+use oura_analysis::{Cycle, Days, Ongoing, RECOVERY_METRICS, Recovery, Tagging, baseline_days};
 
 use super::answer::Answer;
 use super::caveats::{self, Nights};
@@ -43,7 +43,7 @@ impl Question for OneNight {
     fn plan(&self) -> Plan {
         let night = Days::ending(self.day, 1);
         let plan = Plan::default().need(Recovery::needs(), Recovery::reads(self.day)).circumstances(&[&HRV], night);
-        plan.tags(night.widened(1, 0), night)
+        plan.tags(night.widened(1, 0), night).phases(Cycle::phased_days(self.day))
     }
 
     fn answer(self, mut answer: Answer, loaded: &Loaded, _: &Job) -> Result<Reply, ToolError> {
@@ -69,7 +69,8 @@ impl Question for OneNight {
                 .into());
         }
 
-        let reading = Reading::new(&recovery, Ongoing::all(&loaded.records, day), day);
+        let reading =
+            Reading::new(&recovery, Ongoing::allowing_for(&loaded.records, day, recovery.cycle.as_ref()), day);
         let judged = || recovery.departures.iter().map(|departure| departure.finding);
         let tested = judged().filter(|finding| finding.estimate.is_ok()).count();
         findings::explain_verdicts(&mut answer, judged(), tested);

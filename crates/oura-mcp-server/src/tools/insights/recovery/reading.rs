@@ -15,9 +15,8 @@ use crate::tools::insights::load::Loaded;
 const NOTABLE_POINTS: f64 = 5.0;
 const NOTABLE_C: f64 = 0.5;
 const RARE_WEEK_SHARE: f64 = 0.1;
-const LONGEST_WARM_NIGHTS: usize = 19;
 pub const NO_DIAGNOSIS: &str =
-    "Alcohol, hard training, travel, the luteal phase and illness all look alike here, so this is no diagnosis.";
+    "Alcohol, hard training, travel, hormones and illness all look alike here, so this is no diagnosis.";
 /// Every summary opens with these.
 static HEADLINE: [&Metric; 4] = [&READINESS_SCORE, &TOTAL_SLEEP, &HRV, &LOWEST_HR];
 
@@ -68,11 +67,7 @@ pub struct Reading<'a> {
 }
 
 impl<'a> Reading<'a> {
-    pub fn new(recovery: &'a Recovery, mut ongoing: Vec<Ongoing>, day: Date) -> Self {
-        // The warm part of a cycle lasts too, and has words of its own.
-        if recovery.cycle.as_ref().is_some_and(|cycle| cycle.is_warm_now) {
-            ongoing.retain(|each| each.nights > LONGEST_WARM_NIGHTS);
-        }
+    pub fn new(recovery: &'a Recovery, ongoing: Vec<Ongoing>, day: Date) -> Self {
         Self { status: Status::of(recovery, &ongoing), recovery, ongoing, day }
     }
 
@@ -91,10 +86,11 @@ impl<'a> Reading<'a> {
         }
         if let Some(cycle) = &self.recovery.cycle {
             let (pattern, spells) = (cycle_in_words(cycle), cycle.spells.len());
-            let part = if cycle.is_warm_now { "seems to be in" } else { "is not in" };
+            let name = if cycle.is_recorded() { "The menstrual cycle shows as a" } else { "There is a" };
+            let part = if cycle.is_warm_now { "warm" } else { "cool" };
             answer.note(format!(
-                "A recurring pattern, as a menstrual cycle gives: {pattern} (seen {spells} times). This night {part} its \
-                 warm part."
+                "{name} recurring pattern: {pattern} (seen {spells} times). This night seems to be in its {part} part, and the \
+                 usual values are those of that part."
             ));
         }
         if matches!(self.status, Status::OneSignal | Status::Strain | Status::Lasting) {

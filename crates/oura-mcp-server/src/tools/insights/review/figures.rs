@@ -29,6 +29,9 @@ pub struct Figures {
     workouts: Option<Vec<Workouts>>,
     /// The commonest, each with its nights.
     tags: Option<Named<usize>>,
+    /// The means of the fullest columns that are not among `metrics`.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub journal: Option<Named<String>>,
 }
 
 #[derive(Serialize)]
@@ -91,8 +94,8 @@ impl Reviewed {
             year_before_mean: rounded(metric, review.year_before_mean),
             rank: review.rank.map(|(rank, _)| rank),
             of: review.rank.map(|(_, of)| of),
-            highest: review.highest.map(extreme),
-            lowest: review.lowest.map(extreme),
+            highest: review.highest.filter(|_| !metric.is_event()).map(extreme),
+            lowest: review.lowest.filter(|_| !metric.is_event()).map(extreme),
             unusual_count: review.unusual.as_ref().map(Vec::len),
             unusual_days: unusual.map(|(day, _)| *day).collect(),
         }
@@ -131,6 +134,7 @@ impl Figures {
             previous: Review::previous(reviews.range).into(),
             metrics: reviews.each.iter().map(|(metric, review)| Reviewed::new(metric, review)).collect(),
             goals: kept.iter().map(GoalFigures::new).collect(),
+            journal: None,
             workout_count: workouts.map(|all| all.iter().map(|activity| activity.workouts).sum()),
             workouts: workouts.map(|all| all.iter().take(MOST_ACTIVITIES).map(describe).collect()),
             tags: tagging
@@ -141,7 +145,7 @@ impl Figures {
     pub fn for_people(&self, reviews: &Reviews) -> Vec<Block> {
         let metric_row = |(metric, review): &(&Metric, Review)| {
             let extreme = |point: Option<Point>| {
-                point.map(|(day, value)| {
+                point.filter(|_| !metric.is_event()).map(|(day, value)| {
                     format!("{} on {}", cell(metric, Some(value)).to_string().trim_matches('"'), day.strftime("%-d %b"))
                 })
             };
@@ -174,6 +178,7 @@ impl Figures {
             format!("{} {}{}", each.count, each.activity, time.unwrap_or_default())
         });
         let tags = self.tags.iter().flat_map(|tags| &tags.0).map(|(name, nights)| format!("{name} ({nights})"));
+        let journal = self.journal.iter().flat_map(|means| &means.0).map(|(name, mean)| format!("{name} {mean}"));
         let headings = ["metric", "mean", "previous", "year_before", "rank", "highest", "lowest", "unusual_days"];
         vec![
             Block::table(headings, reviews.each.iter().map(metric_row)),
@@ -181,7 +186,11 @@ impl Figures {
                 ["goal", "days_met", "of", "longest_streak", "current_streak"],
                 self.goals.iter().map(goal_row),
             ),
-            Block::lines([("workouts", listed(workouts, "and")), ("tagged nights", listed(tags, "and"))]),
+            Block::lines([
+                ("workouts", listed(workouts, "and")),
+                ("tagged nights", listed(tags, "and")),
+                ("journal", listed(journal, "and")),
+            ]),
         ]
     }
 }

@@ -1,9 +1,10 @@
 //! Goals such as `total_sleep_min>=420`: reading them, and how they were kept.
 
 use jiff::civil::Date;
-use oura_analysis::metric::Kind;
+use oura_analysis::metric::{Kind, YES};
 use oura_analysis::{Days, Metric, Streaks};
 
+use crate::journal::Journal;
 use crate::request::ArgumentError;
 use crate::text::wording::{counted, level, noun};
 use crate::tools::insights::answer::Answer;
@@ -38,16 +39,16 @@ impl Goal {
         if texts.len() > MOST_GOALS {
             return Err(ArgumentError(format!("`goals` has {} goals, but takes at most {MOST_GOALS}.", texts.len())));
         }
-        let goals = texts.into_iter().map(Self::read).collect::<Result<Vec<_>, _>>()?;
+        let goals = texts.into_iter().map(|text| Self::read(&call.journal, text)).collect::<Result<Vec<_>, _>>()?;
         answer.arg("goals", serde_json::Value::from_iter(goals.iter().map(Self::name)));
         Ok(goals)
     }
 
-    fn read(text: &str) -> Result<Self, ArgumentError> {
+    fn read(journal: &Journal, text: &str) -> Result<Self, ArgumentError> {
         let invalid = || ArgumentError::invalid("goals", text, EXPECTED);
         let plain = text.to_lowercase().replace('≥', ">=").replace('≤', "<=");
         let (name, rest) = plain.split_once(['>', '<']).ok_or_else(invalid)?;
-        let metric = arguments::metric(name.trim())?;
+        let metric = arguments::metric(journal, name.trim())?;
         let value = rest.trim_start_matches('=').replace(' ', "");
         let limit = read_value(metric, &value).filter(|limit| limit.abs() < 1e9).ok_or_else(invalid)?;
         let is_bare = value.parse::<f64>().is_ok();
@@ -77,6 +78,7 @@ impl Goal {
     }
 
     fn is_met_by(&self, value: f64) -> bool {
+        let value = if self.metric.is_event() { value / YES } else { value };
         // A time of day is set against the nearest occurrence of the limit, so 00:30 is later than 23:00.
         let excess = if self.metric.is_clock() {
             (value - self.limit + 12.0).rem_euclid(24.0) - 12.0
@@ -120,6 +122,12 @@ impl Kept {
         let Goal { metric, is_floor, is_inclusive, limit } = self.goal;
         let limit = level(metric, limit);
         let bound = match (metric.is_clock(), is_floor, is_inclusive) {
+            _ if metric.is_event() => match [0.0, YES].map(|value| self.goal.is_met_by(value)) {
+                [false, true] => "a yes",
+                [true, false] => "a no",
+                _ => "within its goal",
+            }
+            .to_owned(),
             (true, true, _) => format!("after {limit}"),
             (true, false, _) => format!("by {limit}"),
             (false, true, true) => format!("{limit} or more"),
@@ -155,16 +163,16 @@ mod tests {
             ("efficiency>=85%", "sleep_efficiency_pct>=85"),
             ("rhr<50bpm", "lowest_hr_bpm<50"),
         ] {
-            assert_eq!(Goal::read(text).unwrap().name(), name);
+            assert_eq!(Goal::read(&Journal::default(), text).unwrap().name(), name);
         }
         for text in ["steps", "steps=5", "steps>=many", "steps>=NaN", "sleep>=7", "sleep>=7h75", "nothing>3"] {
-            assert!(Goal::read(text).is_err(), "{text}");
+            assert!(Goal::read(&Journal::default(), text).is_err(), "{text}");
         }
     }
 
     #[test]
     fn a_bedtime_after_midnight_is_later_than_one_before() {
-        let goal = Goal::read("bedtime<=23:00").unwrap();
+        let goal = Goal::read(&Journal::default(), "bedtime<=23:00").unwrap();
         assert_eq!([-1.5, -1.0, -0.5, 0.5].map(|hours| goal.is_met_by(hours)), [true, true, false, false]);
     }
 }

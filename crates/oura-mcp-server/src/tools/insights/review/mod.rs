@@ -13,7 +13,8 @@ use super::question::{Question, ask};
 use super::summary::Telling;
 use super::{caveats, comparison, metrics};
 use crate::compute::{Job, Stopped};
-use crate::reply::{Body, Reply};
+use crate::journal::Column;
+use crate::reply::{Body, Named, Reply};
 use crate::request::{ArgumentError, Kind, Param};
 use crate::text::wording::{counted, level, listed, sentences, some_of};
 use crate::tools::{Tool, ToolError};
@@ -35,6 +36,7 @@ pub static TOOL: Tool = Tool {
 };
 
 pub static DEFAULT: [&Metric; 6] = [&SLEEP_SCORE, &READINESS_SCORE, &HRV, &LOWEST_HR, &TOTAL_SLEEP, &STEPS];
+const MOST_COLUMNS: usize = 6;
 /// To be the highest of fewer periods than this is no record.
 const LEAST_PERIODS: usize = 4;
 
@@ -42,7 +44,8 @@ const LEAST_PERIODS: usize = 4;
 pub fn history(answer: &Answer, range: Days) -> Days {
     let years = if range.count() > 120 { 5 } else { 3 };
     let recent = Days { last: answer.call.clock.today(), ..range.widened(years * 366, 0) };
-    answer.call.source.history().unwrap_or(recent).hull(Comparison::reads(range, Review::previous(range)))
+    let known = answer.call.source.history().map(|history| history.hull(answer.call.journal.span().unwrap_or(history)));
+    known.unwrap_or(recent).hull(Comparison::reads(range, Review::previous(range)))
 }
 
 /// Reviews that were judged together. The report tells the same ones as the tool.
@@ -141,7 +144,7 @@ struct ReviewQuestion {
 impl Question for ReviewQuestion {
     fn read(answer: &mut Answer) -> Result<Self, ArgumentError> {
         let range = answer.range(30)?;
-        let metrics = arguments::metrics(&answer.call.args, &DEFAULT)?;
+        let metrics = arguments::metrics(&answer.call, &DEFAULT)?;
         answer.metrics_arg(&metrics);
         Ok(Self { metrics, goals: Goal::read_all(answer)?, range, history: history(answer, range) })
     }
@@ -185,10 +188,18 @@ impl Question for ReviewQuestion {
                 [opening, reviews.standing(loaded), goals].join(" ").trim_end().to_owned()
             }
         };
-        let figures = Figures::new(nights, &reviews, &kept, workouts.as_deref(), tagging.as_ref());
+        let mut figures = Figures::new(nights, &reviews, &kept, workouts.as_deref(), tagging.as_ref());
+        figures.journal = journal_means(loaded, &metrics, range);
         let blocks = figures.for_people(&reviews);
         Ok(answer.finish(&summary, &figures, Body::records(&figures.metrics)).showing(blocks).into())
     }
+}
+
+fn journal_means(loaded: &Loaded, reviewed: &[&Metric], range: Days) -> Option<Named<String>> {
+    let others = loaded.journal.only(|column| !reviewed.contains(&column.metric));
+    let mean = |column: &Column| Some((column.metric.name, level(column.metric, column.values.mean(range)?)));
+    let means = Named::from_iter(others.fullest(range, MOST_COLUMNS).into_iter().filter_map(mean));
+    (!means.0.is_empty()).then_some(means)
 }
 
 /// Nothing, if the source does not know the workouts of these days.

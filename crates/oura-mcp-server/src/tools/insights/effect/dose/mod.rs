@@ -100,6 +100,9 @@ fn as_amount(factor: Predictor) -> Result<Predictor, ArgumentError> {
                  have, with two or more on at least {LEAST_NIGHTS} nights (there are {repeated}). Tag it so from now on"
             )
         }
+        Predictor::Event(_) => {
+            "is a yes or a no, and has no amounts to compare. Write how many in the journal".to_owned()
+        }
         _ => "has no amount. Give a metric such as bedtime, total_sleep, steps, workout_min or nap_min".to_owned(),
     };
     Err(ArgumentError(format!("The factor {} {lack}, or leave out breakdown=dose.", factors::subject(&factor))))
@@ -152,7 +155,7 @@ impl DoseStudy<'_> {
 impl Question for DoseQuestion {
     fn read(answer: &mut Answer) -> Result<Self, ArgumentError> {
         answer.arg("breakdown", "dose");
-        let metrics = arguments::metrics(&answer.call.args, &DEFAULT)?;
+        let metrics = arguments::metrics(&answer.call, &DEFAULT)?;
         Self::new(answer, metrics)
     }
 

@@ -1,0 +1,181 @@
+//! Where the table lies in a sheet: its row of headings under any title, and its column of dates.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use jiff::civil::date;
+use oura_analysis::Days;
+
+use super::entry::Entry;
+use super::names::{Name, is_unit};
+use super::options::Named;
+use super::sheet::{Cell, Row, Sheet, Value};
+use super::{Fault, limits};
+use crate::formats::table::cell::Misread;
+use crate::formats::table::cell::date::Orders;
+use crate::phrases::{quoted, some_of};
+
+const SAMPLE_ROWS: usize = limits::TITLE_ROWS + 100;
+/// Details above a table can have a date or two. With more, those rows are the table.
+const MOST_DATES_ABOVE: usize = 2;
+#[rustfmt::skip]
+const DATE_HEADINGS: [&str; 22] = [
+    "date", "day", "datum", "tag", "fecha", "día", "dia", "data", "dato", "jour", "giorno", "dag", "päivä", "päivämäärä",
+    "pvm", "tarih", "дата", "день", "日付", "日期", "날짜", "full_date",
+];
+
+/// Whether it is a date under any order of day and month.
+pub(super) fn is_date(value: Value) -> bool {
+    let any_day = Days { first: date(1900, 1, 1), last: date(2099, 12, 31) };
+    match value {
+        Cell::Date(_) => true,
+        Cell::Text(text) if text.len() >= 6 && text.contains(|each: char| each.is_ascii_digit()) => {
+            match Orders::new(any_day).read(text) {
+                Ok(day) => any_day.contains(day),
+                Err(misread) => matches!(misread, Misread::Ambiguous(_)),
+            }
+        }
+        _ => false,
+    }
+}
+
+pub(super) struct Layout {
+    /// Places among the sheet's rows.
+    pub header: usize,
+    pub first_entry: usize,
+    pub date_column: usize,
+    /// By column.
+    pub names: BTreeMap<usize, Name>,
+    /// Those that a row under the header gives.
+    pub units: BTreeMap<usize, String>,
+}
+
+impl Layout {
+    /// How much the sheet's first rows are like a journal: the dated rows that are as wide as their header, and all of them.
+    pub fn fit(sheet: &Sheet) -> Option<(usize, usize)> {
+        let (date_column, _) = date_counts(sheet).into_iter().max_by_key(|(column, count)| (*count, !*column))?;
+        let header = header(sheet, date_column)?;
+        let dated = sheet.rows[header..].iter().filter(|row| sheet.get(row, date_column).is_some_and(is_date));
+        let width = sheet.rows[header].width;
+        Some((dated.clone().filter(|row| row.width == width).count(), dated.count()))
+    }
+
+    pub fn find(sheet: &Sheet, ignored: &Named) -> Result<Self, Fault> {
+        let counts = date_counts(sheet);
+        let (&likeliest, &most) =
+            counts.iter().max_by_key(|(column, count)| (**count, !**column)).ok_or_else(|| no_dates(sheet))?;
+        let header =
+            header(sheet, likeliest).ok_or_else(|| if most > 1 { Fault::NoHeader } else { no_dates(sheet) })?;
+        let name = |(column, value): (usize, Value)| (column, Name::new(&value.shown(), column));
+        let names = sheet.cells(&sheet.rows[header]).map(name).collect();
+        let mut layout =
+            Self { header, first_entry: header + 1, date_column: likeliest, names, units: BTreeMap::new() };
+        layout.read_second_header(sheet);
+        let others = counts.into_iter().filter(|(_, count)| 2 * count > most).map(|(column, _)| column);
+        layout.date_column = layout.choose_dates(sheet, others.collect(), ignored)?;
+        Ok(layout)
+    }
+
+    /// A row of words right under the header has the headings under a group's name, or units.
+    fn read_second_header(&mut self, sheet: &Sheet) {
+        let Some(row) = sheet.rows.get(self.first_entry) else { return };
+        let others = || sheet.cells(row).filter(|(column, _)| *column != self.date_column);
+        let has_digits = |value: Value| value.shown().contains(char::is_numeric);
+        if sheet.get(row, self.date_column).is_some_and(has_digits) || !others().all(|(_, value)| is_words(value)) {
+            return;
+        }
+        self.first_entry += 1;
+        let has_headings = others().any(|(column, _)| !self.names.contains_key(&column));
+        for (column, value) in Vec::from_iter(others()) {
+            let text = value.shown();
+            let unit = text.trim_matches(['(', ')', '[', ']']);
+            if has_headings {
+                self.names.insert(column, Name::new(&text, column));
+            } else if is_unit(unit) {
+                self.units.insert(column, unit.to_owned());
+            }
+        }
+    }
+
+    /// A form has both the time at which it was sent and the date that it is about.
+    fn choose_dates(&self, sheet: &Sheet, mut columns: Vec<usize>, ignored: &Named) -> Result<usize, Fault> {
+        columns.retain(|column| !self.names.get(column).is_some_and(|name| ignored.has(name)));
+        let is_named = |column: &usize| self.names.get(column).is_some_and(|name| name.is_among(&DATE_HEADINGS));
+        if columns.iter().any(is_named) {
+            columns.retain(is_named);
+        }
+        let first = *columns.first().ok_or_else(|| Fault::NoDates(" but one that --ignore names".to_owned()))?;
+        let day = |row: &Row, column: usize| Some(sheet.get(row, column)?.shown().split([' ', 'T']).next()?.to_owned());
+        let agrees =
+            |column: &usize| sheet.rows[self.first_entry..].iter().all(|row| day(row, *column) == day(row, first));
+        if columns[1..].iter().all(agrees) {
+            return Ok(first);
+        }
+        let heading = |column: &usize| quoted(self.names.get(column).map_or("", |name| &name.heading));
+        Err(Fault::SeveralDates(some_of(columns.iter().map(heading), 4)))
+    }
+}
+
+fn is_words(value: Value) -> bool {
+    matches!(value, Cell::Text(_)) && !is_date(value) && !matches!(Entry::of(value), Entry::Number { .. })
+}
+
+/// For each column that has any, the dates among its first cells.
+fn date_counts(sheet: &Sheet) -> BTreeMap<usize, usize> {
+    let mut counts = BTreeMap::new();
+    for row in sheet.rows.iter().take(SAMPLE_ROWS) {
+        for (column, _) in sheet.cells(row).filter(|(_, value)| is_date(*value)) {
+            *counts.entry(column).or_default() += 1;
+        }
+    }
+    counts
+}
+
+/// Of the rows above the dates, one that says "date" there, or else the one with the most words.
+fn header(sheet: &Sheet, date_column: usize) -> Option<usize> {
+    let is_dated = |row: &Row| sheet.get(row, date_column).is_some_and(is_date);
+    let (mut best, mut dates_above, mut is_over_dates) = (None, 0, false);
+    for (place, row) in sheet.rows.iter().enumerate().take(limits::TITLE_ROWS + 1) {
+        if is_dated(row) {
+            (dates_above, is_over_dates) = (dates_above + 1, true);
+            continue;
+        } else if dates_above > MOST_DATES_ABOVE {
+            break;
+        }
+        let words = sheet.cells(row).filter(|(column, value)| *column != date_column && is_words(*value));
+        let words = BTreeSet::from_iter(words.map(|(_, value)| value.shown())).len();
+        let own = sheet.get(row, date_column);
+        let is_named = own.is_some_and(|value| Name::new(&value.shown(), 0).is_among(&DATE_HEADINGS));
+        let rank = (is_named, words + usize::from(own.is_some_and(is_words)));
+        let is_better = best.is_none_or(|(_, other)| rank > other || (rank == other && !is_over_dates));
+        if words > 0 && is_better && sheet.rows[place..].iter().take(SAMPLE_ROWS).any(is_dated) {
+            (best, is_over_dates) = (Some((place, rank)), false);
+        }
+    }
+    best.map(|(place, _)| place)
+}
+
+/// With the likeliest cause.
+fn no_dates(sheet: &Sheet) -> Fault {
+    let rows = &sheet.rows[..sheet.rows.len().min(SAMPLE_ROWS)];
+    if rows.is_empty() {
+        return Fault::Empty;
+    } else if rows.iter().any(|row| sheet.cells(row).filter(|(_, value)| is_date(*value)).count() > 2) {
+        return Fault::NoDates(
+            ": they run across it, and must run down. Paste it transposed into a new sheet".to_owned(),
+        );
+    }
+    let is_named = |(_, value): &(usize, Value)| Name::new(&value.shown(), 0).is_among(&DATE_HEADINGS);
+    let named = rows.iter().enumerate().find_map(|(place, row)| Some((place, sheet.cells(row).find(is_named)?.0)));
+    let (place, column) = named.unwrap_or((0, 0));
+    let Some(first) = rows[place + 1..].iter().find_map(|row| sheet.get(row, column)) else {
+        return if named.is_some() { Fault::NoRows } else { Fault::NoDates(String::new()) };
+    };
+    let text = first.shown();
+    let cause = match text.parse::<f64>() {
+        _ if first == Cell::Uncomputed => "was saved without its result. Open the file in a spreadsheet, and save it",
+        Ok(40_000.0..70_000.0) => "is a spreadsheet's serial number. Format the column as dates",
+        _ if named.is_some() => "is no date with a day, a month and a year",
+        _ => return Fault::NoDates(String::new()),
+    };
+    Fault::NoDates(format!(": {} {cause}", quoted(&text)))
+}

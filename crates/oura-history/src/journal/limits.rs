@@ -1,0 +1,22 @@
+//! How much of a journal is read. `docs/reference/journal.md` states these.
+
+use super::Fault;
+
+pub const FILE_BYTES: u64 = 64 << 20;
+/// All the parts of a workbook.
+pub const UNPACKED_BYTES: u64 = 256 << 20;
+pub const ROWS: usize = 1_000_000;
+/// The same holds for the names in a file of names and values, and for the events that words make.
+pub const COLUMNS: usize = 1_000;
+/// Those that are filled.
+pub const CELLS: usize = 5_000_000;
+/// Rows that may stand above the header.
+pub const TITLE_ROWS: usize = 50;
+
+pub(super) fn check_bytes(bytes: u64) -> Result<(), Fault> {
+    if bytes > FILE_BYTES { Err(Fault::Limit(format!("it is over {} MiB", FILE_BYTES >> 20))) } else { Ok(()) }
+}
+
+pub(super) fn check(count: usize, most: usize, things: &str) -> Result<(), Fault> {
+    if count > most { Err(Fault::Limit(format!("it has over {most} {things}"))) } else { Ok(()) }
+}

@@ -1,0 +1,86 @@
+//! The owner's own spreadsheet, as columns of one value a day. Its file is only ever read.
+//!
+//! What has one reading is read. A cell that has none is unknown, and is reported by its row. What has two stops the
+//! reading of its column or its file, with the flag that settles it.
+//!
+//! ```
+//! use jiff::civil::date;
+//! use oura_history::journal::{self, Options, Role};
+//!
+//! let sheet = "My diary\nDatum;Kaffee;Migräne\n01.03.2026;2 Tassen;x\n02.03.2026;1 Tasse;\n";
+//! let reading = journal::read(sheet.as_bytes(), &Options::default(), date(2026, 3, 9))?;
+//! let [coffee, migraine] = &reading.tables[0].columns[..] else { panic!() };
+//! assert_eq!((&*coffee.name, coffee.values.get(date(2026, 3, 1))), ("kaffee", Some(2.0)));
+//! assert_eq!((migraine.role, migraine.values.get(date(2026, 3, 2))), (Role::Event, Some(0.0)));
+//! # Ok::<(), journal::Fault>(())
+//! ```
+
+mod column;
+mod csv;
+mod dated;
+mod entry;
+mod fault;
+mod layout;
+pub mod limits;
+mod links;
+mod names;
+mod numbers;
+mod options;
+mod sheet;
+mod table;
+mod things;
+mod workbook;
+
+use std::fs::File;
+use std::io::Read;
+use std::path::Path;
+
+use jiff::civil::Date;
+
+pub use column::{Column, Role};
+pub use fault::Fault;
+pub use links::{Link, Links, LinksError};
+pub use names::name_of;
+pub use options::{DateOrder, Decimal, Options};
+pub use table::{LeftOut, Table};
+
+/// What one file holds.
+#[derive(Debug)]
+pub struct Reading {
+    /// One for a CSV, and one for each chosen sheet of a workbook.
+    pub tables: Vec<Table>,
+    /// Each flag that names a column which the file does not have, with that name.
+    pub unmatched: Vec<(&'static str, String)>,
+}
+
+pub fn read_file(path: &Path, options: &Options, today: Date) -> Result<Reading, Fault> {
+    let metadata = path.metadata()?;
+    // Reading a pipe or a device could wait for ever.
+    if !metadata.is_file() {
+        return Err(Fault::NotAFile);
+    }
+    limits::check_bytes(metadata.len())?;
+    let name = path.file_name().unwrap_or_default().to_string_lossy().to_lowercase();
+    if name.starts_with("~$") || name.starts_with(".~lock.") {
+        return Err(Fault::LockFile);
+    } else if [".ods", ".xls", ".xlsb", ".numbers"].iter().any(|extension| name.ends_with(extension)) {
+        return Err(Fault::OtherFormat);
+    }
+    let mut bytes = Vec::with_capacity(metadata.len() as usize + 1);
+    File::open(path)?.take(limits::FILE_BYTES + 1).read_to_end(&mut bytes)?;
+    read(&bytes, options, today)
+}
+
+/// The bytes of a CSV or of an `.xlsx`. Rows after `today` are plans, and are left out.
+pub fn read(bytes: &[u8], options: &Options, today: Date) -> Result<Reading, Fault> {
+    limits::check_bytes(bytes.len() as u64)?;
+    let sheets = match bytes {
+        [b'P', b'K', 3, 4, ..] => workbook::read(bytes, options)?,
+        [0xd0, 0xcf, 0x11, 0xe0, ..] => return Err(Fault::OtherFormat),
+        _ if !options.sheets.is_empty() => return Err(Fault::NoSheets),
+        _ => vec![csv::read(bytes)?],
+    };
+    let tables = sheets.iter().map(|sheet| Table::new(sheet, options, today)).collect::<Result<Vec<_>, _>>()?;
+    let unmatched = options.unmatched(&Vec::from_iter(tables.iter().flat_map(|table| &table.names)));
+    Ok(Reading { tables, unmatched })
+}

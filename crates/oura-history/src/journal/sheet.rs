@@ -1,0 +1,133 @@
+//! The filled cells of a CSV or of one sheet of a workbook, before anything is made of them.
+
+use std::ops::Range;
+
+use jiff::civil::Date;
+use unicode_normalization::UnicodeNormalization;
+
+use super::{Fault, limits};
+
+/// A longer text is a note, and its start shows that.
+const LONGEST_TEXT: usize = 200;
+
+/// All but `Text` come only from a workbook.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) enum Cell<T> {
+    Text(T),
+    Number(f64),
+    /// As it is shown: 45 for 45%.
+    Percentage(f64),
+    Date(Date),
+    /// A time of day, or a length of time.
+    Time,
+    /// A formula that was saved without its result.
+    Uncomputed,
+}
+
+pub(super) type Value<'a> = Cell<&'a str>;
+
+impl<T> Cell<T> {
+    fn map<U>(self, convert: impl FnOnce(T) -> U) -> Cell<U> {
+        match self {
+            Self::Text(text) => Cell::Text(convert(text)),
+            Self::Number(number) => Cell::Number(number),
+            Self::Percentage(number) => Cell::Percentage(number),
+            Self::Date(date) => Cell::Date(date),
+            Self::Time => Cell::Time,
+            Self::Uncomputed => Cell::Uncomputed,
+        }
+    }
+}
+
+impl Value<'_> {
+    /// As a heading or in a message.
+    pub fn shown(self) -> String {
+        match self {
+            Self::Text(text) => text.to_owned(),
+            Self::Number(number) => number.to_string(),
+            Self::Percentage(number) => format!("{number}%"),
+            Self::Date(date) => date.to_string(),
+            Self::Time => "a time".to_owned(),
+            Self::Uncomputed => "a formula".to_owned(),
+        }
+    }
+}
+
+pub(super) struct Row {
+    /// As a spreadsheet or an editor counts it, from 1.
+    pub number: u64,
+    /// The cells that a CSV has in it, filled or not. It is 0 in a workbook.
+    pub width: usize,
+    cells: Range<usize>,
+}
+
+#[derive(Default)]
+pub(super) struct Sheet {
+    /// Nothing for a CSV.
+    pub name: Option<String>,
+    /// Only those that have a filled cell.
+    pub rows: Vec<Row>,
+    /// Whether the last row ends the file with no line end, and so may have been cut short.
+    pub is_open_ended: bool,
+    pub separator: Option<u8>,
+    /// Each with its column, and with a text as its place in `texts`.
+    cells: Vec<(u32, Cell<[u32; 2]>)>,
+    texts: String,
+}
+
+impl Sheet {
+    pub fn named(name: &str) -> Self {
+        Self { name: Some(name.to_owned()), ..Self::default() }
+    }
+
+    /// Cells come row by row, and from left to right. A text is trimmed, and is given one spelling where Unicode has two.
+    pub fn push(&mut self, number: u64, column: usize, value: Value) -> Result<(), Fault> {
+        let cell = value.map(|text| self.keep(text));
+        if matches!(cell, Cell::Text([start, end]) if start == end) {
+            return Ok(());
+        }
+        if self.rows.last().is_none_or(|row| row.number != number) {
+            self.rows.push(Row { number, width: 0, cells: self.cells.len()..self.cells.len() });
+        }
+        self.cells.push((column as u32, cell));
+        if let Some(row) = self.rows.last_mut() {
+            row.cells.end = self.cells.len();
+        }
+        limits::check(column + 1, limits::COLUMNS, "columns")?;
+        limits::check(self.rows.len(), limits::ROWS, "rows")?;
+        limits::check(self.cells.len(), limits::CELLS, "filled cells")
+    }
+
+    fn keep(&mut self, text: &str) -> [u32; 2] {
+        let start = self.texts.len();
+        if text.len() <= LONGEST_TEXT && text.bytes().all(|byte| (b' '..=b'~').contains(&byte)) {
+            self.texts.push_str(text.trim_ascii());
+        } else {
+            let is_seen =
+                |each: &char| !matches!(each, '\0' | '\u{200b}' | '\u{200e}' | '\u{200f}' | '\u{fe0f}' | '\u{feff}');
+            let spaced = |each: char| if each.is_whitespace() { ' ' } else { each };
+            let plain = text.trim().chars().take(LONGEST_TEXT).filter(is_seen).nfkc().take(LONGEST_TEXT).map(spaced);
+            self.texts.push_str(oura_analysis::visible(&String::from_iter(plain)).trim());
+        }
+        [start as u32, self.texts.len() as u32]
+    }
+
+    fn value(&self, cell: Cell<[u32; 2]>) -> Value<'_> {
+        cell.map(|[start, end]| &self.texts[start as usize..end as usize])
+    }
+
+    /// Each with its column.
+    pub fn cells(&self, row: &Row) -> impl Iterator<Item = (usize, Value<'_>)> {
+        self.cells[row.cells.clone()].iter().map(|(column, cell)| (*column as usize, self.value(*cell)))
+    }
+
+    pub fn get(&self, row: &Row, column: usize) -> Option<Value<'_>> {
+        let cells = &self.cells[row.cells.clone()];
+        let place = cells.binary_search_by_key(&(column as u32), |(own, _)| *own).ok()?;
+        Some(self.value(cells[place].1))
+    }
+
+    pub fn values(&self) -> impl Iterator<Item = Value<'_>> {
+        self.cells.iter().map(|(_, cell)| self.value(*cell))
+    }
+}

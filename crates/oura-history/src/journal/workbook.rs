@@ -1,0 +1,137 @@
+//! The sheets of an Excel workbook, through calamine. A formula gives the result that was saved with it.
+
+use std::collections::BTreeSet;
+use std::io::{self, Cursor, Read};
+
+use calamine::{DataRef, Reader, SheetType, SheetVisible, Xlsx};
+use jiff::civil::Date;
+
+use super::layout::Layout;
+use super::sheet::{Cell, Sheet};
+use super::{Fault, Options, limits};
+use crate::phrases::{quoted, some_of};
+
+type Workbook<'a> = Xlsx<Cursor<&'a [u8]>>;
+
+/// So many rows show whether a sheet has dates.
+const SAMPLE_ROWS: usize = limits::TITLE_ROWS + 30;
+/// A smaller number in the format of a date or a time is a length of time, or a time of day.
+const FIRST_SERIAL_DATE: f64 = 367.0;
+
+fn damaged(error: impl ToString) -> Fault {
+    Fault::Damaged(quoted(&error.to_string()))
+}
+
+/// Those that `options` name, or else the one that has dates.
+pub(super) fn read(bytes: &[u8], options: &Options) -> Result<Vec<Sheet>, Fault> {
+    check_parts(bytes)?;
+    let mut workbook: Workbook = Xlsx::new(Cursor::new(bytes)).map_err(damaged)?;
+    let mut all = workbook.sheets_metadata().to_vec();
+    all.retain(|sheet| sheet.typ == SheetType::WorkSheet);
+    let mut chosen: Vec<&str> = Vec::new();
+    for asked in &options.sheets {
+        let found = all.iter().find(|sheet| sheet.name.trim().to_lowercase() == asked.trim().to_lowercase());
+        let names = || some_of(all.iter().map(|sheet| quoted(&sheet.name)), 8);
+        let found = found.ok_or_else(|| Fault::NoSuchSheet { asked: quoted(asked), names: names() })?;
+        if !chosen.contains(&found.name.as_str()) {
+            chosen.push(&found.name);
+        }
+    }
+    if chosen.is_empty() {
+        let visible = all.iter().filter(|sheet| sheet.visible == SheetVisible::Visible);
+        let visible = Vec::from_iter(visible.map(|sheet| sheet.name.as_str()));
+        chosen.push(with_dates(&mut workbook, &visible, options.first_sheet.as_deref())?);
+    }
+    chosen.into_iter().map(|name| sheet(&mut workbook, name, usize::MAX)).collect()
+}
+
+/// Unpacks every part to nowhere. calamine sets no limit on their size, and stops reading before their checksums.
+fn check_parts(bytes: &[u8]) -> Result<(), Fault> {
+    let mut archive = zip::ZipArchive::new(Cursor::new(bytes)).map_err(damaged)?;
+    let mut left = limits::UNPACKED_BYTES;
+    let too_large = || Fault::Limit(format!("it is over {} MiB unpacked", limits::UNPACKED_BYTES >> 20));
+    for index in 0..archive.len() {
+        let part = archive.by_index(index).map_err(damaged)?;
+        if part.size() > left {
+            return Err(too_large());
+        }
+        let unpacked = io::copy(&mut part.take(left + 1), &mut io::sink()).map_err(damaged)?;
+        left = left.checked_sub(unpacked).ok_or_else(too_large)?;
+    }
+    Ok(())
+}
+
+fn with_dates<'a>(workbook: &mut Workbook, names: &[&'a str], preferred: Option<&str>) -> Result<&'a str, Fault> {
+    if let Some(only) = names.iter().find(|name| names.len() == 1 || Some(**name) == preferred) {
+        return Ok(only);
+    }
+    let mut dated = Vec::new();
+    for name in names {
+        if sheet(workbook, name, SAMPLE_ROWS).is_ok_and(|sample| Layout::fit(&sample).is_some()) {
+            dated.push(*name);
+        }
+    }
+    match dated[..] {
+        // The first one's own fault says more than that none has dates.
+        [] => names.first().copied().ok_or(Fault::Empty),
+        [only] => Ok(only),
+        _ => Err(Fault::SeveralSheets(some_of(dated.iter().map(|name| quoted(name)), 8))),
+    }
+}
+
+fn sheet(workbook: &mut Workbook, name: &str, most_rows: usize) -> Result<Sheet, Fault> {
+    let percentages = if most_rows == usize::MAX { percentages(workbook, name)? } else { BTreeSet::new() };
+    let mut cells = workbook.worksheet_cells_reader(name).map_err(damaged)?;
+    let (mut sheet, mut reached) = (Sheet::named(name), None);
+    while let Some(cell) = cells.next_cell_with_formula_metadata().map_err(damaged)? {
+        if sheet.rows.len() > most_rows {
+            break;
+        } else if reached.replace(cell.pos) >= Some(cell.pos) {
+            return Err(damaged("its cells are out of order"));
+        }
+        let value = match &cell.value {
+            DataRef::Empty if cell.formula.is_none() => continue,
+            DataRef::Empty => Cell::Uncomputed,
+            DataRef::Float(share) if percentages.contains(&cell.pos) => Cell::Percentage(as_shown(100.0 * share)),
+            DataRef::Float(number) => Cell::Number(as_shown(*number)),
+            DataRef::Int(number) => Cell::Number(*number as f64),
+            DataRef::String(text) | DataRef::DateTimeIso(text) => Cell::Text(text.as_str()),
+            DataRef::SharedString(text) => Cell::Text(*text),
+            DataRef::Bool(is_true) => Cell::Text(if *is_true { "TRUE" } else { "FALSE" }),
+            DataRef::DateTime(moment)
+                if moment.is_datetime() && (FIRST_SERIAL_DATE..3e6).contains(&moment.as_f64()) =>
+            {
+                let (year, month, day, ..) = moment.to_ymd_hms_milli();
+                Date::new(year as i16, month as i8, day as i8).map_or(Cell::Time, Cell::Date)
+            }
+            DataRef::DateTime(_) | DataRef::DurationIso(_) => Cell::Time,
+            DataRef::Error(_) => Cell::Text("#ERROR"),
+        };
+        sheet.push(u64::from(cell.pos.0) + 1, cell.pos.1 as usize, value)?;
+    }
+    Ok(sheet)
+}
+
+/// A formula can leave 0.30000000000000004, where its spreadsheet shows 0.3 and writes that to a CSV.
+fn as_shown(number: f64) -> f64 {
+    (number * 1e9).round() / 1e9
+}
+
+/// The places of the cells that show their number as a percentage.
+fn percentages(workbook: &mut Workbook, name: &str) -> Result<BTreeSet<(u32, u32)>, Fault> {
+    let mut cells = workbook.worksheet_cells_reader(name).map_err(damaged)?;
+    // A sign within quotes or after a backslash is only a label.
+    let scales = |code: &str| code.split('"').step_by(2).any(|part| part.replace("\\%", "").contains('%'));
+    let formats = cells.styles().iter().map(|style| style.number_format.as_ref());
+    let is_percentage = Vec::from_iter(formats.map(|format| format.is_some_and(|format| scales(&format.format_code))));
+    let mut places = BTreeSet::new();
+    if is_percentage.contains(&true) {
+        while let Some((row, column, style)) = cells.next_style_id().map_err(damaged)? {
+            if is_percentage.get(style) == Some(&true) {
+                places.insert((row, column));
+                limits::check(places.len(), limits::CELLS, "filled cells")?;
+            }
+        }
+    }
+    Ok(places)
+}

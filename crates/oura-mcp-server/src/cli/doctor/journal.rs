@@ -1,0 +1,40 @@
+//! The doctor's findings on linked journals. They give neither a file's name nor a word from it.
+
+use oura_analysis::days_between;
+
+use super::finding::Finding;
+use super::finding::Grade::{Fine, Warning};
+use crate::journal::{File, Journals};
+use crate::request::Clock;
+use crate::settings::{Settings, SourceKind};
+use crate::text::advice::Command;
+use crate::text::phrases::counted;
+
+/// There are none, where nothing is linked.
+pub(super) async fn examine(settings: &Settings, clock: &Clock) -> Vec<Finding> {
+    if settings.source == SourceKind::Demo {
+        return Vec::new();
+    }
+    let journal = Journals::new(settings).current(clock).await.unwrap_or_default();
+    let of_links = journal.links_error.iter().map(|error| Warning.of("journal", error.to_string()));
+    of_links.chain(journal.files.iter().zip(1..).map(|(file, number)| of_file(file, number, clock))).collect()
+}
+
+fn of_file(file: &File, number: usize, clock: &Clock) -> Finding {
+    let (subject, list) = (format!("journal {number}"), Command("journal list"));
+    let reading = match &file.reading {
+        Ok(reading) => reading,
+        Err(fault) => return Warning.of(subject, format!("Its file {}. `{list}` has the cure.", fault.in_brief())),
+    };
+    let columns = || reading.tables.iter().flat_map(|table| &table.columns);
+    let age = reading.tables.iter().map(|table| days_between(table.span.last, clock.today())).min().unwrap_or_default();
+    let state =
+        format!("It has {}, and ends {} ago.", counted(columns().count(), "column"), counted(age as usize, "day"));
+    let is_flawed = columns().any(|column| column.unreadable > 0)
+        || reading.tables.iter().any(|table| table.skipped_rows > 0)
+        || !reading.unmatched.is_empty();
+    match is_flawed {
+        true => Warning.of(subject, format!("{state} Part of it cannot be read, and `{list}` says which.")),
+        false => Fine.of(subject, state),
+    }
+}

@@ -1,0 +1,124 @@
+//! How a journal was read, for its owner to check.
+
+use std::path::Path;
+
+use oura_analysis::{Days, Spread};
+use oura_history::journal::{DateOrder, Role, Table};
+
+use crate::journal::{Column, Journal};
+use crate::text::advice::Command;
+use crate::text::sanitise::{inert, quoted};
+use crate::text::wording::{between, counted, level};
+
+/// On one line, whatever it has in it.
+pub(super) fn path(path: &Path) -> String {
+    inert(&path.to_string_lossy())
+}
+
+pub(super) fn flags(flags: &[(&str, &str)]) -> String {
+    let flag = |(flag, value): &(&str, &str)| match value.chars().all(char::is_alphanumeric) {
+        true => format!("{flag} {value}"),
+        false => format!("{flag} {value:?}"),
+    };
+    Vec::from_iter(flags.iter().map(flag)).join(" ")
+}
+
+/// The file at that place among the journal's.
+pub(super) fn file(journal: &Journal, place: usize) -> String {
+    let file = &journal.files[place];
+    let mut lines =
+        vec![format!("{} {}", path(&file.link.path), flags(&file.link.options.flags())).trim_end().to_owned()];
+    let reading = match &file.reading {
+        Ok(reading) => reading,
+        Err(fault) => return format!("{}\n  It {fault}", lines[0]),
+    };
+    for table in &reading.tables {
+        lines.push(format!("  {}", outline(table)));
+        lines.extend(table.remarks.iter().map(|remark| format!("  {remark}")));
+    }
+    if is_open_in_a_spreadsheet(&file.link.path) {
+        lines.push("  It seems to be open in a spreadsheet, where changes count once they are saved.".to_owned());
+    }
+    for (flag, name) in &reading.unmatched {
+        lines.push(format!("  It no longer has the column {} that {flag} names.", quoted(name)));
+    }
+    lines.push(String::new());
+    let mut told_group = None;
+    for column in journal.columns.iter().filter(|column| column.files.contains(&place)) {
+        lines.push(format!("  {}: {}", column.metric.name, in_words(column)));
+        // The words of one column share its remarks.
+        if column.read.group.is_none() || told_group != column.read.group.as_ref() {
+            lines.extend(column.read.remarks.iter().map(|remark| format!("    {remark}")));
+        }
+        told_group = column.read.group.as_ref();
+    }
+    lines.extend(reading.tables.iter().flat_map(left_out));
+    lines.join("\n")
+}
+
+pub(super) fn left_out(table: &Table) -> impl Iterator<Item = String> {
+    table.left_out.iter().map(|column| format!("  Left out: {}, as {}.", column.name, column.reason))
+}
+
+fn outline(table: &Table) -> String {
+    let sheet = table.sheet.as_ref().map(|name| format!(" of the sheet {}", quoted(name))).unwrap_or_default();
+    let order = match table.date_order {
+        Some(DateOrder::Dmy) => ", with the day first",
+        Some(DateOrder::Mdy) => ", with the month first",
+        None => "",
+    };
+    let column = if table.date_heading.is_empty() {
+        "a column without a heading".to_owned()
+    } else {
+        quoted(&table.date_heading)
+    };
+    let shape = if table.is_long { " Each row has a name and its value." } else { "" };
+    format!(
+        "{}, for {}. The headings are in row {}{sheet}, and the dates in {column}{order}.{shape}",
+        counted(table.rows, "row"),
+        table.span,
+        table.header_row
+    )
+}
+
+/// "an amount, 0 to 4 cups, on 612 days; a blank day is 0"
+fn in_words(column: &Column) -> String {
+    let (metric, values) = (column.metric, column.values.values(Days::ALL));
+    let Some(Spread { mean, min, max, .. }) = Spread::of(&values) else { return "it has no value".to_owned() };
+    let days = counted(values.len(), "day");
+    let figures = match column.read.role {
+        Role::Event => format!("an event, yes on {} of {days}", values.iter().filter(|value| **value > 0.0).count()),
+        role => {
+            let kind = if role == Role::Amount { "an amount" } else { "a reading" };
+            format!("{kind}, {} (mean {}) on {days}", between(metric, [min, max]), level(metric, mean))
+        }
+    };
+    let blank = if column.read.group.is_some() {
+        "any other day with a row is no".to_owned()
+    } else {
+        format!("a blank day is {}", column.blank_name())
+    };
+    let night = if column.read.is_morning { "; of the night just ended" } else { "" };
+    let periods = if column.period_days().is_empty() { "" } else { "; it gives the starts of periods" };
+    let joined = if column.files.len() > 1 { "; joined with its namesake in another sheet or file" } else { "" };
+    format!("{figures}; {blank}{night}{periods}{joined}.")
+}
+
+/// Excel and LibreOffice each keep a lock beside it.
+fn is_open_in_a_spreadsheet(path: &Path) -> bool {
+    let name = path.file_name().unwrap_or_default().to_string_lossy();
+    [format!("~${name}"), format!(".~lock.{name}#")].iter().any(|lock| path.with_file_name(lock).exists())
+}
+
+pub(super) fn next_steps(journal: &Journal, place: usize) -> String {
+    let mut own = journal.columns.iter().filter(|column| column.files.contains(&place));
+    let hint = match own.any(|column| column.read.role == Role::Reading) {
+        true => "If a reading is really an amount, such as drinks, add the file again with --amount COLUMN.\n",
+        false => "",
+    };
+    format!(
+        "{hint}Linked. Keep the file where it is and go on filling it in: each answer reads it as it was last saved.\n\
+         Try asking \"What does my journal hold?\", or run `{}`.",
+        Command("call get_metrics metrics=journal")
+    )
+}

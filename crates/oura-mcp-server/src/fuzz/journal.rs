@@ -1,0 +1,80 @@
+//! A journal: a line with the columns that are amounts, and then the bytes of a CSV or the XML of a workbook's sheet.
+
+use std::io::{Cursor, Write};
+
+use oura_analysis::Days;
+use oura_api::EARLIEST_DAY;
+use oura_history::journal::{self, Options, Role, name_of};
+use zip::write::SimpleFileOptions;
+use zip::{CompressionMethod, ZipWriter};
+
+use super::headed;
+use super::scene::LAST_DAY;
+use crate::text::sanitise::is_active;
+
+/// The rest of a workbook. Flipping the bytes of a whole one would only ever break its checksums.
+const PARTS: [(&str, &str); 4] = [
+    (
+        "_rels/.rels",
+        r#"<Relationships><Relationship Id="a" Type="http://schemas.openxmlformats.org/officeDocument/2006/relationships/officeDocument" Target="xl/workbook.xml"/></Relationships>"#,
+    ),
+    ("xl/workbook.xml", r#"<workbook><sheets><sheet name="Log" sheetId="1" r:id="a"/></sheets></workbook>"#),
+    (
+        "xl/_rels/workbook.xml.rels",
+        r#"<Relationships><Relationship Id="a" Type="http://schemas.openxmlformats.org/officeDocument/2006/relationships/worksheet" Target="worksheets/sheet1.xml"/></Relationships>"#,
+    ),
+    (
+        "xl/styles.xml",
+        r#"<styleSheet><cellXfs><xf numFmtId="0"/><xf numFmtId="14"/><xf numFmtId="9"/></cellXfs></styleSheet>"#,
+    ),
+];
+
+fn workbook(sheet: &[u8]) -> Vec<u8> {
+    let mut zip = ZipWriter::new(Cursor::new(Vec::new()));
+    for (name, bytes) in
+        PARTS.map(|(name, xml)| (name, xml.as_bytes())).into_iter().chain([("xl/worksheets/sheet1.xml", sheet)])
+    {
+        zip.start_file(name, SimpleFileOptions::default().compression_method(CompressionMethod::Stored)).unwrap();
+        zip.write_all(bytes).unwrap();
+    }
+    zip.finish().unwrap().into_inner()
+}
+
+/// Every name can be asked for, every value is of a day that has been, and no message can act on a terminal.
+pub(super) fn check(input: &[u8]) -> bool {
+    let Some((amounts, bytes)) = headed(input) else { return false };
+    let options = Options { amount: vec![amounts.to_owned()], ..Options::default() };
+    let bytes = if bytes.starts_with(b"<worksheet") { workbook(bytes) } else { bytes.to_vec() };
+    let is_inert = |text: &str| assert!(!text.contains(is_active), "{text:?}");
+    let Ok(reading) = journal::read(&bytes, &options, LAST_DAY).inspect_err(|fault| is_inert(&fault.to_string()))
+    else {
+        return false;
+    };
+    for table in &reading.tables {
+        assert!(EARLIEST_DAY <= table.span.first && table.span.last <= LAST_DAY, "{}", table.span);
+        table.remarks.iter().chain(table.left_out.iter().map(|column| &column.reason)).for_each(|text| is_inert(text));
+        for column in &table.columns {
+            assert!(!column.name.is_empty() && name_of(&column.name) == column.name, "{:?}", column.name);
+            column.remarks.iter().chain([&column.unit]).for_each(|text| is_inert(text));
+            for (day, value) in column.values.points(Days::ALL) {
+                assert!(table.span.contains(day) && value.is_finite(), "{day} {value}");
+                assert!(column.role != Role::Event || value == 0.0 || value == 1.0, "{value}");
+            }
+        }
+    }
+    true
+}
+
+pub(super) fn seeds() -> Vec<Vec<u8>> {
+    let seeds = [
+        "cups\nDate,Mood,Cups,Migraine,Sky\n2026-06-01,3,2 cups,x,\"sun, wind\"\n2026-06-02,4/5,,,sun\nTotal,7,2,,\n",
+        "\n\u{feff}Mein Tagebuch\r\nDatum;Gewicht (kg);Übelkeit;Schritte\r\n;kg;;\r\n13.06.26;71,5;ja;8.800\r\n14. Juni 2026;?;nein;950",
+        "wine\ndate\tname\tvalue\tunit\n5/30/2026\twine\t2\tglasses\n\twine\t1\t\n6/2/2026 8:00\tperiod\t\t\n",
+        "\n日付|頭痛\n2026年6月1日|✓\n2026年6月2日|×\n",
+        r#"
+<worksheet><sheetData><row r="1"><c r="A1" t="inlineStr"><is><t>Day</t></is></c><c r="B1" t="str"><v>Fat</v></c></row>
+<row><c s="1"><v>46174</v></c><c s="2"><f>1/4</f><v>0.25</v></c></row><row><c t="d"><v>2026-06-02</v></c><c t="b"><v>1</v></c></row>
+<row><c s="1"><v>46176.5</v></c><c t="e"><v>#DIV/0!</v></c></row></sheetData></worksheet>"#,
+    ];
+    seeds.map(Into::into).into()
+}

@@ -1,0 +1,96 @@
+//! The wearer's linked journals as metrics. `oura-history` reads the files.
+
+mod column;
+mod files;
+mod lookup;
+
+use std::sync::Arc;
+
+use jiff::civil::Date;
+use oura_analysis::{Days, Metric, Records};
+use oura_history::journal::{Fault, Link, LinksError, Reading};
+
+pub use column::Column;
+pub use files::Journals;
+pub use lookup::{PREFIX, without_prefix};
+
+use crate::text::advice::Command;
+use crate::text::sanitise::quoted;
+
+/// A link, and what came of reading its file.
+pub struct File {
+    pub link: Link,
+    pub reading: Result<Reading, Fault>,
+}
+
+impl File {
+    /// Without its folders, which a model has no need of.
+    pub fn name(&self) -> String {
+        self.link.path.file_name().unwrap_or_default().to_string_lossy().into_owned()
+    }
+}
+
+/// All the journals together, as they stood when a call began.
+#[derive(Clone, Default)]
+pub struct Journal {
+    pub files: Arc<[File]>,
+    /// In the order of the files. No two have one name.
+    pub columns: Vec<Arc<Column>>,
+    pub links_error: Option<LinksError>,
+}
+
+impl Journal {
+    pub fn of(files: Vec<File>) -> Self {
+        Self {
+            columns: Column::all(&files).into_iter().map(Arc::new).collect(),
+            files: files.into(),
+            links_error: None,
+        }
+    }
+
+    pub fn only(&self, keep: impl Fn(&Column) -> bool) -> Self {
+        Self { columns: self.columns.iter().filter(|column| keep(column)).cloned().collect(), ..self.clone() }
+    }
+
+    pub fn column_of(&self, metric: &Metric) -> Option<&Column> {
+        self.columns.iter().find(|column| column.metric == metric).map(|column| &**column)
+    }
+
+    /// From the first day of any column to the last.
+    pub fn span(&self) -> Option<Days> {
+        self.columns.iter().filter_map(|column| column.span()).reduce(Days::hull)
+    }
+
+    /// Those with any value in `days`. Of more than `most`, those with the fewest entries there give way.
+    pub fn fullest(&self, days: Days, most: usize) -> Vec<&Column> {
+        let counted = self.columns.iter().enumerate().map(|(place, column)| (column.entries(days), place));
+        let mut counted = Vec::from_iter(counted.filter(|(entries, _)| *entries > 0));
+        counted.sort_by_key(|(entries, _)| std::cmp::Reverse(*entries));
+        counted.truncate(most);
+        counted.sort_by_key(|(_, place)| *place);
+        counted.into_iter().map(|(_, place)| &*self.columns[place]).collect()
+    }
+
+    pub fn supply(&self, records: &mut Records) {
+        for column in &self.columns {
+            records.supply_shared(column.metric, column.values.clone());
+        }
+    }
+
+    pub fn period_days(&self) -> Vec<Date> {
+        self.columns.iter().flat_map(|column| column.period_days()).collect()
+    }
+
+    /// Sentences on each journal that cannot be read, with the cure.
+    pub fn faults(&self) -> Vec<String> {
+        let of_file = |file: &File| {
+            let (name, fault) = (quoted(&file.name()), file.reading.as_ref().err()?);
+            let cure = match fault {
+                Fault::Missing => format!(" `{}` drops the old link.", Command("journal remove FILE")),
+                _ => String::new(),
+            };
+            Some(format!("The journal {name} {fault}{cure}"))
+        };
+        self.links_error.iter().map(LinksError::to_string).chain(self.files.iter().filter_map(of_file)).collect()
+    }
+}
