@@ -25,11 +25,17 @@ def questions(night: str) -> list[tuple[str, Call]]:
         ("Plan an experiment", ("plan_experiment", {"metric": "hrv"})),
         ("When do I wake?", ("analyze_nights", {})),
         ("The course of a night after alcohol", ("analyze_nights", {"factor": "alcohol"})),
+        ("What does my journal hold?", ("get_metrics", {"metrics": "journal"})),
+        ("How many coffees are too many?", ("analyze_effect", {"factor": "coffees", "breakdown": "dose"})),
+        ("What does my cycle do?", ("analyze_cycle", {})),
     ]
 
 
 def measure() -> None:
     print("| Question | Tool | Tokens |\n|---|---|---:|")
-    with tempfile.TemporaryDirectory() as home, serving(environment(home, OURA_MCP_SOURCE="demo")) as client:
-        for title, call in questions(client.recent_night()):
-            print(f"| {title} | `{call[0]}` | {tokens(client.ask(call).texts()[0]):,} |")
+    with tempfile.TemporaryDirectory() as home:
+        env = environment(home, OURA_MCP_SOURCE="demo")
+        with serving(env) as usual, serving(env | {"OURA_MCP_DEMO_WEARER": "cycle"}) as with_cycle:
+            for title, call in questions(usual.recent_night()):
+                client = with_cycle if call[0] == "analyze_cycle" else usual
+                print(f"| {title} | `{call[0]}` | {tokens(client.ask(call).texts()[0]):,} |")

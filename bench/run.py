@@ -11,6 +11,7 @@ from pathlib import Path
 import charts
 import heart_rate
 import history
+import journal
 import load
 import peer
 import programs
@@ -28,6 +29,7 @@ PARTS: dict[str, Callable[[], object]] = {
     "replies": replies.measure,
     "analyses": lambda: subprocess.run([programs.ANALYSES], check=True),
     "history": history.measure,
+    "journal": journal.measure,
     "heart-rate": heart_rate.measure,
     "charts": charts.measure,
     "stress": stress.measure,

@@ -47,7 +47,7 @@ async def call_everything(client):
     by_id = {"data_type": "sleep", "document_id": sleeps.structured_content["data"][0]["id"]}
     required = REQUIRED | {"get_document": by_id}
     tools = (await client.list_tools()).tools
-    assert len(tools) == 36
+    assert len(tools) == 37
     for tool in tools:
         Draft202012Validator.check_schema(tool.input_schema)
         result = await client.call_tool(tool.name, required.get(tool.name, {}))

@@ -31,7 +31,7 @@ async function callEverything(client) {
     render_chart: { kind: "schedule" },
   };
   const { tools } = await client.listTools();
-  assert.equal(tools.length, 36);
+  assert.equal(tools.length, 37);
   for (const { name } of tools) {
     const result = await client.callTool({ name, arguments: required[name] });
     assert.ok(!result.isError, `${name}: ${result.content[0].text}`);

@@ -38,9 +38,12 @@ pub(super) fn read(bytes: &[u8]) -> Result<Sheet, Fault> {
 fn split(mut input: impl BufRead, separator: u8, most_rows: usize, sheet: &mut Sheet) -> Result<(), Fault> {
     let (mut splitter, mut record) = (Splitter::new(separator, true), Record::default());
     let mut inner = Splitter::new(separator, true);
+    let mut extra_lines = 0;
     sheet.separator = Some(separator);
     while sheet.rows.len() < most_rows && splitter.next(&mut input, &mut record)? {
-        let (number, ending) = (record.lines[0], record.ending);
+        // A spreadsheet counts a row once, however many lines its cells have.
+        let (number, ending) = (record.lines[0] - extra_lines, record.ending);
+        extra_lines += record.lines[1] - record.lines[0];
         if ending == Ending::OpenQuote {
             return Err(Fault::OpenQuote(number));
         }

@@ -6,6 +6,7 @@ use jiff::civil::Date;
 use oura_analysis::{Days, days_between, shift};
 use oura_api::EARLIEST_DAY;
 
+use super::entry::UNCOMPUTED;
 use super::layout::{Layout, is_date};
 use super::sheet::{Cell, Row, Sheet, Value};
 use super::{DateOrder, Fault};
@@ -58,6 +59,7 @@ impl<'a> Dated<'a> {
                 orders.learn(text);
             }
         }
+        refuse_half_converted_dates(sheet, layout, &orders)?;
         let judge = Judge {
             sheet,
             layout,
@@ -109,9 +111,11 @@ impl<'a> Dated<'a> {
                 }
             }
         }
-        // The others may well have been read the wrong way round too.
-        if misdated > 1 && 10 * misdated > self.rows.len() {
-            let first = self.remarks.first().cloned().unwrap_or_default();
+        let first = self.remarks.first().cloned().unwrap_or_default();
+        if self.skipped > self.rows.len() && misdated == 0 {
+            return Err(Fault::BadRows(first));
+        } else if misdated > 1 && 10 * misdated > self.rows.len() {
+            // The others may well have been read the wrong way round too.
             return Err(Fault::BadDates(format!("{first} Write all dates one way, or give the right --date-order.")));
         }
         if self.skipped > MOST_EXAMPLES {
@@ -185,6 +189,7 @@ impl Judge<'_> {
                 None => Verdict::Day(day),
             },
             Err(Misread::Ambiguous(_)) => return Err(Fault::DateOrder(text())),
+            Err(_) if value == Cell::Uncomputed => lost(format!("its date is a formula that {UNCOMPUTED}")),
             Err(_) if is_before_any_ring(value) => Verdict::BeforeAnyRing,
             Err(_) if is_date(value) => {
                 lost(format!("{} is not written as the other dates are, or lies years ahead", text()))
@@ -213,6 +218,22 @@ impl Judge<'_> {
         (is_unusually_short || is_cut_number)
             .then_some("it ends the file with no line end, and seems half saved (if it is whole, add a line end)")
     }
+}
+
+/// A spreadsheet that expects the month first turns 03/04/2026 into the 4th of March, and leaves 13/04/2026 as text.
+fn refuse_half_converted_dates(sheet: &Sheet, layout: &Layout, orders: &Orders) -> Result<(), Fault> {
+    let values = || sheet.rows[layout.first_entry..].iter().filter_map(|row| sheet.get(row, layout.date_column));
+    let converted =
+        Vec::from_iter(values().filter_map(|value| if let Cell::Date(day) = value { Some(day) } else { None }));
+    let months = BTreeSet::from_iter(converted.iter().map(|day| day.month())).len();
+    if orders.is_day_first().is_none() || months < 2 || converted.iter().any(|day| day.day() > 12) {
+        return Ok(());
+    }
+    Err(Fault::BadDates(
+        "Some are text, and the spreadsheet seems to have swapped the day and the month of the rest. Correct those, and \
+         write all as 2026-03-31."
+            .to_owned(),
+    ))
 }
 
 fn is_before_any_ring(value: Value) -> bool {

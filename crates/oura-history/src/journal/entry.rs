@@ -18,6 +18,8 @@ const TICKS: [&str; 7] = ["✓", "✔", "✅", "☑", "○", "〇", "👍"];
 const CROSSES: [&str; 3] = ["x", "×", "х"];
 const BLANK: [&str; 5] = ["-", "--", "–", "—", "none"];
 const UNKNOWN: [&str; 9] = ["?", "??", "n/a", "na", "nan", "null", "#n/a", "unknown", "forgot"];
+pub(super) const UNCOMPUTED: &str = "was saved without its result (open the file in a spreadsheet, and save it)";
+const ERROR: &str = "is a spreadsheet's error";
 /// A series holds nothing larger.
 const LARGEST: f64 = 1e11;
 
@@ -47,10 +49,9 @@ impl<'a> Entry<'a> {
             Cell::Text(text) => Self::of_text(text),
             Cell::Number(number) => Self::number([Some(number); 2], ""),
             Cell::Percentage(number) => Self::number([Some(number); 2], "%"),
+            Cell::Error => Self::Unreadable(ERROR),
             Cell::Date(_) | Cell::Time => Self::DateOrTime,
-            Cell::Uncomputed => {
-                Self::Unreadable("was saved without its result (open the file in a spreadsheet, and save it)")
-            }
+            Cell::Uncomputed => Self::Unreadable(UNCOMPUTED),
         }
     }
 
@@ -73,7 +74,7 @@ impl<'a> Entry<'a> {
             word if CROSSES.contains(&word) => Self::Cross,
             word if BLANK.contains(&word) => Self::Blank,
             word if UNKNOWN.contains(&word) => Self::Unknown,
-            word if is_error(word) => Self::Unreadable("is a spreadsheet's error"),
+            word if is_error(word) => Self::Unreadable(ERROR),
             word if is_time(word) || super::layout::is_date(Cell::Text(text)) => Self::DateOrTime,
             _ => Self::Words(text),
         }

@@ -37,6 +37,8 @@ pub enum Fault {
     NoRows,
     #[error("has dates that cannot be read. {0}")]
     BadDates(String),
+    #[error("has mostly rows that cannot be read. {0} {SHAPE}")]
+    BadRows(String),
     #[error(
         "is ambiguous: the date {0} may have the day or the month first, and no other date shows which. Say which, with \
          `journal add` and --date-order dmy or --date-order mdy."
@@ -64,7 +66,9 @@ impl Fault {
             Self::Unreadable(_) | Self::NotAFile | Self::LockFile => "cannot be opened",
             Self::Empty | Self::NoRows => "is empty",
             Self::OtherFormat | Self::NotText | Self::Damaged(_) | Self::OpenQuote(_) => "is damaged or half saved",
-            Self::NoDates(_) | Self::NoHeader | Self::BadDates(_) => "has no headings and dates that can be read",
+            Self::NoDates(_) | Self::NoHeader | Self::BadDates(_) | Self::BadRows(_) => {
+                "has no headings and dates that can be read"
+            }
             Self::DateOrder(_) | Self::SeveralDates(_) | Self::SeveralSheets(_) => "has become ambiguous",
             Self::NoSuchSheet { .. } | Self::NoSheets => "lacks the sheet that was chosen",
             Self::Limit(_) => "is past a limit",

@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use jiff::civil::date;
 use oura_analysis::Days;
 
-use super::entry::Entry;
+use super::entry::{Entry, UNCOMPUTED};
 use super::names::{Name, is_unit};
 use super::options::Named;
 use super::sheet::{Cell, Row, Sheet, Value};
@@ -172,7 +172,7 @@ fn no_dates(sheet: &Sheet) -> Fault {
     };
     let text = first.shown();
     let cause = match text.parse::<f64>() {
-        _ if first == Cell::Uncomputed => "was saved without its result. Open the file in a spreadsheet, and save it",
+        _ if first == Cell::Uncomputed => UNCOMPUTED,
         Ok(40_000.0..70_000.0) => "is a spreadsheet's serial number. Format the column as dates",
         _ if named.is_some() => "is no date with a day, a month and a year",
         _ => return Fault::NoDates(String::new()),

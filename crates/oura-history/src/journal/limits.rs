@@ -5,11 +5,11 @@ use super::Fault;
 pub const FILE_BYTES: u64 = 64 << 20;
 /// All the parts of a workbook.
 pub const UNPACKED_BYTES: u64 = 256 << 20;
-pub const ROWS: usize = 1_000_000;
+pub const ROWS: usize = 2_000_000;
 /// The same holds for the names in a file of names and values, and for the events that words make.
 pub const COLUMNS: usize = 1_000;
 /// Those that are filled.
-pub const CELLS: usize = 5_000_000;
+pub const CELLS: usize = 6_000_000;
 /// Rows that may stand above the header.
 pub const TITLE_ROWS: usize = 50;
 

@@ -22,6 +22,8 @@ pub(super) enum Cell<T> {
     Time,
     /// A formula that was saved without its result.
     Uncomputed,
+    /// Such as `#DIV/0!`.
+    Error,
 }
 
 pub(super) type Value<'a> = Cell<&'a str>;
@@ -35,6 +37,7 @@ impl<T> Cell<T> {
             Self::Date(date) => Cell::Date(date),
             Self::Time => Cell::Time,
             Self::Uncomputed => Cell::Uncomputed,
+            Self::Error => Cell::Error,
         }
     }
 }
@@ -48,13 +51,13 @@ impl Value<'_> {
             Self::Percentage(number) => format!("{number}%"),
             Self::Date(date) => date.to_string(),
             Self::Time => "a time".to_owned(),
-            Self::Uncomputed => "a formula".to_owned(),
+            Self::Uncomputed | Self::Error => "a formula".to_owned(),
         }
     }
 }
 
 pub(super) struct Row {
-    /// As a spreadsheet or an editor counts it, from 1.
+    /// As a spreadsheet counts it, from 1.
     pub number: u64,
     /// The cells that a CSV has in it, filled or not. It is 0 in a workbook.
     pub width: usize,

@@ -105,7 +105,7 @@ fn sheet(workbook: &mut Workbook, name: &str, most_rows: usize) -> Result<Sheet,
                 Date::new(year as i16, month as i8, day as i8).map_or(Cell::Time, Cell::Date)
             }
             DataRef::DateTime(_) | DataRef::DurationIso(_) => Cell::Time,
-            DataRef::Error(_) => Cell::Text("#ERROR"),
+            DataRef::Error(_) => Cell::Error,
         };
         sheet.push(u64::from(cell.pos.0) + 1, cell.pos.1 as usize, value)?;
     }

@@ -27,10 +27,15 @@ impl Journal {
         self.columns.iter().find(|column| column.read.name == key).map(|column| &**column)
     }
 
-    /// The same, or by a shorter name that only one column has.
+    /// The same, or by a shorter name that only one column has: its heading without the unit, its word, or the
+    /// heading over its word.
     pub fn find(&self, asked: &str) -> Option<&Column> {
         let key = key(asked);
-        let mut others = self.columns.iter().filter(|column| !key.is_empty() && column.read.alias == key);
+        let is_short_name = |name: Option<&String>| !key.is_empty() && name == Some(&key);
+        let mut others = self
+            .columns
+            .iter()
+            .filter(|column| is_short_name(Some(&column.read.alias)) || is_short_name(column.read.group.as_ref()));
         let only = others.next().filter(|_| others.next().is_none());
         self.named(asked).or(only.map(|column| &**column))
     }

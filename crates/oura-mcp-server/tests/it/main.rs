@@ -22,6 +22,7 @@ mod http_limits;
 mod http_serving;
 mod insights;
 mod irregular_days;
+mod journal;
 mod load;
 mod logging;
 mod login;

@@ -73,7 +73,7 @@ fn the_instructions_say_where_to_start_and_which_source_is_in_use() {
 fn input_schemas_use_only_what_every_client_accepts() {
     let tools = Rig::signed_out().server().tools();
     // Cursor allows about 40 tools over all servers.
-    assert_eq!(tools.len(), 36);
+    assert_eq!(tools.len(), 37);
     for tool in tools {
         assert!(tool["title"].is_string() && tool["annotations"]["readOnlyHint"] == true, "{tool}");
         let schema = tool["inputSchema"].as_object().unwrap();

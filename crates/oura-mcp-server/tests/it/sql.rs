@@ -228,7 +228,7 @@ fn the_schema_is_a_resource_and_one_query_away_even_when_signed_out() {
     insta::assert_snapshot!("sql_schema", schema);
     let reply = server.call("query_sql", json!({"sql": "SELECT sql FROM sqlite_schema"}));
     let tables = reply["rows"].as_array().unwrap();
-    assert!(tables.len() == 9 && tables.iter().all(|table| schema.contains(table[0].as_str().unwrap())));
+    assert!(tables.len() == 10 && tables.iter().all(|table| schema.contains(table[0].as_str().unwrap())));
 
     let mut server = Rig::signed_out().with("OURA_MCP_TOOLSETS", "data").server();
     assert_eq!(server.request("resources/list", json!({}))["result"]["resources"], json!([]));

@@ -13,15 +13,15 @@ fn the_flag_overrides_the_variable_and_both_sets_are_the_default() {
     let count = |variable: &str, flags: &[&str]| {
         names(&mut Server::initialize(Rig::signed_out().with("OURA_MCP_TOOLSETS", variable).spawn(flags))).len()
     };
-    assert_eq!([count("", &[]), count("${user_config.toolsets}", &[]), count("Data, insights,data", &[])], [36; 3]);
-    assert_eq!([count("data", &[]), count("data", &["--toolsets", "insights"])], [22, 14]);
+    assert_eq!([count("", &[]), count("${user_config.toolsets}", &[]), count("Data, insights,data", &[])], [37; 3]);
+    assert_eq!([count("data", &[]), count("data", &["--toolsets", "insights"])], [22, 15]);
 
     let rig = Rig::signed_out();
     let wrong = rig.run(&["--toolsets", "data,charts"]);
     assert_eq!(wrong.status, Some(2));
     assert_says(&wrong.stderr, &["--toolsets", "charts", "insights, data"]);
     let listed: Value = serde_json::from_str(&rig.run(&["--toolsets=insights", "call"]).stdout).unwrap();
-    assert_eq!(listed["tools"].as_array().unwrap().len(), 14);
+    assert_eq!(listed["tools"].as_array().unwrap().len(), 15);
     assert_says(
         &rig.run(&["call", "--demo", "--toolsets=data", "get_metrics"]).stderr,
         &["`insights` toolset", "turned off"],

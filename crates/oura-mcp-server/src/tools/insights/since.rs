@@ -121,7 +121,7 @@ impl SinceStudy {
             }
         });
         let gap = means.map_or(0.0, |(mean, before)| mean - before);
-        Move { metric, finding, recorded, gap, size, is_contrary, scale: 1.0 }
+        Move { metric, finding, recorded, gap, size, is_contrary, scale: 1.0, per: String::new() }
     }
 
     /// The days since, in weeks, or in stretches of several weeks where there would be too many.

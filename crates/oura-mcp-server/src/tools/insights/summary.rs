@@ -24,6 +24,8 @@ pub struct Move {
     pub is_contrary: bool,
     /// What `size` is multiplied by, against the finding's own estimate.
     pub scale: f64,
+    /// What the estimate is given for, as in " per hour".
+    pub per: String,
 }
 
 impl Move {
@@ -52,7 +54,7 @@ impl Move {
         });
         let recorded = means.map(|means| against(metric, means.into()));
         let gap = means.map_or(0.0, |(mean, other)| mean - other);
-        Self { metric, finding, recorded, gap, size, is_contrary, scale: 1.0 }
+        Self { metric, finding, recorded, gap, size, is_contrary, scale: 1.0, per: per.to_owned() }
     }
 
     /// For an estimate that is not simply the difference of the figures.
@@ -76,7 +78,7 @@ impl Move {
 
     fn missable(&self) -> String {
         let detectable = self.finding.estimate.map_or(0.0, |estimate| estimate.detectable()) * self.scale;
-        format!("a change under {} is easily missed", amount(self.metric, detectable))
+        format!("a change under {}{} is easily missed", amount(self.metric, detectable), self.per)
     }
 
     /// In widths of the interval, so that metrics of different units compare.

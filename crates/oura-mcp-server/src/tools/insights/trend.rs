@@ -142,7 +142,16 @@ fn moved(Course { metric, trend, fifths, .. }: &Course, common: Option<Days>) ->
     });
     let days = trend.line.map_or(0, |[start, end]| days_between(start.0, end.0));
     let gap = fifths.map_or(0.0, |ends| ends.last_mean - ends.first_mean);
-    Move { metric, finding: trend.finding, recorded, gap, size, is_contrary, scale: days as f64 / 30.0 }
+    Move {
+        metric,
+        finding: trend.finding,
+        recorded,
+        gap,
+        size,
+        is_contrary,
+        scale: days as f64 / 30.0,
+        per: String::new(),
+    }
 }
 
 struct Trending {

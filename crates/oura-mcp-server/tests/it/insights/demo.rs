@@ -5,15 +5,25 @@ use oura_sim::{Behaviour, Simulator, Wearer};
 use serde_json::{Value, json};
 
 use super::history::with;
-use super::{assert_found, assert_near, finding, findings};
-use crate::rig::{END_OF_HISTORY, Rig};
+use super::{assert_found, assert_near, finding, findings, summary};
+use crate::rig::{END_OF_HISTORY, Rig, assert_says};
 
 /// The demo as it stood on one day, so that no test depends on the day that it runs.
 pub fn demo() -> Rig {
+    serving(Wearer::demo(TimeZone::UTC, END_OF_HISTORY.parse().unwrap()))
+}
+
+/// The same for the wearer with a cycle.
+pub fn second_demo() -> Rig {
+    serving(Wearer::second_demo(TimeZone::UTC, END_OF_HISTORY.parse().unwrap()))
+}
+
+fn serving(wearer: Wearer) -> Rig {
     let mut rig = Rig::new();
-    rig.wearer = Wearer::demo(TimeZone::UTC, END_OF_HISTORY.parse().unwrap());
+    rig.wearer = wearer;
     rig.sim = Simulator::start(rig.wearer.clone(), Behaviour::default(), 0).unwrap();
     rig.write_session(&rig.sim.session());
+    rig.link(&[rig.write("demo.csv", rig.wearer.journal()), "--amount", Wearer::JOURNAL_AMOUNT]);
     rig
 }
 
@@ -71,6 +81,23 @@ fn the_planted_effects_and_trend_are_found_and_the_inert_tags_are_not() {
 }
 
 #[test]
+fn what_is_planted_in_the_journal_and_in_the_second_wearer_is_found() {
+    let rig = demo();
+    let ask = |arguments: Value| rig.call("analyze_effect", three_years(arguments));
+    let coffees = ask(json!({"factor": "coffees", "metrics": "latency", "breakdown": "dose"}));
+    assert_eq!(coffees["findings"][0]["best_range"], json!([0, 2]));
+    let sleep = ask(json!({"factor": "total_sleep", "metrics": "migraine,mood"}));
+    assert_eq!([&sleep["findings"][0]["verdict"], &sleep["findings"][1]["verdict"]], ["down", "up"]);
+    let weight = ask(json!({"factor": "steps", "metrics": "weight"}));
+    assert_says(summary(&weight), &["kg per 1000 steps is easily missed"]);
+    assert_eq!(rig.call("analyze_cycle", three_years(json!({})))["basis"], "none");
+
+    let cycle = second_demo().call("analyze_cycle", three_years(json!({"metrics": "pulse"})));
+    assert_eq!(cycle["basis"], "both");
+    assert_near(&cycle["findings"][0]["estimate"], 3.0, 0.5);
+}
+
+#[test]
 fn each_illness_shows_as_strain() {
     let rig = demo();
     let mut server = rig.server();
@@ -123,9 +150,24 @@ fn each_everyday_question_takes_one_call_and_under_1500_tokens() {
         ("analyze_nights", json!({"date": night})),
         ("analyze_nights", json!({"factor": "alcohol"})),
         ("get_metrics", json!({"metrics": "hrv,sleep,steps", "by": "month_of_year"})),
+        ("get_metrics", json!({"metrics": "journal"})),
+        ("analyze_effect", json!({"factor": "coffees"})),
+        ("analyze_effect", json!({"factor": "coffees", "breakdown": "dose"})),
+        ("find_drivers", json!({"metric": "migraine"})),
     ];
-    for (tool, arguments) in questions {
-        let tokens = tokenizer.encode_ordinary(&server.call(tool, arguments.clone()).to_string()).len();
+    let of_second_wearer = [
+        ("analyze_cycle", json!({})),
+        ("analyze_cycle", json!({"start_date": "-3y"})),
+        ("analyze_effect", json!({"factor": "luteal"})),
+        ("get_recovery_status", json!({"date": night})),
+        ("find_drivers", json!({"metric": "readiness"})),
+    ];
+    let second_rig = Rig::signed_out().with("OURA_MCP_SOURCE", "demo").with("OURA_MCP_DEMO_WEARER", "cycle");
+    let mut servers = [server, second_rig.server()];
+    for (wearer, (tool, arguments)) in
+        questions.map(|each| (0, each)).into_iter().chain(of_second_wearer.map(|each| (1, each)))
+    {
+        let tokens = tokenizer.encode_ordinary(&servers[wearer].call(tool, arguments.clone()).to_string()).len();
         eprintln!("{tokens:5} {tool} {arguments}");
         assert!(tokens <= 1500, "{tool} takes {tokens} tokens");
     }

@@ -1,12 +1,12 @@
-//! The guide's answers are the ones that the demo gives. `UPDATE_DOCS=1 cargo test guide` rewrites them.
+//! The guides' answers are the ones that the demo gives. `UPDATE_DOCS=1 cargo test guide` rewrites them.
 
 use serde_json::{Map, Value};
 
-use super::demo::demo;
+use super::demo::{demo, second_demo};
 use super::summary;
+use crate::rig::Rig;
 
-const GUIDE: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../../docs/guides/questions.md");
-const COMMAND: &str = "```sh\noura-mcp-server call --demo ";
+const GUIDES: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../../docs/guides");
 
 /// As a quotation, in lines of at most 120 characters.
 fn quoted(text: &str) -> String {
@@ -21,14 +21,20 @@ fn quoted(text: &str) -> String {
 }
 
 #[test]
-fn each_command_of_the_guide_is_followed_by_its_answer_and_each_bold_figure_is_from_that() {
-    let rig = demo();
+fn each_command_of_a_guide_is_followed_by_its_answer_and_each_bold_figure_is_from_that() {
+    check("questions.md", &demo(), "--demo", 8);
+    check("journal.md", &demo(), "--demo", 3);
+    check("cycle.md", &second_demo(), "--demo-wearer cycle", 2);
+}
+
+fn check(name: &str, rig: &Rig, flags: &str, least_answers: usize) {
+    let (guide, opening) = (format!("{GUIDES}/{name}"), format!("```sh\noura-mcp-server call {flags} "));
     let mut server = rig.server();
-    let committed = std::fs::read_to_string(GUIDE).unwrap().replace("\r\n", "\n");
+    let committed = std::fs::read_to_string(&guide).unwrap().replace("\r\n", "\n");
     let mut paragraphs = Vec::from_iter(committed.split("\n\n").map(str::to_owned));
     let (mut answer, mut answered) = (String::new(), 0);
     for place in 0..paragraphs.len() {
-        if let Some(command) = paragraphs[place].strip_prefix(COMMAND) {
+        if let Some(command) = paragraphs[place].strip_prefix(&opening) {
             let mut words = command.trim_end_matches('`').split_whitespace().filter(|word| *word != "\\");
             let tool = words.next().unwrap();
             let pairs = words.map(|word| word.trim_matches('"').split_once('=').unwrap());
@@ -47,10 +53,10 @@ fn each_command_of_the_guide_is_followed_by_its_answer_and_each_bold_figure_is_f
         }
     }
     if std::env::var_os("UPDATE_DOCS").is_some() {
-        std::fs::write(GUIDE, paragraphs.join("\n\n")).unwrap();
+        std::fs::write(&guide, paragraphs.join("\n\n")).unwrap();
     } else {
         assert!(
-            answered >= 8 && committed == paragraphs.join("\n\n"),
+            answered >= least_answers && committed == paragraphs.join("\n\n"),
             "run UPDATE_DOCS=1 cargo test guide, and read the guide again"
         );
     }

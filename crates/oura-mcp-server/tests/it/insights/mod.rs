@@ -5,10 +5,11 @@ mod breakdown;
 mod caveats;
 mod command_line;
 mod comparison;
+mod cycle;
 pub mod demo;
 mod drivers;
 mod edges;
-mod effect;
+pub mod effect;
 mod episodes;
 mod experiment;
 mod guide;
@@ -26,29 +27,29 @@ mod words;
 
 use serde_json::Value;
 
-fn findings(reply: &Value) -> &[Value] {
+pub fn findings(reply: &Value) -> &[Value] {
     reply["findings"].as_array().unwrap_or_else(|| panic!("no findings in {reply}"))
 }
 
 /// The finding for a metric or a factor.
 #[track_caller]
-fn finding<'a>(reply: &'a Value, name: &str) -> &'a Value {
+pub fn finding<'a>(reply: &'a Value, name: &str) -> &'a Value {
     let found = findings(reply).iter().find(|each| each.get("factor").unwrap_or(&each["metric"]) == name);
     found.unwrap_or_else(|| panic!("nothing on {name} in {reply}"))
 }
 
-fn summary(reply: &Value) -> &str {
+pub fn summary(reply: &Value) -> &str {
     reply["summary"].as_str().unwrap()
 }
 
 #[track_caller]
-fn assert_near(value: &Value, expected: f64, tolerance: f64) {
+pub fn assert_near(value: &Value, expected: f64, tolerance: f64) {
     assert!((value.as_f64().unwrap_or(f64::NAN) - expected).abs() <= tolerance, "{value} is not near {expected}");
 }
 
 /// That the finding has the verdict, and that its interval holds the truth.
 #[track_caller]
-fn assert_found(finding: &Value, verdict: &str, truth: f64) {
+pub fn assert_found(finding: &Value, verdict: &str, truth: f64) {
     let [low, high] = [0, 1].map(|end| finding["interval"][end].as_f64().unwrap_or(f64::NAN));
     assert!(finding["verdict"] == verdict && low <= truth && truth <= high, "not {verdict} by {truth}: {finding}");
 }

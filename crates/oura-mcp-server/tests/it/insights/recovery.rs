@@ -75,7 +75,7 @@ fn a_warm_spell_that_comes_every_month_is_named_as_that_but_hides_no_fever() {
     assert!(warm.iter().all(|reply| reply["status"] != "strain" && notes(reply).contains("recurring pattern")));
     assert_says(summary(&warm[6]), &["fits a recurring pattern", "0.3 °C", "in every 28"]);
     assert!(!warm[6].to_string().contains("illness"));
-    assert_says(&notes(&status(175)), &["not in its warm part"]);
+    assert_says(&notes(&status(175)), &["in its cool part"]);
 
     let feverish = warming(200, |index| if index == 190 { (1.3, 12.0) } else { monthly(index) });
     assert_eq!(on(&feverish, 190)["status"], "strain");

@@ -78,14 +78,16 @@ fn a_missing_scope_costs_only_what_needs_it() {
 #[test]
 fn allowing_for_other_habits_takes_one_wave_of_requests_for_a_year_and_two_for_three() {
     for (days, waves) in [(365, 1), (1096, 2)] {
-        for (tool, arguments) in [
-            ("analyze_effect", json!({"factor": "workout"})),
-            ("analyze_effect", json!({"factor": "meditation"})),
-            ("find_drivers", json!({"metric": "sleep_score"})),
+        // A screen also reads the temperature, for the phases of a cycle.
+        for (tool, arguments, more_routes) in [
+            ("analyze_effect", json!({"factor": "workout"}), 0),
+            ("analyze_effect", json!({"factor": "meditation"}), 0),
+            ("find_drivers", json!({"metric": "sleep_score"}), 1),
         ] {
             let rig = hrv_wearer(0, |_| None);
             rig.call(tool, over(400 - days, 399, arguments));
-            assert!(rig.sim.seen("usercollection").len() <= waves * oura_api::MAX_REQUESTS, "{tool} over {days} days");
+            let most = waves * (oura_api::MAX_REQUESTS + more_routes);
+            assert!(rig.sim.seen("usercollection").len() <= most, "{tool} over {days} days");
         }
     }
 }

@@ -49,6 +49,22 @@ impl Rig {
         ended.stdout
     }
 
+    /// What `journal add` says, with these arguments, where it succeeds.
+    #[track_caller]
+    pub fn link(&self, arguments: &[&str]) -> String {
+        let ended = self.run(&[&["journal", "add"], arguments].concat());
+        assert_eq!(ended.status, Some(0), "{ended:?}");
+        ended.stdout
+    }
+
+    /// The page that `report` writes with these flags.
+    #[track_caller]
+    pub fn report(&self, flags: &[&str]) -> String {
+        let ended = self.run(&[&["report", "--out", "report.html"], flags].concat());
+        assert_eq!(ended.status, Some(0), "{ended:?}");
+        std::fs::read_to_string(self.home().join("report.html")).unwrap()
+    }
+
     /// The error of an import that fails, and so must leave the history as it was.
     #[track_caller]
     pub fn refuse_import(&self, paths: &[&str]) -> String {

@@ -1,0 +1,86 @@
+//! Workbooks: their dates, formulas and sheets.
+
+use oura_history::journal::{self, Options};
+use rust_xlsxwriter::{ExcelDateTime, Format, Workbook, Worksheet};
+
+use super::{TODAY, amounts, assert_says, contents, read, read_with, refusal, values};
+
+/// With a mood on each of these days of 2026, which are a month and a day.
+fn sheet(name: &str, days: &[(u8, u8)]) -> Worksheet {
+    let mut sheet = Worksheet::new();
+    sheet.set_name(name).unwrap().write_row(0, 0, ["Date", "Mood"]).unwrap();
+    for (row, (month, day)) in (1..).zip(days) {
+        let date = ExcelDateTime::from_ymd(2026, *month, *day).unwrap();
+        sheet
+            .write_with_format(row, 0, &date, &Format::new().set_num_format("d mmm"))
+            .unwrap()
+            .write(row, 1, row + 1)
+            .unwrap();
+    }
+    sheet
+}
+
+fn saved(sheets: impl IntoIterator<Item = Worksheet>) -> Vec<u8> {
+    let mut workbook = Workbook::new();
+    sheets.into_iter().for_each(|sheet| workbook.push_worksheet(sheet));
+    workbook.save_to_buffer().unwrap()
+}
+
+/// LibreOffice 7.4 saved both. The sheet has a title, dates from formulas, units, percentages, an error and a total.
+#[test]
+fn a_sheet_that_libreoffice_saved_reads_the_same_as_its_csv() {
+    let [workbook, csv] = [&include_bytes!("libreoffice.xlsx")[..], include_bytes!("libreoffice.csv")]
+        .map(|bytes| read_with(bytes, &amounts(&["coffee"])));
+    assert_eq!((contents(&workbook), &workbook.remarks), (contents(&csv), &csv.remarks));
+    assert_eq!((workbook.columns.len(), workbook.span.to_string()), (11, "2026-03-01 to 2026-03-20".to_owned()));
+    for (name, start) in [
+        ("coffee", "0 1 2 3 0"),
+        ("body_fat", "20 20.5 21"),
+        ("übelkeit", "1 0 0"),
+        ("twice", "143.1 143.3"),
+        ("maybe", "4 5 ? 7 ? ? 10"),
+        ("steps", "8000 8137"),
+    ] {
+        assert!(values(&workbook, name).starts_with(start), "{name}: {}", values(&workbook, name));
+    }
+}
+
+#[test]
+fn of_several_sheets_with_dates_the_owner_chooses() {
+    let both = saved([sheet("Spring", &[(3, 1), (3, 2)]), sheet("Summer", &[(6, 1)])]);
+    assert_says(&refusal(&both, &Options::default()), &["`Spring` and `Summer`", "--sheet NAME"]);
+    let choosing = |names: &[&str]| Options {
+        sheets: names.iter().map(|name| (*name).to_owned()).collect(),
+        ..Options::default()
+    };
+    assert_eq!(values(&read_with(&both, &choosing(&["spring"])), "mood"), "2 3");
+    assert_eq!(journal::read(&both, &choosing(&["Spring", "Summer"]), TODAY).unwrap().tables.len(), 2);
+    assert_says(&refusal(&both, &choosing(&["Autumn"])), &["no sheet `Autumn`", "`Summer`"]);
+    let linked_earlier = Options { first_sheet: Some("Summer".to_owned()), ..Options::default() };
+    assert_eq!(read_with(&both, &linked_earlier).sheet.as_deref(), Some("Summer"));
+}
+
+#[test]
+fn a_cell_far_from_the_table_costs_nothing_and_one_too_far_right_is_refused() {
+    let mut far_down = sheet("Log", &[(3, 1), (3, 2)]);
+    far_down.write(1_048_575, 900, "stray").unwrap();
+    assert_eq!(values(&read(saved([far_down])), "mood"), "2 3");
+    let mut far_right = sheet("Log", &[(3, 1)]);
+    far_right.write(5, 16_383, "stray").unwrap();
+    assert_says(&refusal(saved([far_right]), &Options::default()), &["over 1000 columns"]);
+}
+
+#[test]
+fn dates_that_a_spreadsheet_has_half_converted_are_refused() {
+    let mut swapped = sheet("Log", &[(1, 3), (2, 3), (3, 3)]);
+    swapped.write_row(4, 0, ["13/03/2026", "4"]).unwrap();
+    assert_says(&refusal(saved([swapped]), &Options::default()), &["swapped the day and the month"]);
+}
+
+#[test]
+fn a_workbook_that_is_cut_short_is_never_read_in_part() {
+    let whole = saved([sheet("Log", &[(3, 1), (3, 2)])]);
+    for length in (4..whole.len()).step_by(97) {
+        assert_says(&refusal(&whole[..length], &Options::default()), &["half-saved"]);
+    }
+}
