@@ -48,6 +48,8 @@ impl Case {
 
 const WEEKEND_TAG: &str = "Tag mostly at weekends, 240 days";
 const AMONG_USELESS: &str = "Tag mostly at weekends, allowing for 8 useless habits";
+/// Four fifths of the 75% that are caught without a cycle.
+const CAUGHT_IN_A_PHASE: f64 = 0.6;
 const ILLNESS: &str = "mild illness";
 const PROMISED: &str = "× `detectable`";
 
@@ -156,8 +158,12 @@ pub static CASES: &[Case] = &[
     case("Strain, in the cool phase", 0.0, |dice, size| cycle::strain(dice, Night::Cool, size)).target(0.1),
     case("Strain, in the warm phase", 0.0, |dice, size| cycle::strain(dice, Night::Warm, size)).target(0.12),
     case("Strain, without a cycle", 1.0, |dice, size| cycle::strain(dice, Night::WithoutACycle, size)).unit(ILLNESS),
-    case("Strain, in the cool phase", 1.0, |dice, size| cycle::strain(dice, Night::Cool, size)).unit(ILLNESS),
-    case("Strain, in the warm phase", 1.0, |dice, size| cycle::strain(dice, Night::Warm, size)).unit(ILLNESS),
+    case("Strain, in the cool phase", 1.0, |dice, size| cycle::strain(dice, Night::Cool, size))
+        .unit(ILLNESS)
+        .target(CAUGHT_IN_A_PHASE),
+    case("Strain, in the warm phase", 1.0, |dice, size| cycle::strain(dice, Night::Warm, size))
+        .unit(ILLNESS)
+        .target(CAUGHT_IN_A_PHASE),
     case("Journal rating after a weekend habit, 240 days", 0.0, |dice, size| {
         after_a_habit(dice, rating, wearer::weekend_habit, 240, size)
     }),

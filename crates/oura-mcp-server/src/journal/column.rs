@@ -4,13 +4,14 @@ use std::sync::Arc;
 
 use jiff::civil::Date;
 use oura_analysis::metric::{Definition, Kind, YES};
-use oura_analysis::{Days, Metric, Series, Spread, Timing, is_about_the_cycle, names_a_period, shift};
+use oura_analysis::{Days, Metric, Series, Spread, Timing, days_between, is_about_the_cycle, names_a_period, shift};
 use oura_history::journal::{self, Role};
 
 use super::{File, PREFIX};
 use crate::text::sanitise::tag;
 
 const DAY_OF_CYCLE: [&str; 5] = ["cycle_day", "day_of_cycle", "cycleday", "zyklustag", "jour_du_cycle"];
+const LEAST_DOUBTFUL_DAYS: i64 = 45;
 /// Whole numbers that spread less than this are counts or ratings.
 const WIDEST_COUNT_SD: f64 = 30.0;
 
@@ -75,6 +76,24 @@ impl Column {
     /// The days among `days` on which something was entered.
     pub fn entries(&self, days: Days) -> usize {
         self.values.points(days).filter(|(_, value)| *value != 0.0 || !self.read.is_blank_none).count()
+    }
+
+    /// A sentence, if its entries begin far later than its file or end far sooner. It may not have been kept then, and yet
+    /// those days count as none.
+    pub fn doubtful_blanks(&self) -> Option<String> {
+        let span = self.span().filter(|_| self.read.is_blank_none && self.read.group.is_none())?;
+        let days = Vec::from_iter(self.values.points(span).filter(|(_, value)| *value != 0.0).map(|(day, _)| day));
+        let longest_pause = days.windows(2).map(|pair| days_between(pair[0], pair[1])).max()?;
+        let entered = Days { first: *days.first()?, last: *days.last()? };
+        let outside = days_between(span.first, entered.first).max(days_between(entered.last, span.last));
+        (outside > LEAST_DOUBTFUL_DAYS.max(2 * longest_pause)).then(|| {
+            format!(
+                "{} has entries only for {entered}, and the file's other days count as {}. If it was not kept on those, ask \
+                 about these days alone.",
+                self.metric.label,
+                self.blank_name()
+            )
+        })
     }
 
     pub fn kind_name(&self) -> &'static str {

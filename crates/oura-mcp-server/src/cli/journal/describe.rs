@@ -46,6 +46,7 @@ pub(super) fn file(journal: &Journal, place: usize) -> String {
     let mut told_group = None;
     for column in journal.columns.iter().filter(|column| column.files.contains(&place)) {
         lines.push(format!("  {}: {}", column.metric.name, in_words(column)));
+        lines.extend(column.doubtful_blanks().map(|doubt| format!("    {doubt}")));
         // The words of one column share its remarks.
         if column.read.group.is_none() || told_group != column.read.group.as_ref() {
             lines.extend(column.read.remarks.iter().map(|remark| format!("    {remark}")));

@@ -56,7 +56,7 @@ pub fn for_people(contents: &[Described]) -> Block {
     Block::table(["column", "kind", "blank", "entries", "days"], contents.iter().map(row))
 }
 
-/// Notes the cells and rows that could not be read, of those of `metrics` that are the journal's.
+/// Notes the cells and rows that could not be read, and the blanks that may not mean none, of those of `metrics` that are the journal's.
 pub fn note_what_is_unread(answer: &mut Answer, metrics: &[&Metric]) {
     let journal = answer.call.journal.clone();
     let columns = Vec::from_iter(metrics.iter().filter_map(|metric| journal.column_of(metric)));
@@ -78,6 +78,7 @@ pub fn note_what_is_unread(answer: &mut Answer, metrics: &[&Metric]) {
             Command("journal list")
         ));
     }
+    answer.notes(columns.iter().filter_map(|column| column.doubtful_blanks()).take(2));
     if !columns.is_empty() {
         answer.notes(unmatched_flags(&journal));
     }

@@ -89,6 +89,21 @@ fn a_bare_name_gives_way_to_a_tag_or_a_metric_of_that_name() {
 }
 
 #[test]
+fn a_column_that_was_begun_late_says_that_its_earlier_blanks_count_as_no() {
+    let rig = affected();
+    let cells = |index| format!("{},{}", 1 + index % 5, mark(index >= 120 && index % 3 == 0));
+    assert_says(
+        &rig.link(&[rig.write("diary.csv", sheet("Mood,Zinc", 0..DAYS, cells))]),
+        &["\"Zinc\" has entries only for"],
+    );
+    let reply = ask(&rig, "analyze_effect", json!({"factor": "zinc", "metrics": "hrv"}));
+    assert_says(
+        &notes(&reply),
+        &[&format!("only for {} to {}, and the file's other days count as no", day(120), day(198))],
+    );
+}
+
+#[test]
 fn an_amount_shows_how_many_are_too_many() {
     let cups = |index: i64| (4.0 * chance(5, index)) as i64;
     let rig = hrv_wearer(DAYS, |index| Some(if cups(index - 1) == 3 { -9.0 } else { 0.0 }));
