@@ -172,6 +172,10 @@ impl<'a> Canvas<'a> {
         self.path(path, &format!(r#"fill="{ink}""#));
     }
 
+    pub fn tint(&mut self, path: &Path, ink: Ink, opacity: f64) {
+        self.path(path, &format!(r#"fill="{ink}" fill-opacity="{opacity}""#));
+    }
+
     pub fn line(&mut self, from: Place, to: Place, pen: Pen) {
         let mut path = Path::default();
         path.line([from, to]);

@@ -82,7 +82,8 @@ impl Effects {
         let with_parts = |parts| Axis::of_difference(row.metric, estimate.interval, parts);
         let axis = Axis::fitting(across[1] - across[0], with_parts);
         let (scale, top, bottom) = (Scale(&axis, across), down[0] + 18.0, down[1]);
-        canvas.text((across[0], down[0] + 7.0), &format!("{}, {}", self.estimate, axis.unit), LABEL, Anchor::Start);
+        let title = format!("{}, {}", self.estimate, axis.unit);
+        canvas.text((across[0], down[0] + 7.0), title.trim_end_matches([',', ' ']), LABEL, Anchor::Start);
         scale.draw_level(canvas, [top, bottom]);
         draw_interval(canvas, &row.effect.finding, |value| scale.at(value), [top, bottom]);
         canvas.spot(across, [top, bottom], &row.readouts[2]);

@@ -15,7 +15,7 @@ pub(crate) const GRID: Ink = Ink(0xdfe3e8, 0x373c44);
 /// Behind days that have no data.
 pub(crate) const GAP: Ink = Ink(0xececec, 0x2e3033);
 pub(crate) const BAND: Ink = Ink(0xe2eef9, 0x213448);
-/// Behind the warm phase of a cycle.
+/// The warm phase of a cycle, as its tint looks on bare paper.
 pub(crate) const WARM: Ink = Ink(0xfcefdf, 0x33291f);
 pub(crate) const SKY: Ink = Ink(0x7dbbea, 0x3a6c9b);
 pub(crate) const BLUE: Ink = Ink(0x2c7cc4, 0x5aa6e8);

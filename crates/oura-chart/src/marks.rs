@@ -6,7 +6,7 @@ use oura_analysis::{Days, Metric, Point};
 use crate::axis::Scale;
 use crate::canvas::{Anchor, Canvas, LABEL, Pen, Type};
 use crate::dates::DateAxis;
-use crate::ink::{BLUE, GREY, RUST, WARM};
+use crate::ink::{BLUE, GREY, ORANGE, RUST};
 use crate::path::Path;
 
 pub(crate) const EVENT: Pen = Pen::Dashed(RUST, 1.3);
@@ -36,13 +36,13 @@ pub struct PanelMarks {
 }
 
 impl TimelineMarks {
-    /// Behind all else in a panel.
+    /// Over the usual range, which shows through.
     pub(crate) fn draw_phases(&self, canvas: &mut Canvas, dates: &DateAxis, down: [f64; 2]) {
         let mut shades = Path::default();
         for spell in &self.warm_spells {
             shades.rectangle(dates.edges(*spell), down);
         }
-        canvas.fill(&shades, WARM);
+        canvas.tint(&shades, ORANGE, 0.14);
     }
 
     /// A bar along the foot of a panel.

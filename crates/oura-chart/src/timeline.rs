@@ -91,8 +91,8 @@ impl Timeline {
             canvas.y += 9.0 + if own_marks.is_some_and(|own| !own.events.is_empty()) { NAMES_HEIGHT } else { 0.0 };
             let [panel_top, bottom] = canvas.take(height);
             let scale = Scale(axis, [bottom, panel_top]);
-            marks.draw_phases(canvas, &dates, [panel_top, bottom]);
             self.draw_ground(canvas, panel, &dates, &scale);
+            marks.draw_phases(canvas, &dates, [panel_top, bottom]);
             marks.draw_trips(canvas, &dates, bottom);
             self.draw_values(canvas, panel, &dates, &scale);
             if let Some(own) = own_marks {

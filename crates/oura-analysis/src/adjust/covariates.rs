@@ -6,7 +6,7 @@ use super::{Adjusted, EffectQuestion, filled};
 use crate::factor::is_aftermath;
 use crate::metric::STEPS;
 use crate::stats::{Basis, correlation, sum_of_squares};
-use crate::{Days, LEAST_NIGHTS, Metric, Predictor, Regressor, Series, Timing, side_by_side};
+use crate::{Days, LEAST_NIGHTS, Metric, Predictor, Regressor, Series, Timing, is_about_the_cycle, side_by_side};
 
 /// Each costs a little power.
 const MOST_COVARIATES: usize = 8;
@@ -82,6 +82,10 @@ impl<'a> Candidates<'a> {
             if candidate.predictor.overlaps(&factor.predictor) || (is_activity(candidate) && !is_activity(factor)) {
                 continue;
             }
+            // Cramps and the like follow from the phase, and holding them still would take from its effect.
+            if matches!(factor.predictor, Predictor::Luteal(_)) && follows_the_cycle(&candidate.predictor) {
+                continue;
+            }
             let Some(values) = filled(candidate.exposure.series(), &days) else { continue };
             let residuals = weekdays.residuals(&values);
             if sum_of_squares(&residuals) > 1e-9 {
@@ -90,5 +94,12 @@ impl<'a> Candidates<'a> {
         }
         ranked.sort_by(|a, b| b.0.total_cmp(&a.0));
         ranked.into_iter().take(MOST_COVARIATES).map(|(_, candidate)| candidate).collect()
+    }
+}
+
+fn follows_the_cycle(predictor: &Predictor) -> bool {
+    match predictor {
+        Predictor::Tags(group) => is_about_the_cycle(&group.name),
+        other => other.metric().is_some_and(|metric| is_about_the_cycle(metric.label)),
     }
 }

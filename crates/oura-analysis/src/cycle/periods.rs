@@ -22,14 +22,15 @@ const BESIDE_IT: &[&str] = &[
     "start", "starts", "started", "began", "begin", "first", "day", "1", "of", "my", "on", "got", "flow", "bleeding",
     "light", "medium", "heavy", "yes", "beginn", "début", "inicio", ",",
 ];
-const WHOLE_NAMES: [&str; 3] = ["periodstart", "cyclestart", "cycleday1"];
+const WHOLE_NAMES: [&str; 6] = ["periodstart", "cyclestart", "cycleday1", "flowlight", "flowmedium", "flowheavy"];
 /// The starts of words. To keep too much out of a page does less harm than to let one of these in.
 #[rustfmt::skip]
 const ABOUT_THE_CYCLE: &[&str] = &[
     "period", "menstr", "pms", "pmdd", "premenstr", "ovulat", "luteal", "follicul", "spotting", "cramp", "bleeding",
     "flow", "tampon", "cervi", "fertil", "pregnan", "contracept", "birthcontrol", "iud", "bbt", "zyklus", "eisprung",
-    "ciclo", "menopaus", "perimenopaus", "hotflash",
+    "ciclo", "menopaus", "perimenopaus", "hotflash", "breast", "minipill", "progest", "estrogen", "oestrogen", "hormon",
 ];
+const WHOLE_WORDS: [&str; 7] = ["cycle", "cd", "dpo", "lh", "opk", "pill", "hrt"];
 
 /// Whether a tag or a column of this name marks the days of a period, or its first.
 pub fn names_a_period(name: &str) -> bool {
@@ -43,7 +44,9 @@ pub fn names_a_period(name: &str) -> bool {
 pub fn is_about_the_cycle(name: &str) -> bool {
     let words = words(name);
     let is_telling = |word: &str| {
-        word == "cycle" || PERIOD.contains(&word) || ABOUT_THE_CYCLE.iter().any(|start| word.starts_with(start))
+        WHOLE_WORDS.contains(&word)
+            || PERIOD.contains(&word)
+            || ABOUT_THE_CYCLE.iter().any(|start| word.starts_with(start))
     };
     names_a_period(name) || words.iter().any(|word| is_telling(word)) || is_telling(&words.concat())
 }
@@ -73,15 +76,27 @@ mod tests {
 
     #[test]
     fn only_a_name_that_says_no_more_than_period_marks_one() {
-        for name in ["period", "Period start", "period_heavy", "Règles", "生理", "Period: yes", "menstrual flow"] {
+        for name in
+            ["period", "Period start", "period_heavy", "Règles", "生理", "Period: yes", "Flow: heavy", "menstrual flow"]
+        {
             assert!(names_a_period(name) && is_about_the_cycle(name), "{name}");
         }
-        for name in
-            ["rest period", "no period", "Period: no", "period late", "period cramps", "period_spotting", "period end"]
-        {
+        for name in [
+            "CD",
+            "Pill",
+            "Sore breasts",
+            "flow",
+            "rest period",
+            "no period",
+            "Period: no",
+            "period late",
+            "period cramps",
+            "period_spotting",
+            "period end",
+        ] {
             assert!(!names_a_period(name) && is_about_the_cycle(name), "{name}");
         }
-        for name in ["cycling", "bicycle", "alcohol", "mood", "start", "day 1"] {
+        for name in ["cycling", "pillow", "bicycle", "alcohol", "mood", "start", "day 1"] {
             assert!(!is_about_the_cycle(name), "{name}");
         }
     }

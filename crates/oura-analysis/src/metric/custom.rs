@@ -84,7 +84,8 @@ impl Definition {
             measured: Measured::Always,
             is_daily: self.is_daily,
             remark: None,
-            has_usual_range: !self.is_habit && self.kind != Kind::Event,
+            // That of a rating from 1 to 5 would take in its whole scale, and more.
+            has_usual_range: !self.is_habit && !matches!(self.kind, Kind::Event | Kind::Count),
             // Most days of a rating are the same whole number, and the next one is not unusual for that.
             least_spread: (self.kind == Kind::Count).then_some((self.step / 5.0).max(0.6)),
             is_habit: self.is_habit,

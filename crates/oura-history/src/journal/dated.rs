@@ -1,35 +1,32 @@
-//! The rows under the header, each with its day, and the days that the file speaks for.
+//! The rows under the header, each with its day.
 
 use std::collections::BTreeSet;
 
 use jiff::civil::Date;
-use oura_analysis::{Days, days_between, shift};
+use oura_analysis::{Days, shift};
 use oura_api::EARLIEST_DAY;
 
 use super::entry::UNCOMPUTED;
 use super::layout::{Layout, is_date};
 use super::sheet::{Cell, Row, Sheet, Value};
+use super::span::Span;
 use super::{DateOrder, Fault};
 use crate::formats::table::LastCells;
 use crate::formats::table::cell::Misread;
 use crate::formats::table::cell::date::Orders;
 use crate::phrases::{counted, quoted, some_of};
 
-/// After so long without a row, the journal was not being kept. It also keeps a mistyped year from adding years of zeros.
-const LONGEST_PAUSE_DAYS: i64 = 180;
 /// A row without a date is taken to be of a day between its neighbours, if they are this close.
 const NEIGHBOURING_DAYS: i64 = 31;
 const MOST_EXAMPLES: usize = 5;
+const TOTALS: [&str; 9] = ["total", "totals", "subtotal", "sum", "summe", "gesamt", "average", "avg", "mean"];
 
 pub(super) struct Dated<'a> {
     pub rows: Vec<(Date, &'a Row)>,
     /// The rows that could not be read, each with the days that it may have been about.
     pub lost: Vec<(Days, &'a Row)>,
     pub skipped: usize,
-    /// The days that have a row.
-    pub with_a_row: Vec<Date>,
-    /// Those, and the days between them. Only on these can the lack of an entry mean "none".
-    pub kept: Vec<Days>,
+    pub span: Span,
     /// Nothing, where the dates leave no room for doubt.
     pub order: Option<DateOrder>,
     pub remarks: Vec<String>,
@@ -40,6 +37,8 @@ enum Verdict {
     Day(Date),
     /// A total, a note, the name of a month, or the header again.
     Aside,
+    /// It has values beside a word, such as "Tuesday", or a range of dates. It may be of days that have no other row.
+    Labelled,
     BeforeAnyRing,
     Lost {
         cause: String,
@@ -70,15 +69,17 @@ impl<'a> Dated<'a> {
             rows.iter().enumerate().map(|(place, row)| judge.verdict(place, row)).collect::<Result<Vec<_>, _>>()?;
         let order =
             judge.orders.is_day_first().map(|is_day_first| if is_day_first { DateOrder::Dmy } else { DateOrder::Mdy });
-        let (rows_of_days, lost, with_a_row, kept, remarks) = Default::default();
-        let mut dated = Self { rows: rows_of_days, lost, skipped: 0, with_a_row, kept, order, remarks };
-        dated.sort_out(sheet, layout, &verdicts, today)?;
-        dated.find_the_span(sheet, today)?;
+        let mut dated =
+            Self { rows: Vec::new(), lost: Vec::new(), skipped: 0, span: Span::default(), order, remarks: Vec::new() };
+        dated.sort_out(sheet, layout, &verdicts)?;
+        dated.span = Span::new(sheet, layout, &dated.rows, today)?;
+        dated.rows.retain(|(day, _)| dated.span.with_a_row.binary_search(day).is_ok());
+        dated.remarks.append(&mut dated.span.remarks);
         Ok(dated)
     }
 
-    fn sort_out(&mut self, sheet: &'a Sheet, layout: &Layout, verdicts: &[Verdict], today: Date) -> Result<(), Fault> {
-        let (mut asides, mut too_early, mut plans, mut misdated) = (Vec::new(), 0, 0, 0);
+    fn sort_out(&mut self, sheet: &'a Sheet, layout: &Layout, verdicts: &[Verdict]) -> Result<(), Fault> {
+        let (mut asides, mut too_early, mut misdated) = (Vec::new(), 0, 0);
         let (mut before, mut undated): (Option<Date>, Vec<&Row>) = (None, Vec::new());
         for (row, verdict) in sheet.rows[layout.first_entry..].iter().zip(verdicts) {
             match verdict {
@@ -93,10 +94,13 @@ impl<'a> Dated<'a> {
                         self.lost.push((between.widened(-1, -1), row));
                     }
                     before = Some(*day);
-                    plans += usize::from(*day > today && sheet.cells(row).count() > 1);
                     self.rows.push((*day, row));
                 }
                 Verdict::Aside => asides.push(row.number),
+                Verdict::Labelled => {
+                    asides.push(row.number);
+                    undated.push(row);
+                }
                 Verdict::BeforeAnyRing => too_early += 1,
                 Verdict::Lost { cause, day } => {
                     self.skipped += 1;
@@ -122,38 +126,13 @@ impl<'a> Dated<'a> {
             self.remarks.push(format!("In all, {} could not be read.", counted(self.skipped, "row")));
         }
         if !asides.is_empty() {
-            self.remarks.push(format!("Passed over as a total or a note, having no date: row {}.", some_of(asides, 8)));
+            self.remarks.push(format!(
+                "Passed over as a total or a note, having no date of its own: row {}.",
+                some_of(asides, 8)
+            ));
         }
-        for (count, when) in [(too_early, format!("before {EARLIEST_DAY}")), (plans, "after today".to_owned())] {
-            if count > 0 {
-                self.remarks.push(format!("Left out, as dated {when}: {}.", counted(count, "row")));
-            }
-        }
-        Ok(())
-    }
-
-    fn find_the_span(&mut self, sheet: &Sheet, today: Date) -> Result<(), Fault> {
-        let is_filled_ahead =
-            self.rows.iter().any(|(day, row)| *day > shift(today, 1) && sheet.cells(row).count() == 1);
-        self.rows.retain(|(day, _)| *day <= today);
-        let filled = self.rows.iter().filter(|(_, row)| sheet.cells(row).count() > 1);
-        let filled = Vec::from_iter(BTreeSet::from_iter(filled.map(|(day, _)| *day)));
-        let (&first, &last) = filled.first().zip(filled.last()).ok_or(Fault::NoRows)?;
-        // Rows with only a date are days of "none", unless they are a calendar that was given up or not yet begun.
-        let pauses = filled.windows(2).map(|pair| days_between(pair[0], pair[1]));
-        let slack = pauses.max().unwrap_or_default().max(NEIGHBOURING_DAYS);
-        let mut days = BTreeSet::from_iter(self.rows.iter().map(|(day, _)| *day));
-        let is_given_up = is_filled_ahead || days.last().is_some_and(|end| days_between(last, *end) > slack);
-        let began_late = days.first().is_some_and(|start| days_between(*start, first) > slack);
-        days.retain(|day| (*day <= last || !is_given_up) && (*day >= first || !began_late));
-        self.with_a_row = days.into_iter().collect();
-        let stretches = self.with_a_row.chunk_by(|a, b| days_between(*a, *b) <= LONGEST_PAUSE_DAYS);
-        self.kept = stretches.map(|days| Days { first: days[0], last: days[days.len() - 1] }).collect();
-        if self.kept.len() > 1 {
-            let pauses =
-                self.kept.windows(2).map(|pair| Days { first: pair[0].last, last: pair[1].first }.widened(-1, -1));
-            self.remarks
-                .push(format!("There is no row for {}, so those days are unknown, not none.", some_of(pauses, 3)));
+        if too_early > 0 {
+            self.remarks.push(format!("Left out, as dated before {EARLIEST_DAY}: {}.", counted(too_early, "row")));
         }
         Ok(())
     }
@@ -172,10 +151,12 @@ impl Judge<'_> {
         let lost = |cause: String| Verdict::Lost { cause, day: None };
         let is_last = std::ptr::eq(row, &self.sheet.rows[self.sheet.rows.len() - 1]);
         let Some(value) = self.sheet.get(row, self.layout.date_column) else {
-            let is_total = |(_, value): (usize, Value)| value.shown().to_lowercase().contains("total");
-            let is_aside = Some(place) > self.last_dated || self.sheet.cells(row).any(is_total);
+            let is_aside = Some(place) > self.last_dated || self.sheet.cells(row).any(|(_, value)| is_total(value));
             return Ok(if is_aside { Verdict::Aside } else { lost("it has no date".to_owned()) });
         };
+        if is_range_or_total(value) {
+            return Ok(self.without_a_day(row, value));
+        }
         let read = match value {
             Cell::Date(day) => Ok(day),
             Cell::Text(text) => self.orders.read(text),
@@ -194,9 +175,16 @@ impl Judge<'_> {
             Err(_) if is_date(value) => {
                 lost(format!("{} is not written as the other dates are, or lies years ahead", text()))
             }
-            Err(_) if is_label(value, Some(place) > self.last_dated) => Verdict::Aside,
+            Err(_) if is_label(value, Some(place) > self.last_dated) => self.without_a_day(row, value),
             Err(_) => lost(format!("{} is no date with a day, a month and a year", text())),
         })
+    }
+
+    fn without_a_day(&self, row: &Row, label: Value) -> Verdict {
+        let is_the_header =
+            self.sheet.get(&self.sheet.rows[self.layout.header], self.layout.date_column) == Some(label);
+        let has_values = self.sheet.cells(row).count() > 1;
+        if has_values && !is_the_header && !is_total(label) { Verdict::Labelled } else { Verdict::Aside }
     }
 
     /// Why the cells of a CSV's row may not be under their own headings, or not whole.
@@ -234,6 +222,20 @@ fn refuse_half_converted_dates(sheet: &Sheet, layout: &Layout, orders: &Orders) 
          write all as 2026-03-31."
             .to_owned(),
     ))
+}
+
+fn is_total(value: Value) -> bool {
+    let is_such = |word: &str| TOTALS.iter().any(|total| word.eq_ignore_ascii_case(total));
+    matches!(value, Cell::Text(text) if text.split(|each: char| !each.is_alphabetic()).any(is_such))
+}
+
+/// "2026-03-01 - 2026-03-07" and "Total 2026-03-07" are no day's entries, though a date can be read from each.
+fn is_range_or_total(value: Value) -> bool {
+    let Cell::Text(text) = value else { return false };
+    let is_an_end = |text: &str| text.contains(char::is_numeric) && !text.contains(':');
+    let mut parts = [" - ", "–", " to ", " bis ", "..", "~"].into_iter().filter_map(|mark| text.split_once(mark));
+    text.len() > "2026-03-01".len()
+        && (is_total(value) || parts.any(|(start, end)| is_date(Cell::Text(start.trim())) && is_an_end(end)))
 }
 
 fn is_before_any_ring(value: Value) -> bool {

@@ -5,18 +5,19 @@ use super::sheet::{Cell, Value};
 use crate::formats::table::cell::number::{Readings, readings};
 
 #[rustfmt::skip]
-const YES: [&str; 26] = [
+const YES: [&str; 27] = [
     "yes", "y", "true", "done", "ja", "j", "oui", "sí", "si", "sì", "sim", "kyllä", "tak", "evet", "да", "はい", "是", "有",
-    "예", "wahr", "vrai", "verdadero", "vero", "waar", "tosi", "истина",
+    "예", "wahr", "vrai", "verdadero", "vero", "waar", "tosi", "истина", "あり",
 ];
 #[rustfmt::skip]
-const NO: [&str; 30] = [
+const NO: [&str; 31] = [
     "no", "n", "false", "nein", "non", "não", "nee", "nej", "nei", "ei", "nie", "hayır", "нет", "いいえ", "否", "無", "无",
-    "아니요", "falsch", "faux", "falso", "onwaar", "epätosi", "ложь", "☐", "❌", "✗", "✘", "👎", "❎",
+    "아니요", "falsch", "faux", "falso", "onwaar", "epätosi", "ложь", "☐", "❌", "✗", "✘", "👎", "❎", "なし",
 ];
 const TICKS: [&str; 7] = ["✓", "✔", "✅", "☑", "○", "〇", "👍"];
 const CROSSES: [&str; 3] = ["x", "×", "х"];
-const BLANK: [&str; 5] = ["-", "--", "–", "—", "none"];
+const STARS: [char; 2] = ['★', '⭐'];
+const BLANK: [&str; 4] = ["-", "--", "–", "—"];
 const UNKNOWN: [&str; 9] = ["?", "??", "n/a", "na", "nan", "null", "#n/a", "unknown", "forgot"];
 pub(super) const UNCOMPUTED: &str = "was saved without its result (open the file in a spreadsheet, and save it)";
 const ERROR: &str = "is a spreadsheet's error";
@@ -27,6 +28,8 @@ const LARGEST: f64 = 1e11;
 pub(super) enum Entry<'a> {
     /// A dash, which says no more than an empty cell.
     Blank,
+    /// The word, which is 0 or no wherever those can be meant.
+    None,
     /// It says that the value is not known.
     Unknown,
     /// With a clause that follows "which".
@@ -51,6 +54,7 @@ impl<'a> Entry<'a> {
             Cell::Percentage(number) => Self::number([Some(number); 2], "%"),
             Cell::Error => Self::Unreadable(ERROR),
             Cell::Date(_) | Cell::Time => Self::DateOrTime,
+            Cell::Merged => Self::Unreadable("is one number for several days"),
             Cell::Uncomputed => Self::Unreadable(UNCOMPUTED),
         }
     }
@@ -73,6 +77,8 @@ impl<'a> Entry<'a> {
             word if TICKS.contains(&word) => Self::Tick,
             word if CROSSES.contains(&word) => Self::Cross,
             word if BLANK.contains(&word) => Self::Blank,
+            "none" => Self::None,
+            word if is_stars(word) => Self::number([Some(word.matches(STARS).count() as f64); 2], ""),
             word if UNKNOWN.contains(&word) => Self::Unknown,
             word if is_error(word) => Self::Unreadable(ERROR),
             word if is_time(word) || super::layout::is_date(Cell::Text(text)) => Self::DateOrTime,
@@ -88,6 +94,7 @@ impl<'a> Entry<'a> {
                 Some(true)
             }
             Self::Number { readings: [Some(0.0), _] | [_, Some(0.0)], unit: "" } => Some(false),
+            Self::None => Some(false),
             Self::Cross => Some(cross),
             _ => None,
         }
@@ -101,6 +108,11 @@ fn is_error(word: &str) -> bool {
     is_known.contains(&word) || word.starts_with("###") || word.starts_with("err:")
 }
 
+/// "★★★☆☆"
+fn is_stars(word: &str) -> bool {
+    word.starts_with(STARS) && word.trim_start_matches(STARS).trim_start_matches('☆').is_empty()
+}
+
 /// "23:30", "7:30 pm", "7h30"
 fn is_time(word: &str) -> bool {
     word.split_once([':', 'h']).is_some_and(|(hours, rest)| {
@@ -108,7 +120,7 @@ fn is_time(word: &str) -> bool {
     })
 }
 
-/// "71.5", "2 cups", "45%", "€12", "3/5"
+/// "71.5", "2 cups", "45%", "€12", "3/5", "3 - Moderate"
 fn number_and_unit(text: &str) -> Option<(Readings, &str)> {
     let signs = ['€', '$', '£', '¥'];
     let after_sign = text.trim_start_matches(signs);
@@ -121,7 +133,9 @@ fn number_and_unit(text: &str) -> Option<(Readings, &str)> {
         Some((number, "10")) => (number, "out of 10"),
         _ => {
             let (number, unit) = text.split_at(text.rfind(|each: char| each.is_ascii_digit())? + 1);
-            let unit = unit.trim_start().trim_end_matches('.');
+            // A form gives the meaning of a rating after its number.
+            let is_explained = [" - ", " – ", " = "].iter().any(|mark| unit.starts_with(mark));
+            let unit = if is_explained { "" } else { unit.trim_start().trim_end_matches('.') };
             // "5k" would be read as 5, and "3 pm" as 3.
             let is_no_unit = ["k", "am", "pm", "uhr"]
                 .iter()
@@ -148,6 +162,8 @@ mod tests {
             ("45 %", 45.0, "%"),
             ("€12", 12.0, "€"),
             ("3/5", 3.0, "out of 5"),
+            ("3 - Moderate", 3.0, ""),
+            ("★★☆", 2.0, ""),
             ("7.15E+01", 71.5, ""),
         ] {
             let Entry::Number { readings, unit: found } = Entry::of_text(text) else { panic!("{text}") };

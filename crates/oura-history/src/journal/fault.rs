@@ -45,7 +45,8 @@ pub enum Fault {
     )]
     DateOrder(String),
     #[error(
-        "has several columns of dates, {0}. Name those that do not date its rows, with `journal add` and --ignore COLUMN."
+        "has several columns of dates, {0}. Name those that do not date its rows, with `journal add` and --ignore COLUMN. \
+         Tables that stand side by side need a sheet each."
     )]
     SeveralDates(String),
     #[error("has several sheets with dates, {0}. Choose with `journal add` and --sheet NAME, which may be repeated.")]

@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use jiff::civil::date;
-use oura_analysis::Days;
+use oura_analysis::{Days, names_a_period};
 
 use super::entry::{Entry, UNCOMPUTED};
 use super::names::{Name, is_unit};
@@ -75,6 +75,11 @@ impl Layout {
         Ok(layout)
     }
 
+    /// Whether its dates are headed "Period start" or the like, and so are entries themselves.
+    pub fn lists_periods(&self) -> bool {
+        self.names.get(&self.date_column).is_some_and(starts_periods)
+    }
+
     /// A row of words right under the header has the headings under a group's name, or units.
     fn read_second_header(&mut self, sheet: &Sheet) {
         let Some(row) = sheet.rows.get(self.first_entry) else { return };
@@ -99,9 +104,11 @@ impl Layout {
     /// A form has both the time at which it was sent and the date that it is about.
     fn choose_dates(&self, sheet: &Sheet, mut columns: Vec<usize>, ignored: &Named) -> Result<usize, Fault> {
         columns.retain(|column| !self.names.get(column).is_some_and(|name| ignored.has(name)));
-        let is_named = |column: &usize| self.names.get(column).is_some_and(|name| name.is_among(&DATE_HEADINGS));
-        if columns.iter().any(is_named) {
-            columns.retain(is_named);
+        for is_wanted in [|name: &Name| name.is_among(&DATE_HEADINGS), starts_periods] {
+            let is_named = |column: &usize| self.names.get(column).is_some_and(is_wanted);
+            if columns.iter().any(is_named) {
+                columns.retain(is_named);
+            }
         }
         let first = *columns.first().ok_or_else(|| Fault::NoDates(" but one that --ignore names".to_owned()))?;
         let day = |row: &Row, column: usize| Some(sheet.get(row, column)?.shown().split([' ', 'T']).next()?.to_owned());
@@ -113,6 +120,11 @@ impl Layout {
         let heading = |column: &usize| quoted(self.names.get(column).map_or("", |name| &name.heading));
         Err(Fault::SeveralDates(some_of(columns.iter().map(heading), 4)))
     }
+}
+
+/// "Period" alone may head a column of weeks or months.
+fn starts_periods(name: &Name) -> bool {
+    names_a_period(&name.subject) && name.name.contains('_')
 }
 
 fn is_words(value: Value) -> bool {
@@ -162,6 +174,12 @@ fn no_dates(sheet: &Sheet) -> Fault {
     } else if rows.iter().any(|row| sheet.cells(row).filter(|(_, value)| is_date(*value)).count() > 2) {
         return Fault::NoDates(
             ": they run across it, and must run down. Paste it transposed into a new sheet".to_owned(),
+        );
+    }
+    let has = |row: &Row, heading: &str| sheet.cells(row).any(|(_, value)| value.shown().eq_ignore_ascii_case(heading));
+    if rows.iter().any(|row| has(row, "month") && has(row, "day")) {
+        return Fault::NoDates(
+            ": the day and the month are apart. Add a column that joins them with =DATE()".to_owned(),
         );
     }
     let is_named = |(_, value): &(usize, Value)| Name::new(&value.shown(), 0).is_among(&DATE_HEADINGS);

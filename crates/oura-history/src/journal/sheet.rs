@@ -24,6 +24,8 @@ pub(super) enum Cell<T> {
     Uncomputed,
     /// Such as `#DIV/0!`.
     Error,
+    /// A number in a cell that is merged over several days.
+    Merged,
 }
 
 pub(super) type Value<'a> = Cell<&'a str>;
@@ -38,6 +40,7 @@ impl<T> Cell<T> {
             Self::Time => Cell::Time,
             Self::Uncomputed => Cell::Uncomputed,
             Self::Error => Cell::Error,
+            Self::Merged => Cell::Merged,
         }
     }
 }
@@ -52,6 +55,7 @@ impl Value<'_> {
             Self::Date(date) => date.to_string(),
             Self::Time => "a time".to_owned(),
             Self::Uncomputed | Self::Error => "a formula".to_owned(),
+            Self::Merged => "a merged cell".to_owned(),
         }
     }
 }

@@ -78,7 +78,7 @@ impl Table {
             is_long: things.is_long,
             rows: dated.rows.len(),
             skipped_rows: dated.skipped,
-            span: dated.kept.iter().copied().reduce(Days::hull).ok_or(Fault::NoRows)?,
+            span: dated.span.kept.iter().copied().reduce(Days::hull).ok_or(Fault::NoRows)?,
             columns,
             left_out,
             remarks: dated.remarks.clone(),

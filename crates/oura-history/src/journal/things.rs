@@ -12,14 +12,16 @@ use super::sheet::{Cell, Row, Sheet, Value};
 use super::{Fault, limits};
 
 #[rustfmt::skip]
-const NAME_HEADINGS: [&str; 22] = [
+const NAME_HEADINGS: [&str; 27] = [
     "name", "metric", "variable", "item", "thing", "measure", "measurement", "type", "key", "what", "habit", "category",
-    "field", "attribute", "nom", "nombre", "nome", "naam", "nimi", "название", "項目", "名称",
+    "field", "attribute", "nom", "nombre", "nome", "naam", "nimi", "название", "項目", "名称", "supplement",
+    "medication", "medicine", "drug", "symptom",
 ];
 const VALUE_HEADINGS: [&str; 12] =
     ["value", "val", "wert", "valeur", "valor", "valore", "waarde", "värde", "arvo", "значение", "値", "值"];
-/// These stand for the value only where there is no other column.
-const AMOUNT_HEADINGS: [&str; 4] = ["amount", "quantity", "count", "score"];
+/// These stand for the value only where there is no other column but a unit or a note.
+const AMOUNT_HEADINGS: [&str; 6] = ["amount", "quantity", "count", "score", "dose", "dosage"];
+const NOTE_HEADINGS: [&str; 5] = ["note", "notes", "comment", "comments", "time"];
 const UNIT_HEADINGS: [&str; 5] = ["unit", "units", "einheit", "unité", "unidad"];
 
 #[derive(Clone, Copy)]
@@ -72,13 +74,15 @@ impl<'a> Things<'a> {
 
     fn by_column(sheet: &'a Sheet, layout: &Layout, dated: &Dated<'a>) -> Self {
         let width = layout.names.keys().next_back().map_or(0, |last| last + 1);
+        let lists_periods = layout.lists_periods();
         let thing = |column: usize| {
-            let name = layout.names.get(&column).filter(|_| column != layout.date_column)?;
+            let name = layout.names.get(&column).filter(|_| column != layout.date_column || lists_periods)?;
             Some(Thing { unit: layout.units.get(&column).cloned(), ..Thing::new(name.clone()) })
         };
         let (mut things, mut unnamed) = (Vec::from_iter((0..width).map(thing)), BTreeSet::new());
         for &(day, row) in &dated.rows {
-            for (column, value) in sheet.cells(row).filter(|(column, _)| *column != layout.date_column) {
+            let start = lists_periods.then_some((layout.date_column, Cell::Text("yes")));
+            for (column, value) in sheet.cells(row).filter(|(column, _)| *column != layout.date_column).chain(start) {
                 match things.get_mut(column) {
                     Some(Some(thing)) => thing.items.push(Item { day, row, value }),
                     _ => drop(unnamed.insert(column)),
@@ -154,7 +158,9 @@ impl<'a> Things<'a> {
 /// Those two columns, if the headings say so, or if there are no others and a day tends to have a row for each of several
 /// words.
 fn name_and_value(sheet: &Sheet, layout: &Layout, dated: &Dated) -> Option<[usize; 2]> {
-    let columns = Vec::from_iter(layout.names.keys().copied().filter(|column| *column != layout.date_column));
+    let is_aside = |name: &Name| name.is_among(&UNIT_HEADINGS) || name.is_among(&NOTE_HEADINGS);
+    let columns = layout.names.iter().filter(|(column, name)| **column != layout.date_column && !is_aside(name));
+    let columns = Vec::from_iter(columns.map(|(column, _)| *column));
     let headed = |headings: &[&str]| columns.iter().copied().find(|column| layout.names[column].is_among(headings));
     let values = headed(&VALUE_HEADINGS).or_else(|| headed(&AMOUNT_HEADINGS).filter(|_| columns.len() == 2));
     if let Some(both) = headed(&NAME_HEADINGS).zip(values) {

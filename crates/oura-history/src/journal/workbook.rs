@@ -8,7 +8,7 @@ use jiff::civil::Date;
 
 use super::layout::Layout;
 use super::sheet::{Cell, Sheet};
-use super::{Fault, Options, limits};
+use super::{Fault, Options, limits, merged};
 use crate::phrases::{quoted, some_of};
 
 type Workbook<'a> = Xlsx<Cursor<&'a [u8]>>;
@@ -42,7 +42,11 @@ pub(super) fn read(bytes: &[u8], options: &Options) -> Result<Vec<Sheet>, Fault>
         let visible = Vec::from_iter(visible.map(|sheet| sheet.name.as_str()));
         chosen.push(with_dates(&mut workbook, &visible, options.first_sheet.as_deref())?);
     }
-    chosen.into_iter().map(|name| sheet(&mut workbook, name, usize::MAX)).collect()
+    let whole = |name: &str| {
+        let regions = workbook.merge_cells_by_sheet_name(name).map_err(damaged)?;
+        merged::spread(sheet(&mut workbook, name, usize::MAX)?, &regions)
+    };
+    chosen.into_iter().map(whole).collect()
 }
 
 /// Unpacks every part to nowhere. calamine sets no limit on their size, and stops reading before their checksums.

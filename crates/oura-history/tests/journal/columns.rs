@@ -120,3 +120,62 @@ fn a_half_saved_last_row_is_skipped_and_a_whole_one_without_a_line_end_is_not() 
         assert_says(&table.remarks[0], &["half saved"]);
     }
 }
+
+#[test]
+fn rows_that_were_made_ready_and_never_used_are_not_days_of_none() {
+    for (headings, unused, days) in
+        [("gym,mood", "FALSE,", 60), ("week,mood", "9,", 60), ("gym,mood", "FALSE,", 300), ("sum,mood", "0,", 300)]
+    {
+        let rows =
+            date(2026, 3, 3).series(jiff::Span::new().days(1)).take(days).map(|day| format!("{day},,{unused}\n"));
+        let sheet = format!("date,a,{headings}\n2026-03-01,2,1,3\n2026-03-02,,1,4\n{}", String::from_iter(rows));
+        let table = read_with(sheet, &amounts(&["a"]));
+        assert_eq!(values(&table, "a"), "2 0", "{headings}");
+        assert_says(&table.remarks.join(" "), &["filled in for 2026-03-01 to 2026-03-02", "unknown"]);
+    }
+    let stopped = date(2026, 3, 2).series(jiff::Span::new().days(1)).take(60).map(|day| format!("{day},FALSE\n"));
+    assert_eq!(read(format!("date,a\n2026-03-01,TRUE\n{}", String::from_iter(stopped))).span.count(), 61);
+}
+
+#[test]
+fn words_among_many_noes_are_what_happened() {
+    for no in ["no", "none", "0"] {
+        let table = read(of_cells(&[no, no, "mild", no, no, no, "mild", no, no, no, "severe", no]));
+        assert_eq!(values(&table, "a_mild"), "0 0 1 0 0 0 1 0 0 0 0 0", "{no}");
+        assert_eq!(values(&table, "a_severe"), "0 0 0 0 0 0 0 0 0 0 1 0", "{no}");
+    }
+}
+
+#[test]
+fn none_is_0_or_no_where_it_can_be_and_else_is_named() {
+    assert_eq!(values(&read(of_cells(&["yes", "no", "None", ""])), "a"), "1 0 0 ?");
+    assert_eq!(values(&read(of_cells(&["x", "none", ""])), "a"), "1 0 0");
+    assert_eq!(values(&read(of_cells(&["2", "none", "0", ""])), "a"), "2 0 0 ?");
+    let weights = read(of_cells(&["71", "none", "72"]));
+    assert_eq!(values(&weights, "a"), "71 ? 72");
+    assert_says(&column(&weights, "a").remarks[0], &["Row 3 has `none`", "--amount"]);
+}
+
+#[test]
+fn a_row_with_a_word_or_a_range_for_its_date_is_no_days_entry_and_no_day_of_none() {
+    for (label, expected) in [
+        ("Monday", "2 ? 3"),
+        ("2026-03-01 - 2026-03-02", "2 ? 3"),
+        ("01.03.2026 bis 02.03.", "2 ? 3"),
+        ("Total 2026-03-01", "2 0 3"),
+        ("Average", "2 0 3"),
+    ] {
+        let table = read_with(format!("date,a\n2026-03-01,2\n{label},7\n2026-03-03,3\n"), &amounts(&["a"]));
+        assert_eq!(values(&table, "a"), expected, "{label}");
+        assert_says(&table.remarks[0], &["row 3"]);
+    }
+}
+
+#[test]
+fn a_likely_slip_and_an_average_of_unlike_rows_are_pointed_out() {
+    let table = read(of_cells(&["74.1", "74", "741", "73.8", "74.5", "74.2", "73.9", "0", "74", "74.3", "74.4"]));
+    assert_says(&column(&table, "a").remarks[0], &["741 on 2026-03-03 and 0 on 2026-03-08"]);
+    let log = read("date,kind,detail,level\n2026-03-01,mood,a,3\n2026-03-01,pulse,b,60\n");
+    assert_says(&column(&log, "level").remarks[0], &["averaged on 1 day", "name", "value"]);
+    assert_says(left_out(&read(of_cells(&["5k", "8k", "5k", "8k"])), "a"), &["5000 for 5k"]);
+}

@@ -71,3 +71,15 @@ fn a_form_is_dated_by_its_date_and_not_by_when_it_was_sent() {
     let table = read("Timestamp,Date,Mood\n2026-03-02 08:00:00,2026-03-01,3\n2026-03-04 09:00:00,2026-03-02,4\n");
     assert_eq!((values(&table, "mood").as_str(), table.span.first.day()), ("3 4", 1));
 }
+
+#[test]
+fn a_log_of_doses_has_a_column_for_each_medicine() {
+    let table = read("Date,Supplement,Dose,Unit,Notes\n2026-03-01,Zinc,15,mg,\n2026-03-02,Melatonin,3,mg,late\n");
+    assert_eq!([values(&table, "zinc"), values(&table, "melatonin")], ["15 ?", "? 3"]);
+}
+
+#[test]
+fn in_a_list_of_periods_each_date_is_an_entry() {
+    let table = read("Period start,Period end,Length\n2026-03-01,2026-03-05,5\n2026-03-30,2026-04-02,4\n");
+    assert_eq!(values(&table, "period_start"), format!("1{} 1", " 0".repeat(28)));
+}

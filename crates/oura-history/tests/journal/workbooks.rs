@@ -84,3 +84,20 @@ fn a_workbook_that_is_cut_short_is_never_read_in_part() {
         assert_says(&refusal(&whole[..length], &Options::default()), &["half-saved"]);
     }
 }
+
+#[test]
+fn a_merged_mark_or_date_holds_for_each_of_its_rows_and_a_merged_number_for_one_day() {
+    let (mut sheet, plain) = (Worksheet::new(), Format::new());
+    sheet
+        .merge_range(0, 0, 1, 3, "My diary", &plain)
+        .unwrap()
+        .write_row(2, 0, ["Date", "Ill", "Wine", "Mood"])
+        .unwrap();
+    sheet.write_column(3, 0, ["2026-03-01", "2026-03-02", "2026-03-03"]).unwrap();
+    sheet.merge_range(3, 1, 4, 1, "x", &plain).unwrap().merge_range(4, 2, 5, 2, "6", &plain).unwrap();
+    sheet.merge_range(6, 0, 7, 0, "2026-03-04", &plain).unwrap().write_column(6, 2, [1, 2]).unwrap();
+    sheet.merge_range(6, 3, 7, 3, "4", &plain).unwrap();
+    let table = read_with(saved([sheet]), &amounts(&["wine"]));
+    assert_eq!(["ill", "wine", "mood"].map(|name| values(&table, name)), ["1 1 0 0", "0 ? ? 3", "? ? ? 4"]);
+    assert_says(&super::column(&table, "wine").remarks[0], &["Row 5", "merged", "several days"]);
+}

@@ -138,10 +138,17 @@ fn add(drafts: &mut Vec<Draft>, mut draft: Draft) {
     for number in 2.. {
         let Some(other) = drafts.iter_mut().find(|other| other.read.name == draft.read.name) else { break };
         let (own, others) = (&draft.read, &mut other.read);
-        let is_alike = (own.role, own.is_morning, &own.unit) == (others.role, others.is_morning, &others.unit);
+        // An amount that was never more than 1 in a sheet is an event there.
+        let is_counted = |column: &journal::Column| column.is_blank_none && column.group.is_none();
+        let are_amounts = own.role != others.role && is_counted(own) && is_counted(others);
+        let is_alike = own.is_morning == others.is_morning
+            && (are_amounts || (own.role, &own.unit) == (others.role, &others.unit));
         let spans = own.values.extent(Days::ALL).zip(others.values.extent(Days::ALL));
         if is_alike && spans.is_none_or(|(own, others)| own.overlap(others).count() == 0) {
             others.values = others.values.points(Days::ALL).chain(own.values.points(Days::ALL)).collect();
+            if own.role == Role::Amount {
+                (others.role, others.unit) = (own.role, own.unit.clone());
+            }
             others.unreadable += own.unreadable;
             others.remarks.append(&mut draft.read.remarks);
             other.files.append(&mut draft.files);

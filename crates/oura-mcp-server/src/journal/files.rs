@@ -27,11 +27,16 @@ struct State {
     files: Vec<(Link, Option<FileIdentity>)>,
 }
 
+struct Kept {
+    state: State,
+    journal: Arc<Journal>,
+}
+
 #[derive(Clone)]
 pub struct Journals {
     origin: Origin,
     /// It stays locked during a reading, so that calls which come meanwhile share that.
-    kept: Arc<Mutex<Option<(State, Arc<Journal>)>>>,
+    kept: Arc<Mutex<Option<Kept>>>,
 }
 
 impl Journals {
@@ -72,8 +77,8 @@ impl Journals {
         };
         let files = links.iter().map(|link| (link.clone(), FileIdentity::of(&link.path))).collect();
         let state = State { today: clock.today(), files };
-        if let Some((_, journal)) = kept.as_ref().filter(|(own, _)| *own == state) {
-            return journal.clone();
+        if let Some(kept) = kept.as_ref().filter(|kept| kept.state == state) {
+            return kept.journal.clone();
         }
         let is_fresh = state.files.iter().any(|(_, identity)| identity.as_ref().is_some_and(FileIdentity::is_fresh));
         let files = match self.origin {
@@ -83,7 +88,7 @@ impl Journals {
         // A lock can go, and leave the file as it was.
         let is_locked = files.iter().any(|file| matches!(file.reading, Err(Fault::Unreadable(_))));
         let journal = Arc::new(Journal::of(files));
-        *kept = (!is_fresh && !is_locked).then(|| (state, journal.clone()));
+        *kept = (!is_fresh && !is_locked).then(|| Kept { state, journal: journal.clone() });
         journal
     }
 }

@@ -129,9 +129,13 @@ impl<C: ChartQuestion> Question for Drawn<C> {
 
     fn answer(self, mut answer: Answer, loaded: &Loaded, job: &Job) -> Result<Reply, ToolError> {
         let mut figure = self.0.figure(&mut answer, loaded, job)?;
-        figure
-            .names
-            .extend(loaded.columns_used().iter().map(|column| column.metric.label.trim_matches('"').to_owned()));
+        let columns = loaded.columns_used();
+        figure.names.extend(columns.iter().map(|column| column.metric.label.trim_matches('"').to_owned()));
+        let named = columns.iter().map(|column| column.metric.label);
+        let drawn = Vec::from_iter(named.filter(|label| figure.title.to_lowercase().contains(&label.to_lowercase())));
+        if !drawn.is_empty() {
+            figure.footnote = words([figure.footnote, format!("From the wearer's journal: {}.", listed(drawn, "and"))]);
+        }
         let source = answer.call.source.kind;
         let (chart, caption) = with_words(answer, figure);
         job.checkpoint()?;

@@ -1,5 +1,6 @@
 //! The summary of several findings: what was recorded, and then whether this wearer's usual drift could explain it.
 
+use oura_analysis::metric::YES;
 use oura_analysis::{Estimate, Finding, Metric, Verdict};
 
 use super::findings;
@@ -78,6 +79,9 @@ impl Move {
 
     fn missable(&self) -> String {
         let detectable = self.finding.estimate.map_or(0.0, |estimate| estimate.detectable()) * self.scale;
+        if self.metric.is_event() && detectable >= YES {
+            return "even a large change is easily missed".to_owned();
+        }
         format!("a change under {}{} is easily missed", amount(self.metric, detectable), self.per)
     }
 

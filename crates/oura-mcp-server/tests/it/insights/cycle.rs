@@ -77,9 +77,11 @@ fn period_starts_come_from_tags_or_a_journal_and_serve_without_a_rise() {
     assert_eq!([&reply["basis"], &ask(&tagging, 280)["phase"]], ["both", "cool"]);
     assert_says(&notes(&tagging.call("get_recovery_status", json!({"date": day(299)}))), &["menstrual cycle"]);
 
-    let columns: [(&str, fn(i64) -> String); 3] = [
+    type CellOfDay = fn(i64) -> String;
+    let columns: [(&str, CellOfDay); 4] = [
         ("Period", |index| if index % 28 < 5 { "x" } else { "" }.to_owned()),
         ("Periode", |index| ["heavy", "light", ""][(index % 28).min(2) as usize].to_owned()),
+        ("Flow", |index| ["heavy", "light", "no"][(index % 28).min(2) as usize].to_owned()),
         ("Cycle day", |index| (index % 28 + 1).to_string()),
     ];
     let writing = wearer_with(0.0, |_| 0.0);

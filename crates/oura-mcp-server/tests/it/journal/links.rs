@@ -116,3 +116,14 @@ fn the_demo_has_a_journal_of_its_own_and_neither_it_nor_the_sandbox_reads_the_us
         &["No journal"],
     );
 }
+
+#[test]
+fn an_amount_joins_its_namesake_though_one_year_had_never_more_than_one() {
+    let rig = Rig::signed_out();
+    for (name, days, cell) in [("first.csv", 0..2, "1"), ("second.csv", 2..4, "3")] {
+        rig.link(&[rig.write(name, sheet("Beer", days, |_| cell.to_owned())), "--amount", "beer"]);
+    }
+    let reply = rig.call("get_metrics", over(1, 2, json!({"metrics": "journal"})));
+    assert_eq!(reply["rows"], json!([[day(1), 1], [day(2), 3]]));
+    assert_eq!(reply["journal"][0]["kind"], "amount");
+}

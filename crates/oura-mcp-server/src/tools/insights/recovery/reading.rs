@@ -100,9 +100,13 @@ impl<'a> Reading<'a> {
 
     pub fn summary(&self, tags: &[&str], loaded: &Loaded) -> String {
         let Self { recovery, status, day, .. } = *self;
+        let phase = recovery.cycle.as_ref().map_or(String::new(), |cycle| {
+            let rhythm = if cycle.is_recorded() { "the cycle" } else { "a monthly rhythm" };
+            format!(", where usual is for the {} phase of {rhythm}", if cycle.is_warm_now { "warm" } else { "cool" })
+        });
         let opening = match headline(recovery) {
             figures if figures.is_empty() => format!("the night that ended on {day}"),
-            figures => format!("the night that ended on {day} had {figures}. It"),
+            figures => format!("the night that ended on {day} had {figures}{phase}. It"),
         };
         let Some(strain) = &recovery.strain else { return without_baseline(recovery, &opening, loaded) };
         let has_new_signal = strain.out.iter().any(|signal| !signal.recurring && !self.is_ongoing(signal.metric));

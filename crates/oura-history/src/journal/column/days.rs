@@ -1,0 +1,39 @@
+//! The entries of each day as one value.
+
+use jiff::civil::Date;
+use oura_analysis::Series;
+
+/// What was entered for one day, which is nothing where that could not be read.
+pub(super) type OfDay = (Date, Option<f64>);
+
+/// `combine` of each day's entries, and 0 on those of `none_by_default` that have no entry.
+pub(super) fn by_day(
+    mut entries: Vec<OfDay>,
+    none_by_default: impl Iterator<Item = Date>,
+    combine: fn(&[OfDay]) -> Option<f64>,
+) -> Series {
+    entries.sort_by_key(|(day, _)| *day);
+    let (mut defaults, mut points) = (none_by_default.peekable(), Vec::new());
+    for of_day in entries.chunk_by(|a, b| a.0 == b.0) {
+        let day = of_day[0].0;
+        while let Some(default) = defaults.next_if(|default| *default <= day) {
+            if default < day {
+                points.push((default, 0.0));
+            }
+        }
+        points.extend(combine(of_day).map(|value| (day, value)));
+    }
+    points.into_iter().chain(defaults.map(|day| (day, 0.0))).collect()
+}
+
+pub(super) fn mean_of_the_known(entries: &[OfDay]) -> Option<f64> {
+    let known = entries.iter().filter_map(|(_, value)| *value);
+    let count = known.clone().count();
+    (count > 0).then(|| known.sum::<f64>() / count as f64)
+}
+
+/// One yes settles it. A no does only if nothing of that day is unknown.
+pub(super) fn any_yes(entries: &[OfDay]) -> Option<f64> {
+    let has = |value: Option<f64>| entries.iter().any(|(_, own)| *own == value);
+    if has(Some(1.0)) { Some(1.0) } else { (!has(None)).then_some(0.0) }
+}
