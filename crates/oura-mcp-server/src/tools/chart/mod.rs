@@ -132,7 +132,8 @@ impl<C: ChartQuestion> Question for Drawn<C> {
         let columns = loaded.columns_used();
         figure.names.extend(columns.iter().map(|column| column.metric.label.trim_matches('"').to_owned()));
         let named = columns.iter().map(|column| column.metric.label);
-        let drawn = Vec::from_iter(named.filter(|label| figure.title.to_lowercase().contains(&label.to_lowercase())));
+        let told = format!("{} {}", figure.title, figure.figures.join(" ")).to_lowercase();
+        let drawn = Vec::from_iter(named.filter(|label| told.contains(&label.to_lowercase())));
         if !drawn.is_empty() {
             figure.footnote = words([figure.footnote, format!("From the wearer's journal: {}.", listed(drawn, "and"))]);
         }
