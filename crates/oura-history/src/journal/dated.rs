@@ -53,27 +53,39 @@ impl<'a> Dated<'a> {
         let possible = Days { first: EARLIEST_DAY, last: shift(today, 2 * 366) };
         let mut orders =
             order.map_or_else(|| Orders::new(possible), |order| Orders::given(possible, order == DateOrder::Dmy));
-        for row in rows {
-            if let Some(Cell::Text(text)) = sheet.get(row, layout.date_column) {
+        // A file of names and values has each date on many rows in a run, and it is read once for all of them.
+        let date_of = |row: &Row| sheet.get(row, layout.date_column);
+        let runs = Vec::from_iter(rows.chunk_by(|a, b| date_of(a) == date_of(b)));
+        for run in &runs {
+            if let Some(Cell::Text(text)) = date_of(&run[0]) {
                 orders.learn(text);
             }
         }
         refuse_half_converted_dates(sheet, layout, &orders)?;
-        let judge = Judge {
-            sheet,
-            layout,
-            orders,
-            last_dated: rows.iter().rposition(|row| sheet.get(row, layout.date_column).is_some_and(is_date)),
-        };
-        let verdicts =
-            rows.iter().enumerate().map(|(place, row)| judge.verdict(place, row)).collect::<Result<Vec<_>, _>>()?;
+        let judge =
+            Judge { sheet, layout, orders, last_dated: rows.iter().rposition(|row| date_of(row).is_some_and(is_date)) };
+        let mut verdicts = Vec::with_capacity(rows.len());
+        for run in runs {
+            let mut day_of_run = None;
+            for row in run {
+                let verdict = match day_of_run {
+                    Some(day) => judge.of_dated_row(row, day),
+                    None => judge.verdict(verdicts.len(), row)?,
+                };
+                if let Verdict::Day(day) = verdict {
+                    day_of_run = Some(day);
+                }
+                verdicts.push(verdict);
+            }
+        }
         let order =
             judge.orders.is_day_first().map(|is_day_first| if is_day_first { DateOrder::Dmy } else { DateOrder::Mdy });
         let mut dated =
             Self { rows: Vec::new(), lost: Vec::new(), skipped: 0, span: Span::default(), order, remarks: Vec::new() };
         dated.sort_out(sheet, layout, &verdicts)?;
         dated.span = Span::new(sheet, layout, &dated.rows, today)?;
-        dated.rows.retain(|(day, _)| dated.span.with_a_row.binary_search(day).is_ok());
+        let [first, last] = [dated.span.with_a_row.first(), dated.span.with_a_row.last()];
+        dated.rows.retain(|(day, _)| (first..=last).contains(&Some(day)));
         dated.remarks.append(&mut dated.span.remarks);
         Ok(dated)
     }
@@ -84,10 +96,10 @@ impl<'a> Dated<'a> {
         for (row, verdict) in sheet.rows[layout.first_entry..].iter().zip(verdicts) {
             match verdict {
                 Verdict::Day(day) => {
-                    let between = before.map(|before| Days { first: before.min(*day), last: before.max(*day) });
-                    let between =
-                        between.filter(|days| days.count() <= NEIGHBOURING_DAYS).unwrap_or(Days::ending(*day, 0));
                     for row in undated.drain(..) {
+                        let between = before.map(|before| Days { first: before.min(*day), last: before.max(*day) });
+                        let between =
+                            between.filter(|days| days.count() <= NEIGHBOURING_DAYS).unwrap_or(Days::ending(*day, 0));
                         // Some people write the date only on the first row of a day.
                         let continues = sheet.get(row, layout.date_column).is_none();
                         self.lost.extend(before.filter(|_| continues).map(|before| (Days::ending(before, 1), row)));
@@ -149,7 +161,6 @@ struct Judge<'a> {
 impl Judge<'_> {
     fn verdict(&self, place: usize, row: &Row) -> Result<Verdict, Fault> {
         let lost = |cause: String| Verdict::Lost { cause, day: None };
-        let is_last = std::ptr::eq(row, &self.sheet.rows[self.sheet.rows.len() - 1]);
         let Some(value) = self.sheet.get(row, self.layout.date_column) else {
             let is_aside = Some(place) > self.last_dated || self.sheet.cells(row).any(|(_, value)| is_total(value));
             return Ok(if is_aside { Verdict::Aside } else { lost("it has no date".to_owned()) });
@@ -165,10 +176,7 @@ impl Judge<'_> {
         let text = || quoted(&value.shown());
         Ok(match read {
             Ok(day) if day < EARLIEST_DAY => Verdict::BeforeAnyRing,
-            Ok(day) => match self.damage(row, is_last && self.sheet.is_open_ended) {
-                Some(cause) => Verdict::Lost { cause: cause.to_owned(), day: Some(day) },
-                None => Verdict::Day(day),
-            },
+            Ok(day) => self.of_dated_row(row, day),
             Err(Misread::Ambiguous(_)) => return Err(Fault::DateOrder(text())),
             Err(_) if value == Cell::Uncomputed => lost(format!("its date is a formula that {UNCOMPUTED}")),
             Err(_) if is_before_any_ring(value) => Verdict::BeforeAnyRing,
@@ -178,6 +186,14 @@ impl Judge<'_> {
             Err(_) if is_label(value, Some(place) > self.last_dated) => self.without_a_day(row, value),
             Err(_) => lost(format!("{} is no date with a day, a month and a year", text())),
         })
+    }
+
+    fn of_dated_row(&self, row: &Row, day: Date) -> Verdict {
+        let is_last = std::ptr::eq(row, &self.sheet.rows[self.sheet.rows.len() - 1]);
+        match self.damage(row, is_last && self.sheet.is_open_ended) {
+            Some(cause) => Verdict::Lost { cause: cause.to_owned(), day: Some(day) },
+            None => Verdict::Day(day),
+        }
     }
 
     fn without_a_day(&self, row: &Row, label: Value) -> Verdict {
@@ -190,7 +206,7 @@ impl Judge<'_> {
     /// Why the cells of a CSV's row may not be under their own headings, or not whole.
     fn damage(&self, row: &Row, is_open_ended: bool) -> Option<&'static str> {
         let width = self.sheet.rows[self.layout.header].width;
-        let (last_column, last_value) = self.sheet.cells(row).last()?;
+        let (last_column, last_value) = self.sheet.cells(row).next_back()?;
         if width > 0 && last_column >= width {
             return Some("it has more cells than the header, as when a number has a comma and no quotes around it");
         } else if !is_open_ended {
@@ -210,11 +226,14 @@ impl Judge<'_> {
 
 /// A spreadsheet that expects the month first turns 03/04/2026 into the 4th of March, and leaves 13/04/2026 as text.
 fn refuse_half_converted_dates(sheet: &Sheet, layout: &Layout, orders: &Orders) -> Result<(), Fault> {
-    let values = || sheet.rows[layout.first_entry..].iter().filter_map(|row| sheet.get(row, layout.date_column));
+    if orders.is_day_first().is_none() {
+        return Ok(());
+    }
+    let values = sheet.rows[layout.first_entry..].iter().filter_map(|row| sheet.get(row, layout.date_column));
     let converted =
-        Vec::from_iter(values().filter_map(|value| if let Cell::Date(day) = value { Some(day) } else { None }));
+        Vec::from_iter(values.filter_map(|value| if let Cell::Date(day) = value { Some(day) } else { None }));
     let months = BTreeSet::from_iter(converted.iter().map(|day| day.month())).len();
-    if orders.is_day_first().is_none() || months < 2 || converted.iter().any(|day| day.day() > 12) {
+    if months < 2 || converted.iter().any(|day| day.day() > 12) {
         return Ok(());
     }
     Err(Fault::BadDates(

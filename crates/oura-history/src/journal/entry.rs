@@ -67,7 +67,12 @@ impl<'a> Entry<'a> {
     }
 
     fn of_text(text: &'a str) -> Self {
-        if let Some((readings, unit)) = number_and_unit(text) {
+        // Most cells hold a count or a mark, and the general way takes ten times as long.
+        if let Ok(count) = text.parse::<u32>() {
+            return Self::number([Some(count.into()); 2], "");
+        } else if text == "x" {
+            return Self::Cross;
+        } else if let Some((readings, unit)) = number_and_unit(text) {
             return Self::number(readings, unit);
         }
         let lower = text.to_lowercase();

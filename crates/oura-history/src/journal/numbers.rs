@@ -1,6 +1,6 @@
 //! A column's numbers: which mark is its decimal one, and which unit they are in.
 
-use std::cell::OnceCell;
+use std::sync::OnceLock;
 
 use super::Decimal;
 use super::entry::Entry;
@@ -23,12 +23,12 @@ pub(super) struct FileMarks<'a> {
     sheet: &'a Sheet,
     given: Option<Decimal>,
     /// Few files have a number that needs these.
-    counted: OnceCell<Marks>,
+    counted: OnceLock<Marks>,
 }
 
 impl<'a> FileMarks<'a> {
     pub fn new(sheet: &'a Sheet, given: Option<Decimal>) -> Self {
-        Self { sheet, given, counted: OnceCell::new() }
+        Self { sheet, given, counted: OnceLock::new() }
     }
 
     /// What the owner said comes first, then the other cells of the column, and then those of the file.

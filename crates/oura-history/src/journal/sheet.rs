@@ -88,6 +88,7 @@ impl Sheet {
     }
 
     /// Cells come row by row, and from left to right. A text is trimmed, and is given one spelling where Unicode has two.
+    #[inline]
     pub fn push(&mut self, number: u64, column: usize, value: Value) -> Result<(), Fault> {
         let cell = value.map(|text| self.keep(text));
         if matches!(cell, Cell::Text([start, end]) if start == end) {
@@ -110,11 +111,7 @@ impl Sheet {
         if text.len() <= LONGEST_TEXT && text.bytes().all(|byte| (b' '..=b'~').contains(&byte)) {
             self.texts.push_str(text.trim_ascii());
         } else {
-            let is_seen =
-                |each: &char| !matches!(each, '\0' | '\u{200b}' | '\u{200e}' | '\u{200f}' | '\u{fe0f}' | '\u{feff}');
-            let spaced = |each: char| if each.is_whitespace() { ' ' } else { each };
-            let plain = text.trim().chars().take(LONGEST_TEXT).filter(is_seen).nfkc().take(LONGEST_TEXT).map(spaced);
-            self.texts.push_str(oura_analysis::visible(&String::from_iter(plain)).trim());
+            self.texts.push_str(normalised(text).trim());
         }
         [start as u32, self.texts.len() as u32]
     }
@@ -124,17 +121,29 @@ impl Sheet {
     }
 
     /// Each with its column.
-    pub fn cells(&self, row: &Row) -> impl Iterator<Item = (usize, Value<'_>)> {
+    pub fn cells(&self, row: &Row) -> impl DoubleEndedIterator<Item = (usize, Value<'_>)> {
         self.cells[row.cells.clone()].iter().map(|(column, cell)| (*column as usize, self.value(*cell)))
     }
 
+    #[inline]
     pub fn get(&self, row: &Row, column: usize) -> Option<Value<'_>> {
         let cells = &self.cells[row.cells.clone()];
-        let place = cells.binary_search_by_key(&(column as u32), |(own, _)| *own).ok()?;
+        let has_no_gap_before = cells.get(column).is_some_and(|(own, _)| *own as usize == column);
+        let place = match has_no_gap_before {
+            true => column,
+            false => cells.binary_search_by_key(&(column as u32), |(own, _)| *own).ok()?,
+        };
         Some(self.value(cells[place].1))
     }
 
     pub fn values(&self) -> impl Iterator<Item = Value<'_>> {
         self.cells.iter().map(|(_, cell)| self.value(*cell))
     }
+}
+
+fn normalised(text: &str) -> String {
+    let is_seen = |each: &char| !matches!(each, '\0' | '\u{200b}' | '\u{200e}' | '\u{200f}' | '\u{fe0f}' | '\u{feff}');
+    let spaced = |each: char| if each.is_whitespace() { ' ' } else { each };
+    let plain = text.trim().chars().take(LONGEST_TEXT).filter(is_seen).nfkc().take(LONGEST_TEXT).map(spaced);
+    oura_analysis::visible(&String::from_iter(plain))
 }

@@ -35,14 +35,15 @@ pub(super) struct Span {
 impl Span {
     pub fn new(sheet: &Sheet, layout: &Layout, rows: &[(Date, &Row)], today: Date) -> Result<Self, Fault> {
         let template = Template::new(sheet, layout, rows, today);
-        let (future, past): (Vec<_>, Vec<_>) = rows.iter().partition(|(day, _)| *day > today);
-        let filled = past.iter().filter(|(_, row)| template.is_filled_in(row));
-        let filled = Vec::from_iter(BTreeSet::from_iter(filled.map(|(day, _)| *day)));
+        let future = Vec::from_iter(rows.iter().filter(|(day, _)| *day > today));
+        let past = Vec::from_iter(rows.chunk_by(|a, b| a.0 == b.0).filter(|of_day| of_day[0].0 <= today));
+        let filled = past.iter().filter(|of_day| of_day.iter().any(|(_, row)| template.is_filled_in(row)));
+        let filled = Vec::from_iter(BTreeSet::from_iter(filled.map(|of_day| of_day[0].0)));
         let (&first, &last) = filled.first().zip(filled.last()).ok_or(Fault::NoRows)?;
         // Empty rows are days of "none", unless they are a calendar that was given up or not yet begun.
         let pauses = filled.windows(2).map(|pair| days_between(pair[0], pair[1]));
         let slack = pauses.max().unwrap_or_default().max(LEAST_SLACK_DAYS);
-        let mut days = BTreeSet::from_iter(past.iter().map(|(day, _)| *day));
+        let mut days = BTreeSet::from_iter(past.iter().map(|of_day| of_day[0].0));
         let is_filled_ahead = future.iter().any(|(day, row)| *day > shift(today, 1) && !template.is_filled_in(row));
         let is_given_up = is_filled_ahead || days.last().is_some_and(|end| days_between(last, *end) > slack);
         let began_late = days.first().is_some_and(|start| days_between(*start, first) > slack);

@@ -1,7 +1,7 @@
 //! One sheet, read: its columns, what was left out, and how it was taken.
 
 use jiff::civil::Date;
-use oura_analysis::Days;
+use oura_analysis::{Days, side_by_side};
 
 use super::column::{Column, Reader};
 use super::dated::Dated;
@@ -10,8 +10,11 @@ use super::names::Name;
 use super::numbers::FileMarks;
 use super::options::Named;
 use super::sheet::Sheet;
-use super::things::Things;
+use super::things::{Thing, Things};
 use super::{DateOrder, Fault, Options, limits};
+
+/// The limit on columns is checked after each so many.
+const THINGS_AT_ONCE: usize = 64;
 
 #[derive(Clone, Debug)]
 pub struct LeftOut {
@@ -52,15 +55,18 @@ impl Table {
         let things = Things::new(sheet, &layout, &dated)?;
         let marks = FileMarks::new(sheet, options.decimal);
         let (mut columns, mut left_out) = (Vec::new(), Vec::new());
-        for thing in &things.each {
-            let name = &thing.name;
-            let read = match ignored.has(name) {
-                true => Err("--ignore names it".to_owned()),
-                false => Reader::new(thing, sheet, &dated, mornings.has(name)).read(amounts.has(name), &marks),
-            };
-            match read {
-                Ok(read) => columns.extend(read),
-                Err(reason) => left_out.push(LeftOut { name: name.name.clone(), reason }),
+        let read = |thing: &Thing| match ignored.has(&thing.name) {
+            true => Err("--ignore names it".to_owned()),
+            false => {
+                Reader::new(thing, sheet, &dated, mornings.has(&thing.name)).read(amounts.has(&thing.name), &marks)
+            }
+        };
+        for batch in things.each.chunks(THINGS_AT_ONCE) {
+            for (thing, read) in batch.iter().zip(side_by_side(batch, read)) {
+                match read {
+                    Ok(read) => columns.extend(read),
+                    Err(reason) => left_out.push(LeftOut { name: thing.name.name.clone(), reason }),
+                }
             }
             limits::check(columns.len(), limits::COLUMNS, "columns, with one for each word of a column of words")?;
         }

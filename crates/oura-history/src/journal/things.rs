@@ -1,6 +1,6 @@
 //! The cells of each thing that a journal keeps, whether it has a column to itself or is named row by row.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::{BTreeSet, HashMap};
 
 use jiff::civil::Date;
 
@@ -106,7 +106,7 @@ impl<'a> Things<'a> {
             layout.names.iter().find(|(_, name)| name.is_among(&UNIT_HEADINGS)).map(|(column, _)| *column);
         let (mut each, mut without_value): (Vec<Thing>, Vec<Vec<Item>>) = Default::default();
         // By the text of a cell, and by the name that it makes.
-        let (mut by_text, mut by_name) = (BTreeMap::new(), BTreeMap::new());
+        let (mut by_text, mut by_name) = (HashMap::new(), HashMap::new());
         let mut has_unnamed_rows = false;
         for &(day, row) in &dated.rows {
             let Some(Cell::Text(text)) = sheet.get(row, names) else {

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeSet;
 use std::io::{self, Cursor, Read};
+use std::{panic, thread};
 
 use calamine::{DataRef, Reader, SheetType, SheetVisible, Xlsx};
 use jiff::civil::Date;
@@ -42,11 +43,17 @@ pub(super) fn read(bytes: &[u8], options: &Options) -> Result<Vec<Sheet>, Fault>
         let visible = Vec::from_iter(visible.map(|sheet| sheet.name.as_str()));
         chosen.push(with_dates(&mut workbook, &visible, options.first_sheet.as_deref())?);
     }
-    let whole = |name: &str| {
-        let regions = workbook.merge_cells_by_sheet_name(name).map_err(damaged)?;
-        merged::spread(sheet(&mut workbook, name, usize::MAX)?, &regions)
-    };
-    chosen.into_iter().map(whole).collect()
+    chosen.into_iter().map(|name| whole_sheet(&mut workbook, bytes, name)).collect()
+}
+
+/// calamine finds the merged cells in a pass of its own, which takes nearly as long as that for the values.
+fn whole_sheet(workbook: &mut Workbook, bytes: &[u8], name: &str) -> Result<Sheet, Fault> {
+    let regions = || Workbook::new(Cursor::new(bytes))?.merge_cells_by_sheet_name(name);
+    let (sheet, regions) = thread::scope(|scope| {
+        let regions = scope.spawn(regions);
+        (sheet(workbook, name, usize::MAX), regions.join().unwrap_or_else(|cause| panic::resume_unwind(cause)))
+    });
+    merged::spread(sheet?, &regions.map_err(damaged)?)
 }
 
 /// Unpacks every part to nowhere. calamine sets no limit on their size, and stops reading before their checksums.

@@ -111,6 +111,18 @@ fn a_row_that_cannot_be_read_leaves_the_days_that_it_may_be_of_unknown() {
 }
 
 #[test]
+fn each_row_of_one_date_is_judged_by_itself() {
+    for place in 0..3 {
+        let mut rows = vec!["13/03/2026,tea,1", "13/03/2026,wine,2"];
+        rows.insert(place, "13/03/2026,beer,0,5");
+        let file = format!("date,name,value\n12/03/2026,beer,2\n{}\n14/03/2026,wine,3\n", rows.join("\n"));
+        let table = read_with(file, &amounts(&["beer", "wine"]));
+        assert_eq!([values(&table, "beer"), values(&table, "wine")], ["2 ? 0", "0 2 3"]);
+        assert_says(&table.remarks[0], &[&format!("Row {} was skipped", place + 3)]);
+    }
+}
+
+#[test]
 fn a_half_saved_last_row_is_skipped_and_a_whole_one_without_a_line_end_is_not() {
     let start = "date,mood,weight\n2026-03-01,3,71.5\n2026-03-02,3,71\n2026-03-03,4,72\n2026-03-04,2,71\n2026-03-05,";
     assert_eq!(values(&read(format!("{start}4,70.5")), "weight"), "71.5 71 72 71 70.5");

@@ -74,7 +74,8 @@ pub(super) fn seeds() -> Vec<Vec<u8>> {
         r#"
 <worksheet><sheetData><row r="1"><c r="A1" t="inlineStr"><is><t>Day</t></is></c><c r="B1" t="str"><v>Fat</v></c></row>
 <row><c s="1"><v>46174</v></c><c s="2"><f>1/4</f><v>0.25</v></c></row><row><c t="d"><v>2026-06-02</v></c><c t="b"><v>1</v></c></row>
-<row><c s="1"><v>46176.5</v></c><c t="e"><v>#DIV/0!</v></c></row></sheetData></worksheet>"#,
+<row><c s="1"><v>46176.5</v></c><c t="e"><v>#DIV/0!</v></c></row></sheetData>
+<mergeCells><mergeCell ref="B3:B4"/></mergeCells></worksheet>"#,
     ];
     seeds.map(Into::into).into()
 }

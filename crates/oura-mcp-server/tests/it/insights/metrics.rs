@@ -186,10 +186,11 @@ fn a_list_of_metrics_may_be_written_in_any_way_that_clients_do() {
 
 #[test]
 fn seasons_and_months_are_pooled_across_years() {
-    let rig = wearer((0..730).map(|index| night(index, json!({"average_hrv": 40 + day(index).month()}))));
-    let by = |by: &str| rig.call("get_metrics", over(0, 729, json!({"metrics": "hrv", "by": by})));
+    // From 2024-01-07 to 2026-01-05.
+    let rig = wearer((-365..365).map(|index| night(index, json!({"average_hrv": 40 + day(index).month()}))));
+    let by = |by: &str| rig.call("get_metrics", over(-365, 364, json!({"metrics": "hrv", "by": by})));
     let (seasons, months) = (by("season"), by("month_of_year"));
-    assert_eq!(seasons["rows"], json!([["Dec-Feb", 45.14], ["Mar-May", 44], ["Jun-Aug", 47.01], ["Sep-Nov", 50]]));
-    assert_eq!([&months["rows"][11], &months["counts"][11]], [&json!(["December", 52]), &json!([60])]);
+    assert_eq!(seasons["rows"], json!([["Dec-Feb", 45.11], ["Mar-May", 44], ["Jun-Aug", 47.01], ["Sep-Nov", 50]]));
+    assert_eq!([&months["rows"][11], &months["counts"][11]], [&json!(["December", 52]), &json!([62])]);
     assert_says(super::summary(&seasons), &["highest for Sep-Nov (50 ms) and lowest for Mar-May (44 ms)"]);
 }
