@@ -78,18 +78,25 @@ fn a_missing_scope_costs_only_what_needs_it() {
 #[test]
 fn allowing_for_other_habits_takes_one_wave_of_requests_for_a_year_and_two_for_three() {
     for (days, waves) in [(365, 1), (1096, 2)] {
-        // A screen also reads the temperature, for the phases of a cycle.
-        for (tool, arguments, more_routes) in [
-            ("analyze_effect", json!({"factor": "workout"}), 0),
-            ("analyze_effect", json!({"factor": "meditation"}), 0),
-            ("find_drivers", json!({"metric": "sleep_score"}), 1),
+        for (tool, arguments) in [
+            ("analyze_effect", json!({"factor": "workout"})),
+            ("analyze_effect", json!({"factor": "meditation"})),
+            ("find_drivers", json!({"metric": "hrv"})),
+            ("find_drivers", json!({"metric": "readiness_score"})),
         ] {
             let rig = hrv_wearer(0, |_| None);
             rig.call(tool, over(400 - days, 399, arguments));
-            let most = waves * (oura_api::MAX_REQUESTS + more_routes);
-            assert!(rig.sim.seen("usercollection").len() <= most, "{tool} over {days} days");
+            assert!(rig.sim.seen("usercollection").len() <= waves * oura_api::MAX_REQUESTS, "{tool} over {days} days");
         }
     }
+}
+
+/// The habits and the cycle's temperature fill a wave, and the sleep score is in none of their routes.
+#[test]
+fn screening_a_year_of_the_sleep_score_takes_one_request_more_than_a_wave() {
+    let rig = hrv_wearer(0, |_| None);
+    rig.call("find_drivers", over(35, 399, json!({"metric": "sleep_score"})));
+    assert_eq!(rig.sim.seen("usercollection").len(), oura_api::MAX_REQUESTS + 1);
 }
 
 #[test]
