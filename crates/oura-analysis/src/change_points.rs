@@ -8,7 +8,7 @@ use std::collections::BTreeSet;
 use jiff::civil::Date;
 
 use crate::finding::LEVEL;
-use crate::stats::{Fit, column, is_smooth, is_yes_or_no, less_weekday_means, mean, median, pelt, robust_sd};
+use crate::stats::{Fit, column, is_smooth, less_weekday_means, mean, median, pelt, robust_sd};
 use crate::{Point, days_between};
 
 const SHORTEST_STRETCH: usize = 14;
@@ -33,9 +33,9 @@ pub struct ChangePoint {
     pub after: f64,
 }
 
-/// `points` must be oldest first. An event has none, since a chance cluster of a rare one looks just like a shift.
+/// `points` must be oldest first.
 pub fn change_points(points: &[Point]) -> Vec<ChangePoint> {
-    if points.len() < 2 * SHORTEST_STRETCH || is_yes_or_no(points.iter().map(|(_, value)| *value)) {
+    if points.len() < 2 * SHORTEST_STRETCH {
         return Vec::new();
     }
     let values = less_weekday_means(points);

@@ -44,7 +44,7 @@ fn difference(series: &Series, range: Days, baseline: Days) -> Result<Estimate, 
     Shortfall::unless_enough(inside.len(), LEAST_IN_EACH, Wanted::InRange)?;
     Shortfall::unless_enough(outside.len(), LEAST_IN_EACH, Wanted::InBaseline)?;
     Shortfall::unless_enough(points.len(), LEAST_IN_ALL, Wanted::Any)?;
-    Shortfall::unless_varied(&[&inside[..], &outside].concat())?;
+    Shortfall::unless_varied(series, &[&inside[..], &outside].concat())?;
 
     let weights = column(&points, |day| {
         f64::from(range.contains(day)) / inside.len() as f64 - f64::from(baseline.contains(day)) / outside.len() as f64

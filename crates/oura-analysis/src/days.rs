@@ -104,6 +104,8 @@ pub struct Series {
     points: Vec<Point>,
     /// Whether it is the wearer's own record. A weight or a mood can drift in ways that the ring's readings do not.
     pub(crate) is_supplied: bool,
+    /// Whether each value is a yes or a no. The values cannot tell, since a dose too may be 0 or 100.
+    pub(crate) is_event: bool,
 }
 
 impl Series {
@@ -112,9 +114,20 @@ impl Series {
         Self { is_supplied: true, ..self }
     }
 
+    /// Marks it as the values of an [event](crate::metric::Kind::Event).
+    pub fn of_an_event(self) -> Self {
+        Self { is_event: true, ..self }
+    }
+
     /// With `change` of each value in its place.
     pub fn map(&self, change: impl Fn(Point) -> f64) -> Self {
-        Self { is_supplied: self.is_supplied, ..self.points.iter().map(|point| (point.0, change(*point))).collect() }
+        let Self { points, .. } = self.points.iter().map(|point| (point.0, change(*point))).collect();
+        Self { points, ..*self }
+    }
+
+    /// With only the days that `keep` accepts.
+    pub(crate) fn only(&self, keep: impl Fn(Date) -> bool) -> Self {
+        Self { points: self.points.iter().copied().filter(|(day, _)| keep(*day)).collect(), ..*self }
     }
 
     pub fn get(&self, day: Date) -> Option<f64> {
@@ -182,6 +195,6 @@ impl FromIterator<Point> for Series {
             // Of two values for one day, the later stays.
             points = points.into_iter().collect::<BTreeMap<Date, f64>>().into_iter().collect();
         }
-        Self { points, is_supplied: false }
+        Self { points, ..Self::default() }
     }
 }

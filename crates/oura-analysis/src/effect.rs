@@ -102,7 +102,7 @@ impl Effect {
             let divide = exposure.divide(&pairs);
             let unusual = pairs.iter().filter(|pair| pair.amount != divide).count();
             Shortfall::unless_enough(unusual, LEAST_NIGHTS, Wanted::UnusualFactor)?;
-            Shortfall::unless_varied(&[&with[..], &without].concat())?;
+            Shortfall::unless_varied(outcome, &[&with[..], &without].concat())?;
             apart_from_weekdays(&Vec::from_iter(pairs.iter().map(|pair| (pair.day, pair.amount))), exposure)
         };
         let shortfall = enough().err();

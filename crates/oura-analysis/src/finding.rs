@@ -2,8 +2,9 @@
 
 use statrs::distribution::{ContinuousCDF, Normal};
 
+use crate::Series;
 use crate::metric::YES;
-use crate::stats::{Mixture, benjamini_hochberg, is_constant, is_yes_or_no};
+use crate::stats::{Mixture, benjamini_hochberg, is_constant};
 
 /// The share of false findings that is accepted.
 pub(crate) const LEVEL: f64 = 0.05;
@@ -102,12 +103,13 @@ impl Shortfall {
         if have >= need { Ok(()) } else { Err(Self::Few { of, more: need - have }) }
     }
 
-    pub(crate) fn unless_varied(values: &[f64]) -> Result<(), Self> {
+    /// `values` are some of those of `series`.
+    pub(crate) fn unless_varied(series: &Series, values: &[f64]) -> Result<(), Self> {
         let Some(first) = values.first() else { return Ok(()) };
         if is_constant(values) {
             return Err(Self::Constant(*first));
         }
-        if is_yes_or_no(values.iter().copied()) {
+        if series.is_event {
             let noes = values.iter().filter(|value| **value == 0.0).count();
             if noes.min(values.len() - noes) < LEAST_EVENTS {
                 return Err(Self::Constant(if 2 * noes > values.len() { 0.0 } else { YES }));

@@ -58,8 +58,8 @@ fn finding(n: usize, model: &Result<Model, Shortfall>, place: usize) -> Finding 
 fn fit(question: &EffectQuestion, lags: &[i64]) -> (usize, Result<Model, Shortfall>) {
     let EffectQuestion { factor, covariates, outcome, range, .. } = *question;
     let lagged = Vec::from_iter(lags.iter().map(|lag| factor.exposure.series().shifted(*lag)));
-    let known = outcome.points(range).filter(|(day, _)| lagged.iter().all(|series| series.get(*day).is_some()));
-    let (effect, pairs) = Effect::unfitted(&known.collect(), &factor.exposure, range);
+    let known = outcome.only(|day| range.contains(day) && lagged.iter().all(|series| series.get(day).is_some()));
+    let (effect, pairs) = Effect::unfitted(&known, &factor.exposure, range);
     let with_pairs = |pairs: Vec<Pair>| {
         let mut columns = Columns::new(question, &pairs);
         let likest = columns.covariates.iter().filter(|covariate| covariate.correlation.abs() >= LEAST_CORRELATION);

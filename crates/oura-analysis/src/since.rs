@@ -63,12 +63,12 @@ impl Since {
         let enough = || {
             Shortfall::unless_enough(earlier.len(), LEAST_BEFORE, Wanted::InBaseline)?;
             Shortfall::unless_enough(later.len(), LEAST_SINCE, Wanted::InRange)?;
-            Shortfall::unless_varied(&[&earlier[..], &later].concat())
+            Shortfall::unless_varied(series, &[&earlier[..], &later].concat())
         };
         let step_estimate = enough().and_then(|()| step(series, before, since, is_long).ok_or(Shortfall::UNFIT));
         let latest_estimate = enough().and_then(|()| {
             Shortfall::unless_enough(latest.len(), LEAST_LATEST, Wanted::InRange)?;
-            Shortfall::unless_varied(&earlier)?;
+            Shortfall::unless_varied(series, &earlier)?;
             latest_less_before(series, before, latest_days, is_long).ok_or(Shortfall::UNFIT)
         });
         Self {

@@ -34,7 +34,9 @@ impl Trend {
         let line = finding.estimate.ok().and_then(|slope| line(&points, slope.value));
         let seen = Spread::of(&series.values(range)).map(|spread| spread.min - 1e-6..=spread.max + 1e-6);
         let overshoots = line.zip(seen).is_some_and(|(line, seen)| line.iter().any(|(_, end)| !seen.contains(end)));
-        Self { finding, line, overshoots, change_points: change_points(&points) }
+        // A chance cluster of a rare event looks just like a shift.
+        let change_points = if series.is_event { Vec::new() } else { change_points(&points) };
+        Self { finding, line, overshoots, change_points }
     }
 
     /// The slope and its interval, over all the days from the first value to the last.
@@ -85,7 +87,7 @@ fn line(points: &[Point], slope: f64) -> Option<[Point; 2]> {
 fn slope(series: &Series, range: Days) -> Result<Estimate, Shortfall> {
     let values = series.values(range);
     Shortfall::unless_enough(values.len(), LEAST_VALUES, Wanted::InRange)?;
-    Shortfall::unless_varied(&values)?;
+    Shortfall::unless_varied(series, &values)?;
     let points: Vec<Point> = series.points(Trend::reads(range)).collect();
     let earlier = points.len() - values.len();
     let time = |day| days_between(range.first, day).max(0) as f64 / PER_DAYS;

@@ -25,7 +25,7 @@ pub fn rare_event(dice: &mut Dice, days: Days) -> Series {
         is_on = dice.chance(if is_on { 1.0 / 3.0 } else { rate * (0.4 * proneness).exp() });
         (day, if is_on { YES } else { 0.0 })
     };
-    days.iter().zip(proneness).map(day).collect::<Series>().supplied()
+    days.iter().zip(proneness).map(day).collect::<Series>().supplied().of_an_event()
 }
 
 /// Kilograms, which wander over many months and far more than from day to day. Water stays for a day or two, weekends
@@ -50,7 +50,7 @@ pub fn event_after_a_habit(dice: &mut Dice, habit: Kind, points: f64) -> Option<
     let days = Days::ending(END, 365);
     let (habit, usual) = (habit(dice, days), rare_event(dice, days));
     let day = |(day, value)| (day, if habit.get(day) == Some(1.0) && dice.chance(points / YES) { YES } else { value });
-    let events: Series = usual.points(days).map(day).collect();
+    let events = Series::from_iter(usual.points(days).map(day)).of_an_event();
     let truth = points * (1.0 - usual.mean(days)? / YES);
     outcome(Effect::new(&events, &Exposure::Event(habit), days).finding, truth)
 }

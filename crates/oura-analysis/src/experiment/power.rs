@@ -28,7 +28,7 @@ impl UsualNoise {
     pub fn new(series: &Series, last: Date) -> Result<Self, Shortfall> {
         let points = Vec::from_iter(series.points(Self::reads(last)));
         Shortfall::unless_enough(points.len(), LEAST_NIGHTS, Wanted::Any)?;
-        Shortfall::unless_varied(&series.values(Self::reads(last)))?;
+        Shortfall::unless_varied(series, &series.values(Self::reads(last)))?;
         let fit = Fit::with_regressors(&points, weekday_columns(&points), Vec::new()).ok_or(Shortfall::UNFIT)?;
         // The last day's value may be still to come.
         let last = if series.get(last).is_some() { last } else { crate::shift(last, -1) };

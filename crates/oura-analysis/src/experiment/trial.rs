@@ -104,7 +104,7 @@ fn effect(experiment: &Experiment, series: &Series, last: Date) -> Effect {
     let estimate = || {
         Shortfall::unless_enough(on.len(), LEAST_NIGHTS, Wanted::WithFactor)?;
         Shortfall::unless_enough(off.len(), LEAST_NIGHTS, Wanted::WithoutFactor)?;
-        Shortfall::unless_varied(&[&on[..], &off].concat())?;
+        Shortfall::unless_varied(series, &[&on[..], &off].concat())?;
         let mut regressors =
             vec![column(&points, |day| experiment.assignment(day).is_some_and(|night| night.is_on).into())];
         if points.len() > on.len() + off.len() {

@@ -290,7 +290,12 @@ impl Metric {
         if self.is_supplied() {
             let values = records.supplied.get(self.name).into_iter().flat_map(|values| values.points(days));
             let series = Series::from_iter(values);
-            return if self.is_clock() { unwrapped(&series) } else { series }.supplied();
+            return match self.kind {
+                Kind::TimeOfDay => unwrapped(&series),
+                Kind::Event => series.of_an_event(),
+                _ => series,
+            }
+            .supplied();
         }
         let whole = |day| Some((day, self.reading(records, day).filter(|reading| reading.partial.is_none())?.value));
         let series: Series = days.iter().filter_map(whole).collect();

@@ -45,11 +45,6 @@ pub(crate) fn is_constant(values: &[f64]) -> bool {
     values.iter().all(|value| (value - values[0]).abs() < 1e-9)
 }
 
-/// Whether these are the values of an event.
-pub(crate) fn is_yes_or_no(values: impl IntoIterator<Item = f64>) -> bool {
-    values.into_iter().all(|value| value == 0.0 || value == crate::metric::YES)
-}
-
 /// Whether neighbouring values are far more alike than those a week apart, as in an estimate that is averaged over
 /// weeks. A trend or a step in a noisy metric does not make it so.
 pub(crate) fn is_smooth(points: &[Point]) -> bool {

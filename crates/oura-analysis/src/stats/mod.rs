@@ -19,9 +19,7 @@ pub(crate) use blocks::{Blocks, widening_for, wider};
 pub(crate) use circular::{circular_mean, later_by, two_usual_times};
 pub(crate) use contrast::Contrast;
 pub use describe::Spread;
-pub(crate) use describe::{
-    is_constant, is_drifting, is_smooth, is_yes_or_no, less_weekday_means, mean, median, quantile, robust_sd,
-};
+pub(crate) use describe::{is_constant, is_drifting, is_smooth, less_weekday_means, mean, median, quantile, robust_sd};
 pub(crate) use discoveries::benjamini_hochberg;
 pub(crate) use mixture::Mixture;
 pub(crate) use noise::{Fit, column, weekday_columns};

@@ -135,11 +135,32 @@ fn a_yes_or_no_outcome_is_in_percentage_points_and_only_with_enough_events() {
         let reply = rig.call(tool, over(100, DAYS - 1, json!({"metrics": "nosebleed"})));
         assert_eq!(reply["findings"][0]["verdict"], "cannot_tell", "{tool}");
     }
+    let lags =
+        ask(&rig, "analyze_effect", json!({"factor": "total_sleep", "metrics": "nosebleed", "breakdown": "lag"}));
+    assert_says(summary(&lags), &["only with 10 days of each"]);
     let table = ask(&rig, "get_metrics", json!({"metrics": "nosebleed"}));
     assert_eq!(
         [&table["rows"][25][1], &table["rows"][26][1], &table["stats"]["journal:nosebleed"]["mean"]],
         [&json!(1), &json!(0), &json!(0.04)]
     );
+}
+
+#[test]
+fn a_dose_of_0_or_100_is_analysed_as_one_of_0_or_200_is_and_not_as_a_yes_or_no() {
+    let rig = hrv_wearer(DAYS, |_| Some(0.0));
+    let doses = |index| {
+        let (rare, begun) =
+            (i64::from(index % 40 == 7), i64::from(chance(3, index) < if index < 120 { 0.05 } else { 0.95 }));
+        format!("{},{},{},{}", 100 * rare, 200 * rare, 100 * begun, 200 * begun)
+    };
+    rig.link(&[rig.write("diary.csv", sheet("A (mg),B (mg),C (mg),D (mg)", 0..DAYS, doses))]);
+    let trend = ask(&rig, "analyze_trend", json!({"metrics": "a,b,c,d"}));
+    let [a, b, c, d] = ["a", "b", "c", "d"].map(|name| finding(&trend, &format!("journal:{name}_mg")));
+    assert_eq!([&a["verdict"], &b["verdict"]], ["within_noise"; 2]);
+    let shifts = |finding: &Value| {
+        Vec::from_iter(finding["change_points"].as_array().unwrap().iter().map(|shift| shift["date"].clone()))
+    };
+    assert_eq!((shifts(c).len(), shifts(c)), (1, shifts(d)));
 }
 
 #[test]
