@@ -62,6 +62,11 @@ impl OneCycle {
     pub fn has_a_plausible_length(&self) -> bool {
         PLAUSIBLE_DAYS.contains(&self.days.count())
     }
+
+    /// In days.
+    pub fn median_length(cycles: &[Self]) -> Option<f64> {
+        median(&Vec::from_iter(cycles.iter().map(|cycle| cycle.days.count() as f64)))
+    }
 }
 
 /// The phases of a range, as they were known on its last day.
@@ -119,11 +124,10 @@ impl Phases {
     }
 
     fn by_calendar(&self) -> Vec<(Date, f64)> {
-        let mut cycles =
-            Vec::from_iter(self.recorded_cycles().filter(OneCycle::has_a_plausible_length).map(|cycle| cycle.days));
+        let plausible = Vec::from_iter(self.recorded_cycles().filter(OneCycle::has_a_plausible_length));
+        let mut cycles = Vec::from_iter(plausible.iter().map(|cycle| cycle.days));
         // The cycle that is going on is taken to be as long as the others, and is not known once it is overdue.
-        let usual_length = median(&Vec::from_iter(cycles.iter().map(|cycle| cycle.count() as f64)));
-        if let Some((first, length)) = self.starts.last().copied().zip(usual_length) {
+        if let Some((first, length)) = self.last_start().zip(OneCycle::median_length(&plausible)) {
             cycles.push(Days { first, last: shift(first, length.round() as i64 - 1) });
         }
         let of_cycle = |cycle: Days| {
@@ -135,7 +139,7 @@ impl Phases {
 
     /// A period that has just begun ends a warm phase which was only carried forward.
     fn since_the_last_start(&self) -> Vec<(Date, f64)> {
-        let Some(&first) = self.starts.last() else { return Vec::new() };
+        let Some(first) = self.last_start() else { return Vec::new() };
         let is_recent = days_between(first, self.range.last) < SURELY_COOL_DAYS;
         Days { first, last: self.range.last }.iter().filter(|_| is_recent).map(|day| (day, 0.0)).collect()
     }

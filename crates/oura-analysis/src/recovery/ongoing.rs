@@ -27,13 +27,8 @@ pub struct Ongoing {
 }
 
 impl Ongoing {
-    /// As of the night that ended on `day`.
-    pub fn all(records: &Records, day: Date) -> Vec<Self> {
-        Self::allowing_for(records, day, Cycle::find(records, day).as_ref())
-    }
-
-    /// The same, given the cycle of that night's [`Recovery`](super::Recovery).
-    pub fn allowing_for(records: &Records, day: Date, cycle: Option<&Cycle>) -> Vec<Self> {
+    /// As of the night that ended on `day`, given the cycle of that night's [`Recovery`](super::Recovery).
+    pub fn all(records: &Records, day: Date, cycle: Option<&Cycle>) -> Vec<Self> {
         let of = |(metric, direction): &(&'static Metric, f64)| {
             Self::new(metric, *direction, &in_phase(records, metric, day, cycle), day)
         };

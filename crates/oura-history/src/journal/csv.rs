@@ -2,15 +2,14 @@
 
 use std::io::{BufRead, Read};
 
+use super::Fault;
 use super::layout::Layout;
 use super::sheet::{Cell, Sheet};
-use super::{Fault, limits};
 use crate::formats::table::splitter::{Ending, Record, Splitter};
 use crate::formats::table::{SEPARATORS, text};
 
 /// So much of a file shows its separator.
 const SAMPLE_BYTES: u64 = 256 << 10;
-const SAMPLE_ROWS: usize = limits::TITLE_ROWS + 30;
 
 pub(super) fn read(bytes: &[u8]) -> Result<Sheet, Fault> {
     let mut start = Vec::new();
@@ -24,7 +23,7 @@ pub(super) fn read(bytes: &[u8]) -> Result<Sheet, Fault> {
     let fit = |separator: &u8| {
         let mut sample = Sheet::default();
         // The sample may end within a quote.
-        let outcome = split(&start[..], *separator, SAMPLE_ROWS, &mut sample);
+        let outcome = split(&start[..], *separator, Layout::ROWS_TO_FIT, &mut sample);
         let commonness = start.iter().filter(|byte| *byte == separator).count();
         (matches!(outcome, Err(Fault::Limit(_))), Layout::fit(&sample), commonness)
     };

@@ -50,6 +50,9 @@ pub(super) struct Layout {
 }
 
 impl Layout {
+    /// So many rows show whether a sheet is like a journal.
+    pub const ROWS_TO_FIT: usize = limits::TITLE_ROWS + 30;
+
     /// How much the sheet's first rows are like a journal: the dated rows that are as wide as their header, and all of them.
     pub fn fit(sheet: &Sheet) -> Option<(usize, usize)> {
         let (date_column, _) = date_counts(sheet).into_iter().max_by_key(|(column, count)| (*count, !*column))?;

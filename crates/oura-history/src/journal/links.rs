@@ -71,7 +71,7 @@ impl Links {
     }
 
     /// Edits the list under its lock, and replaces the file whole.
-    pub fn change<T>(&self, edit: impl FnOnce(&mut Vec<Link>) -> T) -> Result<T, LinksError> {
+    pub fn change(&self, edit: impl FnOnce(&mut Vec<Link>)) -> Result<(), LinksError> {
         self.0.create()?;
         let lock = loop {
             match self.0.try_lock(LOCK_FILE)? {
@@ -80,13 +80,13 @@ impl Links {
             }
         };
         let mut links = self.read()?;
-        let outcome = edit(&mut links);
+        edit(&mut links);
         if links.is_empty() {
             self.0.remove(&lock, FILE)?;
         } else {
             let json = serde_json::to_vec_pretty(&Stored { version: VERSION, links }).map_err(io::Error::from)?;
             self.0.write(&lock, FILE, &json)?;
         }
-        Ok(outcome)
+        Ok(())
     }
 }

@@ -14,8 +14,6 @@ use crate::phrases::{quoted, some_of};
 
 type Workbook<'a> = Xlsx<Cursor<&'a [u8]>>;
 
-/// So many rows show whether a sheet has dates.
-const SAMPLE_ROWS: usize = limits::TITLE_ROWS + 30;
 /// A smaller number in the format of a date or a time is a length of time, or a time of day.
 const FIRST_SERIAL_DATE: f64 = 367.0;
 
@@ -78,7 +76,7 @@ fn with_dates<'a>(workbook: &mut Workbook, names: &[&'a str], preferred: Option<
     }
     let mut dated = Vec::new();
     for name in names {
-        if sheet(workbook, name, SAMPLE_ROWS).is_ok_and(|sample| Layout::fit(&sample).is_some()) {
+        if sheet(workbook, name, Layout::ROWS_TO_FIT).is_ok_and(|sample| Layout::fit(&sample).is_some()) {
             dated.push(*name);
         }
     }

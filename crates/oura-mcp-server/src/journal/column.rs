@@ -133,6 +133,11 @@ impl Column {
     }
 }
 
+/// A value as a journal has it, where an event is 1 or 0. Analyses have that in percent.
+pub fn as_written(metric: &Metric, value: f64) -> f64 {
+    if metric.is_event() { value / YES } else { value }
+}
+
 fn add(drafts: &mut Vec<Draft>, mut draft: Draft) {
     let own_name = draft.read.name.clone();
     for number in 2.. {

@@ -10,7 +10,7 @@ use jiff::civil::Date;
 use oura_analysis::{Days, Metric, Records};
 use oura_history::journal::{Fault, Link, LinksError, Reading};
 
-pub use column::Column;
+pub use column::{Column, as_written};
 pub use files::Journals;
 pub use lookup::{PREFIX, without_prefix};
 

@@ -73,6 +73,12 @@ pub fn level_of_a_day(metric: &Metric, value: f64) -> String {
     }
 }
 
+/// An event's values, as in "yes on 3 of 30 days".
+pub fn yes_on(metric: &Metric, values: &[f64]) -> String {
+    let yeses = values.iter().filter(|value| **value > 0.0).count();
+    format!("yes on {yeses} of {}", counted(values.len(), noun(metric)))
+}
+
 /// A deviation has its sign, so that it is not taken for a temperature.
 fn bare_level(metric: &Metric, value: f64) -> String {
     let figure = number(value, metric.places);

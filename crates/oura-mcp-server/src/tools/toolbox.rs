@@ -9,7 +9,7 @@ use oura_api::{Error, Progress};
 use serde_json::{Map, Value};
 use tokio::time::Instant;
 
-use super::{Tool, ToolError};
+use super::{Tool, ToolError, data};
 use crate::call::Call;
 use crate::journal::Journals;
 use crate::reply::{Reply, RowSink};
@@ -106,7 +106,7 @@ impl Toolbox {
             tracing::debug!(tool = tool.name, source = source.kind.name(), "called");
             is_remote = source.client().is_some();
             let Tool { name, params, run, .. } = tool;
-            let is_a_list = super::of(&[Toolset::Data]).iter().any(|other| other.name == *name);
+            let is_a_list = data::TOOLS.iter().any(|other| other.name == *name);
             let journal = if is_a_list { Arc::default() } else { self.journals.current(&clock).await? };
             let call = Call {
                 tool: name,

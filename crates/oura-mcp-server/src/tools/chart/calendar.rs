@@ -56,10 +56,7 @@ impl ChartQuestion for CalendarChart {
         }
         let finding = match values.len() {
             count if count == 1 || metric.is_scattered(&values) => String::new(),
-            count if metric.is_event() => {
-                let yeses = values.iter().filter(|value| **value > 0.0).count();
-                format!("Yes on {yeses} of {}.", counted(count, noun(metric)))
-            }
+            _ if metric.is_event() => format!("{}.", capital(&wording::yes_on(metric, &values))),
             count => format!("Mean {} over {}.", level(metric, mean), counted(count, noun(metric))),
         };
         let dating = if noun(metric) == "night" { "A night is dated by the morning on which it ends." } else { "" };

@@ -293,10 +293,7 @@ fn describe(loaded: &Loaded, metric: &Metric, range: Days) -> String {
         format!("{} ({day})", level(metric, end))
     });
     match values.len() {
-        count if metric.is_event() => {
-            let yeses = values.iter().filter(|value| **value > 0.0).count();
-            format!("{name}: yes on {yeses} of {}.", counted(count, noun(metric)))
-        }
+        _ if metric.is_event() => format!("{name}: {}.", wording::yes_on(metric, &values)),
         1 => format!("{name}: one value, {low}."),
         count if metric.is_scattered(&values) => {
             format!("{}, over {}.", capital(&without_a_mean(metric, &values)), counted(count, noun(metric)))

@@ -1,6 +1,5 @@
 //! `get_metrics`: a table of metrics by day or period.
 
-use oura_analysis::metric::YES;
 use oura_analysis::{Days, Group, Grouping, Metric, Route, Series, Spread, TimeOfYear, metric};
 use serde::Serialize;
 use serde_json::Value;
@@ -12,6 +11,7 @@ use super::load::{Loaded, Plan};
 use super::question::{Question, ask};
 use super::{findings, journal};
 use crate::compute::{Job, Stopped};
+use crate::journal::as_written;
 use crate::reply::{self, Body, Insight, Reply, Size, Stats, number};
 use crate::request::{ArgumentError, Kind, Param};
 use crate::text::wording::{clock, counted, level, sentences, some_of};
@@ -164,10 +164,9 @@ struct Figures {
     journal: Vec<journal::Described>,
 }
 
-/// An event is 1 and 0 in a table, as in its journal. Analyses give it in percent.
 fn rounded(metric: &Metric, value: Option<f64>) -> Value {
     match metric.is_event() {
-        true => value.map(|percent| number(percent / YES, 3)).into(),
+        true => value.map(|percent| number(as_written(metric, percent), 3)).into(),
         false => findings::rounded(metric, value),
     }
 }

@@ -4,14 +4,13 @@ use jiff::Timestamp;
 use jiff::civil::{Date, DateTime};
 use jiff::fmt::temporal::DateTimePrinter;
 use jiff::tz::{Offset, TimeZone};
-use oura_analysis::metric::YES;
 use oura_analysis::{Bucket, Days, IrregularDay, Metric, Moment, Night, SleepAccount, SleepDay, Stretch, tag_name};
 use oura_api::{Document, Error};
 use rusqlite::types::Value as Cell;
 use serde_json::Value;
 
 use super::tables::{DAYS, Origin, Table};
-use crate::journal::Column;
+use crate::journal::{Column, as_written};
 use crate::text::sanitise::visible;
 
 pub type Row = Vec<Cell>;
@@ -75,9 +74,8 @@ pub fn of_night(day: Date, night: &Night, home: &TimeZone) -> Vec<Row> {
 
 /// In the order of the columns of `journal`.
 pub fn of_column(column: &Column, range: Days) -> Vec<Row> {
-    let scale = if column.metric.is_event() { YES } else { 1.0 };
     let row = |(day, value): (Date, f64)| {
-        vec![day.to_string().into(), column.read.name.clone().into(), (value / scale).into()]
+        vec![day.to_string().into(), column.read.name.clone().into(), as_written(column.metric, value).into()]
     };
     column.values.points(range).map(row).collect()
 }

@@ -143,12 +143,6 @@ impl Question for CycleQuestion {
 }
 
 impl CycleStudy<'_> {
-    fn median_length(&self) -> Option<f64> {
-        let mut lengths = Vec::from_iter(self.cycles.iter().map(|cycle| cycle.days.count() as f64));
-        lengths.sort_by(f64::total_cmp);
-        Some(lengths.get(lengths.len() / 2)?.midpoint(lengths[(lengths.len() - 1) / 2]))
-    }
-
     fn phase_now(&self) -> Option<&'static str> {
         Some(if self.phases.is_warm(self.range.last)? { "warm" } else { "cool" })
     }
@@ -167,7 +161,7 @@ impl CycleStudy<'_> {
             cycle_day: self.phases.day_of_cycle(),
             last_period_start: self.phases.last_start(),
             cycle_count: self.cycles.len(),
-            median_length_days: self.median_length(),
+            median_length_days: OneCycle::median_length(&self.cycles),
             cycles: self.cycles[self.cycles.len().saturating_sub(most)..].iter().map(describe).collect(),
             adjusted_for: self.study.as_ref().map(|study| study.effects.adjusted_for()).unwrap_or_default(),
         }

@@ -1,7 +1,7 @@
 //! A cycle in words. They give no day of ovulation, no fertile days and no forecast.
 
 use oura_analysis::metric::TEMPERATURE;
-use oura_analysis::{CycleBasis, Days, Phases, period_starts};
+use oura_analysis::{CycleBasis, Days, OneCycle, Phases, period_starts};
 
 use super::CycleStudy;
 use crate::text::wording::{counted, sentences, some_of};
@@ -61,7 +61,9 @@ impl CycleStudy<'_> {
     }
 
     fn lengths(&self) -> String {
-        let Some(median) = self.median_length() else { return format!("no whole cycle ended in {}", self.range) };
+        let Some(median) = OneCycle::median_length(&self.cycles) else {
+            return format!("no whole cycle ended in {}", self.range);
+        };
         let lengths = || self.cycles.iter().map(|cycle| cycle.days.count());
         let (shortest, longest) = (lengths().min().unwrap_or_default(), lengths().max().unwrap_or_default());
         let lasting = match shortest == longest {

@@ -137,7 +137,7 @@ impl Question for Planning {
         let figures = Figures {
             outline: Outline::of(&experiment),
             weeks,
-            unit: if metric.is_event() { "percentage points" } else { metric.unit },
+            unit: findings::unit_of_a_change(metric),
             detectable: precision.ok().map(|precision| number(precision.detectable(), metric.places + 1)),
             power: precision.ok().zip(self.effect).map(|(precision, effect)| number(precision.power(effect), 2)),
             weeks_needed,

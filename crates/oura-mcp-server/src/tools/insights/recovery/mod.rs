@@ -69,8 +69,7 @@ impl Question for OneNight {
                 .into());
         }
 
-        let reading =
-            Reading::new(&recovery, Ongoing::allowing_for(&loaded.records, day, recovery.cycle.as_ref()), day);
+        let reading = Reading::new(&recovery, Ongoing::all(&loaded.records, day, recovery.cycle.as_ref()), day);
         let judged = || recovery.departures.iter().map(|departure| departure.finding);
         let tested = judged().filter(|finding| finding.estimate.is_ok()).count();
         findings::explain_verdicts(&mut answer, judged(), tested);

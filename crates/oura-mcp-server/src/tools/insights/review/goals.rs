@@ -4,7 +4,7 @@ use jiff::civil::Date;
 use oura_analysis::metric::{Kind, YES};
 use oura_analysis::{Days, Metric, Streaks};
 
-use crate::journal::Journal;
+use crate::journal::{Journal, as_written};
 use crate::request::ArgumentError;
 use crate::text::wording::{counted, level, noun};
 use crate::tools::insights::answer::Answer;
@@ -78,7 +78,7 @@ impl Goal {
     }
 
     fn is_met_by(&self, value: f64) -> bool {
-        let value = if self.metric.is_event() { value / YES } else { value };
+        let value = as_written(self.metric, value);
         // A time of day is set against the nearest occurrence of the limit, so 00:30 is later than 23:00.
         let excess = if self.metric.is_clock() {
             (value - self.limit + 12.0).rem_euclid(24.0) - 12.0
