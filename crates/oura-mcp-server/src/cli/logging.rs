@@ -12,6 +12,8 @@ use crate::settings::{Setting, SettingError};
 
 /// Other crates make no such promise: rmcp logs whole requests.
 const OUR_CRATES: [&str; 2] = ["oura_api", "oura_mcp_server"];
+/// Where approvals, revocations and refusals are logged.
+const HTTP_MODULE: &str = "oura_mcp_server::http";
 
 #[derive(Args, Default)]
 pub(super) struct LogFlags {
@@ -32,19 +34,22 @@ enum Level {
 }
 
 impl LogFlags {
-    pub fn start(&self) -> Result<(), SettingError> {
-        let Some(setting) = Setting::new("--verbose", self.verbose.then_some("debug"), "OURA_MCP_LOG") else {
-            return Ok(());
-        };
-        let level = match setting.choice()? {
-            Level::Off => return Ok(()),
-            Level::Error => LevelFilter::ERROR,
-            Level::Warn => LevelFilter::WARN,
-            Level::Info => LevelFilter::INFO,
-            Level::Debug => LevelFilter::DEBUG,
+    /// A public server logs who was let in and who was not, unless the log is set to `off`.
+    pub fn start(&self, is_public_server: bool) -> Result<(), SettingError> {
+        let setting = Setting::new("--verbose", self.verbose.then_some("debug"), "OURA_MCP_LOG");
+        let level = match setting.map(|setting| setting.choice()).transpose()? {
+            None if is_public_server => LevelFilter::OFF,
+            None | Some(Level::Off) => return Ok(()),
+            Some(Level::Error) => LevelFilter::ERROR,
+            Some(Level::Warn) => LevelFilter::WARN,
+            Some(Level::Info) => LevelFilter::INFO,
+            Some(Level::Debug) => LevelFilter::DEBUG,
         };
         let lines = tracing_subscriber::fmt::layer().with_writer(std::io::stderr).with_target(false);
-        let ours = Targets::new().with_targets(OUR_CRATES.map(|name| (name, level)));
+        let mut ours = Targets::new().with_targets(OUR_CRATES.map(|name| (name, level)));
+        if is_public_server {
+            ours = ours.with_target(HTTP_MODULE, level.max(LevelFilter::INFO));
+        }
         // A client may well have closed standard error, which is no reason to stop.
         let _ = tracing_subscriber::registry().with(lines.log_internal_errors(false)).with(ours).try_init();
         Ok(())

@@ -9,6 +9,7 @@ mod journal;
 mod logging;
 mod login;
 mod output;
+mod pairing;
 mod render;
 mod report;
 mod serve;
@@ -33,7 +34,7 @@ use serving::ServingFlags;
 
 const VARIABLES: &str = "\
 Variables without a flag:
-  OURA_MCP_SESSION_DIR       Folder for the sign-in, the history and journal links [default: ~/.oura-mcp-server]
+  OURA_MCP_SESSION_DIR       Folder for the sign-in, the history, journal links and connections [default: ~/.oura-mcp-server]
   OURA_MCP_SESSION_STORE     auto, keyring or file [default: auto]
   OURA_MCP_HTTP_TOKEN        A bearer token that HTTP clients must send
   OURA_MCP_SANDBOX           1 for Oura's sandbox, unless a source is named
@@ -67,12 +68,18 @@ enum Command {
     Journal(journal::Options),
     /// Add this server to an MCP client's configuration
     Setup(setup::Options),
+    /// Print a one-time code that approves claude.ai, ChatGPT or another client of --public-url
+    Pair,
+    /// List the clients that you have approved, with their last use
+    Connections,
+    /// End one client's access at once, or that of all
+    Disconnect(pairing::DisconnectOptions),
     /// Run one tool, or list them all
     Call(call::Options),
     /// Write one HTML page to keep, or to show a doctor or coach
     Report(report::Options),
     /// Check the sign-in, the connection and the data; the report is safe to share
-    Doctor(DataFlags),
+    Doctor(doctor::Options),
     /// Print a completion script for a shell
     Completions {
         /// The shell that will load it
@@ -138,7 +145,7 @@ pub fn run() -> ExitCode {
         },
     };
     finish(async {
-        log.start()?;
+        log.start(command.is_none() && serving.is_public())?;
         match command {
             Some(Command::Login(options)) => login::run(options).await,
             Some(Command::Import(options)) => import::run(options, data).await,
@@ -147,7 +154,10 @@ pub fn run() -> ExitCode {
             Some(Command::Call(options)) => call::run(options, data).await,
             Some(Command::Report(options)) => report::run(options, data).await,
             Some(Command::Setup(options)) => setup::run(options, data),
-            Some(Command::Doctor(flags)) => doctor::run(flags.or(data)).await,
+            Some(Command::Pair) => pairing::pair(),
+            Some(Command::Connections) => pairing::list(&data),
+            Some(Command::Disconnect(options)) => pairing::disconnect(options),
+            Some(Command::Doctor(options)) => doctor::run(options, data, serving.public_url).await,
             Some(Command::Completions { shell }) => completions::run(shell, Cli::command()),
             None => serve::run(&serving, &data).await,
         }
@@ -158,7 +168,7 @@ pub fn run() -> ExitCode {
 pub fn run_login() -> ExitCode {
     let LoginCli { options, log } = LoginCli::parse();
     finish(async {
-        log.start()?;
+        log.start(false)?;
         login::run(options).await
     })
 }

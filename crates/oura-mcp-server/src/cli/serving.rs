@@ -2,8 +2,12 @@
 
 use clap::{Args, ValueEnum};
 
-use crate::http::{AllowedHost, AllowedOrigin, Guard, Token};
+use crate::http::auth::{Clients, ExtraClient, PublicAddress};
+use crate::http::{Access, AllowedHost, AllowedOrigin, Token};
 use crate::settings::{Setting, SettingError, variable};
+
+/// Anybody can guess at a public server's static token, as often as they like.
+const SHORTEST_PUBLIC_TOKEN: usize = 32;
 
 #[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
 pub enum Transport {
@@ -30,13 +34,21 @@ pub struct ServingFlags {
     /// A web page's origin to accept beside loopback, such as https://app.example.com (repeats) [env: OURA_MCP_ALLOWED_ORIGINS]
     #[arg(long, value_name = "ORIGIN")]
     allowed_origin: Vec<String>,
+    /// The HTTPS address of your tunnel, at which claude.ai and ChatGPT can then sign in with OAuth [env: OURA_MCP_PUBLIC_URL]
+    #[arg(long, value_name = "URL")]
+    pub public_url: Option<String>,
+    /// An OAuth client beyond the built-in ones, with its redirect address (repeats) [env: OURA_MCP_OAUTH_CLIENTS]
+    #[arg(long, value_name = "ID=REDIRECT")]
+    oauth_client: Vec<String>,
 }
 
 pub struct HttpSettings {
     /// An IP address, without brackets, or a name.
     pub host: String,
     pub port: u16,
-    pub guard: Guard,
+    /// As yet without its issuer.
+    pub access: Access,
+    pub public: Option<(PublicAddress, Clients)>,
 }
 
 impl ServingFlags {
@@ -47,7 +59,15 @@ impl ServingFlags {
 
     /// Whether a flag was given that only HTTP has a use for.
     pub fn mention_http(&self) -> bool {
-        self.host.is_some() || self.port.is_some() || !self.allowed_host.is_empty() || !self.allowed_origin.is_empty()
+        let values = [&self.host, &self.port, &self.public_url];
+        let lists = [&self.allowed_host, &self.allowed_origin, &self.oauth_client];
+        values.iter().any(|value| value.is_some()) || lists.iter().any(|list| !list.is_empty())
+    }
+
+    /// Whether it is to serve HTTP at a public address. A wrong setting is reported later.
+    pub fn is_public(&self) -> bool {
+        matches!(self.transport(), Ok(Transport::Http))
+            && matches!(public_address(self.public_url.as_deref()), Ok(Some(_)))
     }
 
     pub fn port(&self) -> Result<u16, SettingError> {
@@ -67,10 +87,22 @@ impl ServingFlags {
             AllowedOrigin::parse,
             "one origin, with its scheme and without a path, such as https://app.example.com",
         )?;
-        // This error must not quote the value.
-        let unfit = || SettingError("OURA_MCP_HTTP_TOKEN must be printable ASCII without spaces.".to_owned());
-        let token = variable("OURA_MCP_HTTP_TOKEN").map(|token| Token::new(&token).ok_or_else(unfit)).transpose()?;
-        Ok(HttpSettings { host: self.host()?, port: self.port()?, guard: Guard { hosts, origins, token } })
+        let public = self.public()?;
+        let access = Access { hosts, origins, token: static_token(public.is_some())?, issuer: None };
+        Ok(HttpSettings { host: self.host()?, port: self.port()?, access, public })
+    }
+
+    fn public(&self) -> Result<Option<(PublicAddress, Clients)>, SettingError> {
+        let clients = Setting::list("--oauth-client", &self.oauth_client, "OURA_MCP_OAUTH_CLIENTS");
+        let clients = each(clients, ExtraClient::parse, ExtraClient::EXPECTED)?;
+        match public_address(self.public_url.as_deref())? {
+            Some(address) => Ok(Some((address, Clients(clients)))),
+            None if clients.is_empty() => Ok(None),
+            // Whoever names a client believes that the server asks for a sign-in.
+            None => Err(SettingError(
+                "--oauth-client and OURA_MCP_OAUTH_CLIENTS need --public-url, without which there is no OAuth.".into(),
+            )),
+        }
     }
 
     fn host(&self) -> Result<String, SettingError> {
@@ -82,6 +114,24 @@ impl ServingFlags {
             true => Ok(host.to_owned()),
             false => Err(setting.invalid("an address of this machine without a port, such as 127.0.0.1 or 0.0.0.0")),
         }
+    }
+}
+
+pub fn public_address(flag: Option<&str>) -> Result<Option<PublicAddress>, SettingError> {
+    let Some(setting) = Setting::new("--public-url", flag, "OURA_MCP_PUBLIC_URL") else { return Ok(None) };
+    PublicAddress::parse(&setting.value).map(Some).ok_or_else(|| setting.invalid(PublicAddress::EXPECTED))
+}
+
+/// Its errors must not quote the value.
+fn static_token(is_public: bool) -> Result<Option<Token>, SettingError> {
+    let Some(text) = variable("OURA_MCP_HTTP_TOKEN") else { return Ok(None) };
+    match Token::new(&text) {
+        None => Err(SettingError("OURA_MCP_HTTP_TOKEN must be printable ASCII without spaces.".to_owned())),
+        Some(_) if is_public && text.len() < SHORTEST_PUBLIC_TOKEN => Err(SettingError(format!(
+            "With a public address, OURA_MCP_HTTP_TOKEN must have at least {SHORTEST_PUBLIC_TOKEN} characters. Make one \
+             with `openssl rand -hex 32`, or unset it and use OAuth alone."
+        ))),
+        token => Ok(token),
     }
 }
 

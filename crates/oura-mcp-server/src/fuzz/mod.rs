@@ -10,6 +10,7 @@ mod documents;
 mod export;
 mod journal;
 mod redirect;
+mod remote;
 mod scene;
 mod tokens;
 mod verdict;
@@ -22,7 +23,7 @@ pub struct Target {
     pub seeds: fn() -> Vec<Vec<u8>>,
 }
 
-pub static TARGETS: [Target; 7] = [
+pub static TARGETS: [Target; 9] = [
     Target { name: "arguments", check: arguments::check, seeds: arguments::seeds },
     Target { name: "tokens", check: tokens::check, seeds: tokens::seeds },
     Target { name: "redirect", check: redirect::check, seeds: redirect::seeds },
@@ -30,6 +31,8 @@ pub static TARGETS: [Target; 7] = [
     Target { name: "rows", check: export::check_rows, seeds: export::files },
     Target { name: "import", check: export::check_import, seeds: export::exports },
     Target { name: "journal", check: journal::check, seeds: journal::seeds },
+    Target { name: "oauth", check: remote::check_request, seeds: remote::requests },
+    Target { name: "grants", check: remote::check_setup, seeds: remote::setups },
 ];
 
 /// JSON values at the edges, which flipping bytes would seldom come upon. Without their quotes they are also the fuzzer's

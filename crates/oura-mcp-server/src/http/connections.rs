@@ -14,65 +14,32 @@ use hyper_util::rt::{TokioIo, TokioTimer};
 use hyper_util::service::TowerToHyperService;
 use tokio::io::AsyncWriteExt;
 use tokio::net::TcpStream;
-use tokio::sync::{OwnedSemaphorePermit, Semaphore};
-use tokio::task::AbortHandle;
 use tokio::time::timeout;
 use tokio_io_timeout::TimeoutStream;
 use tokio_util::sync::CancellationToken;
-use tokio_util::task::TaskTracker;
+use tokio_util::task::{AbortOnDropHandle, TaskTracker};
 
-use super::{Guard, Listeners, limits, routes};
+use super::auth::Issuer;
+use super::occupancy::{Occupancy, OpenConnections};
+use super::refusal_log::RefusalLog;
+use super::{Access, Listeners, limits, routes};
 use crate::mcp::Streamable;
 use crate::tools::Toolbox;
 
 /// For the last bytes of a reply to reach a client whose connection is ending.
 const FAREWELL: Duration = Duration::from_secs(1);
 const ACCEPT_PAUSE: Duration = Duration::from_millis(10);
-
-/// Tells whether a connection has a call running.
-#[derive(Clone)]
-pub(super) struct Occupancy(Arc<Semaphore>);
-
-impl Occupancy {
-    fn new() -> Self {
-        Self(Arc::new(Semaphore::new(1)))
-    }
-
-    /// The connection is occupied for as long as the result lives.
-    pub fn occupy(self) -> Option<OwnedSemaphorePermit> {
-        self.0.try_acquire_owned().ok()
-    }
-
-    fn is_free(&self) -> bool {
-        self.0.available_permits() > 0
-    }
-}
-
-/// The open connections, oldest first.
-#[derive(Default)]
-struct Open(Vec<(AbortHandle, Occupancy)>);
-
-impl Open {
-    /// Drops what has ended, and says how many are left.
-    fn count(&mut self) -> usize {
-        self.0.retain(|(task, _)| !task.is_finished());
-        self.0.len()
-    }
-
-    fn close_oldest_free(&mut self) {
-        if let Some(oldest) = self.0.iter().position(|(task, occupancy)| !task.is_finished() && occupancy.is_free()) {
-            self.0.remove(oldest).0.abort();
-        }
-    }
-}
+const LOG_POLL: Duration = Duration::from_secs(2);
 
 /// Serves until `stop`. Then it takes no new request, and gives running calls a few seconds to finish.
-pub async fn serve(listeners: Listeners, guard: Guard, toolbox: Arc<Toolbox>, stop: impl Future) {
+pub async fn serve(listeners: Listeners, access: Access, toolbox: Arc<Toolbox>, stop: impl Future) {
     #[cfg(unix)]
     allow_enough_files();
     let (closing, out_of_grace) = (CancellationToken::new(), CancellationToken::new());
-    let router = routes::router(guard, Streamable::new(toolbox, out_of_grace.clone()));
-    let (tasks, mut open, mut stop) = (TaskTracker::new(), Open::default(), pin!(stop));
+    let (refusals, issuer) = (Arc::new(RefusalLog::default()), access.issuer.clone());
+    let router = routes::router(access, Streamable::new(toolbox, out_of_grace.clone()), refusals.clone());
+    let _logging = AbortOnDropHandle::new(tokio::spawn(keep_log_current(refusals.clone(), issuer.clone())));
+    let (tasks, mut open, mut stop) = (TaskTracker::new(), OpenConnections::default(), pin!(stop));
     loop {
         let accepted = tokio::select! {
             accepted = listeners.accept() => accepted,
@@ -80,17 +47,14 @@ pub async fn serve(listeners: Listeners, guard: Guard, toolbox: Arc<Toolbox>, st
         };
         match accepted {
             Ok(stream) => {
-                if open.count() >= limits::CONNECTIONS {
-                    open.close_oldest_free();
-                }
-                let occupancy = Occupancy::new();
+                let occupancy = Occupancy::default();
                 let task = tasks.spawn(converse(stream, router.clone(), occupancy.clone(), closing.clone()));
-                open.0.push((task.abort_handle(), occupancy));
+                open.add(task.abort_handle(), occupancy);
             }
             Err(error) if matches!(error.kind(), ErrorKind::ConnectionAborted | ErrorKind::ConnectionReset) => {}
             // The system allows fewer open files than the limit on connections.
             Err(_) => {
-                open.close_oldest_free();
+                open.close_one();
                 tokio::time::sleep(ACCEPT_PAUSE).await;
             }
         }
@@ -101,6 +65,20 @@ pub async fn serve(listeners: Listeners, guard: Guard, toolbox: Arc<Toolbox>, st
     if timeout(limits::STOP_GRACE, tasks.wait()).await.is_err() {
         out_of_grace.cancel();
         let _ = timeout(FAREWELL, tasks.wait()).await;
+    }
+    refusals.tell_the_rest();
+    if let Some(issuer) = issuer {
+        issuer.log_outside_changes();
+    }
+}
+
+async fn keep_log_current(refusals: Arc<RefusalLog>, issuer: Option<Arc<Issuer>>) {
+    loop {
+        tokio::time::sleep(LOG_POLL).await;
+        refusals.tell_if_due();
+        if let Some(issuer) = &issuer {
+            issuer.log_outside_changes();
+        }
     }
 }
 
@@ -126,7 +104,8 @@ async fn converse(stream: TcpStream, router: Router, occupancy: Occupancy, closi
         builder
             .timer(TokioTimer::new())
             .header_read_timeout(limits::CLIENT_PATIENCE)
-            .max_header_size(limits::HEAD_BYTES);
+            .max_header_size(limits::HEAD_BYTES)
+            .max_buf_size(limits::BUFFER_BYTES);
         let router = TowerToHyperService::new(router);
         let service = service_fn(move |mut request: Request<Incoming>| {
             request.extensions_mut().insert(occupancy.clone());

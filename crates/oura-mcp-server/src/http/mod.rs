@@ -1,14 +1,20 @@
 //! The HTTP server around MCP: who may connect, how much they may ask, and how it stops.
 
+mod access;
 mod allowed;
+pub mod auth;
 mod connections;
-mod guard;
+mod layers;
 mod limits;
 mod listeners;
+mod occupancy;
 mod refusal;
+mod refusal_log;
 mod routes;
 
+pub use access::{Access, Token};
 pub use allowed::{AllowedHost, AllowedOrigin};
 pub use connections::serve;
-pub use guard::{Guard, Token};
 pub use listeners::Listeners;
+#[cfg(any(test, feature = "fuzz"))]
+pub use {occupancy::Occupancy, routes::router};

@@ -27,7 +27,7 @@ impl Streamable {
             .with_legacy_session_mode(false)
             // The answer still becomes an event stream if there is progress to report first.
             .with_json_response(true)
-            // `http::Guard` checks Host and Origin, on every route.
+            // `http::layers` check Host and Origin, on every route.
             .disable_allowed_hosts();
         let handler = Handler { toolbox, stopping };
         Self(StreamableHttpService::new(move || Ok(handler.clone()), Arc::default(), config))

@@ -14,6 +14,7 @@ use oura_history::History;
 use oura_history::journal::Links;
 use oura_sim::Wearer;
 
+use crate::http::auth::GrantStore;
 use crate::request::Clock;
 pub use value::{Setting, SettingError, variable};
 use value::{filled, is_on, number};
@@ -248,6 +249,10 @@ impl Account {
 
     pub fn journal_links(&self) -> Result<Links, SettingError> {
         self.folder().map(Links::in_folder)
+    }
+
+    pub fn grant_store(&self) -> Result<GrantStore, SettingError> {
+        self.folder().map(GrantStore::in_folder)
     }
 }
 

@@ -8,27 +8,43 @@ mod export;
 mod finding;
 mod journal;
 mod probes;
+mod remote;
+mod tunnel;
 
 use std::path::Path;
 use std::sync::Arc;
 
+use clap::Args;
 use oura_api::collection::{HEART_RATE, SLEEP};
 use oura_api::{Error, Keeper, SCOPES};
 
+use super::serving::public_address;
 use super::stop::{self, Stop};
 use super::{Failure, terminal};
+use crate::http::auth::PublicAddress;
 use crate::request::Clock;
 use crate::settings::{self, DataFlags, Settings, SourceKind};
 use crate::source::Sources;
 use finding::{Finding, Grade};
 use probes::Probes;
 
-pub(super) async fn run(flags: DataFlags) -> Result<(), Failure> {
-    let settings = Settings::resolve(&flags)?;
+#[derive(Args)]
+pub(super) struct Options {
+    /// The public address to check [default: that of the running server] [env: OURA_MCP_PUBLIC_URL]
+    #[arg(long, value_name = "URL")]
+    public_url: Option<String>,
+    #[command(flatten)]
+    data: DataFlags,
+}
+
+/// The last two are the flags that stood before the command's name.
+pub(super) async fn run(options: Options, data: DataFlags, public_url: Option<String>) -> Result<(), Failure> {
+    let settings = Settings::resolve(&options.data.or(data))?;
+    let address = public_address(options.public_url.or(public_url).as_deref())?;
     let sources = Sources::new(&settings)?;
     let (system, processor) = (std::env::consts::OS, std::env::consts::ARCH);
     terminal::say(&format!("oura-mcp-server {} on {system} {processor}", env!("CARGO_PKG_VERSION")))?;
-    let findings = Stop::listen()?.unless_stopped(examine(&settings, &sources)).await;
+    let findings = Stop::listen()?.unless_stopped(examine(&settings, &sources, address)).await;
     let settled = stop::settle(sources.keeper.as_deref()).await;
     let findings = findings.ok_or_else(|| Failure::Failed("Interrupted.".to_owned()))?;
     findings.iter().try_for_each(|finding| terminal::say(&anonymous(&finding.to_string())))?;
@@ -39,10 +55,11 @@ pub(super) async fn run(flags: DataFlags) -> Result<(), Failure> {
     }
 }
 
-async fn examine(settings: &Settings, sources: &Sources) -> Vec<Finding> {
+async fn examine(settings: &Settings, sources: &Sources, address: Option<PublicAddress>) -> Vec<Finding> {
     let clock = Clock::read(settings.zone.as_ref());
     let mut findings = examine_source(settings, sources, clock.clone()).await;
     findings.extend(journal::examine(settings, &clock).await);
+    findings.extend(remote::examine(address, settings.account.grant_store().ok()).await);
     findings
 }
 

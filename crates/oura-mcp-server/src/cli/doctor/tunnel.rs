@@ -1,0 +1,186 @@
+//! Walks through the public address as a hosted client would, up to the pairing code. It approves nothing.
+
+use std::error::Error;
+use std::time::{Duration, Instant};
+
+use reqwest::header::{CONTENT_TYPE, USER_AGENT, WWW_AUTHENTICATE};
+use reqwest::{Client, RequestBuilder, StatusCode};
+use serde_json::Value;
+
+use super::finding::Finding;
+use super::finding::Grade::{Failure, Fine, Skipped, Warning};
+use crate::http::auth::{
+    AUTHORIZE_PATH, PublicAddress, REGISTER_PATH, RESOURCE_METADATA_PATH, SERVER_METADATA_PATH, TOKEN_PATH,
+};
+
+const OUR_AGENT: &str = concat!("oura-mcp-server/", env!("CARGO_PKG_VERSION"));
+const CLAUDE_AGENT: &str = "Claude-User";
+/// As long as Claude waits for a token.
+const TIMEOUT: Duration = Duration::from_secs(10);
+const SLOW: Duration = Duration::from_secs(3);
+/// Each of our replies fits, and whatever else answers need not be read to its end.
+const MAX_BODY_BYTES: usize = 64 << 10;
+
+pub(super) async fn examine(address: &PublicAddress) -> Vec<Finding> {
+    let (subject, as_claude) = ("sign-in from outside", "as Claude-User");
+    let client = match client(address) {
+        Ok(client) => client,
+        Err(error) => return vec![Failure.of(subject, explain_silence(&error, "it", address))],
+    };
+    let visit = |agent| Visit { client: &client, address, agent };
+    let ours = match visit(OUR_AGENT).walk().await {
+        Ok(token_time) if token_time < SLOW => {
+            Fine.of(subject, "Discovery, the challenge, registration, the consent page and /token all answer.")
+        }
+        Ok(token_time) => Warning.of(
+            subject,
+            format!(
+                "All answers, but /token took {} seconds, and Claude waits ten. Look for a slow tunnel, or a machine \
+                 that sleeps.",
+                token_time.as_secs()
+            ),
+        ),
+        Err(fault) => return vec![Failure.of(subject, fault), Skipped.of(as_claude, "Cure the line above first.")],
+    };
+    let claudes = match visit(CLAUDE_AGENT).walk().await {
+        Ok(_) => Fine.of(as_claude, "Claude's user agent gets the same answers."),
+        Err(_) => Failure.of(
+            as_claude,
+            "Something in front of the server turns Claude's user agent away. In Cloudflare, turn off the blocking of \
+             AI bots for this name.",
+        ),
+    };
+    vec![ours, claudes]
+}
+
+fn client(address: &PublicAddress) -> reqwest::Result<Client> {
+    let builder = Client::builder().redirect(reqwest::redirect::Policy::none()).timeout(TIMEOUT);
+    if address.is_loopback() { builder.no_proxy().build() } else { builder.build() }
+}
+
+struct Reply {
+    challenge: String,
+    body: String,
+}
+
+impl Reply {
+    fn has(&self, field: &str, value: &str) -> bool {
+        serde_json::from_str::<Value>(&self.body).is_ok_and(|json| json[field] == value)
+    }
+}
+
+struct Visit<'a> {
+    client: &'a Client,
+    address: &'a PublicAddress,
+    agent: &'static str,
+}
+
+impl Visit<'_> {
+    /// Gives the time that `/token` took, or else the first fault with its cure.
+    async fn walk(&self) -> Result<Duration, String> {
+        self.check_challenge().await?;
+        for (path, field, value) in [
+            (RESOURCE_METADATA_PATH, "resource", self.address.resource()),
+            (SERVER_METADATA_PATH, "issuer", self.address.origin().to_owned()),
+        ] {
+            let reply = self.send(self.client.get(self.address.at(path)), path, StatusCode::OK).await?;
+            require(reply.has(field, &value), || answered_by_another(path))?;
+        }
+
+        let metadata = r#"{"redirect_uris": ["http://127.0.0.1/callback"]}"#;
+        let registration = self.post(REGISTER_PATH).header(CONTENT_TYPE, "application/json").body(metadata);
+        self.send(registration, REGISTER_PATH, StatusCode::CREATED).await?;
+
+        let page = self.client.get(self.address.at(AUTHORIZE_PATH));
+        let page = self.send(page, AUTHORIZE_PATH, StatusCode::BAD_REQUEST).await?;
+        require(page.body.contains("--oauth-client"), || answered_by_another(AUTHORIZE_PATH))?;
+
+        let renewal = [("grant_type", "refresh_token"), ("refresh_token", "doctor"), ("client_id", "doctor")];
+        let started = Instant::now();
+        let reply = self.send(self.post(TOKEN_PATH).form(&renewal), TOKEN_PATH, StatusCode::BAD_REQUEST).await?;
+        require(reply.has("error", "invalid_grant"), || answered_by_another(TOKEN_PATH))?;
+        Ok(started.elapsed())
+    }
+
+    /// The error of a made-up token shows that headers pass in both directions.
+    async fn check_challenge(&self) -> Result<(), String> {
+        let ping = r#"{"jsonrpc": "2.0", "id": 1, "method": "ping"}"#;
+        let request = self.post("/mcp").bearer_auth("doctor").header(CONTENT_TYPE, "application/json").body(ping);
+        let Reply { challenge, .. } = self.send(request, "/mcp", StatusCode::UNAUTHORIZED).await?;
+        let fault = if challenge.is_empty() {
+            "The WWW-Authenticate header is lost on its way out. Make the proxy pass it on."
+        } else if !challenge.contains("resource_metadata=") {
+            "What answers does not offer OAuth. Start the server with --public-url, and put no other login before it."
+        } else if !challenge.contains(&self.address.at(RESOURCE_METADATA_PATH)) {
+            "The server was started with another --public-url. Start it with exactly this one."
+        } else if !challenge.contains("invalid_token") {
+            "The Authorization header is lost on its way in. Make the proxy pass it on."
+        } else {
+            return Ok(());
+        };
+        Err(fault.to_owned())
+    }
+
+    fn post(&self, path: &str) -> RequestBuilder {
+        self.client.post(self.address.at(path))
+    }
+
+    async fn send(&self, request: RequestBuilder, path: &str, expected: StatusCode) -> Result<Reply, String> {
+        let silence = |error| explain_silence(&error, path, self.address);
+        let mut response = request.header(USER_AGENT, self.agent).send().await.map_err(silence)?;
+        let (status, mut body) = (response.status(), Vec::new());
+        while body.len() < MAX_BODY_BYTES
+            && let Some(chunk) = response.chunk().await.map_err(silence)?
+        {
+            body.extend_from_slice(&chunk);
+        }
+        let challenge = response.headers().get(WWW_AUTHENTICATE).and_then(|value| value.to_str().ok());
+        let reply =
+            Reply { challenge: challenge.unwrap_or_default().to_owned(), body: String::from_utf8_lossy(&body).into() };
+        if status == expected { Ok(reply) } else { Err(explain_status(status, path, &reply)) }
+    }
+}
+
+fn require(holds: bool, fault: impl FnOnce() -> String) -> Result<(), String> {
+    if holds { Ok(()) } else { Err(fault()) }
+}
+
+fn answered_by_another(path: &str) -> String {
+    format!("Something other than this server answers {path}. Point the tunnel at the server's port, for every path.")
+}
+
+fn explain_status(status: StatusCode, path: &str, reply: &Reply) -> String {
+    let cure = match status.as_u16() {
+        200 if reply.has("jsonrpc", "2.0") => {
+            "It asks for no token, so ANYONE can read your data. Stop the server now, and start it with --public-url."
+        }
+        300..=399 => {
+            "That is a redirect, on which clients drop their token. Use the final address as --public-url, and put no \
+             other login before the server."
+        }
+        401 | 403 | 429 => {
+            "Something in front of the server turns the request away. Look for a firewall rule or a login."
+        }
+        421 => "The server does not know this name. Start it with exactly this --public-url.",
+        502..=504 | 520..=530 => "The tunnel cannot reach the server. Start the server, and check the tunnel's port.",
+        _ => "Point the tunnel at the server's port, for every path, and start the server with --public-url.",
+    };
+    format!("{path} answers with status {}. {cure}", status.as_u16())
+}
+
+fn explain_silence(error: &reqwest::Error, path: &str, address: &PublicAddress) -> String {
+    if error.is_timeout() {
+        return format!(
+            "No answer came from {path} in ten seconds, which is as long as Claude waits. Check the tunnel."
+        );
+    }
+    let innermost = std::iter::successors(error.source(), |&cause| cause.source()).last();
+    let cause = innermost.map(ToString::to_string).unwrap_or_default();
+    // An error about a certificate lists the names that it is good for.
+    if cause.contains("certificate") {
+        return "Its certificate is not trusted, or is for another name. Hosted clients need one from a public \
+                authority, and a new one can take a minute."
+            .to_owned();
+    }
+    format!("It cannot be reached ({}). Start the tunnel and the server.", cause.replace(address.host(), "its name"))
+}

@@ -1,0 +1,126 @@
+//! `pair`, `connections` and `disconnect`. They share only a file with the server, which need not be running.
+
+use clap::Args;
+use jiff::Timestamp;
+use jiff::tz::TimeZone;
+
+use super::Failure;
+use super::terminal::{say, warn};
+use crate::http::auth::{Grant, GrantId, GrantStore, PAIRING_LIFE, PairingCode, StoreError};
+use crate::request::Clock;
+use crate::settings::{Account, DataFlags, Package, Settings};
+use crate::text::advice::{Command, TERMS_NOTICE};
+use crate::text::phrases::counted;
+
+#[derive(Args)]
+#[group(required = true, multiple = false)]
+pub(super) struct DisconnectOptions {
+    /// The connection's ID, as `connections` lists it
+    id: Option<String>,
+    /// End every connection, and withdraw a pairing code that is waiting
+    #[arg(long)]
+    all: bool,
+}
+
+impl From<StoreError> for Failure {
+    fn from(error: StoreError) -> Self {
+        Self::Failed(error.to_string())
+    }
+}
+
+pub(super) fn pair() -> Result<(), Failure> {
+    let store = Account::resolve()?.grant_store()?;
+    let code = PairingCode::random().map_err(StoreError::from)?;
+    let public_url = store.change(|grants| {
+        grants.offer(&code, Timestamp::now());
+        grants.public_url.clone()
+    })?;
+    say(&format!(
+        "{TERMS_NOTICE}\n\n\
+         A client that you approve can read all of your data on this server. The answers go to that\n\
+         client's provider, such as Anthropic or OpenAI, and are kept under the provider's own terms.\n\n\
+         Your pairing code is\n\n    {}\n\n\
+         It works once, for {} minutes, and replaces any earlier code. Type it only on the page that\n\
+         opens when you press Connect yourself, and give it to nobody.",
+        code.reveal(),
+        PAIRING_LIFE.as_mins(),
+    ))?;
+    match public_url {
+        Some(address) if store.has_running_server() => say(&format!("The address for your client is {address}/mcp")),
+        _ => {
+            warn(&format!("No server with --public-url is using this session folder. {}", where_to_run()));
+            Ok(())
+        }
+    }
+}
+
+fn where_to_run() -> &'static str {
+    match Package::current() {
+        Some(Package::Container) => "Start one with this volume, or run this in its container (docker exec).",
+        _ => "Start one, or run this as the server's user and with its OURA_MCP_SESSION_DIR.",
+    }
+}
+
+pub(super) fn list(flags: &DataFlags) -> Result<(), Failure> {
+    let settings = Settings::resolve(flags)?;
+    let Clock { now, zone, .. } = Clock::read(settings.zone.as_ref());
+    let grants = settings.account.grant_store()?.read()?;
+    let standing: Vec<&Grant> = grants.standing(now).collect();
+    if standing.is_empty() {
+        return say(&format!("No client is connected. To approve one, run `{}`.", Command("pair")));
+    }
+    let mut table = comfy_table::Table::new();
+    table.load_style(comfy_table::presets::NOTHING).set_header(["ID", "Client", "Approved", "Last used", "Address"]);
+    for grant in standing {
+        let last_use = grant.last_used_at.map_or("not yet".to_owned(), |time| to_the_minute(time, &zone));
+        let approval = to_the_minute(grant.approved_at, &zone);
+        table.add_row([grant.id.to_string(), describe(grant), approval, last_use, grant.resource.clone()]);
+    }
+    for column in table.column_iter_mut() {
+        column.set_padding((0, 2));
+    }
+    say(&format!("{}\n\nTo end one, run `{}`.", table.trim_fmt(), Command("disconnect ID")))
+}
+
+fn to_the_minute(time: Timestamp, zone: &TimeZone) -> String {
+    zone.to_datetime(time).strftime("%Y-%m-%d %H:%M").to_string()
+}
+
+fn describe(grant: &Grant) -> String {
+    format!("{} ({})", grant.client_name, grant.destination())
+}
+
+pub(super) fn disconnect(options: DisconnectOptions) -> Result<(), Failure> {
+    let store = Account::resolve()?.grant_store()?;
+    match options.id {
+        Some(id) => disconnect_one(&store, &id),
+        None => disconnect_all(&store),
+    }
+}
+
+fn disconnect_one(store: &GrantStore, typed: &str) -> Result<(), Failure> {
+    let ended = match GrantId::parse(typed.trim()) {
+        Some(id) if store.exists() => store.change(|grants| grants.disconnect(&id))?,
+        _ => None,
+    };
+    match ended {
+        Some(grant) => say(&format!("Disconnected {}. It can read nothing more.", describe(&grant))),
+        None => Err(Failure::Failed(format!("No connection has that ID. `{}` lists them.", Command("connections")))),
+    }
+}
+
+fn disconnect_all(store: &GrantStore) -> Result<(), Failure> {
+    if !store.exists() {
+        return say("No client has been paired in this session folder. If one is connected, run this as the server's \
+                    user and with its OURA_MCP_SESSION_DIR.");
+    }
+    match store.change(|grants| grants.disconnect_all(Timestamp::now())) {
+        Ok(ended) => say(&format!("Disconnected {}, and withdrew any pairing code.", counted(ended.len(), "client")))?,
+        Err(StoreError::Damaged) => {
+            store.start_afresh()?;
+            say("The list of connections was damaged, and is now empty. Every client is disconnected.")?;
+        }
+        Err(error) => return Err(error.into()),
+    }
+    say("If the server has an OURA_MCP_HTTP_TOKEN, that works until you change it.")
+}

@@ -1,0 +1,90 @@
+//! The running authorization server: its address and clients, and its way to the stored grants.
+
+use std::sync::Arc;
+
+use jiff::{SignedDuration, Timestamp};
+use oura_api::private_folder::Lock;
+use tokio::sync::{Mutex, OwnedMutexGuard};
+
+use super::grants::Grants;
+use super::roster::Roster;
+use super::tokens::UnverifiedToken;
+use super::{Clients, GrantId, GrantStore, PublicAddress, StoreError};
+
+/// A grant's last use is written no more often than this.
+const LAST_USE_STEP: SignedDuration = SignedDuration::from_mins(1);
+
+pub struct Issuer {
+    address: PublicAddress,
+    pub(super) clients: Clients,
+    pub(super) store: GrantStore,
+    /// Whoever holds it has the turn to write, so writers wait here and not each on a thread.
+    roster: Arc<Mutex<Roster>>,
+    _serving: Option<Lock>,
+}
+
+impl Issuer {
+    /// Fails unless the grants can be both read and written.
+    pub fn start(address: PublicAddress, clients: Clients, store: GrantStore) -> Result<Self, StoreError> {
+        let roster = store.change(|grants| {
+            grants.public_url = Some(address.origin().to_owned());
+            Roster::of(grants, Timestamp::now())
+        })?;
+        Ok(Self { address, clients, roster: Arc::new(Mutex::new(roster)), _serving: store.announce_server(), store })
+    }
+
+    pub fn address(&self) -> &PublicAddress {
+        &self.address
+    }
+
+    /// The grant of an access token, if the token is good.
+    pub(in crate::http) fn admit(self: &Arc<Self>, token: &str) -> Result<Option<GrantId>, StoreError> {
+        let Some(token) = UnverifiedToken::parse(token) else { return Ok(None) };
+        let (grants, now) = (self.store.read()?, Timestamp::now());
+        let Some(grant) = grants.admit(&token, &self.address.resource(), now) else { return Ok(None) };
+        // The call does not wait for this, and does not fail with it.
+        if grant.last_used_at.is_none_or(|last_use| now.duration_since(last_use) >= LAST_USE_STEP)
+            && let Ok(turn) = self.roster.clone().try_lock_owned()
+        {
+            let (issuer, id) = (self.clone(), grant.id.clone());
+            tokio::task::spawn_blocking(move || issuer.write(turn, |grants| grants.note_use(&id, now)));
+        }
+        Ok(Some(grant.id.clone()))
+    }
+
+    pub(in crate::http) fn has_grant(&self, id: &GrantId) -> Result<bool, StoreError> {
+        Ok(self.store.read()?.standing(Timestamp::now()).any(|grant| grant.id == *id))
+    }
+
+    /// Logs what other processes and the passing of time have done. To be called every few seconds.
+    pub(in crate::http) fn log_outside_changes(&self) {
+        if let Ok(mut roster) = self.roster.try_lock()
+            && let Ok(grants) = self.store.read()
+        {
+            roster.log_changes(&grants, Timestamp::now());
+        }
+    }
+
+    /// Applies a rule. It is tried on a copy first, so a request that changes nothing waits for no lock and no disk.
+    /// Once a write has begun, it is finished and logged even if the client leaves.
+    pub(super) async fn apply<T: Send + 'static>(
+        self: &Arc<Self>,
+        rule: impl Fn(&mut Grants) -> T + Send + 'static,
+    ) -> Result<T, StoreError> {
+        let current = self.store.read()?;
+        let mut copy = Grants::clone(&current);
+        let outcome = rule(&mut copy);
+        if copy == *current {
+            return Ok(outcome);
+        }
+        let (issuer, turn) = (self.clone(), self.roster.clone().lock_owned().await);
+        let written = tokio::task::spawn_blocking(move || issuer.write(turn, rule)).await;
+        written.map_err(|error| StoreError::Unusable(error.to_string()))?
+    }
+
+    fn write<T>(&self, mut turn: OwnedMutexGuard<Roster>, rule: impl Fn(&mut Grants) -> T) -> Result<T, StoreError> {
+        let (outcome, after) = self.store.change(|grants| (rule(grants), grants.clone()))?;
+        turn.log_changes(&after, Timestamp::now());
+        Ok(outcome)
+    }
+}

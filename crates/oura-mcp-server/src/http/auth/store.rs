@@ -1,0 +1,174 @@
+//! `grants.json`, which the server and the commands share. It is changed under a lock, and replaced whole.
+
+use std::io::{self, ErrorKind};
+use std::path::PathBuf;
+use std::sync::{Arc, Mutex, PoisonError};
+use std::time::{Duration, Instant};
+
+use jiff::Timestamp;
+use oura_api::private_folder::{Lock, PrivateFolder};
+use oura_history::FileIdentity;
+use serde::{Deserialize, Serialize};
+
+use super::grants::Grants;
+
+const FILE: &str = "grants.json";
+const LOCK_FILE: &str = "grants.lock";
+/// A server holds it for as long as it runs.
+const SERVING_LOCK_FILE: &str = "serving.lock";
+const VERSION: u32 = 1;
+/// Claude waits ten seconds for a token.
+const LOCK_TIMEOUT: Duration = Duration::from_secs(5);
+const LOCK_POLL: Duration = Duration::from_millis(5);
+
+#[derive(Clone, Debug, thiserror::Error)]
+pub enum StoreError {
+    #[error(
+        "The list of connections, {FILE} in the session folder, cannot be read or written ({0}). Check that folder's \
+         owner and free space."
+    )]
+    Unusable(String),
+    #[error(
+        "The list of connections, {FILE} in the session folder, is damaged, so nobody is let in by it. Run \
+         `oura-mcp-server disconnect --all` to start it afresh, and pair each client again."
+    )]
+    Damaged,
+    #[error("The list of connections was written by a later version of oura-mcp-server. Upgrade to use it.")]
+    TooNew,
+}
+
+impl StoreError {
+    /// All that is said over HTTP.
+    pub(in crate::http) const FOR_CLIENTS: &str =
+        "The server cannot use its list of connections. Its owner can run `oura-mcp-server doctor` to see why.";
+
+    /// For the log.
+    pub(in crate::http) fn in_brief(&self) -> &'static str {
+        match self {
+            Self::Unusable(_) => "a grants.json that cannot be read or written",
+            Self::Damaged => "a damaged grants.json",
+            Self::TooNew => "a grants.json of a later version",
+        }
+    }
+}
+
+impl From<io::Error> for StoreError {
+    fn from(error: io::Error) -> Self {
+        Self::Unusable(error.to_string())
+    }
+}
+
+impl From<getrandom::Error> for StoreError {
+    fn from(error: getrandom::Error) -> Self {
+        Self::Unusable(format!("the system gave no random numbers: {error}"))
+    }
+}
+
+#[derive(Serialize, Deserialize)]
+struct Stored<T> {
+    version: u32,
+    #[serde(flatten)]
+    content: T,
+}
+
+pub struct GrantStore {
+    folder: PrivateFolder,
+    last_read: Mutex<Option<(FileIdentity, Arc<Grants>)>>,
+}
+
+impl GrantStore {
+    /// Touches nothing.
+    pub fn in_folder(folder: PathBuf) -> Self {
+        Self { folder: PrivateFolder(folder), last_read: Mutex::default() }
+    }
+
+    pub fn exists(&self) -> bool {
+        self.folder.path(FILE).exists()
+    }
+
+    /// As the file stands now. It is parsed again only if it may have changed.
+    pub fn read(&self) -> Result<Arc<Grants>, StoreError> {
+        let last_read = || self.last_read.lock().unwrap_or_else(PoisonError::into_inner);
+        let identity = FileIdentity::of(&self.folder.path(FILE)).filter(|identity| !identity.is_fresh());
+        if let Some((known, grants)) = &*last_read()
+            && identity.as_ref() == Some(known)
+        {
+            return Ok(grants.clone());
+        }
+        let grants = Arc::new(self.load()?);
+        *last_read() = identity.map(|identity| (identity, grants.clone()));
+        Ok(grants)
+    }
+
+    /// The edit is on the disk before this returns. On an error, the file is as it was.
+    pub fn change<T>(&self, edit: impl FnOnce(&mut Grants) -> T) -> Result<T, StoreError> {
+        let lock = self.lock()?;
+        let mut grants = self.load()?;
+        let outcome = edit(&mut grants);
+        self.save(&lock, grants)?;
+        Ok(outcome)
+    }
+
+    /// Replaces a damaged file with an empty list under a new key.
+    pub fn start_afresh(&self) -> Result<(), StoreError> {
+        self.save(&self.lock()?, Grants::new()?)
+    }
+
+    /// Until the result is dropped, other processes can tell that a server is running.
+    pub(super) fn announce_server(&self) -> Option<Lock> {
+        self.folder.try_lock(SERVING_LOCK_FILE).ok()?
+    }
+
+    pub fn has_running_server(&self) -> bool {
+        self.folder.path(SERVING_LOCK_FILE).exists() && matches!(self.folder.try_lock(SERVING_LOCK_FILE), Ok(None))
+    }
+
+    fn load(&self) -> Result<Grants, StoreError> {
+        match std::fs::read(self.folder.path(FILE)) {
+            Ok(bytes) => parse(&bytes),
+            Err(error) if error.kind() == ErrorKind::NotFound => Ok(Grants::new()?),
+            Err(error) => Err(error.into()),
+        }
+    }
+
+    fn save(&self, lock: &Lock, mut grants: Grants) -> Result<(), StoreError> {
+        grants.forget_lapsed(Timestamp::now());
+        let json = serde_json::to_vec_pretty(&Stored { version: VERSION, content: grants }).map_err(io::Error::from)?;
+        Ok(self.folder.write(lock, FILE, &json)?)
+    }
+
+    fn lock(&self) -> Result<Lock, StoreError> {
+        #[cfg(unix)]
+        self.refuse_to_take_over()?;
+        self.folder.create()?;
+        let started = Instant::now();
+        while started.elapsed() < LOCK_TIMEOUT {
+            match self.folder.try_lock(LOCK_FILE)? {
+                Some(lock) => return Ok(lock),
+                None => std::thread::sleep(LOCK_POLL),
+            }
+        }
+        Err(StoreError::Unusable("another process keeps it locked".to_owned()))
+    }
+
+    /// After `sudo oura-mcp-server pair`, the file would be root's and the server could no longer read it.
+    #[cfg(unix)]
+    fn refuse_to_take_over(&self) -> Result<(), StoreError> {
+        use std::os::unix::fs::MetadataExt;
+
+        match std::fs::metadata(self.folder.path(FILE)) {
+            Ok(file) if file.uid() != 0 && rustix::process::geteuid().is_root() => {
+                Err(StoreError::Unusable(format!("it belongs to user {}, so run this as that user", file.uid())))
+            }
+            _ => Ok(()),
+        }
+    }
+}
+
+fn parse(bytes: &[u8]) -> Result<Grants, StoreError> {
+    match serde_json::from_slice::<Stored<serde_json::Value>>(bytes).map_err(|_| StoreError::Damaged)? {
+        Stored { version: VERSION, content } => serde_json::from_value(content).map_err(|_| StoreError::Damaged),
+        Stored { version, .. } if version > VERSION => Err(StoreError::TooNew),
+        _ => Err(StoreError::Damaged),
+    }
+}
