@@ -3,22 +3,12 @@
 use oura_sim::{Failure, Fault};
 use serde_json::json;
 
-use crate::rig::http::{Connection, assert_closed, post, request, tool_call};
+use crate::rig::http::{Connection, allow_many_files, assert_closed, post, request, tool_call};
 use crate::rig::{Rig, assert_says};
 
 const BODY_BYTES: usize = 1 << 20;
 const CALLS: usize = 128;
 const CONNECTIONS: usize = 512;
-
-/// This process holds the other end of every connection, beside the files of the tests that run with it.
-fn allow_many_files() {
-    #[cfg(unix)]
-    {
-        use rustix::process::{Resource, Rlimit, getrlimit, setrlimit};
-        let maximum = getrlimit(Resource::Nofile).maximum;
-        setrlimit(Resource::Nofile, Rlimit { current: Some(maximum.unwrap_or(u64::MAX).min(8192)), maximum }).unwrap();
-    }
-}
 
 #[test]
 fn a_body_over_the_limit_is_refused_however_it_is_sent() {

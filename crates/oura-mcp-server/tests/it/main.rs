@@ -30,6 +30,7 @@ mod promises;
 mod protocol;
 mod reference;
 mod refresh;
+mod remote;
 mod requests;
 mod rig;
 mod session;

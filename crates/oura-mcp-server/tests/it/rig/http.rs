@@ -73,6 +73,16 @@ pub fn tool_call(tool: &str, arguments: Value) -> String {
     post("tools/call", json!({"name": tool, "arguments": arguments}), &[])
 }
 
+/// This process holds the other end of every connection, beside the files of the tests that run with it.
+pub fn allow_many_files() {
+    #[cfg(unix)]
+    {
+        use rustix::process::{Resource, Rlimit, getrlimit, setrlimit};
+        let maximum = getrlimit(Resource::Nofile).maximum;
+        setrlimit(Resource::Nofile, Rlimit { current: Some(maximum.unwrap_or(u64::MAX).min(8192)), maximum }).unwrap();
+    }
+}
+
 pub struct Connection(BufReader<TcpStream>);
 
 impl Connection {
@@ -89,6 +99,11 @@ impl Connection {
 
     pub fn receive(&mut self) -> Response {
         let mut response = self.receive_head();
+        self.receive_body(&mut response);
+        response
+    }
+
+    pub fn receive_body(&mut self, response: &mut Response) {
         let mut body = self.bytes(response.header("content-length").map_or(0, |length| length.parse().unwrap()));
         while response.header("transfer-encoding").is_some() {
             let length = usize::from_str_radix(&self.line(), 16).unwrap();
@@ -99,7 +114,6 @@ impl Connection {
         }
         response.body = String::from_utf8(body).unwrap();
         assert_no_secret(&response.body);
-        response
     }
 
     /// Waits until the server closes it, and gives what came before.
