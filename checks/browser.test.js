@@ -2,16 +2,17 @@
 
 import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
-import { existsSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
-import { delimiter, join, resolve } from "node:path";
+import { join, resolve } from "node:path";
 import { after, before, test } from "node:test";
 import { pathToFileURL } from "node:url";
 
 import { Client } from "@modelcontextprotocol/client";
 import { StdioClientTransport } from "@modelcontextprotocol/client/stdio";
 import { buildSync } from "esbuild";
-import { chromium } from "playwright-core";
+
+import { launchChromium } from "./chromium.js";
 
 const MARKUP = "</text><img src=//x.invalid onerror=a()>";
 const target = process.env.CARGO_TARGET_DIR ?? resolve(import.meta.dirname, "../target");
@@ -32,10 +33,7 @@ before(async () => {
   run("import", "App Data");
   await client.connect(new StdioClientTransport({ command: server, env }));
 
-  const found = process.env.PATH.split(delimiter).map((folder) => join(folder, "chromium")).find(existsSync);
-  const executablePath = process.env.CHROMIUM ?? found;
-  assert.ok(executablePath, "Install Chromium, or set CHROMIUM to a browser of its family.");
-  browser = await chromium.launch({ executablePath });
+  browser = await launchChromium();
 });
 
 after(async () => {

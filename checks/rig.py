@@ -23,7 +23,8 @@ def request(url: str, body: object = None, token: str = "") -> tuple[http.client
     connection = http.client.HTTPConnection(parts.netloc, timeout=60)
     headers = {"User-Agent": "checks", "Authorization": f"Bearer {token}"}
     content = None if body is None else json.dumps(body)
-    connection.request("GET" if body is None else "POST", f"{parts.path}?{parts.query}", content, headers)
+    target = f"{parts.path}?{parts.query}".removesuffix("?")
+    connection.request("GET" if body is None else "POST", target, content, headers)
     response = connection.getresponse()
     return response, response.read()
 

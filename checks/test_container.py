@@ -14,7 +14,7 @@ from types import SimpleNamespace
 import pytest
 from mcp import Client, StdioServerParameters
 
-from rig import BUILD, ROOT, log_in, serving
+from rig import BUILD, ROOT, SERVER, log_in, serving
 
 pytestmark = pytest.mark.skipif(os.geteuid() != 0, reason="chroot needs root")
 
@@ -71,6 +71,22 @@ def test_one_volume_serves_login_then_http_then_stdio(rig, image):
     env = image.env | {"OURA_MCP_TRANSPORT": "stdio", "OURA_MCP_TIMEZONE": "Asia/Kathmandu"}
     stdio = StdioServerParameters(command=image.default[0], args=image.default[1:], env=env)
     assert ask(stdio, "get_workouts").structured_content["timezone"] == "Asia/Kathmandu"
+
+
+def test_pairing_works_beside_the_server_and_only_as_its_user(image):
+    def run(*args):
+        return subprocess.run([*image.default, *args], env=image.env, capture_output=True, text=True)
+
+    with serving(image.default, image.env | {"OURA_MCP_PUBLIC_URL": "https://oura.example"}) as (_, said):
+        assert "with OAuth" in said and "WARNING" not in said
+        assert "https://oura.example/mcp" in run("pair").stdout
+        assert "No client is connected" in run("connections").stdout
+        assert "Disconnected 0 clients" in run("disconnect", "--all").stdout
+        as_root = subprocess.run([SERVER, "pair"], env={"OURA_MCP_SESSION_DIR": image.volume}, capture_output=True)
+        assert as_root.returncode == 1 and b"belongs to user 10001" in as_root.stderr
+    assert "docker exec" in run("pair").stderr
+    stored = (image.volume / "grants.json").stat()
+    assert (stored.st_uid, stored.st_mode & 0o777) == (10001, 0o600)
 
 
 def test_a_volume_of_another_owner_is_named_before_consent(image):
