@@ -53,18 +53,20 @@ class Connection:
         self.port = port
         self.streams: tuple[asyncio.StreamReader, asyncio.StreamWriter] | None = None
 
-    async def send(self, line: str, body: bytes = b"") -> tuple[int, bytes]:
+    async def send(self, line: str, body: bytes = b"", token: str = "") -> tuple[int, bytes]:
         try:
-            return await asyncio.wait_for(self.exchange(line, body), 60)
+            return await asyncio.wait_for(self.exchange(line, body, token), 60)
         except TimeoutError:
             return 408, b""
         except (OSError, asyncio.IncompleteReadError):
             # Past its limit on connections, the server closes an idle one for each newcomer.
             return 503, b""
 
-    async def exchange(self, line: str, body: bytes) -> tuple[int, bytes]:
+    async def exchange(self, line: str, body: bytes, token: str) -> tuple[int, bytes]:
         reader, writer = self.streams = self.streams or await asyncio.open_connection("127.0.0.1", self.port)
         head = f"{line} HTTP/1.1\r\nHost: localhost\r\nContent-Type: application/json\r\nContent-Length: {len(body)}"
+        if token:
+            head += f"\r\nAuthorization: Bearer {token}"
         writer.write(f"{head}\r\n\r\n".encode() + body)
         answer = (await reader.readuntil(b"\r\n\r\n")).lower()
         if length := re.search(rb"content-length: (\d+)", answer):
@@ -138,8 +140,10 @@ async def burden(port: int, pid: int, clients: int, questions: list[Call]) -> Lo
 
 
 @contextmanager
-def listening(env: dict[str, str], executable: Path = SERVER) -> Iterator[tuple[int, int]]:
-    """The port and the process id of a server."""
+def listening(
+    env: dict[str, str], executable: Path = SERVER, log: list[str] | None = None
+) -> Iterator[tuple[int, int]]:
+    """The port and the process id of a server. Once it has ended, `log` has the lines that it wrote."""
     command = [str(executable), "--transport", "http", "--port", "0"]
     with subprocess.Popen(command, env=env, stderr=subprocess.PIPE, text=True) as server:
         try:
@@ -147,6 +151,9 @@ def listening(env: dict[str, str], executable: Path = SERVER) -> Iterator[tuple[
             address = re.search(r"127\.0\.0\.1:(\d+)", server.stderr.readline())
             assert address is not None
             yield int(address[1]), server.pid
+            if log is not None:
+                server.terminate()
+                log += server.stderr
         finally:
             server.kill()
 

@@ -16,6 +16,7 @@ import load
 import peer
 import programs
 import release
+import remote
 import replies
 import startup
 import stress
@@ -26,6 +27,7 @@ PARTS: dict[str, Callable[[], object]] = {
     "versus": versus.usual,
     "versus-10x": versus.ten_times,
     "http": load.measure,
+    "remote": remote.measure,
     "replies": replies.measure,
     "analyses": lambda: subprocess.run([programs.ANALYSES], check=True),
     "history": history.measure,

@@ -1,0 +1,159 @@
+"""A public address under a flood of strangers' requests, and the cost of checking a token."""
+
+import asyncio
+import http.client
+import json
+import multiprocessing
+import re
+import statistics
+import subprocess
+import tempfile
+import time
+from collections import Counter
+from concurrent.futures import ProcessPoolExecutor
+from pathlib import Path
+from urllib.parse import parse_qs, urlencode, urlsplit
+
+from client import message, request
+from load import SECONDS, Connection, listening, p99
+from programs import SERVER, environment, mebibytes
+
+STRANGERS = 64
+CLIENT = {
+    "client_id": "https://claude.ai/oauth/mcp-oauth-client-metadata",
+    "redirect_uri": "https://claude.ai/api/mcp/auth_callback",
+}
+# The pair in the example of RFC 7636.
+VERIFIER = "dBjftJeZ4CVP-mB92K27uhbUJU1p1r_wW1gFWFOEjXk"
+CHALLENGE = "E9Melhoa2OwvFrEMTJguCHaoeK1t8URWbuGJSstw-cM"
+CONSENT = CLIENT | {"response_type": "code", "code_challenge": CHALLENGE, "code_challenge_method": "S256"}
+
+
+def public_environment(home: str) -> dict[str, str]:
+    return environment(home, OURA_MCP_SOURCE="demo", OURA_MCP_PUBLIC_URL="https://oura.example")
+
+
+class Owner:
+    """Any status but the one expected ends the benchmark."""
+
+    def __init__(self, port: int, env: dict[str, str]) -> None:
+        self.connection = http.client.HTTPConnection("127.0.0.1", port, timeout=10)
+        self.env = env
+
+    def post(self, path: str, body: bytes, token: str = "", status: int = 200) -> tuple[str, bytes]:
+        """The `Location` header, and the body."""
+        headers = {"Content-Type": "application/json" if path == "/mcp" else "application/x-www-form-urlencoded"}
+        self.connection.request("POST", path, body, headers | ({"Authorization": f"Bearer {token}"} if token else {}))
+        response = self.connection.getresponse()
+        content = response.read()
+        assert response.status == status, (path, response.status, content)
+        return response.getheader("location", ""), content
+
+    def get_tokens(self, **form: str) -> dict[str, str]:
+        tokens: dict[str, str] = json.loads(self.post("/token", urlencode(CLIENT | form).encode())[1])
+        return tokens
+
+    def pair(self) -> dict[str, str]:
+        printed = subprocess.run([SERVER, "pair"], env=self.env, capture_output=True, text=True, check=True).stdout
+        form = CONSENT | {"pairing_code": re.findall(r"\w{4}-\w{4}-\w{4}", printed)[0]}
+        location, _ = self.post("/authorize", urlencode(form).encode(), status=303)
+        code = parse_qs(urlsplit(location).query)["code"][0]
+        return self.get_tokens(grant_type="authorization_code", code=code, code_verifier=VERIFIER)
+
+    def milliseconds(self, body: bytes, token: str = "") -> float:
+        started = time.perf_counter()
+        _, content = self.post("/mcp", body, token)
+        elapsed = (time.perf_counter() - started) * 1000
+        assert not json.loads(content)["result"].get("isError"), content
+        return elapsed
+
+
+def strangers_request(number: int, grant: str) -> tuple[str, bytes, str]:
+    """No two are alike. The tokens have the right form and name a real grant, so each is checked in full."""
+    signature = f"{number:042}A"
+    renewal = {"grant_type": "refresh_token", "refresh_token": f"oura-mcp-refresh-1.{grant}.1.{signature}"}
+    exchange = {"grant_type": "authorization_code", "code": signature, "code_verifier": VERIFIER}
+    match number % 5:
+        case 0:
+            return "POST /register", json.dumps({"redirect_uris": [f"http://localhost/{number}"]}).encode(), ""
+        case 1:
+            return "POST /authorize", urlencode(CONSENT | {"pairing_code": f"{number:012}"}).encode(), ""
+        case 2:
+            return "POST /token", urlencode(CLIENT | exchange).encode(), ""
+        case 3:
+            return "POST /token", urlencode(CLIENT | renewal).encode(), ""
+        case _:
+            return "POST /mcp", b"{}", f"oura-mcp-access-1.{grant}.9000000000000000.{signature}"
+
+
+def flood(port: int, grant: str) -> Counter[int]:
+    """Counts the statuses. Each stranger takes a new connection after a hundred requests."""
+    statuses: Counter[int] = Counter()
+    end = time.perf_counter() + SECONDS
+
+    async def stranger(number: int) -> None:
+        while time.perf_counter() < end:
+            connection = Connection(port)
+            for _ in range(100):
+                number += STRANGERS
+                statuses[(await connection.send(*strangers_request(number, grant)))[0]] += 1
+            connection.close()
+
+    async def everybody() -> None:
+        await asyncio.gather(*map(stranger, range(STRANGERS)))
+
+    asyncio.run(everybody())
+    return statuses
+
+
+def measure_flood(home: str) -> None:
+    env, log, stored = public_environment(home), list[str](), Path(home, ".oura-mcp-server/grants.json")
+    question = request(("get_daily_summary", {}))
+    pairings, answers, memory, sizes = list[float](), list[float](), list[float](), list[int]()
+    with listening(env, log=log) as (port, pid), ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as pool:
+        owner = Owner(port, env)
+        standing = owner.pair()["access_token"]
+        quiet = [owner.milliseconds(question, standing) for _ in range(200)]
+        before = mebibytes(pid)
+        flooding = pool.submit(flood, port, standing.split(".")[1])
+        while not flooding.done():
+            started = time.perf_counter()
+            tokens = owner.get_tokens(grant_type="refresh_token", refresh_token=owner.pair()["refresh_token"])
+            pairings.append((time.perf_counter() - started) * 1000)
+            answers += [owner.milliseconds(question, tokens["access_token"]) for _ in range(10)]
+            owner.post("/revoke", urlencode({"token": tokens["access_token"]}).encode())
+            memory.append(mebibytes(pid))
+            sizes.append(stored.stat().st_size)
+            time.sleep(1)
+    statuses, third = flooding.result(), len(memory) // 3
+    assert statuses.keys() == {201, 400, 401}, statuses
+    thirds = ", ".join(f"{max(memory[start : start + third]):.1f}" for start in (0, third, 2 * third))
+    print("| During the flood | Measured |\n|---|---:|")
+    print(f"| Strangers' requests | {statuses.total():,} |")
+    print(f"| Times that the owner paired and renewed, none of which failed | {len(pairings)} |")
+    print(f"| From `pair` to renewed tokens, median and slowest | {statistics.median(pairings):.0f} ms, ", end="")
+    print(f"{max(pairings):.0f} ms |")
+    print(f"| A week's summary, median and p99 | {statistics.median(answers):.1f} ms, {p99(answers):.1f} ms |")
+    print(f"| The same before the flood | {statistics.median(quiet):.1f} ms, {p99(quiet):.1f} ms |")
+    print(f"| Memory before, and in each third | {before:.1f}, {thirds} MiB |")
+    print(f"| `grants.json`, smallest and largest | {min(sizes):,} and {max(sizes):,} bytes |")
+    print(f"| Lines in the log about refusals | {sum('refused' in line for line in log)} |")
+
+
+def measure_token_check(home: str) -> None:
+    env, ping = public_environment(home), message("ping", {}, id=1)
+    with listening(env) as (port, _), listening(environment(home, OURA_MCP_SOURCE="demo")) as (open_port, _):
+        owner, anybody = Owner(port, env), Owner(open_port, env)
+        token = [owner.pair() for _ in range(10)][-1]["access_token"]
+        print("\n| A ping | Without a token | With OAuth | Added | Times as long |\n|---|---:|---:|---:|---:|")
+        for title, pause in [("Just after a renewal or approval", 0), ("At other times", 3)]:
+            time.sleep(pause)
+            turns = [(anybody.milliseconds(ping), owner.milliseconds(ping, token)) for _ in range(1000)]
+            bare, checked = map(statistics.median, zip(*turns, strict=True))
+            print(f"| {title} | {bare:.3f} ms | {checked:.3f} ms | {checked - bare:.3f} ms | {checked / bare:.2f} |")
+
+
+def measure() -> None:
+    for part in [measure_flood, measure_token_check]:
+        with tempfile.TemporaryDirectory() as home:
+            part(home)
