@@ -114,8 +114,8 @@ fn disconnect_all(store: &GrantStore) -> Result<(), Failure> {
         return say("No client has been paired in this session folder. If one is connected, run this as the server's \
                     user and with its OURA_MCP_SESSION_DIR.");
     }
-    match store.change(|grants| grants.disconnect_all(Timestamp::now())) {
-        Ok(ended) => say(&format!("Disconnected {}, and withdrew any pairing code.", counted(ended.len(), "client")))?,
+    match store.disconnect_all() {
+        Ok(ended) => say(&format!("Disconnected {}, and withdrew any pairing code.", counted(ended, "client")))?,
         Err(StoreError::Damaged) => {
             store.start_afresh()?;
             say("The list of connections was damaged, and is now empty. Every client is disconnected.")?;

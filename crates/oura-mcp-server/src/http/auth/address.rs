@@ -15,7 +15,12 @@ impl PublicAddress {
         "an HTTPS address without a path, not even /mcp, such as https://oura.example.com (http:// only on loopback)";
 
     pub fn parse(text: &str) -> Option<Self> {
-        let address = Self(Url::parse(text).ok()?);
+        let mut url = Url::parse(text).ok()?;
+        // Tailscale prints its names with the final dot of DNS, which no client sends.
+        if let Some(name) = url.domain().and_then(|name| name.strip_suffix('.')).map(str::to_owned) {
+            url.set_host(Some(&name)).ok()?;
+        }
+        let address = Self(url);
         let is_bare = address.0.as_str() == format!("{}://{}/", address.0.scheme(), address.authority());
         let is_private = address.0.scheme() == "https" || (address.0.scheme() == "http" && address.is_loopback());
         (is_bare && is_private && AllowedHost::parse(address.authority()).is_some()).then_some(address)

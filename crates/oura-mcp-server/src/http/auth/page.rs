@@ -123,8 +123,8 @@ fn consent_form(Consent { server, client, fields, setback }: &Consent) -> Markup
             }
         }
         p.hint {
-            "What it reads goes to the provider of its AI model. To end the access, run "
-            code { "oura-mcp-server disconnect" } "."
+            "What it reads goes to the provider of its AI model. To end all access, run "
+            code { "oura-mcp-server disconnect --all" } "."
         }
     }
 }

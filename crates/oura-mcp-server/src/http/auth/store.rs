@@ -109,6 +109,12 @@ impl GrantStore {
         Ok(outcome)
     }
 
+    /// Says how many grants it ended.
+    pub fn disconnect_all(&self) -> Result<usize, StoreError> {
+        let fresh = Grants::new()?;
+        self.change(|grants| grants.replace_by(fresh).standing(Timestamp::now()).count())
+    }
+
     /// Replaces a damaged file with an empty list under a new key.
     pub fn start_afresh(&self) -> Result<(), StoreError> {
         self.save(&self.lock()?, Grants::new()?)

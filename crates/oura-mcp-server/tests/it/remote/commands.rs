@@ -54,7 +54,9 @@ fn connections_are_listed_with_their_last_use_and_ended_one_by_one_or_all() {
 
     let (code, pairing) = (rig.approve(&server, CLAUDE), rig.pair());
     assert_says(&rig.run(&["connections"]).stdout, &["not yet"]);
+    let key = rig.grants()["key"].clone();
     assert_says(&rig.run(&["disconnect", "--all"]).stdout, &["Disconnected 2 clients"]);
+    assert!(rig.grants()["key"] != key && rig.grants()["public_url"] == super::ORIGIN);
     assert_eq!(server.ping(&chatgpt.access).status, 401);
     assert_eq!(server.submit("/token", &Form::exchange(CLAUDE, &code)).error(), "invalid_grant");
     assert_eq!(server.submit("/authorize", &Form::authorization(CLAUDE).and("pairing_code", &pairing)).status, 400);

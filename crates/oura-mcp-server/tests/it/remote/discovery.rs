@@ -39,7 +39,7 @@ fn mcp_challenges_every_request_without_a_token_even_from_loopback() {
 
 #[test]
 fn the_documents_name_the_configured_address_whatever_the_request_says() {
-    let server = Rig::signed_out().with("OURA_MCP_PUBLIC_URL", "HTTPS://Oura.Example:443/").http(&[]);
+    let server = Rig::signed_out().with("OURA_MCP_PUBLIC_URL", "HTTPS://Oura.Example.:443/").http(&[]);
     let get = |route| server.ask(&request(route, &["X-Forwarded-Host: evil.example"], "")).json(200);
     let resource = json!({"resource": RESOURCE, "authorization_servers": [ORIGIN], "scopes_supported": ["oura:read"]});
     assert_eq!([get(ROUTES[0]), get(ROUTES[1])], [resource.clone(), resource]);

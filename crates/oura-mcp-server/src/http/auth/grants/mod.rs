@@ -89,11 +89,10 @@ impl Grants {
         Some(self.grants.remove(index))
     }
 
-    /// It also withdraws the pairing code.
-    pub fn disconnect_all(&mut self, now: Timestamp) -> Vec<Grant> {
-        self.forget_lapsed(now);
-        self.pairing = None;
-        std::mem::take(&mut self.grants)
+    /// Forgets every grant, the pairing code and the key, so that a stolen copy of the file is of no more use.
+    pub(super) fn replace_by(&mut self, fresh: Self) -> Self {
+        let public_url = self.public_url.clone();
+        std::mem::replace(self, Self { public_url, ..fresh })
     }
 
     pub(super) fn forget_lapsed(&mut self, now: Timestamp) {
