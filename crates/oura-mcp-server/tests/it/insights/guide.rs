@@ -27,6 +27,17 @@ fn each_command_of_a_guide_is_followed_by_its_answer_and_each_bold_figure_is_fro
     check("cycle.md", &second_demo(), "--demo-wearer cycle", 2);
 }
 
+#[test]
+fn the_readme_quotes_the_guide() {
+    let read = |name: &str| std::fs::read_to_string(format!("{GUIDES}/{name}")).unwrap().replace("\r\n", "\n");
+    let readme = read("../../README.md");
+    let quotation = readme.split("\n\n").find(|paragraph| paragraph.starts_with('>')).unwrap();
+    assert!(
+        read("questions.md").contains(quotation),
+        "copy the start of the guide's answer on alcohol into the README"
+    );
+}
+
 fn check(name: &str, rig: &Rig, flags: &str, least_answers: usize) {
     let (guide, opening) = (format!("{GUIDES}/{name}"), format!("```sh\noura-mcp-server call {flags} "));
     let mut server = rig.server();
