@@ -79,7 +79,7 @@ test("a wrong code keeps the form, and the right one and Enter lead back to the 
   const code = pair();
   await page.getByLabel("Pairing code").fill("AAAA-AAAA-AAAA");
   await page.getByRole("button", { name: "Allow" }).click();
-  assert.match(await page.getByRole("alert").textContent(), /wrong or has expired/);
+  assert.match(await page.getByRole("alert").textContent(), /wrong, has expired/);
   await page.getByLabel("Pairing code").fill(code.toLowerCase());
   await page.getByLabel("Pairing code").press("Enter");
   const answer = await outcome(page);

@@ -77,13 +77,17 @@ def test_pairing_works_beside_the_server_and_only_as_its_user(image):
     def run(*args):
         return subprocess.run([*image.default, *args], env=image.env, capture_output=True, text=True)
 
+    def assert_root_is_refused():
+        as_root = subprocess.run([SERVER, "pair"], env={"OURA_MCP_SESSION_DIR": image.volume}, capture_output=True)
+        assert as_root.returncode == 1 and b"belongs to user 10001" in as_root.stderr
+
+    assert_root_is_refused()
     with serving(image.default, image.env | {"OURA_MCP_PUBLIC_URL": "https://oura.example"}) as (_, said):
         assert "with OAuth" in said and "WARNING" not in said
         assert "https://oura.example/mcp" in run("pair").stdout
         assert "No client is connected" in run("connections").stdout
         assert "Disconnected 0 clients" in run("disconnect", "--all").stdout
-        as_root = subprocess.run([SERVER, "pair"], env={"OURA_MCP_SESSION_DIR": image.volume}, capture_output=True)
-        assert as_root.returncode == 1 and b"belongs to user 10001" in as_root.stderr
+        assert_root_is_refused()
     assert "docker exec" in run("pair").stderr
     stored = (image.volume / "grants.json").stat()
     assert (stored.st_uid, stored.st_mode & 0o777) == (10001, 0o600)

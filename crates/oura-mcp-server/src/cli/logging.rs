@@ -38,6 +38,7 @@ impl LogFlags {
     pub fn start(&self, is_public_server: bool) -> Result<(), SettingError> {
         let setting = Setting::new("--verbose", self.verbose.then_some("debug"), "OURA_MCP_LOG");
         let level = match setting.map(|setting| setting.choice()).transpose()? {
+            // For all but the HTTP module, which is added below.
             None if is_public_server => LevelFilter::OFF,
             None | Some(Level::Off) => return Ok(()),
             Some(Level::Error) => LevelFilter::ERROR,

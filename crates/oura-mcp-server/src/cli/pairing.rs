@@ -31,10 +31,7 @@ impl From<StoreError> for Failure {
 pub(super) fn pair() -> Result<(), Failure> {
     let store = Account::resolve()?.grant_store()?;
     let code = PairingCode::random().map_err(StoreError::from)?;
-    let public_url = store.change(|grants| {
-        grants.offer(&code, Timestamp::now());
-        grants.public_url.clone()
-    })?;
+    let public_url = store.offer(&code)?;
     say(&format!(
         "{TERMS_NOTICE}\n\n\
          A client that you approve can read all of your data on this server. The answers go to that\n\
@@ -45,26 +42,31 @@ pub(super) fn pair() -> Result<(), Failure> {
         code.reveal(),
         PAIRING_LIFE.as_mins(),
     ))?;
+    warn_if_not_served(&store);
     match public_url {
         Some(address) if store.has_running_server() => say(&format!("The address for your client is {address}/mcp")),
-        _ => {
-            warn(&format!("No server with --public-url is using this session folder. {}", where_to_run()));
-            Ok(())
-        }
+        _ => Ok(()),
     }
 }
 
-fn where_to_run() -> &'static str {
-    match Package::current() {
-        Some(Package::Container) => "Start one with this volume, or run this in its container (docker exec).",
-        _ => "Start one, or run this as the server's user and with its OURA_MCP_SESSION_DIR.",
+/// In the wrong folder a code would not work, and an empty list would be a false comfort.
+fn warn_if_not_served(store: &GrantStore) {
+    if !store.has_running_server() {
+        let cure = match Package::current() {
+            Some(Package::Container) => "run this in its container (docker exec)",
+            _ => "run this as its user and with its OURA_MCP_SESSION_DIR, or in its container",
+        };
+        let folder = store.folder().display();
+        warn(&format!("No server with --public-url is using {folder}. If yours is running, {cure}."));
     }
 }
 
 pub(super) fn list(flags: &DataFlags) -> Result<(), Failure> {
     let settings = Settings::resolve(flags)?;
     let Clock { now, zone, .. } = Clock::read(settings.zone.as_ref());
-    let grants = settings.account.grant_store()?.read()?;
+    let store = settings.account.grant_store()?;
+    let grants = store.read()?;
+    warn_if_not_served(&store);
     let standing: Vec<&Grant> = grants.standing(now).collect();
     if standing.is_empty() {
         return say(&format!("No client is connected. To approve one, run `{}`.", Command("pair")));
@@ -92,6 +94,7 @@ fn describe(grant: &Grant) -> String {
 
 pub(super) fn disconnect(options: DisconnectOptions) -> Result<(), Failure> {
     let store = Account::resolve()?.grant_store()?;
+    warn_if_not_served(&store);
     match options.id {
         Some(id) => disconnect_one(&store, &id),
         None => disconnect_all(&store),
@@ -100,7 +103,7 @@ pub(super) fn disconnect(options: DisconnectOptions) -> Result<(), Failure> {
 
 fn disconnect_one(store: &GrantStore, typed: &str) -> Result<(), Failure> {
     let ended = match GrantId::parse(typed.trim()) {
-        Some(id) if store.exists() => store.change(|grants| grants.disconnect(&id))?,
+        Some(id) if store.exists() => store.change(|grants| grants.disconnect(&id)).map_err(not_disconnected)?,
         _ => None,
     };
     match ended {
@@ -111,16 +114,15 @@ fn disconnect_one(store: &GrantStore, typed: &str) -> Result<(), Failure> {
 
 fn disconnect_all(store: &GrantStore) -> Result<(), Failure> {
     if !store.exists() {
-        return say("No client has been paired in this session folder. If one is connected, run this as the server's \
-                    user and with its OURA_MCP_SESSION_DIR.");
+        return say("No client has been paired in this session folder.");
     }
-    match store.disconnect_all() {
-        Ok(ended) => say(&format!("Disconnected {}, and withdrew any pairing code.", counted(ended, "client")))?,
-        Err(StoreError::Damaged) => {
-            store.start_afresh()?;
-            say("The list of connections was damaged, and is now empty. Every client is disconnected.")?;
-        }
-        Err(error) => return Err(error.into()),
+    match store.disconnect_all().map_err(not_disconnected)? {
+        Some(ended) => say(&format!("Disconnected {}, and withdrew any pairing code.", counted(ended, "client")))?,
+        None => say("The list of connections was damaged, and is now empty. Every client is disconnected.")?,
     }
     say("If the server has an OURA_MCP_HTTP_TOKEN, that works until you change it.")
+}
+
+fn not_disconnected(error: StoreError) -> Failure {
+    Failure::Failed(format!("Nothing was disconnected. To end all access now, stop the server. {error}"))
 }

@@ -36,7 +36,7 @@ static SERVER: LazyLock<(TempDir, Router, Vec<u8>)> = LazyLock::new(|| {
     let folder = TempDir::new().unwrap();
     let (store, file) = (GrantStore::in_folder(folder.path().into()), folder.path().join("grants.json"));
     std::fs::write(&file, STORED).unwrap();
-    store.change(|grants| grants.offer(&PairingCode::random().unwrap(), Timestamp::now())).unwrap();
+    store.offer(&PairingCode::random().unwrap()).unwrap();
     let issuer = Issuer::start(PublicAddress::parse(ORIGIN).unwrap(), Clients::default(), store).unwrap();
     let toolbox = Arc::new(Toolbox::new(scene::export_settings(folder.path())).unwrap());
     let mcp = Streamable::new(toolbox, Default::default());

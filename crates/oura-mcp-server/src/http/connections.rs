@@ -29,7 +29,7 @@ use crate::tools::Toolbox;
 /// For the last bytes of a reply to reach a client whose connection is ending.
 const FAREWELL: Duration = Duration::from_secs(1);
 const ACCEPT_PAUSE: Duration = Duration::from_millis(10);
-const LOG_POLL: Duration = Duration::from_secs(2);
+const UPKEEP_INTERVAL: Duration = Duration::from_secs(2);
 
 /// Serves until `stop`. Then it takes no new request, and gives running calls a few seconds to finish.
 pub async fn serve(listeners: Listeners, access: Access, toolbox: Arc<Toolbox>, stop: impl Future) {
@@ -38,7 +38,7 @@ pub async fn serve(listeners: Listeners, access: Access, toolbox: Arc<Toolbox>, 
     let (closing, out_of_grace) = (CancellationToken::new(), CancellationToken::new());
     let (refusals, issuer) = (Arc::new(RefusalLog::default()), access.issuer.clone());
     let router = routes::router(access, Streamable::new(toolbox, out_of_grace.clone()), refusals.clone());
-    let _logging = AbortOnDropHandle::new(tokio::spawn(keep_log_current(refusals.clone(), issuer.clone())));
+    let _upkeep = AbortOnDropHandle::new(tokio::spawn(keep_up(refusals.clone(), issuer.clone())));
     let (tasks, mut open, mut stop) = (TaskTracker::new(), OpenConnections::default(), pin!(stop));
     loop {
         let accepted = tokio::select! {
@@ -72,12 +72,14 @@ pub async fn serve(listeners: Listeners, access: Access, toolbox: Arc<Toolbox>, 
     }
 }
 
-async fn keep_log_current(refusals: Arc<RefusalLog>, issuer: Option<Arc<Issuer>>) {
+/// What has to be done without a request to prompt it.
+async fn keep_up(refusals: Arc<RefusalLog>, issuer: Option<Arc<Issuer>>) {
     loop {
-        tokio::time::sleep(LOG_POLL).await;
+        tokio::time::sleep(UPKEEP_INTERVAL).await;
         refusals.tell_if_due();
         if let Some(issuer) = &issuer {
             issuer.log_outside_changes();
+            issuer.stay_findable().await;
         }
     }
 }

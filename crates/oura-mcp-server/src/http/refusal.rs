@@ -48,9 +48,9 @@ impl Refusal {
 
     fn advice(&self) -> String {
         match self {
-            Self::Host => {
-                "This Host header is not allowed. Name it with --allowed-host or OURA_MCP_ALLOWED_HOSTS.".into()
-            }
+            Self::Host => "This Host header is not allowed. Behind a tunnel, start the server with --public-url. On a \
+                 private network, name the host with --allowed-host or OURA_MCP_ALLOWED_HOSTS."
+                .into(),
             Self::Origin => "This Origin is not allowed. Name it with --allowed-origin or OURA_MCP_ALLOWED_ORIGINS; \
                              `null` cannot be."
                 .into(),

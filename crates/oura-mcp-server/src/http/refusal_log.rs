@@ -1,9 +1,10 @@
 //! Refusals in the log, by the run, so that a flood of them cannot fill a disk.
 //!
 //! The first refusal for each reason is logged at once. The rest are counted, and summed up at intervals that double.
-//! An interval without a refusal ends the run.
+//! An hour without a refusal ends the run.
 
 use std::collections::BTreeMap;
+use std::collections::btree_map::Entry;
 use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, Instant};
 
@@ -19,6 +20,7 @@ struct Run {
     untold: BTreeMap<&'static str, u64>,
     interval_start: Instant,
     interval: Duration,
+    last_refusal: Instant,
 }
 
 #[derive(Default)]
@@ -26,7 +28,7 @@ pub struct RefusalLog(Mutex<Option<Run>>);
 
 impl RefusalLog {
     pub(super) fn record(&self, Refused(reason): Refused) {
-        if self.begins_with(reason, Instant::now()) {
+        if self.is_first_of_run(reason, Instant::now()) {
             tracing::warn!(reason, "refused an HTTP request; more like it will be counted");
         }
     }
@@ -41,19 +43,31 @@ impl RefusalLog {
         tell(&run.map(|mut run| run.take_counts()).unwrap_or_default());
     }
 
-    /// Counts a refusal, unless it is the first of its run for that reason.
-    fn begins_with(&self, reason: &'static str, now: Instant) -> bool {
-        let mut run = self.run();
-        let run = run.get_or_insert(Run { untold: BTreeMap::new(), interval_start: now, interval: FIRST_INTERVAL });
-        *run.untold.entry(reason).and_modify(|count| *count += 1).or_default() == 0
+    /// If it is not, it is counted for later.
+    fn is_first_of_run(&self, reason: &'static str, now: Instant) -> bool {
+        let mut current = self.run();
+        let new_run = Run { untold: BTreeMap::new(), interval_start: now, interval: FIRST_INTERVAL, last_refusal: now };
+        let run = current.get_or_insert(new_run);
+        run.last_refusal = now;
+        match run.untold.entry(reason) {
+            Entry::Vacant(entry) => {
+                entry.insert(0);
+                true
+            }
+            Entry::Occupied(mut count) => {
+                *count.get_mut() += 1;
+                false
+            }
+        }
     }
 
     fn take_if_due(&self, now: Instant) -> Vec<(&'static str, u64)> {
         let mut current = self.run();
         let Some(mut run) = current.take_if(|run| now >= run.interval_start + run.interval) else { return Vec::new() };
         let counts = run.take_counts();
-        if !counts.is_empty() {
-            *current = Some(Run { interval_start: now, interval: LONGEST_INTERVAL.min(2 * run.interval), ..run });
+        if now < run.last_refusal + LONGEST_INTERVAL {
+            let interval = if counts.is_empty() { run.interval } else { LONGEST_INTERVAL.min(2 * run.interval) };
+            *current = Some(Run { interval_start: now, interval, ..run });
         }
         counts
     }
@@ -82,19 +96,21 @@ mod tests {
     use super::*;
 
     #[test]
-    fn a_day_of_refusals_is_a_few_lines_that_count_them_all() {
-        let (log, start) = (RefusalLog::default(), Instant::now());
-        let (mut lines, mut told) = (0, 0);
-        for second in 0..86_400 + 2 * 3600 {
-            let now = start + Duration::from_secs(second);
-            if second < 86_400 && log.begins_with("no token", now) {
-                (lines, told) = (lines + 1, told + 1);
+    fn a_day_of_refusals_is_a_few_lines_that_count_them_all_however_they_are_spaced() {
+        for spacing in [1, 64, 200, 1800, 4000] {
+            let (log, start) = (RefusalLog::default(), Instant::now());
+            let (mut lines, mut told) = (0, 0);
+            for second in 0..86_400 + 2 * 3600 {
+                let now = start + Duration::from_secs(second);
+                if second < 86_400 && second % spacing == 0 && log.is_first_of_run("no token", now) {
+                    (lines, told) = (lines + 1, told + 1);
+                }
+                for (_, count) in log.take_if_due(now) {
+                    (lines, told) = (lines + 1, told + count);
+                }
             }
-            for (_, count) in log.take_if_due(now) {
-                (lines, told) = (lines + 1, told + count);
-            }
+            assert!(lines <= 31 && told == 86_400_u64.div_ceil(spacing), "{spacing}: {lines} lines, {told} told");
+            assert!(log.is_first_of_run("no token", start + Duration::from_secs(100_000)), "the run has ended");
         }
-        assert_eq!((lines, told), (30, 86_400));
-        assert!(log.begins_with("no token", start + Duration::from_secs(100_000)), "the run has ended");
     }
 }

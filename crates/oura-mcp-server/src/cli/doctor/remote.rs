@@ -15,16 +15,19 @@ use crate::text::phrases::counted;
 /// has never been used.
 pub(super) async fn examine(configured: Option<PublicAddress>, store: Option<GrantStore>) -> Vec<Finding> {
     let mut findings = Vec::new();
-    let mut address = configured;
-    if let Some(store) = store.filter(|store| store.exists() || address.is_some()) {
+    let (mut stored, mut is_served) = (None, false);
+    if let Some(store) = store.filter(|store| store.exists() || configured.is_some()) {
         findings.push(connections(&store));
-        if address.is_none() && store.has_running_server() {
-            address = store.read().ok().and_then(|grants| PublicAddress::parse(grants.public_url.as_ref()?));
-        }
+        stored = store.read().ok().and_then(|grants| PublicAddress::parse(grants.public_url.as_ref()?));
+        is_served = store.has_running_server();
     }
-    if let Some(address) = address {
-        findings.push(visibility(&address).await);
-        findings.extend(tunnel::examine(&address).await);
+    match (configured, stored, is_served) {
+        (Some(address), ..) | (None, Some(address), true) => {
+            findings.push(visibility(&address).await);
+            findings.extend(tunnel::examine(&address).await);
+        }
+        (None, Some(former), false) => findings.extend(tunnel::examine_former(&former).await),
+        (None, None, _) => {}
     }
     findings
 }

@@ -3,9 +3,9 @@
 use std::error::Error;
 use std::time::{Duration, Instant};
 
-use reqwest::header::{CONTENT_TYPE, USER_AGENT, WWW_AUTHENTICATE};
+use reqwest::header::{CONTENT_TYPE, ORIGIN, USER_AGENT, WWW_AUTHENTICATE};
 use reqwest::{Client, RequestBuilder, StatusCode};
-use serde_json::Value;
+use serde_json::{Value, json};
 
 use super::finding::Finding;
 use super::finding::Grade::{Failure, Fine, Skipped, Warning};
@@ -13,6 +13,7 @@ use crate::http::auth::{
     AUTHORIZE_PATH, PublicAddress, REGISTER_PATH, RESOURCE_METADATA_PATH, SERVER_METADATA_PATH, TOKEN_PATH,
 };
 
+const SIGN_IN: &str = "public sign-in";
 const OUR_AGENT: &str = concat!("oura-mcp-server/", env!("CARGO_PKG_VERSION"));
 const CLAUDE_AGENT: &str = "Claude-User";
 /// As long as Claude waits for a token.
@@ -21,8 +22,11 @@ const SLOW: Duration = Duration::from_secs(3);
 /// Each of our replies fits, and whatever else answers need not be read to its end.
 const MAX_BODY_BYTES: usize = 64 << 10;
 
+const OPEN_TO_ALL: &str =
+    "It asks for no token, so ANYONE can read your data. Stop the server now, and start it with --public-url.";
+
 pub(super) async fn examine(address: &PublicAddress) -> Vec<Finding> {
-    let (subject, as_claude) = ("sign-in from outside", "as Claude-User");
+    let (subject, as_claude) = (SIGN_IN, "as Claude-User");
     let client = match client(address) {
         Ok(client) => client,
         Err(error) => return vec![Failure.of(subject, explain_silence(&error, "it", address))],
@@ -44,13 +48,18 @@ pub(super) async fn examine(address: &PublicAddress) -> Vec<Finding> {
     };
     let claudes = match visit(CLAUDE_AGENT).walk().await {
         Ok(_) => Fine.of(as_claude, "Claude's user agent gets the same answers."),
-        Err(_) => Failure.of(
-            as_claude,
-            "Something in front of the server turns Claude's user agent away. In Cloudflare, turn off the blocking of \
-             AI bots for this name.",
-        ),
+        Err(fault) => Failure.of(as_claude, fault),
     };
     vec![ours, claudes]
+}
+
+/// For an address that was public earlier. Its tunnel may still be open, to a server that now asks for no token.
+pub(super) async fn examine_former(address: &PublicAddress) -> Option<Finding> {
+    let client = client(address).ok()?;
+    let visit = Visit { client: &client, address, agent: OUR_AGENT };
+    let reply = visit.send(visit.ping(), "/mcp", StatusCode::OK).await.ok()?;
+    let fault = format!("The address that was last served is still open. {OPEN_TO_ALL}");
+    reply.has("jsonrpc", "2.0").then(|| Failure.of(SIGN_IN, fault))
 }
 
 fn client(address: &PublicAddress) -> reqwest::Result<Client> {
@@ -64,8 +73,12 @@ struct Reply {
 }
 
 impl Reply {
+    fn field(&self, name: &str) -> Option<String> {
+        Some(serde_json::from_str::<Value>(&self.body).ok()?[name].as_str()?.to_owned())
+    }
+
     fn has(&self, field: &str, value: &str) -> bool {
-        serde_json::from_str::<Value>(&self.body).is_ok_and(|json| json[field] == value)
+        self.field(field).as_deref() == Some(value)
     }
 }
 
@@ -87,13 +100,7 @@ impl Visit<'_> {
             require(reply.has(field, &value), || answered_by_another(path))?;
         }
 
-        let metadata = r#"{"redirect_uris": ["http://127.0.0.1/callback"]}"#;
-        let registration = self.post(REGISTER_PATH).header(CONTENT_TYPE, "application/json").body(metadata);
-        self.send(registration, REGISTER_PATH, StatusCode::CREATED).await?;
-
-        let page = self.client.get(self.address.at(AUTHORIZE_PATH));
-        let page = self.send(page, AUTHORIZE_PATH, StatusCode::BAD_REQUEST).await?;
-        require(page.body.contains("--oauth-client"), || answered_by_another(AUTHORIZE_PATH))?;
+        self.check_consent().await?;
 
         let renewal = [("grant_type", "refresh_token"), ("refresh_token", "doctor"), ("client_id", "doctor")];
         let started = Instant::now();
@@ -104,9 +111,7 @@ impl Visit<'_> {
 
     /// The error of a made-up token shows that headers pass in both directions.
     async fn check_challenge(&self) -> Result<(), String> {
-        let ping = r#"{"jsonrpc": "2.0", "id": 1, "method": "ping"}"#;
-        let request = self.post("/mcp").bearer_auth("doctor").header(CONTENT_TYPE, "application/json").body(ping);
-        let Reply { challenge, .. } = self.send(request, "/mcp", StatusCode::UNAUTHORIZED).await?;
+        let Reply { challenge, .. } = self.send(self.ping(), "/mcp", StatusCode::UNAUTHORIZED).await?;
         let fault = if challenge.is_empty() {
             "The WWW-Authenticate header is lost on its way out. Make the proxy pass it on."
         } else if !challenge.contains("resource_metadata=") {
@@ -119,6 +124,35 @@ impl Visit<'_> {
             return Ok(());
         };
         Err(fault.to_owned())
+    }
+
+    /// Registers, opens the consent page, and sends its form without a code.
+    async fn check_consent(&self) -> Result<(), String> {
+        let redirect = "http://127.0.0.1/callback";
+        let metadata = json!({"redirect_uris": [redirect]}).to_string();
+        let registration = self.post(REGISTER_PATH).header(CONTENT_TYPE, "application/json").body(metadata);
+        let registered = self.send(registration, REGISTER_PATH, StatusCode::CREATED).await?;
+        let client_id = registered.field("client_id").ok_or_else(|| answered_by_another(REGISTER_PATH))?;
+        let form = [
+            ("response_type", "code"),
+            ("client_id", &client_id),
+            ("redirect_uri", redirect),
+            ("code_challenge", &"A".repeat(43)),
+            ("code_challenge_method", "S256"),
+        ];
+        let query = url::form_urlencoded::Serializer::new(String::new()).extend_pairs(form).finish();
+        let opening = self.client.get(format!("{}?{query}", self.address.at(AUTHORIZE_PATH)));
+        let sending = self.post(AUTHORIZE_PATH).header(ORIGIN, self.address.origin()).form(&form);
+        for (request, status) in [(opening, StatusCode::OK), (sending, StatusCode::BAD_REQUEST)] {
+            let page = self.send(request, AUTHORIZE_PATH, status).await?;
+            require(page.body.contains("pairing_code"), || answered_by_another(AUTHORIZE_PATH))?;
+        }
+        Ok(())
+    }
+
+    fn ping(&self) -> RequestBuilder {
+        let ping = r#"{"jsonrpc": "2.0", "id": 1, "method": "ping"}"#;
+        self.post("/mcp").bearer_auth("doctor").header(CONTENT_TYPE, "application/json").body(ping)
     }
 
     fn post(&self, path: &str) -> RequestBuilder {
@@ -137,7 +171,7 @@ impl Visit<'_> {
         let challenge = response.headers().get(WWW_AUTHENTICATE).and_then(|value| value.to_str().ok());
         let reply =
             Reply { challenge: challenge.unwrap_or_default().to_owned(), body: String::from_utf8_lossy(&body).into() };
-        if status == expected { Ok(reply) } else { Err(explain_status(status, path, &reply)) }
+        if status == expected { Ok(reply) } else { Err(explain_status(status, path, &reply, self.agent)) }
     }
 }
 
@@ -149,19 +183,23 @@ fn answered_by_another(path: &str) -> String {
     format!("Something other than this server answers {path}. Point the tunnel at the server's port, for every path.")
 }
 
-fn explain_status(status: StatusCode, path: &str, reply: &Reply) -> String {
+fn explain_status(status: StatusCode, path: &str, reply: &Reply, agent: &str) -> String {
     let cure = match status.as_u16() {
-        200 if reply.has("jsonrpc", "2.0") => {
-            "It asks for no token, so ANYONE can read your data. Stop the server now, and start it with --public-url."
-        }
+        200 if reply.has("jsonrpc", "2.0") => OPEN_TO_ALL,
         300..=399 => {
             "That is a redirect, on which clients drop their token. Use the final address as --public-url, and put no \
              other login before the server."
         }
+        401 | 403 | 429 if agent == CLAUDE_AGENT => {
+            "Something in front of the server turns Claude's user agent away. In Cloudflare, turn off the blocking of \
+             AI bots for this name."
+        }
         401 | 403 | 429 => {
             "Something in front of the server turns the request away. Look for a firewall rule or a login."
         }
-        421 => "The server does not know this name. Start it with exactly this --public-url.",
+        421 => {
+            "The server does not know this name. Start it with exactly this --public-url, and do not use --allowed-host."
+        }
         502..=504 | 520..=530 => "The tunnel cannot reach the server. Start the server, and check the tunnel's port.",
         _ => "Point the tunnel at the server's port, for every path, and start the server with --public-url.",
     };

@@ -1,6 +1,6 @@
 //! The running authorization server: its address and clients, and its way to the stored grants.
 
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use jiff::{SignedDuration, Timestamp};
 use oura_api::private_folder::Lock;
@@ -19,18 +19,22 @@ pub struct Issuer {
     pub(super) clients: Clients,
     pub(super) store: GrantStore,
     /// Whoever holds it has the turn to write, so writers wait here and not each on a thread.
-    roster: Arc<Mutex<Roster>>,
-    _serving: Option<Lock>,
+    write_turn: Arc<Mutex<Roster>>,
+    /// Empty while another server has it, as one that is still stopping may.
+    serving_lock: OnceLock<Lock>,
 }
 
 impl Issuer {
     /// Fails unless the grants can be both read and written.
     pub fn start(address: PublicAddress, clients: Clients, store: GrantStore) -> Result<Self, StoreError> {
-        let roster = store.change(|grants| {
-            grants.public_url = Some(address.origin().to_owned());
-            Roster::of(grants, Timestamp::now())
+        let write_turn = Arc::new(Mutex::new(Roster::of(&*store.read()?, Timestamp::now())));
+        let issuer = Self { address, clients, store, write_turn, serving_lock: OnceLock::new() };
+        issuer.store.change(|grants| {
+            if issuer.is_announced() {
+                grants.public_url = Some(issuer.address.origin().to_owned());
+            }
         })?;
-        Ok(Self { address, clients, roster: Arc::new(Mutex::new(roster)), _serving: store.announce_server(), store })
+        Ok(issuer)
     }
 
     pub fn address(&self) -> &PublicAddress {
@@ -44,7 +48,7 @@ impl Issuer {
         let Some(grant) = grants.admit(&token, &self.address.resource(), now) else { return Ok(None) };
         // The call does not wait for this, and does not fail with it.
         if grant.last_used_at.is_none_or(|last_use| now.duration_since(last_use) >= LAST_USE_STEP)
-            && let Ok(turn) = self.roster.clone().try_lock_owned()
+            && let Ok(turn) = self.write_turn.clone().try_lock_owned()
         {
             let (issuer, id) = (self.clone(), grant.id.clone());
             tokio::task::spawn_blocking(move || issuer.write(turn, |grants| grants.note_use(&id, now)));
@@ -56,9 +60,24 @@ impl Issuer {
         Ok(self.store.read()?.standing(Timestamp::now()).any(|grant| grant.id == *id))
     }
 
+    /// Sees to it that `pair` and `doctor` find this server. To be called every few seconds.
+    pub(in crate::http) async fn stay_findable(self: &Arc<Self>) {
+        if self.is_announced() && self.store.exists() {
+            let origin = self.address.origin().to_owned();
+            // The next request that needs the file reports what is wrong with it.
+            let _ = self.apply(move |grants| grants.public_url = Some(origin.clone())).await;
+        }
+    }
+
+    /// Whether it has the lock of the running server, which it takes if that is free.
+    fn is_announced(&self) -> bool {
+        self.serving_lock.get().is_some()
+            || self.store.announce_server().is_some_and(|lock| self.serving_lock.set(lock).is_ok())
+    }
+
     /// Logs what other processes and the passing of time have done. To be called every few seconds.
     pub(in crate::http) fn log_outside_changes(&self) {
-        if let Ok(mut roster) = self.roster.try_lock()
+        if let Ok(mut roster) = self.write_turn.try_lock()
             && let Ok(grants) = self.store.read()
         {
             roster.log_changes(&grants, Timestamp::now());
@@ -77,7 +96,7 @@ impl Issuer {
         if copy == *current {
             return Ok(outcome);
         }
-        let (issuer, turn) = (self.clone(), self.roster.clone().lock_owned().await);
+        let (issuer, turn) = (self.clone(), self.write_turn.clone().lock_owned().await);
         let written = tokio::task::spawn_blocking(move || issuer.write(turn, rule)).await;
         written.map_err(|error| StoreError::Unusable(error.to_string()))?
     }

@@ -137,7 +137,7 @@ fn explain_setback(setback: &Setback) -> Markup {
                 code { "oura-mcp-server pair" } " prints."
             }
             Setback::WrongCode => {
-                "That code is wrong or has expired. A code works once, for " (PAIRING_LIFE.as_mins())
+                "That code is wrong, has expired or was already used. A code works once, for " (PAIRING_LIFE.as_mins())
                 " minutes. Type it again, or run " code { "oura-mcp-server pair" } " for a new one."
             }
             Setback::Store(_) => {

@@ -1,7 +1,7 @@
 //! `grants.json`, which the server and the commands share. It is changed under a lock, and replaced whole.
 
 use std::io::{self, ErrorKind};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, PoisonError};
 use std::time::{Duration, Instant};
 
@@ -10,11 +10,12 @@ use oura_api::private_folder::{Lock, PrivateFolder};
 use oura_history::FileIdentity;
 use serde::{Deserialize, Serialize};
 
+use super::PairingCode;
 use super::grants::Grants;
 
 const FILE: &str = "grants.json";
 const LOCK_FILE: &str = "grants.lock";
-/// A server holds it for as long as it runs.
+/// One server holds it for as long as it runs, and keeps its own address in the file.
 const SERVING_LOCK_FILE: &str = "serving.lock";
 const VERSION: u32 = 1;
 /// Claude waits ten seconds for a token.
@@ -82,6 +83,10 @@ impl GrantStore {
         Self { folder: PrivateFolder(folder), last_read: Mutex::default() }
     }
 
+    pub fn folder(&self) -> &Path {
+        &self.folder.0
+    }
+
     pub fn exists(&self) -> bool {
         self.folder.path(FILE).exists()
     }
@@ -109,15 +114,34 @@ impl GrantStore {
         Ok(outcome)
     }
 
-    /// Says how many grants it ended.
-    pub fn disconnect_all(&self) -> Result<usize, StoreError> {
-        let fresh = Grants::new()?;
-        self.change(|grants| grants.replace_by(fresh).standing(Timestamp::now()).count())
+    /// Makes this the pairing code, and gives the stored public address.
+    pub fn offer(&self, code: &PairingCode) -> Result<Option<String>, StoreError> {
+        if !self.exists() {
+            refuse_to_take_over(&self.folder.0)?;
+        }
+        self.change(|grants| {
+            grants.offer(code, Timestamp::now());
+            grants.public_url.clone()
+        })
     }
 
-    /// Replaces a damaged file with an empty list under a new key.
-    pub fn start_afresh(&self) -> Result<(), StoreError> {
-        self.save(&self.lock()?, Grants::new()?)
+    /// Ends every grant and the pairing code, under a new key, so that a stolen copy of the file is of no more use. It
+    /// says how many grants there were, or nothing if the file was damaged.
+    pub fn disconnect_all(&self) -> Result<Option<usize>, StoreError> {
+        let (lock, mut fresh) = (self.lock()?, Grants::new()?);
+        let ended = match self.load() {
+            Ok(old) => {
+                fresh.public_url.clone_from(&old.public_url);
+                Some(old.standing(Timestamp::now()).count())
+            }
+            Err(StoreError::Damaged) => None,
+            Err(error) => return Err(error),
+        };
+        // On a full disk it can still be removed, and a missing file lets nobody in.
+        if self.save(&lock, fresh).is_err() {
+            self.folder.remove(&lock, FILE)?;
+        }
+        Ok(ended)
     }
 
     /// Until the result is dropped, other processes can tell that a server is running.
@@ -144,8 +168,7 @@ impl GrantStore {
     }
 
     fn lock(&self) -> Result<Lock, StoreError> {
-        #[cfg(unix)]
-        self.refuse_to_take_over()?;
+        refuse_to_take_over(&self.folder.path(FILE))?;
         self.folder.create()?;
         let started = Instant::now();
         while started.elapsed() < LOCK_TIMEOUT {
@@ -156,19 +179,22 @@ impl GrantStore {
         }
         Err(StoreError::Unusable("another process keeps it locked".to_owned()))
     }
+}
 
-    /// After `sudo oura-mcp-server pair`, the file would be root's and the server could no longer read it.
-    #[cfg(unix)]
-    fn refuse_to_take_over(&self) -> Result<(), StoreError> {
-        use std::os::unix::fs::MetadataExt;
-
-        match std::fs::metadata(self.folder.path(FILE)) {
-            Ok(file) if file.uid() != 0 && rustix::process::geteuid().is_root() => {
-                Err(StoreError::Unusable(format!("it belongs to user {}, so run this as that user", file.uid())))
-            }
-            _ => Ok(()),
+/// After `sudo oura-mcp-server pair`, the file would be root's and the server could no longer read it.
+#[cfg(unix)]
+fn refuse_to_take_over(path: &Path) -> Result<(), StoreError> {
+    match std::fs::metadata(path).map(|found| std::os::unix::fs::MetadataExt::uid(&found)) {
+        Ok(owner) if owner != 0 && rustix::process::geteuid().is_root() => {
+            Err(StoreError::Unusable(format!("it belongs to user {owner}, so run this as that user")))
         }
+        _ => Ok(()),
     }
+}
+
+#[cfg(not(unix))]
+fn refuse_to_take_over(_: &Path) -> Result<(), StoreError> {
+    Ok(())
 }
 
 fn parse(bytes: &[u8]) -> Result<Grants, StoreError> {

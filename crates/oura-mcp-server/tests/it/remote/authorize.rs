@@ -151,7 +151,7 @@ fn a_pairing_code_works_once_and_wrong_guesses_never_burn_it() {
     let server = rig.public(&[]);
     let enter = |code: &str| server.submit("/authorize", &Form::authorization(CLAUDE).and("pairing_code", code));
     let with_none_waiting = enter("AAAA-AAAA-AAAA");
-    assert_keeps_form(&with_none_waiting, "wrong or has expired");
+    assert_keeps_form(&with_none_waiting, "wrong, has expired");
 
     let (replaced, code) = (rig.pair(), rig.pair());
     assert!(!rig.grants().to_string().contains(&code.replace('-', "")));
@@ -174,5 +174,5 @@ fn a_pairing_code_works_once_and_wrong_guesses_never_burn_it() {
 
     let late = rig.pair();
     rig.age("/pairing/made_at", 11);
-    assert_keeps_form(&enter(&late), "wrong or has expired");
+    assert_keeps_form(&enter(&late), "wrong, has expired");
 }

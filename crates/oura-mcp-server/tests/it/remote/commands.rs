@@ -27,7 +27,25 @@ fn pair_tells_of_the_terms_the_provider_and_whether_a_server_is_there() {
     assert_says(&ended.stdout, &["Oura's API agreement", "client's provider", "10 minutes", RESOURCE]);
     assert_eq!(ended.stderr, "");
     drop(server);
-    assert_says(&rig.run(&["pair"]).stderr, &["No server with --public-url", "OURA_MCP_SESSION_DIR"]);
+    for command in [&["pair"][..], &["connections"], &["disconnect", "--all"]] {
+        assert_says(&rig.run(command).stderr, &["No server with --public-url", ".oura-mcp-server", "SESSION_DIR"]);
+    }
+}
+
+#[test]
+fn a_server_is_found_after_an_overlapping_restart_and_after_its_file_was_replaced() {
+    let rig = Rig::signed_out();
+    let old = rig.http(&["--public-url", "https://old.example"]);
+    let _new = rig.public(&[]);
+    assert_says(&rig.run(&["pair"]).stdout, &["https://old.example/mcp"]);
+    drop(old);
+    let is_found = |_| {
+        std::thread::sleep(std::time::Duration::from_millis(100));
+        rig.run(&["pair"]).stdout.contains(RESOURCE)
+    };
+    assert!((0..600).any(is_found));
+    std::fs::remove_file(rig.grants_file()).unwrap();
+    assert!((0..600).any(is_found));
 }
 
 #[test]

@@ -46,17 +46,19 @@ const PUBLIC: &[&str] = &["--public-url", "ADDRESS"];
 fn a_working_tunnel_passes_with_a_word_on_what_hosted_clients_need() {
     let (status, report) = examine(PUBLIC, Ok);
     assert_eq!(status, Some(0), "{report}");
-    assert_says(&report, &["approved 0 clients", "ok    sign-in from outside", "ok    as Claude-User", "not 443"]);
+    assert_says(&report, &["approved 0 clients", "ok    public sign-in", "ok    as Claude-User", "not 443"]);
 }
 
 #[test]
 fn each_usual_fault_is_named() {
-    let faults: [(&[&str], Edge, &str); 9] = [
+    let faults: [(&[&str], Edge, &str); 11] = [
         (PUBLIC, |request| if request.contains("Claude-User") { Err(403) } else { Ok(request) }, "blocking of AI bots"),
+        (PUBLIC, |request| if request.contains("Claude-User") { Err(502) } else { Ok(request) }, "cannot reach"),
+        (PUBLIC, |request| if request.contains("origin: ") { Err(403) } else { Ok(request) }, "firewall rule"),
         (PUBLIC, |_| Err(308), "a redirect"),
         (PUBLIC, |_| Err(502), "cannot reach the server"),
         (PUBLIC, |request| if request.contains(" /mcp ") { Ok(request) } else { Err(404) }, "for every path"),
-        (PUBLIC, |request| if request.contains(" /authorize ") { Err(400) } else { Ok(request) }, "other than this"),
+        (PUBLIC, |request| if request.contains(" /authorize?") { Err(200) } else { Ok(request) }, "other than this"),
         (PUBLIC, |request| Ok(request.replace("authorization:", "lost:")), "Authorization header is lost"),
         (PUBLIC, |request| Ok(request.replace("host: 127", "host: a127")), "does not know this name"),
         (&["--public-url", super::ORIGIN], Ok, "another --public-url"),
@@ -72,10 +74,22 @@ fn each_usual_fault_is_named() {
 }
 
 #[test]
+fn a_former_address_that_now_leads_to_a_server_without_a_token_is_a_failure() {
+    let rig = Rig::signed_out().with("OURA_MCP_DEMO", 1);
+    let open = rig.http(&[]);
+    drop(rig.http(&["--public-url", &format!("http://127.0.0.1:{}", open.port)]));
+    let ended = rig.run(&["doctor"]);
+    assert!(ended.status == Some(1) && ended.stdout.contains("ANYONE can read"), "{ended:?}");
+}
+
+#[test]
 fn it_says_nothing_of_remote_access_until_that_is_used_and_names_a_damaged_list() {
     let rig = Rig::signed_out().with("OURA_MCP_DEMO", 1);
     assert!(!rig.run(&["doctor"]).stdout.contains("connections"));
+    // The address is that of a server which asks for a token, so no other machine is tried.
+    let other = Rig::signed_out().with("OURA_MCP_HTTP_TOKEN", "x").http(&[]);
     rig.connect(&rig.public(&[]), super::CLAUDE);
+    drop(rig.http(&["--public-url", &format!("http://127.0.0.1:{}", other.port)]));
     let stopped = rig.run(&["doctor"]);
     assert_says(&stopped.stdout, &["warn  connections", "approved 1 client.", "No server"]);
     assert!(stopped.status == Some(0) && !stopped.stdout.contains("public address"));

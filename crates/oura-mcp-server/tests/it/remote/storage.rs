@@ -112,10 +112,15 @@ fn what_cannot_be_saved_is_not_issued_and_can_be_tried_again() {
     std::fs::create_dir(&obstacle).unwrap();
     assert_eq!(statuses(), [503; 4]);
     assert_eq!([&tokens.access, "wrong"].map(|token| server.ping(token).status), [200, 401]);
-    for command in [&START[..], &["pair"], &["disconnect", "--all"]] {
+    for command in [&START[..], &["pair"], &["disconnect", "0123456789ab"]] {
         let ended = rig.run(command);
         assert!(ended.status == Some(1) && ended.stdout.is_empty() && ended.stderr.contains("free space"), "{ended:?}");
     }
-    std::fs::remove_dir(obstacle).unwrap();
+    assert_says(&rig.run(&["disconnect", "0123456789ab"]).stderr, &["Nothing was disconnected", "stop the server"]);
+    std::fs::remove_dir(&obstacle).unwrap();
     assert_eq!(statuses(), [200, 200, 303, 200]);
+
+    let tokens = rig.connect(&server, CLAUDE);
+    std::fs::create_dir(obstacle).unwrap();
+    assert_eq!((rig.run(&["disconnect", "--all"]).status, server.ping(&tokens.access).status), (Some(0), 401));
 }

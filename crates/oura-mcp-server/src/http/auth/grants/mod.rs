@@ -59,7 +59,7 @@ pub(super) struct Tokens {
 #[derive(Clone, PartialEq, Serialize, Deserialize)]
 pub struct Grants {
     key: Secret,
-    /// Of the server that started last, for `pair` and `doctor`.
+    /// Of the server that is running, or that ran last, for `pair` and `doctor`.
     pub public_url: Option<String>,
     pairing: Option<Pairing>,
     grants: Vec<Grant>,
@@ -80,19 +80,13 @@ impl Grants {
     }
 
     /// The code takes the place of any other.
-    pub fn offer(&mut self, code: &PairingCode, now: Timestamp) {
+    pub(super) fn offer(&mut self, code: &PairingCode, now: Timestamp) {
         self.pairing = Some(Pairing { digest: code.digest(), made_at: now });
     }
 
     pub fn disconnect(&mut self, id: &GrantId) -> Option<Grant> {
         let index = self.grants.iter().position(|grant| grant.id == *id)?;
         Some(self.grants.remove(index))
-    }
-
-    /// Forgets every grant, the pairing code and the key, so that a stolen copy of the file is of no more use.
-    pub(super) fn replace_by(&mut self, fresh: Self) -> Self {
-        let public_url = self.public_url.clone();
-        std::mem::replace(self, Self { public_url, ..fresh })
     }
 
     pub(super) fn forget_lapsed(&mut self, now: Timestamp) {
