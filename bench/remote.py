@@ -5,13 +5,16 @@ import http.client
 import json
 import multiprocessing
 import re
-import statistics
+import socket
 import subprocess
 import tempfile
 import time
-from collections import Counter
+from collections import Counter, deque
+from collections.abc import Callable
 from concurrent.futures import ProcessPoolExecutor
+from contextlib import suppress
 from pathlib import Path
+from statistics import median
 from urllib.parse import parse_qs, urlencode, urlsplit
 
 from client import message, request
@@ -19,6 +22,8 @@ from load import SECONDS, Connection, listening, p99
 from programs import SERVER, environment, mebibytes
 
 STRANGERS = 64
+# More than the server keeps, and fewer than a process may usually open.
+HELD_CONNECTIONS = 900
 CLIENT = {
     "client_id": "https://claude.ai/oauth/mcp-oauth-client-metadata",
     "redirect_uri": "https://claude.ai/api/mcp/auth_callback",
@@ -86,8 +91,8 @@ def strangers_request(number: int, grant: str) -> tuple[str, bytes, str]:
             return "POST /mcp", b"{}", f"oura-mcp-access-1.{grant}.9000000000000000.{signature}"
 
 
-def flood(port: int, grant: str) -> Counter[int]:
-    """Counts the statuses. Each stranger takes a new connection after a hundred requests."""
+def flood_with_requests(port: int, grant: str) -> int:
+    """Each stranger takes a new connection after a hundred requests."""
     statuses: Counter[int] = Counter()
     end = time.perf_counter() + SECONDS
 
@@ -103,41 +108,66 @@ def flood(port: int, grant: str) -> Counter[int]:
         await asyncio.gather(*map(stranger, range(STRANGERS)))
 
     asyncio.run(everybody())
-    return statuses
+    assert statuses.keys() == {201, 400, 401}, statuses
+    return statuses.total()
 
 
-def measure_flood(home: str) -> None:
+def flood_with_connections(port: int, _grant: str) -> int:
+    """Each has nearly the largest head and body that are allowed, and never sends the rest."""
+    head = f"POST /register HTTP/1.1\r\nHost: localhost\r\nPadding: {'a' * 60_000}\r\nContent-Length: 32000"
+    unfinished, end, count = f"{head}\r\n\r\n{'a' * 31_000}".encode(), time.perf_counter() + SECONDS, 0
+    held: deque[socket.socket] = deque()
+    while time.perf_counter() < end:
+        with suppress(OSError):
+            held.append(socket.create_connection(("127.0.0.1", port), timeout=2))
+            held[-1].sendall(unfinished)
+            count += 1
+        if len(held) > HELD_CONNECTIONS:
+            held.popleft().close()
+    return count
+
+
+def visit(port: int, env: dict[str, str]) -> tuple[float, list[float]]:
+    """On a new connection the owner pairs, renews, asks ten times and revokes. It times the sign-in and each answer."""
+    owner, started = Owner(port, env), time.perf_counter()
+    tokens = owner.get_tokens(grant_type="refresh_token", refresh_token=owner.pair()["refresh_token"])
+    pairing = (time.perf_counter() - started) * 1000
+    answers = [owner.milliseconds(request(("get_daily_summary", {})), tokens["access_token"]) for _ in range(10)]
+    owner.post("/revoke", urlencode({"token": tokens["access_token"]}).encode())
+    return pairing, answers
+
+
+def no_flood(_port: int, _grant: str) -> int:
+    time.sleep(SECONDS / 4)
+    return 0
+
+
+def measure_flood(home: str, flood: Callable[[int, str], int]) -> dict[str, str]:
     env, log, stored = public_environment(home), list[str](), Path(home, ".oura-mcp-server/grants.json")
-    question = request(("get_daily_summary", {}))
-    pairings, answers, memory, sizes = list[float](), list[float](), list[float](), list[int]()
+    pairings, answers, memory, sizes, failures = list[float](), list[float](), list[float](), list[int](), 0
     with listening(env, log=log) as (port, pid), ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as pool:
-        owner = Owner(port, env)
-        standing = owner.pair()["access_token"]
-        quiet = [owner.milliseconds(question, standing) for _ in range(200)]
-        before = mebibytes(pid)
-        flooding = pool.submit(flood, port, standing.split(".")[1])
+        flooding = pool.submit(flood, port, Owner(port, env).pair()["access_token"].split(".")[1])
         while not flooding.done():
-            started = time.perf_counter()
-            tokens = owner.get_tokens(grant_type="refresh_token", refresh_token=owner.pair()["refresh_token"])
-            pairings.append((time.perf_counter() - started) * 1000)
-            answers += [owner.milliseconds(question, tokens["access_token"]) for _ in range(10)]
-            owner.post("/revoke", urlencode({"token": tokens["access_token"]}).encode())
+            try:
+                pairing, times = visit(port, env)
+                pairings.append(pairing)
+                answers += times
+            except OSError:
+                failures += 1
             memory.append(mebibytes(pid))
             sizes.append(stored.stat().st_size)
             time.sleep(1)
-    statuses, third = flooding.result(), len(memory) // 3
-    assert statuses.keys() == {201, 400, 401}, statuses
-    thirds = ", ".join(f"{max(memory[start : start + third]):.1f}" for start in (0, third, 2 * third))
-    print("| During the flood | Measured |\n|---|---:|")
-    print(f"| Strangers' requests | {statuses.total():,} |")
-    print(f"| Times that the owner paired and renewed, none of which failed | {len(pairings)} |")
-    print(f"| From `pair` to renewed tokens, median and slowest | {statistics.median(pairings):.0f} ms, ", end="")
-    print(f"{max(pairings):.0f} ms |")
-    print(f"| A week's summary, median and p99 | {statistics.median(answers):.1f} ms, {p99(answers):.1f} ms |")
-    print(f"| The same before the flood | {statistics.median(quiet):.1f} ms, {p99(quiet):.1f} ms |")
-    print(f"| Memory before, and in each third | {before:.1f}, {thirds} MiB |")
-    print(f"| `grants.json`, smallest and largest | {min(sizes):,} and {max(sizes):,} bytes |")
-    print(f"| Lines in the log about refusals | {sum('refused' in line for line in log)} |")
+    third = len(memory) // 3
+    thirds = ", ".join(f"{max(memory[start : start + third]):.0f}" for start in (0, third, 2 * third))
+    return {
+        "Sent by strangers": f"{flooding.result():,}",
+        "The owner's visits that failed": f"{failures} of {failures + len(pairings)}",
+        "From `pair` to renewed tokens, median and slowest": f"{median(pairings):.0f}, {max(pairings):,.0f} ms",
+        "A week's summary, median and p99": f"{median(answers):.1f}, {p99(answers):.1f} ms",
+        "Memory, in each third": f"{thirds} MiB",
+        "`grants.json`, smallest and largest": f"{min(sizes):,}, {max(sizes):,} bytes",
+        "Lines in the log about refusals": str(sum("refused" in line for line in log)),
+    }
 
 
 def measure_token_check(home: str) -> None:
@@ -149,11 +179,17 @@ def measure_token_check(home: str) -> None:
         for title, pause in [("Just after a renewal or approval", 0), ("At other times", 3)]:
             time.sleep(pause)
             turns = [(anybody.milliseconds(ping), owner.milliseconds(ping, token)) for _ in range(1000)]
-            bare, checked = map(statistics.median, zip(*turns, strict=True))
+            bare, checked = map(median, zip(*turns, strict=True))
             print(f"| {title} | {bare:.3f} ms | {checked:.3f} ms | {checked - bare:.3f} ms | {checked / bare:.2f} |")
 
 
 def measure() -> None:
-    for part in [measure_flood, measure_token_check]:
+    columns = []
+    for flood in [no_flood, flood_with_requests, flood_with_connections]:
         with tempfile.TemporaryDirectory() as home:
-            part(home)
+            columns.append(measure_flood(home, flood))
+    print("| | No flood | Requests | Connections |\n|---|---:|---:|---:|")
+    for row in columns[0]:
+        print(f"| {row} | {' | '.join(column[row] for column in columns)} |")
+    with tempfile.TemporaryDirectory() as home:
+        measure_token_check(home)
