@@ -49,12 +49,12 @@ pub async fn serve(listeners: Listeners, access: Access, toolbox: Arc<Toolbox>, 
             Ok(stream) => {
                 let occupancy = Occupancy::default();
                 let task = tasks.spawn(converse(stream, router.clone(), occupancy.clone(), closing.clone()));
-                open.add(task.abort_handle(), occupancy);
+                open.add(task, occupancy).await;
             }
             Err(error) if matches!(error.kind(), ErrorKind::ConnectionAborted | ErrorKind::ConnectionReset) => {}
             // The system allows fewer open files than the limit on connections.
             Err(_) => {
-                open.close_one();
+                open.close_one().await;
                 tokio::time::sleep(ACCEPT_PAUSE).await;
             }
         }

@@ -4,20 +4,20 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use tokio::sync::{OwnedSemaphorePermit, Semaphore};
-use tokio::task::AbortHandle;
+use tokio::task::JoinHandle;
 
 use super::limits;
 
-/// Tells whether a connection has a request being answered, and whether it has ever shown a token.
+/// Tells whether a connection has a request being answered, and whether it has ever shown a valid code or token.
 #[derive(Clone)]
 pub struct Occupancy {
     place: Arc<Semaphore>,
-    has_shown_token: Arc<AtomicBool>,
+    has_shown_proof: Arc<AtomicBool>,
 }
 
 impl Default for Occupancy {
     fn default() -> Self {
-        Self { place: Arc::new(Semaphore::new(1)), has_shown_token: Arc::default() }
+        Self { place: Arc::new(Semaphore::new(1)), has_shown_proof: Arc::default() }
     }
 }
 
@@ -27,8 +27,8 @@ impl Occupancy {
         self.place.try_acquire_owned().ok()
     }
 
-    pub(super) fn note_valid_token(&self) {
-        self.has_shown_token.store(true, Ordering::Relaxed);
+    pub(super) fn note_proof(&self) {
+        self.has_shown_proof.store(true, Ordering::Relaxed);
     }
 
     fn is_free(&self) -> bool {
@@ -36,36 +36,47 @@ impl Occupancy {
     }
 
     fn is_stranger(&self) -> bool {
-        !self.has_shown_token.load(Ordering::Relaxed)
+        !self.has_shown_proof.load(Ordering::Relaxed)
     }
 }
 
-/// The open connections, oldest first.
+/// Newcomers are taken in at most this far ahead of being served, or one could be closed before it had been heard.
+const LONGEST_LEAD: usize = 64;
+
 #[derive(Default)]
-pub(super) struct OpenConnections(Vec<(AbortHandle, Occupancy)>);
+pub(super) struct OpenConnections {
+    /// Oldest first.
+    open: Vec<(JoinHandle<()>, Occupancy)>,
+    closed: usize,
+}
 
 impl OpenConnections {
     /// Past the limit, another is closed in its favour.
-    pub fn add(&mut self, task: AbortHandle, occupancy: Occupancy) {
+    pub async fn add(&mut self, task: JoinHandle<()>, occupancy: Occupancy) {
         self.forget_ended();
-        if self.0.len() >= limits::CONNECTIONS {
-            self.close_one();
+        if self.open.len() >= limits::CONNECTIONS {
+            self.close_one().await;
         }
-        self.0.push((task, occupancy));
+        self.open.push((task, occupancy));
     }
 
     /// Closes the oldest free connection. While strangers hold half of the places, it is one of theirs.
-    pub fn close_one(&mut self) {
+    pub async fn close_one(&mut self) {
         self.forget_ended();
-        let strangers = self.0.iter().filter(|(_, occupancy)| occupancy.is_stranger()).count();
+        let strangers = self.open.iter().filter(|(_, occupancy)| occupancy.is_stranger()).count();
         let is_flood = strangers >= limits::CONNECTIONS / 2;
         let may_close = |occupancy: &Occupancy| occupancy.is_free() && (occupancy.is_stranger() || !is_flood);
-        if let Some(oldest) = self.0.iter().position(|(_, occupancy)| may_close(occupancy)) {
-            self.0.remove(oldest).0.abort();
+        let Some(oldest) = self.open.iter().position(|(_, occupancy)| may_close(occupancy)) else { return };
+        let (task, _) = self.open.remove(oldest);
+        task.abort();
+        self.closed = (self.closed + 1) % LONGEST_LEAD;
+        if self.closed == 0 {
+            // It ends only once the tasks that were queued before it have had a turn.
+            let _ = task.await;
         }
     }
 
     fn forget_ended(&mut self) {
-        self.0.retain(|(task, _)| !task.is_finished());
+        self.open.retain(|(task, _)| !task.is_finished());
     }
 }

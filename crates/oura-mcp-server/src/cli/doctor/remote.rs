@@ -11,7 +11,7 @@ use super::tunnel;
 use crate::http::auth::{GrantStore, PublicAddress};
 use crate::text::phrases::counted;
 
-/// Without a configured address, it checks that of a server which is running. There are no findings where remote access
+/// Without a configured address, it checks the one that a server has stored. There are no findings where remote access
 /// has never been used.
 pub(super) async fn examine(configured: Option<PublicAddress>, store: Option<GrantStore>) -> Vec<Finding> {
     let mut findings = Vec::new();

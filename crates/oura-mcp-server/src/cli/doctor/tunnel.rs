@@ -39,7 +39,7 @@ pub(super) async fn examine(address: &PublicAddress) -> Vec<Finding> {
         Ok(token_time) => Warning.of(
             subject,
             format!(
-                "All answers, but /token took {} seconds, and Claude waits ten. Look for a slow tunnel, or a machine \
+                "Everything answers, but /token took {} seconds, and Claude waits ten. Look for a slow tunnel, or a machine \
                  that sleeps.",
                 token_time.as_secs()
             ),
@@ -63,8 +63,15 @@ pub(super) async fn examine_former(address: &PublicAddress) -> Option<Finding> {
 }
 
 fn client(address: &PublicAddress) -> reqwest::Result<Client> {
-    let builder = Client::builder().redirect(reqwest::redirect::Policy::none()).timeout(TIMEOUT);
-    if address.is_loopback() { builder.no_proxy().build() } else { builder.build() }
+    let mut builder = Client::builder().redirect(reqwest::redirect::Policy::none()).timeout(TIMEOUT);
+    if address.is_loopback() {
+        builder = builder.no_proxy();
+    }
+    // Plain HTTP must work on a machine without certificates.
+    if address.origin().starts_with("http:") {
+        builder = builder.tls_certs_only([]);
+    }
+    builder.build()
 }
 
 struct Reply {

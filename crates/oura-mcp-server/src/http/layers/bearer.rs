@@ -41,7 +41,7 @@ pub(super) async fn check_token(
     }
     let caller = identify(&access, request.headers())?;
     if caller != Caller::Private {
-        connection.note_valid_token();
+        connection.note_proof();
     }
     request.extensions_mut().insert(caller.clone());
     match (caller, &access.issuer) {

@@ -4,7 +4,8 @@ use axum::body::{Body, HttpBody};
 use axum::extract::Request;
 use axum::middleware::Next;
 use axum::response::Response;
-use http_body_util::{BodyExt, LengthLimitError, Limited};
+use futures::TryStreamExt;
+use tokio::time::timeout;
 
 use super::is_for_mcp;
 use crate::http::limits;
@@ -16,11 +17,18 @@ pub(super) async fn read_within_limits(request: Request, next: Next) -> Result<R
     if body.size_hint().lower() > limit as u64 {
         return Err(Refusal::TooLarge { limit });
     }
-    let body = match tokio::time::timeout(limits::CLIENT_PATIENCE, Limited::new(body, limit).collect()).await {
-        Ok(Ok(body)) => body.to_bytes(),
-        Ok(Err(error)) if error.is::<LengthLimitError>() => return Err(Refusal::TooLarge { limit }),
-        Ok(Err(_)) => return Err(Refusal::BrokenBody),
-        Err(_) => return Err(Refusal::TooSlow),
-    };
+    let body = timeout(limits::CLIENT_PATIENCE, read(body, limit)).await.map_err(|_| Refusal::TooSlow)??;
     Ok(next.run(Request::from_parts(head, Body::from(body))).await)
+}
+
+/// Each chunk is copied as it comes. Were they collected, a body sent byte by byte would take many times its size.
+async fn read(body: Body, limit: usize) -> Result<Vec<u8>, Refusal> {
+    let (mut chunks, mut bytes) = (body.into_data_stream(), Vec::new());
+    while let Some(chunk) = chunks.try_next().await.map_err(|_| Refusal::BrokenBody)? {
+        if bytes.len() + chunk.len() > limit {
+            return Err(Refusal::TooLarge { limit });
+        }
+        bytes.extend_from_slice(&chunk);
+    }
+    Ok(bytes)
 }

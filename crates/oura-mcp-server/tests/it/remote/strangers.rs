@@ -52,17 +52,19 @@ fn one_client_cannot_take_every_place() {
 }
 
 #[test]
-fn a_flood_of_connections_closes_neither_the_owners_idle_one_nor_a_renewal() {
+fn a_flood_of_connections_closes_neither_the_owners_idle_ones_nor_a_renewal() {
     allow_many_files();
     let rig = Rig::signed_out();
     let server = rig.public(&[]);
     let tokens = rig.connect(&server, CLAUDE);
     let ping = post("ping", json!({}), &[HOST, &tokens.header()]);
-    let mut idle = server.begin(&ping);
-    assert_eq!(idle.receive().status, 200);
+    let approval = Form::authorization(CLAUDE).and("pairing_code", &rig.pair()).posted_to("/authorize");
+    let mut idle =
+        [&ping, &approval, &Form::renewal(CLAUDE, &tokens.refresh).posted_to("/token")].map(|each| server.begin(each));
+    let [_, _, renewed] = idle.each_mut().map(Connection::receive);
     let lock = std::fs::File::open(rig.folder().join("grants.lock")).unwrap();
     lock.lock().unwrap();
-    let mut renewal = server.begin(&Form::renewal(CLAUDE, &tokens.refresh).posted_to("/token"));
+    let mut renewal = server.begin(&Form::renewal(CLAUDE, &renewed.tokens().refresh).posted_to("/token"));
     assert_eq!(server.get("/healthz").status, 200);
 
     let mut flood: Vec<Connection> = Vec::new();
@@ -73,8 +75,10 @@ fn a_flood_of_connections_closes_neither_the_owners_idle_one_nor_a_renewal() {
     }
     drop(lock);
     renewal.receive().tokens();
-    idle.send(&ping).unwrap();
-    assert_eq!(idle.receive().status, 200);
+    for mut connection in idle {
+        connection.send(&ping).unwrap();
+        assert_eq!(connection.receive().status, 200);
+    }
     assert_eq!(flood.remove(0).until_closed(), "");
 }
 

@@ -4,6 +4,7 @@
 
 use std::sync::Arc;
 
+use axum::Extension;
 use axum::body::Bytes;
 use axum::extract::{RawQuery, State};
 use axum::response::{IntoResponse, Redirect, Response};
@@ -15,6 +16,7 @@ use crate::http::auth::page::{Consent, Page, Setback};
 use crate::http::auth::parameters::Parameters;
 use crate::http::auth::secret::{Secret, random_text};
 use crate::http::auth::{Grant, Issuer, PairingCode, StoreError};
+use crate::http::occupancy::Occupancy;
 
 /// The form must fit in a body even if every byte of it is escaped.
 const MAX_STATE_BYTES: usize = 4096;
@@ -27,7 +29,11 @@ pub async fn ask(State(issuer): State<Arc<Issuer>>, RawQuery(query): RawQuery) -
     }
 }
 
-pub async fn decide(State(issuer): State<Arc<Issuer>>, body: Bytes) -> Response {
+pub async fn decide(
+    State(issuer): State<Arc<Issuer>>,
+    Extension(connection): Extension<Occupancy>,
+    body: Bytes,
+) -> Response {
     let form = Parameters::parse(&body);
     let request = match Request::read(&issuer, &form) {
         Ok(request) => request,
@@ -40,7 +46,10 @@ pub async fn decide(State(issuer): State<Arc<Issuer>>, body: Bytes) -> Response 
         return request.consent_page(Some(Setback::MalformedCode));
     };
     match request.approve(typed).await {
-        Ok(Some(code)) => request.way_back.with(&[("code", &code)]),
+        Ok(Some(code)) => {
+            connection.note_proof();
+            request.way_back.with(&[("code", &code)])
+        }
         Ok(None) => request.consent_page(Some(Setback::WrongCode)),
         Err(error) => request.consent_page(Some(Setback::Store(error))),
     }

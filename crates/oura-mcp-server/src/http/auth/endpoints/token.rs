@@ -2,9 +2,9 @@
 
 use std::sync::Arc;
 
-use axum::Json;
 use axum::body::Bytes;
 use axum::extract::State;
+use axum::{Extension, Json};
 use jiff::Timestamp;
 use serde_json::{Value, json};
 
@@ -13,12 +13,14 @@ use crate::http::auth::grants::{ACCESS_LIFE, CodeExchange, GrantError, Presenter
 use crate::http::auth::parameters::Parameters;
 use crate::http::auth::tokens::UnverifiedToken;
 use crate::http::auth::{Issuer, SCOPE};
+use crate::http::occupancy::Occupancy;
 
 /// RFC 7636 asks for these, so that a verifier cannot be guessed from its challenge.
 const VERIFIER_LENGTHS: std::ops::RangeInclusive<usize> = 43..=128;
 
 pub(in crate::http::auth) async fn issue(
     State(issuer): State<Arc<Issuer>>,
+    Extension(connection): Extension<Occupancy>,
     body: Bytes,
 ) -> Result<Json<Value>, OAuthError> {
     let form = Parameters::parse(&body);
@@ -27,6 +29,7 @@ pub(in crate::http::auth) async fn issue(
         "refresh_token" => renew(&issuer, &form).await?,
         _ => return Err(OAuthError::GrantType),
     };
+    connection.note_proof();
     Ok(Json(json!({
         "access_token": tokens.access,
         "token_type": "Bearer",
