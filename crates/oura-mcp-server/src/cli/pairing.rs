@@ -5,6 +5,7 @@ use jiff::Timestamp;
 use jiff::tz::TimeZone;
 
 use super::Failure;
+use super::render::table::{draw, plain};
 use super::terminal::{say, warn};
 use crate::http::auth::{Grant, GrantId, GrantStore, PAIRING_LIFE, PairingCode, StoreError};
 use crate::request::Clock;
@@ -71,17 +72,14 @@ pub(super) fn list(flags: &DataFlags) -> Result<(), Failure> {
     if standing.is_empty() {
         return say(&format!("No client is connected. To approve one, run `{}`.", Command("pair")));
     }
-    let mut table = comfy_table::Table::new();
-    table.load_style(comfy_table::presets::NOTHING).set_header(["ID", "Client", "Approved", "Last used", "Address"]);
+    let mut table = plain();
+    table.set_header(["ID", "Client", "Approved", "Last used", "Address"]);
     for grant in standing {
         let last_use = grant.last_used_at.map_or("not yet".to_owned(), |time| to_the_minute(time, &zone));
         let approval = to_the_minute(grant.approved_at, &zone);
         table.add_row([grant.id.to_string(), describe(grant), approval, last_use, grant.resource.clone()]);
     }
-    for column in table.column_iter_mut() {
-        column.set_padding((0, 2));
-    }
-    say(&format!("{}\n\nTo end one, run `{}`.", table.trim_fmt(), Command("disconnect ID")))
+    say(&format!("{}\n\nTo end one, run `{}`.", draw(table), Command("disconnect ID")))
 }
 
 fn to_the_minute(time: Timestamp, zone: &TimeZone) -> String {

@@ -2,23 +2,20 @@
 
 use std::sync::Arc;
 
-use sha2::{Digest, Sha256};
-use subtle::ConstantTimeEq;
-
-use super::auth::Issuer;
+use super::auth::{Issuer, Secret};
 use super::{AllowedHost, AllowedOrigin};
 
 /// The static bearer token. Only its digest is kept, so comparing takes the same time whatever the length of a guess.
-pub struct Token([u8; 32]);
+pub struct Token(Secret);
 
 impl Token {
     /// Nothing, for text that a client could not send in a header.
     pub fn new(text: &str) -> Option<Self> {
-        text.bytes().all(|byte| byte.is_ascii_graphic()).then(|| Self(Sha256::digest(text).into()))
+        text.bytes().all(|byte| byte.is_ascii_graphic()).then(|| Self(Secret::digest_of(text)))
     }
 
     pub(super) fn is(&self, guess: &str) -> bool {
-        self.0.ct_eq(&Sha256::digest(guess)).into()
+        self.0 == Secret::digest_of(guess)
     }
 }
 

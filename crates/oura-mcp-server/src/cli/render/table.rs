@@ -52,7 +52,8 @@ fn cell(value: &Value, shown: Shown) -> String {
     }
 }
 
-fn plain() -> Table {
+/// An empty table without rules, for `draw`.
+pub fn plain() -> Table {
     let mut table = Table::new();
     table.load_style(presets::NOTHING);
     // A terminal that was never given a size, as in some containers, reports a width of 0.
@@ -62,7 +63,7 @@ fn plain() -> Table {
     table
 }
 
-fn draw(mut table: Table) -> String {
+pub fn draw(mut table: Table) -> String {
     for column in table.column_iter_mut() {
         column.set_padding((0, GAP as u16));
     }

@@ -76,7 +76,6 @@ impl ExtraClient {
 }
 
 /// A client, with the redirect that it asked for and may use.
-#[derive(Clone)]
 pub(super) struct Client {
     pub id: String,
     /// Ours or the owner's, and never the client's own.

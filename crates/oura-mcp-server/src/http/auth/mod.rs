@@ -28,6 +28,7 @@ pub use clients::{Clients, ExtraClient};
 pub use grant::{Grant, GrantId};
 pub use issuer::Issuer;
 pub use pairing::{PAIRING_LIFE, PairingCode};
+pub(super) use secret::Secret;
 pub use store::{GrantStore, StoreError};
 
 /// The one scope, which is granted whatever is asked.

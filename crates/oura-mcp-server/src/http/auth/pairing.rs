@@ -13,7 +13,6 @@ const ALPHABET: &[u8; 32] = b"0123456789ABCDEFGHJKMNPQRSTVWXYZ";
 const LENGTH: usize = 12;
 
 /// In capitals, without hyphens.
-#[derive(Clone)]
 pub struct PairingCode(String);
 
 impl PairingCode {

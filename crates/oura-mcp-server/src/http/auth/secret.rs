@@ -1,4 +1,5 @@
-//! The key, and the digests that stand in for codes. Neither can be printed, and both compare in constant time.
+//! The key, and the digests that stand in for codes and for the static token. None can be printed, and all
+//! compare in constant time.
 
 use base64::Engine;
 use base64::prelude::BASE64_URL_SAFE_NO_PAD;
@@ -10,7 +11,7 @@ use subtle::ConstantTimeEq;
 /// 256 bits, which are written as unpadded base64url.
 #[derive(Clone, Serialize, Deserialize)]
 #[serde(into = "String", try_from = "String")]
-pub(super) struct Secret([u8; 32]);
+pub(in crate::http) struct Secret([u8; 32]);
 
 impl Secret {
     pub fn random() -> Result<Self, getrandom::Error> {

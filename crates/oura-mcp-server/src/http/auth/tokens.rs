@@ -21,7 +21,6 @@ impl TokenKind {
     }
 }
 
-#[derive(Clone)]
 pub(super) struct Claims {
     pub kind: TokenKind,
     pub grant: GrantId,
@@ -43,7 +42,6 @@ impl Claims {
 }
 
 /// What has the form of a token, and may be anybody's work.
-#[derive(Clone)]
 pub(super) struct UnverifiedToken {
     claims: Claims,
     signature: Secret,

@@ -37,7 +37,6 @@ pub(super) enum GrantError {
 }
 
 /// Who shows a code or a token, where and when.
-#[derive(Clone)]
 pub(super) struct Presenter {
     pub client_id: String,
     pub resource: String,
