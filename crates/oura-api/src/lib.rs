@@ -26,7 +26,7 @@ pub use document::{Document, DocumentId, Documents, Position};
 pub use endpoints::{EndpointError, Endpoints, Profile};
 pub use error::Error;
 pub use http::Http;
-pub use oauth::{Application, Code, Consent, RedirectError, Refusal, Setback, TokenError, Tokens};
+pub use oauth::{AccountMark, Application, Code, Consent, RedirectError, Refusal, Setback, TokenError, Tokens};
 pub use progress::Progress;
 pub use scope::{SCOPES, Scopes};
 pub use session::{Keeper, Saved, SessionError, SignedOut, Status, Store, StoreChoice, Vault};

@@ -8,7 +8,7 @@
 
 use std::fs::{self, File, OpenOptions, TryLockError};
 use std::io::{self, Write};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 /// Proof of holding a lock. The system releases it however the process ends.
 pub struct Lock {
@@ -45,6 +45,13 @@ impl PrivateFolder {
             Err(TryLockError::WouldBlock) => Ok(None),
             Err(TryLockError::Error(error)) => Err(error),
         }
+    }
+
+    /// Waits for as long as another process has the lock.
+    pub fn lock(&self, name: &str) -> io::Result<Lock> {
+        let file = owner_only().create(true).truncate(false).open(self.path(name))?;
+        file.lock()?;
+        Ok(Lock { _file: file })
     }
 
     /// Replaces a file whole, or leaves it as it was.
@@ -105,6 +112,22 @@ impl PrivateFolder {
 
     #[cfg(not(unix))]
     fn shut_others_out(&self) {}
+}
+
+/// What `sudo` wrote in another user's place would be root's, and that user's server could no longer read it.
+#[cfg(unix)]
+pub fn refuse_to_take_over(path: &Path) -> io::Result<()> {
+    match fs::metadata(path).map(|found| std::os::unix::fs::MetadataExt::uid(&found)) {
+        Ok(owner) if owner != 0 && rustix::process::geteuid().is_root() => {
+            Err(io::Error::other(format!("it belongs to user {owner}, so run this as that user")))
+        }
+        _ => Ok(()),
+    }
+}
+
+#[cfg(not(unix))]
+pub fn refuse_to_take_over(_: &Path) -> io::Result<()> {
+    Ok(())
 }
 
 fn draft_name(name: &str) -> String {

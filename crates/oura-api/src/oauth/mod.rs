@@ -1,11 +1,13 @@
 //! Oura's OAuth: the consent address and its answer, and the two form posts that get tokens.
 
+mod account;
 mod consent;
 mod refresh;
 mod token;
 
 use secrecy::SecretString;
 
+pub use account::AccountMark;
 pub use consent::{Code, Consent, RedirectError};
 pub use refresh::Setback;
 pub(crate) use refresh::{RefreshError, refresh};

@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use super::now;
 use super::record::Session;
-use crate::{Setback, Tokens};
+use crate::{AccountMark, Setback, Tokens};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
@@ -30,6 +30,9 @@ pub(super) struct Ledger {
     pub stray_entry: bool,
     /// Differs for every sign-in, and stays through refreshes.
     pub login: Option<String>,
+    /// Whose sign-in it is, if Oura said.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub account: Option<AccountMark>,
     /// The token endpoint that worked.
     pub token_url: Option<String>,
     /// The lifetime of the last access token.

@@ -68,7 +68,7 @@ fn now() -> f64 {
 }
 
 /// Tells values apart without revealing them.
-fn fingerprint(value: &[u8]) -> String {
+pub(crate) fn fingerprint(value: &[u8]) -> String {
     use sha2::Digest;
     sha2::Sha256::digest(value).iter().take(8).map(|byte| format!("{byte:02x}")).collect()
 }

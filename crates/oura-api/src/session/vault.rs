@@ -11,7 +11,7 @@ use super::keyring::Keyring;
 use super::ledger::{Ledger, Store};
 use super::record::Session;
 use super::{SessionError, fingerprint};
-use crate::{Application, Scopes, Tokens};
+use crate::{AccountMark, Application, Scopes, Tokens};
 
 const SESSION_FILE: &str = "session.json";
 const LEDGER_FILE: &str = "store.json";
@@ -78,6 +78,11 @@ impl Vault {
         self.ledger().token_url
     }
 
+    /// Whose the last sign-in was, if that is on record.
+    pub fn account(&self) -> Option<AccountMark> {
+        self.ledger().account
+    }
+
     /// The application of the stored sign-in, if there is one that can be read.
     pub async fn application(&self) -> Option<Application> {
         Some(self.load().await.ok()?.session.application)
@@ -93,11 +98,16 @@ impl Vault {
     }
 
     /// Stores a new sign-in in place of any other.
-    pub async fn sign_in(&self, application: Application, tokens: &Tokens) -> Result<Saved, SessionError> {
+    pub async fn sign_in(
+        &self,
+        application: Application,
+        tokens: &Tokens,
+        account: Option<AccountMark>,
+    ) -> Result<Saved, SessionError> {
         let lock = self.lock().await?;
         let session = Session::new(application, tokens);
         let wanted = if self.choice == StoreChoice::File { Store::File } else { Store::Keyring };
-        let ledger = Ledger { login: Some(session.fingerprint()), ..self.ledger() }.after_success(tokens);
+        let ledger = Ledger { login: Some(session.fingerprint()), account, ..self.ledger() }.after_success(tokens);
         self.save(&lock, &session, wanted, ledger).await
     }
 

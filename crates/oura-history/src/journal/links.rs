@@ -2,7 +2,6 @@
 
 use std::io;
 use std::path::PathBuf;
-use std::time::Duration;
 
 use oura_api::private_folder::PrivateFolder;
 use serde::{Deserialize, Serialize};
@@ -12,7 +11,6 @@ use super::Options;
 const FILE: &str = "journal.json";
 const LOCK_FILE: &str = "journal.lock";
 const VERSION: u32 = 1;
-const POLL: Duration = Duration::from_millis(20);
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Link {
@@ -73,12 +71,7 @@ impl Links {
     /// Edits the list under its lock, and replaces the file whole.
     pub fn change(&self, edit: impl FnOnce(&mut Vec<Link>)) -> Result<(), LinksError> {
         self.0.create()?;
-        let lock = loop {
-            match self.0.try_lock(LOCK_FILE)? {
-                Some(lock) => break lock,
-                None => std::thread::sleep(POLL),
-            }
-        };
+        let lock = self.0.lock(LOCK_FILE)?;
         let mut links = self.read()?;
         edit(&mut links);
         if links.is_empty() {

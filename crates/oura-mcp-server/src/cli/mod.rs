@@ -17,6 +17,7 @@ mod serving;
 mod setup;
 mod stop;
 mod terminal;
+mod token;
 mod tool_help;
 
 use std::process::ExitCode;
@@ -36,7 +37,7 @@ const VARIABLES: &str = "\
 Variables without a flag:
   OURA_MCP_SESSION_DIR       Folder for the sign-in, the history, journal links and connections [default: ~/.oura-mcp-server]
   OURA_MCP_SESSION_STORE     auto, keyring or file [default: auto]
-  OURA_MCP_HTTP_TOKEN        A bearer token that HTTP clients must send
+  OURA_MCP_HTTP_TOKEN        A bearer token of your own, which HTTP clients must then send
   OURA_MCP_SANDBOX           1 for Oura's sandbox, unless a source is named
   OURA_MCP_MAX_REPLY_TOKENS  Size at which a reply is cut [default: 20000]
   OURA_MCP_CALL_SECONDS      Time at which a reply is cut [default: 45]
@@ -68,6 +69,8 @@ enum Command {
     Journal(journal::Options),
     /// Add this server to an MCP client's configuration
     Setup(setup::Options),
+    /// Print the token that HTTP clients need when the server can be reached from other machines
+    Token,
     /// Print a one-time code that approves claude.ai, ChatGPT or another client of --public-url
     Pair,
     /// List the clients that you have approved, with their last use
@@ -154,6 +157,7 @@ pub fn run() -> ExitCode {
             Some(Command::Call(options)) => call::run(options, data).await,
             Some(Command::Report(options)) => report::run(options, data).await,
             Some(Command::Setup(options)) => setup::run(options, data),
+            Some(Command::Token) => token::run(),
             Some(Command::Pair) => pairing::pair(),
             Some(Command::Connections) => pairing::list(&data),
             Some(Command::Disconnect(options)) => pairing::disconnect(options),

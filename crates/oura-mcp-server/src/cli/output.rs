@@ -1,4 +1,4 @@
-//! The file that `--out` names. It is replaced in one step or not at all, and a new one is private, since it holds
+//! The file that `--out` names. It is replaced in one step or not at all, and is private, since it holds
 //! health data.
 
 use std::fs;
@@ -74,9 +74,6 @@ impl Output {
 
     fn replace(&self, content: &[u8]) -> io::Result<()> {
         let mut draft = NamedTempFile::new_in(self.folder())?;
-        if let Ok(existing) = fs::metadata(&self.target) {
-            draft.as_file().set_permissions(existing.permissions())?;
-        }
         draft.write_all(content)?;
         draft.as_file().sync_all()?;
         draft.persist(&self.target)?;

@@ -7,7 +7,7 @@ use jiff::tz::TimeZone;
 use super::Failure;
 use super::render::table::{draw, plain};
 use super::terminal::{say, warn};
-use crate::http::auth::{Grant, GrantId, GrantStore, PAIRING_LIFE, PairingCode, StoreError};
+use crate::http::auth::{Grant, GrantId, GrantStore, PAIRING_LIFE, PairingCode, ServedData, StoreError};
 use crate::request::Clock;
 use crate::settings::{Account, DataFlags, Package, Settings};
 use crate::text::advice::{Command, TERMS_NOTICE};
@@ -73,11 +73,23 @@ pub(super) fn list(flags: &DataFlags) -> Result<(), Failure> {
         return say(&format!("No client is connected. To approve one, run `{}`.", Command("pair")));
     }
     let mut table = plain();
-    table.set_header(["ID", "Client", "Approved", "Last used", "Address"]);
+    table.set_header(["ID", "Client", "Reads", "Approved", "Last used", "Address"]);
     for grant in standing {
         let last_use = grant.last_used_at.map_or("not yet".to_owned(), |time| to_the_minute(time, &zone));
         let approval = to_the_minute(grant.approved_at, &zone);
-        table.add_row([grant.id.to_string(), describe(grant), approval, last_use, grant.resource.clone()]);
+        let reads = match grant.data {
+            Some(ServedData::Demo) => "the demo",
+            Some(ServedData::Owner) => "your data",
+            None => "what is served next",
+        };
+        table.add_row([
+            grant.id.to_string(),
+            describe(grant),
+            reads.to_owned(),
+            approval,
+            last_use,
+            grant.resource.clone(),
+        ]);
     }
     say(&format!("{}\n\nTo end one, run `{}`.", draw(table), Command("disconnect ID")))
 }
@@ -119,6 +131,19 @@ fn disconnect_all(store: &GrantStore) -> Result<(), Failure> {
         None => say("The list of connections was damaged, and is now empty. Every client is disconnected.")?,
     }
     say("If the server has an OURA_MCP_HTTP_TOKEN, that works until you change it.")
+}
+
+/// Comes before a change after which the folder may hold another person's data. `why` is a clause.
+pub(super) fn end_approvals(store: &GrantStore, why: &str) -> Result<(), Failure> {
+    match store.end_grants() {
+        Ok(0) => Ok(()),
+        Ok(ended) => say(&format!(
+            "Disconnected {}, as {why}. To approve one again, run `{}`.",
+            counted(ended, "client"),
+            Command("pair")
+        )),
+        Err(error) => Err(not_disconnected(error)),
+    }
 }
 
 fn not_disconnected(error: StoreError) -> Failure {

@@ -7,9 +7,9 @@ use std::sync::Arc;
 use super::serving::{HttpSettings, ServingFlags, Transport};
 use super::stop::{self, Stop};
 use super::{Failure, terminal};
-use crate::http::auth::Issuer;
-use crate::http::{self, Access, Listeners};
-use crate::settings::{Account, DataFlags, Settings, SourceKind};
+use crate::http::auth::{Issuer, ServedData};
+use crate::http::{self, Access, Listeners, Token};
+use crate::settings::{Account, DataFlags, Package, Settings, SourceKind};
 use crate::text::advice::Command;
 use crate::tools::Toolbox;
 
@@ -39,11 +39,23 @@ async fn over_http(settings: HttpSettings, account: &Account, toolbox: Arc<Toolb
     let HttpSettings { host, port, mut access, public } = settings;
     let stop = Stop::listen_in_background()?;
     let listeners = Listeners::bind(&host, port).await.map_err(Failure::Failed)?;
+    stop::survive_file_size_limit();
+    let source = toolbox.sources.kind;
     if let Some((address, clients)) = public {
-        stop::survive_file_size_limit();
-        access = access.with_issuer(Issuer::start(address, clients, account.grant_store()?)?);
+        let served = match source {
+            SourceKind::Api | SourceKind::Export => ServedData::Owner,
+            SourceKind::Demo | SourceKind::Sandbox => ServedData::Demo,
+        };
+        access = access.with_issuer(Issuer::start(address, clients, served, account.grant_store()?)?);
     }
-    warn_of_exposure(&listeners, &access);
+    access.is_open_to_others |= source == SourceKind::Demo;
+    let beyond_loopback = listeners.addresses().any(|address| !address.ip().to_canonical().is_loopback());
+    if (beyond_loopback || access.allows_another_host()) && !access.needs_token() && !access.is_open_to_others {
+        access.token = Some(Token::from_file(&account.token_file()?)?);
+    }
+    if beyond_loopback && access.hosts.is_empty() {
+        terminal::warn("Only requests addressed to localhost are accepted. Add other names with --allowed-host.");
+    }
     announce(&listeners, &access, &toolbox);
     let stopped = async {
         stop.unless_stopped(std::future::pending::<()>()).await;
@@ -53,22 +65,15 @@ async fn over_http(settings: HttpSettings, account: &Account, toolbox: Arc<Toolb
     Ok(())
 }
 
-fn warn_of_exposure(listeners: &Listeners, access: &Access) {
-    let beyond_loopback = listeners.addresses().any(|address| !address.ip().to_canonical().is_loopback());
-    // An allowed host on a loopback address means a proxy or a tunnel, which exposes the server just as much.
-    if !access.needs_token() && (beyond_loopback || !access.hosts.is_empty()) {
-        let reach = if beyond_loopback { "listens beyond loopback" } else { "accepts hosts other than loopback" };
+fn announce(listeners: &Listeners, access: &Access, toolbox: &Toolbox) {
+    if access.token.as_ref().is_some_and(|token| token.is_generated) {
+        let place = if Package::current() == Some(Package::Container) { " in this container" } else { "" };
         terminal::warn(&format!(
-            "WARNING: this server {reach}, and OURA_MCP_HTTP_TOKEN is not set.\n\
-             WARNING: anyone who can reach it can read all of its health data. The Host check authenticates nobody."
+            "Other machines could reach this server, so clients must send `Authorization: Bearer TOKEN`. To see the \
+             token, run `{}`{place}.",
+            Command("token")
         ));
     }
-    if beyond_loopback && access.hosts.is_empty() {
-        terminal::warn("Only requests addressed to localhost are accepted. Add other names with --allowed-host.");
-    }
-}
-
-fn announce(listeners: &Listeners, access: &Access, toolbox: &Toolbox) {
     let addresses: Vec<String> = listeners.addresses().map(describe).collect();
     let source = match toolbox.sources.kind {
         SourceKind::Api if toolbox.sources.has_history() => "api (or, while signed out, export)",

@@ -4,7 +4,7 @@ use clap::{Args, ValueEnum};
 
 use crate::http::auth::{Clients, ExtraClient, PublicAddress};
 use crate::http::{Access, AllowedHost, AllowedOrigin, Token};
-use crate::settings::{Setting, SettingError, variable};
+use crate::settings::{Setting, SettingError, is_on, variable};
 
 /// Anybody can guess at a public server's static token, as often as they like.
 const SHORTEST_PUBLIC_TOKEN: usize = 32;
@@ -34,6 +34,9 @@ pub struct ServingFlags {
     /// A web page's origin to accept beside loopback, such as https://app.example.com (repeats) [env: OURA_MCP_ALLOWED_ORIGINS]
     #[arg(long, value_name = "ORIGIN")]
     allowed_origin: Vec<String>,
+    /// Serve other machines without a token, for when your own proxy does the sign-in [env: OURA_MCP_NO_AUTH]
+    #[arg(long)]
+    no_auth: bool,
     /// The HTTPS address of your tunnel, at which claude.ai and ChatGPT can then sign in with OAuth [env: OURA_MCP_PUBLIC_URL]
     #[arg(long, value_name = "URL")]
     pub public_url: Option<String>,
@@ -61,7 +64,7 @@ impl ServingFlags {
     pub fn mention_http(&self) -> bool {
         let values = [&self.host, &self.port, &self.public_url];
         let lists = [&self.allowed_host, &self.allowed_origin, &self.oauth_client];
-        values.iter().any(|value| value.is_some()) || lists.iter().any(|list| !list.is_empty())
+        self.no_auth || values.iter().any(|value| value.is_some()) || lists.iter().any(|list| !list.is_empty())
     }
 
     /// Whether it is to serve HTTP at a public address. A wrong setting is reported later.
@@ -88,7 +91,14 @@ impl ServingFlags {
             "one origin, with its scheme and without a path, such as https://app.example.com",
         )?;
         let public = self.public()?;
-        let access = Access { hosts, origins, token: static_token(public.is_some())?, issuer: None };
+        let no_auth = self.no_auth || is_on("OURA_MCP_NO_AUTH");
+        if no_auth && public.is_some() {
+            return Err(SettingError(
+                "--no-auth and OURA_MCP_NO_AUTH cannot go with --public-url, which always needs a sign-in.".into(),
+            ));
+        }
+        let token = static_token(public.is_some())?;
+        let access = Access { hosts, origins, token, issuer: None, is_open_to_others: no_auth };
         Ok(HttpSettings { host: self.host()?, port: self.port()?, access, public })
     }
 

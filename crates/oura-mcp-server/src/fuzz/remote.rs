@@ -14,7 +14,7 @@ use url::{Host, Url};
 
 use super::scene::{self, RUNTIME};
 use super::{headed, verdict};
-use crate::http::auth::{Clients, ExtraClient, GrantStore, Issuer, PairingCode, PublicAddress};
+use crate::http::auth::{Clients, ExtraClient, GrantStore, Issuer, PairingCode, PublicAddress, ServedData};
 use crate::http::{Access, Occupancy, router};
 use crate::mcp::Streamable;
 use crate::tools::Toolbox;
@@ -37,7 +37,8 @@ static SERVER: LazyLock<(TempDir, Router, Vec<u8>)> = LazyLock::new(|| {
     let (store, file) = (GrantStore::in_folder(folder.path().into()), folder.path().join("grants.json"));
     std::fs::write(&file, STORED).unwrap();
     store.offer(&PairingCode::random().unwrap()).unwrap();
-    let issuer = Issuer::start(PublicAddress::parse(ORIGIN).unwrap(), Clients::default(), store).unwrap();
+    let issuer =
+        Issuer::start(PublicAddress::parse(ORIGIN).unwrap(), Clients::default(), ServedData::Owner, store).unwrap();
     let toolbox = Arc::new(Toolbox::new(scene::export_settings(folder.path())).unwrap());
     let mcp = Streamable::new(toolbox, Default::default());
     (folder, router(Access::default().with_issuer(issuer), mcp, Arc::default()), std::fs::read(file).unwrap())

@@ -48,6 +48,10 @@ impl AllowedHost {
         (!any_port || authority.port.is_none()).then_some(Self { authority, any_port })
     }
 
+    pub(super) fn is_loopback(&self) -> bool {
+        self.authority.is_loopback()
+    }
+
     fn matches(&self, other: &Authority) -> bool {
         self.authority.name == other.name && (self.any_port || self.authority.port == other.port)
     }
@@ -74,9 +78,13 @@ impl AllowedOrigin {
     }
 
     pub(super) fn admits(allowed: &[Self], header: &str) -> bool {
+        let is_local = origin(header).is_some_and(|(scheme, authority)| scheme == "http" && authority.is_loopback());
+        is_local || Self::lists(allowed, header)
+    }
+
+    pub(super) fn lists(allowed: &[Self], header: &str) -> bool {
         origin(header).is_some_and(|(scheme, authority)| {
-            (scheme == "http" && authority.is_loopback())
-                || allowed.iter().any(|each| each.scheme == scheme && each.host.matches(&authority))
+            allowed.iter().any(|each| each.scheme == scheme && each.host.matches(&authority))
         })
     }
 }

@@ -11,10 +11,12 @@ mod occupancy;
 mod refusal;
 mod refusal_log;
 mod routes;
+mod token_file;
 
-pub use access::{Access, Token};
+pub use access::{Access, CLAUDE_ORIGIN, Token};
 pub use allowed::{AllowedHost, AllowedOrigin};
 pub use connections::serve;
 pub use listeners::Listeners;
+pub use token_file::{TokenFile, TokenFileError};
 #[cfg(any(test, feature = "fuzz"))]
 pub use {occupancy::Occupancy, routes::router};

@@ -13,8 +13,12 @@ use super::refusal_log::Refused;
 pub(super) enum Refusal {
     Host,
     Origin,
+    /// It came through a proxy, to a server that asks for no token.
+    Proxied,
     /// Without a public address.
-    StaticToken,
+    StaticToken {
+        is_generated: bool,
+    },
     /// With one. Each holds the `WWW-Authenticate` header that leads a client to the consent page.
     NoToken(HeaderValue),
     BadToken(HeaderValue),
@@ -35,7 +39,8 @@ impl Refusal {
             Self::Host => (StatusCode::MISDIRECTED_REQUEST, "a Host that is not allowed"),
             Self::Origin => (StatusCode::FORBIDDEN, "an Origin that is not allowed"),
             Self::NoToken(_) => (StatusCode::UNAUTHORIZED, "no token"),
-            Self::StaticToken | Self::BadToken(_) => (StatusCode::UNAUTHORIZED, "no valid token"),
+            Self::Proxied => (StatusCode::FORBIDDEN, "a proxy before a server without a token"),
+            Self::StaticToken { .. } | Self::BadToken(_) => (StatusCode::UNAUTHORIZED, "no valid token"),
             Self::Grants(error) => (StatusCode::SERVICE_UNAVAILABLE, error.in_brief()),
             Self::NotFound => (StatusCode::NOT_FOUND, "an unknown path"),
             Self::TooLarge { .. } => (StatusCode::PAYLOAD_TOO_LARGE, "too large a body"),
@@ -54,7 +59,16 @@ impl Refusal {
             Self::Origin => "This Origin is not allowed. Name it with --allowed-origin or OURA_MCP_ALLOWED_ORIGINS; \
                              `null` cannot be."
                 .into(),
-            Self::StaticToken => {
+            Self::Proxied => {
+                "This request came through a proxy or a tunnel, and the server asks for no token. Start the \
+                server with --public-url for a chat client, or with --allowed-host for a client that can send a token. \
+                If the proxy does the sign-in, add --no-auth."
+                    .into()
+            }
+            Self::StaticToken { is_generated: true } => "Send the header `Authorization: Bearer TOKEN`. To see the \
+                token, run `oura-mcp-server token` where the server runs."
+                .into(),
+            Self::StaticToken { is_generated: false } => {
                 "Send the header `Authorization: Bearer TOKEN`, with the server's OURA_MCP_HTTP_TOKEN.".into()
             }
             Self::NoToken(_) => {
@@ -79,7 +93,7 @@ impl IntoResponse for Refusal {
         let (status, reason) = self.status_and_reason();
         let mut response = (status, Extension(Refused(reason)), format!("{}\n", self.advice())).into_response();
         response.headers_mut().extend(match self {
-            Self::StaticToken => Some((header::WWW_AUTHENTICATE, HeaderValue::from_static("Bearer"))),
+            Self::StaticToken { .. } => Some((header::WWW_AUTHENTICATE, HeaderValue::from_static("Bearer"))),
             Self::NoToken(challenge) | Self::BadToken(challenge) => Some((header::WWW_AUTHENTICATE, challenge)),
             Self::Busy | Self::OverShare => Some((header::RETRY_AFTER, HeaderValue::from_static("1"))),
             Self::TooLarge { .. } | Self::TooSlow => Some((header::CONNECTION, HeaderValue::from_static("close"))),

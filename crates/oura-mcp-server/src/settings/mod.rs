@@ -14,10 +14,11 @@ use oura_history::History;
 use oura_history::journal::Links;
 use oura_sim::Wearer;
 
+use crate::http::TokenFile;
 use crate::http::auth::GrantStore;
 use crate::request::Clock;
-pub use value::{Setting, SettingError, variable};
-use value::{filled, is_on, number};
+pub use value::{Setting, SettingError, is_on, variable};
+use value::{filled, number};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, ValueEnum)]
 pub enum SourceKind {
@@ -249,6 +250,10 @@ impl Account {
 
     pub fn journal_links(&self) -> Result<Links, SettingError> {
         self.folder().map(Links::in_folder)
+    }
+
+    pub fn token_file(&self) -> Result<TokenFile, SettingError> {
+        self.folder().map(TokenFile::in_folder)
     }
 
     pub fn grant_store(&self) -> Result<GrantStore, SettingError> {

@@ -53,7 +53,7 @@ pub(super) fn filled(value: &str) -> Option<String> {
     (!value.is_empty() && !placeholder).then(|| value.to_owned())
 }
 
-pub(super) fn is_on(name: &str) -> bool {
+pub fn is_on(name: &str) -> bool {
     variable(name).is_some_and(|value| ["1", "true", "yes", "on"].contains(&value.to_ascii_lowercase().as_str()))
 }
 

@@ -9,6 +9,7 @@ use serde_json::{Value, json};
 
 use super::finding::Finding;
 use super::finding::Grade::{Failure, Fine, Skipped, Warning};
+use crate::http::CLAUDE_ORIGIN;
 use crate::http::auth::{
     AUTHORIZE_PATH, PublicAddress, REGISTER_PATH, RESOURCE_METADATA_PATH, SERVER_METADATA_PATH, TOKEN_PATH,
 };
@@ -47,7 +48,7 @@ pub(super) async fn examine(address: &PublicAddress) -> Vec<Finding> {
         Err(fault) => return vec![Failure.of(subject, fault), Skipped.of(as_claude, "Cure the line above first.")],
     };
     let claudes = match visit(CLAUDE_AGENT).walk().await {
-        Ok(_) => Fine.of(as_claude, "Claude's user agent gets the same answers."),
+        Ok(_) => Fine.of(as_claude, "Claude's user agent and Origin get the same answers."),
         Err(fault) => Failure.of(as_claude, fault),
     };
     vec![ours, claudes]
@@ -159,7 +160,8 @@ impl Visit<'_> {
 
     fn ping(&self) -> RequestBuilder {
         let ping = r#"{"jsonrpc": "2.0", "id": 1, "method": "ping"}"#;
-        self.post("/mcp").bearer_auth("doctor").header(CONTENT_TYPE, "application/json").body(ping)
+        let request = self.post("/mcp").bearer_auth("doctor").header(CONTENT_TYPE, "application/json").body(ping);
+        if self.agent == CLAUDE_AGENT { request.header(ORIGIN, CLAUDE_ORIGIN) } else { request }
     }
 
     fn post(&self, path: &str) -> RequestBuilder {
@@ -198,11 +200,12 @@ fn explain_status(status: StatusCode, path: &str, reply: &Reply, agent: &str) ->
              other login before the server."
         }
         401 | 403 | 429 if agent == CLAUDE_AGENT => {
-            "Something in front of the server turns Claude's user agent away. In Cloudflare, turn off the blocking of \
+            "Something in front of the server turns Claude's user agent or Origin away. In Cloudflare, turn off the blocking of \
              AI bots for this name."
         }
         401 | 403 | 429 => {
-            "Something in front of the server turns the request away. Look for a firewall rule or a login."
+            "The request is turned away. Start the server with --public-url, and look for a firewall rule or a login in \
+             front of it."
         }
         421 => {
             "The server does not know this name. Start it with exactly this --public-url, and do not use --allowed-host."

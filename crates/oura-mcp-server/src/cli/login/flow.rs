@@ -1,23 +1,24 @@
 //! Signing in, from the terms notice to the stored session, with advice for each way that it fails.
 
 use std::collections::VecDeque;
+use std::sync::Arc;
 use std::time::Duration;
 
 use oura_api::{
-    Application, Code, Consent, Endpoints, Http, Profile, RedirectError, Refusal, Saved, Store, TokenError, Tokens,
-    Vault,
+    AccountMark, Application, Code, Consent, Http, Keeper, Profile, RedirectError, Refusal, Saved, Store, TokenError,
+    Tokens,
 };
 use url::Url;
 
 use super::listener::Listener;
-use super::{input, place};
+use super::{approvals, input, place};
 use crate::cli::Failure;
 use crate::cli::terminal::say;
-use crate::settings::variable;
+use crate::settings::{Account, variable};
 use crate::text::advice::{APPLICATIONS_URL, STRAY_ENTRY, TERMS_NOTICE};
 
 pub(super) struct Flow {
-    pub endpoints: Endpoints,
+    pub account: Account,
     pub http: Http,
     pub redirect_uri: String,
     pub paste: bool,
@@ -27,7 +28,8 @@ pub(super) struct Flow {
 }
 
 impl Flow {
-    pub async fn sign_in(&self, vault: &Vault) -> Result<(), Failure> {
+    pub async fn sign_in(&self, keeper: &Arc<Keeper>) -> Result<(), Failure> {
+        let vault = keeper.vault();
         say(&format!(
             "Before you sign in\n\n{TERMS_NOTICE}\n\n\
              You need an API application of your own, from {APPLICATIONS_URL}\n\
@@ -38,7 +40,9 @@ impl Flow {
         let listener = if self.paste { None } else { Listener::bind(&self.redirect_uri).await? };
         let application = input::application(vault).await?;
         let tokens = self.tokens(&application, listener.as_ref(), vault.token_url().as_deref()).await?;
-        let Saved { store, keyring_failure, stray_entry, scopes } = vault.sign_in(application, &tokens).await?;
+        let mark = AccountMark::ask(&self.http, &self.account.endpoints, &tokens, self.account.patience()).await;
+        approvals::end_unless_same_owner(&self.account, keeper, &self.http, mark.as_ref()).await?;
+        let Saved { store, keyring_failure, stray_entry, scopes } = vault.sign_in(application, &tokens, mark).await?;
 
         if let Some(failure) = keyring_failure {
             say(&format!("{failure} A file is used in its place."))?;
@@ -64,7 +68,7 @@ impl Flow {
         listener: Option<&Listener>,
         remembered: Option<&str>,
     ) -> Result<Tokens, Failure> {
-        let mut profiles = VecDeque::from(self.endpoints.profiles(remembered));
+        let mut profiles = VecDeque::from(self.account.endpoints.profiles(remembered));
         if self.prefers_newer_addresses {
             profiles.make_contiguous().sort_by_key(|profile| !profile.is_newer());
         }

@@ -1,5 +1,6 @@
 //! The `login` command: sign in, show the sign-in, or remove it.
 
+mod approvals;
 mod flow;
 mod input;
 mod listener;
@@ -11,6 +12,7 @@ use clap::Args;
 use oura_api::{Http, Keeper, SignedOut, Store};
 
 use super::Failure;
+use super::pairing::end_approvals;
 use super::stop::{self, Stop};
 use super::terminal::say;
 use crate::settings::{Account, Setting};
@@ -50,6 +52,8 @@ pub(super) async fn run(options: Options) -> Result<(), Failure> {
         return status(&keeper).await;
     }
     if options.logout {
+        // Neither step waits for the other to succeed.
+        let disconnected = end_approvals(&account.grant_store()?, "an approval ends with a logout");
         let SignedOut { removed, stray_entry } = keeper.vault().sign_out().await?;
         say(match removed {
             true => {
@@ -57,6 +61,7 @@ pub(super) async fn run(options: Options) -> Result<(), Failure> {
             }
             false => "There was no stored sign-in.",
         })?;
+        disconnected?;
         return stray_entry.map_or(Ok(()), |cause| {
             Err(Failure::Failed(format!(
                 "{cause} It may hold an earlier session: log out again once it can be reached."
@@ -69,7 +74,7 @@ pub(super) async fn run(options: Options) -> Result<(), Failure> {
         return Err(setting.invalid(&format!("an address such as {DEFAULT_REDIRECT_URI}")).into());
     }
     let flow = flow::Flow {
-        endpoints: account.endpoints,
+        account,
         http,
         redirect_uri: redirect.map_or_else(|| DEFAULT_REDIRECT_URI.to_owned(), |setting| setting.value),
         paste: options.paste,
@@ -77,7 +82,7 @@ pub(super) async fn run(options: Options) -> Result<(), Failure> {
         prefers_newer_addresses: options.newer_addresses,
         timeout: Duration::from_secs(options.timeout),
     };
-    flow.sign_in(keeper.vault()).await
+    flow.sign_in(&keeper).await
 }
 
 async fn status(keeper: &Arc<Keeper>) -> Result<(), Failure> {

@@ -13,44 +13,59 @@ const MAX_REGISTERED_REDIRECTS: usize = 5;
 /// Any program can register a loopback address, so none is believed about its name.
 const UNNAMED: &str = "An unnamed app";
 
+const MAX_ID_BYTES: usize = 512;
+const CURSOR_ID: &str = "https://cursor.com/oauth/mcp-client.json";
+const GROK_REDIRECT: &str = "https://grok.com/connectors-oauth-exchange-code/";
+
 struct KnownClient {
     name: &'static str,
-    /// Nothing, for one that registers.
-    id: Option<&'static str>,
+    id: &'static str,
     redirects: &'static [&'static str],
 }
 
-const KNOWN: [KnownClient; 6] = [
+const KNOWN: [KnownClient; 9] = [
     KnownClient {
         name: "Claude",
-        id: Some("https://claude.ai/oauth/mcp-oauth-client-metadata"),
+        id: "https://claude.ai/oauth/mcp-oauth-client-metadata",
         redirects: &["https://claude.ai/api/mcp/auth_callback"],
     },
     KnownClient {
         name: "Claude Code",
-        id: Some("https://claude.ai/oauth/claude-code-client-metadata"),
+        id: "https://claude.ai/oauth/claude-code-client-metadata",
         redirects: &["http://localhost/callback", "http://127.0.0.1/callback"],
     },
     KnownClient {
         name: "ChatGPT",
-        id: Some("https://chatgpt.com/oauth/client.json"),
+        id: "https://chatgpt.com/oauth/client.json",
         redirects: &["https://chatgpt.com/connector_platform_oauth_redirect"],
     },
     KnownClient {
         name: "Codex",
-        id: Some("https://chatgpt.com/oauth/codex/client.json"),
-        redirects: &["http://127.0.0.1/callback"],
+        id: "https://chatgpt.com/oauth/codex/client.json",
+        redirects: &["http://localhost/callback", "http://127.0.0.1/callback"],
     },
     KnownClient {
         name: "VS Code",
-        id: Some("https://vscode.dev/oauth/client-metadata.json"),
+        id: "https://vscode.dev/oauth/client-metadata.json",
         redirects: &["http://127.0.0.1:33418/", "https://vscode.dev/redirect"],
     },
     KnownClient {
+        name: "Antigravity",
+        id: "https://antigravity.google/oauth/client-metadata.json",
+        redirects: &["https://antigravity.google/oauth-callback"],
+    },
+    KnownClient {
+        name: "Grok",
+        id: "https://grok.com/oauth/mcp-client.json",
+        redirects: &[GROK_REDIRECT, "https://console.x.ai/connectors-oauth-exchange-code/"],
+    },
+    KnownClient { name: "Grok Bot", id: CURSOR_ID, redirects: &[GROK_REDIRECT] },
+    KnownClient {
         name: "Cursor",
-        id: None,
+        id: CURSOR_ID,
         redirects: &[
             "https://www.cursor.com/agents/mcp/oauth/callback",
+            "https://www.cursor.com/bot/mcp/oauth/callback",
             "cursor://anysphere.cursor-mcp/oauth/callback",
         ],
     },
@@ -76,6 +91,7 @@ impl ExtraClient {
 }
 
 /// A client, with the redirect that it asked for and may use.
+#[derive(Clone)]
 pub(super) struct Client {
     pub id: String,
     /// Ours or the owner's, and never the client's own.
@@ -97,7 +113,7 @@ pub(super) struct Registration {
 /// One redirect of one client, built in or added by the owner.
 struct Entry<'a> {
     name: &'a str,
-    id: Option<&'a str>,
+    id: &'a str,
     redirect: &'a str,
 }
 
@@ -107,9 +123,9 @@ pub struct Clients(pub Vec<ExtraClient>);
 
 impl Clients {
     pub(super) fn find(&self, id: &str, redirect: &str) -> Result<Client, ClientError> {
-        let listed: Vec<Entry> = self.entries().filter(|entry| entry.id == Some(id)).collect();
+        let listed: Vec<Entry> = self.entries().filter(|entry| entry.id == id).collect();
         let registered = registered_redirects(id).unwrap_or_default();
-        if listed.is_empty() && registered.is_empty() {
+        if listed.is_empty() && registered.is_empty() && !is_metadata_address(id) {
             return Err(ClientError::UnknownClient);
         }
         let redirect = Redirect::parse(redirect).ok_or(ClientError::ForeignRedirect)?;
@@ -117,7 +133,8 @@ impl Clients {
             Some(entry) => Some(entry.name),
             // Anybody can make up such an ID, so what it holds is judged again.
             None if registered.iter().any(|each| redirect.matches(each)) => self.name_if_registrable(&redirect),
-            None => None,
+            // Its document is not read, and could vouch for no more than a registration of that redirect does.
+            None => (is_metadata_address(id) && redirect.is_loopback()).then_some(UNNAMED),
         };
         Ok(Client { id: id.to_owned(), name: name.ok_or(ClientError::ForeignRedirect)?.to_owned(), redirect })
     }
@@ -152,13 +169,15 @@ impl Clients {
         let known = KNOWN.iter().flat_map(|client| {
             client.redirects.iter().map(|redirect| Entry { name: client.name, id: client.id, redirect })
         });
-        let extra = self.0.iter().map(|ExtraClient { id, redirect }| Entry {
-            name: id,
-            id: Some(id),
-            redirect: redirect.as_str(),
-        });
+        let extra =
+            self.0.iter().map(|ExtraClient { id, redirect }| Entry { name: id, id, redirect: redirect.as_str() });
         known.chain(extra)
     }
+}
+
+fn is_metadata_address(id: &str) -> bool {
+    let is_plain = id.len() <= MAX_ID_BYTES && id.bytes().all(|byte| byte.is_ascii_graphic());
+    is_plain && id.starts_with("https://") && url::Url::parse(id).is_ok()
 }
 
 fn registered_redirects(id: &str) -> Option<Vec<String>> {

@@ -9,7 +9,7 @@ use tokio::sync::{Mutex, OwnedMutexGuard};
 use super::grants::Grants;
 use super::roster::Roster;
 use super::tokens::UnverifiedToken;
-use super::{Clients, GrantId, GrantStore, PublicAddress, StoreError};
+use super::{Clients, GrantId, GrantStore, PublicAddress, ServedData, StoreError};
 
 /// A grant's last use is written no more often than this.
 const LAST_USE_STEP: SignedDuration = SignedDuration::from_mins(1);
@@ -17,6 +17,7 @@ const LAST_USE_STEP: SignedDuration = SignedDuration::from_mins(1);
 pub struct Issuer {
     address: PublicAddress,
     pub(super) clients: Clients,
+    pub(super) served: ServedData,
     pub(super) store: GrantStore,
     /// Whoever holds it has the turn to write, so writers wait here and not each on a thread.
     write_turn: Arc<Mutex<Roster>>,
@@ -26,10 +27,16 @@ pub struct Issuer {
 
 impl Issuer {
     /// Fails unless the grants can be both read and written.
-    pub fn start(address: PublicAddress, clients: Clients, store: GrantStore) -> Result<Self, StoreError> {
+    pub fn start(
+        address: PublicAddress,
+        clients: Clients,
+        served: ServedData,
+        store: GrantStore,
+    ) -> Result<Self, StoreError> {
         let write_turn = Arc::new(Mutex::new(Roster::of(&*store.read()?, Timestamp::now())));
-        let issuer = Self { address, clients, store, write_turn, serving_lock: OnceLock::new() };
+        let issuer = Self { address, clients, served, store, write_turn, serving_lock: OnceLock::new() };
         issuer.store.change(|grants| {
+            grants.bind_unbound(served);
             if issuer.is_announced() {
                 grants.public_url = Some(issuer.address.origin().to_owned());
             }
@@ -45,7 +52,7 @@ impl Issuer {
     pub(in crate::http) fn admit(self: &Arc<Self>, token: &str) -> Result<Option<GrantId>, StoreError> {
         let Some(token) = UnverifiedToken::parse(token) else { return Ok(None) };
         let (grants, now) = (self.store.read()?, Timestamp::now());
-        let Some(grant) = grants.admit(&token, &self.address.resource(), now) else { return Ok(None) };
+        let Some(grant) = grants.admit(&token, &self.address.resource(), self.served, now) else { return Ok(None) };
         // The call does not wait for this, and does not fail with it.
         if grant.last_used_at.is_none_or(|last_use| now.duration_since(last_use) >= LAST_USE_STEP)
             && let Ok(turn) = self.write_turn.clone().try_lock_owned()

@@ -9,6 +9,7 @@ mod endpoints;
 mod grant;
 mod grants;
 mod issuer;
+mod mistyped;
 mod page;
 mod pairing;
 mod parameters;
@@ -25,7 +26,7 @@ use axum::routing::{get, post};
 
 pub use address::PublicAddress;
 pub use clients::{Clients, ExtraClient};
-pub use grant::{Grant, GrantId};
+pub use grant::{Grant, GrantId, ServedData};
 pub use issuer::Issuer;
 pub use pairing::{PAIRING_LIFE, PairingCode};
 pub(super) use secret::Secret;

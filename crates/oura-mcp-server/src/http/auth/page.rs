@@ -6,24 +6,27 @@ use axum::response::{Html, IntoResponse, Response};
 use maud::{DOCTYPE, Markup, PreEscaped, html};
 
 use super::clients::{Client, ClientError};
-use super::{AUTHORIZE_PATH, PAIRING_LIFE, StoreError};
+use super::{AUTHORIZE_PATH, PAIRING_LIFE, PairingCode, ServedData, StoreError};
 use crate::http::refusal_log::Refused;
 
 const STYLE: &str = include_str!("page.css");
 
 /// Why the form is shown again.
 pub(super) enum Setback {
-    MalformedCode,
-    /// Or expired, used, or never made. A stranger must not learn whether a code is waiting.
-    WrongCode,
+    /// With what was typed, if that is known. It may also be a code that has expired, was used or was never made: a
+    /// stranger must not learn whether one is waiting.
+    Mistyped(Option<String>),
+    /// The form is of a page that spoke of other data than the server has now.
+    OtherData,
     Store(StoreError),
 }
 
 pub(super) struct Consent<'a> {
     pub server: &'a str,
     pub client: &'a Client,
+    pub data: ServedData,
     /// The request, to come back with the form.
-    pub fields: Vec<(&'static str, &'a str)>,
+    pub fields: Vec<(&'static str, String)>,
     pub setback: Option<Setback>,
 }
 
@@ -47,7 +50,8 @@ impl Page<'_> {
             Self::Refusal(ClientError::UnknownClient) => (StatusCode::BAD_REQUEST, "an unknown client"),
             Self::Refusal(ClientError::ForeignRedirect) => (StatusCode::BAD_REQUEST, "an unknown redirect"),
             Self::Consent(consent) => match consent.setback.as_ref()? {
-                Setback::MalformedCode | Setback::WrongCode => (StatusCode::BAD_REQUEST, "a wrong pairing code"),
+                Setback::Mistyped(_) => (StatusCode::BAD_REQUEST, "a wrong pairing code"),
+                Setback::OtherData => (StatusCode::BAD_REQUEST, "a form that was for other data"),
                 Setback::Store(error) => (StatusCode::SERVICE_UNAVAILABLE, error.in_brief()),
             },
         })
@@ -57,7 +61,9 @@ impl Page<'_> {
 impl IntoResponse for Page<'_> {
     fn into_response(self) -> Response {
         let page = match &self {
-            Self::Consent(consent) => document("Allow access to your Oura data?", &consent_form(consent)),
+            Self::Consent(consent) => {
+                document(&format!("Allow access to {}?", subject(consent.data)), &consent_form(consent))
+            }
             Self::Refusal(error) => document("This app cannot connect", &explain_refusal(*error)),
         };
         let page = (Self::HEADERS, Html(page.into_string()));
@@ -84,22 +90,32 @@ fn document(title: &str, content: &Markup) -> Markup {
     }
 }
 
-fn consent_form(Consent { server, client, fields, setback }: &Consent) -> Markup {
+fn subject(data: ServedData) -> &'static str {
+    match data {
+        ServedData::Demo => "the demo",
+        ServedData::Owner => "your Oura data",
+    }
+}
+
+fn consent_form(Consent { server, client, data, fields, setback }: &Consent) -> Markup {
+    let typed = if let Some(Setback::Mistyped(typed)) = setback { typed.as_deref() } else { None };
     html! {
         p.server { "oura-mcp-server at " (server) }
-        h1 { (client.name) " asks to read your Oura data" }
-        @if let Some(setback) = setback {
-            p.problem #problem role="alert" { (explain_setback(setback)) }
-        }
-        p { "It could read all that this server holds, and change nothing:" }
-        ul {
-            li { "Sleep, heart, temperature, activity and cycle" }
-            li { "Your tags, comments and any linked journal" }
-            li { "Your profile, such as age, weight and email" }
+        h1 { (client.name) " asks to read " (subject(*data)) }
+        @match data {
+            ServedData::Demo => p { "It could read only invented data. To read anybody's real data, it must ask again." },
+            ServedData::Owner => {
+                p { "It could read all that this server holds, and change nothing:" }
+                ul {
+                    li { "Sleep, heart, temperature, activity and cycle" }
+                    li { "Your tags, comments and any linked journal" }
+                    li { "Your profile, such as age, weight and email" }
+                }
+            }
         }
         p.caution {
             strong { "Continue only if you just pressed Connect yourself." }
-            " If somebody sent you this link, they would get your data."
+            " If somebody sent you this link, they would get the access."
             @if client.redirect.is_loopback() {
                 " The access goes to a program on this device, at " strong { (client.redirect.destination()) }
                 ". Any program there could pose as the one that you started."
@@ -111,9 +127,14 @@ fn consent_form(Consent { server, client, fields, setback }: &Consent) -> Markup
             @for (name, value) in fields {
                 input type="hidden" name=(name) value=(value);
             }
+            input type="hidden" name="data" value=(data.name());
             label for="pairing_code" { "Pairing code" }
             p.hint #hint { "To get one, run " code { "oura-mcp-server pair" } " on the computer that runs the server." }
-            input #pairing_code type="text" name="pairing_code" placeholder="XXXX-XXXX-XXXX" required
+            @if let Some(setback) = setback {
+                p.problem #problem role="alert" { (explain_setback(setback)) }
+            }
+            input #pairing_code type="text" name="pairing_code" value=[typed] placeholder="XXXX-XXXX-XXXX" required
+                autofocus[setback.is_some()]
                 autocomplete="off" autocapitalize="characters" autocorrect="off" spellcheck="false"
                 aria-invalid=[setback.as_ref().map(|_| "true")]
                 aria-describedby=(if setback.is_some() { "problem hint" } else { "hint" });
@@ -132,16 +153,20 @@ fn consent_form(Consent { server, client, fields, setback }: &Consent) -> Markup
 fn explain_setback(setback: &Setback) -> Markup {
     html! {
         @match setback {
-            Setback::MalformedCode => {
+            Setback::Mistyped(Some(typed)) if PairingCode::read(typed).is_none() => {
                 "That is not a whole pairing code. Type the 12 letters and digits that "
                 code { "oura-mcp-server pair" } " prints."
             }
-            Setback::WrongCode => {
+            Setback::Mistyped(_) => {
                 "That code is wrong, has expired or was already used. A code works once, for " (PAIRING_LIFE.as_mins())
-                " minutes. Type it again, or run " code { "oura-mcp-server pair" } " for a new one."
+                " minutes. Correct it, or run " code { "oura-mcp-server pair" } " for a new one."
+            }
+            Setback::OtherData => {
+                "Nothing was approved, because the server now has other data than when this page opened. Read the page \
+                 again, and then type the code."
             }
             Setback::Store(_) => {
-                "Nothing was approved, because the server cannot use its list of connections. Run "
+                "Nothing was changed, because the server cannot use its list of connections. Run "
                 code { "oura-mcp-server doctor" } " to see why, and then try again."
             }
         }

@@ -19,6 +19,7 @@ impl Roster {
             let revocation = grants.revocations.iter().find(|(id, _)| *id == grant.id);
             let reason = match revocation.map(|(_, why)| why) {
                 Some(Revocation::ByClient) => "the client gave it up",
+                Some(Revocation::Denied) => "the owner pressed Deny after Allow",
                 Some(Revocation::CodeReplayed) => "its authorization code was used twice",
                 Some(Revocation::LateRefreshToken) => "an old refresh token was used again, and may have been stolen",
                 None if grant.has_lapsed(now) => "it lapsed unused",

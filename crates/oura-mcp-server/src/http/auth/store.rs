@@ -6,9 +6,10 @@ use std::sync::{Arc, Mutex, PoisonError};
 use std::time::{Duration, Instant};
 
 use jiff::Timestamp;
-use oura_api::private_folder::{Lock, PrivateFolder};
+use oura_api::private_folder::{Lock, PrivateFolder, refuse_to_take_over};
 use oura_history::FileIdentity;
 use serde::{Deserialize, Serialize};
+use serde_json::{Value, json};
 
 use super::PairingCode;
 use super::grants::Grants;
@@ -17,7 +18,7 @@ const FILE: &str = "grants.json";
 const LOCK_FILE: &str = "grants.lock";
 /// One server holds it for as long as it runs, and keeps its own address in the file.
 const SERVING_LOCK_FILE: &str = "serving.lock";
-const VERSION: u32 = 1;
+const VERSION: u32 = 2;
 /// Claude waits ten seconds for a token.
 const LOCK_TIMEOUT: Duration = Duration::from_secs(5);
 const LOCK_POLL: Duration = Duration::from_millis(5);
@@ -144,6 +145,18 @@ impl GrantStore {
         Ok(ended)
     }
 
+    /// Ends every grant, for when the folder is about to hold somebody else's data, and says how many there were.
+    pub fn end_grants(&self) -> Result<usize, StoreError> {
+        if !self.exists() {
+            return Ok(0);
+        }
+        match self.change(|grants| grants.disconnect_every_client(Timestamp::now())) {
+            // Such a file lets nobody in.
+            Err(StoreError::Damaged) => Ok(0),
+            outcome => outcome,
+        }
+    }
+
     /// Until the result is dropped, other processes can tell that a server is running.
     pub(super) fn announce_server(&self) -> Option<Lock> {
         self.folder.try_lock(SERVING_LOCK_FILE).ok()?
@@ -181,26 +194,23 @@ impl GrantStore {
     }
 }
 
-/// After `sudo oura-mcp-server pair`, the file would be root's and the server could no longer read it.
-#[cfg(unix)]
-fn refuse_to_take_over(path: &Path) -> Result<(), StoreError> {
-    match std::fs::metadata(path).map(|found| std::os::unix::fs::MetadataExt::uid(&found)) {
-        Ok(owner) if owner != 0 && rustix::process::geteuid().is_root() => {
-            Err(StoreError::Unusable(format!("it belongs to user {owner}, so run this as that user")))
-        }
-        _ => Ok(()),
-    }
-}
-
-#[cfg(not(unix))]
-fn refuse_to_take_over(_: &Path) -> Result<(), StoreError> {
-    Ok(())
-}
-
 fn parse(bytes: &[u8]) -> Result<Grants, StoreError> {
-    match serde_json::from_slice::<Stored<serde_json::Value>>(bytes).map_err(|_| StoreError::Damaged)? {
-        Stored { version: VERSION, content } => serde_json::from_value(content).map_err(|_| StoreError::Damaged),
-        Stored { version, .. } if version > VERSION => Err(StoreError::TooNew),
-        _ => Err(StoreError::Damaged),
+    let Stored { version, mut content } = serde_json::from_slice(bytes).map_err(|_| StoreError::Damaged)?;
+    match version {
+        0 => return Err(StoreError::Damaged),
+        1 => migrate_from_version_1(&mut content).ok_or(StoreError::Damaged)?,
+        VERSION => {}
+        _ => return Err(StoreError::TooNew),
     }
+    serde_json::from_value(content).map_err(|_| StoreError::Damaged)
+}
+
+/// A grant had one authorization code, which was used once the grant had been.
+fn migrate_from_version_1(content: &mut Value) -> Option<()> {
+    for grant in content.get_mut("grants")?.as_array_mut()? {
+        let is_used = !grant["last_used_at"].is_null();
+        let code = json!({"digest": grant["code_digest"], "issued_at": grant["approved_at"], "is_used": is_used});
+        grant.as_object_mut()?.insert("codes".to_owned(), json!([code]));
+    }
+    Some(())
 }

@@ -12,6 +12,7 @@ use axum::middleware::Next;
 use axum::response::Response;
 use futures::StreamExt;
 
+use super::proxy::has_passed_a_proxy;
 use super::{is_for_mcp, only};
 use crate::http::Access;
 use crate::http::auth::{GrantId, Issuer};
@@ -56,7 +57,11 @@ fn identify(access: &Access, headers: &HeaderMap) -> Result<Caller, Refusal> {
     let shown = bearer_token(headers);
     let is_static_token = access.token.as_ref().zip(shown).is_some_and(|(token, shown)| token.is(shown));
     let Some(issuer) = &access.issuer else {
-        return if is_static_token || access.token.is_none() { Ok(Caller::Private) } else { Err(Refusal::StaticToken) };
+        return match &access.token {
+            Some(token) if !is_static_token => Err(Refusal::StaticToken { is_generated: token.is_generated }),
+            None if !access.is_open_to_others && has_passed_a_proxy(headers) => Err(Refusal::Proxied),
+            _ => Ok(Caller::Private),
+        };
     };
     match shown {
         _ if is_static_token => Ok(Caller::StaticToken),

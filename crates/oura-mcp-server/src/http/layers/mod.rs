@@ -12,7 +12,7 @@ use std::sync::Arc;
 use axum::Router;
 use axum::extract::{Request, State};
 use axum::http::{HeaderMap, HeaderName};
-use axum::middleware::{from_fn, from_fn_with_state, map_request_with_state, map_response_with_state};
+use axum::middleware::{from_fn, from_fn_with_state, map_response_with_state};
 use axum::response::Response;
 use tower::ServiceBuilder;
 
@@ -29,7 +29,6 @@ pub(super) fn protect(routes: Router, access: Access, refusals: Arc<RefusalLog>)
     routes.layer(
         ServiceBuilder::new()
             .layer(map_response_with_state(refusals, log_refusal))
-            .layer(map_request_with_state(access.clone(), proxy::warn_if_unprotected))
             .layer(from_fn_with_state(access.clone(), guard::check_host_and_origin))
             .layer(from_fn_with_state(access.clone(), cors::let_page_read))
             .layer(from_fn_with_state(access, bearer::check_token))

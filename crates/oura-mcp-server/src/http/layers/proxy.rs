@@ -1,31 +1,27 @@
-//! Notices a tunnel or a proxy in front of a server that asks for no token.
+//! Tells a request that has come through a tunnel or a proxy. It arrives from loopback, and may be anybody's.
 
-use std::io::Write;
-use std::sync::{Arc, Once};
+use axum::http::HeaderMap;
 
-use axum::extract::{Request, State};
-
-use crate::http::Access;
-
-const PROXY_HEADERS: [&str; 8] = [
+/// The starts of the names of headers that proxies add.
+const PROXY_HEADERS: [&str; 16] = [
     "forwarded",
     "via",
-    "x-forwarded-for",
-    "x-forwarded-host",
-    "x-forwarded-proto",
+    "cdn-loop",
+    "x-forwarded",
+    "x-original-",
     "x-real-ip",
-    "cf-connecting-ip",
-    "tailscale-funnel-request",
+    "x-client-ip",
+    "x-cluster-client-ip",
+    "true-client-ip",
+    "x-envoy-",
+    "x-amzn-trace-id",
+    "cf-",
+    "fastly-",
+    "fly-",
+    "ngrok-",
+    "tailscale-",
 ];
 
-const WARNING: &str = "WARNING: a request came through a proxy or a tunnel, and this server asks for no token. Anyone \
-    who can reach that proxy can read all of its health data. Use --public-url, or set OURA_MCP_HTTP_TOKEN.";
-
-pub(super) async fn warn_if_unprotected(State(access): State<Arc<Access>>, request: Request) -> Request {
-    static WARNED: Once = Once::new();
-    if !access.needs_token() && PROXY_HEADERS.iter().any(|name| request.headers().contains_key(*name)) {
-        // It must be seen with the log off.
-        WARNED.call_once(|| drop(writeln!(std::io::stderr(), "{WARNING}")));
-    }
-    request
+pub(super) fn has_passed_a_proxy(headers: &HeaderMap) -> bool {
+    headers.keys().any(|name| PROXY_HEADERS.iter().any(|start| name.as_str().starts_with(start)))
 }

@@ -1,37 +1,48 @@
 //! `/authorize`: shows the consent page, and takes its form.
 //!
-//! Nothing is kept between the two, in the server or in a cookie. The form repeats the request, which is checked again.
+//! The server keeps nothing between the two. The form repeats the request, which is checked again.
 
 use std::sync::Arc;
 
 use axum::Extension;
 use axum::body::Bytes;
 use axum::extract::{RawQuery, State};
+use axum::http::{HeaderMap, StatusCode, header};
 use axum::response::{IntoResponse, Redirect, Response};
 use jiff::Timestamp;
 
 use super::OAuthError;
 use crate::http::auth::clients::Client;
+use crate::http::auth::grant::Application;
 use crate::http::auth::page::{Consent, Page, Setback};
 use crate::http::auth::parameters::Parameters;
 use crate::http::auth::secret::{Secret, random_text};
-use crate::http::auth::{Grant, Issuer, PairingCode, StoreError};
+use crate::http::auth::{AUTHORIZE_PATH, Grant, Issuer, PairingCode, StoreError, mistyped};
 use crate::http::occupancy::Occupancy;
 
 /// The form must fit in a body even if every byte of it is escaped.
 const MAX_STATE_BYTES: usize = 4096;
 
-pub async fn ask(State(issuer): State<Arc<Issuer>>, RawQuery(query): RawQuery) -> Response {
+/// So much of what was typed is shown again.
+const MAX_TYPED_CHARACTERS: usize = 64;
+
+pub async fn ask(State(issuer): State<Arc<Issuer>>, RawQuery(query): RawQuery, headers: HeaderMap) -> Response {
     let query = Parameters::parse(query.unwrap_or_default().as_bytes());
-    match Request::read(&issuer, &query) {
-        Ok(request) => request.consent_page(None),
-        Err(refusal) => *refusal,
+    let request = match Request::read(&issuer, &query) {
+        Ok(request) => request,
+        Err(refusal) => return *refusal,
+    };
+    if query.required(mistyped::PARAMETER).is_err() {
+        return request.consent_page(None);
     }
+    let setback = Setback::Mistyped(mistyped::typed_before(&headers));
+    (StatusCode::OK, request.consent_page(Some(setback))).into_response()
 }
 
 pub async fn decide(
     State(issuer): State<Arc<Issuer>>,
     Extension(connection): Extension<Occupancy>,
+    headers: HeaderMap,
     body: Bytes,
 ) -> Response {
     let form = Parameters::parse(&body);
@@ -40,17 +51,19 @@ pub async fn decide(
         Err(refusal) => return *refusal,
     };
     if !matches!(form.optional("deny"), Ok(None)) {
-        return request.way_back.with_error(&OAuthError::Denied);
+        return request.deny().await;
     }
-    let Some(typed) = form.required("pairing_code").ok().and_then(PairingCode::read) else {
-        return request.consent_page(Some(Setback::MalformedCode));
-    };
+    // The server may have been restarted with other data since it showed the page.
+    if form.required("data").is_ok_and(|shown| shown != issuer.served.name()) {
+        return request.consent_page(Some(Setback::OtherData));
+    }
+    let typed = form.required("pairing_code").unwrap_or_default();
     match request.approve(typed).await {
         Ok(Some(code)) => {
             connection.note_proof();
             request.way_back.with(&[("code", &code)])
         }
-        Ok(None) => request.consent_page(Some(Setback::WrongCode)),
+        Ok(None) => request.ask_again(typed.chars().take(MAX_TYPED_CHARACTERS).collect(), &headers),
         Err(error) => request.consent_page(Some(Setback::Store(error))),
     }
 }
@@ -98,29 +111,63 @@ impl<'a> Request<'a> {
         Ok(Self { way_back, challenge })
     }
 
-    fn consent_page(&self, setback: Option<Setback>) -> Response {
+    /// The parameters that make this request.
+    fn parameters(&self) -> Vec<(&'static str, String)> {
         let WayBack { issuer, client, state } = &self.way_back;
-        let (challenge, resource) = (String::from(self.challenge.clone()), issuer.address().resource());
-        let mut fields = vec![
-            ("response_type", "code"),
-            ("client_id", &client.id),
-            ("redirect_uri", client.redirect.as_str()),
-            ("code_challenge", &challenge),
-            ("code_challenge_method", "S256"),
-            ("resource", &resource),
+        let mut parameters = vec![
+            ("response_type", "code".to_owned()),
+            ("client_id", client.id.clone()),
+            ("redirect_uri", client.redirect.as_str().to_owned()),
+            ("code_challenge", self.challenge.clone().into()),
+            ("code_challenge_method", "S256".to_owned()),
+            ("resource", issuer.address().resource()),
         ];
-        if let Some(state) = state {
-            fields.push(("state", state));
+        parameters.extend(state.map(|state| ("state", state.to_owned())));
+        parameters
+    }
+
+    fn application(&self) -> Application {
+        let WayBack { issuer, client, state } = &self.way_back;
+        Application {
+            client: client.clone(),
+            code_challenge: self.challenge.clone(),
+            state: state.map(str::to_owned),
+            resource: issuer.address().resource(),
+            data: issuer.served,
         }
-        Page::Consent(Consent { server: issuer.address().authority(), client, fields, setback }).into_response()
+    }
+
+    fn consent_page(&self, setback: Option<Setback>) -> Response {
+        let WayBack { issuer, client, .. } = &self.way_back;
+        let server = issuer.address().authority();
+        Page::Consent(Consent { server, client, data: issuer.served, fields: self.parameters(), setback })
+            .into_response()
+    }
+
+    fn ask_again(&self, typed: String, headers: &HeaderMap) -> Response {
+        if !mistyped::is_navigation(headers) {
+            return self.consent_page(Some(Setback::Mistyped(Some(typed))));
+        }
+        let mut query = url::form_urlencoded::Serializer::new(String::new());
+        query.extend_pairs(self.parameters()).append_pair(mistyped::PARAMETER, "yes");
+        let cookie = [(header::SET_COOKIE, mistyped::cookie(&typed, self.way_back.issuer.address()))];
+        (Page::HEADERS, cookie, Redirect::to(&format!("{AUTHORIZE_PATH}?{}", query.finish()))).into_response()
     }
 
     /// The authorization code, if the pairing code is right.
-    async fn approve(&self, typed: PairingCode) -> Result<Option<String>, StoreError> {
-        let WayBack { issuer, client, .. } = &self.way_back;
+    async fn approve(&self, typed: &str) -> Result<Option<String>, StoreError> {
+        let Some(typed) = PairingCode::read(typed) else { return Ok(None) };
         let code = random_text::<32>()?;
-        let grant = Grant::new(client, issuer.address().resource(), &code, self.challenge.clone(), Timestamp::now())?;
-        Ok(issuer.apply(move |grants| grants.approve(&typed, &grant)).await?.then_some(code))
+        let grant = Grant::new(&self.application(), &typed, &code, Timestamp::now())?;
+        Ok(self.way_back.issuer.apply(move |grants| grants.approve(&typed, &grant)).await?.then_some(code))
+    }
+
+    async fn deny(&self) -> Response {
+        let application = self.application();
+        match self.way_back.issuer.apply(move |grants| grants.deny(&application)).await {
+            Ok(()) => self.way_back.with_error(&OAuthError::Denied),
+            Err(error) => self.consent_page(Some(Setback::Store(error))),
+        }
     }
 }
 

@@ -67,7 +67,7 @@ async fn renew(issuer: &Arc<Issuer>, form: &Parameters) -> Result<Tokens, OAuthE
 fn presenter(issuer: &Issuer, form: &Parameters) -> Result<Presenter, OAuthError> {
     form.check_resource(issuer.address())?;
     let client_id = form.required("client_id")?.to_owned();
-    Ok(Presenter { client_id, resource: issuer.address().resource(), now: Timestamp::now() })
+    Ok(Presenter { client_id, resource: issuer.address().resource(), data: issuer.served, now: Timestamp::now() })
 }
 
 /// An unknown token is as good as revoked, and gets the same answer.

@@ -6,9 +6,10 @@ mod tests;
 use jiff::{SignedDuration, Timestamp};
 use serde::{Deserialize, Serialize};
 
+use super::grant::Application;
 use super::secret::Secret;
 use super::tokens::{Claims, TokenKind, UnverifiedToken};
-use super::{Grant, GrantId, PAIRING_LIFE, PairingCode};
+use super::{Grant, GrantId, PAIRING_LIFE, PairingCode, ServedData};
 
 pub(super) const ACCESS_LIFE: SignedDuration = SignedDuration::from_hours(1);
 
@@ -21,6 +22,7 @@ struct Pairing {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Revocation {
     ByClient,
+    Denied,
     CodeReplayed,
     LateRefreshToken,
 }
@@ -40,6 +42,7 @@ pub(super) enum GrantError {
 pub(super) struct Presenter {
     pub client_id: String,
     pub resource: String,
+    pub data: ServedData,
     pub now: Timestamp,
 }
 
@@ -88,37 +91,70 @@ impl Grants {
         Some(self.grants.remove(index))
     }
 
+    /// Withdraws any pairing code too, and says how many were standing.
+    pub(super) fn disconnect_every_client(&mut self, now: Timestamp) -> usize {
+        let count = self.standing(now).count();
+        self.grants.clear();
+        self.pairing = None;
+        count
+    }
+
+    /// Grants of format 1 do not say what they were given for, and take what is served when they are first opened.
+    pub(super) fn bind_unbound(&mut self, served: ServedData) {
+        for grant in &mut self.grants {
+            grant.data.get_or_insert(served);
+        }
+    }
+
     pub(super) fn forget_lapsed(&mut self, now: Timestamp) {
         self.grants.retain(|grant| !grant.has_lapsed(now));
     }
 
-    /// Spends the pairing code on a new grant, if it is the right one. A wrong code changes nothing.
+    /// Spends the pairing code on a new grant, if it is the right one. A repeat of a form that was just approved only
+    /// adds its authorization code to that grant. A wrong code changes nothing.
     pub(super) fn approve(&mut self, typed: &PairingCode, grant: &Grant) -> bool {
         let is_right = |pairing: &mut Pairing| {
             pairing.digest == typed.digest() && grant.approved_at.duration_since(pairing.made_at) <= PAIRING_LIFE
         };
-        let is_approved = self.pairing.take_if(is_right).is_some();
-        if is_approved {
+        if self.pairing.take_if(is_right).is_some() {
             self.grants.push(grant.clone());
+            return true;
         }
-        is_approved
+        let Some(approved) = self.grants.iter_mut().find(|approved| approved.is_repeated_by(grant)) else {
+            return false;
+        };
+        approved.codes.extend_from_slice(&grant.codes);
+        true
+    }
+
+    /// A client that is told no must not keep what an earlier Allow on the same page gave it.
+    pub(super) fn deny(&mut self, application: &Application) {
+        let approved = self.grants.iter().filter(|grant| grant.answers(application));
+        for id in Vec::from_iter(approved.map(|grant| grant.id.clone())) {
+            self.revoke(id, Revocation::Denied);
+        }
     }
 
     pub(super) fn exchange(&mut self, exchange: &CodeExchange, by: &Presenter) -> Result<Tokens, GrantError> {
         let (key, digest) = (self.key.clone(), Secret::digest_of(&exchange.code));
-        let grant = self.presented(by, |grant| grant.code_digest == digest)?;
+        let grant = self.presented(by, |grant| grant.codes.iter().any(|code| code.digest == digest))?;
         if exchange.redirect_uri.as_ref().is_some_and(|redirect| *redirect != grant.redirect_uri) {
             return Err(GrantError::OtherRedirect);
         }
         if grant.code_challenge != Secret::digest_of(&exchange.verifier) {
             return Err(GrantError::WrongVerifier);
         }
+        let code = grant.codes.iter_mut().find(|code| code.digest == digest).ok_or(GrantError::Unknown)?;
         // Only a replay that is right in every other way revokes, or whoever saw the code could end the grant.
-        if grant.last_used_at.is_some() {
+        if code.is_used {
             let id = grant.id.clone();
             self.revoke(id, Revocation::CodeReplayed);
             return Err(GrantError::Reused);
         }
+        if code.has_expired(by.now) {
+            return Err(GrantError::Unknown);
+        }
+        code.is_used = true;
         grant.last_used_at = Some(by.now);
         Ok(current_tokens(grant, &key, by.now))
     }
@@ -142,10 +178,17 @@ impl Grants {
         self.grants.iter().find(|grant| grant.id == claims.grant)
     }
 
-    /// The grant of an access token that is good now.
-    pub(super) fn admit(&self, token: &UnverifiedToken, resource: &str, now: Timestamp) -> Option<&Grant> {
+    /// The grant of an access token that is good now, and for this data.
+    pub(super) fn admit(
+        &self,
+        token: &UnverifiedToken,
+        resource: &str,
+        data: ServedData,
+        now: Timestamp,
+    ) -> Option<&Grant> {
         let claims = self.verify(token, TokenKind::Access, resource)?;
-        self.standing(now).find(|grant| grant.id == claims.grant && now.as_microsecond() < claims.number)
+        let grant = self.standing(now).find(|grant| grant.id == claims.grant)?;
+        (grant.data == Some(data) && now.as_microsecond() < claims.number).then_some(grant)
     }
 
     pub(super) fn note_use(&mut self, id: &GrantId, now: Timestamp) {
@@ -164,10 +207,11 @@ impl Grants {
         token.verify(&self.key, resource).filter(|claims| claims.kind == kind)
     }
 
-    /// The grant that is meant, if it stands at this address and is the presenter's own.
+    /// The grant that is meant, if it stands at this address for this data, and is the presenter's own.
     fn presented(&mut self, by: &Presenter, is_meant: impl Fn(&Grant) -> bool) -> Result<&mut Grant, GrantError> {
         match self.grants.iter_mut().find(|grant| is_meant(grant)) {
             Some(grant) if grant.has_lapsed(by.now) || grant.resource != by.resource => Err(GrantError::Unknown),
+            Some(grant) if grant.data != Some(by.data) => Err(GrantError::Unknown),
             Some(grant) if grant.client_id != by.client_id => Err(GrantError::OtherClient),
             Some(grant) => Ok(grant),
             None => Err(GrantError::Unknown),

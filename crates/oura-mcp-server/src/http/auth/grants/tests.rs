@@ -14,16 +14,25 @@ fn at(seconds: i64) -> Timestamp {
 }
 
 fn claude_at(seconds: i64) -> Presenter {
-    Presenter { client_id: CLAUDE.into(), resource: RESOURCE.into(), now: at(seconds) }
+    Presenter { client_id: CLAUDE.into(), resource: RESOURCE.into(), data: ServedData::Owner, now: at(seconds) }
 }
 
 /// With a pairing code made at second 0.
 fn approved_at(seconds: i64) -> Option<Grants> {
     let (mut grants, code) = (Grants::new().unwrap(), PairingCode::random().unwrap());
     grants.offer(&code, at(0));
-    let client = Clients::default().find(CLAUDE, "https://claude.ai/api/mcp/auth_callback").unwrap();
-    let grant = Grant::new(&client, RESOURCE.into(), "code", Secret::digest_of("verifier"), at(seconds)).unwrap();
-    grants.approve(&code, &grant).then_some(grants)
+    allow(&mut grants, &code, "code", seconds).then_some(grants)
+}
+
+fn allow(grants: &mut Grants, typed: &PairingCode, code: &str, seconds: i64) -> bool {
+    let application = Application {
+        client: Clients::default().find(CLAUDE, "https://claude.ai/api/mcp/auth_callback").unwrap(),
+        code_challenge: Secret::digest_of("verifier"),
+        state: None,
+        resource: RESOURCE.into(),
+        data: ServedData::Owner,
+    };
+    grants.approve(typed, &Grant::new(&application, typed, code, at(seconds)).unwrap())
 }
 
 fn exchange(grants: &mut Grants, seconds: i64) -> Result<Tokens, GrantError> {
@@ -42,7 +51,7 @@ fn renew(grants: &mut Grants, tokens: &Tokens, seconds: i64) -> Result<Tokens, G
 }
 
 fn admits(grants: &Grants, tokens: &Tokens, seconds: i64) -> bool {
-    grants.admit(&UnverifiedToken::parse(&tokens.access).unwrap(), RESOURCE, at(seconds)).is_some()
+    grants.admit(&UnverifiedToken::parse(&tokens.access).unwrap(), RESOURCE, ServedData::Owner, at(seconds)).is_some()
 }
 
 #[test]
@@ -50,6 +59,17 @@ fn a_pairing_code_lasts_ten_minutes_and_an_authorization_code_two() {
     assert!(approved_at(10 * MINUTE).is_some() && approved_at(10 * MINUTE + 1).is_none());
     assert!(exchange(&mut approved_at(0).unwrap(), 2 * MINUTE).is_ok());
     assert_eq!(exchange(&mut approved_at(0).unwrap(), 2 * MINUTE + 1).err(), Some(GrantError::Unknown));
+}
+
+#[test]
+fn a_form_can_be_repeated_for_ten_minutes_and_each_of_its_codes_has_its_own_two() {
+    let (mut grants, typed) = (Grants::new().unwrap(), PairingCode::random().unwrap());
+    grants.offer(&typed, at(0));
+    assert!(allow(&mut grants, &typed, "lost", 0) && allow(&mut grants, &typed, "code", MINUTE));
+    assert_eq!(exchange(&mut grants.clone(), 3 * MINUTE + 1).err(), Some(GrantError::Unknown));
+    assert!(exchange(&mut grants, 3 * MINUTE).is_ok());
+    assert!(allow(&mut grants, &typed, "late", 10 * MINUTE) && !allow(&mut grants, &typed, "later", 10 * MINUTE + 1));
+    assert_eq!(grants.standing(at(HOUR)).count(), 1);
 }
 
 #[test]

@@ -1,0 +1,41 @@
+//! Whether the clients that were approved before a sign-in may go on reading after it.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use jiff::Timestamp;
+use oura_api::{AccountMark, Client, Http, Keeper, Progress};
+
+use crate::cli::Failure;
+use crate::cli::pairing::end_approvals;
+use crate::settings::Account;
+
+/// They stay only if the account is known to be the same as before, or the folder held nobody's data.
+pub(super) async fn end_unless_same_owner(
+    account: &Account,
+    keeper: &Arc<Keeper>,
+    http: &Http,
+    signing_in: Option<&AccountMark>,
+) -> Result<(), Failure> {
+    let store = account.grant_store()?;
+    if store.read().is_ok_and(|grants| grants.standing(Timestamp::now()).next().is_none()) {
+        return Ok(());
+    }
+    let earlier = match keeper.vault().account() {
+        Some(recorded) => Some(recorded),
+        None if keeper.is_signed_out().await && !account.history()?.exists() => return Ok(()),
+        None => of_stored_session(account, keeper, http).await,
+    };
+    match earlier.as_ref().zip(signing_in) {
+        Some((earlier, now)) if earlier == now => Ok(()),
+        Some(_) => end_approvals(&store, "this is another Oura account"),
+        None => end_approvals(&store, "this account is not known to be the one that they were approved for"),
+    }
+}
+
+async fn of_stored_session(account: &Account, keeper: &Arc<Keeper>, http: &Http) -> Option<AccountMark> {
+    let client =
+        Client::new(&account.endpoints, http.clone(), Some(keeper.clone()), Duration::ZERO, account.patience());
+    let connection = client.connect(Progress::default()).await.ok()?;
+    AccountMark::of(&connection.personal_info().await.ok()?)
+}
