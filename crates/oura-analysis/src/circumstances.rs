@@ -17,14 +17,14 @@ pub fn around_trips(days: Days) -> Days {
 
 /// The nights of `days` that were spent in another time zone than home.
 ///
-/// Home is `zone`, unless no night agrees with it or it is just UTC, as a server's often is. Then home is the commonest
+/// Home is `zone`, unless no night agrees with it or it is a mere offset, as a server's UTC is. Then home is the commonest
 /// offset, give or take the hour of daylight saving.
 pub fn nights_away(records: &Records, days: Days, zone: &TimeZone) -> BTreeSet<Date> {
     let nights = records.nights(around_trips(days)).filter_map(|(day, night)| Some((day, night.bedtime_end?)));
     let nights: Vec<(Date, Moment)> = nights.collect();
     let agrees = |waking: &Moment| zone.to_offset(waking.instant) == waking.offset;
-    let zone_is_home =
-        !zone.iana_name().is_some_and(|name| name.ends_with("UTC")) && nights.iter().any(|(_, waking)| agrees(waking));
+    let is_a_place = zone.to_fixed_offset().is_err() && !zone.iana_name().is_some_and(|name| name.ends_with("UTC"));
+    let zone_is_home = is_a_place && nights.iter().any(|(_, waking)| agrees(waking));
     let mut offsets: Vec<i32> = nights.iter().map(|(_, waking)| waking.offset.seconds()).collect();
     offsets.sort_unstable();
     let commonest = offsets.chunk_by(|a, b| a == b).max_by_key(|same| same.len()).map_or(0, |same| same[0]);

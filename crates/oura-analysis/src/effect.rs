@@ -32,11 +32,19 @@ impl Exposure {
 
     /// The days of `range` on which both this and `outcome` are known.
     pub fn pairs(&self, outcome: &Series, range: Days) -> Vec<Pair> {
+        self.split(outcome, range).0
+    }
+
+    /// The same, with where their two sides part.
+    fn split(&self, outcome: &Series, range: Days) -> (Vec<Pair>, Divide) {
         let pair =
             |((day, value), amount): (Point, Option<f64>)| Some(Pair { day, value, amount: amount?, is_with: false });
         let amounts = self.series().on(outcome.points(range).map(|(day, _)| day));
         let mut pairs: Vec<Pair> = outcome.points(range).zip(amounts).filter_map(pair).collect();
-        let divide = self.divide(&pairs);
+        let divide = match self {
+            Self::Event(_) => 0.5,
+            Self::Amount(_) => median(&self::amounts(&pairs)).unwrap_or_default(),
+        };
         // A rating that is mostly at the top of its scale has no day above its median.
         let is_mostly_highest = !self.is_event()
             && pairs.iter().all(|pair| pair.amount <= divide)
@@ -44,15 +52,13 @@ impl Exposure {
         for pair in &mut pairs {
             pair.is_with = if is_mostly_highest { pair.amount == divide } else { pair.amount > divide };
         }
-        pairs
+        (pairs, Divide { amount: divide, is_mostly_highest })
     }
+}
 
-    fn divide(&self, pairs: &[Pair]) -> f64 {
-        match self {
-            Self::Event(_) => 0.5,
-            Self::Amount(_) => median(&amounts(pairs)).unwrap_or_default(),
-        }
-    }
+struct Divide {
+    amount: f64,
+    is_mostly_highest: bool,
 }
 
 /// An outcome's value on one day, and the amount of the factor that goes with it.
@@ -72,6 +78,8 @@ pub struct Effect {
     pub n_without: usize,
     pub mean_with: Option<f64>,
     pub mean_without: Option<f64>,
+    /// The amount's median over these days, in its steps, if no day is above it.
+    pub median_at_the_top: Option<f64>,
 }
 
 impl Effect {
@@ -87,7 +95,7 @@ impl Effect {
 
     /// The plain figures, and the pairs if they are enough for an estimate.
     pub(crate) fn unfitted(outcome: &Series, exposure: &Exposure, range: Days) -> (Self, Option<Vec<Pair>>) {
-        let pairs = exposure.pairs(outcome, range);
+        let (pairs, divide) = exposure.split(outcome, range);
         let side = |with: bool| -> Vec<f64> {
             pairs.iter().filter(|pair| pair.is_with == with).map(|pair| pair.value).collect()
         };
@@ -99,8 +107,7 @@ impl Effect {
                 Shortfall::unless_enough(without.len(), LEAST_NIGHTS, Wanted::WithoutFactor)?;
             }
             Shortfall::unless_enough(pairs.len(), LEAST_PAIRS, Wanted::Any)?;
-            let divide = exposure.divide(&pairs);
-            let unusual = pairs.iter().filter(|pair| pair.amount != divide).count();
+            let unusual = pairs.iter().filter(|pair| pair.amount != divide.amount).count();
             Shortfall::unless_enough(unusual, LEAST_NIGHTS, Wanted::UnusualFactor)?;
             Shortfall::unless_varied(outcome, &[&with[..], &without].concat())?;
             apart_from_weekdays(&Vec::from_iter(pairs.iter().map(|pair| (pair.day, pair.amount))), exposure)
@@ -112,6 +119,7 @@ impl Effect {
             n_without: without.len(),
             mean_with: mean(&with),
             mean_without: mean(&without),
+            median_at_the_top: divide.is_mostly_highest.then_some(divide.amount),
         };
         (effect, shortfall.is_none().then_some(pairs))
     }

@@ -40,7 +40,9 @@ pub use change_points::{ChangePoint, change_points};
 pub use circumstances::{algorithm_change, around_trips, nights_away, ring_changes, trips};
 pub use comparison::Comparison;
 pub use course::{Course, HourOfNight, LowPoint, Profile, Tenths, UsualLowPoint, Waking};
-pub use cycle::{CycleBasis, OneCycle, Phases, is_about_the_cycle, names_a_period, period_starts};
+pub use cycle::{
+    CycleBasis, OneCycle, Phases, is_about_the_cycle, names_a_period, period_starts, starts_by_day_of_cycle,
+};
 pub use days::{Days, Point, Series, days_between, shift};
 pub use dose::{Bin, Dose, Shape};
 pub use drivers::{Driver, habits, screen};
@@ -73,4 +75,4 @@ pub use sleep_account::SleepAccount;
 pub use spo2::{Spo2, Spo2Day};
 pub use stats::Spread;
 pub use trend::{Fifths, Trend};
-pub use workouts::Activity;
+pub use workouts::{Activity, WorkoutAccount};

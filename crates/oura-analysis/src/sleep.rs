@@ -1,9 +1,7 @@
-//! A day's sleep periods: which count as sleep at all, and which is the longest. `sleep_account` adds them up.
+//! A day's sleep periods, and which of them count as sleep at all. `sleep_account` adds them up and finds the night.
 
 use jiff::Timestamp;
 use serde::Deserialize;
-
-use crate::SleepAccount;
 
 /// The fields of a `sleep` document that choosing among periods needs.
 #[derive(Clone, Debug, Deserialize)]
@@ -25,7 +23,7 @@ impl SleepPeriod {
     }
 
     /// Finished, and neither rejected nor deleted by the wearer. A Trends file can have a night with neither time.
-    fn stands(&self) -> bool {
+    pub(crate) fn stands(&self) -> bool {
         (self.bedtime_end.is_some() || self.bedtime_start.is_none())
             && !matches!(self.kind.as_deref(), Some("rest" | "deleted"))
     }
@@ -35,7 +33,7 @@ impl SleepPeriod {
         self.is(&["long_sleep", "sleep", "late_nap"])
     }
 
-    pub(crate) fn is_long_sleep(&self) -> bool {
+    pub fn is_long_sleep(&self) -> bool {
         self.is(&["long_sleep"])
     }
 
@@ -49,31 +47,13 @@ impl SleepPeriod {
     }
 }
 
-/// The periods that Oura dates to one day, oldest first.
-#[derive(Clone, Debug)]
-pub struct SleepDay(pub Vec<SleepPeriod>);
-
-impl SleepDay {
-    /// The index of the main sleep: the longest `long_sleep`. Oura's `period` field does not identify it.
-    pub fn main(&self) -> Option<usize> {
-        self.longest(SleepPeriod::is_long_sleep)
-    }
-
-    /// The index of the main sleep or, on a day without one, of the longest shorter sleep.
-    pub fn main_or_longest(&self) -> Option<usize> {
-        self.main().or_else(|| self.longest(SleepPeriod::stands))
-    }
-
-    /// Seconds asleep in nights and naps together, with overlaps counted once; nothing if that is not known.
-    pub fn total_seconds(&self) -> Option<f64> {
-        SleepAccount::new(self).total_seconds
-    }
-
-    fn longest(&self, eligible: impl Fn(&SleepPeriod) -> bool) -> Option<usize> {
-        // Reversed so that the earlier of two equals wins.
-        let periods = self.0.iter().enumerate().rev().filter(|(_, period)| eligible(period));
-        periods.max_by_key(|(_, period)| period.length()).map(|(index, _)| index)
-    }
+/// The periods that Oura dates to one day, and those of the days on either side, which can overlap them. Each list is
+/// oldest first.
+#[derive(Clone, Debug, Default)]
+pub struct SleepDay {
+    pub before: Vec<SleepPeriod>,
+    pub periods: Vec<SleepPeriod>,
+    pub after: Vec<SleepPeriod>,
 }
 
 /// Whether a number is a pulse. Oura writes 0, and sometimes 255, where it measured none.
@@ -93,12 +73,14 @@ mod tests {
             total_sleep_duration: Some(*seconds),
             time_in_bed: None,
         };
-        let day = SleepDay(periods.iter().enumerate().map(period).collect());
-        assert_eq!((day.main(), day.main_or_longest(), day.total_seconds()), (main, fallback, total), "{periods:?}");
+        let day = SleepDay { periods: periods.iter().enumerate().map(period).collect(), ..SleepDay::default() };
+        let account = crate::SleepAccount::new(&day);
+        let found = (account.main, account.main_or_longest, account.total_seconds);
+        assert_eq!(found, (main, fallback, total), "{periods:?}");
     }
 
     #[test]
-    fn the_main_sleep_is_the_longest_finished_long_sleep() {
+    fn the_main_sleep_is_the_longest_part_of_the_night() {
         let long = Some("long_sleep");
         check(&[], None, None, None);
         check(&[(long, 100.0, true), (long, 200.0, true), (long, 200.0, true)], Some(1), Some(1), Some(500.0));

@@ -1,9 +1,10 @@
 //! The one account of a day's sleep: how much of each period counts, and which periods make up the night.
 //!
-//! Oura can list one sleep twice, one inside another, or a night in two parts.
+//! Oura can list one sleep twice, even under two days, one inside another, or a night in two parts.
 
 use std::cmp::Reverse;
 use std::collections::BTreeSet;
+use std::ops::Range;
 
 use crate::{SleepDay, SleepPeriod};
 
@@ -14,7 +15,7 @@ const LEAST_OWN_SECONDS: i64 = 3600;
 /// A shorter sleep beside the night is a fragment, and not worth naming.
 const LEAST_NAMED_SECONDS: f64 = 15.0 * 60.0;
 
-/// Each place is an index into the [`SleepDay`] that it was made from.
+/// Each place is an index into the `periods` of the [`SleepDay`] that it was made from.
 #[derive(Clone, Debug, Default)]
 #[non_exhaustive]
 pub struct SleepAccount {
@@ -23,6 +24,10 @@ pub struct SleepAccount {
     pub shares: Vec<f64>,
     /// The places of the night's parts, in the order of time. Most nights have one.
     pub night: Vec<usize>,
+    /// The place of the main sleep, which is the night's longest part. Oura's `period` field does not identify it.
+    pub main: Option<usize>,
+    /// The same or, on a day without a night, the place of the longest other sleep.
+    pub main_or_longest: Option<usize>,
     /// The places of the shorter sleeps that begin or end within two hours of the night.
     pub adjoining: Vec<usize>,
     /// Whether any sleep would have been counted twice.
@@ -58,12 +63,23 @@ impl Span {
 struct Counted(Vec<Span>);
 
 impl Counted {
-    fn touched(&self, span: Span) -> std::ops::Range<usize> {
+    fn touched(&self, span: Span) -> Range<usize> {
         self.0.partition_point(|own| own.end <= span.start)..self.0.partition_point(|own| own.start < span.end)
     }
 
     fn seconds_of(&self, span: Span) -> i64 {
         self.0[self.touched(span)].iter().map(|own| own.end.min(span.end) - own.start.max(span.start)).sum()
+    }
+
+    /// Counts what is left of `span`, and gives that as a share of it.
+    fn take_share(&mut self, span: Span) -> f64 {
+        let shared = self.seconds_of(span);
+        let own = span.end - span.start - shared;
+        if own < shared.min(LEAST_OWN_SECONDS) {
+            return 0.0;
+        }
+        self.add(span);
+        own as f64 / (own + shared) as f64
     }
 
     fn add(&mut self, span: Span) {
@@ -74,13 +90,18 @@ impl Counted {
 }
 
 impl SleepAccount {
-    pub fn new(SleepDay(periods): &SleepDay) -> Self {
+    pub fn new(day: &SleepDay) -> Self {
+        let periods = &day.periods;
+        let all = Vec::from_iter(day.before.iter().chain(periods).chain(&day.after));
+        let own = day.before.len()..day.before.len() + periods.len();
         // Nearly every day has one period, whose times need not be parsed.
-        let spans: Vec<Option<Span>> =
-            periods.iter().map(|period| if periods.len() > 1 { Span::of(period) } else { None }).collect();
+        let spans = Vec::from_iter(all.iter().map(|period| if all.len() > 1 { Span::of(period) } else { None }));
         let mut account = Self { shares: vec![0.0; periods.len()], ..Self::default() };
-        account.share_out(periods, &spans);
-        account.find_night(periods, &spans);
+        let of_other_days = account.share_out(&all, &spans, own.clone());
+        account.find_night(periods, &spans[own], &of_other_days);
+        account.main = longest(periods, account.night.iter().copied());
+        let standing = (0..periods.len()).filter(|place| periods[*place].stands() && !of_other_days.contains(place));
+        account.main_or_longest = account.main.or_else(|| longest(periods, standing));
 
         let counted = || periods.iter().zip(&account.shares).filter(|(_, share)| **share > 0.0);
         if counted().all(|(period, _)| period.total_sleep_duration.is_some() || !period.is_long_sleep()) {
@@ -91,34 +112,37 @@ impl SleepAccount {
     }
 
     /// Long sleeps come first, and longer ones before shorter. Each counts for the time that is left.
-    fn share_out(&mut self, periods: &[SleepPeriod], spans: &[Option<Span>]) {
-        let mut order: Vec<usize> = (0..periods.len()).filter(|place| periods[*place].counts_as_sleep()).collect();
-        order.sort_by_key(|place| Reverse((periods[*place].is_long_sleep(), periods[*place].length())));
+    ///
+    /// The day's periods are those at `own` in `all`. It gives the places of those that mostly repeat another day's.
+    fn share_out(&mut self, all: &[&SleepPeriod], spans: &[Option<Span>], own: Range<usize>) -> Vec<usize> {
+        let mut order: Vec<usize> = (0..all.len()).filter(|index| all[*index].counts_as_sleep()).collect();
+        order.sort_by_key(|index| Reverse((all[*index].is_long_sleep(), all[*index].length())));
         let mut counted = Counted::default();
+        let mut counted_on_other_days = Counted::default();
         let mut lengths = BTreeSet::new();
-        for place in order {
-            let is_new_length = lengths.insert((periods[place].is_long_sleep(), periods[place].length()));
-            self.shares[place] = match spans[place] {
-                Some(span) => {
-                    let shared = counted.seconds_of(span);
-                    let own = span.end - span.start - shared;
-                    if own < shared.min(LEAST_OWN_SECONDS) {
-                        0.0
-                    } else {
-                        counted.add(span);
-                        own as f64 / (own + shared) as f64
-                    }
+        let mut of_other_days = Vec::new();
+        for index in order {
+            if !own.contains(&index) {
+                if let Some(span) = spans[index].filter(|span| counted.take_share(*span) > 0.0) {
+                    counted_on_other_days.add(span);
                 }
-                // Without times, only its length can show that a sleep is listed twice.
-                None => f64::from(is_new_length),
-            };
+                continue;
+            }
+            let place = index - own.start;
+            let is_new_length = lengths.insert((all[index].is_long_sleep(), all[index].length()));
+            // Without times, only its length can show that a sleep is listed twice.
+            self.shares[place] = spans[index].map_or(f64::from(is_new_length), |span| counted.take_share(span));
             self.has_overlap |= self.shares[place] < 1.0;
+            if spans[index].is_some_and(|span| 2 * counted_on_other_days.seconds_of(span) > span.end - span.start) {
+                of_other_days.push(place);
+            }
         }
+        of_other_days
     }
 
     /// Of the runs of long sleeps with only short breaks, the night is the one with the most sleep.
-    fn find_night(&mut self, periods: &[SleepPeriod], spans: &[Option<Span>]) {
-        let counted = (0..periods.len()).filter(|place| self.shares[*place] > 0.0);
+    fn find_night(&mut self, periods: &[SleepPeriod], spans: &[Option<Span>], of_other_days: &[usize]) {
+        let counted = (0..periods.len()).filter(|place| self.shares[*place] > 0.0 && !of_other_days.contains(place));
         let (mut long, short): (Vec<usize>, Vec<usize>) = counted.partition(|place| periods[*place].is_long_sleep());
         long.sort_by_key(|place| spans[*place].map(|span| span.start));
         let mut runs: Vec<(Option<Span>, Vec<usize>)> = Vec::new();
@@ -151,6 +175,11 @@ impl SleepAccount {
     }
 }
 
+/// Of two equals, the earlier.
+fn longest(periods: &[SleepPeriod], places: impl DoubleEndedIterator<Item = usize>) -> Option<usize> {
+    places.rev().max_by_key(|place| periods[*place].length())
+}
+
 #[cfg(test)]
 mod tests {
     use rand::{RngExt, SeedableRng};
@@ -160,7 +189,7 @@ mod tests {
     const LONG: &str = "long_sleep";
 
     /// Each period is a type and its minutes from midnight, and is asleep throughout.
-    fn account(periods: &[(&str, i64, i64)]) -> SleepAccount {
+    fn sleeps(periods: &[(&str, i64, i64)]) -> Vec<SleepPeriod> {
         let time = |minutes: i64| Some(jiff::Timestamp::from_second(1_770_000_000 + 60 * minutes).unwrap().to_string());
         let period = |(kind, start, end): &(&str, i64, i64)| SleepPeriod {
             kind: Some((*kind).to_owned()),
@@ -169,7 +198,27 @@ mod tests {
             total_sleep_duration: Some(60.0 * (end - start) as f64),
             time_in_bed: None,
         };
-        SleepAccount::new(&SleepDay(periods.iter().map(period).collect()))
+        periods.iter().map(period).collect()
+    }
+
+    fn account(periods: &[(&str, i64, i64)]) -> SleepAccount {
+        SleepAccount::new(&SleepDay { periods: sleeps(periods), ..SleepDay::default() })
+    }
+
+    #[test]
+    fn time_that_two_days_share_counts_once() {
+        let both = |first: &[(&str, i64, i64)], second: &[(&str, i64, i64)]| {
+            let days = [
+                SleepDay { before: Vec::new(), periods: sleeps(first), after: sleeps(second) },
+                SleepDay { before: sleeps(first), periods: sleeps(second), after: Vec::new() },
+            ];
+            days.map(|day| SleepAccount::new(&day))
+                .map(|day| (day.main, day.total_seconds.map(|seconds| seconds / 60.0)))
+        };
+        assert_eq!(both(&[(LONG, 0, 480)], &[(LONG, 0, 480)]), [(Some(0), Some(480.0)), (None, None)]);
+        assert_eq!(both(&[(LONG, 0, 480)], &[(LONG, 90, 570)]), [(Some(0), Some(480.0)), (None, Some(90.0))]);
+        assert_eq!(both(&[(LONG, 0, 480)], &[(LONG, 360, 840)]), [(Some(0), Some(480.0)), (Some(0), Some(360.0))]);
+        assert_eq!(both(&[("sleep", 10, 40)], &[(LONG, 0, 480)]), [(None, None), (Some(0), Some(480.0))]);
     }
 
     #[track_caller]

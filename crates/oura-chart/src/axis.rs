@@ -53,8 +53,7 @@ impl Axis {
         let (factor, unit) = match metric.kind {
             Kind::TimeOfDay => (60.0, "minutes"),
             Kind::Minutes => (1.0, "minutes"),
-            Kind::Percentage | Kind::Event => (1.0, "percentage points"),
-            _ => (1.0, metric.unit),
+            _ => (1.0, metric.unit_of_a_change()),
         };
         let beyond = (high.max(0.0) - low.min(0.0)).max(1e-6) / 20.0;
         Self::new(Notation::Signed(factor), unit, [low.min(-beyond), high.max(beyond)], parts)

@@ -27,6 +27,6 @@ mod store;
 
 pub use identity::FileIdentity;
 pub use store::{
-    Affected, Coverage, Event, History, HistoryError, ImportError, LONGEST_GAP_DAYS, Report, Snapshot, Tally,
-    is_occasional,
+    Affected, Coverage, CycleRecords, Event, History, HistoryError, ImportError, ImportMode, LONGEST_GAP_DAYS, Report,
+    Snapshot, Tally, is_occasional,
 };

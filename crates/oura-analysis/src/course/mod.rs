@@ -32,7 +32,7 @@ pub struct Course {
 }
 
 impl Course {
-    pub const NEEDS: [Need; 1] = [(Route::Sleep, &["sleep_phase_5_min", "heart_rate", "hrv"])];
+    pub const NEEDS: [Need; 1] = [(Route::Sleep, &["sleep_phase_30_sec", "sleep_phase_5_min", "heart_rate", "hrv"])];
 
     /// Of the night that ended on `day`, if its times are known.
     pub fn new(records: &Records, day: Date, home: &TimeZone) -> Option<Self> {

@@ -1,11 +1,9 @@
-//! The wakings of a night, from its five-minute stages. Every source that has stages has those, so years compare.
+//! The wakings of a night, from its finest stages. Those of five minutes miss most short ones.
 
 use jiff::civil::Date;
 
 use crate::night::seconds_between;
 use crate::{Records, Stage};
-
-const EPOCH_SECONDS: f64 = 300.0;
 
 /// A time awake between two of sleep, in seconds from going to bed. The break in a night of two parts is one.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -22,19 +20,20 @@ impl Waking {
         let mut wakings = Vec::new();
         let mut asleep_until: Option<f64> = None;
         for part in records.sleeps.get(day)?.night_parts() {
-            let digits = part.sleep_phase_5_min.as_deref().filter(|digits| !digits.is_empty())?;
+            let (digits, step) = part.phases()?;
+            let epoch = step as f64;
             let began = bedtime.zip(part.bedtime_start).map_or(0.0, |(first, own)| seconds_between(first, own));
             for (index, digit) in digits.bytes().enumerate() {
                 if Stage::from_digit(digit)? == Stage::Awake {
                     continue;
                 }
-                let start = began + index as f64 * EPOCH_SECONDS;
+                let start = began + index as f64 * epoch;
                 if let Some(from) = asleep_until
-                    && start - from >= EPOCH_SECONDS / 2.0
+                    && start - from >= epoch / 2.0
                 {
                     wakings.push(Self { from, to: start });
                 }
-                asleep_until = Some(asleep_until.unwrap_or(f64::MIN).max(start + EPOCH_SECONDS));
+                asleep_until = Some(asleep_until.unwrap_or(f64::MIN).max(start + epoch));
             }
         }
         asleep_until.map(|_| wakings)

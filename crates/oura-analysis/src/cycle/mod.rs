@@ -1,6 +1,6 @@
 //! A menstrual cycle: which nights lie in its warm (luteal) phase, by the temperature or by recorded periods.
 //!
-//! A night's phase is wrong about one time in seven. So nothing here is a date of ovulation, or of use as contraception.
+//! Oura's own phase stands where it gives one. Ours differs from it on about a third of days, so nothing here is a date of ovulation, or of use as contraception.
 
 mod periods;
 mod rhythm;
@@ -9,7 +9,7 @@ use std::ops::RangeInclusive;
 
 use jiff::civil::Date;
 
-pub use periods::{is_about_the_cycle, names_a_period, period_starts};
+pub use periods::{is_about_the_cycle, names_a_period, period_starts, starts_by_day_of_cycle};
 use rhythm::{Rhythm, WARM_DAYS, WINDOW_DAYS};
 
 use crate::metric::TEMPERATURE;
@@ -26,6 +26,8 @@ const WARM_DAYS_BEFORE_A_PERIOD: i64 = 13;
 const PLAUSIBLE_DAYS: RangeInclusive<i64> = 21..=45;
 /// Starts that are further apart than this are a pause in the records or in the cycle.
 const LONGEST_CYCLE_DAYS: i64 = 90;
+/// A recorded start this near to where the temperature fell is that same start.
+const SAME_START_DAYS: i64 = 10;
 /// After a recorded start, so many nights are cool whatever was expected.
 const SURELY_COOL_DAYS: i64 = 8;
 
@@ -87,6 +89,8 @@ pub struct Phases {
     rhythms: Vec<Rhythm>,
     starts: Vec<Date>,
     nights: Series,
+    /// How many of the range's nights have their phase from Oura.
+    nights_from_oura: usize,
 }
 
 impl Phases {
@@ -108,9 +112,16 @@ impl Phases {
         {
             latest.carry_forward(range.last);
         }
-        let mut phases = Self { range, rhythms, starts: period_starts(records, read), nights: Series::default() };
+        let from_oura = Vec::from_iter(records.oura_phases.points(read));
+        let mut phases = Self {
+            range,
+            rhythms,
+            starts: period_starts(records, read),
+            nights: Series::default(),
+            nights_from_oura: records.oura_phases.points(range).count(),
+        };
         // Of two values for one night, the later stays.
-        phases.nights = [phases.by_calendar(), phases.by_temperature(), phases.since_the_last_start()]
+        phases.nights = [phases.by_calendar(), phases.by_temperature(), phases.since_the_last_start(), from_oura]
             .concat()
             .into_iter()
             .collect();
@@ -145,7 +156,9 @@ impl Phases {
     }
 
     pub fn basis(&self) -> CycleBasis {
-        let has_starts = self.starts.iter().any(|start| self.range.contains(*start)) || self.day_of_cycle().is_some();
+        let has_starts = self.starts.iter().any(|start| self.range.contains(*start))
+            || self.day_of_cycle().is_some()
+            || self.follow_oura();
         match (self.follow_temperature(), has_starts) {
             (true, true) => CycleBasis::Both,
             (true, false) => CycleBasis::Temperature,
@@ -157,6 +170,16 @@ impl Phases {
     /// Whether any of the range's phases were read from the temperature, which is then warmer in one by construction.
     pub fn follow_temperature(&self) -> bool {
         self.rhythms.iter().any(|rhythm| rhythm.days.overlap(self.range).count() > 0)
+    }
+
+    /// Whether any of the range's phases are Oura's own. Those rest on the temperature too.
+    pub fn follow_oura(&self) -> bool {
+        self.nights_from_oura > 0
+    }
+
+    /// Whether all of them are.
+    pub fn are_all_ouras(&self) -> bool {
+        self.follow_oura() && self.nights.points(self.range).count() == self.nights_from_oura
     }
 
     pub fn has_recorded_periods(&self) -> bool {
@@ -192,14 +215,29 @@ impl Phases {
         between.filter(|days| days.count() <= LONGEST_CYCLE_DAYS).map(|days| OneCycle { days, is_recorded: true })
     }
 
+    /// The recorded start that an `estimated` one stands for, or else the estimate.
+    fn recorded_near(&self, estimated: Date) -> Date {
+        let distance = |start: &Date| days_between(*start, estimated).abs();
+        self.starts
+            .iter()
+            .copied()
+            .min_by_key(distance)
+            .filter(|start| distance(start) <= SAME_START_DAYS)
+            .unwrap_or(estimated)
+    }
+
     /// Those that ended within the range, oldest first. The temperature stands in where no periods were recorded.
     pub fn cycles(&self) -> Vec<OneCycle> {
         let mut cycles = Vec::from_iter(self.recorded_cycles());
         let settled = shift(self.range.last, -WITHHELD_DAYS);
         for pair in self.rhythms.iter().flat_map(|rhythm| rhythm.warm.windows(2)) {
-            let days = Days { first: shift(pair[0].last, 1), last: pair[1].last };
-            let has_ended = days.last < settled && pair[1].count() >= *WARM_DAYS.start() as i64;
-            if has_ended && self.recorded_cycles().all(|cycle| 2 * cycle.days.overlap(days).count() < days.count()) {
+            let next_start = self.recorded_near(shift(pair[1].last, 1));
+            let days = Days { first: self.recorded_near(shift(pair[0].last, 1)), last: shift(next_start, -1) };
+            let has_ended = pair[1].last < settled && pair[1].count() >= *WARM_DAYS.start() as i64;
+            // A period that began within it ended it, whatever the temperature did.
+            let holds_a_start = self.starts.iter().any(|start| days.widened(-1, 0).contains(*start));
+            let is_recorded = self.recorded_cycles().any(|cycle| cycle.days.overlap(days).count() > 0);
+            if has_ended && days.count() > 0 && !holds_a_start && !is_recorded {
                 cycles.push(OneCycle { days, is_recorded: false });
             }
         }

@@ -115,6 +115,7 @@ fn effect(experiment: &Experiment, series: &Series, last: Date) -> Effect {
             .ok_or(Shortfall::UNFIT)
     };
     Effect {
+        median_at_the_top: None,
         finding: Finding { n: on.len() + off.len(), estimate: estimate() },
         n_with: on.len(),
         n_without: off.len(),

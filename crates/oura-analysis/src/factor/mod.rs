@@ -5,6 +5,7 @@
 
 mod naps;
 mod predictor;
+mod private;
 mod sessions;
 mod tag;
 mod tagging;
@@ -16,6 +17,7 @@ use std::collections::BTreeSet;
 use jiff::civil::Date;
 
 pub use predictor::{Predictor, Regressor};
+pub(crate) use private::fit_to_show;
 pub use sessions::{Session, Sessions};
 pub(crate) use tag::Tag;
 pub use tag::{tag_name, visible};

@@ -103,7 +103,7 @@ impl Predictor {
                 Timing::Day => outcome.rates_day_before(metric),
                 Timing::Night => outcome.timing == Timing::Night && metric.is_linked_to(outcome),
             },
-            Self::Luteal(phases) => phases.follow_temperature() && *outcome == TEMPERATURE,
+            Self::Luteal(phases) => (phases.follow_temperature() || phases.follow_oura()) && *outcome == TEMPERATURE,
             Self::Workout | Self::HardWorkout | Self::Activity(_) => outcome.rates_day_before(&WORKOUT_TIME),
             // Oura adds an evening's nap to the next day's sleep.
             Self::Nap => *outcome == SLEEP_24H,
@@ -179,7 +179,9 @@ impl Predictor {
         }
         let value = |day: Date| {
             let is_with = with.contains(&day);
-            let is_known = records.knows(Route::Workout, shift(day, -1)) && (is_with || !unknown.contains(&day));
+            let eve = shift(day, -1);
+            let may_be_missed = unknown.contains(&day) || records.is_unworn(eve);
+            let is_known = records.knows(Route::Workout, eve) && (is_with || !may_be_missed);
             is_known.then_some((day, is_with.into()))
         };
         range.iter().filter_map(value).collect()

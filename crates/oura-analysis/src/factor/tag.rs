@@ -1,6 +1,6 @@
 //! One tag: what it is called, and the nights that it bears on.
 
-use jiff::civil::{Date, Time};
+use jiff::civil::Date;
 use serde::Deserialize;
 
 use crate::{Days, Moment, Records, shift};
@@ -22,10 +22,10 @@ pub(crate) struct TagDocument {
 pub(crate) struct Tag {
     pub name: String,
     pub code: Option<String>,
+    pub is_only_a_comment: bool,
     /// The days for which Oura's lists have it.
     pub listed_on: Days,
     start_day: Date,
-    /// Nothing for an all-day tag.
     start: Option<Moment>,
     end_day: Option<Date>,
     end: Option<Moment>,
@@ -54,19 +54,24 @@ impl Tag {
             [tag_type_code, custom_name, comment].map(|text| text.as_deref().map(visible));
         let name = tag_name(tag_type_code.as_deref(), custom_name.as_deref(), comment.as_deref())?.to_owned();
         let code = tag_type_code.filter(|code| code != "custom");
-        // The app stamps a tag for the whole day with 00:00:00.
-        let timed = |moment: &Moment| moment.local().time() != Time::midnight();
-        let start = start_time.filter(timed);
-        let end = end_time.filter(|end| start.is_some() || timed(end));
+        let is_only_a_comment = tag_name(code.as_deref(), custom_name.as_deref(), None).is_none();
         let listed_on = Days { first: start_day, last: end_day.map_or(start_day, |last| last.max(start_day)) };
-        let end_day = end_day.or(end_time.map(|end| end.local().date()));
-        Some(Self { name, code, listed_on, start_day, start, end_day, end })
+        Some(Self { name, code, is_only_a_comment, listed_on, start_day, start: start_time, end_day, end: end_time })
+    }
+
+    pub(super) fn renamed(&self, name: &str) -> Self {
+        Self { name: name.to_owned(), code: None, ..self.clone() }
     }
 
     /// The dates of its nights, whether or not they were recorded: a tag is never moved to a later one.
     /// `usual_waking`, in hours, stands in for the end of a night that was not.
     pub fn nights(&self, records: &Records, usual_waking: f64) -> Days {
-        let first = self.start.map_or(shift(self.start_day, 1), |start| {
+        let midnight_of = |moment: Moment| moment.midnight_of(records.offset_at(moment));
+        // A tag for whole days has no times.
+        let start = self.start.filter(|start| midnight_of(*start).is_none());
+        let end = self.end.filter(|end| start.is_some() || midnight_of(*end).is_none());
+        let end_day = self.end_day.or(self.end.map(|end| midnight_of(end).unwrap_or(end.local().date())));
+        let first = start.map_or(shift(self.start_day, 1), |start| {
             let day = start.local().date();
             let before_waking = match records.night(day).and_then(|night| night.bedtime_end) {
                 Some(waking) => start.instant < waking.instant,
@@ -74,7 +79,7 @@ impl Tag {
             };
             shift(day, (!before_waking).into())
         });
-        let last = match (self.end.map(Moment::local), self.end_day) {
+        let last = match (end.map(Moment::local), end_day) {
             (Some(end), _) => shift(end.date(), (end.hour() >= EVENING_HOUR).into()),
             (None, Some(day)) if day > self.start_day => shift(day, 1),
             (None, _) => first,

@@ -135,7 +135,7 @@ impl Tagging {
         (!members.is_empty()).then(|| self.group(asked, &members))
     }
 
-    /// Every family, and every tag outside one; commonest first.
+    /// Every family, and every tag outside one, each without the others' tags; commonest first.
     pub fn groups(&self) -> Vec<TagGroup> {
         self.own_groups().to_vec()
     }

@@ -16,10 +16,7 @@ use crate::irregular::disagree;
 use crate::pattern::SCATTERED_SD_MINUTES;
 use crate::records::{Daily, Sleep};
 use crate::stats::{circular_mean, later_by, median, two_usual_times};
-use crate::{Days, IrregularDay, Irregularity, Need, Records, Route, Series, Spo2Day, Spread};
-
-/// A day on which the ring was off for longer has no true count of steps or calories.
-const LONGEST_UNWORN_SECONDS: f64 = 12.0 * 3600.0;
+use crate::{Days, IrregularDay, Irregularity, Need, Records, Route, Series, Spo2Day, Spread, WorkoutAccount};
 
 /// When a metric dated D is measured. This decides how it pairs with others.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -89,7 +86,7 @@ impl PartialEq for Metric {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Partial {
     Unfinished,
-    /// The ring was off for over half of the day.
+    /// The ring was off for most of the waking day.
     Unworn,
     /// Only naps or fragments were recorded.
     NoNight,
@@ -147,6 +144,11 @@ impl Metric {
     /// For times of day that gather around two, those two, with the commoner first.
     pub fn two_usual_times(&self, values: &[f64]) -> Option<[f64; 2]> {
         if self.is_clock() { two_usual_times(values) } else { None }
+    }
+
+    /// From 80% to 85% is 5 percentage points, and not 5%.
+    pub fn unit_of_a_change(&self) -> &'static str {
+        if matches!(self.kind, Kind::Percentage | Kind::Event) { "percentage points" } else { self.unit }
     }
 
     /// The least and the most that it can be.
@@ -249,7 +251,7 @@ impl Metric {
             Some(Partial::Unfinished)
         } else if has_naps && !records.has_night(day) {
             Some(Partial::NoNight)
-        } else if route == Route::DailyActivity && is_unworn(records, day) {
+        } else if route == Route::DailyActivity && records.is_unworn(day) {
             Some(Partial::Unworn)
         } else {
             None
@@ -312,26 +314,11 @@ fn unwrapped(times: &Series) -> Series {
     times.points(Days::ALL).map(|(day, hour)| (day, hour - 24.0 * ((hour - usual) / 24.0).round())).collect()
 }
 
-fn is_unworn(records: &Records, day: Date) -> bool {
-    records.daily(Route::DailyActivity, day, |daily| daily.numbers.get("non_wear_time")) > Some(LONGEST_UNWORN_SECONDS)
-}
-
-/// A workout that the ring detected and an app also reported is counted once.
 fn workout_minutes(records: &Records, day: Date) -> Option<f64> {
     let Some(workouts) = records.workouts.get(day) else {
-        let was_worn = records.daily(Route::DailyActivity, day, Some).is_some() && !is_unworn(records, day);
+        let was_worn = records.daily(Route::DailyActivity, day, Some).is_some() && !records.is_unworn(day);
         return (was_worn && records.knows(Route::Workout, day)).then_some(0.0);
     };
-    let seconds = |workout: &crate::records::Workout| {
-        Some((workout.start_datetime?.instant.as_second(), workout.end_datetime?.instant.as_second()))
-    };
     // A workout of unknown length makes the day's total unknown.
-    let mut spans: Vec<(i64, i64)> = workouts.iter().map(seconds).collect::<Option<_>>()?;
-    spans.sort_unstable();
-    let (mut total, mut reached) = (0, spans.first()?.0);
-    for (start, end) in spans {
-        total += (end - start.max(reached)).max(0);
-        reached = reached.max(end);
-    }
-    Some(total as f64 / 60.0)
+    WorkoutAccount::of(workouts).iter().map(|account| account.minutes).sum()
 }

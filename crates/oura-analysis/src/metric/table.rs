@@ -30,6 +30,8 @@ const READINESS_PARTS: Names = &[
     "training_load_met_min",
 ];
 
+const STAGES: Names = &["sleep_phase_30_sec", "sleep_phase_5_min"];
+
 /// Every metric of the table, in the order of SQL's `days`.
 pub fn all() -> impl Iterator<Item = &'static Metric> + Clone {
     METRICS.into_iter().chain(ADDED.iter().copied())
@@ -355,7 +357,7 @@ pub static WAKINGS: Metric = metric(
     "number of wakings",
     Scale(Count, "wakings", 1, 2.0),
     Night,
-    Course(&["sleep_phase_5_min"], |records, day| Some(Waking::all(records, day)?.len() as f64)),
+    Course(STAGES, |records, day| Some(Waking::all(records, day)?.len() as f64)),
 )
 .or(&["awakenings", "wake_ups"])
 .made_of(&["awake_min", "awake_after_onset_min", "sleep_efficiency_pct"])
@@ -366,7 +368,7 @@ pub static AWAKE_AFTER_ONSET: Metric = metric(
     "time awake in the night",
     Scale(Minutes, "min", 0, 30.0),
     Night,
-    Course(&["sleep_phase_5_min"], |records, day| Some(Waking::minutes_in(&Waking::all(records, day)?))),
+    Course(STAGES, |records, day| Some(Waking::minutes_in(&Waking::all(records, day)?))),
 )
 .or(&["waso"])
 .made_of(&["awake_min", "sleep_efficiency_pct"])

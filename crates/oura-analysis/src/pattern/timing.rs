@@ -16,14 +16,14 @@ struct Night {
     free: bool,
     bedtime: f64,
     waking: f64,
-    /// From falling asleep to getting up.
-    hours: f64,
+    /// From falling asleep to getting up. Nothing, for a night without its time to fall asleep.
+    hours: Option<f64>,
     minutes_asleep: Option<f64>,
 }
 
 impl Night {
-    fn midsleep(&self) -> f64 {
-        self.waking - self.hours / 2.0
+    fn midsleep(&self) -> Option<f64> {
+        Some(self.waking - self.hours? / 2.0)
     }
 }
 
@@ -33,11 +33,13 @@ pub struct Times {
     pub nights: usize,
     pub bedtime: f64,
     pub waking: f64,
-    pub midsleep: f64,
+    /// Of the nights whose time to fall asleep is known.
+    pub midsleep: Option<f64>,
     pub bedtime_sd_minutes: Option<f64>,
     pub waking_sd_minutes: Option<f64>,
     pub minutes_asleep: Option<f64>,
-    hours: f64,
+    hours: Option<f64>,
+    nights_with_midsleep: usize,
     two_bedtimes: Option<[f64; 2]>,
 }
 
@@ -53,6 +55,8 @@ impl Times {
     }
 
     fn of(nights: &[&Night]) -> Option<Self> {
+        nights.first()?;
+        let midsleeps = Vec::from_iter(nights.iter().filter_map(|night| night.midsleep()));
         let each = |time: fn(&Night) -> f64| nights.iter().map(|night| time(night)).collect::<Vec<_>>();
         let (bedtimes, wakings) = (each(|night| night.bedtime), each(|night| night.waking));
         let sd = |times: &[f64]| {
@@ -63,11 +67,12 @@ impl Times {
             nights: nights.len(),
             bedtime: circular_mean(&bedtimes),
             waking: circular_mean(&wakings),
-            midsleep: circular_mean(&each(Night::midsleep)),
+            midsleep: (!midsleeps.is_empty()).then(|| circular_mean(&midsleeps)),
             bedtime_sd_minutes: sd(&bedtimes),
             waking_sd_minutes: sd(&wakings),
             minutes_asleep: mean(&nights.iter().filter_map(|night| night.minutes_asleep).collect::<Vec<_>>()),
-            hours: mean(&each(|night| night.hours))?,
+            hours: mean(&Vec::from_iter(nights.iter().filter_map(|night| night.hours))),
+            nights_with_midsleep: midsleeps.len(),
             two_bedtimes: two_usual_times(&bedtimes),
         })
     }
@@ -111,48 +116,56 @@ impl Schedule {
                 free: is_free(day),
                 bedtime: sleep.bedtime_start?.hours_from(day),
                 waking: sleep.bedtime_end?.hours_from(day),
-                hours: sleep.hours_from_onset()?,
+                hours: sleep.hours_from_onset(),
                 minutes_asleep: sleep.minutes_asleep(),
             })
         });
         let nights: Vec<Night> = nights.collect();
         let times = |keep: fn(&&Night) -> bool| Times::of(&nights.iter().filter(keep).collect::<Vec<_>>());
         let (workdays, free_days) = (times(|night| !night.free), times(|night| night.free));
-        let chronotype =
-            free_days.filter(|free| free.nights >= LEAST_FREE_NIGHTS && !free.is_scattered()).and_then(|on_free| {
-                match workdays {
-                    // The days that were called free cannot then be the ones off work.
-                    Some(work) if work.is_scattered() => None,
-                    Some(work) if work.nights >= LEAST_WORK_NIGHTS => {
-                        let weekly = free_share * on_free.hours + (1.0 - free_share) * work.hours;
-                        Some(corrected_midsleep(on_free.midsleep, work.hours, on_free.hours, weekly))
-                    }
-                    _ => (free_share >= 1.0).then_some(on_free.midsleep),
-                }
-            });
-        let social_jetlag = Finding { n: nights.len(), estimate: social_jetlag(&nights, workdays, free_days) };
+        let chronotype = free_days.and_then(|free_days| chronotype(workdays, free_days, free_share));
+        let with_midsleep = Vec::from_iter(nights.iter().filter_map(|night| Some((night, night.midsleep()?))));
+        let social_jetlag =
+            Finding { n: with_midsleep.len(), estimate: social_jetlag(&with_midsleep, workdays, free_days) };
         Self { usual: times(|_| true), workdays, free_days, chronotype, social_jetlag }
     }
 }
 
-fn social_jetlag(nights: &[Night], work: Option<Times>, free: Option<Times>) -> Result<Estimate, Shortfall> {
-    let count = |times: Option<Times>| times.map_or(0, |times| times.nights);
+fn chronotype(work: Option<Times>, free: Times, free_share: f64) -> Option<f64> {
+    if free.nights_with_midsleep < LEAST_FREE_NIGHTS || free.is_scattered() {
+        return None;
+    }
+    match work {
+        // The days that were called free cannot then be the ones off work.
+        Some(work) if work.is_scattered() => None,
+        Some(work) if work.nights_with_midsleep >= LEAST_WORK_NIGHTS => {
+            let weekly = free_share * free.hours? + (1.0 - free_share) * work.hours?;
+            Some(corrected_midsleep(free.midsleep?, work.hours?, free.hours?, weekly))
+        }
+        _ => free.midsleep.filter(|_| free_share >= 1.0),
+    }
+}
+
+/// Each of `nights` comes with its midsleep.
+fn social_jetlag(nights: &[(&Night, f64)], work: Option<Times>, free: Option<Times>) -> Result<Estimate, Shortfall> {
+    let count = |times: Option<Times>| times.map_or(0, |times| times.nights_with_midsleep);
     Shortfall::unless_enough(count(free), LEAST_FREE_NIGHTS, Wanted::Free)?;
     Shortfall::unless_enough(count(work), LEAST_WORK_NIGHTS, Wanted::Work)?;
-    let (work, free) =
-        work.zip(free).filter(|(work, free)| !work.is_scattered() && !free.is_scattered()).ok_or(Shortfall::UNFIT)?;
-    let gap = 60.0 * later_by(free.midsleep, work.midsleep);
-    let minutes = |night: &Night| match night.free {
-        true => gap + 60.0 * later_by(night.midsleep(), free.midsleep),
-        false => 60.0 * later_by(night.midsleep(), work.midsleep),
+    let usual = |times: Option<Times>| times.filter(|times| !times.is_scattered())?.midsleep;
+    let (on_workdays, on_free_days) = usual(work).zip(usual(free)).ok_or(Shortfall::UNFIT)?;
+    let gap = 60.0 * later_by(on_free_days, on_workdays);
+    let minutes = |night: &Night, midsleep: f64| match night.free {
+        true => gap + 60.0 * later_by(midsleep, on_free_days),
+        false => 60.0 * later_by(midsleep, on_workdays),
     };
-    let points: Vec<Point> = nights.iter().map(|night| (night.day, minutes(night))).collect();
+    let points: Vec<Point> = nights.iter().map(|(night, midsleep)| (night.day, minutes(night, *midsleep))).collect();
+    let nights = Vec::from_iter(nights.iter().map(|(night, _)| *night));
     if crate::stats::is_constant(&points.iter().map(|(_, minutes)| *minutes).collect::<Vec<_>>()) {
         return Ok(Estimate::NONE_AT_ALL);
     }
-    let weight = |night: &Night| if night.free { 1.0 / free.nights as f64 } else { -1.0 / work.nights as f64 };
+    let weight = |night: &Night| if night.free { 1.0 / count(free) as f64 } else { -1.0 / count(work) as f64 };
     let fit = Fit::new(&points, vec![column(&points, |_| 1.0)], nights.iter().map(|night| night.free.into()).collect());
-    let weights: Vec<f64> = nights.iter().map(weight).collect();
+    let weights: Vec<f64> = nights.iter().copied().map(weight).collect();
     fit.and_then(|fit| fit.weighted_sum(gap, &weights, 0.0)).map(Estimate::from).ok_or(Shortfall::UNFIT)
 }
 

@@ -11,6 +11,10 @@ use super::Moment;
 use super::fields::{Fields, Numbers};
 use crate::{Route, SleepPeriod};
 
+const DAY_SECONDS: f64 = 24.0 * 3600.0;
+/// So many waking hours with the ring on make a day, as is usual in studies of activity.
+const ENOUGH_WORN_SECONDS: f64 = 10.0 * 3600.0;
+
 #[derive(Clone, Debug)]
 pub(crate) struct Sleep {
     pub bedtime_start: Option<Moment>,
@@ -61,7 +65,7 @@ impl Sleep {
     /// From falling asleep to getting up.
     pub fn hours_from_onset(&self) -> Option<f64> {
         let in_bed = self.bedtime_end?.instant.duration_since(self.bedtime_start?.instant).as_secs_f64();
-        Some((in_bed - self.numbers.get("latency").unwrap_or(0.0)).max(0.0) / 3600.0)
+        Some((in_bed - self.numbers.get("latency")?).max(0.0) / 3600.0)
     }
 
     /// Halfway through those hours, from the midnight that begins `day`.
@@ -102,6 +106,15 @@ impl Daily {
 
     pub fn contributors(&self) -> Option<BTreeMap<String, Value>> {
         serde_json::from_str(self.contributors.as_ref()?.get()).ok()
+    }
+
+    /// Of an activity document: whether the ring was off for most of the hours not spent resting, and on for under ten.
+    /// A day in bed with the ring on is a true one. Without the time at rest, half of the whole day decides.
+    pub fn is_unworn(&self) -> Option<bool> {
+        let off = self.numbers.get("non_wear_time")?;
+        let Some(resting) = self.numbers.get("resting_time") else { return Some(off > DAY_SECONDS / 2.0) };
+        let worn_awake = DAY_SECONDS - off - resting;
+        Some(off > worn_awake && worn_awake < ENOUGH_WORN_SECONDS)
     }
 
     /// One of the two times in a stress document. That of a day without the ring holds two zeros and no summary.

@@ -10,6 +10,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use jiff::civil::Date;
+use jiff::tz::Offset;
 
 use by_day::ByDay;
 pub(crate) use documents::{Daily, Sleep, Workout};
@@ -17,7 +18,7 @@ pub use moment::Moment;
 pub(crate) use sleeps::Sleeps;
 
 use crate::factor::Tag;
-use crate::{Days, Metric, Series, SleepAccount, Spo2Day, amount_recorded};
+use crate::{Days, Metric, Series, SleepAccount, Spo2Day, amount_recorded, shift};
 
 /// The collections that analyses read.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -64,13 +65,18 @@ impl Route {
                 "time_in_bed",
                 "sleep_algorithm_version",
             ],
-            Self::DailyActivity => &["non_wear_time"],
+            Self::DailyActivity => &["non_wear_time", "resting_time"],
             Self::DailyStress => &["stress_high", "recovery_high", "day_summary"],
             Self::Workout => &["start_datetime", "end_datetime", "activity", "intensity"],
             Self::Tag => &["tag_type_code", "custom_name", "comment", "start_day", "start_time", "end_day", "end_time"],
             Self::Ring => &["set_up_at"],
             _ => &[],
         }
+    }
+
+    /// The days whose documents must be read for the values of `days`. A sleep can overlap one of the next day.
+    pub fn reads(self, days: Days) -> Days {
+        if self == Self::Sleep { days.widened(1, 1) } else { days }
     }
 
     /// The fields that metrics are made from, with the basic ones. Documents that have these can give every metric
@@ -97,6 +103,8 @@ pub struct Records {
     pub(crate) supplied: BTreeMap<&'static str, Arc<Series>>,
     /// The days of a period that are recorded elsewhere than in tags.
     pub(crate) period_days: BTreeSet<Date>,
+    /// 1 on a day that Oura calls luteal, and 0 on one in another phase.
+    pub(crate) oura_phases: Series,
     /// For a route that is known only on some days, those days.
     known: BTreeMap<Route, Vec<Days>>,
     pub(crate) cut_short: BTreeSet<(Route, Date)>,
@@ -117,6 +125,7 @@ impl Records {
             ring_set_ups: Vec::new(),
             supplied: BTreeMap::new(),
             period_days: BTreeSet::new(),
+            oura_phases: Series::default(),
             known: BTreeMap::new(),
             cut_short: BTreeSet::new(),
             without_naps: Vec::new(),
@@ -130,6 +139,8 @@ impl Records {
             Route::Sleep => {
                 let (period, sleep) = Sleep::read(json)?;
                 self.sleeps.get_or_insert(day, Sleeps::none).add(period, sleep);
+                self.sleeps.link_to_next(shift(day, -1));
+                self.sleeps.link_to_next(day);
             }
             Route::DailySpo2 => self.spo2.get_or_insert(day, || Spo2Day(Vec::new())).0.push(read(json)?),
             Route::Workout => self.workouts.get_or_insert(day, Vec::new).push(read(json)?),
@@ -151,7 +162,11 @@ impl Records {
     /// Tags are those that overlap `days`, and rings are all. Either take the place of any that were there.
     pub fn share(&mut self, other: &Self, route: Route, days: Days) {
         match route {
-            Route::Sleep => self.sleeps.share(&other.sleeps, days),
+            Route::Sleep => {
+                self.sleeps.share(&other.sleeps, days);
+                self.sleeps.link_to_next(shift(days.first, -1));
+                self.sleeps.link_to_next(days.last);
+            }
             Route::DailySpo2 => self.spo2.share(&other.spo2, days),
             Route::Workout => self.workouts.share(&other.workouts, days),
             Route::Tag => {
@@ -181,9 +196,19 @@ impl Records {
         self.period_days.extend(days);
     }
 
+    /// Takes in the days to which Oura gives a phase, each with whether that is the luteal one.
+    pub fn add_oura_phases(&mut self, is_luteal: Vec<(Date, bool)>) {
+        self.oura_phases = is_luteal.into_iter().map(|(day, is_luteal)| (day, is_luteal.into())).collect();
+    }
+
     /// Drops every tag whose name tells of a menstrual cycle.
     pub fn discard_tags_about_the_cycle(&mut self) {
         self.tags.retain(|tag| !crate::is_about_the_cycle(&tag.name));
+    }
+
+    /// Leaves out what its owner might not show others: tags about sex, drugs and the like, and the text of notes.
+    pub fn discard_private_tags(&mut self) {
+        self.tags = crate::factor::fit_to_show(&self.tags);
     }
 
     /// Declares that the lack of a workout or a tag means "none" only on these days, as in an export that covers part
@@ -257,6 +282,23 @@ impl Records {
     /// Whether any night of `days` has its stages over time.
     pub fn has_stages(&self, days: Days) -> bool {
         self.sleeps.within(days).any(|(_, sleeps)| sleeps.night_parts().any(|part| part.phases().is_some()))
+    }
+
+    /// How many of `days` have one.
+    pub fn night_count(&self, days: Days) -> usize {
+        self.nights(days).count()
+    }
+
+    /// Whether the ring was off for so much of the waking day that its steps, calories and workouts are not known.
+    pub(crate) fn is_unworn(&self, day: Date) -> bool {
+        self.daily(Route::DailyActivity, day, Daily::is_unworn) == Some(true)
+    }
+
+    /// The offset of the wearer's clock at that instant, going by the nearest bedtime or waking within a few days.
+    pub(crate) fn offset_at(&self, moment: Moment) -> Option<Offset> {
+        let nights = self.nights(Days::ending(moment.local().date(), 1).widened(3, 3));
+        let known = nights.flat_map(|(_, night)| [night.bedtime_start, night.bedtime_end]).flatten();
+        Some(known.min_by_key(|known| known.instant.duration_since(moment.instant).abs())?.offset)
     }
 
     pub fn has_night(&self, day: Date) -> bool {

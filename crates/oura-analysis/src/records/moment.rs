@@ -1,7 +1,7 @@
 //! A time as the ring recorded it, with the wearer's offset then.
 
 use jiff::Timestamp;
-use jiff::civil::{Date, DateTime};
+use jiff::civil::{Date, DateTime, Time};
 use jiff::fmt::temporal::Pieces;
 use jiff::tz::Offset;
 use serde::Deserialize;
@@ -24,6 +24,13 @@ impl Moment {
     /// What the clock on the wall showed.
     pub(crate) fn local(self) -> DateTime {
         self.offset.to_datetime(self.instant)
+    }
+
+    /// The day that it begins, if it is midnight on its own clock or on the wearer's. Oura stamps a tag for a whole day
+    /// with midnight, and an export can write that instant with another offset: 01:00-07:00 for 00:00-08:00.
+    pub fn midnight_of(self, wearers_offset: Option<Offset>) -> Option<Date> {
+        let mut clocks = [self.offset].into_iter().chain(wearers_offset).map(|offset| offset.to_datetime(self.instant));
+        clocks.find(|clock| clock.time() == Time::midnight()).map(DateTime::date)
     }
 
     /// From the midnight that begins `day`, on that clock: 23:30 the evening before is -0.5.

@@ -2,35 +2,48 @@
 
 use std::sync::OnceLock;
 
+use jiff::civil::Date;
+
 use super::Sleep;
+use super::by_day::ByDay;
 use super::fields::Numbers;
-use crate::{SleepAccount, SleepDay, SleepPeriod, metric};
+use crate::{SleepAccount, SleepDay, SleepPeriod, metric, shift};
 
 #[derive(Clone, Debug)]
 pub(crate) struct Sleeps {
     periods: SleepDay,
     /// All that was measured in each of `periods`.
     measured: Vec<Sleep>,
-    /// Made when it is first wanted, with the night if that has several parts.
+    /// Made when it is first wanted, with the night unless that is one whole period.
     settled: OnceLock<(SleepAccount, Option<Box<Sleep>>)>,
 }
 
 impl Sleeps {
     pub fn none() -> Self {
-        Self { periods: SleepDay(Vec::with_capacity(1)), measured: Vec::with_capacity(1), settled: OnceLock::new() }
+        let periods = SleepDay { periods: Vec::with_capacity(1), ..SleepDay::default() };
+        Self { periods, measured: Vec::with_capacity(1), settled: OnceLock::new() }
     }
 
     pub fn add(&mut self, period: SleepPeriod, sleep: Sleep) {
-        self.periods.0.push(period);
+        self.periods.periods.push(period);
         self.measured.push(sleep);
         self.settled.take();
+    }
+
+    /// Whether any of its periods ends after one of the next day's has begun.
+    fn overlaps(&self, other: &Self) -> bool {
+        let span = |sleep: &Sleep| Some((sleep.bedtime_start?.instant, sleep.bedtime_end?.instant));
+        let last_end = self.measured.iter().filter_map(span).map(|(_, end)| end).max();
+        let next_start = other.measured.iter().filter_map(span).map(|(start, _)| start).min();
+        last_end.zip(next_start).is_some_and(|(end, start)| start < end)
     }
 
     fn settled(&self) -> &(SleepAccount, Option<Box<Sleep>>) {
         self.settled.get_or_init(|| {
             let account = SleepAccount::new(&self.periods);
             let parts = account.night.iter().map(|place| (&self.measured[*place], account.shares[*place]));
-            let joined = (account.night.len() > 1).then(|| Box::new(joined(&parts.collect::<Vec<_>>())));
+            let is_one_whole = account.night.len() <= 1 && parts.clone().all(|(_, share)| share == 1.0);
+            let joined = (!is_one_whole).then(|| Box::new(joined(&parts.collect::<Vec<_>>())));
             (account, joined)
         })
     }
@@ -54,6 +67,25 @@ impl Sleeps {
         let account = self.account();
         let is_other = |place: &usize| account.shares[*place] > 0.0 && !account.night.contains(place);
         (0..self.measured.len()).filter(is_other).map(|place| (place, &self.measured[place], account.shares[place]))
+    }
+}
+
+impl ByDay<Sleeps> {
+    /// Shows `day` and the day after it each other's periods, if any may overlap.
+    pub fn link_to_next(&mut self, day: Date) {
+        let next_day = shift(day, 1);
+        let Some((first, second)) = self.get(day).zip(self.get(next_day)) else { return };
+        if !first.overlaps(second) {
+            return;
+        }
+        let earlier = first.periods.periods.clone();
+        let later = second.periods.periods.clone();
+        let first = self.get_or_insert(day, Sleeps::none);
+        first.periods.after = later;
+        first.settled.take();
+        let second = self.get_or_insert(next_day, Sleeps::none);
+        second.periods.before = earlier;
+        second.settled.take();
     }
 }
 

@@ -3,7 +3,7 @@
 use oura_api::Collection;
 
 use super::Fault;
-use super::layouts::{LAYOUTS, Layout, PERIOD_STARTS};
+use super::layouts::{CYCLE_LAYOUTS, LAYOUTS, Layout};
 use super::names::TableName;
 use super::table::{Header, Heading, Shape};
 use super::trends;
@@ -35,7 +35,9 @@ pub enum Rank {
 }
 
 impl Content {
-    pub(super) const PERIOD_STARTS: Self = Self::Route(&PERIOD_STARTS);
+    pub(super) fn of_the_cycle() -> impl Iterator<Item = Self> {
+        CYCLE_LAYOUTS.iter().map(Self::Route)
+    }
 
     pub(super) fn all() -> impl Iterator<Item = Self> {
         LAYOUTS.iter().map(Self::Route).chain([Self::Trends])

@@ -21,7 +21,7 @@ pub enum Fault {
     NoFiles(String),
     #[error(
         "has the name of a location, contact, payment, cycle or other private file, which is never opened. Give the \
-         export's zip or folder, and such files are passed over. If it is something else, rename it. For period starts, add --cycle."
+         export's zip or folder, and such files are passed over. If it is something else, rename it. For periods and phases, add --cycle."
     )]
     Private,
     #[error(
@@ -37,9 +37,7 @@ pub enum Fault {
     Workbook,
     #[error("is not text, or is UTF-16 without a byte-order mark. Save it as CSV UTF-8.")]
     NotText,
-    #[error(
-        "holds skin temperature, daytime stress or time zones, which no tool reads. Give the export's other files."
-    )]
+    #[error("is a file of Oura's that no tool reads. Give the export's other files.")]
     Unused,
     #[error("is empty.")]
     Empty,

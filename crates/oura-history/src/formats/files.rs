@@ -13,7 +13,7 @@ use zip::result::ZipError;
 
 use super::fault::{Fault, FileFault};
 use super::limits;
-use super::names::{Name, TableName};
+use super::names::{Name, TableName, squashed};
 use super::private::is_private_folder;
 use crate::phrases::some_of;
 
@@ -59,7 +59,7 @@ pub struct Search {
     pub found: Vec<Found>,
     /// The names of the files that are not opened.
     pub passed_over: Vec<String>,
-    /// Whether the file of period starts is opened too.
+    /// Whether the files of period starts and phases are opened too.
     with_cycle: bool,
 }
 
@@ -94,7 +94,7 @@ impl Search {
     }
 
     fn name(&self, file: &str) -> Name {
-        if self.with_cycle { Name::with_period_starts(file) } else { Name::of(file) }
+        if self.with_cycle { Name::with_cycle(file) } else { Name::of(file) }
     }
 
     fn add(&mut self, path: &Path) -> Result<(), Fault> {
@@ -190,8 +190,12 @@ impl Search {
             let Some((file, folders)) = parts.split_last() else { continue };
             let is_in_private =
                 folders.last().is_some_and(|folder| is_private_folder(folder, export_folders.contains(folders)));
+            // There Oura keeps dozens of files, and adds more. Some have a word such as "sleep" in their names.
+            let is_in_hub_folder =
+                !is_named && path.rsplit(['/', '\\']).nth(1).is_some_and(|name| squashed(name) == "appdata");
             match self.name(file) {
                 Name::SystemFile => {}
+                Name::Table(name) if is_in_hub_folder && !name.is_known() => self.passed_over.push(shown(file)),
                 _ if is_in_private => self.passed_over.push(shown(file)),
                 Name::Table(table_name) if is_named || table_name.suggests_an_export() => {
                     let export = format!("{}{}", path.strip_suffix(file).unwrap_or(&path), table_name.suffix);

@@ -347,10 +347,25 @@ pub(super) static LAYOUTS: [Layout; 20] = [
 pub static PERIOD_START: Collection =
     Collection { route: "period_start", scope: "", dating: Dating::Day, moment: None, local_moment: false };
 
-/// It is none of `LAYOUTS`, since a file is read as this only on request. The flow and the statistics beside these columns
-/// are not kept.
-pub(super) static PERIOD_STARTS: Layout =
-    Layout { names: &["periodstartdsr"], ..layout(&PERIOD_START, "period", &[ID, DAY, column("is_start", Flag)]) };
+/// Nor these.
+pub static CYCLE_PHASE: Collection =
+    Collection { route: "cycle_phase", scope: "", dating: Dating::Day, moment: None, local_moment: false };
+
+pub static CYCLE: [&Collection; 2] = [&PERIOD_START, &CYCLE_PHASE];
+
+/// They are not among `LAYOUTS`, since a file is read as one of these only on request. The flow and the statistics beside
+/// these columns are not kept.
+pub(super) static CYCLE_LAYOUTS: [Layout; 2] = [
+    Layout { names: &["periodstartdsr"], ..layout(&PERIOD_START, "period", &[ID, DAY, column("is_start", Flag)]) },
+    Layout {
+        names: &["dailycyclephases"],
+        ..layout(
+            &CYCLE_PHASE,
+            "cycle",
+            &[ID, DAY, column("cycle_phase", Word), column("day_of_cycle", Number(Scale::whole(0, 1000)))],
+        )
+    },
+];
 
 #[cfg(test)]
 mod tests {

@@ -21,7 +21,7 @@ mod trends;
 pub use content::{Content, Rank};
 pub use fault::{Fault, FileFault};
 pub use files::{Found, Search};
-pub use layouts::PERIOD_START;
+pub use layouts::{CYCLE, CYCLE_PHASE, PERIOD_START};
 pub use losses::Losses;
 pub use names::{Name, TableName};
 pub use remarks::Remarks;

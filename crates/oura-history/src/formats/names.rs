@@ -6,8 +6,15 @@ use oura_analysis::Days;
 use super::content::Content;
 use super::private::is_private_file;
 
-/// Files of an export that hold measurements which the API, and so every tool, lacks.
-const UNUSED: [&str; 3] = ["temperature", "daytimestress", "timezone"];
+/// Files of an export that hold what the API, and so every tool, lacks. Some are named much like a file that is read.
+const UNUSED: [&str; 6] = [
+    "temperature",
+    "daytimestress",
+    "timezone",
+    "behaviorcoachingsession",
+    "sleepstorysession",
+    "dailysmoothedcardiovascularage",
+];
 /// A kind that is shorter than this is also part of other words, as "tag" is of "stages".
 const SHORTEST_TELLING_KIND: usize = 4;
 
@@ -33,8 +40,8 @@ pub struct TableName {
     pub range: Option<Days>,
     /// Whether it is named like the downloads of 2023 and 2024.
     pub(super) is_download: bool,
-    /// Whether it is the Hub's file of period starts, which the user has asked for.
-    pub(super) is_of_periods: bool,
+    /// Whether it is one of the Hub's files about the cycle, which the user has asked for.
+    pub(super) is_of_the_cycle: bool,
 }
 
 /// Lower-case ASCII letters and digits, so that `Daily-Sleep` and `daily_sleep` are one name.
@@ -59,13 +66,13 @@ impl Name {
         }
     }
 
-    /// The same, but for the one file about the cycle that can be asked for.
-    pub(super) fn with_period_starts(file: &str) -> Self {
+    /// The same, but for the files about the cycle that can be asked for.
+    pub(super) fn with_cycle(file: &str) -> Self {
         let lower = file.to_lowercase();
         let name = TableName::new(lower.strip_suffix(".csv").unwrap_or_default(), "csv");
         match Self::of(file) {
-            Self::Private if name.is_name_of(Content::PERIOD_STARTS) => {
-                Self::Table(TableName { is_of_periods: true, ..name })
+            Self::Private if Content::of_the_cycle().any(|content| name.is_name_of(content)) => {
+                Self::Table(TableName { is_of_the_cycle: true, ..name })
             }
             other => other,
         }
@@ -92,13 +99,13 @@ impl TableName {
             suffix: downloaded_on.map_or_else(|| suffix.join("-") + copy, |day| day.to_string()),
             range: range(suffix),
             is_download: downloaded_on.is_some() || stem.starts_with("oura_"),
-            is_of_periods: false,
+            is_of_the_cycle: false,
         }
     }
 
     /// What a file of this name can hold.
     pub(super) fn contents(&self) -> Vec<Content> {
-        if self.is_of_periods { vec![Content::PERIOD_STARTS] } else { Content::all().collect() }
+        if self.is_of_the_cycle { Content::of_the_cycle().collect() } else { Content::all().collect() }
     }
 
     /// Whether it is Oura's own name for `content`, perhaps with dates or the mark of a copy.
@@ -117,8 +124,16 @@ impl TableName {
         }
     }
 
+    /// Whether it is Oura's own name for a file that is read.
+    pub(super) fn is_known(&self) -> bool {
+        self.contents().into_iter().any(|content| self.is_name_of(content))
+    }
+
     /// Whether a file of this name is opened within a zip or a folder.
     pub(super) fn suggests_an_export(&self) -> bool {
+        if self.is_unused() {
+            return false;
+        }
         let suggests = |content: Content| match content {
             Content::Route(layout) => layout.names().any(|name| self.mentions(&name)),
             Content::Trends => self.is_name_of(content),

@@ -63,7 +63,10 @@ impl Format for PerType {
         let (collection, is_flawed) = (self.layout.collection, !row.flaws.is_empty());
         let mut fields = std::mem::take(&mut row.fields);
         if std::ptr::eq(collection, &HEART_RATE) {
-            self.bad_samples += usize::from(text(&fields, "quality") == Some("bad"));
+            if text(&fields, "quality") == Some("bad") {
+                self.bad_samples += 1;
+                return;
+            }
         } else if self.has_flattened_columns {
             fields = nested(fields);
         }
@@ -86,10 +89,8 @@ impl Format for PerType {
     fn remarks(&self) -> Vec<String> {
         let mut remarks = self.warnings.clone();
         if self.bad_samples > 0 {
-            remarks.push(format!(
-                "Oura marks {} as of bad quality. All are kept, so a day's highest or lowest pulse may be a misreading.",
-                counted(self.bad_samples, "sample")
-            ));
+            remarks
+                .push(format!("Left out: {} that Oura marks as of bad quality.", counted(self.bad_samples, "sample")));
         }
         remarks
     }

@@ -8,9 +8,10 @@ const WHEREABOUTS_AND_MONEY: [&str; 9] =
     ["location", "gps", "contact", "address", "payment", "billing", "invoice", "subscription", "transaction"];
 /// Likewise, unless it is a Trends file that its owner has named after what they were looking into.
 #[rustfmt::skip]
-const OTHER_PRIVATE_MATTERS: [&str; 19] = [
+const OTHER_PRIVATE_MATTERS: [&str; 20] = [
     "contracept", "birthcontrol", "fertil", "ovulat", "pregnan", "menstru", "periodstart", "periodend", "cycle",
     "medicat", "meal", "glucose", "labresult", "labtest", "laborator", "bloodtest", "bloodwork", "route", "login",
+    "glp",
 ];
 /// Only as the first word of a name.
 const ACCOUNT_WORDS: [&str; 5] = ["account", "profile", "personal", "order", "purchase"];

@@ -31,7 +31,9 @@ mod sheet;
 mod span;
 mod table;
 mod things;
+mod withheld;
 mod workbook;
+mod workbook_parts;
 
 use std::fs::File;
 use std::io::Read;
@@ -45,6 +47,7 @@ pub use links::{Link, Links, LinksError};
 pub use names::name_of;
 pub use options::{DateOrder, Decimal, Options};
 pub use table::{LeftOut, Table};
+pub use withheld::KnownColumns;
 
 /// What one file holds.
 #[derive(Debug)]
@@ -53,6 +56,8 @@ pub struct Reading {
     pub tables: Vec<Table>,
     /// Each flag that names a column which the file does not have, with that name.
     pub unmatched: Vec<(&'static str, String)>,
+    /// What a link keeps of these columns, if it ignores any.
+    pub known_columns: Option<KnownColumns>,
 }
 
 pub fn read_file(path: &Path, options: &Options, today: Date) -> Result<Reading, Fault> {
@@ -82,7 +87,14 @@ pub fn read(bytes: &[u8], options: &Options, today: Date) -> Result<Reading, Fau
         _ if !options.sheets.is_empty() => return Err(Fault::NoSheets),
         _ => vec![csv::read(bytes)?],
     };
-    let tables = sheets.iter().map(|sheet| Table::new(sheet, options, today)).collect::<Result<Vec<_>, _>>()?;
+    let read_tables = |only: Option<&KnownColumns>| {
+        sheets.iter().map(|sheet| Table::new(sheet, options, only, today)).collect::<Result<Vec<_>, _>>()
+    };
+    let mut tables = read_tables(None)?;
     let unmatched = options.unmatched(&Vec::from_iter(tables.iter().flat_map(|table| &table.names)));
-    Ok(Reading { tables, unmatched })
+    let known_columns = KnownColumns::of(&tables, options);
+    if let Some(only) = withheld::all_but(options, known_columns.as_ref(), &unmatched) {
+        tables = read_tables(Some(&only))?;
+    }
+    Ok(Reading { tables, unmatched, known_columns })
 }

@@ -2,8 +2,8 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::name_of;
 use super::names::Name;
+use super::{KnownColumns, name_of};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
@@ -26,6 +26,9 @@ pub struct Options {
     pub amount: Vec<String>,
     pub morning: Vec<String>,
     pub ignore: Vec<String>,
+    /// With `ignore`: the columns that the file had when it was linked.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub known_columns: Option<KnownColumns>,
     pub sheets: Vec<String>,
     /// The only sheet that had dates when the file was linked. It is still read once there are others.
     pub first_sheet: Option<String>,

@@ -90,6 +90,10 @@ impl Sheet {
     /// Cells come row by row, and from left to right. A text is trimmed, and is given one spelling where Unicode has two.
     #[inline]
     pub fn push(&mut self, number: u64, column: usize, value: Value) -> Result<(), Fault> {
+        if let Cell::Text(text) = value {
+            limits::check_cell(text.len())?;
+            limits::check(self.texts.len(), limits::TEXT_BYTES, "bytes of text in its cells")?;
+        }
         let cell = value.map(|text| self.keep(text));
         if matches!(cell, Cell::Text([start, end]) if start == end) {
             return Ok(());

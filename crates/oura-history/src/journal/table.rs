@@ -11,7 +11,7 @@ use super::numbers::FileMarks;
 use super::options::Named;
 use super::sheet::Sheet;
 use super::things::{Thing, Things};
-use super::{DateOrder, Fault, Options, limits};
+use super::{DateOrder, Fault, KnownColumns, Options, limits, withheld};
 
 /// The limit on columns is checked after each so many.
 const THINGS_AT_ONCE: usize = 64;
@@ -47,7 +47,13 @@ pub struct Table {
 }
 
 impl Table {
-    pub(super) fn new(sheet: &Sheet, options: &Options, today: Date) -> Result<Self, Fault> {
+    /// With `only`, any other column is withheld.
+    pub(super) fn new(
+        sheet: &Sheet,
+        options: &Options,
+        only: Option<&KnownColumns>,
+        today: Date,
+    ) -> Result<Self, Fault> {
         let [amounts, mornings, ignored] =
             [&options.amount, &options.morning, &options.ignore].map(|values| Named::by(values));
         let layout = Layout::find(sheet, &ignored)?;
@@ -57,6 +63,7 @@ impl Table {
         let (mut columns, mut left_out) = (Vec::new(), Vec::new());
         let read = |thing: &Thing| match ignored.has(&thing.name) {
             true => Err("--ignore names it".to_owned()),
+            false if only.is_some_and(|known| !known.has(&thing.name)) => Err(withheld::REASON.to_owned()),
             false => {
                 Reader::new(thing, sheet, &dated, mornings.has(&thing.name)).read(amounts.has(&thing.name), &marks)
             }

@@ -1,7 +1,7 @@
 //! The sheets of an Excel workbook, through calamine. A formula gives the result that was saved with it.
 
 use std::collections::BTreeSet;
-use std::io::{self, Cursor, Read};
+use std::io::Cursor;
 use std::{panic, thread};
 
 use calamine::{DataRef, Reader, SheetType, SheetVisible, Xlsx};
@@ -9,7 +9,7 @@ use jiff::civil::Date;
 
 use super::layout::Layout;
 use super::sheet::{Cell, Sheet};
-use super::{Fault, Options, limits, merged};
+use super::{Fault, Options, limits, merged, workbook_parts};
 use crate::phrases::{quoted, some_of};
 
 type Workbook<'a> = Xlsx<Cursor<&'a [u8]>>;
@@ -17,13 +17,13 @@ type Workbook<'a> = Xlsx<Cursor<&'a [u8]>>;
 /// A smaller number in the format of a date or a time is a length of time, or a time of day.
 const FIRST_SERIAL_DATE: f64 = 367.0;
 
-fn damaged(error: impl ToString) -> Fault {
+pub(super) fn damaged(error: impl ToString) -> Fault {
     Fault::Damaged(quoted(&error.to_string()))
 }
 
 /// Those that `options` name, or else the one that has dates.
 pub(super) fn read(bytes: &[u8], options: &Options) -> Result<Vec<Sheet>, Fault> {
-    check_parts(bytes)?;
+    workbook_parts::check(bytes)?;
     let mut workbook: Workbook = Xlsx::new(Cursor::new(bytes)).map_err(damaged)?;
     let mut all = workbook.sheets_metadata().to_vec();
     all.retain(|sheet| sheet.typ == SheetType::WorkSheet);
@@ -52,22 +52,6 @@ fn whole_sheet(workbook: &mut Workbook, bytes: &[u8], name: &str) -> Result<Shee
         (sheet(workbook, name, usize::MAX), regions.join().unwrap_or_else(|cause| panic::resume_unwind(cause)))
     });
     merged::spread(sheet?, &regions.map_err(damaged)?)
-}
-
-/// Unpacks every part to nowhere. calamine sets no limit on their size, and stops reading before their checksums.
-fn check_parts(bytes: &[u8]) -> Result<(), Fault> {
-    let mut archive = zip::ZipArchive::new(Cursor::new(bytes)).map_err(damaged)?;
-    let mut left = limits::UNPACKED_BYTES;
-    let too_large = || Fault::Limit(format!("it is over {} MiB unpacked", limits::UNPACKED_BYTES >> 20));
-    for index in 0..archive.len() {
-        let part = archive.by_index(index).map_err(damaged)?;
-        if part.size() > left {
-            return Err(too_large());
-        }
-        let unpacked = io::copy(&mut part.take(left + 1), &mut io::sink()).map_err(damaged)?;
-        left = left.checked_sub(unpacked).ok_or_else(too_large)?;
-    }
-    Ok(())
 }
 
 fn with_dates<'a>(workbook: &mut Workbook, names: &[&'a str], preferred: Option<&str>) -> Result<&'a str, Fault> {

@@ -1,12 +1,13 @@
 //! Which days the history speaks for. It is worked out at each import, so that a call need not read every day.
 
 use jiff::civil::Date;
-use oura_analysis::Days;
+use oura_analysis::{Days, shift};
 use oura_api::Collection;
+use oura_api::collection::{SESSION, WORKOUT};
 use rusqlite::Connection;
 
-use super::HistoryError;
 use super::lines::damaged;
+use super::{HistoryError, LONGEST_GAP_DAYS};
 
 pub(super) fn rebuild(draft: &Connection) -> rusqlite::Result<()> {
     draft.execute_batch(
@@ -21,6 +22,10 @@ pub(super) fn rebuild(draft: &Connection) -> rusqlite::Result<()> {
     )
 }
 
+/// The time after a last workout or session is unknown if it is this many times as long as any gap before, and longer than
+/// `LONGEST_GAP_DAYS`. A file that was filtered or cut at the end of a row shows in no other way.
+const SUSPECT_TAIL_RATIO: i64 = 3;
+
 /// The table `stretches`: a route, a kind and days, oldest first.
 pub struct Coverage(Vec<(String, String, Days)>);
 
@@ -32,7 +37,38 @@ impl Coverage {
         };
         let mut select =
             connection.prepare("SELECT route, kind, first_day, last_day FROM stretches ORDER BY first_day")?;
-        select.query_map([], |row| row.try_into())?.map(read).collect::<Result<_, _>>().map(Self)
+        let stretches = select.query_map([], |row| row.try_into())?.map(read).collect::<Result<_, HistoryError>>()?;
+        let mut coverage = Self(stretches);
+        for collection in [&WORKOUT, &SESSION] {
+            coverage.drop_suspect_tail(collection, connection)?;
+        }
+        Ok(coverage)
+    }
+
+    fn drop_suspect_tail(&mut self, collection: &Collection, connection: &Connection) -> Result<(), HistoryError> {
+        let Some(records) = self.records(collection) else { return Ok(()) };
+        let covered = self.covered(collection);
+        let covered_between = |first: Date, last: Date| -> i64 {
+            covered.iter().map(|days| days.overlap(Days { first, last }).count()).sum()
+        };
+        let tail = covered_between(shift(records.last, 1), Date::MAX);
+        if tail <= LONGEST_GAP_DAYS {
+            return Ok(());
+        }
+        let mut select = connection.prepare("SELECT day FROM days WHERE route = ? AND lines != '' ORDER BY day")?;
+        let (mut longest_gap, mut previous) = (0, Date::MIN);
+        for day in select.query_map([collection.route], |row| row.get::<_, String>(0))? {
+            let day: Date = day?.parse().map_err(damaged)?;
+            longest_gap = longest_gap.max(covered_between(shift(previous, 1), day));
+            previous = day;
+        }
+        if tail > SUSPECT_TAIL_RATIO * longest_gap {
+            for (_, _, days) in self.0.iter_mut().filter(|(route, ..)| route == collection.route) {
+                days.last = days.last.min(records.last);
+            }
+            self.0.retain(|(.., days)| days.count() > 0);
+        }
+        Ok(())
     }
 
     fn of(&self, collection: &Collection, kinds: &[&str]) -> Vec<Days> {

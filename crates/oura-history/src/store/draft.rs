@@ -91,15 +91,23 @@ impl Lock<'_> {
 
     /// A copy of the history in the latest format, within a transaction.
     pub fn draft(&self, migrations: &[Migration]) -> Result<Connection, HistoryError> {
+        self.begin_draft(self.history.exists(), migrations)
+    }
+
+    /// The same, with nothing in it.
+    pub fn empty_draft(&self, migrations: &[Migration]) -> Result<Connection, HistoryError> {
+        self.begin_draft(false, migrations)
+    }
+
+    fn begin_draft(&self, is_copy: bool, migrations: &[Migration]) -> Result<Connection, HistoryError> {
         let folder = &self.history.folder;
         let mut file = folder.begin_draft(&self.held, HISTORY_FILE)?;
-        let exists = self.history.exists();
-        if exists {
+        if is_copy {
             io::copy(&mut File::open(self.history.file())?, &mut file)?;
         }
         drop(file);
         let draft = scratch(&folder.draft_path(HISTORY_FILE))?;
-        schema::migrate(&draft, if exists { schema::version(&draft, migrations)? } else { 0 }, migrations)?;
+        schema::migrate(&draft, if is_copy { schema::version(&draft, migrations)? } else { 0 }, migrations)?;
         Ok(draft)
     }
 

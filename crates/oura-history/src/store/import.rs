@@ -11,6 +11,7 @@ use super::import_scope::{Export, Part};
 use super::merge::Merge;
 use super::schema::MIGRATIONS;
 use super::stage::{Batch, DAY_BYTES, Stage};
+use super::wearer::{Comparison, Overlap};
 use super::{History, HistoryError, Tally};
 use crate::formats::{self, Content, Entry, Fault, FileFault, Found, Rank, Reading, Remarks, Search};
 
@@ -24,6 +25,15 @@ pub enum Event<'a> {
     /// It has read this many more.
     Read(usize),
     Merging,
+    /// All has been read and merged, and is about to take the history's place.
+    Saving,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum ImportMode {
+    Add,
+    /// The history is started afresh.
+    Replace,
 }
 
 /// Is told of each event, and says whether to go on.
@@ -35,6 +45,16 @@ pub enum ImportError {
     File(#[from] FileFault),
     #[error(transparent)]
     History(#[from] HistoryError),
+    /// `file` is one of the export's.
+    #[error(
+        "{file} seems to be another person's: of the {} days that it shares with {}, {} do not match.",
+        overlap.shared,
+        if *is_against_history { "the history" } else { "the other files" },
+        overlap.differing
+    )]
+    OtherPerson { file: String, overlap: Overlap, is_against_history: bool },
+    #[error("The files hold no dated record to start the history afresh from.")]
+    NothingToReplaceWith,
     #[error("Interrupted.")]
     Interrupted,
 }
@@ -61,13 +81,20 @@ enum Stopped {
 
 impl History {
     pub fn import(&self, paths: &[PathBuf], today: Date, watch: Watcher) -> Result<Report, ImportError> {
-        self.import_found(&Search::of(paths, false)?, today, watch)
+        self.import_found(&Search::of(paths, false)?, ImportMode::Add, today, watch)
     }
 
-    pub fn import_found(&self, search: &Search, today: Date, watch: Watcher) -> Result<Report, ImportError> {
+    pub fn import_found(
+        &self,
+        search: &Search,
+        mode: ImportMode,
+        today: Date,
+        watch: Watcher,
+    ) -> Result<Report, ImportError> {
         let go_on = |event: Event| if watch(event) { Ok(()) } else { Err(ImportError::Interrupted) };
         let lock = self.lock(|| watch(Event::Waiting))?.ok_or(ImportError::Interrupted)?;
-        let draft = lock.draft(MIGRATIONS)?;
+        let keeps_history = mode == ImportMode::Add && self.exists();
+        let draft = if keeps_history { lock.draft(MIGRATIONS)? } else { lock.empty_draft(MIGRATIONS)? };
         let (mut stage, mut report) = (Stage::new(lock.stage()?)?, Report::default());
         let mut parts: BTreeMap<&str, Vec<Part>> = BTreeMap::new();
         go_on(Event::Begun(search.bytes()))?;
@@ -106,13 +133,28 @@ impl History {
         let mut exports =
             parts.into_values().map(|parts| Export::new(parts, &stage, today)).collect::<Result<Vec<_>, _>>()?;
         exports.sort_by_key(Export::age);
+        let refuse_another_person = |export: &Export, is_against_history: bool| {
+            let Some(overlap) = Comparison { export, stage: &stage, draft: &draft }.conflict()? else { return Ok(()) };
+            Err(ImportError::OtherPerson { file: export.file_name(), overlap, is_against_history })
+        };
+        if keeps_history {
+            exports.iter().try_for_each(|export| refuse_another_person(export, true))?;
+        }
         let mut merge = Merge::new(&draft, &stage);
-        exports.iter().try_for_each(|export| merge.add(export))?;
+        for (place, export) in exports.iter().enumerate() {
+            if place > 0 {
+                refuse_another_person(export, false)?;
+            }
+            merge.add(export)?;
+        }
         let (tallies, is_changed) = merge.finish()?;
-        let is_of_the_ring = |tally: &Tally| tally.days.is_some() && *tally.collection != formats::PERIOD_START;
+        let is_of_the_ring = |tally: &Tally| tally.days.is_some() && !formats::CYCLE.contains(&tally.collection);
         // A history without a record would only hide the advice to sign in.
-        report.is_changed = is_changed && (self.exists() || tallies.iter().any(is_of_the_ring));
-        go_on(Event::Read(0))?;
+        report.is_changed = is_changed && (keeps_history || tallies.iter().any(is_of_the_ring));
+        if mode == ImportMode::Replace && !report.is_changed {
+            return Err(ImportError::NothingToReplaceWith);
+        }
+        go_on(Event::Saving)?;
         if report.is_changed {
             lock.commit(draft)?;
         }

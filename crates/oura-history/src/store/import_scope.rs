@@ -6,7 +6,7 @@ use jiff::Timestamp;
 use jiff::civil::Date;
 use jiff::tz::Offset;
 use oura_analysis::{Days, days_between, shift};
-use oura_api::collection::DAILY_ACTIVITY;
+use oura_api::collection::{DAILY_ACTIVITY, SLEEP};
 use oura_api::{Dating, EARLIEST_DAY};
 
 use super::stage::{Batch, Stage};
@@ -74,6 +74,12 @@ impl<'a> Export<'a> {
         Ok(Self { parts, worn, end, unfinished, today })
     }
 
+    /// That of its sleeps, if it has any.
+    pub fn file_name(&self) -> String {
+        let part = self.parts.iter().find(|part| *part.batch.collection == SLEEP).or(self.parts.first());
+        part.map(|part| part.file.name.clone()).unwrap_or_default()
+    }
+
     /// Lower for an older export.
     pub fn age(&self) -> (Date, Option<Timestamp>) {
         (self.end, self.parts.iter().map(|part| part.file.saved).max())
@@ -82,12 +88,6 @@ impl<'a> Export<'a> {
     /// Its last day, as far as one part goes: an old file can lie in a folder of new ones.
     pub fn end(&self, part: &Part) -> Date {
         self.end.min(part.horizon(self.today))
-    }
-
-    /// Whether this could be the export that ended on `end`. A file of workouts or tags alone does not show its last day.
-    pub fn may_end_on(&self, part: &Part, end: &str) -> bool {
-        let own_end = self.end(part).to_string();
-        own_end == end || (self.worn.is_empty() && *own_end < *end && *end <= *part.horizon(self.today).to_string())
     }
 
     /// Whether another of its files has records of the same collection on `day`. Two such files add up.

@@ -12,7 +12,7 @@ use super::precedence::{Day, Offer, Verdict};
 use super::stage::Stage;
 use super::tally::{Changes, DayChange, Tally, digest};
 use super::{HistoryError, coverage, lines};
-use crate::formats::{PERIOD_START, Rank};
+use crate::formats::{CYCLE, Rank};
 
 /// Between two exports, a wearer may delete this many records, or one in `DELETED_ONE_IN`. A file that lacks more has
 /// been filtered or cut.
@@ -109,7 +109,7 @@ impl<'a> Merge<'a> {
     pub fn finish(self) -> Result<(Vec<Tally>, bool), HistoryError> {
         coverage::rebuild(self.draft)?;
         let tally = |collection: &'static Collection| Some(self.changes.get(collection.route)?.tally(collection));
-        let tallies = oura_api::collection::ALL.into_iter().chain([&PERIOD_START]).filter_map(tally).collect();
+        let tallies = oura_api::collection::ALL.into_iter().chain(CYCLE).filter_map(tally).collect();
         Ok((tallies, self.changes.values().flat_map(|changes| changes.days.values()).any(DayChange::is_changed)))
     }
 }

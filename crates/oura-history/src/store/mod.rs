@@ -18,6 +18,7 @@ mod schema;
 mod snapshot;
 mod stage;
 mod tally;
+mod wearer;
 
 use std::path::PathBuf;
 use std::sync::{Arc, Mutex, Weak};
@@ -27,8 +28,8 @@ use oura_api::{Collection, collection as oura};
 
 pub use coverage::Coverage;
 pub use error::HistoryError;
-pub use import::{Event, ImportError, Report};
-pub use snapshot::Snapshot;
+pub use import::{Event, ImportError, ImportMode, Report};
+pub use snapshot::{CycleRecords, Snapshot};
 pub use tally::{Affected, Tally};
 
 const HISTORY_FILE: &str = "history.sqlite";

@@ -25,8 +25,6 @@ pub(super) struct Day {
 pub(super) enum Verdict {
     #[default]
     Taken,
-    /// Taken, although its export ends earlier, because its file was saved later.
-    Doubtful,
     Declined,
     /// The export has nothing, and a Trends file has filled the gap.
     KeptTrends,
@@ -57,9 +55,8 @@ impl Offer<'_> {
     /// Gives the day as it is to be stored, and what became of the stored data.
     pub fn choose(&self, stored: Day, offered: Day) -> Result<(Day, Verdict, Outcome), HistoryError> {
         if self.wins(&stored, &offered) {
-            let is_doubtful = offered.export_end < stored.export_end && offered.rank == stored.rank;
             let (day, outcome) = self.replace(stored, offered)?;
-            return Ok((day, if is_doubtful { Verdict::Doubtful } else { Verdict::Taken }, outcome));
+            return Ok((day, Verdict::Taken, outcome));
         }
         let keeps_trends = stored.rank == Rank::Trends && offered.lines.is_empty();
         let verdict = if keeps_trends { Verdict::KeptTrends } else { Verdict::Declined };
@@ -67,15 +64,12 @@ impl Offer<'_> {
     }
 
     fn wins(&self, stored: &Day, offered: &Day) -> bool {
-        let is_saved_earlier = offered.saved_us < stored.saved_us;
+        // A file's time changes whenever it is copied, so it only tells apart two exports of one day.
         let is_older = match (offered.is_unfinished, stored.is_unfinished) {
-            (true, true) => is_saved_earlier,
+            _ if offered.export_end < stored.export_end => true,
+            (true, true) => offered.export_end == stored.export_end && offered.saved_us < stored.saved_us,
             (true, false) => true,
-            (false, true) => false,
-            // Ending earlier is not enough: a short range can have been downloaded later.
-            (false, false) => {
-                offered.export_end < stored.export_end && (self.export.unfinished.is_some() || is_saved_earlier)
-            }
+            (false, _) => false,
         };
         match offered.rank.cmp(&stored.rank) {
             Ordering::Less => stored.lines.is_empty(),
@@ -119,7 +113,7 @@ impl Offer<'_> {
     fn fill_in(&self, stored: Day, offered: Day) -> Result<Day, HistoryError> {
         let collection = self.part.batch.collection;
         let is_equal = offered.rank == stored.rank;
-        let may_be_original = is_equal && self.export.may_end_on(self.part, &stored.export_end);
+        let may_be_original = is_equal && offered.export_end == stored.export_end;
         // Only the wearer's own entries are ever withdrawn.
         let is_withdrawable = is_occasional(collection) || collection.dating == Dating::Undated;
         let has_own_words = matches!(collection.dating, Dating::Span { .. });

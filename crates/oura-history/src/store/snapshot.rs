@@ -4,7 +4,7 @@ use std::sync::{Arc, Mutex, PoisonError};
 
 use jiff::civil::Date;
 use jiff::tz::{Offset, TimeZone};
-use oura_analysis::{Days, Pulse, PulseBuilder};
+use oura_analysis::{Days, Pulse, PulseBuilder, starts_by_day_of_cycle};
 use oura_api::collection::{self, SLEEP_TIME};
 use oura_api::{Collection, Dating, DayRange, Document, Documents, Position, TimeRange, Window};
 use rusqlite::{Connection, params};
@@ -14,13 +14,15 @@ use super::lines::{self, BULKY, Sample, damaged};
 use super::schema::MIGRATIONS;
 use super::{Coverage, History, HistoryError};
 use crate::FileIdentity;
-use crate::formats::PERIOD_START;
+use crate::formats::{CYCLE_PHASE, PERIOD_START};
 
 /// Years of text at once would each need fresh memory, which costs more than reading them.
 const DAYS_AT_ONCE: i64 = 32;
 
 pub struct Snapshot {
     connection: Mutex<Connection>,
+    /// The one in which `span` and `reach` are counted.
+    zone: TimeZone,
     pub coverage: Coverage,
     /// From the first record to the last measurement.
     pub span: Days,
@@ -30,13 +32,22 @@ pub struct Snapshot {
     pub identity: Option<FileIdentity>,
 }
 
+/// What Oura's own cycle feature recorded.
+#[derive(Default)]
+pub struct CycleRecords {
+    pub period_starts: Vec<Date>,
+    /// For each day to which Oura gives a phase.
+    pub is_luteal: Vec<(Date, bool)>,
+}
+
 impl History {
     /// Calls that run at the same time share one snapshot, or hundreds of them would use up the open files that a process
-    /// may have. `zone` must be the same each time.
+    /// may have.
     pub fn open_shared(&self, zone: &TimeZone) -> Result<Arc<Snapshot>, HistoryError> {
         let mut shared = self.shared.lock().unwrap_or_else(PoisonError::into_inner);
-        let is_current =
-            |open: &Arc<Snapshot>| open.identity.is_some() && open.identity == FileIdentity::of(&self.file());
+        let is_current = |open: &Arc<Snapshot>| {
+            open.zone == *zone && open.identity.is_some() && open.identity == FileIdentity::of(&self.file())
+        };
         if let Some(open) = shared.upgrade().filter(is_current) {
             return Ok(open);
         }
@@ -52,8 +63,14 @@ impl History {
         // Few pages are read twice, and fresh memory for each would cost more than reading it does.
         connection.pragma_update(None, "cache_size", 24)?;
         let coverage = Coverage::read(&connection)?;
-        let snapshot =
-            Snapshot { connection: Mutex::new(connection), coverage, span: Days::ALL, reach: Days::ALL, identity };
+        let snapshot = Snapshot {
+            connection: Mutex::new(connection),
+            zone: zone.clone(),
+            coverage,
+            span: Days::ALL,
+            reach: Days::ALL,
+            identity,
+        };
         let (mut measured, mut all) = (Vec::new(), Vec::new());
         for collection in collection::ALL.into_iter().filter(|collection| collection.dating != Dating::Undated) {
             let Some(days) = snapshot.coverage.records(collection) else { continue };
@@ -142,12 +159,36 @@ impl Snapshot {
         Ok(window.trim(collection, documents))
     }
 
-    /// The days on which a period began, if an import was asked to read them.
-    pub fn period_starts(&self) -> Result<Vec<Date>, HistoryError> {
-        let Some(extent) = self.coverage.records(&PERIOD_START) else { return Ok(Vec::new()) };
-        let is_start = |line: &str| serde_json::from_str::<Value>(line).is_ok_and(|fields| fields["is_start"] == true);
-        let days = self.days(&PERIOD_START, extent, false)?.into_iter();
-        Ok(days.filter(|(_, lines)| lines.lines().any(is_start)).map(|(day, _)| day).collect())
+    /// It is empty unless an import was asked to read the cycle.
+    pub fn cycle(&self) -> Result<CycleRecords, HistoryError> {
+        let mut cycle = CycleRecords::default();
+        for (day, fields) in self.cycle_documents(&PERIOD_START)? {
+            cycle.period_starts.extend((fields["is_start"] == true).then_some(day));
+        }
+        // Phases after the last measurement are a forecast.
+        let phases = self.cycle_documents(&CYCLE_PHASE)?.into_iter().filter(|(day, _)| *day <= self.span.last);
+        let mut days_of_cycle = Vec::new();
+        for (day, fields) in phases {
+            days_of_cycle.extend(fields["day_of_cycle"].as_f64().map(|count| (day, count)));
+            match fields["cycle_phase"].as_str() {
+                Some("luteal") => cycle.is_luteal.push((day, true)),
+                Some("follicular" | "menstrual" | "menstruation" | "period") => cycle.is_luteal.push((day, false)),
+                _ => {}
+            }
+        }
+        cycle.period_starts.extend(starts_by_day_of_cycle(&days_of_cycle));
+        Ok(cycle)
+    }
+
+    fn cycle_documents(&self, collection: &Collection) -> Result<Vec<(Date, Value)>, HistoryError> {
+        let Some(extent) = self.coverage.records(collection) else { return Ok(Vec::new()) };
+        let mut documents = Vec::new();
+        for (day, lines) in self.days(collection, extent, false)? {
+            for line in lines.lines() {
+                documents.push((day, serde_json::from_str(line).map_err(damaged)?));
+            }
+        }
+        Ok(documents)
     }
 
     fn days_of_exports_before(&self, collection: &Collection, day: Date) -> rusqlite::Result<Vec<String>> {

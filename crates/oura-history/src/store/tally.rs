@@ -69,8 +69,6 @@ pub struct Tally {
     pub changed_days: usize,
     /// Those of them that now have no record.
     pub emptied_days: usize,
-    /// Those of them that were changed by an export which ends earlier.
-    pub doubtful_days: usize,
     /// Days on which the history had something newer or fuller.
     pub kept_days: usize,
     /// Rows that had the id, or all the values, of another.
@@ -105,7 +103,6 @@ impl Changes {
             new_days: count(&|change| !change.had_records() && change.has_records()),
             changed_days: count(&is_replaced),
             emptied_days: count(&|change| change.had_records() && !change.has_records()),
-            doubtful_days: count(&|change| is_replaced(change) && change.verdict == Verdict::Doubtful),
             kept_days: count(&|change| change.verdict == Verdict::Declined && change.after != change.offered),
             repeats: self.repeats,
             removed_records,

@@ -11,6 +11,7 @@ use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 
 use super::Failure;
 use super::import_report::describe;
+use super::pairing::end_approvals;
 use super::stop::{self, Stop};
 use super::terminal::{say, warn};
 use crate::compute;
@@ -18,8 +19,8 @@ use crate::request::Clock;
 use crate::settings::{Account, DataFlags, Settings};
 use crate::text::advice;
 use crate::text::sanitise::inert;
-use oura_history::formats::{PERIOD_START, Search};
-use oura_history::{Event, ImportError};
+use oura_history::formats::{CYCLE, Search};
+use oura_history::{Event, ImportError, ImportMode};
 
 const WAITING: &str = "Waiting for another import to finish...";
 
@@ -29,24 +30,43 @@ pub(super) struct Options {
     /// The export's zip, its unpacked folder, its CSV or JSON files, or a Trends CSV
     #[arg(required = true, value_name = "PATH", value_hint = clap::ValueHint::AnyPath)]
     paths: Vec<PathBuf>,
-    /// Also read the days on which periods began. Without this, no file about the cycle is opened
+    /// Also read the days on which periods began, and Oura's phases. Without this, no file about the cycle is opened
     #[arg(long)]
     cycle: bool,
+    /// Start the history afresh from these files, in place of adding to it
+    #[arg(long)]
+    replace: bool,
 }
 
-pub(super) async fn run(Options { paths, cycle }: Options, flags: DataFlags) -> Result<(), Failure> {
+pub(super) async fn run(Options { paths, cycle, replace }: Options, flags: DataFlags) -> Result<(), Failure> {
     let settings = Settings::resolve(&flags)?;
     let (history, clock) = (settings.account.history()?, Clock::read(settings.zone.as_ref()));
     let (stop, is_stopped) = (Stop::listen()?, Arc::new(AtomicBool::new(false)));
     stop::survive_file_size_limit();
     let work = {
         let (history, today, is_stopped) = (history.clone(), clock.today(), is_stopped.clone());
+        let grants = settings.account.grant_store()?;
+        let mode = if replace { ImportMode::Replace } else { ImportMode::Add };
         move || {
             let progress = Progress::default();
-            history.import_found(&Search::of(&paths, cycle)?, today, &|event| {
+            let not_disconnected = Cell::new(None);
+            let watch = |event: Event| {
+                let is_replacing = replace && matches!(event, Event::Saving);
                 progress.show(event);
-                !is_stopped.load(Ordering::Relaxed)
-            })
+                if is_stopped.load(Ordering::Relaxed) {
+                    return false;
+                }
+                if is_replacing && let Err(failure) = end_approvals(&grants, "the history is replaced") {
+                    not_disconnected.set(Some(failure));
+                    return false;
+                }
+                true
+            };
+            let outcome = match Search::of(&paths, cycle) {
+                Ok(search) => history.import_found(&search, mode, today, &watch),
+                Err(fault) => Err(fault.into()),
+            };
+            not_disconnected.take().map_or(Ok(outcome), Err)
         }
     };
     // A stopped import is waited for, so that it removes its working files.
@@ -58,25 +78,35 @@ pub(super) async fn run(Options { paths, cycle }: Options, flags: DataFlags) -> 
             work.await
         }
     };
-    let cause = match outcome.unwrap_or(Err(ImportError::Interrupted)) {
+    let cause = match outcome.unwrap_or(Ok(Err(ImportError::Interrupted)))? {
         Ok(report) => {
             let mut lines = describe(&report, &history, &clock);
-            if cycle && report.tallies.iter().all(|tally| *tally.collection != PERIOD_START) {
+            if cycle && report.tallies.iter().all(|tally| !CYCLE.contains(&tally.collection)) {
                 lines.push(
-                    "No period was read: this export has no periodstartdsr.csv. A tag or a journal can record them."
+                    "No period was read: this export has neither dailycyclephases.csv nor periodstartdsr.csv. A tag or a \
+                     journal can record them."
                         .to_owned(),
                 );
             }
             return say(&lines.join("\n"));
         }
         Err(ImportError::History(error)) => advice::explain_source(&error.into()),
+        Err(error @ ImportError::OtherPerson { .. }) => format!(
+            "{error} A history is one person's: give another their own folder with OURA_MCP_SESSION_DIR, or import one \
+             person's files with --replace to start this history afresh from them."
+        ),
         Err(error) => error.to_string(),
     };
     Err(Failure::Failed(format!("{cause} Nothing was imported, and the history is as it was.")))
 }
 
 pub(super) fn forget() -> Result<(), Failure> {
-    let (history, progress) = (Account::resolve()?.history()?, Progress::default());
+    let account = Account::resolve()?;
+    let history = account.history()?;
+    let progress = Progress::default();
+    if history.exists() {
+        end_approvals(&account.grant_store()?, "the next history may be another person's")?;
+    }
     match history.forget(|| progress.show(Event::Waiting)) {
         Ok(true) => say(&format!(
             "Deleted {}. Your export files, any journal and any sign-in are untouched.",
@@ -113,6 +143,7 @@ impl Progress {
             (Event::File(name), Some(bar)) => bar.set_message(inert(name.rsplit(['/', '\\']).next().unwrap_or(name))),
             (Event::File(name), None) => warn(&format!("Reading {name}")),
             (Event::Merging, Some(bar)) => bar.set_message("saving"),
+            (Event::Saving, Some(bar)) => bar.finish_and_clear(),
             _ => {}
         }
     }

@@ -87,21 +87,14 @@ fn changes(tally: &Tally) -> Vec<String> {
     if tally.filtered_out > 0 {
         sentences.push(format!(
             "the file lacks {} that the history has, so it looks filtered or cut, and they are kept. If you did delete \
-             them in the app, run `{}` and import the newest export alone.",
-            counted(tally.filtered_out, "record"),
-            Command("forget")
+             them in the app, import the newest export with --replace.",
+            counted(tally.filtered_out, "record")
         ));
     } else if kept.records > 0 {
         sentences.push(format!("{} kept that the file does not speak of.", counted(kept.records, "stored record")));
     }
     if !kept.fields.is_empty() {
         sentences.push(format!("the stored {} kept where the file lacks that column or cell.", fields(kept)));
-    }
-    if tally.doubtful_days > 0 {
-        sentences.push(format!(
-            "{} replaced by a file that ends earlier but was saved later. If it is the older export, import the newer again.",
-            counted(tally.doubtful_days, "day")
-        ));
     }
     if tally.kept_days > 0 {
         sentences.push(format!(

@@ -8,6 +8,7 @@ use serde_json::Value;
 
 use super::output::Output;
 use super::{Failure, stop, terminal};
+use crate::journal::{PREFIX, without_prefix};
 use crate::reply::Reply;
 use crate::report;
 use crate::settings::{DataFlags, Settings};
@@ -28,9 +29,15 @@ pub(super) struct Options {
     /// Also tell of the menstrual cycle. Without this, tags and columns about it are left out too
     #[arg(long)]
     cycle: bool,
-    /// Leave the journal out
-    #[arg(long)]
+    /// Put your journal in, or only these of its columns, with commas between
+    #[arg(long, value_name = "COLUMNS", num_args = 0..=1, action = clap::ArgAction::Append, overrides_with = "no_journal")]
+    journal: Option<Vec<String>>,
+    /// Leave the journal out, as is the default
+    #[arg(long, overrides_with = "journal")]
     no_journal: bool,
+    /// Also name your notes, and tags about sex, drugs and the like
+    #[arg(long)]
+    private_tags: bool,
     #[command(flatten)]
     data: DataFlags,
 }
@@ -39,11 +46,16 @@ pub(super) struct Options {
 pub(super) async fn run(options: Options, leading: DataFlags) -> Result<(), Failure> {
     let toolbox = Toolbox::new(Settings::resolve(&options.data.or(leading))?)?;
     let out = Output::new(options.out, &["html", "htm"])?;
-    let arguments: [(&str, Value); 4] = [
+    // With its prefix, neither an empty name nor "none" can pass for no list, which means every column.
+    let names = options.journal.iter().flatten().flat_map(|list| list.split(','));
+    let columns = Vec::from_iter(names.map(|name| format!("{PREFIX}{}", without_prefix(name).unwrap_or(name))));
+    let arguments: [(&str, Value); 6] = [
         ("start_date", options.start_date.into()),
         ("end_date", options.end_date.into()),
         ("cycle", options.cycle.into()),
-        ("journal", (!options.no_journal).into()),
+        ("private_tags", options.private_tags.into()),
+        ("journal", options.journal.is_some().into()),
+        ("columns", columns.into()),
     ];
     let arguments = arguments.into_iter().map(|(name, value)| (name.to_owned(), value)).collect();
     let work = async {
@@ -57,7 +69,8 @@ pub(super) async fn run(options: Options, leading: DataFlags) -> Result<(), Fail
         let Reply::Report(page) = reply else { return Ok(()) };
         out.write(page.html.as_bytes(), page.source)?;
         page.notes.iter().for_each(|note| terminal::warn(&with_flags(note)));
-        terminal::say(&format!("Wrote {}: {}", out.name(), page.extent))
+        terminal::say(&format!("Wrote {}: {}", out.name(), page.extent))?;
+        page.contents.iter().try_for_each(|line| terminal::say(line))
     });
     settled.and(written)
 }

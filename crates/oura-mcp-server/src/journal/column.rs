@@ -4,7 +4,9 @@ use std::sync::Arc;
 
 use jiff::civil::Date;
 use oura_analysis::metric::{Definition, Kind, YES};
-use oura_analysis::{Days, Metric, Series, Spread, Timing, days_between, is_about_the_cycle, names_a_period, shift};
+use oura_analysis::{
+    Days, Metric, Series, Spread, Timing, days_between, is_about_the_cycle, names_a_period, starts_by_day_of_cycle,
+};
 use oura_history::journal::{self, Role};
 
 use super::{File, PREFIX};
@@ -125,11 +127,7 @@ impl Column {
         } else if self.read.role != Role::Reading || !DAY_OF_CYCLE.contains(&self.read.alias.as_str()) {
             return Vec::new();
         }
-        let firsts = points.chunk_by(|a, b| b.1 > a.1).map(|cycle| cycle[0]);
-        firsts
-            .filter(|(_, count)| (1.0..=45.0).contains(count))
-            .map(|(day, count)| shift(day, 1 - count as i64))
-            .collect()
+        starts_by_day_of_cycle(&points)
     }
 }
 

@@ -79,7 +79,7 @@ impl ServerHandler for Handler {
         }
         ServerConfig::new(capabilities)
             .with_server_info(Implementation::new(env!("CARGO_PKG_NAME"), env!("CARGO_PKG_VERSION")))
-            .with_instructions(instructions(&self.toolbox.sources, self.toolbox.toolsets()))
+            .with_instructions(instructions(self.toolbox.toolsets()))
     }
 
     async fn list_tools(&self, _: Option<PaginatedRequestParams>, _: Context) -> Result<ListToolsResult, ErrorData> {
@@ -154,7 +154,8 @@ impl ServerHandler for Handler {
     async fn get_prompt(&self, request: GetPromptRequestParams, _: Context) -> Result<GetPromptResponse, ErrorData> {
         let prompt = Prompt::named(&request.name).map_err(invalid)?;
         let args = Args::check(prompt.params, request.arguments.unwrap_or_default()).map_err(invalid)?;
-        let text = (prompt.write)(&args, &self.toolbox.clock(), self.toolbox.toolsets()).map_err(invalid)?;
+        let text =
+            (prompt.write)(&args, &self.toolbox.wearers_clock().await, self.toolbox.toolsets()).map_err(invalid)?;
         Ok(GetPromptResult::new(vec![PromptMessage::new_text(Role::User, text)])
             .with_description(prompt.description)
             .into())

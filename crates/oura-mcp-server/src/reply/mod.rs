@@ -68,6 +68,8 @@ pub struct Report {
     pub html: String,
     /// Its dates, and how many of them have data.
     pub extent: String,
+    /// Sentences on what is in it beside the ring's readings, and what was left out as private.
+    pub contents: Vec<String>,
     pub notes: Vec<String>,
     pub source: SourceKind,
 }

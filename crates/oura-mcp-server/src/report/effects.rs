@@ -54,7 +54,7 @@ fn pair(first: impl Render, second: impl Render) -> Markup {
 
 /// It gives its own nights with and without if they are fewer than `most`.
 fn row(loaded: &Loaded, metric: &Metric, effect: &Effect, most: (usize, usize)) -> Markup {
-    let Effect { finding, n_with, n_without, mean_with, mean_without } = effect;
+    let Effect { finding, n_with, n_without, mean_with, mean_without, .. } = effect;
     let mean = |mean: &Option<f64>| mean.map_or("none".to_owned(), |mean| typeset(&level(metric, mean)));
     let size = |value| match finding.verdict().is_clear() {
         true => html! { strong { (signed(metric, value)) } },

@@ -1,12 +1,14 @@
 //! The report's journal: how its fullest columns moved, and what the nights after them were like.
 
 use maud::html;
-use oura_analysis::{Adjusted, Candidates, Days, Predictor};
+use oura_analysis::{Adjusted, Candidates, Days, Metric, Predictor};
 use oura_chart::Plot;
 
 use super::page::{BORDERLINE, Section, figure};
 use super::{effects, trends};
+use crate::call::Call;
 use crate::compute::{Job, Stopped};
+use crate::request::ArgumentError;
 use crate::text::wording::{capital, counted, listed, some_of};
 use crate::tools::chart::timeline;
 use crate::tools::insights::answer::Answer;
@@ -19,6 +21,27 @@ use crate::tools::insights::trend::Trends;
 const MOST_COLUMNS: usize = 12;
 /// A chart is as tall as a printed page allows.
 const PANELS: usize = 6;
+
+/// The columns that the call names. If it names none, it means all, but those about the cycle only `with_cycle`.
+pub(super) fn asked_columns(call: &Call, with_cycle: bool) -> Result<Vec<&'static Metric>, ArgumentError> {
+    let journal = &call.journal;
+    let Some(names) = call.args.list("columns") else {
+        if journal.faults().is_empty() {
+            journal.require_whole()?;
+        }
+        let shown = journal.columns.iter().filter(|column| with_cycle || !column.is_about_the_cycle());
+        return Ok(shown.map(|column| column.metric).collect());
+    };
+    let mut asked = Vec::new();
+    for name in names {
+        let words = journal.words_of(name);
+        if words.is_empty() {
+            asked.push(journal.require(name)?.metric);
+        }
+        asked.extend(words.iter().map(|column| column.metric));
+    }
+    Ok(asked)
+}
 
 /// Nothing, if the journal has no entry in `range`.
 pub(super) fn section(answer: &Answer, loaded: &Loaded, job: &Job, range: Days) -> Result<Option<Section>, Stopped> {

@@ -1,5 +1,6 @@
 //! The report: what is read for it, and its sections in order. Each estimate comes from the code of a tool.
 
+mod contents;
 mod cycle;
 mod effects;
 mod episodes;
@@ -28,7 +29,7 @@ use crate::tools::insights::arguments::{END_OR_EXPORT, start_date};
 use crate::tools::insights::cycle::CycleQuestion;
 use crate::tools::insights::episodes::Episodes;
 use crate::tools::insights::habits::Habits;
-use crate::tools::insights::load::{Loaded, Plan};
+use crate::tools::insights::load::{Disclosure, Loaded, Plan};
 use crate::tools::insights::question::{Question, ask};
 use crate::tools::insights::{caveats, effect, pattern, review as reviews};
 use crate::tools::{Tool, ToolError};
@@ -43,7 +44,9 @@ pub static TOOL: Tool = Tool {
         start_date("Default: 90 days up to end_date"),
         END_OR_EXPORT,
         Param::new("cycle", Kind::Flag, "Default: false"),
-        Param::new("journal", Kind::Flag, "Default: true"),
+        Param::new("private_tags", Kind::Flag, "Default: false"),
+        Param::new("journal", Kind::Flag, "Default: false"),
+        Param::new("columns", Kind::List, "Those of the journal. Default: all"),
     ],
     run: ask::<Reporting>,
 };
@@ -58,16 +61,22 @@ static GROUPS: [&[&Metric]; 2] = [
 struct Reporting {
     range: Days,
     history: Days,
-    with_cycle: bool,
     with_journal: bool,
+    disclosure: Disclosure,
 }
 
 impl Question for Reporting {
     fn read(answer: &mut Answer) -> Result<Self, ArgumentError> {
         let range = answer.range(DEFAULT_DAYS)?;
-        let with_cycle = answer.call.args.flag("cycle").unwrap_or(false);
-        let with_journal = answer.call.args.flag("journal").unwrap_or(true);
-        Ok(Self { range, history: reviews::history(answer, range), with_cycle, with_journal })
+        let args = &answer.call.args;
+        let with_journal = args.flag("journal").unwrap_or(false);
+        let cycle = args.flag("cycle").unwrap_or(false);
+        let disclosure = Disclosure {
+            cycle,
+            private_tags: args.flag("private_tags").unwrap_or(false),
+            columns: if with_journal { journal::asked_columns(&answer.call, cycle)? } else { Vec::new() },
+        };
+        Ok(Self { range, history: reviews::history(answer, range), with_journal, disclosure })
     }
 
     fn plan(&self) -> Plan {
@@ -75,15 +84,15 @@ impl Question for Reporting {
         let plan = pattern::plan(timelines, self.range).metrics(&effect::DEFAULT, self.range);
         let plan = Episodes::plan(Habits::with_covariates(plan, self.range), self.range);
         let mut plan = plan.metrics(&reviews::DEFAULT, self.history);
-        if self.with_cycle {
+        if self.disclosure.cycle {
             plan = plan.phases(self.range);
         }
-        (plan.hides_the_cycle, plan.hides_the_journal) = (!self.with_cycle, !self.with_journal);
+        plan.disclosure = Some(self.disclosure.clone());
         plan
     }
 
     fn answer(self, mut answer: Answer, loaded: &Loaded, job: &Job) -> Result<Reply, ToolError> {
-        let Self { range: asked, history, with_cycle, with_journal } = self;
+        let Self { range: asked, history, with_journal, disclosure } = self;
         let (call, metrics) = (answer.call.clone(), GROUPS.concat());
         loaded.require_any(&metrics)?;
         // Cures are for the owner, and can name this machine's folders.
@@ -103,7 +112,8 @@ impl Question for Reporting {
         let mut sections = Vec::new();
         if !measured.is_empty() {
             let mut own = Answer::new(&call);
-            let of_cycle = with_cycle.then(|| CycleQuestion::about(asked).study(&mut own, loaded, job)).transpose()?;
+            let of_cycle =
+                disclosure.cycle.then(|| CycleQuestion::about(asked).study(&mut own, loaded, job)).transpose()?;
             sections.push(review::section(loaded, job, asked, history)?);
             sections.push(episodes::section(&answer, loaded, range));
             sections.push(trends::section(
@@ -121,7 +131,8 @@ impl Question for Reporting {
         }
         sections.push(coverage(answer, loaded, &lacking, range));
         let html = page::page(&call, range, &headline(loaded, range, nights), &sections);
-        Ok(Reply::Report(Report { html, extent, notes, source: call.source.kind }))
+        let contents = contents::describe(&call, loaded, &disclosure, range);
+        Ok(Reply::Report(Report { html, extent, contents, notes, source: call.source.kind }))
     }
 }
 

@@ -2,7 +2,7 @@
 
 use jiff::Timestamp;
 use jiff::civil::Date;
-use jiff::tz::TimeZone;
+use jiff::tz::{Offset, TimeZone};
 use oura_api::{DayRange, TimeRange, add_days};
 
 #[derive(Clone, Debug)]
@@ -17,6 +17,11 @@ impl Clock {
     pub fn read(zone: Option<&TimeZone>) -> Self {
         let zone = zone.cloned().unwrap_or_else(|| TimeZone::try_system().unwrap_or(TimeZone::UTC));
         Self { now: whole_second(Timestamp::now()), zone }
+    }
+
+    /// Whether its zone is UTC all year, as that of a server or a container is wherever it stands.
+    pub fn is_placeless(&self) -> bool {
+        self.zone.to_offset(self.now) == Offset::UTC && self.zone.following(self.now).next().is_none()
     }
 
     pub fn today(&self) -> Date {

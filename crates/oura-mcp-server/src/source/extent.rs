@@ -4,9 +4,10 @@ use jiff::civil::Date;
 use oura_analysis::{Days, Records, Route, shift};
 use oura_api::Collection;
 use oura_api::collection::{self, DAILY_ACTIVITY, SLEEP};
-use oura_history::formats::PERIOD_START;
+use oura_history::CycleRecords;
+use oura_history::formats::CYCLE;
 
-use super::{Source, SourceError};
+use super::{Export, Source, SourceError};
 use crate::compute;
 use crate::request::Clock;
 
@@ -75,13 +76,12 @@ impl Source {
         Some(format!("The export ends on {}.", export.ending(clock.today())))
     }
 
-    /// The days on which a period began, where the source has them apart from tags.
-    pub async fn period_starts(&self) -> Result<Vec<Date>, SourceError> {
-        let Some(export) = self.export().filter(|export| export.coverage().records(&PERIOD_START).is_some()) else {
-            return Ok(Vec::new());
-        };
+    /// What Oura's own cycle feature recorded, where the source has that.
+    pub async fn cycle(&self) -> Result<CycleRecords, SourceError> {
+        let has_cycle = |export: &&Export| CYCLE.iter().any(|each| export.coverage().records(each).is_some());
+        let Some(export) = self.export().filter(has_cycle) else { return Ok(CycleRecords::default()) };
         let snapshot = export.snapshot.clone();
-        Ok(compute::light(move || snapshot.period_starts()).await??)
+        Ok(compute::light(move || snapshot.cycle()).await??)
     }
 
     /// Records that have nothing yet, but know which days of `routes` the source speaks for. In an export, time stopped

@@ -6,6 +6,7 @@ mod demo;
 mod error;
 mod export;
 mod extent;
+mod offset;
 mod reader;
 
 use std::sync::Arc;

@@ -159,11 +159,7 @@ pub fn are_opposed(metric: &Metric, a: f64, b: f64) -> bool {
 /// "3.2 ms", "18 min", "1.5 percentage points"
 pub fn amount(metric: &Metric, difference: f64) -> String {
     let figure = figure(metric, difference);
-    let unit = match metric.kind {
-        Kind::TimeOfDay => "min",
-        Kind::Percentage | Kind::Event => "percentage points",
-        _ => metric.unit,
-    };
+    let unit = if metric.is_clock() { "min" } else { metric.unit_of_a_change() };
     match unit {
         "percentage points" | "points" | "steps" | "years" if figure == 1 => {
             format!("1 {}", unit.trim_end_matches('s'))

@@ -38,6 +38,11 @@ impl Tool {
     pub fn takes(&self, argument: &str) -> bool {
         Param::is_among(argument, self.params)
     }
+
+    /// Whether its answer can depend on the wearer's zone.
+    fn has_dates(&self) -> bool {
+        !self.params.is_empty() && !self.takes("document_id")
+    }
 }
 
 /// The message says what happened and what to do.

@@ -5,6 +5,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use futures::FutureExt;
+use jiff::tz::{Offset, TimeZone};
 use oura_api::{Error, Progress};
 use serde_json::{Map, Value};
 use tokio::time::Instant;
@@ -50,8 +51,22 @@ impl Toolbox {
         &self.settings.toolsets
     }
 
+    /// In the zone that is set, or else the machine's.
     pub fn clock(&self) -> Clock {
         Clock::read(self.settings.zone.as_ref())
+    }
+
+    /// The same, but with no zone set and the machine in UTC, the wearer's latest night gives the zone.
+    pub async fn wearers_clock(&self) -> Clock {
+        let clock = self.clock();
+        if self.settings.zone.is_some() || !clock.is_placeless() {
+            return clock;
+        }
+        let latest = async { self.sources.choose(&clock).await.latest_offset(&clock).await };
+        match tokio::time::timeout(self.settings.account.patience(), latest).await {
+            Ok(Some(offset)) if offset != Offset::UTC => Clock { zone: TimeZone::fixed(offset), ..clock },
+            _ => clock,
+        }
     }
 
     pub fn find(&self, name: &str) -> Result<&'static Tool, ArgumentError> {
@@ -97,11 +112,12 @@ impl Toolbox {
         arguments: Map<String, Value>,
         progress: Progress,
     ) -> Result<Reply, ToolError> {
-        let (args, clock) = (Args::check(tool.params, arguments)?, self.clock());
+        let args = Args::check(tool.params, arguments)?;
         let Settings { reply_tokens, cache_life, account, .. } = &self.settings;
         let (reply_tokens, cache_life, deadline) = (*reply_tokens, *cache_life, Instant::now() + account.call_time);
         let mut is_remote = true;
         let guarded = AssertUnwindSafe(async {
+            let clock = if tool.has_dates() { self.wearers_clock().await } else { self.clock() };
             let source = self.sources.choose(&clock).await;
             tracing::debug!(tool = tool.name, source = source.kind.name(), "called");
             is_remote = source.client().is_some();

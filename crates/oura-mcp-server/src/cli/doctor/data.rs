@@ -1,6 +1,6 @@
 //! The doctor's findings on the time zone and on how fresh the data is. They give ages, and never a measurement.
 
-use oura_analysis::{SleepDay, SleepPeriod};
+use oura_analysis::SleepPeriod;
 use oura_api::{Document, Documents};
 
 use super::finding::Finding;
@@ -20,9 +20,15 @@ pub(super) fn zone(clock: &Clock, is_set: bool, sleeps: Option<&Documents>) -> F
         Some((instant, offset)) if clock.zone.to_offset(instant) == offset => {
             Fine.of(subject, format!("{zone}, which agrees with the newest sleep."))
         }
+        Some((_, offset)) if !is_set && clock.is_placeless() => Warning.of(
+            subject,
+            format!(
+                "{zone}, so answers take UTC{offset} from the newest sleep. To follow daylight saving too, {cure}."
+            ),
+        ),
         Some((_, offset)) => Warning
             .of(subject, format!("{zone}, but the newest sleep was at UTC{offset}. Unless that was a trip, {cure}.")),
-        None if !is_set && clock.zone_name().ends_with("UTC") => {
+        None if !is_set && clock.is_placeless() => {
             Warning.of(subject, format!("{zone}, as on most servers and in containers. If that is wrong, {cure}."))
         }
         None => Skipped.of(subject, format!("{zone}; no sleep of the wearer's was read to compare it with.")),
@@ -32,8 +38,7 @@ pub(super) fn zone(clock: &Clock, is_set: bool, sleeps: Option<&Documents>) -> F
 pub(super) fn newest_night(clock: &Clock, sleeps: Option<&Documents>) -> Finding {
     let subject = "freshness of sleep";
     let Some(sleeps) = sleeps else { return Skipped.of(subject, "Not checked.") };
-    let is_night =
-        |sleep: &&Document| sleep.view::<SleepPeriod>().is_ok_and(|period| SleepDay(vec![period]).main().is_some());
+    let is_night = |sleep: &&Document| sleep.view::<SleepPeriod>().is_ok_and(|period| period.is_long_sleep());
     let age = match sleeps.iter().rfind(is_night).map(|night| clock.today().duration_since(night.day()).as_hours() / 24)
     {
         Some(..=0) => return Fine.of(subject, "The night that ended today has synced."),

@@ -112,6 +112,7 @@ fn add(addition: Addition, links: &Links, today: Date) -> Result<(), Failure> {
         amount,
         morning,
         ignore,
+        known_columns: None,
         sheets: sheet,
         first_sheet: replaced.and_then(|place| earlier[place].options.first_sheet.clone()),
         date_order: date_order.map(|order| if order == Order::Dmy { DateOrder::Dmy } else { DateOrder::Mdy }),
@@ -138,6 +139,7 @@ fn add(addition: Addition, links: &Links, today: Date) -> Result<(), Failure> {
     }
     file.link.options.first_sheet = reading.tables[0].sheet.clone();
 
+    file.link.options.known_columns.clone_from(&reading.known_columns);
     let link = file.link.clone();
     links.change(|all| match all.iter_mut().find(|other| is_same_file(&other.path, &link.path)) {
         Some(other) => *other = link.clone(),

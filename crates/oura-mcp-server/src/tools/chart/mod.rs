@@ -40,7 +40,7 @@ const NO_DATA: Body = Body::Blank("No data for these days");
 pub static TOOL: Tool = Tool {
     name: "render_chart",
     title: "Chart",
-    description: "A picture, and a caption with its figures to pass on. Each kind takes only its own arguments:\n\
+    description: "A picture of Oura data, and a caption with its figures to pass on. Each kind takes only its own arguments:\n\
         timeline(metrics, since?): by day, with the usual range and tags\n\
         night(date): stages, pulse and HRV\n\
         calendar(metrics: one): heat map\n\

@@ -39,7 +39,7 @@ pub fn reads(range: Days) -> Days {
 
 /// Commonest first; none if tags could not be read.
 pub fn tags(loaded: &Loaded, range: Days) -> Vec<TagGroup> {
-    loaded.require(Tagging::NEEDS).map(|()| Tagging::new(&loaded.records, range).groups()).unwrap_or_default()
+    loaded.require(Tagging::NEEDS).map(|()| Tagging::new(&loaded.records, range).groups_as_asked()).unwrap_or_default()
 }
 
 pub(super) struct TimelineChart {

@@ -1,9 +1,9 @@
 //! Lists the documents of one collection over a range of days.
 
 use jiff::civil::Date;
-use oura_analysis::{Irregularity, Metric, Route, SleepAccount, SleepDay, Spo2Day, metric};
+use oura_analysis::{Days, Irregularity, Metric, Route, SleepAccount, SleepDay, Spo2Day, metric};
 use oura_api::collection::{DAILY_CARDIOVASCULAR_AGE, DAILY_READINESS, DAILY_SLEEP, DAILY_SPO2, SLEEP};
-use oura_api::{Collection, Dating, DayRange, Document, Error, Position, Window};
+use oura_api::{Collection, Dating, DayRange, Document, Error, Position, Window, add_days};
 use serde::Deserialize;
 use serde_json::Value;
 
@@ -34,8 +34,12 @@ pub(super) async fn list(
         let documents = reader.list(collection, Window::Days(part), &[]).await?;
         let mut rows = Vec::new();
         for day in documents.chunk_by(|a, b| a.day() == b.day()) {
-            let fills_day = has_reading(collection, day)?;
-            let irregularities = irregularities(collection, day)?;
+            let (fills_day, irregularities) = if *collection == SLEEP {
+                let account = SleepAccount::new(&sleep_day(&documents, day[0].day())?);
+                (account.main.is_some(), account.irregularities().collect())
+            } else {
+                (has_reading(collection, day)?, irregularities(collection, day)?)
+            };
             for document in day {
                 let mut row = Row { fills_day, irregularities: irregularities.clone(), ..Row::of(document)? };
                 if has_series && !with_series {
@@ -71,12 +75,11 @@ pub(super) fn route_of(collection: &Collection) -> Option<Route> {
     metric::all().flat_map(Metric::needs).map(|(route, _)| route).find(|route| route.name() == collection.route)
 }
 
-/// What keeps one day's documents from being read as they stand.
+/// What keeps one day's documents from being read as they stand. Of sleep, its account tells.
 pub(super) fn irregularities(collection: &Collection, day: &[Document]) -> Result<Vec<Irregularity>, Error> {
     let Some(route) = (day.len() > 1).then(|| route_of(collection)).flatten() else { return Ok(Vec::new()) };
     let disagree = match route {
-        Route::Sleep => return Ok(SleepAccount::new(&sleep_day(day)?).irregularities().collect()),
-        Route::Workout => false,
+        Route::Sleep | Route::Workout => false,
         Route::DailySpo2 => Spo2Day(views(day)?).disagrees(),
         _ => {
             let documents: Vec<Value> = views(day)?;
@@ -93,9 +96,7 @@ pub(super) fn irregularities(collection: &Collection, day: &[Document]) -> Resul
 
 /// Whether one day's documents hold what they are for. Oura also sends documents whose reading is null or 0.
 fn has_reading(collection: &Collection, day: &[Document]) -> Result<bool, Error> {
-    Ok(if *collection == SLEEP {
-        sleep_day(day)?.main().is_some()
-    } else if *collection == DAILY_SPO2 {
+    Ok(if *collection == DAILY_SPO2 {
         Spo2Day(views(day)?).average().is_some()
     } else if [&DAILY_SLEEP, &DAILY_READINESS, &DAILY_CARDIOVASCULAR_AGE].contains(&collection) {
         let field = if *collection == DAILY_CARDIOVASCULAR_AGE { "vascular_age" } else { "score" };
@@ -120,8 +121,16 @@ pub(super) fn of_day(documents: &[Document], day: Date) -> &[Document] {
     &rest[..rest.partition_point(|document| document.day() == day)]
 }
 
-pub(super) fn sleep_day(documents: &[Document]) -> Result<SleepDay, Error> {
-    views(documents).map(SleepDay)
+/// The window in which to list sleeps for the accounts of `days`.
+pub(super) fn sleep_window(days: DayRange) -> Window {
+    let Days { first, last } = Route::Sleep.reads(Days { first: days.first, last: days.last });
+    Window::Days(DayRange { first, last })
+}
+
+/// `documents` are sleeps, oldest first, of `day` and of the days around it.
+pub(in crate::tools) fn sleep_day(documents: &[Document], day: Date) -> Result<SleepDay, Error> {
+    let periods = |step: i64| views(of_day(documents, add_days(day, step)));
+    Ok(SleepDay { before: periods(-1)?, periods: periods(0)?, after: periods(1)? })
 }
 
 pub(super) fn views<'a, T: Deserialize<'a>>(documents: &'a [Document]) -> Result<Vec<T>, Error> {

@@ -8,11 +8,11 @@ use jiff::civil::Date;
 use jiff::tz::Offset;
 use oura_analysis::{Bucket, Days, Night, Pulse, PulseBuilder, SleepAccount, SleepDay, SleepPeriod, Span};
 use oura_api::collection::{HEART_RATE, SLEEP};
-use oura_api::{DayRange, EARLIEST_DAY, Error, MAX_REQUESTS, Position, TimeRange, Window, add_days};
+use oura_api::{DayRange, EARLIEST_DAY, Error, MAX_REQUESTS, Position, TimeRange, add_days};
 use serde::Serialize;
 use serde_json::Value;
 
-use super::days::sleep_day;
+use super::days::{of_day, sleep_day, sleep_window};
 use super::samples::{self, LONGEST_PART_DAYS};
 use crate::call::Call;
 use crate::compute;
@@ -152,8 +152,9 @@ async fn night_range(
             ArgumentError(format!("`night` is {day}, but must be from {EARLIEST_DAY} to today ({today}).")).into()
         );
     }
-    let documents = reader.list(&SLEEP, Window::Days(DayRange::single(day)), &SleepPeriod::FIELDS).await?;
-    let periods = sleep_day(&documents)?;
+    let documents = reader.list(&SLEEP, sleep_window(DayRange::single(day)), &SleepPeriod::FIELDS).await?;
+    let periods = sleep_day(&documents, day)?;
+    let documents = of_day(&documents, day);
     let account = SleepAccount::new(&periods);
     let Some(&main) = account.night.first() else {
         list.note(no_night(call, day, &periods));
@@ -163,14 +164,14 @@ async fn night_range(
         list.note(note);
     }
     let unreadable = Error::Unreadable { route: SLEEP.route, problem: "a night has no readable bedtimes" };
-    let bedtimes = account.night.iter().filter_map(|part| periods.0[*part].bedtimes());
+    let bedtimes = account.night.iter().filter_map(|part| periods.periods[*part].bedtimes());
     let night = bedtimes.reduce(|(start, end), (_, later_end)| (start, end.max(later_end)));
     let (start, end) = night.filter(|(start, end)| start <= end).ok_or(unreadable)?;
     irregular::notes(account.irregularities().map(|kind| (kind, day))).into_iter().for_each(|note| list.note(note));
     for place in account.adjoining.iter().take(3) {
         list.note(format!(
             "A shorter sleep adjoins this night, and is not included: {}.",
-            describe(&periods.0[*place])
+            describe(&periods.periods[*place])
         ));
     }
     Ok(Some(TimeRange { start: whole_second(start), end: whole_second(end) }))
@@ -179,12 +180,12 @@ async fn night_range(
 fn no_night(call: &Call, day: Date, periods: &SleepDay) -> String {
     let why = match day.cmp(&call.clock.today()) {
         _ if !call.source.may_sync() => " in the export",
-        Ordering::Less if periods.0.is_empty() => ": the ring was probably not worn",
+        Ordering::Less if periods.periods.is_empty() => ": the ring was probably not worn",
         Ordering::Less => "",
         Ordering::Equal => ": probably not synced yet. Opening the Oura app syncs it. No earlier night is last night",
         Ordering::Greater => ": that night is still to come, since a night is dated by the morning it ends",
     };
-    let others: Vec<String> = periods.0.iter().take(10).map(describe).collect();
+    let others: Vec<String> = periods.periods.iter().take(10).map(describe).collect();
     let others = if others.is_empty() { String::new() } else { format!(" Other periods: {}.", others.join("; ")) };
     format!("No main sleep ended on {day}{why}.{others}")
 }

@@ -2,12 +2,12 @@
 
 use futures::future::join_all;
 use jiff::civil::Date;
-use oura_analysis::{Irregularity, Spo2Day, amount_recorded};
+use oura_analysis::{Irregularity, SleepAccount, Spo2Day, amount_recorded};
 use oura_api::{Collection, DayRange, Document, Documents, Error, Position, Window, add_days, collection as oura};
 use serde_json::{Map, Value, json};
 
 use super::columns;
-use super::days::{irregularities, is_measured, of_day, parts, route_of, sleep_day, views};
+use super::days::{irregularities, is_measured, of_day, parts, route_of, sleep_day, sleep_window, views};
 use crate::call::Call;
 use crate::reply::{Additions, Expected, List, ListFields, Named, Page, Part, Reply, Row, number};
 use crate::source::{Reader, SourceError};
@@ -98,7 +98,8 @@ pub(super) async fn list(call: &Call) -> Result<Reply, ToolError> {
 async fn read(reader: &Reader<'_>, range: DayRange) -> Result<Part<Failures>, SourceError> {
     let lists = join_all(ROUTES.iter().map(|(collection, copied)| async move {
         let fields: Vec<&str> = copied.iter().map(|(_, field)| *field).chain(collection.moment).collect();
-        reader.list(collection, Window::Days(range), &fields).await
+        let window = if **collection == oura::SLEEP { sleep_window(range) } else { Window::Days(range) };
+        reader.list(collection, window, &fields).await
     }));
     let lists: Vec<Result<Documents, SourceError>> = lists.await;
     let failed =
@@ -124,12 +125,13 @@ fn row(day: Date, lists: &[Result<Documents, SourceError>]) -> Result<Option<Row
         row.irregularities.extend(irregularities(collection, documents)?);
         row.local_moment = documents.iter().rev().find_map(Document::local_moment).or(row.local_moment);
         if **collection == oura::SLEEP {
-            let periods = sleep_day(documents)?;
+            let account = SleepAccount::new(&sleep_day(list.as_deref().unwrap_or_default(), day)?);
+            row.irregularities.extend(account.irregularities());
             // Where the periods could not be read, a sleep score shows that there was a night.
-            row.fills_day = if list.is_ok() { periods.main().is_some() } else { !row.value["sleep_score"].is_null() };
-            row.value["total_sleep_24h_seconds"] = periods.total_seconds().map(|seconds| number(seconds, 0)).into();
+            row.fills_day = if list.is_ok() { account.main.is_some() } else { !row.value["sleep_score"].is_null() };
+            row.value["total_sleep_24h_seconds"] = account.total_seconds.map(|seconds| number(seconds, 0)).into();
             row.value["main_sleep"] =
-                periods.main_or_longest().map(|index| main_sleep(&documents[index])).transpose()?.into();
+                account.main_or_longest.map(|index| main_sleep(&documents[index])).transpose()?.into();
         } else if **collection == oura::DAILY_SPO2 {
             let spo2 = Spo2Day(views(documents)?);
             row.value["spo2_average"] = spo2.average().map(|average| number(average, 3)).into();

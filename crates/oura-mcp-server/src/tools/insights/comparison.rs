@@ -26,7 +26,7 @@ static DEFAULT: [&Metric; 8] =
 pub static TOOL: Tool = Tool {
     name: "compare_periods",
     title: "Two periods",
-    description: "A range minus a baseline period, and whether the difference is more than usual drift. For \
+    description: "Oura metrics in a range minus a baseline period, and whether the difference is more than usual drift. For \
         something that began on a date, use analyze_effect with since.",
     params: &[
         Param::new("metrics", Kind::List, "As in get_metrics. Default: the main eight"),

@@ -38,7 +38,7 @@ struct Sides {
 pub fn describe(metric: &Metric, factor: &Predictor, effect: &Effect, loaded: &Loaded) -> Finding {
     let mut finding = findings::of_metric(metric, &effect.finding, loaded);
     if let Predictor::Metric(of) = factor {
-        finding.per = Some(format!("{} {}", of.step, of.unit).trim_end().to_owned());
+        finding.per = Some(format!("{} {}", of.step, of.unit_of_a_change()).trim_end().to_owned());
     }
     with_sides(finding, metric, effect, factor.is_linked_to(metric))
 }

@@ -37,12 +37,8 @@ pub fn describe(metric: &'static str, unit: &'static str, places: i32, finding: 
     described
 }
 
-pub fn unit_of_a_change(metric: &Metric) -> &'static str {
-    if metric.is_event() { "percentage points" } else { metric.unit }
-}
-
 pub fn of_metric(metric: &Metric, finding: &Finding, loaded: &Loaded) -> reply::Finding {
-    let mut described = describe(metric.name, unit_of_a_change(metric), metric.places, finding);
+    let mut described = describe(metric.name, metric.unit_of_a_change(), metric.places, finding);
     described.reason = reason(metric, finding, loaded).map(|reason| sentence(&reason));
     described.is_of_clock = metric.is_clock();
     if !loaded.has(metric) {

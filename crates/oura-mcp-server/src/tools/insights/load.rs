@@ -21,10 +21,21 @@ pub struct Plan {
     tagged_nights: Option<Days>,
     /// The collections that are no `Route`, each with its fields and days.
     lists: Vec<(&'static Collection, &'static [&'static str], Days)>,
+    /// The nights of which the answer may say whether they were spent away.
+    travelled_nights: Option<Days>,
     reads_periods: bool,
     /// For a page that is handed to others.
-    pub hides_the_cycle: bool,
-    pub hides_the_journal: bool,
+    pub disclosure: Option<Disclosure>,
+}
+
+/// What is private, and its owner has asked to show all the same. The rest is not in the records at all, so that no
+/// section of a page can let it slip.
+#[derive(Clone)]
+pub struct Disclosure {
+    pub cycle: bool,
+    pub private_tags: bool,
+    /// The journal's columns.
+    pub columns: Vec<&'static Metric>,
 }
 
 impl Plan {
@@ -50,11 +61,22 @@ impl Plan {
 
     /// What shows a change of ring, and for nightly metrics travel and a change of algorithm.
     pub fn circumstances(self, metrics: &[&Metric], days: Days) -> Self {
+        let plan = self.travel(days);
         if !metrics.is_empty() && metrics.iter().all(|metric| metric.is_supplied()) {
-            return self;
+            return plan;
         }
         let sleep = metrics.iter().any(|metric| metric.timing == Timing::Night).then_some((Route::Sleep, &[][..]));
-        self.need([(Route::Ring, &[][..])], days).need(sleep, around_trips(days))
+        plan.need([(Route::Ring, &[][..])], days).need(sleep, days)
+    }
+
+    /// If any sleep is read, enough of it to tell which of `nights` were away: a few nights alone cannot show home.
+    pub fn travel(self, nights: Days) -> Self {
+        Self { travelled_nights: Some(self.travelled_nights.map_or(nights, |others| others.hull(nights))), ..self }
+    }
+
+    fn days_to_read(&self, route: Route, days: Days) -> Days {
+        let around = self.travelled_nights.filter(|_| route == Route::Sleep).map(around_trips);
+        around.into_iter().fold(route.reads(days), Days::hull)
     }
 
     /// The tags of `days`, for an answer about `nights`.
@@ -84,10 +106,8 @@ impl Plan {
     /// With the journal alone.
     fn nothing_loaded(&self, call: &Call) -> Loaded {
         let mut journal = call.journal.clone();
-        if self.hides_the_journal || self.hides_the_cycle {
-            let is_shown =
-                |column: &Column| !(self.hides_the_journal || (self.hides_the_cycle && column.is_about_the_cycle()));
-            journal = Arc::new(journal.only(is_shown));
+        if let Some(disclosure) = &self.disclosure {
+            journal = Arc::new(journal.only(|column| disclosure.columns.contains(&column.metric)));
         }
         let mut records = call.source.empty_records(&call.clock, self.routes.keys().copied());
         journal.supply(&mut records);
@@ -99,8 +119,9 @@ impl Plan {
         let mut wanted = Vec::from_iter(&self.routes);
         // Tags cannot be read in parts. Begun last, they would keep one core busy while the others wait.
         wanted.sort_by_key(|(route, _)| **route != Route::Tag);
-        let routes = join_all(wanted.into_iter().map(|(route, (fields, days))| async move {
-            (route, call.in_time(reader.records(*route, fields, *days)).await)
+        let routes = join_all(wanted.into_iter().map(|(route, (fields, days))| {
+            let days = self.days_to_read(*route, *days);
+            async move { (route, call.in_time(reader.records(*route, fields, days)).await) }
         }));
         let lists = join_all(self.lists.iter().map(|(collection, fields, days)| async move {
             (*collection, call.in_time(reader.list_days(collection, fields, *days)).await)
@@ -114,10 +135,15 @@ impl Plan {
                 Err(error) => loaded.failures.push((*route, error)),
             }
         }
-        if self.hides_the_cycle {
+        if self.disclosure.as_ref().is_some_and(|disclosure| !disclosure.cycle) {
             loaded.records.discard_tags_about_the_cycle();
         } else if self.reads_periods {
-            loaded.records.add_period_days([call.source.period_starts().await?, call.journal.period_days()].concat());
+            let cycle = call.source.cycle().await?;
+            loaded.records.add_period_days([cycle.period_starts, call.journal.period_days()].concat());
+            loaded.records.add_oura_phases(cycle.is_luteal);
+        }
+        if self.disclosure.as_ref().is_some_and(|disclosure| !disclosure.private_tags) {
+            loaded.records.discard_private_tags();
         }
         // Tags count as unread if the source knows none of those evenings. Otherwise an answer would say that there were none.
         if let Some(nights) = self.tagged_nights

@@ -25,7 +25,7 @@ use crate::tools::{Tool, ToolError};
 pub static TOOL: Tool = Tool {
     name: "analyze_sleep_pattern",
     title: "Sleep pattern",
-    description: "Sleep regularity, usual times, chronotype, social jetlag and sleep debt.",
+    description: "From Oura's nights: sleep regularity, usual times, chronotype, social jetlag and sleep debt.",
     params: &[
         start_date("YYYY-MM-DD or like -90d. Default: 28 days up to end_date"),
         END_OR_EXPORT,
@@ -137,7 +137,7 @@ fn figures(nights: Nights, SleepPattern { regularity, schedule, debt }: &SleepPa
         nights: times.nights,
         bedtime: mean_time(times, times.bedtime),
         wake_time: mean_time(times, times.waking),
-        midsleep: mean_time(times, times.midsleep),
+        midsleep: times.midsleep.and_then(|midsleep| mean_time(times, midsleep)),
         two_bedtimes: times.two_bedtimes().map(|both| both.map(clock)),
         bedtime_sd_min: whole(times.bedtime_sd_minutes),
         wake_time_sd_min: whole(times.waking_sd_minutes),
@@ -286,6 +286,11 @@ fn explain_schedule(answer: &mut Answer, SleepPattern { schedule, .. }: &SleepPa
                 "Bedtimes do not follow these free days, as in shift work. Give the days off as dates in free_days."
                     .to_owned(),
             );
+        }
+        Err(_) if schedule.usual.is_some_and(|usual| usual.midsleep.is_none()) => {
+            finding.more_nights_needed = None;
+            finding.reason =
+                Some("The middle of sleep takes the time to fall asleep, which these nights lack.".to_owned());
         }
         Err(Shortfall::Few { of, more }) => finding.reason = Some(sentence(&findings::wanted(of, more, "night"))),
         _ => answer.note("The finding is midsleep on free days less that on workdays: up is later."),

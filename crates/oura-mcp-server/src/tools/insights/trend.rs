@@ -21,7 +21,7 @@ use crate::tools::{Tool, ToolError};
 pub static TOOL: Tool = Tool {
     name: "analyze_trend",
     title: "Trend",
-    description: "How metrics moved over a range, whether that is a trend, and dates of lasting shifts.",
+    description: "How Oura metrics moved over a range, whether that is a trend, and dates of lasting shifts.",
     params: &[Param::new("metrics", Kind::List, "As in get_metrics").required(), YEAR_BACK, END_OR_EXPORT],
     run: ask::<Trending>,
 };

@@ -4,7 +4,8 @@ use std::sync::Arc;
 
 use futures::future::try_join_all;
 use futures::{StreamExt, stream};
-use oura_analysis::{Bucket, Course, Days, Irregularity, Metric, Night, Partial, Pulse, Span, metric};
+use oura_analysis::{Bucket, Course, Days, Irregularity, Metric, Night, Partial, Pulse, Route, Span, metric};
+use oura_api::collection::SLEEP;
 use oura_api::{DayRange, Documents, MAX_REQUESTS};
 
 use super::QueryError;
@@ -91,16 +92,22 @@ impl Contents {
             if let Some((metrics, loaded)) = daily {
                 rows.push((&DAYS, days(&mut answer, &loaded, &metrics, range)));
             }
-            let mut irregular_days = Vec::new();
-            for (table, part) in documents {
+            let mut irregularities = rows::Irregularities::default();
+            let zone = answer.call.clock.zone.clone();
+            // The sandbox's dates may lie outside the range, and its documents count all the same.
+            let listed = if answer.call.source.has_true_dates() { range } else { Days::ALL };
+            for (table, documents) in documents {
                 job.checkpoint()?;
-                rows.push((table, rows::of_documents(table, &part, &mut irregular_days)?));
+                rows.push((table, rows::of_documents(table, &documents, listed, &zone, &mut irregularities)?));
             }
-            if irregular_days.iter().any(|(kind, _)| *kind == Irregularity::OverlappingSleeps) {
+            if irregularities.has_repeated_workouts {
+                answer.note("`workouts` has some twice: leave out the rows with is_repeat, and add up counted_min.");
+            }
+            if irregularities.of_sleep.contains(&Irregularity::OverlappingSleeps) {
                 answer
                     .note("`sleep_periods` lists sleeps that overlap: add up counted_sleep_min, not total_sleep_min.");
             }
-            if irregular_days.iter().any(|(kind, _)| *kind == Irregularity::SplitNight) {
+            if irregularities.of_sleep.contains(&Irregularity::SplitNight) {
                 answer.note("Some nights are in parts. is_main marks only the longest part, and in_night all of them.");
             }
             rows.push((&HEART_RATE_HOURS, rows::of_buckets(&HEART_RATE_HOURS, &heart.hours)));
@@ -146,11 +153,12 @@ async fn documents(
     for table in needs.tables.iter().copied() {
         let Some(collection) = table.collection else { continue };
         reads.push(async move {
-            let parts = reader.list_days(collection, &table.fields(), range).await?;
-            Ok::<_, SourceError>(Vec::from_iter(parts.into_iter().map(|part| (table, part))))
+            let days = if *collection == SLEEP { Route::Sleep.reads(range) } else { range };
+            let parts = reader.list_days(collection, &table.fields(), days).await?;
+            Ok::<_, SourceError>((table, Documents::from(parts.concat())))
         });
     }
-    Ok(try_join_all(reads).await?.concat())
+    try_join_all(reads).await
 }
 
 /// Part by part, so that hours and days are summed up without all of their samples being in memory.
@@ -190,14 +198,15 @@ fn days(answer: &mut Answer, loaded: &Loaded, metrics: &[&Metric], range: Days) 
     caveats::qualify_lacking(answer, "Null", unread, 4);
     for (kind, what) in [
         (Partial::Unfinished, "totals of an unfinished day"),
-        (Partial::Unworn, "activity of days with the ring off for over 12 hours"),
+        (Partial::Unworn, "activity of days with the ring off for most of the waking hours"),
         (Partial::NoNight, "sleep_24h_min of days with only short sleeps"),
     ] {
         let days = caveats::partly(loaded, metrics, range, kind);
-        answer.notes(
-            (!days.is_empty()).then(|| format!("`days` includes {what}, which lower a mean ({}).", dates(days))),
-        );
+        answer
+            .notes((!days.is_empty()).then(|| format!("Null in `days`, as in every mean: {what} ({}).", dates(days))));
     }
     caveats::irregular_days(answer, loaded, metrics, range);
-    rows::of_days(range, metrics, |metric, day| Some(loaded.reading(metric, day)?.value))
+    rows::of_days(range, metrics, |metric, day| {
+        Some(loaded.reading(metric, day).filter(|reading| reading.partial.is_none())?.value)
+    })
 }

@@ -2,6 +2,7 @@
 //! it names. So API data never reaches the disk, and no query ever meets the history's file.
 
 mod contents;
+mod dates;
 mod engine;
 mod error;
 mod functions;
@@ -9,6 +10,7 @@ mod limits;
 mod needs;
 mod outcome;
 mod query;
+mod range;
 mod rows;
 mod samples;
 mod tables;

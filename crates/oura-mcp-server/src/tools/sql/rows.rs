@@ -4,7 +4,10 @@ use jiff::Timestamp;
 use jiff::civil::{Date, DateTime};
 use jiff::fmt::temporal::DateTimePrinter;
 use jiff::tz::{Offset, TimeZone};
-use oura_analysis::{Bucket, Days, IrregularDay, Metric, Moment, Night, SleepAccount, SleepDay, Stretch, tag_name};
+use oura_analysis::{
+    Bucket, Days, Irregularity, Metric, Moment, Night, SleepAccount, Stretch, WorkoutAccount, tag_name,
+};
+use oura_api::collection::{SLEEP, WORKOUT};
 use oura_api::{Document, Error};
 use rusqlite::types::Value as Cell;
 use serde_json::Value;
@@ -12,6 +15,7 @@ use serde_json::Value;
 use super::tables::{DAYS, Origin, Table};
 use crate::journal::{Column, as_written};
 use crate::text::sanitise::visible;
+use crate::tools::data::sleep_day;
 
 pub type Row = Vec<Cell>;
 
@@ -80,39 +84,67 @@ pub fn of_column(column: &Column, range: Days) -> Vec<Row> {
     column.values.points(range).map(row).collect()
 }
 
-/// `documents` are oldest first, and hold whole days. Their `irregular_days` are added to that list.
+/// What in a table's rows must not be added up as it stands.
+#[derive(Default)]
+pub struct Irregularities {
+    pub of_sleep: Vec<Irregularity>,
+    pub has_repeated_workouts: bool,
+}
+
+/// `documents` are oldest first, and hold whole days. Those outside `range` only bear on the others.
 pub fn of_documents(
     table: &Table,
     documents: &[Document],
-    irregular_days: &mut Vec<IrregularDay>,
+    range: Days,
+    zone: &TimeZone,
+    irregularities: &mut Irregularities,
 ) -> Result<Vec<Row>, Error> {
-    let has_main = table.columns().any(|column| matches!(column.origin, Origin::IsMain));
     let mut rows = Vec::new();
-    for day in documents.chunk_by(|a, b| a.day() == b.day()) {
-        let periods = SleepDay(day.iter().filter(|_| has_main).map(Document::view).collect::<Result<_, _>>()?);
-        let (main, account) = (periods.main(), SleepAccount::new(&periods));
-        irregular_days.extend(account.irregularities().map(|kind| (kind, day[0].day())));
-        for (index, document) in day.iter().enumerate() {
-            let fields: Value = document.view()?;
-            let share = account.shares.get(index).copied().unwrap_or_default();
-            let role = SleepRole { is_main: main == Some(index), in_night: account.night.contains(&index), share };
-            rows.push(table.columns().map(|column| cell(column.origin, &fields, document.day(), role)).collect());
+    for of_day in documents.chunk_by(|a, b| a.day() == b.day()) {
+        let day = of_day[0].day();
+        let each: Vec<Value> = of_day.iter().map(Document::view).collect::<Result<_, _>>()?;
+        let mut roles = vec![Role::default(); each.len()];
+        if table.collection == Some(&SLEEP) {
+            if !range.contains(day) {
+                continue;
+            }
+            let account = SleepAccount::new(&sleep_day(documents, day)?);
+            irregularities.of_sleep.extend(account.irregularities());
+            for (place, role) in roles.iter_mut().enumerate() {
+                role.is_main = account.main == Some(place);
+                role.in_night = account.night.contains(&place);
+                role.share = account.shares[place];
+            }
+        } else if table.collection == Some(&WORKOUT) {
+            let times = each.iter().map(|fields| moment(fields, "start_datetime").zip(moment(fields, "end_datetime")));
+            for (role, account) in roles.iter_mut().zip(WorkoutAccount::of_times(&Vec::from_iter(times))) {
+                irregularities.has_repeated_workouts |= account.is_repeat;
+                role.workout = Some(account);
+            }
+        }
+        for (fields, role) in each.iter().zip(roles) {
+            rows.push(table.columns().map(|column| cell(column.origin, fields, day, role, zone)).collect());
         }
     }
     Ok(rows)
 }
 
-/// What a sleep period is to its day.
-#[derive(Clone, Copy)]
-struct SleepRole {
+/// What a sleep period or a workout is to its day.
+#[derive(Clone, Copy, Default)]
+struct Role {
     is_main: bool,
     in_night: bool,
     share: f64,
+    workout: Option<WorkoutAccount>,
 }
 
-fn cell(origin: Origin, fields: &Value, day: Date, role: SleepRole) -> Cell {
+fn moment(fields: &Value, field: &str) -> Option<Moment> {
+    Moment::try_from(fields[field].as_str()?.to_owned()).ok()
+}
+
+fn cell(origin: Origin, fields: &Value, day: Date, role: Role, zone: &TimeZone) -> Cell {
     let (number, text) = (|field: &str| fields[field].as_f64(), |field: &str| fields[field].as_str());
-    let moment = |field| Moment::try_from(text(field)?.to_owned()).ok();
+    let moment = |field| moment(fields, field);
     match origin {
         Origin::Day => day.to_string().into(),
         Origin::Field(field) => text(field).map_or(number(field).into(), |text| visible(text).into()),
@@ -127,6 +159,12 @@ fn cell(origin: Origin, fields: &Value, day: Date, role: SleepRole) -> Cell {
         Origin::IsMain => role.is_main.into(),
         Origin::InNight => role.in_night.into(),
         Origin::CountedSleep => number("total_sleep_duration").map(|seconds| role.share * seconds / 60.0).into(),
+        Origin::IsRepeat => role.workout.map(|account| account.is_repeat).into(),
+        Origin::CountedWorkout => role.workout.and_then(|account| account.minutes).into(),
+        Origin::TagTime(field) => moment(field).map_or(Cell::Null, |at| {
+            let midnight = at.midnight_of(Some(zone.to_offset(at.instant)));
+            clock(midnight.map_or(at.offset.to_datetime(at.instant), DateTime::from))
+        }),
         Origin::TagName => tag_name(text("tag_type_code"), text("custom_name"), text("comment")).map(visible).into(),
         Origin::Metric(_) | Origin::Bucket(_) | Origin::Sample => Cell::Null,
     }

@@ -8,7 +8,10 @@ use oura_api::{Collection, collection as oura};
 use rusqlite::types::Value as Cell;
 
 use crate::reply::to_tenths;
-use Origin::{Between, CountedSleep, Day, Field, FieldOf, InNight, IsMain, Local, Minutes, Sample, TagName, Utc};
+use Origin::{
+    Between, CountedSleep, CountedWorkout, Day, Field, FieldOf, InNight, IsMain, IsRepeat, Local, Minutes, Sample,
+    TagName, TagTime, Utc,
+};
 
 pub const SCHEMA_URI: &str = "oura://sql/schema";
 
@@ -28,6 +31,10 @@ pub(super) enum Origin {
     IsMain,
     InNight,
     CountedSleep,
+    IsRepeat,
+    CountedWorkout,
+    /// As `Local`, but the midnight that marks a tag for a whole day stays midnight.
+    TagTime(&'static str),
     TagName,
     Metric(&'static Metric),
     /// A figure of an hour or a day of heart rate.
@@ -111,7 +118,7 @@ static SLEEP_PERIODS: Table = Table {
         ID,
         DAY,
         word("type", "long_sleep, sleep and late_nap count as sleep; rest and deleted do not"),
-        Column { name: "is_main", kind: "INTEGER", origin: IsMain, about: "1 for the day's longest long_sleep" },
+        Column { name: "is_main", kind: "INTEGER", origin: IsMain, about: "1 for the longest part of the night" },
         text("start_local", Local("bedtime_start"), ""),
         text("end_local", Local("bedtime_end"), "null while unfinished"),
         text("start_utc", Utc("bedtime_start"), ""),
@@ -137,7 +144,7 @@ static SLEEP_PERIODS: Table = Table {
 };
 static WORKOUTS: Table = Table {
     name: "workouts",
-    about: "The ring and an app can both report one workout; days.workout_min counts such time once.",
+    about: "The ring and an app can both report one workout, and the shorter record is then a repeat.",
     collection: Some(&oura::WORKOUT),
     columns: &[
         ID,
@@ -153,6 +160,8 @@ static WORKOUTS: Table = Table {
         DURATION,
         real("calories_kcal", Field("calories")),
         real("distance_m", Field("distance")),
+        Column { name: "is_repeat", kind: "INTEGER", origin: IsRepeat, about: "1 for a second record of a workout" },
+        Column { about: "what it adds to days.workout_min", ..real("counted_min", CountedWorkout) },
     ],
 };
 static TAGS: Table = Table {
@@ -166,8 +175,8 @@ static TAGS: Table = Table {
         text("name", TagName, "such as alcohol, beer or wine; else a custom tag's name, or the comment"),
         text("code", Field("tag_type_code"), "Oura's own, such as tag_sleep_alcohol"),
         word("comment", "the wearer's own text"),
-        text("start_local", Local("start_time"), "00:00:00 means all day"),
-        text("end_local", Local("end_time"), ""),
+        text("start_local", TagTime("start_time"), "00:00:00 means all day"),
+        text("end_local", TagTime("end_time"), ""),
         text("start_utc", Utc("start_time"), ""),
         text("end_utc", Utc("end_time"), ""),
     ],
@@ -271,7 +280,7 @@ impl Table {
     /// The fields of a document that its columns are made from.
     pub fn fields(&self) -> Vec<&'static str> {
         let of = |column: &Column| match column.origin {
-            Field(field) | Minutes(field) | Local(field) | Utc(field) => vec![field],
+            Field(field) | Minutes(field) | Local(field) | TagTime(field) | Utc(field) => vec![field],
             FieldOf(metric) => Vec::from_iter(metric.field().map(|(_, field)| field)),
             TagName => vec!["custom_name", "start_day"],
             _ => Vec::new(),

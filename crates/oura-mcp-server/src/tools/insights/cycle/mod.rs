@@ -25,7 +25,7 @@ use crate::tools::{Tool, ToolError};
 pub static TOOL: Tool = Tool {
     name: "analyze_cycle",
     title: "Menstrual cycle",
-    description: "Only if asked: menstrual cycle lengths, the phase now, and the warm (luteal) phase against the cool one. \
+    description: "Only if asked: menstrual cycle lengths, the phase now, and Oura's readings in the warm (luteal) phase against the cool one. \
         Not contraception; no fertile days.",
     params: &[YEAR_BACK, END_OR_EXPORT, Param::new("metrics", Kind::List, "As in get_metrics. Default: the main five")],
     run: ask::<CycleQuestion>,

@@ -13,13 +13,16 @@ const HOW_TO_RECORD: &str = "Periods count if they are tagged \"period\", are in
 const LEAST_NIGHTS: usize = 63;
 
 pub fn how_phases_are_known(phases: &Phases) -> String {
+    if phases.are_all_ouras() {
+        return "The phases are Oura's own. They rest on the temperature, so the rise in that is partly by construction."
+            .to_owned();
+    }
     let method = match phases.follow_temperature() {
-        true => "The phases are read from the temperature, so the rise in that is partly by construction",
-        false => "The warm phase is taken to be the 13 nights before each recorded period",
+        true => "the phases are read from the temperature, so the rise in that is partly by construction",
+        false => "the warm phase is taken to be the 13 nights before each recorded period",
     };
-    format!(
-        "{method}. About one night in seven is put in the wrong phase, and the method has met only simulated cycles."
-    )
+    let limit = if phases.follow_oura() { "where Oura gives no phase, " } else { "" };
+    sentences([format!("{limit}{method}"), "such phases have differed from Oura's own on about a third of days".into()])
 }
 
 pub fn why_there_are_no_phases(loaded: &Loaded, range: Days) -> String {

@@ -6,7 +6,7 @@ use oura_analysis::{Adjusted, Candidates, Finding, LEAST_NIGHTS, Metric, Predict
 use crate::compute::{Job, Stopped};
 use crate::tools::insights::answer::Answer;
 use crate::tools::insights::effects::Effects;
-use crate::tools::insights::habits::{Habits, MOST_COLUMNS};
+use crate::tools::insights::habits::{Asked, Habits, MOST_COLUMNS};
 use crate::tools::insights::load::lack;
 use crate::tools::insights::{caveats, factors, journal};
 
@@ -116,9 +116,13 @@ pub fn screen(
     }))
 }
 
-/// A tag of the same name would take the bare word.
+/// With a prefix, where the bare word would mean something else.
 fn argument(factor: &Predictor, habits: &Habits) -> String {
     let name = factors::argument(factor);
+    if let Predictor::Tags(_) = factor {
+        let is_found = matches!(habits.find(&Asked::parse(&name)), Ok(Predictor::Tags(_)));
+        return if is_found { name } else { format!("tag:{name}") };
+    }
     let may_be_tag =
         matches!(factor, Predictor::Nap | Predictor::HardWorkout | Predictor::Sessions(_) | Predictor::Luteal(_));
     let is_taken = may_be_tag && habits.tagging.as_ref().is_some_and(|tagging| tagging.find(&name).is_some());

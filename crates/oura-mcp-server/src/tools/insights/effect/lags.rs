@@ -188,7 +188,7 @@ impl Question for LagQuestion {
             for (place, own) in lags.nights.iter().enumerate() {
                 let (night, estimate) = (place + 1, findings::secondary(metric, own));
                 let [low, high] = estimate.interval.clone().unwrap_or_default();
-                let (name, unit, verdict) = (metric.name, metric.unit, estimate.verdict);
+                let (name, unit, verdict) = (metric.name, metric.unit_of_a_change(), estimate.verdict);
                 parts.push(fields_of(&Row {
                     metric: name,
                     unit,

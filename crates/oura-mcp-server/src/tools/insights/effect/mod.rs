@@ -25,7 +25,7 @@ use crate::tools::{Tool, ToolError};
 pub static TOOL: Tool = Tool {
     name: "analyze_effect",
     title: "Effect of a tag or habit",
-    description: "How the night after a tag, workout, metric or listed dates differs, allowing for weekdays, drift and \
+    description: "How the Oura night after a tag, workout, metric or listed dates differs, allowing for weekdays, drift and \
         other habits. Give factor, days or since. Associations, not causes.",
     params: &[
         Param::new(

@@ -1,6 +1,6 @@
 //! What a study says about its factor and its nights, beside the estimates.
 
-use oura_analysis::{Days, LEAST_NIGHTS, Metric, Predictor, Regressor, TagGroup, Tagging};
+use oura_analysis::{Days, LEAST_NIGHTS, Metric, Predictor, TagGroup, Tagging};
 
 use crate::text::wording::{self, some_of};
 use crate::tools::insights::answer::Answer;
@@ -71,13 +71,9 @@ pub(super) fn name_factor(answer: &mut Answer, asked: &Asked, factor: &Predictor
 }
 
 /// There is then no day above the median, and the halves are cut just under it.
-pub(super) fn note_a_median_at_the_top(answer: &mut Answer, factor: &Regressor, range: Days) {
-    let (Predictor::Metric(metric), amounts) = (&factor.predictor, factor.exposure.series().values(range)) else {
-        return;
-    };
-    let highest = amounts.iter().copied().fold(f64::MIN, f64::max);
-    let at_the_top = amounts.iter().filter(|amount| **amount == highest).count();
-    if 2 * at_the_top > amounts.len() && at_the_top < amounts.len() {
+pub(super) fn note_a_median_at_the_top(answer: &mut Answer, effects: &Effects) {
+    let highest = effects.each.iter().find_map(|(_, adjusted)| adjusted.effect.median_at_the_top);
+    if let (Predictor::Metric(metric), Some(highest)) = (&effects.factor, highest) {
         let top = wording::level(metric, highest * metric.step);
         answer.qualify(format!(
             "Most days had {} at its highest, {top}, and those count as above its median.",

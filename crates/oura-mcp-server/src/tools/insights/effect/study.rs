@@ -119,7 +119,6 @@ impl<'a> Study<'a> {
         let nights = note_circumstances(answer, loaded, &predictor, &metrics, range);
 
         let factor = habits.measure(predictor);
-        note_a_median_at_the_top(answer, &factor, range);
         let offered = adjust.habits(answer, &habits)?;
         let days =
             BTreeSet::from_iter(outcomes.iter().flat_map(|(_, series)| series.points(range)).map(|(day, _)| day));
@@ -141,6 +140,7 @@ impl<'a> Study<'a> {
         let same_bedtime = on_bedtime.and_then(|moved| SameBedtime::new(&moved, &questions[..metrics.len()], &habits));
 
         let effects = Effects::new(factor.predictor.clone(), &covariates, metrics.into_iter().zip(found).collect());
+        note_a_median_at_the_top(answer, &effects);
         if tested > 0 {
             adjust.note_what_is_unread(answer, &habits);
         }

@@ -3,8 +3,8 @@
 mod found;
 
 use jiff::civil::Date;
-use oura_analysis::metric::HRV;
-use oura_analysis::{Days, Peak};
+use oura_analysis::metric::{BREATHS, HRV, SLEEP_HR, TOTAL_SLEEP};
+use oura_analysis::{Days, Metric, Peak};
 use serde::Serialize;
 use serde_json::Value;
 
@@ -24,7 +24,7 @@ pub use found::{Episodes, Found, Kind};
 pub static TOOL: Tool = Tool {
     name: "find_episodes",
     title: "Spells of strain, and trips",
-    description: "\"When was I run down, ill or away, and how long did it take?\" Spells of strain, trips and rest mode, \
+    description: "\"When was I run down, ill or away, and how long did it take?\" Oura's spells of strain, trips and rest mode, \
         with the nights until things were usual again.",
     params: &[YEAR_BACK, END_OR_EXPORT],
     run: ask::<Search>,
@@ -35,6 +35,8 @@ const MOST_SHOWN: usize = 7;
 pub const NIGHTS_TO_USUAL: &str = "The nights to usual are those until no signal was out: from the start of a spell, and \
     from the end of a trip or of rest mode. They include any missing night, and do not measure how one felt.";
 const MOST_SINGLE_NIGHTS: usize = 4;
+/// A night that has any of these is there, whichever of them the ring did not measure.
+static OF_A_NIGHT: [&Metric; 4] = [&TOTAL_SLEEP, &SLEEP_HR, &BREATHS, &HRV];
 
 struct Search {
     range: Days,
@@ -79,8 +81,8 @@ impl Question for Search {
 
     fn answer(self, mut answer: Answer, loaded: &Loaded, job: &Job) -> Result<Reply, ToolError> {
         loaded.require(HRV.needs())?;
-        let nights = caveats::coverage(&mut answer, loaded, &[&HRV], self.range);
-        caveats::equipment(&mut answer, loaded, &[&HRV], self.range);
+        let nights = caveats::coverage(&mut answer, loaded, &OF_A_NIGHT, self.range);
+        caveats::equipment(&mut answer, loaded, &OF_A_NIGHT, self.range);
         let episodes = Episodes::new(&mut answer, loaded, self.range);
         job.checkpoint()?;
         let (shown, rest) = episodes.most_telling(MOST_SHOWN);

@@ -21,7 +21,7 @@ use crate::tools::{Tool, ToolError};
 pub static TOOL: Tool = Tool {
     name: "plan_experiment",
     title: "Plan an experiment",
-    description: "Tests whether a habit is a cause: evenings on and off in random order, sized to the \
+    description: "Tests whether a habit moves an Oura metric: evenings on and off in random order, sized to the \
         wearer's noise. Nothing is stored, so they must keep the code. Never for prescribed medication.",
     params: &[
         Param::new("metric", Kind::Text, "The one outcome, as in get_metrics").required(),
@@ -137,7 +137,7 @@ impl Question for Planning {
         let figures = Figures {
             outline: Outline::of(&experiment),
             weeks,
-            unit: findings::unit_of_a_change(metric),
+            unit: metric.unit_of_a_change(),
             detectable: precision.ok().map(|precision| number(precision.detectable(), metric.places + 1)),
             power: precision.ok().zip(self.effect).map(|(precision, effect)| number(precision.power(effect), 2)),
             weeks_needed,
@@ -211,7 +211,7 @@ fn effect(call: &Call, metric: &Metric) -> Result<Option<f64>, ArgumentError> {
     match call.args.number("effect") {
         Some(0.0) => Err(ArgumentError(format!(
             "`effect` is 0. Give the smallest change that would matter, in {}.",
-            metric.unit
+            metric.unit_of_a_change()
         ))),
         Some(effect) if metric.is_clock() && effect.abs() > 4.0 => {
             Err(ArgumentError(format!("`effect` is {effect}, but {} is in hours: 0.5 is 30 minutes.", metric.name)))

@@ -20,7 +20,7 @@ use crate::tools::{Tool, ToolError};
 pub static TOOL: Tool = Tool {
     name: "analyze_experiment",
     title: "Result of an experiment",
-    description: "An experiment's progress and today's assignment, or at its end the verdict. Do not peek with other tools.",
+    description: "An Oura experiment's progress and today's assignment, or at its end the verdict. Do not peek with other tools.",
     params: &[Param::new("code", Kind::Text, "From plan_experiment").required()],
     run: ask::<Following>,
 };

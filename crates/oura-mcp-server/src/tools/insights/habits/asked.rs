@@ -75,6 +75,13 @@ impl Asked {
             Some(Meaning::Luteal) => plan.phases(range),
             None => plan.may_use(WORKOUTS, evenings).may_use([(Route::Sleep, &[][..])], around_trips(range)),
         };
+        // A day without the ring is not known to be one without a workout.
+        let may_be_workouts = match self {
+            Self::Known(known) => known.is_of_workouts(),
+            Self::Word(_) | Self::Recorded(_) | Self::Activity(_) => true,
+            Self::Tag(_) | Self::Column(_) => false,
+        };
+        let plan = plan.may_use(may_be_workouts.then_some((Route::DailyActivity, &[][..])), evenings);
         match self {
             Self::Known(known) => plan.need(known.needs(), evenings),
             Self::Word(word) => recorded(plan.tags(Tagging::reads(range), range), word),

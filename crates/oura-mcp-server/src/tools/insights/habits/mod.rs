@@ -6,8 +6,8 @@ use std::sync::Arc;
 
 use oura_analysis::metric::STEPS;
 use oura_analysis::{
-    Activity, Days, LEAST_NIGHTS, Need, Phases, Predictor, Regressor, Route, Session, Sessions, Tagging, Travel,
-    around_trips, side_by_side,
+    Activity, Days, LEAST_NIGHTS, Need, Phases, Predictor, Regressor, Route, Session, Sessions, TagGroup, Tagging,
+    Travel, around_trips, side_by_side,
 };
 use oura_api::collection::{ENHANCED_TAG, SESSION};
 
@@ -54,7 +54,7 @@ impl<'a> Habits<'a> {
 
     pub fn new(answer: &Answer, loaded: &'a Loaded, range: Days) -> Self {
         let tagging = loaded.require(Tagging::NEEDS).is_ok().then(|| Tagging::new(&loaded.records, range));
-        let activities = Activity::behind(&Predictor::Workout, &loaded.records, range);
+        let activities = Activity::kinds(&loaded.records, range);
         Self { loaded, range, tagging, activities, call: answer.call.clone() }
     }
 
@@ -62,9 +62,12 @@ impl<'a> Habits<'a> {
         Regressor::new(predictor, &self.loaded.records, self.range)
     }
 
-    /// The tags, commonest first, with travel in place of its own.
+    /// The tags as factors, commonest first, with travel in place of its own. Each has the nights that its name finds.
     pub fn tags_and_travel(&self) -> Vec<Predictor> {
-        let groups = self.tagging.iter().flat_map(Tagging::groups);
+        self.with_travel(self.tagging.iter().flat_map(Tagging::groups_as_asked))
+    }
+
+    fn with_travel(&self, groups: impl Iterator<Item = TagGroup>) -> Vec<Predictor> {
         let mut all = Vec::from_iter(groups.map(Predictor::Tags));
         if let Some(travel @ Predictor::Travel(_)) = self.travel() {
             all.retain(|tags| tags.name() != travel.name());
@@ -93,7 +96,8 @@ impl<'a> Habits<'a> {
 
     /// All that an effect might allow for, and that could be read.
     pub fn covariates(&self) -> Vec<Regressor> {
-        let mut all = self.tags_and_travel();
+        // Here "work" is without "late work", so that it can be allowed for in an effect of that.
+        let mut all = self.with_travel(self.tagging.iter().flat_map(Tagging::groups));
         all.retain(|habit| !matches!(habit, Predictor::Tags(group) if group.nights.len() < LEAST_NIGHTS));
         all.truncate(oura_analysis::Candidates::MOST);
         all.extend([Predictor::Workout, Predictor::LateWorkout, Predictor::Metric(&STEPS)]);

@@ -23,7 +23,7 @@ pub use words::{low_point_in_words, wakings_in_words};
 pub static TOOL: Tool = Tool {
     name: "analyze_nights",
     title: "Inside the night",
-    description: "\"When do I wake, and when does my pulse settle?\" Wakings by clock hour, pulse and HRV by tenth of the \
+    description: "\"When do I wake, and when does my pulse settle?\" Oura's wakings by clock hour, pulse and HRV by tenth of the \
         night, and the pulse's low point.",
     params: &[
         start_date("YYYY-MM-DD or like -1y. Default: 90 days, or a year with factor"),

@@ -23,8 +23,8 @@ use reading::{Reading, Status, without_a_night};
 pub static TOOL: Tool = Tool {
     name: "get_recovery_status",
     title: "Recovery",
-    description: "Last night against the wearer's own baseline: signs of strain, the week's HRV, and why the \
-        scores moved. For \"should I train today?\"",
+    description: "Last night's Oura readings against the wearer's own baseline: signs of strain, the week's HRV, and why the \
+        scores moved. For \"should I train today?\" Do not diagnose.",
     params: &[Param::new("date", Kind::Text, "The morning the night ended. Default: today")],
     run: ask::<OneNight>,
 };
@@ -55,7 +55,7 @@ impl Question for OneNight {
         let mut figures = Figures {
             status: Status::CannotTell.name(),
             nights: Nights { nights_asked: 1, nights_present: has_night.into(), days: night },
-            baseline: Baseline { days: baseline.into(), nights: caveats::present(loaded, &[&HRV], baseline).len() },
+            baseline: Baseline { days: baseline.into(), nights: loaded.records.night_count(baseline) },
             night: None,
         };
         let recovery = Recovery::new(&loaded.records, day);

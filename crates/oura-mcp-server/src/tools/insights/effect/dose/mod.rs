@@ -184,7 +184,7 @@ impl Question for DoseQuestion {
             for (place, (bin, fields)) in dose.bins.iter().zip(details.bins).enumerate() {
                 let is_best = found.is_best(metric, dose, place);
                 let BinFields { from, to, n, mean, estimate, interval: [low, high] } = fields;
-                let (name, unit, shape) = (metric.name, metric.unit, details.shape);
+                let (name, unit, shape) = (metric.name, metric.unit_of_a_change(), details.shape);
                 parts.push(fields_of(&Row {
                     metric: name,
                     unit,

@@ -1,0 +1,180 @@
+//! Whether an export is of the same person as the history, judged by the days that both have.
+//!
+//! Oura reprocesses a history now and then, which changes ids, stages, HRV and scores, and hardly moves a night's start
+//! or its lowest pulse. Two real people matched in both on 3% of their nights at most.
+
+use std::collections::BTreeSet;
+
+use jiff::Timestamp;
+use oura_api::Collection;
+use oura_api::collection::{DAILY_ACTIVITY, DAILY_READINESS, DAILY_SLEEP, HEART_RATE, SLEEP};
+use rusqlite::{Connection, OptionalExtension, params};
+use serde::Deserialize;
+use serde_json::Value;
+
+use super::import_scope::Export;
+use super::stage::Stage;
+use super::{HistoryError, lines};
+
+const BEDTIME_TOLERANCE_SECONDS: i64 = 10 * 60;
+const PULSE_TOLERANCE_BPM: f64 = 1.0;
+/// One bedtime that differs may be the owner's own correction.
+const LEAST_MISMATCHES: usize = 2;
+/// Each is compared with each, and no real day has so many.
+const MOST_NIGHTS_A_DAY: usize = 10;
+/// Without nights, it takes so many days to tell.
+const LEAST_DAYS: usize = 7;
+/// The numbers of a day that stand in for nights, each with how far two exports of one person may differ in it.
+static DAILY_NUMBERS: [(&Collection, &str, f64); 3] =
+    [(&DAILY_ACTIVITY, "steps", 500.0), (&DAILY_SLEEP, "score", 3.0), (&DAILY_READINESS, "score", 3.0)];
+/// So many days of heart rate are enough, and years of them would double the time of an import.
+const MOST_PULSE_DAYS: usize = 30;
+
+/// The nights or days that two sets of records share.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Overlap {
+    pub shared: usize,
+    pub differing: usize,
+}
+
+impl Overlap {
+    fn count(&mut self, differs: bool) {
+        self.shared += 1;
+        self.differing += usize::from(differs);
+    }
+
+    fn mostly_differs(self) -> bool {
+        2 * self.differing > self.shared
+    }
+}
+
+pub(super) struct Comparison<'a> {
+    pub export: &'a Export<'a>,
+    pub stage: &'a Stage,
+    pub draft: &'a Connection,
+}
+
+impl Comparison<'_> {
+    /// The evidence, if the export is another person's.
+    pub fn conflict(&self) -> Result<Option<Overlap>, HistoryError> {
+        let (nights, mismatches) = self.nights()?;
+        if nights.shared > 0 && !nights.mostly_differs() {
+            return Ok(None);
+        } else if mismatches >= LEAST_MISMATCHES {
+            return Ok(Some(nights));
+        }
+        let mut overlaps = vec![self.pulse()?];
+        for (collection, field, tolerance) in DAILY_NUMBERS {
+            overlaps.push(self.daily_number(collection, field, tolerance)?);
+        }
+        // Any one kind of record that agrees shows it to be the same person.
+        overlaps.retain(|overlap| overlap.shared >= LEAST_DAYS);
+        Ok(overlaps.first().copied().filter(|_| overlaps.iter().all(|overlap| overlap.mostly_differs())))
+    }
+
+    /// With the number of bedtimes and pulses that differ in them.
+    fn nights(&self) -> Result<(Overlap, usize), HistoryError> {
+        let (mut overlap, mut mismatches) = (Overlap::default(), 0);
+        self.each_shared_day(&SLEEP, usize::MAX, |offered, stored| {
+            let stored = Night::all(stored)?;
+            let offered = Night::all(offered)?;
+            let pairs = offered.iter().flat_map(|own| stored.iter().filter_map(|other| own.mismatches(other)));
+            if let Some(fewest) = pairs.min() {
+                overlap.count(fewest > 0);
+                mismatches += fewest;
+            }
+            Ok(())
+        })?;
+        Ok((overlap, mismatches))
+    }
+
+    /// Reprocessing can move every day by about the same amount, while two people's days differ at random.
+    fn daily_number(&self, collection: &Collection, field: &str, tolerance: f64) -> Result<Overlap, HistoryError> {
+        let number = |lines: &str| serde_json::from_str::<Value>(lines.lines().next()?).ok()?[field].as_f64();
+        let mut differences = Vec::new();
+        self.each_shared_day(collection, usize::MAX, |offered, stored| {
+            differences.extend(number(offered).zip(number(stored)).map(|(offered, stored)| offered - stored));
+            Ok(())
+        })?;
+        differences.sort_by(f64::total_cmp);
+        let mut overlap = Overlap::default();
+        for difference in &differences {
+            overlap.count((difference - differences[differences.len() / 2]).abs() > tolerance);
+        }
+        Ok(overlap)
+    }
+
+    /// One ring gives the same samples in every export.
+    fn pulse(&self) -> Result<Overlap, HistoryError> {
+        let samples = |lines: &str| -> Result<BTreeSet<(u32, Option<u64>)>, HistoryError> {
+            let read = lines::samples(lines);
+            read.map(|sample| sample.map(|sample| (sample.0 / 1000, sample.1.map(f64::to_bits)))).collect()
+        };
+        let mut overlap = Overlap::default();
+        self.each_shared_day(&HEART_RATE, MOST_PULSE_DAYS, |offered, stored| {
+            let offered = samples(offered)?;
+            let stored = samples(stored)?;
+            overlap.count(2 * offered.intersection(&stored).count() < offered.len().min(stored.len()));
+            Ok(())
+        })?;
+        Ok(overlap)
+    }
+
+    /// Gives `compare` the offered and the stored lines of each day that has both, up to `most` days.
+    fn each_shared_day(
+        &self,
+        collection: &Collection,
+        most: usize,
+        mut compare: impl FnMut(&str, &str) -> Result<(), HistoryError>,
+    ) -> Result<(), HistoryError> {
+        let mut select = self
+            .draft
+            .prepare_cached("SELECT coalesce(brief, lines) FROM days WHERE route = ? AND day = ? AND lines != ''")?;
+        let mut compared = 0;
+        for batch in self.export.parts.iter().map(|part| &part.batch).filter(|batch| batch.collection == collection) {
+            for day in batch.days.keys() {
+                let key = params![collection.route, day.to_string()];
+                let Some(stored) = select.query_one(key, |row| row.get::<_, String>(0)).optional()? else { continue };
+                compare(&self.stage.lines(batch, *day)?, &stored)?;
+                compared += 1;
+                if compared == most {
+                    return Ok(());
+                }
+            }
+        }
+        Ok(())
+    }
+}
+
+#[derive(Deserialize)]
+struct Night {
+    #[serde(rename = "type")]
+    kind: Option<String>,
+    bedtime_start: Option<Timestamp>,
+    lowest_heart_rate: Option<f64>,
+}
+
+impl Night {
+    /// A sleep of unknown type may be one.
+    fn all(lines: &str) -> Result<Vec<Self>, HistoryError> {
+        let sleeps = lines.lines().map(|line| serde_json::from_str(line).map_err(lines::damaged));
+        let mut sleeps: Vec<Self> = sleeps.collect::<Result<_, _>>()?;
+        sleeps.retain(|sleep| sleep.kind.as_deref().is_none_or(|kind| kind == "long_sleep"));
+        sleeps.truncate(MOST_NIGHTS_A_DAY);
+        Ok(sleeps)
+    }
+
+    /// In how many of bedtime and lowest pulse the two differ. Nothing, if neither can be compared.
+    fn mismatches(&self, other: &Self) -> Option<usize> {
+        let bedtimes = self.bedtime_start.zip(other.bedtime_start);
+        let in_bedtime =
+            bedtimes.map(|(own, other)| own.duration_since(other).as_secs().abs() > BEDTIME_TOLERANCE_SECONDS);
+        let pulses = self.lowest_pulse().zip(other.lowest_pulse());
+        let in_pulse = pulses.map(|(own, other)| (own - other).abs() > PULSE_TOLERANCE_BPM);
+        [in_bedtime, in_pulse].into_iter().flatten().map(usize::from).reduce(|sum, each| sum + each)
+    }
+
+    fn lowest_pulse(&self) -> Option<f64> {
+        self.lowest_heart_rate.filter(|bpm| oura_analysis::measured_pulse(*bpm))
+    }
+}

@@ -1,0 +1,195 @@
+//! The days that a query speaks of, so that its tables can hold them. Otherwise it would count nothing there, and say 0.
+//!
+//! SQLite does not tell what a query compares its days with, so this reads the dates that are written in it.
+
+use jiff::Span;
+use jiff::civil::Date;
+use oura_analysis::Days;
+use oura_api::EARLIEST_DAY;
+
+#[derive(Clone, Copy, PartialEq)]
+enum Token<'a> {
+    /// The content of a string.
+    Text(&'a str),
+    Word(&'a str),
+    Sign(char),
+}
+
+/// Which days beside its own a date lets in.
+#[derive(Clone, Copy, PartialEq)]
+enum Reach {
+    Earlier,
+    None,
+    Later,
+}
+
+/// From the first day that `sql` may mean to the last, with `Date::MIN` or `Date::MAX` for an open end. Nothing, if it
+/// has no date.
+pub(super) fn named_days(sql: &str, today: Date) -> Option<Days> {
+    let sql = sql.to_ascii_lowercase();
+    let tokens = tokens(&sql);
+    let has_word = |word: &str| tokens.contains(&Token::Word(word));
+    let picks_years = tokens.contains(&Token::Text("%y")) || has_word("substr") || has_word("substring");
+    let mut named: Vec<(Days, Reach)> = Vec::new();
+    let mut uses_today = false;
+    for (place, token) in tokens.iter().enumerate() {
+        let days = match *token {
+            Token::Text("now") | Token::Word("today" | "current_date" | "current_timestamp") => {
+                uses_today = true;
+                Some(Days::ending(today, 1))
+            }
+            Token::Text(text) => period(text, today),
+            Token::Word(word) if picks_years && word.len() == 4 => period(word, today),
+            _ => None,
+        };
+        if let Some(days) = days {
+            let (days, after) = modified(days, &tokens[place + 1..]);
+            named.push((days, reach(&tokens[..place], after)));
+        }
+    }
+    // A row for each year, or days that are counted back by arithmetic, may reach any length.
+    let counts_back = uses_today && (has_word("julianday") || has_word("unixepoch"));
+    if counts_back || (named.is_empty() && tokens.contains(&Token::Text("%y"))) {
+        return Some(Days::ALL);
+    }
+    let (earliest, first_reach) = *named.iter().min_by_key(|(days, reach)| (days.first, *reach != Reach::Earlier))?;
+    let (latest, last_reach) = *named.iter().max_by_key(|(days, reach)| (days.last, *reach == Reach::Later))?;
+    Some(Days {
+        first: if first_reach == Reach::Earlier { Date::MIN } else { earliest.first },
+        last: if last_reach == Reach::Later { Date::MAX } else { latest.last },
+    })
+}
+
+fn tokens(sql: &str) -> Vec<Token<'_>> {
+    let is_of_a_word = |each: char| each.is_alphanumeric() || each == '_';
+    let mut tokens = Vec::new();
+    let mut rest = sql.trim_start();
+    while let Some(first) = rest.chars().next() {
+        rest = if let Some(string) = rest.strip_prefix('\'') {
+            let (text, after) = string.split_once('\'').unwrap_or((string, ""));
+            tokens.push(Token::Text(text));
+            after
+        } else if rest.starts_with("--") {
+            rest.split_once('\n').map_or("", |(_, after)| after)
+        } else if rest.starts_with("/*") {
+            rest.split_once("*/").map_or("", |(_, after)| after)
+        } else if is_of_a_word(first) {
+            let (word, after) = rest.split_at(rest.find(|each| !is_of_a_word(each)).unwrap_or(rest.len()));
+            tokens.push(Token::Word(word));
+            after
+        } else {
+            tokens.push(Token::Sign(first));
+            &rest[first.len_utf8()..]
+        }
+        .trim_start();
+    }
+    tokens
+}
+
+/// The year, month or day with which `text` begins, as `2024%` or `2024-03-05 22:00` does.
+fn period(text: &str, today: Date) -> Option<Days> {
+    let text = text.trim_start_matches(['%', '*']);
+    let digits = &text[..text.find(|each: char| !each.is_ascii_digit() && each != '-').unwrap_or(text.len())];
+    let mut parts = digits.split('-');
+    let year = parts.next().filter(|year| year.len() == 4)?.parse().ok();
+    let year = year.filter(|year| (1900..=today.year() + 1).contains(year))?;
+    let mut next_part = || parts.next().filter(|part| part.len() == 2).and_then(|part| part.parse().ok());
+    let whole_year = Date::new(year, 1, 1).ok()?;
+    let Some(month) = next_part().and_then(|month| Date::new(year, month, 1).ok()) else {
+        return Some(Days { first: whole_year, last: whole_year.last_of_year() });
+    };
+    Some(match next_part().and_then(|day| Date::new(year, month.month(), day).ok()) {
+        Some(day) => Days::ending(day, 1),
+        None => Days { first: month, last: month.last_of_month() },
+    })
+}
+
+/// `days` after the modifiers that follow them, as in `date(today(), '-2 years')`, and the tokens after those.
+fn modified<'a>(mut days: Days, mut after: &'a [Token<'a>]) -> (Days, &'a [Token<'a>]) {
+    if let [Token::Sign('('), Token::Sign(')'), rest @ ..] = after {
+        after = rest;
+    }
+    while let [Token::Sign(','), Token::Text(modifier), rest @ ..] = after
+        && let Some(day) = apply(modifier, days.first)
+    {
+        days = Days::ending(day, 1);
+        after = rest;
+    }
+    (days, after)
+}
+
+fn apply(modifier: &str, day: Date) -> Option<Date> {
+    let (count, unit) = match modifier.trim() {
+        "start of year" => return Some(day.first_of_year()),
+        "start of month" => return Some(day.first_of_month()),
+        "start of day" | "localtime" | "utc" => return Some(day),
+        weekday if weekday.starts_with("weekday") => return Some(day),
+        other => other.split_once(' ')?,
+    };
+    let count: f64 = count.parse().ok()?;
+    let span = match unit.trim().trim_end_matches('s') {
+        "year" => Span::new().try_years(count.floor() as i64),
+        "month" => Span::new().try_months(count.floor() as i64),
+        "day" => Span::new().try_days(count.floor() as i64),
+        "hour" => Span::new().try_days((count / 24.0).floor() as i64),
+        _ => return None,
+    };
+    Some(span.map_or(EARLIEST_DAY, |span| day.saturating_add(span)))
+}
+
+/// Going by the comparison that stands beside a date.
+fn reach(mut before: &[Token], mut after: &[Token]) -> Reach {
+    // Past any functions around it.
+    while let [rest @ .., Token::Word(name), Token::Sign('(')] = before
+        && ["date", "datetime", "julianday", "unixepoch"].contains(name)
+    {
+        before = rest;
+    }
+    while let [Token::Sign(')'), rest @ ..] = after {
+        after = rest;
+    }
+    match (before, after) {
+        ([.., Token::Sign('<'), Token::Sign('>')] | [.., Token::Sign('!'), Token::Sign('=')], _) => Reach::Later,
+        ([.., Token::Sign('<')] | [.., Token::Sign('<'), Token::Sign('=')], _) => Reach::Earlier,
+        ([.., Token::Sign('>')] | [.., Token::Sign('>'), Token::Sign('=')], _) => Reach::Later,
+        (_, [Token::Sign('>'), ..]) => Reach::Earlier,
+        ([.., Token::Sign('=' | ',') | Token::Word("like" | "glob" | "between" | "and")], next)
+            if !matches!(next, [Token::Sign('<'), ..]) =>
+        {
+            Reach::None
+        }
+        ([.., Token::Word("in"), Token::Sign('(')], _) => Reach::None,
+        _ => Reach::Later,
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_query_names_the_days_that_it_could_count() {
+        for (condition, expected) in [
+            ("steps > 2024 -- since '2020'", "none"),
+            ("day = date(other, '+1 day')", "none"),
+            ("day LIKE '2024%'", "2024-01-01 2024-12-31"),
+            ("strftime('%Y-%m', day) = '2024-02'", "2024-02-01 2024-02-29"),
+            ("cast(strftime('%Y', day) AS int) IN (2023, 2024)", "2023-01-01 2024-12-31"),
+            ("day BETWEEN '2024-03-01' AND date('2024-03-01', '+9 days')", "2024-03-01 2024-03-10"),
+            ("start_local >= '2024-03-05 22:00'", "2024-03-05 open"),
+            ("'2024-03-05' <= day AND day < '2025-01-01'", "2024-03-05 2025-01-01"),
+            ("day < date('2024-03-05')", "open 2024-03-05"),
+            ("'2024-03-05' > day", "open 2024-03-05"),
+            ("day < '2024-03-05' OR day > '2025-03-05'", "open open"),
+            ("day >= date(today(), '-2 years', 'start of year')", "2024-01-01 open"),
+            ("day = date('now', '-400 days')", "2025-05-11 2025-05-11"),
+            ("julianday(today()) - julianday(day) < 800", "open open"),
+            ("1 GROUP BY strftime('%Y', day)", "open open"),
+        ] {
+            let days = named_days(&format!("SELECT * FROM days WHERE {condition}"), jiff::civil::date(2026, 6, 15));
+            let end = |day: Date| if [Date::MIN, Date::MAX].contains(&day) { "open".into() } else { day.to_string() };
+            let found = days.map_or("none".to_owned(), |days| format!("{} {}", end(days.first), end(days.last)));
+            assert_eq!(found, expected, "{condition}");
+        }
+    }
+}
