@@ -90,6 +90,11 @@ impl<'a> Export<'a> {
         self.end.min(part.horizon(self.today))
     }
 
+    /// Whether it has a file with a row for each day, whose last row shows when it was made.
+    pub fn shows_its_end(&self) -> bool {
+        !self.worn.is_empty()
+    }
+
     /// Whether another of its files has records of the same collection on `day`. Two such files add up.
     pub fn shares_day(&self, part: &Part, day: Date) -> bool {
         let mut others = self.parts.iter().filter(|other| !std::ptr::eq(*other, part));

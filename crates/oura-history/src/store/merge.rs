@@ -39,10 +39,19 @@ impl<'a> Merge<'a> {
                 days.retain(|day| part.batch.days.contains_key(day));
             }
             self.changes.entry(part.batch.collection.route).or_default().filtered_out += filtered_out;
-            days.into_iter()
-                .try_for_each(|day| self.add_day(&Offer { export, part, day, is_filtered: filtered_out > 0 }))?;
+            let is_filtered = filtered_out > 0;
+            let reaches_last_record = !export.shows_its_end() && self.reaches_last_record(part)?;
+            for day in days {
+                self.add_day(&Offer { export, part, day, is_filtered, reaches_last_record })?;
+            }
         }
         Ok(())
+    }
+
+    fn reaches_last_record(&self, part: &Part) -> Result<bool, HistoryError> {
+        let sql = "SELECT max(day) FROM days WHERE route = ? AND lines != ''";
+        let stored: Option<String> = self.draft.query_one(sql, [part.batch.collection.route], |row| row.get(0))?;
+        Ok(part.batch.days.keys().next_back().map(Date::to_string) >= stored)
     }
 
     /// The number of stored records of `days` that the file lacks, if it is too many for the wearer to have deleted.

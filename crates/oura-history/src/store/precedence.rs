@@ -37,6 +37,9 @@ pub(super) struct Offer<'a> {
     pub day: Date,
     /// Whether the file lacks so many of the history's records that their absence means nothing.
     pub is_filtered: bool,
+    /// Whether it is a lone file of workouts, tags or the like that goes as far as the history's own. Such a file does not
+    /// show the day on which its export ended.
+    pub reaches_last_record: bool,
 }
 
 impl Offer<'_> {
@@ -84,7 +87,7 @@ impl Offer<'_> {
 
     /// The offer takes the place of the stored day, which keeps what the file does not speak of.
     fn replace(&self, stored: Day, offered: Day) -> Result<(Day, Outcome), HistoryError> {
-        let Self { export, part, day, is_filtered } = *self;
+        let Self { export, part, day, is_filtered, .. } = *self;
         let is_damaged = part.is_damaged(day);
         let open_end = part.losses.open_end.filter(|(last, _)| *last == day);
         let keep = Keep {
@@ -113,7 +116,7 @@ impl Offer<'_> {
     fn fill_in(&self, stored: Day, offered: Day) -> Result<Day, HistoryError> {
         let collection = self.part.batch.collection;
         let is_equal = offered.rank == stored.rank;
-        let may_be_original = is_equal && offered.export_end == stored.export_end;
+        let may_be_original = is_equal && (offered.export_end == stored.export_end || self.reaches_last_record);
         // Only the wearer's own entries are ever withdrawn.
         let is_withdrawable = is_occasional(collection) || collection.dating == Dating::Undated;
         let has_own_words = matches!(collection.dating, Dating::Span { .. });

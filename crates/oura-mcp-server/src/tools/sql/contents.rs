@@ -101,7 +101,7 @@ impl Contents {
                 rows.push((table, rows::of_documents(table, &documents, listed, &zone, &mut irregularities)?));
             }
             if irregularities.has_repeated_workouts {
-                answer.note("`workouts` has some twice: leave out the rows with is_repeat, and add up counted_min.");
+                answer.note("Some workouts were recorded twice, and `workouts` has each once. get_workouts has both.");
             }
             if irregularities.of_sleep.contains(&Irregularity::OverlappingSleeps) {
                 answer

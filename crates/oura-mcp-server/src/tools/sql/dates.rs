@@ -4,7 +4,7 @@
 
 use jiff::Span;
 use jiff::civil::Date;
-use oura_analysis::Days;
+use oura_analysis::{Days, shift};
 use oura_api::EARLIEST_DAY;
 
 #[derive(Clone, Copy, PartialEq)]
@@ -21,11 +21,23 @@ enum Reach {
     Earlier,
     None,
     Later,
+    /// It stands in no comparison that can be seen.
+    Unknown,
 }
 
-/// From the first day that `sql` may mean to the last, with `Date::MIN` or `Date::MAX` for an open end. Nothing, if it
-/// has no date.
-pub(super) fn named_days(sql: &str, today: Date) -> Option<Days> {
+/// "Before today" and the like only leave out days that are not over, and ask for no more history than no date does.
+const RECENT_DAYS: i64 = 7;
+
+#[derive(Clone, Copy)]
+pub(super) struct NamedDays {
+    /// From the first day that the query may mean to the last, with `Date::MIN` or `Date::MAX` for an open end.
+    pub days: Days,
+    /// Whether each of its dates is plainly compared with something.
+    pub are_bounds: bool,
+}
+
+/// Nothing, if `sql` has no date.
+pub(super) fn named_days(sql: &str, today: Date) -> Option<NamedDays> {
     let sql = sql.to_ascii_lowercase();
     let tokens = tokens(&sql);
     let has_word = |word: &str| tokens.contains(&Token::Word(word));
@@ -47,17 +59,19 @@ pub(super) fn named_days(sql: &str, today: Date) -> Option<Days> {
             named.push((days, reach(&tokens[..place], after)));
         }
     }
+    named.retain(|(days, reach)| *reach != Reach::Earlier || days.first < shift(today, -RECENT_DAYS));
     // A row for each year, or days that are counted back by arithmetic, may reach any length.
     let counts_back = uses_today && (has_word("julianday") || has_word("unixepoch"));
     if counts_back || (named.is_empty() && tokens.contains(&Token::Text("%y"))) {
-        return Some(Days::ALL);
+        return Some(NamedDays { days: Days::ALL, are_bounds: false });
     }
     let (earliest, first_reach) = *named.iter().min_by_key(|(days, reach)| (days.first, *reach != Reach::Earlier))?;
     let (latest, last_reach) = *named.iter().max_by_key(|(days, reach)| (days.last, *reach == Reach::Later))?;
-    Some(Days {
+    let days = Days {
         first: if first_reach == Reach::Earlier { Date::MIN } else { earliest.first },
         last: if last_reach == Reach::Later { Date::MAX } else { latest.last },
-    })
+    };
+    Some(NamedDays { days, are_bounds: named.iter().all(|(_, reach)| *reach != Reach::Unknown) })
 }
 
 fn tokens(sql: &str) -> Vec<Token<'_>> {
@@ -148,18 +162,20 @@ fn reach(mut before: &[Token], mut after: &[Token]) -> Reach {
     while let [Token::Sign(')'), rest @ ..] = after {
         after = rest;
     }
+    let mut list = before;
+    while let [rest @ .., Token::Text(_) | Token::Word(_), Token::Sign(',')] = list {
+        list = rest;
+    }
     match (before, after) {
-        ([.., Token::Sign('<'), Token::Sign('>')] | [.., Token::Sign('!'), Token::Sign('=')], _) => Reach::Later,
+        ([.., Token::Sign('<'), Token::Sign('>')] | [.., Token::Sign('!'), Token::Sign('=')], _) => Reach::Unknown,
+        ([.., Token::Word("not"), Token::Word(_)], _) => Reach::Unknown,
         ([.., Token::Sign('<')] | [.., Token::Sign('<'), Token::Sign('=')], _) => Reach::Earlier,
         ([.., Token::Sign('>')] | [.., Token::Sign('>'), Token::Sign('=')], _) => Reach::Later,
         (_, [Token::Sign('>'), ..]) => Reach::Earlier,
-        ([.., Token::Sign('=' | ',') | Token::Word("like" | "glob" | "between" | "and")], next)
-            if !matches!(next, [Token::Sign('<'), ..]) =>
-        {
-            Reach::None
-        }
-        ([.., Token::Word("in"), Token::Sign('(')], _) => Reach::None,
-        _ => Reach::Later,
+        (_, [Token::Sign('<'), ..]) => Reach::Later,
+        ([.., Token::Sign('=') | Token::Word("like" | "glob" | "between" | "and")], _) => Reach::None,
+        _ if matches!(list, [.., Token::Word("in"), Token::Sign('(')]) => Reach::None,
+        _ => Reach::Unknown,
     }
 }
 
@@ -172,6 +188,7 @@ mod tests {
         for (condition, expected) in [
             ("steps > 2024 -- since '2020'", "none"),
             ("day = date(other, '+1 day')", "none"),
+            ("day < today()", "none"),
             ("day LIKE '2024%'", "2024-01-01 2024-12-31"),
             ("strftime('%Y-%m', day) = '2024-02'", "2024-02-01 2024-02-29"),
             ("cast(strftime('%Y', day) AS int) IN (2023, 2024)", "2023-01-01 2024-12-31"),
@@ -188,7 +205,8 @@ mod tests {
         ] {
             let days = named_days(&format!("SELECT * FROM days WHERE {condition}"), jiff::civil::date(2026, 6, 15));
             let end = |day: Date| if [Date::MIN, Date::MAX].contains(&day) { "open".into() } else { day.to_string() };
-            let found = days.map_or("none".to_owned(), |days| format!("{} {}", end(days.first), end(days.last)));
+            let found = days
+                .map_or("none".to_owned(), |NamedDays { days, .. }| format!("{} {}", end(days.first), end(days.last)));
             assert_eq!(found, expected, "{condition}");
         }
     }

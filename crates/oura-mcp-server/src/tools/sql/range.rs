@@ -22,7 +22,8 @@ pub(super) fn choose(answer: &mut Answer, sql: &str, needs: &Needs) -> Result<Da
     let start = parse_day(&call.args, NAMES[0], &call.clock)?.map(|(day, _)| day);
     let end = parse_day(&call.args, NAMES[1], &call.clock)?.map(|(day, _)| day);
     let named = named_days(sql, today).filter(|_| !needs.tables.is_empty());
-    if let Some(named) = named
+    let bounds = named.filter(|named| named.are_bounds).map(|named| named.days);
+    if let Some(named) = bounds
         && (start.is_some_and(|start| named.last < start) || end.is_some_and(|end| named.first > end))
     {
         return Err(ArgumentError(
@@ -39,9 +40,9 @@ pub(super) fn choose(answer: &mut Answer, sql: &str, needs: &Needs) -> Result<Da
     let has_heart_rate = PULSE_TABLES.iter().any(|table| needs.has(table));
     let usual_days = if has_heart_rate { DEFAULT_HEART_RATE_DAYS } else { DEFAULT_DAYS };
     let usual = Days::ending(end.unwrap_or(today).min(today), usual_days);
-    let Some(named) = named.filter(|named| start.is_none() && named.first < usual.first) else {
+    let Some(named) = named.map(|named| named.days).filter(|named| start.is_none() && named.first < usual.first) else {
         let range = answer.range(usual_days)?;
-        if start.is_none() && named.is_none() && !needs.tables.is_empty() {
+        if start.is_none() && bounds.is_none() && !needs.tables.is_empty() {
             answer.note(format!("The tables begin on {}. For earlier days, give start_date.", range.first));
         }
         return Ok(range);

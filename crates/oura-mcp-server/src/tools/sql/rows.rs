@@ -84,7 +84,7 @@ pub fn of_column(column: &Column, range: Days) -> Vec<Row> {
     column.values.points(range).map(row).collect()
 }
 
-/// What in a table's rows must not be added up as it stands.
+/// Where a table's rows are not simply one for each thing that happened.
 #[derive(Default)]
 pub struct Irregularities {
     pub of_sleep: Vec<Irregularity>,
@@ -122,7 +122,7 @@ pub fn of_documents(
                 role.workout = Some(account);
             }
         }
-        for (fields, role) in each.iter().zip(roles) {
+        for (fields, role) in each.iter().zip(roles).filter(|(_, role)| role.workout.is_none_or(|own| !own.is_repeat)) {
             rows.push(table.columns().map(|column| cell(column.origin, fields, day, role, zone)).collect());
         }
     }
@@ -159,7 +159,6 @@ fn cell(origin: Origin, fields: &Value, day: Date, role: Role, zone: &TimeZone) 
         Origin::IsMain => role.is_main.into(),
         Origin::InNight => role.in_night.into(),
         Origin::CountedSleep => number("total_sleep_duration").map(|seconds| role.share * seconds / 60.0).into(),
-        Origin::IsRepeat => role.workout.map(|account| account.is_repeat).into(),
         Origin::CountedWorkout => role.workout.and_then(|account| account.minutes).into(),
         Origin::TagTime(field) => moment(field).map_or(Cell::Null, |at| {
             let midnight = at.midnight_of(Some(zone.to_offset(at.instant)));

@@ -9,8 +9,8 @@ use rusqlite::types::Value as Cell;
 
 use crate::reply::to_tenths;
 use Origin::{
-    Between, CountedSleep, CountedWorkout, Day, Field, FieldOf, InNight, IsMain, IsRepeat, Local, Minutes, Sample,
-    TagName, TagTime, Utc,
+    Between, CountedSleep, CountedWorkout, Day, Field, FieldOf, InNight, IsMain, Local, Minutes, Sample, TagName,
+    TagTime, Utc,
 };
 
 pub const SCHEMA_URI: &str = "oura://sql/schema";
@@ -31,7 +31,6 @@ pub(super) enum Origin {
     IsMain,
     InNight,
     CountedSleep,
-    IsRepeat,
     CountedWorkout,
     /// As `Local`, but the midnight that marks a tag for a whole day stays midnight.
     TagTime(&'static str),
@@ -144,7 +143,7 @@ static SLEEP_PERIODS: Table = Table {
 };
 static WORKOUTS: Table = Table {
     name: "workouts",
-    about: "The ring and an app can both report one workout, and the shorter record is then a repeat.",
+    about: "Each once: where the ring and an app both report one workout, this has the longer record.",
     collection: Some(&oura::WORKOUT),
     columns: &[
         ID,
@@ -160,7 +159,6 @@ static WORKOUTS: Table = Table {
         DURATION,
         real("calories_kcal", Field("calories")),
         real("distance_m", Field("distance")),
-        Column { name: "is_repeat", kind: "INTEGER", origin: IsRepeat, about: "1 for a second record of a workout" },
         Column { about: "what it adds to days.workout_min", ..real("counted_min", CountedWorkout) },
     ],
 };

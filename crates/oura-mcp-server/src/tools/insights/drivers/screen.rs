@@ -120,8 +120,8 @@ pub fn screen(
 fn argument(factor: &Predictor, habits: &Habits) -> String {
     let name = factors::argument(factor);
     if let Predictor::Tags(_) = factor {
-        let is_found = matches!(habits.find(&Asked::parse(&name)), Ok(Predictor::Tags(_)));
-        return if is_found { name } else { format!("tag:{name}") };
+        let is_taken = habits.find(&Asked::parse(&name)).is_ok_and(|found| !matches!(found, Predictor::Tags(_)));
+        return if is_taken { format!("tag:{name}") } else { name };
     }
     let may_be_tag =
         matches!(factor, Predictor::Nap | Predictor::HardWorkout | Predictor::Sessions(_) | Predictor::Luteal(_));
