@@ -118,7 +118,7 @@ def analyses() -> None:
     for count in (1000, 2000, 4000, 8000):
         with tagged(count, 1) as env:
             page = Path(env["HOME"]) / "report.html"
-            command: list[str | Path] = [SERVER, "report", "--start-date=-3y", "--out", page]
+            command: list[str | Path] = [SERVER, "report", "--private-tags", "--start-date=-3y", "--out", page]
             seconds.append(f"{timed(command, env, page.with_suffix('.txt'))[0]:.2f}")
     row("A report over 1,000, 2,000, 4,000 and 8,000 one-off tags", f"{', '.join(seconds)} s")
 

@@ -2,12 +2,14 @@
 
 import assert from "node:assert/strict";
 import { execFileSync, spawn } from "node:child_process";
+import { createHash, randomBytes } from "node:crypto";
 import { once } from "node:events";
 import { readFileSync } from "node:fs";
 import { createServer } from "node:http";
 import { join, resolve } from "node:path";
 import { createInterface } from "node:readline";
 import { after, before, test } from "node:test";
+import { setTimeout as pause } from "node:timers/promises";
 import { setDefaultCACertificates } from "node:tls";
 
 import { Client, StreamableHTTPClientTransport } from "@modelcontextprotocol/client";
@@ -23,6 +25,7 @@ const landing = createServer((request, response) => {
   const onward = `http://localhost:${landing.address().port}/done${request.url.slice("/callback".length)}`;
   response.writeHead(...(request.url.startsWith("/callback") ? [302, { location: onward }] : [200])).end("done");
 });
+const clientId = "https://claude.ai/oauth/claude-code-client-metadata";
 let browser, origin, home, callback;
 
 before(async () => {
@@ -64,7 +67,7 @@ async function outcome(page) {
 function consentAddress(changes = {}) {
   const query = new URLSearchParams({
     response_type: "code",
-    client_id: "https://claude.ai/oauth/claude-code-client-metadata",
+    client_id: clientId,
     redirect_uri: callback,
     code_challenge: "E9Melhoa2OwvFrEMTJguCHaoeK1t8URWbuGJSstw-cM",
     code_challenge_method: "S256",
@@ -74,13 +77,86 @@ function consentAddress(changes = {}) {
   return `${origin}/authorize?${query}`;
 }
 
-test("a wrong code keeps the form, and the right one and Enter lead back to the client", async (context) => {
-  const page = await open(context, consentAddress());
+/** A consent page with the right code typed in, and the client's side of that request. No other client is connected. */
+async function readyToAllow(context) {
+  run("disconnect", "--all");
+  const verifier = randomBytes(32).toString("base64url");
+  const page = await open(context, consentAddress({ code_challenge: createHash("sha256").update(verifier).digest("base64url") }));
   const code = pair();
-  await page.getByLabel("Pairing code").fill("AAAA-AAAA-AAAA");
-  await page.getByRole("button", { name: "Allow" }).click();
-  assert.match(await page.getByRole("alert").textContent(), /wrong, has expired/);
-  await page.getByLabel("Pairing code").fill(code.toLowerCase());
+  await page.getByLabel("Pairing code").fill(code);
+  async function collectToken() {
+    const form = { grant_type: "authorization_code", client_id: clientId, redirect_uri: callback, code_verifier: verifier };
+    const body = new URLSearchParams({ ...form, code: (await outcome(page)).get("code") });
+    return (await (await fetch(`${origin}/token`, { method: "POST", body })).json()).access_token;
+  }
+  return { page, code, collectToken };
+}
+
+async function statusWith(token) {
+  const headers = { authorization: `Bearer ${token}`, "content-type": "application/json" };
+  return (await fetch(`${origin}/mcp`, { method: "POST", headers, body: '{"jsonrpc": "2.0", "id": 1, "method": "ping"}' })).status;
+}
+
+const approvals = () => JSON.parse(readFileSync(join(home, ".oura-mcp-server/grants.json"), "utf8")).grants;
+const press = (page, name) => page.getByRole("button", { name }).click();
+
+test("Allow tapped twice over a slow line connects the client, with one approval", async (context) => {
+  const { page, collectToken } = await readyToAllow(context);
+  const devtools = await page.context().newCDPSession(page);
+  await devtools.send("Network.enable");
+  await devtools.send("Network.emulateNetworkConditions", { offline: false, latency: 2000, downloadThroughput: -1, uploadThroughput: -1 });
+  const button = page.getByRole("button", { name: "Allow" });
+  await button.scrollIntoViewIfNeeded();
+  const { x, y } = await button.boundingBox();
+  await page.mouse.click(x + 10, y + 10);
+  // The second tap comes when the server has spent the code, and its answer is still on the way.
+  while (approvals().length === 0) await pause(10);
+  await Promise.all([page.waitForEvent("load"), page.mouse.click(x + 10, y + 10)]);
+  assert.equal(await statusWith(await collectToken()), 200);
+  assert.deepEqual(approvals().map((approval) => approval.codes.length), [2]);
+});
+
+test("Back and Allow again arrives at the client, and leaves its first token working", async (context) => {
+  const { page, code, collectToken } = await readyToAllow(context);
+  await press(page, "Allow");
+  const first = await collectToken();
+  await page.goBack();
+  await page.getByLabel("Pairing code").fill(code);
+  await press(page, "Allow");
+  assert.deepEqual([await statusWith(await collectToken()), await statusWith(first), approvals().length], [200, 200, 1]);
+});
+
+test("Back and Deny ends the approval", async (context) => {
+  const { page, collectToken } = await readyToAllow(context);
+  await press(page, "Allow");
+  const token = await collectToken();
+  await page.goBack();
+  await press(page, "Deny");
+  assert.deepEqual([(await outcome(page)).get("error"), await statusWith(token), approvals().length], ["access_denied", 401, 0]);
+});
+
+test("a mistyped code stays in its field beside the error, and Back later shows the form", async (context) => {
+  const { page, code } = await readyToAllow(context);
+  const field = page.getByLabel("Pairing code");
+  const slip = code.slice(0, -1) + (code.endsWith("A") ? "B" : "A");
+  await field.fill(slip);
+  await press(page, "Allow");
+  const error = await page.getByRole("alert").boundingBox();
+  const box = await field.boundingBox();
+  assert.equal(await field.inputValue(), slip);
+  assert.ok(error.y >= 0 && box.y + box.height <= 640 && Math.abs(box.y - error.y - error.height) < 24, "both are in view, together");
+  await field.fill(code);
+  await press(page, "Allow");
+  await outcome(page);
+  for (const _step of ["to the form with the error", "to the first form"]) {
+    await page.goBack();
+    assert.ok(await field.isVisible());
+  }
+});
+
+test("a code in small letters and Enter lead back to the client", async (context) => {
+  const page = await open(context, consentAddress());
+  await page.getByLabel("Pairing code").fill(pair().toLowerCase());
   await page.getByLabel("Pairing code").press("Enter");
   const answer = await outcome(page);
   assert.deepEqual([answer.get("state"), answer.get("iss"), answer.get("code").length], ['"><b>ä & +', origin, 43]);

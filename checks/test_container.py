@@ -11,8 +11,10 @@ import shutil
 import subprocess
 from types import SimpleNamespace
 
+import httpx2
 import pytest
 from mcp import Client, StdioServerParameters
+from mcp.client.streamable_http import streamable_http_client
 
 from rig import BUILD, ROOT, SERVER, log_in, serving
 
@@ -52,17 +54,30 @@ def ask(server, tool):
     return asyncio.run(session())
 
 
+def ask_with_token(url, token, tool):
+    async def session():
+        async with (
+            httpx2.AsyncClient(headers={"Authorization": f"Bearer {token}"}, timeout=60, trust_env=False) as http,
+            Client(streamable_http_client(url, http_client=http)) as client,
+        ):
+            return await client.call_tool(tool, {})
+
+    return asyncio.run(session())
+
+
 def test_one_volume_serves_login_then_http_then_stdio(rig, image):
     with serving(image.default, image.env) as (url, said):
-        assert "WARNING" in said and "on 0.0.0.0:" in said
-        assert "oura-mcp-login --paste" in ask(url, "get_daily_sleep").content[0].text
+        assert "oura-mcp-server token" in said and "on 0.0.0.0:" in said
+        assert httpx2.post(url, json={}, trust_env=False).status_code == 401
+        token = subprocess.check_output([*image.default, "token"], env=image.env, text=True).strip()
+        assert "oura-mcp-login --paste" in ask_with_token(url, token, "get_daily_sleep").content[0].text
 
         # So short a life that the next call has to renew the token and save it.
         rig.change(token_seconds=0)
         assert "unencrypted" in log_in([*image.run, "oura-mcp-login", "--paste"], image.env)
         rig.change(token_seconds=3600)
         first = (image.volume / "session.json").read_text()
-        assert ask(url, "get_daily_sleep").structured_content["count"] > 0
+        assert ask_with_token(url, token, "get_daily_sleep").structured_content["count"] > 0
 
     stored = image.volume / "session.json"
     assert stored.read_text() != first
@@ -83,7 +98,7 @@ def test_pairing_works_beside_the_server_and_only_as_its_user(image):
 
     assert_root_is_refused()
     with serving(image.default, image.env | {"OURA_MCP_PUBLIC_URL": "https://oura.example"}) as (_, said):
-        assert "with OAuth" in said and "WARNING" not in said
+        assert "with OAuth" in said and not (image.volume / "http-token.json").exists()
         assert "https://oura.example/mcp" in run("pair").stdout
         assert "No client is connected" in run("connections").stdout
         assert "Disconnected 0 clients" in run("disconnect", "--all").stdout

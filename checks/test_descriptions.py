@@ -32,7 +32,7 @@ def documents(rig, route):
 def nights(rig):
     """The days with one long sleep and no other, which are all that the simulator serves from here on."""
     sleeps = pd.DataFrame(documents(rig, "sleep")).query("type == 'long_sleep'").drop_duplicates("day", keep=False)
-    sleeps = sleeps.drop(columns=["movement_30_sec", "sleep_phase_30_sec", "readiness", "hrv"])
+    sleeps = sleeps.drop(columns=["movement_30_sec", "readiness", "hrv"])
     readiness = [each for each in documents(rig, "daily_readiness") if each["day"] in set(sleeps.day)]
     rig.change(documents={"sleep": json.loads(sleeps.to_json(orient="records")), "daily_readiness": readiness})
     rig.store_session()
@@ -111,7 +111,7 @@ def test_spells_of_strain(rig, nights):
 
 def course(night):
     """Its wakings as (first epoch, epochs), its low point in percent, and its pulse by tenth."""
-    stages = night.sleep_phase_5_min.rstrip("4")
+    stages = night.sleep_phase_30_sec.rstrip("4")
     wakings = [(run.start(), len(run[0])) for run in re.finditer("4+", stages) if run.start() > 0]
     pulse = pd.Series(night.heart_rate["items"], dtype=float)
     starts = pulse.index * 300
@@ -134,7 +134,7 @@ def test_the_course_of_the_nights(rig, nights):
         "rows"
     ]
     shares = 100 * own.deep_sleep_duration / own.total_sleep_duration
-    expected = [[len(runs) for runs in wakings], [5 * sum(n for _, n in runs) for runs in wakings], low_points, shares]
+    expected = [[len(runs) for runs in wakings], [sum(n for _, n in runs) / 2 for runs in wakings], low_points, shares]
     told = np.array([row[1:] for row in rows if row[1] is not None])
     assert told.transpose() == pytest.approx(np.array(expected), abs=0.051)
 
@@ -147,7 +147,7 @@ def test_the_course_of_the_nights(rig, nights):
         in_bed[
             list(pd.date_range(start.floor("h"), start + pd.Timedelta(seconds=night.time_in_bed - 1), freq="h").hour)
         ] += 1
-        woken[list({(start + pd.Timedelta(minutes=5 * epoch)).hour for epoch, _ in runs})] += 1
+        woken[list({(start + pd.Timedelta(seconds=30 * epoch)).hour for epoch, _ in runs})] += 1
     assert {each["hour"]: each["nights"] for each in reply["wakings_by_hour"]} == in_bed[
         in_bed >= 0.1 * len(own)
     ].to_dict()

@@ -1,6 +1,8 @@
 //! Workbooks: their dates, formulas and sheets.
 
-use oura_history::journal::{self, Options};
+use std::io::{Cursor, Write};
+
+use oura_history::journal::{self, Options, limits};
 use rust_xlsxwriter::{ExcelDateTime, Format, Workbook, Worksheet};
 
 use super::{TODAY, amounts, assert_says, contents, read, read_with, refusal, values};
@@ -100,4 +102,36 @@ fn a_merged_mark_or_date_holds_for_each_of_its_rows_and_a_merged_number_for_one_
     let table = read_with(saved([sheet]), &amounts(&["wine"]));
     assert_eq!(["ill", "wine", "mood"].map(|name| values(&table, name)), ["1 1 0 0", "0 ? ? 3", "? ? ? 4"]);
     assert_says(&super::column(&table, "wine").remarks[0], &["Row 5", "merged", "several days"]);
+}
+
+/// A small workbook, with the first `old` in one of its parts replaced.
+fn edited(part: &str, old: &str, new: &str) -> Vec<u8> {
+    let mut original = zip::ZipArchive::new(Cursor::new(saved([sheet("Spring", &[(3, 1)])]))).unwrap();
+    let mut copy = zip::ZipWriter::new(Cursor::new(Vec::new()));
+    for index in 0..original.len() {
+        let file = original.by_index(index).unwrap();
+        let name = String::from_utf8(file.name_raw().to_vec()).unwrap();
+        let content = std::io::read_to_string(file).unwrap();
+        let content = if name.ends_with(part) { content.replacen(old, new, 1) } else { content };
+        copy.start_file(name, zip::write::SimpleFileOptions::default().compression_level(Some(1))).unwrap();
+        copy.write_all(content.as_bytes()).unwrap();
+    }
+    copy.finish().unwrap().into_inner()
+}
+
+#[test]
+fn a_small_file_that_would_fill_the_memory_is_refused_at_a_stated_limit() {
+    let unused_texts = |bytes: u64| format!("{}</sst>", "<si><t>a</t></si>".repeat(bytes as usize / 17));
+    let styles = format!("<cellXfs>{}", "<xf/>".repeat(limits::OUTLINE_BYTES as usize / 5));
+    let long_text = "a".repeat(2 * limits::CELL_BYTES);
+    let inline = format!(r#"<row r="9"><c r="B9" t="inlineStr"><is><t>{long_text}</t></is></c></row></sheetData>"#);
+    for (workbook, limit) in [
+        (edited("sharedStrings.xml", "</sst>", &unused_texts(limits::STRINGS_BYTES)), "16 MiB"),
+        (edited("styles.xml", "<cellXfs", &styles), "4 MiB"),
+        (edited("sharedStrings.xml", "Mood", &long_text), "1 MiB"),
+        (edited("sheet1.xml", "</sheetData>", &inline), "1 MiB"),
+    ] {
+        assert_says(&refusal(workbook, &Options::default()), &["past a limit", limit]);
+    }
+    assert_eq!(values(&read(edited("sharedStrings.xml", "</sst>", &unused_texts(1 << 20))), "mood"), "2");
 }

@@ -32,7 +32,7 @@ pub(super) fn describe(report: &Report, history: &History, clock: &Clock) -> Vec
     if !report.not_opened.is_empty() {
         let files = counted(report.not_opened.len(), "file");
         lines.push(format!(
-            "Not opened, as only files with the name of one of Oura's kinds are ({files}): {}.",
+            "Not opened, as they are private or no tool uses them ({files}): {}.",
             some_of(&report.not_opened, 60)
         ));
     }

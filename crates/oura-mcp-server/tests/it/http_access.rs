@@ -32,7 +32,8 @@ fn a_foreign_host_or_origin_is_refused_on_every_route_whatever_the_address() {
 
 #[test]
 fn a_host_matches_whole() {
-    let flags = ["--allowed-host", "Oura.example", "--allowed-host", "any.example:*,one.example:8443,[fd00::1]:*"];
+    let flags =
+        ["--no-auth", "--allowed-host", "Oura.example", "--allowed-host", "any.example:*,one.example:8443,[fd00::1]:*"];
     let server = Rig::signed_out().http(&flags);
     let allowed = "localhost LOCALHOST:1 127.0.0.1:8000 [::1] [::1]:9 oura.example OURA.example any.example \
                    any.example:7 one.example:8443 [FD00:0::1]:8000";
@@ -72,7 +73,7 @@ fn an_origin_matches_exactly() {
 
 #[test]
 fn a_flag_replaces_the_list_in_its_variable() {
-    let rig = Rig::signed_out().with("OURA_MCP_ALLOWED_HOSTS", "a.example, b.example,");
+    let rig = Rig::signed_out().with("OURA_MCP_ALLOWED_HOSTS", "a.example, b.example,").with("OURA_MCP_NO_AUTH", 1);
     let statuses = |flags| {
         let server = rig.http(flags);
         ["a", "b", "c"].map(|name| server.status(&[&format!("Host: {name}.example")]))
@@ -143,12 +144,39 @@ fn healthz_needs_no_token_and_says_the_same_whatever_the_state() {
 }
 
 #[test]
-fn a_server_that_others_can_reach_warns_unless_it_has_a_token() {
-    let warns = |token: &str, flags: &[&str]| {
-        Rig::signed_out().with("OURA_MCP_HTTP_TOKEN", token).http(flags).process.warnings().contains("WARNING")
+fn a_local_page_can_read_an_answer_only_if_it_is_listed_or_a_token_is_needed() {
+    let page = "http://localhost:6274";
+    let shared_with = |rig: Rig, flags: &[&str]| {
+        let server = rig.http(flags);
+        let origin = format!("Origin: {page}");
+        let preflight = request("OPTIONS /mcp", &[&origin, "Access-Control-Request-Method: POST"], "");
+        [preflight, post("ping", json!({}), &[&origin])]
+            .map(|each| server.ask(&each).header("access-control-allow-origin") == Some(page))
     };
-    assert!(warns("", &["--host", "0.0.0.0"]));
-    assert!(warns("", &["--allowed-host", "proxy.example"]));
-    assert!(!warns(TOKEN, &["--host", "0.0.0.0"]));
-    assert!(!warns("", &[]) && !warns("", &["--host", "localhost"]));
+    assert_eq!(shared_with(Rig::signed_out(), &[]), [false; 2]);
+    assert_eq!(shared_with(Rig::signed_out(), &["--allowed-origin", "http://localhost:1"]), [false; 2]);
+    assert_eq!(shared_with(Rig::signed_out(), &["--allowed-origin", page]), [true; 2]);
+    assert_eq!(shared_with(Rig::signed_out().with("OURA_MCP_HTTP_TOKEN", TOKEN), &[]), [true; 2]);
+}
+
+#[test]
+fn what_comes_through_a_proxy_is_refused_unless_a_token_guards_it_or_the_owner_says_so() {
+    let (open, guarded) = (Rig::new().http(&[]), Rig::new().with("OURA_MCP_HTTP_TOKEN", TOKEN).http(&[]));
+    let unguarded = [Rig::new().http(&["--no-auth"]), Rig::new().http(&["--demo"])];
+    for header in [
+        "X-Forwarded-For: 203.0.113.7",
+        "Forwarded: for=x",
+        "X-Real-IP: 203.0.113.7",
+        "Via: 1.1 Caddy",
+        "CF-Connecting-IP: 203.0.113.7",
+        "Tailscale-Funnel-Request: ?1",
+    ] {
+        let refusal = open.ask(&post("ping", json!({}), &[header]));
+        assert_eq!(refusal.status, 403, "{header}");
+        assert_says(&refusal.body, &["--public-url", "--no-auth"]);
+        assert_eq!(open.ask(&request("GET /healthz", &[header], "")).status, 200);
+        assert_eq!(guarded.status(&[header, &format!("Authorization: Bearer {TOKEN}")]), 200);
+        assert_eq!(unguarded.each_ref().map(|server| server.status(&[header])), [200; 2]);
+    }
+    assert_eq!(open.status(&["User-Agent: curl"]), 200);
 }

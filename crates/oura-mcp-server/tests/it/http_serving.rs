@@ -50,11 +50,9 @@ fn the_variables_of_the_python_server_start_it() {
         .with("OURA_MCP_HOST", "0.0.0.0")
         .with("OURA_MCP_PORT", 0);
     let server = HttpServer::of(rig.spawn(&[]));
-    assert_says(
-        server.process.warnings(),
-        &[&format!("on 0.0.0.0:{}", server.port), "at http://localhost:", "without a token"],
-    );
-    assert_eq!(server.status(&[]), 200);
+    assert_says(server.process.warnings(), &[&format!("on 0.0.0.0:{}", server.port), "at http://localhost:"]);
+    let token = rig.run(&["token"]).stdout;
+    assert_eq!(server.status(&[&format!("Authorization: Bearer {}", token.trim_end())]), 200);
     let by_flag = HttpServer::of(rig.spawn(&["--host", "127.0.0.1"]));
     assert_says(by_flag.process.warnings(), &["http://127.0.0.1:"]);
 }

@@ -11,7 +11,11 @@ use crate::rig::documents::week;
 use crate::rig::{Ended, Process, Rig, assert_says};
 
 fn rig() -> Rig {
-    Rig::signed_out().with("OURA_CLIENT_ID", CLIENT_ID).with("OURA_CLIENT_SECRET", CLIENT_SECRET)
+    with_application(Rig::signed_out())
+}
+
+pub fn with_application(rig: Rig) -> Rig {
+    rig.with("OURA_CLIENT_ID", CLIENT_ID).with("OURA_CLIENT_SECRET", CLIENT_SECRET)
 }
 
 /// The whole response to a GET, head included.
@@ -40,7 +44,7 @@ fn paste(mut login: Process) -> Ended {
     login.wait()
 }
 
-fn log_in(rig: &Rig) -> Ended {
+pub fn log_in(rig: &Rig) -> Ended {
     paste(rig.spawn(&["login", "--paste"]))
 }
 

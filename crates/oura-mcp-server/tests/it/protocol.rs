@@ -61,11 +61,24 @@ fn closing_stdin_is_a_clean_and_silent_end() {
     assert!(!rig.folder().exists() && rig.sim.seen("").is_empty());
 }
 
+/// A client may keep them from its first connection.
 #[test]
-fn the_instructions_say_where_to_start_and_which_source_is_in_use() {
-    for (source, phrase) in [("api", "own Oura account"), ("demo", "the demo"), ("sandbox", "sandbox")] {
-        let server = Rig::signed_out().with("OURA_MCP_SOURCE", source).server();
-        assert_says(server.info["instructions"].as_str().unwrap(), &["Start with", phrase]);
+fn the_instructions_and_the_tools_are_the_same_for_every_source() {
+    let told = |source: &str| {
+        let mut server = Rig::signed_out().with("OURA_MCP_SOURCE", source).server();
+        (server.info["instructions"].as_str().unwrap().to_owned(), server.tools())
+    };
+    let usual = told("api");
+    assert!((200..=2048).contains(&usual.0.len()));
+    for source in ["demo", "sandbox", "export"] {
+        assert!(told(source) == usual, "{source}");
+    }
+}
+
+#[test]
+fn a_client_that_searches_for_oura_finds_every_tool() {
+    for tool in Rig::signed_out().server().tools() {
+        assert_says(tool["description"].as_str().unwrap(), &["Oura"]);
     }
 }
 

@@ -108,12 +108,31 @@ fn times_are_local_and_utc_and_what_was_not_measured_is_null() {
 #[test]
 fn the_default_range_is_named_and_today_is_the_wearers() {
     let (rig, today) = Rig::at_noon();
-    let reply =
-        rig.call("query_sql", json!({"sql": "SELECT count(*), max(day), today() FROM days WHERE day > '2020'"}));
+    let reply = rig.call("query_sql", json!({"sql": "SELECT count(*), max(day), today() FROM days"}));
     assert_eq!(reply["rows"], json!([[365, today, today]]));
     assert_says(&notes(&reply), &[&format!("The tables begin on {}", reply["args"]["start_date"].as_str().unwrap())]);
     let reply = rig.call("query_sql", json!({"sql": "SELECT count(*) FROM days LEFT JOIN heart_rate ON 0"}));
     assert_eq!(reply["rows"], json!([[31]]));
+}
+
+#[test]
+fn the_range_follows_the_dates_of_the_query_or_the_query_fails() {
+    let rig = Rig::new();
+    let days = ["2023-12-31", "2024-01-01", "2024-07-01", "2024-12-31", "2026-03-03"];
+    rig.sim.serve("workout", days.map(|day| json!({"id": day, "day": day})).into());
+    let mut server = rig.server();
+    for (condition, count) in
+        [("day LIKE '2024%'", 3), ("strftime('%Y', day) = '2023'", 1), ("day < '2024-07-01'", 2), ("day > '2020'", 5)]
+    {
+        let sql = format!("SELECT count(*) FROM workouts WHERE {condition}");
+        assert_eq!(server.call("query_sql", json!({"sql": sql}))["rows"], json!([[count]]), "{condition}");
+    }
+    for arguments in [
+        in_week("SELECT count(*) FROM workouts WHERE day LIKE '2024%'"),
+        json!({"sql": "SELECT count(*) FROM heart_rate WHERE day LIKE '2024%'"}),
+    ] {
+        assert_says(&server.fail("query_sql", arguments), &["start_date"]);
+    }
 }
 
 #[test]

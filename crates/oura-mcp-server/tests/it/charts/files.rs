@@ -63,7 +63,7 @@ fn a_wrong_out_is_refused_before_any_request_and_a_failed_call_leaves_the_file_a
 
 #[cfg(unix)]
 #[test]
-fn a_new_file_is_private_and_a_link_is_written_through() {
+fn a_new_or_replaced_file_is_private_and_a_link_is_written_through() {
     use std::os::unix::fs::{PermissionsExt, symlink};
     let rig = Rig::new();
     let mode = |name: &str| std::fs::metadata(rig.home().join(name)).unwrap().permissions().mode() & 0o777;
@@ -75,6 +75,6 @@ fn a_new_file_is_private_and_a_link_is_written_through() {
     }
     symlink(rig.write("notes.txt", "mine"), rig.home().join("slip.png")).unwrap();
     assert_says(&night(&rig, &["--out", "slip.png"]).stderr, &["a link to a file of another kind"]);
-    assert_eq!([mode("new.png"), mode("site/chart.png")], [0o600, 0o644]);
+    assert_eq!([mode("new.png"), mode("site/chart.png")], [0o600, 0o600]);
     assert!(std::fs::read(rig.home().join("site/chart.png")).unwrap().starts_with(b"\x89PNG"));
 }

@@ -30,7 +30,10 @@ fn the_csv_of_2023_gives_nested_values_series_and_ids() {
             "daily-readiness",
             "score,day,temperature_trend_deviation,contributors_hrv_balance\n79,2024-03-04,-9999.5,61\n",
         ),
-        ("heart-rate", "timestamp,bpm,quality,source\n2024-03-04T10:00:00.000Z,70,bad,awake\n"),
+        (
+            "heart-rate",
+            "timestamp,bpm,quality,source\n2024-03-04T10:00:00.000Z,170,bad,awake\n2024-03-04T10:05:00.000Z,70,good,awake\n",
+        ),
         (
             "bedtime",
             "date,status,bedtime_window_start,bedtime_window_end\n2024-03-04,IDEAL_BEDTIME_AVAILABLE,-1800,900\n",
@@ -38,7 +41,9 @@ fn the_csv_of_2023_gives_nested_values_series_and_ids() {
     ] {
         rig.write(&format!("export/oura_{kind}_2024-03-09T08-15-00.csv"), content);
     }
-    assert_says(&rig.import(&["export"]), &["1 sample as of bad quality", "column `segment_state`"]);
+    assert_says(&rig.import(&["export"]), &["1 sample", "column `segment_state`"]);
+    let samples = rig.call("get_heart_rate", json!({"start_datetime": "2024-03-04", "end_datetime": "2024-03-04"}));
+    assert_eq!(column(&samples, "bpm"), json!([70]));
 
     let [night, fragment] = &with_series(&rig, "get_sleep_periods")[..] else { panic!() };
     let pulse = json!({"interval": 300.0, "items": [null, 57.0, 55.0], "timestamp": "2024-03-03T23:00:00.000+02:00"});

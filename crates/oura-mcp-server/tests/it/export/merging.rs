@@ -33,11 +33,27 @@ fn a_newer_export_replaces_the_days_that_it_covers_whatever_their_ids() {
     assert_says(&report, &["workout: 2 days now without a record"]);
     assert_eq!(values(&rig, "get_daily_sleep", "id"), json!(["a1", "a2", "b3", "b4", "b6", "b7"]));
     assert_eq!(values(&rig, "get_workouts", "id"), json!(["a1", "b4"]));
+}
 
-    // It ends earlier, but was downloaded later.
-    let report = rig.import(&[rig.write("dailysleep_2024-03-02_2024-03-03.csv", scores("c", 2..=3, 90))]);
-    assert_says(&report, &["2 days replaced by a file that ends earlier"]);
-    assert_eq!(values(&rig, "get_daily_sleep", "id"), json!(["a1", "c2", "c3", "b4", "b6", "b7"]));
+#[test]
+fn an_export_that_ends_earlier_only_fills_gaps_however_fresh_its_files() {
+    let tags = |days: &[u8]| {
+        let rows = days.iter().map(|day| format!("t{day};2024-03-{day:02};tag_generic_beer\n"));
+        format!("id;start_day;tag_type_code\n{}", String::from_iter(rows))
+    };
+    for older in ["older", "older/enhancedtag.csv"] {
+        let rig = Rig::signed_out();
+        for (name, content) in [("dailysleep.csv", scores("b", 3..=9, 80)), ("enhancedtag.csv", tags(&[3, 4, 5, 9]))] {
+            rig.set_saved(rig.write(&format!("newer/{name}"), content), "2024-03-10T00:00:00Z");
+        }
+        rig.import(&["newer"]);
+        rig.write("older/dailysleep.csv", scores("a", 1..=5, 70));
+        rig.write("older/enhancedtag.csv", tags(&[1, 3, 5]));
+        rig.import(&[older]);
+        assert_eq!(values(&rig, "get_enhanced_tags", "id"), json!(["t1", "t3", "t4", "t5", "t9"]), "{older}");
+        rig.import(&["older"]);
+        assert_eq!(values(&rig, "get_daily_sleep", "score"), json!([70, 70, 80, 80, 80, 80, 80, 80, 80]));
+    }
 }
 
 #[test]

@@ -1,5 +1,6 @@
 //! `import`, `forget` and the export source. Every file here is invented, and most dates are in March 2024.
 
+mod cycle;
 mod damage;
 mod downloads;
 mod equivalence;
@@ -8,6 +9,7 @@ mod formats;
 mod interruptions;
 mod merging;
 mod partial;
+mod people;
 mod recognition;
 mod refusals;
 mod source;

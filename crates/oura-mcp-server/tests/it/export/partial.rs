@@ -133,7 +133,26 @@ fn the_start_of_a_number_or_a_date_is_not_taken_for_all_of_it() {
     // Too few rows to tell by, but the history knows better.
     rig.import(&[rig.write("dailysleep.csv", "id;day;score\na5;2024-03-05;8")]);
     rig.import(&[rig.write("dailysleep.csv", "score;day\n90;2024-03-04\n55;2024-03-1")]);
-    assert_eq!(metric(&rig, "sleep_score", 5), json!([81, 81, 81, 90, 81]));
+    assert_eq!(metric(&rig, "sleep_score", 5), json!([81, 81, 81, 81, 81]));
+}
+
+#[test]
+fn a_tail_far_longer_than_any_gap_before_it_is_unknown() {
+    let day = |index| jiff::civil::date(2024, 1, 1) + jiff::Span::new().days(index);
+    let last_known = |workout_days: Vec<i64>| {
+        let rig = Rig::signed_out();
+        let steps = String::from_iter((0..200).map(|index| format!("{};9000\n", day(index))));
+        let row = |date| format!("{date};walking;{date}T17:00:00+00:00;{date}T17:30:00+00:00\n");
+        let workouts = String::from_iter(workout_days.into_iter().map(|index| row(day(index))));
+        rig.write("export/dailyactivity.csv", format!("day;steps\n{steps}"));
+        rig.write("export/workout.csv", format!("day;activity;start_datetime;end_datetime\n{workouts}"));
+        rig.import(&["export"]);
+        let sql = "SELECT max(day) FROM days WHERE workout_min IS NOT NULL";
+        rig.call("query_sql", json!({"sql": sql}))["rows"][0][0].take()
+    };
+    assert_eq!(last_known((0..=90).step_by(3).collect()), json!(day(90)));
+    assert_eq!(last_known((0..=180).step_by(3).collect()), json!(day(199)));
+    assert_eq!(last_known(vec![0, 60, 130]), json!(day(199)));
 }
 
 #[test]

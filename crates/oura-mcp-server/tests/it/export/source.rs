@@ -16,7 +16,6 @@ fn the_export_is_read_while_no_session_is_stored_and_never_in_place_of_a_broken_
     assert_eq!(server.call("get_daily_sleep", march())["source"], "export");
     let status = server.call("check_auth_status", json!({}));
     assert_eq!((&status["mode"], &status["history"]["end_date"]), (&json!("export"), &json!("2024-03-02")));
-    assert_says(rig.server().info["instructions"].as_str().unwrap(), &["imported export"]);
     assert_eq!(rig.run(&["call", "--source", "api", "get_daily_sleep"]).status, Some(1));
     let doctor = rig.run(&["doctor"]);
     assert_says(&doctor.stdout, &["Your own export", "It spans 2 days", "no daily_readiness"]);

@@ -53,7 +53,6 @@ fn the_temperature_alone_gives_cycles_phases_and_their_differences() {
     assert_found(finding(&reply, "hrv_ms"), "down", -5.0);
     assert_eq!(finding(&reply, "temperature_deviation_c")["by_construction"], true);
     assert_says(summary(&reply), &["not contraception"]);
-    assert_says(&notes(&reply), &["only simulated cycles"]);
 
     let luteal =
         rig.call("analyze_effect", over(0, DAYS - 1, json!({"factor": "luteal", "metrics": "temperature,hrv"})));
@@ -154,18 +153,37 @@ fn a_wearer_without_a_cycle_hears_of_none() {
 }
 
 #[test]
+fn an_estimated_cycle_ends_where_a_recorded_one_begins() {
+    for days_off in [-5, 5] {
+        let rig = wearer_with(0.3, |_| 0.0);
+        let starts = [196, 224, 252, 280].map(|index| tag(index + days_off, 9.0, "tag_generic_period"));
+        rig.sim.serve("enhanced_tag", starts.into());
+        let reply = ask(&rig, DAYS - 1);
+        let cycles = reply["cycles"].as_array().unwrap();
+        let date = |cycle: &Value, end: &str| cycle[end].as_str().unwrap().parse::<jiff::civil::Date>().unwrap();
+        assert!(cycles.len() >= 9 && cycles[0]["estimated"] == true, "{reply}");
+        for pair in cycles.windows(2) {
+            assert_eq!(date(&pair[0], "end_date").tomorrow().unwrap(), date(&pair[1], "start_date"), "{reply}");
+        }
+    }
+}
+
+#[test]
 fn the_report_tells_of_the_cycle_only_when_asked() {
     let rig = wearer_with(0.3, |index| 4.0 * f64::from((280..283).contains(&index)));
     tag_periods(&rig);
     let cells = |index: i64| format!("{},{}", u8::from(index % 28 > 24), 1 + index % 5);
     rig.link(&[rig.write("diary.csv", sheet("PMS,Mood", 0..DAYS, cells))]);
     let end = day(DAYS - 1).to_string();
-    let page = rig.report(&["--end-date", &end]).replace("earlier periods", "").replace("periods of its length", "");
+    let page = rig
+        .report(&["--end-date", &end, "--journal"])
+        .replace("earlier periods", "")
+        .replace("periods of its length", "");
     for word in ["period", "PMS", "luteal", "Luteal", "phase", "ycle", "enstrual"] {
         assert!(page.contains("Mood") && !page.contains(word), "{word}");
     }
     assert_says(
-        &rig.report(&["--end-date", &end, "--cycle"]),
+        &rig.report(&["--end-date", &end, "--cycle", "--journal"]),
         &["<h2>Menstrual cycle</h2>", "Luteal phase", "PMS", "not contraception"],
     );
 }

@@ -3,6 +3,7 @@
 mod adjusted;
 mod breakdown;
 mod caveats;
+mod clocks;
 mod command_line;
 mod comparison;
 mod cycle;
@@ -17,6 +18,7 @@ mod habits;
 pub mod history;
 mod metrics;
 mod nights;
+mod one_rule;
 mod pattern;
 mod recovery;
 mod requests;

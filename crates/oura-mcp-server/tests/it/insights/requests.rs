@@ -30,7 +30,7 @@ fn only_the_routes_and_fields_of_the_question_are_fetched_and_each_once() {
     assert_eq!(routes("compare_periods", json!({"metrics": "hrv"})), "ring_configuration sleep");
     assert_eq!(
         routes("analyze_effect", json!({"factor": "workout", "metrics": "hrv", "adjust": "none"})),
-        "ring_configuration sleep workout"
+        "daily_activity ring_configuration sleep workout"
     );
     assert_eq!(
         routes("analyze_effect", json!({"factor": "workout", "metrics": "hrv"})),

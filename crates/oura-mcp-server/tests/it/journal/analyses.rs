@@ -191,8 +191,7 @@ fn a_reading_has_trends_reviews_charts_and_a_place_in_the_report() {
         rig.picture(over(0, DAYS - 1, json!({"kind": "effect", "factor": "total_sleep", "metrics": "weight"})));
     assert_says(&effect.labels().replace('\n', " "), &["From the wearer's journal: \"Weight\""]);
     let end = day(DAYS - 1).to_string();
-    assert_says(&rig.report(&["--end-date", &end]), &["<h2>Journal</h2>", "Weight", "Yoga"]);
-    assert!(!rig.report(&["--end-date", &end, "--no-journal"]).contains("Yoga"));
+    assert_says(&rig.report(&["--end-date", &end, "--journal"]), &["<h2>Journal</h2>", "Weight", "Yoga"]);
 }
 
 #[test]

@@ -88,7 +88,7 @@ fn a_file_that_has_moved_is_a_note_an_error_and_a_line_of_the_doctor() {
     assert_says(&doctor, &["warn  journal 1", "is not where it was linked"]);
     assert!(
         !(doctor + &unneeded).contains("secret")
-            && !rig.report(&["--end-date", &day(29).to_string()]).contains("diary")
+            && !rig.report(&["--end-date", &day(29).to_string(), "--journal"]).contains("diary")
     );
     assert_eq!(rig.run(&["journal", "remove", "diary.csv"]).status, Some(0));
 }

@@ -2,6 +2,7 @@
 
 mod analyses;
 mod links;
+mod privacy;
 mod text;
 
 use crate::insights::history::day;

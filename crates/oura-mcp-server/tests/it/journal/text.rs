@@ -41,6 +41,6 @@ fn no_heading_or_cell_acts_in_a_terminal_a_query_a_page_or_a_spreadsheet() {
     let picture = rig.picture(over(0, 69, json!({"kind": "timeline", "metrics": "journal"})));
     assert_says(&picture.labels(), &[HEADINGS[0], "頭痛 2"]);
     assert_says(&picture.caption, &["cannot draw \"頭痛 2\", and calls it column 1"]);
-    let page = rig.report(&["--end-date", &day(69).to_string()]);
+    let page = rig.report(&["--end-date", &day(69).to_string(), "--journal"]);
     assert!(page.contains("&lt;script&gt;") && !(page + picture.svg()).contains("<script"));
 }

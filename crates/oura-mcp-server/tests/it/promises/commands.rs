@@ -5,15 +5,7 @@ use crate::rig::Rig;
 
 pub fn observe(rig: Rig) -> Facts {
     let mut facts = Facts::new();
-    let help = rig.run(&["--help"]).stdout;
-    describe("oura-mcp-server", &help, &mut facts);
-    let (_, commands) = help.split_once("Commands:\n").unwrap();
-    for line in commands.lines().take_while(|line| !line.is_empty()).filter(|line| !line.starts_with("   ")) {
-        let command = line.split_whitespace().next().unwrap();
-        if command != "help" {
-            describe(command, &rig.run(&[command, "--help"]).stdout, &mut facts);
-        }
-    }
+    describe_with_subcommands(&rig, &[], &mut facts);
     let login = std::path::Path::new(rig.executable()).with_file_name("oura-mcp-login");
     let help = rig.command(login.to_str().unwrap(), &["--help"]).output().unwrap().stdout;
     describe("oura-mcp-login", str::from_utf8(&help).unwrap(), &mut facts);
@@ -29,6 +21,18 @@ pub fn observe(rig: Rig) -> Facts {
         }
     }
     facts
+}
+
+fn describe_with_subcommands(rig: &Rig, words: &[&str], facts: &mut Facts) {
+    let help = rig.run(&[words, &["--help"]].concat()).stdout;
+    describe(&if words.is_empty() { "oura-mcp-server".to_owned() } else { words.join(" ") }, &help, facts);
+    let Some((_, commands)) = help.split_once("Commands:\n") else { return };
+    for line in commands.lines().take_while(|line| !line.is_empty()).filter(|line| !line.starts_with("   ")) {
+        let command = line.split_whitespace().next().unwrap();
+        if command != "help" {
+            describe_with_subcommands(rig, &[words, &[command]].concat(), facts);
+        }
+    }
 }
 
 fn describe(command: &str, help: &str, facts: &mut Facts) {

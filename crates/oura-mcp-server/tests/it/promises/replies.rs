@@ -1,10 +1,12 @@
 //! The fields of replies with their types, and the columns of CSV, for calls that reach each kind of reply.
 
+use oura_analysis::{Blocks, Experiment, metric};
 use oura_sim::{ExportFormat, Failure, Fault};
 use serde_json::{Map, Value, json};
 
 use super::Facts;
 use crate::insights::history::{day, hrv_wearer, night, noise};
+use crate::journal::sheet;
 use crate::rig::{Rig, Server};
 
 const WEEK: &str = "start_date=2026-03-02 end_date=2026-03-08";
@@ -42,6 +44,14 @@ fn calls() -> Vec<String> {
         "analyze_effect factor=total_sleep metrics=sleep_score,hrv",
         "find_drivers metric=hrv",
         "analyze_sleep_pattern",
+        "review_period",
+        "find_episodes",
+        "analyze_nights",
+        "analyze_nights factor=alcohol",
+        "analyze_effect factor=alcohol metrics=hrv breakdown=lag",
+        "analyze_effect factor=bedtime metrics=total_sleep breakdown=dose",
+        "analyze_effect since=2026-04-01 metrics=hrv",
+        "get_metrics metrics=hrv by=weekday",
     ];
     let others = [
         "get_heart_rate night=2026-03-04",
@@ -56,6 +66,8 @@ fn calls() -> Vec<String> {
         "get_recovery_status date=2026-02-19",
         "get_recovery_status date=2025-08-12",
         "get_recovery_status",
+        "analyze_nights date=2026-03-04",
+        "plan_experiment metric=hrv weeks=4",
     ];
     let lists = lists.map(|call| format!("{call} {WEEK}"));
     let analyses = analyses.map(|call| format!("{call} {MONTHS}"));
@@ -81,6 +93,8 @@ pub fn observe(rig: Rig) -> Facts {
 
     observe_export(&rig, &mut facts);
     observe_shifts(&rig, &mut facts);
+    observe_experiment(&mut server, &mut facts);
+    observe_journal_and_cycle(&rig, &mut facts);
     rig.sim.add_fault(Fault::always("daily_spo2", Failure::Status(403)));
     let rig = rig.with("OURA_MCP_MAX_REPLY_TOKENS", 800);
     let mut server = rig.server();
@@ -112,6 +126,21 @@ fn observe_shifts(rig: &Rig, facts: &mut Facts) {
     let mut server = shifted.server();
     ask(&mut server, &format!("analyze_trend metrics=hrv end_date={}", day(199)), facts);
     ask(&mut server, &format!("get_recovery_status date={}", day(199)), facts);
+}
+
+fn observe_experiment(server: &mut Server, facts: &mut Facts) {
+    let finished = Experiment::draw(&metric::HRV, jiff::civil::date(2026, 3, 2), Blocks::within(4, false), 1);
+    ask(server, &format!("analyze_experiment code={}", finished.code), facts);
+}
+
+fn observe_journal_and_cycle(rig: &Rig, facts: &mut Facts) {
+    let rig = hrv_wearer(200, |index| Some(if index % 28 < 15 { 0.0 } else { -5.0 })).with_executable(rig.executable());
+    let cells = |index: i64| format!("{},{}", u8::from(index % 28 < 4), 1 + index % 5);
+    rig.link(&[rig.write("diary.csv", sheet("Period,Mood", 0..200, cells))]);
+    let mut server = rig.server();
+    for call in ["analyze_cycle metrics=hrv", "get_metrics metrics=journal", "analyze_effect factor=mood metrics=hrv"] {
+        ask(&mut server, &format!("{call} end_date={}", day(199)), facts);
+    }
 }
 
 fn ask(server: &mut Server, call: &str, facts: &mut Facts) -> Value {

@@ -8,7 +8,7 @@ const SERVE: &[&str] = &["--transport", "http"];
 const LOGIN: &[&str] = &["login", "--paste", "--no-browser"];
 
 /// Those that refuse the value `? ?` by their name, each with a command that reads it.
-const CHECKED: [(&str, &[&str]); 17] = [
+const CHECKED: [(&str, &[&str]); 21] = [
     ("OURA_MCP_SOURCE", STATUS),
     ("OURA_MCP_TIMEZONE", STATUS),
     ("OURA_MCP_TOOLSETS", STATUS),
@@ -25,7 +25,11 @@ const CHECKED: [(&str, &[&str]); 17] = [
     ("OURA_MCP_ALLOWED_HOSTS", SERVE),
     ("OURA_MCP_ALLOWED_ORIGINS", SERVE),
     ("OURA_MCP_HTTP_TOKEN", SERVE),
+    ("OURA_MCP_PUBLIC_URL", SERVE),
+    ("OURA_MCP_OAUTH_CLIENTS", &["--transport", "http", "--public-url", "https://oura.example"]),
     ("OURA_MCP_REDIRECT_URI", LOGIN),
+    ("OURA_MCP_DEMO_WEARER", &["call", "--demo", "check_auth_status"]),
+    ("OURA_MCP_LOG", STATUS),
 ];
 
 /// The others, each with a value, a command, and what that command then says.
@@ -40,7 +44,7 @@ const UNCHECKED: [(&str, &str, &[&str], &str); 5] = [
 pub fn observe(rig: impl Fn() -> Rig) -> Facts {
     let mut facts = Facts::new();
     for (name, args) in CHECKED {
-        let ended = rig().with(name, "? ?").run(args);
+        let ended = rig().with("OURA_MCP_PORT", 0).with(name, "? ?").run(args);
         if ended.status == Some(2) && ended.stderr.contains(name) {
             facts.insert(format!("variable {name} is read"));
         }

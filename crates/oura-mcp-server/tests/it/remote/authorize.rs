@@ -8,6 +8,9 @@ use crate::rig::http::Response;
 use crate::rig::{Rig, assert_says};
 
 const CLAUDE_CODE: &str = "https://claude.ai/oauth/claude-code-client-metadata";
+const ANTIGRAVITY: &str = "https://antigravity.google/oauth/client-metadata.json";
+const CURSOR: &str = "https://cursor.com/oauth/mcp-client.json";
+const GROK: &str = "https://grok.com/oauth/mcp-client.json";
 const VS_CODE: &str = "https://vscode.dev/oauth/client-metadata.json";
 
 #[track_caller]
@@ -31,6 +34,12 @@ fn each_known_client_is_named_approved_and_answered() {
         ((VS_CODE, "https://vscode.dev/redirect"), "VS Code", "vscode.dev"),
         ((gemini["client_id"].as_str().unwrap(), "http://localhost:4/oauth/callback"), "An unnamed app", "localhost:4"),
         (("my-app", "https://app.example/back?to=x"), "my-app", "app.example"),
+        (("https://editor.example/client.json", "http://127.0.0.1:5/back"), "An unnamed app", "127.0.0.1:5"),
+        ((CLAUDE.0, "http://localhost:6/callback"), "An unnamed app", "localhost:6"),
+        ((GROK, "https://grok.com/connectors-oauth-exchange-code/"), "Grok", "grok.com"),
+        ((CURSOR, "https://grok.com/connectors-oauth-exchange-code/"), "Grok Bot", "grok.com"),
+        ((CURSOR, "https://www.cursor.com/agents/mcp/oauth/callback"), "Cursor", "www.cursor.com"),
+        ((ANTIGRAVITY, "https://antigravity.google/oauth-callback"), "Antigravity", "antigravity.google"),
     ] {
         let page = server.open(&Form::authorization(client)).body;
         assert_says(&page, &[&format!("<h1>{name} asks"), &format!("<strong>{destination}</strong>")]);
@@ -72,10 +81,9 @@ fn a_bad_client_or_redirect_gets_a_page_and_spends_no_code() {
         (CLAUDE.0, "https://claude.ai/api/mcp/auth_callback/"),
         (CLAUDE.0, "https://claude.ai/api/mcp/auth_callback?next=x"),
         (CLAUDE.0, "https://CLAUDE.ai/api/mcp/auth_callback"),
-        (CLAUDE.0, "http://localhost/callback"),
+        ("http://evil.example/client.json", "http://localhost/callback"),
         (CLAUDE_CODE, "http://localhost:1@evil.example/callback"),
         (CLAUDE_CODE, "http://localhost.evil.example/callback"),
-        (CLAUDE_CODE, "http://localhost:1/x/../callback"),
         (CLAUDE_CODE, "http://localhost:1/callback#x"),
     ];
     let good = || Form::authorization(CLAUDE);
@@ -157,7 +165,7 @@ fn a_pairing_code_works_once_and_wrong_guesses_never_burn_it() {
     assert!(!rig.grants().to_string().contains(&code.replace('-', "")));
     assert_keeps_form(&enter(""), "12 letters and digits");
     assert_keeps_form(&enter(&code[1..]), "12 letters and digits");
-    assert_eq!(enter(&replaced).body, with_none_waiting.body);
+    assert_eq!(enter(&replaced).body.replace(&replaced, "AAAA-AAAA-AAAA"), with_none_waiting.body);
     for guess in 0..300 {
         assert_eq!(enter(&format!("{guess:012}")).status, 400);
     }
@@ -168,8 +176,8 @@ fn a_pairing_code_works_once_and_wrong_guesses_never_burn_it() {
     );
 
     let typed = format!(" {} ", code.to_lowercase().replace('-', " "));
-    let form = Form::authorization(CLAUDE).and("pairing_code", &typed).posted_to("/authorize");
-    let at_once: Vec<_> = (0..10).map(|_| server.begin(&form)).collect();
+    let form = |state: u8| Form::authorization(CLAUDE).with("state", &state.to_string()).and("pairing_code", &typed);
+    let at_once: Vec<_> = (0..10).map(|state| server.begin(&form(state).posted_to("/authorize"))).collect();
     assert_eq!(at_once.into_iter().map(|mut each| each.receive()).filter(|each| each.status == 303).count(), 1);
 
     let late = rig.pair();

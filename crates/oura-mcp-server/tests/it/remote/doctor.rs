@@ -51,7 +51,12 @@ fn a_working_tunnel_passes_with_a_word_on_what_hosted_clients_need() {
 
 #[test]
 fn each_usual_fault_is_named() {
-    let faults: [(&[&str], Edge, &str); 11] = [
+    let faults: [(&[&str], Edge, &str); 12] = [
+        (
+            PUBLIC,
+            |request| if request.contains("origin: https://claude.ai") { Err(403) } else { Ok(request) },
+            "Origin",
+        ),
         (PUBLIC, |request| if request.contains("Claude-User") { Err(403) } else { Ok(request) }, "blocking of AI bots"),
         (PUBLIC, |request| if request.contains("Claude-User") { Err(502) } else { Ok(request) }, "cannot reach"),
         (PUBLIC, |request| if request.contains("origin: ") { Err(403) } else { Ok(request) }, "firewall rule"),

@@ -1,11 +1,13 @@
 //! A public address: OAuth as hosted clients use it, played by hand against the real executable.
 
 mod authorize;
+mod binding;
 mod commands;
 mod discovery;
 mod doctor;
 mod storage;
 mod strangers;
+mod thumb;
 mod tokens;
 
 use std::collections::BTreeMap;

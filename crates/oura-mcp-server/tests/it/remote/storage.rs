@@ -16,7 +16,7 @@ fn each_step_outlives_a_restart_in_a_private_file_without_tokens() {
     assert_eq!(server.renew(CLAUDE, &first).tokens().refresh, second.refresh);
 
     let stored = rig.grants();
-    assert_eq!(stored["version"], 1);
+    assert_eq!(stored["version"], 2);
     for secret in [&code, &second.access, &second.refresh] {
         assert!(!stored.to_string().contains(secret.rsplit('.').next().unwrap()));
     }
@@ -35,6 +35,26 @@ fn a_file_and_a_refresh_token_of_version_1_still_work() {
     let refresh = "oura-mcp-refresh-1.0123456789ab.2.rpdtQA4MxCp-jPBQ_QK1KL2QOtqaouREKbKtM56rUQc".to_owned();
     let tokens = server.renew(CLAUDE, &Tokens { access: String::new(), refresh }).tokens();
     assert_eq!(server.ping(&tokens.access).status, 200);
+}
+
+#[test]
+fn a_grant_that_9beca59_stored_works_and_is_bound_to_what_is_first_served() {
+    let (demo, owner) = (&["--demo"][..], &[][..]);
+    for (first, other) in [(demo, owner), (owner, demo)] {
+        let rig = Rig::signed_out();
+        let mut stored: serde_json::Value = include_str!("../promises/9beca59/grants.json").parse().unwrap();
+        // Any grant lapses after 90 days without use.
+        stored["grants"][0]["last_used_at"] = jiff::Timestamp::now().to_string().into();
+        rig.write(".oura-mcp-server/grants.json", stored.to_string());
+        rig.pair();
+        drop(rig.public(first));
+
+        let refresh = include_str!("../promises/9beca59/refresh-token.txt").trim_end().to_owned();
+        let stored = Tokens { access: String::new(), refresh };
+        assert_eq!(rig.public(other).renew(CLAUDE, &stored).error(), "invalid_grant");
+        let server = rig.public(first);
+        assert_eq!(server.ping(&server.renew(CLAUDE, &stored).tokens().access).status, 200);
+    }
 }
 
 #[test]
@@ -65,7 +85,7 @@ fn a_damaged_file_lets_nobody_in_and_is_left_for_the_owner() {
     let whole = rig.grants().to_string();
     let without_key = whole.replace(rig.grants()["key"].as_str().unwrap(), "");
     for (content, cure) in [
-        (r#"{"version": 2}"#, "Upgrade"),
+        (r#"{"version": 3}"#, "Upgrade"),
         ("", "disconnect --all"),
         (&whole[..whole.len() / 2], "disconnect --all"),
         (r#"{"version": 1}"#, "disconnect --all"),

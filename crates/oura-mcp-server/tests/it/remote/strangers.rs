@@ -96,32 +96,13 @@ fn the_log_has_each_approval_and_revocation_a_count_of_refusals_and_no_secret() 
     rig.run(&["disconnect", "--all"]);
     for _ in 0..200 {
         server.ping("sim-secret");
-        server.submit("/authorize", &Form::authorization(CLAUDE).and("pairing_code", "sim-secret"));
+        server.submit("/authorize", &Form::authorization(CLAUDE).and("pairing_code", "ZZZZ-ZZZZ-ZZZZ"));
     }
     server.process.signal(rustix::process::Signal::TERM);
     let log = server.process.wait().stderr;
     let phrases = ["client=\"ChatGPT\"", "used twice", "gave it up", "was disconnected", "199 for no valid token"];
     crate::rig::assert_says(&log, &phrases);
     assert_eq!([log.matches("approved a").count(), log.matches("revoked a").count()], [3, 3], "{log}");
-    assert!(log.lines().count() <= 13, "{log}");
+    assert!(log.lines().count() <= 13 && !log.contains("ZZZZ"), "{log}");
     assert!([&code, &tokens.access, &tokens.refresh].iter().all(|secret| !log.contains(&secret[secret.len() - 20..])));
-}
-
-#[cfg(unix)]
-#[test]
-fn a_proxy_before_a_server_without_a_token_is_warned_of_once() {
-    let warnings = |rig: Rig, header: &str| {
-        let server = rig.http(&[]);
-        for _ in 0..3 {
-            server.status(&[header]);
-        }
-        server.process.signal(rustix::process::Signal::TERM);
-        server.process.wait().stderr.matches("came through a proxy").count()
-    };
-    for header in ["X-Forwarded-For: 203.0.113.7", "Forwarded: for=x", "Tailscale-Funnel-Request: ?1"] {
-        assert_eq!(warnings(Rig::signed_out(), header), 1);
-        assert_eq!(warnings(Rig::signed_out().with("OURA_MCP_HTTP_TOKEN", "short"), header), 0);
-        assert_eq!(warnings(Rig::signed_out().with("OURA_MCP_PUBLIC_URL", super::ORIGIN), header), 0);
-    }
-    assert_eq!(warnings(Rig::signed_out(), "User-Agent: curl"), 0);
 }

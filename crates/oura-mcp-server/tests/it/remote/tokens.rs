@@ -39,7 +39,7 @@ fn a_code_is_bound_to_its_client_redirect_challenge_and_address() {
     assert_eq!((server.ping(&tokens.access).status, &*server.renew(client, &tokens).error()), (401, "invalid_grant"));
 
     let late = rig.approve(&server, CLAUDE);
-    rig.age("/grants/0/approved_at", 3);
+    rig.age("/grants/0/codes/0/issued_at", 3);
     assert_eq!(server.submit("/token", &Form::exchange(CLAUDE, &late)).error(), "invalid_grant");
     let as_json = server.ask(&request("POST /token", &[HOST], r#"{"grant_type": "refresh_token"}"#));
     assert_says(&as_json.body, &["invalid_request", "x-www-form-urlencoded"]);
