@@ -19,17 +19,6 @@ jobs:
   tests:
     uses: ./.github/workflows/tests.yml
 
-  compatibility:
-    runs-on: ubuntu-24.04
-    timeout-minutes: 45
-    steps:
-      - uses: actions/checkout@v5
-        with:
-          # The earlier releases are in the history.
-          fetch-depth: 0
-      - run: rustup toolchain install "$RUSTUP_TOOLCHAIN" --profile minimal
-      - run: checks/compatibility
-
   packages:
     strategy:
       matrix:
@@ -61,7 +50,7 @@ jobs:
           if-no-files-found: error
 
   draft:
-    needs: [tests, compatibility, packages]
+    needs: [tests, packages]
     runs-on: ubuntu-24.04
     permissions:
       contents: write

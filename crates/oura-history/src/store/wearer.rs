@@ -1,7 +1,7 @@
 //! Whether an export is of the same person as the history, judged by the days that both have.
 //!
 //! Oura reprocesses a history now and then, which changes ids, stages, HRV and scores, and hardly moves a night's start
-//! or its lowest pulse. Two real people matched in both on 3% of their nights at most.
+//! or its lowest pulse. In real histories, no two people agreed in both on more than 3% of their nights.
 
 use std::collections::BTreeSet;
 
