@@ -12,12 +12,12 @@ use crate::{Days, Moment, Predictor, Records};
 
 const UNNAMED: &str = "unnamed";
 
-/// What one of a day's workouts counts for. The ring can detect a workout that an app also reports.
+/// What a workout counts for. The ring can detect a workout that an app also reports.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct WorkoutAccount {
     /// Whether it is a second record of a longer one, which then has the minutes of both.
     pub is_repeat: bool,
-    /// No minute of the day is in two accounts. Nothing, if its length is unknown.
+    /// No minute is in two accounts. Nothing, if its length is unknown.
     pub minutes: Option<f64>,
 }
 
@@ -52,7 +52,22 @@ impl WorkoutAccount {
         accounts
     }
 
-    pub(crate) fn of<'a>(workouts: impl IntoIterator<Item = &'a Workout>) -> Vec<Self> {
+    /// The workouts of `day` that are meant. One near midnight can have its other record under the next day.
+    pub(crate) fn of_day(
+        records: &Records,
+        day: Date,
+        is_meant: impl Fn(Date, &Workout) -> bool,
+    ) -> Vec<(&Workout, Self)> {
+        let mut around = Vec::new();
+        for (dated, workouts) in records.workouts.within(Days::ending(day, 1).widened(1, 1)) {
+            around.extend(workouts.iter().filter(|workout| is_meant(dated, workout)).map(|workout| (dated, workout)));
+        }
+        let accounts = Self::of(around.iter().map(|(_, workout)| *workout));
+        let own = around.into_iter().zip(accounts).filter(|((dated, _), _)| *dated == day);
+        own.map(|((_, workout), account)| (workout, account)).collect()
+    }
+
+    fn of<'a>(workouts: impl IntoIterator<Item = &'a Workout>) -> Vec<Self> {
         Self::of_times(&Vec::from_iter(workouts.into_iter().map(|each| each.start_datetime.zip(each.end_datetime))))
     }
 }
@@ -130,10 +145,9 @@ impl Activity {
 
     fn tally(records: &Records, days: Days, is_meant: impl Fn(Date, &Workout) -> bool) -> Vec<Self> {
         let mut by_name: BTreeMap<&str, Self> = BTreeMap::new();
-        for (day, workouts) in records.workouts.within(days) {
-            let meant = Vec::from_iter(workouts.iter().filter(|workout| is_meant(day, workout)));
-            let accounts = WorkoutAccount::of(meant.iter().copied());
-            for (workout, account) in meant.into_iter().zip(accounts).filter(|(_, account)| !account.is_repeat) {
+        for (day, _) in records.workouts.within(days) {
+            let meant = WorkoutAccount::of_day(records, day, &is_meant);
+            for (workout, account) in meant.into_iter().filter(|(_, account)| !account.is_repeat) {
                 let name = name_of(workout);
                 let none_yet = || Self { name: name.to_owned(), workouts: 0, minutes: Some(0.0) };
                 let activity = by_name.entry(name).or_insert_with(none_yet);

@@ -69,6 +69,13 @@ pub fn period_starts(records: &Records, days: Days) -> Vec<Date> {
     starts
 }
 
+/// The days on which periods began, going by the day of the cycle on some days, oldest first. Day 1 need not be among them.
+pub fn starts_by_day_of_cycle(days_of_cycle: &[Point]) -> Vec<Date> {
+    let firsts = days_of_cycle.chunk_by(|a, b| b.1 > a.1).map(|cycle| cycle[0]);
+    let plausible = firsts.filter(|(_, count)| (1.0..=*super::PLAUSIBLE_DAYS.end() as f64).contains(count));
+    plausible.map(|(day, count)| shift(day, 1 - count as i64)).collect()
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -107,11 +114,4 @@ mod tests {
         records.add_period_days([3, 4, 6, 15, 31, 32, 58].map(day));
         assert_eq!(period_starts(&records, Days::ALL), [3, 31, 58].map(day));
     }
-}
-
-/// The days on which periods began, going by the day of the cycle on some days, oldest first. Day 1 need not be among them.
-pub fn starts_by_day_of_cycle(days_of_cycle: &[Point]) -> Vec<Date> {
-    let firsts = days_of_cycle.chunk_by(|a, b| b.1 > a.1).map(|cycle| cycle[0]);
-    let plausible = firsts.filter(|(_, count)| (1.0..=*super::PLAUSIBLE_DAYS.end() as f64).contains(count));
-    plausible.map(|(day, count)| shift(day, 1 - count as i64)).collect()
 }

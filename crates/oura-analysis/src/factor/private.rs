@@ -12,6 +12,8 @@ const PRIVATE_STARTS: &[&str] = &[
     "sex", "masturb", "porn", "orgasm", "intima", "intercourse", "libido", "erecti", "viagra", "cialis", "hookup",
     "drug", "cannabi", "marijuana", "cocain", "ecstasy", "ketamin", "psilocyb", "shroom", "psychedel", "microdos",
     "opioid", "heroin", "amphetamin", "abortion", "miscarr", "suicid", "selfharm", "psychiat", "psychother",
+    "antidepress", "antipsychot", "benzo", "xanax", "valium", "sertralin", "zoloft", "prozac", "fluoxetin", "lexapro",
+    "adderall", "ritalin", "contracep", "condom", "planb", "morningafter", "birthcontrol", "madelove", "makinglove",
 ];
 #[rustfmt::skip]
 const PRIVATE_WORDS: &[&str] = &[
@@ -41,5 +43,5 @@ fn is_private(name: &str) -> bool {
     let words = words::words(name);
     let is_telling =
         |word: &str| PRIVATE_WORDS.contains(&word) || PRIVATE_STARTS.iter().any(|start| word.starts_with(start));
-    words.iter().any(|word| is_telling(word)) || is_telling(&words.concat())
+    name.contains('@') || words.iter().any(|word| is_telling(word)) || is_telling(&words.concat())
 }

@@ -70,8 +70,9 @@ impl Tag {
         // A tag for whole days has no times.
         let start = self.start.filter(|start| midnight_of(*start).is_none());
         let end = self.end.filter(|end| start.is_some() || midnight_of(*end).is_none());
-        let end_day = self.end_day.or(self.end.map(|end| midnight_of(end).unwrap_or(end.local().date())));
-        let first = start.map_or(shift(self.start_day, 1), |start| {
+        let end_day = self.end_day.or(self.end.map(|end| end.local().date())).max(self.end.and_then(midnight_of));
+        let start_day = self.start.and_then(midnight_of).map_or(self.start_day, |day| day.max(self.start_day));
+        let first = start.map_or(shift(start_day, 1), |start| {
             let day = start.local().date();
             let before_waking = match records.night(day).and_then(|night| night.bedtime_end) {
                 Some(waking) => start.instant < waking.instant,
@@ -81,7 +82,7 @@ impl Tag {
         });
         let last = match (end.map(Moment::local), end_day) {
             (Some(end), _) => shift(end.date(), (end.hour() >= EVENING_HOUR).into()),
-            (None, Some(day)) if day > self.start_day => shift(day, 1),
+            (None, Some(day)) if day > start_day => shift(day, 1),
             (None, _) => first,
         };
         Days { first, last: last.max(first) }

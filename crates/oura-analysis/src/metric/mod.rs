@@ -86,7 +86,7 @@ impl PartialEq for Metric {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Partial {
     Unfinished,
-    /// The ring was off for most of the waking day.
+    /// The ring was off for much of the waking day.
     Unworn,
     /// Only naps or fragments were recorded.
     NoNight,
@@ -315,10 +315,10 @@ fn unwrapped(times: &Series) -> Series {
 }
 
 fn workout_minutes(records: &Records, day: Date) -> Option<f64> {
-    let Some(workouts) = records.workouts.get(day) else {
+    if records.workouts.get(day).is_none() {
         let was_worn = records.daily(Route::DailyActivity, day, Some).is_some() && !records.is_unworn(day);
         return (was_worn && records.knows(Route::Workout, day)).then_some(0.0);
-    };
+    }
     // A workout of unknown length makes the day's total unknown.
-    WorkoutAccount::of(workouts).iter().map(|account| account.minutes).sum()
+    WorkoutAccount::of_day(records, day, |_, _| true).iter().map(|(_, account)| account.minutes).sum()
 }

@@ -108,13 +108,13 @@ impl Daily {
         serde_json::from_str(self.contributors.as_ref()?.get()).ok()
     }
 
-    /// Of an activity document: whether the ring was off for most of the hours not spent resting, and on for under ten.
+    /// Of an activity document: whether the ring was off for over a third of the hours not spent resting, and on for under ten.
     /// A day in bed with the ring on is a true one. Without the time at rest, half of the whole day decides.
     pub fn is_unworn(&self) -> Option<bool> {
         let off = self.numbers.get("non_wear_time")?;
         let Some(resting) = self.numbers.get("resting_time") else { return Some(off > DAY_SECONDS / 2.0) };
         let worn_awake = DAY_SECONDS - off - resting;
-        Some(off > worn_awake && worn_awake < ENOUGH_WORN_SECONDS)
+        Some(2.0 * off > worn_awake && worn_awake < ENOUGH_WORN_SECONDS)
     }
 
     /// One of the two times in a stress document. That of a day without the ring holds two zeros and no summary.

@@ -74,9 +74,9 @@ impl Route {
         }
     }
 
-    /// The days whose documents must be read for the values of `days`. A sleep can overlap one of the next day.
+    /// The days whose documents must be read for the values of `days`. A sleep or a workout can overlap one of the next day.
     pub fn reads(self, days: Days) -> Days {
-        if self == Self::Sleep { days.widened(1, 1) } else { days }
+        if matches!(self, Self::Sleep | Self::Workout) { days.widened(1, 1) } else { days }
     }
 
     /// The fields that metrics are made from, with the basic ones. Documents that have these can give every metric

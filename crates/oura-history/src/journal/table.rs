@@ -47,7 +47,7 @@ pub struct Table {
 }
 
 impl Table {
-    /// With `only`, any other column is withheld.
+    /// With `only`, any other column is withheld, and so are two that share one of its names.
     pub(super) fn new(
         sheet: &Sheet,
         options: &Options,
@@ -61,9 +61,13 @@ impl Table {
         let things = Things::new(sheet, &layout, &dated)?;
         let marks = FileMarks::new(sheet, options.decimal);
         let (mut columns, mut left_out) = (Vec::new(), Vec::new());
+        let has_a_namesake =
+            |thing: &Thing| things.each.iter().filter(|other| other.name.name == thing.name.name).count() > 1;
         let read = |thing: &Thing| match ignored.has(&thing.name) {
             true => Err("--ignore names it".to_owned()),
-            false if only.is_some_and(|known| !known.has(&thing.name)) => Err(withheld::REASON.to_owned()),
+            false if only.is_some_and(|known| !known.has(&thing.name) || has_a_namesake(thing)) => {
+                Err(withheld::REASON.to_owned())
+            }
             false => {
                 Reader::new(thing, sheet, &dated, mornings.has(&thing.name)).read(amounts.has(&thing.name), &marks)
             }

@@ -6,8 +6,8 @@ use oura_api::Collection;
 use oura_api::collection::{SESSION, WORKOUT};
 use rusqlite::Connection;
 
+use super::HistoryError;
 use super::lines::damaged;
-use super::{HistoryError, LONGEST_GAP_DAYS};
 
 pub(super) fn rebuild(draft: &Connection) -> rusqlite::Result<()> {
     draft.execute_batch(
@@ -22,9 +22,10 @@ pub(super) fn rebuild(draft: &Connection) -> rusqlite::Result<()> {
     )
 }
 
-/// The time after a last workout or session is unknown if it is this many times as long as any gap before, and longer than
-/// `LONGEST_GAP_DAYS`. A file that was filtered or cut at the end of a row shows in no other way.
-const SUSPECT_TAIL_RATIO: i64 = 3;
+/// The time after a last workout or session is unknown if it is over this many times as long as any gap before, and longer
+/// than a holiday. A file that was filtered or cut at the end of a row shows in no other way.
+const SUSPECT_TAIL_RATIO: i64 = 2;
+const HOLIDAY_DAYS: i64 = 14;
 
 /// The table `stretches`: a route, a kind and days, oldest first.
 pub struct Coverage(Vec<(String, String, Days)>);
@@ -52,7 +53,7 @@ impl Coverage {
             covered.iter().map(|days| days.overlap(Days { first, last }).count()).sum()
         };
         let tail = covered_between(shift(records.last, 1), Date::MAX);
-        if tail <= LONGEST_GAP_DAYS {
+        if tail <= HOLIDAY_DAYS {
             return Ok(());
         }
         let mut select = connection.prepare("SELECT day FROM days WHERE route = ? AND lines != '' ORDER BY day")?;

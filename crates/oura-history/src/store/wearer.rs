@@ -7,7 +7,10 @@ use std::collections::BTreeSet;
 
 use jiff::Timestamp;
 use oura_api::Collection;
-use oura_api::collection::{DAILY_ACTIVITY, DAILY_READINESS, DAILY_SLEEP, HEART_RATE, SLEEP};
+use oura_api::collection::{
+    DAILY_ACTIVITY, DAILY_READINESS, DAILY_SLEEP, DAILY_SPO2, DAILY_STRESS, ENHANCED_TAG, HEART_RATE, SESSION, SLEEP,
+    WORKOUT,
+};
 use rusqlite::{Connection, OptionalExtension, params};
 use serde::Deserialize;
 use serde_json::Value;
@@ -16,17 +19,20 @@ use super::import_scope::Export;
 use super::stage::Stage;
 use super::{HistoryError, lines};
 
-const BEDTIME_TOLERANCE_SECONDS: i64 = 10 * 60;
+const TOLERANCE_SECONDS: i64 = 10 * 60;
 const PULSE_TOLERANCE_BPM: f64 = 1.0;
 /// One bedtime that differs may be the owner's own correction.
 const LEAST_MISMATCHES: usize = 2;
 /// Each is compared with each, and no real day has so many.
 const MOST_NIGHTS_A_DAY: usize = 10;
 /// Without nights, it takes so many days to tell.
-const LEAST_DAYS: usize = 7;
+const LEAST_DAYS: usize = 5;
 /// The numbers of a day that stand in for nights, each with how far two exports of one person may differ in it.
 static DAILY_NUMBERS: [(&Collection, &str, f64); 3] =
-    [(&DAILY_ACTIVITY, "steps", 500.0), (&DAILY_SLEEP, "score", 3.0), (&DAILY_READINESS, "score", 3.0)];
+    [(&DAILY_ACTIVITY, "/steps", 500.0), (&DAILY_SLEEP, "/score", 3.0), (&DAILY_READINESS, "/score", 3.0)];
+/// These, and the times of workouts and tags, decide only where nothing else is shared. A couple can agree in them.
+static WEAKER_NUMBERS: [(&Collection, &str, f64); 2] =
+    [(&DAILY_SPO2, "/spo2_percentage/average", 0.2), (&DAILY_STRESS, "/stress_high", 900.0)];
 /// So many days of heart rate are enough, and years of them would double the time of an import.
 const MOST_PULSE_DAYS: usize = 30;
 
@@ -67,9 +73,39 @@ impl Comparison<'_> {
         for (collection, field, tolerance) in DAILY_NUMBERS {
             overlaps.push(self.daily_number(collection, field, tolerance)?);
         }
-        // Any one kind of record that agrees shows it to be the same person.
         overlaps.retain(|overlap| overlap.shared >= LEAST_DAYS);
+        if overlaps.is_empty() {
+            for collection in [&WORKOUT, &SESSION, &ENHANCED_TAG] {
+                overlaps.push(self.start_times(collection)?);
+            }
+            for (collection, field, tolerance) in WEAKER_NUMBERS {
+                overlaps.push(self.daily_number(collection, field, tolerance)?);
+            }
+            overlaps.retain(|overlap| overlap.shared >= LEAST_DAYS);
+        }
+        // Any one kind of record that agrees shows it to be the same person.
         Ok(overlaps.first().copied().filter(|_| overlaps.iter().all(|overlap| overlap.mostly_differs())))
+    }
+
+    /// A day differs if none of its records began when a stored one did.
+    fn start_times(&self, collection: &Collection) -> Result<Overlap, HistoryError> {
+        let start = |line: &str| {
+            let fields: Value = serde_json::from_str(line).ok()?;
+            let time = fields["start_datetime"].as_str().or(fields["start_time"].as_str())?;
+            Some(time.parse::<Timestamp>().ok()?.as_second())
+        };
+        let mut overlap = Overlap::default();
+        self.each_shared_day(collection, usize::MAX, |offered, stored| {
+            let offered = Vec::from_iter(offered.lines().filter_map(start));
+            let stored = BTreeSet::from_iter(stored.lines().filter_map(start));
+            let is_stored =
+                |time: &i64| stored.range(time - TOLERANCE_SECONDS..=time + TOLERANCE_SECONDS).next().is_some();
+            if !offered.is_empty() && !stored.is_empty() {
+                overlap.count(!offered.iter().any(is_stored));
+            }
+            Ok(())
+        })?;
+        Ok(overlap)
     }
 
     /// With the number of bedtimes and pulses that differ in them.
@@ -88,18 +124,20 @@ impl Comparison<'_> {
         Ok((overlap, mismatches))
     }
 
-    /// Reprocessing can move every day by about the same amount, while two people's days differ at random.
+    /// Reprocessing can move every day by about the same amount, though not double it. Two people's days differ at random.
     fn daily_number(&self, collection: &Collection, field: &str, tolerance: f64) -> Result<Overlap, HistoryError> {
-        let number = |lines: &str| serde_json::from_str::<Value>(lines.lines().next()?).ok()?[field].as_f64();
-        let mut differences = Vec::new();
+        let number = |lines: &str| serde_json::from_str::<Value>(lines.lines().next()?).ok()?.pointer(field)?.as_f64();
+        let mut pairs = Vec::new();
         self.each_shared_day(collection, usize::MAX, |offered, stored| {
-            differences.extend(number(offered).zip(number(stored)).map(|(offered, stored)| offered - stored));
+            pairs.extend(number(offered).zip(number(stored)));
             Ok(())
         })?;
+        let mut differences = Vec::from_iter(pairs.iter().map(|(offered, stored)| offered - stored));
         differences.sort_by(f64::total_cmp);
         let mut overlap = Overlap::default();
-        for difference in &differences {
-            overlap.count((difference - differences[differences.len() / 2]).abs() > tolerance);
+        for (offered, stored) in pairs {
+            let is_out_of_step = (offered - stored - differences[differences.len() / 2]).abs() > tolerance;
+            overlap.count(is_out_of_step || offered.max(stored) > 2.0 * offered.min(stored) + tolerance);
         }
         Ok(overlap)
     }
@@ -167,8 +205,7 @@ impl Night {
     /// In how many of bedtime and lowest pulse the two differ. Nothing, if neither can be compared.
     fn mismatches(&self, other: &Self) -> Option<usize> {
         let bedtimes = self.bedtime_start.zip(other.bedtime_start);
-        let in_bedtime =
-            bedtimes.map(|(own, other)| own.duration_since(other).as_secs().abs() > BEDTIME_TOLERANCE_SECONDS);
+        let in_bedtime = bedtimes.map(|(own, other)| own.duration_since(other).as_secs().abs() > TOLERANCE_SECONDS);
         let pulses = self.lowest_pulse().zip(other.lowest_pulse());
         let in_pulse = pulses.map(|(own, other)| (own - other).abs() > PULSE_TOLERANCE_BPM);
         [in_bedtime, in_pulse].into_iter().flatten().map(usize::from).reduce(|sum, each| sum + each)

@@ -121,7 +121,7 @@ pub fn coverage(answer: &mut Answer, loaded: &Loaded, metrics: &[&Metric], range
     }
     for (days, what) in [
         (unfinished, "Totals of an unfinished day"),
-        (unworn, "Activity on days with the ring off for most of the waking hours"),
+        (unworn, "Activity on days with the ring off for much of the waking day"),
         (naps_only, "sleep_24h_min on days with only short sleeps"),
     ] {
         answer.notes_on_single_days(

@@ -5,7 +5,6 @@ use std::sync::Arc;
 use futures::future::try_join_all;
 use futures::{StreamExt, stream};
 use oura_analysis::{Bucket, Course, Days, Irregularity, Metric, Night, Partial, Pulse, Route, Span, metric};
-use oura_api::collection::SLEEP;
 use oura_api::{DayRange, Documents, MAX_REQUESTS};
 
 use super::QueryError;
@@ -153,7 +152,8 @@ async fn documents(
     for table in needs.tables.iter().copied() {
         let Some(collection) = table.collection else { continue };
         reads.push(async move {
-            let days = if *collection == SLEEP { Route::Sleep.reads(range) } else { range };
+            let route = [Route::Sleep, Route::Workout].into_iter().find(|route| route.name() == collection.route);
+            let days = route.map_or(range, |route| route.reads(range));
             let parts = reader.list_days(collection, &table.fields(), days).await?;
             Ok::<_, SourceError>((table, Documents::from(parts.concat())))
         });
@@ -198,7 +198,7 @@ fn days(answer: &mut Answer, loaded: &Loaded, metrics: &[&Metric], range: Days) 
     caveats::qualify_lacking(answer, "Null", unread, 4);
     for (kind, what) in [
         (Partial::Unfinished, "totals of an unfinished day"),
-        (Partial::Unworn, "activity of days with the ring off for most of the waking hours"),
+        (Partial::Unworn, "activity of days with the ring off for much of the waking day"),
         (Partial::NoNight, "sleep_24h_min of days with only short sleeps"),
     ] {
         let days = caveats::partly(loaded, metrics, range, kind);

@@ -21,6 +21,8 @@ enum Reach {
     Earlier,
     None,
     Later,
+    /// It is negated or computed with, or it sorts days into groups and leaves none out.
+    Any,
     /// It stands in no comparison that can be seen.
     Unknown,
 }
@@ -40,29 +42,12 @@ pub(super) struct NamedDays {
 pub(super) fn named_days(sql: &str, today: Date) -> Option<NamedDays> {
     let sql = sql.to_ascii_lowercase();
     let tokens = tokens(&sql);
-    let has_word = |word: &str| tokens.contains(&Token::Word(word));
-    let picks_years = tokens.contains(&Token::Text("%y")) || has_word("substr") || has_word("substring");
-    let mut named: Vec<(Days, Reach)> = Vec::new();
-    let mut uses_today = false;
-    for (place, token) in tokens.iter().enumerate() {
-        let days = match *token {
-            Token::Text("now") | Token::Word("today" | "current_date" | "current_timestamp") => {
-                uses_today = true;
-                Some(Days::ending(today, 1))
-            }
-            Token::Text(text) => period(text, today),
-            Token::Word(word) if picks_years && word.len() == 4 => period(word, today),
-            _ => None,
-        };
-        if let Some(days) = days {
-            let (days, after) = modified(days, &tokens[place + 1..]);
-            named.push((days, reach(&tokens[..place], after)));
-        }
-    }
-    named.retain(|(days, reach)| *reach != Reach::Earlier || days.first < shift(today, -RECENT_DAYS));
-    // A row for each year, or days that are counted back by arithmetic, may reach any length.
-    let counts_back = uses_today && (has_word("julianday") || has_word("unixepoch"));
-    if counts_back || (named.is_empty() && tokens.contains(&Token::Text("%y"))) {
+    let named = Vec::from_iter(
+        dates(&tokens, today)
+            .into_iter()
+            .filter(|(days, reach)| *reach != Reach::Earlier || days.first < shift(today, -RECENT_DAYS)),
+    );
+    if named.iter().any(|(_, reach)| *reach == Reach::Any) || (named.is_empty() && has_a_row_for_each_year(&tokens)) {
         return Some(NamedDays { days: Days::ALL, are_bounds: false });
     }
     let (earliest, first_reach) = *named.iter().min_by_key(|(days, reach)| (days.first, *reach != Reach::Earlier))?;
@@ -72,6 +57,52 @@ pub(super) fn named_days(sql: &str, today: Date) -> Option<NamedDays> {
         last: if last_reach == Reach::Later { Date::MAX } else { latest.last },
     };
     Some(NamedDays { days, are_bounds: named.iter().all(|(_, reach)| *reach != Reach::Unknown) })
+}
+
+fn dates(tokens: &[Token], today: Date) -> Vec<(Days, Reach)> {
+    let mut dates = Vec::new();
+    for (place, token) in tokens.iter().enumerate() {
+        let before = &tokens[..place];
+        let days = match *token {
+            Token::Text("now") | Token::Word("today" | "current_date" | "current_timestamp") => {
+                Some(Days::ending(today, 1))
+            }
+            Token::Text(text) => period(text, today).or_else(|| year_within(text, before, today)),
+            Token::Word(word) => year_within(word, before, today),
+            Token::Sign(_) => None,
+        };
+        if let Some(days) = days {
+            let (days, after) = modified(days, &tokens[place + 1..]);
+            dates.push((days, reach(before, after)));
+        } else if let Token::Text(text) = *token {
+            match before {
+                // A pattern such as '202_-01%'.
+                [.., Token::Word("like" | "glob")] if text.starts_with("20") => dates.push((Days::ALL, Reach::Any)),
+                // A modifier of a date that is not written out, as in `date((SELECT max(day) ...), '-2 years')`.
+                [.., other, Token::Sign(')'), Token::Sign(',')] if *other != Token::Sign('(') => {
+                    dates.extend(apply(text, today).map(|day| (Days::ending(day, 1), Reach::Unknown)));
+                }
+                _ => {}
+            }
+        }
+    }
+    dates
+}
+
+/// A year that is not written as the start of a date, such as 2024 or '03/2024', in a condition on a date.
+fn year_within(text: &str, before: &[Token], today: Date) -> Option<Days> {
+    let is_a_date = |name: &str| ["day", "year", "_local", "_utc"].iter().any(|end| name.ends_with(end));
+    let mut condition =
+        before.iter().rev().take_while(|token| !matches!(token, Token::Word("where" | "on" | "select")));
+    let is_of_a_date = condition.any(|token| matches!(token, Token::Word(name) if is_a_date(name)));
+    let year = text.split('/').find(|part| part.len() == 4).filter(|_| is_of_a_date)?;
+    // So that the 2000 of a `LIMIT` or of calories is not one.
+    period(year, today).filter(|days| days.first >= EARLIEST_DAY)
+}
+
+fn has_a_row_for_each_year(tokens: &[Token]) -> bool {
+    let first_four = [Token::Word("1"), Token::Sign(','), Token::Word("4"), Token::Sign(')')];
+    tokens.contains(&Token::Text("%y")) || tokens.windows(4).any(|four| four == first_four)
 }
 
 fn tokens(sql: &str) -> Vec<Token<'_>> {
@@ -151,8 +182,30 @@ fn apply(modifier: &str, day: Date) -> Option<Date> {
     Some(span.map_or(EARLIEST_DAY, |span| day.saturating_add(span)))
 }
 
+fn reach(before: &[Token], after: &[Token]) -> Reach {
+    match by_comparison(before, after) {
+        Reach::Unknown => Reach::Unknown,
+        reach if leaves_days_out(before) => reach,
+        _ => Reach::Any,
+    }
+}
+
+/// Whether the condition that follows is one that rows must meet. That of a `CASE` or a `FILTER` is not.
+fn leaves_days_out(mut before: &[Token]) -> bool {
+    loop {
+        match before {
+            [.., Token::Word("filter"), Token::Sign('('), Token::Word("where")]
+            | [.., Token::Word("not"), Token::Sign('(') | Token::Word("day")]
+            | [.., Token::Word("select" | "when" | "by")]
+            | [] => return false,
+            [.., Token::Word("where" | "on" | "having")] => return true,
+            [rest @ .., _] => before = rest,
+        }
+    }
+}
+
 /// Going by the comparison that stands beside a date.
-fn reach(mut before: &[Token], mut after: &[Token]) -> Reach {
+fn by_comparison(mut before: &[Token], mut after: &[Token]) -> Reach {
     // Past any functions around it.
     while let [rest @ .., Token::Word(name), Token::Sign('(')] = before
         && ["date", "datetime", "julianday", "unixepoch"].contains(name)
@@ -167,8 +220,9 @@ fn reach(mut before: &[Token], mut after: &[Token]) -> Reach {
         list = rest;
     }
     match (before, after) {
-        ([.., Token::Sign('<'), Token::Sign('>')] | [.., Token::Sign('!'), Token::Sign('=')], _) => Reach::Unknown,
-        ([.., Token::Word("not"), Token::Word(_)], _) => Reach::Unknown,
+        ([.., Token::Sign('<'), Token::Sign('>')] | [.., Token::Sign('!'), Token::Sign('=')], _)
+        | ([.., Token::Word("not"), Token::Word(_)] | [.., Token::Sign('-')], _)
+        | (_, [Token::Sign('-' | '|'), ..] | [Token::Sign(','), Token::Text(_), Token::Sign('|'), ..]) => Reach::Any,
         ([.., Token::Sign('<')] | [.., Token::Sign('<'), Token::Sign('=')], _) => Reach::Earlier,
         ([.., Token::Sign('>')] | [.., Token::Sign('>'), Token::Sign('=')], _) => Reach::Later,
         (_, [Token::Sign('>'), ..]) => Reach::Earlier,
@@ -188,7 +242,7 @@ mod tests {
         for (condition, expected) in [
             ("steps > 2024 -- since '2020'", "none"),
             ("day = date(other, '+1 day')", "none"),
-            ("day < today()", "none"),
+            ("day < today() AND total_kcal > 2000", "none"),
             ("day LIKE '2024%'", "2024-01-01 2024-12-31"),
             ("strftime('%Y-%m', day) = '2024-02'", "2024-02-01 2024-02-29"),
             ("cast(strftime('%Y', day) AS int) IN (2023, 2024)", "2023-01-01 2024-12-31"),
@@ -202,6 +256,18 @@ mod tests {
             ("day = date('now', '-400 days')", "2025-05-11 2025-05-11"),
             ("julianday(today()) - julianday(day) < 800", "open open"),
             ("1 GROUP BY strftime('%Y', day)", "open open"),
+            ("1 GROUP BY substr(day, 1, 4)", "open open"),
+            ("1 GROUP BY day >= '2026-03-01'", "open open"),
+            ("1 HAVING count(*) FILTER (WHERE day >= '2026-03-01')", "open open"),
+            ("day NOT LIKE '2026%'", "open open"),
+            ("NOT (day >= '2026-01-01')", "open open"),
+            ("day GLOB '202[34]*'", "open open"),
+            ("day >= date('now', '-' || 800 || ' days')", "open open"),
+            ("strftime('%Y', day) = cast(strftime('%Y', 'now') - 1 AS text)", "open open"),
+            ("steps IS NOT NULL AND day BETWEEN 2023 AND 2024", "2023-01-01 2024-12-31"),
+            ("strftime('%m/%Y', day) = '03/2024'", "2024-01-01 2024-12-31"),
+            ("day >= date((SELECT max(day) FROM days), '-2 years')", "2024-06-15 2024-06-15"),
+            ("julianday(day) >= julianday(today(), '-2 days')", "2026-06-13 open"),
         ] {
             let days = named_days(&format!("SELECT * FROM days WHERE {condition}"), jiff::civil::date(2026, 6, 15));
             let end = |day: Date| if [Date::MIN, Date::MAX].contains(&day) { "open".into() } else { day.to_string() };

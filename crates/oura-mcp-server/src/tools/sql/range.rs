@@ -49,7 +49,7 @@ pub(super) fn choose(answer: &mut Answer, sql: &str, needs: &Needs) -> Result<Da
     };
     if has_heart_rate {
         return Err(ArgumentError(format!(
-            "The query's dates reach back before {}, and older heart rate is read only when it is asked for, since each \
+            "The query may mean days before {}, and older heart rate is read only when it is asked for, since each \
              day takes a request. Give start_date and end_date.",
             usual.first
         )));

@@ -99,6 +99,8 @@ pub fn of_documents(
     zone: &TimeZone,
     irregularities: &mut Irregularities,
 ) -> Result<Vec<Row>, Error> {
+    let mut workouts =
+        if table.collection == Some(&WORKOUT) { accounts_of(documents)? } else { Vec::new() }.into_iter();
     let mut rows = Vec::new();
     for of_day in documents.chunk_by(|a, b| a.day() == b.day()) {
         let day = of_day[0].day();
@@ -116,17 +118,26 @@ pub fn of_documents(
                 role.share = account.shares[place];
             }
         } else if table.collection == Some(&WORKOUT) {
-            let times = each.iter().map(|fields| moment(fields, "start_datetime").zip(moment(fields, "end_datetime")));
-            for (role, account) in roles.iter_mut().zip(WorkoutAccount::of_times(&Vec::from_iter(times))) {
-                irregularities.has_repeated_workouts |= account.is_repeat;
-                role.workout = Some(account);
+            roles.iter_mut().for_each(|role| role.workout = workouts.next());
+            if !range.contains(day) {
+                continue;
             }
+            irregularities.has_repeated_workouts |= roles.iter().flat_map(|role| role.workout).any(|own| own.is_repeat);
         }
         for (fields, role) in each.iter().zip(roles).filter(|(_, role)| role.workout.is_none_or(|own| !own.is_repeat)) {
             rows.push(table.columns().map(|column| cell(column.origin, fields, day, role, zone)).collect());
         }
     }
     Ok(rows)
+}
+
+fn accounts_of(workouts: &[Document]) -> Result<Vec<WorkoutAccount>, Error> {
+    let mut times = Vec::new();
+    for workout in workouts {
+        let fields: Value = workout.view()?;
+        times.push(moment(&fields, "start_datetime").zip(moment(&fields, "end_datetime")));
+    }
+    Ok(WorkoutAccount::of_times(&times))
 }
 
 /// What a sleep period or a workout is to its day.

@@ -151,7 +151,8 @@ fn a_tail_far_longer_than_any_gap_before_it_is_unknown() {
         rig.call("query_sql", json!({"sql": sql}))["rows"][0][0].take()
     };
     assert_eq!(last_known((0..=90).step_by(3).collect()), json!(day(90)));
-    assert_eq!(last_known((0..=180).step_by(3).collect()), json!(day(199)));
+    assert_eq!(last_known((0..=170).collect()), json!(day(170)));
+    assert_eq!(last_known((0..=189).step_by(3).collect()), json!(day(199)));
     assert_eq!(last_known(vec![0, 60, 130]), json!(day(199)));
 }
 

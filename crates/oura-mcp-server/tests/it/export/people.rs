@@ -2,7 +2,7 @@
 
 use serde_json::json;
 
-use super::{activity, scores, values};
+use super::{activity, scores, values, workouts};
 use crate::rig::{Rig, assert_says};
 
 /// A `sleepmodel.csv` with, for each day, the minutes after 22:00 at which the night began, its lowest pulse and its HRV.
@@ -52,8 +52,19 @@ fn without_nights_the_days_tell_whose_it_is() {
     let rig = Rig::signed_out();
     rig.import(&[rig.write("owner/dailyactivity.csv", steps(|day| 4000 + 700 * day))]);
     rig.refuse_import(&[rig.write("partner/dailyactivity.csv", steps(|day| 15_000 - 900 * day))]);
+    rig.refuse_import(&[rig.write("partner/dailyactivity.csv", steps(|day| 24_000 + 700 * day))]);
     rig.import(&[rig.write("reprocessed/dailyactivity.csv", steps(|day| 4800 + 710 * day))]);
     assert_eq!(values(&rig, "get_daily_activity", "steps")[0], 5510);
+}
+
+#[test]
+fn a_lone_file_of_workouts_is_told_by_their_times() {
+    let days = [1, 2, 4, 5, 7, 9];
+    let rig = Rig::signed_out();
+    rig.import(&[rig.write("owner/workout.csv", workouts("a", &days))]);
+    rig.refuse_import(&[rig.write("partner/workout.csv", workouts("b", &days).replace("T17", "T06"))]);
+    rig.import(&[rig.write("reprocessed/workout.csv", workouts("c", &days).replace("17:00", "17:02"))]);
+    assert_eq!(values(&rig, "get_workouts", "id"), json!(days.map(|day| format!("c{day}"))));
 }
 
 #[test]

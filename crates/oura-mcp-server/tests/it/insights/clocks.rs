@@ -26,10 +26,13 @@ fn a_short_range_that_is_mostly_a_trip_does_not_make_home_the_trip() {
 #[test]
 fn a_tag_at_the_wearers_midnight_is_for_the_whole_day_however_its_offset_is_written() {
     let is_tagged = |index: i64| index % 3 == 1;
-    for (hour, offset) in [(0.0, "-08:00"), (1.0, "-07:00"), (8.0, "+00:00")] {
+    for (hour, offset) in [(0.0, "-08:00"), (1.0, "-07:00"), (8.0, "+00:00"), (-1.0, "-09:00")] {
         let hrv = |index| 50.0 + 2.0 * noise(0, index) - 12.0 * f64::from(is_tagged(index - 1));
         let rig = wearer((1..60).map(|index| night_at(index, "-08:00", hrv(index))));
-        let stamped = |index| with(tag(index, 0.0, "sauna"), json!({"start_time": time(index, hour, offset)}));
+        let stamped = |index| {
+            let start = time(index, hour, offset);
+            with(tag(index, 0.0, "sauna"), json!({"start_day": start[..10], "start_time": start}))
+        };
         rig.sim.serve("enhanced_tag", (0..60).filter(|index| is_tagged(*index)).map(stamped).collect());
         let reply = rig.call("analyze_effect", over(0, 59, json!({"factor": "sauna", "metrics": "hrv"})));
         assert_found(finding(&reply, "hrv_ms"), "down", -12.0);

@@ -38,6 +38,19 @@ fn a_workout_that_the_ring_and_an_app_both_report_counts_once() {
 }
 
 #[test]
+fn a_workout_at_midnight_counts_once_though_its_records_have_two_days() {
+    let rig = hrv_wearer(7, |_| Some(0.0));
+    rig.sim.serve("daily_activity", (0..7).map(|index| activity(index, 9000, 0.0, 8.0)).collect());
+    rig.sim.serve("workout", vec![workout(0, 23.75, 24.75), workout(1, 0.0, 0.75)]);
+    assert_eq!(metric(&rig, 1, "workout_min"), json!([60, 0]));
+    for (first, count) in [(0, 1), (1, 0)] {
+        assert_eq!(rig.call("review_period", over(first, 6, json!({})))["workout_count"], count);
+        let counted = rig.call("query_sql", over(first, 6, json!({"sql": "SELECT count(*) FROM workouts"})));
+        assert_eq!(counted["rows"], json!([[count]]));
+    }
+}
+
+#[test]
 fn no_hour_of_sleep_counts_under_two_days() {
     let rig = wearer([sleep(0, 9.0, 17.0), sleep(1, -13.5, -5.5)]);
     assert_eq!(metric(&rig, 1, "sleep_24h"), json!([480, 90]));
@@ -51,11 +64,11 @@ fn no_hour_of_sleep_counts_under_two_days() {
 #[test]
 fn a_day_with_the_ring_off_while_awake_is_unknown_and_a_day_in_bed_is_not() {
     let rig = wearer([]);
-    let days = [(9000, 0.5, 8.0), (40, 11.5, 8.0), (9000, 9.0, 0.0), (300, 0.0, 20.0)];
+    let days = [(9000, 0.5, 8.0), (40, 11.5, 8.0), (9000, 9.0, 0.0), (300, 0.0, 20.0), (300, 7.5, 8.5)];
     rig.sim.serve("daily_activity", (0..).zip(days).map(|(index, day)| activity(index, day.0, day.1, day.2)).collect());
-    let stats = rig.call("get_metrics", over(0, 3, json!({"metrics": "steps"})))["stats"]["steps"].take();
+    let stats = rig.call("get_metrics", over(0, 4, json!({"metrics": "steps"})))["stats"]["steps"].take();
     assert_eq!([&stats["count"], &stats["mean"]], [3, 6100]);
-    assert_eq!(rows(&rig, 3, "SELECT count(steps), avg(steps) FROM days"), json!([[3, 6100]]));
+    assert_eq!(rows(&rig, 4, "SELECT count(steps), avg(steps) FROM days"), json!([[3, 6100]]));
 }
 
 #[test]

@@ -26,13 +26,14 @@ fn disclosed<const N: usize>(rig: &Rig, flags: &[&str], words: [&str; N]) -> [[b
 #[test]
 fn while_an_ignored_column_is_missing_new_columns_are_withheld() {
     let rig = Rig::signed_out();
-    rig.link(&[rig.write("diary.csv", diary("Mood,Sex")), "--ignore", "sex"]);
+    rig.link(&[rig.write("diary.csv", diary("Mood,Sex,Sleep")), "--ignore", "sex"]);
     let mut server = rig.server();
     for (headings, shown) in [
         ("Mood,Sex,Energy", json!(["day", "journal:mood", "journal:energy"])),
         ("Mood,Intimacy", json!(["day", "journal:mood"])),
         ("Intimacy,Energy,Mood", json!(["day", "journal:mood"])),
         ("Mood", json!(["day", "journal:mood"])),
+        ("Mood,Sleep,Sleep", json!(["day", "journal:mood",])),
     ] {
         rig.write("diary.csv", diary(headings));
         assert_eq!(server.call("get_metrics", over(0, 3, json!({"metrics": "journal"})))["columns"], shown);
@@ -71,7 +72,7 @@ fn a_column_is_in_the_report_only_when_it_is_asked_for_and_the_command_names_it(
 fn a_private_tag_or_a_note_is_in_the_report_only_when_it_is_asked_for() {
     let rig = hrv_wearer(DAYS, |_| Some(0.0));
     let mut tags = Vec::new();
-    for (name, cycle) in [("Quokka", 3), ("Cannabis oil", 4)] {
+    for (name, cycle) in [("Quokka", 3), ("Cannabis oil", 4), ("zed@example.com", 5)] {
         tags.extend((0..DAYS).step_by(cycle).map(|index| tag(index, 20.0, name)));
     }
     tags.push(with(
@@ -79,7 +80,7 @@ fn a_private_tag_or_a_note_is_in_the_report_only_when_it_is_asked_for() {
         json!({"tag_type_code": null, "custom_name": null, "comment": "Row with Zed"}),
     ));
     rig.sim.serve("enhanced_tag", tags);
-    let words = ["Quokka", "Cannabis", "Row with Zed"];
-    assert_eq!(disclosed(&rig, &[], words), [[true, false, false]; 2]);
-    assert_eq!(disclosed(&rig, &["--private-tags"], words), [[true; 3]; 2]);
+    let words = ["Quokka", "Cannabis", "Row with Zed", "example.com"];
+    assert_eq!(disclosed(&rig, &[], words), [[true, false, false, false]; 2]);
+    assert_eq!(disclosed(&rig, &["--private-tags"], words), [[true; 4]; 2]);
 }
