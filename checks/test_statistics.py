@@ -263,7 +263,7 @@ def test_robust_z_and_circular_times(rig):
     days, values = history(random, 90)
     values[-1, 1] += 60
     bedtimes = random.normal(-0.2, 1.5, len(days))
-    serve(rig, days, values, extra=lambda place: {"bedtime_start": stamp(days[place], bedtimes[place])})
+    serve(rig, days, values, extra=lambda place: {"bedtime_start": stamp(days[place], bedtimes[place]), "latency": 0})
 
     usual = values[(days < days[-1] - 3) & (days >= days[-1] - 63), 1]
     z = (values[-1, 1] - np.median(usual)) / stats.median_abs_deviation(usual, scale="normal")
