@@ -10,12 +10,12 @@ use std::error::Error;
 use std::hint::black_box;
 use std::time::Instant;
 
-use jiff::civil::{Date, Weekday, date};
+use jiff::civil::{Date, date};
 use jiff::tz::TimeZone;
 use oura_analysis::metric::HRV;
 use oura_analysis::{
-    Candidates, Comparison, Course, Days, Effect, Factor, LEAST_NIGHTS, Profile, Records, Recovery, Regressor, Review,
-    Route, Signals, Since, SleepPattern, Tagging, Trend, habits, shift,
+    Adjusted, Candidates, Comparison, Course, Days, EffectQuestion, FreeDays, LEAST_NIGHTS, Predictor, Profile,
+    Records, Recovery, Regressor, Review, Route, Signals, Since, SleepPattern, Tagging, Trend, habits, shift,
 };
 use oura_sim::Wearer;
 
@@ -30,11 +30,11 @@ const ANALYSES: [(&str, Analysis); 10] = [
         black_box(Trend::new(&HRV.series(records, Trend::reads(range)), range));
     }),
     ("Effect of a tag, one metric", |records, range| {
-        let exposure =
-            Tagging::new(records, range).find("alcohol").map(|tags| Factor::Tags(tags).exposure(records, range));
-        assert!(
-            exposure.is_some_and(|it| Effect::new(&HRV.series(records, range), &it, range).finding.estimate.is_ok())
-        );
+        let tags = Tagging::new(records, range).find("alcohol");
+        let factor = tags.map(|tags| Regressor::new(Predictor::Tags(tags), records, range));
+        let outcome = HRV.series(records, range);
+        let question = factor.as_ref().map(|factor| EffectQuestion::new(factor, &[], &HRV, &outcome, range));
+        assert!(Adjusted::all(question.as_slice())[0].effect.finding.estimate.is_ok());
     }),
     ("Second half against the first, one metric", |records, range| {
         let later = Days::ending(range.last, range.count() / 2);
@@ -43,8 +43,8 @@ const ANALYSES: [(&str, Analysis); 10] = [
     }),
     ("Driver screen, adjusted", |records, range| {
         let tags = Tagging::new(records, range).groups().into_iter().filter(|tags| tags.nights.len() >= LEAST_NIGHTS);
-        let factors = tags.map(Factor::Tags).chain(habits(&HRV).0);
-        let factors = Vec::from_iter(factors.map(|factor| Regressor::new(factor.into(), records, range)));
+        let factors = tags.map(Predictor::Tags).chain(habits(&HRV).0);
+        let factors = Vec::from_iter(factors.map(|factor| Regressor::new(factor, records, range)));
         let outcome = HRV.series(records, range);
         assert!(Candidates::among(&factors).screen(&Vec::from_iter(&factors), &HRV, &outcome, range).len() >= 13);
     }),
@@ -62,7 +62,7 @@ const ANALYSES: [(&str, Analysis); 10] = [
         assert!(Profile::of(&Course::all(records, range, &TimeZone::UTC)).low_point.is_some());
     }),
     ("Sleep pattern", |records, range| {
-        black_box(SleepPattern::new(records, range, &[Weekday::Saturday, Weekday::Sunday], 8.0, &BTreeSet::new()));
+        black_box(SleepPattern::new(records, range, &FreeDays::default(), 8.0, &BTreeSet::new()));
     }),
     ("Recovery, which reads a fixed 425 days", |records, range| {
         black_box(Recovery::new(records, range.last));

@@ -3,7 +3,7 @@
 use jiff::civil::Date;
 
 use crate::stats::{less_weekday_means, mean, median};
-use crate::{Days, Finding, Model, Point, Regression, Series, Shortfall, Wanted};
+use crate::{Days, Finding, Point, Series, Shortfall, Wanted};
 
 /// Under this many nights with the factor, or without it, one odd night decides the answer.
 pub const LEAST_NIGHTS: usize = 8;
@@ -83,16 +83,6 @@ pub struct Effect {
 }
 
 impl Effect {
-    pub fn new(outcome: &Series, exposure: &Exposure, range: Days) -> Self {
-        let (mut effect, pairs) = Self::unfitted(outcome, exposure, range);
-        if let Some(pairs) = pairs {
-            let regression = Regression::new(outcomes(&pairs), vec![amounts(&pairs)]);
-            effect.finding.estimate =
-                Model::fit(&regression).and_then(|model| model.coefficient(0)).ok_or(Shortfall::UNFIT);
-        }
-        effect
-    }
-
     /// The plain figures, and the pairs if they are enough for an estimate.
     pub(crate) fn unfitted(outcome: &Series, exposure: &Exposure, range: Days) -> (Self, Option<Vec<Pair>>) {
         let (pairs, divide) = exposure.split(outcome, range);

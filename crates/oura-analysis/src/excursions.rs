@@ -15,7 +15,6 @@ const LONGEST_DAYS: i64 = 120;
 
 /// Weeks in which a metric was away from its usual level, and after which it came back.
 #[derive(Clone, Copy, Debug, PartialEq)]
-#[non_exhaustive]
 pub struct Excursion {
     pub days: Days,
     pub mean: f64,

@@ -1,4 +1,4 @@
-//! A metric's mean by week, month, year or weekday.
+//! A metric's mean by week, month or year, or by a weekday, season or month that is pooled over the range.
 
 use std::collections::BTreeMap;
 
@@ -8,6 +8,7 @@ use crate::stats::mean;
 use crate::{Days, Series, shift};
 
 pub const WEEKDAYS: [&str; 7] = ["Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday", "Sunday"];
+const SEASONS: [&str; 4] = ["Dec-Feb", "Mar-May", "Jun-Aug", "Sep-Nov"];
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Grouping {
@@ -17,6 +18,9 @@ pub enum Grouping {
     Month,
     Year,
     Weekday,
+    /// Named by its months, since winter in one hemisphere is summer in the other.
+    Season,
+    MonthOfYear,
 }
 
 /// The days of a range that fall in one period.
@@ -36,7 +40,8 @@ impl Group {
 }
 
 impl Grouping {
-    pub const ALL: [Self; 5] = [Self::Day, Self::Week, Self::Month, Self::Year, Self::Weekday];
+    pub const ALL: [Self; 7] =
+        [Self::Day, Self::Week, Self::Month, Self::Year, Self::Weekday, Self::Season, Self::MonthOfYear];
 
     pub fn name(self) -> &'static str {
         match self {
@@ -45,7 +50,14 @@ impl Grouping {
             Self::Month => "month",
             Self::Year => "year",
             Self::Weekday => "weekday",
+            Self::Season => "season",
+            Self::MonthOfYear => "month_of_year",
         }
+    }
+
+    /// Whether a group takes days from all over the range.
+    pub fn is_pooled(self) -> bool {
+        matches!(self, Self::Weekday | Self::Season | Self::MonthOfYear)
     }
 
     /// Every period that `range` touches, in order, whether or not it has data.
@@ -69,39 +81,11 @@ impl Grouping {
             Self::Month => (0, day.strftime("%Y-%m").to_string()),
             Self::Year => (0, day.year().to_string()),
             Self::Weekday => (weekday as usize, WEEKDAYS[weekday as usize].to_owned()),
+            Self::Season => {
+                let season = day.month() as usize % 12 / 3;
+                (season, SEASONS[season].to_owned())
+            }
+            Self::MonthOfYear => (day.month() as usize, day.strftime("%B").to_string()),
         }
-    }
-}
-
-/// A part of the year, taken together across years.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum TimeOfYear {
-    /// Named by its months, since winter in one hemisphere is summer in the other.
-    Season,
-    Month,
-}
-
-impl TimeOfYear {
-    pub fn name(self) -> &'static str {
-        match self {
-            Self::Season => "season",
-            Self::Month => "month_of_year",
-        }
-    }
-
-    /// Those that `range` touches, in the order of the year.
-    pub fn groups(self, range: Days) -> Vec<Group> {
-        let mut groups: BTreeMap<usize, Group> = BTreeMap::new();
-        for day in range.iter() {
-            let month = day.month() as usize;
-            let place = if self == Self::Season { month % 12 / 3 } else { month };
-            let label = || match self {
-                Self::Season => ["Dec-Feb", "Mar-May", "Jun-Aug", "Sep-Nov"][place].to_owned(),
-                Self::Month => day.strftime("%B").to_string(),
-            };
-            groups.entry(place).or_insert_with(|| Group { label: label(), days: Vec::new() }).days.push(day);
-        }
-        groups.into_values().collect()
     }
 }

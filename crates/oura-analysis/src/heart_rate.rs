@@ -27,13 +27,6 @@ impl Span {
     }
 }
 
-#[derive(Clone, Debug)]
-pub struct Beat {
-    pub instant: Timestamp,
-    pub bpm: f64,
-    pub source: String,
-}
-
 #[derive(Clone, Debug, PartialEq)]
 pub struct Bucket {
     pub start: Timestamp,
@@ -46,15 +39,6 @@ pub struct Bucket {
     pub max_bpm: f64,
     /// Samples by source.
     pub sources: BTreeMap<String, usize>,
-}
-
-/// `beats` must be oldest first. An hour or day without any has no bucket.
-pub fn buckets(beats: &[Beat], span: Span, zone: &TimeZone) -> Vec<Bucket> {
-    let mut summary = Summary::new(span, zone);
-    for run in beats.chunk_by(|a, b| a.source == b.source) {
-        summary.add(&run[0].source, run.iter().map(|beat| (beat.instant.as_second(), beat.bpm)));
-    }
-    summary.finish()
 }
 
 /// Every zone is a whole number of these from UTC, so no slot straddles two buckets.
@@ -178,8 +162,17 @@ impl<'a> Summary<'a> {
 mod tests {
     use super::*;
 
+    /// Of a pulse of 60 at each instant, from its source.
+    fn buckets(beats: &[(Timestamp, &str)], span: Span, zone: &TimeZone) -> Vec<Bucket> {
+        let mut pulse = crate::PulseBuilder::default();
+        for (instant, source) in beats {
+            pulse.push(instant.as_second(), Some(60.0), Some(source));
+        }
+        pulse.finish().buckets(span, zone)
+    }
+
     fn check(zone: &str, span: Span, instant: &str, expected: &str) {
-        let beat = Beat { instant: instant.parse().unwrap(), bpm: 60.0, source: "rest".to_owned() };
+        let beat = (instant.parse().unwrap(), "rest");
         let bucket = buckets(&[beat], span, &TimeZone::get(zone).unwrap()).remove(0);
         assert_eq!(bucket.start.display_with_offset(bucket.offset).to_string(), expected);
     }
@@ -205,16 +198,18 @@ mod tests {
             ("America/St_Johns", "2010-11-06T00:00:00Z"),
         ] {
             let (zone, first) = (TimeZone::get(zone).unwrap(), day_before.parse::<Timestamp>().unwrap());
-            let beat = |index: i64| Beat {
-                instant: first + SignedDuration::from_secs(index * 300),
-                bpm: 60.0,
-                source: ["rest", "awake"][index as usize / 7 % 2].to_owned(),
+            let beat = |index: i64| {
+                (first + SignedDuration::from_secs(index * 300), ["rest", "awake"][index as usize / 7 % 2])
             };
-            let beats: Vec<Beat> = (0..900).map(beat).collect();
+            let beats = Vec::from_iter((0..900).map(beat));
             for span in [Span::Hour, Span::Day] {
                 let mut expected: BTreeMap<Timestamp, BTreeMap<String, usize>> = BTreeMap::new();
-                for Beat { instant, source, .. } in &beats {
-                    *expected.entry(span.start(*instant, &zone)).or_default().entry(source.clone()).or_default() += 1;
+                for (instant, source) in &beats {
+                    *expected
+                        .entry(span.start(*instant, &zone))
+                        .or_default()
+                        .entry((*source).to_owned())
+                        .or_default() += 1;
                 }
                 let found = buckets(&beats, span, &zone).into_iter().map(|bucket| (bucket.start, bucket.sources));
                 assert_eq!(BTreeMap::from_iter(found), expected);

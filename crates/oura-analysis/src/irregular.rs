@@ -5,7 +5,6 @@ use jiff::civil::Date;
 use crate::{Route, SleepAccount};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-#[non_exhaustive]
 pub enum Irregularity {
     OverlappingSleeps,
     SplitNight,

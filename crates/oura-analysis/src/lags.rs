@@ -6,14 +6,14 @@
 use crate::adjust::{Columns, filled};
 use crate::effect::{amounts, outcomes};
 use crate::metric::READINESS_SCORE;
-use crate::{Effect, EffectQuestion, Finding, Metric, Model, Pair, Predictor, Regression, Shortfall, Timing};
+use crate::stats::Fit;
+use crate::{Effect, EffectQuestion, Finding, Metric, Pair, Predictor, Regression, Shortfall, Timing};
 
 const NIGHTS: usize = 3;
 /// A covariate that goes with the factor this much may linger in its place, and so has its own later nights.
 const LEAST_CORRELATION: f64 = 0.2;
 
 #[derive(Clone, Copy, Debug)]
-#[non_exhaustive]
 pub struct Lags {
     /// The night after the factor, and the two after that.
     pub nights: [Finding; NIGHTS],
@@ -48,14 +48,14 @@ impl Lags {
     }
 }
 
-fn finding(n: usize, model: &Result<Model, Shortfall>, place: usize) -> Finding {
+fn finding(n: usize, model: &Result<Fit, Shortfall>, place: usize) -> Finding {
     let estimate =
         model.as_ref().map_err(|lack| *lack).and_then(|model| model.coefficient(place).ok_or(Shortfall::UNFIT));
     Finding { n, estimate }
 }
 
 /// The factor on its own night and at each of `lags`, on the nights for which all are known. It also gives their number.
-fn fit(question: &EffectQuestion, lags: &[i64]) -> (usize, Result<Model, Shortfall>) {
+fn fit(question: &EffectQuestion, lags: &[i64]) -> (usize, Result<Fit, Shortfall>) {
     let EffectQuestion { factor, covariates, outcome, range, .. } = *question;
     let lagged = Vec::from_iter(lags.iter().map(|lag| factor.exposure.series().shifted(*lag)));
     let known = outcome.only(|day| range.contains(day) && lagged.iter().all(|series| series.get(day).is_some()));
@@ -72,7 +72,7 @@ fn fit(question: &EffectQuestion, lags: &[i64]) -> (usize, Result<Model, Shortfa
         }
         let mut own = vec![amounts(&pairs)];
         own.extend(lagged.iter().filter_map(|series| filled(series, &columns.days)));
-        Model::fit(&Regression::new(outcomes(&pairs), columns.after(own)))
+        Fit::of_regression(&Regression::new(outcomes(&pairs), columns.after(own)))
     };
     (effect.finding.n, pairs.and_then(with_pairs).ok_or(effect.finding.estimate.err().unwrap_or(Shortfall::UNFIT)))
 }

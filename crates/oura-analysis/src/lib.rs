@@ -8,7 +8,6 @@ mod course;
 mod cycle;
 mod days;
 mod dose;
-mod drivers;
 mod effect;
 mod excursions;
 mod experiment;
@@ -19,16 +18,15 @@ mod heart_rate;
 mod irregular;
 mod lags;
 pub mod metric;
-mod model;
 mod night;
 mod parallel;
 mod pattern;
 mod pulse;
 mod records;
 mod recovery;
+mod regression;
 mod review;
 mod since;
-mod sleep;
 mod sleep_account;
 mod spo2;
 mod stats;
@@ -45,32 +43,30 @@ pub use cycle::{
 };
 pub use days::{Days, Point, Series, days_between, shift};
 pub use dose::{Bin, Dose, Shape};
-pub use drivers::{Driver, habits, screen};
 pub use effect::{Effect, Exposure, LEAST_NIGHTS, Pair};
 pub use excursions::Excursion;
 pub use experiment::{Assignment, Blocks, CodeError, Experiment, Precision, Status, Trial, UsualNoise};
 pub use factor::{
-    Companion, Factor, LATE_HOUR, Predictor, Regressor, Session, Sessions, TagGroup, Tagging, Travel, tag_name, visible,
+    Companion, LATE_HOUR, Predictor, Regressor, Session, Sessions, TagGroup, Tagging, Travel, habits, tag_name, visible,
 };
 pub use finding::{Estimate, Finding, LEAST_EVENTS, Shortfall, Verdict, Wanted, judge_together};
-pub use grouping::{Group, Grouping, TimeOfYear, WEEKDAYS};
-pub use heart_rate::{Beat, Bucket, Span, buckets};
+pub use grouping::{Group, Grouping, WEEKDAYS};
+pub use heart_rate::{Bucket, Span};
 pub use irregular::{IrregularDay, Irregularity, amount_recorded};
 pub use lags::Lags;
-pub use metric::{METRICS, Metric, Partial, Reading, Timing};
-pub use model::{Model, Regression};
+pub use metric::{Metric, Partial, Reading, Timing};
 pub use night::{InBed, Night, Stage, Stretch};
 pub use parallel::side_by_side;
-pub use pattern::{Debt, LEAST_PAIRED_DAYS, Regularity, Schedule, SleepPattern, Times};
+pub use pattern::{Debt, FreeDays, LEAST_PAIRED_DAYS, Regularity, Schedule, SleepPattern, Times, WEEKEND};
 pub use pulse::{Pulse, PulseBuilder, PulseRun};
-pub use records::{Moment, Need, Records, Route};
+pub use records::{Moment, Need, Records, Route, SleepDay, SleepPeriod, measured_pulse};
 pub use recovery::{
     Contributor, Cycle, Departure, Episode, HrvWeek, Lasting, Ongoing, Peak, RECOVERY_METRICS, Recovery, Signal,
     Signals, Strain, baseline_days, contributors, usual_ranges,
 };
+use regression::Regression;
 pub use review::{Review, Streaks};
 pub use since::Since;
-pub use sleep::{SleepDay, SleepPeriod, measured_pulse};
 pub use sleep_account::SleepAccount;
 pub use spo2::{Spo2, Spo2Day};
 pub use stats::Spread;

@@ -8,8 +8,7 @@ use jiff::tz::TimeZone;
 use serde::Deserialize;
 use serde_json::value::RawValue;
 
-use crate::records::Sleep;
-use crate::{Moment, Need, Records, Route, measured_pulse};
+use crate::{Moment, Need, Records, Route, SleepPeriod, measured_pulse};
 
 /// A period that claims to be longer has a wrong time at one end.
 const LONGEST_SECONDS: f64 = 36.0 * 3600.0;
@@ -108,7 +107,7 @@ impl Night {
 
     /// The one that ended on `day`, if its times are known.
     pub fn new(records: &Records, day: Date) -> Option<Self> {
-        Self::read(records, day, Sleep::phases, true)
+        Self::read(records, day, SleepPeriod::phases, true)
     }
 
     /// The same, with stages in steps of five minutes, as the pulse has them.
@@ -124,7 +123,12 @@ impl Night {
         Self::read(records, day, |_| None, true)
     }
 
-    fn read(records: &Records, day: Date, phases: fn(&Sleep) -> Option<(&str, i64)>, with_hrv: bool) -> Option<Self> {
+    fn read(
+        records: &Records,
+        day: Date,
+        phases: fn(&SleepPeriod) -> Option<(&str, i64)>,
+        with_hrv: bool,
+    ) -> Option<Self> {
         let (start, end) = bedtimes(records.night(day)?)?;
         let mut night = Self { start, end, stages: Vec::new(), pulse: Vec::new(), hrv: Vec::new() };
         let mut reached = 0.0;
@@ -192,14 +196,14 @@ impl InBed {
         adjoining.filter_map(|(_, sleep, share)| Self::new(sleep, day, share, false)).collect()
     }
 
-    fn new(sleep: &Sleep, day: Date, share: f64, is_main: bool) -> Option<Self> {
+    fn new(sleep: &SleepPeriod, day: Date, share: f64, is_main: bool) -> Option<Self> {
         let (start, end) = bedtimes(sleep)?;
         let minutes_asleep = sleep.minutes_asleep().map(|minutes| minutes * share);
         Some(Self { bedtime: start.hours_from(day), waking: end.hours_from(day), is_main, minutes_asleep })
     }
 }
 
-fn bedtimes(sleep: &Sleep) -> Option<(Moment, Moment)> {
+fn bedtimes(sleep: &SleepPeriod) -> Option<(Moment, Moment)> {
     let (start, end) = sleep.bedtime_start.zip(sleep.bedtime_end)?;
     (1.0..=LONGEST_SECONDS).contains(&seconds_between(start, end)).then_some((start, end))
 }

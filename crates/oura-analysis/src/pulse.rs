@@ -1,4 +1,4 @@
-//! Samples of heart rate, packed by UTC day: twelve bytes each, where a [`Beat`](crate::Beat) takes over fifty.
+//! Samples of heart rate, packed by UTC day, at twelve bytes each.
 
 use std::ops::Range;
 use std::sync::Arc;

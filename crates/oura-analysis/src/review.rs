@@ -5,7 +5,6 @@ use jiff::civil::Date;
 use crate::{Comparison, Days, Metric, Point, Series, days_between, shift, usual_ranges};
 
 #[derive(Clone, Debug)]
-#[non_exhaustive]
 pub struct Review {
     /// Against [`Review::previous`].
     pub comparison: Comparison,
@@ -76,7 +75,6 @@ fn unusual(metric: &Metric, series: &Series, range: Days) -> Option<Vec<Point>> 
 
 /// How often a goal was met. A day without a value meets none, and ends a streak.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
 pub struct Streaks {
     /// The days with a value.
     pub days: usize,

@@ -27,7 +27,6 @@ const LONG_DAYS: i64 = 90;
 /// assert_eq!(Since::new(&series, before, last).verdict(), Verdict::Up);
 /// ```
 #[derive(Clone, Copy, Debug)]
-#[non_exhaustive]
 pub struct Since {
     /// The change at the date, allowing for weekdays and drift.
     pub step: Finding,
@@ -124,8 +123,9 @@ fn latest_less_before(series: &Series, before: Days, latest: Days, is_long: bool
     let mut weekdays = Vec::from_iter(learnt.iter().map(|(day, _)| day.weekday().to_monday_zero_offset()));
     weekdays.sort_unstable();
     weekdays.dedup();
-    let weekday_mean =
-        |day: Date| weekdays.binary_search(&day.weekday().to_monday_zero_offset()).map(|index| fit.coefficient(index));
+    let weekday_mean = |day: Date| {
+        weekdays.binary_search(&day.weekday().to_monday_zero_offset()).map(|index| fit.mean_coefficient(index))
+    };
     let bias = points.iter().zip(&weights).map(|((day, _), weight)| weight * weekday_mean(*day).unwrap_or(0.0)).sum();
 
     let widening = widening_for(&learnt);

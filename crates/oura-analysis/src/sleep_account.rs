@@ -17,7 +17,6 @@ const LEAST_NAMED_SECONDS: f64 = 15.0 * 60.0;
 
 /// Each place is an index into the `periods` of the [`SleepDay`] that it was made from.
 #[derive(Clone, Debug, Default)]
-#[non_exhaustive]
 pub struct SleepAccount {
     /// For each period, the share of it that counts: 0 if it is no sleep or repeats another, and under 1 if it overlaps
     /// one in part.
@@ -94,8 +93,7 @@ impl SleepAccount {
         let periods = &day.periods;
         let all = Vec::from_iter(day.before.iter().chain(periods).chain(&day.after));
         let own = day.before.len()..day.before.len() + periods.len();
-        // Nearly every day has one period, whose times need not be parsed.
-        let spans = Vec::from_iter(all.iter().map(|period| if all.len() > 1 { Span::of(period) } else { None }));
+        let spans = Vec::from_iter(all.iter().map(|period| Span::of(period)));
         let mut account = Self { shares: vec![0.0; periods.len()], ..Self::default() };
         let of_other_days = account.share_out(&all, &spans, own.clone());
         account.find_night(periods, &spans[own], &of_other_days);
@@ -104,8 +102,8 @@ impl SleepAccount {
         account.main_or_longest = account.main.or_else(|| longest(periods, standing));
 
         let counted = || periods.iter().zip(&account.shares).filter(|(_, share)| **share > 0.0);
-        if counted().all(|(period, _)| period.total_sleep_duration.is_some() || !period.is_long_sleep()) {
-            let seconds = counted().filter_map(|(period, share)| Some(period.total_sleep_duration? * share));
+        if counted().all(|(period, _)| period.seconds_asleep().is_some() || !period.is_long_sleep()) {
+            let seconds = counted().filter_map(|(period, share)| Some(period.seconds_asleep()? * share));
             account.total_seconds = seconds.reduce(|a, b| a + b);
         }
         account
@@ -167,7 +165,7 @@ impl SleepAccount {
         // Reversed so that the earlier of two equals wins.
         let Some((night, parts)) = runs.into_iter().rev().max_by_key(|(_, parts)| length(parts)) else { return };
         let adjoins = |place: &usize| {
-            let seconds = periods[*place].total_sleep_duration.unwrap_or_default() * self.shares[*place];
+            let seconds = periods[*place].seconds_asleep().unwrap_or_default() * self.shares[*place];
             seconds >= LEAST_NAMED_SECONDS && night.zip(spans[*place]).is_some_and(|(night, span)| night.is_near(span))
         };
         self.adjoining = short.into_iter().filter(adjoins).collect();
@@ -191,12 +189,14 @@ mod tests {
     /// Each period is a type and its minutes from midnight, and is asleep throughout.
     fn sleeps(periods: &[(&str, i64, i64)]) -> Vec<SleepPeriod> {
         let time = |minutes: i64| Some(jiff::Timestamp::from_second(1_770_000_000 + 60 * minutes).unwrap().to_string());
-        let period = |(kind, start, end): &(&str, i64, i64)| SleepPeriod {
-            kind: Some((*kind).to_owned()),
-            bedtime_start: time(*start),
-            bedtime_end: time(*end),
-            total_sleep_duration: Some(60.0 * (end - start) as f64),
-            time_in_bed: None,
+        let period = |(kind, start, end): &(&str, i64, i64)| {
+            let document = serde_json::json!({
+                "type": kind,
+                "bedtime_start": time(*start),
+                "bedtime_end": time(*end),
+                "total_sleep_duration": 60 * (end - start),
+            });
+            SleepPeriod::read(&document.to_string()).unwrap()
         };
         periods.iter().map(period).collect()
     }

@@ -20,6 +20,7 @@ pub struct Trend {
     /// Whether the line ends beyond every value, as it can where the change was not steady. Its ends then mean nothing.
     pub overshoots: bool,
     pub change_points: Vec<ChangePoint>,
+    pub fifths: Option<Fifths>,
 }
 
 impl Trend {
@@ -36,7 +37,7 @@ impl Trend {
         let overshoots = line.zip(seen).is_some_and(|(line, seen)| line.iter().any(|(_, end)| !seen.contains(end)));
         // A chance cluster of a rare event looks just like a shift.
         let change_points = if series.is_event { Vec::new() } else { change_points(&points) };
-        Self { finding, line, overshoots, change_points }
+        Self { finding, line, overshoots, change_points, fifths: Fifths::new(series, range) }
     }
 
     /// The slope and its interval, over all the days from the first value to the last.
@@ -51,7 +52,6 @@ impl Trend {
 
 /// The recorded means of the first and the last fifth of a range.
 #[derive(Clone, Copy, Debug)]
-#[non_exhaustive]
 pub struct Fifths {
     /// The range, less any long stretch without a value at either end.
     pub span: Days,
@@ -63,7 +63,7 @@ pub struct Fifths {
 
 impl Fifths {
     /// Nothing, without values on two days.
-    pub fn new(series: &Series, range: Days) -> Option<Self> {
+    fn new(series: &Series, range: Days) -> Option<Self> {
         let recorded = series.extent(range).filter(|days| days.count() > 1)?;
         let slack = (recorded.count() / 10).min(14);
         let span = Days {

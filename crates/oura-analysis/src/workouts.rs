@@ -87,7 +87,6 @@ fn are_one(a: &Range<i64>, b: &Range<i64>) -> bool {
 
 /// The workouts of one kind.
 #[derive(Clone, Debug, PartialEq)]
-#[non_exhaustive]
 pub struct Activity {
     /// As Oura spells it, such as `strengthTraining`.
     pub name: String,

@@ -33,7 +33,6 @@ pub struct Endpoints {
 
 /// One way to sign in. A code from its consent page is good only at its token endpoint.
 #[derive(Clone, Debug, PartialEq, Eq)]
-#[non_exhaustive]
 pub struct Profile {
     pub authorize: Url,
     pub scope_prefix: &'static str,

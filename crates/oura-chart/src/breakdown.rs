@@ -12,14 +12,12 @@ const GUTTER: f64 = 44.0;
 const HEIGHT: f64 = 112.0;
 
 #[derive(Clone, Debug)]
-#[non_exhaustive]
 pub struct Breakdown {
     pub panels: Vec<BreakdownPanel>,
 }
 
 /// One outcome.
 #[derive(Clone, Debug)]
-#[non_exhaustive]
 pub struct BreakdownPanel {
     pub metric: &'static Metric,
     pub remark: String,
@@ -28,7 +26,6 @@ pub struct BreakdownPanel {
 
 /// One column of a panel. Its texts are the caller's own words, and those that are empty take no room.
 #[derive(Clone, Debug)]
-#[non_exhaustive]
 pub struct Part {
     /// Nothing for the part that the others are set against, which lies at 0.
     pub estimate: Option<Estimate>,

@@ -3,20 +3,18 @@
 use crate::canvas::{Canvas, Drawing, LABEL, Layout, REMARK, Type};
 use crate::ink::{RUST, TEXT};
 use crate::raster::{self, RasterError};
-use crate::{
-    Breakdown, Calendar, Curve, Effects, Hypnogram, NightMarks, Scatter, SleepSchedule, Timeline, TimelineMarks, legend,
-};
+use crate::{Breakdown, Calendar, Curve, Effects, Hypnogram, Scatter, SleepSchedule, Timeline, legend};
 
 const TITLE: Type = Type { size: 19.0, is_bold: true, ink: TEXT };
 
 /// A text that is empty takes no room.
 #[derive(Clone, Debug)]
-pub struct Chart<B = Body> {
+pub struct Chart {
     /// Above the title, for data that is not the wearer's.
     pub warning: String,
     pub title: String,
     pub subtitle: String,
-    pub body: B,
+    pub body: Body,
     pub footnote: String,
     /// For those who cannot see it.
     pub description: String,
@@ -34,48 +32,38 @@ pub enum Body {
     Schedule(SleepSchedule),
     Effects(Effects),
     Scatter(Scatter),
-}
-
-/// All that a chart can hold: any [`Body`], a body with marks on it, and the kinds that `Body` cannot grow to have.
-#[derive(Clone, Debug)]
-#[non_exhaustive]
-pub enum Plot {
-    Plain(Body),
-    Timeline(Timeline, TimelineMarks),
-    Night(Box<Hypnogram>, Box<NightMarks>),
     Curve(Curve),
     Breakdown(Breakdown),
 }
 
-impl From<Body> for Plot {
-    fn from(body: Body) -> Self {
-        Self::Plain(body)
-    }
-}
-
-impl Plot {
+impl Body {
     fn draw(&self, canvas: &mut Canvas) {
         match self {
-            Self::Plain(Body::Blank(message)) => legend::blank(canvas, message, 120.0),
-            Self::Plain(Body::Timeline(body)) => body.draw(canvas, &TimelineMarks::default()),
-            Self::Plain(Body::Night(body)) => body.draw(canvas, &NightMarks::default()),
-            Self::Plain(Body::Calendar(body)) => body.draw(canvas),
-            Self::Plain(Body::Schedule(body)) => body.draw(canvas),
-            Self::Plain(Body::Effects(body)) => body.draw(canvas),
-            Self::Plain(Body::Scatter(body)) => body.draw(canvas),
-            Self::Timeline(body, marks) => body.draw(canvas, marks),
-            Self::Night(body, marks) => body.draw(canvas, marks),
+            Self::Blank(message) => legend::blank(canvas, message, 120.0),
+            Self::Timeline(body) => body.draw(canvas),
+            Self::Night(body) => body.draw(canvas),
+            Self::Calendar(body) => body.draw(canvas),
+            Self::Schedule(body) => body.draw(canvas),
+            Self::Effects(body) => body.draw(canvas),
+            Self::Scatter(body) => body.draw(canvas),
             Self::Curve(curve) => curve.draw(canvas),
             Self::Breakdown(breakdown) => breakdown.draw(canvas),
         }
     }
 }
 
-impl<B: Clone + Into<Plot>> Chart<B> {
+impl Chart {
     /// Without any words of its own.
-    pub fn bare(body: B) -> Self {
-        let (warning, title, subtitle, footnote, description, stand_ins) = Default::default();
-        Self { warning, title, subtitle, body, footnote, description, stand_ins }
+    pub fn bare(body: Body) -> Self {
+        Self {
+            warning: String::new(),
+            title: String::new(),
+            subtitle: String::new(),
+            body,
+            footnote: String::new(),
+            description: String::new(),
+            stand_ins: Vec::new(),
+        }
     }
 
     pub fn draw(&self, layout: Layout) -> Drawing {
@@ -92,7 +80,7 @@ impl<B: Clone + Into<Plot>> Chart<B> {
         canvas.paragraph(&self.title, Type { size: if canvas.is_narrow() { 16.0 } else { TITLE.size }, ..TITLE });
         canvas.paragraph(&self.subtitle, Type { size: 13.0, ..REMARK });
         canvas.y += if self.title.is_empty() { 2.0 } else { 10.0 };
-        self.body.clone().into().draw(&mut canvas);
+        self.body.draw(&mut canvas);
         canvas.y += if self.footnote.is_empty() { 2.0 } else { 12.0 };
         canvas.paragraph(&self.footnote, Type { size: 10.5, ..LABEL });
         canvas.finish(&self.description)

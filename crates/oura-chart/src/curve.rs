@@ -13,7 +13,6 @@ const GUTTER: f64 = 30.0;
 
 /// One kind of night, or two to compare. Of two, the first is the one in question.
 #[derive(Clone, Debug, Default)]
-#[non_exhaustive]
 pub struct Curve {
     pub lines: Vec<CurveLine>,
     /// On the pulse, on HRV and on the wakings.
@@ -23,7 +22,6 @@ pub struct Curve {
 }
 
 #[derive(Clone, Debug)]
-#[non_exhaustive]
 pub struct CurveLine {
     /// For the legend, in the caller's own words.
     pub label: String,

@@ -27,12 +27,6 @@ pub struct Hypnogram {
     /// On the pulse, and on HRV.
     pub remarks: [String; 2],
     pub readouts: Vec<Stretch<String>>,
-}
-
-/// What a night is to be read against.
-#[derive(Clone, Debug, Default)]
-#[non_exhaustive]
-pub struct NightMarks {
     /// The usual pulse and the usual HRV, which are stretched to this night's length.
     pub usual: [Tenths; 2],
     pub low_point: Option<LowPoint>,
@@ -83,7 +77,7 @@ impl Clock {
 }
 
 impl Hypnogram {
-    pub(crate) fn draw(&self, canvas: &mut Canvas, marks: &NightMarks) {
+    pub(crate) fn draw(&self, canvas: &mut Canvas) {
         let words = self.totals.iter().flatten().map(|(_, words)| words);
         let across = [canvas.left + LABEL.widest(words).max(NAME.width("Awake")).ceil() + 10.0, canvas.right];
         let (top, timed) = (canvas.y, self.night.as_ref().map(|night| (night, Clock::new(night, &self.zone, across))));
@@ -94,14 +88,14 @@ impl Hypnogram {
         let series = timed.as_ref().map_or([&[][..]; 2], |(night, _)| [&night.pulse[..], &night.hrv[..]]);
         let panels = [("Pulse", &SLEEP_HR), ("HRV", &HRV)].into_iter().zip(series).zip(&self.remarks);
         let mut has_usual = false;
-        for ((((name, metric), samples), remark), usual) in panels.zip(&marks.usual) {
+        for ((((name, metric), samples), remark), usual) in panels.zip(&self.usual) {
             canvas.y += 10.0;
             heading(canvas, (name.to_owned(), metric.unit), remark);
             canvas.y += 9.0;
             match &timed {
                 Some((_, clock)) if !samples.is_empty() => {
                     let values = samples.iter().map(|each| each.value).chain(usual.iter().flatten().copied());
-                    let low_point = marks.low_point.filter(|_| *metric == SLEEP_HR);
+                    let low_point = self.low_point.filter(|_| *metric == SLEEP_HR);
                     draw_samples(canvas, samples, (usual, low_point), &Axis::of(metric, values, 4), clock);
                     has_usual |= usual.iter().any(Option::is_some);
                 }
@@ -116,7 +110,7 @@ impl Hypnogram {
             || (!night.stages.is_empty() && !clock.gaps(&night.stages).is_empty());
         let keys = [
             (Key::Line(USUAL), "Usual course", has_usual),
-            (Key::Dot(ORANGE), "Lowest half hour", marks.low_point.is_some()),
+            (Key::Dot(ORANGE), "Lowest half hour", self.low_point.is_some()),
             (Key::Swatch(GAP), "Not measured", has_gap),
         ];
         legend(canvas, keys.into_iter().filter_map(|(key, label, is_used)| is_used.then_some((key, label))));

@@ -6,13 +6,18 @@ use jiff::civil::Date;
 use oura_analysis::{Days, Metric, Point, Series, Timing, days_between};
 
 use crate::axis::{Axis, Scale, TICKS_HEIGHT};
-use crate::canvas::{Canvas, HEADING, LABEL, Pen, Type};
+use crate::canvas::{Anchor, Canvas, HEADING, LABEL, Pen, Type};
 use crate::dates::DateAxis;
-use crate::ink::{BAND, BLUE, GAP, GREY, GRID, MUTED, NAVY, ORANGE, TEXT, WARM};
+use crate::ink::{BAND, BLUE, GAP, GREY, GRID, MUTED, NAVY, ORANGE, RUST, TEXT, WARM};
 use crate::legend::{Key, blank, heading, legend, name_and_unit};
-use crate::marks::{self, LEVEL, NAMES_HEIGHT, TimelineMarks};
+use crate::off_scale;
 use crate::path::Path;
 
+const EVENT: Pen = Pen::Dashed(RUST, 1.3);
+const LEVEL: Pen = Pen::Solid(RUST, 1.8);
+/// The room above a panel for the names of its events.
+const NAMES_HEIGHT: f64 = 13.0;
+const NAME: Type = Type { ink: RUST, ..LABEL };
 const MEAN: Pen = Pen::Round(NAVY, 2.0);
 const CHANGE: Pen = Pen::Dashed(MUTED, 1.0);
 
@@ -25,6 +30,10 @@ pub struct Timeline {
     pub lanes: Vec<Lane>,
     /// The days on which the ring or its algorithm changed.
     pub changes: Vec<Date>,
+    pub trips: Vec<Days>,
+    /// The warm phases of a cycle, and what the legend calls them.
+    pub warm_spells: Vec<Days>,
+    pub warm_name: &'static str,
     /// One for each day.
     pub readouts: Vec<String>,
 }
@@ -37,6 +46,10 @@ pub struct Panel {
     pub values: Series,
     pub mean: Series,
     pub usual: BTreeMap<Date, [f64; 2]>,
+    /// Each first day of something new, with a short name in the caller's own words.
+    pub events: Vec<(Date, String)>,
+    /// The mean of each of some stretches.
+    pub levels: Vec<(Days, f64)>,
 }
 
 #[derive(Clone, Debug)]
@@ -46,6 +59,26 @@ pub struct Lane {
 }
 
 impl Panel {
+    /// A name that would touch the one before is left out, and its line stays.
+    fn draw_marks(&self, canvas: &mut Canvas, dates: &DateAxis, scale: &Scale) {
+        let [bottom, top] = scale.1;
+        let mut reached = f64::MIN;
+        for (day, name) in &self.events {
+            let [x, _] = dates.edges(Days::ending(*day, 1));
+            canvas.line((x, top - 3.0), (x, bottom), EVENT);
+            let half = NAME.width(name) / 2.0;
+            let middle = x.min(canvas.right - half).max(dates.across[0] + half);
+            if middle - half >= reached + 6.0 {
+                canvas.text((middle, top - 11.0), name, NAME, Anchor::Middle);
+                reached = middle + half;
+            }
+        }
+        for (days, mean) in &self.levels {
+            let ([left, right], y) = (dates.edges(*days), scale.within(*mean));
+            canvas.line((left, y), (right, y), LEVEL);
+        }
+    }
+
     /// The values of `range` but for any that are so wild as to be drawn off the scale.
     pub fn tame_values(&self, range: Days) -> Series {
         let ends = self.scale_ends(range);
@@ -55,7 +88,7 @@ impl Panel {
     }
 
     fn scale_ends(&self, range: Days) -> Vec<f64> {
-        marks::scale_ends(self.metric, self.values.values(range), self.usual.values().flatten().copied())
+        off_scale::scale_ends(self.metric, self.values.values(range), self.usual.values().flatten().copied())
     }
 
     fn gaps(&self, dates: &DateAxis) -> Vec<Days> {
@@ -64,7 +97,7 @@ impl Panel {
 }
 
 impl Timeline {
-    pub(crate) fn draw(&self, canvas: &mut Canvas, marks: &TimelineMarks) {
+    pub(crate) fn draw(&self, canvas: &mut Canvas) {
         let (height, parts) = match self.panels.len() {
             1 if !canvas.is_narrow() => (230.0, 8),
             1 | 2 => (140.0, 6),
@@ -76,9 +109,9 @@ impl Timeline {
         let gutter = LABEL.widest(axes.iter().flat_map(Axis::labels)).ceil() + 7.0;
         let dates = DateAxis::new(self.range, [canvas.left + gutter, canvas.right]);
 
-        self.draw_legend(canvas, &dates, marks);
+        self.draw_legend(canvas, &dates);
         let top = canvas.y + 8.0;
-        for (place, (panel, axis)) in self.panels.iter().zip(&axes).enumerate() {
+        for (panel, axis) in self.panels.iter().zip(&axes) {
             canvas.y += 10.0;
             if panel.values.extent(self.range).is_none() {
                 heading(canvas, name_and_unit(panel.metric, ""), "");
@@ -87,24 +120,39 @@ impl Timeline {
                 continue;
             }
             heading(canvas, name_and_unit(panel.metric, axis.unit), &panel.remark);
-            let own_marks = marks.panels.get(place);
-            canvas.y += 9.0 + if own_marks.is_some_and(|own| !own.events.is_empty()) { NAMES_HEIGHT } else { 0.0 };
+            canvas.y += 9.0 + if panel.events.is_empty() { 0.0 } else { NAMES_HEIGHT };
             let [panel_top, bottom] = canvas.take(height);
             let scale = Scale(axis, [bottom, panel_top]);
             self.draw_ground(canvas, panel, &dates, &scale);
-            marks.draw_phases(canvas, &dates, [panel_top, bottom]);
-            marks.draw_trips(canvas, &dates, bottom);
+            self.draw_phases(canvas, &dates, [panel_top, bottom]);
+            self.draw_trips(canvas, &dates, bottom);
             self.draw_values(canvas, panel, &dates, &scale);
-            if let Some(own) = own_marks {
-                own.draw(canvas, &dates, &scale);
-            }
+            panel.draw_marks(canvas, &dates, &scale);
             canvas.y += TICKS_HEIGHT;
         }
         self.draw_lanes(canvas, &dates);
         dates.add_spots(canvas, [top, canvas.y], &self.readouts);
     }
 
-    fn draw_legend(&self, canvas: &mut Canvas, dates: &DateAxis, marks: &TimelineMarks) {
+    /// Over the usual range, which shows through.
+    fn draw_phases(&self, canvas: &mut Canvas, dates: &DateAxis, down: [f64; 2]) {
+        let mut shades = Path::default();
+        for spell in &self.warm_spells {
+            shades.rectangle(dates.edges(*spell), down);
+        }
+        canvas.tint(&shades, ORANGE, 0.14);
+    }
+
+    /// A bar along the foot of a panel.
+    fn draw_trips(&self, canvas: &mut Canvas, dates: &DateAxis, bottom: f64) {
+        let mut bars = Path::default();
+        for [left, right] in self.trips.iter().map(|trip| dates.edges(*trip)) {
+            bars.rectangle([left, right.max(left + 2.0)], [bottom - 6.0, bottom]);
+        }
+        canvas.fill(&bars, GREY);
+    }
+
+    fn draw_legend(&self, canvas: &mut Canvas, dates: &DateAxis) {
         let drawn = || self.panels.iter().filter(|panel| panel.values.extent(self.range).is_some());
         let each = if drawn().all(|panel| panel.metric.timing == Timing::Night) { "Each night" } else { "Each day" };
         let (mean, has_gap) = (format!("{}-day mean", self.window), drawn().any(|panel| !panel.gaps(dates).is_empty()));
@@ -114,9 +162,9 @@ impl Timeline {
             (Key::Swatch(BAND), "Usual range", drawn().any(|panel| !panel.usual.is_empty())),
             (Key::Swatch(GAP), "No data", has_gap),
             (Key::Line(CHANGE), "New ring or algorithm", !self.changes.is_empty()),
-            (Key::Line(LEVEL), "Mean of a stretch", marks.panels.iter().any(|own| !own.levels.is_empty())),
-            (Key::Swatch(WARM), marks.warm_name, !marks.warm_spells.is_empty()),
-            (Key::Bar(GREY), "Trip", !marks.trips.is_empty()),
+            (Key::Line(LEVEL), "Mean of a stretch", self.panels.iter().any(|own| !own.levels.is_empty())),
+            (Key::Swatch(WARM), self.warm_name, !self.warm_spells.is_empty()),
+            (Key::Bar(GREY), "Trip", !self.trips.is_empty()),
         ];
         legend(canvas, keys.into_iter().filter_map(|(key, label, is_used)| is_used.then_some((key, label))));
     }
@@ -169,7 +217,7 @@ impl Timeline {
             .points(self.range)
             .partition(|(_, value)| (scale.at(*value) - scale.within(*value)).abs() < 0.5);
         canvas.dots(on_scale.into_iter().map(place), diameter, BLUE, opacity);
-        marks::draw_off_scale(canvas, dates, scale, panel.metric, &off_scale);
+        off_scale::draw_off_scale(canvas, dates, scale, panel.metric, &off_scale);
         let mut line = Path::default();
         self.pieces(panel)
             .into_iter()

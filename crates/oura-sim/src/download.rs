@@ -8,15 +8,6 @@ use serde_json::{Map, Value, json};
 use crate::export::write;
 use crate::{ExportFormat, Wearer};
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum DownloadFormat {
-    /// A column for each nested value, and `;` between the items of a series.
-    Csv,
-    /// One key, named for the route, over the documents.
-    Json,
-}
-
 /// A route, and what its file is called.
 const FILES: [(&str, &str); 6] = [
     ("daily_sleep", "daily-sleep"),
@@ -29,12 +20,12 @@ const FILES: [(&str, &str); 6] = [
 
 impl Wearer {
     /// Writes the collections that those downloads had into `folder`. No file that is there is replaced.
-    pub fn write_download(&self, folder: &Path, format: DownloadFormat) -> io::Result<()> {
+    pub(crate) fn write_download(&self, folder: &Path, format: ExportFormat) -> io::Result<()> {
         std::fs::create_dir_all(folder)?;
         for (second, (route, kind)) in FILES.into_iter().enumerate() {
             let documents = self.exported(route).into_iter().map(|document| downloaded(route, document));
             let name = format!("oura_{kind}_{}T10-00-{second:02}", self.today());
-            if format == DownloadFormat::Csv {
+            if format == ExportFormat::Csv2023 {
                 let rows: Vec<Value> = documents.map(|document| flattened(&document)).collect();
                 write(&folder.join(name + ".csv"), &rows, ExportFormat::PerType)?;
             } else {

@@ -19,6 +19,12 @@ pub enum ExportFormat {
     PerType,
     /// One row a day
     Trends,
+    /// The downloads of 2023 and 2024: a column for each nested value, and `;` between the items of a series
+    #[value(name = "csv-2023")]
+    Csv2023,
+    /// The same downloads as JSON: one key, named for the route, over the documents
+    #[value(name = "json-2023")]
+    Json2023,
 }
 
 /// A route, and what its file is called in the Hub's export and in a per-type one.
@@ -80,6 +86,9 @@ const TRENDS: [(&str, &str, &str); 31] = [
 impl Wearer {
     /// Writes the whole history into `folder`. No file that is there is replaced.
     pub fn write_export(&self, folder: &Path, format: ExportFormat) -> io::Result<()> {
+        if let ExportFormat::Csv2023 | ExportFormat::Json2023 = format {
+            return self.write_download(folder, format);
+        }
         let (first, last) = (self.first_day(), self.today());
         let folder = if format == ExportFormat::Hub { folder.join("App Data") } else { folder.to_owned() };
         std::fs::create_dir_all(&folder)?;

@@ -13,8 +13,6 @@ mod server;
 mod wearer;
 
 #[cfg(feature = "server")]
-pub use download::DownloadFormat;
-#[cfg(feature = "server")]
 pub use export::ExportFormat;
 #[cfg(feature = "server")]
 pub use server::{Behaviour, Bounds, CLIENT_ID, CLIENT_SECRET, Failure, Fault, Seen, Simulator, TokenEndpoints};

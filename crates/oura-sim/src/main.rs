@@ -8,9 +8,7 @@ use std::process::ExitCode;
 use clap::Parser;
 use jiff::Timestamp;
 use jiff::tz::TimeZone;
-use oura_sim::{
-    Behaviour, Bounds, CLIENT_ID, CLIENT_SECRET, DownloadFormat, ExportFormat, Fault, Simulator, TokenEndpoints, Wearer,
-};
+use oura_sim::{Behaviour, Bounds, CLIENT_ID, CLIENT_SECRET, ExportFormat, Fault, Simulator, TokenEndpoints, Wearer};
 
 /// Simulates Oura's API on 127.0.0.1, and prints the variables that point oura-mcp-server at it.
 ///
@@ -62,24 +60,7 @@ struct Options {
     export: Option<PathBuf>,
     /// The export's format
     #[arg(long, value_enum, default_value_t, requires = "export")]
-    format: Format,
-}
-
-#[derive(Clone, Copy, Default, clap::ValueEnum)]
-enum Format {
-    /// The Membership Hub's zip, unpacked: semicolons, and JSON in cells
-    #[default]
-    Hub,
-    /// A file for each type: commas, and Python literals in cells
-    PerType,
-    /// One row a day
-    Trends,
-    /// The CSV downloads of 2023 and 2024: no ids, and a column for each nested value
-    #[value(name = "csv-2023")]
-    Csv2023,
-    /// The JSON downloads of those years
-    #[value(name = "json-2023")]
-    Json2023,
+    format: ExportFormat,
 }
 
 fn main() -> ExitCode {
@@ -96,13 +77,7 @@ fn run(options: Options) -> Result<(), Box<dyn Error>> {
     let wearer = wearer.clone().since(options.since.unwrap_or(wearer.first_day()));
     let wearer = wearer.with_even_pulse(options.even_pulse);
     if let Some(folder) = &options.export {
-        let written = match options.format {
-            Format::Hub => wearer.write_export(folder, ExportFormat::Hub),
-            Format::PerType => wearer.write_export(folder, ExportFormat::PerType),
-            Format::Trends => wearer.write_export(folder, ExportFormat::Trends),
-            Format::Csv2023 => wearer.write_download(folder, DownloadFormat::Csv),
-            Format::Json2023 => wearer.write_download(folder, DownloadFormat::Json),
-        };
+        let written = wearer.write_export(folder, options.format);
         return Ok(written.map_err(|error| format!("cannot write into {}: {error}", folder.display()))?);
     }
     let simulator = Simulator::start(wearer, behaviour, options.port)

@@ -1,26 +1,18 @@
 //! The questions that are put to simulated wearers, each with a known truth.
 
-use jiff::civil::{Date, date};
+use jiff::civil::Date;
 use oura_analysis::metric::{BEDTIME, HRV};
 use oura_analysis::{
-    Adjusted, Blocks, Candidates, Comparison, Days, Effect, Exposure, Factor, Finding, Records, Regressor, Route,
-    Series, Shape, Since, Spread, Tagging, Trend, change_points, days_between, habits, judge_together, shift,
+    Adjusted, Blocks, Candidates, Comparison, Days, Exposure, Predictor, Records, Regressor, Route, Series, Shape,
+    Since, Spread, Tagging, Trend, change_points, days_between, habits, judge_together, shift,
 };
 use serde_json::{Value, json};
 
 use crate::causes::{self, among_useless_covariates, experiment, lag, optimum, with_a_companion};
 use crate::cycle::{self, Night};
 use crate::journal::{after_a_metric, event_after_a_habit, rare_event, rating, weight};
+use crate::outcome::{END, Kind, Outcome, effect, outcome, planted};
 use crate::wearer::{self, Dice, long_memory, metric, smoothed};
-
-pub const END: Date = date(2026, 6, 14);
-
-/// What one draw came to. A draw that ends in `cannot_tell` has none, and is not counted.
-pub struct Outcome {
-    /// With nothing planted, any finding. Otherwise the planted one, in its direction.
-    pub found: bool,
-    pub covered: Option<bool>,
-}
 
 pub struct Case {
     pub name: &'static str,
@@ -213,27 +205,6 @@ pub static CASES: &[Case] = &[
     case("Journal weight, trend, 1 year", 8.0, |dice, size| trend(dice, weight, 365, 0, size)),
 ];
 
-pub type Kind = fn(&mut Dice, Days) -> Series;
-
-/// A new wearer's metric with `size` standard deviations times `shape` added, and that amount in its own unit.
-pub fn planted(
-    dice: &mut Dice,
-    kind: Kind,
-    days: Days,
-    size: f64,
-    shape: impl Fn(Date) -> f64,
-) -> Option<(Series, f64)> {
-    let plain = kind(dice, days);
-    let amount = size * Spread::of(&plain.values(days))?.sd?;
-    Some((plain.map(|(day, value)| value + amount * shape(day)), amount))
-}
-
-pub fn outcome(finding: Finding, truth: f64) -> Option<Outcome> {
-    let estimate = finding.estimate.ok()?;
-    let found = finding.verdict().is_clear() && estimate.value * truth >= 0.0;
-    Some(Outcome { found, covered: Some((estimate.interval[0]..=estimate.interval[1]).contains(&truth)) })
-}
-
 fn tag(dice: &mut Dice, habit: Kind, length: i64, size: f64) -> Option<Outcome> {
     after_a_habit(dice, metric, habit, length, size)
 }
@@ -242,12 +213,12 @@ fn after_a_habit(dice: &mut Dice, kind: Kind, habit: Kind, length: i64, size: f6
     let days = Days::ending(END, length);
     let habit = habit(dice, days);
     let (series, truth) = planted(dice, kind, days, size, |day| habit.get(day).unwrap_or(0.0))?;
-    outcome(Effect::new(&series, &Exposure::Event(habit), days).finding, truth)
+    outcome(effect(&series, Exposure::Event(habit), days), truth)
 }
 
 fn metric_against_metric(dice: &mut Dice) -> Option<Outcome> {
     let days = Days::ending(END, 240);
-    outcome(Effect::new(&metric(dice, days), &Exposure::Amount(metric(dice, days)), days).finding, 0.0)
+    outcome(effect(&metric(dice, days), Exposure::Amount(metric(dice, days)), days), 0.0)
 }
 
 fn comparison(dice: &mut Dice, kind: Kind, length: i64, size: f64) -> Option<Outcome> {
@@ -347,9 +318,8 @@ fn drivers(dice: &mut Dice, size: f64) -> Option<Outcome> {
         add(Route::DailyActivity, day, json!({"steps": of(2, 9e3, 1e3), "sedentary_time": of(3, 3e4, 3e3)}))?;
         add(Route::DailyStress, day, json!({"stress_high": of(4, 9e3, 1e3), "recovery_high": of(5, 9e3, 1e3)}))?;
     }
-    let tags = Tagging::new(&records, days).groups().into_iter().map(Factor::Tags);
-    let factors =
-        Vec::from_iter(tags.chain(habits(&HRV).0).map(|factor| Regressor::new(factor.into(), &records, days)));
+    let tags = Tagging::new(&records, days).groups().into_iter().map(Predictor::Tags);
+    let factors = Vec::from_iter(tags.chain(habits(&HRV).0).map(|factor| Regressor::new(factor, &records, days)));
     let factors = Vec::from_iter(&factors);
     let mut screened = Candidates::among(factors.clone()).screen(&factors, &HRV, &HRV.series(&records, days), days);
     Adjusted::judge_together(screened.iter_mut().map(|(_, adjusted)| adjusted));

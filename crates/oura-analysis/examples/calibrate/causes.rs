@@ -7,7 +7,7 @@ use oura_analysis::{
     Trial, UsualNoise, judge_together, shift,
 };
 
-use crate::cases::{END, Kind, Outcome, outcome, planted};
+use crate::outcome::{END, Kind, Outcome, outcome, planted};
 use crate::wearer::{self, Dice, is_weekend, metric};
 
 fn event(series: &Series) -> Regressor {

@@ -4,7 +4,7 @@ use jiff::civil::Date;
 use oura_analysis::{CycleBasis, Days, Phases, Records, Recovery, Route, Series, shift};
 use serde_json::json;
 
-use crate::cases::{END, Outcome};
+use crate::outcome::{END, Outcome};
 use crate::wearer::{Dice, metric};
 
 const RISE_C: f64 = 0.3;

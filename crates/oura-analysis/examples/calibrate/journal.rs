@@ -1,9 +1,9 @@
 //! Outcomes as people keep them in a journal. None is anything like the normal noise of the model.
 
 use oura_analysis::metric::YES;
-use oura_analysis::{Days, Effect, Exposure, Series};
+use oura_analysis::{Days, Exposure, Series};
 
-use crate::cases::{END, Kind, Outcome, outcome};
+use crate::outcome::{END, Kind, Outcome, effect, outcome};
 use crate::wearer::{Dice, is_weekend, metric};
 
 /// A mood from 1 to 5, which wanders, and is mostly one or two of those values. One day in seven is not filled in.
@@ -42,7 +42,7 @@ pub fn weight(dice: &mut Dice, days: Days) -> Series {
 
 pub fn after_a_metric(dice: &mut Dice, kind: Kind) -> Option<Outcome> {
     let days = Days::ending(END, 365);
-    outcome(Effect::new(&kind(dice, days), &Exposure::Amount(metric(dice, days)), days).finding, 0.0)
+    outcome(effect(&kind(dice, days), Exposure::Amount(metric(dice, days)), days), 0.0)
 }
 
 /// A habit makes the event `points` more likely.
@@ -52,5 +52,5 @@ pub fn event_after_a_habit(dice: &mut Dice, habit: Kind, points: f64) -> Option<
     let day = |(day, value)| (day, if habit.get(day) == Some(1.0) && dice.chance(points / YES) { YES } else { value });
     let events = Series::from_iter(usual.points(days).map(day)).of_an_event();
     let truth = points * (1.0 - usual.mean(days)? / YES);
-    outcome(Effect::new(&events, &Exposure::Event(habit), days).finding, truth)
+    outcome(effect(&events, Exposure::Event(habit), days), truth)
 }

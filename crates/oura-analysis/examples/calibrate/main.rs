@@ -9,11 +9,13 @@ mod cases;
 mod causes;
 mod cycle;
 mod journal;
+mod outcome;
 mod wearer;
 
 use std::process::ExitCode;
 
-use cases::{CASES, Case, Outcome};
+use cases::{CASES, Case};
+use outcome::Outcome;
 use wearer::Dice;
 
 const LEAST_COVERAGE: f64 = 0.93;

@@ -3,15 +3,14 @@
 mod columns;
 mod covariates;
 
+use crate::effect::{amounts, outcomes};
+use crate::stats::Fit;
+use crate::{Days, Effect, Estimate, Finding, Metric, Regression, Regressor, Series, Shortfall};
 pub(crate) use columns::{Columns, filled};
 pub use covariates::Candidates;
 
-use crate::effect::{amounts, outcomes};
-use crate::{Days, Effect, Estimate, Finding, Metric, Model, Regression, Regressor, Series, Shortfall};
-
 /// One factor against one metric, and what is to be allowed for.
 #[derive(Clone, Copy)]
-#[non_exhaustive]
 pub struct EffectQuestion<'a> {
     pub factor: &'a Regressor,
     /// The most important first, since few nights have room for only some.
@@ -35,7 +34,6 @@ impl<'a> EffectQuestion<'a> {
 
 /// Each list has places among the question's covariates.
 #[derive(Clone, Debug)]
-#[non_exhaustive]
 pub struct Adjusted {
     /// If the factor has `twins`, this is of them and it together.
     pub effect: Effect,
@@ -56,7 +54,8 @@ impl Adjusted {
         let prepared = crate::side_by_side(questions, Self::prepare);
         let regressions = Vec::from_iter(prepared.iter().flat_map(|each| &each.regressions));
         let mut fits =
-            Model::fit_all(&regressions, |model| Some((model.coefficient(0)?, model.coefficients()))).into_iter();
+            Fit::of_regressions(&regressions, |model| Some((model.coefficient(0)?, model.regressor_coefficients())))
+                .into_iter();
         let finish = |Prepared { mut adjusted, regressions, slopes }| {
             let own = Vec::from_iter(fits.by_ref().take(regressions.len()));
             let Some((alone, full)) = own.first().zip(own.last()) else { return adjusted };
@@ -172,7 +171,7 @@ mod tests {
         let nearly = |index: usize| if index == 1 { 0.0 } else { habit(index) };
         let points = series(|index| -6.0 * habit(index)).points(nights()).collect();
         let both = vec![(0..84).map(nearly).collect(), (0..84).map(habit).collect()];
-        let sum = Model::fit(&Regression::new(points, both)).unwrap().contrast(&[1.0, 1.0]).unwrap();
+        let sum = Fit::of_regression(&Regression::new(points, both)).unwrap().sum_of_coefficients(&[1.0, 1.0]).unwrap();
         assert_estimate(
             &adjusted(nearly, &[&event(habit)]).effect.finding,
             [sum.value, sum.interval[0], sum.interval[1]],

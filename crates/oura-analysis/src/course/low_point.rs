@@ -10,7 +10,6 @@ const LEAST_SHARE_OF_NIGHT: f64 = 0.5;
 
 /// The middle of the half hour with the lowest mean pulse, and of equal ones the first.
 #[derive(Clone, Copy, Debug, PartialEq)]
-#[non_exhaustive]
 pub struct LowPoint {
     /// From going to bed.
     pub seconds: f64,

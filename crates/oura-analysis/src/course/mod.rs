@@ -7,18 +7,16 @@ mod wakings;
 use jiff::civil::Date;
 use jiff::tz::TimeZone;
 
+use crate::{Days, Need, Night, Records, Route, Stretch, side_by_side};
 pub use low_point::LowPoint;
 pub use profile::{HourOfNight, Profile, UsualLowPoint};
 pub use wakings::Waking;
-
-use crate::{Days, Need, Night, Records, Route, Stretch, side_by_side};
 
 /// A mean for each tenth of the time in bed, so that nights of any length can be laid over each other.
 pub type Tenths = [Option<f64>; 10];
 
 /// One night, reduced to what can be set against others.
 #[derive(Clone, Debug)]
-#[non_exhaustive]
 pub struct Course {
     pub day: Date,
     pub pulse: Tenths,

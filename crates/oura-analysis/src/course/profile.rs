@@ -9,7 +9,6 @@ use crate::stats::{circular_mean, mean, quantile};
 const LEAST_SHARE_IN_BED: f64 = 0.1;
 
 #[derive(Clone, Debug)]
-#[non_exhaustive]
 pub struct Profile {
     /// The nights with a pulse or HRV through them, and those with stages.
     pub measured_nights: usize,
@@ -26,7 +25,6 @@ pub struct Profile {
 
 /// Means over the nights that have a low point.
 #[derive(Clone, Copy, Debug)]
-#[non_exhaustive]
 pub struct UsualLowPoint {
     pub percent: f64,
     /// The percentages between which half of the nights have theirs.
@@ -37,7 +35,6 @@ pub struct UsualLowPoint {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
 pub struct HourOfNight {
     /// On the clock, from 0 to 23.
     pub hour: usize,

@@ -7,7 +7,6 @@ use crate::{Records, Stage};
 
 /// A time awake between two of sleep, in seconds from going to bed. The break in a night of two parts is one.
 #[derive(Clone, Copy, Debug, PartialEq)]
-#[non_exhaustive]
 pub struct Waking {
     pub from: f64,
     pub to: f64,

@@ -9,12 +9,11 @@ use std::ops::RangeInclusive;
 
 use jiff::civil::Date;
 
-pub use periods::{is_about_the_cycle, names_a_period, period_starts, starts_by_day_of_cycle};
-use rhythm::{Rhythm, WARM_DAYS, WINDOW_DAYS};
-
 use crate::metric::TEMPERATURE;
 use crate::stats::median;
 use crate::{Days, Need, Records, Route, Series, days_between, shift};
+pub use periods::{is_about_the_cycle, names_a_period, period_starts, starts_by_day_of_cycle};
+use rhythm::{Rhythm, WARM_DAYS, WINDOW_DAYS};
 
 /// The latest nights have no say, so that a fever cannot become a phase.
 const WITHHELD_DAYS: i64 = 4;
@@ -32,7 +31,6 @@ const SAME_START_DAYS: i64 = 10;
 const SURELY_COOL_DAYS: i64 = 8;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
 pub enum CycleBasis {
     Temperature,
     PeriodStarts,
@@ -53,7 +51,6 @@ impl CycleBasis {
 
 /// A cycle that has ended.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
 pub struct OneCycle {
     pub days: Days,
     /// Whether it runs from one recorded start to the next. Otherwise it is a cool spell and the warm one after it.

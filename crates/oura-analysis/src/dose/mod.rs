@@ -6,21 +6,19 @@ mod cuts;
 
 use std::ops::RangeInclusive;
 
-use cuts::Cuts;
-
 use crate::adjust::Columns;
 use crate::effect::outcomes;
 use crate::finding::LEVEL;
 use crate::metric::Better;
-use crate::stats::mean;
-use crate::{EffectQuestion, Estimate, LEAST_NIGHTS, Model, Predictor, Regression, Shortfall, Spread, Wanted};
+use crate::stats::{Fit, mean};
+use crate::{EffectQuestion, Estimate, LEAST_NIGHTS, Predictor, Regression, Shortfall, Spread, Wanted};
+use cuts::Cuts;
 
 const LEAST_BINS: usize = 3;
 /// It is lax, since to deny a slope that is there would mislead more than to hint at one that is not.
 const LEAN_LEVEL: f64 = 0.15;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
 pub enum Shape {
     /// An inner bin is better than both ends.
     Optimum,
@@ -41,7 +39,6 @@ impl Shape {
 }
 
 #[derive(Clone, Copy, Debug)]
-#[non_exhaustive]
 pub struct Bin {
     /// In the factor's own unit. An amount at a cut is in the bin above it. The outer edges, and those of a count or of
     /// "none", are the least and the most that occurred.
@@ -55,7 +52,6 @@ pub struct Bin {
 }
 
 #[derive(Clone, Debug)]
-#[non_exhaustive]
 pub struct Dose {
     pub bins: Vec<Bin>,
     pub is_count: bool,
@@ -84,7 +80,7 @@ impl Dose {
         let places = Vec::from_iter(amounts.iter().map(|amount| cuts.bin_of(*amount)));
         let dummies = (1..count).map(|bin| places.iter().map(|place| f64::from(*place == bin)).collect()).collect();
         let regression = Regression::new(outcomes(&pairs), Columns::new(question, &pairs).after(dummies));
-        let model = Model::fit(&regression).ok_or(Shortfall::UNFIT)?;
+        let model = Fit::of_regression(&regression).ok_or(Shortfall::UNFIT)?;
 
         let within = |bin: usize, values: &[f64]| {
             Vec::from_iter(values.iter().zip(&places).filter(|(_, place)| **place == bin).map(|(value, _)| *value))
@@ -102,7 +98,7 @@ impl Dose {
                 to: if is_exact || bin + 1 == count { max } else { cuts.at[bin] },
                 n: within(bin, &values).len(),
                 mean: mean(&within(bin, &values))?,
-                estimate: if is_none { None } else { Some(model.contrast(&weights)?) },
+                estimate: if is_none { None } else { Some(model.sum_of_coefficients(&weights)?) },
             })
         };
         let bins: Vec<Bin> = (0..count).map(bin).collect::<Option<_>>().ok_or(Shortfall::UNFIT)?;
@@ -116,7 +112,7 @@ fn sign_of(better: Better) -> f64 {
     if better == Better::Lower { -1.0 } else { 1.0 }
 }
 
-fn is_level(best: &RangeInclusive<usize>, shape: Shape, model: &Model, better: Better) -> bool {
+fn is_level(best: &RangeInclusive<usize>, shape: Shape, model: &Fit, better: Better) -> bool {
     let towards = sign_of(better) * if shape == Shape::BestAtLowEnd { -1.0 } else { 1.0 };
     let middle = (best.start() + best.end()) as f64 / 2.0;
     // The weights add up to 0, so the first bin, which has no coefficient, needs none.
@@ -125,7 +121,7 @@ fn is_level(best: &RangeInclusive<usize>, shape: Shape, model: &Model, better: B
     best.start() < best.end() && model.p_value_above_zero(&weights).is_some_and(|p_value| p_value >= LEAN_LEVEL)
 }
 
-fn shape(bins: &[Bin], model: &Model, better: Better) -> (Shape, Option<RangeInclusive<usize>>) {
+fn shape(bins: &[Bin], model: &Fit, better: Better) -> (Shape, Option<RangeInclusive<usize>>) {
     let sign = sign_of(better);
     let merit = |bin: &usize| sign * bins[*bin].estimate.map_or(0.0, |estimate| estimate.value);
     let last = bins.len() - 1;

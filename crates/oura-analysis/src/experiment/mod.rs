@@ -8,10 +8,9 @@ mod trial;
 use jiff::civil::Date;
 use sha2::{Digest, Sha256};
 
+use crate::{Days, Metric, days_between, shift};
 pub use power::{Precision, UsualNoise};
 pub use trial::{Status, Trial};
-
-use crate::{Days, Metric, days_between, shift};
 
 /// The digest's last byte is the check, which leaves so many bits to order the pairs.
 const MOST_PAIRS: i64 = 248;
@@ -19,7 +18,6 @@ const LONGEST_BLOCK_DAYS: i64 = 28;
 
 /// Pairs of blocks, of which one has the habit.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
 pub struct Blocks {
     pub days: i64,
     pub pairs: i64,
@@ -37,7 +35,6 @@ impl Blocks {
 
 /// What one night is.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
 pub struct Assignment {
     /// The morning on which it ends. The habit belongs to the day before.
     pub morning: Date,
@@ -46,7 +43,6 @@ pub struct Assignment {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
 pub enum CodeError {
     /// It does not have the parts of a code.
     Malformed,
@@ -66,7 +62,6 @@ pub enum CodeError {
 /// assert_eq!(planned.assignments().filter(|night| night.is_on).count(), 14);
 /// ```
 #[derive(Clone, Debug)]
-#[non_exhaustive]
 pub struct Experiment {
     pub code: String,
     pub metric: &'static Metric,

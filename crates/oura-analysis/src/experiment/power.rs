@@ -46,7 +46,6 @@ impl UsualNoise {
 }
 
 #[derive(Clone, Copy, Debug)]
-#[non_exhaustive]
 pub struct Precision {
     pub standard_error: f64,
 }

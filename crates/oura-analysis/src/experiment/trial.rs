@@ -6,15 +6,14 @@
 use jiff::civil::Date;
 
 use super::{Experiment, UsualNoise};
-use crate::stats::{column, mean};
-use crate::{Days, Effect, Finding, Model, Point, Regression, Series, Shortfall, Wanted, shift};
+use crate::stats::{Fit, column, mean};
+use crate::{Days, Effect, Finding, Point, Regression, Series, Shortfall, Wanted, shift};
 
 const EARLY_LEVEL: f64 = 0.001;
 /// Of the nights on, and of those off.
 const LEAST_NIGHTS: usize = 4;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
 pub enum Status {
     /// None of its nights has ended.
     NotStarted,
@@ -35,7 +34,6 @@ impl Status {
 }
 
 #[derive(Clone, Debug)]
-#[non_exhaustive]
 pub struct Trial {
     pub status: Status,
     /// The counted nights that have a value.
@@ -110,7 +108,7 @@ fn effect(experiment: &Experiment, series: &Series, last: Date) -> Effect {
         if points.len() > on.len() + off.len() {
             regressors.push(column(&points, |day| experiment.mornings.contains(day).into()));
         }
-        Model::fit(&Regression::new(points.clone(), regressors))
+        Fit::of_regression(&Regression::new(points.clone(), regressors))
             .and_then(|model| model.coefficient(0))
             .ok_or(Shortfall::UNFIT)
     };

@@ -4,13 +4,12 @@ use std::collections::BTreeSet;
 
 use jiff::civil::Date;
 
-use super::{Factor, Sessions, TagGroup, Tagging, Travel, is_late, naps, night_after, words};
+use super::{Sessions, TagGroup, Tagging, Travel, is_late, naps, night_after, words};
 use crate::metric::{SLEEP_24H, STEPS, TEMPERATURE, WORKOUT_TIME};
 use crate::records::Workout;
 use crate::{Days, Exposure, Metric, Need, Phases, Records, Route, Series, Timing, is_about_the_cycle, shift};
 
 #[derive(Clone, Debug)]
-#[non_exhaustive]
 pub enum Predictor {
     Tags(TagGroup),
     Workout,
@@ -30,18 +29,6 @@ pub enum Predictor {
     Luteal(Phases),
     /// The days on which something happened.
     Days(BTreeSet<Date>),
-}
-
-impl From<Factor> for Predictor {
-    fn from(factor: Factor) -> Self {
-        match factor {
-            Factor::Tags(group) => Self::Tags(group),
-            Factor::Workout => Self::Workout,
-            Factor::LateWorkout => Self::LateWorkout,
-            Factor::Metric(metric) => Self::of_metric(metric),
-            Factor::Days(days) => Self::Days(days),
-        }
-    }
 }
 
 impl Predictor {
@@ -197,7 +184,6 @@ fn in_steps(metric: &Metric, records: &Records, range: Days) -> Series {
 
 /// A predictor with its values.
 #[derive(Clone, Debug)]
-#[non_exhaustive]
 pub struct Regressor {
     pub predictor: Predictor,
     pub exposure: Exposure,

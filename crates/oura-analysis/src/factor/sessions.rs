@@ -24,7 +24,6 @@ impl Session {
 }
 
 #[derive(Clone, Debug)]
-#[non_exhaustive]
 pub struct Sessions {
     /// Nothing for those of any kind.
     pub kind: Option<String>,

@@ -9,7 +9,6 @@ use super::{Predictor, TagGroup, Tagging, words};
 use crate::{Days, Records, Series, nights_away};
 
 #[derive(Clone, Debug)]
-#[non_exhaustive]
 pub struct Travel {
     pub tags: Option<TagGroup>,
     pub away: BTreeSet<Date>,

@@ -20,12 +20,11 @@ static DEFINED: Mutex<BTreeMap<String, Vec<&'static Metric>>> = Mutex::new(BTree
 /// let worked = definition.into_metric();
 ///
 /// let mut records = Records::new(date(2026, 3, 9).at(12, 0, 0, 0));
-/// records.supply(worked, [(date(2026, 3, 2), 1.0), (date(2026, 3, 3), 23.0)].into_iter().collect());
+/// records.supply(worked.name, std::sync::Arc::new([(date(2026, 3, 2), 1.0), (date(2026, 3, 3), 23.0)].into_iter().collect()));
 /// let week = Days::ending(date(2026, 3, 8), 7);
 /// assert_eq!(worked.series(&records, week).values(week), [1.0, 23.0]);
 /// ```
 #[derive(Clone, Debug)]
-#[non_exhaustive]
 pub struct Definition {
     /// Metrics of one name are equal, so it must not be a name from the table.
     pub name: String,
@@ -113,7 +112,7 @@ mod tests {
     use jiff::civil::date;
 
     use super::*;
-    use crate::{Days, Effect, Factor, Records, Series, Verdict, shift};
+    use crate::{Adjusted, Days, EffectQuestion, Predictor, Records, Regressor, Series, Verdict, shift};
 
     #[test]
     fn a_definition_is_kept_once_and_its_kind_and_not_its_unit_makes_it_a_time_of_day() {
@@ -124,7 +123,7 @@ mod tests {
 
         let days = Days::ending(date(2026, 3, 3), 3);
         let mut records = Records::new(date(2026, 4, 1).at(0, 0, 0, 0));
-        records.supply(amount, days.iter().zip([1.0, 1.0, 23.0]).collect());
+        records.supply(amount.name, std::sync::Arc::new(days.iter().zip([1.0, 1.0, 23.0]).collect()));
         assert_eq!(amount.series(&records, days).values(days), [1.0, 1.0, 23.0]);
         assert_eq!(time.series(&records, days).values(days), [1.0, 1.0, -1.0]);
     }
@@ -138,11 +137,12 @@ mod tests {
         let moods =
             cups.points(days).zip(0..).map(|((day, cups), index)| (shift(day, 1), f64::from(index % 3) - 2.0 * cups));
         let mut records = Records::new(date(2026, 5, 1).at(0, 0, 0, 0));
-        records.supply(mood, moods.collect());
-        records.supply(coffees, cups);
+        records.supply(mood.name, std::sync::Arc::new(moods.collect()));
+        records.supply(coffees.name, std::sync::Arc::new(cups));
 
-        let exposure = Factor::Metric(coffees).exposure(&records, days);
-        let finding = Effect::new(&mood.series(&records, days), &exposure, days).finding;
+        let factor = Regressor::new(Predictor::Metric(coffees), &records, days);
+        let outcome = mood.series(&records, days);
+        let finding = Adjusted::all(&[EffectQuestion::new(&factor, &[], mood, &outcome, days)])[0].effect.finding;
         assert_eq!(finding.verdict(), Verdict::Down);
         assert!((finding.estimate.unwrap().value + 2.0).abs() < 0.1);
     }

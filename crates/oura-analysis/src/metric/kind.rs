@@ -5,7 +5,6 @@ use crate::measured_pulse;
 /// Decides how a metric is bounded, averaged, worded and drawn. Its unit is only a label: hours worked and a bedtime
 /// are both in `h`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
 pub enum Kind {
     /// Hours from the day's midnight. They wrap at 24, and more is later.
     TimeOfDay,
@@ -42,7 +41,6 @@ impl Kind {
 
 /// Which way a metric is commonly taken to improve. It is a convention, and says nothing of one wearer's health.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
 pub enum Better {
     Higher,
     Lower,

@@ -7,16 +7,17 @@ mod table;
 
 use jiff::civil::Date;
 
+use crate::irregular::disagree;
+use crate::pattern::SCATTERED_SD_MINUTES;
+use crate::records::Daily;
+use crate::stats::{circular_mean, later_by, median, two_usual_times};
+use crate::{
+    Days, IrregularDay, Irregularity, Need, Records, Route, Series, SleepPeriod, Spo2Day, Spread, WorkoutAccount,
+};
 pub use custom::Definition;
 use kind::Measured;
 pub use kind::{Better, Kind, YES};
 pub use table::*;
-
-use crate::irregular::disagree;
-use crate::pattern::SCATTERED_SD_MINUTES;
-use crate::records::{Daily, Sleep};
-use crate::stats::{circular_mean, later_by, median, two_usual_times};
-use crate::{Days, IrregularDay, Irregularity, Need, Records, Route, Series, Spo2Day, Spread, WorkoutAccount};
 
 /// When a metric dated D is measured. This decides how it pairs with others.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -34,7 +35,7 @@ enum Origin {
     /// The same, for a field in seconds and a metric in minutes.
     Seconds(Route, &'static [&'static str; 1]),
     /// Computed from these fields of the night.
-    MainSleep(&'static [&'static str], fn(&Sleep, Date) -> Option<f64>),
+    MainSleep(&'static [&'static str], fn(&SleepPeriod, Date) -> Option<f64>),
     /// Computed from these series of the night, which are read only when it is asked for.
     Course(&'static [&'static str], fn(&Records, Date) -> Option<f64>),
     AllSleep,

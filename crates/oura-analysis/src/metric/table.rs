@@ -7,8 +7,7 @@ use super::Metric;
 use super::Origin::{AllSleep, Course, Daily, MainSleep, Naps, Number, Seconds, Spo2, Workouts};
 use super::Timing::{Day, Night};
 use super::row::{Names, Scale, metric};
-use crate::records::Sleep;
-use crate::{LowPoint, Route, Spo2Day, Waking};
+use crate::{LowPoint, Route, SleepPeriod, Spo2Day, Waking};
 
 #[rustfmt::skip]
 const MOVEMENT: Names = &[
@@ -32,27 +31,10 @@ const READINESS_PARTS: Names = &[
 
 const STAGES: Names = &["sleep_phase_30_sec", "sleep_phase_5_min"];
 
-/// Every metric of the table, in the order of SQL's `days`.
+/// Every metric of the table.
 pub fn all() -> impl Iterator<Item = &'static Metric> + Clone {
-    METRICS.into_iter().chain(ADDED.iter().copied())
+    METRICS.iter().copied()
 }
-
-/// A new metric is a row at the end of this. `METRICS` cannot grow, since its length is part of its type.
-static ADDED: &[&Metric] = &[
-    &TIME_IN_BED,
-    &MIDSLEEP,
-    &RESTLESS_PERIODS,
-    &DEEP_SLEEP_SHARE,
-    &REM_SLEEP_SHARE,
-    &WAKINGS,
-    &AWAKE_AFTER_ONSET,
-    &LOWEST_HR_AT,
-    &NAP_TIME,
-    &HIGH_ACTIVITY,
-    &MEDIUM_ACTIVITY,
-    &WALKING_EQUIVALENT,
-    &TRAINING_LOAD,
-];
 
 pub static SLEEP_SCORE: Metric =
     metric("sleep_score", "sleep score", Scale(Score, "points", 1, 10.0), Night, Number(Route::DailySleep, &["score"]))
@@ -318,7 +300,7 @@ pub static MIDSLEEP: Metric = metric(
     "middle of sleep",
     Scale(TimeOfDay, "h", 2, 1.0),
     Night,
-    MainSleep(&["latency"], Sleep::midsleep),
+    MainSleep(&["latency"], SleepPeriod::midsleep),
 )
 .or(&["sleep_midpoint"])
 .made_of(&["bedtime_h", "wake_time_h", "sleep_latency_min"]);
@@ -431,8 +413,8 @@ pub static TRAINING_LOAD: Metric = metric(
 .made_of(MOVEMENT)
 .without_usual_range();
 
-/// The metrics of version 1.0. [`all`] gives any later ones too.
-pub static METRICS: [&Metric; 29] = [
+/// A new metric goes at the end, since this is the order of the columns of SQL's `days`.
+static METRICS: &[&Metric] = &[
     &SLEEP_SCORE,
     &READINESS_SCORE,
     &ACTIVITY_SCORE,
@@ -462,6 +444,19 @@ pub static METRICS: [&Metric; 29] = [
     &RECOVERY_HIGH,
     &VO2_MAX,
     &VASCULAR_AGE,
+    &TIME_IN_BED,
+    &MIDSLEEP,
+    &RESTLESS_PERIODS,
+    &DEEP_SLEEP_SHARE,
+    &REM_SLEEP_SHARE,
+    &WAKINGS,
+    &AWAKE_AFTER_ONSET,
+    &LOWEST_HR_AT,
+    &NAP_TIME,
+    &HIGH_ACTIVITY,
+    &MEDIUM_ACTIVITY,
+    &WALKING_EQUIVALENT,
+    &TRAINING_LOAD,
 ];
 
 #[cfg(test)]

@@ -6,14 +6,13 @@ mod wear;
 
 use std::collections::BTreeSet;
 
-use jiff::civil::{Date, Weekday};
-
-pub use regularity::{LEAST_PAIRED_DAYS, Regularity};
-pub(crate) use timing::SCATTERED_SD_MINUTES;
-pub use timing::{Schedule, Times};
-use wear::saw_whole;
+use jiff::civil::Date;
 
 use crate::{Days, Need, Records, Route};
+pub use regularity::{LEAST_PAIRED_DAYS, Regularity};
+pub(crate) use timing::SCATTERED_SD_MINUTES;
+pub use timing::{FreeDays, Schedule, Times, WEEKEND};
+use wear::saw_whole;
 
 const DEBT_DAYS: i64 = 14;
 
@@ -43,12 +42,7 @@ impl SleepPattern {
     ];
 
     /// A night is free if the day that it ends on is among `free`. Nights `away` are left out of the schedule.
-    pub fn new(records: &Records, range: Days, free: &[Weekday], need_hours: f64, away: &BTreeSet<Date>) -> Self {
-        Self::with_schedule(records, range, Schedule::new(records, range, free, away), need_hours)
-    }
-
-    /// Around a `schedule` of the same range.
-    pub fn with_schedule(records: &Records, range: Days, schedule: Schedule, need_hours: f64) -> Self {
+    pub fn new(records: &Records, range: Days, free: &FreeDays, need_hours: f64, away: &BTreeSet<Date>) -> Self {
         let days = Days::ending(range.last, DEBT_DAYS).overlap(range);
         // Last night counts, although a nap may still follow it.
         let slept = days.iter().filter(|day| saw_whole(records, *day)).filter_map(|day| records.minutes_asleep(day));
@@ -57,7 +51,7 @@ impl SleepPattern {
         let minutes = slept.iter().map(|minutes| need_hours * 60.0 - minutes).reduce(|a, b| a + b);
         Self {
             regularity: Regularity::new(records, range),
-            schedule,
+            schedule: Schedule::new(records, range, free, away),
             debt: Debt { minutes, days, recorded: slept.len(), doubtful },
         }
     }

@@ -1,8 +1,7 @@
 //! The Sleep Regularity Index (Phillips and others, 2017): how often the wearer is in the same state 24 hours apart.
 
 use super::wear::{classes, saw_whole};
-use crate::records::Sleep;
-use crate::{Days, Records, Stage, shift};
+use crate::{Days, Records, SleepPeriod, Stage, shift};
 
 pub const LEAST_PAIRED_DAYS: f64 = 5.0;
 const EPOCH_SECONDS: i64 = 30;
@@ -38,7 +37,7 @@ impl Timeline {
     }
 
     /// Within a sleep period the phases know best, but they do not extend the days that count.
-    fn add_sleep(&mut self, sleep: &Sleep) {
+    fn add_sleep(&mut self, sleep: &SleepPeriod) {
         let (Some(start), Some(end)) = (sleep.bedtime_start, sleep.bedtime_end) else { return };
         let (start, end) = (start.instant.as_second(), end.instant.as_second());
         let (phases, step) = sleep.phases().unwrap_or(("", 300));

@@ -7,6 +7,7 @@ use jiff::civil::{Date, Weekday};
 use crate::stats::{Fit, circular_mean, column, later_by, mean, two_usual_times};
 use crate::{Days, Estimate, Finding, Need, Point, Records, Route, Shortfall, Spread, Wanted};
 
+pub const WEEKEND: [Weekday; 2] = [Weekday::Saturday, Weekday::Sunday];
 const LEAST_FREE_NIGHTS: usize = 2;
 const LEAST_WORK_NIGHTS: usize = 4;
 pub(crate) const SCATTERED_SD_MINUTES: f64 = 150.0;
@@ -40,18 +41,14 @@ pub struct Times {
     pub minutes_asleep: Option<f64>,
     hours: Option<f64>,
     nights_with_midsleep: usize,
-    two_bedtimes: Option<[f64; 2]>,
+    /// If the nights gather around two bedtimes, as in shift work, those two, with the commoner first.
+    pub two_bedtimes: Option<[f64; 2]>,
 }
 
 impl Times {
     /// Whether the mean times may be ones at which the wearer never slept.
     pub fn is_scattered(&self) -> bool {
         self.bedtime_sd_minutes > Some(SCATTERED_SD_MINUTES) || self.two_bedtimes.is_some()
-    }
-
-    /// If the nights gather around two bedtimes, as in shift work, those two, with the commoner first.
-    pub fn two_bedtimes(&self) -> Option<[f64; 2]> {
-        self.two_bedtimes
     }
 
     fn of(nights: &[&Night]) -> Option<Self> {
@@ -78,6 +75,36 @@ impl Times {
     }
 }
 
+/// The days on whose mornings the wearer needs no alarm.
+#[derive(Clone, Debug)]
+pub enum FreeDays {
+    Weekdays(Vec<Weekday>),
+    /// As in shift work.
+    Dates(BTreeSet<Date>),
+}
+
+impl Default for FreeDays {
+    fn default() -> Self {
+        Self::Weekdays(WEEKEND.into())
+    }
+}
+
+impl FreeDays {
+    fn contains(&self, day: Date) -> bool {
+        match self {
+            Self::Weekdays(weekdays) => weekdays.contains(&day.weekday()),
+            Self::Dates(dates) => dates.contains(&day),
+        }
+    }
+
+    fn share_of(&self, range: Days) -> f64 {
+        match self {
+            Self::Weekdays(weekdays) => weekdays.len() as f64 / 7.0,
+            Self::Dates(_) => range.iter().filter(|day| self.contains(*day)).count() as f64 / range.count() as f64,
+        }
+    }
+}
+
 #[derive(Clone, Debug)]
 pub struct Schedule {
     pub usual: Option<Times>,
@@ -93,27 +120,11 @@ impl Schedule {
     pub const NEEDS: [Need; 1] = [(Route::Sleep, &["latency"])];
 
     /// A night is free if the day that it ends on is among `free`. Nights `away` are left out.
-    pub fn new(records: &Records, range: Days, free: &[Weekday], away: &BTreeSet<Date>) -> Self {
-        Self::with_free_days(records, range, |day| free.contains(&day.weekday()), free.len() as f64 / 7.0, away)
-    }
-
-    /// The same for a wearer whose free days are `dates`, as in shift work.
-    pub fn with_free_dates(records: &Records, range: Days, dates: &BTreeSet<Date>, away: &BTreeSet<Date>) -> Self {
-        let free_share = range.iter().filter(|day| dates.contains(day)).count() as f64 / range.count() as f64;
-        Self::with_free_days(records, range, |day| dates.contains(&day), free_share, away)
-    }
-
-    fn with_free_days(
-        records: &Records,
-        range: Days,
-        is_free: impl Fn(Date) -> bool,
-        free_share: f64,
-        away: &BTreeSet<Date>,
-    ) -> Self {
+    pub fn new(records: &Records, range: Days, free: &FreeDays, away: &BTreeSet<Date>) -> Self {
         let nights = records.nights(range).filter(|(day, _)| !away.contains(day)).filter_map(|(day, sleep)| {
             Some(Night {
                 day,
-                free: is_free(day),
+                free: free.contains(day),
                 bedtime: sleep.bedtime_start?.hours_from(day),
                 waking: sleep.bedtime_end?.hours_from(day),
                 hours: sleep.hours_from_onset(),
@@ -123,7 +134,7 @@ impl Schedule {
         let nights: Vec<Night> = nights.collect();
         let times = |keep: fn(&&Night) -> bool| Times::of(&nights.iter().filter(keep).collect::<Vec<_>>());
         let (workdays, free_days) = (times(|night| !night.free), times(|night| night.free));
-        let chronotype = free_days.and_then(|free_days| chronotype(workdays, free_days, free_share));
+        let chronotype = free_days.and_then(|free_days| chronotype(workdays, free_days, free.share_of(range)));
         let with_midsleep = Vec::from_iter(nights.iter().filter_map(|night| Some((night, night.midsleep()?))));
         let social_jetlag =
             Finding { n: with_midsleep.len(), estimate: social_jetlag(&with_midsleep, workdays, free_days) };

@@ -79,7 +79,7 @@ impl<'a> Fields<'a> {
     }
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Default)]
 pub(crate) struct Numbers(Box<[(&'static str, f64)]>);
 
 impl FromIterator<(&'static str, f64)> for Numbers {

@@ -4,6 +4,7 @@ mod by_day;
 mod documents;
 mod fields;
 mod moment;
+mod sleep_period;
 mod sleeps;
 
 use std::collections::{BTreeMap, BTreeSet};
@@ -12,13 +13,13 @@ use std::sync::Arc;
 use jiff::civil::Date;
 use jiff::tz::Offset;
 
-use by_day::ByDay;
-pub(crate) use documents::{Daily, Sleep, Workout};
-pub use moment::Moment;
-pub(crate) use sleeps::Sleeps;
-
 use crate::factor::Tag;
-use crate::{Days, Metric, Series, SleepAccount, Spo2Day, amount_recorded, shift};
+use crate::{Days, Series, SleepAccount, Spo2Day, amount_recorded, shift};
+use by_day::ByDay;
+pub(crate) use documents::{Daily, Workout};
+pub use moment::Moment;
+pub use sleep_period::{SleepDay, SleepPeriod, measured_pulse};
+pub(crate) use sleeps::Sleeps;
 
 /// The collections that analyses read.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -137,8 +138,8 @@ impl Records {
         use serde_json::from_str as read;
         match route {
             Route::Sleep => {
-                let (period, sleep) = Sleep::read(json)?;
-                self.sleeps.get_or_insert(day, Sleeps::none).add(period, sleep);
+                let period = SleepPeriod::read(json)?;
+                self.sleeps.get_or_insert(day, Sleeps::none).add(period);
                 self.sleeps.link_to_next(shift(day, -1));
                 self.sleeps.link_to_next(day);
             }
@@ -181,14 +182,9 @@ impl Records {
         }
     }
 
-    /// Takes in the values of a metric that was made from a [`Definition`](crate::metric::Definition).
-    pub fn supply(&mut self, metric: &Metric, values: Series) {
-        self.supply_shared(metric, Arc::new(values));
-    }
-
-    /// The same, without a copy.
-    pub fn supply_shared(&mut self, metric: &Metric, values: Arc<Series>) {
-        self.supplied.insert(metric.name, values);
+    /// Takes in the values of a metric that was made at run time.
+    pub fn supply(&mut self, name: &'static str, values: Arc<Series>) {
+        self.supplied.insert(name, values);
     }
 
     /// Takes in days of menstrual periods, or only their first days. Tags that say "period" count without this.
@@ -235,29 +231,17 @@ impl Records {
         !self.without_naps.iter().any(|days| days.contains(day))
     }
 
-    /// Drops all that was added for a route, for when the rest of it cannot be read.
-    pub fn discard(&mut self, route: Route) {
-        match route {
-            Route::Sleep => self.sleeps = ByDay::default(),
-            Route::DailySpo2 => self.spo2 = ByDay::default(),
-            Route::Workout => self.workouts = ByDay::default(),
-            Route::Tag => self.tags.clear(),
-            Route::Ring => self.ring_set_ups.clear(),
-            _ => drop(self.dailies.remove(&route)),
-        }
-    }
-
     /// The night that ended on `day`.
-    pub(crate) fn night(&self, day: Date) -> Option<&Sleep> {
+    pub(crate) fn night(&self, day: Date) -> Option<&SleepPeriod> {
         self.sleeps.get(day)?.night()
     }
 
-    pub(crate) fn nights(&self, days: Days) -> impl DoubleEndedIterator<Item = (Date, &Sleep)> {
+    pub(crate) fn nights(&self, days: Days) -> impl DoubleEndedIterator<Item = (Date, &SleepPeriod)> {
         self.sleeps.within(days).filter_map(|(day, sleeps)| Some((day, sleeps.night()?)))
     }
 
     /// The periods of `day` that count as sleep: the parts of its night, and then the others.
-    pub(crate) fn sleeps(&self, day: Date) -> impl Iterator<Item = &Sleep> {
+    pub(crate) fn sleeps(&self, day: Date) -> impl Iterator<Item = &SleepPeriod> {
         let of_day = self.sleeps.get(day).into_iter();
         of_day.flat_map(|sleeps| sleeps.night_parts().chain(sleeps.others().map(|(_, sleep, _)| sleep)))
     }

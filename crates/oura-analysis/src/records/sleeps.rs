@@ -4,44 +4,40 @@ use std::sync::OnceLock;
 
 use jiff::civil::Date;
 
-use super::Sleep;
 use super::by_day::ByDay;
 use super::fields::Numbers;
 use crate::{SleepAccount, SleepDay, SleepPeriod, metric, shift};
 
 #[derive(Clone, Debug)]
 pub(crate) struct Sleeps {
-    periods: SleepDay,
-    /// All that was measured in each of `periods`.
-    measured: Vec<Sleep>,
+    day: SleepDay,
     /// Made when it is first wanted, with the night unless that is one whole period.
-    settled: OnceLock<(SleepAccount, Option<Box<Sleep>>)>,
+    settled: OnceLock<(SleepAccount, Option<Box<SleepPeriod>>)>,
 }
 
 impl Sleeps {
     pub fn none() -> Self {
-        let periods = SleepDay { periods: Vec::with_capacity(1), ..SleepDay::default() };
-        Self { periods, measured: Vec::with_capacity(1), settled: OnceLock::new() }
+        let day = SleepDay { periods: Vec::with_capacity(1), ..SleepDay::default() };
+        Self { day, settled: OnceLock::new() }
     }
 
-    pub fn add(&mut self, period: SleepPeriod, sleep: Sleep) {
-        self.periods.periods.push(period);
-        self.measured.push(sleep);
+    pub fn add(&mut self, period: SleepPeriod) {
+        self.day.periods.push(period);
         self.settled.take();
     }
 
     /// Whether any of its periods ends after one of the next day's has begun.
     fn overlaps(&self, other: &Self) -> bool {
-        let span = |sleep: &Sleep| Some((sleep.bedtime_start?.instant, sleep.bedtime_end?.instant));
-        let last_end = self.measured.iter().filter_map(span).map(|(_, end)| end).max();
-        let next_start = other.measured.iter().filter_map(span).map(|(start, _)| start).min();
+        let span = |sleep: &SleepPeriod| Some((sleep.bedtime_start?.instant, sleep.bedtime_end?.instant));
+        let last_end = self.day.periods.iter().filter_map(span).map(|(_, end)| end).max();
+        let next_start = other.day.periods.iter().filter_map(span).map(|(start, _)| start).min();
         last_end.zip(next_start).is_some_and(|(end, start)| start < end)
     }
 
-    fn settled(&self) -> &(SleepAccount, Option<Box<Sleep>>) {
+    fn settled(&self) -> &(SleepAccount, Option<Box<SleepPeriod>>) {
         self.settled.get_or_init(|| {
-            let account = SleepAccount::new(&self.periods);
-            let parts = account.night.iter().map(|place| (&self.measured[*place], account.shares[*place]));
+            let account = SleepAccount::new(&self.day);
+            let parts = account.night.iter().map(|place| (&self.day.periods[*place], account.shares[*place]));
             let is_one_whole = account.night.len() <= 1 && parts.clone().all(|(_, share)| share == 1.0);
             let joined = (!is_one_whole).then(|| Box::new(joined(&parts.collect::<Vec<_>>())));
             (account, joined)
@@ -53,20 +49,22 @@ impl Sleeps {
     }
 
     /// A night of several parts has no stages or series of its own. Those are in `night_parts`.
-    pub fn night(&self) -> Option<&Sleep> {
+    pub fn night(&self) -> Option<&SleepPeriod> {
         let (account, joined) = self.settled();
-        joined.as_deref().or_else(|| Some(&self.measured[*account.night.first()?]))
+        joined.as_deref().or_else(|| Some(&self.day.periods[*account.night.first()?]))
     }
 
-    pub fn night_parts(&self) -> impl Iterator<Item = &Sleep> {
-        self.account().night.iter().map(|place| &self.measured[*place])
+    pub fn night_parts(&self) -> impl Iterator<Item = &SleepPeriod> {
+        self.account().night.iter().map(|place| &self.day.periods[*place])
     }
 
     /// The sleeps that count and are no part of the night, each with its place and its share.
-    pub fn others(&self) -> impl Iterator<Item = (usize, &Sleep, f64)> {
+    pub fn others(&self) -> impl Iterator<Item = (usize, &SleepPeriod, f64)> {
         let account = self.account();
         let is_other = |place: &usize| account.shares[*place] > 0.0 && !account.night.contains(place);
-        (0..self.measured.len()).filter(is_other).map(|place| (place, &self.measured[place], account.shares[place]))
+        (0..self.day.periods.len())
+            .filter(is_other)
+            .map(|place| (place, &self.day.periods[place], account.shares[place]))
     }
 }
 
@@ -78,24 +76,25 @@ impl ByDay<Sleeps> {
         if !first.overlaps(second) {
             return;
         }
-        let earlier = first.periods.periods.clone();
-        let later = second.periods.periods.clone();
+        let earlier = first.day.periods.clone();
+        let later = second.day.periods.clone();
         let first = self.get_or_insert(day, Sleeps::none);
-        first.periods.after = later;
+        first.day.after = later;
         first.settled.take();
         let second = self.get_or_insert(next_day, Sleeps::none);
-        second.periods.before = earlier;
+        second.day.before = earlier;
         second.settled.take();
     }
 }
 
 /// `parts` are in the order of time, each with the share of it that counts. The breaks between them count as neither
 /// asleep nor awake in bed, since the ring recorded neither.
-fn joined(parts: &[(&Sleep, f64)]) -> Sleep {
+fn joined(parts: &[(&SleepPeriod, f64)]) -> SleepPeriod {
     let sleeps = || parts.iter().map(|(sleep, _)| *sleep);
     let numbers =
         super::Route::Sleep.metric_fields().iter().filter_map(|field| Some((*field, joined_number(parts, field)?)));
-    Sleep {
+    SleepPeriod {
+        kind: sleeps().find_map(|sleep| sleep.kind.clone()),
         bedtime_start: sleeps().find_map(|sleep| sleep.bedtime_start),
         bedtime_end: sleeps().filter_map(|sleep| sleep.bedtime_end).max_by_key(|end| end.instant),
         sleep_algorithm_version: sleeps().find_map(|sleep| sleep.sleep_algorithm_version.clone()),
@@ -107,7 +106,7 @@ fn joined(parts: &[(&Sleep, f64)]) -> Sleep {
     }
 }
 
-fn joined_number(parts: &[(&Sleep, f64)], field: &str) -> Option<f64> {
+fn joined_number(parts: &[(&SleepPeriod, f64)], field: &str) -> Option<f64> {
     // A sum of only some parts would pass for the whole night's.
     let sum = |field| parts.iter().map(|(sleep, share)| Some(sleep.numbers.get(field)? * share)).sum::<Option<f64>>();
     let rule = metric::all().find(|metric| metric.field() == Some((super::Route::Sleep, field)));

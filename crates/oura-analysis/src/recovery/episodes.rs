@@ -21,7 +21,6 @@ const FOLLOWED_DAYS: i64 = 60;
 
 /// A signal on its furthest night in an episode.
 #[derive(Clone, Copy, Debug)]
-#[non_exhaustive]
 pub struct Peak {
     pub metric: &'static Metric,
     pub day: Date,
@@ -33,7 +32,6 @@ pub struct Peak {
 }
 
 #[derive(Clone, Debug)]
-#[non_exhaustive]
 pub struct Episode {
     pub days: Days,
     /// Those of its nights that could be judged, and those that showed strain.

@@ -15,7 +15,6 @@ const SEARCHED_DAYS: i64 = 120;
 const LATEST_NIGHTS: usize = 5;
 
 #[derive(Clone, Copy, Debug)]
-#[non_exhaustive]
 pub struct Ongoing {
     pub metric: &'static Metric,
     pub since: Date,

@@ -29,7 +29,7 @@ impl Contrast<'_> {
         let fit =
             Fit::new(self.points, weekdays.into_iter().chain(self.step.clone()).collect(), self.regressor.clone())?;
         // The estimate stays plain, so that anyone can check it. More weekends on one side widen its interval.
-        let bias = shares.iter().enumerate().map(|(index, share)| share * fit.coefficient(index)).sum();
+        let bias = shares.iter().enumerate().map(|(index, share)| share * fit.mean_coefficient(index)).sum();
         let widening = widening_for(self.points);
         let weights: Vec<f64> = self.weights.iter().map(|weight| weight * widening).collect();
         let daily = fit.weighted_sum(estimate, &weights, bias)?;

@@ -154,6 +154,10 @@ impl Fit {
         Some(Self { gaps: gaps.clone(), solutions, freedom, sandwich })
     }
 
+    pub fn regressor_count(&self) -> usize {
+        self.sandwich.nrows()
+    }
+
     /// The last regressor's coefficient.
     pub fn effect(&self) -> Option<Mixture> {
         self.contrast(&self.last_regressor())
@@ -185,13 +189,13 @@ impl Fit {
     }
 
     /// The first coefficients are those of the controls, in their order.
-    pub fn coefficient(&self, index: usize) -> f64 {
+    pub fn mean_coefficient(&self, index: usize) -> f64 {
         self.solutions.iter().map(|(weight, solution)| weight * solution.coefficients[index]).sum()
     }
 
     pub fn regressor_coefficients(&self) -> Vec<f64> {
         let terms = self.solutions[0].1.coefficients.len();
-        (terms - self.sandwich.nrows()..terms).map(|index| self.coefficient(index)).collect()
+        (terms - self.sandwich.nrows()..terms).map(|index| self.mean_coefficient(index)).collect()
     }
 
     fn sum_across(&self, gaps: &[i32], estimate: f64, weights: &[f64], bias: f64) -> Option<Mixture> {

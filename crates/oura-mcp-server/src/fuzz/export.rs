@@ -4,7 +4,9 @@ use std::path::Path;
 
 use jiff::ToSpan;
 use oura_api::Document;
-use oura_sim::{DownloadFormat, ExportFormat};
+use oura_history::formats::{self, Fault, Name};
+use oura_history::{History, ImportError};
+use oura_sim::ExportFormat;
 use serde_json::Value;
 use tempfile::TempDir;
 
@@ -12,8 +14,6 @@ use super::scene::{self, CALLS, LAST_DAY};
 use super::{headed, verdict};
 use crate::source::SourceError;
 use crate::tools::{ToolError, Toolbox};
-use oura_history::formats::{self, Fault, Name};
-use oura_history::{History, ImportError};
 
 const BETWEEN_FILES: u8 = 0x0c;
 
@@ -76,7 +76,7 @@ pub(super) fn files() -> Vec<Vec<u8>> {
         scene::wearer().since(LAST_DAY - 3.days()).without_series().write_export(folder.path(), format).unwrap();
     }
     let wearer = scene::wearer().since(LAST_DAY - 3.days()).without_series();
-    wearer.write_download(folder.path(), DownloadFormat::Csv).unwrap();
+    wearer.write_export(folder.path(), ExportFormat::Csv2023).unwrap();
     let entries = walkdir::WalkDir::new(folder.path()).sort_by_file_name().into_iter().map(Result::unwrap);
     let seed = |entry: walkdir::DirEntry| {
         let text = std::fs::read_to_string(entry.path()).ok()?;

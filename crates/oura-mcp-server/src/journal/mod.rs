@@ -10,12 +10,11 @@ use jiff::civil::Date;
 use oura_analysis::{Days, Metric, Records};
 use oura_history::journal::{Fault, Link, LinksError, Reading};
 
+use crate::text::advice::Command;
+use crate::text::sanitise::quoted;
 pub use column::{Column, as_written};
 pub use files::Journals;
 pub use lookup::{PREFIX, without_prefix};
-
-use crate::text::advice::Command;
-use crate::text::sanitise::quoted;
 
 /// A link, and what came of reading its file.
 pub struct File {
@@ -73,7 +72,7 @@ impl Journal {
 
     pub fn supply(&self, records: &mut Records) {
         for column in &self.columns {
-            records.supply_shared(column.metric, column.values.clone());
+            records.supply(column.metric.name, column.values.clone());
         }
     }
 

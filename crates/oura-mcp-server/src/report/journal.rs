@@ -2,7 +2,7 @@
 
 use maud::html;
 use oura_analysis::{Adjusted, Candidates, Days, Metric, Predictor};
-use oura_chart::Plot;
+use oura_chart::Body;
 
 use super::page::{BORDERLINE, Section, figure};
 use super::{effects, trends};
@@ -72,8 +72,8 @@ pub(super) fn section(answer: &Answer, loaded: &Loaded, job: &Job, range: Days) 
         p { "These are the wearer's own entries, and not the ring's." @if unread { " Some could not be read, and count as unknown." } }
         (trends::table(&trends, loaded, range))
         @for group in metrics.chunks(PANELS) {
-            @let (body, marks) = timeline::body(answer, loaded, &trends, group, &[], range);
-            (figure(&answer.call, Plot::Timeline(body, marks), &format!("{}.", listed(group.iter().map(|metric| metric.label), "and"))))
+            @let body = timeline::body(answer, loaded, &trends, group, &[], range);
+            (figure(&answer.call, Body::Timeline(body), &format!("{}.", listed(group.iter().map(|metric| metric.label), "and"))))
         }
         @if tests > 0 { p { "Each column was also set against the nights that followed. These are associations, not causes." } }
         @for each in &notable {

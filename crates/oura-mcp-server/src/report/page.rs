@@ -3,7 +3,7 @@
 use jiff::civil::Date;
 use maud::{DOCTYPE, Markup, PreEscaped, html};
 use oura_analysis::Days;
-use oura_chart::{Chart, Layout, Plot, font_faces};
+use oura_chart::{Body, Chart, Layout, font_faces};
 
 use crate::call::Call;
 use crate::text::wording;
@@ -40,9 +40,9 @@ pub(super) fn dated(text: &str) -> Markup {
 }
 
 /// In two layouts, of which the style sheet shows one.
-pub(super) fn figure(call: &Call, body: impl Into<Plot>, caption: &str) -> Markup {
+pub(super) fn figure(call: &Call, body: Body, caption: &str) -> Markup {
     let warning = warning(call.source.kind).to_owned();
-    let chart = Chart { warning, description: caption.to_owned(), ..Chart::bare(body.into()) };
+    let chart = Chart { warning, description: caption.to_owned(), ..Chart::bare(body) };
     let svg = |layout: Layout| PreEscaped(chart.draw(Layout { margin: 1.0, ..layout }).svg);
     html! { figure { div .wide { (svg(Layout::WIDE)) } div .narrow { (svg(Layout::NARROW)) } figcaption { (caption) } } }
 }

@@ -2,7 +2,7 @@
 
 use maud::{Markup, html};
 use oura_analysis::metric::{BEDTIME, TOTAL_SLEEP};
-use oura_analysis::{Days, SleepPattern, Times};
+use oura_analysis::{Days, FreeDays, SleepPattern, Times};
 use oura_chart::Body;
 
 use super::page::{Section, dated, figure};
@@ -11,14 +11,14 @@ use crate::tools::chart::schedule;
 use crate::tools::insights::answer::Answer;
 use crate::tools::insights::caveats;
 use crate::tools::insights::load::Loaded;
-use crate::tools::insights::pattern::{self, DEFAULT_NEED_HOURS, Free, WEEKEND};
+use crate::tools::insights::pattern::{self, DEFAULT_NEED_HOURS};
 
 pub(super) fn section(answer: &mut Answer, loaded: &Loaded, range: Days) -> Section {
     let (title, mut own) = ("Sleep pattern", Answer::new(&answer.call));
     if !loaded.has(&BEDTIME) {
         return Section { title, summary: Vec::new(), body: html! { p { "The source did not give the nights." } } };
     }
-    let (found, lacks) = pattern::study(&mut own, loaded, range, &Free::Weekdays(WEEKEND.into()), DEFAULT_NEED_HOURS);
+    let (found, lacks) = pattern::study(&mut own, loaded, range, &FreeDays::default(), DEFAULT_NEED_HOURS);
     let notes = own.take_notes();
     pattern::explain_debt(&mut own, &found, DEFAULT_NEED_HOURS);
     let summary = [pattern::summary(&found, DEFAULT_NEED_HOURS, lacks)].into_iter().chain(own.caveats().0);

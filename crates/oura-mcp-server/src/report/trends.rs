@@ -2,7 +2,7 @@
 
 use maud::{Markup, html};
 use oura_analysis::{Days, Metric, Phases, Spread};
-use oura_chart::Plot;
+use oura_chart::Body;
 
 use super::GROUPS;
 use super::page::{BORDERLINE, Section, figure};
@@ -27,14 +27,14 @@ pub(super) fn section(
     let groups: Vec<Vec<&Metric>> = groups.filter(|group| !group.is_empty()).collect();
     let chart = |(index, group): (usize, &Vec<&Metric>)| {
         let tags = if index == 0 { timeline::tags(loaded, range) } else { Vec::new() };
-        let (body, mut marks) = timeline::body(answer, loaded, &trends, group, &tags, range);
+        let mut body = timeline::body(answer, loaded, &trends, group, &tags, range);
         let shading =
-            phases.map(|phases| format!(" {}", timeline::shade_phases(&mut marks, phases, range))).unwrap_or_default();
+            phases.map(|phases| format!(" {}", timeline::shade_phases(&mut body, phases, range))).unwrap_or_default();
         let band =
             if index == 0 && body.panels.iter().any(|panel| !panel.usual.is_empty()) { timeline::BAND } else { "" };
         let lanes = if tags.is_empty() { "" } else { " The commonest tags are marked at the morning after." };
         let names = capital(&listed(group.iter().map(|metric| metric.label), "and"));
-        figure(&answer.call, Plot::Timeline(body, marks), &format!("{names}. {band}{lanes}{shading}"))
+        figure(&answer.call, Body::Timeline(body), &format!("{names}. {band}{lanes}{shading}"))
     };
     let body = html! {
         (table(&trends, loaded, range))
@@ -55,7 +55,7 @@ pub(super) fn table(trends: &Trends, loaded: &Loaded, range: Days) -> Markup {
     }
 }
 
-fn row(loaded: &Loaded, Course { metric, trend, fifths, .. }: &Course, range: Days) -> Markup {
+fn row(loaded: &Loaded, Course { metric, trend, .. }: &Course, range: Days) -> Markup {
     let (values, finding) = (loaded.values(metric, range), &trend.finding);
     let Some(Spread { mean, min, max, .. }) = Spread::of(&values) else { return html! {} };
     html! {
@@ -63,7 +63,7 @@ fn row(loaded: &Loaded, Course { metric, trend, fifths, .. }: &Course, range: Da
             th scope="row" { bdi { (capital(metric.label)) } span { (counted(values.len(), noun(metric))) } }
             td { (typeset(&level(metric, mean))) @if values.len() > 1 && !metric.is_event() { span { (typeset(&between(metric, [min, max]))) } } }
             td {
-                @if let Some(fifths) = fifths { div { (typeset(&between(metric, [fifths.first_mean, fifths.last_mean]))) } }
+                @if let Some(fifths) = trend.fifths { div { (typeset(&between(metric, [fifths.first_mean, fifths.last_mean]))) } }
                 @if let Some(change) = trend.change() {
                     @let size = format!("Trend {}", signed(metric, change.value));
                     span {

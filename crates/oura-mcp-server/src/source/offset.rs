@@ -1,7 +1,7 @@
 //! The offset from UTC at which the wearer last slept. It stands in for a time zone where the machine knows none.
 
 use jiff::tz::Offset;
-use oura_analysis::{Moment, SleepPeriod};
+use oura_analysis::SleepPeriod;
 use oura_api::collection::SLEEP;
 use oura_api::{DayRange, Progress, Window, add_days};
 
@@ -23,7 +23,7 @@ impl Source {
         let sleeps = reader.list(&SLEEP, window, &SleepPeriod::FIELDS).await.ok()?;
         sleeps.iter().rev().find_map(|sleep| {
             let period: SleepPeriod = sleep.view().ok()?;
-            Some(Moment::try_from(period.bedtime_end.or(period.bedtime_start)?).ok()?.offset)
+            Some(period.bedtime_end.or(period.bedtime_start)?.offset)
         })
     }
 }

@@ -37,6 +37,5 @@ fn note(kind: Irregularity, days: &BTreeSet<Date>) -> Option<String> {
             };
             Some(format!("Where two {} documents for one day disagree, {rule} ({when}).", route.name()))
         }
-        _ => None,
     }
 }

@@ -104,7 +104,7 @@ fn a_client_that_has_moved_its_folder_is_followed() {
     for (client, variable, file) in [
         ("claude-code", "CLAUDE_CONFIG_DIR", ".claude.json"),
         ("codex", "CODEX_HOME", "config.toml"),
-        ("gemini-cli", "GEMINI_CLI_HOME", ".gemini/settings.json"),
+        ("gemini", "GEMINI_CLI_HOME", ".gemini/settings.json"),
     ] {
         let rig = rig();
         let folder = rig.home().join("moved");

@@ -12,10 +12,10 @@ pub(super) enum Client {
     ClaudeDesktop,
     ClaudeCode,
     Cursor,
-    #[value(name = "vscode", alias = "vs-code")]
+    #[value(name = "vscode")]
     VsCode,
     Codex,
-    #[value(name = "gemini", alias = "gemini-cli")]
+    #[value(name = "gemini")]
     Gemini,
 }
 

@@ -1,7 +1,7 @@
 //! The dose and the lag: the breakdowns of `analyze_effect`, as estimates side by side.
 
 use oura_analysis::{Bin, Dose, Finding, Lags, Metric};
-use oura_chart::{Body, Breakdown, BreakdownPanel, Part, Plot};
+use oura_chart::{Body, Breakdown, BreakdownPanel, Part};
 
 use super::effect::require_factor;
 use super::{ChartQuestion, Figure, MOST_METRICS, words};
@@ -58,7 +58,7 @@ impl ChartQuestion for DoseChart {
             found.study.method(&words(keys.into_iter().filter(|(applies, _)| *applies).map(|(_, key)| key.to_owned())));
         let finding = format!("Each band against {reference}, allowing for weekdays and drift.");
         let footnote = found.study.effects.adjustment();
-        Ok(Figure { title, finding, body: Plot::Breakdown(Breakdown::new(panels)), method, footnote, figures, names })
+        Ok(Figure { title, finding, body: Body::Breakdown(Breakdown::new(panels)), method, footnote, figures, names })
     }
 }
 
@@ -115,7 +115,7 @@ impl ChartQuestion for LagChart {
         let finding = format!("The change {}, on each of three nights.", factors::circumstance(&study.effects.factor));
         let method = study.method("The three are fitted together. A hollow dot may be chance.");
         let footnote = found.study.effects.adjustment();
-        Ok(Figure { title, finding, body: Plot::Breakdown(Breakdown::new(panels)), method, footnote, figures, names })
+        Ok(Figure { title, finding, body: Body::Breakdown(Breakdown::new(panels)), method, footnote, figures, names })
     }
 }
 

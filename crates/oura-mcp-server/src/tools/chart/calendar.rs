@@ -64,7 +64,7 @@ impl ChartQuestion for CalendarChart {
         Ok(Figure {
             title,
             finding,
-            body: Body::Calendar(calendar).into(),
+            body: Body::Calendar(calendar),
             method,
             footnote: String::new(),
             figures,

@@ -1,7 +1,7 @@
 //! The curve: the nights of `analyze_nights`, laid over each other.
 
 use oura_analysis::Profile;
-use oura_chart::{Body, Curve, CurveLine, Plot};
+use oura_chart::{Body, Curve, CurveLine};
 
 use super::{ChartQuestion, Figure};
 use crate::compute::Job;
@@ -71,7 +71,7 @@ impl ChartQuestion for CurveChart {
         Ok(Figure {
             title,
             finding: String::new(),
-            body: Plot::Curve(curve),
+            body: Body::Curve(curve),
             method: METHOD.to_owned(),
             footnote: String::new(),
             figures,

@@ -102,7 +102,7 @@ impl ChartQuestion for EffectChart {
         Ok(Figure {
             title,
             finding,
-            body: Body::Effects(Effects { each, sides, estimate, rows }).into(),
+            body: Body::Effects(Effects { each, sides, estimate, rows }),
             method,
             footnote: study.effects.adjustment(),
             figures,
@@ -200,14 +200,6 @@ impl ChartQuestion for ScatterChart {
             untold => sentence(&findings::in_words(outcome, &untold, study.loaded)),
         };
         let method = study.method("The slope allows for weekdays and slow drift, so it need not follow the dots.");
-        Ok(Figure {
-            title,
-            finding,
-            body: body.into(),
-            method,
-            footnote: study.effects.adjustment(),
-            figures,
-            names: study.names(),
-        })
+        Ok(Figure { title, finding, body, method, footnote: study.effects.adjustment(), figures, names: study.names() })
     }
 }

@@ -5,13 +5,13 @@ use std::io::Write;
 use base64::prelude::{BASE64_STANDARD, Engine};
 use flate2::Compression;
 use flate2::write::GzEncoder;
-use oura_chart::{Chart, Drawing, Layout, Plot, RasterError, Spot};
+use oura_chart::{Chart, Drawing, Layout, RasterError, Spot};
 use serde::Serialize;
 
 use crate::reply::Picture;
 use crate::settings::SourceKind;
 
-pub(super) fn picture(chart: &Chart<Plot>, caption: String, source: SourceKind) -> Result<Picture, RasterError> {
+pub(super) fn picture(chart: &Chart, caption: String, source: SourceKind) -> Result<Picture, RasterError> {
     let [wide, narrow] = [Layout::WIDE, Layout::NARROW].map(|layout| chart.draw(layout));
     let readouts = wide.spots.iter().map(|spot| spot.readout.as_str()).collect();
     let view = [pack(&wide, readouts), pack(&narrow, Vec::new())];

@@ -16,7 +16,7 @@ use std::sync::Arc;
 
 use futures::future::BoxFuture;
 use oura_analysis::{Days, Metric, Partial, Spread};
-use oura_chart::{Body, Chart, Plot, can_draw};
+use oura_chart::{Body, Chart, can_draw};
 
 use crate::call::Call;
 use crate::compute::Job;
@@ -149,7 +149,7 @@ struct Figure {
     title: String,
     /// It follows the dates under the title.
     finding: String,
-    body: Plot,
+    body: Body,
     /// How to read the picture.
     method: String,
     /// What else the picture must say, which the caption has among its figures.
@@ -163,7 +163,7 @@ struct Figure {
 impl Figure {
     fn blank(title: String, body: Body, figures: String) -> Self {
         let (finding, method, footnote, names) = Default::default();
-        Self { title, finding, body: body.into(), method, footnote, figures: vec![figures], names }
+        Self { title, finding, body, method, footnote, figures: vec![figures], names }
     }
 }
 
@@ -207,7 +207,7 @@ fn metrics(
 }
 
 /// The whole chart, and its caption.
-fn with_words(mut answer: Answer, figure: Figure) -> (Chart<Plot>, String) {
+fn with_words(mut answer: Answer, figure: Figure) -> (Chart, String) {
     let Figure { title, finding, body, method, footnote, figures, names } = figure;
     let call = answer.call.clone();
     let stand_ins = stand_ins(names, &mut answer);

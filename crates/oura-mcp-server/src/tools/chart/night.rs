@@ -7,7 +7,7 @@ use oura_analysis::metric::{
     SLEEP_SCORE, TOTAL_SLEEP, WAKE_TIME,
 };
 use oura_analysis::{Course, Days, InBed, LowPoint, Metric, Night, Profile, Stretch, shift};
-use oura_chart::{Body, Hypnogram, NightMarks, Plot};
+use oura_chart::{Body, Hypnogram};
 
 use super::{ChartQuestion, Figure, words};
 use crate::compute::Job;
@@ -78,10 +78,9 @@ impl ChartQuestion for NightChart {
         };
         let usual = Profile::of(&Course::all(&loaded.records, Days::ending(shift(day, -1), USUAL_DAYS), home));
         let usual = (usual.measured_nights >= LEAST_USUAL_NIGHTS).then_some(usual);
-        let mut marks = NightMarks::default();
-        marks.usual = usual.as_ref().map(|usual| [usual.pulse, usual.hrv]).unwrap_or_default();
-        marks.low_point = night.as_ref().and_then(LowPoint::of);
-        let low_point = night.as_ref().zip(marks.low_point).map(|(night, point)| {
+        let usual_course = usual.as_ref().map(|usual| [usual.pulse, usual.hrv]).unwrap_or_default();
+        let lowest = night.as_ref().and_then(LowPoint::of);
+        let low_point = night.as_ref().zip(lowest).map(|(night, point)| {
             let nearest_minute = night.instant(point.seconds + 30.0);
             let time = zone.to_datetime(nearest_minute).strftime("%H:%M");
             let usually =
@@ -105,11 +104,13 @@ impl ChartQuestion for NightChart {
             readouts: night.as_ref().map(|night| readouts(night, &zone)).unwrap_or_default(),
             night,
             zone,
+            usual: usual_course,
+            low_point: lowest,
         };
         Ok(Figure {
             title,
             finding,
-            body: Plot::Night(Box::new(body), Box::new(marks)),
+            body: Body::Night(Box::new(body)),
             method,
             footnote: String::new(),
             figures,

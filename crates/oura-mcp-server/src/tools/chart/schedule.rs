@@ -1,7 +1,7 @@
 //! The schedule: every night and nap, with the usual times of `analyze_sleep_pattern`.
 
 use oura_analysis::metric::BEDTIME;
-use oura_analysis::{Days, InBed, Schedule, Times, around_trips, trips};
+use oura_analysis::{Days, FreeDays, InBed, Schedule, Times, WEEKEND, around_trips, trips};
 use oura_chart::{Body, SleepColumn, SleepSchedule};
 
 use super::{ChartQuestion, Figure, words};
@@ -11,7 +11,7 @@ use crate::text::wording::{self, clock, counted, duration, sentence, some_of};
 use crate::tools::ToolError;
 use crate::tools::insights::answer::Answer;
 use crate::tools::insights::load::{Loaded, Plan};
-use crate::tools::insights::pattern::{self, WEEKEND};
+use crate::tools::insights::pattern;
 
 pub const METHOD: &str = "Each bar runs from going to bed to getting up, on the clock where the wearer was, and is dated \
     by the morning. A nap that ends after 18:00 goes with the next day.";
@@ -34,7 +34,7 @@ impl ChartQuestion for ScheduleChart {
         loaded.require(Schedule::NEEDS)?;
         let range = super::drawn_days(answer, loaded, &[&BEDTIME], range);
         let away = pattern::away(answer, loaded, range, "their bars are drawn");
-        let schedule = Schedule::new(&loaded.records, range, &WEEKEND, &away);
+        let schedule = Schedule::new(&loaded.records, range, &FreeDays::default(), &away);
 
         let title = "Time in bed".to_owned();
         let Some(body) = body(loaded, &schedule, range) else {
@@ -71,7 +71,7 @@ impl ChartQuestion for ScheduleChart {
         Ok(Figure {
             title,
             finding,
-            body: Body::Schedule(body).into(),
+            body: Body::Schedule(body),
             method: METHOD.to_owned(),
             footnote: String::new(),
             figures,

@@ -7,7 +7,7 @@ use oura_analysis::{
     Days, Metric, Phases, Series, Since, Spread, TagGroup, Tagging, baseline_days, days_between, shift, side_by_side,
     trips, usual_ranges,
 };
-use oura_chart::{Lane, Panel, PanelMarks, Plot, Timeline, TimelineMarks};
+use oura_chart::{Body, Lane, Panel, Timeline};
 
 use super::{ChartQuestion, Figure, MOST_METRICS, NO_DATA, words};
 use crate::compute::Job;
@@ -74,12 +74,12 @@ impl ChartQuestion for TimelineChart {
         caveats::qualify_if_scattered(answer, loaded, &metrics, range);
         let (trends, tags) = (Trends::new(answer, loaded, job, &metrics, asked)?, tags(loaded, range));
         job.checkpoint()?;
-        let (mut timeline, mut marks) = body(answer, loaded, &trends, &metrics, &tags, range);
-        let shading = shade_phases(&mut marks, &Phases::new(&loaded.records, asked), range);
+        let mut timeline = body(answer, loaded, &trends, &metrics, &tags, range);
+        let shading = shade_phases(&mut timeline, &Phases::new(&loaded.records, asked), range);
         let since = since.map(|question| SinceStudy::new(answer, &question, loaded, job)).transpose()?;
         if let Some(study) = &since {
-            for ((panel, marks), (_, since)) in timeline.panels.iter_mut().zip(&mut marks.panels).zip(&study.each) {
-                mark_since(panel, marks, (study, since), range);
+            for (panel, (_, since)) in timeline.panels.iter_mut().zip(&study.each) {
+                mark_since(panel, (study, since), range);
             }
         }
 
@@ -109,7 +109,7 @@ impl ChartQuestion for TimelineChart {
         Ok(Figure {
             title,
             finding: String::new(),
-            body: Plot::Timeline(timeline, marks),
+            body: Body::Timeline(timeline),
             method,
             footnote: String::new(),
             figures,
@@ -126,7 +126,7 @@ pub fn body(
     metrics: &[&Metric],
     tags: &[TagGroup],
     range: Days,
-) -> (Timeline, TimelineMarks) {
+) -> Timeline {
     let window = if range.count() <= LONGEST_WEEKLY_DAYS { 7 } else { 31 };
     let drawn: Vec<_> = trends.each.iter().filter(|course| metrics.contains(&course.metric)).collect();
     let mut panels = side_by_side(&drawn, |course| {
@@ -135,7 +135,16 @@ pub fn body(
         let values: Series = series.points(range).collect();
         let has_middle = has_middle(loaded, metric, range);
         let usual = if has_middle { usual_ranges(metric, &series, range) } else { BTreeMap::new() };
-        let mut panel = Panel { metric, remark: remark(loaded, course, range), mean: Series::default(), values, usual };
+        let mut panel = Panel {
+            metric,
+            remark: remark(loaded, course, range),
+            mean: Series::default(),
+            values,
+            usual,
+            events: Vec::new(),
+            levels: Vec::new(),
+        };
+        mark_shifts(&mut panel, course, range);
         if has_middle {
             panel.mean = panel.tame_values(range).running_mean(window);
         }
@@ -157,17 +166,24 @@ pub fn body(
     };
     let (lanes, readouts) = (tags.iter().take(MOST_LANES).map(lane).collect(), range.iter().map(readout).collect());
     panels.iter_mut().for_each(|panel| panel.usual = smoothed(&panel.usual));
-    let mut marks = TimelineMarks::default();
-    marks.trips = trips(&loaded.records, range, &answer.call.clock.zone);
-    marks.panels = drawn.iter().map(|course| shifts(course, range)).collect();
-    (Timeline { range, window, panels, lanes, changes: trends.equipment.clone(), readouts }, marks)
+    Timeline {
+        range,
+        window,
+        panels,
+        lanes,
+        changes: trends.equipment.clone(),
+        trips: trips(&loaded.records, range, &answer.call.clock.zone),
+        warm_spells: Vec::new(),
+        warm_name: "",
+        readouts,
+    }
 }
 
 /// Gives a sentence on them, which is empty for a wearer without a cycle.
-pub fn shade_phases(marks: &mut TimelineMarks, phases: &Phases, range: Days) -> String {
-    marks.warm_spells = phases.warm_spells(range);
-    marks.warm_name = if phases.has_recorded_periods() { "Luteal phase" } else { "Warm phase" };
-    match (marks.warm_spells.is_empty(), phases.has_recorded_periods()) {
+pub fn shade_phases(timeline: &mut Timeline, phases: &Phases, range: Days) -> String {
+    timeline.warm_spells = phases.warm_spells(range);
+    timeline.warm_name = if phases.has_recorded_periods() { "Luteal phase" } else { "Warm phase" };
+    match (timeline.warm_spells.is_empty(), phases.has_recorded_periods()) {
         (true, _) => "",
         (false, true) => "The luteal phase of the cycle is shaded, to within a few days.",
         (false, false) => "Shaded are the warm spells of a monthly rhythm in temperature, to within a few days.",
@@ -176,30 +192,28 @@ pub fn shade_phases(marks: &mut TimelineMarks, phases: &Phases, range: Days) -> 
 }
 
 /// The shifts and spells that the caption names, and the means on either side of each shift.
-fn shifts(course: &Course, range: Days) -> PanelMarks {
-    let mut marks = PanelMarks::default();
+fn mark_shifts(panel: &mut Panel, course: &Course, range: Days) {
     let name = |kind: &str, day: Date| format!("{kind} {}", day.strftime("%-d %b"));
     let dates = Vec::from_iter(course.trend.change_points.iter().map(|point| point.date));
     for point in course.shifts() {
         let first = dates.iter().copied().rfind(|date| *date < point.date).unwrap_or(range.first);
         let last = dates.iter().find(|date| **date > point.date).map_or(range.last, |next| shift(*next, -1));
-        marks.events.push((point.date, name("Shift", point.date)));
-        marks.levels.push((Days { first, last: shift(point.date, -1) }, point.before));
-        marks.levels.push((Days { first: point.date, last }, point.after));
+        panel.events.push((point.date, name("Shift", point.date)));
+        panel.levels.push((Days { first, last: shift(point.date, -1) }, point.before));
+        panel.levels.push((Days { first: point.date, last }, point.after));
     }
     for spell in &course.spells {
-        marks.events.push((spell.days.first, name("Spell from", spell.days.first)));
-        marks.levels.push((spell.days, spell.mean));
+        panel.events.push((spell.days.first, name("Spell from", spell.days.first)));
+        panel.levels.push((spell.days, spell.mean));
     }
-    marks.events.sort();
-    marks
+    panel.events.sort();
 }
 
 /// The date and the means on either side of it, in place of the trend.
-fn mark_since(panel: &mut Panel, marks: &mut PanelMarks, (study, since): (&SinceStudy, &Since), range: Days) {
-    marks.events = vec![(study.after.first.min(range.last), study.date.strftime("Since %-d %b").to_string())];
+fn mark_since(panel: &mut Panel, (study, since): (&SinceStudy, &Since), range: Days) {
+    panel.events = vec![(study.after.first.min(range.last), study.date.strftime("Since %-d %b").to_string())];
     let sides = [(study.before, since.mean_before), (study.after, since.mean_since)];
-    marks.levels = sides.into_iter().filter_map(|(days, mean)| Some((days.overlap(range), mean?))).collect();
+    panel.levels = sides.into_iter().filter_map(|(days, mean)| Some((days.overlap(range), mean?))).collect();
     if let Some(means) = since.mean_since.zip(since.mean_before) {
         let figures = against(panel.metric, means.into()).replace('-', "−");
         panel.remark = format!("Mean {figures} before ({})", findings::certainty(&since.stronger()));
@@ -223,14 +237,14 @@ fn smoothed(usual: &BTreeMap<Date, [f64; 2]>) -> BTreeMap<Date, [f64; 2]> {
 }
 
 /// "Mean 48.2 ms; went from 44 to 51 ms (more than usual drift)"
-fn remark(loaded: &Loaded, Course { metric, trend, fifths, .. }: &Course, range: Days) -> String {
+fn remark(loaded: &Loaded, Course { metric, trend, .. }: &Course, range: Days) -> String {
     let values = loaded.values(metric, range);
     let Some(Spread { mean, .. }) = Spread::of(&values) else { return capital(super::lack(loaded, metric)) };
     if !has_middle(loaded, metric, range) {
         return "Too scattered for a mean".to_owned();
     }
     let mut remark = if values.len() > 1 { format!("Mean {}", level(metric, mean)) } else { level(metric, mean) };
-    if let Some(fifths) = fifths.filter(|_| trend.finding.estimate.is_ok()) {
+    if let Some(fifths) = trend.fifths.filter(|_| trend.finding.estimate.is_ok()) {
         remark += &format!("; went from {}", between(metric, [fifths.first_mean, fifths.last_mean]));
         if days_between(fifths.span.last, range.last) > 14 {
             remark += &fifths.span.last.strftime(" by %-d %b %Y").to_string();

@@ -30,9 +30,6 @@ pub struct SignInStatus {
     pub history: Option<DateRange>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub next_step: Option<String>,
-    /// For programs written against the Python server, whose status always had one.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub note: Option<&'static str>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub notes: Vec<String>,
 }
@@ -69,7 +66,6 @@ pub async fn sign_in_status(keeper: &Arc<Keeper>) -> SignInStatus {
         scopes_missing,
         access_token_expires_in_seconds: status.expires_in_seconds,
         history: None,
-        note: None,
         next_step: status.problem.map(explain_session).or(grant_more),
         notes: notes.into_iter().flatten().map(str::to_owned).collect(),
     }
@@ -98,11 +94,6 @@ pub(super) async fn status(call: &Call) -> Result<Reply, ToolError> {
         }
     };
     report.notes.extend(note.map(str::to_owned));
-    report.note = Some(match (&source.keeper, report.authenticated) {
-        (Some(_), true) => "This is the stored sign-in. Its access token is renewed as needed.",
-        (Some(_), false) => "There is no sign-in that works. next_step says what to do.",
-        (None, _) => "This source needs no sign-in.",
-    });
     Ok(Reply::Record(fields_of(&report)))
 }
 

@@ -6,9 +6,9 @@ use std::collections::BTreeMap;
 use jiff::Timestamp;
 use jiff::civil::Date;
 use jiff::tz::Offset;
-use oura_analysis::{Bucket, Days, Night, Pulse, PulseBuilder, SleepAccount, SleepDay, SleepPeriod, Span};
+use oura_analysis::{Bucket, Days, Night, Pulse, PulseBuilder, SleepAccount, SleepPeriod, Span};
 use oura_api::collection::{HEART_RATE, SLEEP};
-use oura_api::{DayRange, EARLIEST_DAY, Error, MAX_REQUESTS, Position, TimeRange, add_days};
+use oura_api::{DayRange, Document, EARLIEST_DAY, Error, MAX_REQUESTS, Position, TimeRange, add_days};
 use serde::Serialize;
 use serde_json::Value;
 
@@ -157,7 +157,7 @@ async fn night_range(
     let documents = of_day(&documents, day);
     let account = SleepAccount::new(&periods);
     let Some(&main) = account.night.first() else {
-        list.note(no_night(call, day, &periods));
+        list.note(no_night(call, day, documents)?);
         return Ok(None);
     };
     if let Some(note) = documents[main].local_moment().and_then(|moment| call.zone_disagreement(moment)) {
@@ -171,30 +171,32 @@ async fn night_range(
     for place in account.adjoining.iter().take(3) {
         list.note(format!(
             "A shorter sleep adjoins this night, and is not included: {}.",
-            describe(&periods.periods[*place])
+            describe(&documents[*place])?
         ));
     }
     Ok(Some(TimeRange { start: whole_second(start), end: whole_second(end) }))
 }
 
-fn no_night(call: &Call, day: Date, periods: &SleepDay) -> String {
+fn no_night(call: &Call, day: Date, documents: &[Document]) -> Result<String, Error> {
     let why = match day.cmp(&call.clock.today()) {
         _ if !call.source.may_sync() => " in the export",
-        Ordering::Less if periods.periods.is_empty() => ": the ring was probably not worn",
+        Ordering::Less if documents.is_empty() => ": the ring was probably not worn",
         Ordering::Less => "",
         Ordering::Equal => ": probably not synced yet. Opening the Oura app syncs it. No earlier night is last night",
         Ordering::Greater => ": that night is still to come, since a night is dated by the morning it ends",
     };
-    let others: Vec<String> = periods.periods.iter().take(10).map(describe).collect();
+    let others: Vec<String> = documents.iter().take(10).map(describe).collect::<Result<_, _>>()?;
     let others = if others.is_empty() { String::new() } else { format!(" Other periods: {}.", others.join("; ")) };
-    format!("No main sleep ended on {day}{why}.{others}")
+    Ok(format!("No main sleep ended on {day}{why}.{others}"))
 }
 
-fn describe(period: &SleepPeriod) -> String {
-    let minutes =
-        period.total_sleep_duration.map_or_else(|| "?".to_owned(), |seconds| format!("{:.0}", seconds / 60.0));
-    let kind = period.bedtime_end.as_ref().map_or("unfinished", |_| period.kind.as_deref().unwrap_or("no type"));
-    format!("{minutes} min from {} ({kind})", period.bedtime_start.as_deref().unwrap_or("?"))
+/// With its start as Oura wrote it.
+fn describe(document: &Document) -> Result<String, Error> {
+    let period: SleepPeriod = document.view()?;
+    let fields: Value = document.view()?;
+    let minutes = period.minutes_asleep().map_or_else(|| "?".to_owned(), |minutes| format!("{minutes:.0}"));
+    let kind = period.bedtime_end.map_or("unfinished", |_| period.kind.as_deref().unwrap_or("no type"));
+    Ok(format!("{minutes} min from {} ({kind})", fields["bedtime_start"].as_str().unwrap_or("?")))
 }
 
 async fn by(

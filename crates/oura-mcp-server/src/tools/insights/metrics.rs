@@ -1,6 +1,6 @@
 //! `get_metrics`: a table of metrics by day or period.
 
-use oura_analysis::{Days, Group, Grouping, Metric, Route, Series, Spread, TimeOfYear, metric};
+use oura_analysis::{Days, Group, Grouping, Metric, Route, Series, Spread, metric};
 use serde::Serialize;
 use serde_json::Value;
 
@@ -43,80 +43,41 @@ fn names() -> String {
         + ". journal:NAME is a column of the wearer's own spreadsheet; journal gives and lists all"
 }
 
-/// What a row stands for.
-#[derive(Clone, Copy, PartialEq)]
-enum By {
-    Period(Grouping),
-    TimeOfYear(TimeOfYear),
+fn default_days(by: Grouping) -> i64 {
+    match by {
+        Grouping::Day => 14,
+        Grouping::Week | Grouping::Weekday => 84,
+        Grouping::Month => 365,
+        Grouping::Year => 5 * 365,
+        Grouping::Season | Grouping::MonthOfYear => 3 * 365,
+    }
 }
 
-const BY_DAY: By = By::Period(Grouping::Day);
-
-impl By {
-    fn all() -> impl Iterator<Item = Self> {
-        Grouping::ALL.map(Self::Period).into_iter().chain([TimeOfYear::Season, TimeOfYear::Month].map(Self::TimeOfYear))
-    }
-
-    fn name(self) -> &'static str {
-        match self {
-            Self::Period(grouping) => grouping.name(),
-            Self::TimeOfYear(part) => part.name(),
-        }
-    }
-
-    fn groups(self, range: Days) -> Vec<Group> {
-        match self {
-            Self::Period(grouping) => grouping.groups(range),
-            Self::TimeOfYear(part) => part.groups(range),
-        }
-    }
-
-    /// Whether a row takes days from all over the range, so that the rows cannot stop early.
-    fn is_pooled(self) -> bool {
-        matches!(self, Self::Period(Grouping::Weekday) | Self::TimeOfYear(_))
-    }
-
-    fn default_days(self) -> i64 {
-        match self {
-            BY_DAY => 14,
-            Self::Period(Grouping::Week | Grouping::Weekday) => 84,
-            Self::Period(Grouping::Month) => 365,
-            Self::Period(Grouping::Year) => 5 * 365,
-            Self::TimeOfYear(_) => 3 * 365,
-        }
-    }
-
-    fn explanation(self, range: Days) -> String {
-        let (period, cuts) = match self {
-            Self::Period(Grouping::Week) => ("week from Monday", Grouping::Week.cuts(range)),
-            Self::Period(grouping) => (grouping.name(), grouping.cuts(range)),
-            Self::TimeOfYear(_) => {
-                let doubt = match range.count() {
-                    ..700 => "Under two years, a season cannot be told from a change that happened once.",
-                    _ => "A change over the years can pass for a season.",
-                };
-                return format!(
-                    "Each row is the daily mean over all years, and `counts` has the days behind it. {doubt}"
-                );
-            }
+fn explanation(by: Grouping, range: Days) -> String {
+    if let Grouping::Season | Grouping::MonthOfYear = by {
+        let doubt = match range.count() {
+            ..700 => "Under two years, a season cannot be told from a change that happened once.",
+            _ => "A change over the years can pass for a season.",
         };
-        let cut = match cuts {
-            [true, true] => " The range covers only part of the first and the last.",
-            [true, false] => " The range covers only part of the first.",
-            [false, true] => " The range covers only part of the last.",
-            [false, false] => "",
-        };
-        format!("Each row is the daily mean in a {period}, and `counts` has the days behind it.{cut}")
+        return format!("Each row is the daily mean over all years, and `counts` has the days behind it. {doubt}");
     }
+    let period = if by == Grouping::Week { "week from Monday" } else { by.name() };
+    let cut = match by.cuts(range) {
+        [true, true] => " The range covers only part of the first and the last.",
+        [true, false] => " The range covers only part of the first.",
+        [false, true] => " The range covers only part of the last.",
+        [false, false] => "",
+    };
+    format!("Each row is the daily mean in a {period}, and `counts` has the days behind it.{cut}")
 }
 
 fn groupings() -> Vec<String> {
-    By::all().map(|by| by.name().to_owned()).collect()
+    Grouping::ALL.into_iter().map(|by| by.name().to_owned()).collect()
 }
 
 struct Tabulation {
     metrics: Vec<&'static Metric>,
-    by: Option<By>,
+    by: Option<Grouping>,
     range: Days,
 }
 
@@ -124,8 +85,8 @@ impl Question for Tabulation {
     fn read(answer: &mut Answer) -> Result<Self, ArgumentError> {
         let metrics = arguments::metrics(&answer.call, &[])?;
         answer.metrics_arg(&metrics);
-        let by = By::all().find(|by| answer.call.args.text("by") == Some(by.name()));
-        Ok(Self { metrics, by, range: answer.range(by.unwrap_or(BY_DAY).default_days())? })
+        let by = Grouping::ALL.into_iter().find(|by| answer.call.args.text("by") == Some(by.name()));
+        Ok(Self { metrics, by, range: answer.range(default_days(by.unwrap_or(Grouping::Day)))? })
     }
 
     fn plan(&self) -> Plan {
@@ -199,13 +160,13 @@ impl Table<'_> {
     }
 
     /// By the grouping that was `asked` for, or else by the finest that fits in a reply. Failing that, the first rows.
-    fn finest_that_fits(&self, answer: Answer, asked: Option<By>, job: &Job) -> Result<Insight, Stopped> {
+    fn finest_that_fits(&self, answer: Answer, asked: Option<Grouping>, job: &Job) -> Result<Insight, Stopped> {
         let fits = |reply: &Insight| Size::of(reply).fits_in(Size::limit(answer.call.reply_tokens));
-        let coarser = [Grouping::Day, Grouping::Week, Grouping::Month].map(By::Period);
+        let coarser = [Grouping::Day, Grouping::Week, Grouping::Month];
         for by in asked.as_ref().map_or(&coarser[..], std::slice::from_ref) {
             job.checkpoint()?;
             let mut answer = answer.clone();
-            if asked.is_none() && *by != BY_DAY {
+            if asked.is_none() && *by != Grouping::Day {
                 answer.note(format!("Rows are by {}, since a row a day would not fit in one reply.", by.name()));
             }
             let reply = self.reply(answer, *by, usize::MAX);
@@ -213,7 +174,7 @@ impl Table<'_> {
                 return Ok(reply);
             }
         }
-        let by = asked.unwrap_or(By::Period(Grouping::Year));
+        let by = asked.unwrap_or(Grouping::Year);
         let counts: Vec<usize> = (1..=by.groups(self.range).len()).collect();
         let fitting =
             counts.partition_point(|rows| job.checkpoint().is_ok() && fits(&self.reply(answer.clone(), by, *rows)));
@@ -221,7 +182,7 @@ impl Table<'_> {
         Ok(self.reply(answer, by, fitting.max(1)))
     }
 
-    fn reply(&self, mut answer: Answer, by: By, most_rows: usize) -> Insight {
+    fn reply(&self, mut answer: Answer, by: Grouping, most_rows: usize) -> Insight {
         answer.arg("by", by.name());
         let mut groups = by.groups(self.range);
         let left_out = groups.split_off(most_rows.min(groups.len()));
@@ -243,10 +204,10 @@ impl Table<'_> {
                 self.range.last
             ));
         }
-        if by != BY_DAY {
+        if by != Grouping::Day {
             let counts = |group: &Group| self.series.iter().map(|series| group.mean(series).1).collect();
             table.counts = Some(groups.iter().map(counts).collect());
-            answer.note(by.explanation(self.range));
+            answer.note(explanation(by, self.range));
         }
         let insight = answer.finish(&self.summary(by), &self.figures, Body::Table(table));
         if self.figures.journal.is_empty() {
@@ -256,15 +217,15 @@ impl Table<'_> {
         }
     }
 
-    fn row(&self, by: By, group: &Group) -> Vec<Value> {
+    fn row(&self, by: Grouping, group: &Group) -> Vec<Value> {
         let cell = |(metric, series): (&Metric, &Series)| match by {
-            BY_DAY => rounded(metric, self.loaded.reading(metric, group.days[0]).map(|reading| reading.value)),
+            Grouping::Day => rounded(metric, self.loaded.reading(metric, group.days[0]).map(|reading| reading.value)),
             _ => rounded(metric, group.mean(series).0),
         };
         [group.label.as_str().into()].into_iter().chain(self.columns().map(cell)).collect()
     }
 
-    fn summary(&self, by: By) -> String {
+    fn summary(&self, by: Grouping) -> String {
         let (present, range) = (self.figures.nights.nights_present, self.figures.nights.days);
         let (scattered, plain): (Vec<_>, Vec<_>) =
             self.columns().partition(|(metric, series)| metric.is_scattered(&series.values(range)));

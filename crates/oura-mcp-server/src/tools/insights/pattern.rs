@@ -2,10 +2,11 @@
 
 use std::collections::BTreeSet;
 
-use jiff::civil::{Date, Weekday};
+use jiff::civil::Date;
 use oura_analysis::metric::BEDTIME;
 use oura_analysis::{
-    Days, LEAST_PAIRED_DAYS, Schedule, Shortfall, SleepPattern, Times, WEEKDAYS, around_trips, nights_away,
+    Days, FreeDays, LEAST_PAIRED_DAYS, Schedule, Shortfall, SleepPattern, Times, WEEKDAYS, WEEKEND, around_trips,
+    nights_away,
 };
 use serde::Serialize;
 use serde_json::Value;
@@ -37,39 +38,25 @@ pub static TOOL: Tool = Tool {
 
 /// The middle of the 7 to 9 hours that are commonly advised for adults.
 pub const DEFAULT_NEED_HOURS: f64 = 8.0;
-pub const WEEKEND: [Weekday; 2] = [Weekday::Saturday, Weekday::Sunday];
-
-/// The days on whose mornings the wearer needs no alarm.
-pub enum Free {
-    Weekdays(Vec<Weekday>),
-    Dates(BTreeSet<Date>),
-}
-
-impl Free {
-    fn read(answer: &mut Answer) -> Result<Self, ArgumentError> {
-        let call = answer.call.clone();
-        let weekdays = match call.args.list("free_days") {
-            Some(items)
-                if items.iter().all(|item| item.contains(|each: char| each.is_ascii_digit()) && item.len() > 2) =>
-            {
-                let dates = arguments::days("free_days", &items, &call.clock)?;
-                answer.arg("free_days", arguments::as_spans(&dates));
-                return Ok(Self::Dates(dates));
-            }
-            Some(items) => arguments::weekdays(&items)?,
-            None => WEEKEND.into(),
-        };
-        answer.arg(
-            "free_days",
-            Value::from_iter(weekdays.iter().map(|day| WEEKDAYS[day.to_monday_zero_offset() as usize])),
-        );
-        Ok(Self::Weekdays(weekdays))
-    }
+fn free_days(answer: &mut Answer) -> Result<FreeDays, ArgumentError> {
+    let call = answer.call.clone();
+    let weekdays = match call.args.list("free_days") {
+        Some(items) if items.iter().all(|item| item.contains(|each: char| each.is_ascii_digit()) && item.len() > 2) => {
+            let dates = arguments::days("free_days", &items, &call.clock)?;
+            answer.arg("free_days", arguments::as_spans(&dates));
+            return Ok(FreeDays::Dates(dates));
+        }
+        Some(items) => arguments::weekdays(&items)?,
+        None => WEEKEND.into(),
+    };
+    answer
+        .arg("free_days", Value::from_iter(weekdays.iter().map(|day| WEEKDAYS[day.to_monday_zero_offset() as usize])));
+    Ok(FreeDays::Weekdays(weekdays))
 }
 
 struct SleepHabits {
     range: Days,
-    free: Free,
+    free: FreeDays,
     need_hours: f64,
 }
 
@@ -105,7 +92,7 @@ struct UsualTimes {
 impl Question for SleepHabits {
     fn read(answer: &mut Answer) -> Result<Self, ArgumentError> {
         let range = answer.range(28)?;
-        let free = Free::read(answer)?;
+        let free = free_days(answer)?;
         let need_hours = answer.call.args.number("sleep_need_hours").unwrap_or(DEFAULT_NEED_HOURS);
         answer.arg("sleep_need_hours", number(need_hours, 2));
         Ok(Self { range, free, need_hours })
@@ -138,7 +125,7 @@ fn figures(nights: Nights, SleepPattern { regularity, schedule, debt }: &SleepPa
         bedtime: mean_time(times, times.bedtime),
         wake_time: mean_time(times, times.waking),
         midsleep: times.midsleep.and_then(|midsleep| mean_time(times, midsleep)),
-        two_bedtimes: times.two_bedtimes().map(|both| both.map(clock)),
+        two_bedtimes: times.two_bedtimes.map(|both| both.map(clock)),
         bedtime_sd_min: whole(times.bedtime_sd_minutes),
         wake_time_sd_min: whole(times.waking_sd_minutes),
         total_sleep_min: whole(times.minutes_asleep),
@@ -206,7 +193,7 @@ pub struct Lacks {
     stages: bool,
 }
 
-pub fn study(answer: &mut Answer, loaded: &Loaded, range: Days, free: &Free, need: f64) -> (SleepPattern, Lacks) {
+pub fn study(answer: &mut Answer, loaded: &Loaded, range: Days, free: &FreeDays, need: f64) -> (SleepPattern, Lacks) {
     let away = away(answer, loaded, range, "regularity and debt count them");
     // Without the activity documents, hours with the ring off would count as awake.
     if let Some(lack) = loaded.lack(SleepPattern::NEEDS) {
@@ -215,14 +202,7 @@ pub fn study(answer: &mut Answer, loaded: &Loaded, range: Days, free: &Free, nee
     let is_of_trends = answer.call.source.has_trends_sleep(range);
     let has_nights = range.iter().any(|day| loaded.records.has_night(day));
     let lacks = Lacks { is_of_trends, stages: is_of_trends || (has_nights && !loaded.records.has_stages(range)) };
-    let pattern = match free {
-        Free::Weekdays(weekdays) => SleepPattern::new(&loaded.records, range, weekdays, need, &away),
-        Free::Dates(dates) => {
-            let schedule = Schedule::with_free_dates(&loaded.records, range, dates, &away);
-            SleepPattern::with_schedule(&loaded.records, range, schedule, need)
-        }
-    };
-    (pattern, lacks)
+    (SleepPattern::new(&loaded.records, range, free, need, &away), lacks)
 }
 
 /// The nights of travel that usual times leave out, with a note that ends in `or_else`. A range spent
@@ -273,11 +253,11 @@ pub fn explain_debt(answer: &mut Answer, SleepPattern { debt, .. }: &SleepPatter
 }
 
 /// Gives the finding on social jetlag.
-fn explain_schedule(answer: &mut Answer, SleepPattern { schedule, .. }: &SleepPattern, free: &Free) -> Finding {
+fn explain_schedule(answer: &mut Answer, SleepPattern { schedule, .. }: &SleepPattern, free: &FreeDays) -> Finding {
     let jetlag = schedule.social_jetlag;
     let mut finding = findings::describe("social_jetlag_min", "min", 0, &jetlag);
     match jetlag.estimate {
-        Err(_) if matches!(free, Free::Weekdays(weekdays) if weekdays.len() == 7) => {
+        Err(_) if matches!(free, FreeDays::Weekdays(weekdays) if weekdays.len() == 7) => {
             finding.reason = Some("Every day is free, so there are no workdays to compare.".to_owned())
         }
         Err(_) if is_of_shifts(schedule) => {
@@ -316,7 +296,7 @@ pub fn usual_times(usual: Times) -> String {
     let (nights, bedtime, waking) = (counted(usual.nights, "night"), clock(usual.bedtime), clock(usual.waking));
     match usual.is_scattered() {
         _ if usual.nights == 1 => format!("on the one night, time in bed ran from {bedtime} to {waking}"),
-        _ if let Some([commoner, other]) = usual.two_bedtimes() => {
+        _ if let Some([commoner, other]) = usual.two_bedtimes => {
             format!("over {nights}, bedtime was either about {} or about {}", clock(commoner), clock(other))
         }
         true => format!("over {nights}, bedtimes varied too widely to have a usual one"),

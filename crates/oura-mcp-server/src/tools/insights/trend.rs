@@ -33,7 +33,6 @@ const NEAR_DAYS: i64 = 10;
 pub struct Course {
     pub metric: &'static Metric,
     pub trend: Trend,
-    pub fifths: Option<Fifths>,
     pub spells: Vec<Excursion>,
 }
 
@@ -42,7 +41,7 @@ impl Course {
         let series = loaded.series(metric, Trend::reads(range));
         let trend = Trend::new(&series, range);
         let spells = Excursion::all(&series, range, &trend.change_points);
-        Self { metric, fifths: Fifths::new(&series, range), spells, trend }
+        Self { metric, spells, trend }
     }
 
     fn is_of_spell(&self, point: &ChangePoint) -> bool {
@@ -88,7 +87,8 @@ impl Trends {
     }
 
     pub fn summary(&self, loaded: &Loaded) -> String {
-        let longest = self.each.iter().filter_map(|course| course.fifths).max_by_key(|fifths| fifths.span.count());
+        let longest =
+            self.each.iter().filter_map(|course| course.trend.fifths).max_by_key(|fifths| fifths.span.count());
         let opening = match longest {
             Some(fifths) if self.each.len() > 1 => format!("from the first {} to the last", length_of(fifths.length)),
             _ => String::new(),
@@ -122,8 +122,8 @@ impl Trends {
 }
 
 /// The summary's opening names the length of a fifth, if the metrics have a `common` span.
-fn moved(Course { metric, trend, fifths, .. }: &Course, common: Option<Days>) -> Move {
-    let recorded = fifths.map(|Fifths { span, length, first_mean, last_mean, .. }| match common {
+fn moved(Course { metric, trend, .. }: &Course, common: Option<Days>) -> Move {
+    let recorded = trend.fifths.map(|Fifths { span, length, first_mean, last_mean, .. }| match common {
         Some(common) if common.count() - span.count() <= 14 => {
             format!("from {}", between(metric, [first_mean, last_mean]))
         }
@@ -134,14 +134,16 @@ fn moved(Course { metric, trend, fifths, .. }: &Course, common: Option<Days>) ->
         }
     });
     let change = trend.change().map(|change| change.value);
-    let is_contrary =
-        fifths.zip(change).is_some_and(|(ends, change)| are_opposed(metric, ends.last_mean - ends.first_mean, change));
+    let is_contrary = trend
+        .fifths
+        .zip(change)
+        .is_some_and(|(ends, change)| are_opposed(metric, ends.last_mean - ends.first_mean, change));
     let size = change.map(|change| {
         let opening = if is_contrary { "but a line through all the days" } else { "its trend line" };
         format!("{opening} {} {}", verb(metric, change), amount(metric, change))
     });
     let days = trend.line.map_or(0, |[start, end]| days_between(start.0, end.0));
-    let gap = fifths.map_or(0.0, |ends| ends.last_mean - ends.first_mean);
+    let gap = trend.fifths.map_or(0.0, |ends| ends.last_mean - ends.first_mean);
     Move {
         metric,
         finding: trend.finding,
@@ -235,7 +237,7 @@ struct Spell {
 }
 
 fn describe(course: &Course, loaded: &Loaded, equipment: &[Date]) -> reply::Finding {
-    let Course { metric, trend, fifths, spells } = course;
+    let Course { metric, trend, spells } = course;
     let round = |value: f64| rounded(metric, Some(value));
     let shift = |point: &ChangePoint| Shift {
         date: point.date,
@@ -247,8 +249,8 @@ fn describe(course: &Course, loaded: &Loaded, equipment: &[Date]) -> reply::Find
     let spell = |each: &Excursion| Spell { days: each.days.into(), mean: round(each.mean), usual: round(each.usual) };
     let line = trend.line.filter(|_| !trend.overshoots);
     let details = Details {
-        first_mean: rounded(metric, fifths.map(|fifths| fifths.first_mean)),
-        last_mean: rounded(metric, fifths.map(|fifths| fifths.last_mean)),
+        first_mean: rounded(metric, trend.fifths.map(|fifths| fifths.first_mean)),
+        last_mean: rounded(metric, trend.fifths.map(|fifths| fifths.last_mean)),
         change: rounded(metric, trend.change().map(|change| change.value)),
         change_interval: trend.change().map(|change| change.interval.map(round)),
         line: line.map(|ends| ends.into_iter().map(|(day, value)| (day, round(value))).collect()),
@@ -259,10 +261,10 @@ fn describe(course: &Course, loaded: &Loaded, equipment: &[Date]) -> reply::Find
     reply::Finding { per: Some("30 days".to_owned()), ..finding.with(&details, in_terminal(course)) }
 }
 
-fn in_terminal(Course { metric, trend, fifths, .. }: &Course) -> InTerminal {
+fn in_terminal(Course { metric, trend, .. }: &Course) -> InTerminal {
     let mut shown = InTerminal::cells([
-        ("first_mean", cell(metric, fifths.map(|fifths| fifths.first_mean))),
-        ("last_mean", cell(metric, fifths.map(|fifths| fifths.last_mean))),
+        ("first_mean", cell(metric, trend.fifths.map(|fifths| fifths.first_mean))),
+        ("last_mean", cell(metric, trend.fifths.map(|fifths| fifths.last_mean))),
     ]);
     let told = |point: &ChangePoint| format!("{} at {}", between(metric, [point.before, point.after]), point.date);
     if !trend.change_points.is_empty() {

@@ -7,7 +7,7 @@ use std::path::Path;
 use jiff::civil::{Date, date};
 use jiff::tz::TimeZone;
 use oura_history::{History, Report};
-use oura_sim::{DownloadFormat, ExportFormat, Wearer};
+use oura_sim::{ExportFormat, Wearer};
 use proptest::prelude::*;
 use proptest::sample::Index;
 use proptest::test_runner::{Config, RngAlgorithm, TestRng, TestRunner};
@@ -117,7 +117,7 @@ fn write(folder: &Path, seed: u64, is_download: bool) -> Vec<std::path::PathBuf>
     let wearer = Wearer::new(seed, TimeZone::UTC, "2025-05-12T15:00:00Z".parse().unwrap());
     let wearer = wearer.since(date(2025, 5, 1)).without_series().with_even_pulse(Some(6));
     if is_download {
-        wearer.write_download(&folder.join("App Data"), DownloadFormat::Csv).unwrap();
+        wearer.write_export(&folder.join("App Data"), ExportFormat::Csv2023).unwrap();
     } else {
         wearer.write_export(folder, ExportFormat::Hub).unwrap();
     }

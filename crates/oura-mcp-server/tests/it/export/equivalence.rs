@@ -5,7 +5,7 @@ use jiff::civil::{Date, date};
 use jiff::tz::TimeZone;
 use oura_analysis::metric::HRV;
 use oura_analysis::{Blocks, Experiment};
-use oura_sim::{DownloadFormat, ExportFormat, Wearer};
+use oura_sim::{ExportFormat, Wearer};
 use proptest::prelude::*;
 use proptest::sample::select;
 use proptest::test_runner::{Config, RngAlgorithm, TestRng, TestRunner};
@@ -151,7 +151,7 @@ fn a_trends_file_gives_the_metrics_that_it_has_as_the_api_does() {
     rig.wearer.write_export(&rig.home().join("export"), ExportFormat::Trends).unwrap();
     rig.import(&["export"]);
     let others = ["sleep_24h", "spo2", "breathing_dist", "workout", "stress", "recovery", "vo2", "vascular"];
-    let metrics = oura_analysis::METRICS.map(|metric| metric.name);
+    let metrics = Vec::from_iter(oura_analysis::metric::all().map(|metric| metric.name));
     let metrics = Vec::from_iter(metrics.iter().filter(|name| !others.iter().any(|other| name.starts_with(other))));
     let arguments = json!({"metrics": metrics, "start_date": "2025-01-25", "end_date": "2025-03-30"});
     let [api, export] = servers(&rig).map(|mut server| server.call("get_metrics", arguments.clone()));
@@ -170,9 +170,9 @@ fn a_trends_file_gives_the_metrics_that_it_has_as_the_api_does() {
 #[test]
 fn a_download_of_2023_gives_what_the_api_gives_of_the_collections_that_it_has() {
     let last = date(2024, 4, 1);
-    for format in [DownloadFormat::Csv, DownloadFormat::Json] {
+    for format in [ExportFormat::Csv2023, ExportFormat::Json2023] {
         let rig = wearer(4, "Europe/Helsinki", last);
-        rig.wearer.write_download(&rig.home().join("export"), format).unwrap();
+        rig.wearer.write_export(&rig.home().join("export"), format).unwrap();
         let report = rig.import(&["export"]);
         assert!(
             ["At line", "At record", "Skipped", "No tool has"].iter().all(|words| !report.contains(words)),

@@ -72,7 +72,7 @@ fn describe_tables(server: &mut Server, facts: &mut Facts) {
 }
 
 fn describe_metrics(server: &mut Server, facts: &mut Facts) {
-    for metric in oura_analysis::METRICS {
+    for metric in oura_analysis::metric::all() {
         for name in metric.names() {
             let mut arguments = week();
             arguments["metrics"] = json!([name]);

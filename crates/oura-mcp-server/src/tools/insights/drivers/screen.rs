@@ -41,7 +41,7 @@ impl Driver {
 /// The habits that any wearer may have, whether or not `metric` is made of them.
 pub fn usual_habits(metric: &Metric) -> Vec<Predictor> {
     let (unlinked, linked) = habits(metric);
-    unlinked.into_iter().chain(linked).map(Predictor::from).collect()
+    unlinked.into_iter().chain(linked).collect()
 }
 
 pub struct Factors {

@@ -4,7 +4,7 @@ mod figures;
 mod goals;
 
 use oura_analysis::metric::{Better, HRV, LOWEST_HR, READINESS_SCORE, SLEEP_SCORE, STEPS, TOTAL_SLEEP};
-use oura_analysis::{Activity, Comparison, Days, Factor, Metric, Review, Tagging, Timing, judge_together};
+use oura_analysis::{Activity, Comparison, Days, Metric, Predictor, Review, Tagging, Timing, judge_together};
 
 use super::answer::Answer;
 use super::arguments::{self, END_OR_EXPORT, start_date};
@@ -154,7 +154,7 @@ impl Question for ReviewQuestion {
         let plan =
             Plan::default().metrics(metrics, *history).circumstances(metrics, range.hull(Review::previous(*range)));
         let plan = plan.need(goals.iter().flat_map(|goal| goal.metric.needs()), *range);
-        plan.need(Factor::Workout.needs(), *range).tags(Tagging::reads(*range), *range)
+        plan.need(Predictor::Workout.needs(), *range).tags(Tagging::reads(*range), *range)
     }
 
     fn answer(self, mut answer: Answer, loaded: &Loaded, job: &Job) -> Result<Reply, ToolError> {
@@ -204,7 +204,7 @@ fn journal_means(loaded: &Loaded, reviewed: &[&Metric], range: Days) -> Option<N
 
 /// Nothing, if the source does not know the workouts of these days.
 fn known_workouts(answer: &Answer, loaded: &Loaded, range: Days) -> Option<Vec<Activity>> {
-    loaded.require(Factor::Workout.needs()).ok()?;
+    loaded.require(Predictor::Workout.needs()).ok()?;
     answer.call.source.require_covered(&oura_api::collection::WORKOUT, range).ok()?;
     Some(Activity::all(&loaded.records, range))
 }

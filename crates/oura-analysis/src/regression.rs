@@ -8,7 +8,7 @@ const MOST_SHARED_COLUMNS: usize = 28;
 
 /// Values, and the regressors that are to explain them beside weekdays and slow drift.
 #[derive(Clone, Debug)]
-pub struct Regression {
+pub(crate) struct Regression {
     points: Vec<Point>,
     /// The regressors, and last the values.
     columns: Vec<Vec<f64>>,
@@ -27,33 +27,17 @@ impl Regression {
     }
 }
 
-/// A [`Regression`] that has been fitted.
-///
-/// ```
-/// use jiff::civil::date;
-/// use oura_analysis::{Days, Model, Regression};
-///
-/// let every = |period: usize| Vec::from_iter((0..90).map(|night| f64::from(night % period == 0)));
-/// let (wine, late_meal) = (every(3), every(5));
-/// let hrv = |night: usize| 50.0 + (night * night % 11) as f64 / 5.0 - 8.0 * wine[night] - 3.0 * late_meal[night];
-/// let points = Days::ending(date(2026, 6, 14), 90).iter().zip((0..90).map(hrv)).collect();
-/// let model = Model::fit(&Regression::new(points, vec![wine, late_meal])).unwrap();
-/// let [low, high] = model.contrast(&[1.0, 1.0]).unwrap().interval;
-/// assert!(low < -11.0 && -11.0 < high);
-/// ```
-pub struct Model {
-    fit: Fit,
-    regressor_count: usize,
-}
-
-impl Model {
+impl Fit {
     /// Nothing, if the values are too few or all the same, or a regressor cannot be told from the weekdays and the others.
-    pub fn fit(regression: &Regression) -> Option<Self> {
-        Self::fit_all(&[regression], Some).pop()?
+    pub fn of_regression(regression: &Regression) -> Option<Self> {
+        Self::of_regressions(&[regression], Some).pop()?
     }
 
     /// `read` of each one's model. Those on the same days share most of the work, and all run side by side.
-    pub fn fit_all<T: Send>(regressions: &[&Regression], read: impl Fn(Self) -> Option<T> + Sync) -> Vec<Option<T>> {
+    pub fn of_regressions<T: Send>(
+        regressions: &[&Regression],
+        read: impl Fn(Self) -> Option<T> + Sync,
+    ) -> Vec<Option<T>> {
         let mut batches: Vec<Batch> = Vec::new();
         for (place, regression) in regressions.iter().enumerate().filter(|(_, each)| each.is_well_formed()) {
             if !batches.iter_mut().rev().any(|batch| batch.take(place, regression)) {
@@ -65,7 +49,7 @@ impl Model {
             side_by_side(&batch.members, |(place, columns)| {
                 let (values, regressors) = columns.split_last()?;
                 let fit = Fit::of_columns(&whitened, regressors, *values)?;
-                Some((*place, read(Self { fit, regressor_count: regressors.len() })?))
+                Some((*place, read(fit)?))
             })
         });
         let mut results = Vec::from_iter(regressions.iter().map(|_| None));
@@ -75,17 +59,12 @@ impl Model {
 
     /// The coefficient of the regressor at that place.
     pub fn coefficient(&self, place: usize) -> Option<Estimate> {
-        self.contrast(&Vec::from_iter((0..=place).map(|each| f64::from(each == place))))
+        self.sum_of_coefficients(&Vec::from_iter((0..=place).map(|each| f64::from(each == place))))
     }
 
     /// The sum of the first coefficients, each times its weight.
-    pub fn contrast(&self, weights: &[f64]) -> Option<Estimate> {
+    pub fn sum_of_coefficients(&self, weights: &[f64]) -> Option<Estimate> {
         self.distribution(weights).map(Estimate::from)
-    }
-
-    /// Every regressor's coefficient, without its uncertainty.
-    pub(crate) fn coefficients(&self) -> Vec<f64> {
-        self.fit.regressor_coefficients()
     }
 
     /// The one-sided p-value against that sum being 0 or less.
@@ -96,8 +75,8 @@ impl Model {
     }
 
     fn distribution(&self, weights: &[f64]) -> Option<Mixture> {
-        let zeros = self.regressor_count.checked_sub(weights.len())?;
-        self.fit.contrast(&[weights, &vec![0.0; zeros]].concat())
+        let zeros = self.regressor_count().checked_sub(weights.len())?;
+        self.contrast(&[weights, &vec![0.0; zeros]].concat())
     }
 }
 
@@ -157,11 +136,11 @@ mod tests {
 
     #[test]
     fn a_habit_and_its_companion_give_the_known_estimates() {
-        check(Model::fit(&regression(0, &[companion])).unwrap().coefficient(0), [-4.095, -6.635, -1.567]);
-        let both = Model::fit(&regression(0, &[companion, habit])).unwrap();
+        check(Fit::of_regression(&regression(0, &[companion])).unwrap().coefficient(0), [-4.095, -6.635, -1.567]);
+        let both = Fit::of_regression(&regression(0, &[companion, habit])).unwrap();
         check(both.coefficient(0), [-0.263, -2.704, 2.177]);
         check(both.coefficient(1), [-6.774, -9.036, -4.510]);
-        check(both.contrast(&[1.0, 1.0]), [-7.037, -8.873, -5.197]);
+        check(both.sum_of_coefficients(&[1.0, 1.0]), [-7.037, -8.873, -5.197]);
         assert_eq!(both.coefficient(2), None);
     }
 
@@ -175,8 +154,8 @@ mod tests {
             regression(NIGHTS, &[habit]),
             Regression::new(series(habit).points(nights()).collect(), vec![vec![1.0]]),
         ];
-        let shared = Model::fit_all(&all.each_ref(), |model| model.coefficient(0));
-        assert_eq!(shared, all.each_ref().map(|each| Model::fit(each)?.coefficient(0)));
+        let shared = Fit::of_regressions(&all.each_ref(), |model| model.coefficient(0));
+        assert_eq!(shared, all.each_ref().map(|each| Fit::of_regression(each)?.coefficient(0)));
         assert_eq!(Vec::from_iter(shared.iter().map(Option::is_some)), [true, true, false, true, false, false]);
     }
 }
