@@ -14,9 +14,10 @@ use jiff::civil::{Date, date};
 use jiff::tz::TimeZone;
 use oura_analysis::metric::HRV;
 use oura_analysis::{
-    Adjusted, Candidates, Comparison, Course, Days, EffectQuestion, FreeDays, LEAST_NIGHTS, Predictor, Profile,
-    Records, Recovery, Regressor, Review, Route, Signals, Since, SleepPattern, Tagging, Trend, habits, shift,
+    Adjusted, Candidates, Comparison, Course, EffectQuestion, FreeDays, LEAST_NIGHTS, Predictor, Profile, Records,
+    Recovery, Regressor, Review, Route, Signals, Since, SleepPattern, Tagging, Trend, habits,
 };
+use oura_core::{Days, shift};
 use oura_sim::Wearer;
 
 const END: Date = date(2026, 6, 14);

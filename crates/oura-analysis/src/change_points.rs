@@ -6,10 +6,11 @@
 use std::collections::BTreeSet;
 
 use jiff::civil::Date;
+use oura_core::days_between;
 
+use crate::Point;
 use crate::finding::LEVEL;
 use crate::stats::{Fit, column, is_smooth, less_weekday_means, mean, median, pelt, robust_sd};
-use crate::{Point, days_between};
 
 const SHORTEST_STRETCH: usize = 14;
 /// Bounds the work. The needless proposals that this forces on a steady history are not confirmed.

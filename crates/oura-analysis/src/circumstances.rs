@@ -4,8 +4,9 @@ use std::collections::BTreeSet;
 
 use jiff::civil::Date;
 use jiff::tz::TimeZone;
+use oura_core::{Days, Moment, days_between};
 
-use crate::{Days, Moment, Records, days_between};
+use crate::Records;
 
 /// After this long in one place, the wearer lives there.
 const SETTLED_DAYS: i64 = 42;

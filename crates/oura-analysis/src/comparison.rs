@@ -1,7 +1,9 @@
 //! One period against another.
 
+use oura_core::Days;
+
 use crate::stats::{Contrast, column, mean};
-use crate::{Days, Estimate, Finding, Point, Series, Shortfall, Wanted};
+use crate::{Estimate, Finding, Point, Series, Shortfall, Wanted};
 
 /// A few weeks say little about how far a wearer drifts by chance, so the noise is also learnt from earlier days.
 pub(crate) const EARLIER_DAYS: i64 = 180;

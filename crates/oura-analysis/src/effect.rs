@@ -1,9 +1,10 @@
 //! What follows a factor: the difference it goes with, once weekdays and slow drift are allowed for.
 
 use jiff::civil::Date;
+use oura_core::Days;
 
 use crate::stats::{less_weekday_means, mean, median};
-use crate::{Days, Finding, Point, Series, Shortfall, Wanted};
+use crate::{Finding, Point, Series, Shortfall, Wanted};
 
 /// Under this many nights with the factor, or without it, one odd night decides the answer.
 pub const LEAST_NIGHTS: usize = 8;

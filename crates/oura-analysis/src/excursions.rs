@@ -1,9 +1,10 @@
 //! Tells a spell that ended from a lasting shift. Either can give a change point, but only one is still there.
 
 use jiff::civil::Date;
+use oura_core::{Days, days_between, shift};
 
 use crate::stats::median;
-use crate::{ChangePoint, Days, Series, days_between, shift};
+use crate::{ChangePoint, Series};
 
 /// The days on either side whose median is a day's level.
 const REACH_DAYS: i64 = 4;

@@ -6,7 +6,6 @@ mod circumstances;
 mod comparison;
 mod course;
 mod cycle;
-mod days;
 mod dose;
 mod effect;
 mod excursions;
@@ -26,11 +25,14 @@ mod records;
 mod recovery;
 mod regression;
 mod review;
+mod route;
+mod series;
 mod since;
 mod sleep_account;
 mod spo2;
 mod stats;
 mod trend;
+mod workout_account;
 mod workouts;
 
 pub use adjust::{Adjusted, Candidates, EffectQuestion};
@@ -41,14 +43,11 @@ pub use course::{Course, HourOfNight, LowPoint, Profile, Tenths, UsualLowPoint, 
 pub use cycle::{
     CycleBasis, OneCycle, Phases, is_about_the_cycle, names_a_period, period_starts, starts_by_day_of_cycle,
 };
-pub use days::{Days, Point, Series, days_between, shift};
 pub use dose::{Bin, Dose, Shape};
 pub use effect::{Effect, Exposure, LEAST_NIGHTS, Pair};
 pub use excursions::Excursion;
 pub use experiment::{Assignment, Blocks, CodeError, Experiment, Precision, Status, Trial, UsualNoise};
-pub use factor::{
-    Companion, LATE_HOUR, Predictor, Regressor, Session, Sessions, TagGroup, Tagging, Travel, habits, tag_name, visible,
-};
+pub use factor::{Companion, LATE_HOUR, Predictor, Regressor, Session, Sessions, TagGroup, Tagging, Travel, habits};
 pub use finding::{Estimate, Finding, LEAST_EVENTS, Shortfall, Verdict, Wanted, judge_together};
 pub use grouping::{Group, Grouping, WEEKDAYS};
 pub use heart_rate::{Bucket, Span};
@@ -59,16 +58,19 @@ pub use night::{InBed, Night, Stage, Stretch};
 pub use parallel::side_by_side;
 pub use pattern::{Debt, FreeDays, LEAST_PAIRED_DAYS, Regularity, Schedule, SleepPattern, Times, WEEKEND};
 pub use pulse::{Pulse, PulseBuilder, PulseRun};
-pub use records::{Moment, Need, Records, Route, SleepDay, SleepPeriod, measured_pulse};
+pub use records::{Records, SleepDay, SleepPeriod, measured_pulse, tag_name};
 pub use recovery::{
     Contributor, Cycle, Departure, Episode, HrvWeek, Lasting, Ongoing, Peak, RECOVERY_METRICS, Recovery, Signal,
     Signals, Strain, baseline_days, contributors, usual_ranges,
 };
 use regression::Regression;
 pub use review::{Review, Streaks};
+pub use route::{Need, Route};
+pub use series::{Point, Series};
 pub use since::Since;
 pub use sleep_account::SleepAccount;
 pub use spo2::{Spo2, Spo2Day};
 pub use stats::Spread;
 pub use trend::{Fifths, Trend};
-pub use workouts::{Activity, WorkoutAccount};
+pub use workout_account::WorkoutAccount;
+pub use workouts::Activity;

@@ -5,10 +5,11 @@ use std::ops::Range;
 use jiff::Timestamp;
 use jiff::civil::Date;
 use jiff::tz::TimeZone;
+use oura_core::Moment;
 use serde::Deserialize;
 use serde_json::value::RawValue;
 
-use crate::{Moment, Need, Records, Route, SleepPeriod, measured_pulse};
+use crate::{Need, Records, Route, SleepPeriod, measured_pulse};
 
 /// A period that claims to be longer has a wrong time at one end.
 const LONGEST_SECONDS: f64 = 36.0 * 3600.0;

@@ -1,8 +1,9 @@
 //! How a period went: against the one before, the same days a year earlier, and all others of its length.
 
 use jiff::civil::Date;
+use oura_core::{Days, days_between, shift};
 
-use crate::{Comparison, Days, Metric, Point, Series, days_between, shift, usual_ranges};
+use crate::{Comparison, Metric, Point, Series, usual_ranges};
 
 #[derive(Clone, Debug)]
 pub struct Review {

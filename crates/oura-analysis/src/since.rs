@@ -3,9 +3,10 @@
 //! A change can come at once or build up, and no one test sees both. So there are two, which are judged together.
 
 use jiff::civil::Date;
+use oura_core::{Days, shift};
 
 use crate::stats::{Blocks, Fit, column, mean, weekday_columns, widening_for, wider};
-use crate::{Days, Estimate, Finding, Point, Series, Shortfall, Verdict, Wanted, shift};
+use crate::{Estimate, Finding, Point, Series, Shortfall, Verdict, Wanted};
 
 const LEAST_BEFORE: usize = 21;
 const LEAST_SINCE: usize = 14;

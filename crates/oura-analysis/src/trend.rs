@@ -1,10 +1,10 @@
 //! A metric's steady change over a range.
 
+use oura_core::{Days, days_between, shift};
+
 use crate::comparison::EARLIER_DAYS;
 use crate::stats::{Contrast, column, less_weekday_means, mean};
-use crate::{
-    ChangePoint, Days, Estimate, Finding, Point, Series, Shortfall, Spread, Wanted, change_points, days_between, shift,
-};
+use crate::{ChangePoint, Estimate, Finding, Point, Series, Shortfall, Spread, Wanted, change_points};
 
 const LEAST_VALUES: usize = 14;
 /// A range this long shows its own noise well enough.

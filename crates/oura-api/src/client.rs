@@ -1,22 +1,20 @@
 //! Reads Oura's collections: one `Client` for the process, and one `Connection` for each call made on it.
 
 use std::sync::Arc;
-use std::time::{Duration, Instant, SystemTime};
+use std::time::{Duration, Instant};
 
 use futures::future::try_join_all;
 use jiff::Timestamp;
+use oura_core::{Collection, Document, DocumentId, Documents, Unreadable, Window};
 use secrecy::ExposeSecret;
 use serde_json::{Map, Value};
 use tokio::sync::{Mutex, Semaphore};
 use url::Url;
 
-use crate::cache::{Cache, Key};
 use crate::pages::{Page, Pages};
+use crate::query::{parameters, widen_for_sandbox};
 use crate::session::Access;
-use crate::{
-    Collection, Document, DocumentId, Documents, Endpoints, Error, Http, Keeper, Progress, SessionError, Window, http,
-    retry,
-};
+use crate::{Endpoints, Error, Http, Keeper, Progress, SessionError, http, retry};
 
 /// Requests that a process has open at once.
 pub const MAX_REQUESTS: usize = 8;
@@ -28,22 +26,14 @@ pub struct Client {
     http: Http,
     /// Absent for the sandbox.
     keeper: Option<Arc<Keeper>>,
-    cache: Cache,
     permits: Semaphore,
     patience: Duration,
 }
 
 impl Client {
     /// Reads the signed-in account, or without a `keeper` Oura's sandbox. A request fails after `patience` of silence.
-    pub fn new(
-        endpoints: &Endpoints,
-        http: Http,
-        keeper: Option<Arc<Keeper>>,
-        cache_life: Duration,
-        patience: Duration,
-    ) -> Self {
-        let (origin, cache, permits) = (endpoints.api.clone(), Cache::new(cache_life), Semaphore::new(MAX_REQUESTS));
-        Self { origin, http, keeper, cache, permits, patience }
+    pub fn new(endpoints: &Endpoints, http: Http, keeper: Option<Arc<Keeper>>, patience: Duration) -> Self {
+        Self { origin: endpoints.api.clone(), http, keeper, permits: Semaphore::new(MAX_REQUESTS), patience }
     }
 
     /// Reads the stored session afresh, so that a login or logout elsewhere counts from the next call.
@@ -53,7 +43,6 @@ impl Client {
         };
         let access = keeper.access().await;
         let account = access.as_ref().ok().map(Access::fingerprint);
-        self.cache.keep_only(account.as_deref()).await;
         Ok(Connection { client: self, account, access: Some((keeper, Mutex::new(Ok(access?)))), progress })
     }
 }
@@ -71,17 +60,6 @@ pub struct Connection<'a> {
 impl Connection<'_> {
     /// Exactly the documents of `window`. With `fields`, Oura may leave the other fields out.
     pub async fn list(
-        &self,
-        collection: &'static Collection,
-        window: Window,
-        fields: &[&'static str],
-    ) -> Result<Documents, Error> {
-        let key = Key { account: self.account.clone(), collection, window, fields: fields.to_vec() };
-        self.client.cache.get(key, SystemTime::now(), self.fetch(collection, window, fields)).await
-    }
-
-    /// As `list`, but always from Oura, for a caller that keeps the documents in a form of its own.
-    pub async fn fetch(
         &self,
         collection: &'static Collection,
         window: Window,
@@ -129,10 +107,10 @@ impl Connection<'_> {
         fields: &[&str],
     ) -> Result<Documents, Error> {
         if self.is_sandbox() {
-            let query = window.widen_for_sandbox(Timestamp::now()).query();
+            let query = parameters(widen_for_sandbox(window, Timestamp::now()));
             return Ok(window.order(self.all_pages(collection, &query).await?));
         }
-        let mut query = window.widen(collection).query();
+        let mut query = parameters(window.widen(collection));
         if !fields.is_empty() {
             query.push(("fields", fields.join(",")));
         }
@@ -165,7 +143,7 @@ impl Connection<'_> {
     async fn object(&self, route: &'static str, id: Option<&str>) -> Result<Map<String, Value>, Error> {
         let parse = |body: &[u8]| {
             let object = serde_json::from_slice::<Map<String, Value>>(body).ok().filter(|object| !object.is_empty());
-            object.ok_or(Error::Unreadable { route, problem: "it is not a document" })
+            object.ok_or(Error::Unreadable(Unreadable { route, problem: "it is not a document" }))
         };
         self.get(route, &self.url(route, id), parse).await
     }

@@ -1,5 +1,7 @@
 //! Why data could not be read.
 
+use oura_core::Unreadable;
+
 use crate::SessionError;
 
 /// Every message is short, and none holds a secret or a response body.
@@ -29,8 +31,8 @@ pub enum Error {
     TimedOut,
     #[error("Oura's answer is too large to read.")]
     TooLarge,
-    #[error("Oura's answer for {route} is unusable: {problem}.")]
-    Unreadable { route: &'static str, problem: &'static str },
+    #[error(transparent)]
+    Unreadable(#[from] Unreadable),
 }
 
 impl Error {
@@ -48,7 +50,7 @@ impl Error {
             Self::Network(_) => "network",
             Self::TimedOut => "timed out",
             Self::TooLarge => "too large",
-            Self::Unreadable { .. } => "unreadable",
+            Self::Unreadable(_) => "unreadable",
         }
     }
 }

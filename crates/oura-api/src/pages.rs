@@ -3,10 +3,11 @@
 use std::collections::HashSet;
 use std::hash::{DefaultHasher, Hash, Hasher};
 
+use oura_core::{Collection, Document, Unreadable};
 use serde::Deserialize;
 use serde_json::value::RawValue;
 
-use crate::{Collection, Document, Error};
+use crate::Error;
 
 const MAX_EMPTY_PAGES: usize = 20;
 const MAX_LIST_BYTES: usize = 128 << 20;
@@ -22,7 +23,7 @@ impl Page {
     pub fn parse(route: &'static str, body: &[u8]) -> Result<Self, Error> {
         // A struct would also be read from an array, such as `[[]]`.
         let page = body.trim_ascii_start().starts_with(b"{").then(|| serde_json::from_slice(body).ok());
-        page.flatten().ok_or(Error::Unreadable { route, problem: "it is not a list of documents" })
+        page.flatten().ok_or(Error::Unreadable(Unreadable { route, problem: "it is not a list of documents" }))
     }
 }
 
@@ -54,7 +55,10 @@ impl Pages {
             || self.empty > MAX_EMPTY_PAGES
             || next.as_ref().is_some_and(|next| !self.tokens.insert(next.clone()))
         {
-            return Err(Error::Unreadable { route: self.collection.route, problem: "its pages go round in a loop" });
+            return Err(Error::Unreadable(Unreadable {
+                route: self.collection.route,
+                problem: "its pages go round in a loop",
+            }));
         }
         for json in page.data {
             let document = Document::new(self.collection, json)?;

@@ -2,6 +2,7 @@
 
 use std::time::Duration;
 
+use oura_core::Unreadable;
 use serde_json::Value;
 
 use crate::http::{Response, clip};
@@ -42,7 +43,9 @@ pub(crate) fn pause(error: &Error, attempt: u32) -> Option<Duration> {
         }
         // Two time-outs fit into a call, and leave time to answer with whatever else was read.
         Error::TimedOut => (attempt < 2).then_some(backoff),
-        Error::RateLimited { .. } | Error::Server(_) | Error::Network(_) | Error::Unreadable { .. } => Some(backoff),
+        Error::RateLimited { .. } | Error::Server(_) | Error::Network(_) | Error::Unreadable(Unreadable { .. }) => {
+            Some(backoff)
+        }
         _ => None,
     }
 }

@@ -2,7 +2,8 @@
 
 use jiff::Span;
 use jiff::civil::Date;
-use oura_analysis::{Days, Metric, Series, WEEKDAYS, days_between, shift};
+use oura_analysis::{Metric, Series, WEEKDAYS};
+use oura_core::{Days, days_between, shift};
 
 use crate::axis::Axis;
 use crate::canvas::{Anchor, Canvas, HEADING, LABEL, Pen, REMARK, Type};

@@ -1,7 +1,7 @@
 //! An axis of days, each a column of its own.
 
 use jiff::civil::{Date, Weekday};
-use oura_analysis::{Days, days_between};
+use oura_core::{Days, days_between};
 
 use crate::axis::draw_ticks;
 use crate::canvas::{Canvas, LABEL};

@@ -1,8 +1,9 @@
 //! A bar from bedtime to waking for each sleep. Days run across, and the clock runs down.
 
 use jiff::civil::Date;
+use oura_analysis::InBed;
 use oura_analysis::metric::BEDTIME;
-use oura_analysis::{Days, InBed, days_between};
+use oura_core::{Days, days_between};
 
 use crate::axis::{Axis, Scale, TICKS_HEIGHT};
 use crate::canvas::{Anchor, Canvas, LABEL, Pen, Type};

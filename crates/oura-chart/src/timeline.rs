@@ -3,7 +3,8 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use jiff::civil::Date;
-use oura_analysis::{Days, Metric, Point, Series, Timing, days_between};
+use oura_analysis::{Metric, Point, Series, Timing};
+use oura_core::{Days, days_between};
 
 use crate::axis::{Axis, Scale, TICKS_HEIGHT};
 use crate::canvas::{Anchor, Canvas, HEADING, LABEL, Pen, Type};

@@ -22,7 +22,6 @@
 pub mod formats;
 mod identity;
 pub mod journal;
-pub mod phrases;
 mod store;
 
 pub use identity::FileIdentity;

@@ -3,11 +3,10 @@
 use std::sync::Arc;
 use std::time::Duration;
 
-use jiff::Timestamp;
 use jiff::civil::Date;
-use jiff::tz::Offset;
 use oura_analysis::Metric;
 use oura_api::Progress;
+use oura_core::Moment;
 use tokio::time::Instant;
 
 use crate::journal::Journal;
@@ -60,7 +59,7 @@ impl Call {
     }
 
     /// A note, if the ring recorded another offset at that moment than the wearer's zone has.
-    pub fn zone_disagreement(&self, (instant, offset): (Timestamp, Offset)) -> Option<String> {
+    pub fn zone_disagreement(&self, Moment { instant, offset }: Moment) -> Option<String> {
         (self.source.has_true_dates() && self.clock.zone.to_offset(instant) != offset).then(|| {
             format!(
                 "The ring recorded {}, an offset that {} did not have then. Either the wearer was travelling or \

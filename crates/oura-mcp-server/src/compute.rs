@@ -11,10 +11,11 @@
 //!
 //! A job changes queues, and notices its deadline or its cancellation, at a [`Job::checkpoint`].
 
-use std::sync::{Arc, LazyLock, Mutex, PoisonError};
+use std::sync::{Arc, LazyLock};
 use std::time::{Duration, Instant};
 
 use oura_analysis::side_by_side;
+use parking_lot::Mutex;
 use tokio::runtime::Handle;
 use tokio::sync::{Semaphore, SemaphorePermit};
 use tokio_util::sync::CancellationToken;
@@ -114,7 +115,7 @@ impl Job {
         if cancelled.is_cancelled() || deadline.is_some_and(|deadline| now >= deadline) {
             return Err(Stopped);
         }
-        let mut turn = turn.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut turn = turn.lock();
         if now - turn.started > SLICE {
             turn.permit = None;
             let permit = runtime.block_on(cancelled.run_until_cancelled(LONG_JOBS.acquire())).ok_or(Stopped)?;
@@ -126,7 +127,7 @@ impl Job {
 
     /// How long it has stood at checkpoints while other jobs had their turn.
     pub fn waited(&self) -> Duration {
-        self.0.turn.lock().unwrap_or_else(PoisonError::into_inner).waited
+        self.0.turn.lock().waited
     }
 
     /// `compute` of each item, side by side and in their order.

@@ -1,11 +1,11 @@
 //! The prompts. Their dates are worked out here, because a model often does not know today's.
 
 use jiff::civil::Date;
-use oura_api::add_days;
+use oura_core::sanitise::{inert, quoted};
+use oura_core::shift;
 
 use crate::request::{Args, ArgumentError, Clock, Kind, Param, parse_day};
 use crate::settings::Toolset;
-use crate::text::sanitise::{inert, quoted};
 
 pub struct Prompt {
     pub name: &'static str,
@@ -57,7 +57,7 @@ pub static PROMPTS: [Prompt; 3] = [
             .required()],
         write: sleep_deep_dive,
         suggest: |today| {
-            let dates = (0..3 * 366).map(|back| add_days(today, -back).to_string());
+            let dates = (0..3 * 366).map(|back| shift(today, -back).to_string());
             ["today", "yesterday"].map(str::to_owned).into_iter().chain(dates).collect()
         },
     },
@@ -73,7 +73,7 @@ pub static PROMPTS: [Prompt; 3] = [
 
 fn weekly_health_review(args: &Args, clock: &Clock, toolsets: &[Toolset]) -> Result<String, ArgumentError> {
     let days = args.whole("days").unwrap_or(7);
-    let (first, last) = (add_days(clock.today(), 1 - days), clock.today());
+    let (first, last) = (shift(clock.today(), 1 - days), clock.today());
     let insights = "For those dates, call review_period, compare_periods, find_episodes and analyze_sleep_pattern. Call \
         get_recovery_status for last night. If my data is an export that ends earlier, say so, and review its last days.";
     let calls = match (toolsets.contains(&Toolset::Insights), toolsets.contains(&Toolset::Data)) {
@@ -98,7 +98,7 @@ fn weekly_health_review(args: &Args, clock: &Clock, toolsets: &[Toolset]) -> Res
 
 fn sleep_deep_dive(args: &Args, clock: &Clock, toolsets: &[Toolset]) -> Result<String, ArgumentError> {
     let day = parse_day(args, "date", clock)?.map_or_else(|| clock.today(), |(day, _)| day);
-    let (first, eve) = (add_days(day, -14), add_days(day, -1));
+    let (first, eve) = (shift(day, -14), shift(day, -1));
     let insights = format!(
         "Call get_recovery_status and analyze_nights for that date, and get_metrics from {first} to {day} for sleep_score, total_sleep_min, \
          deep_sleep_min, rem_sleep_min, awake_min, sleep_latency_min, bedtime_h, hrv_ms and lowest_hr_bpm."

@@ -3,9 +3,10 @@
 use jiff::civil::Date;
 use oura_analysis::metric::{BEDTIME, HRV};
 use oura_analysis::{
-    Adjusted, Blocks, Candidates, Comparison, Days, Exposure, Predictor, Records, Regressor, Route, Series, Shape,
-    Since, Spread, Tagging, Trend, change_points, days_between, habits, judge_together, shift,
+    Adjusted, Blocks, Candidates, Comparison, Exposure, Predictor, Records, Regressor, Route, Series, Shape, Since,
+    Spread, Tagging, Trend, change_points, habits, judge_together,
 };
+use oura_core::{Days, days_between, shift};
 use serde_json::{Value, json};
 
 use crate::causes::{self, among_useless_covariates, experiment, lag, optimum, with_a_companion};

@@ -3,9 +3,10 @@
 use jiff::civil::Date;
 use oura_analysis::metric::{BEDTIME, HRV};
 use oura_analysis::{
-    Adjusted, Blocks, Days, Dose, EffectQuestion, Experiment, Exposure, Lags, Predictor, Regressor, Series, Shape,
-    Trial, UsualNoise, judge_together, shift,
+    Adjusted, Blocks, Dose, EffectQuestion, Experiment, Exposure, Lags, Predictor, Regressor, Series, Shape, Trial,
+    UsualNoise, judge_together,
 };
+use oura_core::{Days, shift};
 
 use crate::outcome::{END, Kind, Outcome, outcome, planted};
 use crate::wearer::{self, Dice, is_weekend, metric};

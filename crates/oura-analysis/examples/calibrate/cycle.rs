@@ -1,7 +1,8 @@
 //! Wearers with a cycle and without: whether it is found, and whether an illness is caught in spite of it.
 
 use jiff::civil::Date;
-use oura_analysis::{CycleBasis, Days, Phases, Records, Recovery, Route, Series, shift};
+use oura_analysis::{CycleBasis, Phases, Records, Recovery, Route, Series};
+use oura_core::{Days, shift};
 use serde_json::json;
 
 use crate::outcome::{END, Outcome};

@@ -1,7 +1,8 @@
 //! Outcomes as people keep them in a journal. None is anything like the normal noise of the model.
 
 use oura_analysis::metric::YES;
-use oura_analysis::{Days, Exposure, Series};
+use oura_analysis::{Exposure, Series};
+use oura_core::Days;
 
 use crate::outcome::{END, Kind, Outcome, effect, outcome};
 use crate::wearer::{Dice, is_weekend, metric};

@@ -2,7 +2,8 @@
 
 use jiff::civil::{Date, date};
 use oura_analysis::metric::HRV;
-use oura_analysis::{Adjusted, Days, EffectQuestion, Exposure, Finding, Regressor, Series, Spread};
+use oura_analysis::{Adjusted, EffectQuestion, Exposure, Finding, Regressor, Series, Spread};
+use oura_core::Days;
 
 use crate::wearer::Dice;
 

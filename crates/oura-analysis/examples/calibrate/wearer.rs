@@ -1,7 +1,8 @@
 //! Simulated nightly series that are as awkward as real ones, and unlike the model that is fitted to them.
 
 use jiff::civil::{Date, Weekday};
-use oura_analysis::{Days, Series};
+use oura_analysis::Series;
+use oura_core::Days;
 use rand::{RngExt, SeedableRng};
 use rand_distr::{Distribution, StandardNormal};
 use rand_pcg::Pcg64;

@@ -1,12 +1,13 @@
 //! Which habits an effect allows for. They are chosen by how they go with the factor, and never by the outcome.
 
 use jiff::civil::Date;
+use oura_core::Days;
 
 use super::{Adjusted, EffectQuestion, filled};
 use crate::factor::is_aftermath;
 use crate::metric::STEPS;
 use crate::stats::{Basis, correlation, sum_of_squares};
-use crate::{Days, LEAST_NIGHTS, Metric, Predictor, Regressor, Series, Timing, is_about_the_cycle, side_by_side};
+use crate::{LEAST_NIGHTS, Metric, Predictor, Regressor, Series, Timing, is_about_the_cycle, side_by_side};
 
 /// Each costs a little power.
 const MOST_COVARIATES: usize = 8;

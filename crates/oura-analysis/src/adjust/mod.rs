@@ -3,9 +3,11 @@
 mod columns;
 mod covariates;
 
+use oura_core::Days;
+
 use crate::effect::{amounts, outcomes};
 use crate::stats::Fit;
-use crate::{Days, Effect, Estimate, Finding, Metric, Regression, Regressor, Series, Shortfall};
+use crate::{Effect, Estimate, Finding, Metric, Regression, Regressor, Series, Shortfall};
 pub(crate) use columns::{Columns, filled};
 pub use covariates::Candidates;
 

@@ -6,8 +6,9 @@ mod wakings;
 
 use jiff::civil::Date;
 use jiff::tz::TimeZone;
+use oura_core::Days;
 
-use crate::{Days, Need, Night, Records, Route, Stretch, side_by_side};
+use crate::{Need, Night, Records, Route, Stretch, side_by_side};
 pub use low_point::LowPoint;
 pub use profile::{HourOfNight, Profile, UsualLowPoint};
 pub use wakings::Waking;

@@ -8,10 +8,11 @@ mod rhythm;
 use std::ops::RangeInclusive;
 
 use jiff::civil::Date;
+use oura_core::{Days, days_between, shift};
 
 use crate::metric::TEMPERATURE;
 use crate::stats::median;
-use crate::{Days, Need, Records, Route, Series, days_between, shift};
+use crate::{Need, Records, Route, Series};
 pub use periods::{is_about_the_cycle, names_a_period, period_starts, starts_by_day_of_cycle};
 use rhythm::{Rhythm, WARM_DAYS, WINDOW_DAYS};
 

@@ -3,9 +3,10 @@
 use std::collections::BTreeSet;
 
 use jiff::civil::Date;
+use oura_core::{Days, days_between, shift};
 
 use crate::factor::words;
-use crate::{Days, Point, Records, days_between, shift};
+use crate::{Point, Records};
 
 /// A recorded day this soon after another, or after a start, is of the same period.
 const SAME_PERIOD_DAYS: [i64; 2] = [7, 14];
@@ -74,6 +75,13 @@ pub fn starts_by_day_of_cycle(days_of_cycle: &[Point]) -> Vec<Date> {
     let firsts = days_of_cycle.chunk_by(|a, b| b.1 > a.1).map(|cycle| cycle[0]);
     let plausible = firsts.filter(|(_, count)| (1.0..=*super::PLAUSIBLE_DAYS.end() as f64).contains(count));
     plausible.map(|(day, count)| shift(day, 1 - count as i64)).collect()
+}
+
+impl Records {
+    /// Drops every tag whose name tells of a menstrual cycle.
+    pub fn discard_tags_about_the_cycle(&mut self) {
+        self.tags.retain(|tag| !is_about_the_cycle(&tag.name));
+    }
 }
 
 #[cfg(test)]

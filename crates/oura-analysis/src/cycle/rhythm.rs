@@ -5,9 +5,10 @@
 use std::ops::RangeInclusive;
 
 use jiff::civil::Date;
+use oura_core::{Days, days_between, shift};
 
 use crate::stats::{Fit, column, median};
-use crate::{Days, Point, Series, days_between, shift};
+use crate::{Point, Series};
 
 pub(super) const WINDOW_DAYS: i64 = 180;
 const LEAST_DAYS: i64 = 90;

@@ -6,9 +6,10 @@ mod power;
 mod trial;
 
 use jiff::civil::Date;
+use oura_core::{Days, days_between, shift};
 use sha2::{Digest, Sha256};
 
-use crate::{Days, Metric, days_between, shift};
+use crate::Metric;
 pub use power::{Precision, UsualNoise};
 pub use trial::{Status, Trial};
 

@@ -1,11 +1,12 @@
 //! What an experiment could detect, given how much this wearer's nights vary by themselves.
 
 use jiff::civil::Date;
+use oura_core::Days;
 use statrs::distribution::{ContinuousCDF, Normal};
 
 use super::Experiment;
 use crate::stats::{Fit, weekday_columns};
-use crate::{Days, Point, Series, Shortfall, Wanted};
+use crate::{Point, Series, Shortfall, Wanted};
 
 const LEAST_NIGHTS: usize = 21;
 /// The noise of the coming weeks is known only roughly. Without this margin, promises of power fall short.
@@ -31,7 +32,7 @@ impl UsualNoise {
         Shortfall::unless_varied(series, &series.values(Self::reads(last)))?;
         let fit = Fit::with_regressors(&points, weekday_columns(&points), Vec::new()).ok_or(Shortfall::UNFIT)?;
         // The last day's value may be still to come.
-        let last = if series.get(last).is_some() { last } else { crate::shift(last, -1) };
+        let last = if series.get(last).is_some() { last } else { oura_core::shift(last, -1) };
         let share_worn = points.len() as f64 / Days { first: points[0].0, last }.count() as f64;
         Ok(Self { fit, share_worn, nights: points.len() })
     }

@@ -4,10 +4,11 @@
 //! overwhelming evidence is shown.
 
 use jiff::civil::Date;
+use oura_core::{Days, shift};
 
 use super::{Experiment, UsualNoise};
 use crate::stats::{Fit, column, mean};
-use crate::{Days, Effect, Finding, Point, Regression, Series, Shortfall, Wanted, shift};
+use crate::{Effect, Finding, Point, Regression, Series, Shortfall, Wanted};
 
 const EARLY_LEVEL: f64 = 0.001;
 /// Of the nights on, and of those off.

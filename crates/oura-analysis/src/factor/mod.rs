@@ -8,21 +8,18 @@ mod naps;
 mod predictor;
 mod private;
 mod sessions;
-mod tag;
+mod tag_nights;
 mod tagging;
 mod travel;
 mod words;
 
 use jiff::civil::Date;
+use oura_core::{ACTIVITY_DAY_HOUR, Moment, shift};
 
 use crate::records::Workout;
-use crate::{Moment, shift};
 pub use habits::habits;
 pub use predictor::{Predictor, Regressor};
-pub(crate) use private::fit_to_show;
 pub use sessions::{Session, Sessions};
-pub(crate) use tag::Tag;
-pub use tag::{tag_name, visible};
 pub use tagging::{Companion, TagGroup, Tagging};
 pub use travel::Travel;
 pub(crate) use words::{is_aftermath, names_activity, words};
@@ -30,17 +27,15 @@ pub(crate) use words::{is_aftermath, names_activity, words};
 /// A workout that ends at this hour or after is late. Measuring from bedtime would make early nights look like its
 /// effect.
 pub const LATE_HOUR: i8 = 20;
-/// Until this hour, the evening before is still going on.
-const SMALL_HOURS_END: i8 = 4;
 
 /// The night after something that is dated `day`, and took place at `time`.
 pub(crate) fn night_after(day: Date, time: Option<Moment>) -> Date {
     match time.map(Moment::local) {
-        Some(time) if time.hour() < SMALL_HOURS_END => time.date(),
+        Some(time) if time.hour() < ACTIVITY_DAY_HOUR => time.date(),
         _ => shift(day, 1),
     }
 }
 
 pub(crate) fn is_late(workout: &Workout) -> bool {
-    workout.end_datetime.is_some_and(|end| !(SMALL_HOURS_END..LATE_HOUR).contains(&end.local().hour()))
+    workout.end_datetime.is_some_and(|end| !(ACTIVITY_DAY_HOUR..LATE_HOUR).contains(&end.local().hour()))
 }

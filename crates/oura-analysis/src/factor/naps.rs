@@ -3,8 +3,9 @@
 use std::collections::BTreeSet;
 
 use jiff::civil::Date;
+use oura_core::{Days, shift};
 
-use crate::{Days, Records, Series, shift};
+use crate::{Records, Series};
 
 /// The ring often records a few minutes of sleep while its wearer sits still.
 const LEAST_MINUTES: f64 = 15.0;

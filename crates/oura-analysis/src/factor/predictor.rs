@@ -3,11 +3,12 @@
 use std::collections::BTreeSet;
 
 use jiff::civil::Date;
+use oura_core::{Days, shift};
 
 use super::{Sessions, TagGroup, Tagging, Travel, is_late, naps, night_after, words};
 use crate::metric::{SLEEP_24H, STEPS, TEMPERATURE, WORKOUT_TIME};
 use crate::records::Workout;
-use crate::{Days, Exposure, Metric, Need, Phases, Records, Route, Series, Timing, is_about_the_cycle, shift};
+use crate::{Exposure, Metric, Need, Phases, Records, Route, Series, Timing, is_about_the_cycle};
 
 #[derive(Clone, Debug)]
 pub enum Predictor {

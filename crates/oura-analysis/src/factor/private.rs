@@ -3,8 +3,9 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use super::{Tag, words};
-use crate::LEAST_NIGHTS;
+use super::words;
+use crate::records::Tag;
+use crate::{LEAST_NIGHTS, Records};
 
 /// The starts of words. To keep too much out of a page does less harm than to let one of these in.
 #[rustfmt::skip]
@@ -22,7 +23,7 @@ const PRIVATE_WORDS: &[&str] = &[
 
 /// A tag that is only a comment is a note in its owner's words, unless they use it as a name, night after night. A note
 /// that tells of a habit such as alcohol still counts, under that habit's name.
-pub(crate) fn fit_to_show(tags: &[Arc<Tag>]) -> Vec<Arc<Tag>> {
+fn fit_to_show(tags: &[Arc<Tag>]) -> Vec<Arc<Tag>> {
     let mut uses: BTreeMap<&str, usize> = BTreeMap::new();
     for tag in tags {
         *uses.entry(&tag.name).or_default() += 1;
@@ -44,4 +45,11 @@ fn is_private(name: &str) -> bool {
     let is_telling =
         |word: &str| PRIVATE_WORDS.contains(&word) || PRIVATE_STARTS.iter().any(|start| word.starts_with(start));
     name.contains('@') || words.iter().any(|word| is_telling(word)) || is_telling(&words.concat())
+}
+
+impl Records {
+    /// Leaves out what its owner might not show others: tags about sex, drugs and the like, and the text of notes.
+    pub fn discard_private_tags(&mut self) {
+        self.tags = fit_to_show(&self.tags);
+    }
 }

@@ -3,10 +3,11 @@
 use std::collections::BTreeSet;
 
 use jiff::civil::Date;
+use oura_core::{Days, Moment, shift};
 use serde::Deserialize;
 
 use super::night_after;
-use crate::{Days, Moment, Series, shift};
+use crate::Series;
 
 /// One of Oura's session documents.
 #[derive(Clone, Debug, Deserialize)]

@@ -5,10 +5,11 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::sync::{Arc, OnceLock};
 
 use jiff::civil::Date;
+use oura_core::{Days, days_between, shift};
 
 use super::words;
 use crate::stats::median;
-use crate::{Days, Need, Records, Route, Series, days_between, shift};
+use crate::{Need, Records, Route, Series};
 
 /// Longer than this without any tag, the wearer had stopped tagging.
 const LONGEST_PAUSE_DAYS: i64 = 90;

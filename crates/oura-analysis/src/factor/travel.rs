@@ -4,9 +4,10 @@ use std::collections::BTreeSet;
 
 use jiff::civil::Date;
 use jiff::tz::TimeZone;
+use oura_core::Days;
 
 use super::{Predictor, TagGroup, Tagging, words};
-use crate::{Days, Records, Series, nights_away};
+use crate::{Records, Series, nights_away};
 
 #[derive(Clone, Debug)]
 pub struct Travel {

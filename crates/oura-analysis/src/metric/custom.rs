@@ -1,7 +1,8 @@
 //! Metrics that are made at run time, whose values come from the caller and not from Oura's documents.
 
 use std::collections::BTreeMap;
-use std::sync::{Mutex, PoisonError};
+
+use parking_lot::Mutex;
 
 use super::{Better, Kind, Measured, Metric, Origin, Timing, YES};
 
@@ -63,7 +64,7 @@ impl Definition {
 
     /// The same definition gives the same metric again, and takes no more memory.
     pub fn into_metric(self) -> &'static Metric {
-        let mut defined = DEFINED.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut defined = DEFINED.lock();
         let namesakes = defined.entry(self.name.clone()).or_default();
         if let Some(metric) = namesakes.iter().find(|metric| self.describes(metric)) {
             return metric;
@@ -112,7 +113,8 @@ mod tests {
     use jiff::civil::date;
 
     use super::*;
-    use crate::{Adjusted, Days, EffectQuestion, Predictor, Records, Regressor, Series, Verdict, shift};
+    use crate::{Adjusted, EffectQuestion, Predictor, Records, Regressor, Series, Verdict};
+    use oura_core::{Days, shift};
 
     #[test]
     fn a_definition_is_kept_once_and_its_kind_and_not_its_unit_makes_it_a_time_of_day() {

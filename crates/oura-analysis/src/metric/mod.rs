@@ -6,14 +6,12 @@ mod row;
 mod table;
 
 use jiff::civil::Date;
+use oura_core::Days;
 
 use crate::irregular::disagree;
-use crate::pattern::SCATTERED_SD_MINUTES;
 use crate::records::Daily;
-use crate::stats::{circular_mean, later_by, median, two_usual_times};
-use crate::{
-    Days, IrregularDay, Irregularity, Need, Records, Route, Series, SleepPeriod, Spo2Day, Spread, WorkoutAccount,
-};
+use crate::stats::{SCATTERED_SD_MINUTES, circular_mean, later_by, median, two_usual_times};
+use crate::{IrregularDay, Irregularity, Need, Records, Route, Series, SleepPeriod, Spo2Day, Spread, WorkoutAccount};
 pub use custom::Definition;
 use kind::Measured;
 pub use kind::{Better, Kind, YES};

@@ -464,6 +464,15 @@ mod tests {
     use super::*;
 
     #[test]
+    fn records_keep_the_fields_of_every_metric() {
+        for metric in all().filter(|metric| !metric.needs_series()) {
+            for (route, fields) in metric.needs() {
+                assert!(fields.iter().all(|field| route.metric_fields().contains(field)), "{}", metric.name);
+            }
+        }
+    }
+
+    #[test]
     fn every_name_finds_its_own_metric_and_every_ingredient_is_one() {
         for metric in all() {
             assert!(metric.names().all(|name| Metric::named(name) == Some(metric)), "{}", metric.name);

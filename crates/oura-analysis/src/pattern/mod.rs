@@ -7,10 +7,10 @@ mod wear;
 use std::collections::BTreeSet;
 
 use jiff::civil::Date;
+use oura_core::Days;
 
-use crate::{Days, Need, Records, Route};
+use crate::{Need, Records, Route};
 pub use regularity::{LEAST_PAIRED_DAYS, Regularity};
-pub(crate) use timing::SCATTERED_SD_MINUTES;
 pub use timing::{FreeDays, Schedule, Times, WEEKEND};
 use wear::saw_whole;
 

@@ -1,7 +1,9 @@
 //! The Sleep Regularity Index (Phillips and others, 2017): how often the wearer is in the same state 24 hours apart.
 
+use oura_core::{Days, shift};
+
 use super::wear::{classes, saw_whole};
-use crate::{Days, Records, SleepPeriod, Stage, shift};
+use crate::{Records, SleepPeriod, Stage};
 
 pub const LEAST_PAIRED_DAYS: f64 = 5.0;
 const EPOCH_SECONDS: i64 = 30;

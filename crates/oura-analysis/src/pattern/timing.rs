@@ -3,14 +3,14 @@
 use std::collections::BTreeSet;
 
 use jiff::civil::{Date, Weekday};
+use oura_core::Days;
 
-use crate::stats::{Fit, circular_mean, column, later_by, mean, two_usual_times};
-use crate::{Days, Estimate, Finding, Need, Point, Records, Route, Shortfall, Spread, Wanted};
+use crate::stats::{Fit, SCATTERED_SD_MINUTES, circular_mean, column, later_by, mean, two_usual_times};
+use crate::{Estimate, Finding, Need, Point, Records, Route, Shortfall, Spread, Wanted};
 
 pub const WEEKEND: [Weekday; 2] = [Weekday::Saturday, Weekday::Sunday];
 const LEAST_FREE_NIGHTS: usize = 2;
 const LEAST_WORK_NIGHTS: usize = 4;
-pub(crate) const SCATTERED_SD_MINUTES: f64 = 150.0;
 
 struct Night {
     day: Date,

@@ -2,11 +2,12 @@
 
 use jiff::Timestamp;
 use jiff::civil::Date;
+use oura_core::{ACTIVITY_DAY_HOUR, Moment, SLEEP_DAY_HOUR, shift};
 
-use crate::{Moment, Records, Route, shift};
+use crate::{Records, Route};
 
-/// The five-minute slot of an activity day, which begins at 04:00, in which the next sleep day begins at 18:00.
-const EVENING_SLOT: usize = 14 * 12;
+/// The five-minute slot of an activity day in which the next sleep day begins.
+const EVENING_SLOT: usize = (SLEEP_DAY_HOUR - ACTIVITY_DAY_HOUR) as usize * 12;
 /// Enough for a charge, and too little for a night.
 const MOST_UNSEEN_SLOTS: usize = 2 * 12;
 
@@ -17,7 +18,7 @@ pub(super) fn classes(records: &Records, day: Date) -> Option<(Timestamp, &str)>
         let of_night = || [0, 1, -1].into_iter().find_map(|days| records.night(shift(day, days))?.bedtime_end);
         let start = daily.timestamp.as_ref().map_or_else(of_night, |timestamp| Moment::parse(timestamp).ok())?;
         // The date in `timestamp` can disagree with `day`; its offset is sound.
-        Some((start.offset.to_timestamp(day.at(4, 0, 0, 0)).ok()?, daily.class_5_min.as_deref()?))
+        Some((start.offset.to_timestamp(day.at(ACTIVITY_DAY_HOUR, 0, 0, 0)).ok()?, daily.class_5_min.as_deref()?))
     })
 }
 

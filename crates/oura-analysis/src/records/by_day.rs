@@ -3,9 +3,9 @@
 use std::sync::Arc;
 
 use jiff::civil::Date;
+use oura_core::Days;
 
-use crate::Days;
-use crate::days::place_of;
+use crate::series::place_of;
 
 /// Oldest first.
 #[derive(Clone, Debug)]

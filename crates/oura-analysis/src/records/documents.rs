@@ -2,11 +2,11 @@
 
 use std::collections::BTreeMap;
 
+use oura_core::Moment;
 use serde::Deserialize;
 use serde_json::value::RawValue;
 use serde_json::{Result, Value};
 
-use super::Moment;
 use super::fields::{Fields, Numbers};
 use crate::Route;
 

@@ -1,33 +1,13 @@
 //! A document's fields, found in one pass and parsed only when they are asked for.
 
 use std::borrow::Cow;
-use std::collections::BTreeMap;
-use std::sync::LazyLock;
 
 use serde::de::{MapAccess, Visitor};
 use serde::{Deserialize, Deserializer};
 use serde_json::Result;
 use serde_json::value::RawValue;
 
-use crate::{Route, metric};
-
-/// For each route, the fields that a metric or a basic need names. So a new metric needs no new field in a struct.
-static NAMED_FIELDS: LazyLock<BTreeMap<Route, Vec<&'static str>>> = LazyLock::new(|| {
-    let mut named: BTreeMap<Route, Vec<&'static str>> = BTreeMap::new();
-    for (route, fields) in metric::all().filter(|metric| !metric.needs_series()).flat_map(|metric| metric.needs()) {
-        named.entry(route).or_default().extend(fields.iter().chain(route.basic_fields()));
-    }
-    for fields in named.values_mut() {
-        fields.sort_unstable();
-        fields.dedup();
-    }
-    named
-});
-
-/// The fields of a route that any metric is made from, but for the series within a night.
-pub(super) fn named_by_metrics(route: Route) -> &'static [&'static str] {
-    NAMED_FIELDS.get(&route).map_or(&[], Vec::as_slice)
-}
+use crate::Route;
 
 #[derive(Deserialize)]
 struct Name<'a>(#[serde(borrow)] Cow<'a, str>);
@@ -66,9 +46,9 @@ impl<'a> Fields<'a> {
         }
     }
 
-    /// Each field that a metric names, and that has not been taken as something else.
+    /// Each field that a metric names.
     pub fn into_numbers(mut self, route: Route) -> Result<Numbers> {
-        let names = named_by_metrics(route);
+        let names = route.metric_fields();
         let mut numbers = Vec::with_capacity(names.len());
         for name in names {
             if let Some(number) = self.take(name)? {

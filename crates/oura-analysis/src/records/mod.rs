@@ -3,92 +3,24 @@
 mod by_day;
 mod documents;
 mod fields;
-mod moment;
 mod sleep_period;
 mod sleeps;
+mod tag;
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use jiff::civil::Date;
 use jiff::tz::Offset;
+use oura_core::{ACTIVITY_DAY_HOUR, Days, Moment, shift};
 
-use crate::factor::Tag;
-use crate::{Days, Series, SleepAccount, Spo2Day, amount_recorded, shift};
+use crate::{Route, Series, SleepAccount, Spo2Day, amount_recorded};
 use by_day::ByDay;
 pub(crate) use documents::{Daily, Workout};
-pub use moment::Moment;
 pub use sleep_period::{SleepDay, SleepPeriod, measured_pulse};
 pub(crate) use sleeps::Sleeps;
-
-/// The collections that analyses read.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub enum Route {
-    Sleep,
-    DailySleep,
-    DailyReadiness,
-    DailyActivity,
-    DailyStress,
-    DailySpo2,
-    CardiovascularAge,
-    Vo2Max,
-    Workout,
-    Tag,
-    Ring,
-}
-
-impl Route {
-    /// As Oura spells it.
-    pub fn name(self) -> &'static str {
-        match self {
-            Self::Sleep => "sleep",
-            Self::DailySleep => "daily_sleep",
-            Self::DailyReadiness => "daily_readiness",
-            Self::DailyActivity => "daily_activity",
-            Self::DailyStress => "daily_stress",
-            Self::DailySpo2 => "daily_spo2",
-            Self::CardiovascularAge => "daily_cardiovascular_age",
-            Self::Vo2Max => "vO2_max",
-            Self::Workout => "workout",
-            Self::Tag => "enhanced_tag",
-            Self::Ring => "ring_configuration",
-        }
-    }
-
-    /// The fields without which a document of this route cannot be placed or trusted, whatever else is wanted of it.
-    pub fn basic_fields(self) -> &'static [&'static str] {
-        match self {
-            Self::Sleep => &[
-                "type",
-                "bedtime_start",
-                "bedtime_end",
-                "total_sleep_duration",
-                "time_in_bed",
-                "sleep_algorithm_version",
-            ],
-            Self::DailyActivity => &["non_wear_time", "resting_time"],
-            Self::DailyStress => &["stress_high", "recovery_high", "day_summary"],
-            Self::Workout => &["start_datetime", "end_datetime", "activity", "intensity"],
-            Self::Tag => &["tag_type_code", "custom_name", "comment", "start_day", "start_time", "end_day", "end_time"],
-            Self::Ring => &["set_up_at"],
-            _ => &[],
-        }
-    }
-
-    /// The days whose documents must be read for the values of `days`. A sleep or a workout can overlap one of the next day.
-    pub fn reads(self, days: Days) -> Days {
-        if matches!(self, Self::Sleep | Self::Workout) { days.widened(1, 1) } else { days }
-    }
-
-    /// The fields that metrics are made from, with the basic ones. Documents that have these can give every metric
-    /// but those that [need series](Metric::needs_series).
-    pub fn metric_fields(self) -> &'static [&'static str] {
-        fields::named_by_metrics(self)
-    }
-}
-
-/// A route, and the fields that are wanted of it beside its basic ones.
-pub type Need = (Route, &'static [&'static str]);
+pub(crate) use tag::Tag;
+pub use tag::tag_name;
 
 #[derive(Clone, Debug)]
 pub struct Records {
@@ -116,8 +48,7 @@ impl Records {
     /// Empty, as of `now` on the wearer's clock.
     pub fn new(now: jiff::civil::DateTime) -> Self {
         Self {
-            // Oura's activity day runs until 04:00.
-            unfinished: now.saturating_sub(jiff::SignedDuration::from_hours(4)).date(),
+            unfinished: now.saturating_sub(jiff::SignedDuration::from_hours(ACTIVITY_DAY_HOUR.into())).date(),
             sleeps: ByDay::default(),
             dailies: BTreeMap::new(),
             spo2: ByDay::default(),
@@ -195,16 +126,6 @@ impl Records {
     /// Takes in the days to which Oura gives a phase, each with whether that is the luteal one.
     pub fn add_oura_phases(&mut self, is_luteal: Vec<(Date, bool)>) {
         self.oura_phases = is_luteal.into_iter().map(|(day, is_luteal)| (day, is_luteal.into())).collect();
-    }
-
-    /// Drops every tag whose name tells of a menstrual cycle.
-    pub fn discard_tags_about_the_cycle(&mut self) {
-        self.tags.retain(|tag| !crate::is_about_the_cycle(&tag.name));
-    }
-
-    /// Leaves out what its owner might not show others: tags about sex, drugs and the like, and the text of notes.
-    pub fn discard_private_tags(&mut self) {
-        self.tags = crate::factor::fit_to_show(&self.tags);
     }
 
     /// Declares that the lack of a workout or a tag means "none" only on these days, as in an export that covers part

@@ -2,11 +2,12 @@
 
 use jiff::Timestamp;
 use jiff::civil::Date;
+use oura_core::Moment;
 use serde::{Deserialize, Deserializer};
 use serde_json::value::RawValue;
 
 use super::fields::{Fields, Numbers};
-use crate::{Moment, Route};
+use crate::Route;
 
 /// A night, a nap or a fragment: one `sleep` document.
 #[derive(Clone, Debug, Default)]

@@ -3,10 +3,11 @@
 use std::sync::OnceLock;
 
 use jiff::civil::Date;
+use oura_core::shift;
 
 use super::by_day::ByDay;
 use super::fields::Numbers;
-use crate::{SleepAccount, SleepDay, SleepPeriod, metric, shift};
+use crate::{Route, SleepAccount, SleepDay, SleepPeriod, measured_pulse};
 
 #[derive(Clone, Debug)]
 pub(crate) struct Sleeps {
@@ -91,8 +92,7 @@ impl ByDay<Sleeps> {
 /// asleep nor awake in bed, since the ring recorded neither.
 fn joined(parts: &[(&SleepPeriod, f64)]) -> SleepPeriod {
     let sleeps = || parts.iter().map(|(sleep, _)| *sleep);
-    let numbers =
-        super::Route::Sleep.metric_fields().iter().filter_map(|field| Some((*field, joined_number(parts, field)?)));
+    let numbers = Route::Sleep.metric_fields().iter().filter_map(|field| Some((*field, joined_number(parts, field)?)));
     SleepPeriod {
         kind: sleeps().find_map(|sleep| sleep.kind.clone()),
         bedtime_start: sleeps().find_map(|sleep| sleep.bedtime_start),
@@ -109,9 +109,13 @@ fn joined(parts: &[(&SleepPeriod, f64)]) -> SleepPeriod {
 fn joined_number(parts: &[(&SleepPeriod, f64)], field: &str) -> Option<f64> {
     // A sum of only some parts would pass for the whole night's.
     let sum = |field| parts.iter().map(|(sleep, share)| Some(sleep.numbers.get(field)? * share)).sum::<Option<f64>>();
-    let rule = metric::all().find(|metric| metric.field() == Some((super::Route::Sleep, field)));
+    let is_measured = |value: &f64| match field {
+        "lowest_heart_rate" | "average_heart_rate" => measured_pulse(*value),
+        "average_hrv" | "average_breath" => *value > 0.0,
+        _ => true,
+    };
     let measured = parts.iter().filter_map(|(sleep, share)| {
-        let value = sleep.numbers.get(field).filter(|value| rule.is_none_or(|rule| rule.is_measured(*value)))?;
+        let value = sleep.numbers.get(field).filter(is_measured)?;
         let length = sleep.numbers.get("total_sleep_duration").or(sleep.numbers.get("time_in_bed"));
         Some((value, length.unwrap_or(1.0).max(1.0) * share))
     });

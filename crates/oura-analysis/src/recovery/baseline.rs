@@ -3,10 +3,11 @@
 use std::collections::BTreeMap;
 
 use jiff::civil::Date;
+use oura_core::{Days, shift};
 
 use crate::metric::{HRV, Kind};
 use crate::stats::{Mixture, median, robust_sd};
-use crate::{Days, Estimate, Finding, Metric, Series, Shortfall, Wanted, shift};
+use crate::{Estimate, Finding, Metric, Series, Shortfall, Wanted};
 
 pub(super) const BASELINE_DAYS: i64 = 60;
 /// The nights just before are left out, or a strain that builds up would become its own baseline.

@@ -2,11 +2,12 @@
 //! illness in the cool phase.
 
 use jiff::civil::Date;
+use oura_core::{Days, days_between};
 
 use super::strain::SIGNALS;
 use crate::metric::{HRV, LOWEST_HR, READINESS_SCORE, TEMPERATURE};
 use crate::stats::{mean, median};
-use crate::{Days, Metric, Phases, Records, Series, days_between};
+use crate::{Metric, Phases, Records, Series};
 
 /// With the days that they rest on, these are as many as a recovery reads.
 const PHASED_DAYS: i64 = 335;

@@ -4,11 +4,12 @@
 use std::collections::BTreeMap;
 
 use jiff::civil::Date;
+use oura_core::{Days, days_between, shift};
 
 use super::baseline::Baseline;
 use super::cycle::levelled;
 use super::strain::{OUT_AT_Z, SIGNALS, strains, weight_of};
-use crate::{Days, Metric, Need, Phases, Records, Series, days_between, shift, side_by_side};
+use crate::{Metric, Need, Phases, Records, Series, side_by_side};
 
 /// One night of strain is what a late dinner does.
 const LEAST_STRAINED_NIGHTS: usize = 2;

@@ -1,11 +1,12 @@
 //! The week's HRV against the 60 days before it, as sports science tracks it.
 
 use jiff::civil::Date;
+use oura_core::{Days, shift};
 
 use super::baseline::LEAST_NIGHTS;
 use super::{BASELINE_DAYS, HISTORY_DAYS};
 use crate::stats::mean;
-use crate::{Days, Series, Spread, shift};
+use crate::{Series, Spread};
 
 const LEAST_IN_WEEK: usize = 3;
 /// The band's half-width in standard deviations. It is a convention and no test: ordinary weeks often leave it.

@@ -9,7 +9,10 @@ mod scores;
 mod strain;
 
 use jiff::civil::Date;
+use oura_core::Days;
 
+use crate::metric::{BREATHS, HRV, LOWEST_HR, READINESS_SCORE, SLEEP_HR, SLEEP_SCORE, TEMPERATURE, TOTAL_SLEEP};
+use crate::{Metric, Need, Records, Route, Series, judge_together};
 use baseline::BASELINE_DAYS;
 pub use baseline::{Departure, baseline_days, usual_ranges};
 pub use cycle::Cycle;
@@ -18,9 +21,6 @@ pub use hrv_week::HrvWeek;
 pub use ongoing::Ongoing;
 pub use scores::{Contributor, contributors};
 pub use strain::{Lasting, Signal, Strain};
-
-use crate::metric::{BREATHS, HRV, LOWEST_HR, READINESS_SCORE, SLEEP_HR, SLEEP_SCORE, TEMPERATURE, TOTAL_SLEEP};
-use crate::{Days, Metric, Need, Records, Route, Series, judge_together};
 
 /// How far back "how often has this happened before" looks.
 const HISTORY_DAYS: i64 = 365;

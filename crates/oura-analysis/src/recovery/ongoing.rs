@@ -2,12 +2,13 @@
 //! since each later one follows it further.
 
 use jiff::civil::Date;
+use oura_core::Days;
 
 use super::baseline::Baseline;
 use super::strain::{OUT_AT_Z, SIGNALS};
 use super::{Cycle, in_phase};
 use crate::stats::median;
-use crate::{Days, Metric, Records, Series};
+use crate::{Metric, Records, Series};
 
 const LEAST_NIGHTS: usize = 7;
 const SEARCHED_DAYS: i64 = 120;

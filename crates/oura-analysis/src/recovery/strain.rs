@@ -1,12 +1,13 @@
 //! The four signals of strain: which are out, for how long, and how often that has happened before.
 
 use jiff::civil::Date;
+use oura_core::{Days, days_between, shift};
 
 use super::HISTORY_DAYS;
 use super::baseline::{BASELINE_DAYS, Baseline};
 use crate::metric::{BREATHS, HRV, SLEEP_HR, TEMPERATURE};
 use crate::stats::median;
-use crate::{Days, Metric, Series, days_between, shift};
+use crate::{Metric, Series};
 
 /// Each with the direction in which strain moves it.
 pub(super) static SIGNALS: [(&Metric, f64); 4] = [(&SLEEP_HR, 1.0), (&TEMPERATURE, 1.0), (&BREATHS, 1.0), (&HRV, -1.0)];

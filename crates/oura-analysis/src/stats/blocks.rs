@@ -6,9 +6,10 @@
 use std::ops::Range;
 
 use jiff::civil::Date;
+use oura_core::{days_between, shift};
 
 use super::{Fit, Mixture, is_drifting, is_smooth, less_weekday_means};
-use crate::{Estimate, Point, days_between, shift};
+use crate::{Estimate, Point};
 
 const BLOCKS: i64 = 24;
 /// From one block to the next. Higher ones would put most real trends down to drift.

@@ -2,6 +2,9 @@
 
 use std::f64::consts::TAU;
 
+/// Times of day that spread more than this have no mean worth giving.
+pub(crate) const SCATTERED_SD_MINUTES: f64 = 150.0;
+
 /// From 0 to 24.
 pub(crate) fn circular_mean(hours: &[f64]) -> f64 {
     let total = |part: fn(f64) -> f64| hours.iter().map(|hour| part(hour / 24.0 * TAU)).sum::<f64>();

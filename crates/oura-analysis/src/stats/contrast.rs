@@ -1,7 +1,9 @@
 //! The uncertainty of a comparison or a trend, with a second opinion where it spans months.
 
+use oura_core::Days;
+
 use super::{Blocks, Fit, weekday_columns, widening_for, wider};
-use crate::{Days, Estimate, Point};
+use crate::{Estimate, Point};
 
 /// Over fewer days, the daily model is well calibrated alone.
 const LEAST_DAYS: i64 = 60;

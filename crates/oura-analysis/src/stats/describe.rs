@@ -55,7 +55,7 @@ pub(crate) fn is_smooth(points: &[Point]) -> bool {
 /// Whether the values stray from their straight line mostly by slow drift, as body weight does.
 pub(crate) fn is_drifting(points: &[Point]) -> bool {
     let Some((first, _)) = points.first().filter(|_| points.len() >= 14) else { return false };
-    let times = Vec::from_iter(points.iter().map(|(day, _)| crate::days_between(*first, *day) as f64));
+    let times = Vec::from_iter(points.iter().map(|(day, _)| oura_core::days_between(*first, *day) as f64));
     let values = less_weekday_means(points);
     let slope = (&times).covariance(&values) / (&times).variance();
     let residuals = Vec::from_iter(values.iter().zip(&times).map(|(value, time)| value - slope * time));

@@ -16,7 +16,7 @@ mod whitened;
 
 pub(crate) use basis::{Basis, correlation, sum_of_squares};
 pub(crate) use blocks::{Blocks, widening_for, wider};
-pub(crate) use circular::{circular_mean, later_by, two_usual_times};
+pub(crate) use circular::{SCATTERED_SD_MINUTES, circular_mean, later_by, two_usual_times};
 pub(crate) use contrast::Contrast;
 pub use describe::Spread;
 pub(crate) use describe::{is_constant, is_drifting, is_smooth, less_weekday_means, mean, median, quantile, robust_sd};

@@ -1,8 +1,9 @@
 //! A small series on which the estimates are known from another implementation of the noise model.
 
 use jiff::civil::{Date, date};
+use oura_core::{Days, shift};
 
-use crate::{Days, Exposure, Finding, Regressor, Series, shift};
+use crate::{Exposure, Finding, Regressor, Series};
 
 pub(crate) const NIGHTS: usize = 84;
 

@@ -2,9 +2,10 @@
 //! share it.
 
 use nalgebra::{DMatrix, DMatrixView, Dyn};
+use oura_core::days_between;
 
 use super::kalman::{Filter, Noise};
-use crate::{Point, days_between, side_by_side};
+use crate::{Point, side_by_side};
 
 /// The level's correlation from one day to the next.
 pub(super) const PERSISTENCE: [f64; 6] = [0.5, 0.8, 0.9, 0.95, 0.98, 0.99];

@@ -4,14 +4,14 @@ use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 use std::{fs, io};
 
+pub(super) use oura_core::private_folder::Lock;
+use oura_core::private_folder::PrivateFolder;
+
 use super::SessionError;
-pub(super) use crate::private_folder::Lock;
-use crate::private_folder::PrivateFolder;
 
 const LOCK_FILE: &str = "session.lock";
 /// Long enough for another process to wait out all three token endpoints and a keyring.
 const LOCK_PATIENCE: Duration = Duration::from_secs(240);
-const LOCK_POLL: Duration = Duration::from_millis(15);
 
 #[derive(Clone, Debug)]
 pub(super) struct Folder(PrivateFolder);
@@ -23,13 +23,13 @@ impl Folder {
 
     pub async fn lock(&self) -> Result<Lock, SessionError> {
         let started = Instant::now();
-        loop {
-            match self.try_lock()? {
-                Some(lock) => return Ok(lock),
-                None if started.elapsed() > LOCK_PATIENCE => return Err(SessionError::Locked),
-                None => tokio::time::sleep(LOCK_POLL).await,
-            }
+        if let Some(lock) = self.try_lock()? {
+            return Ok(lock);
         }
+        let folder = self.0.clone();
+        let waiting = move || folder.lock_while(LOCK_FILE, || started.elapsed() < LOCK_PATIENCE);
+        let outcome = tokio::task::spawn_blocking(waiting).await.map_err(|_| SessionError::Locked)?;
+        outcome.map_err(failed("lock", &self.0.path(LOCK_FILE)))?.ok_or(SessionError::Locked)
     }
 
     pub fn try_lock(&self) -> Result<Option<Lock>, SessionError> {

@@ -3,9 +3,10 @@
 //! A refresh token works once, and using it twice may revoke the grant. So a refresh happens under the lock, after
 //! reading the store again, in a task that no caller can cancel and that the process waits for before it ends.
 
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::Arc;
 use std::time::Duration;
 
+use parking_lot::{Mutex, MutexGuard};
 use secrecy::{ExposeSecret, SecretString};
 use tokio_util::sync::CancellationToken;
 use tokio_util::task::TaskTracker;
@@ -309,7 +310,7 @@ impl Keeper {
     }
 
     fn unsaved(&self) -> MutexGuard<'_, Option<Unsaved>> {
-        self.unsaved.lock().unwrap_or_else(PoisonError::into_inner)
+        self.unsaved.lock()
     }
 }
 

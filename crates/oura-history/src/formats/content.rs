@@ -1,13 +1,12 @@
 //! What a table holds, going by its header. Its name only settles what the header leaves open.
 
-use oura_api::Collection;
+use oura_core::Collection;
+use oura_core::phrases::listed;
 
-use super::Fault;
 use super::layouts::{CYCLE_LAYOUTS, LAYOUTS, Layout};
-use super::names::TableName;
+use super::names::{Name, TableName};
 use super::table::{Header, Heading, Shape};
-use super::trends;
-use crate::phrases::listed;
+use super::{Fault, trends};
 
 /// Columns that tell nothing of a file's kind.
 const COMMON: [&str; 5] = ["id", "day", "date", "timestamp", "start_day"];
@@ -170,5 +169,99 @@ impl<'a> Recogniser<'a> {
             + FOR_THE_CONTRIBUTORS * usize::from(has_contributors);
         let has_every_column = fields.len() == shape.columns.len();
         Some(Candidate { content, evidence, is_ouras: is_named || looks_like_ouras, has_every_column })
+    }
+}
+
+impl Name {
+    /// The same, but for the files about the cycle that can be asked for.
+    pub(super) fn with_cycle(file: &str) -> Self {
+        let lower = file.to_lowercase();
+        let name = TableName::new(lower.strip_suffix(".csv").unwrap_or_default(), "csv");
+        match Self::of(file) {
+            Self::Private if Content::of_the_cycle().any(|content| name.is_name_of(content)) => {
+                Self::Table(TableName { is_of_the_cycle: true, ..name })
+            }
+            other => other,
+        }
+    }
+}
+
+impl TableName {
+    /// What a file of this name can hold.
+    pub(super) fn contents(&self) -> Vec<Content> {
+        if self.is_of_the_cycle { Content::of_the_cycle().collect() } else { Content::all().collect() }
+    }
+
+    /// Whether it is Oura's own name for `content`, perhaps with dates or the mark of a copy.
+    pub(super) fn is_name_of(&self, content: Content) -> bool {
+        match content {
+            Content::Route(layout) => layout.names().any(|name| name == self.kind),
+            Content::Trends => self.mentions("trends"),
+        }
+    }
+
+    /// Whether it is Oura's own name for a file that is read.
+    pub(super) fn is_known(&self) -> bool {
+        self.contents().into_iter().any(|content| self.is_name_of(content))
+    }
+
+    /// Whether a file of this name is opened within a zip or a folder.
+    pub(super) fn suggests_an_export(&self) -> bool {
+        if self.is_unused() {
+            return false;
+        }
+        let suggests = |content: Content| match content {
+            Content::Route(layout) => layout.names().any(|name| self.mentions(&name)),
+            Content::Trends => self.is_name_of(content),
+        };
+        ["csv", "tsv", "txt", "json"].contains(&self.extension.as_str()) && self.contents().into_iter().any(suggests)
+    }
+
+    /// Whether nothing but an export has a file of this name. An account also has sessions.
+    pub(super) fn proves_an_export(&self) -> bool {
+        self.suggests_an_export() && !self.mentions("session")
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn is_opened(name: &str) -> bool {
+        matches!(Name::of(name), Name::Table(name) if name.suggests_an_export())
+    }
+
+    #[test]
+    fn a_name_that_contains_a_known_kind_is_opened_unless_it_is_private() {
+        for name in [
+            "sleepmodel.csv",
+            "sleeptime.CSV",
+            "oura_daily-sleep_2023-12-02T18-26-04.json",
+            "Copy of dailyspo2 (1).txt",
+            "tag_2025-01-01_2025-08-01.csv",
+            "sleepmodel - Kopie.csv",
+            "sleep_data.csv",
+            "dailysleep.csv.csv",
+            "Untitled - my tags.csv",
+            "bicycle workouts.csv",
+            "oura_2020-03-01_2020-03-02_trends2.csv",
+            "cycle trends.csv",
+        ] {
+            assert!(is_opened(name), "{name}");
+        }
+        for name in [
+            "workout_route.csv",
+            "workout_2025_locations.csv",
+            "sleep_medication.csv",
+            "mealtag.csv",
+            "dailycyclephases_sleep.csv",
+            "login_sessions.csv",
+            "stages.csv",
+            "._dailysleep.csv",
+            "sleep.png",
+            "daytimestress.csv",
+        ] {
+            assert!(!is_opened(name), "{name}");
+        }
     }
 }

@@ -2,8 +2,9 @@
 
 use std::io;
 
+use oura_core::sanitise::quoted;
+
 use super::limits;
-use crate::phrases::quoted;
 
 const WHAT_TO_GIVE: &str = "Give the zip from membership.ouraring.com/data-export, its unpacked folder, CSV or JSON \
     files that you downloaded from Oura, or a Trends CSV.";

@@ -8,14 +8,15 @@ use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
 use jiff::Timestamp;
+use oura_core::phrases::some_of;
 use zip::ZipArchive;
 use zip::result::ZipError;
 
 use super::fault::{Fault, FileFault};
 use super::limits;
-use super::names::{Name, TableName, squashed};
+use super::names::{Name, TableName};
 use super::private::is_private_folder;
-use crate::phrases::some_of;
+use super::table::squashed;
 
 type Archive = Rc<RefCell<ZipArchive<ByteLimited>>>;
 

@@ -8,19 +8,20 @@ use std::fmt;
 use std::io::{self, Read};
 
 use jiff::civil::Date;
+use oura_core::phrases::some_of;
+use oura_core::sanitise::quoted;
 use serde::de::{self, DeserializeSeed, Deserializer, IgnoredAny, MapAccess, SeqAccess, Visitor};
 use serde_json::{Map, Value};
 
 use super::content::Content;
+use super::entry::{Entry, Format};
 use super::layouts::{LAYOUTS, Layout};
-use super::names::squashed;
 use super::per_type::PerType;
 use super::remarks::{Outcome, Place, Remarks};
-use super::rows::{Entry, Format, Reading};
+use super::rows::Reading;
 use super::table::cell::Spelling;
-use super::table::{Column, Row, RowReader, Stop};
+use super::table::{Column, Row, RowReader, Stop, squashed};
 use super::{Fault, limits};
-use crate::phrases::{quoted, some_of};
 
 const KEYS_OF_AN_API_RESPONSE: [&str; 2] = ["data", "next_token"];
 const KEYS_OF_2022: [&str; 3] = ["activity", "readiness", "restful_periods"];

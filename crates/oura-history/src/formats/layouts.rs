@@ -2,15 +2,14 @@
 //!
 //! A cell's text does not tell its type: `442` is a string of sleep stages in one column and a number in the next.
 
-use oura_api::{Collection, Dating, collection as oura};
+use oura_core::{Collection, Dating, collection as oura};
 
-use super::names::squashed;
 use super::table::cell::Kind::{
     self, Average, Codes, Day, Digits, Flag, List, Moment, MomentOrTime, Name, Number, Object, Series, Stages, Text,
     Word,
 };
 use super::table::cell::Scale;
-use super::table::{Column, Shape};
+use super::table::{Column, Shape, squashed};
 
 pub struct Layout {
     pub collection: &'static Collection,

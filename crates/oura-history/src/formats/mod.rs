@@ -4,6 +4,7 @@
 //! read, whatever has none is reported by its line, and whatever has two stops the import.
 
 mod content;
+mod entry;
 mod fault;
 mod files;
 mod json;
@@ -19,10 +20,11 @@ pub(crate) mod table;
 mod trends;
 
 pub use content::{Content, Rank};
+pub use entry::Entry;
 pub use fault::{Fault, FileFault};
 pub use files::{Found, Search};
 pub use layouts::{CYCLE, CYCLE_PHASE, PERIOD_START};
 pub use losses::Losses;
 pub use names::{Name, TableName};
 pub use remarks::Remarks;
-pub use rows::{Entry, Reading, read};
+pub use rows::{Reading, read};

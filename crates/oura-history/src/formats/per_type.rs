@@ -2,18 +2,17 @@
 
 use jiff::Timestamp;
 use jiff::civil::Date;
-use oura_analysis::shift;
-use oura_api::Dating;
-use oura_api::collection::{ENHANCED_TAG, HEART_RATE, SLEEP, WORKOUT};
+use oura_core::collection::{ENHANCED_TAG, HEART_RATE, SLEEP, WORKOUT};
+use oura_core::phrases::counted;
+use oura_core::{Dating, shift};
 use serde_json::{Value, json};
 use sha2::{Digest, Sha256};
 
+use super::entry::{Entry, Format};
 use super::layouts::{Form, Layout};
 use super::names::TableName;
-use super::rows::{Entry, Format};
 use super::table::cell::on_day;
 use super::table::{Dated, Fields, Header, Row};
-use crate::phrases::counted;
 
 /// The statuses of the bedtime advice of 2023, and the API's words for them.
 const BEDTIME_STATUSES: [(&str, &str); 3] = [

@@ -1,6 +1,6 @@
 //! The names of files and folders that are never opened, whatever else the name says.
 
-use super::names::squashed;
+use super::table::squashed;
 
 /// Anywhere in a name, since Oura runs words together.
 #[rustfmt::skip]

@@ -2,8 +2,10 @@
 
 use std::collections::BTreeMap;
 
+use oura_core::phrases::{counted, some_of};
+use oura_core::sanitise::quoted;
+
 use super::Losses;
-use crate::phrases::{counted, quoted, some_of};
 
 const EXAMPLES: usize = 10;
 

@@ -2,43 +2,20 @@
 
 use std::io::{BufRead, Read};
 
-use jiff::Timestamp;
 use jiff::civil::Date;
-use oura_api::Collection;
 
 use super::content::{Content, Recogniser};
+use super::entry::{Entry, Format};
 use super::names::TableName;
 use super::per_type::PerType;
-use super::table::{Dated, Fields, Header, Row, Table, text};
+use super::table::{Header, Table, text};
 use super::{Fault, Remarks, json, trends};
-
-/// A document, or a row of a time series.
-pub struct Entry {
-    pub collection: &'static Collection,
-    /// Its `day` or `start_day`, or the UTC date of its `instant`. Nothing for a ring.
-    pub day: Option<Date>,
-    /// For a row of a time series.
-    pub instant: Option<Timestamp>,
-    pub fields: Fields,
-    /// Whether one of its cells was missing or could not be read.
-    pub is_flawed: bool,
-}
 
 /// What a file turned out to be.
 pub struct Reading {
     /// Only a JSON file can have several.
     pub contents: Vec<Content>,
     pub remarks: Remarks,
-}
-
-/// What one of Oura's formats makes of the rows of its table.
-pub(super) trait Format {
-    fn add_entries(&mut self, dated: Dated, row: &mut Row, entries: &mut Vec<Entry>);
-
-    /// Sentences on all the rows that it has seen.
-    fn remarks(&self) -> Vec<String> {
-        Vec::new()
-    }
 }
 
 /// Gives each entry of the file to `take`. Fails if there were rows, and not one could be read.

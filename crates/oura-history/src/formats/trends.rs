@@ -1,15 +1,14 @@
 //! The Trends CSV: one row a day, which becomes up to four documents.
 
-use oura_api::collection::{DAILY_ACTIVITY, DAILY_READINESS, DAILY_SLEEP, SLEEP};
-use oura_api::{Collection, Dating};
+use oura_core::collection::{DAILY_ACTIVITY, DAILY_READINESS, DAILY_SLEEP, SLEEP};
+use oura_core::{Collection, Dating};
 use serde_json::Value;
 
+use super::entry::{Entry, Format};
 use super::layouts::{CELSIUS, COUNT, HRV, MEAN_PULSE, PULSE, RATE, RATING, SECONDS};
-use super::names::squashed;
 use super::remarks::{Flaw, Outcome};
-use super::rows::{Entry, Format};
 use super::table::cell::Kind::{self, Day, Moment};
-use super::table::{Column, Dated, Fields, Row, Shape};
+use super::table::{Column, Dated, Fields, Row, Shape, squashed};
 
 pub(super) const SHAPE: Shape = Shape { columns: COLUMNS, flattened: &[], extras: &[], key: KEY, dating: Dating::Day };
 const KEY: &str = "date";

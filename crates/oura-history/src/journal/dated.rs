@@ -3,18 +3,18 @@
 use std::collections::BTreeSet;
 
 use jiff::civil::Date;
-use oura_analysis::{Days, shift};
-use oura_api::EARLIEST_DAY;
+use oura_core::phrases::{counted, some_of};
+use oura_core::sanitise::quoted;
+use oura_core::{Days, EARLIEST_DAY, shift};
 
 use super::entry::UNCOMPUTED;
-use super::layout::{Layout, is_date};
-use super::sheet::{Cell, Row, Sheet, Value};
+use super::layout::Layout;
+use super::sheet::{Cell, Row, Sheet, Value, is_date};
 use super::span::Span;
 use super::{DateOrder, Fault};
 use crate::formats::table::LastCells;
 use crate::formats::table::cell::Misread;
 use crate::formats::table::cell::date::Orders;
-use crate::phrases::{counted, quoted, some_of};
 
 /// A row without a date is taken to be of a day between its neighbours, if they are this close.
 const NEIGHBOURING_DAYS: i64 = 31;

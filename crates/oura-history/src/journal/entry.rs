@@ -86,7 +86,7 @@ impl<'a> Entry<'a> {
             word if is_stars(word) => Self::number([Some(word.matches(STARS).count() as f64); 2], ""),
             word if UNKNOWN.contains(&word) => Self::Unknown,
             word if is_error(word) => Self::Unreadable(ERROR),
-            word if is_time(word) || super::layout::is_date(Cell::Text(text)) => Self::DateOrTime,
+            word if is_time(word) || super::sheet::is_date(Cell::Text(text)) => Self::DateOrTime,
             _ => Self::Words(text),
         }
     }

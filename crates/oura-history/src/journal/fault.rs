@@ -33,7 +33,7 @@ pub enum Fault {
     NoDates(String),
     #[error("has no row of headings above its dates. {SHAPE}")]
     NoHeader,
-    #[error("has no entry yet on any day from {} to today.", oura_api::EARLIEST_DAY)]
+    #[error("has no entry yet on any day from {} to today.", oura_core::EARLIEST_DAY)]
     NoRows,
     #[error("has dates that cannot be read. {0}")]
     BadDates(String),

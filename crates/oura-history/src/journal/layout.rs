@@ -2,17 +2,15 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use jiff::civil::date;
-use oura_analysis::{Days, names_a_period};
+use oura_analysis::names_a_period;
+use oura_core::phrases::some_of;
+use oura_core::sanitise::quoted;
 
 use super::entry::{Entry, UNCOMPUTED};
 use super::names::{Name, is_unit};
 use super::options::Named;
-use super::sheet::{Cell, Row, Sheet, Value};
+use super::sheet::{Cell, Row, Sheet, Value, is_date};
 use super::{Fault, limits};
-use crate::formats::table::cell::Misread;
-use crate::formats::table::cell::date::Orders;
-use crate::phrases::{quoted, some_of};
 
 const SAMPLE_ROWS: usize = limits::TITLE_ROWS + 100;
 /// Details above a table can have a date or two. With more, those rows are the table.
@@ -22,21 +20,6 @@ const DATE_HEADINGS: [&str; 22] = [
     "date", "day", "datum", "tag", "fecha", "día", "dia", "data", "dato", "jour", "giorno", "dag", "päivä", "päivämäärä",
     "pvm", "tarih", "дата", "день", "日付", "日期", "날짜", "full_date",
 ];
-
-/// Whether it is a date under any order of day and month.
-pub(super) fn is_date(value: Value) -> bool {
-    let any_day = Days { first: date(1900, 1, 1), last: date(2099, 12, 31) };
-    match value {
-        Cell::Date(_) => true,
-        Cell::Text(text) if text.len() >= 6 && text.contains(|each: char| each.is_ascii_digit()) => {
-            match Orders::new(any_day).read(text) {
-                Ok(day) => any_day.contains(day),
-                Err(misread) => matches!(misread, Misread::Ambiguous(_)),
-            }
-        }
-        _ => false,
-    }
-}
 
 pub(super) struct Layout {
     /// Places among the sheet's rows.

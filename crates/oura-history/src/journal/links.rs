@@ -3,7 +3,7 @@
 use std::io;
 use std::path::PathBuf;
 
-use oura_api::private_folder::PrivateFolder;
+use oura_core::private_folder::PrivateFolder;
 use serde::{Deserialize, Serialize};
 
 use super::Options;

@@ -6,8 +6,7 @@ use calamine::Dimensions;
 
 use super::Fault;
 use super::entry::Entry;
-use super::layout::is_date;
-use super::sheet::{Cell, Sheet, Value};
+use super::sheet::{Cell, Sheet, Value, is_date};
 
 /// A merged date dates each of its rows, and a merged mark or word holds on each. A number is of one day, or else unknown,
 /// since it may be each day's or their sum.

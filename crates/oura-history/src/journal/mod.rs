@@ -45,9 +45,8 @@ pub use column::{Column, Role};
 pub use fault::Fault;
 pub use links::{Link, Links, LinksError};
 pub use names::name_of;
-pub use options::{DateOrder, Decimal, Options};
+pub use options::{DateOrder, Decimal, KnownColumns, Options};
 pub use table::{LeftOut, Table};
-pub use withheld::KnownColumns;
 
 /// What one file holds.
 #[derive(Debug)]
@@ -92,7 +91,7 @@ pub fn read(bytes: &[u8], options: &Options, today: Date) -> Result<Reading, Fau
     };
     let mut tables = read_tables(None)?;
     let unmatched = options.unmatched(&Vec::from_iter(tables.iter().flat_map(|table| &table.names)));
-    let known_columns = KnownColumns::of(&tables, options);
+    let known_columns = KnownColumns::of(&Vec::from_iter(tables.iter().map(|table| &table.names[..])), options);
     if let Some(only) = withheld::all_but(options, known_columns.as_ref(), &unmatched) {
         tables = read_tables(Some(&only))?;
     }

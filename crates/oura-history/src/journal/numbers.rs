@@ -2,11 +2,13 @@
 
 use std::sync::OnceLock;
 
+use oura_core::phrases::some_of;
+use oura_core::sanitise::quoted;
+
 use super::Decimal;
 use super::entry::Entry;
 use super::sheet::Sheet;
 use crate::formats::table::cell::number::{Marks, Readings};
-use crate::phrases::{quoted, some_of};
 
 /// Spellings of one unit that do not differ just by a plural.
 const SAME_UNITS: [&[&str]; 4] = [

@@ -1,9 +1,11 @@
 //! What the owner has said about a file, where it cannot say so itself. These are stored in its link.
 
+use std::collections::BTreeSet;
+
 use serde::{Deserialize, Serialize};
 
+use super::name_of;
 use super::names::Name;
-use super::{KnownColumns, name_of};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
@@ -82,4 +84,12 @@ impl Options {
         flags.extend(self.decimal.map(|mark| ("--decimal", if mark == Decimal::Point { "point" } else { "comma" })));
         flags
     }
+}
+
+/// The columns of a file at one time. Names are kept as digests, since in some files they are the content of rows.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct KnownColumns {
+    pub(super) digests: BTreeSet<String>,
+    /// How many `--ignore` left out, over all sheets.
+    pub(super) ignored: usize,
 }

@@ -2,10 +2,13 @@
 
 use std::ops::Range;
 
-use jiff::civil::Date;
+use jiff::civil::{Date, date};
+use oura_core::Days;
 use unicode_normalization::UnicodeNormalization;
 
 use super::{Fault, limits};
+use crate::formats::table::cell::Misread;
+use crate::formats::table::cell::date::Orders;
 
 /// A longer text is a note, and its start shows that.
 const LONGEST_TEXT: usize = 200;
@@ -149,5 +152,20 @@ fn normalised(text: &str) -> String {
     let is_seen = |each: &char| !matches!(each, '\0' | '\u{200b}' | '\u{200e}' | '\u{200f}' | '\u{fe0f}' | '\u{feff}');
     let spaced = |each: char| if each.is_whitespace() { ' ' } else { each };
     let plain = text.trim().chars().take(LONGEST_TEXT).filter(is_seen).nfkc().take(LONGEST_TEXT).map(spaced);
-    oura_analysis::visible(&String::from_iter(plain))
+    oura_core::sanitise::visible(&String::from_iter(plain))
+}
+
+/// Whether it is a date under any order of day and month.
+pub(super) fn is_date(value: Value) -> bool {
+    let any_day = Days { first: date(1900, 1, 1), last: date(2099, 12, 31) };
+    match value {
+        Cell::Date(_) => true,
+        Cell::Text(text) if text.len() >= 6 && text.contains(|each: char| each.is_ascii_digit()) => {
+            match Orders::new(any_day).read(text) {
+                Ok(day) => any_day.contains(day),
+                Err(misread) => matches!(misread, Misread::Ambiguous(_)),
+            }
+        }
+        _ => false,
+    }
 }

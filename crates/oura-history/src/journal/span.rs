@@ -3,12 +3,12 @@
 use std::collections::BTreeSet;
 
 use jiff::civil::Date;
-use oura_analysis::{Days, days_between, shift};
+use oura_core::phrases::{counted, some_of};
+use oura_core::{Days, days_between, shift};
 
 use super::Fault;
 use super::layout::Layout;
 use super::sheet::{Cell, Row, Sheet, Value};
-use crate::phrases::{counted, some_of};
 
 /// After so long without a row, the journal was not being kept. It also keeps a mistyped year from adding years of zeros.
 const LONGEST_PAUSE_DAYS: i64 = 180;

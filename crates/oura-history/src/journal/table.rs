@@ -1,7 +1,8 @@
 //! One sheet, read: its columns, what was left out, and how it was taken.
 
 use jiff::civil::Date;
-use oura_analysis::{Days, side_by_side};
+use oura_analysis::side_by_side;
+use oura_core::Days;
 
 use super::column::{Column, Reader};
 use super::dated::Dated;

@@ -3,34 +3,24 @@
 
 use std::collections::BTreeSet;
 
-use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
 
 use super::names::Name;
-use super::options::{Named, Options};
-use super::table::Table;
+use super::options::{KnownColumns, Named, Options};
 
 pub(super) const REASON: &str = "it may be a column that --ignore names and that is now missing. Link the file again \
     with `journal add`, and name what is to be ignored now";
 
-/// The columns of a file at one time. Names are kept as digests, since in some files they are the content of rows.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-pub struct KnownColumns {
-    digests: BTreeSet<String>,
-    /// How many `--ignore` left out, over all sheets.
-    ignored: usize,
-}
-
 impl KnownColumns {
     /// Nothing, if no column is to be ignored.
-    pub(super) fn of(tables: &[Table], options: &Options) -> Option<Self> {
+    pub(super) fn of(sheets: &[&[Name]], options: &Options) -> Option<Self> {
         if options.ignore.is_empty() {
             return None;
         }
         let ignored = Named::by(&options.ignore);
         let mut known = Self::default();
-        for table in tables {
-            let (left_out, others): (Vec<&Name>, Vec<&Name>) = table.names.iter().partition(|name| ignored.has(name));
+        for names in sheets {
+            let (left_out, others): (Vec<&Name>, Vec<&Name>) = names.iter().partition(|name| ignored.has(name));
             known.ignored += BTreeSet::from_iter(left_out.iter().map(|name| &name.name)).len();
             known.digests.extend(others.into_iter().map(digest));
         }

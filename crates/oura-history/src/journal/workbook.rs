@@ -6,11 +6,12 @@ use std::{panic, thread};
 
 use calamine::{DataRef, Reader, SheetType, SheetVisible, Xlsx};
 use jiff::civil::Date;
+use oura_core::phrases::some_of;
+use oura_core::sanitise::quoted;
 
 use super::layout::Layout;
 use super::sheet::{Cell, Sheet};
 use super::{Fault, Options, limits, merged, workbook_parts};
-use crate::phrases::{quoted, some_of};
 
 type Workbook<'a> = Xlsx<Cursor<&'a [u8]>>;
 

@@ -3,7 +3,7 @@
 
 use std::collections::BTreeSet;
 
-use oura_api::{Collection, Dating};
+use oura_core::{Collection, Dating};
 use serde_json::Value;
 
 use super::HistoryError;

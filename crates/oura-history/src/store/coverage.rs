@@ -1,9 +1,8 @@
 //! Which days the history speaks for. It is worked out at each import, so that a call need not read every day.
 
 use jiff::civil::Date;
-use oura_analysis::{Days, shift};
-use oura_api::Collection;
-use oura_api::collection::{SESSION, WORKOUT};
+use oura_core::collection::{SESSION, WORKOUT};
+use oura_core::{Collection, Days, shift};
 use rusqlite::Connection;
 
 use super::HistoryError;

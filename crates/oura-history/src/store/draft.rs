@@ -5,7 +5,7 @@ use std::io;
 use std::path::Path;
 use std::time::{Duration, Instant};
 
-use oura_api::private_folder;
+use oura_core::private_folder;
 use rusqlite::{Connection, OpenFlags};
 
 use super::schema::{self, Migration};
@@ -31,13 +31,8 @@ impl History {
     /// Nothing, if `keep_waiting` says no while another process has the lock.
     pub(super) fn lock(&self, keep_waiting: impl Fn() -> bool) -> Result<Option<Lock<'_>>, HistoryError> {
         self.folder.create()?;
-        loop {
-            match self.folder.try_lock(LOCK_FILE)? {
-                Some(held) => return Ok(Some(Lock { history: self, held })),
-                None if keep_waiting() => std::thread::sleep(POLL),
-                None => return Ok(None),
-            }
-        }
+        let held = self.folder.lock_while(LOCK_FILE, keep_waiting)?;
+        Ok(held.map(|held| Lock { history: self, held }))
     }
 
     /// Deletes the history and anything that a killed import left, and says whether there was any. It waits for an

@@ -5,7 +5,7 @@ use std::io::{self, Read};
 use std::path::PathBuf;
 
 use jiff::civil::Date;
-use oura_api::Collection;
+use oura_core::Collection;
 
 use super::import_scope::{Export, Part};
 use super::merge::Merge;

@@ -5,9 +5,8 @@ use std::collections::BTreeSet;
 use jiff::Timestamp;
 use jiff::civil::Date;
 use jiff::tz::Offset;
-use oura_analysis::{Days, days_between, shift};
-use oura_api::collection::{DAILY_ACTIVITY, SLEEP};
-use oura_api::{Dating, EARLIEST_DAY};
+use oura_core::collection::{DAILY_ACTIVITY, SLEEP};
+use oura_core::{Dating, Days, EARLIEST_DAY, days_between, shift};
 
 use super::stage::{Batch, Stage};
 use super::{HistoryError, LONGEST_GAP_DAYS, is_occasional, lines};

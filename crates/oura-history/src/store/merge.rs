@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use jiff::civil::Date;
-use oura_api::{Collection, Dating};
+use oura_core::{Collection, Dating};
 use rusqlite::{Connection, OptionalExtension, params};
 
 use super::combine::Outcome;
@@ -118,7 +118,7 @@ impl<'a> Merge<'a> {
     pub fn finish(self) -> Result<(Vec<Tally>, bool), HistoryError> {
         coverage::rebuild(self.draft)?;
         let tally = |collection: &'static Collection| Some(self.changes.get(collection.route)?.tally(collection));
-        let tallies = oura_api::collection::ALL.into_iter().chain(CYCLE).filter_map(tally).collect();
+        let tallies = oura_core::collection::ALL.into_iter().chain(CYCLE).filter_map(tally).collect();
         Ok((tallies, self.changes.values().flat_map(|changes| changes.days.values()).any(DayChange::is_changed)))
     }
 }

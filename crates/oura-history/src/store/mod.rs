@@ -21,10 +21,11 @@ mod tally;
 mod wearer;
 
 use std::path::PathBuf;
-use std::sync::{Arc, Mutex, Weak};
+use std::sync::{Arc, Weak};
 
-use oura_api::private_folder::PrivateFolder;
-use oura_api::{Collection, collection as oura};
+use oura_core::private_folder::PrivateFolder;
+use oura_core::{Collection, collection as oura};
+use parking_lot::Mutex;
 
 pub use coverage::Coverage;
 pub use error::HistoryError;

@@ -4,8 +4,8 @@ use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
 use jiff::Timestamp;
-use oura_api::collection::{SESSION, SLEEP, WORKOUT};
-use oura_api::{Collection, Dating};
+use oura_core::collection::{SESSION, SLEEP, WORKOUT};
+use oura_core::{Collection, Dating};
 use serde_json::Value;
 
 /// Each is compared with each, and no real day has more documents than this.

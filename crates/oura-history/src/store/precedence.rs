@@ -3,9 +3,8 @@
 use std::cmp::Ordering;
 
 use jiff::civil::Date;
-use oura_analysis::shift;
-use oura_api::Dating;
-use oura_api::collection::{DAILY_ACTIVITY, DAILY_STRESS};
+use oura_core::collection::{DAILY_ACTIVITY, DAILY_STRESS};
+use oura_core::{Dating, shift};
 
 use super::combine::{Keep, Outcome, combined};
 use super::import_scope::{Export, Part};

@@ -1,12 +1,13 @@
 //! The history as it stood when a call began. An import that ends meanwhile counts from the next call.
 
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::Arc;
 
 use jiff::civil::Date;
 use jiff::tz::{Offset, TimeZone};
-use oura_analysis::{Days, Pulse, PulseBuilder, starts_by_day_of_cycle};
-use oura_api::collection::{self, SLEEP_TIME};
-use oura_api::{Collection, Dating, DayRange, Document, Documents, Position, TimeRange, Window};
+use oura_analysis::{Pulse, PulseBuilder, starts_by_day_of_cycle};
+use oura_core::collection::{self, SLEEP_TIME};
+use oura_core::{Collection, Dating, Days, Document, Documents, Position, TimeRange, Window};
+use parking_lot::Mutex;
 use rusqlite::{Connection, params};
 use serde_json::Value;
 
@@ -44,7 +45,7 @@ impl History {
     /// Calls that run at the same time share one snapshot, or hundreds of them would use up the open files that a process
     /// may have.
     pub fn open_shared(&self, zone: &TimeZone) -> Result<Arc<Snapshot>, HistoryError> {
-        let mut shared = self.shared.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut shared = self.shared.lock();
         let is_current = |open: &Arc<Snapshot>| {
             open.zone == *zone && open.identity.is_some() && open.identity == FileIdentity::of(&self.file())
         };
@@ -109,7 +110,7 @@ impl Snapshot {
     /// The stored lines of each day that has any.
     fn days(&self, collection: &Collection, days: Days, is_brief: bool) -> Result<Vec<(Date, String)>, HistoryError> {
         let column = if is_brief { "coalesce(brief, lines)" } else { "lines" };
-        let connection = self.connection.lock().unwrap_or_else(PoisonError::into_inner);
+        let connection = self.connection.lock();
         let sql = format!("SELECT day, {column} FROM days WHERE route = ? AND day BETWEEN ? AND ? ORDER BY day");
         let mut select = connection.prepare_cached(&sql)?;
         let mut rows = select.query(params![collection.route, days.first.to_string(), days.last.to_string()])?;
@@ -192,7 +193,7 @@ impl Snapshot {
     }
 
     fn days_of_exports_before(&self, collection: &Collection, day: Date) -> rusqlite::Result<Vec<String>> {
-        let connection = self.connection.lock().unwrap_or_else(PoisonError::into_inner);
+        let connection = self.connection.lock();
         let mut select =
             connection.prepare("SELECT day FROM days WHERE route = ? AND export_end < ? AND lines != ''")?;
         select.query_map(params![collection.route, day.to_string()], |row| row.get(0))?.collect()
@@ -215,7 +216,7 @@ impl Snapshot {
         let (Window::Days(range), Dating::Day) = (window, collection.dating) else {
             return self.list(collection, window, &[])?.iter().try_for_each(|each| take(each.day(), each.json()));
         };
-        for DayRange { first, last } in range.split(std::iter::repeat(DAYS_AT_ONCE)) {
+        for Days { first, last } in range.split(std::iter::repeat(DAYS_AT_ONCE)) {
             for (day, lines) in self.days(collection, Days { first, last }, !whole)? {
                 lines::oldest_first(collection, day, &lines)?.into_iter().try_for_each(|line| take(day, line))?;
             }

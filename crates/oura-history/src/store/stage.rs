@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use jiff::civil::Date;
-use oura_api::Collection;
+use oura_core::Collection;
 use rusqlite::{Connection, params};
 
 use super::{HistoryError, lines};

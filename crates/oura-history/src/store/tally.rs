@@ -4,8 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::hash::{DefaultHasher, Hash, Hasher};
 
 use jiff::civil::Date;
-use oura_analysis::Days;
-use oura_api::Collection;
+use oura_core::{Collection, Days};
 
 use super::combine::Outcome;
 use super::lines;

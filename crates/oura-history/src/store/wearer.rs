@@ -6,8 +6,8 @@
 use std::collections::BTreeSet;
 
 use jiff::Timestamp;
-use oura_api::Collection;
-use oura_api::collection::{
+use oura_core::Collection;
+use oura_core::collection::{
     DAILY_ACTIVITY, DAILY_READINESS, DAILY_SLEEP, DAILY_SPO2, DAILY_STRESS, ENHANCED_TAG, HEART_RATE, SESSION, SLEEP,
     WORKOUT,
 };

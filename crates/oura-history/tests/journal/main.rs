@@ -9,7 +9,7 @@ mod shapes;
 mod workbooks;
 
 use jiff::civil::{Date, date};
-use oura_analysis::Days;
+use oura_core::Days;
 use oura_history::journal::{self, Column, Options, Table};
 
 const TODAY: Date = date(2026, 6, 15);

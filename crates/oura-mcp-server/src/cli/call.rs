@@ -6,6 +6,7 @@ use std::path::PathBuf;
 use base64::prelude::{BASE64_STANDARD, Engine};
 use clap::{Args, ValueEnum};
 use oura_api::Progress;
+use oura_core::sanitise::{is_active, quoted};
 use serde_json::{Map, Value, json};
 
 use super::output::Output;
@@ -16,8 +17,6 @@ use super::{Failure, stop, terminal};
 use crate::reply::{Picture, Reply, Report, fields_of};
 use crate::request::input_schema;
 use crate::settings::{DataFlags, Settings, Toolset};
-use crate::text::sanitise::is_active;
-use crate::text::sanitise::quoted;
 use crate::tools::insights::experiment;
 use crate::tools::{self, Tool, ToolError, Toolbox, chart, sql};
 

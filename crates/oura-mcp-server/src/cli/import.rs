@@ -8,6 +8,9 @@ use std::sync::atomic::{AtomicBool, Ordering};
 
 use clap::Args;
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
+use oura_core::sanitise::inert;
+use oura_history::formats::{CYCLE, Search};
+use oura_history::{Event, ImportError, ImportMode};
 
 use super::Failure;
 use super::import_report::describe;
@@ -18,9 +21,6 @@ use crate::compute;
 use crate::request::Clock;
 use crate::settings::{Account, DataFlags, Settings};
 use crate::text::advice;
-use crate::text::sanitise::inert;
-use oura_history::formats::{CYCLE, Search};
-use oura_history::{Event, ImportError, ImportMode};
 
 const WAITING: &str = "Waiting for another import to finish...";
 

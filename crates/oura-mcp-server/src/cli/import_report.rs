@@ -1,6 +1,7 @@
 //! What `import` says when it has succeeded.
 
-use oura_analysis::Days;
+use oura_core::Days;
+use oura_core::phrases::{counted, some_of};
 use oura_history::{Affected, History, HistoryError, Report, Tally};
 use serde_json::{Value, json};
 
@@ -8,7 +9,6 @@ use super::render::grid::Grid;
 use super::render::table;
 use crate::request::Clock;
 use crate::text::advice::{self, Command};
-use crate::text::phrases::{counted, some_of};
 
 pub(super) fn describe(report: &Report, history: &History, clock: &Clock) -> Vec<String> {
     let rows = report.tallies.iter().map(|tally| {

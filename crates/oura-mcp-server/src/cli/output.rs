@@ -5,12 +5,12 @@ use std::fs;
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
+use oura_core::phrases::listed;
+use oura_core::sanitise::inert;
 use tempfile::NamedTempFile;
 
 use super::{Failure, stop, terminal};
 use crate::settings::SourceKind;
-use crate::text::phrases::listed;
-use crate::text::sanitise::inert;
 
 pub(super) struct Output {
     path: PathBuf,

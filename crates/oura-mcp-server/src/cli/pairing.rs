@@ -3,6 +3,7 @@
 use clap::Args;
 use jiff::Timestamp;
 use jiff::tz::TimeZone;
+use oura_core::phrases::counted;
 
 use super::Failure;
 use super::render::table::{draw, plain};
@@ -11,7 +12,6 @@ use crate::http::auth::{Grant, GrantId, GrantStore, PAIRING_LIFE, PairingCode, S
 use crate::request::Clock;
 use crate::settings::{Account, DataFlags, Package, Settings};
 use crate::text::advice::{Command, TERMS_NOTICE};
-use crate::text::phrases::counted;
 
 #[derive(Args)]
 #[group(required = true, multiple = false)]

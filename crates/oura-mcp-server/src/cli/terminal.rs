@@ -3,8 +3,9 @@
 use std::io::{self, Write};
 use std::ops::ControlFlow;
 
+use oura_core::sanitise::inert;
+
 use super::Failure;
-use crate::text::sanitise::inert;
 
 fn inert_lines(text: &str) -> String {
     text.split('\n').map(inert).collect::<Vec<_>>().join("\n")

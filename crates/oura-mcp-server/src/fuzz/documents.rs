@@ -3,10 +3,11 @@
 //! Without documents, the rest is edits to the wearer's own: most changes to bytes only break the JSON.
 
 use std::collections::BTreeMap;
-use std::sync::{LazyLock, Mutex};
+use std::sync::LazyLock;
 
 use axum::Router;
 use axum::http::Uri;
+use parking_lot::Mutex;
 use serde::de::IgnoredAny;
 use serde_json::{Value, json};
 use tempfile::TempDir;
@@ -44,7 +45,7 @@ static SIGNED_IN: LazyLock<(Toolbox, TempDir)> = LazyLock::new(|| {
 
 async fn answer(uri: Uri) -> String {
     let route = uri.path().rsplit('/').next().unwrap();
-    match &*PAGE.lock().unwrap() {
+    match &*PAGE.lock() {
         (fuzzed, page) if *fuzzed == route => page.clone(),
         _ => page(route, &OWN[route].0),
     }
@@ -92,7 +93,7 @@ pub(super) fn check(input: &[u8]) -> bool {
         Some((*route, call, added.map(|added| page(route, added)).or_else(|| edited(route, rest))?))
     };
     let Some((route, call, page)) = chosen() else { return false };
-    *PAGE.lock().unwrap() = (route, page);
+    *PAGE.lock() = (route, page);
     verdict::judge(&scene::ask(&SIGNED_IN.0, call), input)
 }
 

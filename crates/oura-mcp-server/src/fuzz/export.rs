@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use jiff::ToSpan;
-use oura_api::Document;
+use oura_core::Document;
 use oura_history::formats::{self, Fault, Name};
 use oura_history::{History, ImportError};
 use oura_sim::ExportFormat;

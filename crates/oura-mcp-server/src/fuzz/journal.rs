@@ -2,15 +2,14 @@
 
 use std::io::{Cursor, Write};
 
-use oura_analysis::Days;
-use oura_api::EARLIEST_DAY;
+use oura_core::sanitise::is_active;
+use oura_core::{Days, EARLIEST_DAY};
 use oura_history::journal::{self, Options, Role, name_of};
 use zip::write::SimpleFileOptions;
 use zip::{CompressionMethod, ZipWriter};
 
 use super::headed;
 use super::scene::LAST_DAY;
-use crate::text::sanitise::is_active;
 
 /// The rest of a workbook. Flipping the bytes of a whole one would only ever break its checksums.
 const PARTS: [(&str, &str); 4] = [

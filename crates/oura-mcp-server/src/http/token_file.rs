@@ -3,7 +3,7 @@
 use std::io::{self, ErrorKind};
 use std::path::PathBuf;
 
-use oura_api::private_folder::{PrivateFolder, refuse_to_take_over};
+use oura_core::private_folder::{PrivateFolder, refuse_to_take_over};
 use secrecy::SecretString;
 use serde::{Deserialize, Serialize};
 

@@ -4,13 +4,12 @@ use std::sync::Arc;
 
 use jiff::civil::Date;
 use oura_analysis::metric::{Definition, Kind, YES};
-use oura_analysis::{
-    Days, Metric, Series, Spread, Timing, days_between, is_about_the_cycle, names_a_period, starts_by_day_of_cycle,
-};
+use oura_analysis::{Metric, Series, Spread, Timing, is_about_the_cycle, names_a_period, starts_by_day_of_cycle};
+use oura_core::sanitise::tag;
+use oura_core::{Days, days_between};
 use oura_history::journal::{self, Role};
 
 use super::{File, PREFIX};
-use crate::text::sanitise::tag;
 
 const DAY_OF_CYCLE: [&str; 5] = ["cycle_day", "day_of_cycle", "cycleday", "zyklustag", "jour_du_cycle"];
 const LEAST_DOUBTFUL_DAYS: i64 = 45;

@@ -1,11 +1,12 @@
 //! Where a call's journal comes from. A file is read again only once it has changed.
 
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::Arc;
 
 use jiff::civil::Date;
 use oura_history::FileIdentity;
 use oura_history::journal::{self, Fault, Link, Links, Options};
 use oura_sim::Wearer;
+use parking_lot::Mutex;
 
 use super::{File, Journal};
 use crate::compute::{self, Stopped};
@@ -66,7 +67,7 @@ impl Journals {
     }
 
     fn read(&self, clock: &Clock) -> Arc<Journal> {
-        let mut kept = self.kept.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut kept = self.kept.lock();
         let links = match &self.origin {
             Origin::Linked(links) => links.read(),
             _ => Ok(Vec::new()),

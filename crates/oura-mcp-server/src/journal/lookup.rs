@@ -1,12 +1,12 @@
 //! Which column a name means, or why there is none.
 
+use oura_core::phrases::some_of;
+use oura_core::sanitise::quoted;
 use oura_history::journal::{LeftOut, name_of};
 
 use super::{Column, Journal};
 use crate::request::{ArgumentError, nearest};
 use crate::text::advice::Command;
-use crate::text::phrases::some_of;
-use crate::text::sanitise::quoted;
 
 pub const PREFIX: &str = "journal:";
 

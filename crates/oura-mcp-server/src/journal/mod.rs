@@ -7,11 +7,12 @@ mod lookup;
 use std::sync::Arc;
 
 use jiff::civil::Date;
-use oura_analysis::{Days, Metric, Records};
+use oura_analysis::{Metric, Records};
+use oura_core::Days;
+use oura_core::sanitise::quoted;
 use oura_history::journal::{Fault, Link, LinksError, Reading};
 
 use crate::text::advice::Command;
-use crate::text::sanitise::quoted;
 pub use column::{Column, as_written};
 pub use files::Journals;
 pub use lookup::{PREFIX, without_prefix};

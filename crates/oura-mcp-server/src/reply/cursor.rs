@@ -5,7 +5,7 @@
 
 use base64::Engine;
 use base64::engine::general_purpose::URL_SAFE_NO_PAD;
-use oura_api::Position;
+use oura_core::Position;
 use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
 

@@ -45,8 +45,8 @@ pub struct DateRange {
     pub end_date: jiff::civil::Date,
 }
 
-impl From<oura_analysis::Days> for DateRange {
-    fn from(days: oura_analysis::Days) -> Self {
+impl From<oura_core::Days> for DateRange {
+    fn from(days: oura_core::Days) -> Self {
         Self { start_date: days.first, end_date: days.last }
     }
 }

@@ -3,8 +3,7 @@
 use std::collections::BTreeSet;
 
 use jiff::civil::Date;
-use oura_analysis::Days;
-use oura_api::DayRange;
+use oura_core::Days;
 
 use crate::call::Call;
 use crate::settings::SourceKind;
@@ -23,15 +22,14 @@ pub enum Expected {
 }
 
 /// Notes on the days of `range` that are not among `filled`.
-pub fn notes(call: &Call, expected: Expected, range: DayRange, filled: &BTreeSet<Date>) -> Vec<String> {
+pub fn notes(call: &Call, expected: Expected, range: Days, filled: &BTreeSet<Date>) -> Vec<String> {
     let today = call.clock.today();
     let (Expected::Nightly(what) | Expected::Daily(what) | Expected::Samples(what)) = expected;
     let mut notes = Vec::new();
     // What lies outside an export is no gap in the wearer's data, and has a note of its own.
     let known = Days { first: range.first, last: range.last }.overlap(call.source.known_days());
-    let (is_cut, range) =
-        (known.count() < range.days().count() as i64, DayRange { first: known.first, last: known.last });
-    let past: Vec<Date> = range.days().take_while(|day| *day < today).collect();
+    let (is_cut, range) = (known.count() < range.iter().count() as i64, Days { first: known.first, last: known.last });
+    let past: Vec<Date> = range.iter().take_while(|day| *day < today).collect();
     let missing: Vec<Date> = past.iter().copied().filter(|day| !filled.contains(day)).collect();
     if !missing.is_empty() {
         let of = match range.last < today {

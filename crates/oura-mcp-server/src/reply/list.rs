@@ -1,7 +1,7 @@
 //! Puts a list reply together: what was really queried, the notes, and as many rows as the budget allows.
 
-use oura_analysis::Days;
-use oura_api::{DayRange, Position, TimeRange, add_days};
+use oura_core::sanitise::visible;
+use oura_core::{Days, Position, TimeRange, shift};
 use serde_json::{Map, Value, json};
 
 use super::cursor::{Cursor, digest};
@@ -10,7 +10,6 @@ use super::{DateRange, Expected, ListFields, ListReply, Pick, Reply, Size, gaps}
 use crate::call::Call;
 use crate::request::{ArgumentError, Resolved, resolve_days};
 use crate::text::irregular;
-use crate::text::sanitise::visible;
 
 /// The arguments that choose a range.
 const RANGE_ARGS: [&str; 5] = ["start_date", "end_date", "start_datetime", "end_datetime", "night"];
@@ -39,7 +38,7 @@ pub struct List<'a> {
     pinned: (u32, [i64; 2]),
     from: Option<Position>,
     /// The days that lie wholly within the range.
-    days: Option<DayRange>,
+    days: Option<Days>,
     /// The days that it touches.
     touched: Option<Days>,
     /// Whether positions are instants and not days.
@@ -101,13 +100,13 @@ impl<'a> List<'a> {
     }
 
     /// The days that the call asks for.
-    pub fn days(&mut self) -> Result<DayRange, ArgumentError> {
-        let DayRange { first, last } = self.adopt(resolve_days(&self.call.args, &self.call.clock)?);
+    pub fn days(&mut self) -> Result<Days, ArgumentError> {
+        let Days { first, last } = self.adopt(resolve_days(&self.call.args, &self.call.clock)?);
         let [first, last] = self.pin([first, last].map(Position::of_day))?.map(|bound| bound.day());
         self.arg("start_date", first.to_string());
         self.arg("end_date", last.to_string());
         self.touched = Some(Days { first, last });
-        Ok(*self.days.insert(DayRange { first, last }))
+        Ok(*self.days.insert(Days { first, last }))
     }
 
     /// The window that the call asks for: `resolved`, unless a `next_token` has pinned an earlier reading of it.
@@ -119,10 +118,10 @@ impl<'a> List<'a> {
         let clock = &self.call.clock;
         let touched = clock.days_touched(TimeRange { start, end });
         let whole = clock.whole_days(touched);
-        let first = add_days(touched.first, i64::from(whole.start < start));
-        let last = add_days(touched.last, -i64::from(end < whole.end.min(clock.now)));
+        let first = shift(touched.first, i64::from(whole.start < start));
+        let last = shift(touched.last, -i64::from(end < whole.end.min(clock.now)));
         self.touched = Some(Days { first: touched.first, last: touched.last });
-        (self.days, self.timed) = (Some(DayRange { first, last }), true);
+        (self.days, self.timed) = (Some(Days { first, last }), true);
         Ok(TimeRange { start, end })
     }
 
@@ -204,9 +203,9 @@ impl<'a> List<'a> {
         let day =
             |position: &Position| if self.timed { self.call.clock.day_of(position.instant()) } else { position.day() };
         let first = self.from.as_ref().map_or(days.first, |from| day(from).max(days.first));
-        let last = page.next.as_ref().map_or(days.last, |next| add_days(day(next), -1).min(days.last));
+        let last = page.next.as_ref().map_or(days.last, |next| shift(day(next), -1).min(days.last));
         let filled = page.rows.iter().filter(|row| row.fills_day).map(|row| day(&row.position)).collect();
-        gaps::notes(self.call, expected, DayRange { first, last }, &filled)
+        gaps::notes(self.call, expected, Days { first, last }, &filled)
     }
 
     fn zone_note(&self, rows: &[Row]) -> Option<String> {

@@ -2,10 +2,9 @@
 
 use futures::StreamExt;
 use futures::stream::FuturesOrdered;
-use jiff::Timestamp;
-use jiff::tz::Offset;
 use oura_analysis::Irregularity;
-use oura_api::{Document, Error, MAX_REQUESTS, Position};
+use oura_api::{Error, MAX_REQUESTS};
+use oura_core::{Document, Moment, Position};
 use serde_json::Value;
 
 use super::Size;
@@ -19,7 +18,7 @@ pub struct Row {
     /// Whether its day has what is expected of every day, such as a main sleep.
     pub fills_day: bool,
     /// A time in it that shows the wearer's offset.
-    pub local_moment: Option<(Timestamp, Offset)>,
+    pub local_moment: Option<Moment>,
     /// What the notes must say of its day.
     pub irregularities: Vec<Irregularity>,
 }

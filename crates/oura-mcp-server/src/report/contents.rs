@@ -1,9 +1,11 @@
 //! What went into the report beside the ring's readings, for its owner to check before they hand it on.
 
-use oura_analysis::{Days, Tagging};
+use oura_analysis::Tagging;
+use oura_core::Days;
+use oura_core::phrases::some_of;
 
 use crate::call::Call;
-use crate::text::wording::{some_of, tag};
+use crate::text::wording::tag;
 use crate::tools::insights::load::{Disclosure, Loaded};
 
 const MOST_NAMED: usize = 100;

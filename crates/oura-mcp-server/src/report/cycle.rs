@@ -5,8 +5,9 @@ use maud::html;
 use super::effects;
 use super::page::Section;
 use crate::text::wording::span;
-use crate::tools::insights::cycle::{CycleStudy, how_phases_are_known};
+use crate::tools::insights::cycle::CycleStudy;
 use crate::tools::insights::load::Loaded;
+use crate::tools::insights::phases::how_phases_are_known;
 
 pub(super) fn section(found: &CycleStudy, loaded: &Loaded) -> Section {
     let body = html! {

@@ -1,10 +1,11 @@
 //! The report's episodes: those of `find_episodes`. A trend says nothing of a fever, and a doctor would ask first.
 
 use maud::{Markup, html};
-use oura_analysis::Days;
+use oura_core::Days;
+use oura_core::phrases::listed;
 
 use super::page::{Section, dated};
-use crate::text::wording::{capital, listed, span, tag};
+use crate::text::wording::{capital, span, tag};
 use crate::tools::insights::answer::Answer;
 use crate::tools::insights::episodes::{Episodes, Found, Kind, NIGHTS_TO_USUAL};
 use crate::tools::insights::load::Loaded;

@@ -1,15 +1,17 @@
 //! The report's journal: how its fullest columns moved, and what the nights after them were like.
 
 use maud::html;
-use oura_analysis::{Adjusted, Candidates, Days, Metric, Predictor};
+use oura_analysis::{Adjusted, Candidates, Metric, Predictor};
 use oura_chart::Body;
+use oura_core::Days;
+use oura_core::phrases::{counted, listed, some_of};
 
 use super::page::{BORDERLINE, Section, figure};
 use super::{effects, trends};
 use crate::call::Call;
 use crate::compute::{Job, Stopped};
 use crate::request::ArgumentError;
-use crate::text::wording::{capital, counted, listed, some_of};
+use crate::text::wording::capital;
 use crate::tools::chart::timeline;
 use crate::tools::insights::answer::Answer;
 use crate::tools::insights::effects::Effects;

@@ -16,13 +16,15 @@ use maud::html;
 use oura_analysis::metric::{
     BREATHS, HRV, LOWEST_HR, READINESS_SCORE, SLEEP_EFFICIENCY, SLEEP_SCORE, SPO2, STEPS, TEMPERATURE, TOTAL_SLEEP,
 };
-use oura_analysis::{Days, Metric, Route, Spread};
+use oura_analysis::{Metric, Route, Spread};
 use oura_chart::Body;
+use oura_core::Days;
+use oura_core::phrases::{counted, listed};
 
 use crate::compute::Job;
 use crate::reply::{Reply, Report};
 use crate::request::{ArgumentError, Kind, Param};
-use crate::text::wording::{counted, level, listed, sentences, typeset};
+use crate::text::wording::{level, sentences, typeset};
 use crate::tools::chart::{self, calendar, timeline};
 use crate::tools::insights::answer::Answer;
 use crate::tools::insights::arguments::{END_OR_EXPORT, start_date};

@@ -2,8 +2,8 @@
 
 use jiff::civil::Date;
 use maud::{DOCTYPE, Markup, PreEscaped, html};
-use oura_analysis::Days;
 use oura_chart::{Body, Chart, Layout, font_faces};
+use oura_core::Days;
 
 use crate::call::Call;
 use crate::text::wording;

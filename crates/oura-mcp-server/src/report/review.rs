@@ -1,7 +1,8 @@
 //! The report's review: the period against earlier ones, as `review_period` gives it.
 
 use maud::{Markup, html};
-use oura_analysis::{Days, Metric, Review};
+use oura_analysis::{Metric, Review};
+use oura_core::Days;
 
 use super::page::Section;
 use crate::compute::{Job, Stopped};

@@ -2,11 +2,13 @@
 
 use maud::{Markup, html};
 use oura_analysis::metric::{BEDTIME, TOTAL_SLEEP};
-use oura_analysis::{Days, FreeDays, SleepPattern, Times};
+use oura_analysis::{FreeDays, SleepPattern, Times};
 use oura_chart::Body;
+use oura_core::Days;
+use oura_core::phrases::counted;
 
 use super::page::{Section, dated, figure};
-use crate::text::wording::{clock, counted, duration, signed_interval};
+use crate::text::wording::{clock, duration, signed_interval};
 use crate::tools::chart::schedule;
 use crate::tools::insights::answer::Answer;
 use crate::tools::insights::caveats;

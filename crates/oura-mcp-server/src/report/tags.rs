@@ -1,12 +1,14 @@
 //! The report's tag effects: each common tag against the default metrics of `analyze_effect`, all judged together.
 
 use maud::{Markup, html};
-use oura_analysis::{Adjusted, Candidates, Days, LEAST_NIGHTS, Predictor, TagGroup, Tagging};
+use oura_analysis::{Adjusted, Candidates, LEAST_NIGHTS, Predictor, TagGroup, Tagging};
+use oura_core::Days;
+use oura_core::phrases::counted;
 
 use super::effects;
 use super::page::{BORDERLINE, Section, dated};
 use crate::compute::{Job, Stopped};
-use crate::text::wording::{counted, sentences, tag};
+use crate::text::wording::{sentences, tag};
 use crate::tools::insights::adjusting::Adjust;
 use crate::tools::insights::answer::Answer;
 use crate::tools::insights::effects::Effects;

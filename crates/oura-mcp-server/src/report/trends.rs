@@ -1,13 +1,15 @@
 //! The report's trends: a table of every metric, and their timelines.
 
 use maud::{Markup, html};
-use oura_analysis::{Days, Metric, Phases, Spread};
+use oura_analysis::{Metric, Phases, Spread};
 use oura_chart::Body;
+use oura_core::Days;
+use oura_core::phrases::{counted, listed};
 
 use super::GROUPS;
 use super::page::{BORDERLINE, Section, figure};
 use crate::compute::{Job, Stopped};
-use crate::text::wording::{between, capital, counted, level, listed, noun, signed, signed_interval, typeset};
+use crate::text::wording::{between, capital, level, noun, signed, signed_interval, typeset};
 use crate::tools::chart::timeline;
 use crate::tools::insights::answer::Answer;
 use crate::tools::insights::findings;

@@ -2,10 +2,10 @@
 
 use std::collections::BTreeMap;
 
+use oura_core::sanitise::quoted;
 use serde_json::{Map, Value};
 
 use super::{Kind, Param};
-use crate::text::sanitise::quoted;
 
 /// What a client adds to any call for its own use. Gemini CLI orders its calls by this one.
 const CLIENTS_OWN: [&str; 1] = ["wait_for_previous"];

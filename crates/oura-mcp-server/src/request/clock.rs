@@ -3,7 +3,7 @@
 use jiff::Timestamp;
 use jiff::civil::Date;
 use jiff::tz::{Offset, TimeZone};
-use oura_api::{DayRange, TimeRange, add_days};
+use oura_core::{Days, TimeRange, shift};
 
 #[derive(Clone, Debug)]
 pub struct Clock {
@@ -32,8 +32,8 @@ impl Clock {
         self.zone.to_datetime(instant).date()
     }
 
-    pub fn days_touched(&self, range: TimeRange) -> DayRange {
-        DayRange { first: self.day_of(range.start), last: self.day_of(range.end) }
+    pub fn days_touched(&self, range: TimeRange) -> Days {
+        Days { first: self.day_of(range.start), last: self.day_of(range.end) }
     }
 
     pub fn zone_name(&self) -> String {
@@ -42,12 +42,12 @@ impl Clock {
     }
 
     /// From the first second of the first day to the last second of the last, on the wearer's clock.
-    pub fn whole_days(&self, days: DayRange) -> TimeRange {
+    pub fn whole_days(&self, days: Days) -> TimeRange {
         let midnight = |day: Date| {
             let beyond = if day.year() > 0 { Timestamp::MAX } else { Timestamp::MIN };
             self.zone.to_timestamp(day.at(0, 0, 0, 0)).unwrap_or(beyond)
         };
-        TimeRange { start: midnight(days.first), end: add_seconds(midnight(add_days(days.last, 1)), -1) }
+        TimeRange { start: midnight(days.first), end: add_seconds(midnight(shift(days.last, 1)), -1) }
     }
 
     /// An instant with the wearer's offset.

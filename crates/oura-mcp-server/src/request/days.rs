@@ -3,7 +3,7 @@
 use jiff::Span;
 use jiff::civil::Date;
 use jiff::fmt::temporal::Pieces;
-use oura_api::{DayRange, EARLIEST_DAY, add_days};
+use oura_core::{Days, EARLIEST_DAY, shift};
 
 use super::{Args, ArgumentError, Clock, Resolved};
 
@@ -25,7 +25,7 @@ pub(super) fn read_day(text: &str, today: Date) -> Option<(Date, bool)> {
     };
     let relative = match word.as_str() {
         "today" => Some(today),
-        "yesterday" => Some(add_days(today, -1)),
+        "yesterday" => Some(shift(today, -1)),
         _ => word.split_at_checked(word.len().saturating_sub(1)).and_then(|(count, unit)| back(count, unit)),
     };
     // A datetime means the date written in it, whatever its offset.
@@ -62,7 +62,7 @@ pub(super) fn latest_day(clock: &Clock) -> Date {
 }
 
 /// `start_date` and `end_date`: by default the seven days that end today.
-pub fn resolve_days(args: &Args, clock: &Clock) -> Result<Resolved<DayRange>, ArgumentError> {
+pub fn resolve_days(args: &Args, clock: &Clock) -> Result<Resolved<Days>, ArgumentError> {
     resolve_range(args, clock, ["start_date", "end_date"], None, DEFAULT_DAYS)
 }
 
@@ -73,7 +73,7 @@ pub fn resolve_range(
     [start_name, end_name]: [&str; 2],
     default_end: Option<Date>,
     default_days: i64,
-) -> Result<Resolved<DayRange>, ArgumentError> {
+) -> Result<Resolved<Days>, ArgumentError> {
     let start = parse_day(args, start_name, clock)?;
     let end = parse_day(args, end_name, clock)?;
     let (mut last, end_is_relative) = end.unwrap_or((default_end.unwrap_or(clock.today()), default_end.is_none()));
@@ -85,7 +85,7 @@ pub fn resolve_range(
         notes.push(format!("{end_name} was moved in to {latest}, a year from today."));
         last = latest;
     }
-    let (mut first, start_is_relative) = start.unwrap_or((add_days(last, 1 - default_days), false));
+    let (mut first, start_is_relative) = start.unwrap_or((shift(last, 1 - default_days), false));
     if first > last {
         let end = match end {
             None if default_end.is_some() => format!("`{end_name}`, which is by default {last}"),
@@ -99,7 +99,7 @@ pub fn resolve_range(
         notes.push(format!("{start_name} was moved in to {EARLIEST_DAY}: no ring has older data."));
         first = EARLIEST_DAY;
     }
-    Ok(Resolved { range: DayRange { first, last }, used_zone: start_is_relative || end_is_relative, notes })
+    Ok(Resolved { range: Days { first, last }, used_zone: start_is_relative || end_is_relative, notes })
 }
 
 #[cfg(test)]

@@ -3,7 +3,7 @@
 use jiff::Timestamp;
 use jiff::fmt::temporal::Pieces;
 use jiff::tz::Offset;
-use oura_api::{DayRange, EARLIEST_DAY, TimeRange};
+use oura_core::{Days, EARLIEST_DAY, TimeRange};
 
 use super::clock::{add_seconds, whole_second};
 use super::days::{latest_day, read_day, unreadable};
@@ -42,7 +42,7 @@ fn read_time(text: &str, clock: &Clock) -> Option<Time> {
     }
     let Some((pieces, time)) = Pieces::parse(text).ok().and_then(|pieces| pieces.time().map(|time| (pieces, time)))
     else {
-        return Some(Time::WholeDay(clock.whole_days(DayRange::single(read_day(text, clock.today())?.0))));
+        return Some(Time::WholeDay(clock.whole_days(Days::single(read_day(text, clock.today())?.0))));
     };
     let civil = pieces.date().to_datetime(time);
     // The last hours of the year 9999 are out of range, and will be moved in anyway.
@@ -72,7 +72,7 @@ pub fn resolve_times(args: &Args, clock: &Clock) -> Result<Resolved<TimeRange>, 
         ));
     }
 
-    let limits = clock.whole_days(DayRange { first: EARLIEST_DAY, last: latest_day(clock) });
+    let limits = clock.whole_days(Days { first: EARLIEST_DAY, last: latest_day(clock) });
     let mut last = end.map_or(clock.now, |end| end.span().end);
     if last < limits.start {
         return Err(ArgumentError(format!("`end_datetime` is before {EARLIEST_DAY}, and no ring has data that old.")));

@@ -1,13 +1,12 @@
 //! What a reply must say of the days that an export does not speak for, or speaks for only in part.
 
 use jiff::civil::Date;
-use oura_analysis::{Days, days_between};
-use oura_api::Collection;
-use oura_api::collection::{DAILY_ACTIVITY, DAILY_STRESS, REST_MODE_PERIOD, SLEEP};
+use oura_core::collection::{DAILY_ACTIVITY, DAILY_STRESS, REST_MODE_PERIOD, SLEEP};
+use oura_core::phrases::{dates, listed, some_of};
+use oura_core::{Collection, Days, days_between};
+use oura_history::{LONGEST_GAP_DAYS, is_occasional};
 
 use super::Export;
-use crate::text::phrases::{dates, listed, some_of};
-use oura_history::{LONGEST_GAP_DAYS, is_occasional};
 
 /// The files of one export begin and end a day or two apart.
 const RAGGED_DAYS: i64 = 2;

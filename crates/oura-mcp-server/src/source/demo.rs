@@ -1,7 +1,8 @@
 //! The built-in wearer as a source. It lives in the user's time zone, up to this moment.
 
 use jiff::civil::Date;
-use oura_api::{Collection, Document, Documents, Error, Progress, Window};
+use oura_api::{Error, Progress};
+use oura_core::{Collection, Document, Documents, Window};
 use oura_sim::Wearer;
 use serde_json::{Map, Value};
 
@@ -31,7 +32,7 @@ impl Demo {
             Window::All => wearer.documents(route, Date::MIN, Date::MAX),
         };
         let documents = values.into_iter().map(|value| Document::from_value(collection, &value));
-        let documents = window.trim(collection, documents.collect::<Result<_, Error>>()?);
+        let documents = window.trim(collection, documents.collect::<Result<_, _>>()?);
         self.progress.advance();
         Ok(documents)
     }

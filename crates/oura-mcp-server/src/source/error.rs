@@ -1,8 +1,7 @@
 //! Why a source gave nothing. The messages give a cause, and `advice` has the cure.
 
 use jiff::civil::Date;
-use oura_analysis::Days;
-
+use oura_core::{Days, Unreadable};
 use oura_history::HistoryError;
 
 use crate::compute::Stopped;
@@ -33,5 +32,11 @@ impl SourceError {
     /// Trouble with the sign-in or the history is no property of one route, whichever of them happened to meet it.
     pub fn is_of_every_route(&self) -> bool {
         matches!(self, Self::Oura(oura_api::Error::Session(_)) | Self::History(_))
+    }
+}
+
+impl From<Unreadable> for SourceError {
+    fn from(unreadable: Unreadable) -> Self {
+        Self::Oura(unreadable.into())
     }
 }

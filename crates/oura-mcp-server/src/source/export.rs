@@ -1,17 +1,17 @@
 //! The imported history as a source.
 
 use std::collections::BTreeSet;
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::Arc;
 
 use jiff::civil::Date;
-use oura_analysis::{Days, days_between};
-use oura_api::{Collection, Dating, collection};
+use oura_core::phrases::counted;
+use oura_core::{Collection, Dating, Days, collection, days_between};
+use oura_history::{Coverage, History, Snapshot};
+use parking_lot::Mutex;
 
 use super::SourceError;
 use crate::compute;
 use crate::request::Clock;
-use crate::text::phrases::counted;
-use oura_history::{Coverage, History, Snapshot};
 
 pub struct Export {
     pub(super) snapshot: Arc<Snapshot>,
@@ -52,14 +52,14 @@ impl Export {
 
     /// Those that have days.
     pub(super) fn routes_read(&self) -> Vec<&'static Collection> {
-        let read = self.read.lock().unwrap_or_else(PoisonError::into_inner);
+        let read = self.read.lock();
         collection::ALL.into_iter().filter(|each| read.contains(each.route) && each.dating != Dating::Undated).collect()
     }
 
     /// Fails if no export had `collection`. Otherwise the reply's notes will say what is lacking of it.
     pub(super) fn begin_reading(&self, collection: &'static Collection) -> Result<(), SourceError> {
         self.coverage().extent(collection).ok_or(SourceError::NotExported(collection.route))?;
-        self.read.lock().unwrap_or_else(PoisonError::into_inner).insert(collection.route);
+        self.read.lock().insert(collection.route);
         Ok(())
     }
 

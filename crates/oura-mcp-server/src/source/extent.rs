@@ -1,9 +1,9 @@
 //! What a source knows and does not know. Tools ask these questions, and never which source they have.
 
 use jiff::civil::Date;
-use oura_analysis::{Days, Records, Route, shift};
-use oura_api::Collection;
-use oura_api::collection::{self, DAILY_ACTIVITY, SLEEP};
+use oura_analysis::{Records, Route};
+use oura_core::collection::{DAILY_ACTIVITY, SLEEP};
+use oura_core::{Collection, Days, shift};
 use oura_history::CycleRecords;
 use oura_history::formats::CYCLE;
 
@@ -94,39 +94,9 @@ impl Source {
         let mut records = Records::new(made.map_or(now, |day| day.at(12, 0, 0, 0).min(now)));
         records.leave_naps_unknown(export.coverage().in_trends(&SLEEP));
         for route in routes {
-            records.know_only(route, self.covered(collection_of(route)));
-            records.leave_unfinished(route, export.coverage().unfinished(collection_of(route)));
+            records.know_only(route, self.covered(route.collection()));
+            records.leave_unfinished(route, export.coverage().unfinished(route.collection()));
         }
         records
-    }
-}
-
-pub fn collection_of(route: Route) -> &'static Collection {
-    match route {
-        Route::Sleep => &collection::SLEEP,
-        Route::DailySleep => &collection::DAILY_SLEEP,
-        Route::DailyReadiness => &collection::DAILY_READINESS,
-        Route::DailyActivity => &collection::DAILY_ACTIVITY,
-        Route::DailyStress => &collection::DAILY_STRESS,
-        Route::DailySpo2 => &collection::DAILY_SPO2,
-        Route::CardiovascularAge => &collection::DAILY_CARDIOVASCULAR_AGE,
-        Route::Vo2Max => &collection::VO2_MAX,
-        Route::Workout => &collection::WORKOUT,
-        Route::Tag => &collection::ENHANCED_TAG,
-        Route::Ring => &collection::RING_CONFIGURATION,
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use oura_analysis::{Route, Tagging, metric};
-
-    /// `oura-analysis` knows nothing of `oura-api`, and so spells the routes itself.
-    #[test]
-    fn each_route_is_read_from_the_collection_of_its_name() {
-        let needs = metric::all().flat_map(|metric| metric.needs()).chain(Tagging::NEEDS);
-        for route in needs.map(|(route, _)| route).chain([Route::Ring]) {
-            assert_eq!(super::collection_of(route).route, route.name());
-        }
     }
 }

@@ -11,8 +11,9 @@ mod reader;
 
 use std::sync::Arc;
 
-use oura_analysis::Days;
 use oura_api::{Client, Http, Keeper, Progress};
+use oura_core::Days;
+use oura_history::History;
 
 use crate::request::Clock;
 use crate::settings::{DemoWearer, SettingError, Settings, SourceKind};
@@ -20,8 +21,6 @@ use dataset::{Dataset, Identity};
 use demo::Demo;
 pub use error::SourceError;
 pub use export::Export;
-pub use extent::collection_of;
-use oura_history::History;
 pub use reader::Reader;
 
 /// What a process may read from. With no source named, the choice is made anew at each call, so that an import, a
@@ -46,7 +45,7 @@ impl Sources {
         let http = Http::default();
         let keeper = (*kind == SourceKind::Api).then(|| account.keeper(http.clone())).transpose()?;
         let client = matches!(kind, SourceKind::Api | SourceKind::Sandbox)
-            .then(|| Arc::new(Client::new(&account.endpoints, http, keeper.clone(), *cache_life, account.patience())));
+            .then(|| Arc::new(Client::new(&account.endpoints, http, keeper.clone(), account.patience())));
         let history = (*kind == SourceKind::Export || !settings.names_source).then(|| account.history()).transpose()?;
         Ok(Self {
             kind: *kind,

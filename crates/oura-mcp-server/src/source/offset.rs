@@ -2,8 +2,9 @@
 
 use jiff::tz::Offset;
 use oura_analysis::SleepPeriod;
-use oura_api::collection::SLEEP;
-use oura_api::{DayRange, Progress, Window, add_days};
+use oura_api::Progress;
+use oura_core::collection::SLEEP;
+use oura_core::{Days, Window, shift};
 
 use super::{Source, SourceKind};
 use crate::request::Clock;
@@ -14,11 +15,11 @@ impl Source {
     /// Nothing for invented data, or if no sleep with its times can be read.
     pub async fn latest_offset(&self, clock: &Clock) -> Option<Offset> {
         let last = match self.kind {
-            SourceKind::Api => add_days(clock.today(), 1),
+            SourceKind::Api => shift(clock.today(), 1),
             SourceKind::Export => self.export()?.coverage().records(&SLEEP)?.last,
             SourceKind::Sandbox | SourceKind::Demo => return None,
         };
-        let window = Window::Days(DayRange { first: add_days(last, -SEARCHED_DAYS), last });
+        let window = Window::Days(Days { first: shift(last, -SEARCHED_DAYS), last });
         let reader = self.reader(clock, Progress::default()).await.ok()?;
         let sleeps = reader.list(&SLEEP, window, &SleepPeriod::FIELDS).await.ok()?;
         sleeps.iter().rev().find_map(|sleep| {

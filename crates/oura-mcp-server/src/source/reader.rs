@@ -1,9 +1,9 @@
 //! A source as the tools read it. `dataset` adds `Reader::records` and `Reader::pulse`.
 
 use futures::future::try_join_all;
-use oura_analysis::Days;
-use oura_api::collection::{HEART_RATE, SLEEP};
-use oura_api::{Collection, Connection, Dating, DayRange, DocumentId, Documents, EARLIEST_DAY, Error, Window};
+use oura_api::{Connection, Error};
+use oura_core::collection::{HEART_RATE, SLEEP};
+use oura_core::{Collection, Dating, Days, DocumentId, Documents, EARLIEST_DAY, Window};
 use serde_json::{Map, Value};
 
 use super::dataset::Kept;
@@ -46,7 +46,8 @@ impl Reader<'_> {
             (Some(_), Origin::Oura(_), Window::Times(range)) if *collection == HEART_RATE => {
                 self.pulse_documents(range).await
             }
-            (Some(kept), Origin::Export(_) | Origin::Demo(_), Window::Days(_) | Window::All) => {
+            (Some(kept), Origin::Oura(_), _)
+            | (Some(kept), Origin::Export(_) | Origin::Demo(_), Window::Days(_) | Window::All) => {
                 kept.documents((collection, window, fields), load).await
             }
             _ => load.await,
@@ -100,7 +101,7 @@ impl Reader<'_> {
     /// The parts in which `days` are read.
     pub(super) fn windows(&self, collection: &Collection, days: Days) -> Vec<Window> {
         let Days { first, last } = days.overlap(Days { first: EARLIEST_DAY, last: self.clock.today() });
-        let range = DayRange { first, last };
+        let range = Days { first, last };
         let part_days = match self.origin {
             Origin::Oura(_) if *collection == SLEEP => API_SLEEP_PART_DAYS,
             Origin::Oura(_) => API_PART_DAYS,

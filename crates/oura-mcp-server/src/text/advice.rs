@@ -3,10 +3,10 @@
 use std::fmt::{self, Display};
 
 use oura_api::{Error, SessionError, Setback};
+use oura_history::HistoryError;
 
 use crate::settings::Package;
 use crate::source::SourceError;
-use oura_history::HistoryError;
 
 pub const APPLICATIONS_URL: &str = "https://developer.ouraring.com/applications";
 
@@ -139,7 +139,7 @@ fn cure(error: &Error) -> String {
         Error::Refused { .. } => "Check the arguments; if they are right, Oura's API may have changed.",
         Error::Network(_) => "Check the network and any proxy, then try again.",
         Error::TimedOut | Error::TooLarge => "Try again, with a shorter range if it was long.",
-        Error::Server(_) | Error::Unreadable { .. } => "Try again in a few minutes.",
+        Error::Server(_) | Error::Unreadable(_) => "Try again in a few minutes.",
     }
     .to_owned()
 }

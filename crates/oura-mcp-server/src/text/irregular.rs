@@ -4,8 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use jiff::civil::Date;
 use oura_analysis::{IrregularDay, Irregularity, Route};
-
-use super::phrases::{counted, dates};
+use oura_core::phrases::{counted, dates};
 
 /// More days than this are counted, and not listed.
 const MOST_LISTED: usize = 3;

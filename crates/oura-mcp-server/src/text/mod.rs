@@ -1,7 +1,5 @@
-//! Words for a model or a person: advice, measurements and lists in a sentence, and the one sanitiser.
+//! Words for a model or a person: advice, and measurements in a sentence.
 
 pub mod advice;
 pub mod irregular;
-pub mod phrases;
-pub mod sanitise;
 pub mod wording;

@@ -5,12 +5,13 @@ use std::fmt::Display;
 use jiff::civil::Date;
 pub use oura_analysis::metric::clock;
 use oura_analysis::metric::{Kind, LOWEST_HR_AT};
-use oura_analysis::{Days, Estimate, Metric, Timing};
+use oura_analysis::{Estimate, Metric, Timing};
+use oura_core::Days;
+use oura_core::phrases::counted;
+pub use oura_core::sanitise::{activity_words, tag, tag_name, tag_words};
 use serde_json::Value;
 
-pub use super::sanitise::{activity_words, tag, tag_name, tag_words};
 use crate::reply::number;
-pub use crate::text::phrases::{counted, dates, listed, some_of};
 
 pub fn capital(text: &str) -> String {
     let mut characters = text.chars();

@@ -9,9 +9,7 @@ mod toolbox;
 use std::sync::Arc;
 
 use futures::future::BoxFuture;
-
-pub use data::auth::{SignInStatus, sign_in_status};
-pub use toolbox::Toolbox;
+use oura_core::Unreadable;
 
 use crate::call::Call;
 use crate::compute::Stopped;
@@ -21,6 +19,8 @@ use crate::settings::Toolset;
 use crate::source::SourceError;
 use crate::text::advice;
 use crate::tools::sql::QueryError;
+pub use data::auth::{SignInStatus, sign_in_status};
+pub use toolbox::Toolbox;
 
 pub const END_DATE: Param = Param::new("end_date", Kind::Text, "Inclusive. Default: today");
 
@@ -99,4 +99,10 @@ pub fn of(toolsets: &[Toolset]) -> Vec<&'static Tool> {
         }
     }
     tools
+}
+
+impl From<Unreadable> for ToolError {
+    fn from(unreadable: Unreadable) -> Self {
+        Self::Source(unreadable.into())
+    }
 }

@@ -7,6 +7,7 @@ use std::time::Duration;
 use futures::FutureExt;
 use jiff::tz::{Offset, TimeZone};
 use oura_api::{Error, Progress};
+use oura_core::sanitise::quoted;
 use serde_json::{Map, Value};
 use tokio::time::Instant;
 
@@ -17,7 +18,6 @@ use crate::reply::{Reply, RowSink};
 use crate::request::{Args, ArgumentError, Clock, nearest};
 use crate::settings::{SettingError, Settings, Toolset};
 use crate::source::{SourceError, Sources};
-use crate::text::sanitise::quoted;
 
 /// Lets a list that has met its deadline still put its reply together.
 const GRACE: Duration = Duration::from_secs(2);

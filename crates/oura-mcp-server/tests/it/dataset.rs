@@ -118,7 +118,7 @@ fn what_was_read_before_a_sync_is_not_joined_with_what_is_read_after() {
     let pulse = |start: &str| ("get_heart_rate", json!({"start_datetime": start, "aggregate": "hour"}));
     let mut ask = |(tool, arguments): (&str, Value)| server.call(tool, arguments);
     let score =
-        |back: i64| json!({"id": format!("s{back}"), "day": oura_api::add_days(today, -back), "score": 70 + back});
+        |back: i64| json!({"id": format!("s{back}"), "day": oura_core::shift(today, -back), "score": 70 + back});
     rig.sim.serve("daily_sleep", vec![score(1), score(2)]);
     rig.sim.serve("heartrate", Vec::new());
     ask(scores("-1d"));

@@ -104,7 +104,7 @@ fn comments_and_empty_statements_may_come_before_a_query() {
 /// Each on ten nights of 2025, so that all are tested.
 fn many_tags(count: i64) -> Vec<Value> {
     let tag = |index: i64| {
-        let day = oura_api::add_days(jiff::civil::date(2025, 1, 1), (index / 10 * 7 + index % 10 * 31) % 365);
+        let day = oura_core::shift(jiff::civil::date(2025, 1, 1), (index / 10 * 7 + index % 10 * 31) % 365);
         json!({"id": format!("t{index}"), "start_day": day, "tag_type_code": "custom", "custom_name": format!("habit{}x", index / 10)})
     };
     (0..10 * count).map(tag).collect()

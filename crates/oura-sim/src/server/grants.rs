@@ -9,9 +9,8 @@ use serde_json::{Value, json};
 use sha2::{Digest, Sha256};
 use url::Url;
 
-use super::Behaviour;
 use super::reply::Reply;
-use super::routes::Params;
+use super::{Behaviour, Params};
 
 /// The one application that the simulator knows.
 pub const CLIENT_ID: &str = "sim-client";

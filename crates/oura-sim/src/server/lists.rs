@@ -6,9 +6,8 @@ use jiff::tz::Offset;
 use jiff::{SignedDuration, Timestamp, ToSpan};
 use serde_json::{Value, json};
 
-use super::Bounds;
 use super::reply::Reply;
-use super::routes::Params;
+use super::{Bounds, Params};
 use crate::Wearer;
 
 const TOKEN_PREFIX: &str = "oura-page-";

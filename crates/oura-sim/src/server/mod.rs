@@ -10,17 +10,19 @@ mod sandbox;
 use std::collections::BTreeMap;
 use std::io;
 use std::net::{Ipv4Addr, SocketAddr};
-use std::sync::{Arc, Condvar, Mutex, MutexGuard, PoisonError};
+use std::sync::Arc;
 use std::time::{Duration, Instant};
 
+use parking_lot::{Condvar, Mutex, MutexGuard};
 use serde_json::Value;
 use tokio::runtime::Runtime;
 
+use crate::Wearer;
 pub use behaviour::{Behaviour, Bounds, Failure, Fault, TokenEndpoints};
+use grants::Grants;
 pub use grants::{CLIENT_ID, CLIENT_SECRET};
 
-use crate::Wearer;
-use grants::Grants;
+type Params = BTreeMap<String, String>;
 
 /// A request as it arrived.
 #[derive(Clone, Debug)]
@@ -50,7 +52,7 @@ struct Shared {
 
 impl Shared {
     fn world(&self) -> MutexGuard<'_, World> {
-        self.world.lock().unwrap_or_else(PoisonError::into_inner)
+        self.world.lock()
     }
 }
 
@@ -133,8 +135,7 @@ impl Simulator {
     /// Waits for a request whose path contains `path`, and says whether one came within a minute.
     pub fn wait_for(&self, path: &str) -> bool {
         let absent = |world: &mut World| !world.seen.iter().any(|seen| seen.path.contains(path));
-        let waited = self.shared.arrived.wait_timeout_while(self.shared.world(), Duration::from_secs(60), absent);
-        waited.is_ok_and(|(_, outcome)| !outcome.timed_out())
+        !self.shared.arrived.wait_while_for(&mut self.shared.world(), absent, Duration::from_secs(60)).timed_out()
     }
 }
 

@@ -1,6 +1,5 @@
 //! Takes a request through the log, faults, latency and Oura's checks to the module that answers it.
 
-use std::collections::BTreeMap;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
@@ -14,13 +13,11 @@ use serde_json::{Value, json};
 
 use super::lists::{self, Listing};
 use super::reply::{self, Reply};
-use super::{Failure, Seen, Shared, TokenEndpoints, World, sandbox};
+use super::{Failure, Params, Seen, Shared, TokenEndpoints, World, sandbox};
 
 pub(super) const NEW_TOKEN_PATH: &str = "/oauth/v2/ext/oauth-token";
 pub(super) const DOCUMENTED_TOKEN_PATH: &str = "/oauth/token";
 const RATE_WINDOW: Duration = Duration::from_secs(300);
-
-pub(super) type Params = BTreeMap<String, String>;
 
 pub(super) fn router(shared: Arc<Shared>) -> Router {
     let count = async |State(shared): State<Arc<Shared>>| shared.world().seen.len().to_string();

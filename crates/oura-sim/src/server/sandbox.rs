@@ -5,9 +5,9 @@ use jiff::tz::TimeZone;
 use jiff::{Timestamp, ToSpan};
 use serde_json::{Value, json};
 
+use super::Params;
 use super::lists::{self, Route, utc_date};
 use super::reply::Reply;
-use super::routes::Params;
 use crate::Wearer;
 
 /// It ignores `fields`, `latest` and `next_token`, and leaves out the end day.

@@ -1,7 +1,6 @@
 //! A column that a table may have.
 
 use super::cell::Kind;
-use crate::formats::names::squashed;
 
 pub struct Column {
     /// Its name in the API, or its path, with points between, within an object.
@@ -24,4 +23,9 @@ impl Column {
     pub fn is_named(&self, name: &str) -> bool {
         self.names().any(|own| own == name)
     }
+}
+
+/// Lower-case ASCII letters and digits, so that `Daily-Sleep` and `daily_sleep` are one name.
+pub fn squashed(name: &str) -> String {
+    name.chars().filter(char::is_ascii_alphanumeric).map(|each| each.to_ascii_lowercase()).collect()
 }

@@ -3,10 +3,9 @@
 use std::collections::BTreeMap;
 use std::io::{BufRead, Read};
 
-use super::Shape;
 use super::column::Column;
 use super::splitter::{Record, Splitter};
-use crate::formats::names::squashed;
+use super::{Shape, squashed};
 use crate::formats::{Fault, limits};
 
 pub const SEPARATORS: [u8; 4] = *b";,\t|";

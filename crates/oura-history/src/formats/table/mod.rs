@@ -17,10 +17,9 @@ use jiff::civil::Date;
 use jiff::fmt::temporal::Pieces;
 
 use super::Fault;
-use super::names::squashed;
 use super::remarks::{Outcome, Place, Remarks};
 use cell::Spelling;
-pub use column::Column;
+pub use column::{Column, squashed};
 pub use ending::LastCells;
 pub use header::{Header, Heading, SEPARATORS};
 pub use row::{Dated, Fields, Row, RowReader, Shape, Stop};

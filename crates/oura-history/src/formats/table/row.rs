@@ -5,8 +5,7 @@ use std::borrow::Cow;
 use jiff::civil::Date;
 use jiff::tz::Offset;
 use jiff::{Timestamp, ToSpan};
-use oura_analysis::{Days, shift};
-use oura_api::{Dating, EARLIEST_DAY};
+use oura_core::{Dating, Days, EARLIEST_DAY, shift};
 use serde_json::Value;
 
 use super::Column;

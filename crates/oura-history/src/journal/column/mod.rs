@@ -6,6 +6,8 @@ mod words;
 
 use jiff::civil::Date;
 use oura_analysis::Series;
+use oura_core::phrases::counted;
+use oura_core::sanitise::quoted;
 
 use self::days::{any_yes, by_day};
 use super::dated::Dated;
@@ -14,7 +16,6 @@ use super::name_of;
 use super::numbers::FileMarks;
 use super::sheet::Sheet;
 use super::things::{Item, Thing};
-use crate::phrases::{counted, quoted};
 
 const MOST_EXAMPLES: usize = 3;
 

@@ -1,6 +1,9 @@
 //! A column of numbers, as readings or as amounts.
 
-use oura_analysis::{Days, Series};
+use oura_analysis::Series;
+use oura_core::Days;
+use oura_core::phrases::{counted, some_of};
+use oura_core::sanitise::quoted;
 
 use super::days::{OfDay, by_day, mean_of_the_known};
 use super::{Column, MOST_EXAMPLES, Reader, Role};
@@ -9,7 +12,6 @@ use crate::journal::entry::Entry;
 use crate::journal::names::is_unit;
 use crate::journal::numbers::{FileMarks, are_one_unit, common_unit};
 use crate::journal::things::Item;
-use crate::phrases::{counted, quoted, some_of};
 
 /// A value looks like a slip if it lies this many times the width of the middle four fifths outside them.
 const SLIP_WIDTHS: f64 = 6.0;

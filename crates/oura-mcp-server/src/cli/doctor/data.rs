@@ -1,7 +1,7 @@
 //! The doctor's findings on the time zone and on how fresh the data is. They give ages, and never a measurement.
 
 use oura_analysis::SleepPeriod;
-use oura_api::{Document, Documents};
+use oura_core::{Document, Documents, Moment};
 
 use super::finding::Finding;
 use super::finding::Grade::{Fine, Skipped, Warning};
@@ -17,16 +17,16 @@ pub(super) fn zone(clock: &Clock, is_set: bool, sleeps: Option<&Documents>) -> F
     let zone = format!("{} ({})", clock.zone_name(), if is_set { "as set" } else { "this machine's" });
     let cure = "set OURA_MCP_TIMEZONE to the wearer's zone";
     match sleeps.and_then(|sleeps| sleeps.iter().rev().find_map(Document::local_moment)) {
-        Some((instant, offset)) if clock.zone.to_offset(instant) == offset => {
+        Some(Moment { instant, offset }) if clock.zone.to_offset(instant) == offset => {
             Fine.of(subject, format!("{zone}, which agrees with the newest sleep."))
         }
-        Some((_, offset)) if !is_set && clock.is_placeless() => Warning.of(
+        Some(Moment { offset, .. }) if !is_set && clock.is_placeless() => Warning.of(
             subject,
             format!(
                 "{zone}, so answers take UTC{offset} from the newest sleep. To follow daylight saving too, {cure}."
             ),
         ),
-        Some((_, offset)) => Warning
+        Some(Moment { offset, .. }) => Warning
             .of(subject, format!("{zone}, but the newest sleep was at UTC{offset}. Unless that was a trip, {cure}.")),
         None if !is_set && clock.is_placeless() => {
             Warning.of(subject, format!("{zone}, as on most servers and in containers. If that is wrong, {cure}."))

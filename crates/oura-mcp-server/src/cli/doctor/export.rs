@@ -1,8 +1,10 @@
 //! The doctor's findings on an imported history. They give its age, and never a date or a measurement.
 
-use oura_analysis::{SleepPeriod, days_between};
-use oura_api::collection::{self, SLEEP};
-use oura_api::{DayRange, Progress, Window, add_days};
+use oura_analysis::SleepPeriod;
+use oura_api::Progress;
+use oura_core::collection::{self, SLEEP};
+use oura_core::phrases::{counted, listed};
+use oura_core::{Days, Window, days_between, shift};
 
 use super::data;
 use super::finding::Finding;
@@ -11,7 +13,6 @@ use super::probes::RECENT_DAYS;
 use crate::request::Clock;
 use crate::source::Source;
 use crate::text::advice::explain_source;
-use crate::text::phrases::{counted, listed};
 
 /// An export can take days to arrive.
 const STALE_DAYS: i64 = 14;
@@ -46,7 +47,7 @@ pub(super) async fn examine(source: &Source, clock: &Clock, is_zone_set: bool) -
         lacking if lacking.is_empty() => Fine.of("collections", "The export has them all."),
         lacking => Warning.of("collections", format!("The export has no {lacking}.")),
     });
-    let recent = Window::Days(DayRange { first: add_days(last, -RECENT_DAYS), last });
+    let recent = Window::Days(Days { first: shift(last, -RECENT_DAYS), last });
     findings.push(data::zone(
         clock,
         is_zone_set,

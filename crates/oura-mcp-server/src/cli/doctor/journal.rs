@@ -1,6 +1,7 @@
 //! The doctor's findings on linked journals. They give neither a file's name nor a word from it.
 
-use oura_analysis::days_between;
+use oura_core::days_between;
+use oura_core::phrases::counted;
 
 use super::finding::Finding;
 use super::finding::Grade::{Fine, Warning};
@@ -8,7 +9,6 @@ use crate::journal::{File, Journals};
 use crate::request::Clock;
 use crate::settings::{Settings, SourceKind};
 use crate::text::advice::Command;
-use crate::text::phrases::counted;
 
 /// There are none, where nothing is linked.
 pub(super) async fn examine(settings: &Settings, clock: &Clock) -> Vec<Finding> {

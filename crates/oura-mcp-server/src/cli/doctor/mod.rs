@@ -15,8 +15,8 @@ use std::path::Path;
 use std::sync::Arc;
 
 use clap::Args;
-use oura_api::collection::{HEART_RATE, SLEEP};
 use oura_api::{Error, Keeper, SCOPES};
+use oura_core::collection::{HEART_RATE, SLEEP};
 
 use super::serving::public_address;
 use super::stop::{self, Stop};

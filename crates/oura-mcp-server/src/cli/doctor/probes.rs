@@ -3,8 +3,9 @@
 use std::time::Duration;
 
 use futures::future::join_all;
-use oura_api::collection::{self, DAILY_SLEEP, SLEEP};
-use oura_api::{Client, Collection, Dating, DayRange, Documents, Error, Http, Progress, Window, add_days};
+use oura_api::{Client, Error, Http, Progress};
+use oura_core::collection::{self, DAILY_SLEEP, SLEEP};
+use oura_core::{Collection, Dating, Days, Documents, Window, shift};
 use serde_json::{Map, Value};
 
 use crate::request::Clock;
@@ -55,8 +56,8 @@ impl Probes {
 
 /// Shows whether Oura can be reached without a sign-in, by way of its sandbox.
 pub(super) async fn knock(account: &Account, clock: &Clock) -> Result<(), Error> {
-    let sandbox = Client::new(&account.endpoints, Http::default(), None, Duration::ZERO, account.patience());
-    let today = Window::Days(DayRange::single(clock.today()));
+    let sandbox = Client::new(&account.endpoints, Http::default(), None, account.patience());
+    let today = Window::Days(Days::single(clock.today()));
     within(account.call_time, sandbox.connect(Progress::default()).await?.list(&DAILY_SLEEP, today, &[]))
         .await
         .map(drop)
@@ -70,7 +71,7 @@ fn scopes_shown(person: &Map<String, Value>) -> Vec<&'static str> {
 
 fn recent_days(clock: &Clock) -> Window {
     // With a wrong zone, the newest night may be dated tomorrow.
-    Window::Days(DayRange { first: add_days(clock.today(), 1 - RECENT_DAYS), last: add_days(clock.today(), 1) })
+    Window::Days(Days { first: shift(clock.today(), 1 - RECENT_DAYS), last: shift(clock.today(), 1) })
 }
 
 async fn within<T>(limit: Duration, request: impl Future<Output = Result<T, Error>>) -> Result<T, Error> {

@@ -4,12 +4,12 @@
 use std::net::{IpAddr, Ipv4Addr};
 
 use jiff::Timestamp;
+use oura_core::phrases::counted;
 
 use super::finding::Finding;
 use super::finding::Grade::{Failure, Fine, Warning};
 use super::tunnel;
 use crate::http::auth::{GrantStore, PublicAddress};
-use crate::text::phrases::counted;
 
 /// Without a configured address, it checks the one that a server has stored. There are no findings where remote access
 /// has never been used.

@@ -2,13 +2,15 @@
 
 use std::path::Path;
 
-use oura_analysis::{Days, Spread};
+use oura_analysis::Spread;
+use oura_core::Days;
+use oura_core::phrases::counted;
+use oura_core::sanitise::{inert, quoted};
 use oura_history::journal::{DateOrder, Role, Table};
 
 use crate::journal::{Column, Journal};
 use crate::text::advice::Command;
-use crate::text::sanitise::{inert, quoted};
-use crate::text::wording::{between, counted, level};
+use crate::text::wording::{between, level};
 
 /// On one line, whatever it has in it.
 pub(super) fn path(path: &Path) -> String {

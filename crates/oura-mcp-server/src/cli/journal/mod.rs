@@ -6,6 +6,8 @@ use std::path::{Path, PathBuf};
 
 use clap::{Args, Subcommand, ValueEnum};
 use jiff::civil::Date;
+use oura_core::phrases::some_of;
+use oura_core::sanitise::quoted;
 use oura_history::journal::{self, DateOrder, Decimal, Link, Links, LinksError};
 
 use super::Failure;
@@ -14,8 +16,6 @@ use crate::journal::{File, Journal};
 use crate::request::Clock;
 use crate::settings::{DataFlags, Settings};
 use crate::text::advice::Command;
-use crate::text::phrases::some_of;
-use crate::text::sanitise::quoted;
 
 #[derive(Args)]
 #[command(after_help = "Example:\n  oura-mcp-server journal add diary.xlsx --amount coffees --morning \"slept well\"")]

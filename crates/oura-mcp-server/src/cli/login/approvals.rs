@@ -1,7 +1,6 @@
 //! Whether the clients that were approved before a sign-in may go on reading after it.
 
 use std::sync::Arc;
-use std::time::Duration;
 
 use jiff::Timestamp;
 use oura_api::{AccountMark, Client, Http, Keeper, Progress};
@@ -34,8 +33,7 @@ pub(super) async fn end_unless_same_owner(
 }
 
 async fn of_stored_session(account: &Account, keeper: &Arc<Keeper>, http: &Http) -> Option<AccountMark> {
-    let client =
-        Client::new(&account.endpoints, http.clone(), Some(keeper.clone()), Duration::ZERO, account.patience());
+    let client = Client::new(&account.endpoints, http.clone(), Some(keeper.clone()), account.patience());
     let connection = client.connect(Progress::default()).await.ok()?;
     AccountMark::of(&connection.personal_info().await.ok()?)
 }

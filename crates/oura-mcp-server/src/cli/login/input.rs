@@ -3,11 +3,11 @@
 use std::io::{self, IsTerminal};
 
 use oura_api::{Application, Code, Consent, RedirectError, Vault};
+use oura_core::sanitise::inert;
 
 use crate::cli::Failure;
 use crate::cli::terminal::{say, write};
 use crate::settings::variable;
-use crate::text::sanitise::inert;
 
 /// It offers the client ID and the secret of the stored sign-in, so that granting one more scope takes no searching.
 pub(super) async fn application(vault: &Vault) -> Result<Application, Failure> {

@@ -1,10 +1,10 @@
 //! CSV in which no text can become a formula.
 
 use csv::{QuoteStyle, WriterBuilder};
+use oura_core::sanitise::inert;
 use serde_json::Value;
 
 use super::grid::{Grid, text};
-use crate::text::sanitise::inert;
 
 pub fn csv(grid: &Grid) -> Vec<u8> {
     let mut csv = header(&grid.columns);

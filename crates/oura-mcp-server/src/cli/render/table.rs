@@ -1,11 +1,12 @@
 //! Tables for a terminal: the columns that matter most, as many as fit.
 
 use comfy_table::{CellAlignment, ContentArrangement, Table, presets};
+use oura_core::sanitise::inert;
 use serde_json::Value;
+use unicode_width::UnicodeWidthStr;
 
 use super::grid::{Grid, text};
 use crate::reply::{Pick, Shown};
-use crate::text::sanitise::inert;
 use crate::text::wording::hours_and_minutes;
 
 const DEFAULT_WIDTH: usize = 100;
@@ -34,7 +35,7 @@ impl Column {
 
     fn width(&self) -> usize {
         let lines = self.heading.lines().chain(self.cells.iter().map(String::as_str));
-        lines.map(|line| line.chars().count()).max().unwrap_or(0) + GAP
+        lines.map(UnicodeWidthStr::width).max().unwrap_or(0) + GAP
     }
 }
 

@@ -4,8 +4,8 @@ use std::path::PathBuf;
 
 use serde_json::{Value, json};
 
+use super::change::Change;
 use super::client::Client;
-use super::syntax::Change;
 use crate::cli::Failure;
 use crate::settings::{DataFlags, SourceKind, Toolset, chosen_folder, variable};
 

@@ -5,7 +5,7 @@ use jsonc_parser::cst::{CstInputValue, CstNode, CstObjectProp, CstRootNode};
 use serde_json::{Value, json};
 
 use super::array::{self, Piece};
-use super::syntax::Change;
+use super::change::Change;
 
 /// What no client reads is refused here too: an entry added to such a file would never load.
 const DIALECT: ParseOptions = ParseOptions {

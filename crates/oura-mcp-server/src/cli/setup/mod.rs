@@ -1,6 +1,7 @@
 //! The `setup` command: add this server to an MCP client's configuration, and leave all else in it alone.
 
 mod array;
+mod change;
 mod client;
 mod entry;
 mod file;

@@ -2,8 +2,8 @@
 
 use serde_json::{Value, json};
 
+use super::change::Change;
 use super::entry::{DEFAULT_NAME, Entry, FOLDER_VARIABLE, python_arguments};
-use super::syntax::Change;
 
 pub(super) struct Plan {
     pub name: String,

@@ -2,6 +2,7 @@
 
 use serde_json::Value;
 
+use super::change::Change;
 use super::{json, toml};
 
 #[derive(Clone, Copy)]
@@ -9,13 +10,6 @@ pub(super) enum Syntax {
     /// With comments and trailing commas, which several clients allow.
     Json,
     Toml,
-}
-
-/// A value to put under `key` in the object that `parents` lead to. Missing parents are made.
-pub(super) struct Change {
-    pub parents: Vec<String>,
-    pub key: String,
-    pub value: Value,
 }
 
 const BYTE_ORDER_MARK: char = '\u{feff}';

@@ -6,7 +6,7 @@ use toml_edit::ser::ValueSerializer;
 use toml_edit::{Array, DocumentMut, InlineTable, Item, RawString, Table};
 
 use super::array::{self, Piece};
-use super::syntax::Change;
+use super::change::Change;
 
 pub(super) fn read(text: &str) -> Result<Value, String> {
     toml_edit::de::from_str(text).map_err(|error| {

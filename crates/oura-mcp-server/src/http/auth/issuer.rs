@@ -3,7 +3,7 @@
 use std::sync::{Arc, OnceLock};
 
 use jiff::{SignedDuration, Timestamp};
-use oura_api::private_folder::Lock;
+use oura_core::private_folder::Lock;
 use tokio::sync::{Mutex, OwnedMutexGuard};
 
 use super::grants::Grants;

@@ -2,12 +2,13 @@
 
 use std::io::{self, ErrorKind};
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use jiff::Timestamp;
-use oura_api::private_folder::{Lock, PrivateFolder, refuse_to_take_over};
+use oura_core::private_folder::{Lock, PrivateFolder, refuse_to_take_over};
 use oura_history::FileIdentity;
+use parking_lot::Mutex;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
@@ -21,7 +22,6 @@ const SERVING_LOCK_FILE: &str = "serving.lock";
 const VERSION: u32 = 2;
 /// Claude waits ten seconds for a token.
 const LOCK_TIMEOUT: Duration = Duration::from_secs(5);
-const LOCK_POLL: Duration = Duration::from_millis(5);
 
 #[derive(Clone, Debug, thiserror::Error)]
 pub enum StoreError {
@@ -94,7 +94,7 @@ impl GrantStore {
 
     /// As the file stands now. It is parsed again only if it may have changed.
     pub fn read(&self) -> Result<Arc<Grants>, StoreError> {
-        let last_read = || self.last_read.lock().unwrap_or_else(PoisonError::into_inner);
+        let last_read = || self.last_read.lock();
         let identity = FileIdentity::of(&self.folder.path(FILE)).filter(|identity| !identity.is_fresh());
         if let Some((known, grants)) = &*last_read()
             && identity.as_ref() == Some(known)
@@ -184,13 +184,8 @@ impl GrantStore {
         refuse_to_take_over(&self.folder.path(FILE))?;
         self.folder.create()?;
         let started = Instant::now();
-        while started.elapsed() < LOCK_TIMEOUT {
-            match self.folder.try_lock(LOCK_FILE)? {
-                Some(lock) => return Ok(lock),
-                None => std::thread::sleep(LOCK_POLL),
-            }
-        }
-        Err(StoreError::Unusable("another process keeps it locked".to_owned()))
+        let lock = self.folder.lock_while(LOCK_FILE, || started.elapsed() < LOCK_TIMEOUT)?;
+        lock.ok_or_else(|| StoreError::Unusable("another process keeps it locked".to_owned()))
     }
 }
 

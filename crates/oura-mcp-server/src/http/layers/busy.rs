@@ -1,7 +1,7 @@
 //! Marks a connection as busy while its request is answered, and counts the calls to `/mcp`.
 
 use std::collections::HashMap;
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::Arc;
 
 use axum::Extension;
 use axum::body::Body;
@@ -9,6 +9,7 @@ use axum::extract::{Request, State};
 use axum::middleware::Next;
 use axum::response::Response;
 use http_body_util::BodyExt;
+use parking_lot::Mutex;
 use tokio::sync::{OwnedSemaphorePermit, Semaphore};
 
 use super::Caller;
@@ -38,7 +39,7 @@ impl Places {
     }
 
     fn take_of_share(&self, caller: &Caller) -> Result<OwnedSemaphorePermit, Refusal> {
-        let mut shares = self.shares.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut shares = self.shares.lock();
         shares.retain(|_, share| share.available_permits() < limits::CALLS_EACH);
         let share = shares.entry(caller.clone()).or_insert_with(|| Arc::new(Semaphore::new(limits::CALLS_EACH)));
         share.clone().try_acquire_owned().map_err(|_| Refusal::OverShare)

@@ -7,13 +7,13 @@ mod parts;
 mod pulse;
 mod records;
 
-use std::sync::{Mutex, PoisonError};
 use std::time::Duration;
 
 use jiff::civil::Date;
 use jiff::{SignedDuration, Timestamp};
-use oura_api::{Collection, Documents, Window};
+use oura_core::{Collection, Document, Documents, Window};
 use oura_history::FileIdentity;
+use parking_lot::Mutex;
 
 use super::SourceError;
 use parts::{Asker, Interval, PartCache, Weighed};
@@ -38,7 +38,6 @@ pub(super) struct Dataset {
     identity: Mutex<Option<Identity>>,
     records: PartCache<records::Kind, records::Part>,
     pulse: PartCache<(), pulse::Part>,
-    /// Of the history and the demo. `oura-api` keeps those of the API.
     documents: PartCache<(&'static Collection, Window, Vec<&'static str>), Documents>,
 }
 
@@ -63,7 +62,7 @@ impl Dataset {
     /// Drops all that is another's. Without an `identity` that is everything, and the call keeps nothing either.
     pub async fn of(&self, identity: Option<Identity>, now: Timestamp) -> Option<Kept<'_>> {
         let previous = {
-            let mut current = self.identity.lock().unwrap_or_else(PoisonError::into_inner);
+            let mut current = self.identity.lock();
             std::mem::replace(&mut *current, identity.clone())
         };
         if previous.is_some() && previous != identity {
@@ -97,8 +96,6 @@ impl Kept<'_> {
 
 impl Weighed for Documents {
     fn bytes(&self) -> usize {
-        self.iter()
-            .map(|document| size_of_val(document) + document.json().len() + document.id().map_or(0, str::len))
-            .sum()
+        self.iter().map(Document::bytes).sum()
     }
 }

@@ -7,8 +7,9 @@ use flate2::Compression;
 use flate2::read::DeflateDecoder;
 use flate2::write::DeflateEncoder;
 use oura_analysis::{Pulse, PulseBuilder};
-use oura_api::collection::HEART_RATE;
-use oura_api::{Document, Documents, Error, TimeRange, Window};
+use oura_api::Error;
+use oura_core::collection::HEART_RATE;
+use oura_core::{Document, Documents, TimeRange, Unreadable, Window};
 use serde::Deserialize;
 use serde_json::value::RawValue;
 
@@ -111,7 +112,7 @@ impl Reader<'_> {
         let alone = |pulse| Part { pulse, documents: Vec::new() };
         match &self.origin {
             Origin::Oura(connection) if self.kept.is_some() => {
-                let documents = connection.fetch(&HEART_RATE, Window::Times(range), &[]).await?;
+                let documents = connection.list(&HEART_RATE, Window::Times(range), &[]).await?;
                 Ok(compute::light(move || Part { pulse: pack(&documents), documents: Block::all(&documents) }).await?)
             }
             Origin::Oura(connection) => {
@@ -165,10 +166,11 @@ impl Block {
     }
 
     fn unpack(&self) -> Result<Vec<Document>, Error> {
-        let unreadable = Error::Unreadable { route: HEART_RATE.route, problem: "what was kept of it is damaged" };
+        let unreadable =
+            Error::Unreadable(Unreadable { route: HEART_RATE.route, problem: "what was kept of it is damaged" });
         let mut array = String::new();
         DeflateDecoder::new(&self.deflated[..]).read_to_string(&mut array).map_err(|_| unreadable.clone())?;
         let texts: Vec<Box<RawValue>> = serde_json::from_str(&array).map_err(|_| unreadable)?;
-        texts.into_iter().map(|json| Document::new(&HEART_RATE, json)).collect()
+        Ok(texts.into_iter().map(|json| Document::new(&HEART_RATE, json)).collect::<Result<_, _>>()?)
     }
 }

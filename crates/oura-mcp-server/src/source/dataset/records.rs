@@ -5,14 +5,15 @@ use std::sync::Arc;
 
 use futures::future::try_join_all;
 use jiff::civil::Date;
-use oura_analysis::{Days, Records, Route, days_between, shift};
-use oura_api::{Dating, DayRange, Documents, EARLIEST_DAY, Error, Window};
+use oura_analysis::{Records, Route};
+use oura_api::Error;
+use oura_core::{Dating, Days, Documents, EARLIEST_DAY, Unreadable, Window, days_between, shift};
 use oura_history::{HistoryError, Snapshot};
 
 use super::parts::{Found, Interval, Weighed};
 use crate::compute;
 use crate::source::reader::Origin;
-use crate::source::{Reader, SourceError, collection_of};
+use crate::source::{Reader, SourceError};
 
 /// What a parsed document takes beside its text.
 const RECORD_BYTES: usize = 400;
@@ -46,7 +47,7 @@ impl Part {
     fn add(&mut self, route: Route, day: Date, json: &str) -> Result<(), SourceError> {
         self.bytes += RECORD_BYTES + json.len();
         self.records.add(route, day, json).map_err(|error| match error.is_data() {
-            true => Error::Unreadable { route: route.name(), problem: UNEXPECTED_TYPE }.into(),
+            true => Error::Unreadable(Unreadable { route: route.name(), problem: UNEXPECTED_TYPE }).into(),
             // Only the history gives text that has not been parsed before.
             false => HistoryError::Damaged(error.to_string()).into(),
         })
@@ -86,19 +87,19 @@ impl Reader<'_> {
         let kind = Kind { route, more_fields: fields.iter().copied().filter(|field| !comes_anyway(field)).collect() };
         let read = async |window| match self.records_of(&kind, window).await {
             // The fault may be in a field that only another metric needs.
-            Err(SourceError::Oura(Error::Unreadable { problem: UNEXPECTED_TYPE, .. })) => {
+            Err(SourceError::Oura(Error::Unreadable(Unreadable { problem: UNEXPECTED_TYPE, .. }))) => {
                 let fields = Vec::from_iter(fields | &essential_fields(route).collect());
-                let part = Part::of(route, &self.list(collection_of(route), window, &fields).await?)?;
+                let part = Part::of(route, &self.list(route.collection(), window, &fields).await?)?;
                 Ok(vec![(self.days_in(window), Arc::new(part))])
             }
             outcome => outcome,
         };
-        let parts = try_join_all(self.windows(collection_of(route), days).into_iter().map(read)).await?;
+        let parts = try_join_all(self.windows(route.collection(), days).into_iter().map(read)).await?;
         Ok(RouteRecords { route, parts: parts.concat() })
     }
 
     async fn records_of(&self, kind: &Kind, window: Window) -> Result<Vec<(Days, Arc<Part>)>, SourceError> {
-        let collection = collection_of(kind.route);
+        let collection = kind.route.collection();
         self.begin_reading(collection)?;
         let Some(kept) = &self.kept else {
             return Ok(vec![(self.days_in(window), Arc::new(self.load_records(kind, window).await?))]);
@@ -110,7 +111,7 @@ impl Reader<'_> {
         if collection.dating != Dating::Day && !(found.missing.is_empty() && found.parts.len() == 1) {
             found = Found::nothing(wanted);
         }
-        let end = self.clock.whole_days(DayRange::single(days_of(wanted).last)).end;
+        let end = self.clock.whole_days(Days::single(days_of(wanted).last)).end;
         if !found.missing.is_empty() && kept.may_have_synced(end) {
             found = Found::nothing(wanted);
         }
@@ -118,7 +119,7 @@ impl Reader<'_> {
             found.parts
         } else {
             let Days { first, last } = days_of(found.missing);
-            let missing = if window == Window::All { window } else { Window::Days(DayRange { first, last }) };
+            let missing = if window == Window::All { window } else { Window::Days(Days { first, last }) };
             let load = self.load_records(kind, missing);
             let part = cache.get_or_load(&kept.asker, kind.clone(), found.missing, load).await?;
             found.with(part)
@@ -132,14 +133,11 @@ impl Reader<'_> {
     }
 
     async fn load_records(&self, kind: &Kind, window: Window) -> Result<Part, SourceError> {
-        let (route, collection) = (kind.route, collection_of(kind.route));
+        let (route, collection) = (kind.route, kind.route.collection());
         let fields = Vec::from_iter(BTreeSet::from_iter(usual_fields(route).chain(kind.more_fields.iter().copied())));
         match &self.origin {
             Origin::Oura(connection) => {
-                let documents = match self.kept {
-                    Some(_) => connection.fetch(collection, window, &fields).await?,
-                    None => connection.list(collection, window, &fields).await?,
-                };
+                let documents = connection.list(collection, window, &fields).await?;
                 compute::job(None, move |_| Part::of(route, &documents)).await?
             }
             Origin::Demo(demo) => {
@@ -164,7 +162,7 @@ fn usual_fields(route: Route) -> impl Iterator<Item = &'static str> {
 }
 
 fn essential_fields(route: Route) -> impl Iterator<Item = &'static str> {
-    route.basic_fields().iter().chain(&collection_of(route).moment).copied()
+    route.basic_fields().iter().chain(&route.collection().moment).copied()
 }
 
 /// In days since `EARLIEST_DAY`. What has no dates stands on that day.

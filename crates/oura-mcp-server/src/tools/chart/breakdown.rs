@@ -2,12 +2,13 @@
 
 use oura_analysis::{Bin, Dose, Finding, Lags, Metric};
 use oura_chart::{Body, Breakdown, BreakdownPanel, Part};
+use oura_core::phrases::counted;
 
 use super::effect::require_factor;
 use super::{ChartQuestion, Figure, MOST_METRICS, words};
 use crate::compute::Job;
 use crate::request::ArgumentError;
-use crate::text::wording::{capital, counted, level, noun, signed, signed_interval};
+use crate::text::wording::{capital, level, noun, signed, signed_interval};
 use crate::tools::ToolError;
 use crate::tools::insights::answer::Answer;
 use crate::tools::insights::effect::dose::{self, DoseQuestion, DoseStudy};

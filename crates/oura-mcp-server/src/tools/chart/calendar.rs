@@ -1,12 +1,14 @@
 //! The calendar: the values and weekday means of `get_metrics`, as a heat map.
 
-use oura_analysis::{Days, Grouping, Metric, Spread};
+use oura_analysis::{Grouping, Metric, Spread};
 use oura_chart::{Body, Calendar};
+use oura_core::Days;
+use oura_core::phrases::counted;
 
 use super::{ChartQuestion, Figure, NO_DATA, words};
 use crate::compute::Job;
 use crate::request::ArgumentError;
-use crate::text::wording::{self, capital, counted, level, noun};
+use crate::text::wording::{self, capital, level, noun};
 use crate::tools::ToolError;
 use crate::tools::insights::answer::Answer;
 use crate::tools::insights::caveats;

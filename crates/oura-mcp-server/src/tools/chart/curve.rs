@@ -2,11 +2,12 @@
 
 use oura_analysis::Profile;
 use oura_chart::{Body, Curve, CurveLine};
+use oura_core::phrases::counted;
 
 use super::{ChartQuestion, Figure};
 use crate::compute::Job;
 use crate::request::ArgumentError;
-use crate::text::wording::{capital, counted};
+use crate::text::wording::capital;
 use crate::tools::ToolError;
 use crate::tools::insights::answer::Answer;
 use crate::tools::insights::factors;

@@ -2,18 +2,19 @@
 
 use oura_analysis::{Adjusted, Finding, Metric, Pair, Predictor, Timing, Verdict};
 use oura_chart::{Body, EffectRow, Effects, Scatter};
+use oura_core::phrases::counted;
 
 use super::{ChartQuestion, Figure, MOST_METRICS, NO_DATA, misuse, words};
 use crate::call::Call;
 use crate::compute::Job;
 use crate::request::ArgumentError;
-use crate::text::wording::{self, capital, counted, level, level_of_a_day, noun, sentence, signed, signed_interval};
+use crate::text::wording::{self, capital, level, level_of_a_day, noun, sentence, signed, signed_interval};
 use crate::tools::ToolError;
 use crate::tools::insights::answer::Answer;
-use crate::tools::insights::effect::{self, Study, StudyQuestion};
 use crate::tools::insights::habits::Asked;
 use crate::tools::insights::load::{Loaded, Plan};
-use crate::tools::insights::{factors, findings};
+use crate::tools::insights::study::{self, Study, StudyQuestion};
+use crate::tools::insights::{effect, factors, findings};
 
 impl Study<'_> {
     fn pairs(&self, metric: &Metric) -> Vec<Pair> {
@@ -57,7 +58,7 @@ impl ChartQuestion for EffectChart {
         let call = &answer.call.clone();
         require_factor(call)?;
         let metrics = super::metrics(call, &effect::DEFAULT, 1..=MOST_METRICS, "`metrics`")?;
-        StudyQuestion::new(answer, effect::asked(call)?, metrics).map(Self)
+        StudyQuestion::new(answer, study::asked(call)?, metrics).map(Self)
     }
 
     fn plan(&self) -> Plan {

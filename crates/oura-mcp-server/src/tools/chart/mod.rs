@@ -15,15 +15,17 @@ use std::ops::RangeInclusive;
 use std::sync::Arc;
 
 use futures::future::BoxFuture;
-use oura_analysis::{Days, Metric, Partial, Spread};
+use oura_analysis::{Metric, Partial, Spread};
 use oura_chart::{Body, Chart, can_draw};
+use oura_core::Days;
+use oura_core::phrases::{counted, listed};
 
 use crate::call::Call;
 use crate::compute::Job;
 use crate::reply::Reply;
 use crate::request::{self, ArgumentError, Param};
 use crate::settings::SourceKind;
-use crate::text::wording::{self, capital, counted, level, listed, noun};
+use crate::text::wording::{self, capital, level, noun};
 use crate::tools::insights::adjusting::{ADJUST, Adjust};
 use crate::tools::insights::answer::Answer;
 use crate::tools::insights::arguments::{self, END_OR_EXPORT, start_date};

@@ -6,13 +6,15 @@ use oura_analysis::metric::{
     AWAKE, BEDTIME, DEEP_SLEEP, HRV, LIGHT_SLEEP, LOWEST_HR, REM_SLEEP, SLEEP_EFFICIENCY, SLEEP_HR, SLEEP_LATENCY,
     SLEEP_SCORE, TOTAL_SLEEP, WAKE_TIME,
 };
-use oura_analysis::{Course, Days, InBed, LowPoint, Metric, Night, Profile, Stretch, shift};
+use oura_analysis::{Course, InBed, LowPoint, Metric, Night, Profile, Stretch};
 use oura_chart::{Body, Hypnogram};
+use oura_core::phrases::{counted, listed};
+use oura_core::{Days, shift};
 
 use super::{ChartQuestion, Figure, words};
 use crate::compute::Job;
 use crate::request::ArgumentError;
-use crate::text::wording::{capital, counted, level, listed, sentence};
+use crate::text::wording::{capital, level, sentence};
 use crate::tools::ToolError;
 use crate::tools::insights::answer::Answer;
 use crate::tools::insights::caveats;

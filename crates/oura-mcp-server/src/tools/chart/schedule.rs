@@ -1,13 +1,15 @@
 //! The schedule: every night and nap, with the usual times of `analyze_sleep_pattern`.
 
 use oura_analysis::metric::BEDTIME;
-use oura_analysis::{Days, FreeDays, InBed, Schedule, Times, WEEKEND, around_trips, trips};
+use oura_analysis::{FreeDays, InBed, Schedule, Times, WEEKEND, around_trips, trips};
 use oura_chart::{Body, SleepColumn, SleepSchedule};
+use oura_core::Days;
+use oura_core::phrases::{counted, some_of};
 
 use super::{ChartQuestion, Figure, words};
 use crate::compute::Job;
 use crate::request::ArgumentError;
-use crate::text::wording::{self, clock, counted, duration, sentence, some_of};
+use crate::text::wording::{self, clock, duration, sentence};
 use crate::tools::ToolError;
 use crate::tools::insights::answer::Answer;
 use crate::tools::insights::load::{Loaded, Plan};

@@ -4,15 +4,16 @@ use std::collections::BTreeMap;
 
 use jiff::civil::Date;
 use oura_analysis::{
-    Days, Metric, Phases, Series, Since, Spread, TagGroup, Tagging, baseline_days, days_between, shift, side_by_side,
-    trips, usual_ranges,
+    Metric, Phases, Series, Since, Spread, TagGroup, Tagging, baseline_days, side_by_side, trips, usual_ranges,
 };
 use oura_chart::{Body, Lane, Panel, Timeline};
+use oura_core::phrases::{counted, some_of};
+use oura_core::{Days, days_between, shift};
 
 use super::{ChartQuestion, Figure, MOST_METRICS, NO_DATA, words};
 use crate::compute::Job;
 use crate::request::ArgumentError;
-use crate::text::wording::{self, against, between, capital, counted, level, some_of, tag_words};
+use crate::text::wording::{self, against, between, capital, level, tag_words};
 use crate::tools::ToolError;
 use crate::tools::insights::answer::Answer;
 use crate::tools::insights::load::{Loaded, Plan};

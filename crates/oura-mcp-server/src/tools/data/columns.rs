@@ -1,6 +1,6 @@
 //! The columns that a terminal shows of each kind of list. Other lists show those that matter most.
 
-use oura_api::{Collection, collection as oura};
+use oura_core::{Collection, collection as oura};
 
 use crate::reply::Pick;
 use crate::reply::Shown::{AsIs, Clock, Duration, UnlessNight};

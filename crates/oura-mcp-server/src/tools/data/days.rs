@@ -1,9 +1,10 @@
 //! Lists the documents of one collection over a range of days.
 
 use jiff::civil::Date;
-use oura_analysis::{Days, Irregularity, Metric, Route, SleepAccount, SleepDay, Spo2Day, metric};
-use oura_api::collection::{DAILY_CARDIOVASCULAR_AGE, DAILY_READINESS, DAILY_SLEEP, DAILY_SPO2, SLEEP};
-use oura_api::{Collection, Dating, DayRange, Document, Error, Position, Window, add_days};
+use oura_analysis::{Irregularity, Metric, Route, SleepAccount, SleepDay, Spo2Day, metric};
+use oura_api::Error;
+use oura_core::collection::{DAILY_CARDIOVASCULAR_AGE, DAILY_READINESS, DAILY_SLEEP, DAILY_SPO2, SLEEP};
+use oura_core::{Collection, Dating, Days, Document, Position, Window, shift};
 use serde::Deserialize;
 use serde_json::Value;
 
@@ -30,7 +31,7 @@ pub(super) async fn list(
         list.expect(expected);
     }
     let reader = &call.reader().await?;
-    let read = |part: DayRange| async move {
+    let read = |part: Days| async move {
         let documents = reader.list(collection, Window::Days(part), &[]).await?;
         let mut rows = Vec::new();
         for day in documents.chunk_by(|a, b| a.day() == b.day()) {
@@ -107,12 +108,12 @@ fn has_reading(collection: &Collection, day: &[Document]) -> Result<bool, Error>
 }
 
 /// What remains of `range` after `from`, in parts of which the first is `first_days` long.
-pub(super) fn parts(call: &Call, range: DayRange, from: Option<&Position>, first_days: i64) -> Vec<DayRange> {
+pub(super) fn parts(call: &Call, range: Days, from: Option<&Position>, first_days: i64) -> Vec<Days> {
     if !call.source.has_true_dates() {
         return vec![range];
     }
     let first = from.map_or(range.first, |from| from.day().max(range.first));
-    DayRange { first, ..range }.split(growing(first_days, 1, 366)).collect()
+    Days { first, ..range }.split(growing(first_days, 1, 366)).collect()
 }
 
 /// Those of `documents`, which are oldest first, that are dated `day`.
@@ -122,17 +123,17 @@ pub(super) fn of_day(documents: &[Document], day: Date) -> &[Document] {
 }
 
 /// The window in which to list sleeps for the accounts of `days`.
-pub(super) fn sleep_window(days: DayRange) -> Window {
+pub(super) fn sleep_window(days: Days) -> Window {
     let Days { first, last } = Route::Sleep.reads(Days { first: days.first, last: days.last });
-    Window::Days(DayRange { first, last })
+    Window::Days(Days { first, last })
 }
 
 /// `documents` are sleeps, oldest first, of `day` and of the days around it.
 pub(in crate::tools) fn sleep_day(documents: &[Document], day: Date) -> Result<SleepDay, Error> {
-    let periods = |step: i64| views(of_day(documents, add_days(day, step)));
+    let periods = |step: i64| views(of_day(documents, shift(day, step)));
     Ok(SleepDay { before: periods(-1)?, periods: periods(0)?, after: periods(1)? })
 }
 
 pub(super) fn views<'a, T: Deserialize<'a>>(documents: &'a [Document]) -> Result<Vec<T>, Error> {
-    documents.iter().map(Document::view).collect()
+    Ok(documents.iter().map(Document::view).collect::<Result<_, _>>()?)
 }

@@ -1,11 +1,12 @@
 //! What has no range: one document by id, the wearer, and their rings.
 
-use oura_api::{Document, Error, Window, collection};
+use oura_api::Error;
+use oura_core::sanitise::quoted;
+use oura_core::{Document, Window, collection};
 
 use crate::call::Call;
 use crate::reply::{List, ListFields, Page, Reply, Row};
 use crate::request::ArgumentError;
-use crate::text::sanitise::quoted;
 use crate::tools::ToolError;
 
 pub(super) fn data_types() -> Vec<String> {
@@ -16,7 +17,7 @@ pub(super) async fn by_id(call: &Call) -> Result<Reply, ToolError> {
     let [data_type, id] = ["data_type", "document_id"].map(|name| call.args.text(name).unwrap_or_default());
     let collection =
         collection::ALL.into_iter().find(|collection| collection.name() == data_type).ok_or(Error::NotFound)?;
-    let id = oura_api::DocumentId::new(id).ok_or_else(|| {
+    let id = oura_core::DocumentId::new(id).ok_or_else(|| {
         ArgumentError(format!("`document_id` is {}, which is no id. Pass the `id` of a listed document.", quoted(id)))
     })?;
     Ok(Reply::Record(call.reader().await?.document(collection, id).await?))

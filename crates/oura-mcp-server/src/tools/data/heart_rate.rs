@@ -6,9 +6,10 @@ use std::collections::BTreeMap;
 use jiff::Timestamp;
 use jiff::civil::Date;
 use jiff::tz::Offset;
-use oura_analysis::{Bucket, Days, Night, Pulse, PulseBuilder, SleepAccount, SleepPeriod, Span};
-use oura_api::collection::{HEART_RATE, SLEEP};
-use oura_api::{DayRange, Document, EARLIEST_DAY, Error, MAX_REQUESTS, Position, TimeRange, add_days};
+use oura_analysis::{Bucket, Night, Pulse, PulseBuilder, SleepAccount, SleepPeriod, Span};
+use oura_api::{Error, MAX_REQUESTS};
+use oura_core::collection::{HEART_RATE, SLEEP};
+use oura_core::{Days, Document, EARLIEST_DAY, Position, TimeRange, Unreadable, shift};
 use serde::Serialize;
 use serde_json::Value;
 
@@ -147,12 +148,12 @@ async fn night_range(
 ) -> Result<Option<TimeRange>, ToolError> {
     let today = call.clock.today();
     // Abroad, the wearer can be a day ahead of their zone.
-    if day < EARLIEST_DAY || day > add_days(today, 1) {
+    if day < EARLIEST_DAY || day > shift(today, 1) {
         return Err(
             ArgumentError(format!("`night` is {day}, but must be from {EARLIEST_DAY} to today ({today}).")).into()
         );
     }
-    let documents = reader.list(&SLEEP, sleep_window(DayRange::single(day)), &SleepPeriod::FIELDS).await?;
+    let documents = reader.list(&SLEEP, sleep_window(Days::single(day)), &SleepPeriod::FIELDS).await?;
     let periods = sleep_day(&documents, day)?;
     let documents = of_day(&documents, day);
     let account = SleepAccount::new(&periods);
@@ -163,7 +164,7 @@ async fn night_range(
     if let Some(note) = documents[main].local_moment().and_then(|moment| call.zone_disagreement(moment)) {
         list.note(note);
     }
-    let unreadable = Error::Unreadable { route: SLEEP.route, problem: "a night has no readable bedtimes" };
+    let unreadable = Error::Unreadable(Unreadable { route: SLEEP.route, problem: "a night has no readable bedtimes" });
     let bedtimes = account.night.iter().filter_map(|part| periods.periods[*part].bedtimes());
     let night = bedtimes.reduce(|(start, end), (_, later_end)| (start, end.max(later_end)));
     let (start, end) = night.filter(|(start, end)| start <= end).ok_or(unreadable)?;
@@ -225,7 +226,7 @@ async fn by(
     Ok(list.finish_with(page, |page| {
         let days = page.rows.iter().filter(|_| span == Span::Day).map(|row| clock.day_of(row.position.instant()));
         let is_cut = |day: &Date| {
-            let whole = clock.whole_days(DayRange::single(*day));
+            let whole = clock.whole_days(Days::single(*day));
             whole.start < range.start || whole.end > range.end.min(clock.now)
         };
         let cut = days

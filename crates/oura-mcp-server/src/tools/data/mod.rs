@@ -9,13 +9,12 @@ mod samples;
 mod series;
 mod summary;
 
-use oura_api::collection as oura;
-
-pub(super) use days::sleep_day;
+use oura_core::collection as oura;
 
 use super::{END_DATE, Tool};
 use crate::reply::Expected::{Daily, Nightly};
 use crate::request::{Kind, Param};
+pub(super) use days::sleep_day;
 
 const START_DATE: Param =
     Param::new("start_date", Kind::Text, "YYYY-MM-DD or like -30d. Default: a week up to end_date");

@@ -1,6 +1,7 @@
 //! The rows of a time series as they are: all of a window, or only the newest.
 
-use oura_api::{Collection, MAX_REQUESTS, Position, TimeRange, Window, collection};
+use oura_api::MAX_REQUESTS;
+use oura_core::{Collection, Position, TimeRange, Window, collection};
 
 use crate::call::Call;
 use crate::reply::{Additions, List, Page, Part, Reply, Row, growing};

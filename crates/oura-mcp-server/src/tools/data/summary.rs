@@ -3,7 +3,8 @@
 use futures::future::join_all;
 use jiff::civil::Date;
 use oura_analysis::{Irregularity, SleepAccount, Spo2Day, amount_recorded};
-use oura_api::{Collection, DayRange, Document, Documents, Error, Position, Window, add_days, collection as oura};
+use oura_api::Error;
+use oura_core::{Collection, Days, Document, Documents, Position, Window, collection as oura, shift};
 use serde_json::{Map, Value, json};
 
 use super::columns;
@@ -61,7 +62,7 @@ static ROUTES: [(&Collection, Copied); 7] = [
 ];
 
 /// The collections that failed for one part of the range.
-struct Failures(DayRange, Vec<(&'static Collection, SourceError)>);
+struct Failures(Days, Vec<(&'static Collection, SourceError)>);
 
 pub(super) async fn list(call: &Call) -> Result<Reply, ToolError> {
     let mut list = List::new(call);
@@ -95,7 +96,7 @@ pub(super) async fn list(call: &Call) -> Result<Reply, ToolError> {
     }))
 }
 
-async fn read(reader: &Reader<'_>, range: DayRange) -> Result<Part<Failures>, SourceError> {
+async fn read(reader: &Reader<'_>, range: Days) -> Result<Part<Failures>, SourceError> {
     let lists = join_all(ROUTES.iter().map(|(collection, copied)| async move {
         let fields: Vec<&str> = copied.iter().map(|(_, field)| *field).chain(collection.moment).collect();
         let window = if **collection == oura::SLEEP { sleep_window(range) } else { Window::Days(range) };
@@ -111,7 +112,7 @@ async fn read(reader: &Reader<'_>, range: DayRange) -> Result<Part<Failures>, So
     if let Some(error) = shared.or(commonest.filter(|_| failures.len() == ROUTES.len())) {
         return Err(error.clone());
     }
-    let rows = range.days().filter_map(|day| row(day, &lists).transpose()).collect::<Result<_, _>>()?;
+    let rows = range.iter().filter_map(|day| row(day, &lists).transpose()).collect::<Result<_, _>>()?;
     Ok(Part { rows, extra: Failures(range, failures) })
 }
 
@@ -164,13 +165,13 @@ fn main_sleep(document: &Document) -> Result<Value, Error> {
 /// Route to reason, with the days concerned where a route failed for only some of them.
 fn unavailable(page: &Page<Failures>) -> Named<String> {
     // Parts, and days of a part, can have been read that the reply has no room for.
-    let end = page.next.as_ref().filter(|_| page.extras.len() > 1).map_or(Date::MAX, |next| add_days(next.day(), -1));
+    let end = page.next.as_ref().filter(|_| page.extras.len() > 1).map_or(Date::MAX, |next| shift(next.day(), -1));
     let parts: Vec<&Failures> = page.extras.iter().filter(|part| part.0.first <= end).collect();
     let reason = |collection: &Collection| {
         let failed = parts.iter().filter_map(|Failures(range, failures)| {
             failures.iter().find(|(failed, _)| *failed == collection).map(|(_, error)| (range, error))
         });
-        let failed: Vec<(&DayRange, &SourceError)> = failed.collect();
+        let failed: Vec<(&Days, &SourceError)> = failed.collect();
         let explained = advice::explain_source(failed.first()?.1);
         let days: Vec<String> =
             failed.iter().map(|(range, _)| format!("{} to {}", range.first, range.last.min(end))).collect();

@@ -1,7 +1,8 @@
 //! The `adjust` argument: which other habits an effect allows for.
 
 use oura_analysis::metric::{BEDTIME, STEPS};
-use oura_analysis::{Candidates, Days, Predictor, Regressor, Tagging, Timing};
+use oura_analysis::{Candidates, Predictor, Regressor, Tagging, Timing};
+use oura_core::Days;
 use serde_json::Value;
 
 use super::answer::Answer;

@@ -3,8 +3,8 @@
 use std::sync::Arc;
 
 use jiff::civil::Date;
-use oura_analysis::{Days, Metric};
-use oura_api::{DayRange, EARLIEST_DAY};
+use oura_analysis::Metric;
+use oura_core::{Days, EARLIEST_DAY};
 use serde::Serialize;
 use serde_json::{Map, Value};
 
@@ -130,7 +130,7 @@ impl Answer {
     /// Days to come are left out, or they would count as missing and lengthen a comparison's baseline.
     pub fn range_between(&mut self, names: [&str; 2], end: Option<Date>, days: i64) -> Result<Days, ArgumentError> {
         let (call, today) = (self.call.clone(), self.call.clock.today());
-        let Resolved { range: DayRange { first, mut last }, used_zone, notes } =
+        let Resolved { range: Days { first, mut last }, used_zone, notes } =
             resolve_range(&call.args, &call.clock, names, end, days)?;
         self.uses_zone |= used_zone || last >= today;
         if first > today {

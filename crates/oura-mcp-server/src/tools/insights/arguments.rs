@@ -3,14 +3,14 @@
 use std::collections::BTreeSet;
 
 use jiff::civil::{Date, Weekday};
-use oura_analysis::{Days, Metric, WEEKDAYS, metric};
-use oura_api::EARLIEST_DAY;
+use oura_analysis::{Metric, WEEKDAYS, metric};
+use oura_core::sanitise::quoted;
+use oura_core::{Days, EARLIEST_DAY};
 use serde_json::Value;
 
 use crate::call::Call;
 use crate::journal::{Journal, without_prefix};
 use crate::request::{ArgumentError, Clock, Kind, Param, day_from, nearest};
-use crate::text::sanitise::quoted;
 
 const MOST_COLUMNS: usize = 100;
 

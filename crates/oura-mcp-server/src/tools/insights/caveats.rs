@@ -4,10 +4,10 @@ use std::collections::BTreeSet;
 
 use jiff::civil::Date;
 use oura_analysis::metric::{DEEP_SLEEP, DEEP_SLEEP_SHARE, LIGHT_SLEEP, REM_SLEEP, REM_SLEEP_SHARE};
-use oura_analysis::{
-    Days, InBed, Metric, Partial, Route, Timing, algorithm_change, days_between, nights_away, ring_changes, trips,
-};
-use oura_api::{DayRange, Error};
+use oura_analysis::{InBed, Metric, Partial, Route, Timing, algorithm_change, nights_away, ring_changes, trips};
+use oura_api::Error;
+use oura_core::phrases::{counted, dates, some_of};
+use oura_core::{Days, days_between};
 use serde::Serialize;
 
 use super::answer::Answer;
@@ -15,7 +15,7 @@ use super::journal;
 use super::load::Loaded;
 use crate::reply::{Expected, gap_notes};
 use crate::source::SourceError;
-use crate::text::wording::{clock, counted, dates, duration, some_of};
+use crate::text::wording::{clock, duration};
 use crate::text::{advice, irregular};
 
 /// Names each route that could not be read, with its cure.
@@ -116,7 +116,7 @@ pub fn coverage(answer: &mut Answer, loaded: &Loaded, metrics: &[&Metric], range
     if metrics.iter().any(|metric| is_of_the_night(metric) && loaded.has(metric)) && range.contains(today) {
         answer.notes_on_single_days(
             range,
-            gap_notes(&answer.call, Expected::Nightly("night"), DayRange::single(today), &present),
+            gap_notes(&answer.call, Expected::Nightly("night"), Days::single(today), &present),
         );
     }
     for (days, what) in [
@@ -188,7 +188,7 @@ pub fn scattered(loaded: &Loaded, metrics: &[&Metric], range: Days) -> Option<St
 /// Says that `day` has no main sleep, and gives the same with its likely cause as part of a sentence.
 pub fn no_night(answer: &mut Answer, loaded: &Loaded, day: Date) -> String {
     let call = &answer.call.clone();
-    answer.notes(gap_notes(call, Expected::Nightly("main sleep"), DayRange::single(day), &Default::default()));
+    answer.notes(gap_notes(call, Expected::Nightly("main sleep"), Days::single(day), &Default::default()));
     let may_sync = day == call.clock.today() && call.source.may_sync();
     let why = match loaded.records.minutes_asleep(day) {
         Some(minutes) => format!(", only shorter sleeps of {} in all", duration(minutes)),
@@ -201,7 +201,7 @@ pub fn no_night(answer: &mut Answer, loaded: &Loaded, day: Date) -> String {
 /// Says so, if the answer depends on the wearer's zone and the last night of `days` disagrees with it.
 pub fn zone(answer: &mut Answer, loaded: &Loaded, days: Days) {
     let waking = loaded.records.last_waking(days).filter(|_| answer.uses_zone);
-    answer.notes(waking.and_then(|waking| answer.call.zone_disagreement((waking.instant, waking.offset))));
+    answer.notes(waking.and_then(|waking| answer.call.zone_disagreement(waking)));
 }
 
 /// Names those of `metrics` that have a value on far fewer days of `range` than the `present` ones.

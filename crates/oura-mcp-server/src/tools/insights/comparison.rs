@@ -3,7 +3,9 @@
 use oura_analysis::metric::{
     ACTIVITY_SCORE, HRV, LOWEST_HR, READINESS_SCORE, SLEEP_SCORE, STEPS, STRESS_HIGH, TOTAL_SLEEP,
 };
-use oura_analysis::{Comparison, Days, Metric, days_between, judge_together, shift};
+use oura_analysis::{Comparison, Metric, judge_together};
+use oura_core::phrases::counted;
+use oura_core::{Days, days_between, shift};
 use serde::Serialize;
 use serde_json::Value;
 
@@ -17,7 +19,7 @@ use super::summary::{Move, Telling};
 use crate::compute::Job;
 use crate::reply::{self, Body, InTerminal, Reply};
 use crate::request::{ArgumentError, Kind, Param, parse_day};
-use crate::text::wording::{cell, counted};
+use crate::text::wording::cell;
 use crate::tools::{Tool, ToolError};
 
 static DEFAULT: [&Metric; 8] =
@@ -129,7 +131,7 @@ fn baseline(answer: &mut Answer, range: Days) -> Result<Days, ArgumentError> {
         Some((start, _)) if start >= range.first => shift(start, range.count() - 1),
         _ => shift(range.first, -1),
     };
-    if end < oura_api::EARLIEST_DAY && answer.call.args.text(names[1]).is_none() {
+    if end < oura_core::EARLIEST_DAY && answer.call.args.text(names[1]).is_none() {
         let first = range.first;
         return Err(ArgumentError(format!(
             "No ring has data before {first} to compare with. Give a later `start_date`."

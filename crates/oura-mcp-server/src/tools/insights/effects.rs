@@ -1,13 +1,14 @@
 //! One factor's adjusted effects, as fields and in words. The tools, their charts and the report all tell them from here.
 
 use oura_analysis::{Adjusted, Effect, Finding, Metric, Predictor, Regressor};
+use oura_core::phrases::{counted, listed, some_of};
 use serde::Serialize;
 
 use super::load::Loaded;
 use super::summary::{Move, Telling};
 use super::{factors, findings};
 use crate::reply;
-use crate::text::wording::{change, counted, listed, sentences, some_of};
+use crate::text::wording::{change, sentences};
 
 /// A habit that was offered to the model.
 struct Covariate {

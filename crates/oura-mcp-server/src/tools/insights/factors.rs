@@ -1,7 +1,9 @@
 //! What `analyze_effect` and `find_drivers` both say about a factor.
 
 use oura_analysis::metric::{Kind, NAP_TIME};
-use oura_analysis::{Activity, Days, Effect, LATE_HOUR, Metric, Predictor, TagGroup, Tagging, Timing};
+use oura_analysis::{Activity, Effect, LATE_HOUR, Metric, Predictor, TagGroup, Tagging, Timing};
+use oura_core::Days;
+use oura_core::phrases::{counted, listed, some_of};
 use serde::Serialize;
 use serde_json::Value;
 
@@ -10,7 +12,7 @@ use super::caveats::Nights;
 use super::findings::{self, rounded};
 use super::load::Loaded;
 use crate::reply::{Finding, InTerminal};
-use crate::text::wording::{activity_words, amount, cell, counted, listed, some_of, tag, tag_name};
+use crate::text::wording::{activity_words, amount, cell, tag, tag_name};
 
 /// The figures of a reply about factors.
 #[derive(Serialize)]
@@ -166,7 +168,7 @@ pub fn definition(factor: &Predictor) -> Option<String> {
         Predictor::Sessions(sessions) if sessions.kind.is_none() => {
             "A session is meditation, breathing or rest in Oura's app.".to_owned()
         }
-        Predictor::Luteal(phases) => super::cycle::how_phases_are_known(phases),
+        Predictor::Luteal(phases) => super::phases::how_phases_are_known(phases),
         Predictor::Travel(travel) => {
             let tags = travel.tags.as_ref().map(|tags| format!(", or tagged {}", members(tags))).unwrap_or_default();
             format!("Travel is a night in another time zone ({}){tags}.", travel.away.len())

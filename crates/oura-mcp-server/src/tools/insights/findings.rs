@@ -1,12 +1,13 @@
 //! A finding as fields and in words, the same in every analysis.
 
 use oura_analysis::{Finding, LEAST_EVENTS, Metric, Shortfall, Verdict, Wanted};
+use oura_core::phrases::counted;
 use serde_json::Value;
 
 use super::answer::Answer;
 use super::load::Loaded;
 use crate::reply::{self, number};
-use crate::text::wording::{change, counted, interval, level, noun, sentence, signed, signed_interval};
+use crate::text::wording::{change, interval, level, noun, sentence, signed, signed_interval};
 
 /// A value or a mean of `metric`.
 pub fn rounded(metric: &Metric, value: Option<f64>) -> Value {

@@ -2,14 +2,15 @@
 
 use std::collections::BTreeMap;
 
-use oura_analysis::{Days, Metric};
+use oura_analysis::Metric;
+use oura_core::Days;
+use oura_core::phrases::{counted, listed, some_of};
 use serde::Serialize;
 
 use super::answer::Answer;
 use crate::journal::Journal;
 use crate::reply::{Block, DateRange};
 use crate::text::advice::Command;
-use crate::text::wording::{counted, listed, some_of};
 
 const MOST_LEFT_OUT: usize = 8;
 

@@ -1,16 +1,17 @@
 //! Loads the routes and days that a question needs. A route is read whole or not at all.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::Arc;
 
 use futures::future::join_all;
 use jiff::civil::Date;
-use oura_analysis::{Days, Metric, Need, Phases, Reading, Records, Route, Series, Tagging, Timing, around_trips};
-use oura_api::{Collection, Documents};
+use oura_analysis::{Metric, Need, Phases, Reading, Records, Route, Series, Tagging, Timing, around_trips};
+use oura_core::{Collection, Days, Documents};
+use parking_lot::Mutex;
 
 use crate::call::Call;
 use crate::journal::{Column, Journal};
-use crate::source::{Reader, SourceError, collection_of};
+use crate::source::{Reader, SourceError};
 
 #[derive(Default)]
 pub struct Plan {
@@ -148,7 +149,7 @@ impl Plan {
         // Tags count as unread if the source knows none of those evenings. Otherwise an answer would say that there were none.
         if let Some(nights) = self.tagged_nights
             && loaded.require([(Route::Tag, &[][..])]).is_ok()
-            && let Err(error) = call.source.require_covered(collection_of(Route::Tag), nights.widened(1, 0))
+            && let Err(error) = call.source.require_covered(Route::Tag.collection(), nights.widened(1, 0))
         {
             loaded.failures.push((Route::Tag, error));
         }
@@ -203,14 +204,14 @@ impl Loaded {
 
     /// Whether the answer has looked at `metric`, and found no value on any day.
     pub fn found_none_of(&self, metric: &Metric) -> bool {
-        let made = self.series.lock().unwrap_or_else(PoisonError::into_inner);
+        let made = self.series.lock();
         let mut own = made.iter().filter(|(name, ..)| *name == metric.name).peekable();
         own.peek().is_some() && own.all(|(.., series)| series.extent(Days::ALL).is_none())
     }
 
     /// Those of the journal's columns that the answer has looked at.
     pub fn columns_used(&self) -> Vec<&Column> {
-        let made = self.series.lock().unwrap_or_else(PoisonError::into_inner);
+        let made = self.series.lock();
         let used =
             self.journal.columns.iter().filter(|column| made.iter().any(|(name, ..)| *name == column.metric.name));
         used.map(|column| &**column).collect()
@@ -227,7 +228,7 @@ impl Loaded {
 
     /// Empty for a metric that could not be read: half of what it is made from would give wrong values.
     pub fn series(&self, metric: &Metric, days: Days) -> Series {
-        let made = || self.series.lock().unwrap_or_else(PoisonError::into_inner);
+        let made = || self.series.lock();
         if let Some((.., series)) = made().iter().find(|(name, of, _)| *name == metric.name && *of == days) {
             return series.clone();
         }

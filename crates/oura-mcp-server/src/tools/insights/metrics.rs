@@ -1,6 +1,8 @@
 //! `get_metrics`: a table of metrics by day or period.
 
-use oura_analysis::{Days, Group, Grouping, Metric, Route, Series, Spread, metric};
+use oura_analysis::{Group, Grouping, Metric, Route, Series, Spread, metric};
+use oura_core::Days;
+use oura_core::phrases::{counted, some_of};
 use serde::Serialize;
 use serde_json::Value;
 
@@ -14,7 +16,7 @@ use crate::compute::{Job, Stopped};
 use crate::journal::as_written;
 use crate::reply::{self, Body, Insight, Reply, Size, Stats, number};
 use crate::request::{ArgumentError, Kind, Param};
-use crate::text::wording::{clock, counted, level, sentences, some_of};
+use crate::text::wording::{clock, level, sentences};
 use crate::tools::{Tool, ToolError};
 
 pub static TOOL: Tool = Tool {

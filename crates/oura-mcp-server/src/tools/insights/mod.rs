@@ -19,10 +19,12 @@ pub mod load;
 pub mod metrics;
 pub mod nights;
 pub mod pattern;
+pub mod phases;
 pub mod question;
 pub mod recovery;
 pub mod review;
 pub mod since;
+pub mod study;
 pub mod summary;
 pub mod trend;
 

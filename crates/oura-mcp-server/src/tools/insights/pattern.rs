@@ -5,9 +5,10 @@ use std::collections::BTreeSet;
 use jiff::civil::Date;
 use oura_analysis::metric::BEDTIME;
 use oura_analysis::{
-    Days, FreeDays, LEAST_PAIRED_DAYS, Schedule, Shortfall, SleepPattern, Times, WEEKDAYS, WEEKEND, around_trips,
-    nights_away,
+    FreeDays, LEAST_PAIRED_DAYS, Schedule, Shortfall, SleepPattern, Times, WEEKDAYS, WEEKEND, around_trips, nights_away,
 };
+use oura_core::Days;
+use oura_core::phrases::{counted, dates};
 use serde::Serialize;
 use serde_json::Value;
 
@@ -20,7 +21,7 @@ use super::question::{Question, ask};
 use crate::compute::Job;
 use crate::reply::{Block, Body, Finding, Findings, Reply, number};
 use crate::request::{ArgumentError, Kind, Param};
-use crate::text::wording::{clock, counted, dates, duration, hours_and_minutes, sentence, sentences};
+use crate::text::wording::{clock, duration, hours_and_minutes, sentence, sentences};
 use crate::tools::{Tool, ToolError};
 
 pub static TOOL: Tool = Tool {

@@ -1,8 +1,9 @@
 //! `analyze_effect` with `since`: what followed the date on which something began.
 
 use jiff::civil::Date;
-use oura_analysis::{Days, Metric, Since, judge_together, shift};
-use oura_api::EARLIEST_DAY;
+use oura_analysis::{Metric, Since, judge_together};
+use oura_core::phrases::counted;
+use oura_core::{Days, EARLIEST_DAY, shift};
 use serde::Serialize;
 use serde_json::Value;
 
@@ -18,7 +19,7 @@ use super::{arguments, effect};
 use crate::compute::{Job, Stopped};
 use crate::reply::{self, Block, Body, DateRange, InTerminal, Reply, number};
 use crate::request::{ArgumentError, parse_day};
-use crate::text::wording::{against, are_opposed, cell, change, counted, level};
+use crate::text::wording::{against, are_opposed, cell, change, level};
 use crate::tools::ToolError;
 
 /// A small reply has room for about so many weekly means, of all metrics together.

@@ -2,10 +2,11 @@
 
 use oura_analysis::metric::YES;
 use oura_analysis::{Estimate, Finding, Metric, Verdict};
+use oura_core::phrases::{listed, some_of};
 
 use super::findings;
 use super::load::Loaded;
-use crate::text::wording::{against, amount, are_opposed, change, interval, listed, sentences, some_of};
+use crate::text::wording::{against, amount, are_opposed, change, interval, sentences};
 
 const MOST_NAMED: usize = 6;
 /// Where nothing stands out, so many are still given with their figures.

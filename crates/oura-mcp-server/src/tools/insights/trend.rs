@@ -1,7 +1,9 @@
 //! `analyze_trend`: the steady change in each metric, and the days on which it shifted.
 
 use jiff::civil::Date;
-use oura_analysis::{ChangePoint, Days, Excursion, Fifths, Metric, Trend, days_between, judge_together};
+use oura_analysis::{ChangePoint, Excursion, Fifths, Metric, Trend, judge_together};
+use oura_core::phrases::{counted, listed, some_of};
+use oura_core::{Days, days_between};
 use serde::Serialize;
 use serde_json::Value;
 
@@ -15,7 +17,7 @@ use super::summary::{Move, Telling};
 use crate::compute::{Job, Stopped};
 use crate::reply::{self, Body, DateRange, InTerminal, Named, Reply};
 use crate::request::{ArgumentError, Kind, Param};
-use crate::text::wording::{amount, are_opposed, between, cell, counted, length_of, level, listed, sentences, some_of};
+use crate::text::wording::{amount, are_opposed, between, cell, length_of, level, sentences};
 use crate::tools::{Tool, ToolError};
 
 pub static TOOL: Tool = Tool {

@@ -4,8 +4,10 @@ use std::sync::Arc;
 
 use futures::future::try_join_all;
 use futures::{StreamExt, stream};
-use oura_analysis::{Bucket, Course, Days, Irregularity, Metric, Night, Partial, Pulse, Route, Span, metric};
-use oura_api::{DayRange, Documents, MAX_REQUESTS};
+use oura_analysis::{Bucket, Course, Irregularity, Metric, Night, Partial, Pulse, Route, Span, metric};
+use oura_api::MAX_REQUESTS;
+use oura_core::phrases::dates;
+use oura_core::{Days, Documents};
 
 use super::QueryError;
 use super::engine::Database;
@@ -17,7 +19,6 @@ use crate::compute::{self, Job};
 use crate::journal::Journal;
 use crate::request::Clock;
 use crate::source::{Reader, SourceError};
-use crate::text::wording::dates;
 use crate::tools::ToolError;
 use crate::tools::insights::answer::Answer;
 use crate::tools::insights::caveats;
@@ -164,7 +165,7 @@ async fn documents(
 /// Part by part, so that hours and days are summed up without all of their samples being in memory.
 async fn heart_rate(call: &Call, reader: &Reader<'_>, needs: &Needs, range: Days) -> Result<HeartRate, ToolError> {
     let wanted = PULSE_TABLES.map(|table| needs.has(table));
-    let read = |part: DayRange| async move {
+    let read = |part: Days| async move {
         let (pulse, zone) = (reader.pulse(call.clock.whole_days(part)).await?, call.clock.zone.clone());
         let [has_samples, has_hours, has_days] = wanted;
         let sum_up = move |_: &Job| HeartRate {
@@ -176,7 +177,7 @@ async fn heart_rate(call: &Call, reader: &Reader<'_>, needs: &Needs, range: Days
     };
     let length = call.source.heart_rate_part_days().unwrap_or(range.count());
     let reads: Vec<_> =
-        DayRange { first: range.first, last: range.last }.split(std::iter::repeat(length)).map(read).collect();
+        Days { first: range.first, last: range.last }.split(std::iter::repeat(length)).map(read).collect();
     let mut parts = stream::iter(reads).buffered(MAX_REQUESTS);
     let (mut all, mut count) = (HeartRate::default(), 0);
     while let Some(part) = call.in_time(async { Ok(parts.next().await) }).await? {

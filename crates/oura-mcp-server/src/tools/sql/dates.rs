@@ -4,8 +4,7 @@
 
 use jiff::Span;
 use jiff::civil::Date;
-use oura_analysis::{Days, shift};
-use oura_api::EARLIEST_DAY;
+use oura_core::{Days, EARLIEST_DAY, shift};
 
 #[derive(Clone, Copy, PartialEq)]
 enum Token<'a> {

@@ -1,8 +1,9 @@
 //! Runs one query that somebody else wrote. SQLite itself refuses all but reading: the text is never judged.
 
 use std::collections::BTreeSet;
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::Arc;
 
+use parking_lot::Mutex;
 use rusqlite::config::DbConfig;
 use rusqlite::hooks::{AuthAction, AuthContext, Authorization};
 use rusqlite::limits::Limit;
@@ -53,7 +54,7 @@ impl Database {
     pub fn compile(mut self, sql: &str, job: &Job) -> Result<Reads, QueryError> {
         let reads = self.restrict(job)?;
         self.prepare(sql)?;
-        Ok(std::mem::take(&mut *reads.lock().unwrap_or_else(PoisonError::into_inner)))
+        Ok(std::mem::take(&mut *reads.lock()))
     }
 
     pub fn run(mut self, sql: &str, mut collector: Collector, job: &Job) -> Result<Outcome, QueryError> {
@@ -90,7 +91,7 @@ impl Database {
         self.0.authorizer(Some(move |context: AuthContext<'_>| {
             let is_allowed = match context.action {
                 AuthAction::Read { table_name, column_name } => {
-                    let mut noted = noted.lock().unwrap_or_else(PoisonError::into_inner);
+                    let mut noted = noted.lock();
                     noted.insert((table_name.to_owned(), column_name.to_owned()));
                     true
                 }

@@ -1,9 +1,10 @@
 //! Where the rows of a query go: into a reply as far as they fit, or through a sink as they come.
 
 use std::ops::ControlFlow;
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::Arc;
 use std::time::{Duration, Instant};
 
+use parking_lot::Mutex;
 use serde_json::Value;
 
 use super::QueryError;
@@ -35,13 +36,13 @@ pub(super) struct Stopwatch(Arc<Mutex<Instant>>);
 
 impl Stopwatch {
     pub fn has_run_out(&self, job: &Job) -> bool {
-        Instant::now() >= *self.0.lock().unwrap_or_else(PoisonError::into_inner) + job.waited()
+        Instant::now() >= *self.0.lock() + job.waited()
     }
 
     fn paused<T>(&self, wait: impl FnOnce() -> T) -> T {
         let started = Instant::now();
         let outcome = wait();
-        *self.0.lock().unwrap_or_else(PoisonError::into_inner) += started.elapsed();
+        *self.0.lock() += started.elapsed();
         outcome
     }
 }

@@ -3,6 +3,8 @@
 use std::sync::Arc;
 use std::time::Instant;
 
+use oura_core::phrases::{counted, listed};
+
 use super::QueryError;
 use super::contents::Contents;
 use super::needs::Needs;
@@ -12,7 +14,6 @@ use crate::call::Call;
 use crate::compute::{self, Job};
 use crate::reply::{Body, Reply, Size, Table};
 use crate::request::{Kind, Param};
-use crate::text::wording::{counted, listed};
 use crate::tools::insights::answer::Answer;
 use crate::tools::insights::arguments::start_date;
 use crate::tools::{Tool, ToolError};

@@ -1,7 +1,6 @@
 //! The days that a query's tables hold.
 
-use oura_analysis::Days;
-use oura_api::EARLIEST_DAY;
+use oura_core::{Days, EARLIEST_DAY};
 
 use super::contents::PULSE_TABLES;
 use super::dates::named_days;

@@ -4,17 +4,16 @@ use jiff::Timestamp;
 use jiff::civil::{Date, DateTime};
 use jiff::fmt::temporal::DateTimePrinter;
 use jiff::tz::{Offset, TimeZone};
-use oura_analysis::{
-    Bucket, Days, Irregularity, Metric, Moment, Night, SleepAccount, Stretch, WorkoutAccount, tag_name,
-};
-use oura_api::collection::{SLEEP, WORKOUT};
-use oura_api::{Document, Error};
+use oura_analysis::{Bucket, Irregularity, Metric, Night, SleepAccount, Stretch, WorkoutAccount, tag_name};
+use oura_api::Error;
+use oura_core::collection::{SLEEP, WORKOUT};
+use oura_core::sanitise::visible;
+use oura_core::{Days, Document, Moment};
 use rusqlite::types::Value as Cell;
 use serde_json::Value;
 
 use super::tables::{DAYS, Origin, Table};
 use crate::journal::{Column, as_written};
-use crate::text::sanitise::visible;
 use crate::tools::data::sleep_day;
 
 pub type Row = Vec<Cell>;

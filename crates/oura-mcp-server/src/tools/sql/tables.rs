@@ -2,16 +2,16 @@
 
 use std::fmt::Write;
 
-use oura_analysis::Bucket;
-use oura_analysis::metric::{self, Metric};
-use oura_api::{Collection, collection as oura};
-use rusqlite::types::Value as Cell;
-
-use crate::reply::to_tenths;
 use Origin::{
     Between, CountedSleep, CountedWorkout, Day, Field, FieldOf, InNight, IsMain, Local, Minutes, Sample, TagName,
     TagTime, Utc,
 };
+use oura_analysis::Bucket;
+use oura_analysis::metric::{self, Metric};
+use oura_core::{Collection, collection as oura};
+use rusqlite::types::Value as Cell;
+
+use crate::reply::to_tenths;
 
 pub const SCHEMA_URI: &str = "oura://sql/schema";
 

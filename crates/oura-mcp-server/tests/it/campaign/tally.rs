@@ -2,8 +2,9 @@
 
 use std::collections::BTreeMap;
 use std::fmt;
-use std::sync::Mutex;
 use std::time::Duration;
+
+use parking_lot::Mutex;
 
 #[derive(Default)]
 pub struct Tally {
@@ -13,22 +14,22 @@ pub struct Tally {
 
 impl Tally {
     pub fn count(&self, what: &'static str) {
-        *self.counts.lock().unwrap().entry(what).or_default() += 1;
+        *self.counts.lock().entry(what).or_default() += 1;
     }
 
     pub fn of(&self, what: &str) -> u64 {
-        self.counts.lock().unwrap().get(what).copied().unwrap_or(0)
+        self.counts.lock().get(what).copied().unwrap_or(0)
     }
 
     pub fn waited(&self, time: Duration) {
-        let mut slowest = self.slowest.lock().unwrap();
+        let mut slowest = self.slowest.lock();
         *slowest = time.max(*slowest);
     }
 }
 
 impl fmt::Display for Tally {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        self.counts.lock().unwrap().iter().try_for_each(|(what, count)| writeln!(formatter, "{count:6} {what}"))?;
-        writeln!(formatter, "{:6.1} seconds, the longest wait for a reply", self.slowest.lock().unwrap().as_secs_f64())
+        self.counts.lock().iter().try_for_each(|(what, count)| writeln!(formatter, "{count:6} {what}"))?;
+        writeln!(formatter, "{:6.1} seconds, the longest wait for a reply", self.slowest.lock().as_secs_f64())
     }
 }

@@ -45,7 +45,7 @@ fn empty_arguments_of_other_kinds_are_absent_and_each_kind_has_its_own_default_r
     for (kind, metrics, days) in
         [("timeline", "hrv", 90), ("calendar", "hrv", 365), ("schedule", "", 28), ("scatter", "hrv,rhr", 365)]
     {
-        let first = oura_analysis::shift(today, 1 - days);
+        let first = oura_core::shift(today, 1 - days);
         assert_says(
             &server.picture(json!({"kind": kind, "metrics": metrics})).caption,
             &[&format!("{first} to {today}")],

@@ -75,7 +75,7 @@ fn the_page_has_every_section_and_says_what_the_tools_say() {
 fn by_default_it_is_the_last_90_days_which_for_an_export_end_with_it() {
     let (rig, today) = Rig::at_noon();
     let (ended, page) = report(&rig, &["--demo"]);
-    assert_says(&ended.stdout, &[&format!("{} to {today}", oura_analysis::shift(today, -89))]);
+    assert_says(&ended.stdout, &[&format!("{} to {today}", oura_core::shift(today, -89))]);
     assert_says(&page, &["(Demo data: an invented wearer)</title>", "DEMO DATA"]);
     assert_says(
         &report(&rig, &["--demo", "--start-date", "-6d"]).1,

@@ -101,7 +101,7 @@ fn sparse_gappy_and_absurd_histories_get_well_formed_answers() {
 #[test]
 fn a_range_in_the_future_is_said_to_be_so() {
     let (rig, today) = Rig::at_noon();
-    let [start, end] = [10, 40].map(|days| oura_api::add_days(today, days));
+    let [start, end] = [10, 40].map(|days| oura_core::shift(today, days));
     let reply = rig.call("analyze_trend", json!({"metrics": "hrv", "start_date": start, "end_date": end}));
     assert_eq!(finding(&reply, "hrv_ms")["verdict"], "cannot_tell");
     assert_says(&crate::rig::notes(&reply), &["in the future"]);

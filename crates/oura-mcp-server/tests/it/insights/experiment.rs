@@ -3,7 +3,8 @@
 use jiff::ToSpan;
 use jiff::civil::Date;
 use oura_analysis::metric::HRV;
-use oura_analysis::{Blocks, Experiment, days_between};
+use oura_analysis::{Blocks, Experiment};
+use oura_core::days_between;
 use oura_sim::ExportFormat;
 use serde_json::{Value, json};
 

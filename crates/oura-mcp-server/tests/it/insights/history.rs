@@ -71,7 +71,7 @@ pub fn workout(index: i64, from: f64, to: f64) -> Value {
 /// A wearer with these sleep periods, and nothing else.
 pub fn wearer(sleeps: impl IntoIterator<Item = Value>) -> Rig {
     let rig = Rig::new();
-    oura_api::collection::ALL.iter().for_each(|collection| rig.sim.serve(collection.route, Vec::new()));
+    oura_core::collection::ALL.iter().for_each(|collection| rig.sim.serve(collection.route, Vec::new()));
     rig.sim.serve("sleep", sleeps.into_iter().collect());
     rig
 }

@@ -49,7 +49,7 @@ fn a_missing_day_ends_a_streak() {
 #[test]
 fn a_night_that_has_not_synced_yet_ends_no_streak() {
     let (rig, today) = Rig::at_noon();
-    let last = oura_analysis::days_between(day(0), today);
+    let last = oura_core::days_between(day(0), today);
     rig.sim.serve("sleep", (last - 5..last).map(|index| sleep(index, -1.0, 7.0)).collect());
     let reply = rig.call("review_period", json!({"metrics": "sleep", "goals": "sleep>=7h"}));
     assert_eq!(reply["goals"][0]["current_streak"], 5);

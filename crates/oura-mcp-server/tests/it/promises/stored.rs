@@ -52,7 +52,7 @@ fn its_experiment_code_gives_the_schedule_that_it_gave() {
     for (arm, stretches) in plan["schedule"].as_object().unwrap() {
         for stretch in stretches.as_array().unwrap() {
             let (first, last) = stretch.as_str().unwrap().split_once("..").unwrap();
-            for evening in (oura_analysis::Days { first: first.parse().unwrap(), last: last.parse().unwrap() }).iter() {
+            for evening in (oura_core::Days { first: first.parse().unwrap(), last: last.parse().unwrap() }).iter() {
                 assert_eq!(experiment.assignment(evening.tomorrow().unwrap()).unwrap().is_on, arm == "on");
             }
         }

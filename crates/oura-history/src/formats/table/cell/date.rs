@@ -2,7 +2,7 @@
 
 use jiff::civil::Date;
 use jiff::fmt::temporal::Pieces;
-use oura_analysis::Days;
+use oura_core::Days;
 
 use super::{Misread, month_names};
 

@@ -6,7 +6,7 @@ mod nested;
 pub mod number;
 
 use jiff::civil::Date;
-use oura_analysis::Days;
+use oura_core::Days;
 use serde_json::{Value, json};
 
 pub use date::on_day;

@@ -4,22 +4,22 @@ mod words;
 
 use jiff::civil::Date;
 use oura_analysis::metric::{HRV, LOWEST_HR, READINESS_SCORE, TEMPERATURE, TOTAL_SLEEP};
-use oura_analysis::{CycleBasis, Days, Metric, OneCycle, Phases, Predictor};
+use oura_analysis::{CycleBasis, Metric, OneCycle, Phases, Predictor};
+use oura_core::Days;
 use serde::Serialize;
-
-pub use words::{how_phases_are_known, why_there_are_no_phases};
 
 use super::answer::Answer;
 use super::arguments::{self, END_OR_EXPORT, YEAR_BACK};
 use super::caveats::{self, Nights};
-use super::effect::{Study, StudyQuestion};
 use super::findings;
 use super::habits::Asked;
 use super::load::{Loaded, Plan};
 use super::question::{Question, ask};
+use super::study::{Study, StudyQuestion};
 use crate::compute::Job;
 use crate::reply::{Block, Body, DateRange, Reply};
 use crate::request::{ArgumentError, Kind, Param};
+use crate::tools::insights::phases::how_phases_are_known;
 use crate::tools::{Tool, ToolError};
 
 pub static TOOL: Tool = Tool {

@@ -1,51 +1,13 @@
 //! A cycle in words. They give no day of ovulation, no fertile days and no forecast.
 
-use oura_analysis::metric::TEMPERATURE;
-use oura_analysis::{CycleBasis, Days, OneCycle, Phases, period_starts};
+use oura_analysis::{CycleBasis, OneCycle};
+use oura_core::phrases::{counted, some_of};
 
 use super::CycleStudy;
-use crate::text::wording::{counted, sentences, some_of};
-use crate::tools::insights::load::Loaded;
+use crate::text::wording::sentences;
+use crate::tools::insights::phases::why_there_are_no_phases;
 
 const NO_CONTRACEPTION: &str = "This is not contraception, and gives no fertile days.";
-const HOW_TO_RECORD: &str = "Periods count if they are tagged \"period\", are in a journal's column of that name, or came with `import --cycle`.";
-/// Seven tenths of the three months that a rhythm takes.
-const LEAST_NIGHTS: usize = 63;
-
-pub fn how_phases_are_known(phases: &Phases) -> String {
-    if phases.are_all_ouras() {
-        return "The phases are Oura's own. They rest on the temperature, so the rise in that is partly by construction."
-            .to_owned();
-    }
-    let method = match phases.follow_temperature() {
-        true => "the phases are read from the temperature, so the rise in that is partly by construction",
-        false => "the warm phase is taken to be the 13 nights before each recorded period",
-    };
-    let limit = if phases.follow_oura() { "where Oura gives no phase, " } else { "" };
-    sentences([format!("{limit}{method}"), "such phases have differed from Oura's own on about a third of days".into()])
-}
-
-pub fn why_there_are_no_phases(loaded: &Loaded, range: Days) -> String {
-    let nights = loaded.values(&TEMPERATURE, Phases::reads(range)).len();
-    let temperature = match loaded.lack(TEMPERATURE.needs()) {
-        Some(lack) => format!("the temperature cannot be looked at, as {lack}"),
-        None if nights < LEAST_NIGHTS => {
-            format!(
-                "there are {} of temperature, and a monthly rhythm takes most nights of three months",
-                counted(nights, "night")
-            )
-        }
-        None => {
-            "the temperature shows no regular monthly rhythm, though a faint or irregular one can be missed".to_owned()
-        }
-    };
-    match period_starts(&loaded.records, Phases::reads(range)).len() {
-        0 => format!("No cycle was found for {range}: no period is recorded, and {temperature}. {HOW_TO_RECORD}"),
-        _ => format!(
-            "The phases of {range} are not known: no two recorded periods are 21 to 45 days apart, and {temperature}."
-        ),
-    }
-}
 
 impl CycleStudy<'_> {
     pub fn summary(&self) -> String {

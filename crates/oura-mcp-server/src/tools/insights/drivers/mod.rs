@@ -5,7 +5,9 @@ mod words;
 
 use std::cmp::Reverse;
 
-use oura_analysis::{Days, Metric, Predictor, Tagging, Verdict};
+use oura_analysis::{Metric, Predictor, Tagging, Verdict};
+use oura_core::Days;
+use oura_core::phrases::some_of;
 use serde::Serialize;
 
 use super::adjusting::{ADJUST, Adjust};
@@ -20,7 +22,7 @@ use super::question::{Question, ask};
 use crate::compute::Job;
 use crate::reply::{self, Block, Body, Insight, Reply};
 use crate::request::{ArgumentError, Kind, Param};
-use crate::text::wording::{cell, signed, some_of, tag};
+use crate::text::wording::{cell, signed, tag};
 use crate::tools::{Tool, ToolError};
 use screen::{Driver, Factors, screen, usual_habits};
 

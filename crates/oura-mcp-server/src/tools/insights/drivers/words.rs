@@ -1,9 +1,10 @@
 //! The summary of a screen: the figures of what stood out, or else of what came nearest.
 
 use oura_analysis::{Finding, Metric, Predictor, Shortfall, Wanted};
+use oura_core::phrases::{counted, listed, some_of};
 
 use super::{Driver, Screened};
-use crate::text::wording::{counted, listed, sentences, some_of};
+use crate::text::wording::sentences;
 use crate::tools::insights::adjusting::Adjust;
 use crate::tools::insights::load::Loaded;
 use crate::tools::insights::summary::Move;

@@ -2,18 +2,19 @@
 
 use oura_analysis::metric::{Better, HRV, READINESS_SCORE, SLEEP_SCORE};
 use oura_analysis::{Adjusted, Finding, Lags, Metric, Verdict, judge_together};
+use oura_core::phrases::listed;
 use serde::Serialize;
 use serde_json::Value;
 
-use super::{Study, StudyQuestion, asked};
 use crate::compute::Job;
 use crate::reply::{self, Block, Body, Reply, fields_of};
 use crate::request::ArgumentError;
-use crate::text::wording::{amount, change, listed, noun, sentences, signed, signed_interval};
+use crate::text::wording::{amount, change, noun, sentences, signed, signed_interval};
 use crate::tools::ToolError;
 use crate::tools::insights::answer::Answer;
 use crate::tools::insights::load::{Loaded, Plan};
 use crate::tools::insights::question::Question;
+use crate::tools::insights::study::{Study, StudyQuestion, asked};
 use crate::tools::insights::{arguments, factors, findings};
 
 /// With more, the reply would not be small.

@@ -1,15 +1,10 @@
 //! `analyze_effect`: what follows a tag, a workout, a metric or listed dates.
 
-mod bedtime;
 pub mod dose;
 pub mod lags;
-mod notes;
-mod study;
 
 use oura_analysis::Metric;
 use oura_analysis::metric::{HRV, LOWEST_HR, READINESS_SCORE, SLEEP_LATENCY, SLEEP_SCORE, TOTAL_SLEEP};
-
-pub use study::{Study, StudyQuestion, asked};
 
 use super::adjusting::ADJUST;
 use super::answer::Answer;
@@ -17,6 +12,7 @@ use super::arguments::{self, END_OR_EXPORT, YEAR_BACK};
 use super::load::{Loaded, Plan};
 use super::question::{Question, ask};
 use super::since::SinceQuestion;
+use super::study::{Study, StudyQuestion, asked};
 use crate::compute::Job;
 use crate::reply::Reply;
 use crate::request::{ArgumentError, Kind, Param};

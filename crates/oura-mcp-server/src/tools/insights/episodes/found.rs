@@ -2,14 +2,16 @@
 
 use jiff::civil::Date;
 use oura_analysis::metric::{HRV, TOTAL_SLEEP};
-use oura_analysis::{Days, Episode, Signals, Tagging, days_between, shift, trips};
-use oura_api::collection::REST_MODE_PERIOD;
+use oura_analysis::{Episode, Signals, Tagging, trips};
+use oura_core::collection::REST_MODE_PERIOD;
+use oura_core::phrases::{counted, listed};
+use oura_core::{Days, days_between, shift};
 use serde::Deserialize;
 
 use crate::reply::number;
 use crate::source::SourceError;
 use crate::text::advice;
-use crate::text::wording::{change, counted, listed, sentences, tag};
+use crate::text::wording::{change, sentences, tag};
 use crate::tools::insights::answer::Answer;
 use crate::tools::insights::load::{Loaded, Plan};
 

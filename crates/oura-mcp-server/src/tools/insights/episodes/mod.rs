@@ -4,7 +4,9 @@ mod found;
 
 use jiff::civil::Date;
 use oura_analysis::metric::{BREATHS, HRV, SLEEP_HR, TOTAL_SLEEP};
-use oura_analysis::{Days, Metric, Peak};
+use oura_analysis::{Metric, Peak};
+use oura_core::Days;
+use oura_core::phrases::{listed, some_of};
 use serde::Serialize;
 use serde_json::Value;
 
@@ -17,7 +19,7 @@ use super::recovery::NO_DIAGNOSIS;
 use crate::compute::Job;
 use crate::reply::{Block, Body, DateRange, Named, Reply, number};
 use crate::request::ArgumentError;
-use crate::text::wording::{listed, signed, some_of, tag_words};
+use crate::text::wording::{signed, tag_words};
 use crate::tools::{Tool, ToolError};
 pub use found::{Episodes, Found, Kind};
 

@@ -2,7 +2,8 @@
 
 use icalendar::{Calendar, Component, Event, Property};
 use jiff::civil::Date;
-use oura_analysis::{Days, Experiment, shift};
+use oura_analysis::Experiment;
+use oura_core::{Days, shift};
 
 use super::{Schedule, result_date};
 

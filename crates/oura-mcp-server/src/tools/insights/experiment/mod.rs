@@ -5,7 +5,8 @@ pub mod plan;
 pub mod result;
 
 use jiff::civil::Date;
-use oura_analysis::{Days, Experiment, Timing, shift};
+use oura_analysis::{Experiment, Timing};
+use oura_core::{Days, shift};
 use serde::Serialize;
 use serde_json::Value;
 

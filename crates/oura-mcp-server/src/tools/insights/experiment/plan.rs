@@ -2,7 +2,9 @@
 
 use jiff::civil::Date;
 use oura_analysis::metric::VASCULAR_AGE;
-use oura_analysis::{Blocks, Days, Experiment, Finding, Metric, Precision, Shortfall, UsualNoise, shift};
+use oura_analysis::{Blocks, Experiment, Finding, Metric, Precision, Shortfall, UsualNoise};
+use oura_core::phrases::counted;
+use oura_core::{Days, shift};
 use serde::Serialize;
 use serde_json::Value;
 
@@ -11,7 +13,7 @@ use crate::call::Call;
 use crate::compute::Job;
 use crate::reply::{Block, Insight, Reply, number};
 use crate::request::{ArgumentError, Kind, Param, parse_day};
-use crate::text::wording::{amount, counted, day, noun, sentences, span, tag_name};
+use crate::text::wording::{amount, day, noun, sentences, span, tag_name};
 use crate::tools::insights::answer::Answer;
 use crate::tools::insights::load::{Loaded, Plan};
 use crate::tools::insights::question::{Question, ask};

@@ -1,7 +1,10 @@
 //! `analyze_experiment`: progress while an experiment runs, and its verdict at the end.
 
 use jiff::civil::Date;
-use oura_analysis::{CodeError, Days, Effect, Experiment, Status, Trial, Verdict, days_between, shift};
+use oura_analysis::{CodeError, Effect, Experiment, Status, Trial, Verdict};
+use oura_core::phrases::{counted, dates};
+use oura_core::sanitise::quoted;
+use oura_core::{Days, days_between, shift};
 use serde::Serialize;
 
 use super::{Outline, PAIRING, Schedule, ScheduleFields, calendar, on_or_off, result_date};
@@ -9,8 +12,7 @@ use crate::compute::Job;
 use crate::journal::without_prefix;
 use crate::reply::{Block, Body, Insight, Reply};
 use crate::request::{ArgumentError, Kind, Param};
-use crate::text::sanitise::quoted;
-use crate::text::wording::{against, amount, change, counted, dates, day, interval, noun, sentences};
+use crate::text::wording::{against, amount, change, day, interval, noun, sentences};
 use crate::tools::insights::answer::Answer;
 use crate::tools::insights::load::{Loaded, Plan};
 use crate::tools::insights::question::{Question, ask};

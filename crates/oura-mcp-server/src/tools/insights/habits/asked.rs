@@ -1,6 +1,7 @@
 //! The words that name a factor, and what must be read to settle what one means.
 
-use oura_analysis::{Days, Metric, Predictor, Route, Session, Tagging, around_trips};
+use oura_analysis::{Metric, Predictor, Route, Session, Tagging, around_trips};
+use oura_core::Days;
 
 use super::{Habits, WORKOUTS};
 use crate::tools::insights::load::Plan;

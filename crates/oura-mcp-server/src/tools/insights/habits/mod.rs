@@ -6,23 +6,24 @@ use std::sync::Arc;
 
 use oura_analysis::metric::STEPS;
 use oura_analysis::{
-    Activity, Days, LEAST_NIGHTS, Need, Phases, Predictor, Regressor, Route, Session, Sessions, TagGroup, Tagging,
-    Travel, around_trips, side_by_side,
+    Activity, LEAST_NIGHTS, Need, Phases, Predictor, Regressor, Route, Session, Sessions, TagGroup, Tagging, Travel,
+    around_trips, side_by_side,
 };
-use oura_api::collection::{ENHANCED_TAG, SESSION};
-
-pub use asked::Asked;
-use asked::{Meaning, meaning, spelt};
+use oura_core::Days;
+use oura_core::collection::{ENHANCED_TAG, SESSION};
+use oura_core::phrases::{listed, some_of};
+use oura_core::sanitise::quoted;
 
 use super::answer::Answer;
 use super::load::{Loaded, Plan};
-use super::{arguments, cycle, factors};
+use super::{arguments, factors};
 use crate::call::Call;
 use crate::request::ArgumentError;
 use crate::source::SourceError;
-use crate::text::sanitise::quoted;
-use crate::text::wording::{listed, some_of, tag, tag_words};
+use crate::text::wording::{tag, tag_words};
 use crate::tools::ToolError;
+pub use asked::Asked;
+use asked::{Meaning, meaning, spelt};
 
 pub const WORKOUTS: [Need; 1] = [(Route::Workout, &[])];
 /// Each costs a fit in a screen, and makes the others harder to find.
@@ -138,7 +139,7 @@ impl<'a> Habits<'a> {
         };
         let Some(found) = found else {
             if let Some(Meaning::Luteal) = meaning(word).filter(|_| !matches!(asked, Asked::Tag(_))) {
-                return Err(ArgumentError(cycle::why_there_are_no_phases(self.loaded, self.range)).into());
+                return Err(ArgumentError(super::phases::why_there_are_no_phases(self.loaded, self.range)).into());
             } else if let (Asked::Word(_), Some(reason)) = (asked, self.loaded.journal.why_not(word)) {
                 return Err(ArgumentError(reason).into());
             }

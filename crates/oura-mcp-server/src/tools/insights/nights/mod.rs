@@ -5,15 +5,16 @@ mod words;
 
 use jiff::civil::Date;
 use oura_analysis::metric::{AWAKE_AFTER_ONSET, BEDTIME, LOWEST_HR_AT, WAKINGS};
-use oura_analysis::{Course, Days, Profile, Series, shift};
+use oura_analysis::{Course, Profile, Series};
+use oura_core::{Days, shift};
 
 use super::answer::Answer;
 use super::arguments::{END_OR_EXPORT, start_date};
 use super::caveats::{self, Nights};
-use super::effect::{Study, StudyQuestion, asked};
 use super::findings;
 use super::load::{Loaded, Plan};
 use super::question::{Question, ask};
+use super::study::{Study, StudyQuestion, asked};
 use crate::compute::Job;
 use crate::reply::Reply;
 use crate::request::{ArgumentError, Kind, Param};
@@ -113,7 +114,7 @@ impl Question for NightsQuestion {
             (Some(_), Some(_)) => Err(ArgumentError("Give `date` or `factor`, but not both.".to_owned())),
             (Some(_), None) => {
                 let day = answer.date()?;
-                let eve = shift(day, -1).max(oura_api::EARLIEST_DAY);
+                let eve = shift(day, -1).max(oura_core::EARLIEST_DAY);
                 Ok(Self::One { day, usual: answer.range_between(["start_date", "end_date"], Some(eve), USUAL_DAYS)? })
             }
             (None, Some(_)) => {

@@ -1,9 +1,10 @@
 //! The course of the nights in words.
 
 use oura_analysis::{Course, Profile};
+use oura_core::phrases::{counted, some_of};
 
 use super::{Compared, NightsStudy};
-use crate::text::wording::{clock, counted, duration, sentences, some_of};
+use crate::text::wording::{clock, duration, sentences};
 
 pub const METHOD: &str = "The night runs from bedtime (0%) to getting up (100%), and the low point is its lowest half \
     hour of pulse. A waking is five minutes or more awake between two of sleep, and counts for the hour in which it \

@@ -2,11 +2,12 @@
 
 use jiff::civil::Date;
 use oura_analysis::{Departure, HrvWeek, Ongoing, Recovery, Route, Strain, Tagging, contributors};
+use oura_core::phrases::{counted, listed};
 use serde::Serialize;
 use serde_json::Value;
 
 use crate::reply::{Block, DateRange, Finding, InTerminal, Named, number};
-use crate::text::wording::{cell, counted, listed, tag, tag_name};
+use crate::text::wording::{cell, tag, tag_name};
 use crate::tools::insights::caveats::Nights;
 use crate::tools::insights::findings::{self, rounded};
 use crate::tools::insights::load::Loaded;

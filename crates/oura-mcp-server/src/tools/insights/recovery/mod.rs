@@ -5,7 +5,8 @@ mod reading;
 
 use jiff::civil::Date;
 use oura_analysis::metric::HRV;
-use oura_analysis::{Cycle, Days, Ongoing, RECOVERY_METRICS, Recovery, Tagging, baseline_days};
+use oura_analysis::{Cycle, Ongoing, RECOVERY_METRICS, Recovery, Tagging, baseline_days};
+use oura_core::Days;
 
 use super::answer::Answer;
 use super::caveats::{self, Nights};

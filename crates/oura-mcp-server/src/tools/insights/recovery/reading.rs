@@ -5,8 +5,9 @@ use oura_analysis::metric::{HRV, LOWEST_HR, READINESS_SCORE, TEMPERATURE, TOTAL_
 use oura_analysis::{
     Cycle, Departure, Finding, HrvWeek, Lasting, Metric, Ongoing, Recovery, Route, Strain, contributors,
 };
+use oura_core::phrases::{counted, listed, some_of};
 
-use crate::text::wording::{against, capital, change, counted, level, listed, sentences, some_of, tag};
+use crate::text::wording::{against, capital, change, level, sentences, tag};
 use crate::tools::insights::answer::Answer;
 use crate::tools::insights::findings;
 use crate::tools::insights::load::Loaded;

@@ -1,14 +1,16 @@
 //! The fields of a review, and its tables for a terminal.
 
 use jiff::civil::Date;
-use oura_analysis::{Activity, Days, Metric, Point, Review, Tagging};
+use oura_analysis::{Activity, Metric, Point, Review, Tagging};
+use oura_core::Days;
+use oura_core::phrases::listed;
 use serde::Serialize;
 use serde_json::Value;
 
 use super::Reviews;
 use super::goals::Kept;
 use crate::reply::{Block, DateRange, Named, number};
-use crate::text::wording::{activity_words, cell, hours_and_minutes, listed, tag_words};
+use crate::text::wording::{activity_words, cell, hours_and_minutes, tag_words};
 use crate::tools::insights::caveats::Nights;
 use crate::tools::insights::findings::rounded;
 

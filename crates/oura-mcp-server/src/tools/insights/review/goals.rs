@@ -2,11 +2,13 @@
 
 use jiff::civil::Date;
 use oura_analysis::metric::{Kind, YES};
-use oura_analysis::{Days, Metric, Streaks};
+use oura_analysis::{Metric, Streaks};
+use oura_core::Days;
+use oura_core::phrases::counted;
 
 use crate::journal::{Journal, as_written};
 use crate::request::ArgumentError;
-use crate::text::wording::{counted, level, noun};
+use crate::text::wording::{level, noun};
 use crate::tools::insights::answer::Answer;
 use crate::tools::insights::arguments;
 use crate::tools::insights::findings::none_recorded;

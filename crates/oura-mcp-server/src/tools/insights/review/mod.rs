@@ -4,7 +4,9 @@ mod figures;
 mod goals;
 
 use oura_analysis::metric::{Better, HRV, LOWEST_HR, READINESS_SCORE, SLEEP_SCORE, STEPS, TOTAL_SLEEP};
-use oura_analysis::{Activity, Comparison, Days, Metric, Predictor, Review, Tagging, Timing, judge_together};
+use oura_analysis::{Activity, Comparison, Metric, Predictor, Review, Tagging, Timing, judge_together};
+use oura_core::Days;
+use oura_core::phrases::{counted, listed, some_of};
 
 use super::answer::Answer;
 use super::arguments::{self, END_OR_EXPORT, start_date};
@@ -16,7 +18,7 @@ use crate::compute::{Job, Stopped};
 use crate::journal::Column;
 use crate::reply::{Body, Named, Reply};
 use crate::request::{ArgumentError, Kind, Param};
-use crate::text::wording::{counted, level, listed, sentences, some_of};
+use crate::text::wording::{level, sentences};
 use crate::tools::{Tool, ToolError};
 use figures::Figures;
 use goals::Goal;
@@ -205,6 +207,6 @@ fn journal_means(loaded: &Loaded, reviewed: &[&Metric], range: Days) -> Option<N
 /// Nothing, if the source does not know the workouts of these days.
 fn known_workouts(answer: &Answer, loaded: &Loaded, range: Days) -> Option<Vec<Activity>> {
     loaded.require(Predictor::Workout.needs()).ok()?;
-    answer.call.source.require_covered(&oura_api::collection::WORKOUT, range).ok()?;
+    answer.call.source.require_covered(&oura_core::collection::WORKOUT, range).ok()?;
     Some(Activity::all(&loaded.records, range))
 }

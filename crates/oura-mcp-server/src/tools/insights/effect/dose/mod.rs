@@ -3,11 +3,11 @@
 pub mod words;
 
 use oura_analysis::metric::{Better, HRV, NAP_TIME, SLEEP_SCORE, WORKOUT_TIME};
-use oura_analysis::{Adjusted, Bin, Days, Dose, Finding, LEAST_NIGHTS, Metric, Predictor, Shape, Shortfall};
+use oura_analysis::{Adjusted, Bin, Dose, Finding, LEAST_NIGHTS, Metric, Predictor, Shape, Shortfall};
+use oura_core::Days;
 use serde::Serialize;
 use serde_json::Value;
 
-use super::{Study, StudyQuestion, asked};
 use crate::compute::Job;
 use crate::reply::{Block, Body, Reply, fields_of, number};
 use crate::request::ArgumentError;
@@ -17,6 +17,7 @@ use crate::tools::insights::answer::Answer;
 use crate::tools::insights::habits::Asked;
 use crate::tools::insights::load::{Loaded, Plan};
 use crate::tools::insights::question::Question;
+use crate::tools::insights::study::{Study, StudyQuestion, asked};
 use crate::tools::insights::{arguments, factors, findings};
 
 /// With more, the reply would not be small.

@@ -4,9 +4,10 @@ use std::ops::RangeInclusive;
 
 use oura_analysis::metric::Better;
 use oura_analysis::{Adjusted, Bin, Dose, Metric, Predictor, Shape, Timing};
+use oura_core::phrases::listed;
 
 use super::{DoseStudy, has_a_best};
-use crate::text::wording::{are_opposed, between, change, level, listed, sentences};
+use crate::text::wording::{are_opposed, between, change, level, sentences};
 use crate::tools::insights::{factors, findings};
 
 pub(super) const TOO_FEW_AMOUNTS: &str =

@@ -1,8 +1,5 @@
 //! Other people's text, made safe to put among our own words.
 
-pub use oura_analysis::visible;
-pub use oura_history::phrases::quoted;
-
 const LONGEST_TAG: usize = 40;
 /// Words that Oura's codes write without their spaces.
 const RUN_TOGETHER: [&str; 12] = [
@@ -69,4 +66,18 @@ pub fn activity_words(name: &str) -> String {
 /// In quotes, so that a tag cannot pass for our words.
 pub fn tag(name: &str) -> String {
     format!("\"{}\"", tag_words(name).replace('"', "'"))
+}
+
+/// `text` without Unicode's tag characters. People cannot see them, but a model reads them as letters, so they could
+/// carry instructions.
+pub fn visible(text: &str) -> String {
+    text.replace(|character| ('\u{e0000}'..='\u{e007f}').contains(&character), "")
+}
+
+/// A caller's text as it may appear in an error: short, and with nothing that a terminal would act on.
+pub fn quoted(text: &str) -> String {
+    let text = visible(text);
+    let mut characters = text.chars().flat_map(char::escape_debug);
+    let shown: String = characters.by_ref().take(60).collect();
+    format!("`{shown}{}`", if characters.next().is_some() { "..." } else { "" })
 }

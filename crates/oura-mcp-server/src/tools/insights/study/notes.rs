@@ -1,8 +1,10 @@
 //! What a study says about its factor and its nights, beside the estimates.
 
-use oura_analysis::{Days, LEAST_NIGHTS, Metric, Predictor, TagGroup, Tagging};
+use oura_analysis::{LEAST_NIGHTS, Metric, Predictor, TagGroup, Tagging};
+use oura_core::Days;
+use oura_core::phrases::some_of;
 
-use crate::text::wording::{self, some_of};
+use crate::text::wording;
 use crate::tools::insights::answer::Answer;
 use crate::tools::insights::caveats::{self, Nights};
 use crate::tools::insights::effects::Effects;

@@ -4,10 +4,11 @@
 
 use oura_analysis::metric::{BEDTIME, MIDSLEEP};
 use oura_analysis::{Adjusted, EffectQuestion, Finding, Metric, Predictor, Regressor, judge_together};
+use oura_core::phrases::some_of;
 use serde::Serialize;
 
 use crate::reply;
-use crate::text::wording::{change, some_of};
+use crate::text::wording::change;
 use crate::tools::insights::effects::Effects;
 use crate::tools::insights::habits::Habits;
 use crate::tools::insights::{factors, findings};

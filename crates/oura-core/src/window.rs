@@ -5,53 +5,16 @@
 
 use std::collections::HashSet;
 
-use jiff::civil::{Date, date};
-use jiff::{SignedDuration, Timestamp, ToSpan};
+use jiff::civil::Date;
+use jiff::{SignedDuration, Timestamp};
 
-use crate::{Collection, Dating, Document, Documents};
-
-/// No ring recorded anything before this.
-pub const EARLIEST_DAY: Date = date(2015, 1, 1);
+use crate::{Collection, Dating, Days, Document, Documents, EARLIEST_DAY, shift};
 
 /// Two days cover every reading of the bounds in every zone; the third is for timestamps that disagree with `day`.
 const MARGIN_DAYS: i64 = 3;
 const SECOND: SignedDuration = SignedDuration::from_secs(1);
 /// Oura refuses more than 30 days, and the margin adds two seconds.
 const LONGEST_TIME_RANGE: SignedDuration = SignedDuration::from_secs(30 * 86_400 - 2);
-
-pub fn add_days(day: Date, days: i64) -> Date {
-    day.saturating_add(SignedDuration::from_hours(days.saturating_mul(24).clamp(-200_000_000, 200_000_000)))
-}
-
-/// Days, with both ends included.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub struct DayRange {
-    pub first: Date,
-    pub last: Date,
-}
-
-impl DayRange {
-    pub fn single(day: Date) -> Self {
-        Self { first: day, last: day }
-    }
-
-    pub fn contains(self, day: Date) -> bool {
-        self.first <= day && day <= self.last
-    }
-
-    pub fn days(self) -> impl Iterator<Item = Date> {
-        self.first.series(1.day()).take_while(move |day| *day <= self.last)
-    }
-
-    /// Consecutive parts, of the given lengths in days.
-    pub fn split(self, lengths: impl IntoIterator<Item = i64>) -> impl Iterator<Item = Self> {
-        lengths.into_iter().scan(self.first, move |first, length| {
-            let part = Self { first: *first, last: add_days(*first, length.max(1) - 1).min(self.last) };
-            *first = add_days(part.last, 1);
-            (part.first <= self.last).then_some(part)
-        })
-    }
-}
 
 /// Whole seconds, with both ends included.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -62,7 +25,7 @@ pub struct TimeRange {
 
 impl TimeRange {
     /// Parts that are short enough for one request each.
-    pub(crate) fn requests(self) -> impl Iterator<Item = Self> {
+    pub fn requests(self) -> impl Iterator<Item = Self> {
         let starts =
             std::iter::successors(Some(self.start), |start| start.checked_add(LONGEST_TIME_RANGE + SECOND).ok());
         starts.take_while(move |start| *start <= self.end).map(move |start| Self {
@@ -75,7 +38,7 @@ impl TimeRange {
 /// Which documents of a collection are wanted.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Window {
-    Days(DayRange),
+    Days(Days),
     Times(TimeRange),
     /// The newest row of a time series.
     Latest,
@@ -89,28 +52,16 @@ impl Window {
         match self {
             Self::Days(range) => {
                 let first = match collection.dating {
-                    Dating::Span { look_back_days, .. } => add_days(range.first, -look_back_days).max(EARLIEST_DAY),
+                    Dating::Span { look_back_days, .. } => shift(range.first, -look_back_days).max(EARLIEST_DAY),
                     _ => range.first,
                 };
-                Self::Days(DayRange { first: add_days(first, -MARGIN_DAYS), last: add_days(range.last, MARGIN_DAYS) })
+                Self::Days(Days { first: shift(first, -MARGIN_DAYS), last: shift(range.last, MARGIN_DAYS) })
             }
             Self::Times(TimeRange { start, end }) => Self::Times(TimeRange {
                 start: start.checked_sub(SECOND).unwrap_or(start),
                 end: end.checked_add(SECOND).unwrap_or(end),
             }),
             Self::Latest | Self::All => self,
-        }
-    }
-
-    /// What to ask the sandbox for. It leaves out the end day, and its dates are too wrong to trim by.
-    pub(crate) fn widen_for_sandbox(self, now: Timestamp) -> Self {
-        match self {
-            Self::Days(range) => Self::Days(DayRange { last: add_days(range.last, 1), ..range }),
-            Self::Latest => {
-                let start = now.checked_sub(SignedDuration::from_hours(48)).unwrap_or(now);
-                Self::Times(TimeRange { start, end: now })
-            }
-            Self::Times(_) | Self::All => self,
         }
     }
 
@@ -125,7 +76,7 @@ impl Window {
         self.order(documents)
     }
 
-    pub(crate) fn order(self, mut documents: Vec<Document>) -> Documents {
+    pub fn order(self, mut documents: Vec<Document>) -> Documents {
         documents.sort_by(|a, b| a.position().cmp(b.position()));
         match self {
             Self::Latest => documents.pop().into_iter().collect(),
@@ -142,17 +93,6 @@ impl Window {
             (Self::Days(range), _) => range.contains(document.day()),
             (Self::Times(range), _) => (range.start..=range.end).contains(&document.position().instant()),
             (Self::Latest | Self::All, _) => true,
-        }
-    }
-
-    pub(crate) fn query(self) -> Vec<(&'static str, String)> {
-        match self {
-            Self::Days(range) => vec![("start_date", range.first.to_string()), ("end_date", range.last.to_string())],
-            Self::Times(range) => {
-                vec![("start_datetime", range.start.to_string()), ("end_datetime", range.end.to_string())]
-            }
-            Self::Latest => vec![("latest", "true".to_owned())],
-            Self::All => Vec::new(),
         }
     }
 }

@@ -10,7 +10,15 @@ use jiff::tz::Offset;
 use serde::{Deserialize, Serialize};
 use serde_json::value::RawValue;
 
-use crate::{Collection, Dating, Error};
+use crate::{Collection, Dating, Moment};
+
+/// What is wrong with a document, or with a page of them.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
+#[error("Oura's answer for {route} is unusable: {problem}.")]
+pub struct Unreadable {
+    pub route: &'static str,
+    pub problem: &'static str,
+}
 
 /// Documents, oldest first.
 pub type Documents = Arc<[Document]>;
@@ -85,33 +93,33 @@ pub struct Document {
     json: Box<RawValue>,
     position: Position,
     end_day: Option<Date>,
-    moment: Option<(Timestamp, Offset)>,
+    moment: Option<Moment>,
 }
 
 impl Document {
     /// Fails for a document that cannot be dated: leaving it out would make a reply silently partial.
-    pub fn new(collection: &'static Collection, json: Box<RawValue>) -> Result<Self, Error> {
-        let unreadable = |problem| Error::Unreadable { route: collection.route, problem };
+    pub fn new(collection: &'static Collection, json: Box<RawValue>) -> Result<Self, Unreadable> {
+        let unreadable = |problem| Unreadable { route: collection.route, problem };
         let fields: HashMap<&str, &RawValue> =
             serde_json::from_str(json.get()).map_err(|_| unreadable("a document is not a JSON object"))?;
         let text = |name: &str| serde_json::from_str::<String>(fields.get(name)?.get()).ok();
         let date = |name: &str| Pieces::parse(&text(name)?).ok().map(|pieces| pieces.date());
-        let moment = collection.moment.and_then(text).and_then(|text| parse_moment(&text));
+        let moment = collection.moment.and_then(text).and_then(|text| Moment::parse(&text).ok());
         let start = match collection.dating {
             Dating::Day => date("day").map(Position::of_day),
             Dating::Span { .. } => date("start_day").map(Position::of_day),
-            Dating::Instant => moment.map(|(instant, _)| Position::of_instant(instant)),
+            Dating::Instant => moment.map(|moment| Position::of_instant(moment.instant)),
             Dating::Undated => Some(Position::default()),
         };
         let Position(second, ..) = start.ok_or_else(|| unreadable("a document has no readable date"))?;
-        let order = moment.map_or(0, |(instant, _)| instant.as_millisecond().max(0));
+        let order = moment.map_or(0, |moment| moment.instant.as_millisecond().max(0));
         let (position, end_day) = (Position(second, order, text("id").unwrap_or_default()), date("end_day"));
         Ok(Self { collection, json, position, end_day, moment })
     }
 
     /// A document that was made here and not received.
-    pub fn from_value(collection: &'static Collection, value: &serde_json::Value) -> Result<Self, Error> {
-        let unreadable = |_| Error::Unreadable { route: collection.route, problem: "a document is not JSON" };
+    pub fn from_value(collection: &'static Collection, value: &serde_json::Value) -> Result<Self, Unreadable> {
+        let unreadable = |_| Unreadable { route: collection.route, problem: "a document is not JSON" };
         Self::new(collection, serde_json::value::to_raw_value(value).map_err(unreadable)?)
     }
 
@@ -128,17 +136,17 @@ impl Document {
         self.position.day()
     }
 
-    pub(crate) fn end_day(&self) -> Option<Date> {
+    pub fn end_day(&self) -> Option<Date> {
         self.end_day
     }
 
     /// The time in the collection's `moment` field.
     pub fn instant(&self) -> Option<Timestamp> {
-        self.moment.map(|(instant, _)| instant)
+        self.moment.map(|moment| moment.instant)
     }
 
     /// That time with the wearer's offset, where the collection records one.
-    pub fn local_moment(&self) -> Option<(Timestamp, Offset)> {
+    pub fn local_moment(&self) -> Option<Moment> {
         self.moment.filter(|_| self.collection.local_moment)
     }
 
@@ -148,19 +156,13 @@ impl Document {
     }
 
     /// Reads the whole document as a `Value`, or some of its fields as a struct.
-    pub fn view<'a, T: Deserialize<'a>>(&'a self) -> Result<T, Error> {
+    pub fn view<'a, T: Deserialize<'a>>(&'a self) -> Result<T, Unreadable> {
         serde_json::from_str(self.json.get())
-            .map_err(|_| Error::Unreadable { route: self.collection.route, problem: "a field has an unexpected type" })
+            .map_err(|_| Unreadable { route: self.collection.route, problem: "a field has an unexpected type" })
     }
 
     /// Roughly the memory that it takes.
-    pub(crate) fn bytes(&self) -> usize {
+    pub fn bytes(&self) -> usize {
         size_of::<Self>() + self.json.get().len() + self.position.2.len()
     }
-}
-
-fn parse_moment(text: &str) -> Option<(Timestamp, Offset)> {
-    let pieces = Pieces::parse(text).ok()?;
-    let offset = pieces.to_numeric_offset().unwrap_or(Offset::UTC);
-    Some((offset.to_timestamp(pieces.date().to_datetime(pieces.time().unwrap_or_default())).ok()?, offset))
 }

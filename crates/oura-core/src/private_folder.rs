@@ -1,4 +1,4 @@
-//! The one writer of private files, which the session and the history share.
+//! The one writer of private files.
 //!
 //! A file is written as a draft beside its place and then renamed, so a reader sees the old content or the new, even
 //! after a crash or a power cut. A draft has one fixed name. That is safe under a [`Lock`], and a crash cannot leave
@@ -9,6 +9,9 @@
 use std::fs::{self, File, OpenOptions, TryLockError};
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+const LOCK_POLL: Duration = Duration::from_millis(10);
 
 /// Proof of holding a lock. The system releases it however the process ends.
 pub struct Lock {
@@ -52,6 +55,16 @@ impl PrivateFolder {
         let file = owner_only().create(true).truncate(false).open(self.path(name))?;
         file.lock()?;
         Ok(Lock { _file: file })
+    }
+
+    /// Nothing, once `keep_waiting` says no while another process has the lock.
+    pub fn lock_while(&self, name: &str, keep_waiting: impl Fn() -> bool) -> io::Result<Option<Lock>> {
+        loop {
+            match self.try_lock(name)? {
+                None if keep_waiting() => std::thread::sleep(LOCK_POLL),
+                outcome => return Ok(outcome),
+            }
+        }
     }
 
     /// Replaces a file whole, or leaves it as it was.

@@ -1,18 +1,21 @@
 //! One factor against some metrics, judged together. The charts draw the same study that the tools tell.
 
+mod bedtime;
+mod notes;
+
 use std::collections::BTreeSet;
 
 use jiff::civil::Date;
 use oura_analysis::metric::{BEDTIME, SLEEP_24H};
-use oura_analysis::{Adjusted, Days, EffectQuestion, Finding, Metric, Predictor, Regressor, Series, Timing, shift};
+use oura_analysis::{Adjusted, EffectQuestion, Finding, Metric, Predictor, Regressor, Series, Timing};
+use oura_core::phrases::{dates, listed};
+use oura_core::{Days, shift};
 
-use super::bedtime::SameBedtime;
-use super::notes::{explain_tags, name_factor, note_a_median_at_the_top, note_circumstances, note_partial_tagging};
 use crate::call::Call;
 use crate::compute::{Job, Stopped};
 use crate::reply::{self, Body};
 use crate::request::ArgumentError;
-use crate::text::wording::{dates, listed, sentences};
+use crate::text::wording::sentences;
 use crate::tools::ToolError;
 use crate::tools::insights::adjusting::Adjust;
 use crate::tools::insights::answer::Answer;
@@ -22,6 +25,8 @@ use crate::tools::insights::factors::{self, Paired};
 use crate::tools::insights::habits::{Asked, Habits};
 use crate::tools::insights::load::{Loaded, Plan};
 use crate::tools::insights::{arguments, findings};
+use bedtime::SameBedtime;
+use notes::{explain_tags, name_factor, note_a_median_at_the_top, note_circumstances, note_partial_tagging};
 
 /// By default, listed dates are set against this many days on either side.
 const DAYS_AROUND: i64 = 60;

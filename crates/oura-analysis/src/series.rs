@@ -1,98 +1,15 @@
-//! Calendar days, and a value for some of them.
+//! A value for some of the days.
 
 use std::collections::BTreeMap;
-use std::ops::Range;
 
-use jiff::SignedDuration;
 use jiff::civil::Date;
-
-pub fn shift(day: Date, days: i64) -> Date {
-    day.saturating_add(SignedDuration::from_hours(days * 24))
-}
-
-/// Negative if `to` is the earlier.
-pub fn days_between(from: Date, to: Date) -> i64 {
-    to.duration_since(from).as_hours() / 24
-}
+use oura_core::{Days, shift};
 
 /// Where `day` is among `entries`, which are oldest first, or else where it would go.
 pub(crate) fn place_of<T>(day: Date, entries: &[(Date, T)]) -> Result<usize, usize> {
     // One number compares without a branch, and searching is much of the time of a simple question.
     let rank = |day: Date| i32::from(day.year()) << 16 | i32::from(day.month()) << 8 | i32::from(day.day());
     entries.binary_search_by_key(&rank(day), |(own, _)| rank(*own))
-}
-
-/// Consecutive days, with both ends included.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Days {
-    pub first: Date,
-    pub last: Date,
-}
-
-impl Days {
-    pub const ALL: Self = Self { first: Date::MIN, last: Date::MAX };
-
-    /// The `count` days up to and including `last`.
-    pub fn ending(last: Date, count: i64) -> Self {
-        Self { first: shift(last, 1 - count), last }
-    }
-
-    pub fn count(self) -> i64 {
-        (days_between(self.first, self.last) + 1).max(0)
-    }
-
-    pub fn contains(self, day: Date) -> bool {
-        self.first <= day && day <= self.last
-    }
-
-    pub fn iter(self) -> impl DoubleEndedIterator<Item = Date> {
-        (0..self.count()).map(move |index| shift(self.first, index))
-    }
-
-    pub fn widened(self, before: i64, after: i64) -> Self {
-        Self { first: shift(self.first, -before), last: shift(self.last, after) }
-    }
-
-    /// The days in both, which may be none.
-    pub fn overlap(self, other: Self) -> Self {
-        Self { first: self.first.max(other.first), last: self.last.min(other.last) }
-    }
-
-    /// Both, and the days between them.
-    pub fn hull(self, other: Self) -> Self {
-        Self { first: self.first.min(other.first), last: self.last.max(other.last) }
-    }
-
-    /// Where these days lie in `dated`, which is oldest first.
-    pub(crate) fn places<T>(self, dated: &[(Date, T)]) -> Range<usize> {
-        let start = dated.partition_point(|(day, _)| *day < self.first);
-        start..start + dated[start..].partition_point(|(day, _)| *day <= self.last)
-    }
-
-    pub(crate) fn slice<T>(self, dated: &[(Date, T)]) -> &[(Date, T)] {
-        &dated[self.places(dated)]
-    }
-
-    /// The unbroken stretches of `days`, which must be in order.
-    pub fn runs(days: impl IntoIterator<Item = Date>) -> Vec<Self> {
-        let mut runs: Vec<Self> = Vec::new();
-        for day in days {
-            match runs.last_mut() {
-                Some(run) if shift(run.last, 1) == day => run.last = day,
-                _ => runs.push(Self { first: day, last: day }),
-            }
-        }
-        runs
-    }
-}
-
-impl std::fmt::Display for Days {
-    fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        match self.first == self.last {
-            true => write!(formatter, "{}", self.first),
-            false => write!(formatter, "{} to {}", self.first, self.last),
-        }
-    }
 }
 
 /// A day and its value.

@@ -15,14 +15,14 @@ pub struct Moment {
 
 impl Moment {
     /// A time without an offset is taken as UTC.
-    pub(crate) fn parse(text: &str) -> Result<Self, jiff::Error> {
+    pub fn parse(text: &str) -> Result<Self, jiff::Error> {
         let pieces = Pieces::parse(text)?;
         let offset = pieces.to_numeric_offset().unwrap_or(Offset::UTC);
         Ok(Self { instant: offset.to_timestamp(pieces.date().to_datetime(pieces.time().unwrap_or_default()))?, offset })
     }
 
     /// What the clock on the wall showed.
-    pub(crate) fn local(self) -> DateTime {
+    pub fn local(self) -> DateTime {
         self.offset.to_datetime(self.instant)
     }
 
@@ -34,7 +34,7 @@ impl Moment {
     }
 
     /// From the midnight that begins `day`, on that clock: 23:30 the evening before is -0.5.
-    pub(crate) fn hours_from(self, day: Date) -> f64 {
+    pub fn hours_from(self, day: Date) -> f64 {
         self.local().duration_since(day.at(0, 0, 0, 0)).as_secs_f64() / 3600.0
     }
 }

@@ -1,4 +1,6 @@
-//! Lists, counts and quotations as they are said in a sentence. The server's sentences use these too.
+//! Lists, counts and dates as they are said in a sentence.
+
+use crate::Days;
 
 /// "a, b and c"
 pub fn listed(items: impl IntoIterator<Item = impl ToString>, conjunction: &str) -> String {
@@ -21,10 +23,6 @@ pub fn counted(count: usize, noun: &str) -> String {
     format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
 }
 
-/// A caller's text as it may appear in an error: short, and with nothing that a terminal would act on.
-pub fn quoted(text: &str) -> String {
-    let text = oura_analysis::visible(text);
-    let mut characters = text.chars().flat_map(char::escape_debug);
-    let shown: String = characters.by_ref().take(60).collect();
-    format!("`{shown}{}`", if characters.next().is_some() { "..." } else { "" })
+pub fn dates(days: impl IntoIterator<Item = jiff::civil::Date>) -> String {
+    some_of(Days::runs(days), 3)
 }
