@@ -130,7 +130,7 @@ impl<'a> Recogniser<'a> {
         } else if let Some(content) = self.resembled {
             Fault::TooFewColumns(content.file_name())
         } else {
-            Fault::foreign(&self.name.extension, self.sample)
+            Fault::foreign(&self.name.extension, Some(self.sample))
         }
     }
 

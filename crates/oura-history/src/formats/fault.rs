@@ -5,6 +5,7 @@ use std::io;
 use oura_core::sanitise::quoted;
 
 use super::limits;
+use super::table::text::NotText;
 
 const WHAT_TO_GIVE: &str = "Give the zip from membership.ouraring.com/data-export, its unpacked folder, CSV or JSON \
     files that you downloaded from Oura, or a Trends CSV.";
@@ -12,7 +13,7 @@ const WHAT_TO_GIVE: &str = "Give the zip from membership.ouraring.com/data-expor
 #[derive(Debug, thiserror::Error)]
 pub enum Fault {
     #[error("cannot be read: {0}. Check the path, or download the export again.")]
-    Unreadable(#[from] io::Error),
+    Unreadable(io::Error),
     #[error("is a damaged or locked zip ({0}). Download it again, or unpack it and import the folder.")]
     Zip(String),
     /// With what it is instead.
@@ -36,7 +37,7 @@ pub enum Fault {
     BrokenJson(String),
     #[error("is a spreadsheet's own file. Import the CSV that it came from, or save it as CSV UTF-8.")]
     Workbook,
-    #[error("is not text, or is UTF-16 without a byte-order mark. Save it as CSV UTF-8.")]
+    #[error("is not text in UTF-8. Import the file as Oura sent it, or save it as CSV UTF-8.")]
     NotText,
     #[error("is a file of Oura's that no tool reads. Give the export's other files.")]
     Unused,
@@ -44,7 +45,7 @@ pub enum Fault {
     Empty,
     #[error(
         "has no header with the column `{0}` and others of Oura's in its first {lines} lines. Import the file as Oura \
-         sent it.",
+         sent it, or save it as CSV UTF-8.",
         lines = limits::TITLE_LINES
     )]
     NoHeader(&'static str),
@@ -68,15 +69,24 @@ pub enum Fault {
     Limit(String),
 }
 
+impl From<io::Error> for Fault {
+    fn from(error: io::Error) -> Self {
+        if NotText::is_cause_of(&error) { Self::NotText } else { Self::Unreadable(error) }
+    }
+}
+
 impl Fault {
-    /// For a file in which nothing of Oura's was found. `start` is the beginning of its text.
-    pub(super) fn foreign(extension: &str, start: &str) -> Self {
-        let first_line = start.lines().map(str::trim).find(|line| !line.is_empty()).unwrap_or_default();
+    /// For a file in which nothing of Oura's was found. `start` is the beginning of its text, if it is text.
+    pub(super) fn foreign(extension: &str, start: Option<&str>) -> Self {
+        let first_line =
+            start.unwrap_or_default().lines().map(str::trim).find(|line| !line.is_empty()).unwrap_or_default();
         Self::NotAnExport(match extension {
             "png" | "jpg" | "jpeg" | "heic" | "gif" | "webp" => "it is a picture".to_owned(),
             "pdf" | "doc" | "docx" => "it is a document to read".to_owned(),
             "gz" | "tgz" | "tar" | "7z" | "rar" => "it is an archive, which must be unpacked first".to_owned(),
-            _ if start.contains('\0') => "it is not text, or is UTF-16 without a byte-order mark".to_owned(),
+            _ if start.is_none() => {
+                "it is not text in UTF-8. If it is a table of Oura's, save it as CSV UTF-8".to_owned()
+            }
             _ if first_line.starts_with('<') => "it is a web page or XML".to_owned(),
             _ => format!("it begins with {}, and has no header of Oura's", quoted(first_line)),
         })

@@ -1,7 +1,6 @@
 //! The JSON downloads of 2023 and 2024: a key that names the route, over a list of documents. They are read one at a
 //! time, and each like the row of a table.
 
-use std::borrow::Cow;
 use std::cell::Cell;
 use std::collections::BTreeMap;
 use std::fmt;
@@ -57,7 +56,7 @@ pub(super) fn read<E: From<Fault>>(
         (None, Err(_)) if allowance.get() == 0 => {
             return Err(Fault::Limit(format!("it has a record of over {} MiB", limits::ROW_BYTES >> 20)).into());
         }
-        (None, Err(error)) if error.is_io() => return Err(Fault::Unreadable(error.into()).into()),
+        (None, Err(error)) if error.is_io() => return Err(Fault::from(io::Error::from(error)).into()),
         (None, Err(error)) if error.is_eof() && has_rows => reading.remarks.break_off(Place::Record(records + 1)),
         (None, Err(error)) => {
             let place = format!("line {}, column {}", error.line(), error.column());
@@ -113,7 +112,7 @@ impl<E: From<Fault>> Download<'_, E> {
         let mut row = Row::default();
         let read = list.reader.shape.all_columns().try_for_each(|column| {
             let Some((_, cell)) = column.names().find_map(|name| cells.remove(&name)) else { return Ok(()) };
-            list.reader.add_field(&mut row, column, [Cow::Borrowed(cell.as_str())].into_iter(), place)
+            list.reader.add_field(&mut row, column, [cell.as_str()].into_iter(), place)
         });
         match read.and_then(|()| list.reader.date(&row)) {
             Ok(dated) if let Some(flaw) = row.fatal_flaw() => {

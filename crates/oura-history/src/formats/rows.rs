@@ -1,6 +1,6 @@
 //! One file, as entries of Oura's collections.
 
-use std::io::{BufRead, Read};
+use std::io::{BufRead, BufReader, Read};
 
 use jiff::civil::Date;
 
@@ -8,7 +8,8 @@ use super::content::{Content, Recogniser};
 use super::entry::{Entry, Format};
 use super::names::TableName;
 use super::per_type::PerType;
-use super::table::{Header, Table, text};
+use super::table::text::{self, NotText};
+use super::table::{Header, Table};
 use super::{Fault, Remarks, json, trends};
 
 /// What a file turned out to be.
@@ -25,7 +26,7 @@ pub fn read<E: From<Fault>>(
     today: Date,
     take: &mut dyn FnMut(Entry) -> Result<(), E>,
 ) -> Result<Reading, E> {
-    let mut input = text::lines(input).map_err(Fault::from)?;
+    let mut input = as_text(input, name)?;
     let start = String::from_utf8_lossy(input.fill_buf().map_err(Fault::from)?).into_owned();
     if json::begins_like_json(&start) {
         return json::read(input, today, take);
@@ -49,18 +50,24 @@ pub fn read<E: From<Fault>>(
     Ok(Reading { contents: vec![content], remarks })
 }
 
+fn as_text<'a>(input: impl Read + 'a, name: &TableName) -> Result<impl BufRead + 'a, Fault> {
+    let mut input = BufReader::new(input);
+    if input.fill_buf()?.starts_with(b"PK\x03\x04") {
+        return Err(Fault::Workbook);
+    }
+    let has_ouras_name = Content::all().any(|content| name.is_name_of(content)) && name.suggests_an_export();
+    text::lines(input).map_err(|error| match NotText::is_cause_of(&error) && !has_ouras_name {
+        true => Fault::foreign(&name.extension, None),
+        false => error.into(),
+    })
+}
+
 fn open_table<'a>(
     mut input: impl BufRead + 'a,
     name: &TableName,
     start: &str,
     today: Date,
 ) -> Result<(Content, Table<'a>), Fault> {
-    let has_ouras_name = Content::all().any(|content| name.is_name_of(content)) && name.suggests_an_export();
-    if start.starts_with("PK\x03\x04") {
-        return Err(Fault::Workbook);
-    } else if start.bytes().take(16).any(|byte| byte == 0) {
-        return Err(if has_ouras_name { Fault::NotText } else { Fault::foreign(&name.extension, start) });
-    }
     let mut recogniser = Recogniser::new(name, start);
     let found = Header::find(&mut input, |headings| recogniser.judge(headings))?;
     let (content, header) = found.ok_or_else(|| recogniser.refusal())?;

@@ -14,10 +14,8 @@ const SAMPLE_BYTES: u64 = 256 << 10;
 pub(super) fn read(bytes: &[u8]) -> Result<Sheet, Fault> {
     let mut start = Vec::new();
     text::lines(bytes)?.take(SAMPLE_BYTES).read_to_end(&mut start)?;
-    if start.iter().all(|byte| *byte == 0 || byte.is_ascii_whitespace()) {
+    if start.iter().all(u8::is_ascii_whitespace) {
         return Err(Fault::Empty);
-    } else if start.iter().take(16).any(|byte| *byte == 0) {
-        return Err(Fault::NotText);
     }
     // The right one leaves the most rows with a date in a cell of its own, and as wide as the header.
     let fit = |separator: &u8| {
@@ -51,7 +49,7 @@ fn split(mut input: impl BufRead, separator: u8, most_rows: usize, sheet: &mut S
             record = inner.split(record.bytes(0))?;
         }
         for column in 0..record.width() {
-            sheet.push(number, column, Cell::Text(&record.cell(column)))?;
+            sheet.push(number, column, Cell::Text(record.cell(column)))?;
         }
         if let Some(row) = sheet.rows.last_mut().filter(|row| row.number == number) {
             row.width = record.width();

@@ -3,9 +3,10 @@
 use std::io;
 
 use crate::formats;
+use crate::formats::table::text::NotText;
 
 const SHAPE: &str = "A journal has a row of headings, and under it a column of dates such as 2026-03-31 and a column for \
-    each thing; or else the columns date, name and value.";
+    each thing; or else the columns date, name and value. It is saved as CSV UTF-8 or as .xlsx.";
 
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 pub enum Fault {
@@ -23,7 +24,7 @@ pub enum Fault {
         "is a kind of spreadsheet that is not read, or has a password. Save it as .xlsx without one, or as CSV UTF-8."
     )]
     OtherFormat,
-    #[error("is not text, or is UTF-16 without a byte-order mark. Save it as CSV UTF-8 or as .xlsx.")]
+    #[error("is not text in UTF-8. Open it in your spreadsheet, and save it as CSV UTF-8 or as .xlsx.")]
     NotText,
     #[error("is a damaged or half-saved workbook ({0}). Try again in a moment, or open it and save it again as .xlsx.")]
     Damaged(String),
@@ -66,7 +67,8 @@ impl Fault {
             Self::Missing => "is not where it was linked",
             Self::Unreadable(_) | Self::NotAFile | Self::LockFile => "cannot be opened",
             Self::Empty | Self::NoRows => "is empty",
-            Self::OtherFormat | Self::NotText | Self::Damaged(_) | Self::OpenQuote(_) => "is damaged or half saved",
+            Self::NotText => "is not saved as CSV UTF-8",
+            Self::OtherFormat | Self::Damaged(_) | Self::OpenQuote(_) => "is damaged or half saved",
             Self::NoDates(_) | Self::NoHeader | Self::BadDates(_) | Self::BadRows(_) => {
                 "has no headings and dates that can be read"
             }
@@ -81,6 +83,7 @@ impl From<io::Error> for Fault {
     fn from(error: io::Error) -> Self {
         match error.kind() {
             io::ErrorKind::NotFound | io::ErrorKind::NotADirectory => Self::Missing,
+            _ if NotText::is_cause_of(&error) => Self::NotText,
             _ => Self::Unreadable(error.to_string()),
         }
     }

@@ -149,7 +149,7 @@ impl Sheet {
 }
 
 fn normalised(text: &str) -> String {
-    let is_seen = |each: &char| !matches!(each, '\0' | '\u{200b}' | '\u{200e}' | '\u{200f}' | '\u{fe0f}' | '\u{feff}');
+    let is_seen = |each: &char| !matches!(each, '\u{200b}' | '\u{200e}' | '\u{200f}' | '\u{fe0f}' | '\u{feff}');
     let spaced = |each: char| if each.is_whitespace() { ' ' } else { each };
     let plain = text.trim().chars().take(LONGEST_TEXT).filter(is_seen).nfkc().take(LONGEST_TEXT).map(spaced);
     oura_core::sanitise::visible(&String::from_iter(plain))

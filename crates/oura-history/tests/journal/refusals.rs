@@ -19,10 +19,24 @@ fn dates_that_may_have_either_order_need_the_flag() {
 }
 
 #[test]
+fn bytes_in_another_encoding_are_refused_wherever_they_stand() {
+    let rows = "2026-03-01,2\n".repeat(30_000);
+    let cyrillic = b"\xca\xee\xf4\xe5";
+    let half_a_pair = [0xfeff, u16::from(b'a'), 0xd800, u16::from(b'\n')].map(u16::to_le_bytes).concat();
+    for bytes in [
+        [b"date,", &cyrillic[..], b"\n2026-03-01,2\n"].concat(),
+        [b"date,a\n", rows.as_bytes(), b"2026-03-02,", cyrillic, b"\n"].concat(),
+        b"date,a\n2026-03-01,ros\xe9".to_vec(),
+        half_a_pair,
+    ] {
+        assert_eq!(journal::read(&bytes, &Options::default(), TODAY).err(), Some(journal::Fault::NotText));
+    }
+}
+
+#[test]
 fn a_file_that_is_no_journal_says_why() {
     for (sheet, cause) in [
         ("", "is empty"),
-        ("\0\0\0\0", "is empty"),
         ("date,a\n", "no entry yet"),
         ("2026-03-01,2\n2026-03-02,3\n", "no row of headings"),
         ("date,a\n46082,2\n", "serial number"),
@@ -31,7 +45,7 @@ fn a_file_that_is_no_journal_says_why() {
         ("from,to,a\n2026-03-01,2026-03-04,2\n2026-03-08,2026-03-09,2\n", "--ignore COLUMN"),
         ("date,a\n2026-03-01,\"2\n2026-03-02,3\n", "quote in row 2"),
         ("PK\u{3}\u{4}and no more", "half-saved workbook"),
-        ("d\0a\0t\0e\0", "is not text"),
+        ("d\0a\0t\0e\0", "CSV UTF-8"),
     ] {
         assert_says(&refusal(sheet, &Options::default()), &[cause]);
     }

@@ -52,7 +52,7 @@ impl Table<'_> {
         let cut_column = self.cut_column(record);
         for (column, places) in &self.header.picks {
             if cut_column.is_some_and(|cut| cut.field == column.field) {
-                self.reader.add_unreadable(&mut row, column, &record.cell(record.width() - 1), CUT_OFF)?;
+                self.reader.add_unreadable(&mut row, column, record.cell(record.width() - 1), CUT_OFF)?;
             } else {
                 let cells = places.iter().filter_map(|place| Some(record.cell(place.checked_sub(missing)?)));
                 self.reader.add_field(&mut row, column, cells, Place::Lines(record.lines))?;

@@ -74,7 +74,7 @@ impl Table<'_> {
     /// Whether the file ends with this record, and within one of its cells.
     pub(super) fn breaks_off_in(&self, record: &Record) -> bool {
         let is_unreadable =
-            |column: &Column| self.reader.spelling.read(column.kind, &record.cell(record.width() - 1)).is_err();
+            |column: &Column| self.reader.spelling.read(column.kind, record.cell(record.width() - 1)).is_err();
         record.ending == Ending::OpenQuote
             || self.cut_column(record).is_some()
             || self.open_column(record).is_some_and(is_unreadable)

@@ -69,10 +69,10 @@ impl<'a> Table<'a> {
         while self.ahead.len() < AHEAD_ROWS && bytes < AHEAD_BYTES && self.advance()? {
             bytes += self.record.raw.len() + 8 * self.record.width();
             for (column, places) in self.header.picks.iter().filter(|_| self.record.width() == self.header.width) {
-                self.reader.spelling.learn(column.kind, &self.record.cell(places[0]));
+                self.reader.spelling.learn(column.kind, self.record.cell(places[0]));
             }
             if self.record.ending == Ending::LineEnd {
-                self.last_cells.learn(&self.record.cell(self.header.width - 1));
+                self.last_cells.learn(self.record.cell(self.header.width - 1));
             }
             self.ahead.push_back(self.record.clone());
         }

@@ -1,7 +1,5 @@
 //! The cells of a row as the values of its columns, and its day. A document of a JSON file is read as a row too.
 
-use std::borrow::Cow;
-
 use jiff::civil::Date;
 use jiff::tz::Offset;
 use jiff::{Timestamp, ToSpan};
@@ -9,7 +7,7 @@ use oura_core::{Dating, Days, EARLIEST_DAY, shift};
 use serde_json::Value;
 
 use super::Column;
-use super::cell::{Kind, Misread, Spelling};
+use super::cell::{Misread, Spelling};
 use crate::formats::remarks::{Flaw, Outcome, Place};
 use crate::formats::{Fault, limits};
 
@@ -85,30 +83,26 @@ impl RowReader {
         &self,
         row: &mut Row,
         column: &Column,
-        cells: impl Iterator<Item = Cow<'a, str>>,
+        cells: impl Iterator<Item = &'a str>,
         place: Place,
     ) -> Result<(), Stop> {
         let mut value = Value::Null;
         for cell in cells {
-            match self.spelling.read(column.kind, &cell) {
+            match self.spelling.read(column.kind, cell) {
                 Ok(Value::Null) => {}
                 Ok(other) if !value.is_null() && other != value => {
-                    return self.add_unreadable(row, column, &cell, "differs from another column of that name");
+                    return self.add_unreadable(row, column, cell, "differs from another column of that name");
                 }
                 Ok(read) => value = read,
-                Err(Misread::Unreadable(cause)) => return self.add_unreadable(row, column, &cell, cause),
+                Err(Misread::Unreadable(cause)) => return self.add_unreadable(row, column, cell, cause),
                 Err(Misread::Ambiguous(cause)) => {
-                    let flaw = Flaw::of_cell(column.title(), &cell, cause);
+                    let flaw = Flaw::of_cell(column.title(), cell, cause);
                     return Err(Stop::File(Fault::Ambiguous(flaw.describe(place))));
                 }
                 Err(Misread::TooDeep) => {
                     let excess = format!("{place} has a value nested over {} deep", limits::NESTING);
                     return Err(Stop::File(Fault::Limit(excess)));
                 }
-            }
-            if matches!((column.kind, &cell), (Kind::Text, Cow::Owned(_))) {
-                let cause = "is not UTF-8 and was read as Windows-1252; if it looks wrong, save the file as CSV UTF-8";
-                row.flaws.push((Flaw::of_cell(column.title(), &cell, cause), Outcome::Kept));
             }
         }
         row.fields.push((column.field, value));

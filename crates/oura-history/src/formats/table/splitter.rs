@@ -1,6 +1,5 @@
 //! Cuts CSV into cells. It drives `csv_core` itself, since `csv` would hold a cell of any length in memory.
 
-use std::borrow::Cow;
 use std::io::BufRead;
 
 use csv_core::{ReadFieldResult, ReaderBuilder, Terminator};
@@ -38,10 +37,9 @@ impl Record {
         self.ends.get(place).map_or(&[], |end| &self.text[*start..*end])
     }
 
-    /// What is not UTF-8 is taken as Windows-1252, which Excel's plain "CSV" is in the West. Only then is it owned.
-    pub fn cell(&self, place: usize) -> Cow<'_, str> {
-        let bytes = self.bytes(place);
-        str::from_utf8(bytes).map_or_else(|_| encoding_rs::WINDOWS_1252.decode_without_bom_handling(bytes).0, Cow::from)
+    /// A record is cut from text at ASCII characters, so each cell is text too.
+    pub fn cell(&self, place: usize) -> &str {
+        str::from_utf8(self.bytes(place)).unwrap_or_default()
     }
 
     /// The number of cells up to the last that is not blank.

@@ -97,7 +97,7 @@ fn what_a_spreadsheet_has_destroyed_is_named_and_never_guessed() {
     assert_says(&rig.refuse_import(&[no_offset]), &["line 2", "no UTC offset"]);
     let no_mark =
         rig.write("dailysleep.csv", "day;score\n".encode_utf16().flat_map(u16::to_le_bytes).collect::<Vec<u8>>());
-    assert_says(&rig.refuse_import(&[no_mark]), &["UTF-16", "CSV UTF-8"]);
+    assert_says(&rig.refuse_import(&[no_mark]), &["CSV UTF-8"]);
 
     let rounded =
         rig.write("sleepmodel.csv", "day;sleep_phase_5_min;average_breath;latency\n2024-03-04;4,42221E+95;14125;600\n");
@@ -112,8 +112,17 @@ fn what_a_spreadsheet_has_destroyed_is_named_and_never_guessed() {
     assert_eq!(values(&rig, "get_workouts", "calories"), json!([206.625]));
     let slipped = rig.write("dailyspo2.csv", "day;spo2_percentage\n2024-03-04;{'average': 968}\n");
     assert_says(&rig.import(&[slipped]), &["no percentage"]);
+}
 
-    let ansi = rig.write("enhancedtag.csv", b"start_day;comment\n2024-03-04;ros\xe9\n");
-    assert_says(&rig.import(&[ansi]), &["line 2", "Windows-1252"]);
-    assert_eq!(values(&rig, "get_enhanced_tags", "comment"), json!(["rosé"]));
+#[test]
+fn bytes_in_another_encoding_stop_the_import_wherever_they_stand() {
+    let rig = Rig::signed_out();
+    rig.write("export/dailysleep.csv", super::scores("a", 1..=3, 80));
+    for rows_before in [0, 10_000] {
+        let start = format!("start_day;comment\n{}", "2024-03-03;tea\n".repeat(rows_before));
+        let file = [start.as_bytes(), b"2024-03-04;ros\xe9\n"].concat();
+        for path in [rig.write("export/enhancedtag.csv", &file), "export", rig.write("my file.csv", &file)] {
+            assert_says(&rig.refuse_import(&[path]), &["CSV UTF-8"]);
+        }
+    }
 }
