@@ -11,8 +11,8 @@ use tokio::time::Instant;
 
 use crate::journal::Journal;
 use crate::reply::RowSink;
-use crate::request::{Args, Clock, Param};
-use crate::source::{Reader, Source, SourceError};
+use crate::request::{Args, Param};
+use crate::source::{Clock, Reader, Source, SourceError};
 
 const LEAST_COMPUTING_TIME: Duration = Duration::from_millis(1500);
 

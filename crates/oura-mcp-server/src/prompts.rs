@@ -4,8 +4,9 @@ use jiff::civil::Date;
 use oura_core::sanitise::{inert, quoted};
 use oura_core::shift;
 
-use crate::request::{Args, ArgumentError, Clock, Kind, Param, parse_day};
-use crate::settings::Toolset;
+use crate::request::{Args, ArgumentError, Kind, Param, parse_day};
+use crate::source::Clock;
+use crate::tools::Toolset;
 
 pub struct Prompt {
     pub name: &'static str,

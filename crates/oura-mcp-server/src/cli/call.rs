@@ -16,9 +16,9 @@ use super::render::{insight, spreadsheet, table};
 use super::{Failure, stop, terminal};
 use crate::reply::{Picture, Reply, Report, fields_of};
 use crate::request::input_schema;
-use crate::settings::{DataFlags, Settings, Toolset};
+use crate::settings::DataFlags;
 use crate::tools::insights::experiment;
-use crate::tools::{self, Tool, ToolError, Toolbox, chart, sql};
+use crate::tools::{self, Tool, ToolError, Toolbox, Toolset, chart, sql};
 
 /// A list that is wanted whole is still read in replies of this size, which bounds the memory of each.
 const PAGE_TOKENS: usize = 500_000;
@@ -55,7 +55,7 @@ enum Format {
 
 /// `leading` are the flags that stood before the word `call`.
 pub(super) async fn run(options: Options, leading: DataFlags) -> Result<(), Failure> {
-    let mut settings = Settings::resolve(&options.data.or(leading))?;
+    let mut settings = options.data.or(leading).resolve()?;
     let format = options.format.unwrap_or(if std::io::stdout().is_terminal() { Format::Table } else { Format::Json });
     let Some(name) = options.tool else { return list_tools(&settings.toolsets, format) };
     let arguments = arguments(&options.arguments)?;

@@ -6,8 +6,8 @@ use clap_complete::Shell;
 
 use super::serving::Transport;
 use super::{Failure, terminal};
-use crate::settings::{SourceKind, Toolset};
-use crate::tools;
+use crate::source::SourceKind;
+use crate::tools::{self, Toolset};
 
 pub(super) fn run(shell: Shell, command: Command) -> Result<(), Failure> {
     let name = command.get_name().to_owned();
@@ -35,8 +35,8 @@ fn with_values(command: Command) -> Command {
         "tool" => {
             arg.value_parser(PossibleValuesParser::new(tools::of(&Toolset::ALL).into_iter().map(|tool| tool.name)))
         }
-        "source" => arg.value_parser(values::<SourceKind>()),
-        "toolsets" => arg.value_parser(values::<Toolset>()),
+        "source" => arg.value_parser(SourceKind::ALL.map(SourceKind::name)),
+        "toolsets" => arg.value_parser(Toolset::ALL.map(Toolset::name)),
         "transport" => arg.value_parser(values::<Transport>()),
         _ => arg,
     })

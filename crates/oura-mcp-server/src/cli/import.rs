@@ -18,8 +18,9 @@ use super::pairing::end_approvals;
 use super::stop::{self, Stop};
 use super::terminal::{say, warn};
 use crate::compute;
-use crate::request::Clock;
-use crate::settings::{Account, DataFlags, Settings};
+use crate::http::auth::GrantStore;
+use crate::settings::{self, DataFlags};
+use crate::source::Clock;
 use crate::text::advice;
 
 const WAITING: &str = "Waiting for another import to finish...";
@@ -39,13 +40,13 @@ pub(super) struct Options {
 }
 
 pub(super) async fn run(Options { paths, cycle, replace }: Options, flags: DataFlags) -> Result<(), Failure> {
-    let settings = Settings::resolve(&flags)?;
-    let (history, clock) = (settings.account.history()?, Clock::read(settings.zone.as_ref()));
+    let settings = flags.resolve()?;
+    let (history, clock) = (settings.source.account.history()?, Clock::read(settings.zone.as_ref()));
     let (stop, is_stopped) = (Stop::listen()?, Arc::new(AtomicBool::new(false)));
     stop::survive_file_size_limit();
     let work = {
         let (history, today, is_stopped) = (history.clone(), clock.today(), is_stopped.clone());
-        let grants = settings.account.grant_store()?;
+        let grants = settings.source.account.folder().map(GrantStore::in_folder)?;
         let mode = if replace { ImportMode::Replace } else { ImportMode::Add };
         move || {
             let progress = Progress::default();
@@ -101,11 +102,11 @@ pub(super) async fn run(Options { paths, cycle, replace }: Options, flags: DataF
 }
 
 pub(super) fn forget() -> Result<(), Failure> {
-    let account = Account::resolve()?;
+    let account = settings::account()?;
     let history = account.history()?;
     let progress = Progress::default();
     if history.exists() {
-        end_approvals(&account.grant_store()?, "the next history may be another person's")?;
+        end_approvals(&account.folder().map(GrantStore::in_folder)?, "the next history may be another person's")?;
     }
     match history.forget(|| progress.show(Event::Waiting)) {
         Ok(true) => say(&format!(

@@ -7,7 +7,7 @@ use serde_json::{Value, json};
 
 use super::render::grid::Grid;
 use super::render::table;
-use crate::request::Clock;
+use crate::source::Clock;
 use crate::text::advice::{self, Command};
 
 pub(super) fn describe(report: &Report, history: &History, clock: &Clock) -> Vec<String> {

@@ -27,7 +27,8 @@ use clap::{CommandFactory, Parser, Subcommand};
 use oura_api::SessionError;
 
 use crate::compute;
-use crate::settings::{DataFlags, SettingError};
+use crate::settings::{self, DataFlags, SettingError};
+use crate::source::NoFolder;
 use crate::tools::ToolError;
 use crate::tools::sql::QueryError;
 use logging::LogFlags;
@@ -116,6 +117,12 @@ impl From<SettingError> for Failure {
     }
 }
 
+impl From<NoFolder> for Failure {
+    fn from(error: NoFolder) -> Self {
+        Self::Usage(error.to_string())
+    }
+}
+
 impl From<SessionError> for Failure {
     fn from(error: SessionError) -> Self {
         Self::Failed(crate::text::advice::explain_session(error))
@@ -178,6 +185,9 @@ pub fn run_login() -> ExitCode {
 }
 
 fn finish(command: impl Future<Output = Result<(), Failure>>) -> ExitCode {
+    if let Some(package) = settings::package() {
+        package.declare();
+    }
     let outcome =
         match tokio::runtime::Builder::new_multi_thread().worker_threads(compute::threads()).enable_all().build() {
             Ok(runtime) => {

@@ -10,7 +10,7 @@ use oura_core::sanitise::inert;
 use tempfile::NamedTempFile;
 
 use super::{Failure, stop, terminal};
-use crate::settings::SourceKind;
+use crate::source::SourceKind;
 
 pub(super) struct Output {
     path: PathBuf,

@@ -9,9 +9,10 @@ use super::Failure;
 use super::render::table::{draw, plain};
 use super::terminal::{say, warn};
 use crate::http::auth::{Grant, GrantId, GrantStore, PAIRING_LIFE, PairingCode, ServedData, StoreError};
-use crate::request::Clock;
-use crate::settings::{Account, DataFlags, Package, Settings};
+use crate::settings::{self, DataFlags};
+use crate::source::Clock;
 use crate::text::advice::{Command, TERMS_NOTICE};
+use crate::text::package::Package;
 
 #[derive(Args)]
 #[group(required = true, multiple = false)]
@@ -30,7 +31,7 @@ impl From<StoreError> for Failure {
 }
 
 pub(super) fn pair() -> Result<(), Failure> {
-    let store = Account::resolve()?.grant_store()?;
+    let store = settings::account()?.folder().map(GrantStore::in_folder)?;
     let code = PairingCode::random().map_err(StoreError::from)?;
     let public_url = store.offer(&code)?;
     say(&format!(
@@ -63,9 +64,9 @@ fn warn_if_not_served(store: &GrantStore) {
 }
 
 pub(super) fn list(flags: &DataFlags) -> Result<(), Failure> {
-    let settings = Settings::resolve(flags)?;
+    let settings = flags.resolve()?;
     let Clock { now, zone, .. } = Clock::read(settings.zone.as_ref());
-    let store = settings.account.grant_store()?;
+    let store = settings.source.account.folder().map(GrantStore::in_folder)?;
     let grants = store.read()?;
     warn_if_not_served(&store);
     let standing: Vec<&Grant> = grants.standing(now).collect();
@@ -103,7 +104,7 @@ fn describe(grant: &Grant) -> String {
 }
 
 pub(super) fn disconnect(options: DisconnectOptions) -> Result<(), Failure> {
-    let store = Account::resolve()?.grant_store()?;
+    let store = settings::account()?.folder().map(GrantStore::in_folder)?;
     warn_if_not_served(&store);
     match options.id {
         Some(id) => disconnect_one(&store, &id),

@@ -11,7 +11,7 @@ use super::{Failure, stop, terminal};
 use crate::journal::{PREFIX, without_prefix};
 use crate::reply::Reply;
 use crate::report;
-use crate::settings::{DataFlags, Settings};
+use crate::settings::DataFlags;
 use crate::tools::Toolbox;
 
 #[derive(Args)]
@@ -44,7 +44,7 @@ pub(super) struct Options {
 
 /// `leading` are the flags that stood before the word `report`.
 pub(super) async fn run(options: Options, leading: DataFlags) -> Result<(), Failure> {
-    let toolbox = Toolbox::new(Settings::resolve(&options.data.or(leading))?)?;
+    let toolbox = Toolbox::new(options.data.or(leading).resolve()?)?;
     let out = Output::new(options.out, &["html", "htm"])?;
     // With its prefix, neither an empty name nor "none" can pass for no list, which means every column.
     let names = options.journal.iter().flatten().flat_map(|list| list.split(','));

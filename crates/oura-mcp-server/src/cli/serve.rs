@@ -7,16 +7,18 @@ use std::sync::Arc;
 use super::serving::{HttpSettings, ServingFlags, Transport};
 use super::stop::{self, Stop};
 use super::{Failure, terminal};
-use crate::http::auth::{Issuer, ServedData};
-use crate::http::{self, Access, Listeners, Token};
-use crate::settings::{Account, DataFlags, Package, Settings, SourceKind};
+use crate::http::auth::{GrantStore, Issuer, ServedData};
+use crate::http::{self, Access, Listeners, Token, TokenFile};
+use crate::settings::DataFlags;
+use crate::source::{Account, SourceKind};
 use crate::text::advice::Command;
+use crate::text::package::Package;
 use crate::tools::Toolbox;
 
 pub(super) async fn run(serving: &ServingFlags, data: &DataFlags) -> Result<(), Failure> {
     let transport = serving.transport()?;
-    let settings = Settings::resolve(data)?;
-    let account = settings.account.clone();
+    let settings = data.resolve()?;
+    let account = settings.source.account.clone();
     let toolbox = Arc::new(Toolbox::new(settings)?);
     let outcome = match transport {
         Transport::Stdio => over_stdio(serving, toolbox.clone()).await,
@@ -46,12 +48,13 @@ async fn over_http(settings: HttpSettings, account: &Account, toolbox: Arc<Toolb
             SourceKind::Api | SourceKind::Export => ServedData::Owner,
             SourceKind::Demo | SourceKind::Sandbox => ServedData::Demo,
         };
-        access = access.with_issuer(Issuer::start(address, clients, served, account.grant_store()?)?);
+        access =
+            access.with_issuer(Issuer::start(address, clients, served, account.folder().map(GrantStore::in_folder)?)?);
     }
     access.is_open_to_others |= source == SourceKind::Demo;
     let beyond_loopback = listeners.addresses().any(|address| !address.ip().to_canonical().is_loopback());
     if (beyond_loopback || access.allows_another_host()) && !access.needs_token() && !access.is_open_to_others {
-        access.token = Some(Token::from_file(&account.token_file()?)?);
+        access.token = Some(Token::from_file(&account.folder().map(TokenFile::in_folder)?)?);
     }
     if beyond_loopback && access.hosts.is_empty() {
         terminal::warn("Only requests addressed to localhost are accepted. Add other names with --allowed-host.");

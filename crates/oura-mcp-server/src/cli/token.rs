@@ -4,8 +4,8 @@ use secrecy::ExposeSecret;
 
 use super::Failure;
 use super::terminal::{say, warn};
-use crate::http::TokenFileError;
-use crate::settings::{Account, variable};
+use crate::http::{TokenFile, TokenFileError};
+use crate::settings::{self, variable};
 
 impl From<TokenFileError> for Failure {
     fn from(error: TokenFileError) -> Self {
@@ -14,7 +14,7 @@ impl From<TokenFileError> for Failure {
 }
 
 pub(super) fn run() -> Result<(), Failure> {
-    let token = Account::resolve()?.token_file()?.read_or_make()?;
+    let token = settings::account()?.folder().map(TokenFile::in_folder)?.read_or_make()?;
     if variable("OURA_MCP_HTTP_TOKEN").is_some_and(|own| own != token.expose_secret()) {
         warn("OURA_MCP_HTTP_TOKEN is set. A server that has that variable takes its value, and not this token.");
     }

@@ -7,8 +7,7 @@ use serde_json::Value;
 use super::render::grid::Grid;
 use super::render::table;
 use crate::request::{Kind, Param};
-use crate::settings::Toolset;
-use crate::tools::{self, Tool};
+use crate::tools::{self, Tool, Toolset};
 
 /// The tool that a command line names after `call`.
 pub(super) fn tool_among(words: impl Iterator<Item = OsString>) -> Option<&'static Tool> {

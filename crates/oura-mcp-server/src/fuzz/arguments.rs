@@ -6,13 +6,12 @@ use super::scene::{self, IMPORTED};
 use super::{headed, verdict};
 use crate::prompts::Prompt;
 use crate::request::Args;
-use crate::settings::Settings;
-use crate::tools::Toolbox;
+use crate::tools::{Toolbox, ToolboxConfig};
 
 pub(super) fn check(input: &[u8]) -> bool {
     let Some((head, rest)) = headed(input) else { return false };
     let (name, zone) = head.split_once(' ').unwrap_or((head, "UTC"));
-    let settings = Settings { zone: TimeZone::get(zone).ok(), ..scene::export_settings(IMPORTED.path()) };
+    let settings = ToolboxConfig { zone: TimeZone::get(zone).ok(), ..scene::export_settings(IMPORTED.path()) };
     let (toolbox, mut given) =
         (Toolbox::new(settings).unwrap(), scene::arguments(String::from_utf8_lossy(rest).lines()));
     if let Ok(prompt) = Prompt::named(name) {

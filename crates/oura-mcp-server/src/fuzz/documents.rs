@@ -14,7 +14,7 @@ use tempfile::TempDir;
 
 use super::scene::{self, CALLS, FIRST_DAY, LAST_DAY, RUNTIME};
 use super::{EXTREMES, headed, verdict};
-use crate::settings::SourceKind;
+use crate::source::SourceKind;
 use crate::tools::Toolbox;
 
 /// For each route, the wearer's last document, and those before it with commas between them.

@@ -7,6 +7,7 @@ use std::time::Duration;
 use jiff::civil::{Date, date};
 use jiff::tz::TimeZone;
 use oura_api::{Endpoints, Progress};
+use oura_history::History;
 use oura_sim::{ExportFormat, Wearer};
 use serde_json::{Map, Value};
 use tempfile::TempDir;
@@ -14,9 +15,8 @@ use tokio::runtime::{Builder, Runtime};
 
 use crate::reply::Reply;
 use crate::report;
-use crate::settings::{Account, Settings, SourceKind, Toolset};
-use crate::tools::{ToolError, Toolbox};
-use oura_history::History;
+use crate::source::{Account, SourceConfig, SourceKind};
+use crate::tools::{ToolError, Toolbox, ToolboxConfig};
 
 pub(super) const FIRST_DAY: Date = date(2026, 5, 1);
 pub(super) const LAST_DAY: Date = date(2026, 6, 15);
@@ -39,20 +39,13 @@ pub(super) fn wearer() -> Wearer {
 }
 
 /// Replies are small, so that most lists are cut.
-pub(super) fn settings(source: SourceKind, folder: &Path, origin: &str) -> Settings {
-    Settings {
-        source,
-        names_source: true,
-        demo_wearer: Default::default(),
-        zone: Some(TimeZone::UTC),
-        toolsets: Toolset::ALL.into(),
-        reply_tokens: 2_000,
-        cache_life: Duration::ZERO,
-        account: Account::scratch(folder.into(), Endpoints::new(Some(origin), None, None).unwrap()),
-    }
+pub(super) fn settings(source: SourceKind, folder: &Path, origin: &str) -> ToolboxConfig {
+    let account = Account::in_folder(folder.into(), Endpoints::new(Some(origin), None, None).unwrap());
+    let source = SourceConfig { cache_life: Duration::ZERO, ..SourceConfig::of(Some(source), account) };
+    ToolboxConfig { zone: Some(TimeZone::UTC), reply_tokens: 2_000, ..ToolboxConfig::of(source) }
 }
 
-pub(super) fn export_settings(folder: &Path) -> Settings {
+pub(super) fn export_settings(folder: &Path) -> ToolboxConfig {
     settings(SourceKind::Export, folder, "http://127.0.0.1:0")
 }
 

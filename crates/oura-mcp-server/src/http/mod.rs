@@ -17,6 +17,6 @@ pub use access::{Access, CLAUDE_ORIGIN, Token};
 pub use allowed::{AllowedHost, AllowedOrigin};
 pub use connections::serve;
 pub use listeners::Listeners;
+pub use occupancy::Occupancy;
+pub use routes::router;
 pub use token_file::{TokenFile, TokenFileError};
-#[cfg(any(test, feature = "fuzz"))]
-pub use {occupancy::Occupancy, routes::router};

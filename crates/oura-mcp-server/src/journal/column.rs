@@ -9,8 +9,9 @@ use oura_core::sanitise::tag;
 use oura_core::{Days, days_between};
 use oura_history::journal::{self, Role};
 
-use super::{File, PREFIX};
+use super::File;
 
+pub const PREFIX: &str = "journal:";
 const DAY_OF_CYCLE: [&str; 5] = ["cycle_day", "day_of_cycle", "cycleday", "zyklustag", "jour_du_cycle"];
 const LEAST_DOUBTFUL_DAYS: i64 = 45;
 /// Whole numbers that spread less than this are counts or ratings.

@@ -10,8 +10,7 @@ use parking_lot::Mutex;
 
 use super::{File, Journal};
 use crate::compute::{self, Stopped};
-use crate::request::Clock;
-use crate::settings::{DemoWearer, Settings, SourceKind};
+use crate::source::{Clock, DemoWearer, SourceConfig, SourceKind};
 
 #[derive(Clone)]
 enum Origin {
@@ -42,13 +41,11 @@ pub struct Journals {
 
 impl Journals {
     /// Touches nothing.
-    pub fn new(settings: &Settings) -> Self {
-        let origin = match settings.source {
-            SourceKind::Demo => Origin::Demo(settings.demo_wearer),
+    pub fn new(config: &SourceConfig) -> Self {
+        let origin = match config.kind() {
+            SourceKind::Demo => Origin::Demo(config.demo_wearer),
             SourceKind::Sandbox => Origin::None,
-            SourceKind::Api | SourceKind::Export => {
-                settings.account.journal_links().map_or(Origin::None, Origin::Linked)
-            }
+            SourceKind::Api | SourceKind::Export => config.account.journal_links().map_or(Origin::None, Origin::Linked),
         };
         Self { origin, kept: Arc::default() }
     }

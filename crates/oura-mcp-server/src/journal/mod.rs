@@ -9,13 +9,11 @@ use std::sync::Arc;
 use jiff::civil::Date;
 use oura_analysis::{Metric, Records};
 use oura_core::Days;
-use oura_core::sanitise::quoted;
 use oura_history::journal::{Fault, Link, LinksError, Reading};
 
-use crate::text::advice::Command;
-pub use column::{Column, as_written};
+pub use column::{Column, PREFIX, as_written};
 pub use files::Journals;
-pub use lookup::{PREFIX, without_prefix};
+pub use lookup::{column_name, without_prefix};
 
 /// A link, and what came of reading its file.
 pub struct File {
@@ -79,18 +77,5 @@ impl Journal {
 
     pub fn period_days(&self) -> Vec<Date> {
         self.columns.iter().flat_map(|column| column.period_days()).collect()
-    }
-
-    /// Sentences on each journal that cannot be read, with the cure.
-    pub fn faults(&self) -> Vec<String> {
-        let of_file = |file: &File| {
-            let (name, fault) = (quoted(&file.name()), file.reading.as_ref().err()?);
-            let cure = match fault {
-                Fault::Missing => format!(" `{}` drops the old link.", Command("journal remove FILE")),
-                _ => String::new(),
-            };
-            Some(format!("The journal {name} {fault}{cure}"))
-        };
-        self.links_error.iter().map(LinksError::to_string).chain(self.files.iter().filter_map(of_file)).collect()
     }
 }

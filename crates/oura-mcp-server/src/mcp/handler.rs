@@ -20,8 +20,7 @@ use super::{progress, view};
 use crate::prompts::{PROMPTS, Prompt};
 use crate::reply::{Reply, Report, fields_of};
 use crate::request::{Args, ArgumentError, Param, input_schema};
-use crate::settings::Toolset;
-use crate::tools::{Tool, Toolbox, chart};
+use crate::tools::{Tool, Toolbox, Toolset, chart};
 
 /// The lists and the resources hold none of the wearer's data, and change only with the program or its settings.
 const FRESH_MILLISECONDS: u64 = 3_600_000;
@@ -78,7 +77,7 @@ impl ServerHandler for Handler {
             capabilities.extensions = Some(view::extension());
         }
         ServerConfig::new(capabilities)
-            .with_server_info(Implementation::new(env!("CARGO_PKG_NAME"), env!("CARGO_PKG_VERSION")))
+            .with_server_info(Implementation::new("oura-mcp-server", env!("CARGO_PKG_VERSION")))
             .with_instructions(instructions(self.toolbox.toolsets()))
     }
 
@@ -190,7 +189,8 @@ mod tests {
     use tokio::io::{AsyncBufReadExt, AsyncWriteExt, BufReader};
 
     use super::*;
-    use crate::settings::{DataFlags, Settings};
+    use crate::source::{Account, SourceConfig, SourceKind};
+    use crate::tools::ToolboxConfig;
 
     static TOOLS: [Tool; 2] = [
         Tool {
@@ -211,7 +211,9 @@ mod tests {
 
     #[tokio::test]
     async fn a_tool_that_panics_gets_a_reply_and_the_server_stays_up() {
-        let toolbox = Toolbox::with_tools(&TOOLS, Settings::resolve(&DataFlags::demo()).unwrap());
+        let account = Account::in_folder("unused".into(), oura_api::Endpoints::new(None, None, None).unwrap());
+        let mut toolbox = Toolbox::new(ToolboxConfig::of(SourceConfig::of(Some(SourceKind::Demo), account))).unwrap();
+        toolbox.tools = TOOLS.iter().collect();
         let (client, server) = tokio::io::duplex(1 << 16);
         tokio::spawn(async { Handler::new(Arc::new(toolbox)).serve(server).await.unwrap().waiting().await });
         let mut client = BufReader::new(client);

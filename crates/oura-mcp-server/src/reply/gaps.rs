@@ -6,7 +6,7 @@ use jiff::civil::Date;
 use oura_core::Days;
 
 use crate::call::Call;
-use crate::settings::SourceKind;
+use crate::source::SourceKind;
 
 const MOST_RUNS_NAMED: usize = 8;
 

@@ -12,10 +12,12 @@ mod list_reply;
 mod page;
 mod picture;
 
+use serde_json::{Map, Value};
+
+use crate::source::SourceKind;
 pub use blocks::Block;
 pub use budget::{DEFAULT_TOKENS, Size};
 pub use columns::{Pick, Shown};
-#[cfg(any(test, feature = "fuzz"))]
 pub use cursor::seal;
 pub use fields::{DateRange, Named, fields_of, number, to_tenths};
 pub use gaps::{Expected, notes as gap_notes};
@@ -24,9 +26,6 @@ pub use list::{Additions, List};
 pub use list_reply::{ListFields, ListReply};
 pub use page::{Page, Part, Row, growing};
 pub use picture::Picture;
-use serde_json::{Map, Value};
-
-use crate::settings::SourceKind;
 
 /// The field that names the series left out of a document, or of a list.
 pub const OMITTED_SERIES: &str = "omitted_time_series";
@@ -49,7 +48,6 @@ impl From<Insight> for Reply {
     }
 }
 
-#[cfg(any(test, feature = "fuzz"))]
 impl Reply {
     /// The object that a client gets, if it gets one.
     pub fn json(&self) -> Option<Value> {

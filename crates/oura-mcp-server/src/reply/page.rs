@@ -151,7 +151,8 @@ mod tests {
 
     use super::*;
     use crate::reply::Reply;
-    use crate::settings::{DataFlags, Settings};
+    use crate::source::{Account, SourceConfig, SourceKind};
+    use crate::tools::ToolboxConfig;
     use crate::tools::{Tool, Toolbox};
 
     static TOOLS: [Tool; 1] = [Tool {
@@ -171,10 +172,11 @@ mod tests {
     #[tokio::test]
     async fn parts_that_need_no_wait_still_give_way_and_heed_the_deadline() {
         for (seconds, expected) in [(45, "3 parts, out of time: false"), (0, "1 parts, out of time: true")] {
-            let mut settings = Settings::resolve(&DataFlags::demo()).unwrap();
-            settings.account.call_time = std::time::Duration::from_secs(seconds);
-            let toolbox = Toolbox::with_tools(&TOOLS, settings);
-            let run = || toolbox.run("ready", Default::default(), Default::default());
+            let account = Account::in_folder("unused".into(), oura_api::Endpoints::new(None, None, None).unwrap());
+            let mut settings = ToolboxConfig::of(SourceConfig::of(Some(SourceKind::Demo), account));
+            settings.source.account.call_time = std::time::Duration::from_secs(seconds);
+            let toolbox = Toolbox::new(settings).unwrap();
+            let run = || toolbox.run_tool(&TOOLS[0], Default::default(), Default::default());
             assert!(run().now_or_never().is_none());
             assert!(matches!(run().await, Ok(Reply::Prose(text)) if text == expected));
         }

@@ -11,6 +11,7 @@ use super::{effects, trends};
 use crate::call::Call;
 use crate::compute::{Job, Stopped};
 use crate::request::ArgumentError;
+use crate::text::journal::JournalAdvice;
 use crate::text::wording::capital;
 use crate::tools::chart::timeline;
 use crate::tools::insights::answer::Answer;

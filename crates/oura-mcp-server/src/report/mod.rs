@@ -24,6 +24,7 @@ use oura_core::phrases::{counted, listed};
 use crate::compute::Job;
 use crate::reply::{Reply, Report};
 use crate::request::{ArgumentError, Kind, Param};
+use crate::text::journal::JournalAdvice;
 use crate::text::wording::{level, sentences, typeset};
 use crate::tools::chart::{self, calendar, timeline};
 use crate::tools::insights::answer::Answer;

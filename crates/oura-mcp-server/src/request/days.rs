@@ -5,7 +5,8 @@ use jiff::civil::Date;
 use jiff::fmt::temporal::Pieces;
 use oura_core::{Days, EARLIEST_DAY, shift};
 
-use super::{Args, ArgumentError, Clock, Resolved};
+use super::{Args, ArgumentError, Resolved};
+use crate::source::Clock;
 
 const DEFAULT_DAYS: i64 = 7;
 

@@ -1,13 +1,11 @@
 //! From the arguments that a model or a person wrote to the values that a tool works with.
 
 mod args;
-mod clock;
 mod days;
 mod param;
 mod times;
 
 pub use args::{Args, ArgumentError, nearest};
-pub use clock::{Clock, whole_second};
 pub use days::{day_from, parse_day, resolve_days, resolve_range};
 pub use param::{Kind, Param, input_schema};
 pub use times::resolve_times;

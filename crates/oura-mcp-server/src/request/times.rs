@@ -5,9 +5,9 @@ use jiff::fmt::temporal::Pieces;
 use jiff::tz::Offset;
 use oura_core::{Days, EARLIEST_DAY, TimeRange};
 
-use super::clock::{add_seconds, whole_second};
 use super::days::{latest_day, read_day, unreadable};
-use super::{Args, ArgumentError, Clock, Resolved};
+use super::{Args, ArgumentError, Resolved};
+use crate::source::{Clock, add_seconds, whole_second};
 
 const DEFAULT_SECONDS: i64 = 24 * 3600;
 

@@ -33,6 +33,15 @@ impl Setting {
         SettingError(format!("{} is {:?}, but must be {expected}.", self.name, self.value))
     }
 
+    /// The choice that has this name, in any letter case.
+    pub fn one_of<T: Copy>(&self, choices: &[(&str, T)]) -> Result<T, SettingError> {
+        let chosen = choices.iter().find(|(name, _)| name.eq_ignore_ascii_case(&self.value));
+        chosen.map(|(_, choice)| *choice).ok_or_else(|| {
+            let names = Vec::from_iter(choices.iter().map(|(name, _)| *name));
+            self.invalid(&format!("one of: {}", names.join(", ")))
+        })
+    }
+
     pub fn choice<T: ValueEnum>(&self) -> Result<T, SettingError> {
         T::from_str(&self.value, true).map_err(|_| {
             let values = T::value_variants().iter().filter_map(T::to_possible_value);

@@ -11,7 +11,7 @@ use parking_lot::Mutex;
 
 use super::SourceError;
 use crate::compute;
-use crate::request::Clock;
+use crate::source::Clock;
 
 pub struct Export {
     pub(super) snapshot: Arc<Snapshot>,

@@ -9,7 +9,7 @@ use oura_history::formats::CYCLE;
 
 use super::{Export, Source, SourceError};
 use crate::compute;
-use crate::request::Clock;
+use crate::source::Clock;
 
 impl Source {
     /// From the first record to the last measurement, for a source that has an end. Replies give it as `history`.

@@ -1,5 +1,7 @@
 //! Where documents come from. Every tool works on every source through a `Reader`.
 
+mod clock;
+mod config;
 mod coverage_notes;
 mod dataset;
 mod demo;
@@ -15,8 +17,10 @@ use oura_api::{Client, Http, Keeper, Progress};
 use oura_core::Days;
 use oura_history::History;
 
-use crate::request::Clock;
-use crate::settings::{DemoWearer, SettingError, Settings, SourceKind};
+pub use clock::{Clock, add_seconds, whole_second};
+pub use config::{
+    Account, DEFAULT_CACHE_SECONDS, DEFAULT_CALL_SECONDS, DemoWearer, NoFolder, SourceConfig, SourceKind,
+};
 use dataset::{Dataset, Identity};
 use demo::Demo;
 pub use error::SourceError;
@@ -40,20 +44,21 @@ pub struct Sources {
 
 impl Sources {
     /// Touches neither the keyring, the network nor the history.
-    pub fn new(settings: &Settings) -> Result<Self, SettingError> {
-        let Settings { source: kind, account, cache_life, .. } = settings;
+    pub fn new(config: &SourceConfig) -> Result<Self, NoFolder> {
+        let kind = config.kind();
+        let account = &config.account;
         let http = Http::default();
-        let keeper = (*kind == SourceKind::Api).then(|| account.keeper(http.clone())).transpose()?;
+        let keeper = (kind == SourceKind::Api).then(|| account.keeper(http.clone())).transpose()?;
         let client = matches!(kind, SourceKind::Api | SourceKind::Sandbox)
             .then(|| Arc::new(Client::new(&account.endpoints, http, keeper.clone(), account.patience())));
-        let history = (*kind == SourceKind::Export || !settings.names_source).then(|| account.history()).transpose()?;
+        let history = matches!(config.named, None | Some(SourceKind::Export)).then(|| account.history()).transpose()?;
         Ok(Self {
-            kind: *kind,
+            kind,
             client,
             keeper,
             history,
-            demo_wearer: settings.demo_wearer,
-            dataset: Arc::new(Dataset::new(*cache_life)),
+            demo_wearer: config.demo_wearer,
+            dataset: Arc::new(Dataset::new(config.cache_life)),
         })
     }
 

@@ -2,4 +2,6 @@
 
 pub mod advice;
 pub mod irregular;
+pub mod journal;
+pub mod package;
 pub mod wording;

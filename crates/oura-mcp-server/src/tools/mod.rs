@@ -1,6 +1,7 @@
 //! The tools, and the running of one. MCP and the `call` command both come through `Toolbox`.
 
 pub mod chart;
+mod config;
 mod data;
 pub mod insights;
 pub mod sql;
@@ -15,10 +16,10 @@ use crate::call::Call;
 use crate::compute::Stopped;
 use crate::reply::Reply;
 use crate::request::{ArgumentError, Kind, Param};
-use crate::settings::Toolset;
 use crate::source::SourceError;
 use crate::text::advice;
 use crate::tools::sql::QueryError;
+pub use config::{ToolboxConfig, Toolset};
 pub use data::auth::{SignInStatus, sign_in_status};
 pub use toolbox::Toolbox;
 

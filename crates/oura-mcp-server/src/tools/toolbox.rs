@@ -15,9 +15,9 @@ use super::{Tool, ToolError, data};
 use crate::call::Call;
 use crate::journal::Journals;
 use crate::reply::{Reply, RowSink};
-use crate::request::{Args, ArgumentError, Clock, nearest};
-use crate::settings::{SettingError, Settings, Toolset};
-use crate::source::{SourceError, Sources};
+use crate::request::{Args, ArgumentError, nearest};
+use crate::source::{Clock, NoFolder, SourceError, Sources};
+use crate::tools::{ToolboxConfig, Toolset};
 
 /// Lets a list that has met its deadline still put its reply together.
 const GRACE: Duration = Duration::from_secs(2);
@@ -28,42 +28,37 @@ pub struct Toolbox {
     /// Where the rows of a long table go as they come. Without it, they all go into the reply.
     pub sink: Option<RowSink>,
     journals: Journals,
-    settings: Settings,
+    config: ToolboxConfig,
 }
 
 impl Toolbox {
-    pub fn new(settings: Settings) -> Result<Self, SettingError> {
+    pub fn new(config: ToolboxConfig) -> Result<Self, NoFolder> {
         Ok(Self {
-            tools: super::of(&settings.toolsets),
-            sources: Sources::new(&settings)?,
+            tools: super::of(&config.toolsets),
+            sources: Sources::new(&config.source)?,
             sink: None,
-            journals: Journals::new(&settings),
-            settings,
+            journals: Journals::new(&config.source),
+            config,
         })
     }
 
-    #[cfg(test)]
-    pub fn with_tools(tools: &'static [Tool], settings: Settings) -> Self {
-        Self { tools: tools.iter().collect(), ..Self::new(settings).unwrap() }
-    }
-
     pub fn toolsets(&self) -> &[Toolset] {
-        &self.settings.toolsets
+        &self.config.toolsets
     }
 
     /// In the zone that is set, or else the machine's.
     pub fn clock(&self) -> Clock {
-        Clock::read(self.settings.zone.as_ref())
+        Clock::read(self.config.zone.as_ref())
     }
 
     /// The same, but with no zone set and the machine in UTC, the wearer's latest night gives the zone.
     pub async fn wearers_clock(&self) -> Clock {
         let clock = self.clock();
-        if self.settings.zone.is_some() || !clock.is_placeless() {
+        if self.config.zone.is_some() || !clock.is_placeless() {
             return clock;
         }
         let latest = async { self.sources.choose(&clock).await.latest_offset(&clock).await };
-        match tokio::time::timeout(self.settings.account.patience(), latest).await {
+        match tokio::time::timeout(self.config.source.account.patience(), latest).await {
             Ok(Some(offset)) if offset != Offset::UTC => Clock { zone: TimeZone::fixed(offset), ..clock },
             _ => clock,
         }
@@ -113,8 +108,10 @@ impl Toolbox {
         progress: Progress,
     ) -> Result<Reply, ToolError> {
         let args = Args::check(tool.params, arguments)?;
-        let Settings { reply_tokens, cache_life, account, .. } = &self.settings;
-        let (reply_tokens, cache_life, deadline) = (*reply_tokens, *cache_life, Instant::now() + account.call_time);
+        let reply_tokens = self.config.reply_tokens;
+        let cache_life = self.config.source.cache_life;
+        let account = &self.config.source.account;
+        let deadline = Instant::now() + account.call_time;
         let mut is_remote = true;
         let guarded = AssertUnwindSafe(async {
             let clock = if tool.has_dates() { self.wearers_clock().await } else { self.clock() };

@@ -6,7 +6,7 @@ use oura_core::{Document, Documents, Moment};
 use super::finding::Finding;
 use super::finding::Grade::{Fine, Skipped, Warning};
 use super::probes::RECENT_DAYS;
-use crate::request::Clock;
+use crate::source::Clock;
 
 /// Heart rate syncs in the background, but can reach Oura late.
 const STALE_HOURS: i64 = 48;

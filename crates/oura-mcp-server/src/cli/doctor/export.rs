@@ -10,8 +10,7 @@ use super::data;
 use super::finding::Finding;
 use super::finding::Grade::{Failure, Fine, Skipped, Warning};
 use super::probes::RECENT_DAYS;
-use crate::request::Clock;
-use crate::source::Source;
+use crate::source::{Clock, Source};
 use crate::text::advice::explain_source;
 
 /// An export can take days to arrive.

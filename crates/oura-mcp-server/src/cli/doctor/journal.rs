@@ -6,16 +6,16 @@ use oura_core::phrases::counted;
 use super::finding::Finding;
 use super::finding::Grade::{Fine, Warning};
 use crate::journal::{File, Journals};
-use crate::request::Clock;
-use crate::settings::{Settings, SourceKind};
+use crate::source::{Clock, SourceKind};
 use crate::text::advice::Command;
+use crate::tools::ToolboxConfig;
 
 /// There are none, where nothing is linked.
-pub(super) async fn examine(settings: &Settings, clock: &Clock) -> Vec<Finding> {
-    if settings.source == SourceKind::Demo {
+pub(super) async fn examine(settings: &ToolboxConfig, clock: &Clock) -> Vec<Finding> {
+    if settings.source.kind() == SourceKind::Demo {
         return Vec::new();
     }
-    let journal = Journals::new(settings).current(clock).await.unwrap_or_default();
+    let journal = Journals::new(&settings.source).current(clock).await.unwrap_or_default();
     let of_links = journal.links_error.iter().map(|error| Warning.of("journal", error.to_string()));
     of_links.chain(journal.files.iter().zip(1..).map(|(file, number)| of_file(file, number, clock))).collect()
 }

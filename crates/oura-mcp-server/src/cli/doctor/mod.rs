@@ -21,10 +21,10 @@ use oura_core::collection::{HEART_RATE, SLEEP};
 use super::serving::public_address;
 use super::stop::{self, Stop};
 use super::{Failure, terminal};
-use crate::http::auth::PublicAddress;
-use crate::request::Clock;
-use crate::settings::{self, DataFlags, Settings, SourceKind};
-use crate::source::Sources;
+use crate::http::auth::{GrantStore, PublicAddress};
+use crate::settings::{self, DataFlags};
+use crate::source::{Clock, SourceKind, Sources};
+use crate::tools::ToolboxConfig;
 use finding::{Finding, Grade};
 use probes::Probes;
 
@@ -39,9 +39,9 @@ pub(super) struct Options {
 
 /// The last two are the flags that stood before the command's name.
 pub(super) async fn run(options: Options, data: DataFlags, public_url: Option<String>) -> Result<(), Failure> {
-    let settings = Settings::resolve(&options.data.or(data))?;
+    let settings = options.data.or(data).resolve()?;
     let address = public_address(options.public_url.or(public_url).as_deref())?;
-    let sources = Sources::new(&settings)?;
+    let sources = Sources::new(&settings.source)?;
     let (system, processor) = (std::env::consts::OS, std::env::consts::ARCH);
     terminal::say(&format!("oura-mcp-server {} on {system} {processor}", env!("CARGO_PKG_VERSION")))?;
     let findings = Stop::listen()?.unless_stopped(examine(&settings, &sources, address)).await;
@@ -55,22 +55,22 @@ pub(super) async fn run(options: Options, data: DataFlags, public_url: Option<St
     }
 }
 
-async fn examine(settings: &Settings, sources: &Sources, address: Option<PublicAddress>) -> Vec<Finding> {
+async fn examine(settings: &ToolboxConfig, sources: &Sources, address: Option<PublicAddress>) -> Vec<Finding> {
     let clock = Clock::read(settings.zone.as_ref());
     let mut findings = examine_source(settings, sources, clock.clone()).await;
     findings.extend(journal::examine(settings, &clock).await);
-    findings.extend(remote::examine(address, settings.account.grant_store().ok()).await);
+    findings.extend(remote::examine(address, settings.source.account.folder().map(GrantStore::in_folder).ok()).await);
     findings
 }
 
-async fn examine_source(settings: &Settings, sources: &Sources, clock: Clock) -> Vec<Finding> {
+async fn examine_source(settings: &ToolboxConfig, sources: &Sources, clock: Clock) -> Vec<Finding> {
     let source = sources.choose(&clock).await;
     if source.kind == SourceKind::Export {
         return export::examine(&source, &clock, settings.zone.is_some()).await;
     }
     let (mut findings, probes) = match source.keeper.as_ref().zip(source.client()) {
         Some((keeper, client)) => {
-            let probes = Probes::run(client, &clock, settings.account.call_time).await;
+            let probes = Probes::run(client, &clock, settings.source.account.call_time).await;
             let reachability = reachability(settings, &clock, probes.as_ref().ok()).await;
             (examine_account(keeper, &probes, reachability).await, probes.ok())
         }
@@ -116,12 +116,12 @@ async fn examine_account(keeper: &Arc<Keeper>, probes: &Result<Probes, Error>, r
     findings
 }
 
-async fn reachability(settings: &Settings, clock: &Clock, probes: Option<&Probes>) -> Finding {
+async fn reachability(settings: &ToolboxConfig, clock: &Clock, probes: Option<&Probes>) -> Finding {
     let errors: Vec<Option<&Error>> = probes.into_iter().flat_map(Probes::errors).collect();
     // After an error of the session the request may never have left, and a 403 may be a proxy's.
     let prove_nothing = errors.iter().all(|error| matches!(error, Some(Error::Session(_) | Error::Forbidden)));
     match prove_nothing {
-        true => account::reachability_of_sandbox(probes::knock(&settings.account, clock).await),
+        true => account::reachability_of_sandbox(probes::knock(&settings.source.account, clock).await),
         false => account::reachability(&errors),
     }
 }

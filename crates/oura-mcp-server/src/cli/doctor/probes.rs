@@ -8,8 +8,7 @@ use oura_core::collection::{self, DAILY_SLEEP, SLEEP};
 use oura_core::{Collection, Dating, Days, Documents, Window, shift};
 use serde_json::{Map, Value};
 
-use crate::request::Clock;
-use crate::settings::Account;
+use crate::source::{Account, Clock};
 
 /// How far back the newest night is looked for.
 pub(super) const RECENT_DAYS: i64 = 30;

@@ -13,8 +13,8 @@ use oura_history::journal::{self, DateOrder, Decimal, Link, Links, LinksError};
 use super::Failure;
 use super::terminal::say;
 use crate::journal::{File, Journal};
-use crate::request::Clock;
-use crate::settings::{DataFlags, Settings};
+use crate::settings::DataFlags;
+use crate::source::Clock;
 use crate::text::advice::Command;
 
 #[derive(Args)]
@@ -82,8 +82,8 @@ impl From<LinksError> for Failure {
 }
 
 pub(super) fn run(Options { action }: Options, flags: &DataFlags) -> Result<(), Failure> {
-    let settings = Settings::resolve(flags)?;
-    let (links, today) = (settings.account.journal_links()?, Clock::read(settings.zone.as_ref()).today());
+    let settings = flags.resolve()?;
+    let (links, today) = (settings.source.account.journal_links()?, Clock::read(settings.zone.as_ref()).today());
     match action {
         Action::Add(addition) => add(addition, &links, today),
         Action::List => list(&links, today),

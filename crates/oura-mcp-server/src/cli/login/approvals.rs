@@ -7,7 +7,8 @@ use oura_api::{AccountMark, Client, Http, Keeper, Progress};
 
 use crate::cli::Failure;
 use crate::cli::pairing::end_approvals;
-use crate::settings::Account;
+use crate::http::auth::GrantStore;
+use crate::source::Account;
 
 /// They stay only if the account is known to be the same as before, or the folder held nobody's data.
 pub(super) async fn end_unless_same_owner(
@@ -16,7 +17,7 @@ pub(super) async fn end_unless_same_owner(
     http: &Http,
     signing_in: Option<&AccountMark>,
 ) -> Result<(), Failure> {
-    let store = account.grant_store()?;
+    let store = account.folder().map(GrantStore::in_folder)?;
     if store.read().is_ok_and(|grants| grants.standing(Timestamp::now()).next().is_none()) {
         return Ok(());
     }

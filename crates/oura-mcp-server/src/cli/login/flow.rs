@@ -14,7 +14,8 @@ use super::listener::Listener;
 use super::{approvals, input, place};
 use crate::cli::Failure;
 use crate::cli::terminal::say;
-use crate::settings::{Account, variable};
+use crate::settings::variable;
+use crate::source::Account;
 use crate::text::advice::{APPLICATIONS_URL, STRAY_ENTRY, TERMS_NOTICE};
 
 pub(super) struct Flow {

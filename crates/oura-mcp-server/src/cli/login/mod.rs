@@ -15,7 +15,8 @@ use super::Failure;
 use super::pairing::end_approvals;
 use super::stop::{self, Stop};
 use super::terminal::say;
-use crate::settings::{Account, Setting};
+use crate::http::auth::GrantStore;
+use crate::settings::{self, Setting};
 use crate::text::advice::DEFAULT_REDIRECT_URI;
 use crate::tools::{SignInStatus, sign_in_status};
 
@@ -46,14 +47,15 @@ pub(super) struct Options {
 }
 
 pub(super) async fn run(options: Options) -> Result<(), Failure> {
-    let (account, http) = (Account::resolve()?, Http::default());
+    let (account, http) = (settings::account()?, Http::default());
     let keeper = account.keeper(http.clone())?;
     if options.status {
         return status(&keeper).await;
     }
     if options.logout {
         // Neither step waits for the other to succeed.
-        let disconnected = end_approvals(&account.grant_store()?, "an approval ends with a logout");
+        let disconnected =
+            end_approvals(&account.folder().map(GrantStore::in_folder)?, "an approval ends with a logout");
         let SignedOut { removed, stray_entry } = keeper.vault().sign_out().await?;
         say(match removed {
             true => {

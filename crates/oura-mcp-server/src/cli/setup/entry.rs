@@ -7,7 +7,9 @@ use serde_json::{Value, json};
 use super::change::Change;
 use super::client::Client;
 use crate::cli::Failure;
-use crate::settings::{DataFlags, SourceKind, Toolset, chosen_folder, variable};
+use crate::settings::{DataFlags, chosen_folder, variable};
+use crate::source::SourceKind;
+use crate::tools::Toolset;
 
 pub(super) const DEFAULT_NAME: &str = "oura";
 pub(super) const FOLDER_VARIABLE: &str = "OURA_MCP_SESSION_DIR";

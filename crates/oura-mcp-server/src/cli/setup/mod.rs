@@ -17,7 +17,8 @@ use serde_json::{Value, json};
 
 use super::Failure;
 use super::terminal::{say, warn};
-use crate::settings::{DataFlags, Settings, SourceKind};
+use crate::settings::DataFlags;
+use crate::source::SourceKind;
 use crate::text::advice::{IMPORT, Login};
 use client::Client;
 use entry::{DEFAULT_NAME, Entry};
@@ -57,7 +58,7 @@ pub(super) fn run(options: Options, leading: DataFlags) -> Result<(), Failure> {
     let Options { client, print, config, name, replace, data } = options;
     let data = data.or(leading);
     // A setting with which the server would not start is refused now, where it can be seen.
-    let source = Settings::resolve(&data)?.source;
+    let source = data.resolve()?.source.kind();
     let entry = Entry::new(client, &data)?;
     let alone = entry.changes(name.as_deref().unwrap_or(DEFAULT_NAME), &Value::Null);
     let snippet = client.syntax().edit("", json!({}), &alone).map_err(Failure::Failed)?;

@@ -3,9 +3,9 @@
 //! What is kept is data, and never a reply. It is dropped after `OURA_MCP_CACHE_SECONDS`, when memory runs short, and
 //! as soon as the sign-in or the history's file changes.
 
-mod parts;
-mod pulse;
-mod records;
+pub mod parts;
+pub mod pulse;
+pub mod records;
 
 use std::time::Duration;
 
@@ -27,24 +27,24 @@ const UNSYNCED: SignedDuration = SignedDuration::from_hours(7 * 24);
 
 /// Whose data it is. It is in every key, so that a call still running for an old account cannot feed a new one.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub(super) enum Identity {
+pub(crate) enum Identity {
     Account(String),
     History(FileIdentity),
     Demo { zone: String, today: Date },
 }
 
-pub(super) struct Dataset {
-    life: Duration,
+pub(crate) struct Dataset {
+    pub life: Duration,
     identity: Mutex<Option<Identity>>,
-    records: PartCache<records::Kind, records::Part>,
-    pulse: PartCache<(), pulse::Part>,
+    pub records: PartCache<records::Kind, records::Part>,
+    pub pulse: PartCache<(), pulse::Part>,
     documents: PartCache<(&'static Collection, Window, Vec<&'static str>), Documents>,
 }
 
 /// The dataset as one call sees it.
-pub(super) struct Kept<'a> {
-    dataset: &'a Dataset,
-    asker: Asker,
+pub(crate) struct Kept<'a> {
+    pub dataset: &'a Dataset,
+    pub asker: Asker,
 }
 
 impl Dataset {
@@ -79,7 +79,7 @@ impl Dataset {
 impl Kept<'_> {
     /// Whether a sync may since have added to what was kept of a range with this `end`. Joined with a newer part, such a
     /// one would leave a gap that Oura's own data never had.
-    fn may_have_synced(&self, end: Timestamp) -> bool {
+    pub fn may_have_synced(&self, end: Timestamp) -> bool {
         matches!(self.asker.identity, Identity::Account(_)) && self.asker.now.duration_since(end) < UNSYNCED
     }
 

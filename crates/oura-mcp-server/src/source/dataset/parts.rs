@@ -17,7 +17,7 @@ const ENTRY_BYTES: usize = 512;
 
 /// Days or seconds by their numbers, with both ends included.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(super) struct Interval {
+pub(crate) struct Interval {
     pub first: i64,
     pub last: i64,
 }
@@ -38,13 +38,13 @@ impl Interval {
     }
 }
 
-pub(super) trait Weighed {
+pub(crate) trait Weighed {
     /// Roughly the memory that it takes.
     fn bytes(&self) -> usize;
 }
 
 /// For whom and when a call asks.
-pub(super) struct Asker {
+pub(crate) struct Asker {
     pub identity: Identity,
     pub now: Timestamp,
 }
@@ -60,7 +60,7 @@ struct Key<K> {
 type Entries<K, T> = Cache<Key<K>, (Timestamp, Arc<T>)>;
 
 /// Parts of type `T`, each of a kind `K`.
-pub(super) struct PartCache<K, T> {
+pub(crate) struct PartCache<K, T> {
     life: Duration,
     capacity_mib: u64,
     /// Built when it is first used, so that starting costs nothing.
@@ -68,7 +68,7 @@ pub(super) struct PartCache<K, T> {
 }
 
 /// What is kept of an interval, and what is still to be read.
-pub(super) struct Found<T> {
+pub(crate) struct Found<T> {
     /// Each with the piece of the interval that it is to serve.
     pub parts: Vec<(Interval, Arc<T>)>,
     /// One interval, so that it takes no more requests than reading all would. It may be empty.

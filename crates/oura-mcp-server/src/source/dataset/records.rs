@@ -1,34 +1,30 @@
 //! The documents that analyses read, kept as parsed records.
 
 use std::collections::BTreeSet;
-use std::sync::Arc;
 
-use futures::future::try_join_all;
 use jiff::civil::Date;
 use oura_analysis::{Records, Route};
 use oura_api::Error;
-use oura_core::{Dating, Days, Documents, EARLIEST_DAY, Unreadable, Window, days_between, shift};
-use oura_history::{HistoryError, Snapshot};
+use oura_core::{Documents, EARLIEST_DAY, Unreadable};
+use oura_history::HistoryError;
 
-use super::parts::{Found, Interval, Weighed};
-use crate::compute;
-use crate::source::reader::Origin;
-use crate::source::{Reader, SourceError};
+use super::parts::Weighed;
+use crate::source::SourceError;
 
 /// What a parsed document takes beside its text.
 const RECORD_BYTES: usize = 400;
-const UNEXPECTED_TYPE: &str = "a field has an unexpected type";
+pub const UNEXPECTED_TYPE: &str = "a field has an unexpected type";
 
 /// A part has the fields of every metric, whichever was asked for, so that it also serves the next question.
 #[derive(Clone, PartialEq, Eq, Hash)]
-pub(super) struct Kind {
-    route: Route,
+pub(crate) struct Kind {
+    pub route: Route,
     /// Those that it has beside them, such as time series.
-    more_fields: BTreeSet<&'static str>,
+    pub more_fields: BTreeSet<&'static str>,
 }
 
-pub(super) struct Part {
-    records: Records,
+pub(crate) struct Part {
+    pub records: Records,
     bytes: usize,
 }
 
@@ -40,11 +36,11 @@ impl Weighed for Part {
 
 impl Part {
     /// It is only ever shared from, and so has no use for the time of day.
-    fn empty() -> Self {
+    pub fn empty() -> Self {
         Self { records: Records::new(EARLIEST_DAY.into()), bytes: 0 }
     }
 
-    fn add(&mut self, route: Route, day: Date, json: &str) -> Result<(), SourceError> {
+    pub fn add(&mut self, route: Route, day: Date, json: &str) -> Result<(), SourceError> {
         self.bytes += RECORD_BYTES + json.len();
         self.records.add(route, day, json).map_err(|error| match error.is_data() {
             true => Error::Unreadable(Unreadable { route: route.name(), problem: UNEXPECTED_TYPE }).into(),
@@ -53,128 +49,9 @@ impl Part {
         })
     }
 
-    fn of(route: Route, documents: &Documents) -> Result<Self, SourceError> {
+    pub fn of(route: Route, documents: &Documents) -> Result<Self, SourceError> {
         let mut part = Self::empty();
         documents.iter().try_for_each(|document| part.add(route, document.day(), document.json()))?;
         Ok(part)
     }
-}
-
-/// What was read of one route.
-pub struct RouteRecords {
-    route: Route,
-    parts: Vec<(Days, Arc<Part>)>,
-}
-
-impl RouteRecords {
-    pub fn share_with(&self, records: &mut Records) {
-        self.parts.iter().for_each(|(days, part)| records.share(&part.records, self.route, *days));
-    }
-}
-
-impl Reader<'_> {
-    /// The records of `route` on `days`, up to today, with at least `fields`.
-    pub async fn records(
-        &self,
-        route: Route,
-        fields: &BTreeSet<&'static str>,
-        days: Days,
-    ) -> Result<RouteRecords, SourceError> {
-        let comes_anyway = |field: &&str| match self.origin {
-            Origin::Export(_) => !Snapshot::is_bulky(field),
-            _ => usual_fields(route).any(|usual| usual == *field),
-        };
-        let kind = Kind { route, more_fields: fields.iter().copied().filter(|field| !comes_anyway(field)).collect() };
-        let read = async |window| match self.records_of(&kind, window).await {
-            // The fault may be in a field that only another metric needs.
-            Err(SourceError::Oura(Error::Unreadable(Unreadable { problem: UNEXPECTED_TYPE, .. }))) => {
-                let fields = Vec::from_iter(fields | &essential_fields(route).collect());
-                let part = Part::of(route, &self.list(route.collection(), window, &fields).await?)?;
-                Ok(vec![(self.days_in(window), Arc::new(part))])
-            }
-            outcome => outcome,
-        };
-        let parts = try_join_all(self.windows(route.collection(), days).into_iter().map(read)).await?;
-        Ok(RouteRecords { route, parts: parts.concat() })
-    }
-
-    async fn records_of(&self, kind: &Kind, window: Window) -> Result<Vec<(Days, Arc<Part>)>, SourceError> {
-        let collection = kind.route.collection();
-        self.begin_reading(collection)?;
-        let Some(kept) = &self.kept else {
-            return Ok(vec![(self.days_in(window), Arc::new(self.load_records(kind, window).await?))]);
-        };
-        let (cache, wanted) = (&kept.dataset.records, interval_of(window));
-        let serves = |other: &Kind| other.route == kind.route && other.more_fields.is_superset(&kind.more_fields);
-        let mut found = cache.find(&kept.asker, serves, wanted).await;
-        // A tag can last for days, and could be in two parts.
-        if collection.dating != Dating::Day && !(found.missing.is_empty() && found.parts.len() == 1) {
-            found = Found::nothing(wanted);
-        }
-        let end = self.clock.whole_days(Days::single(days_of(wanted).last)).end;
-        if !found.missing.is_empty() && kept.may_have_synced(end) {
-            found = Found::nothing(wanted);
-        }
-        let parts = if found.missing.is_empty() {
-            found.parts
-        } else {
-            let Days { first, last } = days_of(found.missing);
-            let missing = if window == Window::All { window } else { Window::Days(Days { first, last }) };
-            let load = self.load_records(kind, missing);
-            let part = cache.get_or_load(&kept.asker, kind.clone(), found.missing, load).await?;
-            found.with(part)
-        };
-        Ok(parts.into_iter().map(|(interval, part)| (days_of(interval), part)).collect())
-    }
-
-    /// The sandbox's dates may lie outside the window, and its documents count all the same.
-    fn days_in(&self, window: Window) -> Days {
-        if self.has_true_dates { days_of(interval_of(window)) } else { Days::ALL }
-    }
-
-    async fn load_records(&self, kind: &Kind, window: Window) -> Result<Part, SourceError> {
-        let (route, collection) = (kind.route, kind.route.collection());
-        let fields = Vec::from_iter(BTreeSet::from_iter(usual_fields(route).chain(kind.more_fields.iter().copied())));
-        match &self.origin {
-            Origin::Oura(connection) => {
-                let documents = connection.list(collection, window, &fields).await?;
-                compute::job(None, move |_| Part::of(route, &documents)).await?
-            }
-            Origin::Demo(demo) => {
-                let demo = demo.clone();
-                compute::job(None, move |_| Part::of(route, &demo.list(collection, window, &fields)?)).await?
-            }
-            Origin::Export(export) => {
-                let (snapshot, whole) = (export.snapshot.clone(), !kind.more_fields.is_empty());
-                let read = move |_: &_| {
-                    let mut part = Part::empty();
-                    snapshot.each_document(collection, window, whole, |day, json| part.add(route, day, json))?;
-                    Ok(part)
-                };
-                compute::job(None, read).await?
-            }
-        }
-    }
-}
-
-fn usual_fields(route: Route) -> impl Iterator<Item = &'static str> {
-    route.metric_fields().iter().copied().chain(essential_fields(route))
-}
-
-fn essential_fields(route: Route) -> impl Iterator<Item = &'static str> {
-    route.basic_fields().iter().chain(&route.collection().moment).copied()
-}
-
-/// In days since `EARLIEST_DAY`. What has no dates stands on that day.
-fn interval_of(window: Window) -> Interval {
-    match window {
-        Window::Days(range) => {
-            Interval { first: days_between(EARLIEST_DAY, range.first), last: days_between(EARLIEST_DAY, range.last) }
-        }
-        _ => Interval { first: 0, last: 0 },
-    }
-}
-
-fn days_of(interval: Interval) -> Days {
-    Days { first: shift(EARLIEST_DAY, interval.first), last: shift(EARLIEST_DAY, interval.last) }
 }

@@ -9,7 +9,7 @@ use oura_chart::{Chart, Drawing, Layout, RasterError, Spot};
 use serde::Serialize;
 
 use crate::reply::Picture;
-use crate::settings::SourceKind;
+use crate::source::SourceKind;
 
 pub(super) fn picture(chart: &Chart, caption: String, source: SourceKind) -> Result<Picture, RasterError> {
     let [wide, narrow] = [Layout::WIDE, Layout::NARROW].map(|layout| chart.draw(layout));

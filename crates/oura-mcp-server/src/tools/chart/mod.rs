@@ -24,7 +24,7 @@ use crate::call::Call;
 use crate::compute::Job;
 use crate::reply::Reply;
 use crate::request::{self, ArgumentError, Param};
-use crate::settings::SourceKind;
+use crate::source::SourceKind;
 use crate::text::wording::{self, capital, level, noun};
 use crate::tools::insights::adjusting::{ADJUST, Adjust};
 use crate::tools::insights::answer::Answer;

@@ -20,8 +20,8 @@ use crate::compute;
 use crate::reply::{
     Additions, Expected, List, ListFields, Page, Part, Reply, Row, fields_of, growing, number, to_tenths,
 };
-use crate::request::{ArgumentError, Resolved, parse_day, resolve_times, whole_second};
-use crate::source::Reader;
+use crate::request::{ArgumentError, Resolved, parse_day, resolve_times};
+use crate::source::{Reader, whole_second};
 use crate::text::irregular;
 use crate::tools::ToolError;
 use crate::tools::insights::load::Plan;

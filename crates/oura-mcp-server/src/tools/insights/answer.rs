@@ -12,6 +12,7 @@ use super::arguments::end_of_the_journal;
 use crate::call::Call;
 use crate::reply::{Body, DateRange, Insight, Size, fields_of};
 use crate::request::{ArgumentError, Resolved, parse_day, resolve_range};
+use crate::text::journal::JournalAdvice;
 
 /// About 1,400 true tokens of these replies. `Size` errs well on the high side.
 const SMALL_REPLY_TOKENS: usize = 1_860;

@@ -10,7 +10,9 @@ use serde_json::Value;
 
 use crate::call::Call;
 use crate::journal::{Journal, without_prefix};
-use crate::request::{ArgumentError, Clock, Kind, Param, day_from, nearest};
+use crate::request::{ArgumentError, Kind, Param, day_from, nearest};
+use crate::source::Clock;
+use crate::text::journal::JournalAdvice;
 
 const MOST_COLUMNS: usize = 100;
 

@@ -17,8 +17,8 @@ use super::tables::{DAYS, HEART_RATE, HEART_RATE_DAYS, HEART_RATE_HOURS, JOURNAL
 use crate::call::Call;
 use crate::compute::{self, Job};
 use crate::journal::Journal;
-use crate::request::Clock;
-use crate::source::{Reader, SourceError};
+use crate::source::{Clock, Reader, SourceError};
+use crate::text::journal::JournalAdvice;
 use crate::tools::ToolError;
 use crate::tools::insights::answer::Answer;
 use crate::tools::insights::caveats;

@@ -18,7 +18,7 @@ use super::tables::Table;
 use super::{QueryError, functions};
 use crate::compute::Job;
 use crate::reply::number;
-use crate::request::Clock;
+use crate::source::Clock;
 
 /// Pairs of a table and a column.
 pub(super) type Reads = BTreeSet<(String, String)>;

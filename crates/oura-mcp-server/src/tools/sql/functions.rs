@@ -11,7 +11,7 @@ use rusqlite::types::ValueRef;
 use rusqlite::{Connection, Error, Result, ffi};
 
 use super::rows::time_text;
-use crate::request::Clock;
+use crate::source::Clock;
 
 /// What one aggregate may hold at once, in all its uses. It lies outside SQLite's own limit on memory.
 const MOST_VALUES: usize = 4_000_000;

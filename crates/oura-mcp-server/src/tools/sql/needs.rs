@@ -4,7 +4,7 @@ use super::QueryError;
 use super::engine::{Database, Reads};
 use super::tables::{DAYS, HEART_RATE, TABLES, Table};
 use crate::compute::Job;
-use crate::request::Clock;
+use crate::source::Clock;
 
 /// What a query can see.
 pub struct Needs {

@@ -12,6 +12,7 @@ use crate::compute::Job;
 use crate::journal::without_prefix;
 use crate::reply::{Block, Body, Insight, Reply};
 use crate::request::{ArgumentError, Kind, Param};
+use crate::text::journal::JournalAdvice;
 use crate::text::wording::{against, amount, change, day, interval, noun, sentences};
 use crate::tools::insights::answer::Answer;
 use crate::tools::insights::load::{Loaded, Plan};

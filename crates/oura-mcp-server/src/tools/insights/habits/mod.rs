@@ -20,6 +20,7 @@ use super::{arguments, factors};
 use crate::call::Call;
 use crate::request::ArgumentError;
 use crate::source::SourceError;
+use crate::text::journal::JournalAdvice;
 use crate::text::wording::{tag, tag_words};
 use crate::tools::ToolError;
 pub use asked::Asked;

@@ -60,6 +60,6 @@ pub fn whole_second(instant: Timestamp) -> Timestamp {
     add_seconds(instant, 0)
 }
 
-pub(super) fn add_seconds(instant: Timestamp, seconds: i64) -> Timestamp {
+pub fn add_seconds(instant: Timestamp, seconds: i64) -> Timestamp {
     Timestamp::from_second(instant.as_second().saturating_add(seconds)).unwrap_or(instant)
 }

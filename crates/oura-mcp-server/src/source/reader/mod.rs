@@ -1,4 +1,7 @@
-//! A source as the tools read it. `dataset` adds `Reader::records` and `Reader::pulse`.
+//! A source as the tools read it: as documents here, as `records` for analyses, and as `pulse`.
+
+mod pulse;
+mod records;
 
 use futures::future::try_join_all;
 use oura_api::{Connection, Error};
@@ -9,7 +12,7 @@ use serde_json::{Map, Value};
 use super::dataset::Kept;
 use super::{Demo, Export, SourceError};
 use crate::compute;
-use crate::request::Clock;
+use crate::source::Clock;
 
 /// Years are read side by side, since the pages of one request can only follow one another.
 const PART_DAYS: i64 = 380;

@@ -1,0 +1,40 @@
+//! Which tools a process offers, and how it runs them.
+
+use jiff::tz::TimeZone;
+
+use crate::source::SourceConfig;
+
+pub struct ToolboxConfig {
+    pub source: SourceConfig,
+    /// Nothing for the machine's, which is looked up at each call because a laptop travels.
+    pub zone: Option<TimeZone>,
+    /// At least one.
+    pub toolsets: Vec<Toolset>,
+    pub reply_tokens: usize,
+}
+
+impl ToolboxConfig {
+    /// With every tool, and replies of the usual size.
+    pub fn of(source: SourceConfig) -> Self {
+        Self { source, zone: None, toolsets: Toolset::ALL.into(), reply_tokens: crate::reply::DEFAULT_TOKENS }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Toolset {
+    /// Answers with their uncertainty
+    Insights,
+    /// Oura's own documents, and the sign-in's status
+    Data,
+}
+
+impl Toolset {
+    pub const ALL: [Self; 2] = [Self::Insights, Self::Data];
+
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Insights => "insights",
+            Self::Data => "data",
+        }
+    }
+}
