@@ -7,12 +7,12 @@ use jiff::civil::Date;
 use oura_analysis::Metric;
 use oura_api::Progress;
 use oura_core::Moment;
+use oura_source::journal::Journal;
+use oura_source::{Clock, Reader, Source, SourceError};
 use tokio::time::Instant;
 
-use crate::journal::Journal;
 use crate::reply::RowSink;
 use crate::request::{Args, Param};
-use crate::source::{Clock, Reader, Source, SourceError};
 
 const LEAST_COMPUTING_TIME: Duration = Duration::from_millis(1500);
 

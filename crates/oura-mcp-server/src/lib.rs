@@ -2,19 +2,16 @@
 
 mod call;
 mod cli;
-mod compute;
 #[cfg(any(test, feature = "fuzz"))]
 #[doc(hidden)]
 pub mod fuzz;
 mod http;
-mod journal;
 mod mcp;
 mod prompts;
 mod reply;
 mod report;
 mod request;
 mod settings;
-mod source;
 mod text;
 mod tools;
 

@@ -3,9 +3,9 @@
 use jiff::civil::Date;
 use oura_core::sanitise::{inert, quoted};
 use oura_core::shift;
+use oura_source::Clock;
 
 use crate::request::{Args, ArgumentError, Kind, Param, parse_day};
-use crate::source::Clock;
 use crate::tools::Toolset;
 
 pub struct Prompt {

@@ -3,10 +3,10 @@
 use clap::builder::PossibleValuesParser;
 use clap::{Command, ValueEnum};
 use clap_complete::Shell;
+use oura_source::SourceKind;
 
 use super::serving::Transport;
 use super::{Failure, terminal};
-use crate::source::SourceKind;
 use crate::tools::{self, Toolset};
 
 pub(super) fn run(shell: Shell, command: Command) -> Result<(), Failure> {

@@ -11,16 +11,15 @@ use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 use oura_core::sanitise::inert;
 use oura_history::formats::{CYCLE, Search};
 use oura_history::{Event, ImportError, ImportMode};
+use oura_source::{Clock, compute};
 
 use super::Failure;
 use super::import_report::describe;
 use super::pairing::end_approvals;
 use super::stop::{self, Stop};
 use super::terminal::{say, warn};
-use crate::compute;
 use crate::http::auth::GrantStore;
 use crate::settings::{self, DataFlags};
-use crate::source::Clock;
 use crate::text::advice;
 
 const WAITING: &str = "Waiting for another import to finish...";

@@ -25,10 +25,9 @@ use std::process::ExitCode;
 use clap::error::ErrorKind;
 use clap::{CommandFactory, Parser, Subcommand};
 use oura_api::SessionError;
+use oura_source::{NoFolder, compute};
 
-use crate::compute;
 use crate::settings::{self, DataFlags, SettingError};
-use crate::source::NoFolder;
 use crate::tools::ToolError;
 use crate::tools::sql::QueryError;
 use logging::LogFlags;

@@ -7,10 +7,10 @@ use std::path::{Path, PathBuf};
 
 use oura_core::phrases::listed;
 use oura_core::sanitise::inert;
+use oura_source::SourceKind;
 use tempfile::NamedTempFile;
 
 use super::{Failure, stop, terminal};
-use crate::source::SourceKind;
 
 pub(super) struct Output {
     path: PathBuf,

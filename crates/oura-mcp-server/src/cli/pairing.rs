@@ -4,13 +4,13 @@ use clap::Args;
 use jiff::Timestamp;
 use jiff::tz::TimeZone;
 use oura_core::phrases::counted;
+use oura_source::Clock;
 
 use super::Failure;
 use super::render::table::{draw, plain};
 use super::terminal::{say, warn};
 use crate::http::auth::{Grant, GrantId, GrantStore, PAIRING_LIFE, PairingCode, ServedData, StoreError};
 use crate::settings::{self, DataFlags};
-use crate::source::Clock;
 use crate::text::advice::{Command, TERMS_NOTICE};
 use crate::text::package::Package;
 

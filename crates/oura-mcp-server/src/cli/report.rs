@@ -4,11 +4,11 @@ use std::path::PathBuf;
 
 use clap::Args;
 use oura_api::Progress;
+use oura_source::journal::{PREFIX, without_prefix};
 use serde_json::Value;
 
 use super::output::Output;
 use super::{Failure, stop, terminal};
-use crate::journal::{PREFIX, without_prefix};
 use crate::reply::Reply;
 use crate::report;
 use crate::settings::DataFlags;

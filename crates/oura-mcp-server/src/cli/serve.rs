@@ -4,13 +4,14 @@ use std::io::IsTerminal;
 use std::net::SocketAddr;
 use std::sync::Arc;
 
+use oura_source::{Account, SourceKind};
+
 use super::serving::{HttpSettings, ServingFlags, Transport};
 use super::stop::{self, Stop};
 use super::{Failure, terminal};
 use crate::http::auth::{GrantStore, Issuer, ServedData};
 use crate::http::{self, Access, Listeners, Token, TokenFile};
 use crate::settings::DataFlags;
-use crate::source::{Account, SourceKind};
 use crate::text::advice::Command;
 use crate::text::package::Package;
 use crate::tools::Toolbox;

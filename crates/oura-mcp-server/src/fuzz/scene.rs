@@ -9,13 +9,13 @@ use jiff::tz::TimeZone;
 use oura_api::{Endpoints, Progress};
 use oura_history::History;
 use oura_sim::{ExportFormat, Wearer};
+use oura_source::{Account, SourceConfig, SourceKind};
 use serde_json::{Map, Value};
 use tempfile::TempDir;
 use tokio::runtime::{Builder, Runtime};
 
 use crate::reply::Reply;
 use crate::report;
-use crate::source::{Account, SourceConfig, SourceKind};
 use crate::tools::{ToolError, Toolbox, ToolboxConfig};
 
 pub(super) const FIRST_DAY: Date = date(2026, 5, 1);

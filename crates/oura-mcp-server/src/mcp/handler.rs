@@ -189,8 +189,8 @@ mod tests {
     use tokio::io::{AsyncBufReadExt, AsyncWriteExt, BufReader};
 
     use super::*;
-    use crate::source::{Account, SourceConfig, SourceKind};
     use crate::tools::ToolboxConfig;
+    use oura_source::{Account, SourceConfig, SourceKind};
 
     static TOOLS: [Tool; 2] = [
         Tool {

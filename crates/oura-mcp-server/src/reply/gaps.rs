@@ -4,9 +4,9 @@ use std::collections::BTreeSet;
 
 use jiff::civil::Date;
 use oura_core::Days;
+use oura_source::SourceKind;
 
 use crate::call::Call;
-use crate::source::SourceKind;
 
 const MOST_RUNS_NAMED: usize = 8;
 

@@ -12,9 +12,9 @@ mod list_reply;
 mod page;
 mod picture;
 
+use oura_source::SourceKind;
 use serde_json::{Map, Value};
 
-use crate::source::SourceKind;
 pub use blocks::Block;
 pub use budget::{DEFAULT_TOKENS, Size};
 pub use columns::{Pick, Shown};

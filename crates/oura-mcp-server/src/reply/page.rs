@@ -5,11 +5,11 @@ use futures::stream::FuturesOrdered;
 use oura_analysis::Irregularity;
 use oura_api::{Error, MAX_REQUESTS};
 use oura_core::{Document, Moment, Position};
+use oura_source::SourceError;
 use serde_json::Value;
 
 use super::Size;
 use crate::call::Call;
-use crate::source::SourceError;
 
 /// One entry of `data`, and what the notes need to know about it.
 pub struct Row {
@@ -151,9 +151,9 @@ mod tests {
 
     use super::*;
     use crate::reply::Reply;
-    use crate::source::{Account, SourceConfig, SourceKind};
     use crate::tools::ToolboxConfig;
     use crate::tools::{Tool, Toolbox};
+    use oura_source::{Account, SourceConfig, SourceKind};
 
     static TOOLS: [Tool; 1] = [Tool {
         name: "ready",

@@ -1,6 +1,6 @@
 //! A chart in each form in which it is given out.
 
-use crate::source::SourceKind;
+use oura_source::SourceKind;
 
 #[derive(Debug)]
 pub struct Picture {

@@ -5,11 +5,11 @@ use oura_analysis::{Adjusted, Candidates, Metric, Predictor};
 use oura_chart::Body;
 use oura_core::Days;
 use oura_core::phrases::{counted, listed, some_of};
+use oura_source::compute::{Job, Stopped};
 
 use super::page::{BORDERLINE, Section, figure};
 use super::{effects, trends};
 use crate::call::Call;
-use crate::compute::{Job, Stopped};
 use crate::request::ArgumentError;
 use crate::text::journal::JournalAdvice;
 use crate::text::wording::capital;

@@ -20,8 +20,8 @@ use oura_analysis::{Metric, Route, Spread};
 use oura_chart::Body;
 use oura_core::Days;
 use oura_core::phrases::{counted, listed};
+use oura_source::compute::Job;
 
-use crate::compute::Job;
 use crate::reply::{Reply, Report};
 use crate::request::{ArgumentError, Kind, Param};
 use crate::text::journal::JournalAdvice;

@@ -3,9 +3,9 @@
 use maud::{Markup, html};
 use oura_analysis::{Metric, Review};
 use oura_core::Days;
+use oura_source::compute::{Job, Stopped};
 
 use super::page::Section;
-use crate::compute::{Job, Stopped};
 use crate::text::wording::{capital, level, typeset};
 use crate::tools::insights::findings::certainty;
 use crate::tools::insights::load::Loaded;

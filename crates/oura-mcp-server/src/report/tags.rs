@@ -4,10 +4,10 @@ use maud::{Markup, html};
 use oura_analysis::{Adjusted, Candidates, LEAST_NIGHTS, Predictor, TagGroup, Tagging};
 use oura_core::Days;
 use oura_core::phrases::counted;
+use oura_source::compute::{Job, Stopped};
 
 use super::effects;
 use super::page::{BORDERLINE, Section, dated};
-use crate::compute::{Job, Stopped};
 use crate::text::wording::{sentences, tag};
 use crate::tools::insights::adjusting::Adjust;
 use crate::tools::insights::answer::Answer;

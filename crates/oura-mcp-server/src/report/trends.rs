@@ -5,10 +5,10 @@ use oura_analysis::{Metric, Phases, Spread};
 use oura_chart::Body;
 use oura_core::Days;
 use oura_core::phrases::{counted, listed};
+use oura_source::compute::{Job, Stopped};
 
 use super::GROUPS;
 use super::page::{BORDERLINE, Section, figure};
-use crate::compute::{Job, Stopped};
 use crate::text::wording::{between, capital, level, noun, signed, signed_interval, typeset};
 use crate::tools::chart::timeline;
 use crate::tools::insights::answer::Answer;

@@ -4,9 +4,9 @@ use jiff::Span;
 use jiff::civil::Date;
 use jiff::fmt::temporal::Pieces;
 use oura_core::{Days, EARLIEST_DAY, shift};
+use oura_source::Clock;
 
 use super::{Args, ArgumentError, Resolved};
-use crate::source::Clock;
 
 const DEFAULT_DAYS: i64 = 7;
 

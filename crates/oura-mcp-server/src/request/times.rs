@@ -4,10 +4,10 @@ use jiff::Timestamp;
 use jiff::fmt::temporal::Pieces;
 use jiff::tz::Offset;
 use oura_core::{Days, EARLIEST_DAY, TimeRange};
+use oura_source::{Clock, add_seconds, whole_second};
 
 use super::days::{latest_day, read_day, unreadable};
 use super::{Args, ArgumentError, Resolved};
-use crate::source::{Clock, add_seconds, whole_second};
 
 const DEFAULT_SECONDS: i64 = 24 * 3600;
 

@@ -8,8 +8,8 @@ use std::time::Duration;
 use clap::Args;
 use jiff::tz::TimeZone;
 use oura_api::{EndpointError, Endpoints, StoreChoice};
+use oura_source::{Account, DEFAULT_CACHE_SECONDS, DEFAULT_CALL_SECONDS, DemoWearer, SourceConfig, SourceKind};
 
-use crate::source::{Account, DEFAULT_CACHE_SECONDS, DEFAULT_CALL_SECONDS, DemoWearer, SourceConfig, SourceKind};
 use crate::text::package::Package;
 use crate::tools::{ToolboxConfig, Toolset};
 pub use value::{Setting, SettingError, is_on, variable};

@@ -4,8 +4,8 @@ use std::fmt::{self, Display};
 
 use oura_api::{Error, SessionError, Setback};
 use oura_history::HistoryError;
+use oura_source::SourceError;
 
-use crate::source::SourceError;
 use crate::text::package::Package;
 
 pub const APPLICATIONS_URL: &str = "https://developer.ouraring.com/applications";

@@ -3,8 +3,8 @@
 use oura_core::phrases::some_of;
 use oura_core::sanitise::quoted;
 use oura_history::journal::{Fault, LeftOut, LinksError};
+use oura_source::journal::{Column, File, Journal, column_name};
 
-use crate::journal::{Column, File, Journal, column_name};
 use crate::request::{ArgumentError, nearest};
 use crate::text::advice::Command;
 

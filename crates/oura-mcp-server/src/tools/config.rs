@@ -1,8 +1,7 @@
 //! Which tools a process offers, and how it runs them.
 
 use jiff::tz::TimeZone;
-
-use crate::source::SourceConfig;
+use oura_source::SourceConfig;
 
 pub struct ToolboxConfig {
     pub source: SourceConfig,

@@ -11,12 +11,12 @@ use std::sync::Arc;
 
 use futures::future::BoxFuture;
 use oura_core::Unreadable;
+use oura_source::SourceError;
+use oura_source::compute::Stopped;
 
 use crate::call::Call;
-use crate::compute::Stopped;
 use crate::reply::Reply;
 use crate::request::{ArgumentError, Kind, Param};
-use crate::source::SourceError;
 use crate::text::advice;
 use crate::tools::sql::QueryError;
 pub use config::{ToolboxConfig, Toolset};

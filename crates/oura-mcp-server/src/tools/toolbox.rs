@@ -8,15 +8,15 @@ use futures::FutureExt;
 use jiff::tz::{Offset, TimeZone};
 use oura_api::{Error, Progress};
 use oura_core::sanitise::quoted;
+use oura_source::journal::Journals;
+use oura_source::{Clock, NoFolder, SourceError, Sources};
 use serde_json::{Map, Value};
 use tokio::time::Instant;
 
 use super::{Tool, ToolError, data};
 use crate::call::Call;
-use crate::journal::Journals;
 use crate::reply::{Reply, RowSink};
 use crate::request::{Args, ArgumentError, nearest};
-use crate::source::{Clock, NoFolder, SourceError, Sources};
 use crate::tools::{ToolboxConfig, Toolset};
 
 /// Lets a list that has met its deadline still put its reply together.

@@ -2,11 +2,11 @@
 
 use oura_analysis::SleepPeriod;
 use oura_core::{Document, Documents, Moment};
+use oura_source::Clock;
 
 use super::finding::Finding;
 use super::finding::Grade::{Fine, Skipped, Warning};
 use super::probes::RECENT_DAYS;
-use crate::source::Clock;
 
 /// Heart rate syncs in the background, but can reach Oura late.
 const STALE_HOURS: i64 = 48;

@@ -2,11 +2,11 @@
 
 use oura_core::days_between;
 use oura_core::phrases::counted;
+use oura_source::journal::{File, Journals};
+use oura_source::{Clock, SourceKind};
 
 use super::finding::Finding;
 use super::finding::Grade::{Fine, Warning};
-use crate::journal::{File, Journals};
-use crate::source::{Clock, SourceKind};
 use crate::text::advice::Command;
 use crate::tools::ToolboxConfig;
 

@@ -6,9 +6,8 @@ use futures::future::join_all;
 use oura_api::{Client, Error, Http, Progress};
 use oura_core::collection::{self, DAILY_SLEEP, SLEEP};
 use oura_core::{Collection, Dating, Days, Documents, Window, shift};
+use oura_source::{Account, Clock};
 use serde_json::{Map, Value};
-
-use crate::source::{Account, Clock};
 
 /// How far back the newest night is looked for.
 pub(super) const RECENT_DAYS: i64 = 30;

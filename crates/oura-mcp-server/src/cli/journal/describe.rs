@@ -7,8 +7,8 @@ use oura_core::Days;
 use oura_core::phrases::counted;
 use oura_core::sanitise::{inert, quoted};
 use oura_history::journal::{DateOrder, Role, Table};
+use oura_source::journal::{Column, Journal};
 
-use crate::journal::{Column, Journal};
 use crate::text::advice::Command;
 use crate::text::wording::{between, level};
 

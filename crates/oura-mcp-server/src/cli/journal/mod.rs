@@ -9,12 +9,12 @@ use jiff::civil::Date;
 use oura_core::phrases::some_of;
 use oura_core::sanitise::quoted;
 use oura_history::journal::{self, DateOrder, Decimal, Link, Links, LinksError};
+use oura_source::Clock;
+use oura_source::journal::{File, Journal};
 
 use super::Failure;
 use super::terminal::say;
-use crate::journal::{File, Journal};
 use crate::settings::DataFlags;
-use crate::source::Clock;
 use crate::text::advice::Command;
 
 #[derive(Args)]

@@ -8,6 +8,7 @@ use oura_api::{
     AccountMark, Application, Code, Consent, Http, Keeper, Profile, RedirectError, Refusal, Saved, Store, TokenError,
     Tokens,
 };
+use oura_source::Account;
 use url::Url;
 
 use super::listener::Listener;
@@ -15,7 +16,6 @@ use super::{approvals, input, place};
 use crate::cli::Failure;
 use crate::cli::terminal::say;
 use crate::settings::variable;
-use crate::source::Account;
 use crate::text::advice::{APPLICATIONS_URL, STRAY_ENTRY, TERMS_NOTICE};
 
 pub(super) struct Flow {

@@ -4,12 +4,12 @@ use std::ops::ControlFlow;
 
 use oura_analysis::Metric;
 use oura_analysis::metric::Kind;
+use oura_source::journal::PREFIX;
 use serde_json::{Map, Value};
 
 use super::grid::Grid;
 use super::{spreadsheet, table};
 use crate::cli::{Failure, terminal};
-use crate::journal::PREFIX;
 use crate::reply::{Block, Body, Finding, Findings, Insight, Records, Table, fields_of, number};
 use crate::text::wording::{cell, tag_words};
 

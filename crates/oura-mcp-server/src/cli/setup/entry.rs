@@ -2,13 +2,13 @@
 
 use std::path::PathBuf;
 
+use oura_source::SourceKind;
 use serde_json::{Value, json};
 
 use super::change::Change;
 use super::client::Client;
 use crate::cli::Failure;
 use crate::settings::{DataFlags, chosen_folder, variable};
-use crate::source::SourceKind;
 use crate::tools::Toolset;
 
 pub(super) const DEFAULT_NAME: &str = "oura";

@@ -13,12 +13,12 @@ mod toml;
 use std::path::{Path, PathBuf};
 
 use clap::Args;
+use oura_source::SourceKind;
 use serde_json::{Value, json};
 
 use super::Failure;
 use super::terminal::{say, warn};
 use crate::settings::DataFlags;
-use crate::source::SourceKind;
 use crate::text::advice::{IMPORT, Login};
 use client::Client;
 use entry::{DEFAULT_NAME, Entry};

@@ -3,10 +3,10 @@
 use oura_analysis::{Bin, Dose, Finding, Lags, Metric};
 use oura_chart::{Body, Breakdown, BreakdownPanel, Part};
 use oura_core::phrases::counted;
+use oura_source::compute::Job;
 
 use super::effect::require_factor;
 use super::{ChartQuestion, Figure, MOST_METRICS, words};
-use crate::compute::Job;
 use crate::request::ArgumentError;
 use crate::text::wording::{capital, level, noun, signed, signed_interval};
 use crate::tools::ToolError;

@@ -4,9 +4,9 @@ use oura_analysis::{Grouping, Metric, Spread};
 use oura_chart::{Body, Calendar};
 use oura_core::Days;
 use oura_core::phrases::counted;
+use oura_source::compute::Job;
 
 use super::{ChartQuestion, Figure, NO_DATA, words};
-use crate::compute::Job;
 use crate::request::ArgumentError;
 use crate::text::wording::{self, capital, level, noun};
 use crate::tools::ToolError;

@@ -3,9 +3,9 @@
 use oura_analysis::Profile;
 use oura_chart::{Body, Curve, CurveLine};
 use oura_core::phrases::counted;
+use oura_source::compute::Job;
 
 use super::{ChartQuestion, Figure};
-use crate::compute::Job;
 use crate::request::ArgumentError;
 use crate::text::wording::capital;
 use crate::tools::ToolError;

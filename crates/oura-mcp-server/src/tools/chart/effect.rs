@@ -3,10 +3,10 @@
 use oura_analysis::{Adjusted, Finding, Metric, Pair, Predictor, Timing, Verdict};
 use oura_chart::{Body, EffectRow, Effects, Scatter};
 use oura_core::phrases::counted;
+use oura_source::compute::Job;
 
 use super::{ChartQuestion, Figure, MOST_METRICS, NO_DATA, misuse, words};
 use crate::call::Call;
-use crate::compute::Job;
 use crate::request::ArgumentError;
 use crate::text::wording::{self, capital, level, level_of_a_day, noun, sentence, signed, signed_interval};
 use crate::tools::ToolError;

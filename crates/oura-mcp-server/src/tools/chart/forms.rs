@@ -6,10 +6,10 @@ use base64::prelude::{BASE64_STANDARD, Engine};
 use flate2::Compression;
 use flate2::write::GzEncoder;
 use oura_chart::{Chart, Drawing, Layout, RasterError, Spot};
+use oura_source::SourceKind;
 use serde::Serialize;
 
 use crate::reply::Picture;
-use crate::source::SourceKind;
 
 pub(super) fn picture(chart: &Chart, caption: String, source: SourceKind) -> Result<Picture, RasterError> {
     let [wide, narrow] = [Layout::WIDE, Layout::NARROW].map(|layout| chart.draw(layout));

@@ -19,12 +19,12 @@ use oura_analysis::{Metric, Partial, Spread};
 use oura_chart::{Body, Chart, can_draw};
 use oura_core::Days;
 use oura_core::phrases::{counted, listed};
+use oura_source::SourceKind;
+use oura_source::compute::Job;
 
 use crate::call::Call;
-use crate::compute::Job;
 use crate::reply::Reply;
 use crate::request::{self, ArgumentError, Param};
-use crate::source::SourceKind;
 use crate::text::wording::{self, capital, level, noun};
 use crate::tools::insights::adjusting::{ADJUST, Adjust};
 use crate::tools::insights::answer::Answer;

@@ -10,9 +10,9 @@ use oura_analysis::{Course, InBed, LowPoint, Metric, Night, Profile, Stretch};
 use oura_chart::{Body, Hypnogram};
 use oura_core::phrases::{counted, listed};
 use oura_core::{Days, shift};
+use oura_source::compute::Job;
 
 use super::{ChartQuestion, Figure, words};
-use crate::compute::Job;
 use crate::request::ArgumentError;
 use crate::text::wording::{capital, level, sentence};
 use crate::tools::ToolError;

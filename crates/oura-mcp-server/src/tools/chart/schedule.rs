@@ -5,9 +5,9 @@ use oura_analysis::{FreeDays, InBed, Schedule, Times, WEEKEND, around_trips, tri
 use oura_chart::{Body, SleepColumn, SleepSchedule};
 use oura_core::Days;
 use oura_core::phrases::{counted, some_of};
+use oura_source::compute::Job;
 
 use super::{ChartQuestion, Figure, words};
-use crate::compute::Job;
 use crate::request::ArgumentError;
 use crate::text::wording::{self, clock, duration, sentence};
 use crate::tools::ToolError;

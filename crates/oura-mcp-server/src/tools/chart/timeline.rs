@@ -9,9 +9,9 @@ use oura_analysis::{
 use oura_chart::{Body, Lane, Panel, Timeline};
 use oura_core::phrases::{counted, some_of};
 use oura_core::{Days, days_between, shift};
+use oura_source::compute::Job;
 
 use super::{ChartQuestion, Figure, MOST_METRICS, NO_DATA, words};
-use crate::compute::Job;
 use crate::request::ArgumentError;
 use crate::text::wording::{self, against, between, capital, level, tag_words};
 use crate::tools::ToolError;

@@ -3,11 +3,11 @@
 use std::sync::Arc;
 
 use oura_api::{Keeper, Store};
+use oura_source::SourceKind;
 use serde::Serialize;
 
 use crate::call::Call;
 use crate::reply::{DateRange, Reply, fields_of};
-use crate::source::SourceKind;
 use crate::text::advice::{
     APPLICATIONS_URL, DEFAULT_REDIRECT_URI, EXPORT_URL, IMPORT, STRAY_ENTRY, SignIn, TERMS_NOTICE, explain_session,
     explain_source, ways_to_switch,

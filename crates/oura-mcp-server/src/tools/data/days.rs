@@ -5,13 +5,13 @@ use oura_analysis::{Irregularity, Metric, Route, SleepAccount, SleepDay, Spo2Day
 use oura_api::Error;
 use oura_core::collection::{DAILY_CARDIOVASCULAR_AGE, DAILY_READINESS, DAILY_SLEEP, DAILY_SPO2, SLEEP};
 use oura_core::{Collection, Dating, Days, Document, Position, Window, shift};
+use oura_source::SourceError;
 use serde::Deserialize;
 use serde_json::Value;
 
 use super::{columns, series};
 use crate::call::Call;
 use crate::reply::{Expected, List, Page, Part, Reply, Row, growing};
-use crate::source::SourceError;
 use crate::tools::ToolError;
 
 pub(super) async fn list(

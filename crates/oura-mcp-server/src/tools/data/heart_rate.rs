@@ -10,18 +10,17 @@ use oura_analysis::{Bucket, Night, Pulse, PulseBuilder, SleepAccount, SleepPerio
 use oura_api::{Error, MAX_REQUESTS};
 use oura_core::collection::{HEART_RATE, SLEEP};
 use oura_core::{Days, Document, EARLIEST_DAY, Position, TimeRange, Unreadable, shift};
+use oura_source::{Reader, compute, whole_second};
 use serde::Serialize;
 use serde_json::Value;
 
 use super::days::{of_day, sleep_day, sleep_window};
 use super::samples::{self, LONGEST_PART_DAYS};
 use crate::call::Call;
-use crate::compute;
 use crate::reply::{
     Additions, Expected, List, ListFields, Page, Part, Reply, Row, fields_of, growing, number, to_tenths,
 };
 use crate::request::{ArgumentError, Resolved, parse_day, resolve_times};
-use crate::source::{Reader, whole_second};
 use crate::text::irregular;
 use crate::tools::ToolError;
 use crate::tools::insights::load::Plan;

@@ -2,11 +2,11 @@
 
 use oura_api::MAX_REQUESTS;
 use oura_core::{Collection, Position, TimeRange, Window, collection};
+use oura_source::Reader;
 
 use crate::call::Call;
 use crate::reply::{Additions, List, Page, Part, Reply, Row, growing};
 use crate::request::resolve_times;
-use crate::source::Reader;
 use crate::tools::ToolError;
 
 /// With a clock change, 30 local days would be an hour more than Oura allows in one request.

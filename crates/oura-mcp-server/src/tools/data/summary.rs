@@ -5,13 +5,13 @@ use jiff::civil::Date;
 use oura_analysis::{Irregularity, SleepAccount, Spo2Day, amount_recorded};
 use oura_api::Error;
 use oura_core::{Collection, Days, Document, Documents, Position, Window, collection as oura, shift};
+use oura_source::{Reader, SourceError};
 use serde_json::{Map, Value, json};
 
 use super::columns;
 use super::days::{irregularities, is_measured, of_day, parts, route_of, sleep_day, sleep_window, views};
 use crate::call::Call;
 use crate::reply::{Additions, Expected, List, ListFields, Named, Page, Part, Reply, Row, number};
-use crate::source::{Reader, SourceError};
 use crate::text::advice;
 use crate::tools::ToolError;
 

@@ -6,12 +6,12 @@ use jiff::civil::{Date, Weekday};
 use oura_analysis::{Metric, WEEKDAYS, metric};
 use oura_core::sanitise::quoted;
 use oura_core::{Days, EARLIEST_DAY};
+use oura_source::Clock;
+use oura_source::journal::{Journal, without_prefix};
 use serde_json::Value;
 
 use crate::call::Call;
-use crate::journal::{Journal, without_prefix};
 use crate::request::{ArgumentError, Kind, Param, day_from, nearest};
-use crate::source::Clock;
 use crate::text::journal::JournalAdvice;
 
 const MOST_COLUMNS: usize = 100;

@@ -8,13 +8,13 @@ use oura_analysis::{InBed, Metric, Partial, Route, Timing, algorithm_change, nig
 use oura_api::Error;
 use oura_core::phrases::{counted, dates, some_of};
 use oura_core::{Days, days_between};
+use oura_source::SourceError;
 use serde::Serialize;
 
 use super::answer::Answer;
 use super::journal;
 use super::load::Loaded;
 use crate::reply::{Expected, gap_notes};
-use crate::source::SourceError;
 use crate::text::wording::{clock, duration};
 use crate::text::{advice, irregular};
 

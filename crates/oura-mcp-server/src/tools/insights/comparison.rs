@@ -6,6 +6,7 @@ use oura_analysis::metric::{
 use oura_analysis::{Comparison, Metric, judge_together};
 use oura_core::phrases::counted;
 use oura_core::{Days, days_between, shift};
+use oura_source::compute::Job;
 use serde::Serialize;
 use serde_json::Value;
 
@@ -16,7 +17,6 @@ use super::findings::{self, rounded};
 use super::load::{Loaded, Plan};
 use super::question::{Question, ask};
 use super::summary::{Move, Telling};
-use crate::compute::Job;
 use crate::reply::{self, Body, InTerminal, Reply};
 use crate::request::{ArgumentError, Kind, Param, parse_day};
 use crate::text::wording::cell;

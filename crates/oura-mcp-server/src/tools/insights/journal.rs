@@ -5,10 +5,10 @@ use std::collections::BTreeMap;
 use oura_analysis::Metric;
 use oura_core::Days;
 use oura_core::phrases::{counted, listed, some_of};
+use oura_source::journal::Journal;
 use serde::Serialize;
 
 use super::answer::Answer;
-use crate::journal::Journal;
 use crate::reply::{Block, DateRange};
 use crate::text::advice::Command;
 

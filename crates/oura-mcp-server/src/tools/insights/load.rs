@@ -7,11 +7,11 @@ use futures::future::join_all;
 use jiff::civil::Date;
 use oura_analysis::{Metric, Need, Phases, Reading, Records, Route, Series, Tagging, Timing, around_trips};
 use oura_core::{Collection, Days, Documents};
+use oura_source::journal::{Column, Journal};
+use oura_source::{Reader, SourceError};
 use parking_lot::Mutex;
 
 use crate::call::Call;
-use crate::journal::{Column, Journal};
-use crate::source::{Reader, SourceError};
 
 #[derive(Default)]
 pub struct Plan {

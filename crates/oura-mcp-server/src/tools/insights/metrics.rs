@@ -3,6 +3,8 @@
 use oura_analysis::{Group, Grouping, Metric, Route, Series, Spread, metric};
 use oura_core::Days;
 use oura_core::phrases::{counted, some_of};
+use oura_source::compute::{Job, Stopped};
+use oura_source::journal::as_written;
 use serde::Serialize;
 use serde_json::Value;
 
@@ -12,8 +14,6 @@ use super::caveats::{self, Nights};
 use super::load::{Loaded, Plan};
 use super::question::{Question, ask};
 use super::{findings, journal};
-use crate::compute::{Job, Stopped};
-use crate::journal::as_written;
 use crate::reply::{self, Body, Insight, Reply, Size, Stats, number};
 use crate::request::{ArgumentError, Kind, Param};
 use crate::text::wording::{clock, level, sentences};

@@ -9,6 +9,7 @@ use oura_analysis::{
 };
 use oura_core::Days;
 use oura_core::phrases::{counted, dates};
+use oura_source::compute::Job;
 use serde::Serialize;
 use serde_json::Value;
 
@@ -18,7 +19,6 @@ use super::caveats::{self, Nights};
 use super::findings;
 use super::load::{Loaded, Plan};
 use super::question::{Question, ask};
-use crate::compute::Job;
 use crate::reply::{Block, Body, Finding, Findings, Reply, number};
 use crate::request::{ArgumentError, Kind, Param};
 use crate::text::wording::{clock, duration, hours_and_minutes, sentence, sentences};

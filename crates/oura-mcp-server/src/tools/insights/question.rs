@@ -3,11 +3,11 @@
 use std::sync::Arc;
 
 use futures::future::BoxFuture;
+use oura_source::compute::{self, Job};
 
 use super::answer::Answer;
 use super::load::{Loaded, Plan};
 use crate::call::Call;
-use crate::compute::{self, Job};
 use crate::reply::Reply;
 use crate::request::ArgumentError;
 use crate::tools::ToolError;

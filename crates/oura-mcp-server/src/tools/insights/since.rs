@@ -4,6 +4,7 @@ use jiff::civil::Date;
 use oura_analysis::{Metric, Since, judge_together};
 use oura_core::phrases::counted;
 use oura_core::{Days, EARLIEST_DAY, shift};
+use oura_source::compute::{Job, Stopped};
 use serde::Serialize;
 use serde_json::Value;
 
@@ -16,7 +17,6 @@ use super::load::{Loaded, Plan};
 use super::question::Question;
 use super::summary::{Move, Telling};
 use super::{arguments, effect};
-use crate::compute::{Job, Stopped};
 use crate::reply::{self, Block, Body, DateRange, InTerminal, Reply, number};
 use crate::request::{ArgumentError, parse_day};
 use crate::text::wording::{against, are_opposed, cell, change, level};

@@ -4,6 +4,7 @@ use jiff::civil::Date;
 use oura_analysis::{ChangePoint, Excursion, Fifths, Metric, Trend, judge_together};
 use oura_core::phrases::{counted, listed, some_of};
 use oura_core::{Days, days_between};
+use oura_source::compute::{Job, Stopped};
 use serde::Serialize;
 use serde_json::Value;
 
@@ -14,7 +15,6 @@ use super::findings::{self, rounded};
 use super::load::{Loaded, Plan};
 use super::question::{Question, ask};
 use super::summary::{Move, Telling};
-use crate::compute::{Job, Stopped};
 use crate::reply::{self, Body, DateRange, InTerminal, Named, Reply};
 use crate::request::{ArgumentError, Kind, Param};
 use crate::text::wording::{amount, are_opposed, between, cell, length_of, level, sentences};

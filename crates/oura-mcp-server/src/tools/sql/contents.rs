@@ -8,6 +8,9 @@ use oura_analysis::{Bucket, Course, Irregularity, Metric, Night, Partial, Pulse,
 use oura_api::MAX_REQUESTS;
 use oura_core::phrases::dates;
 use oura_core::{Days, Documents};
+use oura_source::compute::{self, Job};
+use oura_source::journal::Journal;
+use oura_source::{Clock, Reader, SourceError};
 
 use super::QueryError;
 use super::engine::Database;
@@ -15,9 +18,6 @@ use super::needs::Needs;
 use super::rows::{self, Row};
 use super::tables::{DAYS, HEART_RATE, HEART_RATE_DAYS, HEART_RATE_HOURS, JOURNAL, NIGHT_SAMPLES, TABLES, Table};
 use crate::call::Call;
-use crate::compute::{self, Job};
-use crate::journal::Journal;
-use crate::source::{Clock, Reader, SourceError};
 use crate::text::journal::JournalAdvice;
 use crate::tools::ToolError;
 use crate::tools::insights::answer::Answer;

@@ -3,6 +3,8 @@
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
+use oura_source::Clock;
+use oura_source::compute::Job;
 use parking_lot::Mutex;
 use rusqlite::config::DbConfig;
 use rusqlite::hooks::{AuthAction, AuthContext, Authorization};
@@ -16,9 +18,7 @@ use super::outcome::{Collector, Outcome};
 use super::rows::Row;
 use super::tables::Table;
 use super::{QueryError, functions};
-use crate::compute::Job;
 use crate::reply::number;
-use crate::source::Clock;
 
 /// Pairs of a table and a column.
 pub(super) type Reads = BTreeSet<(String, String)>;

@@ -1,10 +1,10 @@
 //! Why a query gave nothing, and what to do about it.
 
+use oura_source::compute::Stopped;
 use rusqlite::{Error, ErrorCode};
 
 use super::limits::{MEMORY_MIB, SQL_BYTES, VALUE_BYTES};
 use super::tables::{SCHEMA_URI, TABLES};
-use crate::compute::Stopped;
 
 #[derive(Debug, thiserror::Error)]
 pub enum QueryError {

@@ -6,12 +6,12 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use jiff::civil::DateTime;
 use jiff::tz::{Offset, TimeZone};
 use oura_analysis::Spread;
+use oura_source::Clock;
 use rusqlite::functions::{Aggregate, Context, FunctionFlags};
 use rusqlite::types::ValueRef;
 use rusqlite::{Connection, Error, Result, ffi};
 
 use super::rows::time_text;
-use crate::source::Clock;
 
 /// What one aggregate may hold at once, in all its uses. It lies outside SQLite's own limit on memory.
 const MOST_VALUES: usize = 4_000_000;

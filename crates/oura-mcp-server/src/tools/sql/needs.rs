@@ -1,10 +1,11 @@
 //! Which tables and columns a query reads, so that only those are loaded.
 
+use oura_source::Clock;
+use oura_source::compute::Job;
+
 use super::QueryError;
 use super::engine::{Database, Reads};
 use super::tables::{DAYS, HEART_RATE, TABLES, Table};
-use crate::compute::Job;
-use crate::source::Clock;
 
 /// What a query can see.
 pub struct Needs {

@@ -4,11 +4,11 @@ use std::ops::ControlFlow;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
+use oura_source::compute::Job;
 use parking_lot::Mutex;
 use serde_json::Value;
 
 use super::QueryError;
-use crate::compute::Job;
 use crate::reply::{RowSink, Size};
 
 /// Once its tables are loaded.

@@ -4,6 +4,7 @@ use std::sync::Arc;
 use std::time::Instant;
 
 use oura_core::phrases::{counted, listed};
+use oura_source::compute::{self, Job};
 
 use super::QueryError;
 use super::contents::Contents;
@@ -11,7 +12,6 @@ use super::needs::Needs;
 use super::outcome::{Collector, Outcome, QUERY_TIME};
 use super::turns::{self, Turn};
 use crate::call::Call;
-use crate::compute::{self, Job};
 use crate::reply::{Body, Reply, Size, Table};
 use crate::request::{Kind, Param};
 use crate::tools::insights::answer::Answer;

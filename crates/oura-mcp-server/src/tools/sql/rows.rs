@@ -9,11 +9,11 @@ use oura_api::Error;
 use oura_core::collection::{SLEEP, WORKOUT};
 use oura_core::sanitise::visible;
 use oura_core::{Days, Document, Moment};
+use oura_source::journal::{Column, as_written};
 use rusqlite::types::Value as Cell;
 use serde_json::Value;
 
 use super::tables::{DAYS, Origin, Table};
-use crate::journal::{Column, as_written};
 use crate::tools::data::sleep_day;
 
 pub type Row = Vec<Cell>;

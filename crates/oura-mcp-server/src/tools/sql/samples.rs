@@ -3,13 +3,13 @@
 use jiff::Timestamp;
 use jiff::tz::{Offset, TimeZone};
 use oura_analysis::Pulse;
+use oura_source::compute::Job;
 use rusqlite::{Connection, Statement};
 
 use super::QueryError;
 use super::engine::Database;
 use super::needs::Needs;
 use super::tables::HEART_RATE;
-use crate::compute::Job;
 
 /// A statement for each row would take longer than the rows do.
 const ROWS_AT_ONCE: usize = 32;

@@ -6,6 +6,7 @@ use jiff::civil::Date;
 use oura_analysis::metric::{HRV, LOWEST_HR, READINESS_SCORE, TEMPERATURE, TOTAL_SLEEP};
 use oura_analysis::{CycleBasis, Metric, OneCycle, Phases, Predictor};
 use oura_core::Days;
+use oura_source::compute::Job;
 use serde::Serialize;
 
 use super::answer::Answer;
@@ -16,7 +17,6 @@ use super::habits::Asked;
 use super::load::{Loaded, Plan};
 use super::question::{Question, ask};
 use super::study::{Study, StudyQuestion};
-use crate::compute::Job;
 use crate::reply::{Block, Body, DateRange, Reply};
 use crate::request::{ArgumentError, Kind, Param};
 use crate::tools::insights::phases::how_phases_are_known;

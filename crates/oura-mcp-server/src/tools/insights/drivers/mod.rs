@@ -8,6 +8,7 @@ use std::cmp::Reverse;
 use oura_analysis::{Metric, Predictor, Tagging, Verdict};
 use oura_core::Days;
 use oura_core::phrases::some_of;
+use oura_source::compute::Job;
 use serde::Serialize;
 
 use super::adjusting::{ADJUST, Adjust};
@@ -19,7 +20,6 @@ use super::findings;
 use super::habits::Habits;
 use super::load::{Loaded, Plan};
 use super::question::{Question, ask};
-use crate::compute::Job;
 use crate::reply::{self, Block, Body, Insight, Reply};
 use crate::request::{ArgumentError, Kind, Param};
 use crate::text::wording::{cell, signed, tag};

@@ -2,8 +2,8 @@
 
 use oura_analysis::metric::NAP_TIME;
 use oura_analysis::{Adjusted, Candidates, Finding, LEAST_NIGHTS, Metric, Predictor, Regressor, habits};
+use oura_source::compute::{Job, Stopped};
 
-use crate::compute::{Job, Stopped};
 use crate::tools::insights::answer::Answer;
 use crate::tools::insights::effects::Effects;
 use crate::tools::insights::habits::{Asked, Habits, MOST_COLUMNS};

@@ -3,10 +3,10 @@
 use oura_analysis::metric::{Better, HRV, READINESS_SCORE, SLEEP_SCORE};
 use oura_analysis::{Adjusted, Finding, Lags, Metric, Verdict, judge_together};
 use oura_core::phrases::listed;
+use oura_source::compute::Job;
 use serde::Serialize;
 use serde_json::Value;
 
-use crate::compute::Job;
 use crate::reply::{self, Block, Body, Reply, fields_of};
 use crate::request::ArgumentError;
 use crate::text::wording::{amount, change, noun, sentences, signed, signed_interval};

@@ -5,6 +5,7 @@ pub mod lags;
 
 use oura_analysis::Metric;
 use oura_analysis::metric::{HRV, LOWEST_HR, READINESS_SCORE, SLEEP_LATENCY, SLEEP_SCORE, TOTAL_SLEEP};
+use oura_source::compute::Job;
 
 use super::adjusting::ADJUST;
 use super::answer::Answer;
@@ -13,7 +14,6 @@ use super::load::{Loaded, Plan};
 use super::question::{Question, ask};
 use super::since::SinceQuestion;
 use super::study::{Study, StudyQuestion, asked};
-use crate::compute::Job;
 use crate::reply::Reply;
 use crate::request::{ArgumentError, Kind, Param};
 use crate::tools::{Tool, ToolError};

@@ -6,10 +6,10 @@ use oura_analysis::{Episode, Signals, Tagging, trips};
 use oura_core::collection::REST_MODE_PERIOD;
 use oura_core::phrases::{counted, listed};
 use oura_core::{Days, days_between, shift};
+use oura_source::SourceError;
 use serde::Deserialize;
 
 use crate::reply::number;
-use crate::source::SourceError;
 use crate::text::advice;
 use crate::text::wording::{change, sentences, tag};
 use crate::tools::insights::answer::Answer;

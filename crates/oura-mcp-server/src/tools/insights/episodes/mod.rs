@@ -7,6 +7,7 @@ use oura_analysis::metric::{BREATHS, HRV, SLEEP_HR, TOTAL_SLEEP};
 use oura_analysis::{Metric, Peak};
 use oura_core::Days;
 use oura_core::phrases::{listed, some_of};
+use oura_source::compute::Job;
 use serde::Serialize;
 use serde_json::Value;
 
@@ -16,7 +17,6 @@ use super::caveats::{self, Nights};
 use super::load::{Loaded, Plan};
 use super::question::{Question, ask};
 use super::recovery::NO_DIAGNOSIS;
-use crate::compute::Job;
 use crate::reply::{Block, Body, DateRange, Named, Reply, number};
 use crate::request::ArgumentError;
 use crate::text::wording::{signed, tag_words};

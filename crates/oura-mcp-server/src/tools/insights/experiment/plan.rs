@@ -5,12 +5,12 @@ use oura_analysis::metric::VASCULAR_AGE;
 use oura_analysis::{Blocks, Experiment, Finding, Metric, Precision, Shortfall, UsualNoise};
 use oura_core::phrases::counted;
 use oura_core::{Days, shift};
+use oura_source::compute::Job;
 use serde::Serialize;
 use serde_json::Value;
 
 use super::{Outline, PAIRING, Schedule, ScheduleFields, calendar, on_or_off, result_date};
 use crate::call::Call;
-use crate::compute::Job;
 use crate::reply::{Block, Insight, Reply, number};
 use crate::request::{ArgumentError, Kind, Param, parse_day};
 use crate::text::wording::{amount, day, noun, sentences, span, tag_name};

@@ -5,11 +5,11 @@ use oura_analysis::{CodeError, Effect, Experiment, Status, Trial, Verdict};
 use oura_core::phrases::{counted, dates};
 use oura_core::sanitise::quoted;
 use oura_core::{Days, days_between, shift};
+use oura_source::compute::Job;
+use oura_source::journal::without_prefix;
 use serde::Serialize;
 
 use super::{Outline, PAIRING, Schedule, ScheduleFields, calendar, on_or_off, result_date};
-use crate::compute::Job;
-use crate::journal::without_prefix;
 use crate::reply::{Block, Body, Insight, Reply};
 use crate::request::{ArgumentError, Kind, Param};
 use crate::text::journal::JournalAdvice;

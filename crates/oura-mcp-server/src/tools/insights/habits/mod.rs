@@ -13,13 +13,13 @@ use oura_core::Days;
 use oura_core::collection::{ENHANCED_TAG, SESSION};
 use oura_core::phrases::{listed, some_of};
 use oura_core::sanitise::quoted;
+use oura_source::SourceError;
 
 use super::answer::Answer;
 use super::load::{Loaded, Plan};
 use super::{arguments, factors};
 use crate::call::Call;
 use crate::request::ArgumentError;
-use crate::source::SourceError;
 use crate::text::journal::JournalAdvice;
 use crate::text::wording::{tag, tag_words};
 use crate::tools::ToolError;

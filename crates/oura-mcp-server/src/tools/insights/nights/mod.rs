@@ -7,6 +7,7 @@ use jiff::civil::Date;
 use oura_analysis::metric::{AWAKE_AFTER_ONSET, BEDTIME, LOWEST_HR_AT, WAKINGS};
 use oura_analysis::{Course, Profile, Series};
 use oura_core::{Days, shift};
+use oura_source::compute::Job;
 
 use super::answer::Answer;
 use super::arguments::{END_OR_EXPORT, start_date};
@@ -15,7 +16,6 @@ use super::findings;
 use super::load::{Loaded, Plan};
 use super::question::{Question, ask};
 use super::study::{Study, StudyQuestion, asked};
-use crate::compute::Job;
 use crate::reply::Reply;
 use crate::request::{ArgumentError, Kind, Param};
 use crate::tools::{Tool, ToolError};

@@ -7,13 +7,13 @@ use jiff::civil::Date;
 use oura_analysis::metric::HRV;
 use oura_analysis::{Cycle, Ongoing, RECOVERY_METRICS, Recovery, Tagging, baseline_days};
 use oura_core::Days;
+use oura_source::compute::Job;
 
 use super::answer::Answer;
 use super::caveats::{self, Nights};
 use super::findings;
 use super::load::{Loaded, Plan};
 use super::question::{Question, ask};
-use crate::compute::Job;
 use crate::reply::{self, Body, Findings, Reply};
 use crate::request::{ArgumentError, Kind, Param};
 use crate::tools::{Tool, ToolError};

@@ -5,8 +5,8 @@ use oura_analysis::metric::{Kind, YES};
 use oura_analysis::{Metric, Streaks};
 use oura_core::Days;
 use oura_core::phrases::counted;
+use oura_source::journal::{Journal, as_written};
 
-use crate::journal::{Journal, as_written};
 use crate::request::ArgumentError;
 use crate::text::wording::{level, noun};
 use crate::tools::insights::answer::Answer;

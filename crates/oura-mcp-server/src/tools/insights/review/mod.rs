@@ -7,6 +7,8 @@ use oura_analysis::metric::{Better, HRV, LOWEST_HR, READINESS_SCORE, SLEEP_SCORE
 use oura_analysis::{Activity, Comparison, Metric, Predictor, Review, Tagging, Timing, judge_together};
 use oura_core::Days;
 use oura_core::phrases::{counted, listed, some_of};
+use oura_source::compute::{Job, Stopped};
+use oura_source::journal::Column;
 
 use super::answer::Answer;
 use super::arguments::{self, END_OR_EXPORT, start_date};
@@ -14,8 +16,6 @@ use super::load::{Loaded, Plan};
 use super::question::{Question, ask};
 use super::summary::Telling;
 use super::{caveats, comparison, metrics};
-use crate::compute::{Job, Stopped};
-use crate::journal::Column;
 use crate::reply::{Body, Named, Reply};
 use crate::request::{ArgumentError, Kind, Param};
 use crate::text::wording::{level, sentences};

@@ -10,9 +10,9 @@ use oura_analysis::metric::{BEDTIME, SLEEP_24H};
 use oura_analysis::{Adjusted, EffectQuestion, Finding, Metric, Predictor, Regressor, Series, Timing};
 use oura_core::phrases::{dates, listed};
 use oura_core::{Days, shift};
+use oura_source::compute::{Job, Stopped};
 
 use crate::call::Call;
-use crate::compute::{Job, Stopped};
 use crate::reply::{self, Body};
 use crate::request::ArgumentError;
 use crate::text::wording::sentences;

@@ -5,10 +5,10 @@ pub mod words;
 use oura_analysis::metric::{Better, HRV, NAP_TIME, SLEEP_SCORE, WORKOUT_TIME};
 use oura_analysis::{Adjusted, Bin, Dose, Finding, LEAST_NIGHTS, Metric, Predictor, Shape, Shortfall};
 use oura_core::Days;
+use oura_source::compute::Job;
 use serde::Serialize;
 use serde_json::Value;
 
-use crate::compute::Job;
 use crate::reply::{Block, Body, Reply, fields_of, number};
 use crate::request::ArgumentError;
 use crate::text::wording::{cell, sentence, signed, signed_interval};

@@ -10,7 +10,7 @@ use parking_lot::Mutex;
 
 use super::{File, Journal};
 use crate::compute::{self, Stopped};
-use crate::source::{Clock, DemoWearer, SourceConfig, SourceKind};
+use crate::{Clock, DemoWearer, SourceConfig, SourceKind};
 
 #[derive(Clone)]
 enum Origin {

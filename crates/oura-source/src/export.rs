@@ -10,8 +10,7 @@ use oura_history::{Coverage, History, Snapshot};
 use parking_lot::Mutex;
 
 use super::SourceError;
-use crate::compute;
-use crate::source::Clock;
+use crate::{Clock, compute};
 
 pub struct Export {
     pub(super) snapshot: Arc<Snapshot>,

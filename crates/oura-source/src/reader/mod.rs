@@ -9,10 +9,10 @@ use oura_core::collection::{HEART_RATE, SLEEP};
 use oura_core::{Collection, Dating, Days, DocumentId, Documents, EARLIEST_DAY, Window};
 use serde_json::{Map, Value};
 
-use super::dataset::Kept;
-use super::{Demo, Export, SourceError};
-use crate::compute;
-use crate::source::Clock;
+use super::{Export, SourceError};
+use crate::dataset::Kept;
+use crate::demo::Demo;
+use crate::{Clock, compute};
 
 /// Years are read side by side, since the pages of one request can only follow one another.
 const PART_DAYS: i64 = 380;

@@ -7,10 +7,9 @@ use oura_core::collection::HEART_RATE;
 use oura_core::{Documents, TimeRange, Window};
 
 use super::Origin;
-use crate::compute;
-use crate::source::dataset::parts::{Found, Interval};
-use crate::source::dataset::pulse::{Block, Part, pack};
-use crate::source::{Reader, SourceError};
+use crate::dataset::parts::{Found, Interval};
+use crate::dataset::pulse::{Block, Part, pack};
+use crate::{Reader, SourceError, compute};
 
 impl Reader<'_> {
     /// The samples of `range` that hold a pulse.

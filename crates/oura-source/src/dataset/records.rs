@@ -9,7 +9,7 @@ use oura_core::{Documents, EARLIEST_DAY, Unreadable};
 use oura_history::HistoryError;
 
 use super::parts::Weighed;
-use crate::source::SourceError;
+use crate::SourceError;
 
 /// What a parsed document takes beside its text.
 const RECORD_BYTES: usize = 400;

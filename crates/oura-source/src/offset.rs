@@ -7,7 +7,7 @@ use oura_core::collection::SLEEP;
 use oura_core::{Days, Window, shift};
 
 use super::{Source, SourceKind};
-use crate::source::Clock;
+use crate::Clock;
 
 const SEARCHED_DAYS: i64 = 30;
 

@@ -1,15 +1,4 @@
-//! Where documents come from. Every tool works on every source through a `Reader`.
-
-mod clock;
-mod config;
-mod coverage_notes;
-mod dataset;
-mod demo;
-mod error;
-mod export;
-mod extent;
-mod offset;
-mod reader;
+//! The choice among sources, which is made anew at each call.
 
 use std::sync::Arc;
 
@@ -17,15 +6,9 @@ use oura_api::{Client, Http, Keeper, Progress};
 use oura_core::Days;
 use oura_history::History;
 
-pub use clock::{Clock, add_seconds, whole_second};
-pub use config::{
-    Account, DEFAULT_CACHE_SECONDS, DEFAULT_CALL_SECONDS, DemoWearer, NoFolder, SourceConfig, SourceKind,
-};
-use dataset::{Dataset, Identity};
-use demo::Demo;
-pub use error::SourceError;
-pub use export::Export;
-pub use reader::Reader;
+use crate::dataset::{Dataset, Identity};
+use crate::demo::Demo;
+use crate::{Clock, DemoWearer, Export, NoFolder, Reader, SourceConfig, SourceError, SourceKind, reader};
 
 /// What a process may read from. With no source named, the choice is made anew at each call, so that an import, a
 /// login or a logout needs no restart.

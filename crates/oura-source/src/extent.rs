@@ -8,8 +8,7 @@ use oura_history::CycleRecords;
 use oura_history::formats::CYCLE;
 
 use super::{Export, Source, SourceError};
-use crate::compute;
-use crate::source::Clock;
+use crate::{Clock, compute};
 
 impl Source {
     /// From the first record to the last measurement, for a source that has an end. Replies give it as `history`.

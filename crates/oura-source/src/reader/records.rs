@@ -10,10 +10,9 @@ use oura_core::{Dating, Days, EARLIEST_DAY, Unreadable, Window, days_between, sh
 use oura_history::Snapshot;
 
 use super::Origin;
-use crate::compute;
-use crate::source::dataset::parts::{Found, Interval};
-use crate::source::dataset::records::{Kind, Part, UNEXPECTED_TYPE};
-use crate::source::{Reader, SourceError};
+use crate::dataset::parts::{Found, Interval};
+use crate::dataset::records::{Kind, Part, UNEXPECTED_TYPE};
+use crate::{Reader, SourceError, compute};
 
 impl Reader<'_> {
     /// The records of `route` on `days`, up to today, with at least `fields`.

@@ -9,7 +9,7 @@ use moka::future::Cache;
 use moka::policy::EvictionPolicy;
 
 use super::Identity;
-use crate::source::SourceError;
+use crate::SourceError;
 
 const SWEEP_INTERVAL: Duration = Duration::from_secs(30);
 /// What an entry costs when it is empty.
