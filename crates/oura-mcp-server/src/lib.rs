@@ -1,6 +1,5 @@
 //! The product: Oura's data as MCP tools and as a command line. `ARCHITECTURE.md` is the map.
 
-mod call;
 mod cli;
 #[cfg(any(test, feature = "fuzz"))]
 #[doc(hidden)]
@@ -8,11 +7,6 @@ pub mod fuzz;
 mod http;
 mod mcp;
 mod prompts;
-mod reply;
-mod report;
-mod request;
 mod settings;
-mod text;
-mod tools;
 
 pub use cli::{run, run_login};

@@ -4,9 +4,8 @@ use jiff::civil::Date;
 use oura_core::sanitise::{inert, quoted};
 use oura_core::shift;
 use oura_source::Clock;
-
-use crate::request::{Args, ArgumentError, Kind, Param, parse_day};
-use crate::tools::Toolset;
+use oura_tools::Toolset;
+use oura_tools::request::{Args, ArgumentError, Kind, Param, parse_day};
 
 pub struct Prompt {
     pub name: &'static str,

@@ -7,6 +7,10 @@ use base64::prelude::{BASE64_STANDARD, Engine};
 use clap::{Args, ValueEnum};
 use oura_api::Progress;
 use oura_core::sanitise::{is_active, quoted};
+use oura_tools::insights::experiment;
+use oura_tools::reply::{Picture, Reply, Report, fields_of};
+use oura_tools::request::input_schema;
+use oura_tools::{Tool, ToolError, Toolbox, Toolset, chart, sql};
 use serde_json::{Map, Value, json};
 
 use super::output::Output;
@@ -14,11 +18,7 @@ use super::render::grid::Grid;
 use super::render::list::WholeList;
 use super::render::{insight, spreadsheet, table};
 use super::{Failure, stop, terminal};
-use crate::reply::{Picture, Reply, Report, fields_of};
-use crate::request::input_schema;
 use crate::settings::DataFlags;
-use crate::tools::insights::experiment;
-use crate::tools::{self, Tool, ToolError, Toolbox, Toolset, chart, sql};
 
 /// A list that is wanted whole is still read in replies of this size, which bounds the memory of each.
 const PAGE_TOKENS: usize = 500_000;
@@ -60,7 +60,8 @@ pub(super) async fn run(options: Options, leading: DataFlags) -> Result<(), Fail
     let Some(name) = options.tool else { return list_tools(&settings.toolsets, format) };
     let arguments = arguments(&options.arguments)?;
     if format != Format::Json {
-        let is_paged = tools::of(&settings.toolsets).iter().any(|tool| tool.name == name && tool.takes("next_token"));
+        let is_paged =
+            oura_tools::tools_of(&settings.toolsets).iter().any(|tool| tool.name == name && tool.takes("next_token"));
         settings.reply_tokens = if is_paged { PAGE_TOKENS } else { usize::MAX };
     }
     let mut toolbox = Toolbox::new(settings)?;
@@ -180,7 +181,7 @@ fn print_json(value: &Value) -> Result<(), Failure> {
 }
 
 fn list_tools(toolsets: &[Toolset], format: Format) -> Result<(), Failure> {
-    let tools = tools::of(toolsets).into_iter();
+    let tools = oura_tools::tools_of(toolsets).into_iter();
     if format == Format::Json {
         let describe = |tool: &Tool| json!({"name": tool.name, "title": tool.title, "description": tool.description, "inputSchema": input_schema(tool.params)});
         return print_json(&json!({"tools": tools.map(describe).collect::<Value>()}));

@@ -4,10 +4,10 @@ use clap::builder::PossibleValuesParser;
 use clap::{Command, ValueEnum};
 use clap_complete::Shell;
 use oura_source::SourceKind;
+use oura_tools::Toolset;
 
 use super::serving::Transport;
 use super::{Failure, terminal};
-use crate::tools::{self, Toolset};
 
 pub(super) fn run(shell: Shell, command: Command) -> Result<(), Failure> {
     let name = command.get_name().to_owned();
@@ -32,9 +32,9 @@ pub(super) fn run(shell: Shell, command: Command) -> Result<(), Failure> {
 /// The parser takes any text for these, so that a wrong one gets an error of ours. A shell still offers the right ones.
 fn with_values(command: Command) -> Command {
     command.mut_subcommands(with_values).mut_args(|arg| match arg.get_id().as_str() {
-        "tool" => {
-            arg.value_parser(PossibleValuesParser::new(tools::of(&Toolset::ALL).into_iter().map(|tool| tool.name)))
-        }
+        "tool" => arg.value_parser(PossibleValuesParser::new(
+            oura_tools::tools_of(&Toolset::ALL).into_iter().map(|tool| tool.name),
+        )),
         "source" => arg.value_parser(SourceKind::ALL.map(SourceKind::name)),
         "toolsets" => arg.value_parser(Toolset::ALL.map(Toolset::name)),
         "transport" => arg.value_parser(values::<Transport>()),

@@ -12,6 +12,7 @@ use oura_core::sanitise::inert;
 use oura_history::formats::{CYCLE, Search};
 use oura_history::{Event, ImportError, ImportMode};
 use oura_source::{Clock, compute};
+use oura_tools::text::advice;
 
 use super::Failure;
 use super::import_report::describe;
@@ -20,7 +21,6 @@ use super::stop::{self, Stop};
 use super::terminal::{say, warn};
 use crate::http::auth::GrantStore;
 use crate::settings::{self, DataFlags};
-use crate::text::advice;
 
 const WAITING: &str = "Waiting for another import to finish...";
 

@@ -4,11 +4,11 @@ use oura_core::Days;
 use oura_core::phrases::{counted, some_of};
 use oura_history::{Affected, History, HistoryError, Report, Tally};
 use oura_source::Clock;
+use oura_tools::text::advice::{self, Command};
 use serde_json::{Value, json};
 
 use super::render::grid::Grid;
 use super::render::table;
-use crate::text::advice::{self, Command};
 
 pub(super) fn describe(report: &Report, history: &History, clock: &Clock) -> Vec<String> {
     let rows = report.tallies.iter().map(|tally| {

@@ -26,10 +26,10 @@ use clap::error::ErrorKind;
 use clap::{CommandFactory, Parser, Subcommand};
 use oura_api::SessionError;
 use oura_source::{NoFolder, compute};
+use oura_tools::ToolError;
+use oura_tools::sql::QueryError;
 
 use crate::settings::{self, DataFlags, SettingError};
-use crate::tools::ToolError;
-use crate::tools::sql::QueryError;
 use logging::LogFlags;
 use serving::ServingFlags;
 
@@ -124,7 +124,7 @@ impl From<NoFolder> for Failure {
 
 impl From<SessionError> for Failure {
     fn from(error: SessionError) -> Self {
-        Self::Failed(crate::text::advice::explain_session(error))
+        Self::Failed(oura_tools::text::advice::explain_session(error))
     }
 }
 

@@ -5,14 +5,14 @@ use jiff::Timestamp;
 use jiff::tz::TimeZone;
 use oura_core::phrases::counted;
 use oura_source::Clock;
+use oura_tools::text::advice::{Command, TERMS_NOTICE};
+use oura_tools::text::package::Package;
 
 use super::Failure;
 use super::render::table::{draw, plain};
 use super::terminal::{say, warn};
 use crate::http::auth::{Grant, GrantId, GrantStore, PAIRING_LIFE, PairingCode, ServedData, StoreError};
 use crate::settings::{self, DataFlags};
-use crate::text::advice::{Command, TERMS_NOTICE};
-use crate::text::package::Package;
 
 #[derive(Args)]
 #[group(required = true, multiple = false)]

@@ -5,14 +5,13 @@ use std::path::PathBuf;
 use clap::Args;
 use oura_api::Progress;
 use oura_source::journal::{PREFIX, without_prefix};
+use oura_tools::reply::Reply;
+use oura_tools::{Toolbox, report};
 use serde_json::Value;
 
 use super::output::Output;
 use super::{Failure, stop, terminal};
-use crate::reply::Reply;
-use crate::report;
 use crate::settings::DataFlags;
-use crate::tools::Toolbox;
 
 #[derive(Args)]
 #[command(after_help = "Example:\n  oura-mcp-server report --demo --start-date -6m --out report.html")]

@@ -5,6 +5,9 @@ use std::net::SocketAddr;
 use std::sync::Arc;
 
 use oura_source::{Account, SourceKind};
+use oura_tools::Toolbox;
+use oura_tools::text::advice::Command;
+use oura_tools::text::package::Package;
 
 use super::serving::{HttpSettings, ServingFlags, Transport};
 use super::stop::{self, Stop};
@@ -12,9 +15,6 @@ use super::{Failure, terminal};
 use crate::http::auth::{GrantStore, Issuer, ServedData};
 use crate::http::{self, Access, Listeners, Token, TokenFile};
 use crate::settings::DataFlags;
-use crate::text::advice::Command;
-use crate::text::package::Package;
-use crate::tools::Toolbox;
 
 pub(super) async fn run(serving: &ServingFlags, data: &DataFlags) -> Result<(), Failure> {
     let transport = serving.transport()?;

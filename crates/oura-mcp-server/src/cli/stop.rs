@@ -1,9 +1,9 @@
 //! Requests to end the process. They are caught, so that a running refresh can be saved first.
 
 use oura_api::Keeper;
+use oura_tools::Toolbox;
 
 use super::{Failure, terminal};
-use crate::tools::Toolbox;
 
 /// Lets a running refresh finish, so that the sign-in survives the end of the process.
 pub(super) async fn settle(keeper: Option<&Keeper>) -> Result<(), Failure> {

@@ -2,16 +2,16 @@
 
 use std::ffi::OsString;
 
+use oura_tools::request::{Kind, Param};
+use oura_tools::{Tool, Toolset};
 use serde_json::Value;
 
 use super::render::grid::Grid;
 use super::render::table;
-use crate::request::{Kind, Param};
-use crate::tools::{self, Tool, Toolset};
 
 /// The tool that a command line names after `call`.
 pub(super) fn tool_among(words: impl Iterator<Item = OsString>) -> Option<&'static Tool> {
-    let all = tools::of(&[Toolset::Insights, Toolset::Data]);
+    let all = oura_tools::tools_of(&[Toolset::Insights, Toolset::Data]);
     words.skip_while(|word| word != "call").find_map(|word| all.iter().copied().find(|tool| word == tool.name))
 }
 

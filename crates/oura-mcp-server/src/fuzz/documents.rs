@@ -8,6 +8,7 @@ use std::sync::LazyLock;
 use axum::Router;
 use axum::http::Uri;
 use oura_source::SourceKind;
+use oura_tools::Toolbox;
 use parking_lot::Mutex;
 use serde::de::IgnoredAny;
 use serde_json::{Value, json};
@@ -15,7 +16,6 @@ use tempfile::TempDir;
 
 use super::scene::{self, CALLS, FIRST_DAY, LAST_DAY, RUNTIME};
 use super::{EXTREMES, headed, verdict};
-use crate::tools::Toolbox;
 
 /// For each route, the wearer's last document, and those before it with commas between them.
 static OWN: LazyLock<BTreeMap<&str, (String, String)>> = LazyLock::new(|| {

@@ -8,12 +8,12 @@ use oura_history::formats::{self, Fault, Name};
 use oura_history::{History, ImportError};
 use oura_sim::ExportFormat;
 use oura_source::SourceError;
+use oura_tools::{ToolError, Toolbox};
 use serde_json::Value;
 use tempfile::TempDir;
 
 use super::scene::{self, CALLS, LAST_DAY};
 use super::{headed, verdict};
-use crate::tools::{ToolError, Toolbox};
 
 const BETWEEN_FILES: u8 = 0x0c;
 

@@ -8,6 +8,7 @@ use axum::http::{Request, StatusCode, header};
 use base64::Engine;
 use base64::prelude::BASE64_URL_SAFE_NO_PAD;
 use jiff::Timestamp;
+use oura_tools::Toolbox;
 use tempfile::TempDir;
 use tower::ServiceExt;
 use url::{Host, Url};
@@ -17,7 +18,6 @@ use super::{headed, verdict};
 use crate::http::auth::{Clients, ExtraClient, GrantStore, Issuer, PairingCode, PublicAddress, ServedData};
 use crate::http::{Access, Occupancy, router};
 use crate::mcp::Streamable;
-use crate::tools::Toolbox;
 
 const ORIGIN: &str = "https://oura.example";
 const CLAUDE: &str = "https://claude.ai/oauth/mcp-oauth-client-metadata";

@@ -10,13 +10,11 @@ use oura_api::{Endpoints, Progress};
 use oura_history::History;
 use oura_sim::{ExportFormat, Wearer};
 use oura_source::{Account, SourceConfig, SourceKind};
+use oura_tools::reply::Reply;
+use oura_tools::{ToolError, Toolbox, ToolboxConfig, report};
 use serde_json::{Map, Value};
 use tempfile::TempDir;
 use tokio::runtime::{Builder, Runtime};
-
-use crate::reply::Reply;
-use crate::report;
-use crate::tools::{ToolError, Toolbox, ToolboxConfig};
 
 pub(super) const FIRST_DAY: Date = date(2026, 5, 1);
 pub(super) const LAST_DAY: Date = date(2026, 6, 15);

@@ -1,11 +1,11 @@
 //! A list tool on the first line, then the content of a `next_token`. The checksum is no secret, so it is added here.
 
+use oura_tools::Toolbox;
+use oura_tools::reply::seal;
 use serde_json::Value;
 
 use super::scene::{self, IMPORTED};
 use super::{headed, verdict};
-use crate::reply::seal;
-use crate::tools::Toolbox;
 
 pub(super) fn check(input: &[u8]) -> bool {
     let Some((head, content)) = headed(input) else { return false };

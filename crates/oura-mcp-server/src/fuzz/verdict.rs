@@ -1,9 +1,8 @@
 //! What must hold for the outcome of any call, whatever went into it.
 
+use oura_tools::ToolError;
+use oura_tools::reply::{Reply, Report};
 use serde_json::Value;
-
-use crate::reply::{Reply, Report};
-use crate::tools::ToolError;
 
 /// Says whether the call succeeded. `input` is what the fuzzer wrote, which a reply may quote.
 pub(super) fn judge(outcome: &Result<Reply, ToolError>, input: &[u8]) -> bool {

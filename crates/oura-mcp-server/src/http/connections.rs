@@ -12,6 +12,7 @@ use hyper::server::conn::http1;
 use hyper::service::{Service, service_fn};
 use hyper_util::rt::{TokioIo, TokioTimer};
 use hyper_util::service::TowerToHyperService;
+use oura_tools::Toolbox;
 use tokio::io::AsyncWriteExt;
 use tokio::net::TcpStream;
 use tokio::time::timeout;
@@ -24,7 +25,6 @@ use super::occupancy::{Occupancy, OpenConnections};
 use super::refusal_log::RefusalLog;
 use super::{Access, Listeners, limits, routes};
 use crate::mcp::Streamable;
-use crate::tools::Toolbox;
 
 /// For the last bytes of a reply to reach a client whose connection is ending.
 const FAREWELL: Duration = Duration::from_secs(1);

@@ -3,6 +3,9 @@
 use std::sync::Arc;
 
 use oura_api::Progress;
+use oura_tools::reply::{Reply, Report, fields_of};
+use oura_tools::request::{Args, ArgumentError, Param, input_schema};
+use oura_tools::{Tool, Toolbox, Toolset, chart};
 use rmcp::model::{
     self, CacheScope, CallToolRequestParams, CallToolResponse, CallToolResult, CompleteRequestParams, CompleteResult,
     CompletionInfo, ContentBlock, CustomRequest, CustomResult, ErrorCode, GetPromptRequestParams, GetPromptResponse,
@@ -18,9 +21,6 @@ use super::instructions::instructions;
 use super::resources::{RESOURCES, Resource};
 use super::{progress, view};
 use crate::prompts::{PROMPTS, Prompt};
-use crate::reply::{Reply, Report, fields_of};
-use crate::request::{Args, ArgumentError, Param, input_schema};
-use crate::tools::{Tool, Toolbox, Toolset, chart};
 
 /// The lists and the resources hold none of the wearer's data, and change only with the program or its settings.
 const FRESH_MILLISECONDS: u64 = 3_600_000;
@@ -189,8 +189,8 @@ mod tests {
     use tokio::io::{AsyncBufReadExt, AsyncWriteExt, BufReader};
 
     use super::*;
-    use crate::tools::ToolboxConfig;
     use oura_source::{Account, SourceConfig, SourceKind};
+    use oura_tools::ToolboxConfig;
 
     static TOOLS: [Tool; 2] = [
         Tool {

@@ -3,7 +3,7 @@
 //! It is the same for every source, since ChatGPT keeps it when the source changes. ChatGPT may read only its first 512
 //! characters, and Claude Code its first 2,048. Claude's apps drop it, so the descriptions repeat the rules that matter.
 
-use crate::tools::Toolset;
+use oura_tools::Toolset;
 
 const RULES: &str = "Read-only Oura ring data. Each reply's `source` says whose: api and export are the user's own; demo \
     and sandbox are invented, so never present those as the user's. An export knows nothing after its \

@@ -1,9 +1,9 @@
 //! The table of resources. None holds any of the wearer's data.
 
+use oura_tools::sql;
 use rmcp::model::{self, MetaObject, ResourceContents};
 
 use super::view;
-use crate::tools::sql;
 
 pub(super) struct Resource {
     pub uri: &'static str,

@@ -6,6 +6,7 @@
 use std::io::{BufRead, Read};
 use std::sync::Arc;
 
+use oura_tools::Toolbox;
 use rmcp::model::{ClientJsonRpcMessage, RequestId, ServerJsonRpcMessage};
 use rmcp::service::ServerInitializeError;
 use rmcp::transport::Transport;
@@ -19,7 +20,6 @@ use tokio_util::codec::Decoder;
 
 use super::handler::Handler;
 use super::lenient::{self, Lenient};
-use crate::tools::Toolbox;
 
 /// As for a body over HTTP. A real request is under a kilobyte, and parsing takes up to a hundred times a line's size.
 const LINE_BYTES: usize = 1 << 20;

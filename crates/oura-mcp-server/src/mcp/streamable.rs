@@ -9,6 +9,7 @@ use axum::http::header::{ACCEPT, HeaderValue};
 use axum::http::request::Parts;
 use axum::http::{Method, Request, Response, StatusCode};
 use axum::response::{IntoResponse, Json};
+use oura_tools::Toolbox;
 use rmcp::model::ServerJsonRpcMessage;
 use rmcp::transport::streamable_http_server::session::never::NeverSessionManager;
 use rmcp::transport::streamable_http_server::{StreamableHttpServerConfig, StreamableHttpService};
@@ -16,7 +17,6 @@ use tokio_util::sync::CancellationToken;
 
 use super::handler::Handler;
 use super::lenient;
-use crate::tools::Toolbox;
 
 pub struct Streamable(StreamableHttpService<Handler, NeverSessionManager>);
 

@@ -9,9 +9,9 @@ use clap::Args;
 use jiff::tz::TimeZone;
 use oura_api::{EndpointError, Endpoints, StoreChoice};
 use oura_source::{Account, DEFAULT_CACHE_SECONDS, DEFAULT_CALL_SECONDS, DemoWearer, SourceConfig, SourceKind};
+use oura_tools::text::package::Package;
+use oura_tools::{ToolboxConfig, Toolset};
 
-use crate::text::package::Package;
-use crate::tools::{ToolboxConfig, Toolset};
 pub use value::{Setting, SettingError, is_on, variable};
 use value::{filled, number};
 
@@ -89,7 +89,7 @@ impl DataFlags {
         Ok(ToolboxConfig {
             zone: zone.transpose()?,
             toolsets: Toolset::ALL.into_iter().filter(|set| toolsets.is_empty() || toolsets.contains(set)).collect(),
-            reply_tokens: number("OURA_MCP_MAX_REPLY_TOKENS", crate::reply::DEFAULT_TOKENS as u32, 1..=u32::MAX)?
+            reply_tokens: number("OURA_MCP_MAX_REPLY_TOKENS", oura_tools::reply::DEFAULT_TOKENS as u32, 1..=u32::MAX)?
                 as usize,
             source: SourceConfig {
                 named,

@@ -3,11 +3,11 @@
 use std::path::Path;
 
 use oura_api::{Error, SessionError, Status, Store, Vault};
+use oura_tools::text::advice::{STRAY_ENTRY, SignIn, explain, explain_session};
 
 use super::finding::Finding;
 use super::finding::Grade::{Failure, Fine, Skipped, Warning};
 use super::probes::Probes;
-use crate::text::advice::{STRAY_ENTRY, SignIn, explain, explain_session};
 
 pub(super) async fn store(vault: &Vault, status: &Result<Status, SessionError>) -> Finding {
     let subject = "session store";

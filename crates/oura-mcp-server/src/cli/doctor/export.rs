@@ -6,12 +6,12 @@ use oura_core::collection::{self, SLEEP};
 use oura_core::phrases::{counted, listed};
 use oura_core::{Days, Window, days_between, shift};
 use oura_source::{Clock, Source};
+use oura_tools::text::advice::explain_source;
 
 use super::data;
 use super::finding::Finding;
 use super::finding::Grade::{Failure, Fine, Skipped, Warning};
 use super::probes::RECENT_DAYS;
-use crate::text::advice::explain_source;
 
 /// An export can take days to arrive.
 const STALE_DAYS: i64 = 14;

@@ -4,11 +4,11 @@ use oura_core::days_between;
 use oura_core::phrases::counted;
 use oura_source::journal::{File, Journals};
 use oura_source::{Clock, SourceKind};
+use oura_tools::ToolboxConfig;
+use oura_tools::text::advice::Command;
 
 use super::finding::Finding;
 use super::finding::Grade::{Fine, Warning};
-use crate::text::advice::Command;
-use crate::tools::ToolboxConfig;
 
 /// There are none, where nothing is linked.
 pub(super) async fn examine(settings: &ToolboxConfig, clock: &Clock) -> Vec<Finding> {

@@ -18,13 +18,13 @@ use clap::Args;
 use oura_api::{Error, Keeper, SCOPES};
 use oura_core::collection::{HEART_RATE, SLEEP};
 use oura_source::{Clock, SourceKind, Sources};
+use oura_tools::ToolboxConfig;
 
 use super::serving::public_address;
 use super::stop::{self, Stop};
 use super::{Failure, terminal};
 use crate::http::auth::{GrantStore, PublicAddress};
 use crate::settings::{self, DataFlags};
-use crate::tools::ToolboxConfig;
 use finding::{Finding, Grade};
 use probes::Probes;
 

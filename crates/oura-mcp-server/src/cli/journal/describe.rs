@@ -8,9 +8,8 @@ use oura_core::phrases::counted;
 use oura_core::sanitise::{inert, quoted};
 use oura_history::journal::{DateOrder, Role, Table};
 use oura_source::journal::{Column, Journal};
-
-use crate::text::advice::Command;
-use crate::text::wording::{between, level};
+use oura_tools::text::advice::Command;
+use oura_tools::text::wording::{between, level};
 
 /// On one line, whatever it has in it.
 pub(super) fn path(path: &Path) -> String {

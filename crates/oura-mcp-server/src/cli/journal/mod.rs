@@ -11,11 +11,11 @@ use oura_core::sanitise::quoted;
 use oura_history::journal::{self, DateOrder, Decimal, Link, Links, LinksError};
 use oura_source::Clock;
 use oura_source::journal::{File, Journal};
+use oura_tools::text::advice::Command;
 
 use super::Failure;
 use super::terminal::say;
 use crate::settings::DataFlags;
-use crate::text::advice::Command;
 
 #[derive(Args)]
 #[command(after_help = "Example:\n  oura-mcp-server journal add diary.xlsx --amount coffees --morning \"slept well\"")]

@@ -9,6 +9,7 @@ use oura_api::{
     Tokens,
 };
 use oura_source::Account;
+use oura_tools::text::advice::{APPLICATIONS_URL, STRAY_ENTRY, TERMS_NOTICE};
 use url::Url;
 
 use super::listener::Listener;
@@ -16,7 +17,6 @@ use super::{approvals, input, place};
 use crate::cli::Failure;
 use crate::cli::terminal::say;
 use crate::settings::variable;
-use crate::text::advice::{APPLICATIONS_URL, STRAY_ENTRY, TERMS_NOTICE};
 
 pub(super) struct Flow {
     pub account: Account,

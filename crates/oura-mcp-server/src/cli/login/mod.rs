@@ -10,6 +10,8 @@ use std::time::Duration;
 
 use clap::Args;
 use oura_api::{Http, Keeper, SignedOut, Store};
+use oura_tools::text::advice::DEFAULT_REDIRECT_URI;
+use oura_tools::{SignInStatus, sign_in_status};
 
 use super::Failure;
 use super::pairing::end_approvals;
@@ -17,8 +19,6 @@ use super::stop::{self, Stop};
 use super::terminal::say;
 use crate::http::auth::GrantStore;
 use crate::settings::{self, Setting};
-use crate::text::advice::DEFAULT_REDIRECT_URI;
-use crate::tools::{SignInStatus, sign_in_status};
 
 #[derive(Args)]
 #[command(after_help = "With OURA_CLIENT_ID and OURA_CLIENT_SECRET set, it asks no questions.")]

@@ -2,9 +2,8 @@
 
 use std::collections::{HashMap, HashSet};
 
+use oura_tools::reply::OMITTED_SERIES;
 use serde_json::{Map, Value};
-
-use crate::reply::OMITTED_SERIES;
 
 pub struct Grid<'a> {
     pub columns: Vec<String>,

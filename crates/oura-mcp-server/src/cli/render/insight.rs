@@ -5,13 +5,13 @@ use std::ops::ControlFlow;
 use oura_analysis::Metric;
 use oura_analysis::metric::Kind;
 use oura_source::journal::PREFIX;
+use oura_tools::reply::{Block, Body, Finding, Findings, Insight, Records, Table, fields_of, number};
+use oura_tools::text::wording::{cell, tag_words};
 use serde_json::{Map, Value};
 
 use super::grid::Grid;
 use super::{spreadsheet, table};
 use crate::cli::{Failure, terminal};
-use crate::reply::{Block, Body, Finding, Findings, Insight, Records, Table, fields_of, number};
-use crate::text::wording::{cell, tag_words};
 
 type Record = Map<String, Value>;
 

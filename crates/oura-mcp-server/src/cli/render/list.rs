@@ -1,12 +1,12 @@
 //! A list that was read to its end, reply by reply, as one table or one CSV.
 
+use oura_tools::reply::{ListReply, Pick};
 use serde_json::Value;
 
 use super::grid::Grid;
 use super::sheet::Sheet;
 use super::table;
 use crate::cli::{Failure, terminal};
-use crate::reply::{ListReply, Pick};
 
 pub struct WholeList {
     records: Records,

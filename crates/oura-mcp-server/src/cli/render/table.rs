@@ -2,12 +2,12 @@
 
 use comfy_table::{CellAlignment, ContentArrangement, Table, presets};
 use oura_core::sanitise::inert;
+use oura_tools::reply::{Pick, Shown};
+use oura_tools::text::wording::hours_and_minutes;
 use serde_json::Value;
 use unicode_width::UnicodeWidthStr;
 
 use super::grid::{Grid, text};
-use crate::reply::{Pick, Shown};
-use crate::text::wording::hours_and_minutes;
 
 const DEFAULT_WIDTH: usize = 100;
 const GAP: usize = 2;

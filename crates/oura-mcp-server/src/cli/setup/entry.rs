@@ -3,13 +3,13 @@
 use std::path::PathBuf;
 
 use oura_source::SourceKind;
+use oura_tools::Toolset;
 use serde_json::{Value, json};
 
 use super::change::Change;
 use super::client::Client;
 use crate::cli::Failure;
 use crate::settings::{DataFlags, chosen_folder, variable};
-use crate::tools::Toolset;
 
 pub(super) const DEFAULT_NAME: &str = "oura";
 pub(super) const FOLDER_VARIABLE: &str = "OURA_MCP_SESSION_DIR";

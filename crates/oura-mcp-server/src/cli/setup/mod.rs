@@ -14,12 +14,12 @@ use std::path::{Path, PathBuf};
 
 use clap::Args;
 use oura_source::SourceKind;
+use oura_tools::text::advice::{IMPORT, Login};
 use serde_json::{Value, json};
 
 use super::Failure;
 use super::terminal::{say, warn};
 use crate::settings::DataFlags;
-use crate::text::advice::{IMPORT, Login};
 use client::Client;
 use entry::{DEFAULT_NAME, Entry};
 use file::ConfigFile;

@@ -2,10 +2,9 @@
 
 use base64::prelude::{BASE64_STANDARD, Engine};
 use maud::{DOCTYPE, PreEscaped, html};
+use oura_tools::reply::Picture;
 use rmcp::model::{CallToolResult, ContentBlock, ExtensionCapabilities, MetaObject};
 use serde_json::{Value, json};
-
-use crate::reply::Picture;
 
 pub(super) const URI: &str = "ui://oura-mcp-server/chart.html";
 pub(super) const MIME_TYPE: &str = "text/html;profile=mcp-app";

@@ -1,0 +1,213 @@
+//! Loads what a query's tables are to hold, and notes what its reader should know about them.
+
+use std::sync::Arc;
+
+use futures::future::try_join_all;
+use futures::{StreamExt, stream};
+use oura_analysis::{Bucket, Course, Irregularity, Metric, Night, Partial, Pulse, Route, Span, metric};
+use oura_api::MAX_REQUESTS;
+use oura_core::phrases::dates;
+use oura_core::{Days, Documents};
+use oura_source::compute::{self, Job};
+use oura_source::journal::Journal;
+use oura_source::{Clock, Reader, SourceError};
+
+use super::QueryError;
+use super::engine::Database;
+use super::needs::Needs;
+use super::rows::{self, Row};
+use super::tables::{DAYS, HEART_RATE, HEART_RATE_DAYS, HEART_RATE_HOURS, JOURNAL, NIGHT_SAMPLES, TABLES, Table};
+use crate::ToolError;
+use crate::call::Call;
+use crate::insights::answer::Answer;
+use crate::insights::caveats;
+use crate::insights::journal::note_what_is_unread;
+use crate::insights::load::{Loaded, Plan};
+use crate::text::journal::JournalAdvice;
+
+pub(super) static PULSE_TABLES: [&Table; 3] = [&HEART_RATE, &HEART_RATE_HOURS, &HEART_RATE_DAYS];
+/// More than this could never fit in SQLite's memory, and would meanwhile fill ours.
+const MOST_SAMPLES: usize = 20_000_000;
+
+#[derive(Default)]
+pub(super) struct Contents {
+    rows: Vec<(&'static Table, Vec<Row>)>,
+    samples: Vec<Pulse>,
+    /// Their rows are made as they are inserted, since years of them would take much memory.
+    nights: Option<(Loaded, Days)>,
+    journal: Option<(Arc<Journal>, Days)>,
+}
+
+#[derive(Default)]
+struct HeartRate {
+    samples: Vec<Pulse>,
+    hours: Vec<Bucket>,
+    days: Vec<Bucket>,
+}
+
+impl Contents {
+    pub async fn load(mut answer: Answer, needs: &Needs, range: Days) -> Result<(Answer, Self), ToolError> {
+        let call = answer.call.clone();
+        let journal = needs.has(&JOURNAL).then(|| (call.journal.clone(), range));
+        if journal.is_some() {
+            match call.journal.require_whole() {
+                Err(error) if call.journal.faults().is_empty() => answer.qualify(error.0),
+                outcome => outcome?,
+            }
+            note_what_is_unread(&mut answer, &Vec::from_iter(call.journal.columns.iter().map(|column| column.metric)));
+        }
+        // The schema and the journal can be asked for while signed out.
+        if needs.tables.iter().all(|table| **table == JOURNAL) {
+            return Ok((answer, Self { journal, ..Self::default() }));
+        }
+        let reader = call.in_time(call.reader()).await?;
+        let mut daily = None;
+        if needs.has(&DAYS) {
+            let metrics: Vec<&Metric> = metric::all().filter(|metric| needs.reads(&DAYS, metric.name)).collect();
+            let loaded = Plan::default().metrics(&metrics, range).load_from(&call, &reader).await?;
+            loaded.require_any(&metrics)?;
+            daily = Some((metrics, loaded));
+        }
+        let mut nights = None;
+        if needs.has(&NIGHT_SAMPLES) {
+            let loaded = Plan::default().need(Course::NEEDS, range).load_from(&call, &reader).await?;
+            loaded.require(Course::NEEDS)?;
+            nights = Some((loaded, range));
+        }
+        let documents = call.in_time(documents(&reader, needs, range)).await?;
+        let mut heart = HeartRate::default();
+        if PULSE_TABLES.iter().any(|table| needs.has(table)) {
+            heart = heart_rate(&call, &reader, needs, range).await?;
+            answer.uses_zone = true;
+            let today = call.clock.today();
+            if heart.days.last().is_some_and(|bucket| call.clock.day_of(bucket.start) == today) {
+                answer.note(format!(
+                    "Only part of {today} is in `heart_rate_days`, so it does not compare with whole days."
+                ));
+            }
+        }
+
+        let make_rows = move |job: &Job| {
+            let mut rows = Vec::new();
+            if let Some((metrics, loaded)) = daily {
+                rows.push((&DAYS, days(&mut answer, &loaded, &metrics, range)));
+            }
+            let mut irregularities = rows::Irregularities::default();
+            let zone = answer.call.clock.zone.clone();
+            // The sandbox's dates may lie outside the range, and its documents count all the same.
+            let listed = if answer.call.source.has_true_dates() { range } else { Days::ALL };
+            for (table, documents) in documents {
+                job.checkpoint()?;
+                rows.push((table, rows::of_documents(table, &documents, listed, &zone, &mut irregularities)?));
+            }
+            if irregularities.has_repeated_workouts {
+                answer.note("Some workouts were recorded twice, and `workouts` has each once. get_workouts has both.");
+            }
+            if irregularities.of_sleep.contains(&Irregularity::OverlappingSleeps) {
+                answer
+                    .note("`sleep_periods` lists sleeps that overlap: add up counted_sleep_min, not total_sleep_min.");
+            }
+            if irregularities.of_sleep.contains(&Irregularity::SplitNight) {
+                answer.note("Some nights are in parts. is_main marks only the longest part, and in_night all of them.");
+            }
+            rows.push((&HEART_RATE_HOURS, rows::of_buckets(&HEART_RATE_HOURS, &heart.hours)));
+            rows.push((&HEART_RATE_DAYS, rows::of_buckets(&HEART_RATE_DAYS, &heart.days)));
+            rows.retain(|(_, rows)| !rows.is_empty());
+            Ok((answer, Self { rows, samples: heart.samples, nights, journal }))
+        };
+        compute::job(Some(call.computing_deadline()), make_rows).await?
+    }
+
+    pub fn database(&self, needs: &Needs, clock: &Clock, job: &Job) -> Result<Database, QueryError> {
+        let mut database = Database::new(&TABLES, clock)?;
+        for (table, rows) in &self.rows {
+            job.checkpoint()?;
+            database.insert(table, rows)?;
+        }
+        if let Some((loaded, range)) = &self.nights {
+            for day in range.iter() {
+                let Some(night) = Night::in_five_minute_steps(&loaded.records, day) else { continue };
+                job.checkpoint()?;
+                database.insert(&NIGHT_SAMPLES, &rows::of_night(day, &night, &clock.zone))?;
+            }
+        }
+        if let Some((journal, range)) = &self.journal {
+            for column in &journal.columns {
+                job.checkpoint()?;
+                database.insert(&JOURNAL, &rows::of_column(column, *range))?;
+            }
+        }
+        if needs.has(&HEART_RATE) {
+            database.insert_samples(&self.samples, needs, &clock.zone, job)?;
+        }
+        Ok(database)
+    }
+}
+
+async fn documents(
+    reader: &Reader<'_>,
+    needs: &Needs,
+    range: Days,
+) -> Result<Vec<(&'static Table, Documents)>, SourceError> {
+    let mut reads = Vec::new();
+    for table in needs.tables.iter().copied() {
+        let Some(collection) = table.collection else { continue };
+        reads.push(async move {
+            let route = [Route::Sleep, Route::Workout].into_iter().find(|route| route.name() == collection.route);
+            let days = route.map_or(range, |route| route.reads(range));
+            let parts = reader.list_days(collection, &table.fields(), days).await?;
+            Ok::<_, SourceError>((table, Documents::from(parts.concat())))
+        });
+    }
+    try_join_all(reads).await
+}
+
+/// Part by part, so that hours and days are summed up without all of their samples being in memory.
+async fn heart_rate(call: &Call, reader: &Reader<'_>, needs: &Needs, range: Days) -> Result<HeartRate, ToolError> {
+    let wanted = PULSE_TABLES.map(|table| needs.has(table));
+    let read = |part: Days| async move {
+        let (pulse, zone) = (reader.pulse(call.clock.whole_days(part)).await?, call.clock.zone.clone());
+        let [has_samples, has_hours, has_days] = wanted;
+        let sum_up = move |_: &Job| HeartRate {
+            hours: if has_hours { pulse.buckets(Span::Hour, &zone) } else { Vec::new() },
+            days: if has_days { pulse.buckets(Span::Day, &zone) } else { Vec::new() },
+            samples: if has_samples { vec![pulse] } else { Vec::new() },
+        };
+        Ok::<_, ToolError>(compute::job(None, sum_up).await?)
+    };
+    let length = call.source.heart_rate_part_days().unwrap_or(range.count());
+    let reads: Vec<_> =
+        Days { first: range.first, last: range.last }.split(std::iter::repeat(length)).map(read).collect();
+    let mut parts = stream::iter(reads).buffered(MAX_REQUESTS);
+    let (mut all, mut count) = (HeartRate::default(), 0);
+    while let Some(part) = call.in_time(async { Ok(parts.next().await) }).await? {
+        let mut part = part?;
+        count += part.samples.iter().map(Pulse::count).sum::<usize>();
+        if count > MOST_SAMPLES {
+            return Err(QueryError::TooMuchMemory.into());
+        }
+        all.samples.append(&mut part.samples);
+        all.hours.append(&mut part.hours);
+        all.days.append(&mut part.days);
+    }
+    Ok(all)
+}
+
+fn days(answer: &mut Answer, loaded: &Loaded, metrics: &[&Metric], range: Days) -> Vec<Row> {
+    caveats::failures(answer, loaded);
+    let unread = metrics.iter().filter_map(|metric| Some((loaded.lack(metric.needs())?, metric.name)));
+    caveats::qualify_lacking(answer, "Null", unread, 4);
+    for (kind, what) in [
+        (Partial::Unfinished, "totals of an unfinished day"),
+        (Partial::Unworn, "activity of days with the ring off for much of the waking day"),
+        (Partial::NoNight, "sleep_24h_min of days with only short sleeps"),
+    ] {
+        let days = caveats::partly(loaded, metrics, range, kind);
+        answer
+            .notes((!days.is_empty()).then(|| format!("Null in `days`, as in every mean: {what} ({}).", dates(days))));
+    }
+    caveats::irregular_days(answer, loaded, metrics, range);
+    rows::of_days(range, metrics, |metric, day| {
+        Some(loaded.reading(metric, day).filter(|reading| reading.partial.is_none())?.value)
+    })
+}
