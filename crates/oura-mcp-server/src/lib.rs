@@ -4,9 +4,6 @@ mod cli;
 #[cfg(any(test, feature = "fuzz"))]
 #[doc(hidden)]
 pub mod fuzz;
-mod http;
-mod mcp;
-mod prompts;
 mod settings;
 
 pub use cli::{run, run_login};

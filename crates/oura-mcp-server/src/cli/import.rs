@@ -11,6 +11,7 @@ use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 use oura_core::sanitise::inert;
 use oura_history::formats::{CYCLE, Search};
 use oura_history::{Event, ImportError, ImportMode};
+use oura_serve::http::auth::GrantStore;
 use oura_source::{Clock, compute};
 use oura_tools::text::advice;
 
@@ -19,7 +20,6 @@ use super::import_report::describe;
 use super::pairing::end_approvals;
 use super::stop::{self, Stop};
 use super::terminal::{say, warn};
-use crate::http::auth::GrantStore;
 use crate::settings::{self, DataFlags};
 
 const WAITING: &str = "Waiting for another import to finish...";

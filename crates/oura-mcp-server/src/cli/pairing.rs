@@ -4,6 +4,7 @@ use clap::Args;
 use jiff::Timestamp;
 use jiff::tz::TimeZone;
 use oura_core::phrases::counted;
+use oura_serve::http::auth::{Grant, GrantId, GrantStore, PAIRING_LIFE, PairingCode, ServedData, StoreError};
 use oura_source::Clock;
 use oura_tools::text::advice::{Command, TERMS_NOTICE};
 use oura_tools::text::package::Package;
@@ -11,7 +12,6 @@ use oura_tools::text::package::Package;
 use super::Failure;
 use super::render::table::{draw, plain};
 use super::terminal::{say, warn};
-use crate::http::auth::{Grant, GrantId, GrantStore, PAIRING_LIFE, PairingCode, ServedData, StoreError};
 use crate::settings::{self, DataFlags};
 
 #[derive(Args)]

@@ -4,6 +4,8 @@ use std::io::IsTerminal;
 use std::net::SocketAddr;
 use std::sync::Arc;
 
+use oura_serve::http::auth::{GrantStore, Issuer, ServedData};
+use oura_serve::http::{self, Access, Listeners, Token, TokenFile};
 use oura_source::{Account, SourceKind};
 use oura_tools::Toolbox;
 use oura_tools::text::advice::Command;
@@ -12,8 +14,6 @@ use oura_tools::text::package::Package;
 use super::serving::{HttpSettings, ServingFlags, Transport};
 use super::stop::{self, Stop};
 use super::{Failure, terminal};
-use crate::http::auth::{GrantStore, Issuer, ServedData};
-use crate::http::{self, Access, Listeners, Token, TokenFile};
 use crate::settings::DataFlags;
 
 pub(super) async fn run(serving: &ServingFlags, data: &DataFlags) -> Result<(), Failure> {
@@ -35,7 +35,11 @@ async fn over_stdio(serving: &ServingFlags, toolbox: Arc<Toolbox>) -> Result<(),
     } else if std::io::stdin().is_terminal() {
         terminal::warn("Waiting for an MCP client on standard input. For the commands, see --help.");
     }
-    Stop::listen()?.unless_stopped(crate::mcp::serve_stdio(toolbox)).await.unwrap_or(Ok(())).map_err(Failure::Failed)
+    Stop::listen()?
+        .unless_stopped(oura_serve::mcp::serve_stdio(toolbox))
+        .await
+        .unwrap_or(Ok(()))
+        .map_err(Failure::Failed)
 }
 
 async fn over_http(settings: HttpSettings, account: &Account, toolbox: Arc<Toolbox>) -> Result<(), Failure> {

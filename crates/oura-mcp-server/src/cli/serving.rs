@@ -1,9 +1,9 @@
 //! How MCP is served: the transport, and for HTTP the address and who may reach it.
 
 use clap::{Args, ValueEnum};
+use oura_serve::http::auth::{Clients, ExtraClient, PublicAddress};
+use oura_serve::http::{Access, AllowedHost, AllowedOrigin, Token};
 
-use crate::http::auth::{Clients, ExtraClient, PublicAddress};
-use crate::http::{Access, AllowedHost, AllowedOrigin, Token};
 use crate::settings::{Setting, SettingError, is_on, variable};
 
 /// Anybody can guess at a public server's static token, as often as they like.

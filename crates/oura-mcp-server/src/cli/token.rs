@@ -1,10 +1,10 @@
 //! The `token` command. Its output is the token alone, for `$(oura-mcp-server token)`.
 
+use oura_serve::http::{TokenFile, TokenFileError};
 use secrecy::ExposeSecret;
 
 use super::Failure;
 use super::terminal::{say, warn};
-use crate::http::{TokenFile, TokenFileError};
 use crate::settings::{self, variable};
 
 impl From<TokenFileError> for Failure {

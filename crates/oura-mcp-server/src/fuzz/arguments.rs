@@ -1,12 +1,12 @@
 //! A tool or a prompt and a zone on the first line, then one argument a line.
 
 use jiff::tz::TimeZone;
+use oura_serve::prompts::Prompt;
 use oura_tools::request::Args;
 use oura_tools::{Toolbox, ToolboxConfig};
 
 use super::scene::{self, IMPORTED};
 use super::{headed, verdict};
-use crate::prompts::Prompt;
 
 pub(super) fn check(input: &[u8]) -> bool {
     let Some((head, rest)) = headed(input) else { return false };

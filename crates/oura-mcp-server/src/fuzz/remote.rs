@@ -8,6 +8,9 @@ use axum::http::{Request, StatusCode, header};
 use base64::Engine;
 use base64::prelude::BASE64_URL_SAFE_NO_PAD;
 use jiff::Timestamp;
+use oura_serve::http::auth::{Clients, ExtraClient, GrantStore, Issuer, PairingCode, PublicAddress, ServedData};
+use oura_serve::http::{Access, Occupancy, router};
+use oura_serve::mcp::Streamable;
 use oura_tools::Toolbox;
 use tempfile::TempDir;
 use tower::ServiceExt;
@@ -15,9 +18,6 @@ use url::{Host, Url};
 
 use super::scene::{self, RUNTIME};
 use super::{headed, verdict};
-use crate::http::auth::{Clients, ExtraClient, GrantStore, Issuer, PairingCode, PublicAddress, ServedData};
-use crate::http::{Access, Occupancy, router};
-use crate::mcp::Streamable;
 
 const ORIGIN: &str = "https://oura.example";
 const CLAUDE: &str = "https://claude.ai/oauth/mcp-oauth-client-metadata";

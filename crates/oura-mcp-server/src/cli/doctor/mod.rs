@@ -17,13 +17,13 @@ use std::sync::Arc;
 use clap::Args;
 use oura_api::{Error, Keeper, SCOPES};
 use oura_core::collection::{HEART_RATE, SLEEP};
+use oura_serve::http::auth::{GrantStore, PublicAddress};
 use oura_source::{Clock, SourceKind, Sources};
 use oura_tools::ToolboxConfig;
 
 use super::serving::public_address;
 use super::stop::{self, Stop};
 use super::{Failure, terminal};
-use crate::http::auth::{GrantStore, PublicAddress};
 use crate::settings::{self, DataFlags};
 use finding::{Finding, Grade};
 use probes::Probes;

@@ -5,11 +5,11 @@ use std::net::{IpAddr, Ipv4Addr};
 
 use jiff::Timestamp;
 use oura_core::phrases::counted;
+use oura_serve::http::auth::{GrantStore, PublicAddress};
 
 use super::finding::Finding;
 use super::finding::Grade::{Failure, Fine, Warning};
 use super::tunnel;
-use crate::http::auth::{GrantStore, PublicAddress};
 
 /// Without a configured address, it checks the one that a server has stored. There are no findings where remote access
 /// has never been used.

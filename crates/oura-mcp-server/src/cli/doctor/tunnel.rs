@@ -3,16 +3,16 @@
 use std::error::Error;
 use std::time::{Duration, Instant};
 
+use oura_serve::http::CLAUDE_ORIGIN;
+use oura_serve::http::auth::{
+    AUTHORIZE_PATH, PublicAddress, REGISTER_PATH, RESOURCE_METADATA_PATH, SERVER_METADATA_PATH, TOKEN_PATH,
+};
 use reqwest::header::{CONTENT_TYPE, ORIGIN, USER_AGENT, WWW_AUTHENTICATE};
 use reqwest::{Client, RequestBuilder, StatusCode};
 use serde_json::{Value, json};
 
 use super::finding::Finding;
 use super::finding::Grade::{Failure, Fine, Skipped, Warning};
-use crate::http::CLAUDE_ORIGIN;
-use crate::http::auth::{
-    AUTHORIZE_PATH, PublicAddress, REGISTER_PATH, RESOURCE_METADATA_PATH, SERVER_METADATA_PATH, TOKEN_PATH,
-};
 
 const SIGN_IN: &str = "public sign-in";
 const OUR_AGENT: &str = concat!("oura-mcp-server/", env!("CARGO_PKG_VERSION"));

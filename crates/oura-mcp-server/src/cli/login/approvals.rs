@@ -4,11 +4,11 @@ use std::sync::Arc;
 
 use jiff::Timestamp;
 use oura_api::{AccountMark, Client, Http, Keeper, Progress};
+use oura_serve::http::auth::GrantStore;
 use oura_source::Account;
 
 use crate::cli::Failure;
 use crate::cli::pairing::end_approvals;
-use crate::http::auth::GrantStore;
 
 /// They stay only if the account is known to be the same as before, or the folder held nobody's data.
 pub(super) async fn end_unless_same_owner(

@@ -10,6 +10,7 @@ use std::time::Duration;
 
 use clap::Args;
 use oura_api::{Http, Keeper, SignedOut, Store};
+use oura_serve::http::auth::GrantStore;
 use oura_tools::text::advice::DEFAULT_REDIRECT_URI;
 use oura_tools::{SignInStatus, sign_in_status};
 
@@ -17,7 +18,6 @@ use super::Failure;
 use super::pairing::end_approvals;
 use super::stop::{self, Stop};
 use super::terminal::say;
-use crate::http::auth::GrantStore;
 use crate::settings::{self, Setting};
 
 #[derive(Args)]
