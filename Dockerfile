@@ -4,7 +4,7 @@ FROM rust:1.95-slim-bookworm AS build
 WORKDIR /source
 COPY Cargo.toml Cargo.lock README.md LICENSE ./
 COPY crates crates
-RUN cargo build --locked --release --package oura-mcp-server
+RUN cargo build --locked --profile dist --package oura-mcp-server
 
 FROM debian:bookworm-slim
 # Certificates and time zones must be the newest at each build, so their versions are not pinned.
@@ -15,7 +15,7 @@ RUN apt-get update \
     && groupadd --gid 10001 app \
     && useradd --uid 10001 --gid 10001 --create-home --no-log-init app \
     && install --directory --owner 10001 --group 10001 --mode 0700 /home/app/.oura-mcp-server
-COPY --from=build /source/target/release/oura-mcp-server /source/target/release/oura-mcp-login /usr/local/bin/
+COPY --from=build /source/target/dist/oura-mcp-server /source/target/dist/oura-mcp-login /usr/local/bin/
 COPY LICENSE /usr/local/share/doc/oura-mcp-server/
 
 ENV HOME=/home/app \

@@ -111,17 +111,10 @@ def wheel(out: Path, profile: Profile) -> list[Path]:
         return [Path(shutil.copy(built, out)) for built in Path(scratch).glob("*.whl")]
 
 
-def crates(out: Path, _profile: Profile) -> list[Path]:
-    # check_install.py proves more than cargo's own verification would, which builds everything once for each crate.
-    run("cargo", "package", "--locked", "--workspace", "--no-verify", "--allow-dirty")
-    return [Path(shutil.copy(crate, out)) for crate in (target_folder() / "package").glob(f"*-{version()}.crate")]
-
-
 BUILDERS: dict[str, Callable[[Path, Profile], list[Path]]] = {
     "archive": archive,
     "bundle": bundle,
     "wheel": wheel,
-    "crates": crates,
 }
 
 
@@ -140,7 +133,7 @@ def parse_arguments(description: str | None, kinds: list[str], profile: str) -> 
 
 
 def main() -> None:
-    kinds, profile = parse_arguments(__doc__, list(BUILDERS), "release")
+    kinds, profile = parse_arguments(__doc__, list(BUILDERS), "dist")
     out = target_folder() / "packages"
     out.mkdir(parents=True, exist_ok=True)
     for kind in kinds:

@@ -54,16 +54,6 @@ def git(scratch: Path, profile: Profile) -> Installed:
     return cargo_install(scratch, profile, "--git", ROOT.as_uri(), NAME)
 
 
-def crates(scratch: Path, profile: Profile) -> Installed:
-    patches = []
-    for crate in build.crates(scratch, profile):
-        run("tar", "-xzf", crate, cwd=scratch)
-        # Without this, cargo would look for our own libraries in the registry.
-        if (name := crate.stem.removesuffix(f"-{build.version()}")) != NAME:
-            patches += ["--config", f"patch.crates-io.{name}.path='{crate.stem}'"]
-    return cargo_install(scratch, profile, "--path", f"{NAME}-{build.version()}", *patches)
-
-
 def wheel(scratch: Path, profile: Profile) -> Installed:
     (file,) = build.wheel(scratch, profile)
     env = os.environ | {"UV_TOOL_DIR": str(scratch / "tools"), "UV_TOOL_BIN_DIR": str(scratch / "bin")}
@@ -105,12 +95,11 @@ INSTALLERS: dict[str, Callable[[Path, Profile], Installed]] = {
     "bundle": bundle,
     "wheel": wheel,
     "git": git,
-    "crates": crates,
 }
 
 
 def main() -> None:
-    kinds, profile = build.parse_arguments(__doc__, list(INSTALLERS), "release")
+    kinds, profile = build.parse_arguments(__doc__, list(INSTALLERS), "dist")
     for kind in kinds:
         with tempfile.TemporaryDirectory() as folder:
             scratch = Path(folder).resolve()

@@ -24,7 +24,7 @@ jobs:
       matrix:
         include:
           # An executable needs the C library of the system that built it, or a later one.
-          - { os: ubuntu-22.04, extra: crates }
+          - { os: ubuntu-22.04 }
           - { os: ubuntu-22.04-arm }
           - { os: macos-15 }
           - { os: macos-15-intel }
@@ -40,7 +40,7 @@ jobs:
       - run: rustup toolchain install "$RUSTUP_TOOLCHAIN" --profile minimal
       - name: Check that the tag is the version
         run: grep --quiet --line-regexp --fixed-strings "version = \"${GITHUB_REF_NAME#v}\"" Cargo.toml
-      - run: uv run --no-project --python 3.12 packaging/build.py archive bundle wheel ${{ matrix.extra }}
+      - run: uv run --no-project --python 3.12 packaging/build.py archive bundle wheel
       - if: runner.os != 'Windows'
         run: uv run --no-project --python 3.12 packaging/check_install.py archive bundle wheel
       - uses: actions/upload-artifact@v4

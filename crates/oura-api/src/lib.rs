@@ -17,7 +17,7 @@ mod session;
 pub use client::{Client, Connection, MAX_REQUESTS};
 pub use endpoints::{EndpointError, Endpoints, Profile};
 pub use error::Error;
-pub use http::Http;
+pub use http::{Http, client_builder};
 pub use oauth::{AccountMark, Application, Code, Consent, RedirectError, Refusal, Setback, TokenError, Tokens};
 pub use progress::Progress;
 pub use scope::{SCOPES, Scopes};

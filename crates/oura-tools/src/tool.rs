@@ -7,6 +7,7 @@ use oura_core::Unreadable;
 use oura_source::SourceError;
 use oura_source::compute::Stopped;
 
+use crate::insights::experiment;
 use crate::call::Call;
 use crate::reply::Reply;
 use crate::request::{ArgumentError, Kind, Param};
@@ -28,6 +29,11 @@ pub struct Tool {
 impl Tool {
     pub fn takes(&self, argument: &str) -> bool {
         Param::is_among(argument, self.params)
+    }
+
+    /// Whether its reply can be saved as a calendar.
+    pub fn has_calendar(&self) -> bool {
+        [experiment::plan::TOOL.name, experiment::result::TOOL.name].contains(&self.name)
     }
 
     /// Whether its answer can depend on the wearer's zone.

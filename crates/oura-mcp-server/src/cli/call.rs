@@ -7,7 +7,6 @@ use base64::prelude::{BASE64_STANDARD, Engine};
 use clap::{Args, ValueEnum};
 use oura_api::Progress;
 use oura_core::sanitise::{is_active, quoted};
-use oura_tools::insights::experiment;
 use oura_tools::reply::{Picture, Reply, Report, fields_of};
 use oura_tools::request::input_schema;
 use oura_tools::{Tool, ToolError, Toolbox, Toolset, chart, sql};
@@ -80,9 +79,8 @@ pub(super) async fn run(options: Options, leading: DataFlags) -> Result<(), Fail
 
 /// Settled before any data is read.
 fn destination(tool: &Tool, out: Option<PathBuf>, format: Format) -> Result<Option<Output>, Failure> {
-    let has_calendar = [experiment::plan::TOOL.name, experiment::result::TOOL.name].contains(&tool.name);
     match (tool.name == chart::TOOL.name, out) {
-        (false, Some(path)) if has_calendar => Output::new(path, &["ics"]).map(Some),
+        (false, Some(path)) if tool.has_calendar() => Output::new(path, &["ics"]).map(Some),
         (false, Some(_)) => Err(Failure::Usage(format!(
             "--out is for {} and the calendar of an experiment. To save other replies, use `> FILE`.",
             chart::TOOL.name

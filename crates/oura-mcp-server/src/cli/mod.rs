@@ -1,5 +1,7 @@
 //! The command line: which command runs, and the exit status that it ends in.
 
+#[cfg(all(target_os = "linux", target_env = "gnu"))]
+mod allocator;
 mod call;
 mod completions;
 mod doctor;
@@ -153,6 +155,10 @@ pub fn run() -> ExitCode {
             _ => error.exit(),
         },
     };
+    #[cfg(all(target_os = "linux", target_env = "gnu"))]
+    if command.is_none() && matches!(serving.transport(), Ok(serving::Transport::Http)) {
+        allocator::restart_with_two_arenas();
+    }
     finish(async {
         log.start(command.is_none() && serving.is_public())?;
         match command {
