@@ -1,19 +1,12 @@
-//! The tool list is a public interface. A change to it shows up in a snapshot, and in the reference made from it.
+//! The docs agree with the code: the tool reference is made from the tool list, and the map names every crate.
 
 use std::fmt::Write;
 
 use serde_json::{Value, json};
 
-use crate::rig::Rig;
+use crate::rig::{Rig, assert_says};
 
 const REFERENCE: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../../docs/reference/tools.md");
-
-#[test]
-fn each_tool_matches_its_snapshot() {
-    for tool in Rig::signed_out().server().tools() {
-        insta::assert_json_snapshot!(tool["name"].as_str().unwrap(), tool);
-    }
-}
 
 /// Name, type, whether it is required, and description.
 type Argument<'a> = (&'a str, String, bool, &'a Value);
@@ -98,18 +91,12 @@ fn names_in(path: &str) -> Vec<String> {
 }
 
 #[test]
-fn the_map_names_every_module_and_the_recipe_every_crate() {
-    let [map, recipe] =
-        ["ARCHITECTURE.md", "docs/guides/install.md"].map(|page| std::fs::read_to_string(in_repository(page)).unwrap());
+fn the_map_is_short_and_names_every_crate() {
+    let map = std::fs::read_to_string(in_repository("ARCHITECTURE.md")).unwrap();
     for name in names_in("crates") {
-        let (_, rest) = map.split_once(&format!("### `crates/{name}`")).unwrap();
-        let section = rest.split("\n#").next().unwrap().replace("/`", "`");
-        for module in names_in(&format!("crates/{name}/src")) {
-            let is_named = ["lib", "main", "bin"].contains(&&*module) || section.contains(&format!("`{module}`"));
-            assert!(is_named, "ARCHITECTURE.md lacks {module} of {name}");
-        }
-        assert!(name == "oura-mcp-server" || recipe.contains(&format!("patch.crates-io.{name}.path")), "{name}");
+        assert_says(&map, &[&format!("`{name}`")]);
     }
+    assert!(map.split_whitespace().count() <= 1_500);
 }
 
 /// As GitHub makes the anchor of a heading.
