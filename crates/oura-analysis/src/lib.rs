@@ -1,4 +1,8 @@
 //! Computation on Oura's documents. It does no input or output, and takes the clock and the zone as arguments.
+//!
+//! [`Records`] holds the fields of a wearer's documents. A [`Metric`] reads a [`Series`] from them, with one value a day, and
+//! a [`Predictor`] is a habit that may go with it. Each question has a type of its own, such as [`Trend`] or [`Recovery`].
+//! Their estimates are [`Finding`]s, which [`judge_together`] gives a verdict that allows for their number.
 
 mod adjust;
 mod change_points;

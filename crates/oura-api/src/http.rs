@@ -41,20 +41,17 @@ impl Http {
     pub(crate) fn client(&self, url: &Url) -> Result<&reqwest::Client, Failure> {
         let plain_loopback = url.scheme() == "http" && is_loopback(url);
         let client = if plain_loopback { &self.loopback } else { &self.remote }.get_or_init(|| {
-            let builder = client_builder().user_agent(USER_AGENT).connect_timeout(CONNECT_TIMEOUT);
+            // A redirect could carry a form with the secret to another host.
+            let builder = reqwest::Client::builder()
+                .user_agent(USER_AGENT)
+                .redirect(reqwest::redirect::Policy::none())
+                .connect_timeout(CONNECT_TIMEOUT);
             // Plain HTTP must not pass through a proxy, and has no use for the system's certificates.
             let builder = if plain_loopback { builder.no_proxy().tls_certs_only([]) } else { builder };
             builder.build().map_err(root_cause)
         });
         client.as_ref().map_err(|cause| Failure { error: Error::Network(cause.clone()), delivered: false })
     }
-}
-
-/// The start of every client. It follows no redirect, which could carry a form with the secret to another host.
-pub fn client_builder() -> reqwest::ClientBuilder {
-    // This fails only when an earlier client has installed it.
-    let _ = rustls::crypto::ring::default_provider().install_default();
-    reqwest::Client::builder().redirect(reqwest::redirect::Policy::none())
 }
 
 /// Sends a request, giving up when the server is silent for as long as `patience`.

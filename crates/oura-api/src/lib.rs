@@ -1,6 +1,9 @@
 //! Oura over HTTP: exact date ranges, paging, retries, OAuth, and a stored session that is not lost.
 //!
-//! It knows nothing of MCP or terminals. Errors give a cause; what to do about it is for the caller to say.
+//! A process has one [`Client`], and each call opens a [`Connection`] from it. The [`Keeper`] supplies the access token and
+//! renews it, and the [`Vault`] stores the session in a keyring or a file. A sign-in begins with a [`Consent`].
+//!
+//! It knows nothing of MCP or terminals. An [`Error`] gives a cause; what to do about it is for the caller to say.
 
 mod client;
 mod endpoints;
@@ -17,7 +20,7 @@ mod session;
 pub use client::{Client, Connection, MAX_REQUESTS};
 pub use endpoints::{EndpointError, Endpoints, Profile};
 pub use error::Error;
-pub use http::{Http, client_builder};
+pub use http::Http;
 pub use oauth::{AccountMark, Application, Code, Consent, RedirectError, Refusal, Setback, TokenError, Tokens};
 pub use progress::Progress;
 pub use scope::{SCOPES, Scopes};

@@ -1,8 +1,7 @@
 //! A member's own Oura export: [`formats`] reads its files, and [`History`] stores what they hold. [`journal`] reads
 //! their own spreadsheets with the same reader of tables.
 //!
-//! **This crate is internal to `oura-mcp-server`.** Any of its items may change in any release. The file that it writes
-//! is another matter: every later release opens it.
+//! An import gives a [`Report`], and a call reads a [`Snapshot`]. Every later release opens the file that this one writes.
 //!
 //! All of it is synchronous, and it knows nothing of MCP or terminals.
 //!

@@ -1,6 +1,8 @@
 //! An invented Oura ring wearer, and (with the `server` feature) Oura's API serving one on loopback, and
 //! Oura's exports of one.
 //!
+//! A [`Wearer`] makes the documents from a seed. A `Simulator` serves them, with the quirks and faults of its `Behaviour`.
+//!
 //! This crate shares no types or tables with the client. If it did, one wrong belief about Oura would pass on both
 //! sides of a test.
 

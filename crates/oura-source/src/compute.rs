@@ -29,7 +29,7 @@ static LISTS: LazyLock<Semaphore> = LazyLock::new(queue);
 static NEW_JOBS: LazyLock<Semaphore> = LazyLock::new(queue);
 static LONG_JOBS: LazyLock<Semaphore> = LazyLock::new(queue);
 
-/// More threads would finish no sooner, and the allocator keeps memory for each one that has ever drawn a chart.
+/// More threads would finish no sooner, and the allocator keeps memory for each one.
 pub fn threads() -> usize {
     std::thread::available_parallelism().map_or(2, |cores| cores.get().clamp(2, 4))
 }

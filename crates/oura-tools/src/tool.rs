@@ -7,8 +7,8 @@ use oura_core::Unreadable;
 use oura_source::SourceError;
 use oura_source::compute::Stopped;
 
-use crate::insights::experiment;
 use crate::call::Call;
+use crate::insights::experiment;
 use crate::reply::Reply;
 use crate::request::{ArgumentError, Kind, Param};
 use crate::sql::QueryError;

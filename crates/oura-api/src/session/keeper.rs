@@ -2,6 +2,28 @@
 //!
 //! A refresh token works once, and using it twice may revoke the grant. So a refresh happens under the lock, after
 //! reading the store again, in a task that no caller can cancel and that the process waits for before it ends.
+//!
+//! A refresh token works once, and using it twice may revoke the grant. `Keeper` therefore renews
+//! like this:
+//!
+//! 1. It spawns a task that, once it has the lock, no caller can cancel, and that the process waits
+//!    for on end of input or a signal.
+//! 2. The task takes a file lock and reads the store again. If another process has renewed, or has
+//!    just failed to, that outcome is shared.
+//! 3. It records the attempt in `store.json`. This proves that the folder can be written before the
+//!    token is spent, and lets the next process notice a refresh that was killed.
+//! 4. It sends the token once. It tries another token endpoint only if the one before refused it or
+//!    never received it.
+//! 5. It reads the store a last time, since the Python server takes no lock, and then saves. Tokens
+//!    that cannot be saved are held in memory and offered to the store every few seconds, and
+//!    `store.json` keeps other processes off the spent one.
+//!
+//! Only `invalid_grant` or `invalid_client` ends a session, and only from the endpoint known to
+//! serve the application, or when all refuse. An endpoint that answers `invalid_request` no longer
+//! counts as known. The end is recorded against the one session, so other processes report it
+//! without asking Oura. It is tried again once an hour, in case the fault was Oura's. A `Retry-
+//! After`, and a refresh that did not cure a 401, are recorded likewise, so that no failure turns
+//! into a storm of refreshes.
 
 use std::sync::Arc;
 use std::time::Duration;

@@ -157,7 +157,7 @@ pub fn run() -> ExitCode {
     };
     #[cfg(all(target_os = "linux", target_env = "gnu"))]
     if command.is_none() && matches!(serving.transport(), Ok(serving::Transport::Http)) {
-        allocator::restart_with_two_arenas();
+        allocator::restart_with_few_arenas();
     }
     finish(async {
         log.start(command.is_none() && serving.is_public())?;

@@ -1,10 +1,11 @@
 //! Slips of type are forgiven, and anything else is an error that names the argument.
 
 use jiff::ToSpan;
+use oura_testing::documents::{dates, day};
+use oura_testing::{Rig, assert_says, notes};
 use serde_json::{Value, json};
 
-use crate::rig::documents::{dates, day};
-use crate::rig::{Rig, assert_says, notes};
+use crate::rig::Executable;
 
 #[test]
 fn bad_arguments_are_named_and_cause_no_request() {

@@ -1,10 +1,11 @@
 //! What real clients send and can take, and what programs written against the Python server expect.
 
+use oura_testing::documents::{dates, week};
+use oura_testing::history::{night, over, tag, wearer};
+use oura_testing::{Rig, assert_says};
 use serde_json::{Value, json};
 
-use crate::insights::history::{night, over, tag, wearer};
-use crate::rig::documents::{dates, week};
-use crate::rig::{Rig, Server, assert_says};
+use crate::rig::{Executable, Server};
 
 #[test]
 fn the_argument_that_gemini_cli_adds_is_ignored_and_no_other() {
@@ -25,8 +26,8 @@ fn by_default_no_reply_has_over_38_000_characters_and_no_day_is_lost() {
 
     let words = "WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n WHERE i < 9000) \
         SELECT 'a quiet evening alone reading' FROM n";
-    assert!(is_full(&rig.call("query_sql", json!({"sql": words}))));
-    let raised = rig.with("OURA_MCP_MAX_REPLY_TOKENS", 30_000).call("query_sql", json!({"sql": words}));
+    assert!(is_full(&rig.server().call("query_sql", json!({"sql": words}))));
+    let raised = rig.with("OURA_MCP_MAX_REPLY_TOKENS", 30_000).server().call("query_sql", json!({"sql": words}));
     assert!(raised.to_string().len() > 60_000);
 }
 
@@ -72,7 +73,7 @@ fn what_the_python_server_always_gave_and_took_is_there() {
     let summary = server.call("get_daily_summary", week());
     assert_eq!((&summary["unavailable"], &summary["truncated_sources"]), (&json!({}), &json!([])));
     assert!(server.call("check_auth_status", json!({}))["note"].is_string());
-    assert!(Rig::signed_out().call("check_auth_status", json!({}))["note"].is_string());
+    assert!(Rig::signed_out().server().call("check_auth_status", json!({}))["note"].is_string());
     let prompt = server.request("prompts/get", json!({"name": "sleep_deep_dive", "arguments": {"date": "Last night"}}));
     assert_says(&prompt.to_string(), &[&format!("morning of {today}")]);
 }

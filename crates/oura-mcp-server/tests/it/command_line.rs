@@ -1,9 +1,10 @@
 //! `call`, the settings, and exit statuses.
 
+use oura_testing::documents::week;
+use oura_testing::{Rig, assert_says};
 use serde_json::{Value, json};
 
-use crate::rig::documents::week;
-use crate::rig::{Rig, assert_says};
+use crate::rig::Executable;
 
 const WEEK: [&str; 2] = ["start_date=2026-03-02", "end_date=2026-03-08"];
 
@@ -52,7 +53,7 @@ fn the_wearers_text_stays_text_in_a_terminal_and_a_spreadsheet() {
     let cells: Vec<&str> = records.iter().map(|record| &record[2]).collect();
     assert_eq!(cells, ["'=1+1", "' @SUM(A1)", "wine;'-2+3", "two\nlines, \"quoted\"", r"\u{1b}[2J\u{9b}0m\u{202e}"]);
     assert_eq!(&records[0][3], "-1");
-    assert_eq!(crate::rig::column(&serde_json::from_str(&outputs[2]).unwrap(), "comment"), json!(comments));
+    assert_eq!(oura_testing::column(&serde_json::from_str(&outputs[2]).unwrap(), "comment"), json!(comments));
 }
 
 #[test]

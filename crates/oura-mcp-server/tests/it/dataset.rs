@@ -1,10 +1,11 @@
 //! What is read once serves later questions, and never changes an answer.
 
 use oura_sim::{Failure, Fault};
+use oura_testing::documents::beat;
+use oura_testing::{Rig, assert_says, column, data, notes};
 use serde_json::{Value, json};
 
-use crate::rig::documents::beat;
-use crate::rig::{Rig, assert_says, column, data, notes};
+use crate::rig::Executable;
 
 fn heart_rate(start: &str, end: &str, aggregate: Option<&str>) -> (&'static str, Value) {
     ("get_heart_rate", json!({"start_datetime": start, "end_datetime": end, "aggregate": aggregate}))
@@ -99,7 +100,7 @@ fn an_import_counts_from_the_next_call_although_the_file_keeps_its_size() {
     for value in [61, 62] {
         let sleep = rig.write("dailysleep.csv", format!("id;day;score\na;2024-03-02;{value}\n"));
         let pulse = rig.write("heartrate.csv", format!("timestamp;bpm;source\n2024-03-02T12:00:00Z;{value};rest\n"));
-        rig.import(&[sleep, pulse]);
+        rig.import_files(&[sleep, pulse]);
         let days = json!({"start_date": "2024-03-02", "end_date": "2024-03-02"});
         let sql = "SELECT sleep_score, max_bpm FROM days JOIN heart_rate_days USING (day)";
         for _ in 0..2 {

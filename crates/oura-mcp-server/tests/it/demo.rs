@@ -1,10 +1,11 @@
 //! The built-in wearer: offline, labelled, and the same whenever it is asked.
 
 use jiff::ToSpan;
+use oura_testing::documents::dates;
+use oura_testing::{Rig, assert_says, data, notes};
 use serde_json::json;
 
-use crate::rig::documents::dates;
-use crate::rig::{Rig, assert_says, data, notes};
+use crate::rig::Executable;
 
 #[test]
 fn every_tool_answers_offline_and_every_list_says_that_it_is_the_demo() {

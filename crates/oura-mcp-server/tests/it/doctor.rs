@@ -3,9 +3,10 @@
 use jiff::civil::Date;
 use jiff::{Timestamp, ToSpan};
 use oura_sim::{Failure, Fault};
+use oura_testing::{Rig, assert_says};
 use serde_json::json;
 
-use crate::rig::{Rig, assert_says};
+use crate::rig::Executable;
 
 /// Signed in, with a night that ended on `today` and a fresh pulse.
 fn healthy() -> (Rig, Date) {

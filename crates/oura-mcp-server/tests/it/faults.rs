@@ -3,10 +3,11 @@
 use std::time::Duration;
 
 use oura_sim::{Failure, Fault};
+use oura_testing::documents::{dates, week};
+use oura_testing::{Rig, assert_says};
 use serde_json::json;
 
-use crate::rig::documents::{dates, week};
-use crate::rig::{Rig, assert_says};
+use crate::rig::Executable;
 
 #[test]
 fn one_failure_on_page_nine_costs_one_request() {

@@ -1,9 +1,10 @@
 //! Who gets in over HTTP: Host, Origin, CORS and the token.
 
+use oura_testing::{Rig, assert_says};
 use serde_json::json;
 
+use crate::rig::Executable;
 use crate::rig::http::{post, request};
-use crate::rig::{Rig, assert_says};
 
 const ROUTES: [&str; 6] = ["POST /mcp", "POST /mcp/", "GET /mcp", "OPTIONS /mcp", "GET /healthz", "GET /other"];
 const TOKEN: &str = "sim-secret-for-http";

@@ -1,10 +1,11 @@
 //! Clients that send too much, too often or too slowly.
 
 use oura_sim::{Failure, Fault};
+use oura_testing::{Rig, assert_says};
 use serde_json::json;
 
+use crate::rig::Executable;
 use crate::rig::http::{Connection, allow_many_files, assert_closed, post, request, tool_call};
-use crate::rig::{Rig, assert_says};
 
 const BODY_BYTES: usize = 1 << 20;
 const CALLS: usize = 128;

@@ -2,11 +2,12 @@
 
 use std::net::{Ipv4Addr, TcpListener};
 
+use oura_testing::documents::week;
+use oura_testing::{Rig, assert_says};
 use serde_json::json;
 
-use crate::rig::documents::week;
+use crate::rig::Executable;
 use crate::rig::http::{HttpServer, post, request, tool_call};
-use crate::rig::{Rig, assert_says};
 
 #[test]
 fn a_call_gets_the_same_reply_as_over_stdio_and_needs_no_session() {

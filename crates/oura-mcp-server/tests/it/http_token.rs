@@ -1,9 +1,10 @@
 //! The token that the server makes for itself when other machines could reach it.
 
+use oura_testing::{Rig, assert_says};
 use serde_json::json;
 
+use crate::rig::Executable;
 use crate::rig::http::post;
-use crate::rig::{Rig, assert_says};
 
 const REACHABLE: [&[&str]; 2] = [&["--host", "0.0.0.0"], &["--allowed-host", "proxy.example"]];
 

@@ -3,10 +3,11 @@
 
 use std::process::Stdio;
 
+use oura_testing::documents::week;
+use oura_testing::{Rig, assert_says};
 use serde_json::{Value, json};
 
-use crate::rig::documents::week;
-use crate::rig::{Rig, Server, assert_says};
+use crate::rig::{Executable, Server};
 
 const ENDLESS: &str = "WITH RECURSIVE c(n) AS (SELECT 1 UNION ALL SELECT n + 1 FROM c) SELECT count(*) FROM c";
 
@@ -87,7 +88,7 @@ fn a_query_that_waits_for_memory_holds_up_no_other() {
 fn csv_ends_when_its_reader_has_had_enough() {
     let rig = Rig::signed_out();
     let sql = format!("sql={}", ENDLESS.replace("count(*)", "n"));
-    let mut command = rig.command(rig.executable(), &["call", "query_sql", &sql, "--format", "csv"]);
+    let mut command = rig.command(&crate::rig::executable(), &["call", "query_sql", &sql, "--format", "csv"]);
     let mut child = command.stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
     drop(child.stdout.take());
     let ended = child.wait_with_output().unwrap();
@@ -97,7 +98,7 @@ fn csv_ends_when_its_reader_has_had_enough() {
 
 #[test]
 fn comments_and_empty_statements_may_come_before_a_query() {
-    let reply = Rig::signed_out().call("query_sql", json!({"sql": "-- one\n; /* two; */ ;\nSELECT 1"}));
+    let reply = Rig::signed_out().server().call("query_sql", json!({"sql": "-- one\n; /* two; */ ;\nSELECT 1"}));
     assert_eq!(reply["rows"], json!([[1]]));
 }
 

@@ -1,9 +1,10 @@
 //! `--verbose` and `OURA_MCP_LOG` tell what was done, and nothing that is private.
 
 use oura_sim::{Failure, Fault};
+use oura_testing::{Rig, assert_says};
 use serde_json::json;
 
-use crate::rig::{Rig, assert_says};
+use crate::rig::Executable;
 
 #[test]
 fn requests_retries_renewals_and_timings_are_logged_without_secrets_arguments_or_data() {

@@ -4,11 +4,12 @@ use std::io::{Read, Write};
 use std::net::{TcpListener, TcpStream};
 
 use oura_sim::{CLIENT_ID, CLIENT_SECRET, Failure, Fault, TokenEndpoints};
+use oura_testing::documents::week;
+use oura_testing::{Rig, assert_says};
 use serde_json::json;
 use url::Url;
 
-use crate::rig::documents::week;
-use crate::rig::{Ended, Process, Rig, assert_says};
+use crate::rig::{Ended, Executable, Process};
 
 fn rig() -> Rig {
     with_application(Rig::signed_out())
@@ -88,7 +89,7 @@ fn the_browser_brings_the_code_to_the_listener() {
     let (asked, exchanges) = (rig.sim.seen("authorize").remove(0).params, rig.sim.seen("token"));
     assert_eq!((asked["scope"].split(' ').count(), asked["code_challenge_method"].as_str()), (11, "S256"));
     assert_eq!((exchanges.len(), &exchanges[0].params["redirect_uri"]), (1, &uri));
-    assert_eq!(rig.call("check_auth_status", json!({}))["scopes_missing"], json!([]));
+    assert_eq!(rig.server().call("check_auth_status", json!({}))["scopes_missing"], json!([]));
 }
 
 #[cfg(unix)]
@@ -146,7 +147,7 @@ fn without_a_keyring_the_session_goes_into_a_private_file() {
     let mode = |path: std::path::PathBuf| std::fs::metadata(path).unwrap().permissions().mode() & 0o777;
     assert_eq!((mode(rig.folder()), mode(rig.folder().join("session.json"))), (0o700, 0o600));
     assert!(!std::fs::read_to_string(rig.folder().join("store.json")).unwrap().contains("sim-secret"));
-    assert_eq!(rig.call("check_auth_status", json!({}))["storage"], "file");
+    assert_eq!(rig.server().call("check_auth_status", json!({}))["storage"], "file");
 }
 
 #[test]
@@ -167,7 +168,7 @@ fn a_refused_code_is_replaced_by_a_fresh_one_for_the_other_endpoint() {
     rig.sim.change(|oura| oura.token_endpoints = TokenEndpoints::Documented);
     assert_eq!(log_in(&rig).status, Some(0));
     rig.expire_session();
-    rig.call("get_workouts", week());
+    rig.server().call("get_workouts", week());
 
     let seen = rig.sim.seen("token");
     let paths: Vec<&str> = seen.iter().map(|seen| seen.path.as_str()).collect();
@@ -216,7 +217,7 @@ fn a_port_in_use_is_named_before_consent() {
     let (rig, port) = (rig(), taken.local_addr().unwrap().port());
     let ended = rig.run(&["login", "--no-browser", "--redirect-uri", &format!("http://localhost:{port}/callback")]);
     assert_fails(&rig, &ended, &[&format!("Port {port} is in use"), "--paste"]);
-    assert!(!ended.stdout.contains("/oauth/authorize"));
+    assert!(!ended.stdout.contains(&rig.sim.origin()), "no address for consent is shown");
 }
 
 #[test]
@@ -249,11 +250,12 @@ fn an_application_that_only_the_newer_addresses_know_signs_in_and_renews_there()
     let rig = rig().with_both_token_endpoints();
     rig.sim.keep_only_newer_addresses();
     let ended = log_in(&rig);
-    assert!(ended.status == Some(0) && !ended.stdout.contains("Not granted"), "{ended:?}");
+    assert_eq!(ended.status, Some(0), "{ended:?}");
+    assert_eq!(rig.server().call("check_auth_status", json!({}))["scopes_missing"], json!([]));
     assert!(rig.sim.seen("/v2/oauth/authorize")[0].params["scope"].starts_with("extapi:email extapi:personal"));
 
     rig.expire_session();
-    assert_eq!(rig.call("get_daily_sleep", week())["count"], 7);
+    assert_eq!(rig.server().call("get_daily_sleep", week())["count"], 7);
     assert_eq!((rig.refreshes(), rig.sim.seen("/v2/oauth/token").len()), (1, 2));
     // What worked is tried first from then on.
     log_in(&rig);
@@ -273,7 +275,7 @@ fn an_error_or_an_empty_grant_from_the_older_consent_page_leads_straight_to_the_
     let empty = json!({"access_token": "a", "refresh_token": "r", "scope": ""}).to_string();
     rig.sim.add_fault(Fault::once("token", Failure::Reply(200, empty)));
     assert_eq!(log_in(&rig).status, Some(0));
-    assert_eq!(rig.call("get_daily_sleep", week())["count"], 7);
+    assert_eq!(rig.server().call("get_daily_sleep", week())["count"], 7);
 
     let rig = self::rig();
     assert_eq!(paste(rig.spawn(&["login", "--paste", "--newer-addresses"])).status, Some(0));

@@ -1,9 +1,10 @@
 //! MCP itself: revisions, schemas, prompts, and staying up.
 
 use jiff::ToSpan;
+use oura_testing::{Rig, assert_says};
 use serde_json::{Value, json};
 
-use crate::rig::{Rig, Server, assert_says};
+use crate::rig::{Executable, Server};
 
 fn inline_meta() -> Value {
     json!({"io.modelcontextprotocol/protocolVersion": "2026-07-28", "io.modelcontextprotocol/clientCapabilities": {}})

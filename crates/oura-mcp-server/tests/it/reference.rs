@@ -2,9 +2,10 @@
 
 use std::fmt::Write;
 
+use oura_testing::{Rig, assert_says};
 use serde_json::{Value, json};
 
-use crate::rig::{Rig, assert_says};
+use crate::rig::Executable;
 
 const REFERENCE: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../../docs/reference/tools.md");
 

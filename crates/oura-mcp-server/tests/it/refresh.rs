@@ -1,10 +1,11 @@
 //! Renewing the session: it survives everything but Oura's refusal, and that is reported once.
 
 use oura_sim::{Failure, Fault, TokenEndpoints};
+use oura_testing::documents::week;
+use oura_testing::{Rig, assert_says};
 use serde_json::{Value, json};
 
-use crate::rig::documents::week;
-use crate::rig::{Rig, Server, assert_says};
+use crate::rig::{Executable, Server};
 
 pub const TOOL: &str = "get_daily_sleep";
 
@@ -23,12 +24,12 @@ pub fn mid_refresh(rig: &Rig, latency_ms: u64) -> (Server, u64) {
 fn assert_session_is_whole(rig: &Rig) {
     let before = rig.refreshes();
     rig.expire_session();
-    assert_ne!(rig.call(TOOL, week())["count"], 0);
+    assert_ne!(rig.server().call(TOOL, week())["count"], 0);
     assert_eq!(rig.refreshes(), before + 1);
 }
 
 pub fn status(rig: &Rig) -> Value {
-    rig.call("check_auth_status", json!({}))
+    rig.server().call("check_auth_status", json!({}))
 }
 
 #[test]
@@ -51,9 +52,9 @@ fn a_token_is_renewed_shortly_before_it_expires_and_used_if_that_fails() {
     session["expires_at"] = (jiff::Timestamp::now().as_second() + 100).into();
     rig.write_session(&session);
     rig.sim.add_fault(Fault::once("token", Failure::Status(503)));
-    assert_eq!(rig.call("get_daily_summary", week())["count"], 7);
+    assert_eq!(rig.server().call("get_daily_summary", week())["count"], 7);
     assert_eq!((rig.refreshes(), rig.session()), (1, Some(session.clone())));
-    rig.call(TOOL, week());
+    rig.server().call(TOOL, week());
     assert_ne!(rig.session().unwrap()["access_token"], session["access_token"]);
 }
 
@@ -61,7 +62,7 @@ fn a_token_is_renewed_shortly_before_it_expires_and_used_if_that_fails() {
 fn seven_routes_that_meet_a_401_share_one_refresh() {
     let rig = Rig::new();
     rig.sim.expire_access_tokens();
-    assert_eq!(rig.call("get_daily_summary", week())["unavailable"], json!({}));
+    assert_eq!(rig.server().call("get_daily_summary", week())["unavailable"], json!({}));
     assert_eq!(rig.refreshes(), 1);
 }
 
@@ -70,9 +71,9 @@ fn a_401_that_a_refresh_does_not_cure_causes_no_more_refreshes() {
     let rig = Rig::new();
     rig.sim.add_fault(Fault::always("daily_s", Failure::Status(401)));
     for tool in [TOOL, "get_daily_stress", TOOL, "get_daily_spo2"] {
-        assert_says(&rig.fail(tool, week()), &["401", "login"]);
+        assert_says(&rig.server().fail(tool, week()), &["401", "login"]);
     }
-    assert_eq!(rig.call("get_daily_summary", week())["unavailable"].as_object().unwrap().len(), 3);
+    assert_eq!(rig.server().call("get_daily_summary", week())["unavailable"].as_object().unwrap().len(), 3);
     assert_eq!((rig.refreshes(), &status(&rig)["authenticated"]), (1, &json!(false)));
 }
 
@@ -125,7 +126,7 @@ fn a_session_that_is_lost_says_so_everywhere_without_a_storm() {
         lose(&rig);
         let before = rig.refreshes();
         for _ in 0..3 {
-            let error = rig.fail("get_daily_summary", week());
+            let error = rig.server().fail("get_daily_summary", week());
             assert_says(&error, &["no longer accepts"]);
             assert_eq!(error.matches("login").count(), 1);
         }
@@ -147,7 +148,7 @@ fn the_status_finds_out_whether_a_refresh_that_was_cut_off_spent_the_token() {
         let rig = Rig::new();
         rig.expire_session();
         rig.sim.add_fault(Fault::once("token", failure));
-        rig.fail(TOOL, week());
+        rig.server().fail(TOOL, week());
         assert_eq!(status(&rig)["authenticated"], survives);
     }
 }
@@ -158,7 +159,7 @@ fn a_failing_token_endpoint_is_a_passing_failure() {
         let rig = Rig::new().with_both_token_endpoints().with("OURA_MCP_CALL_SECONDS", 3);
         let session = rig.expire_session();
         rig.sim.add_fault(Fault::once("token", failure.clone()));
-        assert_says(&rig.fail("get_daily_summary", week()).to_lowercase(), &["try again"]);
+        assert_says(&rig.server().fail("get_daily_summary", week()).to_lowercase(), &["try again"]);
         assert_eq!((rig.session(), rig.refreshes()), (Some(session), 1), "{failure:?}");
         assert_session_is_whole(&rig.with("OURA_MCP_CALL_SECONDS", 45));
     }
@@ -170,7 +171,7 @@ fn the_other_token_endpoint_is_tried_and_remembered() {
     rig.sim.change(|oura| oura.token_endpoints = TokenEndpoints::Documented);
     for _ in 0..2 {
         rig.expire_session();
-        rig.call(TOOL, week());
+        rig.server().call(TOOL, week());
     }
     let paths: Vec<String> = rig.sim.seen("token").into_iter().map(|seen| seen.path).collect();
     assert_eq!(paths, ["/oauth/v2/ext/oauth-token", "/oauth/token", "/oauth/token"]);
@@ -182,8 +183,8 @@ fn a_refusal_by_one_endpoint_is_no_verdict_while_the_other_is_down() {
     rig.sim.change(|oura| oura.token_endpoints = TokenEndpoints::Documented);
     rig.sim.add_fault(Fault::once("/oauth/token", Failure::Status(503)));
     rig.expire_session();
-    assert_says(&rig.fail(TOOL, week()), &["is kept"]);
-    assert_ne!(rig.call(TOOL, week())["count"], 0);
+    assert_says(&rig.server().fail(TOOL, week()), &["is kept"]);
+    assert_ne!(rig.server().call(TOOL, week())["count"], 0);
 }
 
 #[test]
@@ -207,7 +208,7 @@ fn tokens_that_cannot_be_saved_are_held_until_they_can_and_nobody_spends_the_old
     server.call(TOOL, week());
     server.call("get_workouts", week());
     assert_says(&server.call("check_auth_status", json!({}))["next_step"].to_string(), &["could not be saved"]);
-    assert_says(&rig.fail(TOOL, week()), &["could not save it"]);
+    assert_says(&rig.server().fail(TOOL, week()), &["could not save it"]);
     assert_eq!(status(&rig)["authenticated"], false);
     assert_eq!((rig.refreshes(), rig.session()), (1, Some(old)));
 
@@ -231,10 +232,10 @@ fn only_a_refusal_of_the_grant_or_the_client_ends_a_session() {
         let rig = Rig::new().with_both_token_endpoints();
         rig.expire_session();
         rig.sim.add_fault(Fault::always("token", failure));
-        assert_says(&rig.fail(TOOL, week()), &["is kept"]);
+        assert_says(&rig.server().fail(TOOL, week()), &["is kept"]);
         assert_says(&status(&rig)["next_step"].to_string(), &["could not be renewed"]);
         rig.sim.change(|oura| oura.faults.clear());
-        assert_ne!(rig.call(TOOL, week())["count"], 0);
+        assert_ne!(rig.server().call(TOOL, week())["count"], 0);
     }
 }
 
@@ -243,7 +244,7 @@ fn a_grant_refused_by_the_only_endpoint_that_answers_points_to_login() {
     let rig = Rig::new().with_both_token_endpoints();
     rig.sim.revoke_grants();
     rig.sim.add_fault(Fault::always("/oauth/token", Failure::Status(404)));
-    assert_says(&rig.fail(TOOL, week()), &["invalid_grant", "login"]);
+    assert_says(&rig.server().fail(TOOL, week()), &["invalid_grant", "login"]);
 }
 
 #[test]
@@ -251,10 +252,10 @@ fn a_session_that_ends_after_oura_has_moved_the_application_is_reported_as_ended
     let rig = Rig::new().with_both_token_endpoints();
     rig.sim.change(|oura| oura.token_endpoints = TokenEndpoints::Documented);
     rig.expire_session();
-    rig.call(TOOL, week());
+    rig.server().call(TOOL, week());
     rig.sim.change(|oura| oura.token_endpoints = TokenEndpoints::New);
     rig.sim.revoke_grants();
-    assert_says(&rig.fail(TOOL, week()), &["no longer accepts", "invalid_grant", "login"]);
+    assert_says(&rig.server().fail(TOOL, week()), &["no longer accepts", "invalid_grant", "login"]);
     assert_eq!(status(&rig)["authenticated"], false);
 }
 
@@ -263,8 +264,8 @@ fn a_token_endpoint_that_stays_down_does_not_hide_the_other() {
     let rig = Rig::new().with_both_token_endpoints();
     rig.expire_session();
     rig.sim.add_fault(Fault::always("oauth-token", Failure::Status(503)));
-    rig.fail(TOOL, week());
-    assert_ne!(rig.call(TOOL, week())["count"], 0);
+    rig.server().fail(TOOL, week());
+    assert_ne!(rig.server().call(TOOL, week())["count"], 0);
 }
 
 #[test]
@@ -272,8 +273,8 @@ fn a_rate_limit_at_the_token_endpoint_is_honoured_by_every_process() {
     let rig = Rig::new().with_both_token_endpoints();
     rig.expire_session();
     rig.sim.add_fault(Fault::once("token", Failure::RateLimit(600)));
-    assert_says(&rig.fail(TOOL, week()), &["Wait 600 seconds"]);
-    assert_says(&rig.fail(TOOL, week()), &["Wait "]);
+    assert_says(&rig.server().fail(TOOL, week()), &["Wait 600 seconds"]);
+    assert_says(&rig.server().fail(TOOL, week()), &["Wait "]);
     assert_eq!(rig.refreshes(), 1);
 }
 
@@ -293,7 +294,7 @@ fn a_silent_token_endpoint_does_not_stop_a_token_that_still_works() {
     session["expires_at"] = (jiff::Timestamp::now().as_second() + 100).into();
     rig.write_session(&session);
     rig.sim.add_fault(Fault::always("token", Failure::Stall));
-    assert_ne!(rig.call(TOOL, week())["count"], 0);
+    assert_ne!(rig.server().call(TOOL, week())["count"], 0);
 }
 
 #[test]
@@ -301,6 +302,6 @@ fn no_token_is_spent_while_the_folder_cannot_be_written() {
     let rig = Rig::new();
     std::fs::create_dir(rig.folder().join("store.json.new")).unwrap();
     rig.expire_session();
-    assert_says(&rig.fail(TOOL, week()), &["Cannot write", "OURA_MCP_SESSION_DIR"]);
+    assert_says(&rig.server().fail(TOOL, week()), &["Cannot write", "OURA_MCP_SESSION_DIR"]);
     assert_eq!(rig.refreshes(), 0);
 }

@@ -1,9 +1,10 @@
 //! What is asked of Oura: how much at once, what is remembered, and what the sandbox needs.
 
+use oura_testing::documents::{dates, steady_beats, week};
+use oura_testing::{Rig, assert_says, column, data, notes};
 use serde_json::json;
 
-use crate::rig::documents::{dates, steady_beats, week};
-use crate::rig::{Rig, assert_says, column, data, notes};
+use crate::rig::Executable;
 
 #[test]
 fn windows_are_fetched_side_by_side_and_never_more_than_eight() {
@@ -48,7 +49,7 @@ fn cancelling_one_call_does_not_fail_another_that_shares_its_request() {
 #[test]
 fn reading_data_writes_nothing_to_disk() {
     let rig = Rig::new().with("TMPDIR", ".");
-    assert_eq!(rig.call("get_daily_summary", week())["count"], 7);
+    assert_eq!(rig.server().call("get_daily_summary", week())["count"], 7);
     let names = |folder| std::fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().file_name()).collect::<Vec<_>>();
     assert_eq!(names(rig.home().to_owned()), [".oura-mcp-server"]);
     assert_eq!(names(rig.folder()), ["session.json"]);

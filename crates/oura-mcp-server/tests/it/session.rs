@@ -1,10 +1,11 @@
 //! The stored session: its format, its scopes, where it is looked for, and logging out.
 
+use oura_testing::documents::week;
+use oura_testing::{Rig, assert_only_first_says, assert_says};
 use serde_json::{Value, json};
 
 use crate::refresh::{TOOL, mid_refresh, status};
-use crate::rig::documents::week;
-use crate::rig::{Rig, assert_says};
+use crate::rig::Executable;
 
 #[test]
 fn a_file_from_the_python_server_is_a_sign_in_and_keeps_its_unknown_fields() {
@@ -14,7 +15,7 @@ fn a_file_from_the_python_server_is_a_sign_in_and_keeps_its_unknown_fields() {
     old["scope"] = "extapi:daily spo2Daily".into();
     rig.write_session(&old);
     rig.sim.change(|oura| oura.reports_scope = false);
-    rig.call(TOOL, week());
+    rig.server().call(TOOL, week());
 
     let new = rig.session().unwrap();
     assert!(new["refresh_token"] != old["refresh_token"] && new["expires_at"].as_f64() > old["expires_at"].as_f64());
@@ -65,8 +66,8 @@ fn a_missing_scope_is_named_and_causes_no_refresh() {
         let rig = Rig::signed_out();
         rig.sim.change(|oura| (oura.withheld_scopes, oura.missing_scope_status) = (vec!["stress".to_owned()], refusal));
         rig.write_session(&rig.sim.session());
-        assert_says(&rig.fail("get_daily_resilience", week()), &["`stress` scope", "login"]);
-        let summary = rig.call("get_daily_summary", week());
+        assert_says(&rig.server().fail("get_daily_resilience", week()), &["`stress` scope", "login"]);
+        let summary = rig.server().call("get_daily_summary", week());
         assert_says(summary["unavailable"]["daily_resilience"].as_str().unwrap(), &["`stress` scope"]);
         assert_eq!((&summary["count"], rig.refreshes()), (&json!(7), 0));
         assert_eq!(status(&rig)["scopes_missing"], json!(["stress"]));
@@ -91,7 +92,7 @@ fn a_damaged_session_is_reported_and_left_as_it_is() {
     let text = rig.session().unwrap().to_string();
     let path = rig.folder().join("session.json");
     std::fs::write(&path, &text[..text.len() / 2]).unwrap();
-    assert_says(&rig.fail(TOOL, week()), &["cannot be read", "login"]);
+    assert_says(&rig.server().fail(TOOL, week()), &["cannot be read", "login"]);
     assert_eq!(std::fs::read_to_string(path).unwrap(), text[..text.len() / 2]);
 }
 
@@ -103,19 +104,26 @@ mod keyring {
     #[test]
     fn one_that_is_out_of_reach_is_not_called_signed_out() {
         let rig = Rig::signed_out().with("OURA_MCP_SESSION_STORE", "auto");
-        assert_says(&rig.fail(TOOL, week()), &["Not signed in"]);
+        assert_says(&rig.server().fail(TOOL, week()), &["Not signed in"]);
 
         std::fs::create_dir_all(rig.folder()).unwrap();
         std::fs::write(rig.folder().join("store.json"), r#"{"store": "keyring"}"#).unwrap();
-        let texts =
-            [rig.fail(TOOL, week()), status(&rig)["next_step"].to_string(), rig.run(&["login", "--logout"]).stderr];
+        let texts = [
+            rig.server().fail(TOOL, week()),
+            status(&rig)["next_step"].to_string(),
+            rig.run(&["login", "--logout"]).stderr,
+        ];
         assert_says(
-            &Rig::signed_out().with("OURA_MCP_SESSION_DIR", rig.folder().display()).fail(TOOL, week()),
+            &Rig::signed_out().with("OURA_MCP_SESSION_DIR", rig.folder().display()).server().fail(TOOL, week()),
             &["stored in the keyring"],
         );
         for text in texts {
             assert_says(&text, &["keyring is unreachable", "DBUS_SESSION_BUS_ADDRESS"]);
-            assert!(!text.to_lowercase().contains("not signed in"));
+            assert_only_first_says(
+                &Rig::signed_out().fail(TOOL, week()).to_lowercase(),
+                &text.to_lowercase(),
+                "not signed in",
+            );
         }
     }
 

@@ -3,9 +3,10 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
+use oura_testing::{Rig, assert_only_first_says, assert_says};
 use serde_json::{Value, json};
 
-use crate::rig::{Ended, Process, Rig, Server, assert_says};
+use crate::rig::{Ended, Executable, Process, Server};
 
 const EXECUTABLE: &str = env!("CARGO_BIN_EXE_oura-mcp-server");
 /// Stands for the executable's path, as a quoted string, in the files below.
@@ -253,7 +254,8 @@ fn what_stays_and_could_surprise_is_pointed_out() {
     let reordered = json!({"command": EXECUTABLE, "args": ["--timezone", "Europe/Oslo", "--demo"]});
     let said =
         Config::new("claude-code", json!({"mcpServers": {"oura": reordered}}).to_string()).setup(&["--demo"]).stdout;
-    assert!(said.contains("already set up") && !said.contains("Note"), "{said}");
+    assert_says(&said, &["already set up"]);
+    assert_only_first_says(&config.setup(&[]).stdout, &said, "Note");
 }
 
 #[test]

@@ -3,10 +3,11 @@
 use std::collections::BTreeSet;
 
 use oura_sim::{Failure, Fault};
+use oura_testing::documents::{beat, sleep, week};
+use oura_testing::{Rig, assert_says, column, data, notes};
 use serde_json::{Value, json};
 
-use crate::rig::documents::{beat, sleep, week};
-use crate::rig::{Rig, assert_says, column, data, notes};
+use crate::rig::Executable;
 
 const ENDLESS: &str = "WITH RECURSIVE c(n) AS (SELECT 1 UNION ALL SELECT n + 1 FROM c)";
 
@@ -21,7 +22,7 @@ fn routes(rig: &Rig) -> BTreeSet<String> {
 #[test]
 fn workouts_with_each_days_activity_score_are_one_call_that_reads_two_routes() {
     let rig = Rig::in_zone("America/Los_Angeles");
-    let reply = rig.call(
+    let reply = rig.server().call(
         "query_sql",
         in_week("SELECT w.id, day, activity_score FROM workouts w JOIN days USING (day) ORDER BY start_utc"),
     );
@@ -29,7 +30,8 @@ fn workouts_with_each_days_activity_score_are_one_call_that_reads_two_routes() {
     assert_eq!(reply["columns"], json!(["id", "day", "activity_score"]));
     assert_says(reply["summary"].as_str().unwrap(), &["days and workouts for 2026-03-02 to 2026-03-08"]);
 
-    let (workouts, activity) = (rig.call("get_workouts", week()), rig.call("get_daily_activity", week()));
+    let (workouts, activity) =
+        (rig.server().call("get_workouts", week()), rig.server().call("get_daily_activity", week()));
     let score = |day: &Value| &data(&activity).iter().find(|each| each["day"] == *day).unwrap()["score"];
     let expected: Vec<Value> =
         data(&workouts).iter().map(|each| json!([each["id"], each["day"], score(&each["day"])])).collect();
@@ -48,7 +50,7 @@ fn only_a_table_that_is_really_read_is_loaded() {
         ("PRAGMA table_info(heart_rate)", &[]),
     ] {
         let rig = Rig::new();
-        assert_ne!(rig.call("query_sql", in_week(sql))["rows"], json!([]), "{sql}");
+        assert_ne!(rig.server().call("query_sql", in_week(sql))["rows"], json!([]), "{sql}");
         assert_eq!(Vec::from_iter(routes(&rig)), expected, "{sql}");
     }
 }
@@ -56,10 +58,10 @@ fn only_a_table_that_is_really_read_is_loaded() {
 #[test]
 fn days_has_every_metric_as_get_metrics_gives_it() {
     let rig = Rig::in_zone("Asia/Kathmandu");
-    let reply = rig.call("query_sql", in_week("SELECT * FROM days"));
+    let reply = rig.server().call("query_sql", in_week("SELECT * FROM days"));
     let mut arguments = week();
     arguments["metrics"] = json!(Vec::from_iter(oura_analysis::metric::all().map(|metric| metric.name)));
-    let table = rig.call("get_metrics", arguments);
+    let table = rig.server().call("get_metrics", arguments);
     assert_eq!(reply["columns"], table["columns"]);
     for day in 0..7 {
         assert_eq!(reply["rows"][day][0], table["rows"][day][0]);
@@ -108,10 +110,10 @@ fn times_are_local_and_utc_and_what_was_not_measured_is_null() {
 #[test]
 fn the_default_range_is_named_and_today_is_the_wearers() {
     let (rig, today) = Rig::at_noon();
-    let reply = rig.call("query_sql", json!({"sql": "SELECT count(*), max(day), today() FROM days"}));
+    let reply = rig.server().call("query_sql", json!({"sql": "SELECT count(*), max(day), today() FROM days"}));
     assert_eq!(reply["rows"], json!([[365, today, today]]));
     assert_says(&notes(&reply), &[&format!("The tables begin on {}", reply["args"]["start_date"].as_str().unwrap())]);
-    let reply = rig.call("query_sql", json!({"sql": "SELECT count(*) FROM days LEFT JOIN heart_rate ON 0"}));
+    let reply = rig.server().call("query_sql", json!({"sql": "SELECT count(*) FROM days LEFT JOIN heart_rate ON 0"}));
     assert_eq!(reply["rows"], json!([[31]]));
 }
 
@@ -140,9 +142,9 @@ fn a_route_that_fails_is_never_an_empty_table() {
     let rig = Rig::new();
     rig.sim.add_fault(Fault::always("workout", Failure::Status(403)));
     for sql in ["SELECT count(*) FROM workouts", "SELECT sum(workout_min) FROM days"] {
-        assert_says(&rig.fail("query_sql", in_week(sql)), &["403"]);
+        assert_says(&rig.server().fail("query_sql", in_week(sql)), &["403"]);
     }
-    let reply = rig.call("query_sql", in_week("SELECT count(steps), count(workout_min) FROM days"));
+    let reply = rig.server().call("query_sql", in_week("SELECT count(steps), count(workout_min) FROM days"));
     assert_eq!(reply["rows"], json!([[7, 0]]));
     assert_says(reply["summary"].as_str().unwrap(), &["could not be read: workout_min"]);
 }
@@ -234,7 +236,7 @@ fn a_sort_too_large_for_one_run_is_right_and_makes_no_file() {
         "{ENDLESS}, wide AS MATERIALIZED (SELECT n, printf('%0500d', n % 7000) AS text FROM c LIMIT 21000)
          SELECT count(*), min(times), max(times) FROM (SELECT count(*) AS times FROM wide GROUP BY text)"
     );
-    assert_eq!(rig.call("query_sql", json!({"sql": sql}))["rows"], json!([[7000, 3, 3]]));
+    assert_eq!(rig.server().call("query_sql", json!({"sql": sql}))["rows"], json!([[7000, 3, 3]]));
     assert_eq!(modified(), before);
 }
 

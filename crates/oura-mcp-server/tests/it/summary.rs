@@ -2,10 +2,11 @@
 
 use jiff::ToSpan;
 use oura_sim::{Failure, Fault};
+use oura_testing::documents::{dates, day, sleep, week};
+use oura_testing::{Rig, assert_only_first_says, assert_says, column, data, notes};
 use serde_json::{Value, json};
 
-use crate::rig::documents::{dates, day, sleep, week};
-use crate::rig::{Rig, assert_says, column, data, notes};
+use crate::rig::Executable;
 
 fn row(rig: &Rig, periods: Vec<Value>) -> Value {
     rig.sim.serve("sleep", periods);
@@ -224,7 +225,8 @@ fn without_the_sleep_periods_the_scores_say_which_nights_are_missing() {
     assert_says(&notes(&reply), &["1 of 2 days", &(today - 2.days()).to_string(), "not synced"]);
 
     rig.sim.add_fault(Fault::always("daily_sleep", Failure::Status(400)));
-    assert!(!notes(&rig.call("get_daily_summary", dates("-2d", "today"))).contains("No main sleep"));
+    let unreadable = rig.call("get_daily_summary", dates("-2d", "today"));
+    assert_only_first_says(&notes(&reply), &notes(&unreadable), "No main sleep");
 }
 
 #[test]

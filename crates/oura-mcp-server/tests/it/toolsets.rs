@@ -1,8 +1,9 @@
 //! `--toolsets`: which tools are offered, and that nothing points a model at one that is not.
 
+use oura_testing::{Rig, assert_says};
 use serde_json::{Value, json};
 
-use crate::rig::{Rig, Server, assert_says};
+use crate::rig::{Executable, Server};
 
 fn names(server: &mut Server) -> Vec<String> {
     server.tools().iter().map(|tool| tool["name"].as_str().unwrap().to_owned()).collect()

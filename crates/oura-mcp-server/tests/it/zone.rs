@@ -2,10 +2,11 @@
 
 use jiff::tz::{Offset, TimeZone};
 use jiff::{Timestamp, ToSpan};
+use oura_testing::documents::{beat, sleep};
+use oura_testing::{Rig, column};
 use serde_json::json;
 
-use crate::rig::documents::{beat, sleep};
-use crate::rig::{Rig, column};
+use crate::rig::Executable;
 
 /// On a machine in UTC, for a wearer whose date is not the machine's, and who has slept last night.
 fn far_from_the_machine() -> (Rig, jiff::civil::Date) {
@@ -25,10 +26,10 @@ fn far_from_the_machine() -> (Rig, jiff::civil::Date) {
 #[test]
 fn the_latest_night_gives_the_zone_unless_one_is_set() {
     let (rig, today) = far_from_the_machine();
-    let status = rig.call("get_recovery_status", json!({}));
+    let status = rig.server().call("get_recovery_status", json!({}));
     assert_eq!([&status["args"]["date"], &status["nights_present"]], [&json!(today), &json!(1)]);
     let rig = rig.with("OURA_MCP_TIMEZONE", "UTC");
-    assert_ne!(rig.call("get_recovery_status", json!({}))["args"]["date"], json!(today));
+    assert_ne!(rig.server().call("get_recovery_status", json!({}))["args"]["date"], json!(today));
 }
 
 #[cfg(unix)]
@@ -38,5 +39,5 @@ fn a_datetime_without_an_offset_stays_utc() {
     let times = ["2026-03-02T00:30:00Z", "2026-03-02T12:30:00Z", "2026-03-03T00:30:00Z"];
     rig.sim.serve("heartrate", times.iter().zip([50, 60, 70]).map(|(time, bpm)| beat(time, bpm, "rest")).collect());
     let hour = json!({"start_datetime": "2026-03-02T12:00:00", "end_datetime": "2026-03-02T13:00:00"});
-    assert_eq!(column(&rig.call("get_heart_rate", hour), "bpm"), json!([60]));
+    assert_eq!(column(&rig.server().call("get_heart_rate", hour), "bpm"), json!([60]));
 }

@@ -2,6 +2,17 @@
 //!
 //! What is kept is data, and never a reply. It is dropped after `OURA_MCP_CACHE_SECONDS`, when memory runs short, and
 //! as soon as the sign-in or the history's file changes.
+//!
+//! A part of the dataset holds one route over an interval of days, with the fields of every metric
+//! but those that need a night's series. A call takes what it can of its range from parts that are
+//! there, and loads the rest as one new part. So questions that overlap share their data, and a
+//! first question makes no more requests than it would without a cache. Callers that want the same
+//! part share one load. A range that ends in an account's last week is either all kept or all read
+//! again, as a sync may have come between two parts.
+//!
+//! Each key holds whose data it is: the sign-in, the identity of the history's file, or the demo's
+//! day and zone. An import replaces that file whole, so the next call sees another identity, and
+//! all that was kept is dropped.
 
 pub mod parts;
 pub mod pulse;

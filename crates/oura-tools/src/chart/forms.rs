@@ -12,10 +12,16 @@ use serde::Serialize;
 use crate::reply::Picture;
 
 pub(super) fn picture(chart: &Chart, caption: String, source: SourceKind) -> Result<Picture, RasterError> {
+    // An allocator keeps the memory of a raster for each thread that has ever drawn one. Rayon's threads are few.
+    let (png, (svg, view)) = rayon::join(|| chart.png(), || svg_and_view(chart));
+    Ok(Picture { caption, png: png?, svg, view, source })
+}
+
+fn svg_and_view(chart: &Chart) -> (String, [String; 2]) {
     let [wide, narrow] = [Layout::WIDE, Layout::NARROW].map(|layout| chart.draw(layout));
     let readouts = wide.spots.iter().map(|spot| spot.readout.as_str()).collect();
     let view = [pack(&wide, readouts), pack(&narrow, Vec::new())];
-    Ok(Picture { caption, png: chart.png()?, svg: wide.standalone(), view, source })
+    (wide.standalone(), view)
 }
 
 #[derive(Serialize)]

@@ -10,7 +10,7 @@ use serde_json::{Map, Value};
 
 use super::arguments::end_of_the_journal;
 use crate::call::Call;
-use crate::reply::{Body, DateRange, Insight, Size, fields_of};
+use crate::reply::{Body, Caveat, DateRange, Insight, Size, fields_of};
 use crate::request::{ArgumentError, Resolved, parse_day, resolve_range};
 use crate::text::journal::JournalAdvice;
 
@@ -31,6 +31,7 @@ pub struct Answer {
     /// Those of `notes` that a full reply does without, the least important last.
     minor_notes: Vec<String>,
     qualifiers: Vec<String>,
+    caveats: Vec<Caveat>,
     /// All the days that the answer is about.
     pub days: Option<Days>,
     /// Whether the summary names an export's end even if `days` stop there.
@@ -43,13 +44,13 @@ pub struct Answer {
 
 impl Answer {
     pub fn new(call: &Arc<Call>) -> Self {
-        let (args, notes, minor_notes, qualifiers) = Default::default();
         Self {
             call: call.clone(),
-            args,
-            notes,
-            minor_notes,
-            qualifiers,
+            args: Map::new(),
+            notes: Vec::new(),
+            minor_notes: Vec::new(),
+            qualifiers: Vec::new(),
+            caveats: Vec::new(),
             days: None,
             tells_end: false,
             uses_zone: false,
@@ -77,6 +78,18 @@ impl Answer {
 
     pub fn notes(&mut self, notes: impl IntoIterator<Item = String>) {
         notes.into_iter().for_each(|note| self.note(note));
+    }
+
+    /// Records a caveat, whose sentence goes in the notes.
+    pub fn note_caveat(&mut self, caveat: Caveat, note: impl Into<String>) {
+        self.caveats.push(caveat);
+        self.note(note);
+    }
+
+    /// Records a caveat, whose sentence goes in the summary.
+    pub fn qualify_with(&mut self, caveat: Caveat, sentence: impl Into<String>) {
+        self.caveats.push(caveat);
+        self.qualify(sentence);
     }
 
     /// Notes on a few odd days. Over a long range they change no answer, and give way if the reply would not be small.
@@ -199,6 +212,7 @@ impl Answer {
             figures: fields_of(figures),
             body,
             notes,
+            caveats: self.caveats,
             blocks: Vec::new(),
             notes_on_notation: vec![CLOCK_NOTATION],
             calendar: None,

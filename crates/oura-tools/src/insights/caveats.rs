@@ -14,7 +14,7 @@ use serde::Serialize;
 use super::answer::Answer;
 use super::journal;
 use super::load::Loaded;
-use crate::reply::{Expected, gap_notes};
+use crate::reply::{Caveat, Expected, gap_notes};
 use crate::text::wording::{clock, duration};
 use crate::text::{advice, irregular};
 
@@ -164,10 +164,10 @@ fn one_night(answer: &mut Answer, loaded: &Loaded, day: Date) {
     }
     for sleep in InBed::adjoining(&loaded.records, day).iter().take(2) {
         let asleep = duration(sleep.minutes_asleep.unwrap_or_default());
-        answer.qualify(format!(
-            "A shorter sleep of {asleep}, {}, adjoins the night and is not counted in it.",
-            times(sleep)
-        ));
+        answer.qualify_with(
+            Caveat::AdjoiningSleep,
+            format!("A shorter sleep of {asleep}, {}, adjoins the night and is not counted in it.", times(sleep)),
+        );
     }
 }
 
@@ -239,15 +239,17 @@ pub fn equipment(answer: &mut Answer, loaded: &Loaded, metrics: &[&Metric], days
     let Some((&first, &last)) = present.first().zip(present.last()) else { return Vec::new() };
     let rings = ring_changes(&loaded.records, Days { first, last }, &answer.call.clock.zone);
     if !rings.is_empty() {
-        answer.note(format!("A new ring was set up on {}. A change of ring can shift readings.", dates(rings.clone())));
+        answer.note_caveat(
+            Caveat::NewRing,
+            format!("A new ring was set up on {}. A change of ring can shift readings.", dates(rings.clone())),
+        );
     }
     let is_nightly = metrics.iter().any(|metric| metric.timing == Timing::Night);
     let algorithm = algorithm_change(&loaded.records, days).filter(|_| is_nightly);
-    answer.notes(
-        algorithm.map(|day| {
-            format!("Oura's sleep algorithm changed on {day}, which can shift stages, durations and scores.")
-        }),
-    );
+    if let Some(day) = algorithm {
+        let note = format!("Oura's sleep algorithm changed on {day}, which can shift stages, durations and scores.");
+        answer.note_caveat(Caveat::NewAlgorithm, note);
+    }
     rings.into_iter().chain(algorithm).collect()
 }
 
@@ -268,7 +270,7 @@ pub fn qualify_lacking<'a>(
     by_lack(outcome, lacking, most).into_iter().for_each(|sentence| answer.qualify(sentence));
 }
 
-/// Those sentences.
+/// A sentence for each reason why some things have no data, which names those things.
 pub fn by_lack<'a>(outcome: &str, lacking: impl Iterator<Item = (&'a str, &'a str)>, most: usize) -> Vec<String> {
     let mut lacking = Vec::from_iter(lacking);
     lacking.sort_by_key(|(lack, _)| *lack);
@@ -287,5 +289,8 @@ pub fn travel(answer: &mut Answer, loaded: &Loaded, periods: &[Days]) {
     trips.sort_by_key(|trip| trip.first);
     let when =
         if trips.len() <= 2 { some_of(trips, 2) } else { format!("{} trips from {first} to {last}", trips.len()) };
-    answer.note(format!("Includes travel: {} in another time zone ({when}).", counted(away.len(), "night")));
+    answer.note_caveat(
+        Caveat::Travel,
+        format!("Includes travel: {} in another time zone ({when}).", counted(away.len(), "night")),
+    );
 }

@@ -15,7 +15,7 @@ use super::findings::{self, rounded};
 use super::load::{Loaded, Plan};
 use super::question::{Question, ask};
 use super::summary::{Move, Telling};
-use crate::reply::{self, Body, DateRange, InTerminal, Named, Reply};
+use crate::reply::{self, Body, Caveat, DateRange, InTerminal, Named, Reply};
 use crate::request::{ArgumentError, Kind, Param};
 use crate::text::wording::{amount, are_opposed, between, cell, length_of, level, sentences};
 use crate::{Tool, ToolError};
@@ -83,7 +83,10 @@ impl Trends {
         let tested = judge_together(each.iter_mut().map(|course| &mut course.trend.finding));
         let is_short = |trend: &Trend| trend.line.is_some_and(|[from, to]| days_between(from.0, to.0) < 2 * 365 - 30);
         if each.iter().any(|Course { trend, .. }| trend.finding.verdict().is_clear() && is_short(trend)) {
-            answer.note("The data spans under two years, so a trend cannot be told from the season.");
+            answer.note_caveat(
+                Caveat::Season,
+                "The data spans under two years, so a trend cannot be told from the season.",
+            );
         }
         Ok(Self { each, equipment, tested })
     }

@@ -25,6 +25,9 @@ pub struct Insight {
     #[serde(flatten)]
     pub body: Body,
     pub notes: Vec<String>,
+    /// Those of the notes and of the summary's last sentences that have a kind.
+    #[serde(skip)]
+    pub caveats: Vec<Caveat>,
     /// The figures as a person reads them. Without any, a terminal lists the fields.
     #[serde(skip)]
     pub blocks: Vec<Block>,
@@ -34,6 +37,26 @@ pub struct Insight {
     /// The file that `call --out` writes, in iCalendar's format.
     #[serde(skip)]
     pub calendar: Option<String>,
+}
+
+/// A reason to read an answer with care.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Caveat {
+    /// A shorter sleep adjoins the night, and is not counted in it.
+    AdjoiningSleep,
+    NewAlgorithm,
+    NewRing,
+    /// Signs of strain have many causes.
+    NoDiagnosis,
+    /// Only habits that the ring sees were screened.
+    NoTags,
+    /// The usual values are those of one part of a pattern.
+    RecurringPattern,
+    /// The habit tends to follow an unusual night.
+    ReverseLink,
+    /// The data is too short to tell a trend from the season.
+    Season,
+    Travel,
 }
 
 impl Insight {

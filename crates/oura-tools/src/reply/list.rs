@@ -1,4 +1,10 @@
 //! Puts a list reply together: what was really queried, the notes, and as many rows as the budget allows.
+//!
+//! Oura promises no order, so nothing from a request can be given out until its last page is in. A
+//! range is therefore read in parts that grow in length, several side by side, and consumed oldest
+//! first until the reply is full or time is up. A `next_token` holds the range and the position of
+//! the first record not yet given. It needs no state in the server, and data that arrives between
+//! two replies shifts nothing.
 
 use oura_core::sanitise::visible;
 use oura_core::{Days, Position, TimeRange, shift};

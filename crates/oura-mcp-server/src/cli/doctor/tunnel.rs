@@ -64,7 +64,7 @@ pub(super) async fn examine_former(address: &PublicAddress) -> Option<Finding> {
 }
 
 fn client(address: &PublicAddress) -> reqwest::Result<Client> {
-    let mut builder = oura_api::client_builder().timeout(TIMEOUT);
+    let mut builder = Client::builder().redirect(reqwest::redirect::Policy::none()).timeout(TIMEOUT);
     if address.is_loopback() {
         builder = builder.no_proxy();
     }

@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 use std::time::{Duration, Instant};
 
+use oura_testing::{Rig, data};
 use rand::RngExt;
 use rand::seq::IndexedRandom;
 use rand_pcg::Pcg64;
@@ -12,7 +13,7 @@ use serde_json::{Value, json};
 use super::questions::{Question, content};
 use super::tally::Tally;
 use super::weather::{Peril, Weather};
-use crate::rig::{Process, Rig, Server, data};
+use crate::rig::{Executable, Process, Server};
 
 pub fn tells_of_loss(error: &str) -> bool {
     ["no longer accepts the stored sign-in", "Not signed in", "cannot be read: it"]

@@ -10,11 +10,12 @@ mod weather;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, Instant};
 
+use oura_testing::{Rig, assert_says};
 use rand::{RngExt, SeedableRng};
 use rand_pcg::Pcg64;
 use serde_json::json;
 
-use crate::rig::{Rig, Server, assert_says};
+use crate::rig::{Executable, Server};
 use client::Client;
 use questions::Question;
 use tally::Tally;
@@ -89,7 +90,7 @@ fn is_alive(rig: &Rig, weather: &Weather, status_first: bool) -> bool {
             outcome => return outcome,
         }
     };
-    let (mut server, status) = (rig.server(), || rig.call("check_auth_status", json!({})));
+    let (mut server, status) = (rig.server(), || rig.server().call("check_auth_status", json!({})));
     let before = status_first.then(status);
     let outcome = call(&mut server);
     let status = before.unwrap_or_else(status);

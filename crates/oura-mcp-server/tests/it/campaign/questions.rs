@@ -2,11 +2,12 @@
 
 use jiff::ToSpan;
 use jiff::civil::date;
+use oura_testing::{Rig, data, notes};
 use rand::RngExt;
 use rand_pcg::Pcg64;
 use serde_json::{Value, json};
 
-use crate::rig::{Rig, data, notes};
+use crate::rig::Executable;
 
 /// The fields of a summary's row that begin so, and the route that they come from.
 const SUMMARY: [(&str, &str); 13] = [

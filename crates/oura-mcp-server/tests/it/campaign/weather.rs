@@ -4,11 +4,10 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
 use oura_sim::{Behaviour, Bounds, Failure, Fault, TokenEndpoints};
+use oura_testing::Rig;
 use rand::RngExt;
 use rand::seq::IndexedRandom;
 use rand_pcg::Pcg64;
-
-use crate::rig::Rig;
 
 const ROUTES: [&str; 9] = [
     "usercollection",

@@ -1,8 +1,9 @@
 //! What each kind takes, and what is said when it gets something else.
 
+use oura_testing::{Rig, assert_says};
 use serde_json::{Value, json};
 
-use crate::rig::{Rig, assert_says};
+use crate::rig::Executable;
 
 #[test]
 fn a_wrong_argument_gets_the_right_ones_of_that_kind_before_any_request() {

@@ -1,9 +1,10 @@
 //! `call render_chart`, and the file that `--out` names.
 
 use base64::prelude::{BASE64_STANDARD, Engine};
+use oura_testing::{Rig, assert_says, assert_tidy};
 use serde_json::{Value, json};
 
-use crate::rig::{Ended, Rig, assert_says, assert_tidy};
+use crate::rig::{Ended, Executable};
 
 fn night(rig: &Rig, flags: &[&str]) -> Ended {
     rig.run(&[&["call", "render_chart", "kind=night", "date=2026-03-10"], flags].concat())

@@ -1,11 +1,12 @@
 //! The `report` command. `checks/browser.test.js` opens its page.
 
 use jiff::civil::date;
+use oura_testing::history::{daily, day, night, over, tag, wearer, with};
+use oura_testing::{Rig, assert_only_first_says, assert_says, assert_tidy};
 use serde_json::{Value, json};
 
 use super::text::{MARKUP, tagged};
-use crate::insights::history::{daily, day, night, over, tag, wearer, with};
-use crate::rig::{Ended, Rig, assert_says, assert_tidy};
+use crate::rig::{Ended, Executable};
 
 /// How the command ended, and the page.
 fn report(rig: &Rig, flags: &[&str]) -> (Ended, String) {
@@ -68,7 +69,10 @@ fn the_page_has_every_section_and_says_what_the_tools_say() {
         &page,
         &["A new ring was set up", "Includes travel", "missing, not zero", "nothing here is a diagnosis"],
     );
-    assert!(!page.contains("Demo") && !page.contains("within_noise") && !page.contains("hrv_ms"));
+    assert_only_first_says(&Rig::signed_out().report(&["--demo"]), &page, "Demo");
+    for name in ["within_noise", "hrv_ms"] {
+        assert_only_first_says(&trend.to_string(), &page, name);
+    }
 }
 
 #[test]
@@ -85,9 +89,10 @@ fn by_default_it_is_the_last_90_days_which_for_an_export_end_with_it() {
     let rig = Rig::signed_out();
     let wearer = oura_sim::Wearer::new(1, jiff::tz::TimeZone::UTC, "2024-03-20T12:00:00Z".parse().unwrap());
     wearer.since(date(2024, 2, 1)).write_export(&rig.home().join("trends"), oura_sim::ExportFormat::Trends).unwrap();
-    rig.import(&["trends"]);
+    rig.import_files(&["trends"]);
     let (ended, page) = report(&rig, &[]);
-    assert!(ended.stdout.contains("2024-02-01 to 2024-03-20") && !ended.stderr.contains("terms"), "{ended:?}");
+    assert_says(&ended.stdout, &["2024-02-01 to 2024-03-20"]);
+    assert_only_first_says(&report(&Rig::new(), &["--end-date", "2026-06-14"]).0.stderr, &ended.stderr, "terms");
     assert_says(
         &page,
         &[

@@ -1,9 +1,8 @@
 //! The wearer's tags stay text, whatever is in them.
 
+use oura_testing::history::{hrv_wearer, over, tag};
+use oura_testing::{Rig, assert_says};
 use serde_json::json;
-
-use crate::insights::history::{hrv_wearer, over, tag};
-use crate::rig::{Rig, assert_says};
 
 pub const MARKUP: &str = "</text><script>x(\"&amp;\")</script>";
 
@@ -39,5 +38,6 @@ fn a_name_that_the_font_lacks_is_numbered_in_the_png_alone() {
     assert_says(&foreign.caption, &["cannot draw \"飲酒\", and calls it tag 1."]);
 
     let (emoji, plain) = (draw(&["Čaj чай 🍵"]), draw(&["Čaj чай"]));
-    assert!(emoji.png == plain.png && !emoji.caption.contains("cannot draw"));
+    assert!(emoji.png == plain.png);
+    assert_eq!(emoji.caption.replace(" 🍵", ""), plain.caption);
 }

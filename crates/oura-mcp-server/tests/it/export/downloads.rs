@@ -1,9 +1,10 @@
 //! The CSV and JSON downloads of 2023 and 2024, and the Hub's files that only some exports have.
 
+use oura_testing::{Rig, assert_says, column, data};
 use serde_json::{Value, json};
 
 use super::{activity, march, values};
-use crate::rig::{Rig, assert_says, column, data};
+use crate::rig::Executable;
 
 const SLEEP: &str = "average_hrv,bedtime_end,bedtime_start,day,score,segment_state,total_sleep_duration,type,\
     heart_rate_5_min,hrv_5_min,contributors_timing,readiness_contributors_hrv_balance,readiness_score\n\
@@ -68,7 +69,7 @@ fn a_kind_that_is_there_twice_or_in_both_forms_is_one_set_of_documents() {
         "export/oura_daily-spo2_2024-03-09T08-17-00.json",
         r#"{"daily_spo2": [{"day": "2024-03-04", "spo2_percentage": 96.125}]}"#,
     );
-    rig.import(&["export"]);
+    rig.import_files(&["export"]);
     let [night, _] = &with_series(&rig, "get_sleep_periods")[..] else { panic!() };
     assert_eq!((&night["lowest_heart_rate"], &night["readiness"]["score"]), (&json!(51), &json!(79)));
     assert_eq!(values(&rig, "get_daily_spo2", "spo2_percentage"), json!([{"average": 96.125}]));
@@ -114,7 +115,7 @@ fn legacy_tags_and_estimates_add_to_the_usual_files() {
             ("App Data/vo2max.csv", "id;day;timestamp;vo2_max\nw;2024-03-04;2024-03-04T10:00:00Z;40\n"),
         ],
     );
-    rig.import(&[zip]);
+    rig.import_files(&[zip]);
     let tags = rig.call("get_enhanced_tags", march());
     assert_eq!(column(&tags, "id"), json!(["e1", "l1-2", "l2", "e2"]));
     assert_eq!(

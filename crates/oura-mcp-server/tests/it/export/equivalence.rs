@@ -6,13 +6,13 @@ use jiff::tz::TimeZone;
 use oura_analysis::metric::HRV;
 use oura_analysis::{Blocks, Experiment};
 use oura_sim::{ExportFormat, Wearer};
+use oura_testing::{Rig, each_kind};
 use proptest::prelude::*;
 use proptest::sample::select;
 use proptest::test_runner::{Config, RngAlgorithm, TestRng, TestRunner};
 use serde_json::{Value, json};
 
-use crate::charts::each_kind;
-use crate::rig::{Rig, Server};
+use crate::rig::{Executable, Server};
 
 const DAYS: i64 = 70;
 const ZONES: [&str; 5] = ["UTC", "America/Los_Angeles", "Asia/Kathmandu", "Pacific/Kiritimati", "Europe/Helsinki"];
@@ -135,8 +135,9 @@ fn an_imported_export_gives_what_the_api_gives() {
             let rig = wearer(seed, zone, last);
             rig.wearer.write_export(&rig.home().join("export"), format).unwrap();
             let is_hub = format == ExportFormat::Hub;
-            let report = rig.import(&[if is_hub { rig.zip_folder("export.zip", "export/App Data") } else { "export" }]);
-            assert!(!report.contains("At line") && !report.contains("Skipped"), "{report}");
+            let report =
+                rig.import_files(&[if is_hub { rig.zip_folder("export.zip", "export/App Data") } else { "export" }]);
+            assert_eq!(super::remarks(&report), [""; 0]);
             compare_every_tool(&rig, last - (DAYS - skipped).days(), last - left.days());
             Ok(())
         };
@@ -149,7 +150,7 @@ fn an_imported_export_gives_what_the_api_gives() {
 fn a_trends_file_gives_the_metrics_that_it_has_as_the_api_does() {
     let rig = wearer(3, "America/Los_Angeles", date(2025, 4, 1));
     rig.wearer.write_export(&rig.home().join("export"), ExportFormat::Trends).unwrap();
-    rig.import(&["export"]);
+    rig.import_files(&["export"]);
     let others = ["sleep_24h", "spo2", "breathing_dist", "workout", "stress", "recovery", "vo2", "vascular"];
     let metrics = Vec::from_iter(oura_analysis::metric::all().map(|metric| metric.name));
     let metrics = Vec::from_iter(metrics.iter().filter(|name| !others.iter().any(|other| name.starts_with(other))));
@@ -173,11 +174,7 @@ fn a_download_of_2023_gives_what_the_api_gives_of_the_collections_that_it_has() 
     for format in [ExportFormat::Csv2023, ExportFormat::Json2023] {
         let rig = wearer(4, "Europe/Helsinki", last);
         rig.wearer.write_export(&rig.home().join("export"), format).unwrap();
-        let report = rig.import(&["export"]);
-        assert!(
-            ["At line", "At record", "Skipped", "No tool has"].iter().all(|words| !report.contains(words)),
-            "{report}"
-        );
+        assert_eq!(super::remarks(&rig.import_files(&["export"])), [""; 0]);
         let mut both = servers(&rig);
         let over = |mut arguments: Value| {
             (arguments["start_date"], arguments["end_date"]) = (json!("2024-01-28"), json!("2024-03-29"));

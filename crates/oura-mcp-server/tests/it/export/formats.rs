@@ -1,9 +1,10 @@
 //! The Hub's files and the per-type ones, with the oddities that real ones have.
 
+use oura_testing::{Rig, assert_says, column, data};
 use serde_json::json;
 
-use super::{march, scores, values};
-use crate::rig::{Rig, assert_says, column, data};
+use super::{march, remarks, scores, values};
+use crate::rig::Executable;
 
 const TAGS: &str = "id;comment;custom_tag_name;end_day;end_time;start_day;start_time;tag_type_code\n\
     t1;\"@late; \"\"café\"\"\n  and None \";None;;;2024-03-04;2024-03-04T21:15:00+02:00;custom\n";
@@ -56,7 +57,7 @@ fn per_type_files_have_python_literals_rows_without_ids_and_two_rows_for_a_day()
     let rig = Rig::signed_out();
     let spo2 = "day,spo2_percentage,breathing_disturbance_index,id\n\"2024-03-02\",\"{'average': 95.0}\",4,\"a\"\n\
         \"2024-03-02\",\"{'average': 97.5}\",\"\",\"b\"\n\"2024-03-02\",\"{'average': None}\",\"\",\"c\"\n";
-    rig.import(&[
+    rig.import_files(&[
         rig.write("dailyspo2_2024-03-01_2024-03-09.csv", spo2),
         rig.write(
             "dailycardiovascularage_2024-03-01_2024-03-09.csv",
@@ -147,7 +148,9 @@ fn a_fault_in_every_row_is_counted_and_does_not_hide_another() {
         &report,
         &["At line 11, `score`", "In 15 more rows, `score` is outside", "At line 27, `day` is `never`"],
     );
-    assert!(!report.contains("line 12"));
+    // Ten examples of the first fault, its count, and the second fault.
+    assert_eq!(remarks(&rig.import_files(&["dailysleep.csv"])).len(), 12);
+    assert_says(report.lines().last().unwrap(), &["Try asking", "review_period"]);
 }
 
 #[test]
@@ -156,6 +159,6 @@ fn a_row_that_could_lack_its_first_cell_or_its_last_is_not_guessed_at() {
     let file = "id;bedtime_end;bedtime_start;day;latency;time_in_bed\n;;;2024-03-01;600;28000\na;;;2024-03-02;28";
     assert_says(&rig.import(&[rig.write("sleepmodel.csv", file)]), &["At line 3, there are fewer cells"]);
     let file = "vo2_max;id;day\n40;a;2024-03-01\n41;2024-03-02\n";
-    rig.import(&[rig.write("vo2max.csv", file)]);
+    rig.import_files(&[rig.write("vo2max.csv", file)]);
     assert_eq!(values(&rig, "get_vo2_max", "vo2_max"), json!([40, null]));
 }

@@ -2,16 +2,17 @@
 
 use std::os::unix::fs::PermissionsExt;
 
+use oura_testing::{Rig, assert_says, column};
 use rustix::process::Signal;
 use serde_json::json;
 
 use super::{march, scores, values};
-use crate::rig::{Process, Rig, assert_says, column};
+use crate::rig::{Executable, Process};
 
 /// A history with scores of 70, and a folder `big` that would make them 80 and takes a while to read.
 fn with_big_export() -> Rig {
     let rig = Rig::signed_out();
-    rig.import(&[rig.write("dailysleep.csv", scores("a", 1..=2, 70))]);
+    rig.import_files(&[rig.write("dailysleep.csv", scores("a", 1..=2, 70))]);
     rig.write("big/dailysleep.csv", scores("b", 1..=2, 80));
     let start: jiff::Timestamp = "2024-01-01T00:00:00Z".parse().unwrap();
     let rows = (0..150_000).map(|index| format!("{};60;rest\n", start + jiff::SignedDuration::from_secs(index * 30)));

@@ -17,10 +17,9 @@ mod spellings;
 mod storage;
 mod trends;
 
+use oura_testing::documents::dates;
+use oura_testing::{Rig, column};
 use serde_json::Value;
-
-use crate::rig::documents::dates;
-use crate::rig::{Rig, column};
 
 fn march() -> Value {
     dates("2024-03-01", "2024-03-31")
@@ -52,4 +51,10 @@ fn workouts(prefix: &str, days: &[u8]) -> String {
         format!("{prefix}{day};walking;{date};{date}T17:00:00+00:00;{date}T17:30:00+00:00\n")
     };
     format!("id;activity;day;start_datetime;end_datetime\n{}", days.iter().map(row).collect::<String>())
+}
+
+/// All that an import had to say about rows and columns, and the files that it skipped.
+fn remarks(report: &oura_history::Report) -> Vec<String> {
+    let of_rows = report.remarks.iter().flat_map(|(_, remarks)| remarks.lines());
+    of_rows.chain(report.skipped.iter().map(ToString::to_string)).collect()
 }

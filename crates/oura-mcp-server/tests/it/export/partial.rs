@@ -1,9 +1,10 @@
 //! Files with columns or rows missing, cut short or filtered: they erase nothing unsaid, and make no zero.
 
+use oura_testing::{Rig, assert_says, column};
 use serde_json::{Value, json};
 
 use super::{activity, march, scores, values, workouts};
-use crate::rig::{Rig, assert_says, column};
+use crate::rig::Executable;
 
 const NIGHT: &str = "2024-03-02;long_sleep;2024-03-01T23:10:00-05:00;2024-03-02T07:10:00-05:00;27600";
 const NAP: &str = "2024-03-02;sleep;2024-03-02T14:00:00-05:00;2024-03-02T14:40:00-05:00;1800";
@@ -24,9 +25,14 @@ fn with_a_night_and_a_nap() -> Rig {
 
 /// An export of eight days, with these workouts.
 fn import_workouts(rig: &Rig, file: &str) -> String {
+    rig.import(&[write_workouts(rig, file)])
+}
+
+/// Gives the folder of the export.
+fn write_workouts(rig: &Rig, file: &str) -> &'static str {
     rig.write("export/dailyactivity.csv", activity((1..=8).map(|day| (day, 9000, 24))));
     rig.write("export/workout.csv", file);
-    rig.import(&["export"])
+    "export"
 }
 
 #[test]
@@ -61,12 +67,12 @@ fn an_empty_cell_or_a_missing_row_removes_and_is_reported() {
 #[test]
 fn a_cleared_column_a_trends_value_and_the_source_of_a_pulse_are_kept_too() {
     let rig = Rig::signed_out();
-    rig.import(&[rig.write("a/dailysleep.csv", scores("a", 1..=3, 70))]);
+    rig.import_files(&[rig.write("a/dailysleep.csv", scores("a", 1..=3, 70))]);
     rig.import(&[rig.write("b/dailysleep.csv", scores("a", 1..=3, 70).replace(";70", ";"))]);
     assert_eq!(metric(&rig, "sleep_score", 3), json!([70, 70, 70]));
 
-    rig.import(&[rig.write("trends.csv", "date,Average HRV\n2024-03-02,41\n")]);
-    rig.import(&[rig.write("sleepmodel.csv", format!("{SLEEP_HEADER}\n{NIGHT}\n"))]);
+    rig.import_files(&[rig.write("trends.csv", "date,Average HRV\n2024-03-02,41\n")]);
+    rig.import_files(&[rig.write("sleepmodel.csv", format!("{SLEEP_HEADER}\n{NIGHT}\n"))]);
     assert_eq!(metric(&rig, "hrv", 2), json!([null, 41]));
 
     let samples = "2024-03-02T01:00:00Z;50;rest\n2024-03-02T02:00:00Z;150;workout\n2024-03-02T03:00:00Z;52;rest\n";
@@ -109,7 +115,8 @@ fn a_whole_file_needs_no_line_end_and_a_row_without_a_day_leaves_its_neighbourho
         (workouts("w", &[]), json!([null, null, null, null, null, null, null, null])),
     ] {
         let rig = Rig::signed_out();
-        assert!(!import_workouts(&rig, &file).contains("cut short"), "{file}");
+        let report = rig.import_files(&[write_workouts(&rig, &file)]);
+        assert!(report.remarks.iter().all(|(_, remarks)| !remarks.is_cut), "{file}");
         assert_eq!(metric(&rig, "workout_min", 8), expected, "{file}");
     }
 }
@@ -120,8 +127,8 @@ fn nights_after_a_file_of_tags_breaks_off_are_not_nights_without_the_tag() {
     let nights: String = (1..=20).map(|day| format!("2024-03-{day:02};long_sleep;50\n")).collect();
     rig.write("export/sleepmodel.csv", format!("day;type;average_hrv\n{nights}"));
     rig.write("export/enhancedtag.csv", "id;start_day;comment\nt1;2024-03-02;beer\nt2;2024-03-05;beer\nt3;2024-0");
-    rig.import(&["export"]);
-    assert_says(&crate::rig::notes(&rig.call("get_enhanced_tags", march())), &["2024-03-06 to 2024-03-20: unknown"]);
+    rig.import_files(&["export"]);
+    assert_says(&oura_testing::notes(&rig.call("get_enhanced_tags", march())), &["2024-03-06 to 2024-03-20: unknown"]);
 }
 
 #[test]
@@ -146,7 +153,7 @@ fn a_tail_far_longer_than_any_gap_before_it_is_unknown() {
         let workouts = String::from_iter(workout_days.into_iter().map(|index| row(day(index))));
         rig.write("export/dailyactivity.csv", format!("day;steps\n{steps}"));
         rig.write("export/workout.csv", format!("day;activity;start_datetime;end_datetime\n{workouts}"));
-        rig.import(&["export"]);
+        rig.import_files(&["export"]);
         let sql = "SELECT max(day) FROM days WHERE workout_min IS NOT NULL";
         rig.call("query_sql", json!({"sql": sql}))["rows"][0][0].take()
     };
@@ -171,7 +178,7 @@ fn a_morning_stays_a_morning_in_a_trimmed_copy_and_lends_nothing_to_the_whole_da
         let arguments = json!({"metrics": "steps", "start_date": "2024-03-01", "end_date": "2024-03-02"});
         rig.call("get_metrics", arguments)["stats"]["steps"]["mean"].take()
     };
-    rig.import(&[rig.write("a/dailyactivity.csv", activity([(1, 9000, 24), (2, 500, 5)]))]);
+    rig.import_files(&[rig.write("a/dailyactivity.csv", activity([(1, 9000, 24), (2, 500, 5)]))]);
     rig.import(&[rig.write("b/dailyactivity.csv", "day;steps\n2024-03-01;9000\n2024-03-02;500\n")]);
     assert_eq!(mean(&rig), 9000);
     let report = rig.import(&[rig.write("c/dailyactivity.csv", "day;steps\n2024-03-01;9000\n2024-03-02;7000\n")]);
@@ -194,7 +201,7 @@ fn importing_the_original_again_cures_a_history_that_lost_values() {
         ),
     );
     assert_eq!(metric(&rig, "hrv", 2), json!([null, null]));
-    rig.import(&["full"]);
+    rig.import_files(&["full"]);
     assert_eq!(metric(&rig, "hrv", 2), json!([null, 47]));
 
     for original in ["export", "export/workout.csv"] {
@@ -206,7 +213,7 @@ fn importing_the_original_again_cures_a_history_that_lost_values() {
                 "UPDATE days SET {later}; UPDATE days SET lines = '' WHERE route = 'workout' AND day > '2024-03-02'"
             ),
         );
-        rig.import(&[original]);
+        rig.import_files(&[original]);
         assert_eq!(metric(&rig, "workout_min", 8), json!([30, 0, 0, 30, 0, 30, 0, 0]), "{original}");
     }
 }

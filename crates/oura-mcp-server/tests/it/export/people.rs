@@ -1,9 +1,10 @@
 //! A history is one person's.
 
+use oura_testing::{Rig, assert_says};
 use serde_json::json;
 
 use super::{activity, scores, values, workouts};
-use crate::rig::{Rig, assert_says};
+use crate::rig::Executable;
 
 /// A `sleepmodel.csv` with, for each day, the minutes after 22:00 at which the night began, its lowest pulse and its HRV.
 fn nights(prefix: &str, days: std::ops::RangeInclusive<u8>, night: impl Fn(u8) -> (u8, u8, u8)) -> String {
@@ -18,7 +19,7 @@ fn nights(prefix: &str, days: std::ops::RangeInclusive<u8>, night: impl Fn(u8) -
 
 fn with_the_owners_nights() -> Rig {
     let rig = Rig::signed_out();
-    rig.import(&[rig.write("owner/sleepmodel.csv", nights("a", 2..=6, |_| (10, 50, 40)))]);
+    rig.import_files(&[rig.write("owner/sleepmodel.csv", nights("a", 2..=6, |_| (10, 50, 40)))]);
     rig
 }
 
@@ -42,7 +43,7 @@ fn another_persons_export_changes_nothing_until_replace_is_given() {
 fn an_export_that_oura_has_reprocessed_goes_in() {
     let rig = with_the_owners_nights();
     let reprocessed = |day| if day == 3 { (45, 55, 44) } else { (10 + day, 50 + day % 2, 44) };
-    rig.import(&[rig.write("later/sleepmodel.csv", nights("new", 2..=7, reprocessed))]);
+    rig.import_files(&[rig.write("later/sleepmodel.csv", nights("new", 2..=7, reprocessed))]);
     assert_eq!(values(&rig, "get_sleep_periods", "average_hrv"), json!([44, 44, 44, 44, 44, 44]));
 }
 
@@ -50,10 +51,10 @@ fn an_export_that_oura_has_reprocessed_goes_in() {
 fn without_nights_the_days_tell_whose_it_is() {
     let steps = |of_day: fn(u32) -> u32| activity((1..=12).map(|day| (day, of_day(day.into()), 24)));
     let rig = Rig::signed_out();
-    rig.import(&[rig.write("owner/dailyactivity.csv", steps(|day| 4000 + 700 * day))]);
+    rig.import_files(&[rig.write("owner/dailyactivity.csv", steps(|day| 4000 + 700 * day))]);
     rig.refuse_import(&[rig.write("partner/dailyactivity.csv", steps(|day| 15_000 - 900 * day))]);
     rig.refuse_import(&[rig.write("partner/dailyactivity.csv", steps(|day| 24_000 + 700 * day))]);
-    rig.import(&[rig.write("reprocessed/dailyactivity.csv", steps(|day| 4800 + 710 * day))]);
+    rig.import_files(&[rig.write("reprocessed/dailyactivity.csv", steps(|day| 4800 + 710 * day))]);
     assert_eq!(values(&rig, "get_daily_activity", "steps")[0], 5510);
 }
 
@@ -61,9 +62,9 @@ fn without_nights_the_days_tell_whose_it_is() {
 fn a_lone_file_of_workouts_is_told_by_their_times() {
     let days = [1, 2, 4, 5, 7, 9];
     let rig = Rig::signed_out();
-    rig.import(&[rig.write("owner/workout.csv", workouts("a", &days))]);
+    rig.import_files(&[rig.write("owner/workout.csv", workouts("a", &days))]);
     rig.refuse_import(&[rig.write("partner/workout.csv", workouts("b", &days).replace("T17", "T06"))]);
-    rig.import(&[rig.write("reprocessed/workout.csv", workouts("c", &days).replace("17:00", "17:02"))]);
+    rig.import_files(&[rig.write("reprocessed/workout.csv", workouts("c", &days).replace("17:00", "17:02"))]);
     assert_eq!(values(&rig, "get_workouts", "id"), json!(days.map(|day| format!("c{day}"))));
 }
 

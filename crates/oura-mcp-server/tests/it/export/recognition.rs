@@ -1,9 +1,10 @@
 //! A file is known by what it holds.
 
+use oura_testing::{Rig, assert_says};
 use serde_json::json;
 
 use super::{scores, values};
-use crate::rig::{Rig, assert_says};
+use crate::rig::Executable;
 
 const DAILY_SLEEP: &str = "id;contributors;day;score;timestamp\na;\"{\"\"rem_sleep\"\": 9}\";2024-03-02;81;\n";
 const READINESS: &str = "id;contributors;day;score;timestamp\na;\"{\"\"hrv_balance\"\": 9}\";2024-03-02;81;\n";

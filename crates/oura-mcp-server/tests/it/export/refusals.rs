@@ -1,7 +1,9 @@
 //! What is never opened, what is refused by name, and the limits.
 
+use oura_testing::{Rig, assert_says};
+
 use super::scores;
-use crate::rig::{Rig, assert_says};
+use crate::rig::Executable;
 
 #[test]
 fn a_file_that_is_not_an_export_is_refused_by_name_and_takes_the_import_with_it() {
@@ -81,7 +83,9 @@ fn a_link_in_a_folder_is_not_followed_and_a_name_stays_text() {
     std::os::unix::fs::symlink(target, rig.home().join("export/workout.csv")).unwrap();
     let report = rig.import(&["export"]);
     assert_says(&report, &["workout.csv (a link", r"\u{1b}[31m\nImported nothing.csv"]);
-    assert!(!report.contains('\x1b') && !report.contains("workout  "));
+    assert!(!report.contains('\x1b'));
+    let tallies = rig.import_files(&["export"]).tallies;
+    assert_eq!(Vec::from_iter(tallies.iter().map(|tally| tally.collection.name())), ["daily_sleep"]);
 }
 
 #[test]

@@ -1,18 +1,19 @@
 //! When the export is the source, and what its replies say of their own limits.
 
+use oura_testing::documents::{dates, week};
+use oura_testing::{Rig, assert_only_first_says, assert_says, each_kind, notes};
+use oura_tools::reply::Caveat;
 use serde_json::json;
 
 use super::{activity, march, scores, workouts};
-use crate::charts::each_kind;
-use crate::rig::documents::{dates, week};
-use crate::rig::{Rig, assert_says, notes};
+use crate::rig::Executable;
 
 #[test]
 fn the_export_is_read_while_no_session_is_stored_and_never_in_place_of_a_broken_one() {
     let rig = Rig::signed_out();
     let mut server = rig.server();
     assert_says(&server.fail("get_daily_sleep", march()), &["Not signed in", "`import`"]);
-    rig.import(&[rig.write("dailysleep.csv", scores("a", 1..=2, 70))]);
+    rig.import_files(&[rig.write("dailysleep.csv", scores("a", 1..=2, 70))]);
     assert_eq!(server.call("get_daily_sleep", march())["source"], "export");
     let status = server.call("check_auth_status", json!({}));
     assert_eq!((&status["mode"], &status["history"]["end_date"]), (&json!("export"), &json!("2024-03-02")));
@@ -52,17 +53,17 @@ fn no_reply_lets_an_old_export_pass_for_this_week_or_blames_a_sync() {
     let rig = Rig::signed_out();
     let wearer = oura_sim::Wearer::new(1, jiff::tz::TimeZone::UTC, "2024-03-20T12:00:00Z".parse().unwrap());
     wearer.since(jiff::civil::date(2024, 3, 10)).write_export(rig.home(), Default::default()).unwrap();
-    rig.import(&["App Data"]);
+    rig.import_files(&["App Data"]);
     let mut server = rig.server();
+    let unsynced = Rig::new().call("get_recovery_status", json!({})).to_string();
     for tool in server.tools() {
         let name = tool["name"].as_str().unwrap();
         let arguments = match name {
             "setup_authentication" | "get_document" | "get_personal_info" => continue,
             "render_chart" => {
                 for picture in each_kind("-6d", "today").map(|arguments| server.picture(arguments)) {
-                    assert!(
-                        picture.labels().contains("The export ends on 2024-03-20") && !picture.caption.contains("sync")
-                    );
+                    assert_says(&picture.labels(), &["The export ends on 2024-03-20"]);
+                    assert_only_first_says(&unsynced, &picture.caption, "sync");
                     assert_says(&picture.caption, &["The export ends on 2024-03-20", "days ago"]);
                 }
                 continue;
@@ -77,7 +78,7 @@ fn no_reply_lets_an_old_export_pass_for_this_week_or_blames_a_sync() {
         let reply = server.call(name, arguments);
         assert_eq!(reply["history"]["end_date"], "2024-03-20", "{name}");
         assert_says(&notes(&reply), &["export, which ends on 2024-03-20", "days ago"]);
-        assert!(!reply.to_string().contains("sync"), "{reply}");
+        assert_only_first_says(&unsynced, &reply.to_string(), "sync");
         if let Some(summary) = reply["summary"].as_str() {
             assert_says(summary, &["The export ends on 2024-03-20"]);
         }
@@ -91,7 +92,9 @@ fn no_reply_lets_an_old_export_pass_for_this_week_or_blames_a_sync() {
 #[test]
 fn what_an_export_lacks_is_said_and_never_shown_as_empty() {
     let rig = Rig::signed_out();
-    rig.import(&[rig.zip("data.zip", &[("dailysleep.csv", scores("a", [1, 3], 70)), ("workout.csv", String::new())])]);
+    rig.import_files(&[
+        rig.zip("data.zip", &[("dailysleep.csv", scores("a", [1, 3], 70)), ("workout.csv", String::new())])
+    ]);
     let lacks = "export has no workout data";
     assert_says(&rig.fail("get_workouts", march()), &[lacks]);
     assert_says(&rig.fail("query_sql", json!({"sql": "SELECT count(*) FROM workouts"})), &[lacks]);
@@ -107,10 +110,10 @@ fn what_an_export_lacks_is_said_and_never_shown_as_empty() {
 fn a_day_is_one_without_a_workout_only_where_an_export_had_workouts() {
     let rig = Rig::signed_out();
     let steps: String = (1..=20).map(|day| format!("2024-03-{day:02},5000,{}\n", 40 + day % 7)).collect();
-    rig.import(&[rig.write("trends.csv", format!("date,Steps,Average HRV\n{steps}"))]);
+    rig.import_files(&[rig.write("trends.csv", format!("date,Steps,Average HRV\n{steps}"))]);
     let files =
         [("dailyactivity.csv", activity((17..=20).map(|day| (day, 9000, 24)))), ("workout.csv", workouts("w", &[18]))];
-    rig.import(&[rig.zip("data.zip", &files)]);
+    rig.import_files(&[rig.zip("data.zip", &files)]);
 
     let reply = rig
         .call("get_metrics", json!({"metrics": "workout_min", "start_date": "2024-03-16", "end_date": "2024-03-18"}));
@@ -127,7 +130,7 @@ fn a_day_is_one_without_a_workout_only_where_an_export_had_workouts() {
 fn the_day_on_which_the_export_was_made_is_left_out_of_means() {
     for (hours, mean) in [(7, 9000), (24, 6300)] {
         let rig = Rig::signed_out();
-        rig.import(&[rig.write("dailyactivity.csv", activity([(1, 9000, 24), (2, 9000, 24), (3, 900, hours)]))]);
+        rig.import_files(&[rig.write("dailyactivity.csv", activity([(1, 9000, 24), (2, 9000, 24), (3, 900, hours)]))]);
         let reply =
             rig.call("get_metrics", json!({"metrics": "steps", "start_date": "2024-03-01", "end_date": "2024-03-03"}));
         assert_eq!((&reply["stats"]["steps"]["mean"], &reply["rows"][2][1]), (&json!(mean), &json!(900)));
@@ -142,7 +145,7 @@ fn sql_covers_all_of_an_export_unless_told_otherwise() {
     let rig = Rig::signed_out();
     rig.write("export/dailysleep.csv", scores("a", 2..=3, 70) + "b;2019-01-01;10\n");
     rig.write("export/enhancedtag.csv", "start_day;comment\n2018-12-31;first\n2024-03-09;a plan\n");
-    rig.import(&["export"]);
+    rig.import_files(&["export"]);
     let sql = "SELECT count(sleep_score), (SELECT count(*) FROM tags) FROM days";
     let reply = rig.call("query_sql", json!({"sql": sql}));
     assert_eq!((&reply["rows"], &reply["history"]["end_date"]), (&json!([[3, 2]]), &json!("2024-03-03")));
@@ -154,11 +157,11 @@ fn sql_covers_all_of_an_export_unless_told_otherwise() {
 fn an_unfinished_day_and_an_open_rest_period_stay_with_their_export_when_a_later_one_comes() {
     let rig = Rig::signed_out();
     let resting = "id;start_day;end_day\nr;2024-03-02;\n".to_owned();
-    rig.import(&[rig.zip(
+    rig.import_files(&[rig.zip(
         "first.zip",
         &[("dailyactivity.csv", activity([(2, 9000, 24), (3, 900, 7)])), ("restmodeperiod.csv", resting)],
     )]);
-    rig.import(&[rig.write("later/dailyactivity.csv", activity([(20, 9000, 24)]))]);
+    rig.import_files(&[rig.write("later/dailyactivity.csv", activity([(20, 9000, 24)]))]);
     let reply =
         rig.call("get_metrics", json!({"metrics": "steps", "start_date": "2024-03-01", "end_date": "2024-03-20"}));
     assert_eq!(reply["stats"]["steps"]["mean"], 9000);
@@ -174,7 +177,7 @@ fn a_day_whose_workout_could_not_be_read_is_not_a_day_without_one() {
     let minutes = |rows: &str| {
         rig.run(&["forget"]);
         rig.write("export/workout.csv", workouts("w", &[1]) + rows);
-        rig.import(&["export"]);
+        rig.import_files(&["export"]);
         let reply = rig.call(
             "get_metrics",
             json!({"metrics": "workout_min", "start_date": "2024-03-01", "end_date": "2024-03-03"}),
@@ -187,7 +190,7 @@ fn a_day_whose_workout_could_not_be_read_is_not_a_day_without_one() {
 
     rig.run(&["forget"]);
     rig.write("export/workout.csv", workouts("w", &[]));
-    rig.import(&["export"]);
+    rig.import_files(&["export"]);
     assert_says(&notes(&rig.call("get_workouts", march())), &["not one row of workout"]);
 }
 
@@ -198,7 +201,7 @@ fn days_between_two_exports_are_never_said_to_have_had_no_tags_or_no_sleep() {
         rig.write(&format!("{folder}/sleepmodel.csv"), format!("day;type;average_hrv\n{day};long_sleep;50\n"));
         rig.write(&format!("{folder}/enhancedtag.csv"), format!("start_day;comment\n{day};beer\n"));
     }
-    rig.import(&["early", "late", rig.write("trends.csv", "date,Steps\n2024-03-05,1\n")]);
+    rig.import_files(&["early", "late", rig.write("trends.csv", "date,Steps\n2024-03-05,1\n")]);
     let in_march = |mut arguments: serde_json::Value| {
         (arguments["start_date"], arguments["end_date"]) = (json!("2024-03-01"), json!("2024-03-31"));
         arguments
@@ -208,11 +211,9 @@ fn days_between_two_exports_are_never_said_to_have_had_no_tags_or_no_sleep() {
         &error,
         &["which ends on 2024-06-10, has no enhanced_tag data for 2024-02-29 to 2024-03-31", "unknown"],
     );
-    let drivers = rig.call("find_drivers", in_march(json!({"metric": "hrv"})));
-    assert!(
-        !drivers.to_string().contains("has no tags")
-            && drivers["summary"].as_str().unwrap().contains("does not have the data: tags")
-    );
+    let drivers = rig.insight("find_drivers", in_march(json!({"metric": "hrv"})));
+    assert!(!drivers.caveats.contains(&Caveat::NoTags));
+    assert_says(&drivers.summary, &["does not have the data: tags"]);
 
     let count = rig.call("query_sql", in_march(json!({"sql": "SELECT count(*) FROM sleep_periods"})));
     let summary = count["summary"].as_str().unwrap();
@@ -226,7 +227,7 @@ fn days_between_two_exports_are_never_said_to_have_had_no_tags_or_no_sleep() {
 fn nights_that_no_export_has_tags_for_are_not_nights_without_the_tag() {
     let rig = Rig::signed_out();
     let nights: String = (1..=20).map(|day| format!("2024-03-{day:02},50\n")).collect();
-    rig.import(&[
+    rig.import_files(&[
         rig.write("trends.csv", format!("date,Average HRV\n{nights}")),
         rig.write("tag_2024-03-01_2024-03-04.csv", "start_day,comment\n2024-03-01,beer\n"),
         rig.write("tag_2024-03-17_2024-03-19.csv", "start_day,comment\n2024-03-19,beer\n"),

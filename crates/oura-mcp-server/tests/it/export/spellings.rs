@@ -1,9 +1,10 @@
 //! One file, as spreadsheets and other locales save it again: the same result, or a message that names the cause.
 
+use oura_testing::{Rig, assert_says};
 use serde_json::{Value, json};
 
 use super::{march, values};
-use crate::rig::{Rig, assert_says};
+use crate::rig::Executable;
 
 const CLEAN: &str = "id;average_breath;average_heart_rate;bedtime_end;day;low_battery_alert;readiness;time_in_bed;type\n\
     a;14.125;52.5;2024-03-04T06:45:00-05:00;2024-03-04;False;\"{\"\"score\"\": 80, \"\"x\"\": -0.2}\";27600;long_sleep\n\
@@ -11,8 +12,8 @@ const CLEAN: &str = "id;average_breath;average_heart_rate;bedtime_end;day;low_ba
 
 fn imported(content: impl AsRef<[u8]>) -> Value {
     let rig = Rig::signed_out();
-    let report = rig.import(&[rig.write("sleepmodel.csv", content)]);
-    assert!(!report.contains("At line"), "{report}");
+    let report = rig.import_files(&[rig.write("sleepmodel.csv", content)]);
+    assert_eq!(super::remarks(&report), [""; 0]);
     rig.call("get_sleep_periods", march())["data"].take()
 }
 

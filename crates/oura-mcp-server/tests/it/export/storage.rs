@@ -1,16 +1,17 @@
 //! The history holds nothing from the API, and its format stays readable.
 
+use oura_testing::documents::week;
+use oura_testing::{Rig, assert_says, column, data};
 use serde_json::json;
 
 use super::{march, scores, values};
-use crate::rig::documents::week;
-use crate::rig::{Rig, assert_says, column, data};
+use crate::rig::Executable;
 
 #[test]
 fn api_data_never_reaches_the_history_and_forget_leaves_the_sign_in() {
     let rig = Rig::new();
     assert_says(&rig.run(&["forget"]).stdout, &["There is no imported history"]);
-    rig.import(&[rig.write("dailysleep.csv", scores("a", 1..=2, 70))]);
+    rig.import_files(&[rig.write("dailysleep.csv", scores("a", 1..=2, 70))]);
     let before = rig.history();
     assert!(rig.sim.seen("").is_empty());
     assert_eq!(data(&rig.call("get_daily_sleep", week())).len(), 7);
@@ -25,7 +26,7 @@ fn api_data_never_reaches_the_history_and_forget_leaves_the_sign_in() {
 fn a_history_that_is_damaged_or_of_a_later_format_is_named_and_left_alone() {
     let rig = Rig::signed_out();
     let file = rig.write("dailysleep.csv", scores("a", 1..=2, 70));
-    rig.import(&[file]);
+    rig.import_files(&[file]);
     let database = rusqlite::Connection::open(rig.folder().join("history.sqlite")).unwrap();
     database.pragma_update(None, "user_version", 99).unwrap();
     drop(database);
@@ -39,7 +40,7 @@ fn a_history_that_is_damaged_or_of_a_later_format_is_named_and_left_alone() {
         assert_eq!(rig.run(&["doctor"]).status, Some(1));
     }
     rig.run(&["forget"]);
-    rig.import(&[file]);
+    rig.import_files(&[file]);
 }
 
 /// The file beside this one must never be edited: it stands for the histories that users have.
@@ -50,7 +51,7 @@ fn a_history_of_format_1_opens_whole_and_takes_further_imports() {
     let database = rusqlite::Connection::open(rig.folder().join("history.sqlite")).unwrap();
     database.execute_batch(include_str!("format-1.sql")).unwrap();
     drop(database);
-    rig.import(&[rig.write("dailysleep.csv", scores("a", 1..=2, 70))]);
+    rig.import_files(&[rig.write("dailysleep.csv", scores("a", 1..=2, 70))]);
 
     assert_eq!(values(&rig, "get_daily_sleep", "score"), json!([70, 70, 55]));
     let night = rig.call("get_document", json!({"data_type": "sleep", "document_id": "s"}));
@@ -66,7 +67,7 @@ fn the_doctor_finds_any_page_that_has_been_zeroed() {
     let rig = Rig::signed_out();
     let wearer = oura_sim::Wearer::new(1, jiff::tz::TimeZone::UTC, "2024-03-04T12:00:00Z".parse().unwrap());
     wearer.since(jiff::civil::date(2024, 3, 1)).write_export(rig.home(), Default::default()).unwrap();
-    rig.import(&["App Data"]);
+    rig.import_files(&["App Data"]);
     let (sound, history) = (rig.history().unwrap(), oura_history::History::in_folder(rig.folder()));
     assert_eq!(history.check(), Ok(()));
     for page in 0..sound.len() / 4096 {
@@ -83,11 +84,11 @@ fn the_doctor_finds_any_page_that_has_been_zeroed() {
 #[test]
 fn calls_that_run_together_share_one_open_file_until_an_import_replaces_it() {
     let rig = Rig::signed_out();
-    rig.import(&[rig.write("dailysleep.csv", scores("a", 1..=2, 70))]);
+    rig.import_files(&[rig.write("dailysleep.csv", scores("a", 1..=2, 70))]);
     let history = oura_history::History::in_folder(rig.folder());
     let open = || history.open_shared(&jiff::tz::TimeZone::UTC).unwrap();
     let first = open();
     assert!(std::sync::Arc::ptr_eq(&first, &open()));
-    rig.import(&[rig.write("dailysleep.csv", scores("a", 1..=3, 70))]);
+    rig.import_files(&[rig.write("dailysleep.csv", scores("a", 1..=3, 70))]);
     assert_eq!([first.span.count(), open().span.count()], [2, 3]);
 }

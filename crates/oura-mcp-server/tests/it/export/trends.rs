@@ -1,9 +1,10 @@
 //! The Trends CSV, in its spellings of several years.
 
+use oura_testing::{Rig, assert_says, notes};
 use serde_json::{Value, json};
 
 use super::{march, scores, values};
-use crate::rig::{Rig, assert_says, notes};
+use crate::rig::Executable;
 
 const TIMES: &str = "Inactive Time,Rest Time,Low Activity Time,Medium Activity Time,High Activity Time,Non-wear Time";
 
@@ -20,8 +21,7 @@ fn the_headers_of_2020_and_their_slips_are_read_and_a_rating_is_never_a_pulse() 
         2024-03-01,77,61,93,93,14000,25200,27000,2024-02-29T23:30:00+01:00,2024-03-01T07:00:00+01:00,0.3,6100,100,48.0\n\
         2024-03-02,None,,,,,3000,3600,2024-03-02T03:00:00+01:00,2024-03-02T04:00:00+01:00,,,,55\n\
         2024-03-03,,,,,,,,,,,,,\n";
-    let report = rig.import(&[rig.write("my sleep.csv", file)]);
-    assert!(!report.contains("At line") && !report.contains("column"), "{report}");
+    assert_eq!(super::remarks(&rig.import_files(&[rig.write("my sleep.csv", file)])), [""; 0]);
     let expected = json!([["2024-03-01", 77, 48, 420, -0.5, 0.3], ["2024-03-02", null, null, null, null, null]]);
     assert_eq!(rows(&rig, "sleep_score,rhr,total_sleep,bedtime,temp", "2024-03-02"), expected);
     assert_eq!(values(&rig, "get_daily_sleep", "contributors"), json!([{"restfulness": 61, "timing": 93}]));
@@ -56,7 +56,7 @@ fn activity_times_are_minutes_or_seconds_by_what_a_day_adds_up_to() {
 fn a_week_of_inactive_times_that_are_all_short_is_in_minutes() {
     let rig = Rig::signed_out();
     let days: String = (1..=7).map(|day| format!("2024-03-0{day},600\n")).collect();
-    rig.import(&[rig.write("sleep_disorder_trends.csv", format!("date,Inactive Time\n{days}"))]);
+    rig.import_files(&[rig.write("sleep_disorder_trends.csv", format!("date,Inactive Time\n{days}"))]);
     assert_eq!(rows(&rig, "sedentary", "2024-03-01"), json!([["2024-03-01", 600]]));
 }
 
@@ -74,10 +74,10 @@ fn a_nap_stays_a_nap_when_another_file_adds_to_it() {
 #[test]
 fn a_damaged_or_unfinished_day_does_not_replace_a_sound_one_from_a_trends_file() {
     let rig = Rig::signed_out();
-    rig.import(&[rig.write("trends.csv", "date,Sleep Score,Steps\n2024-03-01,50,8000\n2024-03-02,50,8000\n")]);
+    rig.import_files(&[rig.write("trends.csv", "date,Sleep Score,Steps\n2024-03-01,50,8000\n2024-03-02,50,8000\n")]);
     rig.write("export/dailysleep.csv", "day;score;contributors;timestamp\n2024-03-01;8x4;{};\n2024-03-02;84;{};bad\n");
     rig.write("export/dailyactivity.csv", super::activity([(1, 9000, 24), (2, 500, 5)]));
-    rig.import(&["export"]);
+    rig.import_files(&["export"]);
     assert_eq!(
         rows(&rig, "sleep_score,steps", "2024-03-02"),
         json!([["2024-03-01", 50, 9000], ["2024-03-02", 84, 8000]])
@@ -88,7 +88,7 @@ fn a_damaged_or_unfinished_day_does_not_replace_a_sound_one_from_a_trends_file()
 fn replies_name_only_the_days_that_are_from_it_and_blame_it_for_what_it_lacks() {
     let rig = Rig::signed_out();
     let night = |day| format!("2024-03-{day:02},2024-03-{day:02}T00:00:00Z,2024-03-{day:02}T07:00:00Z\n");
-    rig.import(&[
+    rig.import_files(&[
         rig.write("trends.csv", format!("date,Bedtime Start,Bedtime End\n{}", (1..=20).map(night).collect::<String>()))
     ]);
     rig.import(&[rig.write("sleepmodel.csv", "day;type\n2024-03-08;long_sleep\n2024-03-09;long_sleep\n")]);
@@ -100,8 +100,10 @@ fn replies_name_only_the_days_that_are_from_it_and_blame_it_for_what_it_lacks() 
 #[test]
 fn files_with_different_columns_add_up_and_a_night_needs_no_bedtimes() {
     let rig = Rig::signed_out();
-    rig.import(&[rig.write("trends.csv", "date,Average HRV,Lowest Resting Heart Rate\n2024-03-01,40,50\n")]);
-    rig.import(&[rig.write("trends 2.csv", "date,Average HRV,Total Sleep Duration,Steps\n2024-03-01,41,24000,7000\n")]);
+    rig.import_files(&[rig.write("trends.csv", "date,Average HRV,Lowest Resting Heart Rate\n2024-03-01,40,50\n")]);
+    rig.import_files(&[
+        rig.write("trends 2.csv", "date,Average HRV,Total Sleep Duration,Steps\n2024-03-01,41,24000,7000\n")
+    ]);
     assert_eq!(rows(&rig, "hrv,rhr,total_sleep,steps", "2024-03-01"), json!([["2024-03-01", 41, 50, 400, 7000]]));
 }
 

@@ -1,11 +1,10 @@
 //! Linking a file, and what answers do as it changes, breaks or goes.
 
+use oura_testing::history::{day, hrv_wearer, over, sheet};
+use oura_testing::{Rig, assert_only_first_says, assert_says, notes, summary};
 use serde_json::json;
 
-use super::sheet;
-use crate::insights::history::{day, hrv_wearer, over};
-use crate::insights::summary;
-use crate::rig::{Rig, assert_says, notes};
+use crate::rig::Executable;
 
 fn moods(days: i64) -> String {
     sheet("Mood,Wine,Notes", 0..days, |index| {
@@ -21,7 +20,8 @@ fn add_tells_how_each_column_was_read_and_again_replaces_the_options() {
     assert_says(&said, &["9 rows, for 2025-01-06 to 2025-01-14", mood, "journal:wine: an amount", "Left out: notes"]);
     assert_says(&rig.link(&["./diary.csv", "--amount", "wine"]), &["no longer hold: --morning Mood"]);
     let listed = rig.run(&["journal", "list"]).stdout;
-    assert!(listed.matches("diary.csv --amount wine\n").count() == 1 && !listed.contains("night"), "{listed}");
+    assert_eq!(listed.matches("diary.csv --amount wine\n").count(), 1, "{listed}");
+    assert_only_first_says(&said, &listed, "of the night just ended");
 
     let misspelt = rig.run(&["journal", "add", "diary.csv", "--amount", "vine"]);
     assert_says(&misspelt.stderr, &["no column `vine` for --amount", "mood, wine and notes", "The link is as it was"]);
@@ -58,7 +58,7 @@ fn one_call_says_what_the_journal_holds_and_it_goes_on_where_an_export_ends() {
     let wine = json!({"name": "journal:wine", "kind": "amount", "blank": "0", "entries": 20, "start_date": day(0), "end_date": day(29)});
     assert_eq!([&reply["journal"][1], &reply["rows"][13]], [&wine, &json!([day(29), 5, 3])]);
     assert_says(&notes(&reply), &["notes is left out"]);
-    assert!(!summary(&reply).contains("export"));
+    insta::assert_snapshot!("past_the_export", summary(&reply));
     assert_eq!(rig.call("get_metrics", json!({"metrics": "mood,sleep_score"}))["args"]["end_date"], json!(day(3)));
 
     let sql = "SELECT count(*), sum(value), max(score) FROM journal LEFT JOIN (SELECT day, sleep_score score FROM days) USING (day) WHERE name = 'wine'";
@@ -126,4 +126,13 @@ fn an_amount_joins_its_namesake_though_one_year_had_never_more_than_one() {
     let reply = rig.call("get_metrics", over(1, 2, json!({"metrics": "journal"})));
     assert_eq!(reply["rows"], json!([[day(1), 1], [day(2), 3]]));
     assert_eq!(reply["journal"][0]["kind"], "amount");
+}
+
+#[test]
+fn linking_points_out_the_starts_of_periods_and_a_column_that_was_begun_late() {
+    let rig = Rig::signed_out();
+    let mark = |is_so: bool| if is_so { "x" } else { "" };
+    let cells = |index| format!("{},{},{}", 1 + index % 5, mark(index % 28 < 5), mark(index >= 120 && index % 3 == 0));
+    let said = rig.link(&[rig.write("diary.csv", sheet("Mood,Period,Zinc", 0..200, cells))]);
+    assert_says(&said, &["starts of periods", "\"Zinc\" has entries only for"]);
 }

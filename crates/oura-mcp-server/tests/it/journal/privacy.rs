@@ -1,10 +1,10 @@
 //! What the owner keeps to themselves stays out of the chat and the report.
 
+use oura_testing::history::{day, hrv_wearer, over, sheet, tag, with};
+use oura_testing::{Rig, assert_says};
 use serde_json::json;
 
-use super::sheet;
-use crate::insights::history::{day, hrv_wearer, over, tag, with};
-use crate::rig::{Rig, assert_says};
+use crate::rig::Executable;
 
 const DAYS: i64 = 90;
 

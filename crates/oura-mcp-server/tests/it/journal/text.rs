@@ -1,10 +1,10 @@
 //! Headings and cells stay text everywhere.
 
+use oura_testing::assert_says;
+use oura_testing::history::{day, hrv_wearer, over, sheet};
 use serde_json::json;
 
-use super::sheet;
-use crate::insights::history::{day, hrv_wearer, over};
-use crate::rig::assert_says;
+use crate::rig::Executable;
 
 const HEADINGS: [&str; 4] =
     ["<script>alert(1)</script>", "\"a\"\"); DROP TABLE days; --\"", "=cmd|x\u{1b}[2J\u{202e}", "頭痛 2"];

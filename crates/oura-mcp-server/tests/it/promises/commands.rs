@@ -1,12 +1,14 @@
 //! The commands, and their flags and operands as `--help` shows them.
 
+use oura_testing::Rig;
+
 use super::Facts;
-use crate::rig::Rig;
+use crate::rig::Executable;
 
 pub fn observe(rig: Rig) -> Facts {
     let mut facts = Facts::new();
     describe_with_subcommands(&rig, &[], &mut facts);
-    let login = std::path::Path::new(rig.executable()).with_file_name("oura-mcp-login");
+    let login = std::path::Path::new(&crate::rig::executable()).with_file_name("oura-mcp-login");
     let help = rig.command(login.to_str().unwrap(), &["--help"]).output().unwrap().stdout;
     describe("oura-mcp-login", str::from_utf8(&help).unwrap(), &mut facts);
 

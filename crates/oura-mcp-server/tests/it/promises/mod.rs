@@ -13,11 +13,13 @@ mod variables;
 use std::collections::BTreeSet;
 use std::io::Write;
 
+use oura_testing::Rig;
 
-use crate::rig::{Rig, OTHER_EXECUTABLE};
+use crate::rig::OTHER_EXECUTABLE;
 
 /// The commit of each release, and its facts.
-const RELEASES: [(&str, &str); 2] = [("b5ff83e", include_str!("b5ff83e.txt")), ("9beca59", include_str!("9beca59.txt"))];
+const RELEASES: [(&str, &str); 2] =
+    [("b5ff83e", include_str!("b5ff83e.txt")), ("9beca59", include_str!("9beca59.txt"))];
 
 /// Sentences that each begin with the name of their module.
 type Facts = BTreeSet<String>;

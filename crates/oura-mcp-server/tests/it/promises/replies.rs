@@ -2,12 +2,12 @@
 
 use oura_analysis::{Blocks, Experiment, metric};
 use oura_sim::{ExportFormat, Failure, Fault};
+use oura_testing::Rig;
+use oura_testing::history::{day, hrv_wearer, night, noise, sheet};
 use serde_json::{Map, Value, json};
 
 use super::Facts;
-use crate::insights::history::{day, hrv_wearer, night, noise};
-use crate::journal::sheet;
-use crate::rig::{Rig, Server};
+use crate::rig::{Executable, Server};
 
 const WEEK: &str = "start_date=2026-03-02 end_date=2026-03-08";
 const MONTHS: &str = "start_date=2026-01-01 end_date=2026-05-31";
@@ -92,9 +92,9 @@ pub fn observe(rig: Rig) -> Facts {
     describe("reply call printed", &serde_json::from_str(&rig.run(&["call"]).stdout).unwrap(), &mut facts);
 
     observe_export(&rig, &mut facts);
-    observe_shifts(&rig, &mut facts);
+    observe_shifts(&mut facts);
     observe_experiment(&mut server, &mut facts);
-    observe_journal_and_cycle(&rig, &mut facts);
+    observe_journal_and_cycle(&mut facts);
     rig.sim.add_fault(Fault::always("daily_spo2", Failure::Status(403)));
     let rig = rig.with("OURA_MCP_MAX_REPLY_TOKENS", 800);
     let mut server = rig.server();
@@ -116,8 +116,8 @@ fn observe_export(rig: &Rig, facts: &mut Facts) {
 }
 
 /// A wearer whose HRV falls for good with a new sleep algorithm, which the simulated one's never does.
-fn observe_shifts(rig: &Rig, facts: &mut Facts) {
-    let shifted = hrv_wearer(0, |_| None).with_executable(rig.executable());
+fn observe_shifts(facts: &mut Facts) {
+    let shifted = hrv_wearer(0, |_| None);
     let night = |index| {
         let (level, version) = if index < 170 { (60.0, "v1") } else { (35.0, "v2") };
         night(index, json!({"average_hrv": level + 3.0 * noise(0, index), "sleep_algorithm_version": version}))
@@ -133,8 +133,8 @@ fn observe_experiment(server: &mut Server, facts: &mut Facts) {
     ask(server, &format!("analyze_experiment code={}", finished.code), facts);
 }
 
-fn observe_journal_and_cycle(rig: &Rig, facts: &mut Facts) {
-    let rig = hrv_wearer(200, |index| Some(if index % 28 < 15 { 0.0 } else { -5.0 })).with_executable(rig.executable());
+fn observe_journal_and_cycle(facts: &mut Facts) {
+    let rig = hrv_wearer(200, |index| Some(if index % 28 < 15 { 0.0 } else { -5.0 }));
     let cells = |index: i64| format!("{},{}", u8::from(index % 28 < 4), 1 + index % 5);
     rig.link(&[rig.write("diary.csv", sheet("Period,Mood", 0..200, cells))]);
     let mut server = rig.server();

@@ -1,9 +1,10 @@
 //! The routes over HTTP, and the fields of the documents that clients find there.
 
+use oura_testing::Rig;
 use serde_json::Value;
 
 use super::Facts;
-use crate::rig::Rig;
+use crate::rig::Executable;
 use crate::rig::http::request;
 
 const ROUTES: [&str; 11] = [

@@ -1,10 +1,11 @@
 //! What a client can ask for: tools, prompts, resources, names of metrics, and SQL's tables.
 
+use oura_testing::Rig;
+use oura_testing::documents::week;
 use serde_json::{Value, json};
 
 use super::Facts;
-use crate::rig::documents::week;
-use crate::rig::{Rig, Server};
+use crate::rig::{Executable, Server};
 
 pub fn observe(rig: Rig) -> Facts {
     let mut facts = Facts::new();

@@ -1,10 +1,11 @@
 //! The second promise: what `9beca59` stored still works. Its own executable wrote the files in the folder of that name,
 //! from invented data. `remote/storage.rs` tries its grant.
 
+use oura_testing::documents::dates;
+use oura_testing::{Rig, column};
 use serde_json::{Value, json};
 
-use crate::rig::documents::dates;
-use crate::rig::{Rig, column};
+use crate::rig::Executable;
 
 fn rows(rig: &Rig, metrics: &str) -> Value {
     let arguments = json!({"metrics": metrics, "start_date": "2026-03-01", "end_date": "2026-03-03"});

@@ -1,7 +1,9 @@
 //! The variables. One counts as read if setting it changes what a command says.
 
+use oura_testing::Rig;
+
 use super::Facts;
-use crate::rig::Rig;
+use crate::rig::Executable;
 
 const STATUS: &[&str] = &["call", "check_auth_status"];
 const SERVE: &[&str] = &["--transport", "http"];

@@ -2,10 +2,10 @@
 
 use base64::Engine;
 use base64::prelude::BASE64_URL_SAFE_NO_PAD;
+use oura_testing::{Rig, assert_says};
 
-use super::{CHALLENGE, CHATGPT, CLAUDE, Form, RESOURCE};
+use super::{CHALLENGE, CHATGPT, CLAUDE, Form, Owner, RESOURCE};
 use crate::rig::http::Response;
-use crate::rig::{Rig, assert_says};
 
 const CLAUDE_CODE: &str = "https://claude.ai/oauth/claude-code-client-metadata";
 const ANTIGRAVITY: &str = "https://antigravity.google/oauth/client-metadata.json";

@@ -1,11 +1,12 @@
 //! An approval holds only for the data that it was given for.
 
+use oura_testing::{Rig, assert_says};
 use serde_json::json;
 
-use super::{CLAUDE, Form, HOST};
+use super::{CLAUDE, Form, HOST, Owner};
 use crate::login::{log_in, with_application};
+use crate::rig::Executable;
 use crate::rig::http::post;
-use crate::rig::{Rig, assert_says};
 
 const SCORES: &str = "id;day;score\na;2024-03-01;80\n";
 
@@ -36,7 +37,7 @@ fn whatever_may_put_another_persons_data_in_the_folder_ends_every_approval_and_s
         rig.write("dailysleep.csv", SCORES);
         let server = rig.public(&[]);
         let tokens = rig.connect(&server, CLAUDE);
-        rig.import(&["dailysleep.csv"]);
+        rig.import_files(&["dailysleep.csv"]);
         rig.refuse_import(&["--replace", rig.write("empty/dailysleep.csv", "id;day;score\n")]);
         assert_eq!(server.ping(&tokens.access).status, 200);
 
@@ -71,7 +72,7 @@ fn a_first_sign_in_keeps_approvals_only_if_the_folder_held_nobodys_data() {
     for (has_history, status) in [(false, 200), (true, 401)] {
         let rig = with_application(Rig::signed_out());
         if has_history {
-            rig.import(&[rig.write("dailysleep.csv", SCORES)]);
+            rig.import_files(&[rig.write("dailysleep.csv", SCORES)]);
         }
         let server = rig.public(&[]);
         let tokens = rig.connect(&server, CLAUDE);

@@ -1,11 +1,12 @@
 //! `pair`, `connections` and `disconnect`, beside a running server.
 
 use oura_sim::{Failure, Fault};
+use oura_testing::{Rig, assert_says};
 use serde_json::json;
 
-use super::{CHATGPT, CLAUDE, Form, HOST, RESOURCE};
+use super::{CHATGPT, CLAUDE, Form, HOST, Owner, RESOURCE};
+use crate::rig::Executable;
 use crate::rig::http::post;
-use crate::rig::{Rig, assert_says};
 
 fn id_of(rig: &Rig, name: &str) -> String {
     let listed = rig.run(&["connections"]).stdout;

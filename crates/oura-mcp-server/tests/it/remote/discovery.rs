@@ -1,10 +1,11 @@
 //! The settings, the challenge, the two documents and registration.
 
+use oura_testing::{Rig, assert_says};
 use serde_json::json;
 
-use super::{CLAUDE, Form, HOST, ORIGIN, RESOURCE};
+use super::{CLAUDE, Form, HOST, ORIGIN, Owner, RESOURCE};
+use crate::rig::Executable;
 use crate::rig::http::{post, request};
-use crate::rig::{Rig, assert_says};
 
 const CHALLENGE: &str =
     r#"Bearer resource_metadata="https://oura.example/.well-known/oauth-protected-resource/mcp", scope="oura:read""#;
@@ -128,7 +129,7 @@ fn a_long_static_token_works_beside_oauth() {
     let server = rig.public(&["--host", "0.0.0.0"]);
     let tokens = rig.connect(&server, CLAUDE);
     assert_eq!([&token, &tokens.access, &token[1..]].map(|token| server.ping(token).status), [200, 200, 401]);
-    assert!(!server.process.warnings().contains("WARNING"));
+    assert_eq!(server.process.warnings().lines().count(), 2, "{}", server.process.warnings());
 }
 
 #[test]

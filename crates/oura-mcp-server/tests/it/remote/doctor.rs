@@ -3,7 +3,10 @@
 use std::io::{BufRead, BufReader, Read, Write};
 use std::net::{TcpListener, TcpStream};
 
-use crate::rig::{Rig, assert_says};
+use oura_testing::{Rig, assert_only_first_says, assert_says};
+
+use super::Owner;
+use crate::rig::Executable;
 
 /// Gets a request's text, and gives it as it should go on, or else the status to answer with.
 type Edge = fn(String) -> Result<String, u16>;
@@ -87,17 +90,27 @@ fn a_former_address_that_now_leads_to_a_server_without_a_token_is_a_failure() {
     assert!(ended.status == Some(1) && ended.stdout.contains("ANYONE can read"), "{ended:?}");
 }
 
+fn checks_in(report: &str) -> usize {
+    report
+        .lines()
+        .filter(|line| ["ok ", "warn ", "FAIL "].iter().any(|grade| line.trim_start().starts_with(grade)))
+        .count()
+}
+
 #[test]
 fn it_says_nothing_of_remote_access_until_that_is_used_and_names_a_damaged_list() {
     let rig = Rig::signed_out().with("OURA_MCP_DEMO", 1);
-    assert!(!rig.run(&["doctor"]).stdout.contains("connections"));
+    let unused = rig.run(&["doctor"]).stdout;
     // The address is that of a server which asks for a token, so no other machine is tried.
     let other = Rig::signed_out().with("OURA_MCP_HTTP_TOKEN", "x").http(&[]);
     rig.connect(&rig.public(&[]), super::CLAUDE);
     drop(rig.http(&["--public-url", &format!("http://127.0.0.1:{}", other.port)]));
     let stopped = rig.run(&["doctor"]);
     assert_says(&stopped.stdout, &["warn  connections", "approved 1 client.", "No server"]);
-    assert!(stopped.status == Some(0) && !stopped.stdout.contains("public address"));
+    assert_only_first_says(&stopped.stdout, &unused, "connections");
+    // With no server to visit, that is the only new check.
+    assert_eq!(stopped.status, Some(0));
+    assert_eq!(checks_in(&stopped.stdout), checks_in(&unused) + 1, "{}", stopped.stdout);
     std::fs::write(rig.grants_file(), "{").unwrap();
     assert_says(&rig.run(&["doctor"]).stdout, &["FAIL  connections", "disconnect --all"]);
 }

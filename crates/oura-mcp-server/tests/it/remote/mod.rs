@@ -12,10 +12,11 @@ mod tokens;
 
 use std::collections::BTreeMap;
 
+use oura_testing::Rig;
 use serde_json::{Value, json};
 use url::Url;
 
-use crate::rig::Rig;
+use crate::rig::Executable;
 use crate::rig::http::{HttpServer, Response, post, request};
 
 const ORIGIN: &str = "https://oura.example";
@@ -89,7 +90,26 @@ impl Tokens {
     }
 }
 
-impl Rig {
+/// What the owner does at their own machine.
+trait Owner {
+    fn public(&self, flags: &[&str]) -> HttpServer;
+
+    fn pair(&self) -> String;
+
+    /// The authorization code.
+    fn approve(&self, server: &HttpServer, client: Client) -> String;
+
+    fn connect(&self, server: &HttpServer, client: Client) -> Tokens;
+
+    fn grants_file(&self) -> std::path::PathBuf;
+
+    fn grants(&self) -> Value;
+
+    /// Moves a time in the file into the past, which is as if that long had gone by.
+    fn age(&self, pointer: &str, minutes: i64);
+}
+
+impl Owner for Rig {
     fn public(&self, flags: &[&str]) -> HttpServer {
         self.http(&[&["--public-url", ORIGIN], flags].concat())
     }
@@ -100,7 +120,6 @@ impl Rig {
         ended.stdout.lines().find_map(|line| line.strip_prefix("    ")).unwrap().to_owned()
     }
 
-    /// The authorization code.
     fn approve(&self, server: &HttpServer, client: Client) -> String {
         let form = Form::authorization(client).and("pairing_code", &self.pair());
         server.submit("/authorize", &form).redirect(client.1)["code"].clone()
@@ -118,7 +137,6 @@ impl Rig {
         serde_json::from_slice(&std::fs::read(self.grants_file()).unwrap()).unwrap()
     }
 
-    /// Moves a time in the file into the past, which is as if that long had gone by.
     fn age(&self, pointer: &str, minutes: i64) {
         let mut grants = self.grants();
         let time = grants.pointer_mut(pointer).unwrap();

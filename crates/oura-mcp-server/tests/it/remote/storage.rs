@@ -1,7 +1,9 @@
 //! `grants.json` through restarts, kills and damage.
 
-use super::{CLAUDE, Form, ORIGIN, Tokens};
-use crate::rig::{Rig, assert_says};
+use oura_testing::{Rig, assert_says};
+
+use super::{CLAUDE, Form, ORIGIN, Owner, Tokens};
+use crate::rig::Executable;
 
 const START: [&str; 6] = ["--transport", "http", "--port", "0", "--public-url", ORIGIN];
 

@@ -1,10 +1,11 @@
 //! Life on the internet: floods, shares, and what the log says.
 
 use oura_sim::{Failure, Fault};
+use oura_testing::Rig;
 use serde_json::json;
 
-use super::{CHATGPT, CLAUDE, Form, HOST};
-use crate::rig::Rig;
+use super::{CHATGPT, CLAUDE, Form, HOST, Owner};
+use crate::rig::Executable;
 use crate::rig::http::{Connection, allow_many_files, post};
 
 #[test]
@@ -101,7 +102,7 @@ fn the_log_has_each_approval_and_revocation_a_count_of_refusals_and_no_secret() 
     server.process.signal(rustix::process::Signal::TERM);
     let log = server.process.wait().stderr;
     let phrases = ["client=\"ChatGPT\"", "used twice", "gave it up", "was disconnected", "199 for no valid token"];
-    crate::rig::assert_says(&log, &phrases);
+    oura_testing::assert_says(&log, &phrases);
     assert_eq!([log.matches("approved a").count(), log.matches("revoked a").count()], [3, 3], "{log}");
     assert!(log.lines().count() <= 13 && !log.contains("ZZZZ"), "{log}");
     assert!([&code, &tokens.access, &tokens.refresh].iter().all(|secret| !log.contains(&secret[secret.len() - 20..])));

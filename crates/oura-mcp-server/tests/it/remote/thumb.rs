@@ -1,8 +1,9 @@
 //! The consent page under a thumb: a second tap, a Deny after an Allow, and a slip in the code.
 
-use super::{CHATGPT, CLAUDE, Form, HOST};
+use oura_testing::{Rig, assert_says};
+
+use super::{CHATGPT, CLAUDE, Form, HOST, Owner};
 use crate::rig::http::request;
-use crate::rig::{Rig, assert_says};
 
 fn approvals(rig: &Rig) -> usize {
     rig.grants()["grants"].as_array().unwrap().len()

@@ -1,8 +1,10 @@
 //! Exchanging, renewing and revoking, and all who may not.
 
-use super::{CHATGPT, CLAUDE, Form, HOST, Tokens, VERIFIER};
+use oura_testing::{Rig, assert_says};
+
+use super::{CHATGPT, CLAUDE, Form, HOST, Owner, Tokens, VERIFIER};
+use crate::rig::Executable;
 use crate::rig::http::{post, request};
-use crate::rig::{Rig, assert_says};
 
 #[test]
 fn a_code_is_bound_to_its_client_redirect_challenge_and_address() {

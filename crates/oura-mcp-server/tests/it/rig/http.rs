@@ -3,20 +3,15 @@
 use std::io::{BufRead, BufReader, Read, Write};
 use std::net::{Ipv4Addr, TcpStream};
 
+use oura_testing::assert_no_secret;
 use serde_json::{Value, json};
 
-use super::process::{PATIENCE, assert_no_secret};
-use super::{Process, Rig};
+use super::Process;
+use super::process::PATIENCE;
 
 pub struct HttpServer {
     pub process: Process,
     pub port: u16,
-}
-
-impl Rig {
-    pub fn http(&self, flags: &[&str]) -> HttpServer {
-        HttpServer::of(self.spawn(&[&["--transport", "http", "--port", "0"], flags].concat()))
-    }
 }
 
 impl HttpServer {

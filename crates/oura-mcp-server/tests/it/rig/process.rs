@@ -5,6 +5,8 @@ use std::process::{Child, ChildStdin, Command, Stdio};
 use std::sync::mpsc::{Receiver, RecvTimeoutError, channel};
 use std::time::Duration;
 
+use oura_testing::assert_no_secret;
+
 /// Only a hang takes this long.
 pub(super) const PATIENCE: Duration = Duration::from_secs(120);
 
@@ -41,10 +43,6 @@ fn next_line(lines: &Receiver<String>, so_far: &mut String) -> Option<String> {
     assert_no_secret(&line);
     so_far.extend([&line, "\n"]);
     Some(line)
-}
-
-pub(super) fn assert_no_secret(text: &str) {
-    assert!(!text.contains("sim-secret"), "a secret leaked: {text}");
 }
 
 impl Process {

@@ -1,5 +1,7 @@
 //! A bare MCP client over stdio. It checks what must hold for every reply.
 
+use base64::prelude::{BASE64_STANDARD, Engine};
+use oura_testing::Picture;
 use serde_json::{Value, json};
 
 use super::Process;
@@ -96,6 +98,19 @@ impl Server {
     pub fn fail(&mut self, tool: &str, arguments: Value) -> String {
         let id = self.begin(tool, arguments);
         self.outcome(id).expect_err("the call succeeded")
+    }
+
+    #[track_caller]
+    pub fn picture(&mut self, arguments: Value) -> Picture {
+        let id = self.begin("render_chart", arguments.clone());
+        let result = self.receive(id)["result"].take();
+        let (text, image) = (&result["content"][0], &result["content"][1]);
+        assert!(result["isError"] != true, "{arguments}: {text}");
+        assert!(result.get("structuredContent").is_none() && image["mimeType"] == "image/png");
+        assert!(result.to_string().len() < 150_000, "{arguments}");
+        let png = BASE64_STANDARD.decode(image["data"].as_str().unwrap()).unwrap();
+        let layouts: Vec<String> = serde_json::from_value(result["_meta"]["oura-mcp-server/view"].clone()).unwrap();
+        Picture::checked(text["text"].as_str().unwrap().to_owned(), png, &layouts)
     }
 
     pub fn tools(&mut self) -> Vec<Value> {

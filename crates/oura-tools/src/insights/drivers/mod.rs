@@ -20,7 +20,7 @@ use super::findings;
 use super::habits::Habits;
 use super::load::{Loaded, Plan};
 use super::question::{Question, ask};
-use crate::reply::{self, Block, Body, Insight, Reply};
+use crate::reply::{self, Block, Body, Caveat, Insight, Reply};
 use crate::request::{ArgumentError, Kind, Param};
 use crate::text::wording::{cell, signed, tag};
 use crate::{Tool, ToolError};
@@ -191,7 +191,10 @@ impl Screened<'_> {
     fn explain_factors(&self, answer: &mut Answer, shown: &[&Driver]) {
         let tagging = self.habits.tagging.as_ref();
         if tagging.is_some_and(|tagging| tagging.names().next().is_none()) && self.habits.columns().is_empty() {
-            answer.note("The wearer has no tags in this range, so only habits that the ring sees were screened.");
+            answer.note_caveat(
+                Caveat::NoTags,
+                "The wearer has no tags in this range, so only habits that the ring sees were screened.",
+            );
         }
         for driver in shown.iter().filter(|driver| driver.finding().verdict().is_clear()).take(4) {
             answer.notes(factors::definition(driver.factor()));

@@ -13,7 +13,7 @@ use crate::insights::load::{Loaded, Plan};
 use crate::insights::question::Question;
 use crate::insights::study::{Study, StudyQuestion, asked};
 use crate::insights::{arguments, factors, findings};
-use crate::reply::{self, Block, Body, Reply, fields_of};
+use crate::reply::{self, Block, Body, Caveat, Reply, fields_of};
 use crate::request::ArgumentError;
 use crate::text::wording::{amount, change, noun, sentences, signed, signed_interval};
 
@@ -71,7 +71,9 @@ impl LagQuestion {
         let tested = judge_together(lags.iter_mut().flat_map(|lags| &mut lags.nights));
         judge_together(lags.iter_mut().filter_map(|lags| lags.night_before.as_mut()));
         let found = LagStudy { study, lags, tested };
-        answer.notes(found.night_before());
+        if let Some(note) = found.night_before() {
+            answer.note_caveat(Caveat::ReverseLink, note);
+        }
         Ok(found)
     }
 }

@@ -10,6 +10,7 @@ use oura_core::phrases::{counted, listed, some_of};
 use crate::insights::answer::Answer;
 use crate::insights::findings;
 use crate::insights::load::Loaded;
+use crate::reply::Caveat;
 use crate::text::wording::{against, capital, change, level, sentences, tag};
 
 /// A readiness this far from usual is worth explaining.
@@ -89,13 +90,13 @@ impl<'a> Reading<'a> {
             let (pattern, spells) = (cycle_in_words(cycle), cycle.spells.len());
             let name = if cycle.is_recorded() { "The menstrual cycle shows as a" } else { "There is a" };
             let part = if cycle.is_warm_now { "warm" } else { "cool" };
-            answer.note(format!(
+            answer.note_caveat(Caveat::RecurringPattern, format!(
                 "{name} recurring pattern: {pattern} (seen {spells} times). This night seems to be in its {part} part, and the \
                  usual values are those of that part."
             ));
         }
         if matches!(self.status, Status::OneSignal | Status::Strain | Status::Lasting) {
-            answer.note(format!("A signal is out at 2 SD. {NO_DIAGNOSIS}"));
+            answer.note_caveat(Caveat::NoDiagnosis, format!("A signal is out at 2 SD. {NO_DIAGNOSIS}"));
         }
     }
 

@@ -1,0 +1,26 @@
+//! The tools that answer a question.
+
+mod adjusted;
+mod breakdown;
+mod caveats;
+mod clocks;
+mod comparison;
+mod cycle;
+mod demo;
+mod drivers;
+mod edges;
+pub mod effect;
+mod episodes;
+mod experiment;
+mod guide;
+mod habits;
+mod metrics;
+mod nights;
+mod one_rule;
+mod pattern;
+mod recovery;
+mod requests;
+mod review;
+mod since;
+mod trend;
+mod words;
