@@ -19,7 +19,8 @@ const LONG_DAYS: i64 = 90;
 
 /// ```
 /// use jiff::civil::date;
-/// use oura_analysis::{Days, Series, Since, Verdict};
+/// use oura_analysis::{Series, Since, Verdict};
+/// use oura_core::Days;
 ///
 /// let (began, last) = (date(2026, 5, 1), date(2026, 6, 14));
 /// let before = Since::days_before(began);

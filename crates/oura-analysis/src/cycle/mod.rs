@@ -73,7 +73,8 @@ impl OneCycle {
 ///
 /// ```
 /// use jiff::civil::date;
-/// use oura_analysis::{CycleBasis, Days, Phases, Records};
+/// use oura_analysis::{CycleBasis, Phases, Records};
+/// use oura_core::Days;
 ///
 /// let mut records = Records::new(date(2026, 4, 20).at(12, 0, 0, 0));
 /// records.add_period_days([date(2026, 2, 1), date(2026, 3, 1), date(2026, 3, 30)]);

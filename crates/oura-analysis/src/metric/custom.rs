@@ -14,7 +14,8 @@ static DEFINED: Mutex<BTreeMap<String, Vec<&'static Metric>>> = Mutex::new(BTree
 /// ```
 /// use jiff::civil::date;
 /// use oura_analysis::metric::{Definition, Kind};
-/// use oura_analysis::{Days, Records, Timing};
+/// use oura_analysis::{Records, Timing};
+/// use oura_core::Days;
 ///
 /// let mut definition = Definition::new("hours_worked", Kind::Quantity, Timing::Day);
 /// definition.unit = "h".to_owned();

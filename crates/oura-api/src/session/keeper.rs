@@ -1,8 +1,5 @@
 //! Hands out access tokens, and renews them.
 //!
-//! A refresh token works once, and using it twice may revoke the grant. So a refresh happens under the lock, after
-//! reading the store again, in a task that no caller can cancel and that the process waits for before it ends.
-//!
 //! A refresh token works once, and using it twice may revoke the grant. `Keeper` therefore renews
 //! like this:
 //!

@@ -99,6 +99,11 @@ impl Remarks {
         self.examples.iter().find(|(_, outcome)| *outcome == Outcome::RowSkipped).map(|(text, _)| text.as_str())
     }
 
+    /// In rows and cells together.
+    pub fn flaw_count(&self) -> usize {
+        self.kinds.values().sum()
+    }
+
     pub fn lines(&self) -> Vec<String> {
         let examples = self.examples.iter().map(|(text, outcome)| match outcome {
             Outcome::RowSkipped => format!("{text} The row was skipped."),

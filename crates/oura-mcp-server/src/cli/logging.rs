@@ -11,9 +11,9 @@ use tracing_subscriber::prelude::*;
 use crate::settings::{Setting, SettingError};
 
 /// Other crates make no such promise: rmcp logs whole requests.
-const OUR_CRATES: [&str; 2] = ["oura_api", "oura_mcp_server"];
+const OUR_CRATES: [&str; 5] = ["oura_api", "oura_mcp_server", "oura_serve", "oura_source", "oura_tools"];
 /// Where approvals, revocations and refusals are logged.
-const HTTP_MODULE: &str = "oura_mcp_server::http";
+const HTTP_MODULE: &str = "oura_serve::http";
 
 #[derive(Args, Default)]
 pub(super) struct LogFlags {

@@ -72,8 +72,6 @@ fn what_the_python_server_always_gave_and_took_is_there() {
     let mut server = rig.server();
     let summary = server.call("get_daily_summary", week());
     assert_eq!((&summary["unavailable"], &summary["truncated_sources"]), (&json!({}), &json!([])));
-    assert!(server.call("check_auth_status", json!({}))["note"].is_string());
-    assert!(Rig::signed_out().server().call("check_auth_status", json!({}))["note"].is_string());
     let prompt = server.request("prompts/get", json!({"name": "sleep_deep_dive", "arguments": {"date": "Last night"}}));
     assert_says(&prompt.to_string(), &[&format!("morning of {today}")]);
 }

@@ -18,7 +18,7 @@ fn call(rig: &Rig, tool: &str, format: &str) -> crate::rig::Ended {
 fn in_a_pipe_call_prints_the_reply_that_mcp_gives() {
     let rig = Rig::new();
     let ended = rig.run(&["call", "get_daily_summary", WEEK[0], WEEK[1]]);
-    assert_eq!(serde_json::from_str::<Value>(&ended.stdout).unwrap(), rig.call("get_daily_summary", week()));
+    assert_eq!(serde_json::from_str::<Value>(&ended.stdout).unwrap(), rig.server().call("get_daily_summary", week()));
     let listed: Value = serde_json::from_str(&rig.run(&["call"]).stdout).unwrap();
     assert_eq!(listed["tools"].as_array().unwrap().len(), rig.server().tools().len());
 }
@@ -129,7 +129,7 @@ fn in_a_package_the_advice_names_what_its_user_can_run() {
     let executable = env!("CARGO_BIN_EXE_oura-mcp-server");
     for (package, command) in [("bundle", &*format!("'{executable}' login")), ("container", "oura-mcp-login --paste")] {
         let rig = Rig::signed_out().with("OURA_MCP_PACKAGE", package).with("OURA_MCP_DEMO", "false");
-        assert_says(&rig.fail("get_daily_sleep", json!({})), &[command]);
+        assert_says(&rig.server().fail("get_daily_sleep", json!({})), &[command]);
         assert_says(&rig.run(&["call", "setup_authentication"]).stdout, &[command]);
     }
     let rig = Rig::signed_out().with("OURA_MCP_PACKAGE", "bundle").with("OURA_MCP_DEMO", "true");
@@ -140,7 +140,7 @@ fn in_a_package_the_advice_names_what_its_user_can_run() {
 #[test]
 fn the_zone_is_the_machines_by_default() {
     let rig = Rig::new().with("OURA_MCP_TIMEZONE", "").with("TZ", "Asia/Tokyo");
-    assert_eq!(rig.call("get_workouts", json!({}))["timezone"], "Asia/Tokyo");
+    assert_eq!(rig.server().call("get_workouts", json!({}))["timezone"], "Asia/Tokyo");
 }
 
 #[test]

@@ -96,6 +96,6 @@ fn the_sandbox_needs_no_sign_in_and_its_oddities_are_handled() {
     assert!(rig.sim.seen("").iter().all(|seen| seen.path.starts_with("/v2/sandbox/")));
 
     let whole = server.call("get_daily_cardiovascular_age", dates("2026-01-01", "2026-01-20"));
-    let cut = rig.with("OURA_MCP_MAX_REPLY_TOKENS", 500);
+    let cut = Rig::signed_out().with("OURA_MCP_SOURCE", "sandbox").with("OURA_MCP_MAX_REPLY_TOKENS", 500);
     assert_eq!(cut.all_rows("get_daily_cardiovascular_age", dates("2026-01-01", "2026-01-20")), data(&whole));
 }

@@ -46,8 +46,8 @@ impl ChartQuestion for CurveChart {
         if profiles.iter().all(|(_, profile)| profile.measured_nights + profile.staged_nights == 0) {
             return Ok(Figure::blank(title, Body::Blank("No readings through these nights"), found.summary()));
         }
-        let mut curve = Curve::default();
-        curve.readouts = (0..10).map(|tenth| readout(&profiles, tenth)).collect();
+        let mut curve =
+            Curve { readouts: (0..10).map(|tenth| readout(&profiles, tenth)).collect(), ..Curve::default() };
         if let [(_, only)] = &profiles[..] {
             let [pulse, wakings] = [low_point_in_words(only), wakings_in_words(only)].map(Option::unwrap_or_default);
             curve.remarks = [capital(&pulse), String::new(), wakings];

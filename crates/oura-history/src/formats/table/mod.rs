@@ -92,7 +92,7 @@ impl<'a> Table<'a> {
             }
             let is_title = |(column, places): &(&Column, Vec<usize>)| {
                 let cell = self.record.cell(places[0]);
-                cell.len() < 64 && !cell.starts_with(char::is_numeric) && column.is_named(&squashed(&cell))
+                cell.len() < 64 && !cell.starts_with(char::is_numeric) && column.is_named(&squashed(cell))
             };
             if self.record.filled() > 0 && !self.header.picks.iter().all(is_title) {
                 return Ok(true);
@@ -149,7 +149,7 @@ impl<'a> Table<'a> {
         let (record, spelling) = (&self.record, &self.reader.spelling);
         let day_in = |place: usize| {
             let cell = record.cell(place);
-            let in_own_spelling = || spelling.read(cell::Kind::Day, &cell).ok()?.as_str()?.parse().ok();
+            let in_own_spelling = || spelling.read(cell::Kind::Day, cell).ok()?.as_str()?.parse().ok();
             let day = cell.trim().get(..10).and_then(|start| Pieces::parse(start).ok()).map(|pieces| pieces.date());
             day.or_else(in_own_spelling).filter(|day| spelling.is_possible(*day))
         };

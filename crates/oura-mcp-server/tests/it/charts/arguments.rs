@@ -1,5 +1,6 @@
 //! What each kind takes, and what is said when it gets something else.
 
+use jiff::civil::date;
 use oura_testing::{Rig, assert_says};
 use serde_json::{Value, json};
 
@@ -65,4 +66,20 @@ fn the_tool_names_its_view_which_is_there_only_with_the_insights() {
     assert_eq!(view["mimeType"], "text/html;profile=mcp-app");
     assert!(!view["text"].as_str().unwrap().contains("://"));
     assert!(rig.with("OURA_MCP_TOOLSETS", "data").server().request("resources/read", uri)["error"].is_object());
+}
+
+#[test]
+fn a_very_dense_chart_gives_up_layouts_of_the_view_to_stay_small() {
+    let metrics = ["hrv", "rhr", "total_sleep", "sleep_score", "readiness", "temperature", "breaths", "spo2"];
+    let rig = Rig::new();
+    let mut server = rig.server();
+    let mut layouts = |count: usize| {
+        let asked = json!({"kind": "timeline", "metrics": metrics[..count], "start_date": "2023-06-15", "end_date": "2026-06-14"});
+        server.picture(asked).view.len()
+    };
+    assert_eq!([layouts(3), layouts(5), layouts(8)], [2, 1, 0]);
+
+    let veteran = Rig::as_wearer(rig.wearer.clone().since(date(2016, 1, 1)));
+    let picture = veteran.server().picture(json!({"kind": "timeline", "metrics": metrics, "start_date": "2016-01-01"}));
+    assert!(picture.png.len() > 50_000 && picture.view.is_empty());
 }

@@ -137,7 +137,7 @@ fn an_imported_export_gives_what_the_api_gives() {
             let is_hub = format == ExportFormat::Hub;
             let report =
                 rig.import_files(&[if is_hub { rig.zip_folder("export.zip", "export/App Data") } else { "export" }]);
-            assert_eq!(super::remarks(&report), [""; 0]);
+            assert!(report.skipped.is_empty() && report.remarks.iter().all(|(_, remarks)| remarks.flaw_count() == 0));
             compare_every_tool(&rig, last - (DAYS - skipped).days(), last - left.days());
             Ok(())
         };
@@ -151,8 +151,12 @@ fn a_trends_file_gives_the_metrics_that_it_has_as_the_api_does() {
     let rig = wearer(3, "America/Los_Angeles", date(2025, 4, 1));
     rig.wearer.write_export(&rig.home().join("export"), ExportFormat::Trends).unwrap();
     rig.import_files(&["export"]);
+    // A Trends file has none of the later metrics.
     let others = ["sleep_24h", "spo2", "breathing_dist", "workout", "stress", "recovery", "vo2", "vascular"];
-    let metrics = Vec::from_iter(oura_analysis::metric::all().map(|metric| metric.name));
+    // From time in bed on, a Trends file has few of the metrics.
+    let metrics = Vec::from_iter(
+        oura_analysis::metric::all().take_while(|metric| metric.name != "time_in_bed_min").map(|metric| metric.name),
+    );
     let metrics = Vec::from_iter(metrics.iter().filter(|name| !others.iter().any(|other| name.starts_with(other))));
     let arguments = json!({"metrics": metrics, "start_date": "2025-01-25", "end_date": "2025-03-30"});
     let [api, export] = servers(&rig).map(|mut server| server.call("get_metrics", arguments.clone()));

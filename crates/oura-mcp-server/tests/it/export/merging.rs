@@ -1,7 +1,6 @@
 //! What a second import does to the first.
 
-use oura_testing::documents::dates;
-use oura_testing::{Rig, assert_says, column};
+use oura_testing::{Rig, assert_only_first_says, assert_says, column, notes};
 use serde_json::json;
 
 use super::{activity, scores, values, workouts};
@@ -128,22 +127,16 @@ fn an_old_file_in_a_folder_of_new_ones_speaks_only_until_it_was_saved() {
     rig.write("mixed/dailysleep.csv", scores("a", 1..=12, 70));
     rig.set_saved(rig.write("mixed/workout.csv", workouts("b", &[2])), "2024-03-03T12:00:00Z");
     rig.import_files(&["mixed"]);
+    let alone = Rig::signed_out();
+    alone.import_files(&[rig.home().join("mixed").to_str().unwrap()]);
+    let cut_off = alone.call("get_workouts", super::march());
     assert_eq!(values(&rig, "get_workouts", "id"), json!(["a2", "a8"]));
 
     // A zip that has no dates unpacks into 1980.
     rig.set_saved(rig.write("mixed/workout.csv", workouts("a", &[2, 8])), "1980-01-01T00:00:00Z");
     rig.import_files(&["mixed"]);
-    let minutes = rig
-        .call("get_metrics", json!({"metrics": "workout_min", "start_date": "2024-03-08", "end_date": "2024-03-09"}));
-    assert_eq!(minutes["rows"][0], json!(["2024-03-08", 30]));
-    insta::assert_snapshot!(
-        "undated_zip",
-        oura_testing::notes(&rig.call("get_workouts", dates("2024-03-01", "2024-03-12")))
-            .lines()
-            .filter(|note| !note.contains("days ago"))
-            .collect::<Vec<_>>()
-            .join("\n")
-    );
+    let march = rig.call("get_workouts", super::march());
+    assert_only_first_says(&notes(&cut_off), &notes(&march), "unknown");
 }
 
 #[test]

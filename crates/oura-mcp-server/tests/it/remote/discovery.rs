@@ -129,7 +129,7 @@ fn a_long_static_token_works_beside_oauth() {
     let server = rig.public(&["--host", "0.0.0.0"]);
     let tokens = rig.connect(&server, CLAUDE);
     assert_eq!([&token, &tokens.access, &token[1..]].map(|token| server.ping(token).status), [200, 200, 401]);
-    assert_eq!(server.process.warnings().lines().count(), 2, "{}", server.process.warnings());
+    assert_eq!(server.process.warnings().lines().count(), 1, "{}", server.process.warnings());
 }
 
 #[test]

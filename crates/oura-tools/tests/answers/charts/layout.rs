@@ -59,22 +59,6 @@ fn no_label_overlaps_or_is_clipped_at_any_length() {
 }
 
 #[test]
-fn a_very_dense_chart_gives_up_layouts_of_the_view_to_stay_small() {
-    let metrics = ["hrv", "rhr", "total_sleep", "sleep_score", "readiness", "temperature", "breaths", "spo2"];
-    let rig = Rig::new();
-    let tools = rig.tools();
-    let layouts = |count: usize| {
-        let asked = json!({"kind": "timeline", "metrics": metrics[..count], "start_date": "2023-06-15", "end_date": "2026-06-14"});
-        tools.picture(asked).view.len()
-    };
-    assert_eq!([layouts(3), layouts(5), layouts(8)], [2, 1, 0]);
-
-    let veteran = Rig::as_wearer(rig.wearer.clone().since(date(2016, 1, 1)));
-    let picture = veteran.picture(json!({"kind": "timeline", "metrics": metrics, "start_date": "2016-01-01"}));
-    assert!(picture.png.len() > 50_000 && picture.view.is_empty());
-}
-
-#[test]
 fn every_metric_has_its_unit_on_every_kind_of_axis() {
     let rig = Rig::new();
     let tools = rig.tools();

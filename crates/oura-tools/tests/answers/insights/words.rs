@@ -107,7 +107,9 @@ fn a_lack_is_given_its_true_reason() {
     for (tool, arguments) in [("compare_periods", json!({})), ("find_drivers", json!({"metric": "hrv"}))] {
         let reply = tools.call(tool, arguments);
         assert_says(summary(&reply), &["the export does not have the data"]);
-        insta::assert_snapshot!(format!("{tool}_of_a_trends_file"), summary(&reply));
+        // The rest gives the export's age, which moves with the date.
+        let (timeless, _) = summary(&reply).split_once(" The export ends on").unwrap();
+        insta::assert_snapshot!(format!("{tool}_of_a_trends_file"), timeless);
     }
     assert_says(
         summary(&tools.call("analyze_nights", json!({}))),
