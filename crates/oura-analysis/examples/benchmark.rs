@@ -1,6 +1,8 @@
-//! Times the analyses on a simulated wearer: `cargo run --release --package oura-analysis --example benchmark`.
+//! Times the analyses on a simulated wearer:
+//! `cargo run --release --package oura-analysis --example benchmark`.
 //!
-//! Each time runs from documents that are already read to the finished result, and is the median of several runs.
+//! Each time runs from documents that are already read to the finished result, and is the median of
+//! several runs.
 
 // Printing is its job.
 #![allow(clippy::print_stdout)]
@@ -14,8 +16,9 @@ use jiff::civil::{Date, date};
 use jiff::tz::TimeZone;
 use oura_analysis::metric::HRV;
 use oura_analysis::{
-    Adjusted, Candidates, Comparison, Course, EffectQuestion, FreeDays, LEAST_NIGHTS, Predictor, Profile, Records,
-    Recovery, Regressor, Review, Route, Signals, Since, SleepPattern, Tagging, Trend, habits,
+    Adjusted, Candidates, Comparison, Course, EffectQuestion, FreeDays, LEAST_NIGHTS, Predictor,
+    Profile, Records, Recovery, Regressor, Review, Route, Signals, Since, SleepPattern, Tagging,
+    Trend, habits,
 };
 use oura_core::{Days, shift};
 use oura_sim::Wearer;
@@ -34,40 +37,90 @@ const ANALYSES: [(&str, Analysis); 10] = [
         let tags = Tagging::new(records, range).find("alcohol");
         let factor = tags.map(|tags| Regressor::new(Predictor::Tags(tags), records, range));
         let outcome = HRV.series(records, range);
-        let question = factor.as_ref().map(|factor| EffectQuestion::new(factor, &[], &HRV, &outcome, range));
-        assert!(Adjusted::all(question.as_slice())[0].effect.finding.estimate.is_ok());
+        let question = factor
+            .as_ref()
+            .map(|factor| EffectQuestion::new(factor, &[], &HRV, &outcome, range));
+        assert!(
+            Adjusted::all(question.as_slice())[0]
+                .effect
+                .finding
+                .estimate
+                .is_ok()
+        );
     }),
-    ("Second half against the first, one metric", |records, range| {
-        let later = Days::ending(range.last, range.count() / 2);
-        let earlier = Days { last: shift(later.first, -1), ..range };
-        black_box(Comparison::new(&HRV.series(records, Comparison::reads(later, earlier)), later, earlier));
-    }),
+    (
+        "Second half against the first, one metric",
+        |records, range| {
+            let later = Days::ending(range.last, range.count() / 2);
+            let earlier = Days {
+                last: shift(later.first, -1),
+                ..range
+            };
+            black_box(Comparison::new(
+                &HRV.series(records, Comparison::reads(later, earlier)),
+                later,
+                earlier,
+            ));
+        },
+    ),
     ("Driver screen, adjusted", |records, range| {
-        let tags = Tagging::new(records, range).groups().into_iter().filter(|tags| tags.nights.len() >= LEAST_NIGHTS);
+        let tags = Tagging::new(records, range)
+            .groups()
+            .into_iter()
+            .filter(|tags| tags.nights.len() >= LEAST_NIGHTS);
         let factors = tags.map(Predictor::Tags).chain(habits(&HRV).0);
         let factors = Vec::from_iter(factors.map(|factor| Regressor::new(factor, records, range)));
         let outcome = HRV.series(records, range);
-        assert!(Candidates::among(&factors).screen(&Vec::from_iter(&factors), &HRV, &outcome, range).len() >= 13);
+        assert!(
+            Candidates::among(&factors)
+                .screen(&Vec::from_iter(&factors), &HRV, &outcome, range)
+                .len()
+                >= 13
+        );
     }),
-    ("Since a date near the start, one metric", |records, range| {
-        let before = Since::days_before(shift(range.first, 119));
-        black_box(Since::new(&HRV.series(records, Since::reads(before, range.last)), before, range.last));
-    }),
+    (
+        "Since a date near the start, one metric",
+        |records, range| {
+            let before = Since::days_before(shift(range.first, 119));
+            black_box(Since::new(
+                &HRV.series(records, Since::reads(before, range.last)),
+                before,
+                range.last,
+            ));
+        },
+    ),
     ("Review, one metric", |records, range| {
-        black_box(Review::new(&HRV, &HRV.series(records, range.hull(Review::previous(range))), range));
+        black_box(Review::new(
+            &HRV,
+            &HRV.series(records, range.hull(Review::previous(range))),
+            range,
+        ));
     }),
     ("Spells of strain", |records, range| {
         assert!(!Signals::new(records, range).spells().is_empty());
     }),
     ("Course of the nights", |records, range| {
-        assert!(Profile::of(&Course::all(records, range, &TimeZone::UTC)).low_point.is_some());
+        assert!(
+            Profile::of(&Course::all(records, range, &TimeZone::UTC))
+                .low_point
+                .is_some()
+        );
     }),
     ("Sleep pattern", |records, range| {
-        black_box(SleepPattern::new(records, range, &FreeDays::default(), 8.0, &BTreeSet::new()));
+        black_box(SleepPattern::new(
+            records,
+            range,
+            &FreeDays::default(),
+            8.0,
+            &BTreeSet::new(),
+        ));
     }),
-    ("Recovery, which reads a fixed 425 days", |records, range| {
-        black_box(Recovery::new(records, range.last));
-    }),
+    (
+        "Recovery, which reads a fixed 425 days",
+        |records, range| {
+            black_box(Recovery::new(records, range.last));
+        },
+    ),
 ];
 
 fn records() -> Result<Records, Box<dyn Error>> {
@@ -75,9 +128,20 @@ fn records() -> Result<Records, Box<dyn Error>> {
     let (now, first) = (shift(END, 1).at(12, 0, 0, 0), shift(END, -31 * 365));
     let wearer = Wearer::demo(TimeZone::UTC, TimeZone::UTC.to_timestamp(now)?).since(first);
     let mut records = Records::new(now);
-    for route in [Sleep, DailySleep, DailyReadiness, DailyActivity, DailyStress, Workout, Tag] {
+    for route in [
+        Sleep,
+        DailySleep,
+        DailyReadiness,
+        DailyActivity,
+        DailyStress,
+        Workout,
+        Tag,
+    ] {
         for document in wearer.documents(route.name(), first, END) {
-            let day = document["day"].as_str().or(document["start_day"].as_str()).ok_or("no day")?;
+            let day = document["day"]
+                .as_str()
+                .or(document["start_day"].as_str())
+                .ok_or("no day")?;
             records.add(route, day.parse()?, &document.to_string())?;
         }
     }

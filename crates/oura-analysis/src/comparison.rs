@@ -5,7 +5,8 @@ use oura_core::Days;
 use crate::stats::{Contrast, column, mean};
 use crate::{Estimate, Finding, Point, Series, Shortfall, Wanted};
 
-/// A few weeks say little about how far a wearer drifts by chance, so the noise is also learnt from earlier days.
+/// A few weeks say little about how far a wearer drifts by chance, so the noise is also learnt from
+/// earlier days.
 pub(crate) const EARLIER_DAYS: i64 = 180;
 const LEAST_IN_EACH: usize = 3;
 const LEAST_IN_ALL: usize = 14;
@@ -29,7 +30,10 @@ impl Comparison {
     /// The two must not overlap.
     pub fn new(series: &Series, range: Days, baseline: Days) -> Self {
         let (inside, outside) = (series.values(range), series.values(baseline));
-        let finding = Finding { n: inside.len() + outside.len(), estimate: difference(series, range, baseline) };
+        let finding = Finding {
+            n: inside.len() + outside.len(),
+            estimate: difference(series, range, baseline),
+        };
         Self {
             finding,
             n_range: inside.len(),
@@ -49,10 +53,15 @@ fn difference(series: &Series, range: Days, baseline: Days) -> Result<Estimate, 
     Shortfall::unless_varied(series, &[&inside[..], &outside].concat())?;
 
     let weights = column(&points, |day| {
-        f64::from(range.contains(day)) / inside.len() as f64 - f64::from(baseline.contains(day)) / outside.len() as f64
+        f64::from(range.contains(day)) / inside.len() as f64
+            - f64::from(baseline.contains(day)) / outside.len() as f64
     });
     let has_others = points.len() > inside.len() + outside.len();
-    let step = has_others.then(|| column(&points, |day| f64::from(range.contains(day) || baseline.contains(day))));
+    let step = has_others.then(|| {
+        column(&points, |day| {
+            f64::from(range.contains(day) || baseline.contains(day))
+        })
+    });
     let regressor = column(&points, |day| range.contains(day).into());
     let contrast = Contrast {
         points: &points,

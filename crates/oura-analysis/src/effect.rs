@@ -1,4 +1,5 @@
-//! What follows a factor: the difference it goes with, once weekdays and slow drift are allowed for.
+//! What follows a factor: the difference it goes with, once weekdays and slow drift are allowed
+//! for.
 
 use jiff::civil::Date;
 use oura_core::Days;
@@ -9,7 +10,8 @@ use crate::{Finding, Point, Series, Shortfall, Wanted};
 /// Under this many nights with the factor, or without it, one odd night decides the answer.
 pub const LEAST_NIGHTS: usize = 8;
 const LEAST_PAIRS: usize = 21;
-/// What eight nights with and eight without tell, as a sum of squares. So much must be left within weekdays.
+/// What eight nights with and eight without tell, as a sum of squares. So much must be left within
+/// weekdays.
 pub(crate) const LEAST_CONTRAST: f64 = 4.0;
 
 /// A factor's values, each dated like the outcome that it pairs with.
@@ -38,10 +40,20 @@ impl Exposure {
 
     /// The same, with where their two sides part.
     fn split(&self, outcome: &Series, range: Days) -> (Vec<Pair>, Divide) {
-        let pair =
-            |((day, value), amount): (Point, Option<f64>)| Some(Pair { day, value, amount: amount?, is_with: false });
+        let pair = |((day, value), amount): (Point, Option<f64>)| {
+            Some(Pair {
+                day,
+                value,
+                amount: amount?,
+                is_with: false,
+            })
+        };
         let amounts = self.series().on(outcome.points(range).map(|(day, _)| day));
-        let mut pairs: Vec<Pair> = outcome.points(range).zip(amounts).filter_map(pair).collect();
+        let mut pairs: Vec<Pair> = outcome
+            .points(range)
+            .zip(amounts)
+            .filter_map(pair)
+            .collect();
         let divide = match self {
             Self::Event(_) => 0.5,
             Self::Amount(_) => median(&self::amounts(&pairs)).unwrap_or_default(),
@@ -51,9 +63,19 @@ impl Exposure {
             && pairs.iter().all(|pair| pair.amount <= divide)
             && pairs.iter().any(|pair| pair.amount < divide);
         for pair in &mut pairs {
-            pair.is_with = if is_mostly_highest { pair.amount == divide } else { pair.amount > divide };
+            pair.is_with = if is_mostly_highest {
+                pair.amount == divide
+            } else {
+                pair.amount > divide
+            };
         }
-        (pairs, Divide { amount: divide, is_mostly_highest })
+        (
+            pairs,
+            Divide {
+                amount: divide,
+                is_mostly_highest,
+            },
+        )
     }
 }
 
@@ -74,7 +96,8 @@ pub struct Pair {
 #[derive(Clone, Copy, Debug)]
 pub struct Effect {
     pub finding: Finding,
-    /// For an amount, "with" is above its median, or at it if none is above. The means are plain ones, and so need not differ by the estimate.
+    /// For an amount, "with" is above its median, or at it if none is above. The means are plain
+    /// ones, and so need not differ by the estimate.
     pub n_with: usize,
     pub n_without: usize,
     pub mean_with: Option<f64>,
@@ -85,10 +108,18 @@ pub struct Effect {
 
 impl Effect {
     /// The plain figures, and the pairs if they are enough for an estimate.
-    pub(crate) fn unfitted(outcome: &Series, exposure: &Exposure, range: Days) -> (Self, Option<Vec<Pair>>) {
+    pub(crate) fn unfitted(
+        outcome: &Series,
+        exposure: &Exposure,
+        range: Days,
+    ) -> (Self, Option<Vec<Pair>>) {
         let (pairs, divide) = exposure.split(outcome, range);
         let side = |with: bool| -> Vec<f64> {
-            pairs.iter().filter(|pair| pair.is_with == with).map(|pair| pair.value).collect()
+            pairs
+                .iter()
+                .filter(|pair| pair.is_with == with)
+                .map(|pair| pair.value)
+                .collect()
         };
         let (with, without) = (side(true), side(false));
         let enough = || {
@@ -98,14 +129,23 @@ impl Effect {
                 Shortfall::unless_enough(without.len(), LEAST_NIGHTS, Wanted::WithoutFactor)?;
             }
             Shortfall::unless_enough(pairs.len(), LEAST_PAIRS, Wanted::Any)?;
-            let unusual = pairs.iter().filter(|pair| pair.amount != divide.amount).count();
+            let unusual = pairs
+                .iter()
+                .filter(|pair| pair.amount != divide.amount)
+                .count();
             Shortfall::unless_enough(unusual, LEAST_NIGHTS, Wanted::UnusualFactor)?;
             Shortfall::unless_varied(outcome, &[&with[..], &without].concat())?;
-            apart_from_weekdays(&Vec::from_iter(pairs.iter().map(|pair| (pair.day, pair.amount))), exposure)
+            apart_from_weekdays(
+                &Vec::from_iter(pairs.iter().map(|pair| (pair.day, pair.amount))),
+                exposure,
+            )
         };
         let shortfall = enough().err();
         let effect = Self {
-            finding: Finding { n: pairs.len(), estimate: Err(shortfall.unwrap_or(Shortfall::UNFIT)) },
+            finding: Finding {
+                n: pairs.len(),
+                estimate: Err(shortfall.unwrap_or(Shortfall::UNFIT)),
+            },
             n_with: with.len(),
             n_without: without.len(),
             mean_with: mean(&with),
@@ -126,11 +166,19 @@ pub(crate) fn amounts(pairs: &[Pair]) -> Vec<f64> {
 
 /// A habit kept every Friday and on no other day cannot be told from Friday.
 fn apart_from_weekdays(factor: &[Point], exposure: &Exposure) -> Result<(), Shortfall> {
-    let contrast: f64 = less_weekday_means(factor).iter().map(|left| left * left).sum();
+    let contrast: f64 = less_weekday_means(factor)
+        .iter()
+        .map(|left| left * left)
+        .sum();
     let more = match exposure {
-        Exposure::Event(_) if contrast < LEAST_CONTRAST => (LEAST_CONTRAST - contrast).ceil() as usize + 1,
+        Exposure::Event(_) if contrast < LEAST_CONTRAST => {
+            (LEAST_CONTRAST - contrast).ceil() as usize + 1
+        }
         Exposure::Amount(_) if contrast < 1e-9 => LEAST_NIGHTS,
         _ => return Ok(()),
     };
-    Err(Shortfall::Few { of: Wanted::OffWeekday, more })
+    Err(Shortfall::Few {
+        of: Wanted::OffWeekday,
+        more,
+    })
 }

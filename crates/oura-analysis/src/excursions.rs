@@ -1,4 +1,5 @@
-//! Tells a spell that ended from a lasting shift. Either can give a change point, but only one is still there.
+//! Tells a spell that ended from a lasting shift. Either can give a change point, but only one is
+//! still there.
 
 use jiff::civil::Date;
 use oura_core::{Days, days_between, shift};
@@ -24,13 +25,17 @@ pub struct Excursion {
 }
 
 impl Excursion {
-    /// Those that begin or end at one of `change_points`, and any others of their size, oldest first.
+    /// Those that begin or end at one of `change_points`, and any others of their size, oldest
+    /// first.
     pub fn all(series: &Series, range: Days, change_points: &[ChangePoint]) -> Vec<Self> {
         let mut all: Vec<Self> = Vec::new();
         for point in change_points {
             let alike = Self::of_the_size_of(point.date, series, range).unwrap_or_default();
             if alike.iter().any(|each| each.has_edge_at(point.date)) {
-                let is_new = |each: &Self| all.iter().all(|known| known.days.overlap(each.days).count() == 0);
+                let is_new = |each: &Self| {
+                    all.iter()
+                        .all(|known| known.days.overlap(each.days).count() == 0)
+                };
                 all.extend(Vec::from_iter(alike.into_iter().filter(is_new)));
             }
         }
@@ -40,7 +45,9 @@ impl Excursion {
 
     /// Whether a change point on `date` is its beginning or its end.
     pub fn has_edge_at(&self, date: Date) -> bool {
-        [self.days.first, self.days.last].iter().any(|edge| days_between(*edge, date).abs() <= NEAR_DAYS)
+        [self.days.first, self.days.last]
+            .iter()
+            .any(|edge| days_between(*edge, date).abs() <= NEAR_DAYS)
     }
 
     /// The runs that go half as far from the usual level as the days on one side of `date` do.
@@ -49,20 +56,33 @@ impl Excursion {
         let level = |days: Days| Some(median(&series.values(days.overlap(range)))? - usual);
         let before = level(Days::ending(shift(date, -1), 14))?;
         let after = level(Days::ending(shift(date, 13), 14))?;
-        let (away, near) = if before.abs() > after.abs() { (before, after) } else { (after, before) };
+        let (away, near) = if before.abs() > after.abs() {
+            (before, after)
+        } else {
+            (after, before)
+        };
         if near.abs() >= away.abs() / 2.0 {
             return None;
         }
         let is_away = |day: &Date| {
-            level(Days::ending(*day, 1).widened(REACH_DAYS, REACH_DAYS)).is_some_and(|level| level / away > 0.5)
+            level(Days::ending(*day, 1).widened(REACH_DAYS, REACH_DAYS))
+                .is_some_and(|level| level / away > 0.5)
         };
         let days_away = Vec::from_iter(series.points(range).map(|(day, _)| day).filter(is_away));
         let mut excursions = Vec::new();
         for run in days_away.chunk_by(|a, b| days_between(*a, *b) <= REACH_DAYS) {
-            let days = Days { first: run[0], last: run[run.len() - 1] };
+            let days = Days {
+                first: run[0],
+                last: run[run.len() - 1],
+            };
             let mean = series.mean(days)?;
-            let has_returned = [days.first, days.last].iter().all(|edge| recorded.widened(-7, -7).contains(*edge));
-            if has_returned && (SHORTEST_DAYS..=LONGEST_DAYS).contains(&days.count()) && (mean - usual) / away > 0.7 {
+            let has_returned = [days.first, days.last]
+                .iter()
+                .all(|edge| recorded.widened(-7, -7).contains(*edge));
+            if has_returned
+                && (SHORTEST_DAYS..=LONGEST_DAYS).contains(&days.count())
+                && (mean - usual) / away > 0.7
+            {
                 excursions.push(Self { days, mean, usual });
             }
         }

@@ -1,4 +1,5 @@
-//! The answer to one statistical question: an estimate with its uncertainty, or what is lacking for one.
+//! The answer to one statistical question: an estimate with its uncertainty, or what is lacking for
+//! one.
 
 use statrs::distribution::{ContinuousCDF, Normal};
 
@@ -8,7 +9,8 @@ use crate::stats::{Mixture, benjamini_hochberg, is_constant};
 
 /// The share of false findings that is accepted.
 pub(crate) const LEVEL: f64 = 0.05;
-/// An event is tested only with so many days of yes, and as many of no. The model is far from true of fewer.
+/// An event is tested only with so many days of yes, and as many of no. The model is far from true
+/// of fewer.
 pub const LEAST_EVENTS: usize = 10;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -47,14 +49,22 @@ pub struct Estimate {
 
 impl Estimate {
     /// For values that are exactly alike.
-    pub(crate) const NONE_AT_ALL: Self = Self { value: 0.0, interval: [0.0; 2], p_value: 1.0, q_value: 1.0, tests: 1 };
+    pub(crate) const NONE_AT_ALL: Self = Self {
+        value: 0.0,
+        interval: [0.0; 2],
+        p_value: 1.0,
+        q_value: 1.0,
+        tests: 1,
+    };
 
-    /// Whether it would be a finding had nothing else been tested, which is when its interval misses 0.
+    /// Whether it would be a finding had nothing else been tested, which is when its interval
+    /// misses 0.
     pub fn is_clear_alone(&self) -> bool {
         self.p_value < LEVEL
     }
 
-    /// The size of change that would be found four times in five, were it the only real one among those tested.
+    /// The size of change that would be found four times in five, were it the only real one among
+    /// those tested.
     pub fn detectable(&self) -> f64 {
         let z = |share: f64| Normal::standard().inverse_cdf(share);
         let error = (self.interval[1] - self.interval[0]) / (2.0 * z(0.975));
@@ -65,7 +75,13 @@ impl Estimate {
 impl From<Mixture> for Estimate {
     fn from(mixture: Mixture) -> Self {
         let p_value = mixture.p_value();
-        Self { value: mixture.centre(), interval: mixture.interval(), p_value, q_value: p_value, tests: 1 }
+        Self {
+            value: mixture.centre(),
+            interval: mixture.interval(),
+            p_value,
+            q_value: p_value,
+            tests: 1,
+        }
     }
 }
 
@@ -100,27 +116,43 @@ pub enum Shortfall {
 
 impl Shortfall {
     pub(crate) fn unless_enough(have: usize, need: usize, of: Wanted) -> Result<(), Self> {
-        if have >= need { Ok(()) } else { Err(Self::Few { of, more: need - have }) }
+        if have >= need {
+            Ok(())
+        } else {
+            Err(Self::Few {
+                of,
+                more: need - have,
+            })
+        }
     }
 
     /// `values` are some of those of `series`.
     pub(crate) fn unless_varied(series: &Series, values: &[f64]) -> Result<(), Self> {
-        let Some(first) = values.first() else { return Ok(()) };
+        let Some(first) = values.first() else {
+            return Ok(());
+        };
         if is_constant(values) {
             return Err(Self::Constant(*first));
         }
         if series.is_event {
             let noes = values.iter().filter(|value| **value == 0.0).count();
             if noes.min(values.len() - noes) < LEAST_EVENTS {
-                return Err(Self::Constant(if 2 * noes > values.len() { 0.0 } else { YES }));
+                return Err(Self::Constant(if 2 * noes > values.len() {
+                    0.0
+                } else {
+                    YES
+                }));
             }
         }
         Ok(())
     }
 
-    /// For values that are enough in number, but lie so that the model cannot be fitted. A whole week always cures
-    /// that.
-    pub(crate) const UNFIT: Self = Self::Few { of: Wanted::Any, more: 7 };
+    /// For values that are enough in number, but lie so that the model cannot be fitted. A whole
+    /// week always cures that.
+    pub(crate) const UNFIT: Self = Self::Few {
+        of: Wanted::Any,
+        more: 7,
+    };
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -142,14 +174,26 @@ impl Finding {
 
     /// Whether its own interval misses 0, and only the allowance for several tests holds it back.
     pub fn is_borderline(&self) -> bool {
-        self.verdict() == Verdict::WithinNoise && self.estimate.is_ok_and(|estimate| estimate.is_clear_alone())
+        self.verdict() == Verdict::WithinNoise
+            && self
+                .estimate
+                .is_ok_and(|estimate| estimate.is_clear_alone())
     }
 }
 
-/// Makes the verdicts of findings that are reported together allow for their number, and gives that number.
+/// Makes the verdicts of findings that are reported together allow for their number, and gives that
+/// number.
 pub fn judge_together<'a>(findings: impl IntoIterator<Item = &'a mut Finding>) -> usize {
-    let estimates: Vec<&mut Estimate> = findings.into_iter().filter_map(|each| each.estimate.as_mut().ok()).collect();
-    let q_values = benjamini_hochberg(&estimates.iter().map(|estimate| estimate.p_value).collect::<Vec<_>>());
+    let estimates: Vec<&mut Estimate> = findings
+        .into_iter()
+        .filter_map(|each| each.estimate.as_mut().ok())
+        .collect();
+    let q_values = benjamini_hochberg(
+        &estimates
+            .iter()
+            .map(|estimate| estimate.p_value)
+            .collect::<Vec<_>>(),
+    );
     for (estimate, q_value) in estimates.into_iter().zip(&q_values) {
         (estimate.q_value, estimate.tests) = (*q_value, q_values.len());
     }

@@ -1,4 +1,5 @@
-//! A metric's mean by week, month or year, or by a weekday, season or month that is pooled over the range.
+//! A metric's mean by week, month or year, or by a weekday, season or month that is pooled over the
+//! range.
 
 use std::collections::BTreeMap;
 
@@ -8,7 +9,15 @@ use oura_core::{Days, shift};
 use crate::Series;
 use crate::stats::mean;
 
-pub const WEEKDAYS: [&str; 7] = ["Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday", "Sunday"];
+pub const WEEKDAYS: [&str; 7] = [
+    "Monday",
+    "Tuesday",
+    "Wednesday",
+    "Thursday",
+    "Friday",
+    "Saturday",
+    "Sunday",
+];
 const SEASONS: [&str; 4] = ["Dec-Feb", "Mar-May", "Jun-Aug", "Sep-Nov"];
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -35,14 +44,25 @@ pub struct Group {
 impl Group {
     /// The mean, and how many days it is the mean of.
     pub fn mean(&self, series: &Series) -> (Option<f64>, usize) {
-        let values: Vec<f64> = self.days.iter().filter_map(|day| series.get(*day)).collect();
+        let values: Vec<f64> = self
+            .days
+            .iter()
+            .filter_map(|day| series.get(*day))
+            .collect();
         (mean(&values), values.len())
     }
 }
 
 impl Grouping {
-    pub const ALL: [Self; 7] =
-        [Self::Day, Self::Week, Self::Month, Self::Year, Self::Weekday, Self::Season, Self::MonthOfYear];
+    pub const ALL: [Self; 7] = [
+        Self::Day,
+        Self::Week,
+        Self::Month,
+        Self::Year,
+        Self::Weekday,
+        Self::Season,
+        Self::MonthOfYear,
+    ];
 
     pub fn name(self) -> &'static str {
         match self {
@@ -64,13 +84,19 @@ impl Grouping {
     /// Every period that `range` touches, in order, whether or not it has data.
     pub fn groups(self, range: Days) -> Vec<Group> {
         let mut groups: BTreeMap<(usize, String), Vec<Date>> = BTreeMap::new();
-        range.iter().for_each(|day| groups.entry(self.place(day)).or_default().push(day));
-        groups.into_iter().map(|((_, label), days)| Group { label, days }).collect()
+        range
+            .iter()
+            .for_each(|day| groups.entry(self.place(day)).or_default().push(day));
+        groups
+            .into_iter()
+            .map(|((_, label), days)| Group { label, days })
+            .collect()
     }
 
     /// Whether `range` begins or ends in the middle of a period.
     pub fn cuts(self, range: Days) -> [bool; 2] {
-        [(range.first, -1), (range.last, 1)].map(|(end, outwards)| self.place(end) == self.place(shift(end, outwards)))
+        [(range.first, -1), (range.last, 1)]
+            .map(|(end, outwards)| self.place(end) == self.place(shift(end, outwards)))
     }
 
     /// A rank, for labels that do not sort by themselves, and the label.

@@ -34,7 +34,8 @@ pub struct Bucket {
     pub offset: Offset,
     pub samples: usize,
     pub min_bpm: f64,
-    /// The mean of five-minute means. A workout is sampled 60 times as densely as rest, and would swamp a plain mean.
+    /// The mean of five-minute means. A workout is sampled 60 times as densely as rest, and would
+    /// swamp a plain mean.
     pub avg_bpm: f64,
     pub max_bpm: f64,
     /// Samples by source.
@@ -52,7 +53,8 @@ pub(crate) struct Summary<'a> {
     earlier: BTreeMap<Timestamp, Tally<'a>>,
     start: Timestamp,
     tally: Tally<'a>,
-    /// The Unix second before which a sample surely belongs to `tally`. It saves asking the zone about each.
+    /// The Unix second before which a sample surely belongs to `tally`. It saves asking the zone
+    /// about each.
     certain_until: i64,
     slot: Slot,
 }
@@ -82,7 +84,10 @@ impl<'a> Summary<'a> {
             start: Timestamp::MIN,
             tally: Tally::default(),
             certain_until: i64::MIN,
-            slot: Slot { end: i64::MIN, ..Slot::default() },
+            slot: Slot {
+                end: i64::MIN,
+                ..Slot::default()
+            },
         }
     }
 
@@ -120,7 +125,11 @@ impl<'a> Summary<'a> {
                 min_bpm,
                 avg_bpm: tally.sum_of_slot_means / tally.slots as f64,
                 max_bpm,
-                sources: tally.sources.into_iter().map(|(source, count)| (source.to_owned(), count)).collect(),
+                sources: tally
+                    .sources
+                    .into_iter()
+                    .map(|(source, count)| (source.to_owned(), count))
+                    .collect(),
             })
         };
         self.earlier.into_iter().filter_map(bucket).collect()
@@ -144,7 +153,8 @@ impl<'a> Summary<'a> {
     /// Makes `tally` that of the bucket which holds `second`.
     fn move_to(&mut self, second: i64) {
         let instant = Timestamp::from_second(second).unwrap_or(Timestamp::MAX);
-        self.earlier.insert(self.start, std::mem::take(&mut self.tally));
+        self.earlier
+            .insert(self.start, std::mem::take(&mut self.tally));
         self.start = self.span.start(instant, self.zone);
         self.tally = self.earlier.remove(&self.start).unwrap_or_default();
 
@@ -153,7 +163,11 @@ impl<'a> Summary<'a> {
             Span::Day => 86_400,
         };
         let on_the_clock = second + i64::from(self.zone.to_offset(instant).seconds());
-        let next_change = self.zone.following(instant).next().map_or(i64::MAX, |change| change.timestamp().as_second());
+        let next_change = self
+            .zone
+            .following(instant)
+            .next()
+            .map_or(i64::MAX, |change| change.timestamp().as_second());
         self.certain_until = next_change.min(second + length - on_the_clock.rem_euclid(length));
     }
 }
@@ -174,18 +188,51 @@ mod tests {
     fn check(zone: &str, span: Span, instant: &str, expected: &str) {
         let beat = (instant.parse().unwrap(), "rest");
         let bucket = buckets(&[beat], span, &TimeZone::get(zone).unwrap()).remove(0);
-        assert_eq!(bucket.start.display_with_offset(bucket.offset).to_string(), expected);
+        assert_eq!(
+            bucket.start.display_with_offset(bucket.offset).to_string(),
+            expected
+        );
     }
 
     #[test]
     fn buckets_start_on_the_local_clock() {
-        check("Asia/Kathmandu", Span::Hour, "2026-03-01T00:14:59.5Z", "2026-03-01T05:00:00+05:45");
-        check("Asia/Kathmandu", Span::Day, "2026-03-01T18:15:00Z", "2026-03-02T00:00:00+05:45");
-        check("America/New_York", Span::Hour, "2026-11-01T05:30:00Z", "2026-11-01T01:00:00-04:00");
-        check("America/New_York", Span::Hour, "2026-11-01T06:30:00Z", "2026-11-01T01:00:00-05:00");
-        check("America/New_York", Span::Day, "2026-11-02T04:59:00Z", "2026-11-01T00:00:00-04:00");
+        check(
+            "Asia/Kathmandu",
+            Span::Hour,
+            "2026-03-01T00:14:59.5Z",
+            "2026-03-01T05:00:00+05:45",
+        );
+        check(
+            "Asia/Kathmandu",
+            Span::Day,
+            "2026-03-01T18:15:00Z",
+            "2026-03-02T00:00:00+05:45",
+        );
+        check(
+            "America/New_York",
+            Span::Hour,
+            "2026-11-01T05:30:00Z",
+            "2026-11-01T01:00:00-04:00",
+        );
+        check(
+            "America/New_York",
+            Span::Hour,
+            "2026-11-01T06:30:00Z",
+            "2026-11-01T01:00:00-05:00",
+        );
+        check(
+            "America/New_York",
+            Span::Day,
+            "2026-11-02T04:59:00Z",
+            "2026-11-01T00:00:00-04:00",
+        );
         // A day that has no midnight.
-        check("America/Santiago", Span::Day, "2025-09-07T12:00:00Z", "2025-09-07T01:00:00-03:00");
+        check(
+            "America/Santiago",
+            Span::Day,
+            "2025-09-07T12:00:00Z",
+            "2025-09-07T01:00:00-03:00",
+        );
     }
 
     #[test]
@@ -197,9 +244,15 @@ mod tests {
             // The clock went back from 00:01 to 23:01.
             ("America/St_Johns", "2010-11-06T00:00:00Z"),
         ] {
-            let (zone, first) = (TimeZone::get(zone).unwrap(), day_before.parse::<Timestamp>().unwrap());
+            let (zone, first) = (
+                TimeZone::get(zone).unwrap(),
+                day_before.parse::<Timestamp>().unwrap(),
+            );
             let beat = |index: i64| {
-                (first + SignedDuration::from_secs(index * 300), ["rest", "awake"][index as usize / 7 % 2])
+                (
+                    first + SignedDuration::from_secs(index * 300),
+                    ["rest", "awake"][index as usize / 7 % 2],
+                )
             };
             let beats = Vec::from_iter((0..900).map(beat));
             for span in [Span::Hour, Span::Day] {
@@ -211,7 +264,9 @@ mod tests {
                         .entry((*source).to_owned())
                         .or_default() += 1;
                 }
-                let found = buckets(&beats, span, &zone).into_iter().map(|bucket| (bucket.start, bucket.sources));
+                let found = buckets(&beats, span, &zone)
+                    .into_iter()
+                    .map(|bucket| (bucket.start, bucket.sources));
                 assert_eq!(BTreeMap::from_iter(found), expected);
             }
         }

@@ -1,8 +1,10 @@
-//! Computation on Oura's documents. It does no input or output, and takes the clock and the zone as arguments.
+//! Computation on Oura's documents. It does no input or output, and takes the clock and the zone as
+//! arguments.
 //!
-//! [`Records`] holds the fields of a wearer's documents. A [`Metric`] reads a [`Series`] from them, with one value a day, and
-//! a [`Predictor`] is a habit that may go with it. Each question has a type of its own, such as [`Trend`] or [`Recovery`].
-//! Their estimates are [`Finding`]s, which [`judge_together`] gives a verdict that allows for their number.
+//! [`Records`] holds the fields of a wearer's documents. A [`Metric`] reads a [`Series`] from them,
+//! with one value a day, and a [`Predictor`] is a habit that may go with it. Each question has a
+//! type of its own, such as [`Trend`] or [`Recovery`]. Their estimates are [`Finding`]s, which
+//! [`judge_together`] gives a verdict that allows for their number.
 
 mod adjust;
 mod change_points;
@@ -45,13 +47,19 @@ pub use circumstances::{algorithm_change, around_trips, nights_away, ring_change
 pub use comparison::Comparison;
 pub use course::{Course, HourOfNight, LowPoint, Profile, Tenths, UsualLowPoint, Waking};
 pub use cycle::{
-    CycleBasis, OneCycle, Phases, is_about_the_cycle, names_a_period, period_starts, starts_by_day_of_cycle,
+    CycleBasis, OneCycle, Phases, is_about_the_cycle, names_a_period, period_starts,
+    starts_by_day_of_cycle,
 };
 pub use dose::{Bin, Dose, Shape};
 pub use effect::{Effect, Exposure, LEAST_NIGHTS, Pair};
 pub use excursions::Excursion;
-pub use experiment::{Assignment, Blocks, CodeError, Experiment, Precision, Status, Trial, UsualNoise};
-pub use factor::{Companion, LATE_HOUR, Predictor, Regressor, Session, Sessions, TagGroup, Tagging, Travel, habits};
+pub use experiment::{
+    Assignment, Blocks, CodeError, Experiment, Precision, Status, Trial, UsualNoise,
+};
+pub use factor::{
+    Companion, LATE_HOUR, Predictor, Regressor, Session, Sessions, TagGroup, Tagging, Travel,
+    habits,
+};
 pub use finding::{Estimate, Finding, LEAST_EVENTS, Shortfall, Verdict, Wanted, judge_together};
 pub use grouping::{Group, Grouping, WEEKDAYS};
 pub use heart_rate::{Bucket, Span};
@@ -60,12 +68,14 @@ pub use lags::Lags;
 pub use metric::{Metric, Partial, Reading, Timing};
 pub use night::{InBed, Night, Stage, Stretch};
 pub use parallel::side_by_side;
-pub use pattern::{Debt, FreeDays, LEAST_PAIRED_DAYS, Regularity, Schedule, SleepPattern, Times, WEEKEND};
+pub use pattern::{
+    Debt, FreeDays, LEAST_PAIRED_DAYS, Regularity, Schedule, SleepPattern, Times, WEEKEND,
+};
 pub use pulse::{Pulse, PulseBuilder, PulseRun};
 pub use records::{Records, SleepDay, SleepPeriod, measured_pulse, tag_name};
 pub use recovery::{
-    Contributor, Cycle, Departure, Episode, HrvWeek, Lasting, Ongoing, Peak, RECOVERY_METRICS, Recovery, Signal,
-    Signals, Strain, baseline_days, contributors, usual_ranges,
+    Contributor, Cycle, Departure, Episode, HrvWeek, Lasting, Ongoing, Peak, RECOVERY_METRICS,
+    Recovery, Signal, Signals, Strain, baseline_days, contributors, usual_ranges,
 };
 use regression::Regression;
 pub use review::{Review, Streaks};

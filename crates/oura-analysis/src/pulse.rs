@@ -41,7 +41,10 @@ pub struct PulseRun<'a> {
 impl PulseRun<'_> {
     /// The Unix second and the pulse of each.
     pub fn samples(&self) -> impl Iterator<Item = (i64, f64)> {
-        self.seconds.iter().zip(self.bpm).map(|(second, bpm)| (self.midnight + i64::from(*second), *bpm))
+        self.seconds
+            .iter()
+            .zip(self.bpm)
+            .map(|(second, bpm)| (self.midnight + i64::from(*second), *bpm))
     }
 }
 
@@ -60,10 +63,17 @@ impl Pulse {
     /// Appends the samples that `later` has from the Unix second `first` to `last`.
     pub fn append(&mut self, later: &Self, first: i64, last: i64) {
         for Slice { day, samples } in &later.0 {
-            let before = |limit: i64| day.seconds.partition_point(|second| day.midnight + i64::from(*second) < limit);
-            let samples = samples.start.max(before(first))..samples.end.min(before(last.saturating_add(1)));
+            let before = |limit: i64| {
+                day.seconds
+                    .partition_point(|second| day.midnight + i64::from(*second) < limit)
+            };
+            let samples =
+                samples.start.max(before(first))..samples.end.min(before(last.saturating_add(1)));
             if !samples.is_empty() {
-                self.0.push(Slice { day: day.clone(), samples });
+                self.0.push(Slice {
+                    day: day.clone(),
+                    samples,
+                });
             }
         }
     }
@@ -90,7 +100,8 @@ impl Pulse {
     /// What [`buckets`](crate::buckets) gives for the same samples.
     pub fn buckets(&self, span: Span, zone: &TimeZone) -> Vec<Bucket> {
         let mut summary = Summary::new(span, zone);
-        self.runs().for_each(|run| summary.add(run.source, run.samples()));
+        self.runs()
+            .for_each(|run| summary.add(run.source, run.samples()));
         summary.finish()
     }
 }
@@ -107,7 +118,9 @@ pub struct PulseBuilder {
 impl PulseBuilder {
     /// Samples must come oldest first. One that holds no pulse is left out.
     pub fn push(&mut self, unix_second: i64, bpm: Option<f64>, source: Option<&str>) {
-        let Some(bpm) = bpm.filter(|bpm| crate::measured_pulse(*bpm)) else { return };
+        let Some(bpm) = bpm.filter(|bpm| crate::measured_pulse(*bpm)) else {
+            return;
+        };
         let second = unix_second.rem_euclid(DAY_SECONDS);
         if unix_second - second != self.day.midnight {
             self.finish_day();
@@ -130,9 +143,16 @@ impl PulseBuilder {
         Pulse(self.finished)
     }
 
-    /// Oura has six sources. Only the latest few are searched, so that a file with a million is still read quickly.
+    /// Oura has six sources. Only the latest few are searched, so that a file with a million is
+    /// still read quickly.
     fn shared(&mut self, source: &str) -> Arc<str> {
-        if let Some(known) = self.sources.iter().rev().take(16).find(|known| ***known == *source) {
+        if let Some(known) = self
+            .sources
+            .iter()
+            .rev()
+            .take(16)
+            .find(|known| ***known == *source)
+        {
             return known.clone();
         }
         let source = Arc::<str>::from(source);
@@ -145,7 +165,10 @@ impl PulseBuilder {
         if !day.seconds.is_empty() {
             day.seconds.shrink_to_fit();
             day.bpm.shrink_to_fit();
-            self.finished.push(Slice { samples: 0..day.seconds.len(), day: Arc::new(day) });
+            self.finished.push(Slice {
+                samples: 0..day.seconds.len(),
+                day: Arc::new(day),
+            });
         }
     }
 }
@@ -155,7 +178,10 @@ mod tests {
     use super::*;
 
     fn samples(pulse: &Pulse) -> Vec<(i64, f64, &str)> {
-        pulse.runs().flat_map(|run| Vec::from_iter(run.samples().map(|(at, bpm)| (at, bpm, run.source)))).collect()
+        pulse
+            .runs()
+            .flat_map(|run| Vec::from_iter(run.samples().map(|(at, bpm)| (at, bpm, run.source))))
+            .collect()
     }
 
     #[test]
@@ -170,17 +196,25 @@ mod tests {
         let mut builder = PulseBuilder::default();
         builder.push(86_390, Some(0.0), Some("rest"));
         builder.push(86_391, None, Some("rest"));
-        given.iter().for_each(|(second, bpm, source)| builder.push(*second, Some(*bpm), Some(source)));
+        given
+            .iter()
+            .for_each(|(second, bpm, source)| builder.push(*second, Some(*bpm), Some(source)));
         let whole = builder.finish();
         assert_eq!(samples(&whole), given);
 
         for cut in 86_396..86_404 {
             let mut joined = Pulse::default();
             joined.append(&whole, 0, cut);
-            assert_eq!(joined.count(), given.iter().filter(|(second, ..)| *second <= cut).count());
+            assert_eq!(
+                joined.count(),
+                given.iter().filter(|(second, ..)| *second <= cut).count()
+            );
             joined.append(&whole, cut + 1, i64::MAX);
             assert_eq!(samples(&joined), given);
-            assert_eq!(joined.buckets(Span::Hour, &TimeZone::UTC), whole.buckets(Span::Hour, &TimeZone::UTC));
+            assert_eq!(
+                joined.buckets(Span::Hour, &TimeZone::UTC),
+                whole.buckets(Span::Hour, &TimeZone::UTC)
+            );
         }
     }
 }

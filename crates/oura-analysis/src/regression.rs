@@ -3,7 +3,8 @@
 use crate::stats::{Fit, Mixture, Whitened, weekday_columns};
 use crate::{Estimate, Point, side_by_side};
 
-/// The work of whitening grows with the square of the columns, so sharing more than these saves nothing.
+/// The work of whitening grows with the square of the columns, so sharing more than these saves
+/// nothing.
 const MOST_SHARED_COLUMNS: usize = 28;
 
 /// Values, and the regressors that are to explain them beside weekdays and slow drift.
@@ -18,34 +19,51 @@ impl Regression {
     /// `points` are oldest first, and each regressor has a number for every one of them.
     pub fn new(points: Vec<Point>, mut regressors: Vec<Vec<f64>>) -> Self {
         regressors.push(points.iter().map(|(_, value)| *value).collect());
-        Self { points, columns: regressors }
+        Self {
+            points,
+            columns: regressors,
+        }
     }
 
     fn is_well_formed(&self) -> bool {
-        let has_every_row = self.columns.iter().all(|column| column.len() == self.points.len());
+        let has_every_row = self
+            .columns
+            .iter()
+            .all(|column| column.len() == self.points.len());
         has_every_row && !self.points.is_empty() && self.points.is_sorted_by(|a, b| a.0 < b.0)
     }
 }
 
 impl Fit {
-    /// Nothing, if the values are too few or all the same, or a regressor cannot be told from the weekdays and the others.
+    /// Nothing, if the values are too few or all the same, or a regressor cannot be told from the
+    /// weekdays and the others.
     pub fn of_regression(regression: &Regression) -> Option<Self> {
         Self::of_regressions(&[regression], Some).pop()?
     }
 
-    /// `read` of each one's model. Those on the same days share most of the work, and all run side by side.
+    /// `read` of each one's model. Those on the same days share most of the work, and all run side
+    /// by side.
     pub fn of_regressions<T: Send>(
         regressions: &[&Regression],
         read: impl Fn(Self) -> Option<T> + Sync,
     ) -> Vec<Option<T>> {
         let mut batches: Vec<Batch> = Vec::new();
-        for (place, regression) in regressions.iter().enumerate().filter(|(_, each)| each.is_well_formed()) {
-            if !batches.iter_mut().rev().any(|batch| batch.take(place, regression)) {
+        for (place, regression) in regressions
+            .iter()
+            .enumerate()
+            .filter(|(_, each)| each.is_well_formed())
+        {
+            if !batches
+                .iter_mut()
+                .rev()
+                .any(|batch| batch.take(place, regression))
+            {
                 batches.push(Batch::of(place, regression));
             }
         }
         let fitted = side_by_side(&batches, |batch| {
-            let whitened = Whitened::new(batch.points, &weekday_columns(batch.points), &batch.columns);
+            let whitened =
+                Whitened::new(batch.points, &weekday_columns(batch.points), &batch.columns);
             side_by_side(&batch.members, |(place, columns)| {
                 let (values, regressors) = columns.split_last()?;
                 let fit = Fit::of_columns(&whitened, regressors, *values)?;
@@ -53,13 +71,19 @@ impl Fit {
             })
         });
         let mut results = Vec::from_iter(regressions.iter().map(|_| None));
-        fitted.into_iter().flatten().flatten().for_each(|(place, result)| results[place] = Some(result));
+        fitted
+            .into_iter()
+            .flatten()
+            .flatten()
+            .for_each(|(place, result)| results[place] = Some(result));
         results
     }
 
     /// The coefficient of the regressor at that place.
     pub fn coefficient(&self, place: usize) -> Option<Estimate> {
-        self.sum_of_coefficients(&Vec::from_iter((0..=place).map(|each| f64::from(each == place))))
+        self.sum_of_coefficients(&Vec::from_iter(
+            (0..=place).map(|each| f64::from(each == place)),
+        ))
     }
 
     /// The sum of the first coefficients, each times its weight.
@@ -71,7 +95,11 @@ impl Fit {
     pub(crate) fn p_value_above_zero(&self, weights: &[f64]) -> Option<f64> {
         let distribution = self.distribution(weights)?;
         let half = distribution.p_value() / 2.0;
-        Some(if distribution.centre() > 0.0 { half } else { 1.0 - half })
+        Some(if distribution.centre() > 0.0 {
+            half
+        } else {
+            1.0 - half
+        })
     }
 
     fn distribution(&self, weights: &[f64]) -> Option<Mixture> {
@@ -91,23 +119,33 @@ struct Batch<'a> {
 impl<'a> Batch<'a> {
     fn of(place: usize, regression: &'a Regression) -> Self {
         let columns = Vec::from_iter(regression.columns.iter().map(Vec::as_slice));
-        Self { points: &regression.points, members: vec![(place, (0..columns.len()).collect())], columns }
+        Self {
+            points: &regression.points,
+            members: vec![(place, (0..columns.len()).collect())],
+            columns,
+        }
     }
 
     /// Whether it has the same days and room for the columns, and so was taken in.
     fn take(&mut self, place: usize, regression: &'a Regression) -> bool {
         let is_same_day = |(own, other): (&Point, &Point)| own.0 == other.0;
-        if self.points.len() != regression.points.len() || !self.points.iter().zip(&regression.points).all(is_same_day)
+        if self.points.len() != regression.points.len()
+            || !self.points.iter().zip(&regression.points).all(is_same_day)
         {
             return false;
         }
         let mut columns = self.columns.clone();
         let mut places = Vec::new();
         for column in &regression.columns {
-            places.push(columns.iter().position(|known| known == column).unwrap_or_else(|| {
-                columns.push(column);
-                columns.len() - 1
-            }));
+            places.push(
+                columns
+                    .iter()
+                    .position(|known| known == column)
+                    .unwrap_or_else(|| {
+                        columns.push(column);
+                        columns.len() - 1
+                    }),
+            );
         }
         let has_room = columns.len() <= MOST_SHARED_COLUMNS;
         if has_room {
@@ -125,22 +163,45 @@ mod tests {
     use crate::stats::vectors::{NIGHTS, assert_estimate, companion, habit, nights, series};
 
     fn regression(from: usize, regressors: &[fn(usize) -> f64]) -> Regression {
-        let points = series(|index| -6.0 * habit(index)).points(nights()).skip(from).collect();
-        Regression::new(points, regressors.iter().map(|of| (from..NIGHTS).map(of).collect()).collect())
+        let points = series(|index| -6.0 * habit(index))
+            .points(nights())
+            .skip(from)
+            .collect();
+        Regression::new(
+            points,
+            regressors
+                .iter()
+                .map(|of| (from..NIGHTS).map(of).collect())
+                .collect(),
+        )
     }
 
     #[track_caller]
     fn check(estimate: Option<Estimate>, expected: [f64; 3]) {
-        assert_estimate(&Finding { n: NIGHTS, estimate: Ok(estimate.unwrap()) }, expected);
+        assert_estimate(
+            &Finding {
+                n: NIGHTS,
+                estimate: Ok(estimate.unwrap()),
+            },
+            expected,
+        );
     }
 
     #[test]
     fn a_habit_and_its_companion_give_the_known_estimates() {
-        check(Fit::of_regression(&regression(0, &[companion])).unwrap().coefficient(0), [-4.095, -6.635, -1.567]);
+        check(
+            Fit::of_regression(&regression(0, &[companion]))
+                .unwrap()
+                .coefficient(0),
+            [-4.095, -6.635, -1.567],
+        );
         let both = Fit::of_regression(&regression(0, &[companion, habit])).unwrap();
         check(both.coefficient(0), [-0.263, -2.704, 2.177]);
         check(both.coefficient(1), [-6.774, -9.036, -4.510]);
-        check(both.sum_of_coefficients(&[1.0, 1.0]), [-7.037, -8.873, -5.197]);
+        check(
+            both.sum_of_coefficients(&[1.0, 1.0]),
+            [-7.037, -8.873, -5.197],
+        );
         assert_eq!(both.coefficient(2), None);
     }
 
@@ -155,7 +216,14 @@ mod tests {
             Regression::new(series(habit).points(nights()).collect(), vec![vec![1.0]]),
         ];
         let shared = Fit::of_regressions(&all.each_ref(), |model| model.coefficient(0));
-        assert_eq!(shared, all.each_ref().map(|each| Fit::of_regression(each)?.coefficient(0)));
-        assert_eq!(Vec::from_iter(shared.iter().map(Option::is_some)), [true, true, false, true, false, false]);
+        assert_eq!(
+            shared,
+            all.each_ref()
+                .map(|each| Fit::of_regression(each)?.coefficient(0))
+        );
+        assert_eq!(
+            Vec::from_iter(shared.iter().map(Option::is_some)),
+            [true, true, false, true, false, false]
+        );
     }
 }

@@ -1,4 +1,5 @@
-//! How a period went: against the one before, the same days a year earlier, and all others of its length.
+//! How a period went: against the one before, the same days a year earlier, and all others of its
+//! length.
 
 use jiff::civil::Date;
 use oura_core::{Days, days_between, shift};
@@ -10,7 +11,8 @@ pub struct Review {
     /// Against [`Review::previous`].
     pub comparison: Comparison,
     pub year_before_mean: Option<f64>,
-    /// Its place by mean, where 1 is the highest, and the number of periods. Nothing if it has too few values itself.
+    /// Its place by mean, where 1 is the highest, and the number of periods. Nothing if it has too
+    /// few values itself.
     pub rank: Option<(usize, usize)>,
     /// Of equal values, the first.
     pub highest: Option<Point>,
@@ -27,7 +29,8 @@ impl Review {
 
     /// The same dates a year earlier. Nothing for a range of over a year, which would overlap them.
     pub fn year_before(range: Days) -> Option<Days> {
-        let [first, last] = [range.first, range.last].map(|day| day.saturating_sub(jiff::Span::new().years(1)));
+        let [first, last] =
+            [range.first, range.last].map(|day| day.saturating_sub(jiff::Span::new().years(1)));
         (last < range.first).then_some(Days { first, last })
     }
 
@@ -37,14 +40,19 @@ impl Review {
             comparison: Comparison::new(series, range, Self::previous(range)),
             year_before_mean: Self::year_before(range).and_then(|days| series.mean(days)),
             rank: rank(metric, series, range),
-            highest: series.points(range).reduce(|best, point| if point.1 > best.1 { point } else { best }),
-            lowest: series.points(range).reduce(|best, point| if point.1 < best.1 { point } else { best }),
+            highest: series
+                .points(range)
+                .reduce(|best, point| if point.1 > best.1 { point } else { best }),
+            lowest: series
+                .points(range)
+                .reduce(|best, point| if point.1 < best.1 { point } else { best }),
             unusual: unusual(metric, series, range),
         }
     }
 }
 
-/// The periods lie end to end, before and after `range`. One counts if half of its days have a value.
+/// The periods lie end to end, before and after `range`. One counts if half of its days have a
+/// value.
 fn rank(metric: &Metric, series: &Series, range: Days) -> Option<(usize, usize)> {
     let (history, length) = (series.extent(Days::ALL)?, range.count());
     let mean = |days: Days| {
@@ -52,9 +60,15 @@ fn rank(metric: &Metric, series: &Series, range: Days) -> Option<(usize, usize)>
         series.mean(days).filter(|_| is_enough)
     };
     let own = mean(range)?;
-    let [first, last] = [history.first, history.last].map(|day| days_between(range.first, day).div_euclid(length));
-    let means = Vec::from_iter((first..=last).filter_map(|step| mean(range.widened(-step * length, step * length))));
-    Some((1 + means.iter().filter(|other| **other > own + 1e-9).count(), means.len()))
+    let [first, last] =
+        [history.first, history.last].map(|day| days_between(range.first, day).div_euclid(length));
+    let means = Vec::from_iter(
+        (first..=last).filter_map(|step| mean(range.widened(-step * length, step * length))),
+    );
+    Some((
+        1 + means.iter().filter(|other| **other > own + 1e-9).count(),
+        means.len(),
+    ))
 }
 
 fn unusual(metric: &Metric, series: &Series, range: Days) -> Option<Vec<Point>> {
@@ -89,7 +103,12 @@ pub struct Streaks {
 impl Streaks {
     /// A range may end on `today`, whose value is often still to come. That alone ends no streak.
     pub fn new(series: &Series, range: Days, today: Date, is_met: impl Fn(f64) -> bool) -> Self {
-        let streaks = Days::runs(series.points(range).filter(|(_, value)| is_met(*value)).map(|(day, _)| day));
+        let streaks = Days::runs(
+            series
+                .points(range)
+                .filter(|(_, value)| is_met(*value))
+                .map(|(day, _)| day),
+        );
         let is_awaited = range.last == today && series.get(today).is_none();
         let end = shift(range.last, -i64::from(is_awaited));
         Self {

@@ -40,7 +40,8 @@ impl Route {
         self.collection().route
     }
 
-    /// The fields without which a document of this route cannot be placed or trusted, whatever else is wanted of it.
+    /// The fields without which a document of this route cannot be placed or trusted, whatever else
+    /// is wanted of it.
     pub fn basic_fields(self) -> &'static [&'static str] {
         match self {
             Self::Sleep => &[
@@ -54,18 +55,32 @@ impl Route {
             Self::DailyActivity => &["non_wear_time", "resting_time"],
             Self::DailyStress => &["stress_high", "recovery_high", "day_summary"],
             Self::Workout => &["start_datetime", "end_datetime", "activity", "intensity"],
-            Self::Tag => &["tag_type_code", "custom_name", "comment", "start_day", "start_time", "end_day", "end_time"],
+            Self::Tag => &[
+                "tag_type_code",
+                "custom_name",
+                "comment",
+                "start_day",
+                "start_time",
+                "end_day",
+                "end_time",
+            ],
             Self::Ring => &["set_up_at"],
             _ => &[],
         }
     }
 
-    /// The days whose documents must be read for the values of `days`. A sleep or a workout can overlap one of the next day.
+    /// The days whose documents must be read for the values of `days`. A sleep or a workout can
+    /// overlap one of the next day.
     pub fn reads(self, days: Days) -> Days {
-        if matches!(self, Self::Sleep | Self::Workout) { days.widened(1, 1) } else { days }
+        if matches!(self, Self::Sleep | Self::Workout) {
+            days.widened(1, 1)
+        } else {
+            days
+        }
     }
 
-    /// The numbers that metrics are made from. With the basic fields, they give every metric but those of a night's series.
+    /// The numbers that metrics are made from. With the basic fields, they give every metric but
+    /// those of a night's series.
     pub fn metric_fields(self) -> &'static [&'static str] {
         match self {
             Self::Sleep => &[

@@ -1,6 +1,7 @@
 //! What followed a date on which something began: a drug, a habit or a change in life.
 //!
-//! A change can come at once or build up, and no one test sees both. So there are two, which are judged together.
+//! A change can come at once or build up, and no one test sees both. So there are two, which are
+//! judged together.
 
 use jiff::civil::Date;
 use oura_core::{Days, shift};
@@ -44,20 +45,30 @@ pub struct Since {
 }
 
 impl Since {
-    /// The days that count as before `date`. The night that ends on its morning is the last of them.
+    /// The days that count as before `date`. The night that ends on its morning is the last of
+    /// them.
     pub fn days_before(date: Date) -> Days {
         Days::ending(date, 120)
     }
 
     /// The days that it learns from.
     pub fn reads(before: Days, last: Date) -> Days {
-        Days { last, ..before.hull(Days::ending(before.last, LEARNING_DAYS)) }
+        Days {
+            last,
+            ..before.hull(Days::ending(before.last, LEARNING_DAYS))
+        }
     }
 
     /// Sets the days after `before`, up to `last`, against it.
     pub fn new(series: &Series, before: Days, last: Date) -> Self {
-        let asked = Days { first: shift(before.last, 1), last };
-        let since = Days { last: series.extent(asked).map_or(last, |days| days.last), ..asked };
+        let asked = Days {
+            first: shift(before.last, 1),
+            last,
+        };
+        let since = Days {
+            last: series.extent(asked).map_or(last, |days| days.last),
+            ..asked
+        };
         let latest_days = Days::ending(since.last, LATEST_DAYS).overlap(since);
         let [earlier, later, latest] = [before, since, latest_days].map(|days| series.values(days));
         let is_long = since.count() >= LONG_DAYS || series.is_supplied;
@@ -66,15 +77,22 @@ impl Since {
             Shortfall::unless_enough(later.len(), LEAST_SINCE, Wanted::InRange)?;
             Shortfall::unless_varied(series, &[&earlier[..], &later].concat())
         };
-        let step_estimate = enough().and_then(|()| step(series, before, since, is_long).ok_or(Shortfall::UNFIT));
+        let step_estimate =
+            enough().and_then(|()| step(series, before, since, is_long).ok_or(Shortfall::UNFIT));
         let latest_estimate = enough().and_then(|()| {
             Shortfall::unless_enough(latest.len(), LEAST_LATEST, Wanted::InRange)?;
             Shortfall::unless_varied(series, &earlier)?;
             latest_less_before(series, before, latest_days, is_long).ok_or(Shortfall::UNFIT)
         });
         Self {
-            step: Finding { n: earlier.len() + later.len(), estimate: step_estimate },
-            latest: Finding { n: earlier.len() + latest.len(), estimate: latest_estimate },
+            step: Finding {
+                n: earlier.len() + later.len(),
+                estimate: step_estimate,
+            },
+            latest: Finding {
+                n: earlier.len() + latest.len(),
+                estimate: latest_estimate,
+            },
             latest_days,
             n_before: earlier.len(),
             n_since: later.len(),
@@ -91,8 +109,16 @@ impl Since {
 
     /// The test with the stronger evidence.
     pub fn stronger(&self) -> Finding {
-        let p_value = |finding: &Finding| finding.estimate.map_or(f64::INFINITY, |estimate| estimate.p_value);
-        if p_value(&self.latest) < p_value(&self.step) { self.latest } else { self.step }
+        let p_value = |finding: &Finding| {
+            finding
+                .estimate
+                .map_or(f64::INFINITY, |estimate| estimate.p_value)
+        };
+        if p_value(&self.latest) < p_value(&self.step) {
+            self.latest
+        } else {
+            self.step
+        }
     }
 
     /// Up or down if either test says so.
@@ -106,29 +132,58 @@ fn step(series: &Series, before: Days, since: Days, is_long: bool) -> Option<Est
     let points: Vec<Point> = series.points(before.hull(since)).collect();
     let regressor = column(&points, |day| since.contains(day).into());
     let daily = Fit::new(&points, weekday_columns(&points), regressor.clone())?.effect()?;
-    let by_blocks =
-        || Blocks::new(&points, series.is_supplied)?.fit(None, Some(&regressor))?.effect()?.moved_to(daily.centre());
+    let by_blocks = || {
+        Blocks::new(&points, series.is_supplied)?
+            .fit(None, Some(&regressor))?
+            .effect()?
+            .moved_to(daily.centre())
+    };
     let coarse = if is_long { by_blocks() } else { None };
     Some(wider(daily, coarse))
 }
 
-/// The noise is learnt only from before the date. Otherwise a change would widen its own interval, and the level would
-/// swallow a slow climb.
-fn latest_less_before(series: &Series, before: Days, latest: Days, is_long: bool) -> Option<Estimate> {
+/// The noise is learnt only from before the date. Otherwise a change would widen its own interval,
+/// and the level would swallow a slow climb.
+fn latest_less_before(
+    series: &Series,
+    before: Days,
+    latest: Days,
+    is_long: bool,
+) -> Option<Estimate> {
     let learnt: Vec<Point> = series.points(Since::reads(before, before.last)).collect();
     let points: Vec<Point> = series.points(before).chain(series.points(latest)).collect();
     let counts = [before, latest].map(|days| series.points(days).count() as f64);
-    let weights = column(&points, |day| if latest.contains(day) { 1.0 / counts[1] } else { -1.0 / counts[0] });
-    let estimate = points.iter().zip(&weights).map(|((_, value), weight)| value * weight).sum();
+    let weights = column(&points, |day| {
+        if latest.contains(day) {
+            1.0 / counts[1]
+        } else {
+            -1.0 / counts[0]
+        }
+    });
+    let estimate = points
+        .iter()
+        .zip(&weights)
+        .map(|((_, value), weight)| value * weight)
+        .sum();
 
     let fit = Fit::with_regressors(&learnt, weekday_columns(&learnt), Vec::new())?;
-    let mut weekdays = Vec::from_iter(learnt.iter().map(|(day, _)| day.weekday().to_monday_zero_offset()));
+    let mut weekdays = Vec::from_iter(
+        learnt
+            .iter()
+            .map(|(day, _)| day.weekday().to_monday_zero_offset()),
+    );
     weekdays.sort_unstable();
     weekdays.dedup();
     let weekday_mean = |day: Date| {
-        weekdays.binary_search(&day.weekday().to_monday_zero_offset()).map(|index| fit.mean_coefficient(index))
+        weekdays
+            .binary_search(&day.weekday().to_monday_zero_offset())
+            .map(|index| fit.mean_coefficient(index))
     };
-    let bias = points.iter().zip(&weights).map(|((day, _), weight)| weight * weekday_mean(*day).unwrap_or(0.0)).sum();
+    let bias = points
+        .iter()
+        .zip(&weights)
+        .map(|((day, _), weight)| weight * weekday_mean(*day).unwrap_or(0.0))
+        .sum();
 
     let widening = widening_for(&learnt);
     let weights: Vec<f64> = weights.iter().map(|weight| weight * widening).collect();
@@ -136,9 +191,21 @@ fn latest_less_before(series: &Series, before: Days, latest: Days, is_long: bool
     let by_blocks = || {
         let blocks = Blocks::new(&learnt, series.is_supplied)?;
         let compared = blocks.of_others(&points);
-        blocks.fit(None, None)?.weighted_sum_of(&compared.as_points(), estimate, &compared.sums(&weights), bias)
+        blocks.fit(None, None)?.weighted_sum_of(
+            &compared.as_points(),
+            estimate,
+            &compared.sums(&weights),
+            bias,
+        )
     };
-    Some(wider(daily, if is_long || widening > 1.0 { by_blocks() } else { None }))
+    Some(wider(
+        daily,
+        if is_long || widening > 1.0 {
+            by_blocks()
+        } else {
+            None
+        },
+    ))
 }
 
 #[cfg(test)]
@@ -156,8 +223,24 @@ mod tests {
 
     #[test]
     fn it_takes_two_weeks_since_and_three_before() {
-        let lack = |date, last| Since::new(&series(|_| 0.0), Since::days_before(day(date)), day(last)).step.estimate;
-        assert_eq!(lack(55, 65), Err(Shortfall::Few { of: Wanted::InRange, more: 4 }));
-        assert_eq!(lack(10, 83), Err(Shortfall::Few { of: Wanted::InBaseline, more: 10 }));
+        let lack = |date, last| {
+            Since::new(&series(|_| 0.0), Since::days_before(day(date)), day(last))
+                .step
+                .estimate
+        };
+        assert_eq!(
+            lack(55, 65),
+            Err(Shortfall::Few {
+                of: Wanted::InRange,
+                more: 4
+            })
+        );
+        assert_eq!(
+            lack(10, 83),
+            Err(Shortfall::Few {
+                of: Wanted::InBaseline,
+                more: 10
+            })
+        );
     }
 }

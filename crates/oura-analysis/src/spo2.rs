@@ -24,19 +24,39 @@ pub struct Spo2Day(pub Vec<Spo2>);
 impl Spo2Day {
     /// The mean of the usable percentages. A null object, a null average and 0.0 all mean missing.
     pub fn average(&self) -> Option<f64> {
-        let averages = self.0.iter().filter_map(|each| each.spo2_percentage.as_ref()?.average);
-        mean(&averages.filter(|average| *average > 0.0).collect::<Vec<_>>())
+        let averages = self
+            .0
+            .iter()
+            .filter_map(|each| each.spo2_percentage.as_ref()?.average);
+        mean(
+            &averages
+                .filter(|average| *average > 0.0)
+                .collect::<Vec<_>>(),
+        )
     }
 
     /// Whether its documents have different values for one thing.
     pub fn disagrees(&self) -> bool {
-        let averages = self.0.iter().filter_map(|each| each.spo2_percentage.as_ref()?.average);
+        let averages = self
+            .0
+            .iter()
+            .filter_map(|each| each.spo2_percentage.as_ref()?.average);
         disagree(averages.filter(|average| *average > 0.0))
-            || disagree(self.0.iter().filter_map(|each| each.breathing_disturbance_index))
+            || disagree(
+                self.0
+                    .iter()
+                    .filter_map(|each| each.breathing_disturbance_index),
+            )
     }
 
     pub fn breathing_disturbance_index(&self) -> Option<f64> {
-        mean(&self.0.iter().filter_map(|each| each.breathing_disturbance_index).collect::<Vec<_>>())
+        mean(
+            &self
+                .0
+                .iter()
+                .filter_map(|each| each.breathing_disturbance_index)
+                .collect::<Vec<_>>(),
+        )
     }
 }
 
@@ -47,10 +67,21 @@ mod tests {
     #[test]
     fn every_spelling_of_missing_is_left_out_of_the_mean() {
         let average = |percentages: &[&str]| {
-            let document = |text| serde_json::from_str(&format!(r#"{{"spo2_percentage":{text}}}"#)).unwrap();
+            let document =
+                |text| serde_json::from_str(&format!(r#"{{"spo2_percentage":{text}}}"#)).unwrap();
             Spo2Day(percentages.iter().map(document).collect()).average()
         };
-        assert_eq!(average(&["null", r#"{"average":null}"#, r#"{"average":0.0}"#]), None);
-        assert_eq!(average(&[r#"{"average":0.0}"#, r#"{"average":96}"#, r#"{"average":97.0}"#]), Some(96.5));
+        assert_eq!(
+            average(&["null", r#"{"average":null}"#, r#"{"average":0.0}"#]),
+            None
+        );
+        assert_eq!(
+            average(&[
+                r#"{"average":0.0}"#,
+                r#"{"average":96}"#,
+                r#"{"average":97.0}"#
+            ]),
+            Some(96.5)
+        );
     }
 }

@@ -4,7 +4,9 @@ use oura_core::{Days, days_between, shift};
 
 use crate::comparison::EARLIER_DAYS;
 use crate::stats::{Contrast, column, less_weekday_means, mean};
-use crate::{ChangePoint, Estimate, Finding, Point, Series, Shortfall, Spread, Wanted, change_points};
+use crate::{
+    ChangePoint, Estimate, Finding, Point, Series, Shortfall, Spread, Wanted, change_points,
+};
 
 const LEAST_VALUES: usize = 14;
 /// A range this long shows its own noise well enough.
@@ -17,7 +19,8 @@ pub struct Trend {
     pub finding: Finding,
     /// The fitted line on the first and the last day that has a value.
     pub line: Option<[Point; 2]>,
-    /// Whether the line ends beyond every value, as it can where the change was not steady. Its ends then mean nothing.
+    /// Whether the line ends beyond every value, as it can where the change was not steady. Its
+    /// ends then mean nothing.
     pub overshoots: bool,
     pub change_points: Vec<ChangePoint>,
     pub fifths: Option<Fifths>,
@@ -26,18 +29,44 @@ pub struct Trend {
 impl Trend {
     /// The days that a trend over `range` learns from.
     pub fn reads(range: Days) -> Days {
-        range.widened(if range.count() < SELF_SUFFICIENT_DAYS { EARLIER_DAYS } else { 0 }, 0)
+        range.widened(
+            if range.count() < SELF_SUFFICIENT_DAYS {
+                EARLIER_DAYS
+            } else {
+                0
+            },
+            0,
+        )
     }
 
     pub fn new(series: &Series, range: Days) -> Self {
         let points: Vec<Point> = series.points(range).collect();
-        let finding = Finding { n: points.len(), estimate: slope(series, range) };
-        let line = finding.estimate.ok().and_then(|slope| line(&points, slope.value));
-        let seen = Spread::of(&series.values(range)).map(|spread| spread.min - 1e-6..=spread.max + 1e-6);
-        let overshoots = line.zip(seen).is_some_and(|(line, seen)| line.iter().any(|(_, end)| !seen.contains(end)));
+        let finding = Finding {
+            n: points.len(),
+            estimate: slope(series, range),
+        };
+        let line = finding
+            .estimate
+            .ok()
+            .and_then(|slope| line(&points, slope.value));
+        let seen =
+            Spread::of(&series.values(range)).map(|spread| spread.min - 1e-6..=spread.max + 1e-6);
+        let overshoots = line
+            .zip(seen)
+            .is_some_and(|(line, seen)| line.iter().any(|(_, end)| !seen.contains(end)));
         // A chance cluster of a rare event looks just like a shift.
-        let change_points = if series.is_event { Vec::new() } else { change_points(&points) };
-        Self { finding, line, overshoots, change_points, fifths: Fifths::new(series, range) }
+        let change_points = if series.is_event {
+            Vec::new()
+        } else {
+            change_points(&points)
+        };
+        Self {
+            finding,
+            line,
+            overshoots,
+            change_points,
+            fifths: Fifths::new(series, range),
+        }
     }
 
     /// The slope and its interval, over all the days from the first value to the last.
@@ -67,19 +96,40 @@ impl Fifths {
         let recorded = series.extent(range).filter(|days| days.count() > 1)?;
         let slack = (recorded.count() / 10).min(14);
         let span = Days {
-            first: if days_between(range.first, recorded.first) > slack { recorded.first } else { range.first },
-            last: if days_between(recorded.last, range.last) > slack { recorded.last } else { range.last },
+            first: if days_between(range.first, recorded.first) > slack {
+                recorded.first
+            } else {
+                range.first
+            },
+            last: if days_between(recorded.last, range.last) > slack {
+                recorded.last
+            } else {
+                range.last
+            },
         };
         let length = (span.count() / 5).max(1);
-        let first_mean = series.mean(Days { last: shift(span.first, length - 1), ..span })?;
-        Some(Self { span, length, first_mean, last_mean: series.mean(Days::ending(span.last, length))? })
+        let first_mean = series.mean(Days {
+            last: shift(span.first, length - 1),
+            ..span
+        })?;
+        Some(Self {
+            span,
+            length,
+            first_mean,
+            last_mean: series.mean(Days::ending(span.last, length))?,
+        })
     }
 }
 
 fn line(points: &[Point], slope: f64) -> Option<[Point; 2]> {
     let (first, last) = (points.first()?.0, points.last()?.0);
     let rise = |day| slope * days_between(first, day) as f64 / PER_DAYS;
-    let start = mean(&points.iter().map(|(day, value)| value - rise(*day)).collect::<Vec<_>>())?;
+    let start = mean(
+        &points
+            .iter()
+            .map(|(day, value)| value - rise(*day))
+            .collect::<Vec<_>>(),
+    )?;
     Some([(first, start), (last, start + rise(last))])
 }
 
@@ -92,9 +142,16 @@ fn slope(series: &Series, range: Days) -> Result<Estimate, Shortfall> {
     let earlier = points.len() - values.len();
     let time = |day| days_between(range.first, day).max(0) as f64 / PER_DAYS;
 
-    let times = less_weekday_means(&points[earlier..].iter().map(|(day, _)| (*day, time(*day))).collect::<Vec<_>>());
+    let times = less_weekday_means(
+        &points[earlier..]
+            .iter()
+            .map(|(day, _)| (*day, time(*day)))
+            .collect::<Vec<_>>(),
+    );
     let squares: f64 = times.iter().map(|time| time * time).sum();
-    let weights: Vec<f64> = std::iter::repeat_n(0.0, earlier).chain(times.iter().map(|time| time / squares)).collect();
+    let weights: Vec<f64> = std::iter::repeat_n(0.0, earlier)
+        .chain(times.iter().map(|time| time / squares))
+        .collect();
     let step = (earlier > 0).then(|| column(&points, |day| range.contains(day).into()));
     let tested = series.extent(range).unwrap_or(range);
     let contrast = Contrast {

@@ -18,12 +18,23 @@ pub struct WorkoutAccount {
 }
 
 impl WorkoutAccount {
-    /// One for each start and end. Two workouts are the same if they share over half of the shorter.
+    /// One for each start and end. Two workouts are the same if they share over half of the
+    /// shorter.
     pub fn of_times(times: &[Option<(Moment, Moment)>]) -> Vec<Self> {
-        let mut accounts = vec![Self { is_repeat: false, minutes: None }; times.len()];
+        let mut accounts = vec![
+            Self {
+                is_repeat: false,
+                minutes: None
+            };
+            times.len()
+        ];
         let mut spans: Vec<(usize, Range<i64>)> = Vec::new();
         for (place, time) in times.iter().enumerate() {
-            spans.extend(time.map(|(start, end)| (place, start.instant.as_second()..end.instant.as_second())));
+            spans.extend(
+                time.map(|(start, end)| {
+                    (place, start.instant.as_second()..end.instant.as_second())
+                }),
+            );
         }
         spans.sort_by_key(|(_, span)| span.start);
         let mut reached = i64::MIN;
@@ -32,7 +43,9 @@ impl WorkoutAccount {
             let minutes = (span.end - span.start.max(reached)).max(0) as f64 / 60.0;
             reached = reached.max(span.end);
             accounts[place].minutes = Some(minutes);
-            let Some((other_place, other)) = standing.take().filter(|(_, other)| are_one(other, &span)) else {
+            let Some((other_place, other)) =
+                standing.take().filter(|(_, other)| are_one(other, &span))
+            else {
                 standing = Some((place, span));
                 continue;
             };
@@ -41,14 +54,20 @@ impl WorkoutAccount {
             } else {
                 ((other_place, other), place)
             };
-            accounts[kept.0].minutes = accounts[other_place].minutes.map(|earlier| earlier + minutes);
-            accounts[repeat] = Self { is_repeat: true, minutes: Some(0.0) };
+            accounts[kept.0].minutes = accounts[other_place]
+                .minutes
+                .map(|earlier| earlier + minutes);
+            accounts[repeat] = Self {
+                is_repeat: true,
+                minutes: Some(0.0),
+            };
             standing = Some(kept);
         }
         accounts
     }
 
-    /// The workouts of `day` that are meant. One near midnight can have its other record under the next day.
+    /// The workouts of `day` that are meant. One near midnight can have its other record under the
+    /// next day.
     pub(crate) fn of_day(
         records: &Records,
         day: Date,
@@ -56,15 +75,28 @@ impl WorkoutAccount {
     ) -> Vec<(&Workout, Self)> {
         let mut around = Vec::new();
         for (dated, workouts) in records.workouts.within(Days::ending(day, 1).widened(1, 1)) {
-            around.extend(workouts.iter().filter(|workout| is_meant(dated, workout)).map(|workout| (dated, workout)));
+            around.extend(
+                workouts
+                    .iter()
+                    .filter(|workout| is_meant(dated, workout))
+                    .map(|workout| (dated, workout)),
+            );
         }
         let accounts = Self::of(around.iter().map(|(_, workout)| *workout));
-        let own = around.into_iter().zip(accounts).filter(|((dated, _), _)| *dated == day);
-        own.map(|((_, workout), account)| (workout, account)).collect()
+        let own = around
+            .into_iter()
+            .zip(accounts)
+            .filter(|((dated, _), _)| *dated == day);
+        own.map(|((_, workout), account)| (workout, account))
+            .collect()
     }
 
     pub(crate) fn of<'a>(workouts: impl IntoIterator<Item = &'a Workout>) -> Vec<Self> {
-        Self::of_times(&Vec::from_iter(workouts.into_iter().map(|each| each.start_datetime.zip(each.end_datetime))))
+        Self::of_times(&Vec::from_iter(
+            workouts
+                .into_iter()
+                .map(|each| each.start_datetime.zip(each.end_datetime)),
+        ))
     }
 }
 

@@ -1,4 +1,5 @@
-//! What a wearer's workouts were. Oura counts a walk that it detects as one, so "a workout" can mean little.
+//! What a wearer's workouts were. Oura counts a walk that it detects as one, so "a workout" can
+//! mean little.
 
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
@@ -13,7 +14,11 @@ use crate::{Predictor, Records, WorkoutAccount};
 const UNNAMED: &str = "unnamed";
 
 fn name_of(workout: &Workout) -> &str {
-    workout.activity.as_deref().filter(|name| !name.is_empty()).unwrap_or(UNNAMED)
+    workout
+        .activity
+        .as_deref()
+        .filter(|name| !name.is_empty())
+        .unwrap_or(UNNAMED)
 }
 
 /// The workouts of one kind.
@@ -32,19 +37,24 @@ impl Activity {
         Self::tally(records, days, |_, _| true)
     }
 
-    /// Of the workouts that `predictor` sets against the nights of `range`. There are none for other predictors.
+    /// Of the workouts that `predictor` sets against the nights of `range`. There are none for
+    /// other predictors.
     pub fn behind(predictor: &Predictor, records: &Records, range: Days) -> Vec<Self> {
         Self::tally(records, range.widened(2, 1), |day, workout| {
-            predictor.includes(workout) == Some(true) && range.contains(night_after(day, workout.end_datetime))
+            predictor.includes(workout) == Some(true)
+                && range.contains(night_after(day, workout.end_datetime))
         })
     }
 
-    /// Each kind that bears on the nights of `range`, counted apart from the others. So a workout that the ring and an
-    /// app name differently is found under both names.
+    /// Each kind that bears on the nights of `range`, counted apart from the others. So a workout
+    /// that the ring and an app name differently is found under both names.
     pub fn kinds(records: &Records, range: Days) -> Vec<Self> {
         let mut by_name: BTreeMap<&str, Vec<&Workout>> = BTreeMap::new();
         for (day, workouts) in records.workouts.within(range.widened(2, 1)) {
-            for workout in workouts.iter().filter(|workout| range.contains(night_after(day, workout.end_datetime))) {
+            for workout in workouts
+                .iter()
+                .filter(|workout| range.contains(night_after(day, workout.end_datetime)))
+            {
                 by_name.entry(name_of(workout)).or_default().push(workout);
             }
         }
@@ -61,7 +71,8 @@ impl Activity {
         kinds
     }
 
-    /// The one among `activities` that `asked` names best, such as `strengthTraining` for "strength training".
+    /// The one among `activities` that `asked` names best, such as `strengthTraining` for "strength
+    /// training".
     pub fn find<'a>(activities: &'a [Self], asked: &str) -> Option<&'a Self> {
         let ranked = activities.iter().filter(|each| each.is_named());
         let ranked = ranked.filter_map(|each| Some((names_activity(asked, &each.name)?, each)));
@@ -73,16 +84,27 @@ impl Activity {
         self.name != UNNAMED
     }
 
-    fn tally(records: &Records, days: Days, is_meant: impl Fn(Date, &Workout) -> bool) -> Vec<Self> {
+    fn tally(
+        records: &Records,
+        days: Days,
+        is_meant: impl Fn(Date, &Workout) -> bool,
+    ) -> Vec<Self> {
         let mut by_name: BTreeMap<&str, Self> = BTreeMap::new();
         for (day, _) in records.workouts.within(days) {
             let meant = WorkoutAccount::of_day(records, day, &is_meant);
             for (workout, account) in meant.into_iter().filter(|(_, account)| !account.is_repeat) {
                 let name = name_of(workout);
-                let none_yet = || Self { name: name.to_owned(), workouts: 0, minutes: Some(0.0) };
+                let none_yet = || Self {
+                    name: name.to_owned(),
+                    workouts: 0,
+                    minutes: Some(0.0),
+                };
                 let activity = by_name.entry(name).or_insert_with(none_yet);
                 activity.workouts += 1;
-                activity.minutes = activity.minutes.zip(account.minutes).map(|(total, own)| total + own);
+                activity.minutes = activity
+                    .minutes
+                    .zip(account.minutes)
+                    .map(|(total, own)| total + own);
             }
         }
         let mut activities = Vec::from_iter(by_name.into_values());

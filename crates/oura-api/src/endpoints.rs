@@ -4,8 +4,8 @@ use url::{Host, Url};
 
 const API: &str = "https://api.ouraring.com";
 const AUTHORIZE: &str = "https://cloud.ouraring.com/oauth/authorize";
-/// The first is reported to serve nearly every application, and the second is the newer one. The third is the documented
-/// one, and refuses many new applications.
+/// The first is reported to serve nearly every application, and the second is the newer one. The
+/// third is the documented one, and refuses many new applications.
 const TOKEN: &str = "https://moi.ouraring.com/oauth/v2/ext/oauth-token,https://api.ouraring.com/v2/oauth/token,\
     https://api.ouraring.com/oauth/token";
 /// This endpoint has a consent page of its own beside it, which wants a prefix on each scope.
@@ -14,7 +14,9 @@ const NEWER_SCOPE_PREFIX: &str = "extapi:";
 
 /// A replacement address that cannot be used, by the kind of address.
 #[derive(Debug, PartialEq, Eq, thiserror::Error)]
-#[error("must be an https:// address, or an http:// one on localhost, without a user name or password")]
+#[error(
+    "must be an https:// address, or an http:// one on localhost, without a user name or password"
+)]
 pub enum EndpointError {
     Api,
     Authorize,
@@ -47,19 +49,31 @@ impl Profile {
 }
 
 impl Endpoints {
-    /// `token` is a comma-separated list. With `api` replaced, nothing defaults to Oura's hosts any more.
-    pub fn new(api: Option<&str>, authorize: Option<&str>, token: Option<&str>) -> Result<Self, EndpointError> {
+    /// `token` is a comma-separated list. With `api` replaced, nothing defaults to Oura's hosts any
+    /// more.
+    pub fn new(
+        api: Option<&str>,
+        authorize: Option<&str>,
+        token: Option<&str>,
+    ) -> Result<Self, EndpointError> {
         let default = |path: &str, oura: &str| match api {
             Some(origin) => format!("{}{path}", origin.trim_end_matches('/')),
             None => oura.to_owned(),
         };
-        let authorize = authorize.map_or_else(|| default("/oauth/authorize", AUTHORIZE), str::to_owned);
+        let authorize =
+            authorize.map_or_else(|| default("/oauth/authorize", AUTHORIZE), str::to_owned);
         let token = token.map_or_else(|| default("/oauth/token", TOKEN), str::to_owned);
-        let token: Option<Vec<Url>> = token.split(',').filter(|url| !url.trim().is_empty()).map(safe_url).collect();
+        let token: Option<Vec<Url>> = token
+            .split(',')
+            .filter(|url| !url.trim().is_empty())
+            .map(safe_url)
+            .collect();
         Ok(Self {
             api: safe_url(api.unwrap_or(API)).ok_or(EndpointError::Api)?,
             authorize: safe_url(&authorize).ok_or(EndpointError::Authorize)?,
-            token: token.filter(|urls| !urls.is_empty()).ok_or(EndpointError::Token)?,
+            token: token
+                .filter(|urls| !urls.is_empty())
+                .ok_or(EndpointError::Token)?,
             newer_token: api.and_then(|_| safe_url(&default(NEWER_TOKEN_PATH, ""))),
         })
     }
@@ -68,7 +82,9 @@ impl Endpoints {
     pub fn token_urls(&self, remembered: Option<&str>) -> Vec<Url> {
         let mut urls = self.token.clone();
         urls.extend(
-            self.newer_token.clone().filter(|url| Some(url.as_str()) == remembered && !self.token.contains(url)),
+            self.newer_token
+                .clone()
+                .filter(|url| Some(url.as_str()) == remembered && !self.token.contains(url)),
         );
         urls.sort_by_key(|url| Some(url.as_str()) != remembered);
         urls
@@ -79,10 +95,16 @@ impl Endpoints {
         let mut urls = self.token_urls(remembered);
         urls.extend(self.newer_token.clone().filter(|url| !urls.contains(url)));
         let profile = |token: Url| match token.join("authorize") {
-            Ok(authorize) if token.path().ends_with(NEWER_TOKEN_PATH) => {
-                Profile { authorize, scope_prefix: NEWER_SCOPE_PREFIX, token }
-            }
-            _ => Profile { authorize: self.authorize.clone(), scope_prefix: "", token },
+            Ok(authorize) if token.path().ends_with(NEWER_TOKEN_PATH) => Profile {
+                authorize,
+                scope_prefix: NEWER_SCOPE_PREFIX,
+                token,
+            },
+            _ => Profile {
+                authorize: self.authorize.clone(),
+                scope_prefix: "",
+                token,
+            },
         };
         urls.into_iter().map(profile).collect()
     }
@@ -110,16 +132,33 @@ mod tests {
     #[test]
     fn replacing_the_api_leaves_no_default_pointing_at_oura() {
         let endpoints = Endpoints::new(Some("http://127.0.0.1:9/"), None, None).unwrap();
-        assert_eq!(endpoints.authorize.as_str(), "http://127.0.0.1:9/oauth/authorize");
-        assert_eq!(endpoints.token, [Url::parse("http://127.0.0.1:9/oauth/token").unwrap()]);
-        assert!(endpoints.profiles(None).iter().all(|each| is_loopback(&each.authorize) && is_loopback(&each.token)));
+        assert_eq!(
+            endpoints.authorize.as_str(),
+            "http://127.0.0.1:9/oauth/authorize"
+        );
+        assert_eq!(
+            endpoints.token,
+            [Url::parse("http://127.0.0.1:9/oauth/token").unwrap()]
+        );
+        assert!(
+            endpoints
+                .profiles(None)
+                .iter()
+                .all(|each| is_loopback(&each.authorize) && is_loopback(&each.token))
+        );
     }
 
     #[test]
     fn the_newer_token_endpoint_comes_with_its_own_consent_page_and_prefix() {
         let profiles = Endpoints::new(None, None, None).unwrap().profiles(None);
-        let shown =
-            profiles.iter().map(|each| format!("{} {}{}", each.authorize, each.scope_prefix, each.token.path()));
+        let shown = profiles.iter().map(|each| {
+            format!(
+                "{} {}{}",
+                each.authorize,
+                each.scope_prefix,
+                each.token.path()
+            )
+        });
         let expected = [
             "https://cloud.ouraring.com/oauth/authorize /oauth/v2/ext/oauth-token",
             "https://api.ouraring.com/v2/oauth/authorize extapi:/v2/oauth/token",
@@ -130,10 +169,17 @@ mod tests {
 
     #[test]
     fn plain_http_is_for_loopback_only() {
-        for url in
-            ["http://example.com", "http://localhost.example.com", "http://localhost@example.com", "ftp://localhost"]
-        {
-            assert_eq!(Endpoints::new(Some(url), None, None).unwrap_err(), EndpointError::Api, "{url}");
+        for url in [
+            "http://example.com",
+            "http://localhost.example.com",
+            "http://localhost@example.com",
+            "ftp://localhost",
+        ] {
+            assert_eq!(
+                Endpoints::new(Some(url), None, None).unwrap_err(),
+                EndpointError::Api,
+                "{url}"
+            );
         }
         assert_eq!(
             Endpoints::new(None, None, Some("https://a.example,http://b.example")).unwrap_err(),

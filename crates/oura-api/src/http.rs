@@ -40,40 +40,75 @@ pub(crate) struct Failure {
 impl Http {
     pub(crate) fn client(&self, url: &Url) -> Result<&reqwest::Client, Failure> {
         let plain_loopback = url.scheme() == "http" && is_loopback(url);
-        let client = if plain_loopback { &self.loopback } else { &self.remote }.get_or_init(|| {
+        let client = if plain_loopback {
+            &self.loopback
+        } else {
+            &self.remote
+        }
+        .get_or_init(|| {
             // A redirect could carry a form with the secret to another host.
             let builder = reqwest::Client::builder()
                 .user_agent(USER_AGENT)
                 .redirect(reqwest::redirect::Policy::none())
                 .connect_timeout(CONNECT_TIMEOUT);
-            // Plain HTTP must not pass through a proxy, and has no use for the system's certificates.
-            let builder = if plain_loopback { builder.no_proxy().tls_certs_only([]) } else { builder };
+            // Plain HTTP must not pass through a proxy, and has no use for the system's
+            // certificates.
+            let builder = if plain_loopback {
+                builder.no_proxy().tls_certs_only([])
+            } else {
+                builder
+            };
             builder.build().map_err(root_cause)
         });
-        client.as_ref().map_err(|cause| Failure { error: Error::Network(cause.clone()), delivered: false })
+        client.as_ref().map_err(|cause| Failure {
+            error: Error::Network(cause.clone()),
+            delivered: false,
+        })
     }
 }
 
 /// Sends a request, giving up when the server is silent for as long as `patience`.
-pub(crate) async fn send(request: reqwest::RequestBuilder, patience: Duration) -> Result<Response, Failure> {
+pub(crate) async fn send(
+    request: reqwest::RequestBuilder,
+    patience: Duration,
+) -> Result<Response, Failure> {
     let mut response = within(patience, request.send()).await?;
     let status = response.status().as_u16();
-    let retry_after = response.headers().get(RETRY_AFTER).and_then(|value| seconds_to_wait(value.to_str().ok()?));
+    let retry_after = response
+        .headers()
+        .get(RETRY_AFTER)
+        .and_then(|value| seconds_to_wait(value.to_str().ok()?));
     let mut body = Vec::new();
     while let Some(chunk) = within(patience, response.chunk()).await? {
         if body.len() + chunk.len() > MAX_BODY_BYTES {
-            return Err(Failure { error: Error::TooLarge, delivered: true });
+            return Err(Failure {
+                error: Error::TooLarge,
+                delivered: true,
+            });
         }
         body.extend_from_slice(&chunk);
     }
-    Ok(Response { status, retry_after, body })
+    Ok(Response {
+        status,
+        retry_after,
+        body,
+    })
 }
 
-async fn within<T>(patience: Duration, step: impl Future<Output = reqwest::Result<T>>) -> Result<T, Failure> {
+async fn within<T>(
+    patience: Duration,
+    step: impl Future<Output = reqwest::Result<T>>,
+) -> Result<T, Failure> {
     match tokio::time::timeout(patience, step).await {
         Ok(Ok(value)) => Ok(value),
-        Ok(Err(error)) => Err(Failure { delivered: !error.is_connect(), error: Error::Network(root_cause(error)) }),
-        Err(_) => Err(Failure { error: Error::TimedOut, delivered: true }),
+        Ok(Err(error)) => Err(Failure {
+            delivered: !error.is_connect(),
+            error: Error::Network(root_cause(error)),
+        }),
+        Err(_) => Err(Failure {
+            error: Error::TimedOut,
+            delivered: true,
+        }),
     }
 }
 
@@ -86,14 +121,22 @@ fn root_cause(error: reqwest::Error) -> String {
 
 /// Another program's words, made fit for one line of an error.
 pub(crate) fn clip(text: &str) -> String {
-    text.chars().map(|each| if each.is_control() { ' ' } else { each }).take(150).collect()
+    text.chars()
+        .map(|each| if each.is_control() { ' ' } else { each })
+        .take(150)
+        .collect()
 }
 
 /// `Retry-After` is a number of seconds or an HTTP date.
 fn seconds_to_wait(value: &str) -> Option<u64> {
     let seconds = value.trim().parse::<f64>().ok().or_else(|| {
         let until = jiff::fmt::rfc2822::parse(value).ok()?;
-        Some(until.timestamp().duration_since(Timestamp::now()).as_secs_f64())
+        Some(
+            until
+                .timestamp()
+                .duration_since(Timestamp::now())
+                .as_secs_f64(),
+        )
     })?;
     Some(seconds.ceil() as u64)
 }

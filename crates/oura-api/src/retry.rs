@@ -15,7 +15,11 @@ const FIRST_PAUSE: Duration = Duration::from_millis(200);
 
 /// The body of a success. `token` is blanked out of anything quoted from a failure.
 pub(crate) fn body_of(response: Response, token: &str) -> Result<Vec<u8>, Error> {
-    let Response { status, retry_after, body } = response;
+    let Response {
+        status,
+        retry_after,
+        body,
+    } = response;
     if status == 200 {
         return Ok(body);
     }
@@ -25,9 +29,14 @@ pub(crate) fn body_of(response: Response, token: &str) -> Result<Vec<u8>, Error>
         (401, None) => Error::Unauthorized,
         (403, None) => Error::Forbidden,
         (404, _) => Error::NotFound,
-        (429, _) => Error::RateLimited { wait_seconds: retry_after },
+        (429, _) => Error::RateLimited {
+            wait_seconds: retry_after,
+        },
         (408 | 500.., _) => Error::Server(status),
-        _ => Error::Refused { status, detail: clip(&detail) },
+        _ => Error::Refused {
+            status,
+            detail: clip(&detail),
+        },
     })
 }
 
@@ -38,14 +47,15 @@ pub(crate) fn pause(error: &Error, attempt: u32) -> Option<Duration> {
     let backoff = (FIRST_PAUSE * 2u32.pow(attempt - 1)).mul_f64(jitter);
     match error {
         _ if attempt >= MAX_ATTEMPTS => None,
-        Error::RateLimited { wait_seconds: Some(seconds) } => {
-            (*seconds <= LONGEST_WAIT_SECONDS).then(|| Duration::from_secs(*seconds).max(backoff))
-        }
+        Error::RateLimited {
+            wait_seconds: Some(seconds),
+        } => (*seconds <= LONGEST_WAIT_SECONDS).then(|| Duration::from_secs(*seconds).max(backoff)),
         // Two time-outs fit into a call, and leave time to answer with whatever else was read.
         Error::TimedOut => (attempt < 2).then_some(backoff),
-        Error::RateLimited { .. } | Error::Server(_) | Error::Network(_) | Error::Unreadable(Unreadable { .. }) => {
-            Some(backoff)
-        }
+        Error::RateLimited { .. }
+        | Error::Server(_)
+        | Error::Network(_)
+        | Error::Unreadable(Unreadable { .. }) => Some(backoff),
         _ => None,
     }
 }
@@ -54,13 +64,20 @@ pub(crate) fn pause(error: &Error, attempt: u32) -> Option<Duration> {
 fn detail(body: &[u8]) -> String {
     let body: Value = serde_json::from_slice(body).unwrap_or_default();
     let detail = &body["detail"];
-    detail.as_str().or(detail[0]["msg"].as_str()).unwrap_or("no reason given").to_owned()
+    detail
+        .as_str()
+        .or(detail[0]["msg"].as_str())
+        .unwrap_or("no reason given")
+        .to_owned()
 }
 
 /// The scope in "Token is not authorized access stress scope."
 fn named_scope(detail: &str) -> Option<String> {
     let (before, _) = detail.rsplit_once(" scope")?;
-    let word = before.rsplit(' ').next()?.trim_matches(|each: char| !each.is_ascii_alphanumeric());
+    let word = before
+        .rsplit(' ')
+        .next()?
+        .trim_matches(|each: char| !each.is_ascii_alphanumeric());
     Some(scope::plain_name(word))
         .filter(|name| scope::SCOPES.contains(&name.as_str()) || detail.contains("not authorized"))
         .map(|name| clip(&name))

@@ -22,7 +22,11 @@ pub struct Scopes(Vec<String>);
 impl Scopes {
     /// Nothing, for an empty list: Oura does not always say, and unknown is not the same as none.
     pub(crate) fn parse(text: &str) -> Option<Self> {
-        let names: Vec<String> = text.split([' ', ',']).filter(|name| !name.is_empty()).map(plain_name).collect();
+        let names: Vec<String> = text
+            .split([' ', ','])
+            .filter(|name| !name.is_empty())
+            .map(plain_name)
+            .collect();
         (!names.is_empty()).then_some(Self(names))
     }
 
@@ -31,7 +35,10 @@ impl Scopes {
     }
 
     pub fn missing(&self) -> Vec<&'static str> {
-        SCOPES.into_iter().filter(|scope| !self.0.iter().any(|granted| granted == scope)).collect()
+        SCOPES
+            .into_iter()
+            .filter(|scope| !self.0.iter().any(|granted| granted == scope))
+            .collect()
     }
 }
 

@@ -43,8 +43,14 @@ impl Axis {
             _ => (Notation::Plain, metric.unit),
         };
         // Values that hardly differ are not to fill the picture.
-        let (spare, [least, most]) = ((metric.step / 2.0 - (high - low)).max(0.0) / 2.0, metric.bounds());
-        let ends = [(low - spare).max(least.min(low)), (high + spare).min(most.max(high))];
+        let (spare, [least, most]) = (
+            (metric.step / 2.0 - (high - low)).max(0.0) / 2.0,
+            metric.bounds(),
+        );
+        let ends = [
+            (low - spare).max(least.min(low)),
+            (high + spare).min(most.max(high)),
+        ];
         Self::new(notation, unit, ends, parts)
     }
 
@@ -56,7 +62,12 @@ impl Axis {
             _ => (1.0, metric.unit_of_a_change()),
         };
         let beyond = (high.max(0.0) - low.min(0.0)).max(1e-6) / 20.0;
-        Self::new(Notation::Signed(factor), unit, [low.min(-beyond), high.max(beyond)], parts)
+        Self::new(
+            Notation::Signed(factor),
+            unit,
+            [low.min(-beyond), high.max(beyond)],
+            parts,
+        )
     }
 
     fn new(notation: Notation, unit: &'static str, [low, high]: [f64; 2], parts: usize) -> Self {
@@ -66,19 +77,43 @@ impl Axis {
             Notation::Signed(factor) => (&[], factor),
             Notation::Plain => (&[], 1.0),
         };
-        let decimal = (-7..14).flat_map(|power| [1.0, 2.0, 5.0].map(|digit| digit * 10f64.powi(power) / factor));
-        let steps = own.iter().copied().chain(decimal.filter(|step| own.last().is_none_or(|last| step > last)));
-        let count = |step: f64| (step, (low / step + 1e-9).floor(), (high / step - 1e-9).ceil());
-        let fitting = steps.map(count).find(|(_, first, last)| last - first <= parts.max(2) as f64);
+        let decimal = (-7..14)
+            .flat_map(|power| [1.0, 2.0, 5.0].map(|digit| digit * 10f64.powi(power) / factor));
+        let steps = own
+            .iter()
+            .copied()
+            .chain(decimal.filter(|step| own.last().is_none_or(|last| step > last)));
+        let count = |step: f64| {
+            (
+                step,
+                (low / step + 1e-9).floor(),
+                (high / step - 1e-9).ceil(),
+            )
+        };
+        let fitting = steps
+            .map(count)
+            .find(|(_, first, last)| last - first <= parts.max(2) as f64);
         let (step, first, last) = fitting.unwrap_or((1.0, 0.0, 1.0));
-        let ticks = (first as i64..=last.max(first + 1.0) as i64).map(|index| index as f64 * step).collect();
-        Self { notation, unit, ticks }
+        let ticks = (first as i64..=last.max(first + 1.0) as i64)
+            .map(|index| index as f64 * step)
+            .collect();
+        Self {
+            notation,
+            unit,
+            ticks,
+        }
     }
 
     /// The one with the most ticks whose labels fit side by side in `room`.
     pub fn fitting(room: f64, with_parts: impl Fn(usize) -> Self) -> Self {
-        let fits = |axis: &Self| (LABEL.widest(axis.labels()) + 20.0) * (axis.ticks.len() - 1) as f64 <= room;
-        (3..=8).rev().map(&with_parts).find(fits).unwrap_or_else(|| with_parts(2))
+        let fits = |axis: &Self| {
+            (LABEL.widest(axis.labels()) + 20.0) * (axis.ticks.len() - 1) as f64 <= room
+        };
+        (3..=8)
+            .rev()
+            .map(&with_parts)
+            .find(fits)
+            .unwrap_or_else(|| with_parts(2))
     }
 
     pub fn labels(&self) -> impl Iterator<Item = String> {
@@ -105,14 +140,19 @@ impl Axis {
         match self.notation {
             Notation::Plain => decimal(value, places, "").trim_end_matches(".0").to_owned(),
             Notation::Signed(factor) => decimal(value * factor, places, "+"),
-            Notation::MinutesAsHours => format!("{}h{:02}", value.round() as i64 / 60, value.round() as i64 % 60),
+            Notation::MinutesAsHours => format!(
+                "{}h{:02}",
+                value.round() as i64 / 60,
+                value.round() as i64 % 60
+            ),
             Notation::Clock => clock(value),
         }
     }
 }
 
 fn extent(values: impl IntoIterator<Item = f64>) -> [f64; 2] {
-    Spread::of(&values.into_iter().collect::<Vec<_>>()).map_or([0.0; 2], |spread| [spread.min, spread.max])
+    Spread::of(&values.into_iter().collect::<Vec<_>>())
+        .map_or([0.0; 2], |spread| [spread.min, spread.max])
 }
 
 /// With commas between thousands, a true minus sign, and no sign on 0.
@@ -120,7 +160,11 @@ fn decimal(value: f64, places: usize, plus: &str) -> String {
     let scale = 10f64.powi(places as i32);
     let rounded = (value * scale).round() / scale;
     let mut digits = format!("{:.places$}", rounded.abs());
-    for comma in (1..digits.find('.').unwrap_or(digits.len())).rev().skip(2).step_by(3) {
+    for comma in (1..digits.find('.').unwrap_or(digits.len()))
+        .rev()
+        .skip(2)
+        .step_by(3)
+    {
         digits.insert(comma, ',');
     }
     match rounded {
@@ -147,7 +191,12 @@ impl Scale<'_> {
         let mut grid = Path::default();
         for tick in &self.0.ticks {
             grid.line([(left, self.at(*tick)), (right, self.at(*tick))]);
-            canvas.text((left - 7.0, self.at(*tick)), &self.0.label(*tick), LABEL, Anchor::End);
+            canvas.text(
+                (left - 7.0, self.at(*tick)),
+                &self.0.label(*tick),
+                LABEL,
+                Anchor::End,
+            );
         }
         canvas.stroke(&grid, Pen::Solid(GRID, 1.0));
     }
@@ -155,9 +204,18 @@ impl Scale<'_> {
     /// Upright lines, with their labels beneath.
     pub fn draw_level(&self, canvas: &mut Canvas, [top, bottom]: [f64; 2]) {
         let mut grid = Path::default();
-        self.0.ticks.iter().for_each(|tick| grid.line([(self.at(*tick), top), (self.at(*tick), bottom)]));
+        self.0
+            .ticks
+            .iter()
+            .for_each(|tick| grid.line([(self.at(*tick), top), (self.at(*tick), bottom)]));
         canvas.stroke(&grid, Pen::Solid(GRID, 1.0));
-        let ticks: Vec<(f64, String)> = self.0.ticks.iter().map(|tick| self.at(*tick)).zip(self.0.labels()).collect();
+        let ticks: Vec<(f64, String)> = self
+            .0
+            .ticks
+            .iter()
+            .map(|tick| self.at(*tick))
+            .zip(self.0.labels())
+            .collect();
         draw_ticks(canvas, self.1, bottom, &ticks);
     }
 }
@@ -165,8 +223,14 @@ impl Scale<'_> {
 /// The room that the labels of a level axis take beneath it.
 pub(crate) const TICKS_HEIGHT: f64 = 22.0;
 
-/// A base line at `y` with labelled ticks. A label is moved in at the margins, and left out if it would touch the last.
-pub(crate) fn draw_ticks(canvas: &mut Canvas, [left, right]: [f64; 2], y: f64, ticks: &[(f64, String)]) {
+/// A base line at `y` with labelled ticks. A label is moved in at the margins, and left out if it
+/// would touch the last.
+pub(crate) fn draw_ticks(
+    canvas: &mut Canvas,
+    [left, right]: [f64; 2],
+    y: f64,
+    ticks: &[(f64, String)],
+) {
     let (mut marks, mut reached) = (Path::default(), f64::MIN);
     marks.line([(left, y), (right, y)]);
     for (x, label) in ticks {
@@ -190,16 +254,38 @@ mod tests {
     #[test]
     fn ticks_are_round_take_in_the_data_and_read_as_people_say_them() {
         let check = |axis: Axis, expected: &str| {
-            assert_eq!(format!("{} {}", axis.labels().collect::<Vec<_>>().join(" "), axis.unit), expected);
+            assert_eq!(
+                format!(
+                    "{} {}",
+                    axis.labels().collect::<Vec<_>>().join(" "),
+                    axis.unit
+                ),
+                expected
+            );
         };
         check(Axis::of(&HRV, [33.0, 61.0], 5), "30 40 50 60 70 ms");
         check(Axis::of(&TOTAL_SLEEP, [350.0, 530.0], 5), "5 6 7 8 9 hours");
-        check(Axis::of(&TOTAL_SLEEP, [400.0, 460.0], 5), "6.5 7.0 7.5 8.0 hours");
-        check(Axis::of(&BEDTIME, [-1.2, 0.6], 4), "22:00 23:00 00:00 01:00 local time");
-        check(Axis::of(&STEPS, [900.0, 14_000.0], 4), "0 5,000 10,000 15,000 steps");
-        check(Axis::of(&TEMPERATURE, [-0.3, 0.3], 4), "−0.4 −0.2 0 +0.2 +0.4 °C from baseline");
+        check(
+            Axis::of(&TOTAL_SLEEP, [400.0, 460.0], 5),
+            "6.5 7.0 7.5 8.0 hours",
+        );
+        check(
+            Axis::of(&BEDTIME, [-1.2, 0.6], 4),
+            "22:00 23:00 00:00 01:00 local time",
+        );
+        check(
+            Axis::of(&STEPS, [900.0, 14_000.0], 4),
+            "0 5,000 10,000 15,000 steps",
+        );
+        check(
+            Axis::of(&TEMPERATURE, [-0.3, 0.3], 4),
+            "−0.4 −0.2 0 +0.2 +0.4 °C from baseline",
+        );
         check(Axis::of(&SLEEP_SCORE, [100.0], 3), "97 98 99 100 points");
         check(Axis::of(&WORKOUT_TIME, [0.0], 2), "0 5 10 minutes");
-        check(Axis::of_difference(&BEDTIME, [0.1, 0.45], 4), "−10 0 +10 +20 +30 minutes");
+        check(
+            Axis::of_difference(&BEDTIME, [0.1, 0.45], 4),
+            "−10 0 +10 +20 +30 minutes",
+        );
     }
 }

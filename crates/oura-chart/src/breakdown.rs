@@ -24,7 +24,8 @@ pub struct BreakdownPanel {
     pub parts: Vec<Part>,
 }
 
-/// One column of a panel. Its texts are the caller's own words, and those that are empty take no room.
+/// One column of a panel. Its texts are the caller's own words, and those that are empty take no
+/// room.
 #[derive(Clone, Debug)]
 pub struct Part {
     /// Nothing for the part that the others are set against, which lies at 0.
@@ -44,7 +45,15 @@ pub struct Part {
 impl Part {
     pub fn new(estimate: Option<Estimate>, readout: String) -> Self {
         let (label, upper_edge, count) = Default::default();
-        Self { estimate, readout, label, upper_edge, count, is_filled: false, is_shaded: false }
+        Self {
+            estimate,
+            readout,
+            label,
+            upper_edge,
+            count,
+            is_filled: false,
+            is_shaded: false,
+        }
     }
 }
 
@@ -54,21 +63,45 @@ impl Breakdown {
     }
 
     pub(crate) fn draw(&self, canvas: &mut Canvas) {
-        let is_shaded = self.panels.iter().flat_map(|panel| &panel.parts).any(|part| part.is_shaded);
-        let keys = [(Key::Dot(NAVY), "Estimate"), (Key::Upright(Pen::Round(NAVY, 2.5)), "95% interval")];
-        legend(canvas, keys.into_iter().chain(is_shaded.then_some((Key::Swatch(BAND), "Best range"))));
+        let is_shaded = self
+            .panels
+            .iter()
+            .flat_map(|panel| &panel.parts)
+            .any(|part| part.is_shaded);
+        let keys = [
+            (Key::Dot(NAVY), "Estimate"),
+            (Key::Upright(Pen::Round(NAVY, 2.5)), "95% interval"),
+        ];
+        legend(
+            canvas,
+            keys.into_iter()
+                .chain(is_shaded.then_some((Key::Swatch(BAND), "Best range"))),
+        );
         self.panels.iter().for_each(|panel| panel.draw(canvas));
     }
 }
 
 impl BreakdownPanel {
     pub fn new(metric: &'static Metric, remark: String, parts: Vec<Part>) -> Self {
-        Self { metric, remark, parts }
+        Self {
+            metric,
+            remark,
+            parts,
+        }
     }
 
     fn draw(&self, canvas: &mut Canvas) {
-        let ends = || self.parts.iter().filter_map(|part| part.estimate).flat_map(|estimate| estimate.interval);
-        let axis = Axis::of_difference(self.metric, [ends().fold(0.0, f64::min), ends().fold(0.0, f64::max)], 5);
+        let ends = || {
+            self.parts
+                .iter()
+                .filter_map(|part| part.estimate)
+                .flat_map(|estimate| estimate.interval)
+        };
+        let axis = Axis::of_difference(
+            self.metric,
+            [ends().fold(0.0, f64::min), ends().fold(0.0, f64::max)],
+            5,
+        );
         canvas.y += 10.0;
         heading(canvas, name_and_unit(self.metric, axis.unit), &self.remark);
         canvas.y += 6.0;
@@ -79,16 +112,26 @@ impl BreakdownPanel {
         let counts = canvas.take(if has_counts { 18.0 } else { 4.0 });
         let (across, [top, bottom]) = ([canvas.left + GUTTER, canvas.right], canvas.take(HEIGHT));
         let width = (across[1] - across[0]) / self.parts.len() as f64;
-        let edges = |place: usize| [place, place + 1].map(|edge| (across[0] + edge as f64 * width).round());
+        let edges =
+            |place: usize| [place, place + 1].map(|edge| (across[0] + edge as f64 * width).round());
 
         let mut shade = Path::default();
-        for (place, _) in self.parts.iter().enumerate().filter(|(_, part)| part.is_shaded) {
+        for (place, _) in self
+            .parts
+            .iter()
+            .enumerate()
+            .filter(|(_, part)| part.is_shaded)
+        {
             shade.rectangle(edges(place), [top, bottom]);
         }
         canvas.fill(&shade, BAND);
         let scale = Scale(&axis, [bottom, top]);
         scale.draw_upright(canvas, across);
-        canvas.line((across[0], scale.at(0.0)), (across[1], scale.at(0.0)), Pen::Solid(MUTED, 1.2));
+        canvas.line(
+            (across[0], scale.at(0.0)),
+            (across[1], scale.at(0.0)),
+            Pen::Solid(MUTED, 1.2),
+        );
         let mut ticks = Vec::new();
         for (place, part) in self.parts.iter().enumerate() {
             let [left, right] = edges(place);
@@ -109,10 +152,21 @@ impl BreakdownPanel {
 impl Part {
     fn draw(&self, canvas: &mut Canvas, x: f64, scale: &Scale) {
         let ink = if self.is_filled { NAVY } else { GREY };
-        if let Some(Estimate { interval: [low, high], .. }) = self.estimate {
-            canvas.line((x, scale.at(low)), (x, scale.at(high)), Pen::Round(ink, 2.5));
+        if let Some(Estimate {
+            interval: [low, high],
+            ..
+        }) = self.estimate
+        {
+            canvas.line(
+                (x, scale.at(low)),
+                (x, scale.at(high)),
+                Pen::Round(ink, 2.5),
+            );
         }
-        let place = (x, scale.at(self.estimate.map_or(0.0, |estimate| estimate.value)));
+        let place = (
+            x,
+            scale.at(self.estimate.map_or(0.0, |estimate| estimate.value)),
+        );
         canvas.dot(place, 10.0, ink);
         if !self.is_filled {
             canvas.dot(place, 5.5, PAPER);

@@ -19,9 +19,15 @@ pub struct Layout {
 }
 
 impl Layout {
-    pub const WIDE: Self = Self { width: 720.0, margin: 24.0 };
+    pub const WIDE: Self = Self {
+        width: 720.0,
+        margin: 24.0,
+    };
     /// For a phone, on which the wide one's text would be too small.
-    pub const NARROW: Self = Self { width: 360.0, margin: 12.0 };
+    pub const NARROW: Self = Self {
+        width: 360.0,
+        margin: 12.0,
+    };
 }
 
 #[derive(Clone, Debug)]
@@ -35,7 +41,11 @@ pub struct Drawing {
 impl Drawing {
     /// As a file of its own, which carries its font.
     pub fn standalone(&self) -> String {
-        self.svg.replacen('\n', &format!("\n<style>{}</style>\n", font::font_faces()), 1)
+        self.svg.replacen(
+            '\n',
+            &format!("\n<style>{}</style>\n", font::font_faces()),
+            1,
+        )
     }
 }
 
@@ -54,9 +64,21 @@ pub(crate) struct Type {
     pub ink: Ink,
 }
 
-pub(crate) const HEADING: Type = Type { size: 13.5, is_bold: true, ink: TEXT };
-pub(crate) const REMARK: Type = Type { size: 12.0, is_bold: false, ink: MUTED };
-pub(crate) const LABEL: Type = Type { size: 11.0, is_bold: false, ink: MUTED };
+pub(crate) const HEADING: Type = Type {
+    size: 13.5,
+    is_bold: true,
+    ink: TEXT,
+};
+pub(crate) const REMARK: Type = Type {
+    size: 12.0,
+    is_bold: false,
+    ink: MUTED,
+};
+pub(crate) const LABEL: Type = Type {
+    size: 11.0,
+    is_bold: false,
+    ink: MUTED,
+};
 
 impl Type {
     pub fn width(self, text: &str) -> f64 {
@@ -64,7 +86,10 @@ impl Type {
     }
 
     pub fn widest<T: AsRef<str>>(self, texts: impl IntoIterator<Item = T>) -> f64 {
-        texts.into_iter().map(|text| self.width(text.as_ref())).fold(0.0, f64::max)
+        texts
+            .into_iter()
+            .map(|text| self.width(text.as_ref()))
+            .fold(0.0, f64::max)
     }
 
     /// Breaks at spaces, and inside a word only if it is too long for a line of its own.
@@ -72,7 +97,9 @@ impl Type {
         let mut lines: Vec<String> = Vec::new();
         for word in text.split(' ').filter(|word| !word.is_empty()) {
             match lines.last_mut() {
-                Some(line) if self.width(&format!("{line} {word}")) <= room => line.extend([" ", word]),
+                Some(line) if self.width(&format!("{line} {word}")) <= room => {
+                    line.extend([" ", word])
+                }
                 _ if self.width(word) <= room => lines.push(word.to_owned()),
                 _ => {
                     let mut line = String::new();
@@ -122,7 +149,15 @@ impl<'a> Canvas<'a> {
     pub fn new(layout: Layout, stand_ins: &'a [(String, String)]) -> Self {
         let Layout { width, margin } = layout;
         let (body, spots) = Default::default();
-        Self { layout, left: margin, right: width - margin, y: margin * 0.8, stand_ins, body, spots }
+        Self {
+            layout,
+            left: margin,
+            right: width - margin,
+            y: margin * 0.8,
+            stand_ins,
+            body,
+            spots,
+        }
     }
 
     pub fn is_narrow(&self) -> bool {
@@ -138,10 +173,17 @@ impl<'a> Canvas<'a> {
 
     /// One line, centred on `y`. It is not for the wearer's text, which may be of any length.
     pub fn text(&mut self, (x, y): Place, text: &str, kind: Type, anchor: Anchor) {
-        let weight = if kind.is_bold { " font-weight=\"600\"" } else { "" };
+        let weight = if kind.is_bold {
+            " font-weight=\"600\""
+        } else {
+            ""
+        };
         let anchor = ["", " text-anchor=\"middle\"", " text-anchor=\"end\""][anchor as usize];
         let (x, y, size, ink) = (Px(x), Px(y + 0.36 * kind.size), Px(kind.size), kind.ink);
-        let _ = write!(self.body, r#"<text x="{x}" y="{y}" font-size="{size}" fill="{ink}"{weight}{anchor}>"#);
+        let _ = write!(
+            self.body,
+            r#"<text x="{x}" y="{y}" font-size="{size}" fill="{ink}"{weight}{anchor}>"#
+        );
         let _ = Escaper::new(&mut self.body).write_str(text);
         self.body.push_str("</text>\n");
     }
@@ -152,7 +194,12 @@ impl<'a> Canvas<'a> {
     }
 
     pub fn indented(&mut self, left: f64, text: &str, kind: Type) {
-        let text = self.stand_ins.iter().fold(text.to_owned(), |text, (name, stand_in)| text.replace(name, stand_in));
+        let text = self
+            .stand_ins
+            .iter()
+            .fold(text.to_owned(), |text, (name, stand_in)| {
+                text.replace(name, stand_in)
+            });
         for line in kind.wrap(&inert(&text), self.right - left) {
             let [top, bottom] = self.take((kind.size * 1.4).round());
             self.text((left, top.midpoint(bottom)), &line, kind, Anchor::Start);
@@ -163,9 +210,19 @@ impl<'a> Canvas<'a> {
         let (ink, width, more) = match pen {
             Pen::Solid(ink, width) => (ink, width, ""),
             Pen::Dashed(ink, width) => (ink, width, r#" stroke-dasharray="4 3""#),
-            Pen::Round(ink, width) => (ink, width, r#" stroke-linecap="round" stroke-linejoin="round""#),
+            Pen::Round(ink, width) => (
+                ink,
+                width,
+                r#" stroke-linecap="round" stroke-linejoin="round""#,
+            ),
         };
-        self.path(path, &format!(r#"fill="none" stroke="{ink}" stroke-width="{}"{more}"#, Px(width)));
+        self.path(
+            path,
+            &format!(
+                r#"fill="none" stroke="{ink}" stroke-width="{}"{more}"#,
+                Px(width)
+            ),
+        );
     }
 
     pub fn fill(&mut self, path: &Path, ink: Ink) {
@@ -192,17 +249,35 @@ impl<'a> Canvas<'a> {
         self.dots([place], diameter, ink, 1.0);
     }
 
-    /// Dots in one path do not darken each other, so those that share a place go into separate ones.
-    pub fn dots(&mut self, places: impl IntoIterator<Item = Place>, diameter: f64, ink: Ink, opacity: f64) {
+    /// Dots in one path do not darken each other, so those that share a place go into separate
+    /// ones.
+    pub fn dots(
+        &mut self,
+        places: impl IntoIterator<Item = Place>,
+        diameter: f64,
+        ink: Ink,
+        opacity: f64,
+    ) {
         let (mut layers, mut piles) = (<[Path; DEEPEST_PILE]>::default(), HashMap::new());
         for place in places {
-            let pile = piles.entry([place.0, place.1].map(|along| (along / diameter) as i64)).or_insert(0);
+            let pile = piles
+                .entry([place.0, place.1].map(|along| (along / diameter) as i64))
+                .or_insert(0);
             layers[*pile].dot(place);
             *pile = (*pile + 1).min(DEEPEST_PILE - 1);
         }
-        let opacity = if opacity < 1.0 { format!(r#" stroke-opacity="{opacity}""#) } else { String::new() };
-        let paint = format!(r#"stroke="{ink}" stroke-width="{}" stroke-linecap="round"{opacity}"#, Px(diameter));
-        layers.iter().for_each(|layer| self.path(layer, &format!(r#"fill="none" {paint}"#)));
+        let opacity = if opacity < 1.0 {
+            format!(r#" stroke-opacity="{opacity}""#)
+        } else {
+            String::new()
+        };
+        let paint = format!(
+            r#"stroke="{ink}" stroke-width="{}" stroke-linecap="round"{opacity}"#,
+            Px(diameter)
+        );
+        layers
+            .iter()
+            .for_each(|layer| self.path(layer, &format!(r#"fill="none" {paint}"#)));
     }
 
     fn path(&mut self, path: &Path, paint: &str) {
@@ -212,19 +287,28 @@ impl<'a> Canvas<'a> {
     }
 
     pub fn spot(&mut self, [left, right]: [f64; 2], [top, bottom]: [f64; 2], readout: &str) {
-        self.spots.push(Spot { area: [left, top, right - left, bottom - top], readout: inert(readout) });
+        self.spots.push(Spot {
+            area: [left, top, right - left, bottom - top],
+            readout: inert(readout),
+        });
     }
 
     /// `description` is for those who cannot see it.
     pub fn finish(self, description: &str) -> Drawing {
-        let (width, height) = (self.layout.width, (self.y + self.layout.margin * 0.8).ceil());
+        let (width, height) = (
+            self.layout.width,
+            (self.y + self.layout.margin * 0.8).ceil(),
+        );
         let svg = html! {
             svg xmlns="http://www.w3.org/2000/svg" viewBox={ "0 0 " (width) " " (height) } width=(width) height=(height)
                 font-family=(font::FAMILIES) role="img" aria-label=(inert(description).replace('\n', " ")) {
                 "\n" rect width=(width) height=(height) fill=(PAPER) {} "\n" (maud::PreEscaped(self.body))
             }
         };
-        Drawing { svg: svg.into_string(), spots: self.spots }
+        Drawing {
+            svg: svg.into_string(),
+            spots: self.spots,
+        }
     }
 }
 

@@ -3,9 +3,15 @@
 use crate::canvas::{Canvas, Drawing, LABEL, Layout, REMARK, Type};
 use crate::ink::{RUST, TEXT};
 use crate::raster::{self, RasterError};
-use crate::{Breakdown, Calendar, Curve, Effects, Hypnogram, Scatter, SleepSchedule, Timeline, legend};
+use crate::{
+    Breakdown, Calendar, Curve, Effects, Hypnogram, Scatter, SleepSchedule, Timeline, legend,
+};
 
-const TITLE: Type = Type { size: 19.0, is_bold: true, ink: TEXT };
+const TITLE: Type = Type {
+    size: 19.0,
+    is_bold: true,
+    ink: TEXT,
+};
 
 /// A text that is empty takes no room.
 #[derive(Clone, Debug)]
@@ -76,13 +82,38 @@ impl Chart {
     }
 
     fn draw_on(&self, mut canvas: Canvas) -> Drawing {
-        canvas.paragraph(&self.warning.to_uppercase(), Type { is_bold: true, ink: RUST, ..LABEL });
-        canvas.paragraph(&self.title, Type { size: if canvas.is_narrow() { 16.0 } else { TITLE.size }, ..TITLE });
-        canvas.paragraph(&self.subtitle, Type { size: 13.0, ..REMARK });
+        canvas.paragraph(
+            &self.warning.to_uppercase(),
+            Type {
+                is_bold: true,
+                ink: RUST,
+                ..LABEL
+            },
+        );
+        canvas.paragraph(
+            &self.title,
+            Type {
+                size: if canvas.is_narrow() { 16.0 } else { TITLE.size },
+                ..TITLE
+            },
+        );
+        canvas.paragraph(
+            &self.subtitle,
+            Type {
+                size: 13.0,
+                ..REMARK
+            },
+        );
         canvas.y += if self.title.is_empty() { 2.0 } else { 10.0 };
         self.body.draw(&mut canvas);
         canvas.y += if self.footnote.is_empty() { 2.0 } else { 12.0 };
-        canvas.paragraph(&self.footnote, Type { size: 10.5, ..LABEL });
+        canvas.paragraph(
+            &self.footnote,
+            Type {
+                size: 10.5,
+                ..LABEL
+            },
+        );
         canvas.finish(&self.description)
     }
 }

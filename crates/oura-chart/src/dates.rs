@@ -30,7 +30,9 @@ impl Every {
         match self {
             Self::Day { .. } => true,
             Self::Days(days) => days_between(day, range.last) % days == 0,
-            Self::Weeks(weeks) => day.weekday() == Weekday::Monday && days_between(day, range.last) / 7 % weeks == 0,
+            Self::Weeks(weeks) => {
+                day.weekday() == Weekday::Monday && days_between(day, range.last) / 7 % weeks == 0
+            }
             Self::Months(months) => day.day() == 1 && (day.month() - 1) % months == 0,
             Self::Years(years) => day.day_of_year() == 1 && day.year() % years == 0,
         }
@@ -58,15 +60,24 @@ pub(crate) struct DateAxis {
 impl DateAxis {
     pub fn new(range: Days, across: [f64; 2]) -> Self {
         let column = (across[1] - across[0]) / range.count().max(1) as f64;
-        let mut axis = Self { range, across, column, ticks: Vec::new() };
+        let mut axis = Self {
+            range,
+            across,
+            column,
+            ticks: Vec::new(),
+        };
         let ticks = |every: Every| {
             let mut ticks: Vec<(f64, String)> = Vec::new();
             for day in range.iter().filter(|day| every.has(*day, range)) {
                 let (x, label) = (axis.middle(day), every.label(day));
                 // Half a label's width is spare, for when the last is moved in from the margin.
-                let is_clear =
-                    |(before, other): &(f64, String)| x - before >= LABEL.widest([other, &label]) * 1.5 + 5.0;
-                ticks.last().is_none_or(is_clear).then(|| ticks.push((x, label)))?;
+                let is_clear = |(before, other): &(f64, String)| {
+                    x - before >= LABEL.widest([other, &label]) * 1.5 + 5.0
+                };
+                ticks
+                    .last()
+                    .is_none_or(is_clear)
+                    .then(|| ticks.push((x, label)))?;
             }
             Some(ticks)
         };
@@ -79,14 +90,18 @@ impl DateAxis {
     }
 
     pub fn edges(&self, days: Days) -> [f64; 2] {
-        [self.middle(days.first) - self.column / 2.0, self.middle(days.last) + self.column / 2.0]
+        [
+            self.middle(days.first) - self.column / 2.0,
+            self.middle(days.last) + self.column / 2.0,
+        ]
     }
 
     pub fn draw(&self, canvas: &mut Canvas, y: f64) {
         draw_ticks(canvas, self.across, y, &self.ticks);
     }
 
-    /// The runs of missing days to shade. Short ones are left unshaded where they are so many as to drown the data.
+    /// The runs of missing days to shade. Short ones are left unshaded where they are so many as to
+    /// drown the data.
     pub fn gaps(&self, is_missing: impl Fn(Date) -> bool) -> Vec<Days> {
         let mut runs = Days::runs(self.range.iter().filter(|day| is_missing(*day)));
         let is_short = |run: &Days| (run.count() as f64 * self.column) < 40.0;
@@ -99,7 +114,8 @@ impl DateAxis {
 
     pub fn draw_gaps(&self, canvas: &mut Canvas, down: [f64; 2], gaps: &[Days]) {
         let mut shade = Path::default();
-        gaps.iter().for_each(|run| shade.rectangle(self.edges(*run), down));
+        gaps.iter()
+            .for_each(|run| shade.rectangle(self.edges(*run), down));
         canvas.fill(&shade, GAP);
     }
 

@@ -1,4 +1,5 @@
-//! A row for each outcome: its nights with a factor and without, and beside them the estimate with its interval.
+//! A row for each outcome: its nights with a factor and without, and beside them the estimate with
+//! its interval.
 
 use oura_analysis::{Effect, Estimate, Finding, Metric, Pair};
 
@@ -36,17 +37,38 @@ pub struct EffectRow {
 
 impl Effects {
     pub(crate) fn draw(&self, canvas: &mut Canvas) {
-        let estimates = self.rows.iter().any(|row| row.effect.finding.estimate.is_ok());
+        let estimates = self
+            .rows
+            .iter()
+            .any(|row| row.effect.finding.estimate.is_ok());
         let interval = estimates.then_some((Key::Line(Pen::Round(NAVY, 2.5)), "95% interval"));
-        legend(canvas, [(Key::Dot(GREY), self.each), (Key::Upright(MEAN), "Plain mean")].into_iter().chain(interval));
+        legend(
+            canvas,
+            [
+                (Key::Dot(GREY), self.each),
+                (Key::Upright(MEAN), "Plain mean"),
+            ]
+            .into_iter()
+            .chain(interval),
+        );
         let labels = |row: &EffectRow| {
-            [0, 1].map(|side| format!("{} ({})", self.sides[side], [row.effect.n_with, row.effect.n_without][side]))
+            [0, 1].map(|side| {
+                format!(
+                    "{} ({})",
+                    self.sides[side],
+                    [row.effect.n_with, row.effect.n_without][side]
+                )
+            })
         };
         let left = canvas.left + SIDE.widest(self.rows.iter().flat_map(labels)).ceil() + 12.0;
         let is_beside = estimates && !canvas.is_narrow();
         for row in &self.rows {
             canvas.y += 8.0;
-            canvas.line((canvas.left, canvas.y), (canvas.right, canvas.y), Pen::Solid(GRID, 1.0));
+            canvas.line(
+                (canvas.left, canvas.y),
+                (canvas.right, canvas.y),
+                Pen::Solid(GRID, 1.0),
+            );
             canvas.y += 6.0;
             let right = canvas.right - if is_beside { 236.0 } else { 4.0 };
             let values = || row.pairs.iter().map(|pair| pair.value);
@@ -60,9 +82,17 @@ impl Effects {
             let down = canvas.take(2.0 * STRIP);
             row.draw_nights(canvas, &Scale(&axis, [left, right]), down, labels(row));
             canvas.y += TICKS_HEIGHT;
-            let Ok(estimate) = row.effect.finding.estimate else { continue };
+            let Ok(estimate) = row.effect.finding.estimate else {
+                continue;
+            };
             if is_beside {
-                self.draw_estimate(canvas, row, &estimate, [canvas.right - 190.0, canvas.right - 4.0], down);
+                self.draw_estimate(
+                    canvas,
+                    row,
+                    &estimate,
+                    [canvas.right - 190.0, canvas.right - 4.0],
+                    down,
+                );
             } else {
                 let down = canvas.take(44.0);
                 self.draw_estimate(canvas, row, &estimate, [left, right], down);
@@ -83,9 +113,19 @@ impl Effects {
         let axis = Axis::fitting(across[1] - across[0], with_parts);
         let (scale, top, bottom) = (Scale(&axis, across), down[0] + 18.0, down[1]);
         let title = format!("{}, {}", self.estimate, axis.unit);
-        canvas.text((across[0], down[0] + 7.0), title.trim_end_matches([',', ' ']), LABEL, Anchor::Start);
+        canvas.text(
+            (across[0], down[0] + 7.0),
+            title.trim_end_matches([',', ' ']),
+            LABEL,
+            Anchor::Start,
+        );
         scale.draw_level(canvas, [top, bottom]);
-        draw_interval(canvas, &row.effect.finding, |value| scale.at(value), [top, bottom]);
+        draw_interval(
+            canvas,
+            &row.effect.finding,
+            |value| scale.at(value),
+            [top, bottom],
+        );
         canvas.spot(across, [top, bottom], &row.readouts[2]);
     }
 }
@@ -93,15 +133,22 @@ impl Effects {
 impl EffectRow {
     fn draw_nights(&self, canvas: &mut Canvas, scale: &Scale, down: [f64; 2], labels: [String; 2]) {
         scale.draw_level(canvas, down);
-        for (side, mean) in [self.effect.mean_with, self.effect.mean_without].into_iter().enumerate() {
+        for (side, mean) in [self.effect.mean_with, self.effect.mean_without]
+            .into_iter()
+            .enumerate()
+        {
             let middle = down[0] + (side as f64 + 0.5) * STRIP - 1.0;
             canvas.text((canvas.left, middle), &labels[side], SIDE, Anchor::Start);
             let pairs = self.pairs.iter().filter(|pair| pair.is_with == (side == 0));
             let mut values: Vec<f64> = pairs.map(|pair| pair.value).collect();
             values.sort_by(f64::total_cmp);
             // Steps of the golden ratio spread neighbours evenly, and alike each time.
-            let lift = |index: usize| ((0.5 + index as f64 * 0.618_034).fract() - 0.5) * (STRIP - 11.0);
-            let places = values.iter().enumerate().map(|(index, value)| (scale.at(*value), middle + lift(index)));
+            let lift =
+                |index: usize| ((0.5 + index as f64 * 0.618_034).fract() - 0.5) * (STRIP - 11.0);
+            let places = values
+                .iter()
+                .enumerate()
+                .map(|(index, value)| (scale.at(*value), middle + lift(index)));
             let (diameter, opacity) = match values.len() {
                 ..=30 => (5.6, 0.85),
                 31..=120 => (4.4, 0.7),
@@ -111,14 +158,30 @@ impl EffectRow {
             if let Some(x) = mean.filter(|_| values.len() > 1).map(|mean| scale.at(mean)) {
                 canvas.line((x, middle - 12.0), (x, middle + 12.0), MEAN);
             }
-            canvas.spot(scale.1, [middle - STRIP / 2.0, middle + STRIP / 2.0], &self.readouts[side]);
+            canvas.spot(
+                scale.1,
+                [middle - STRIP / 2.0, middle + STRIP / 2.0],
+                &self.readouts[side],
+            );
         }
     }
 }
 
 /// Against a line at 0. A finding that is within noise is grey and hollow.
-fn draw_interval(canvas: &mut Canvas, finding: &Finding, at: impl Fn(f64) -> f64, [top, bottom]: [f64; 2]) {
-    let Ok(Estimate { value, interval: [low, high], .. }) = finding.estimate else { return };
+fn draw_interval(
+    canvas: &mut Canvas,
+    finding: &Finding,
+    at: impl Fn(f64) -> f64,
+    [top, bottom]: [f64; 2],
+) {
+    let Ok(Estimate {
+        value,
+        interval: [low, high],
+        ..
+    }) = finding.estimate
+    else {
+        return;
+    };
     let (y, is_clear) = (top.midpoint(bottom), finding.verdict().is_clear());
     let ink = if is_clear { NAVY } else { GREY };
     canvas.line((at(0.0), top), (at(0.0), bottom), Pen::Solid(MUTED, 1.2));
@@ -129,12 +192,29 @@ fn draw_interval(canvas: &mut Canvas, finding: &Finding, at: impl Fn(f64) -> f64
     }
 }
 
-/// An estimate and its interval as a small SVG for a table, with 0 in the middle. Its scale is its own: it shows on
-/// which side of 0 the interval lies, and how surely.
+/// An estimate and its interval as a small SVG for a table, with 0 in the middle. Its scale is its
+/// own: it shows on which side of 0 the interval lies, and how surely.
 pub fn interval_mark(finding: &Finding, description: &str) -> String {
-    let mut canvas = Canvas::new(Layout { width: 96.0, margin: 0.0 }, &[]);
+    let mut canvas = Canvas::new(
+        Layout {
+            width: 96.0,
+            margin: 0.0,
+        },
+        &[],
+    );
     let down = canvas.take(20.0);
-    let reach = finding.estimate.map_or(0.0, |Estimate { interval: [low, high], .. }| low.abs().max(high.abs()));
-    draw_interval(&mut canvas, finding, |value| 48.0 + 42.0 * value / reach.max(1e-9), down);
+    let reach = finding.estimate.map_or(
+        0.0,
+        |Estimate {
+             interval: [low, high],
+             ..
+         }| low.abs().max(high.abs()),
+    );
+    draw_interval(
+        &mut canvas,
+        finding,
+        |value| 48.0 + 42.0 * value / reach.max(1e-9),
+        down,
+    );
     canvas.finish(description).svg
 }

@@ -1,5 +1,5 @@
-//! The colours. Blues and one orange stay apart in every common kind of colour blindness, and the blues differ in
-//! lightness, so they also print in grey.
+//! The colours. Blues and one orange stay apart in every common kind of colour blindness, and the
+//! blues differ in lightness, so they also print in grey.
 
 use std::fmt::{self, Write};
 
@@ -34,7 +34,11 @@ pub(crate) const RAMP: [Ink; 6] = [
 ];
 
 fn all() -> impl Iterator<Item = Ink> {
-    [PAPER, TEXT, MUTED, GREY, GRID, GAP, BAND, WARM, SKY, BLUE, NAVY, ORANGE, RUST].into_iter().chain(RAMP)
+    [
+        PAPER, TEXT, MUTED, GREY, GRID, GAP, BAND, WARM, SKY, BLUE, NAVY, ORANGE, RUST,
+    ]
+    .into_iter()
+    .chain(RAMP)
 }
 
 impl fmt::Display for Ink {
@@ -43,12 +47,16 @@ impl fmt::Display for Ink {
     }
 }
 
-/// CSS that turns dark any chart inside an element that matches `selector`. A chart itself holds no CSS, so that every
-/// program that reads SVG shows it alike.
+/// CSS that turns dark any chart inside an element that matches `selector`. A chart itself holds no
+/// CSS, so that every program that reads SVG shows it alike.
 pub fn dark_theme(selector: &str) -> String {
     let mut css = String::new();
     for (ink, paint) in all().flat_map(|ink| [(ink, "fill"), (ink, "stroke")]) {
-        let _ = writeln!(css, "{selector} [{paint}=\"{ink}\"] {{ {paint}: #{:06x}; }}", ink.1);
+        let _ = writeln!(
+            css,
+            "{selector} [{paint}=\"{ink}\"] {{ {paint}: #{:06x}; }}",
+            ink.1
+        );
     }
     css
 }
@@ -80,8 +88,13 @@ mod tests {
 
     #[test]
     fn text_is_legible_and_shades_differ_in_lightness_alone_in_both_themes() {
-        let cells = RAMP.into_iter().zip([TEXT, TEXT, TEXT, PAPER, PAPER, PAPER]);
-        for (ground, text) in [(PAPER, TEXT), (PAPER, MUTED), (PAPER, RUST)].into_iter().chain(cells) {
+        let cells = RAMP
+            .into_iter()
+            .zip([TEXT, TEXT, TEXT, PAPER, PAPER, PAPER]);
+        for (ground, text) in [(PAPER, TEXT), (PAPER, MUTED), (PAPER, RUST)]
+            .into_iter()
+            .chain(cells)
+        {
             assert!(least_contrast(ground, text) >= 4.45, "{text} on {ground}");
         }
         for pair in RAMP.windows(2).chain([SKY, BLUE, NAVY].windows(2)) {

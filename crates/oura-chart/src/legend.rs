@@ -19,7 +19,11 @@ pub(crate) enum Key {
 pub(crate) fn legend<'a>(canvas: &mut Canvas, keys: impl IntoIterator<Item = (Key, &'a str)>) {
     let (mut x, mut y) = (f64::INFINITY, 0.0);
     for (key, label) in keys {
-        let mark = if let Key::Dot(_) | Key::Upright(_) = key { 7.0 } else { 16.0 };
+        let mark = if let Key::Dot(_) | Key::Upright(_) = key {
+            7.0
+        } else {
+            16.0
+        };
         if x + mark + 6.0 + LABEL.width(label) > canvas.right {
             (x, y) = (canvas.left, canvas.take(18.0)[0] + 9.0);
         }
@@ -38,20 +42,40 @@ pub(crate) fn legend<'a>(canvas: &mut Canvas, keys: impl IntoIterator<Item = (Ke
 /// A metric's name, and its unit if the name does not say it already.
 pub(crate) fn name_and_unit(metric: &Metric, unit: &'static str) -> (String, &'static str) {
     let mut letters = metric.label.trim_matches('"').chars();
-    let name = letters.next().into_iter().flat_map(char::to_uppercase).chain(letters).collect();
-    (name, if metric.kind == Kind::Count && !metric.is_supplied() { "" } else { unit })
+    let name = letters
+        .next()
+        .into_iter()
+        .flat_map(char::to_uppercase)
+        .chain(letters)
+        .collect();
+    (
+        name,
+        if metric.kind == Kind::Count && !metric.is_supplied() {
+            ""
+        } else {
+            unit
+        },
+    )
 }
 
 /// A name in bold, its unit, and a remark: on the right if there is room, or else beneath.
 pub(crate) fn heading(canvas: &mut Canvas, (name, unit): (String, &str), remark: &str) {
-    let (y, after_name) = (canvas.take(20.0)[0] + 10.0, canvas.left + HEADING.width(&name) + 7.0);
+    let (y, after_name) = (
+        canvas.take(20.0)[0] + 10.0,
+        canvas.left + HEADING.width(&name) + 7.0,
+    );
     canvas.text((canvas.left, y), &name, HEADING, Anchor::Start);
     if !unit.is_empty() {
         canvas.text((after_name, y + 0.5), unit, REMARK, Anchor::Start);
     }
-    let kind = Type { ink: TEXT, ..REMARK };
+    let kind = Type {
+        ink: TEXT,
+        ..REMARK
+    };
     match after_name + REMARK.width(unit) + 24.0 + kind.width(remark) <= canvas.right {
-        true if !remark.is_empty() => canvas.text((canvas.right, y + 0.5), remark, kind, Anchor::End),
+        true if !remark.is_empty() => {
+            canvas.text((canvas.right, y + 0.5), remark, kind, Anchor::End)
+        }
         _ => canvas.paragraph(remark, kind),
     }
 }
@@ -60,7 +84,15 @@ pub(crate) fn heading(canvas: &mut Canvas, (name, unit): (String, &str), remark:
 pub(crate) fn blank(canvas: &mut Canvas, message: &str, height: f64) {
     let down = canvas.take(height);
     canvas.rectangle([canvas.left, canvas.right], down, GAP);
-    canvas.text((canvas.left.midpoint(canvas.right), down[0].midpoint(down[1])), message, REMARK, Anchor::Middle);
+    canvas.text(
+        (
+            canvas.left.midpoint(canvas.right),
+            down[0].midpoint(down[1]),
+        ),
+        message,
+        REMARK,
+        Anchor::Middle,
+    );
 }
 
 #[cfg(test)]
@@ -74,7 +106,10 @@ mod tests {
     fn a_label_may_begin_with_any_letter_or_be_empty() {
         for (label, expected) in [("übelkeit", "Übelkeit"), ("頭痛", "頭痛"), ("", "")] {
             let metric = Definition::new(label, Kind::Score, Timing::Day).into_metric();
-            assert_eq!(name_and_unit(metric, "points"), (expected.to_owned(), "points"));
+            assert_eq!(
+                name_and_unit(metric, "points"),
+                (expected.to_owned(), "points")
+            );
         }
     }
 }

@@ -1,8 +1,9 @@
-//! Charts as SVG and PNG. This crate places and draws: the figures come from `oura-analysis`, and the sentences from the
-//! caller.
+//! Charts as SVG and PNG. This crate places and draws: the figures come from `oura-analysis`, and
+//! the sentences from the caller.
 //!
-//! A [`Chart`] is a title and a footnote around a [`Body`], which has a variant for each kind. Drawn in a [`Layout`], it
-//! gives a [`Drawing`]: the SVG, and a [`Spot`] for each place that has a readout.
+//! A [`Chart`] is a title and a footnote around a [`Body`], which has a variant for each kind.
+//! Drawn in a [`Layout`], it gives a [`Drawing`]: the SVG, and a [`Spot`] for each place that has a
+//! readout.
 
 mod axis;
 mod breakdown;

@@ -17,8 +17,16 @@ pub(crate) struct Px(pub f64);
 impl fmt::Display for Px {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         let tenths = tenths(self.0);
-        let (sign, whole, rest) = (if tenths < 0 { "-" } else { "" }, tenths.abs() / 10, tenths.abs() % 10);
-        if rest == 0 { write!(formatter, "{sign}{whole}") } else { write!(formatter, "{sign}{whole}.{rest}") }
+        let (sign, whole, rest) = (
+            if tenths < 0 { "-" } else { "" },
+            tenths.abs() / 10,
+            tenths.abs() % 10,
+        );
+        if rest == 0 {
+            write!(formatter, "{sign}{whole}")
+        } else {
+            write!(formatter, "{sign}{whole}.{rest}")
+        }
     }
 }
 
@@ -33,7 +41,8 @@ impl Path {
 
     fn step(&mut self, is_drawn: bool, (x, y): Place) {
         let to = (tenths(x), tenths(y));
-        let [across, down] = [to.0 - self.at.0, to.1 - self.at.1].map(|tenths| Px(tenths as f64 / 10.0));
+        let [across, down] =
+            [to.0 - self.at.0, to.1 - self.at.1].map(|tenths| Px(tenths as f64 / 10.0));
         let _ = match is_drawn {
             false => write!(self.data, "m{across} {down}"),
             true if to.1 == self.at.1 => write!(self.data, "h{across}"),
@@ -44,7 +53,10 @@ impl Path {
     }
 
     pub fn line(&mut self, places: impl IntoIterator<Item = Place>) {
-        places.into_iter().enumerate().for_each(|(index, place)| self.step(index > 0, place));
+        places
+            .into_iter()
+            .enumerate()
+            .for_each(|(index, place)| self.step(index > 0, place));
     }
 
     pub fn shape(&mut self, corners: impl IntoIterator<Item = Place>) {

@@ -25,15 +25,32 @@ impl Scatter {
     pub(crate) fn draw(&self, canvas: &mut Canvas) {
         let (xs, ys): (Vec<f64>, Vec<f64>) = self.points.iter().copied().unzip();
         let lines = self.lines(&xs, &ys).unwrap_or_default();
-        let upright = Axis::of(self.metrics[1], ys.into_iter().chain(lines.iter().flatten().map(|(_, y)| *y)), 8);
-        let across = [canvas.left + LABEL.widest(upright.labels()).ceil() + 7.0, canvas.right - 4.0];
-        let level = Axis::fitting(across[1] - across[0], |parts| Axis::of(self.metrics[0], xs.iter().copied(), parts));
+        let upright = Axis::of(
+            self.metrics[1],
+            ys.into_iter()
+                .chain(lines.iter().flatten().map(|(_, y)| *y)),
+            8,
+        );
+        let across = [
+            canvas.left + LABEL.widest(upright.labels()).ceil() + 7.0,
+            canvas.right - 4.0,
+        ];
+        let level = Axis::fitting(across[1] - across[0], |parts| {
+            Axis::of(self.metrics[0], xs.iter().copied(), parts)
+        });
         let (pen, slope) = match self.finding.verdict().is_clear() {
             true => (Pen::Round(NAVY, 2.2), "Adjusted slope"),
             false => (Pen::Dashed(MUTED, 1.5), "Adjusted slope, within noise"),
         };
-        let keys = [(Key::Dot(BLUE), "Each day"), (Key::Line(pen), slope), (Key::Swatch(BAND), "Its 95% interval")];
-        legend(canvas, keys.into_iter().take(if lines.is_empty() { 1 } else { 3 }));
+        let keys = [
+            (Key::Dot(BLUE), "Each day"),
+            (Key::Line(pen), slope),
+            (Key::Swatch(BAND), "Its 95% interval"),
+        ];
+        legend(
+            canvas,
+            keys.into_iter().take(if lines.is_empty() { 1 } else { 3 }),
+        );
         canvas.y += 8.0;
         heading(canvas, name_and_unit(self.metrics[1], upright.unit), "");
         canvas.y += 9.0;
@@ -53,7 +70,12 @@ impl Scatter {
             61..=400 => (5.2, 0.5),
             _ => (4.0, 0.4),
         };
-        canvas.dots(self.points.iter().copied().map(place), diameter, BLUE, opacity);
+        canvas.dots(
+            self.points.iter().copied().map(place),
+            diameter,
+            BLUE,
+            opacity,
+        );
         if let Some([from, to]) = lines.first() {
             canvas.line(place(*from), place(*to), pen);
         }
@@ -64,18 +86,41 @@ impl Scatter {
         self.label_level(canvas, level.unit);
     }
 
-    /// Through the means, over the first metric's range: with the estimated slope, and with each end of its interval.
+    /// Through the means, over the first metric's range: with the estimated slope, and with each
+    /// end of its interval.
     fn lines(&self, xs: &[f64], ys: &[f64]) -> Option<Vec<[Place; 2]>> {
-        let (estimate, x, y) = (self.finding.estimate.ok()?, Spread::of(xs)?, Spread::of(ys)?);
-        let line = |slope: f64| [x.min, x.max].map(|end| (end, y.mean + slope * (end - x.mean) / self.metrics[0].step));
-        Some([estimate.value, estimate.interval[0], estimate.interval[1]].map(line).into())
+        let (estimate, x, y) = (
+            self.finding.estimate.ok()?,
+            Spread::of(xs)?,
+            Spread::of(ys)?,
+        );
+        let line = |slope: f64| {
+            [x.min, x.max].map(|end| (end, y.mean + slope * (end - x.mean) / self.metrics[0].step))
+        };
+        Some(
+            [estimate.value, estimate.interval[0], estimate.interval[1]]
+                .map(line)
+                .into(),
+        )
     }
 
     fn label_level(&self, canvas: &mut Canvas, unit: &'static str) {
-        let ((name, unit), y) = (name_and_unit(self.metrics[0], unit), canvas.take(20.0)[0] + 10.0);
+        let ((name, unit), y) = (
+            name_and_unit(self.metrics[0], unit),
+            canvas.take(20.0)[0] + 10.0,
+        );
         let name = format!("{name} {}", self.lag);
-        let unit_width = if unit.is_empty() { 0.0 } else { REMARK.width(unit) + 7.0 };
-        canvas.text((canvas.right - unit_width, y), name.trim_end(), HEADING, Anchor::End);
+        let unit_width = if unit.is_empty() {
+            0.0
+        } else {
+            REMARK.width(unit) + 7.0
+        };
+        canvas.text(
+            (canvas.right - unit_width, y),
+            name.trim_end(),
+            HEADING,
+            Anchor::End,
+        );
         if !unit.is_empty() {
             canvas.text((canvas.right, y + 0.5), unit, REMARK, Anchor::End);
         }

@@ -83,13 +83,22 @@ impl Panel {
     /// The values of `range` but for any that are so wild as to be drawn off the scale.
     pub fn tame_values(&self, range: Days) -> Series {
         let ends = self.scale_ends(range);
-        let (low, high) =
-            (ends.iter().copied().fold(f64::MAX, f64::min), ends.iter().copied().fold(f64::MIN, f64::max));
-        self.values.points(range).filter(|(_, value)| (low..=high).contains(value)).collect()
+        let (low, high) = (
+            ends.iter().copied().fold(f64::MAX, f64::min),
+            ends.iter().copied().fold(f64::MIN, f64::max),
+        );
+        self.values
+            .points(range)
+            .filter(|(_, value)| (low..=high).contains(value))
+            .collect()
     }
 
     fn scale_ends(&self, range: Days) -> Vec<f64> {
-        off_scale::scale_ends(self.metric, self.values.values(range), self.usual.values().flatten().copied())
+        off_scale::scale_ends(
+            self.metric,
+            self.values.values(range),
+            self.usual.values().flatten().copied(),
+        )
     }
 
     fn gaps(&self, dates: &DateAxis) -> Vec<Days> {
@@ -120,8 +129,17 @@ impl Timeline {
                 blank(canvas, &panel.remark, 40.0);
                 continue;
             }
-            heading(canvas, name_and_unit(panel.metric, axis.unit), &panel.remark);
-            canvas.y += 9.0 + if panel.events.is_empty() { 0.0 } else { NAMES_HEIGHT };
+            heading(
+                canvas,
+                name_and_unit(panel.metric, axis.unit),
+                &panel.remark,
+            );
+            canvas.y += 9.0
+                + if panel.events.is_empty() {
+                    0.0
+                } else {
+                    NAMES_HEIGHT
+                };
             let [panel_top, bottom] = canvas.take(height);
             let scale = Scale(axis, [bottom, panel_top]);
             self.draw_ground(canvas, panel, &dates, &scale);
@@ -154,20 +172,55 @@ impl Timeline {
     }
 
     fn draw_legend(&self, canvas: &mut Canvas, dates: &DateAxis) {
-        let drawn = || self.panels.iter().filter(|panel| panel.values.extent(self.range).is_some());
-        let each = if drawn().all(|panel| panel.metric.timing == Timing::Night) { "Each night" } else { "Each day" };
-        let (mean, has_gap) = (format!("{}-day mean", self.window), drawn().any(|panel| !panel.gaps(dates).is_empty()));
+        let drawn = || {
+            self.panels
+                .iter()
+                .filter(|panel| panel.values.extent(self.range).is_some())
+        };
+        let each = if drawn().all(|panel| panel.metric.timing == Timing::Night) {
+            "Each night"
+        } else {
+            "Each day"
+        };
+        let (mean, has_gap) = (
+            format!("{}-day mean", self.window),
+            drawn().any(|panel| !panel.gaps(dates).is_empty()),
+        );
         let keys = [
             (Key::Dot(BLUE), each, true),
-            (Key::Line(MEAN), &mean, drawn().any(|panel| !self.pieces(panel).is_empty())),
-            (Key::Swatch(BAND), "Usual range", drawn().any(|panel| !panel.usual.is_empty())),
+            (
+                Key::Line(MEAN),
+                &mean,
+                drawn().any(|panel| !self.pieces(panel).is_empty()),
+            ),
+            (
+                Key::Swatch(BAND),
+                "Usual range",
+                drawn().any(|panel| !panel.usual.is_empty()),
+            ),
             (Key::Swatch(GAP), "No data", has_gap),
-            (Key::Line(CHANGE), "New ring or algorithm", !self.changes.is_empty()),
-            (Key::Line(LEVEL), "Mean of a stretch", self.panels.iter().any(|own| !own.levels.is_empty())),
-            (Key::Swatch(WARM), self.warm_name, !self.warm_spells.is_empty()),
+            (
+                Key::Line(CHANGE),
+                "New ring or algorithm",
+                !self.changes.is_empty(),
+            ),
+            (
+                Key::Line(LEVEL),
+                "Mean of a stretch",
+                self.panels.iter().any(|own| !own.levels.is_empty()),
+            ),
+            (
+                Key::Swatch(WARM),
+                self.warm_name,
+                !self.warm_spells.is_empty(),
+            ),
             (Key::Bar(GREY), "Trip", !self.trips.is_empty()),
         ];
-        legend(canvas, keys.into_iter().filter_map(|(key, label, is_used)| is_used.then_some((key, label))));
+        legend(
+            canvas,
+            keys.into_iter()
+                .filter_map(|(key, label, is_used)| is_used.then_some((key, label))),
+        );
     }
 
     /// A shorter scrap of line or band would look like a scratch.
@@ -175,24 +228,42 @@ impl Timeline {
         (self.range.count() / 30).min(10)
     }
 
-    /// The line breaks where half of its window is missing in a row. The last piece is kept however short it is, since
-    /// that is where the eye goes.
+    /// The line breaks where half of its window is missing in a row. The last piece is kept however
+    /// short it is, since that is where the eye goes.
     fn pieces(&self, panel: &Panel) -> Vec<Vec<Point>> {
         let points = Vec::from_iter(panel.mean.points(self.range));
         let pieces = points.chunk_by(|a, b| days_between(a.0, b.0) <= self.window / 2);
-        let least = |piece: &[Point]| if piece.last() == points.last() { 2 } else { self.least_days().max(2) };
-        pieces.filter(|piece| piece.len() as i64 >= least(piece)).map(<[Point]>::to_vec).collect()
+        let least = |piece: &[Point]| {
+            if piece.last() == points.last() {
+                2
+            } else {
+                self.least_days().max(2)
+            }
+        };
+        pieces
+            .filter(|piece| piece.len() as i64 >= least(piece))
+            .map(<[Point]>::to_vec)
+            .collect()
     }
 
     /// All that lies beneath the values.
     fn draw_ground(&self, canvas: &mut Canvas, panel: &Panel, dates: &DateAxis, scale: &Scale) {
         let ([bottom, top], stride) = (scale.1, stride(dates));
         let mut band = Path::default();
-        for run in Days::runs(panel.usual.keys().copied()).into_iter().filter(|run| run.count() >= self.least_days()) {
+        for run in Days::runs(panel.usual.keys().copied())
+            .into_iter()
+            .filter(|run| run.count() >= self.least_days())
+        {
             let (days, [left, right]) = (thinned(run.iter().collect(), stride), dates.edges(run));
-            let places = [(left, run.first)].into_iter().chain(days.into_iter().map(|day| (dates.middle(day), day)));
+            let places = [(left, run.first)]
+                .into_iter()
+                .chain(days.into_iter().map(|day| (dates.middle(day), day)));
             let places: Vec<(f64, Date)> = places.chain([(right, run.last)]).collect();
-            let edge = |side: usize| places.iter().map(move |(x, day)| (*x, scale.at(panel.usual[day][side])));
+            let edge = |side: usize| {
+                places
+                    .iter()
+                    .map(move |(x, day)| (*x, scale.at(panel.usual[day][side])))
+            };
             band.shape(edge(0).chain(edge(1).rev()));
         }
         canvas.fill(&band, BAND);
@@ -200,13 +271,18 @@ impl Timeline {
         scale.draw_upright(canvas, dates.across);
         dates.draw(canvas, bottom);
         for day in &self.changes {
-            canvas.line((dates.middle(*day), top), (dates.middle(*day), bottom), CHANGE);
+            canvas.line(
+                (dates.middle(*day), top),
+                (dates.middle(*day), bottom),
+                CHANGE,
+            );
         }
     }
 
     fn draw_values(&self, canvas: &mut Canvas, panel: &Panel, dates: &DateAxis, scale: &Scale) {
         let place = |(day, value): Point| (dates.middle(day), scale.within(value));
-        let room = (dates.across[1] - dates.across[0]) / panel.values.values(self.range).len() as f64;
+        let room =
+            (dates.across[1] - dates.across[0]) / panel.values.values(self.range).len() as f64;
         let (diameter, opacity) = match room {
             _ if dates.column >= 12.0 => (6.5, 1.0),
             5.0.. => (4.6, 0.85),
@@ -236,7 +312,11 @@ impl Timeline {
         for lane in &self.lanes {
             canvas.indented(dates.across[0], &lane.label, Type { ink: TEXT, ..LABEL });
             let ([top, _], half) = (canvas.take(18.0), (dates.column * 0.35).clamp(0.4, 6.0));
-            canvas.line((dates.across[0], top + 5.0), (dates.across[1], top + 5.0), Pen::Solid(GRID, 1.0));
+            canvas.line(
+                (dates.across[0], top + 5.0),
+                (dates.across[1], top + 5.0),
+                Pen::Solid(GRID, 1.0),
+            );
             let mut marks = Path::default();
             for x in lane.nights.iter().map(|night| dates.middle(*night)) {
                 marks.rectangle([x - half, x + half], [top + 1.0, top + 9.0]);
@@ -254,5 +334,8 @@ fn stride(dates: &DateAxis) -> usize {
 /// Every `stride`th item, and the last.
 fn thinned<T: Copy>(items: Vec<T>, stride: usize) -> Vec<T> {
     let is_kept = |index: &usize| index.is_multiple_of(stride) || index + 1 == items.len();
-    (0..items.len()).filter(is_kept).map(|index| items[index]).collect()
+    (0..items.len())
+        .filter(is_kept)
+        .map(|index| items[index])
+        .collect()
 }

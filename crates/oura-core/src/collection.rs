@@ -40,20 +40,55 @@ impl Collection {
 }
 
 const fn daily(route: &'static str, scope: &'static str) -> Collection {
-    Collection { route, scope, dating: Dating::Day, moment: None, local_moment: false }
+    Collection {
+        route,
+        scope,
+        dating: Dating::Day,
+        moment: None,
+        local_moment: false,
+    }
 }
 
-const fn local(route: &'static str, scope: &'static str, dating: Dating, moment: &'static str) -> Collection {
-    Collection { route, scope, dating, moment: Some(moment), local_moment: true }
+const fn local(
+    route: &'static str,
+    scope: &'static str,
+    dating: Dating,
+    moment: &'static str,
+) -> Collection {
+    Collection {
+        route,
+        scope,
+        dating,
+        moment: Some(moment),
+        local_moment: true,
+    }
 }
 
-const fn utc(route: &'static str, scope: &'static str, dating: Dating, moment: &'static str) -> Collection {
-    Collection { route, scope, dating, moment: Some(moment), local_moment: false }
+const fn utc(
+    route: &'static str,
+    scope: &'static str,
+    dating: Dating,
+    moment: &'static str,
+) -> Collection {
+    Collection {
+        route,
+        scope,
+        dating,
+        moment: Some(moment),
+        local_moment: false,
+    }
 }
 
-// Some people tag several times a day, so all of their history would be many pages. Rest periods are always few.
-const TAG_SPAN: Dating = Dating::Span { look_back_days: 366, open_ended: false };
-const REST_SPAN: Dating = Dating::Span { look_back_days: 100 * 366, open_ended: true };
+// Some people tag several times a day, so all of their history would be many pages. Rest periods
+// are always few.
+const TAG_SPAN: Dating = Dating::Span {
+    look_back_days: 366,
+    open_ended: false,
+};
+const REST_SPAN: Dating = Dating::Span {
+    look_back_days: 100 * 366,
+    open_ended: true,
+};
 
 pub static DAILY_SLEEP: Collection = daily("daily_sleep", "daily");
 pub static DAILY_READINESS: Collection = daily("daily_readiness", "daily");
@@ -68,12 +103,21 @@ pub static SLEEP_TIME: Collection = daily("sleep_time", "daily");
 pub static WORKOUT: Collection = local("workout", "workout", Dating::Day, "start_datetime");
 pub static SESSION: Collection = local("session", "session", Dating::Day, "start_datetime");
 pub static ENHANCED_TAG: Collection = local("enhanced_tag", "tag", TAG_SPAN, "start_time");
-pub static REST_MODE_PERIOD: Collection = local("rest_mode_period", "daily", REST_SPAN, "start_time");
+pub static REST_MODE_PERIOD: Collection =
+    local("rest_mode_period", "daily", REST_SPAN, "start_time");
 pub static HEART_RATE: Collection = utc("heartrate", "heartrate", Dating::Instant, "timestamp");
-pub static RING_BATTERY_LEVEL: Collection =
-    utc("ring_battery_level", "ring_configuration", Dating::Instant, "timestamp");
-pub static RING_CONFIGURATION: Collection =
-    utc("ring_configuration", "ring_configuration", Dating::Undated, "set_up_at");
+pub static RING_BATTERY_LEVEL: Collection = utc(
+    "ring_battery_level",
+    "ring_configuration",
+    Dating::Instant,
+    "timestamp",
+);
+pub static RING_CONFIGURATION: Collection = utc(
+    "ring_configuration",
+    "ring_configuration",
+    Dating::Undated,
+    "set_up_at",
+);
 
 pub static ALL: [&Collection; 17] = [
     &DAILY_SLEEP,

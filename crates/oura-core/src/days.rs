@@ -7,14 +7,17 @@ use jiff::civil::{Date, date};
 
 /// No ring recorded anything before this.
 pub const EARLIEST_DAY: Date = date(2015, 1, 1);
-/// Oura's activity day runs from this hour to the same hour of the next date. Until then, the evening is still going on.
+/// Oura's activity day runs from this hour to the same hour of the next date. Until then, the
+/// evening is still going on.
 pub const ACTIVITY_DAY_HOUR: i8 = 4;
 /// A sleep that ends after this hour is dated to the next day.
 pub const SLEEP_DAY_HOUR: i8 = 18;
 
 #[inline]
 pub fn shift(day: Date, days: i64) -> Date {
-    day.saturating_add(SignedDuration::from_hours(days.saturating_mul(24).clamp(-200_000_000, 200_000_000)))
+    day.saturating_add(SignedDuration::from_hours(
+        days.saturating_mul(24).clamp(-200_000_000, 200_000_000),
+    ))
 }
 
 /// Negative if `to` is the earlier.
@@ -31,16 +34,25 @@ pub struct Days {
 }
 
 impl Days {
-    pub const ALL: Self = Self { first: Date::MIN, last: Date::MAX };
+    pub const ALL: Self = Self {
+        first: Date::MIN,
+        last: Date::MAX,
+    };
 
     pub fn single(day: Date) -> Self {
-        Self { first: day, last: day }
+        Self {
+            first: day,
+            last: day,
+        }
     }
 
     /// The `count` days up to and including `last`.
     #[inline]
     pub fn ending(last: Date, count: i64) -> Self {
-        Self { first: shift(last, 1 - count), last }
+        Self {
+            first: shift(last, 1 - count),
+            last,
+        }
     }
 
     #[inline]
@@ -59,23 +71,35 @@ impl Days {
 
     #[inline]
     pub fn widened(self, before: i64, after: i64) -> Self {
-        Self { first: shift(self.first, -before), last: shift(self.last, after) }
+        Self {
+            first: shift(self.first, -before),
+            last: shift(self.last, after),
+        }
     }
 
     /// The days in both, which may be none.
     pub fn overlap(self, other: Self) -> Self {
-        Self { first: self.first.max(other.first), last: self.last.min(other.last) }
+        Self {
+            first: self.first.max(other.first),
+            last: self.last.min(other.last),
+        }
     }
 
     /// Both, and the days between them.
     pub fn hull(self, other: Self) -> Self {
-        Self { first: self.first.min(other.first), last: self.last.max(other.last) }
+        Self {
+            first: self.first.min(other.first),
+            last: self.last.max(other.last),
+        }
     }
 
     /// Consecutive parts, of the given lengths in days.
     pub fn split(self, lengths: impl IntoIterator<Item = i64>) -> impl Iterator<Item = Self> {
         lengths.into_iter().scan(self.first, move |first, length| {
-            let part = Self { first: *first, last: shift(*first, length.max(1) - 1).min(self.last) };
+            let part = Self {
+                first: *first,
+                last: shift(*first, length.max(1) - 1).min(self.last),
+            };
             *first = shift(part.last, 1);
             (part.first <= self.last).then_some(part)
         })
@@ -97,7 +121,10 @@ impl Days {
         for day in days {
             match runs.last_mut() {
                 Some(run) if shift(run.last, 1) == day => run.last = day,
-                _ => runs.push(Self { first: day, last: day }),
+                _ => runs.push(Self {
+                    first: day,
+                    last: day,
+                }),
             }
         }
         runs

@@ -23,14 +23,18 @@ pub struct Unreadable {
 /// Documents, oldest first.
 pub type Documents = Arc<[Document]>;
 
-/// An id that is safe as a segment of a path: `..`, `a/b` or an empty one would reach another route.
+/// An id that is safe as a segment of a path: `..`, `a/b` or an empty one would reach another
+/// route.
 #[derive(Clone, Copy, Debug)]
 pub struct DocumentId<'a>(&'a str);
 
 impl<'a> DocumentId<'a> {
     pub fn new(text: &'a str) -> Option<Self> {
-        let plain = text.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"-_.:".contains(&byte));
-        (plain && text.len() <= 200 && text.bytes().any(|byte| byte.is_ascii_alphanumeric())).then_some(Self(text))
+        let plain = text
+            .bytes()
+            .all(|byte| byte.is_ascii_alphanumeric() || b"-_.:".contains(&byte));
+        (plain && text.len() <= 200 && text.bytes().any(|byte| byte.is_ascii_alphanumeric()))
+            .then_some(Self(text))
     }
 
     pub fn as_str(self) -> &'a str {
@@ -38,7 +42,8 @@ impl<'a> DocumentId<'a> {
     }
 }
 
-/// A place in the order of a collection. It is the same in every process, whatever order Oura answers in.
+/// A place in the order of a collection. It is the same in every process, whatever order Oura
+/// answers in.
 #[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub struct Position(
     /// Unix seconds: of the instant, or of 00:00 UTC on the day.
@@ -71,10 +76,14 @@ impl Position {
 
     /// The earliest position on this one's day or second that still comes after `previous`.
     ///
-    /// A list that goes on from there finds a document even if it has since come back with a new id or time.
+    /// A list that goes on from there finds a document even if it has since come back with a new id
+    /// or time.
     pub fn boundary_after(self, previous: &Self) -> Self {
         let coarser = [Self::of_second(self.0), Self(self.0, self.1, String::new())];
-        coarser.into_iter().find(|position| position > previous).unwrap_or(self)
+        coarser
+            .into_iter()
+            .find(|position| position > previous)
+            .unwrap_or(self)
     }
 
     pub fn instant(&self) -> Timestamp {
@@ -97,30 +106,56 @@ pub struct Document {
 }
 
 impl Document {
-    /// Fails for a document that cannot be dated: leaving it out would make a reply silently partial.
+    /// Fails for a document that cannot be dated: leaving it out would make a reply silently
+    /// partial.
     pub fn new(collection: &'static Collection, json: Box<RawValue>) -> Result<Self, Unreadable> {
-        let unreadable = |problem| Unreadable { route: collection.route, problem };
-        let fields: HashMap<&str, &RawValue> =
-            serde_json::from_str(json.get()).map_err(|_| unreadable("a document is not a JSON object"))?;
+        let unreadable = |problem| Unreadable {
+            route: collection.route,
+            problem,
+        };
+        let fields: HashMap<&str, &RawValue> = serde_json::from_str(json.get())
+            .map_err(|_| unreadable("a document is not a JSON object"))?;
         let text = |name: &str| serde_json::from_str::<String>(fields.get(name)?.get()).ok();
         let date = |name: &str| Pieces::parse(&text(name)?).ok().map(|pieces| pieces.date());
-        let moment = collection.moment.and_then(text).and_then(|text| Moment::parse(&text).ok());
+        let moment = collection
+            .moment
+            .and_then(text)
+            .and_then(|text| Moment::parse(&text).ok());
         let start = match collection.dating {
             Dating::Day => date("day").map(Position::of_day),
             Dating::Span { .. } => date("start_day").map(Position::of_day),
             Dating::Instant => moment.map(|moment| Position::of_instant(moment.instant)),
             Dating::Undated => Some(Position::default()),
         };
-        let Position(second, ..) = start.ok_or_else(|| unreadable("a document has no readable date"))?;
+        let Position(second, ..) =
+            start.ok_or_else(|| unreadable("a document has no readable date"))?;
         let order = moment.map_or(0, |moment| moment.instant.as_millisecond().max(0));
-        let (position, end_day) = (Position(second, order, text("id").unwrap_or_default()), date("end_day"));
-        Ok(Self { collection, json, position, end_day, moment })
+        let (position, end_day) = (
+            Position(second, order, text("id").unwrap_or_default()),
+            date("end_day"),
+        );
+        Ok(Self {
+            collection,
+            json,
+            position,
+            end_day,
+            moment,
+        })
     }
 
     /// A document that was made here and not received.
-    pub fn from_value(collection: &'static Collection, value: &serde_json::Value) -> Result<Self, Unreadable> {
-        let unreadable = |_| Unreadable { route: collection.route, problem: "a document is not JSON" };
-        Self::new(collection, serde_json::value::to_raw_value(value).map_err(unreadable)?)
+    pub fn from_value(
+        collection: &'static Collection,
+        value: &serde_json::Value,
+    ) -> Result<Self, Unreadable> {
+        let unreadable = |_| Unreadable {
+            route: collection.route,
+            problem: "a document is not JSON",
+        };
+        Self::new(
+            collection,
+            serde_json::value::to_raw_value(value).map_err(unreadable)?,
+        )
     }
 
     pub fn position(&self) -> &Position {
@@ -157,8 +192,10 @@ impl Document {
 
     /// Reads the whole document as a `Value`, or some of its fields as a struct.
     pub fn view<'a, T: Deserialize<'a>>(&'a self) -> Result<T, Unreadable> {
-        serde_json::from_str(self.json.get())
-            .map_err(|_| Unreadable { route: self.collection.route, problem: "a field has an unexpected type" })
+        serde_json::from_str(self.json.get()).map_err(|_| Unreadable {
+            route: self.collection.route,
+            problem: "a field has an unexpected type",
+        })
     }
 
     /// Roughly the memory that it takes.

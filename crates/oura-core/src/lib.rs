@@ -1,8 +1,9 @@
 //! What every other crate is made of.
 //!
-//! [`Days`] is a range of calendar days, and a [`Moment`] is a time with the wearer's offset. A [`Collection`] describes one of
-//! Oura's routes. A [`Document`] is one of its records, kept as text, and a [`Window`] says which of them are wanted.
-//! [`private_folder`] writes every private file. [`sanitise`] makes other people's text safe, and [`phrases`] lists and counts.
+//! [`Days`] is a range of calendar days, and a [`Moment`] is a time with the wearer's offset. A
+//! [`Collection`] describes one of Oura's routes. A [`Document`] is one of its records, kept as
+//! text, and a [`Window`] says which of them are wanted. [`private_folder`] writes every private
+//! file. [`sanitise`] makes other people's text safe, and [`phrases`] lists and counts.
 
 pub mod collection;
 mod days;

@@ -18,7 +18,11 @@ impl Moment {
     pub fn parse(text: &str) -> Result<Self, jiff::Error> {
         let pieces = Pieces::parse(text)?;
         let offset = pieces.to_numeric_offset().unwrap_or(Offset::UTC);
-        Ok(Self { instant: offset.to_timestamp(pieces.date().to_datetime(pieces.time().unwrap_or_default()))?, offset })
+        Ok(Self {
+            instant: offset
+                .to_timestamp(pieces.date().to_datetime(pieces.time().unwrap_or_default()))?,
+            offset,
+        })
     }
 
     /// What the clock on the wall showed.
@@ -26,16 +30,25 @@ impl Moment {
         self.offset.to_datetime(self.instant)
     }
 
-    /// The day that it begins, if it is midnight on its own clock or on the wearer's. Oura stamps a tag for a whole day
-    /// with midnight, and an export can write that instant with another offset: 01:00-07:00 for 00:00-08:00.
+    /// The day that it begins, if it is midnight on its own clock or on the wearer's. Oura stamps a
+    /// tag for a whole day with midnight, and an export can write that instant with another offset:
+    /// 01:00-07:00 for 00:00-08:00.
     pub fn midnight_of(self, wearers_offset: Option<Offset>) -> Option<Date> {
-        let mut clocks = [self.offset].into_iter().chain(wearers_offset).map(|offset| offset.to_datetime(self.instant));
-        clocks.find(|clock| clock.time() == Time::midnight()).map(DateTime::date)
+        let mut clocks = [self.offset]
+            .into_iter()
+            .chain(wearers_offset)
+            .map(|offset| offset.to_datetime(self.instant));
+        clocks
+            .find(|clock| clock.time() == Time::midnight())
+            .map(DateTime::date)
     }
 
     /// From the midnight that begins `day`, on that clock: 23:30 the evening before is -0.5.
     pub fn hours_from(self, day: Date) -> f64 {
-        self.local().duration_since(day.at(0, 0, 0, 0)).as_secs_f64() / 3600.0
+        self.local()
+            .duration_since(day.at(0, 0, 0, 0))
+            .as_secs_f64()
+            / 3600.0
     }
 }
 

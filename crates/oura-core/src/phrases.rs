@@ -6,7 +6,9 @@ use crate::Days;
 pub fn listed(items: impl IntoIterator<Item = impl ToString>, conjunction: &str) -> String {
     let items: Vec<String> = items.into_iter().map(|item| item.to_string()).collect();
     match items.split_last() {
-        Some((last, rest)) if !rest.is_empty() => format!("{} {conjunction} {last}", rest.join(", ")),
+        Some((last, rest)) if !rest.is_empty() => {
+            format!("{} {conjunction} {last}", rest.join(", "))
+        }
         _ => items.concat(),
     }
 }
@@ -14,8 +16,16 @@ pub fn listed(items: impl IntoIterator<Item = impl ToString>, conjunction: &str)
 /// "a, b and 3 more"
 pub fn some_of(items: impl IntoIterator<Item = impl ToString>, most: usize) -> String {
     let mut items = items.into_iter();
-    let mut shown: Vec<String> = items.by_ref().take(most).map(|item| item.to_string()).collect();
-    shown.extend(Some(items.count()).filter(|more| *more > 0).map(|more| format!("{more} more")));
+    let mut shown: Vec<String> = items
+        .by_ref()
+        .take(most)
+        .map(|item| item.to_string())
+        .collect();
+    shown.extend(
+        Some(items.count())
+            .filter(|more| *more > 0)
+            .map(|more| format!("{more} more")),
+    );
     listed(shown, "and")
 }
 

@@ -1,8 +1,8 @@
 //! The one writer of private files.
 //!
-//! A file is written as a draft beside its place and then renamed, so a reader sees the old content or the new, even
-//! after a crash or a power cut. A draft has one fixed name. That is safe under a [`Lock`], and a crash cannot leave
-//! secrets or health data behind under names that nobody knows.
+//! A file is written as a draft beside its place and then renamed, so a reader sees the old content
+//! or the new, even after a crash or a power cut. A draft has one fixed name. That is safe under a
+//! [`Lock`], and a crash cannot leave secrets or health data behind under names that nobody knows.
 //!
 //! On Windows, a folder in the user's profile inherits rights that admit only its owner.
 
@@ -40,9 +40,13 @@ impl PrivateFolder {
 
     /// Nothing, while another process has the lock.
     ///
-    /// The lock's file is never removed: two processes could then lock two different files of the same name.
+    /// The lock's file is never removed: two processes could then lock two different files of the
+    /// same name.
     pub fn try_lock(&self, name: &str) -> io::Result<Option<Lock>> {
-        let file = owner_only().create(true).truncate(false).open(self.path(name))?;
+        let file = owner_only()
+            .create(true)
+            .truncate(false)
+            .open(self.path(name))?;
         match file.try_lock() {
             Ok(()) => Ok(Some(Lock { _file: file })),
             Err(TryLockError::WouldBlock) => Ok(None),
@@ -52,13 +56,20 @@ impl PrivateFolder {
 
     /// Waits for as long as another process has the lock.
     pub fn lock(&self, name: &str) -> io::Result<Lock> {
-        let file = owner_only().create(true).truncate(false).open(self.path(name))?;
+        let file = owner_only()
+            .create(true)
+            .truncate(false)
+            .open(self.path(name))?;
         file.lock()?;
         Ok(Lock { _file: file })
     }
 
     /// Nothing, once `keep_waiting` says no while another process has the lock.
-    pub fn lock_while(&self, name: &str, keep_waiting: impl Fn() -> bool) -> io::Result<Option<Lock>> {
+    pub fn lock_while(
+        &self,
+        name: &str,
+        keep_waiting: impl Fn() -> bool,
+    ) -> io::Result<Option<Lock>> {
         loop {
             match self.try_lock(name)? {
                 None if keep_waiting() => std::thread::sleep(LOCK_POLL),
@@ -69,7 +80,9 @@ impl PrivateFolder {
 
     /// Replaces a file whole, or leaves it as it was.
     pub fn write(&self, lock: &Lock, name: &str, content: &[u8]) -> io::Result<()> {
-        let drafted = self.begin_draft(lock, name).and_then(|mut draft| draft.write_all(content));
+        let drafted = self
+            .begin_draft(lock, name)
+            .and_then(|mut draft| draft.write_all(content));
         let written = drafted.and_then(|()| self.commit_draft(lock, name));
         if written.is_err() {
             let _ = self.remove_draft(lock, name);
@@ -111,8 +124,8 @@ impl PrivateFolder {
         }
     }
 
-    /// For a folder that was there already. A sticky one such as /tmp is meant to be shared, and a mounted one may not
-    /// be ours to change.
+    /// For a folder that was there already. A sticky one such as /tmp is meant to be shared, and a
+    /// mounted one may not be ours to change.
     #[cfg(unix)]
     fn shut_others_out(&self) {
         use std::os::unix::fs::PermissionsExt;
@@ -127,13 +140,14 @@ impl PrivateFolder {
     fn shut_others_out(&self) {}
 }
 
-/// What `sudo` wrote in another user's place would be root's, and that user's server could no longer read it.
+/// What `sudo` wrote in another user's place would be root's, and that user's server could no
+/// longer read it.
 #[cfg(unix)]
 pub fn refuse_to_take_over(path: &Path) -> io::Result<()> {
     match fs::metadata(path).map(|found| std::os::unix::fs::MetadataExt::uid(&found)) {
-        Ok(owner) if owner != 0 && rustix::process::geteuid().is_root() => {
-            Err(io::Error::other(format!("it belongs to user {owner}, so run this as that user")))
-        }
+        Ok(owner) if owner != 0 && rustix::process::geteuid().is_root() => Err(io::Error::other(
+            format!("it belongs to user {owner}, so run this as that user"),
+        )),
         _ => Ok(()),
     }
 }

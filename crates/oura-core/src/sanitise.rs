@@ -27,26 +27,46 @@ pub fn is_active(character: char) -> bool {
 pub fn inert(text: &str) -> String {
     visible(text)
         .chars()
-        .map(|each| if is_active(each) { each.escape_default().to_string() } else { each.to_string() })
+        .map(|each| {
+            if is_active(each) {
+                each.escape_default().to_string()
+            } else {
+                each.to_string()
+            }
+        })
         .collect()
 }
 
 /// The wearer's own text, cut to a length that cannot crowd out the answer.
 pub fn tag_name(name: &str) -> String {
     let name = visible(name);
-    let mut characters = name.chars().map(|each| if is_active(each) { ' ' } else { each });
+    let mut characters = name
+        .chars()
+        .map(|each| if is_active(each) { ' ' } else { each });
     let shown: String = characters.by_ref().take(LONGEST_TAG).collect();
-    if characters.next().is_some() { format!("{shown}...") } else { shown }
+    if characters.next().is_some() {
+        format!("{shown}...")
+    } else {
+        shown
+    }
 }
 
-/// The same as it is read out: Oura's `latemeal` and `hot_bedroom` are "late meal" and "hot bedroom". Asking for
-/// either spelling finds the tag.
+/// The same as it is read out: Oura's `latemeal` and `hot_bedroom` are "late meal" and "hot
+/// bedroom". Asking for either spelling finds the tag.
 pub fn tag_words(name: &str) -> String {
-    let is_code = name.bytes().all(|byte| byte.is_ascii_lowercase() || byte == b'_') && !name.starts_with('_');
+    let is_code = name
+        .bytes()
+        .all(|byte| byte.is_ascii_lowercase() || byte == b'_')
+        && !name.starts_with('_');
     if !is_code {
         return tag_name(name);
     }
-    let spelt = |word| RUN_TOGETHER.into_iter().find(|words| words.replace(' ', "") == word).unwrap_or(word);
+    let spelt = |word| {
+        RUN_TOGETHER
+            .into_iter()
+            .find(|words| words.replace(' ', "") == word)
+            .unwrap_or(word)
+    };
     tag_name(&Vec::from_iter(name.split('_').map(spelt)).join(" "))
 }
 
@@ -54,7 +74,8 @@ pub fn tag_words(name: &str) -> String {
 pub fn activity_words(name: &str) -> String {
     let mut words = String::new();
     for character in name.chars() {
-        if character.is_ascii_uppercase() && words.ends_with(|last: char| last.is_ascii_lowercase()) {
+        if character.is_ascii_uppercase() && words.ends_with(|last: char| last.is_ascii_lowercase())
+        {
             words.extend([' ', character.to_ascii_lowercase()]);
         } else {
             words.push(character);
@@ -68,16 +89,27 @@ pub fn tag(name: &str) -> String {
     format!("\"{}\"", tag_words(name).replace('"', "'"))
 }
 
-/// `text` without Unicode's tag characters. People cannot see them, but a model reads them as letters, so they could
-/// carry instructions.
+/// `text` without Unicode's tag characters. People cannot see them, but a model reads them as
+/// letters, so they could carry instructions.
 pub fn visible(text: &str) -> String {
-    text.replace(|character| ('\u{e0000}'..='\u{e007f}').contains(&character), "")
+    text.replace(
+        |character| ('\u{e0000}'..='\u{e007f}').contains(&character),
+        "",
+    )
 }
 
-/// A caller's text as it may appear in an error: short, and with nothing that a terminal would act on.
+/// A caller's text as it may appear in an error: short, and with nothing that a terminal would act
+/// on.
 pub fn quoted(text: &str) -> String {
     let text = visible(text);
     let mut characters = text.chars().flat_map(char::escape_debug);
     let shown: String = characters.by_ref().take(60).collect();
-    format!("`{shown}{}`", if characters.next().is_some() { "..." } else { "" })
+    format!(
+        "`{shown}{}`",
+        if characters.next().is_some() {
+            "..."
+        } else {
+            ""
+        }
+    )
 }

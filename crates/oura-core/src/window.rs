@@ -1,7 +1,7 @@
 //! Ranges of days and of time, and the only place that makes up for Oura's inexact bounds.
 //!
-//! Oura's date bounds differ by route and time zone, and nobody knows exactly how. So a request asks for more than is
-//! wanted, and the answer is cut back by each document's own `day`.
+//! Oura's date bounds differ by route and time zone, and nobody knows exactly how. So a request
+//! asks for more than is wanted, and the answer is cut back by each document's own `day`.
 
 use std::collections::HashSet;
 
@@ -10,7 +10,8 @@ use jiff::{SignedDuration, Timestamp};
 
 use crate::{Collection, Dating, Days, Document, Documents, EARLIEST_DAY, shift};
 
-/// Two days cover every reading of the bounds in every zone; the third is for timestamps that disagree with `day`.
+/// Two days cover every reading of the bounds in every zone; the third is for timestamps that
+/// disagree with `day`.
 const MARGIN_DAYS: i64 = 3;
 const SECOND: SignedDuration = SignedDuration::from_secs(1);
 /// Oura refuses more than 30 days, and the margin adds two seconds.
@@ -26,12 +27,18 @@ pub struct TimeRange {
 impl TimeRange {
     /// Parts that are short enough for one request each.
     pub fn requests(self) -> impl Iterator<Item = Self> {
-        let starts =
-            std::iter::successors(Some(self.start), |start| start.checked_add(LONGEST_TIME_RANGE + SECOND).ok());
-        starts.take_while(move |start| *start <= self.end).map(move |start| Self {
-            start,
-            end: start.checked_add(LONGEST_TIME_RANGE).unwrap_or(self.end).min(self.end),
-        })
+        let starts = std::iter::successors(Some(self.start), |start| {
+            start.checked_add(LONGEST_TIME_RANGE + SECOND).ok()
+        });
+        starts
+            .take_while(move |start| *start <= self.end)
+            .map(move |start| Self {
+                start,
+                end: start
+                    .checked_add(LONGEST_TIME_RANGE)
+                    .unwrap_or(self.end)
+                    .min(self.end),
+            })
     }
 }
 
@@ -52,10 +59,15 @@ impl Window {
         match self {
             Self::Days(range) => {
                 let first = match collection.dating {
-                    Dating::Span { look_back_days, .. } => shift(range.first, -look_back_days).max(EARLIEST_DAY),
+                    Dating::Span { look_back_days, .. } => {
+                        shift(range.first, -look_back_days).max(EARLIEST_DAY)
+                    }
                     _ => range.first,
                 };
-                Self::Days(Days { first: shift(first, -MARGIN_DAYS), last: shift(range.last, MARGIN_DAYS) })
+                Self::Days(Days {
+                    first: shift(first, -MARGIN_DAYS),
+                    last: shift(range.last, MARGIN_DAYS),
+                })
             }
             Self::Times(TimeRange { start, end }) => Self::Times(TimeRange {
                 start: start.checked_sub(SECOND).unwrap_or(start),
@@ -71,7 +83,9 @@ impl Window {
         let mut ids = HashSet::new();
         documents.retain(|document| {
             self.holds(collection, document)
-                && document.id().is_none_or(|id| ids.insert((document.day(), id.to_owned())))
+                && document
+                    .id()
+                    .is_none_or(|id| ids.insert((document.day(), id.to_owned())))
         });
         self.order(documents)
     }
@@ -87,11 +101,16 @@ impl Window {
     fn holds(self, collection: &Collection, document: &Document) -> bool {
         match (self, collection.dating) {
             (Self::Days(range), Dating::Span { open_ended, .. }) => {
-                let end = document.end_day().unwrap_or(if open_ended { Date::MAX } else { Date::MIN });
+                let end =
+                    document
+                        .end_day()
+                        .unwrap_or(if open_ended { Date::MAX } else { Date::MIN });
                 document.day() <= range.last && range.first <= end.max(document.day())
             }
             (Self::Days(range), _) => range.contains(document.day()),
-            (Self::Times(range), _) => (range.start..=range.end).contains(&document.position().instant()),
+            (Self::Times(range), _) => {
+                (range.start..=range.end).contains(&document.position().instant())
+            }
             (Self::Latest | Self::All, _) => true,
         }
     }
@@ -104,12 +123,24 @@ mod tests {
 
     #[test]
     fn a_long_time_range_becomes_adjoining_requests_of_at_most_30_days() {
-        let range = TimeRange { start: Timestamp::constant(0, 0), end: Timestamp::constant(90 * 86_400, 0) };
+        let range = TimeRange {
+            start: Timestamp::constant(0, 0),
+            end: Timestamp::constant(90 * 86_400, 0),
+        };
         let parts: Vec<TimeRange> = range.requests().collect();
-        assert_eq!((parts.len(), parts[0].start, parts[3].end), (4, range.start, range.end));
-        assert!(parts.windows(2).all(|pair| pair[1].start == pair[0].end + SECOND));
+        assert_eq!(
+            (parts.len(), parts[0].start, parts[3].end),
+            (4, range.start, range.end)
+        );
+        assert!(
+            parts
+                .windows(2)
+                .all(|pair| pair[1].start == pair[0].end + SECOND)
+        );
         for part in parts {
-            let Window::Times(asked) = Window::Times(part).widen(&HEART_RATE) else { panic!("not a time range") };
+            let Window::Times(asked) = Window::Times(part).widen(&HEART_RATE) else {
+                panic!("not a time range")
+            };
             assert!(asked.end.duration_since(asked.start) <= SignedDuration::from_hours(30 * 24));
         }
     }

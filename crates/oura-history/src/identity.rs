@@ -13,9 +13,12 @@ pub struct FileIdentity {
 }
 
 impl FileIdentity {
-    /// Whether it was written so lately that another change could come within the same tick of its file system's clock.
+    /// Whether it was written so lately that another change could come within the same tick of its
+    /// file system's clock.
     pub fn is_fresh(&self) -> bool {
-        self.modified.elapsed().is_ok_and(|age| age <= Duration::from_secs(2))
+        self.modified
+            .elapsed()
+            .is_ok_and(|age| age <= Duration::from_secs(2))
     }
 
     pub fn of(path: &Path) -> Option<Self> {
@@ -27,6 +30,10 @@ impl FileIdentity {
         };
         #[cfg(not(unix))]
         let inode_and_change = None;
-        Some(Self { bytes: file.len(), modified: file.modified().ok()?, inode_and_change })
+        Some(Self {
+            bytes: file.len(),
+            modified: file.modified().ok()?,
+            inode_and_change,
+        })
     }
 }

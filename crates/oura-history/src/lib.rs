@@ -1,7 +1,8 @@
-//! A member's own Oura export: [`formats`] reads its files, and [`History`] stores what they hold. [`journal`] reads
-//! their own spreadsheets with the same reader of tables.
+//! A member's own Oura export: [`formats`] reads its files, and [`History`] stores what they hold.
+//! [`journal`] reads their own spreadsheets with the same reader of tables.
 //!
-//! An import gives a [`Report`], and a call reads a [`Snapshot`]. Every later release opens the file that this one writes.
+//! An import gives a [`Report`], and a call reads a [`Snapshot`]. Every later release opens the
+//! file that this one writes.
 //!
 //! All of it is synchronous, and it knows nothing of MCP or terminals.
 //!
@@ -25,6 +26,6 @@ mod store;
 
 pub use identity::FileIdentity;
 pub use store::{
-    Affected, Coverage, CycleRecords, Event, History, HistoryError, ImportError, ImportMode, LONGEST_GAP_DAYS, Report,
-    Snapshot, Tally, is_occasional,
+    Affected, Coverage, CycleRecords, Event, History, HistoryError, ImportError, ImportMode,
+    LONGEST_GAP_DAYS, Report, Snapshot, Tally, is_occasional,
 };

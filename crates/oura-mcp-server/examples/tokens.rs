@@ -1,4 +1,5 @@
-//! Counts o200k_base tokens for the benchmark: for each JSON string on a line of standard input, one number.
+//! Counts o200k_base tokens for the benchmark: for each JSON string on a line of standard input,
+//! one number.
 
 use std::error::Error;
 use std::io::{Write, stdin, stdout};

@@ -20,17 +20,28 @@ pub struct Prompt {
 
 impl Prompt {
     pub fn named(name: &str) -> Result<&'static Self, ArgumentError> {
-        PROMPTS.iter().find(|prompt| prompt.name == name).ok_or_else(|| {
-            let names = PROMPTS.each_ref().map(|prompt| prompt.name).join(", ");
-            ArgumentError(format!("There is no prompt {}. The prompts are: {names}.", quoted(name)))
-        })
+        PROMPTS
+            .iter()
+            .find(|prompt| prompt.name == name)
+            .ok_or_else(|| {
+                let names = PROMPTS.each_ref().map(|prompt| prompt.name).join(", ");
+                ArgumentError(format!(
+                    "There is no prompt {}. The prompts are: {names}.",
+                    quoted(name)
+                ))
+            })
     }
 
-    /// The values of `argument` that begin with `typed`. It reads no data, since a client may ask at every keystroke.
+    /// The values of `argument` that begin with `typed`. It reads no data, since a client may ask
+    /// at every keystroke.
     pub fn complete(&self, argument: &str, typed: &str, clock: &Clock) -> Vec<String> {
         let is_taken = self.params.iter().any(|param| param.name == argument);
         let (values, typed) = ((self.suggest)(clock.today()), typed.trim().to_lowercase());
-        values.into_iter().filter(|value| is_taken && value.starts_with(&typed)).take(31).collect()
+        values
+            .into_iter()
+            .filter(|value| is_taken && value.starts_with(&typed))
+            .take(31)
+            .collect()
     }
 }
 
@@ -45,44 +56,73 @@ pub static PROMPTS: [Prompt; 3] = [
         name: "weekly_health_review",
         title: "Weekly health review",
         description: "Score trends, sleep timing, recovery signals and tags over recent days, with a few things to try.",
-        params: &[Param::new("days", Kind::Whole { min: 1, max: 366 }, "Days to review, ending today. Default: 7")],
+        params: &[Param::new(
+            "days",
+            Kind::Whole { min: 1, max: 366 },
+            "Days to review, ending today. Default: 7",
+        )],
         write: weekly_health_review,
-        suggest: |_| ["7", "14", "30", "60", "90", "180", "365"].map(str::to_owned).into(),
+        suggest: |_| {
+            ["7", "14", "30", "60", "90", "180", "365"]
+                .map(str::to_owned)
+                .into()
+        },
     },
     Prompt {
         name: "sleep_deep_dive",
         title: "Sleep deep dive",
         description: "One night's stages and contributors, set against the fortnight before it.",
-        params: &[Param::new("date", Kind::Text, "The morning on which the night ended: YYYY-MM-DD, or last night")
-            .required()],
+        params: &[Param::new(
+            "date",
+            Kind::Text,
+            "The morning on which the night ended: YYYY-MM-DD, or last night",
+        )
+        .required()],
         write: sleep_deep_dive,
         suggest: |today| {
             let dates = (0..3 * 366).map(|back| shift(today, -back).to_string());
-            ["today", "yesterday"].map(str::to_owned).into_iter().chain(dates).collect()
+            ["today", "yesterday"]
+                .map(str::to_owned)
+                .into_iter()
+                .chain(dates)
+                .collect()
         },
     },
     Prompt {
         name: "test_a_hunch",
         title: "Test a hunch",
         description: "From a hunch about a habit to what your history says, and a plan for an experiment that settles it.",
-        params: &[Param::new("hunch", Kind::Text, "Such as: magnesium helps me fall asleep")],
+        params: &[Param::new(
+            "hunch",
+            Kind::Text,
+            "Such as: magnesium helps me fall asleep",
+        )],
         write: test_a_hunch,
         suggest: |_| Vec::new(),
     },
 ];
 
-fn weekly_health_review(args: &Args, clock: &Clock, toolsets: &[Toolset]) -> Result<String, ArgumentError> {
+fn weekly_health_review(
+    args: &Args,
+    clock: &Clock,
+    toolsets: &[Toolset],
+) -> Result<String, ArgumentError> {
     let days = args.whole("days").unwrap_or(7);
     let (first, last) = (shift(clock.today(), 1 - days), clock.today());
     let insights = "For those dates, call review_period, compare_periods, find_episodes and analyze_sleep_pattern. Call \
         get_recovery_status for last night. If my data is an export that ends earlier, say so, and review its last days.";
-    let calls = match (toolsets.contains(&Toolset::Insights), toolsets.contains(&Toolset::Data)) {
+    let calls = match (
+        toolsets.contains(&Toolset::Insights),
+        toolsets.contains(&Toolset::Data),
+    ) {
         (true, true) => format!(
             "{insights} Call get_enhanced_tags for those dates, and analyze_effect, with its default range, for the \
              commonest tags. {VERDICTS}"
         ),
         (true, false) => {
-            format!("{insights} For tags, call find_drivers for hrv_ms, with its default range. {VERDICTS}")
+            format!(
+                "{insights} For tags, call find_drivers for hrv_ms, with its default range. {VERDICTS}"
+            )
         }
         (false, _) => "Call get_daily_summary and get_enhanced_tags for those dates.".to_owned(),
     };
@@ -96,7 +136,11 @@ fn weekly_health_review(args: &Args, clock: &Clock, toolsets: &[Toolset]) -> Res
     ))
 }
 
-fn sleep_deep_dive(args: &Args, clock: &Clock, toolsets: &[Toolset]) -> Result<String, ArgumentError> {
+fn sleep_deep_dive(
+    args: &Args,
+    clock: &Clock,
+    toolsets: &[Toolset],
+) -> Result<String, ArgumentError> {
     let day = parse_day(args, "date", clock)?.map_or_else(|| clock.today(), |(day, _)| day);
     let (first, eve) = (shift(day, -14), shift(day, -1));
     let insights = format!(
@@ -104,8 +148,13 @@ fn sleep_deep_dive(args: &Args, clock: &Clock, toolsets: &[Toolset]) -> Result<S
          deep_sleep_min, rem_sleep_min, awake_min, sleep_latency_min, bedtime_h, hrv_ms and lowest_hr_bpm."
     );
     let course = "Call get_sleep_periods for that date with include_time_series";
-    let calls = match (toolsets.contains(&Toolset::Insights), toolsets.contains(&Toolset::Data)) {
-        (true, true) => format!("{insights} {course}, and get_daily_sleep from {first} to {day}. {VERDICTS}"),
+    let calls = match (
+        toolsets.contains(&Toolset::Insights),
+        toolsets.contains(&Toolset::Data),
+    ) {
+        (true, true) => {
+            format!("{insights} {course}, and get_daily_sleep from {first} to {day}. {VERDICTS}")
+        }
         (true, false) => format!("{insights} {VERDICTS}"),
         (false, _) => format!(
             "{course}, get_daily_sleep and get_daily_summary from {first} to {day}, and get_enhanced_tags from {eve} to \
@@ -123,12 +172,16 @@ fn sleep_deep_dive(args: &Args, clock: &Clock, toolsets: &[Toolset]) -> Result<S
 fn test_a_hunch(args: &Args, clock: &Clock, toolsets: &[Toolset]) -> Result<String, ArgumentError> {
     let hunch = match args.text("hunch") {
         Some(text) => {
-            let hunch = inert(&String::from_iter(text.chars().take(LONGEST_HUNCH))).replace('"', "'");
+            let hunch =
+                inert(&String::from_iter(text.chars().take(LONGEST_HUNCH))).replace('"', "'");
             format!("I have a hunch: \"{hunch}\".")
         }
         None => "I have a hunch about one of my habits: ask me what it is.".to_owned(),
     };
-    let opening = format!("{hunch} Help me find out whether it is true of me. Today is {}.", clock.today());
+    let opening = format!(
+        "{hunch} Help me find out whether it is true of me. Today is {}.",
+        clock.today()
+    );
     if !toolsets.contains(&Toolset::Insights) {
         return Ok(format!(
             "{opening} Call get_daily_summary and get_enhanced_tags for the last 90 days, and describe the nights with the \

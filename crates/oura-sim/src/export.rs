@@ -19,7 +19,8 @@ pub enum ExportFormat {
     PerType,
     /// One row a day
     Trends,
-    /// The downloads of 2023 and 2024: a column for each nested value, and `;` between the items of a series
+    /// The downloads of 2023 and 2024: a column for each nested value, and `;` between the items of
+    /// a series
     #[value(name = "csv-2023")]
     Csv2023,
     /// The same downloads as JSON: one key, named for the route, over the documents
@@ -35,7 +36,11 @@ const FILES: [(&str, &str, &str); 17] = [
     ("daily_spo2", "dailyspo2", "dailyspo2"),
     ("daily_stress", "dailystress", "dailystress"),
     ("daily_resilience", "dailyresilience", "dailyresilience"),
-    ("daily_cardiovascular_age", "dailycardiovascularage", "dailycardiovascularage"),
+    (
+        "daily_cardiovascular_age",
+        "dailycardiovascularage",
+        "dailycardiovascularage",
+    ),
     ("sleep", "sleepmodel", "sleep"),
     ("sleep_time", "sleeptime", "sleeptime"),
     ("workout", "workout", "workout"),
@@ -43,7 +48,11 @@ const FILES: [(&str, &str, &str); 17] = [
     ("vO2_max", "vo2max", "vo2max"),
     ("enhanced_tag", "enhancedtag", "tag"),
     ("rest_mode_period", "restmodeperiod", "restmodeperiod"),
-    ("ring_configuration", "ringconfiguration", "ringconfiguration"),
+    (
+        "ring_configuration",
+        "ringconfiguration",
+        "ringconfiguration",
+    ),
     ("ring_battery_level", "ringbatterylevel", "ringbatterylevel"),
     ("heartrate", "heartrate", "heartrate"),
 ];
@@ -51,8 +60,16 @@ const FILES: [(&str, &str, &str); 17] = [
 /// A title, with the slips of real files, and the route and field that it shows.
 const TRENDS: [(&str, &str, &str); 31] = [
     ("Sleep Score", "daily_sleep", "/score"),
-    ("Total Sleep Score", "daily_sleep", "/contributors/total_sleep"),
-    ("Restfulness Score", "daily_sleep", "/contributors/restfulness"),
+    (
+        "Total Sleep Score",
+        "daily_sleep",
+        "/contributors/total_sleep",
+    ),
+    (
+        "Restfulness Score",
+        "daily_sleep",
+        "/contributors/restfulness",
+    ),
     ("Sleep Timin Score", "daily_sleep", "/contributors/timing"),
     ("Total Sleep Duration", "sleep", "/total_sleep_duration"),
     ("Total Bedtime ", "sleep", "/time_in_bed"),
@@ -67,7 +84,11 @@ const TRENDS: [(&str, &str, &str); 31] = [
     ("Average Resting Heart Rate", "sleep", "/average_heart_rate"),
     ("Lowest Resting Heart Rate", "sleep", "/lowest_heart_rate"),
     ("Average HRV", "sleep", "/average_hrv"),
-    ("Temperature Deviation (°C)", "daily_readiness", "/temperature_deviation"),
+    (
+        "Temperature Deviation (°C)",
+        "daily_readiness",
+        "/temperature_deviation",
+    ),
     ("Respiratory Rate", "sleep", "/average_breath"),
     ("Activity Score", "daily_activity", "/score"),
     ("Activity Burn", "daily_activity", "/active_calories"),
@@ -76,11 +97,23 @@ const TRENDS: [(&str, &str, &str); 31] = [
     ("Inactive Time", "daily_activity", "/sedentary_time"),
     ("Rest Time", "daily_activity", "/resting_time"),
     ("Low Activity Time", "daily_activity", "/low_activity_time"),
-    ("Medium Activity Time", "daily_activity", "/medium_activity_time"),
-    ("High Activity Time", "daily_activity", "/high_activity_time"),
+    (
+        "Medium Activity Time",
+        "daily_activity",
+        "/medium_activity_time",
+    ),
+    (
+        "High Activity Time",
+        "daily_activity",
+        "/high_activity_time",
+    ),
     ("Non-wear Time", "daily_activity", "/non_wear_time"),
     ("Readiness Score", "daily_readiness", "/score"),
-    ("Resting Heart Rate Score", "daily_readiness", "/contributors/resting_heart_rate"),
+    (
+        "Resting Heart Rate Score",
+        "daily_readiness",
+        "/contributors/resting_heart_rate",
+    ),
 ];
 
 impl Wearer {
@@ -90,14 +123,25 @@ impl Wearer {
             return self.write_download(folder, format);
         }
         let (first, last) = (self.first_day(), self.today());
-        let folder = if format == ExportFormat::Hub { folder.join("App Data") } else { folder.to_owned() };
+        let folder = if format == ExportFormat::Hub {
+            folder.join("App Data")
+        } else {
+            folder.to_owned()
+        };
         std::fs::create_dir_all(&folder)?;
         if format == ExportFormat::Trends {
-            return write(&folder.join(format!("oura_{first}_{last}_trends.csv")), &self.trends(), format);
+            return write(
+                &folder.join(format!("oura_{first}_{last}_trends.csv")),
+                &self.trends(),
+                format,
+            );
         }
         for (route, in_hub, per_type) in FILES {
-            let name =
-                if format == ExportFormat::Hub { in_hub.to_owned() } else { format!("{per_type}_{first}_{last}") };
+            let name = if format == ExportFormat::Hub {
+                in_hub.to_owned()
+            } else {
+                format!("{per_type}_{first}_{last}")
+            };
             write(&folder.join(name + ".csv"), &self.exported(route), format)?;
         }
         Ok(())
@@ -107,7 +151,10 @@ impl Wearer {
         let mut samples = self.samples(route, Timestamp::UNIX_EPOCH, Timestamp::MAX);
         for sample in samples.iter_mut().filter_map(Value::as_object_mut) {
             sample.shift_remove("timestamp_unix");
-            sample["timestamp"] = sample["timestamp"].as_str().map(|time| time.replace("+00:00", ".000Z")).into();
+            sample["timestamp"] = sample["timestamp"]
+                .as_str()
+                .map(|time| time.replace("+00:00", ".000Z"))
+                .into();
         }
         samples.extend(self.documents(route, Date::MIN, Date::MAX));
         samples
@@ -116,16 +163,33 @@ impl Wearer {
     fn trends(&self) -> Vec<Value> {
         let routes = ["daily_sleep", "sleep", "daily_readiness", "daily_activity"];
         let documents = routes.map(|route| (route, self.exported(route)));
-        let days: BTreeSet<&str> =
-            documents.iter().flat_map(|(_, all)| all).filter_map(|each| each["day"].as_str()).collect();
+        let days: BTreeSet<&str> = documents
+            .iter()
+            .flat_map(|(_, all)| all)
+            .filter_map(|each| each["day"].as_str())
+            .collect();
         let row = |day: &str| {
             let of_day = documents.each_ref().map(|(route, all)| {
-                let is_meant =
-                    |each: &&Value| each["day"] == day && (*route != "sleep" || each["type"] == "long_sleep");
-                (*route, all.iter().filter(is_meant).max_by_key(|each| each["total_sleep_duration"].as_i64()))
+                let is_meant = |each: &&Value| {
+                    each["day"] == day && (*route != "sleep" || each["type"] == "long_sleep")
+                };
+                (
+                    *route,
+                    all.iter()
+                        .filter(is_meant)
+                        .max_by_key(|each| each["total_sleep_duration"].as_i64()),
+                )
             });
-            let cell = |route, field| of_day.iter().find(|(own, _)| *own == route)?.1?.pointer(field).cloned();
-            let cells = TRENDS.map(|(title, route, field)| (title, Value::from(cell(route, field))));
+            let cell = |route, field| {
+                of_day
+                    .iter()
+                    .find(|(own, _)| *own == route)?
+                    .1?
+                    .pointer(field)
+                    .cloned()
+            };
+            let cells =
+                TRENDS.map(|(title, route, field)| (title, Value::from(cell(route, field))));
             [("date", day.into())].into_iter().chain(cells).collect()
         };
         days.into_iter().map(row).collect()
@@ -133,10 +197,20 @@ impl Wearer {
 }
 
 pub(crate) fn write(path: &Path, rows: &[Value], format: ExportFormat) -> io::Result<()> {
-    let separator = if format == ExportFormat::Hub { b';' } else { b',' };
-    let mut writer = csv::WriterBuilder::new().delimiter(separator).from_writer(std::fs::File::create_new(path)?);
+    let separator = if format == ExportFormat::Hub {
+        b';'
+    } else {
+        b','
+    };
+    let mut writer = csv::WriterBuilder::new()
+        .delimiter(separator)
+        .from_writer(std::fs::File::create_new(path)?);
     let mut names: Vec<&str> = Vec::new();
-    for name in rows.iter().filter_map(Value::as_object).flat_map(|fields| fields.keys()) {
+    for name in rows
+        .iter()
+        .filter_map(Value::as_object)
+        .flat_map(|fields| fields.keys())
+    {
         names.extend((!names.contains(&name.as_str())).then_some(name.as_str()));
     }
     if rows.is_empty() {
@@ -147,7 +221,9 @@ pub(crate) fn write(path: &Path, rows: &[Value], format: ExportFormat) -> io::Re
         writer.write_record(names.iter().map(|name| match &row[name] {
             Value::Null => String::new(),
             Value::String(text) => text.clone(),
-            nested @ (Value::Array(_) | Value::Object(_)) if format == ExportFormat::Hub => nested.to_string(),
+            nested @ (Value::Array(_) | Value::Object(_)) if format == ExportFormat::Hub => {
+                nested.to_string()
+            }
             other => python(other),
         }))?;
     }
@@ -160,9 +236,14 @@ fn python(value: &Value) -> String {
         Value::Bool(flag) => if *flag { "True" } else { "False" }.to_owned(),
         Value::Number(number) => number.to_string(),
         Value::String(text) => format!("'{}'", text.replace('\\', "\\\\").replace('\'', "\\'")),
-        Value::Array(items) => format!("[{}]", items.iter().map(python).collect::<Vec<_>>().join(", ")),
+        Value::Array(items) => format!(
+            "[{}]",
+            items.iter().map(python).collect::<Vec<_>>().join(", ")
+        ),
         Value::Object(fields) => {
-            let fields = fields.iter().map(|(name, value)| format!("'{name}': {}", python(value)));
+            let fields = fields
+                .iter()
+                .map(|(name, value)| format!("'{name}': {}", python(value)));
             format!("{{{}}}", fields.collect::<Vec<_>>().join(", "))
         }
     }

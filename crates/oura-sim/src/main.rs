@@ -8,11 +8,15 @@ use std::process::ExitCode;
 use clap::Parser;
 use jiff::Timestamp;
 use jiff::tz::TimeZone;
-use oura_sim::{Behaviour, Bounds, CLIENT_ID, CLIENT_SECRET, ExportFormat, Fault, Simulator, TokenEndpoints, Wearer};
+use oura_sim::{
+    Behaviour, Bounds, CLIENT_ID, CLIENT_SECRET, ExportFormat, Fault, Simulator, TokenEndpoints,
+    Wearer,
+};
 
 /// Simulates Oura's API on 127.0.0.1, and prints the variables that point oura-mcp-server at it.
 ///
-/// POST JSON to /sim/behaviour to change any behaviour while it runs. GET /sim/requests counts those so far.
+/// POST JSON to /sim/behaviour to change any behaviour while it runs. GET /sim/requests counts
+/// those so far.
 #[derive(Parser)]
 #[command(version)]
 struct Options {
@@ -43,7 +47,8 @@ struct Options {
     /// The application works only at /v2/oauth/authorize and /v2/oauth/token
     #[arg(long)]
     only_newer_addresses: bool,
-    /// A fault, such as '{"path":"heartrate","failure":{"status":500},"after":8,"times":1}' (repeats)
+    /// A fault, such as '{"path":"heartrate","failure":{"status":500},"after":8,"times":1}'
+    /// (repeats)
     #[arg(long, value_name = "JSON", value_parser = |text: &str| serde_json::from_str::<Fault>(text))]
     fault: Vec<Fault>,
     /// Writes a signed-in session.json into this folder, which must not hold one yet
@@ -64,21 +69,42 @@ struct Options {
 }
 
 fn main() -> ExitCode {
-    let Err(error) = run(Options::parse()) else { return ExitCode::SUCCESS };
+    let Err(error) = run(Options::parse()) else {
+        return ExitCode::SUCCESS;
+    };
     eprintln!("error: {error}");
     ExitCode::FAILURE
 }
 
 fn run(options: Options) -> Result<(), Box<dyn Error>> {
-    let Options { bounds, page_size, latency_ms, token_seconds, token_endpoints, fault: faults, .. } = options;
-    let behaviour =
-        Behaviour { bounds, page_size, latency_ms, token_seconds, token_endpoints, faults, ..Behaviour::default() };
+    let Options {
+        bounds,
+        page_size,
+        latency_ms,
+        token_seconds,
+        token_endpoints,
+        fault: faults,
+        ..
+    } = options;
+    let behaviour = Behaviour {
+        bounds,
+        page_size,
+        latency_ms,
+        token_seconds,
+        token_endpoints,
+        faults,
+        ..Behaviour::default()
+    };
     let wearer = Wearer::new(options.seed, options.timezone, Timestamp::now());
-    let wearer = wearer.clone().since(options.since.unwrap_or(wearer.first_day()));
+    let wearer = wearer
+        .clone()
+        .since(options.since.unwrap_or(wearer.first_day()));
     let wearer = wearer.with_even_pulse(options.even_pulse);
     if let Some(folder) = &options.export {
         let written = wearer.write_export(folder, options.format);
-        return Ok(written.map_err(|error| format!("cannot write into {}: {error}", folder.display()))?);
+        return Ok(
+            written.map_err(|error| format!("cannot write into {}: {error}", folder.display()))?
+        );
     }
     let simulator = Simulator::start(wearer, behaviour, options.port)
         .map_err(|error| format!("cannot listen on port {}: {error}", options.port))?;
@@ -99,7 +125,10 @@ fn run(options: Options) -> Result<(), Box<dyn Error>> {
     let mut out = std::io::stdout();
     writeln!(out, "OURA_MCP_API_URL={}", simulator.origin())?;
     writeln!(out, "OURA_MCP_TOKEN_URL={}", simulator.token_urls())?;
-    writeln!(out, "OURA_MCP_SESSION_STORE=file\nOURA_CLIENT_ID={CLIENT_ID}\nOURA_CLIENT_SECRET={CLIENT_SECRET}")?;
+    writeln!(
+        out,
+        "OURA_MCP_SESSION_STORE=file\nOURA_CLIENT_ID={CLIENT_ID}\nOURA_CLIENT_SECRET={CLIENT_SECRET}"
+    )?;
     // The blank line tells a script that it has read them all.
     writeln!(out)?;
     loop {

@@ -15,13 +15,19 @@ pub struct Clock {
 impl Clock {
     /// Without a `zone`, the machine's; on a machine that has none, UTC.
     pub fn read(zone: Option<&TimeZone>) -> Self {
-        let zone = zone.cloned().unwrap_or_else(|| TimeZone::try_system().unwrap_or(TimeZone::UTC));
-        Self { now: whole_second(Timestamp::now()), zone }
+        let zone = zone
+            .cloned()
+            .unwrap_or_else(|| TimeZone::try_system().unwrap_or(TimeZone::UTC));
+        Self {
+            now: whole_second(Timestamp::now()),
+            zone,
+        }
     }
 
     /// Whether its zone is UTC all year, as that of a server or a container is wherever it stands.
     pub fn is_placeless(&self) -> bool {
-        self.zone.to_offset(self.now) == Offset::UTC && self.zone.following(self.now).next().is_none()
+        self.zone.to_offset(self.now) == Offset::UTC
+            && self.zone.following(self.now).next().is_none()
     }
 
     pub fn today(&self) -> Date {
@@ -33,26 +39,46 @@ impl Clock {
     }
 
     pub fn days_touched(&self, range: TimeRange) -> Days {
-        Days { first: self.day_of(range.start), last: self.day_of(range.end) }
+        Days {
+            first: self.day_of(range.start),
+            last: self.day_of(range.end),
+        }
     }
 
     pub fn zone_name(&self) -> String {
-        let by_offset = || format!("UTC{}", self.now.to_zoned_datetime(self.zone.clone()).strftime("%:z"));
+        let by_offset = || {
+            format!(
+                "UTC{}",
+                self.now
+                    .to_zoned_datetime(self.zone.clone())
+                    .strftime("%:z")
+            )
+        };
         self.zone.iana_name().map_or_else(by_offset, str::to_owned)
     }
 
-    /// From the first second of the first day to the last second of the last, on the wearer's clock.
+    /// From the first second of the first day to the last second of the last, on the wearer's
+    /// clock.
     pub fn whole_days(&self, days: Days) -> TimeRange {
         let midnight = |day: Date| {
-            let beyond = if day.year() > 0 { Timestamp::MAX } else { Timestamp::MIN };
+            let beyond = if day.year() > 0 {
+                Timestamp::MAX
+            } else {
+                Timestamp::MIN
+            };
             self.zone.to_timestamp(day.at(0, 0, 0, 0)).unwrap_or(beyond)
         };
-        TimeRange { start: midnight(days.first), end: add_seconds(midnight(shift(days.last, 1)), -1) }
+        TimeRange {
+            start: midnight(days.first),
+            end: add_seconds(midnight(shift(days.last, 1)), -1),
+        }
     }
 
     /// An instant with the wearer's offset.
     pub fn local(&self, instant: Timestamp) -> String {
-        instant.display_with_offset(self.zone.to_offset(instant)).to_string()
+        instant
+            .display_with_offset(self.zone.to_offset(instant))
+            .to_string()
     }
 }
 

@@ -1,7 +1,7 @@
 //! Computing and disk work, kept off the threads that answer clients.
 //!
-//! All of it runs on the runtime's blocking pool, whose threads are started when they are needed. Three queues share out
-//! the cores, so that light work never waits for heavy work:
+//! All of it runs on the runtime's blocking pool, whose threads are started when they are needed.
+//! Three queues share out the cores, so that light work never waits for heavy work:
 //!
 //! | Queue | Holds |
 //! |---|---|
@@ -43,7 +43,9 @@ fn queue() -> Semaphore {
 pub struct Stopped;
 
 /// Runs the reading of one part of a list, which takes a few milliseconds at most.
-pub async fn light<T: Send + 'static>(work: impl FnOnce() -> T + Send + 'static) -> Result<T, Stopped> {
+pub async fn light<T: Send + 'static>(
+    work: impl FnOnce() -> T + Send + 'static,
+) -> Result<T, Stopped> {
     let turn = LISTS.acquire().await;
     // The work keeps its turn even if the caller is cancelled.
     unqueued(move || {
@@ -53,7 +55,8 @@ pub async fn light<T: Send + 'static>(work: impl FnOnce() -> T + Send + 'static)
     .await
 }
 
-/// Runs `work` until it ends, `deadline` passes, or this future is dropped. It must call the job's checkpoint often.
+/// Runs `work` until it ends, `deadline` passes, or this future is dropped. It must call the job's
+/// checkpoint often.
 pub async fn job<T: Send + 'static>(
     deadline: Option<Instant>,
     work: impl FnOnce(&Job) -> T + Send + 'static,
@@ -64,22 +67,38 @@ pub async fn job<T: Send + 'static>(
         let queued = Instant::now();
         let permit = NEW_JOBS.acquire().await.ok();
         let started = Instant::now();
-        let turn = Mutex::new(Turn { permit, started, waited: Duration::ZERO });
-        let job = Job(Arc::new(JobState { deadline, cancelled, turn, runtime: Handle::current() }));
+        let turn = Mutex::new(Turn {
+            permit,
+            started,
+            waited: Duration::ZERO,
+        });
+        let job = Job(Arc::new(JobState {
+            deadline,
+            cancelled,
+            turn,
+            runtime: Handle::current(),
+        }));
         let outcome = unqueued(move || work(&job)).await;
         tracing::debug!(waited = ?(started - queued), took = ?started.elapsed(), "computed");
         outcome
     };
     // The caller hears of the deadline at once, even if the next checkpoint is some way off.
     match deadline {
-        Some(deadline) => tokio::time::timeout_at(deadline.into(), run).await.unwrap_or(Err(Stopped)),
+        Some(deadline) => tokio::time::timeout_at(deadline.into(), run)
+            .await
+            .unwrap_or(Err(Stopped)),
         None => run.await,
     }
 }
 
 /// Runs work that has the process to itself, as an import has. Its panic becomes the caller's.
-pub async fn unqueued<T: Send + 'static>(work: impl FnOnce() -> T + Send + 'static) -> Result<T, Stopped> {
-    match tokio::task::spawn_blocking(work).await.map_err(tokio::task::JoinError::try_into_panic) {
+pub async fn unqueued<T: Send + 'static>(
+    work: impl FnOnce() -> T + Send + 'static,
+) -> Result<T, Stopped> {
+    match tokio::task::spawn_blocking(work)
+        .await
+        .map_err(tokio::task::JoinError::try_into_panic)
+    {
         Ok(outcome) => Ok(outcome),
         Err(Ok(panic)) => std::panic::resume_unwind(panic),
         // The runtime is shutting down.
@@ -110,7 +129,12 @@ impl Job {
     ///
     /// It is for the job's own thread, and not for the items of `each`.
     pub fn checkpoint(&self) -> Result<(), Stopped> {
-        let JobState { deadline, cancelled, turn, runtime } = &*self.0;
+        let JobState {
+            deadline,
+            cancelled,
+            turn,
+            runtime,
+        } = &*self.0;
         let now = Instant::now();
         if cancelled.is_cancelled() || deadline.is_some_and(|deadline| now >= deadline) {
             return Err(Stopped);
@@ -118,9 +142,15 @@ impl Job {
         let mut turn = turn.lock();
         if now - turn.started > SLICE {
             turn.permit = None;
-            let permit = runtime.block_on(cancelled.run_until_cancelled(LONG_JOBS.acquire())).ok_or(Stopped)?;
+            let permit = runtime
+                .block_on(cancelled.run_until_cancelled(LONG_JOBS.acquire()))
+                .ok_or(Stopped)?;
             let started = Instant::now();
-            *turn = Turn { permit: permit.ok(), started, waited: turn.waited + (started - now) };
+            *turn = Turn {
+                permit: permit.ok(),
+                started,
+                waited: turn.waited + (started - now),
+            };
         }
         Ok(())
     }
@@ -131,7 +161,11 @@ impl Job {
     }
 
     /// `compute` of each item, side by side and in their order.
-    pub fn each<T: Sync, R: Send>(&self, items: &[T], compute: impl Fn(&T) -> R + Sync) -> Result<Vec<R>, Stopped> {
+    pub fn each<T: Sync, R: Send>(
+        &self,
+        items: &[T],
+        compute: impl Fn(&T) -> R + Sync,
+    ) -> Result<Vec<R>, Stopped> {
         let mut results = Vec::with_capacity(items.len());
         for batch in items.chunks(BATCH) {
             self.checkpoint()?;
@@ -161,7 +195,9 @@ mod tests {
     #[tokio::test]
     async fn endless_jobs_keep_nothing_waiting_and_stop_when_their_callers_leave() {
         let (sender, mut events) = unbounded_channel();
-        let callers: Vec<_> = (0..3 * threads()).map(|_| tokio::spawn(job(None, endless(sender.clone())))).collect();
+        let callers: Vec<_> = (0..3 * threads())
+            .map(|_| tokio::spawn(job(None, endless(sender.clone()))))
+            .collect();
         for _ in &callers {
             assert_eq!(events.recv().await, Some("started"));
         }
@@ -170,9 +206,17 @@ mod tests {
             std::thread::sleep(SLICE / 4);
             number * number
         };
-        let work = move |job: &Job| (job.each(&Vec::from_iter(0..40), sleepy_square), job.waited());
+        let work = move |job: &Job| {
+            (
+                job.each(&Vec::from_iter(0..40), sleepy_square),
+                job.waited(),
+            )
+        };
         let (squares, waited) = job(None, work).await.unwrap();
-        assert_eq!(squares, Ok(Vec::from_iter((0..40).map(|number| number * number))));
+        assert_eq!(
+            squares,
+            Ok(Vec::from_iter((0..40).map(|number| number * number)))
+        );
         assert!(waited > Duration::ZERO);
 
         callers.iter().for_each(|caller| caller.abort());

@@ -27,7 +27,12 @@ impl SourceConfig {
     /// With the defaults for all else.
     pub fn of(named: Option<SourceKind>, account: Account) -> Self {
         let cache_life = Duration::from_secs(DEFAULT_CACHE_SECONDS.into());
-        Self { named, demo_wearer: DemoWearer::Default, cache_life, account }
+        Self {
+            named,
+            demo_wearer: DemoWearer::Default,
+            cache_life,
+            account,
+        }
     }
 
     /// The API, if none is named.
@@ -117,17 +122,26 @@ impl Account {
         }
     }
 
-    /// How long one request or keyring call may stay silent: short enough to try twice within a call and still answer.
+    /// How long one request or keyring call may stay silent: short enough to try twice within a
+    /// call and still answer.
     pub fn patience(&self) -> Duration {
         self.call_time / 3
     }
 
     pub fn folder(&self) -> Result<PathBuf, NoFolder> {
-        self.chosen_folder.clone().or_else(|| self.default_folder.clone()).ok_or(NoFolder)
+        self.chosen_folder
+            .clone()
+            .or_else(|| self.default_folder.clone())
+            .ok_or(NoFolder)
     }
 
     pub fn keeper(&self, http: Http) -> Result<Arc<Keeper>, NoFolder> {
-        let vault = Vault::new(self.folder()?, self.default_folder.clone(), self.store, self.patience());
+        let vault = Vault::new(
+            self.folder()?,
+            self.default_folder.clone(),
+            self.store,
+            self.patience(),
+        );
         Ok(Keeper::new(vault, self.endpoints.clone(), http))
     }
 

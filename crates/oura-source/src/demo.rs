@@ -31,13 +31,19 @@ impl Demo {
             Window::Latest => wearer.latest_sample(route).into_iter().collect(),
             Window::All => wearer.documents(route, Date::MIN, Date::MAX),
         };
-        let documents = values.into_iter().map(|value| Document::from_value(collection, &value));
+        let documents = values
+            .into_iter()
+            .map(|value| Document::from_value(collection, &value));
         let documents = window.trim(collection, documents.collect::<Result<_, _>>()?);
         self.progress.advance();
         Ok(documents)
     }
 
-    pub(super) fn document(&self, collection: &Collection, id: &str) -> Result<Map<String, Value>, Error> {
+    pub(super) fn document(
+        &self,
+        collection: &Collection,
+        id: &str,
+    ) -> Result<Map<String, Value>, Error> {
         object(self.wearer.document(collection.route, id))
     }
 

@@ -17,7 +17,11 @@ pub enum SourceError {
     NotExported(&'static str),
     /// An export had this route, but for none of the days asked about.
     #[error("The imported export, which ends on {end}, has no {route} data for {days}.")]
-    NotCovered { route: &'static str, days: Days, end: Date },
+    NotCovered {
+        route: &'static str,
+        days: Days,
+        end: Date,
+    },
     #[error("Personal information is never read from an export.")]
     NoPerson,
 }
@@ -29,9 +33,13 @@ impl From<Stopped> for SourceError {
 }
 
 impl SourceError {
-    /// Trouble with the sign-in or the history is no property of one route, whichever of them happened to meet it.
+    /// Trouble with the sign-in or the history is no property of one route, whichever of them
+    /// happened to meet it.
     pub fn is_of_every_route(&self) -> bool {
-        matches!(self, Self::Oura(oura_api::Error::Session(_)) | Self::History(_))
+        matches!(
+            self,
+            Self::Oura(oura_api::Error::Session(_)) | Self::History(_)
+        )
     }
 }
 

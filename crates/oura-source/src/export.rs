@@ -52,12 +52,18 @@ impl Export {
     /// Those that have days.
     pub(super) fn routes_read(&self) -> Vec<&'static Collection> {
         let read = self.read.lock();
-        collection::ALL.into_iter().filter(|each| read.contains(each.route) && each.dating != Dating::Undated).collect()
+        collection::ALL
+            .into_iter()
+            .filter(|each| read.contains(each.route) && each.dating != Dating::Undated)
+            .collect()
     }
 
-    /// Fails if no export had `collection`. Otherwise the reply's notes will say what is lacking of it.
+    /// Fails if no export had `collection`. Otherwise the reply's notes will say what is lacking of
+    /// it.
     pub(super) fn begin_reading(&self, collection: &'static Collection) -> Result<(), SourceError> {
-        self.coverage().extent(collection).ok_or(SourceError::NotExported(collection.route))?;
+        self.coverage()
+            .extent(collection)
+            .ok_or(SourceError::NotExported(collection.route))?;
         self.read.lock().insert(collection.route);
         Ok(())
     }
@@ -71,6 +77,9 @@ impl Export {
     }
 
     pub(super) fn caveat(&self, today: Date) -> String {
-        format!("From the wearer's export, which ends on {}. No later measurement is known.", self.ending(today))
+        format!(
+            "From the wearer's export, which ends on {}. No later measurement is known.",
+            self.ending(today)
+        )
     }
 }

@@ -1,4 +1,5 @@
-//! What a source knows and does not know. Tools ask these questions, and never which source they have.
+//! What a source knows and does not know. Tools ask these questions, and never which source they
+//! have.
 
 use jiff::civil::Date;
 use oura_analysis::{Records, Route};
@@ -11,7 +12,8 @@ use super::{Export, Source, SourceError};
 use crate::{Clock, compute};
 
 impl Source {
-    /// From the first record to the last measurement, for a source that has an end. Replies give it as `history`.
+    /// From the first record to the last measurement, for a source that has an end. Replies give it
+    /// as `history`.
     pub fn history(&self) -> Option<Days> {
         Some(self.export()?.span())
     }
@@ -31,15 +33,18 @@ impl Source {
         self.export().is_none()
     }
 
-    /// How many days of heart rate to read at once, unless a range cannot be read in parts. Oura's pages of one part
-    /// can only follow one another, so its parts are short.
+    /// How many days of heart rate to read at once, unless a range cannot be read in parts. Oura's
+    /// pages of one part can only follow one another, so its parts are short.
     pub fn heart_rate_part_days(&self) -> Option<i64> {
-        self.has_true_dates().then_some(if self.export().is_some() { 30 } else { 6 })
+        self.has_true_dates()
+            .then_some(if self.export().is_some() { 30 } else { 6 })
     }
 
-    /// Whether any sleep of `range` comes from a Trends file, which has neither stages over time nor naps.
+    /// Whether any sleep of `range` comes from a Trends file, which has neither stages over time
+    /// nor naps.
     pub fn has_trends_sleep(&self, range: Days) -> bool {
-        self.export().is_some_and(|export| export.is_of_trends(&SLEEP, range))
+        self.export()
+            .is_some_and(|export| export.is_of_trends(&SLEEP, range))
     }
 
     /// From the first day for which `collection` is known to the last, unless it is known for all.
@@ -49,19 +54,41 @@ impl Source {
 
     /// The days on which having no document of `collection` means that there was none.
     pub fn covered(&self, collection: &Collection) -> Vec<Days> {
-        let Some(export) = self.export() else { return vec![Days::ALL] };
+        let Some(export) = self.export() else {
+            return vec![Days::ALL];
+        };
         // Oura also writes a file without rows for what it has not exported.
         let has_rows = export.coverage().records(collection).is_some();
-        if has_rows { export.coverage().covered(collection) } else { Vec::new() }
+        if has_rows {
+            export.coverage().covered(collection)
+        } else {
+            Vec::new()
+        }
     }
 
-    /// Fails if `collection` is known for not one of `days`, so that having none of it would mean nothing.
-    pub fn require_covered(&self, collection: &'static Collection, days: Days) -> Result<(), SourceError> {
-        let Some(export) = self.export() else { return Ok(()) };
-        if export.coverage().covered(collection).iter().any(|known| known.overlap(days).count() > 0) {
+    /// Fails if `collection` is known for not one of `days`, so that having none of it would mean
+    /// nothing.
+    pub fn require_covered(
+        &self,
+        collection: &'static Collection,
+        days: Days,
+    ) -> Result<(), SourceError> {
+        let Some(export) = self.export() else {
+            return Ok(());
+        };
+        if export
+            .coverage()
+            .covered(collection)
+            .iter()
+            .any(|known| known.overlap(days).count() > 0)
+        {
             return Ok(());
         }
-        Err(SourceError::NotCovered { route: collection.route, days, end: export.span().last })
+        Err(SourceError::NotCovered {
+            route: collection.route,
+            days,
+            end: export.span().last,
+        })
     }
 
     /// A sentence, if a route that the call has read is unknown on some days of `range`.
@@ -72,22 +99,33 @@ impl Source {
     /// A sentence, if the source ends before `day`.
     pub fn ends_before(&self, day: Date, clock: &Clock) -> Option<String> {
         let export = self.export().filter(|export| day > export.span().last)?;
-        Some(format!("The export ends on {}.", export.ending(clock.today())))
+        Some(format!(
+            "The export ends on {}.",
+            export.ending(clock.today())
+        ))
     }
 
     /// What Oura's own cycle feature recorded, where the source has that.
     pub async fn cycle(&self) -> Result<CycleRecords, SourceError> {
-        let has_cycle = |export: &&Export| CYCLE.iter().any(|each| export.coverage().records(each).is_some());
-        let Some(export) = self.export().filter(has_cycle) else { return Ok(CycleRecords::default()) };
+        let has_cycle = |export: &&Export| {
+            CYCLE
+                .iter()
+                .any(|each| export.coverage().records(each).is_some())
+        };
+        let Some(export) = self.export().filter(has_cycle) else {
+            return Ok(CycleRecords::default());
+        };
         let snapshot = export.snapshot.clone();
         Ok(compute::light(move || snapshot.cycle()).await??)
     }
 
-    /// Records that have nothing yet, but know which days of `routes` the source speaks for. In an export, time stopped
-    /// when it was made.
+    /// Records that have nothing yet, but know which days of `routes` the source speaks for. In an
+    /// export, time stopped when it was made.
     pub fn empty_records(&self, clock: &Clock, routes: impl Iterator<Item = Route>) -> Records {
         let now = clock.zone.to_datetime(clock.now);
-        let Some(export) = self.export() else { return Records::new(now) };
+        let Some(export) = self.export() else {
+            return Records::new(now);
+        };
         let is_last = |day: &Date| *day >= shift(export.span().last, -1);
         let made = export.coverage().unfinished(&DAILY_ACTIVITY).find(is_last);
         let mut records = Records::new(made.map_or(now, |day| day.at(12, 0, 0, 0).min(now)));

@@ -1,4 +1,5 @@
-//! The offset from UTC at which the wearer last slept. It stands in for a time zone where the machine knows none.
+//! The offset from UTC at which the wearer last slept. It stands in for a time zone where the
+//! machine knows none.
 
 use jiff::tz::Offset;
 use oura_analysis::SleepPeriod;
@@ -19,9 +20,15 @@ impl Source {
             SourceKind::Export => self.export()?.coverage().records(&SLEEP)?.last,
             SourceKind::Sandbox | SourceKind::Demo => return None,
         };
-        let window = Window::Days(Days { first: shift(last, -SEARCHED_DAYS), last });
+        let window = Window::Days(Days {
+            first: shift(last, -SEARCHED_DAYS),
+            last,
+        });
         let reader = self.reader(clock, Progress::default()).await.ok()?;
-        let sleeps = reader.list(&SLEEP, window, &SleepPeriod::FIELDS).await.ok()?;
+        let sleeps = reader
+            .list(&SLEEP, window, &SleepPeriod::FIELDS)
+            .await
+            .ok()?;
         sleeps.iter().rev().find_map(|sleep| {
             let period: SleepPeriod = sleep.view().ok()?;
             Some(period.bedtime_end.or(period.bedtime_start)?.offset)

@@ -8,10 +8,12 @@ use oura_history::History;
 
 use crate::dataset::{Dataset, Identity};
 use crate::demo::Demo;
-use crate::{Clock, DemoWearer, Export, NoFolder, Reader, SourceConfig, SourceError, SourceKind, reader};
+use crate::{
+    Clock, DemoWearer, Export, NoFolder, Reader, SourceConfig, SourceError, SourceKind, reader,
+};
 
-/// What a process may read from. With no source named, the choice is made anew at each call, so that an import, a
-/// login or a logout needs no restart.
+/// What a process may read from. With no source named, the choice is made anew at each call, so
+/// that an import, a login or a logout needs no restart.
 pub struct Sources {
     /// The API, if none was named.
     pub kind: SourceKind,
@@ -31,10 +33,20 @@ impl Sources {
         let kind = config.kind();
         let account = &config.account;
         let http = Http::default();
-        let keeper = (kind == SourceKind::Api).then(|| account.keeper(http.clone())).transpose()?;
-        let client = matches!(kind, SourceKind::Api | SourceKind::Sandbox)
-            .then(|| Arc::new(Client::new(&account.endpoints, http, keeper.clone(), account.patience())));
-        let history = matches!(config.named, None | Some(SourceKind::Export)).then(|| account.history()).transpose()?;
+        let keeper = (kind == SourceKind::Api)
+            .then(|| account.keeper(http.clone()))
+            .transpose()?;
+        let client = matches!(kind, SourceKind::Api | SourceKind::Sandbox).then(|| {
+            Arc::new(Client::new(
+                &account.endpoints,
+                http,
+                keeper.clone(),
+                account.patience(),
+            ))
+        });
+        let history = matches!(config.named, None | Some(SourceKind::Export))
+            .then(|| account.history())
+            .transpose()?;
         Ok(Self {
             kind,
             client,
@@ -50,7 +62,8 @@ impl Sources {
         self.history.as_ref().is_some_and(History::exists)
     }
 
-    /// A session that is revoked or out of reach is an error, and no reason to answer from an old export.
+    /// A session that is revoked or out of reach is an error, and no reason to answer from an old
+    /// export.
     pub async fn choose(&self, clock: &Clock) -> Source {
         let has_history = self.has_history();
         let is_export = match &self.keeper {
@@ -58,11 +71,17 @@ impl Sources {
             None => self.kind == SourceKind::Export,
         };
         let (origin, keeper) = match (&self.history, &self.client) {
-            (Some(history), _) if is_export => (Origin::Export(Export::open(history, clock).await), None),
+            (Some(history), _) if is_export => {
+                (Origin::Export(Export::open(history, clock).await), None)
+            }
             (_, Some(client)) => (Origin::Oura(client.clone()), self.keeper.clone()),
             (_, None) => (Origin::Demo(self.demo_wearer), None),
         };
-        let kind = if is_export { SourceKind::Export } else { self.kind };
+        let kind = if is_export {
+            SourceKind::Export
+        } else {
+            self.kind
+        };
         Source {
             kind,
             keeper,
@@ -93,32 +112,68 @@ pub struct Source {
 }
 
 impl Source {
-    pub async fn reader(&self, clock: &Clock, progress: Progress) -> Result<Reader<'_>, SourceError> {
+    pub async fn reader(
+        &self,
+        clock: &Clock,
+        progress: Progress,
+    ) -> Result<Reader<'_>, SourceError> {
         let opened = match &self.origin {
-            Origin::Oura(client) => client.connect(progress).await.map(reader::Origin::Oura).map_err(SourceError::from),
-            Origin::Export(export) => export.as_ref().map(reader::Origin::Export).map_err(Clone::clone),
-            Origin::Demo(wearer) => Ok(reader::Origin::Demo(Demo::new(wearer.living_by(clock), progress))),
+            Origin::Oura(client) => client
+                .connect(progress)
+                .await
+                .map(reader::Origin::Oura)
+                .map_err(SourceError::from),
+            Origin::Export(export) => export
+                .as_ref()
+                .map(reader::Origin::Export)
+                .map_err(Clone::clone),
+            Origin::Demo(wearer) => Ok(reader::Origin::Demo(Demo::new(
+                wearer.living_by(clock),
+                progress,
+            ))),
         };
         let identity = match &opened {
-            Ok(reader::Origin::Oura(connection)) => connection.account().map(str::to_owned).map(Identity::Account),
-            Ok(reader::Origin::Export(export)) => export.snapshot.identity.clone().map(Identity::History),
-            Ok(reader::Origin::Demo(_)) => Some(Identity::Demo { zone: clock.zone_name(), today: clock.today() }),
+            Ok(reader::Origin::Oura(connection)) => connection
+                .account()
+                .map(str::to_owned)
+                .map(Identity::Account),
+            Ok(reader::Origin::Export(export)) => {
+                export.snapshot.identity.clone().map(Identity::History)
+            }
+            Ok(reader::Origin::Demo(_)) => Some(Identity::Demo {
+                zone: clock.zone_name(),
+                today: clock.today(),
+            }),
             Err(_) => None,
         };
         let kept = self.dataset.of(identity, clock.now).await;
-        Ok(Reader { origin: opened?, kept, clock: clock.clone(), has_true_dates: self.has_true_dates() })
+        Ok(Reader {
+            origin: opened?,
+            kept,
+            clock: clock.clone(),
+            has_true_dates: self.has_true_dates(),
+        })
     }
 
     pub fn client(&self) -> Option<&Client> {
-        if let Origin::Oura(client) = &self.origin { Some(client) } else { None }
+        if let Origin::Oura(client) = &self.origin {
+            Some(client)
+        } else {
+            None
+        }
     }
 
     /// For `doctor`, which examines the export itself.
     pub fn export(&self) -> Option<&Export> {
-        if let Origin::Export(export) = &self.origin { export.as_ref().ok() } else { None }
+        if let Origin::Export(export) = &self.origin {
+            export.as_ref().ok()
+        } else {
+            None
+        }
     }
 
-    /// The sandbox's dates are not to be relied on, so its ranges cannot be read in parts or checked for gaps.
+    /// The sandbox's dates are not to be relied on, so its ranges cannot be read in parts or
+    /// checked for gaps.
     pub fn has_true_dates(&self) -> bool {
         self.kind != SourceKind::Sandbox
     }
@@ -127,7 +182,9 @@ impl Source {
     pub fn caveat(&self, clock: &Clock) -> Option<String> {
         match self.kind {
             SourceKind::Api => None,
-            SourceKind::Sandbox => Some("Oura's sandbox: these values and dates are made up, and mean nothing.".into()),
+            SourceKind::Sandbox => {
+                Some("Oura's sandbox: these values and dates are made up, and mean nothing.".into())
+            }
             SourceKind::Export => Some(self.export()?.caveat(clock.today())),
             SourceKind::Demo => Some("Demo data: an invented wearer, not the user.".into()),
         }
@@ -135,7 +192,13 @@ impl Source {
 
     /// The caveat, and what the source lacks in `range` of the routes that the call has read.
     pub fn notes(&self, clock: &Clock, range: Option<Days>) -> Vec<String> {
-        let lacks = self.export().zip(range).map(|(export, range)| export.notes(range));
-        self.caveat(clock).into_iter().chain(lacks.into_iter().flatten()).collect()
+        let lacks = self
+            .export()
+            .zip(range)
+            .map(|(export, range)| export.notes(range));
+        self.caveat(clock)
+            .into_iter()
+            .chain(lacks.into_iter().flatten())
+            .collect()
     }
 }

@@ -5,7 +5,9 @@ use jiff::civil::Date;
 use serde_json::Value;
 
 pub fn data(reply: &Value) -> &[Value] {
-    reply["data"].as_array().unwrap_or_else(|| panic!("no data in {reply}"))
+    reply["data"]
+        .as_array()
+        .unwrap_or_else(|| panic!("no data in {reply}"))
 }
 
 /// One field of every row.
@@ -14,7 +16,13 @@ pub fn column(reply: &Value, field: &str) -> Value {
 }
 
 pub fn notes(reply: &Value) -> String {
-    reply["notes"].as_array().into_iter().flatten().filter_map(Value::as_str).collect::<Vec<_>>().join("\n")
+    reply["notes"]
+        .as_array()
+        .into_iter()
+        .flatten()
+        .filter_map(Value::as_str)
+        .collect::<Vec<_>>()
+        .join("\n")
 }
 
 #[track_caller]
@@ -25,13 +33,17 @@ pub fn assert_says(text: &str, phrases: &[&str]) {
 }
 
 pub fn findings(reply: &Value) -> &[Value] {
-    reply["findings"].as_array().unwrap_or_else(|| panic!("no findings in {reply}"))
+    reply["findings"]
+        .as_array()
+        .unwrap_or_else(|| panic!("no findings in {reply}"))
 }
 
 /// The finding for a metric or a factor.
 #[track_caller]
 pub fn finding<'a>(reply: &'a Value, name: &str) -> &'a Value {
-    let found = findings(reply).iter().find(|each| each.get("factor").unwrap_or(&each["metric"]) == name);
+    let found = findings(reply)
+        .iter()
+        .find(|each| each.get("factor").unwrap_or(&each["metric"]) == name);
     found.unwrap_or_else(|| panic!("nothing on {name} in {reply}"))
 }
 
@@ -41,17 +53,24 @@ pub fn summary(reply: &Value) -> &str {
 
 #[track_caller]
 pub fn assert_near(value: &Value, expected: f64, tolerance: f64) {
-    assert!((value.as_f64().unwrap_or(f64::NAN) - expected).abs() <= tolerance, "{value} is not near {expected}");
+    assert!(
+        (value.as_f64().unwrap_or(f64::NAN) - expected).abs() <= tolerance,
+        "{value} is not near {expected}"
+    );
 }
 
 /// That the finding has the verdict, and that its interval holds the truth.
 #[track_caller]
 pub fn assert_found(finding: &Value, verdict: &str, truth: f64) {
     let [low, high] = [0, 1].map(|end| finding["interval"][end].as_f64().unwrap_or(f64::NAN));
-    assert!(finding["verdict"] == verdict && low <= truth && truth <= high, "not {verdict} by {truth}: {finding}");
+    assert!(
+        finding["verdict"] == verdict && low <= truth && truth <= high,
+        "not {verdict} by {truth}: {finding}"
+    );
 }
 
-/// That `with` has the phrase, and `without` lacks it. After a rewording the first half fails, so the second never passes idly.
+/// That `with` has the phrase, and `without` lacks it. After a rewording the first half fails, so
+/// the second never passes idly.
 #[track_caller]
 pub fn assert_only_first_says(with: &str, without: &str, phrase: &str) {
     assert_says(with, &[phrase]);
@@ -69,7 +88,11 @@ pub fn evenings(spans: &Value) -> Vec<Date> {
         let span = span.as_str().unwrap();
         let (first, last) = span.split_once("..").unwrap_or((span, span));
         let last: Date = last.parse().unwrap();
-        first.parse::<Date>().unwrap().series(1.day()).take_while(move |day| *day <= last)
+        first
+            .parse::<Date>()
+            .unwrap()
+            .series(1.day())
+            .take_while(move |day| *day <= last)
     };
     spans.as_array().unwrap().iter().flat_map(days).collect()
 }

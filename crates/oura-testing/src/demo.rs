@@ -12,7 +12,10 @@ pub fn demo() -> Rig {
 
 /// The same for the wearer with a cycle.
 pub fn second_demo() -> Rig {
-    serving(Wearer::second_demo(TimeZone::UTC, END_OF_HISTORY.parse().unwrap()))
+    serving(Wearer::second_demo(
+        TimeZone::UTC,
+        END_OF_HISTORY.parse().unwrap(),
+    ))
 }
 
 fn serving(wearer: Wearer) -> Rig {
@@ -20,6 +23,9 @@ fn serving(wearer: Wearer) -> Rig {
     rig.wearer = wearer;
     rig.sim = Simulator::start(rig.wearer.clone(), Behaviour::default(), 0).unwrap();
     rig.write_session(&rig.sim.session());
-    rig.link_amounts(rig.write("demo.csv", rig.wearer.journal()), &[Wearer::JOURNAL_AMOUNT]);
+    rig.link_amounts(
+        rig.write("demo.csv", rig.wearer.journal()),
+        &[Wearer::JOURNAL_AMOUNT],
+    );
     rig
 }

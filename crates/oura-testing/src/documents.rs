@@ -30,5 +30,7 @@ pub fn beat(timestamp: &str, bpm: u32, source: &str) -> Value {
 pub fn steady_beats(start: &str, days: usize) -> Vec<Value> {
     let start: jiff::Timestamp = start.parse().unwrap();
     let times = start.series(jiff::Span::new().minutes(5)).take(days * 288);
-    times.map(|time| beat(&time.to_string(), 60, "rest")).collect()
+    times
+        .map(|time| beat(&time.to_string(), 60, "rest"))
+        .collect()
 }

@@ -23,14 +23,22 @@ impl Rig {
 
     /// As if it had been downloaded at that time.
     pub fn set_saved(&self, name: &str, time: &str) {
-        let file = std::fs::File::options().write(true).open(self.home().join(name)).unwrap();
-        file.set_modified(time.parse::<jiff::Timestamp>().unwrap().try_into().unwrap()).unwrap();
+        let file = std::fs::File::options()
+            .write(true)
+            .open(self.home().join(name))
+            .unwrap();
+        file.set_modified(time.parse::<jiff::Timestamp>().unwrap().try_into().unwrap())
+            .unwrap();
     }
 
     pub fn zip<'a>(&self, name: &'a str, files: &[(impl AsRef<str>, impl AsRef<[u8]>)]) -> &'a str {
         let mut zip = zip::ZipWriter::new(std::fs::File::create(self.home().join(name)).unwrap());
         for (name, content) in files {
-            zip.start_file(name.as_ref(), SimpleFileOptions::default().compression_level(Some(1))).unwrap();
+            zip.start_file(
+                name.as_ref(),
+                SimpleFileOptions::default().compression_level(Some(1)),
+            )
+            .unwrap();
             zip.write_all(content.as_ref()).unwrap();
         }
         zip.finish().unwrap();
@@ -41,9 +49,18 @@ impl Rig {
         let read = |entry: std::io::Result<std::fs::DirEntry>| {
             let entry = entry.unwrap();
             let name = Path::new(folder).join(entry.file_name());
-            (name.to_string_lossy().into_owned(), std::fs::read(entry.path()).unwrap())
+            (
+                name.to_string_lossy().into_owned(),
+                std::fs::read(entry.path()).unwrap(),
+            )
         };
-        self.zip(name, &std::fs::read_dir(self.home().join(folder)).unwrap().map(read).collect::<Vec<_>>())
+        self.zip(
+            name,
+            &std::fs::read_dir(self.home().join(folder))
+                .unwrap()
+                .map(read)
+                .collect::<Vec<_>>(),
+        )
     }
 
     /// An import that succeeds.
@@ -51,14 +68,18 @@ impl Rig {
     pub fn import_files(&self, names: &[&str]) -> Report {
         let paths: Vec<PathBuf> = names.iter().map(|name| self.home().join(name)).collect();
         let search = Search::of(&paths, false).unwrap();
-        History::in_folder(self.folder()).import_found(&search, ImportMode::Add, self.today(), &|_| true).unwrap()
+        History::in_folder(self.folder())
+            .import_found(&search, ImportMode::Add, self.today(), &|_| true)
+            .unwrap()
     }
 
     /// Links a journal, or replaces the options of its link.
     #[track_caller]
     pub fn link_with(&self, name: &str, mut options: Options) {
         let path = self.home().join(name);
-        options.known_columns = journal::read_file(&path, &options, self.today()).unwrap().known_columns;
+        options.known_columns = journal::read_file(&path, &options, self.today())
+            .unwrap()
+            .known_columns;
         let link = Link { path, options };
         let replace = |links: &mut Vec<Link>| {
             links.retain(|other| other.path != link.path);
@@ -76,7 +97,13 @@ impl Rig {
     #[track_caller]
     pub fn link_amounts(&self, name: &str, columns: &[&str]) {
         let amount = columns.iter().map(ToString::to_string).collect();
-        self.link_with(name, Options { amount, ..Options::default() });
+        self.link_with(
+            name,
+            Options {
+                amount,
+                ..Options::default()
+            },
+        );
     }
 
     fn today(&self) -> Date {
@@ -89,10 +116,15 @@ impl Rig {
 
     /// What lies beside the history.
     pub fn working_files(&self) -> Vec<String> {
-        let names = std::fs::read_dir(self.folder()).into_iter().flatten().map(|entry| entry.unwrap().file_name());
+        let names = std::fs::read_dir(self.folder())
+            .into_iter()
+            .flatten()
+            .map(|entry| entry.unwrap().file_name());
         names
             .map(|name| name.into_string().unwrap())
-            .filter(|name| name.starts_with("history.sqlite.") || name.starts_with("history.sqlite-"))
+            .filter(|name| {
+                name.starts_with("history.sqlite.") || name.starts_with("history.sqlite-")
+            })
             .collect()
     }
 }

@@ -15,14 +15,21 @@ pub struct Picture {
 }
 
 impl Picture {
-    /// Checks of each layout that no label overlaps or is clipped. They come as the MCP App gets them.
+    /// Checks of each layout that no label overlaps or is clipped. They come as the MCP App gets
+    /// them.
     #[track_caller]
     pub fn checked(caption: String, png: Vec<u8>, layouts: &[impl AsRef<str>]) -> Self {
         assert!(png.starts_with(b"\x89PNG"));
-        let view: Vec<Value> = layouts.iter().map(|layout| unpack(layout.as_ref())).collect();
+        let view: Vec<Value> = layouts
+            .iter()
+            .map(|layout| unpack(layout.as_ref()))
+            .collect();
         for layout in &view {
             assert_tidy(layout["svg"].as_str().unwrap());
-            assert_eq!(layout["areas"].as_array().unwrap().len(), view[0]["readouts"].as_array().unwrap().len());
+            assert_eq!(
+                layout["areas"].as_array().unwrap().len(),
+                view[0]["readouts"].as_array().unwrap().len()
+            );
         }
         Self { caption, png, view }
     }
@@ -33,11 +40,19 @@ impl Picture {
 
     /// Every text that is drawn, a line each.
     pub fn labels(&self) -> String {
-        labels(self.svg()).into_iter().map(|(text, _)| text + "\n").collect()
+        labels(self.svg())
+            .into_iter()
+            .map(|(text, _)| text + "\n")
+            .collect()
     }
 
     pub fn readouts(&self) -> Vec<&str> {
-        self.view[0]["readouts"].as_array().unwrap().iter().map(|readout| readout.as_str().unwrap()).collect()
+        self.view[0]["readouts"]
+            .as_array()
+            .unwrap()
+            .iter()
+            .map(|readout| readout.as_str().unwrap())
+            .collect()
     }
 
     /// Left, top, right and bottom of the place that has each readout.
@@ -47,7 +62,12 @@ impl Picture {
             (0..4).for_each(|side| area[side] += step[side].as_f64().unwrap() as f32);
             [area[0], area[1], area[0] + area[2], area[1] + area[3]].map(|tenths| tenths / 10.0)
         };
-        self.view[0]["areas"].as_array().unwrap().iter().map(next).collect()
+        self.view[0]["areas"]
+            .as_array()
+            .unwrap()
+            .iter()
+            .map(next)
+            .collect()
     }
 }
 
@@ -59,10 +79,19 @@ fn unpack(layout: &str) -> Value {
 /// Each text, and the box around its letters as the real font sets them.
 pub fn labels(svg: &str) -> Vec<(String, Rect)> {
     let label = |node: &Node| match node {
-        Node::Text(text) => Some((text.chunks()[0].text().to_owned(), text.abs_stroke_bounding_box())),
+        Node::Text(text) => Some((
+            text.chunks()[0].text().to_owned(),
+            text.abs_stroke_bounding_box(),
+        )),
         _ => None,
     };
-    oura_chart::outline(svg).unwrap().root().children().iter().filter_map(label).collect()
+    oura_chart::outline(svg)
+        .unwrap()
+        .root()
+        .children()
+        .iter()
+        .filter_map(label)
+        .collect()
 }
 
 #[track_caller]
@@ -70,13 +99,19 @@ pub fn assert_tidy(svg: &str) {
     let (tree, labels) = (oura_chart::outline(svg).unwrap(), labels(svg));
     assert_eq!(labels.len(), svg.matches("<text").count());
     let (all, size) = (tree.root().abs_bounding_box().unwrap(), tree.size());
-    let is_inside =
-        all.left() >= 0.0 && all.top() >= 0.0 && all.right() <= size.width() && all.bottom() <= size.height();
+    let is_inside = all.left() >= 0.0
+        && all.top() >= 0.0
+        && all.right() <= size.width()
+        && all.bottom() <= size.height();
     assert!(is_inside, "{all:?} is clipped in {labels:?}");
     for (index, (text, area)) in labels.iter().enumerate() {
         assert!(!text.contains("NaN") && !text.contains("inf"), "{text}");
         for (other, place) in &labels[..index] {
-            assert!(area.intersect(place).is_none(), "{text:?} overlaps {other:?} in {:?}", labels[1].0);
+            assert!(
+                area.intersect(place).is_none(),
+                "{text:?} overlaps {other:?} in {:?}",
+                labels[1].0
+            );
         }
     }
 }

@@ -42,7 +42,10 @@ impl Rig {
     pub fn at_noon() -> (Self, Date) {
         let offset = 12 - TimeZone::UTC.to_datetime(Timestamp::now()).hour();
         let zone = format!("Etc/GMT{:+}", -offset);
-        (Self::in_zone(&zone), Timestamp::now().in_tz(&zone).unwrap().date())
+        (
+            Self::in_zone(&zone),
+            Timestamp::now().in_tz(&zone).unwrap().date(),
+        )
     }
 
     pub fn signed_out() -> Self {
@@ -50,7 +53,11 @@ impl Rig {
     }
 
     fn signed_out_in(zone: &str) -> Self {
-        let wearer = Wearer::new(1, TimeZone::get(zone).unwrap(), END_OF_HISTORY.parse().unwrap());
+        let wearer = Wearer::new(
+            1,
+            TimeZone::get(zone).unwrap(),
+            END_OF_HISTORY.parse().unwrap(),
+        );
         Self::of_wearer(wearer).with("OURA_MCP_TIMEZONE", zone)
     }
 
@@ -62,7 +69,10 @@ impl Rig {
     }
 
     fn of_wearer(wearer: Wearer) -> Self {
-        let variables = [("OURA_MCP_SESSION_STORE", "file"), ("OURA_MCP_TIMEZONE", "UTC")];
+        let variables = [
+            ("OURA_MCP_SESSION_STORE", "file"),
+            ("OURA_MCP_TIMEZONE", "UTC"),
+        ];
         Self {
             sim: Simulator::start(wearer.clone(), Behaviour::default(), 0).unwrap(),
             wearer,
@@ -107,7 +117,10 @@ impl Rig {
     }
 
     pub fn session(&self) -> Option<Value> {
-        Some(serde_json::from_slice(&std::fs::read(self.folder().join("session.json")).ok()?).unwrap())
+        Some(
+            serde_json::from_slice(&std::fs::read(self.folder().join("session.json")).ok()?)
+                .unwrap(),
+        )
     }
 
     pub fn expire_session(&self) -> Value {
@@ -119,6 +132,10 @@ impl Rig {
     }
 
     pub fn refreshes(&self) -> usize {
-        self.sim.seen("token").iter().filter(|seen| seen.params["grant_type"] == "refresh_token").count()
+        self.sim
+            .seen("token")
+            .iter()
+            .filter(|seen| seen.params["grant_type"] == "refresh_token")
+            .count()
     }
 }

@@ -36,7 +36,10 @@ impl Tools {
     /// The object that a client gets.
     #[track_caller]
     pub fn call(&self, tool: &str, arguments: Value) -> Value {
-        let reply = self.reply(tool, arguments).json().expect("the reply is no object");
+        let reply = self
+            .reply(tool, arguments)
+            .json()
+            .expect("the reply is no object");
         assert_no_secret(&reply.to_string());
         reply
     }
@@ -45,7 +48,9 @@ impl Tools {
     #[track_caller]
     pub fn fail(&self, tool: &str, arguments: Value) -> String {
         let found = self.0.find(tool).map_err(|error| error.to_string());
-        let error = found.and_then(|tool| self.run(tool, arguments)).expect_err("the call succeeded");
+        let error = found
+            .and_then(|tool| self.run(tool, arguments))
+            .expect_err("the call succeeded");
         assert_no_secret(&error);
         assert!(error.chars().count() < 500, "a long error: {error}");
         error
@@ -62,7 +67,9 @@ impl Tools {
     #[track_caller]
     pub fn picture(&self, arguments: Value) -> Picture {
         match self.reply("render_chart", arguments) {
-            Reply::Picture(picture) => Picture::checked(picture.caption, picture.png, &picture.view),
+            Reply::Picture(picture) => {
+                Picture::checked(picture.caption, picture.png, &picture.view)
+            }
             other => panic!("no picture: {other:?}"),
         }
     }
@@ -84,18 +91,32 @@ impl Rig {
 
     fn config(&self) -> ToolboxConfig {
         let endpoints = Endpoints::new(Some(&self.sim.origin()), None, None).unwrap();
-        let mut config = ToolboxConfig::of(SourceConfig::of(None, Account::in_folder(self.folder(), endpoints)));
+        let mut config = ToolboxConfig::of(SourceConfig::of(
+            None,
+            Account::in_folder(self.folder(), endpoints),
+        ));
         for (variable, value) in self.variables() {
             let source = &mut config.source;
             match *variable {
                 "OURA_MCP_SESSION_STORE" => assert_eq!(value, "file"),
                 "OURA_MCP_TIMEZONE" => config.zone = Some(jiff::tz::TimeZone::get(value).unwrap()),
                 "OURA_MCP_MAX_REPLY_TOKENS" => config.reply_tokens = value.parse().unwrap(),
-                "OURA_MCP_CACHE_SECONDS" => source.cache_life = Duration::from_secs(value.parse().unwrap()),
-                "OURA_MCP_CALL_SECONDS" => source.account.call_time = Duration::from_secs(value.parse().unwrap()),
-                "OURA_MCP_SOURCE" => source.named = SourceKind::ALL.into_iter().find(|kind| kind.name() == value),
+                "OURA_MCP_CACHE_SECONDS" => {
+                    source.cache_life = Duration::from_secs(value.parse().unwrap())
+                }
+                "OURA_MCP_CALL_SECONDS" => {
+                    source.account.call_time = Duration::from_secs(value.parse().unwrap())
+                }
+                "OURA_MCP_SOURCE" => {
+                    source.named = SourceKind::ALL
+                        .into_iter()
+                        .find(|kind| kind.name() == value)
+                }
                 "OURA_MCP_DEMO_WEARER" => {
-                    source.demo_wearer = DemoWearer::ALL.into_iter().find(|each| each.name() == value).unwrap();
+                    source.demo_wearer = DemoWearer::ALL
+                        .into_iter()
+                        .find(|each| each.name() == value)
+                        .unwrap();
                 }
                 _ => panic!("only the executable reads {variable}"),
             }
@@ -129,7 +150,10 @@ impl Rig {
     pub fn pages(&self, tool: &str, mut arguments: Value) -> Vec<Value> {
         let toolboxes = [self.tools(), self.tools()];
         let mut replies: Vec<Value> = Vec::new();
-        while replies.last().is_none_or(|reply| reply["truncated"] == true) {
+        while replies
+            .last()
+            .is_none_or(|reply| reply["truncated"] == true)
+        {
             let reply = toolboxes[replies.len() % 2].call(tool, arguments.clone());
             assert_eq!(reply["truncated"] == true, reply["next_token"].is_string());
             assert_eq!(reply["count"], data(&reply).len());
@@ -141,6 +165,10 @@ impl Rig {
     }
 
     pub fn all_rows(&self, tool: &str, arguments: Value) -> Vec<Value> {
-        self.pages(tool, arguments).iter().flat_map(data).cloned().collect()
+        self.pages(tool, arguments)
+            .iter()
+            .flat_map(data)
+            .cloned()
+            .collect()
     }
 }

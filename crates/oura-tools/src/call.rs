@@ -41,12 +41,19 @@ impl Call {
     /// The last day on which `metric` can have a value. A journal goes on where an export ends.
     pub fn known_to(&self, metric: &Metric) -> Date {
         let today = self.clock.today();
-        if metric.is_supplied() { today } else { self.source.known_days().last.min(today) }
+        if metric.is_supplied() {
+            today
+        } else {
+            self.source.known_days().last.min(today)
+        }
     }
 
-    /// For work that begins now. A call that has waited until its deadline for one route still answers from the others.
+    /// For work that begins now. A call that has waited until its deadline for one route still
+    /// answers from the others.
     pub fn computing_deadline(&self) -> std::time::Instant {
-        self.deadline.max(Instant::now() + LEAST_COMPUTING_TIME).into_std()
+        self.deadline
+            .max(Instant::now() + LEAST_COMPUTING_TIME)
+            .into_std()
     }
 
     pub async fn reader(&self) -> Result<Reader<'_>, SourceError> {
@@ -54,8 +61,13 @@ impl Call {
     }
 
     /// Gives up on a read at the deadline.
-    pub async fn in_time<T>(&self, read: impl Future<Output = Result<T, SourceError>>) -> Result<T, SourceError> {
-        tokio::time::timeout_at(self.deadline, read).await.unwrap_or(Err(oura_api::Error::TimedOut.into()))
+    pub async fn in_time<T>(
+        &self,
+        read: impl Future<Output = Result<T, SourceError>>,
+    ) -> Result<T, SourceError> {
+        tokio::time::timeout_at(self.deadline, read)
+            .await
+            .unwrap_or(Err(oura_api::Error::TimedOut.into()))
     }
 
     /// A note, if the ring recorded another offset at that moment than the wearer's zone has.

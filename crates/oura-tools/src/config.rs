@@ -15,7 +15,12 @@ pub struct ToolboxConfig {
 impl ToolboxConfig {
     /// With every tool, and replies of the usual size.
     pub fn of(source: SourceConfig) -> Self {
-        Self { source, zone: None, toolsets: Toolset::ALL.into(), reply_tokens: crate::reply::DEFAULT_TOKENS }
+        Self {
+            source,
+            zone: None,
+            toolsets: Toolset::ALL.into(),
+            reply_tokens: crate::reply::DEFAULT_TOKENS,
+        }
     }
 }
 

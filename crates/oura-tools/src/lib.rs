@@ -1,11 +1,13 @@
-//! The tools that answer a ring owner. MCP and the `call` command both come through one [`Toolbox`].
+//! The tools that answer a ring owner. MCP and the `call` command both come through one
+//! [`Toolbox`].
 //!
-//! A [`Tool`] has a name, a description, its parameters and a function. The toolbox checks the arguments against those
-//! parameters ([`request`]), and runs the function with a [`call::Call`], which holds all that it may use. The function gives a
-//! typed [`reply::Reply`] or a [`ToolError`].
+//! A [`Tool`] has a name, a description, its parameters and a function. The toolbox checks the
+//! arguments against those parameters ([`request`]), and runs the function with a [`call::Call`],
+//! which holds all that it may use. The function gives a typed [`reply::Reply`] or a [`ToolError`].
 //!
-//! The tools of `data` list Oura's documents, those of `insights` answer a question, [`sql`] runs a query and [`chart`] draws.
-//! [`report`] puts the same studies on one page, and [`text`] has the words that they share.
+//! The tools of `data` list Oura's documents, those of `insights` answer a question, [`sql`] runs a
+//! query and [`chart`] draws. [`report`] puts the same studies on one page, and [`text`] has the
+//! words that they share.
 
 pub mod call;
 pub mod chart;

@@ -20,7 +20,8 @@ pub const END_DATE: Param = Param::new("end_date", Kind::Text, "Inclusive. Defau
 pub struct Tool {
     pub name: &'static str,
     pub title: &'static str,
-    /// Short, since every conversation pays for it. It teaches what a model would otherwise get wrong.
+    /// Short, since every conversation pays for it. It teaches what a model would otherwise get
+    /// wrong.
     pub description: &'static str,
     pub params: &'static [Param],
     pub run: for<'a> fn(&'a Arc<Call>) -> BoxFuture<'a, Result<Reply, ToolError>>,
@@ -51,12 +52,16 @@ pub enum ToolError {
     Source(#[from] SourceError),
     #[error(transparent)]
     Query(#[from] QueryError),
-    #[error("The chart could not be drawn ({0}), which is a fault in oura-mcp-server. Please report it.")]
+    #[error(
+        "The chart could not be drawn ({0}), which is a fault in oura-mcp-server. Please report it."
+    )]
     Raster(#[from] oura_chart::RasterError),
     /// For work of our own. Oura's silence is a `Source` error.
     #[error("The call ran out of time. Try again with a shorter range.")]
     OutOfTime,
-    #[error("This tool crashed, which is a fault in oura-mcp-server. Other calls still work. Please report it.")]
+    #[error(
+        "This tool crashed, which is a fault in oura-mcp-server. Other calls still work. Please report it."
+    )]
     Crashed,
 }
 

@@ -51,15 +51,25 @@ impl Toolbox {
         Clock::read(self.config.zone.as_ref())
     }
 
-    /// The same, but with no zone set and the machine in UTC, the wearer's latest night gives the zone.
+    /// The same, but with no zone set and the machine in UTC, the wearer's latest night gives the
+    /// zone.
     pub async fn wearers_clock(&self) -> Clock {
         let clock = self.clock();
         if self.config.zone.is_some() || !clock.is_placeless() {
             return clock;
         }
-        let latest = async { self.sources.choose(&clock).await.latest_offset(&clock).await };
+        let latest = async {
+            self.sources
+                .choose(&clock)
+                .await
+                .latest_offset(&clock)
+                .await
+        };
         match tokio::time::timeout(self.config.source.account.patience(), latest).await {
-            Ok(Some(offset)) if offset != Offset::UTC => Clock { zone: TimeZone::fixed(offset), ..clock },
+            Ok(Some(offset)) if offset != Offset::UTC => Clock {
+                zone: TimeZone::fixed(offset),
+                ..clock
+            },
             _ => clock,
         }
     }
@@ -82,7 +92,12 @@ impl Toolbox {
     }
 
     /// Dropping the future cancels the call, though never a refresh that it started.
-    pub async fn run(&self, name: &str, arguments: Map<String, Value>, progress: Progress) -> Result<Reply, ToolError> {
+    pub async fn run(
+        &self,
+        name: &str,
+        arguments: Map<String, Value>,
+        progress: Progress,
+    ) -> Result<Reply, ToolError> {
         self.run_tool(self.find(name)?, arguments, progress).await
     }
 
@@ -96,7 +111,9 @@ impl Toolbox {
         let outcome = self.run_guarded(tool, arguments, progress).await;
         match &outcome {
             Ok(_) => tracing::info!(tool = tool.name, took = ?started.elapsed(), "answered"),
-            Err(error) => tracing::warn!(tool = tool.name, cause = error.kind(), took = ?started.elapsed(), "failed"),
+            Err(error) => {
+                tracing::warn!(tool = tool.name, cause = error.kind(), took = ?started.elapsed(), "failed")
+            }
         }
         outcome
     }
@@ -114,13 +131,23 @@ impl Toolbox {
         let deadline = Instant::now() + account.call_time;
         let mut is_remote = true;
         let guarded = AssertUnwindSafe(async {
-            let clock = if tool.has_dates() { self.wearers_clock().await } else { self.clock() };
+            let clock = if tool.has_dates() {
+                self.wearers_clock().await
+            } else {
+                self.clock()
+            };
             let source = self.sources.choose(&clock).await;
             tracing::debug!(tool = tool.name, source = source.kind.name(), "called");
             is_remote = source.client().is_some();
-            let Tool { name, params, run, .. } = tool;
+            let Tool {
+                name, params, run, ..
+            } = tool;
             let is_a_list = data::TOOLS.iter().any(|other| other.name == *name);
-            let journal = if is_a_list { Arc::default() } else { self.journals.current(&clock).await? };
+            let journal = if is_a_list {
+                Arc::default()
+            } else {
+                self.journals.current(&clock).await?
+            };
             let call = Call {
                 tool: name,
                 params,
@@ -136,15 +163,22 @@ impl Toolbox {
             };
             run(&Arc::new(call)).await
         });
-        // A sink may be slow to take its rows, as a pager is. Each step before it has a deadline of its own.
-        let longest = if self.sink.is_some() { Duration::MAX } else { account.call_time + GRACE };
+        // A sink may be slow to take its rows, as a pager is. Each step before it has a deadline of
+        // its own.
+        let longest = if self.sink.is_some() {
+            Duration::MAX
+        } else {
+            account.call_time + GRACE
+        };
         let outcome = match tokio::time::timeout(longest, guarded.catch_unwind()).await {
             Ok(Ok(outcome)) => outcome,
             Ok(Err(_panic)) => Err(ToolError::Crashed),
             Err(_elapsed) => Err(Error::TimedOut.into()),
         };
         match outcome {
-            Err(ToolError::Source(SourceError::Oura(Error::TimedOut))) if !is_remote => Err(ToolError::OutOfTime),
+            Err(ToolError::Source(SourceError::Oura(Error::TimedOut))) if !is_remote => {
+                Err(ToolError::OutOfTime)
+            }
             outcome => outcome,
         }
     }

@@ -1,4 +1,5 @@
-//! Wearers with a cycle and without: whether it is found, and whether an illness is caught in spite of it.
+//! Wearers with a cycle and without: whether it is found, and whether an illness is caught in spite
+//! of it.
 
 use jiff::civil::Date;
 use oura_analysis::{CycleBasis, Phases, Records, Recovery, Route, Series};
@@ -14,7 +15,10 @@ const HISTORY_DAYS: i64 = 200;
 
 /// Cool spells of 13 to 18 days, and warm ones of 13.
 fn warm_nights(dice: &mut Dice, days: Days) -> Vec<Date> {
-    let (mut nights, mut start) = (Vec::new(), shift(days.first, -(dice.between(0.0, 29.0) as i64)));
+    let (mut nights, mut start) = (
+        Vec::new(),
+        shift(days.first, -(dice.between(0.0, 29.0) as i64)),
+    );
     while start <= days.last {
         nights.extend(Days::ending(shift(start, 12), 13).iter());
         start = shift(start, 13 + dice.between(13.0, 19.0) as i64);
@@ -29,9 +33,18 @@ pub fn found(dice: &mut Dice, length: i64, rise: f64) -> Option<Outcome> {
     let mut records = Records::new(END.at(12, 0, 0, 0));
     for (day, noise) in noise.points(days) {
         let temperature = NOISE_C * noise + rise * f64::from(warm.contains(&day));
-        records.add(Route::DailyReadiness, day, &json!({"temperature_deviation": temperature}).to_string()).ok()?;
+        records
+            .add(
+                Route::DailyReadiness,
+                day,
+                &json!({"temperature_deviation": temperature}).to_string(),
+            )
+            .ok()?;
     }
-    Some(Outcome { found: Phases::new(&records, days).basis() != CycleBasis::None, covered: None })
+    Some(Outcome {
+        found: Phases::new(&records, days).basis() != CycleBasis::None,
+        covered: None,
+    })
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -41,11 +54,16 @@ pub enum Night {
     Warm,
 }
 
-/// Whether the last night shows strain. An illness of `size` 1 is in its second night, with +0.4 °C, +4 bpm, 15% less
-/// HRV and half a breath more. The warm phase brings 0.3 °C, +3 bpm and 10% less HRV.
+/// Whether the last night shows strain. An illness of `size` 1 is in its second night, with +0.4
+/// °C, +4 bpm, 15% less HRV and half a breath more. The warm phase brings 0.3 °C, +3 bpm and 10%
+/// less HRV.
 pub fn strain(dice: &mut Dice, night: Night, size: f64) -> Option<Outcome> {
     let days = Days::ending(END, HISTORY_DAYS);
-    let warm = if night == Night::WithoutACycle { Vec::new() } else { warm_nights(dice, days) };
+    let warm = if night == Night::WithoutACycle {
+        Vec::new()
+    } else {
+        warm_nights(dice, days)
+    };
     if warm.contains(&END) != (night == Night::Warm) {
         return None;
     }
@@ -54,7 +72,9 @@ pub fn strain(dice: &mut Dice, night: Night, size: f64) -> Option<Outcome> {
     noises[0].get(END)?;
     let mut records = Records::new(END.at(12, 0, 0, 0));
     for (day, _) in noises[0].points(days) {
-        let [temperature, pulse, hrv, breaths] = noises.each_ref().map(|noise| noise.get(day).unwrap_or_default());
+        let [temperature, pulse, hrv, breaths] = noises
+            .each_ref()
+            .map(|noise| noise.get(day).unwrap_or_default());
         let phase = f64::from(warm.contains(&day));
         let illness = size * (f64::from(day == END) + 0.5 * f64::from(day == shift(END, -1)));
         let readiness = json!({"temperature_deviation": NOISE_C * temperature + RISE_C * phase + 0.4 * illness});
@@ -65,8 +85,13 @@ pub fn strain(dice: &mut Dice, night: Night, size: f64) -> Option<Outcome> {
             "average_hrv": 50.0 * (0.15 * hrv - 0.105 * phase - 0.16 * illness).exp(),
             "average_breath": 14.5 + 0.4 * breaths + 0.5 * illness,
         });
-        records.add(Route::DailyReadiness, day, &readiness.to_string()).ok()?;
+        records
+            .add(Route::DailyReadiness, day, &readiness.to_string())
+            .ok()?;
         records.add(Route::Sleep, day, &sleep.to_string()).ok()?;
     }
-    Some(Outcome { found: Recovery::new(&records, END).strain?.weight() >= 2, covered: None })
+    Some(Outcome {
+        found: Recovery::new(&records, END).strain?.weight() >= 2,
+        covered: None,
+    })
 }

@@ -18,7 +18,8 @@ pub struct Outcome {
 
 pub type Kind = fn(&mut Dice, Days) -> Series;
 
-/// A new wearer's metric with `size` standard deviations times `shape` added, and that amount in its own unit.
+/// A new wearer's metric with `size` standard deviations times `shape` added, and that amount in
+/// its own unit.
 pub fn planted(
     dice: &mut Dice,
     kind: Kind,
@@ -28,17 +29,25 @@ pub fn planted(
 ) -> Option<(Series, f64)> {
     let plain = kind(dice, days);
     let amount = size * Spread::of(&plain.values(days))?.sd?;
-    Some((plain.map(|(day, value)| value + amount * shape(day)), amount))
+    Some((
+        plain.map(|(day, value)| value + amount * shape(day)),
+        amount,
+    ))
 }
 
 pub fn outcome(finding: Finding, truth: f64) -> Option<Outcome> {
     let estimate = finding.estimate.ok()?;
     let found = finding.verdict().is_clear() && estimate.value * truth >= 0.0;
-    Some(Outcome { found, covered: Some((estimate.interval[0]..=estimate.interval[1]).contains(&truth)) })
+    Some(Outcome {
+        found,
+        covered: Some((estimate.interval[0]..=estimate.interval[1]).contains(&truth)),
+    })
 }
 
 /// As `analyze_effect` estimates it for a wearer without other habits.
 pub fn effect(outcome: &Series, exposure: Exposure, days: Days) -> Finding {
     let factor = Regressor::of_days(exposure);
-    Adjusted::all(&[EffectQuestion::new(&factor, &[], &HRV, outcome, days)])[0].effect.finding
+    Adjusted::all(&[EffectQuestion::new(&factor, &[], &HRV, outcome, days)])[0]
+        .effect
+        .finding
 }

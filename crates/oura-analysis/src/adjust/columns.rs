@@ -11,12 +11,22 @@ use crate::{Pair, Series, Timing};
 const NIGHTS_WITHOUT_COVARIATES: usize = 14;
 const NIGHTS_FOR_A_COVARIATE: usize = 5;
 
-/// The values of `series` on `days`, with their mean for those that are missing. Nothing, if all are.
+/// The values of `series` on `days`, with their mean for those that are missing. Nothing, if all
+/// are.
 pub(crate) fn filled(series: &Series, days: &[Date]) -> Option<Vec<f64>> {
-    let mut values = Vec::from_iter(series.on(days.iter().copied()).map(|value| value.unwrap_or(f64::NAN)));
-    let (sum, count) =
-        values.iter().filter(|value| !value.is_nan()).fold((0.0, 0), |(sum, count), value| (sum + value, count + 1));
-    values.iter_mut().filter(|value| value.is_nan()).for_each(|value| *value = sum / f64::from(count));
+    let mut values = Vec::from_iter(
+        series
+            .on(days.iter().copied())
+            .map(|value| value.unwrap_or(f64::NAN)),
+    );
+    let (sum, count) = values
+        .iter()
+        .filter(|value| !value.is_nan())
+        .fold((0.0, 0), |(sum, count), value| (sum + value, count + 1));
+    values
+        .iter_mut()
+        .filter(|value| value.is_nan())
+        .for_each(|value| *value = sum / f64::from(count));
     (count > 0).then_some(values)
 }
 
@@ -48,12 +58,14 @@ impl Columns {
         for (place, covariate) in question.covariates.iter().enumerate() {
             // Yesterday's steps would stand in for what the factor did to them.
             let is_outcome = covariate.predictor.metric().is_some_and(|of| {
-                of == question.metric || (question.metric.timing == Timing::Day && of.is_linked_to(question.metric))
+                of == question.metric
+                    || (question.metric.timing == Timing::Day && of.is_linked_to(question.metric))
             });
             if !is_outcome && let Some(values) = filled(covariate.exposure.series(), &days) {
                 let residuals = weekdays.residuals(&values);
                 let correlation = correlation(&factor, &residuals);
-                let slope = correlation * (sum_of_squares(&residuals) / sum_of_squares(&factor)).sqrt();
+                let slope =
+                    correlation * (sum_of_squares(&residuals) / sum_of_squares(&factor)).sqrt();
                 covariates.push(Covariate {
                     place,
                     values,
@@ -63,8 +75,16 @@ impl Columns {
                 });
             }
         }
-        covariates.truncate(days.len().saturating_sub(NIGHTS_WITHOUT_COVARIATES) / NIGHTS_FOR_A_COVARIATE);
-        let mut columns = Self { days, covariates, twins: Vec::new(), opposites: Vec::new(), weekdays };
+        covariates.truncate(
+            days.len().saturating_sub(NIGHTS_WITHOUT_COVARIATES) / NIGHTS_FOR_A_COVARIATE,
+        );
+        let mut columns = Self {
+            days,
+            covariates,
+            twins: Vec::new(),
+            opposites: Vec::new(),
+            weekdays,
+        };
         columns.set_apart_the_inseparable(&factor, question.factor.exposure.is_event());
         columns
     }
@@ -73,7 +93,11 @@ impl Columns {
     fn set_apart_the_inseparable(&mut self, factor: &[f64], is_event: bool) {
         let whole = sum_of_squares(factor);
         // A rare factor has little to spare, and is not to lose that to a chance likeness.
-        let least = if is_event { LEAST_CONTRAST.min(whole / 2.0) } else { whole / 100.0 };
+        let least = if is_event {
+            LEAST_CONTRAST.min(whole / 2.0)
+        } else {
+            whole / 100.0
+        };
         loop {
             let mut basis = self.weekdays.clone();
             for covariate in &self.covariates {
@@ -81,8 +105,11 @@ impl Columns {
             }
             let left = sum_of_squares(&basis.residuals(factor));
             let likeness = |place: &usize| self.covariates[*place].correlation.abs();
-            let likest = (0..self.covariates.len()).max_by(|a, b| likeness(a).total_cmp(&likeness(b)));
-            let Some(likest) = likest.filter(|_| left < least) else { return };
+            let likest =
+                (0..self.covariates.len()).max_by(|a, b| likeness(a).total_cmp(&likeness(b)));
+            let Some(likest) = likest.filter(|_| left < least) else {
+                return;
+            };
             let covariate = self.covariates.remove(likest);
             if covariate.correlation > 0.0 {
                 self.twins.push(covariate);
@@ -94,7 +121,13 @@ impl Columns {
 
     /// For each twin that is an event, its values less those of `factor`.
     pub fn twins_less(&self, factor: &[f64]) -> Vec<Vec<f64>> {
-        let less = |twin: &Covariate| twin.values.iter().zip(factor).map(|(own, factor)| own - factor).collect();
+        let less = |twin: &Covariate| {
+            twin.values
+                .iter()
+                .zip(factor)
+                .map(|(own, factor)| own - factor)
+                .collect()
+        };
         let mut columns = Vec::from_iter(self.twins.iter().filter(|twin| twin.is_event).map(less));
         if !columns.is_empty() {
             let mut basis = self.weekdays.clone();
@@ -110,17 +143,31 @@ impl Columns {
         for column in &own {
             basis.add(column);
         }
-        self.covariates.retain(|covariate| basis.add(&covariate.values));
-        own.extend(self.covariates.iter().map(|covariate| covariate.values.clone()));
+        self.covariates
+            .retain(|covariate| basis.add(&covariate.values));
+        own.extend(
+            self.covariates
+                .iter()
+                .map(|covariate| covariate.values.clone()),
+        );
         own
     }
 
     /// Adds another column of the covariate at `place`, such as its values a night earlier.
     pub fn add(&mut self, place: usize, values: Vec<f64>) {
-        self.covariates.push(Covariate { place, values, correlation: 0.0, slope: 0.0, is_event: false });
+        self.covariates.push(Covariate {
+            place,
+            values,
+            correlation: 0.0,
+            slope: 0.0,
+            is_event: false,
+        });
     }
 
     pub fn places(&self) -> Vec<usize> {
-        self.covariates.iter().map(|covariate| covariate.place).collect()
+        self.covariates
+            .iter()
+            .map(|covariate| covariate.place)
+            .collect()
     }
 }

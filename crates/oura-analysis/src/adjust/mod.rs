@@ -1,4 +1,5 @@
-//! A factor's effect with other habits held still, so that a harmless one is not blamed for the company that it keeps.
+//! A factor's effect with other habits held still, so that a harmless one is not blamed for the
+//! company that it keeps.
 
 mod columns;
 mod covariates;
@@ -30,7 +31,13 @@ impl<'a> EffectQuestion<'a> {
         outcome: &'a Series,
         range: Days,
     ) -> Self {
-        Self { factor, covariates, metric, outcome, range }
+        Self {
+            factor,
+            covariates,
+            metric,
+            outcome,
+            range,
+        }
     }
 }
 
@@ -55,19 +62,33 @@ impl Adjusted {
     pub fn all(questions: &[EffectQuestion]) -> Vec<Self> {
         let prepared = crate::side_by_side(questions, Self::prepare);
         let regressions = Vec::from_iter(prepared.iter().flat_map(|each| &each.regressions));
-        let mut fits =
-            Fit::of_regressions(&regressions, |model| Some((model.coefficient(0)?, model.regressor_coefficients())))
-                .into_iter();
-        let finish = |Prepared { mut adjusted, regressions, slopes }| {
+        let mut fits = Fit::of_regressions(&regressions, |model| {
+            Some((model.coefficient(0)?, model.regressor_coefficients()))
+        })
+        .into_iter();
+        let finish = |Prepared {
+                          mut adjusted,
+                          regressions,
+                          slopes,
+                      }| {
             let own = Vec::from_iter(fits.by_ref().take(regressions.len()));
-            let Some((alone, full)) = own.first().zip(own.last()) else { return adjusted };
-            let estimate =
-                |fit: &Option<(Estimate, _)>| fit.as_ref().map(|(estimate, _)| *estimate).ok_or(Shortfall::UNFIT);
+            let Some((alone, full)) = own.first().zip(own.last()) else {
+                return adjusted;
+            };
+            let estimate = |fit: &Option<(Estimate, _)>| {
+                fit.as_ref()
+                    .map(|(estimate, _)| *estimate)
+                    .ok_or(Shortfall::UNFIT)
+            };
             adjusted.unadjusted.estimate = estimate(alone);
             adjusted.effect.finding.estimate = estimate(full);
             if let (Some((alone, _)), Some((full, coefficients))) = (alone, full) {
-                let place =
-                    confounder(alone.value, full.value, &coefficients[coefficients.len() - slopes.len()..], &slopes);
+                let place = confounder(
+                    alone.value,
+                    full.value,
+                    &coefficients[coefficients.len() - slopes.len()..],
+                    &slopes,
+                );
                 adjusted.confounder = place.map(|place| adjusted.allowed_for[place]);
             }
             adjusted
@@ -75,15 +96,19 @@ impl Adjusted {
         prepared.into_iter().map(finish).collect()
     }
 
-    /// Whether adjusting changed the verdict, or the size of a finding by more than its uncertainty.
+    /// Whether adjusting changed the verdict, or the size of a finding by more than its
+    /// uncertainty.
     pub fn has_changed(&self) -> bool {
-        let (Ok(alone), Ok(own)) = (self.unadjusted.estimate, self.effect.finding.estimate) else { return false };
+        let (Ok(alone), Ok(own)) = (self.unadjusted.estimate, self.effect.finding.estimate) else {
+            return false;
+        };
         let (verdict, [low, high]) = (self.effect.finding.verdict(), own.interval);
         let is_resized = verdict.is_clear() && !(low..=high).contains(&alone.value);
         !self.allowed_for.is_empty() && (verdict != self.unadjusted.verdict() || is_resized)
     }
 
-    /// Judges the adjusted estimates together, and likewise the unadjusted ones. It gives the number tested.
+    /// Judges the adjusted estimates together, and likewise the unadjusted ones. It gives the
+    /// number tested.
     pub fn judge_together<'a>(all: impl IntoIterator<Item = &'a mut Self>) -> usize {
         let (mut adjusted, mut unadjusted) = (Vec::new(), Vec::new());
         for each in all {
@@ -95,15 +120,30 @@ impl Adjusted {
     }
 
     fn prepare(question: &EffectQuestion) -> Prepared {
-        let (effect, pairs) = Effect::unfitted(question.outcome, &question.factor.exposure, question.range);
+        let (effect, pairs) =
+            Effect::unfitted(question.outcome, &question.factor.exposure, question.range);
         let (allowed_for, confounder, twins, opposites) = Default::default();
-        let mut adjusted = Self { effect, unadjusted: effect.finding, allowed_for, confounder, twins, opposites };
-        let Some(pairs) = pairs else { return Prepared { adjusted, regressions: Vec::new(), slopes: Vec::new() } };
+        let mut adjusted = Self {
+            effect,
+            unadjusted: effect.finding,
+            allowed_for,
+            confounder,
+            twins,
+            opposites,
+        };
+        let Some(pairs) = pairs else {
+            return Prepared {
+                adjusted,
+                regressions: Vec::new(),
+                slopes: Vec::new(),
+            };
+        };
 
         let mut regressions = vec![Regression::new(outcomes(&pairs), vec![amounts(&pairs)])];
         let mut columns = Columns::new(question, &pairs);
         let mut own = vec![amounts(&pairs)];
-        // With each twin less the factor in the model, the factor's coefficient is the sum of its own and theirs.
+        // With each twin less the factor in the model, the factor's coefficient is the sum of its
+        // own and theirs.
         own.extend(columns.twins_less(&own[0]));
         let regressors = columns.after(own);
         if regressors.len() > 1 {
@@ -111,9 +151,17 @@ impl Adjusted {
         }
         adjusted.allowed_for = columns.places();
         adjusted.twins = columns.twins.iter().map(|twin| twin.place).collect();
-        let slopes = columns.covariates.iter().map(|covariate| covariate.slope).collect();
+        let slopes = columns
+            .covariates
+            .iter()
+            .map(|covariate| covariate.slope)
+            .collect();
         adjusted.opposites = columns.opposites;
-        Prepared { adjusted, regressions, slopes }
+        Prepared {
+            adjusted,
+            regressions,
+            slopes,
+        }
     }
 }
 
@@ -126,13 +174,18 @@ struct Prepared {
     slopes: Vec<f64>,
 }
 
-/// Leaving out a covariate adds its coefficient times its slope to the factor's. This gives the place of the one that adds
-/// most, if that is a third of either estimate and half of the gap between them.
+/// Leaving out a covariate adds its coefficient times its slope to the factor's. This gives the
+/// place of the one that adds most, if that is a third of either estimate and half of the gap
+/// between them.
 fn confounder(alone: f64, adjusted: f64, coefficients: &[f64], slopes: &[f64]) -> Option<usize> {
     let gap = alone - adjusted;
-    let biases = coefficients.iter().zip(slopes).map(|(coefficient, slope)| coefficient * slope * gap.signum());
+    let biases = coefficients
+        .iter()
+        .zip(slopes)
+        .map(|(coefficient, slope)| coefficient * slope * gap.signum());
     let (place, bias) = biases.enumerate().max_by(|a, b| a.1.total_cmp(&b.1))?;
-    (bias >= gap.abs() / 2.0 && bias.min(gap.abs()) >= alone.abs().max(adjusted.abs()) / 3.0).then_some(place)
+    (bias >= gap.abs() / 2.0 && bias.min(gap.abs()) >= alone.abs().max(adjusted.abs()) / 3.0)
+        .then_some(place)
 }
 
 #[cfg(test)]
@@ -143,7 +196,14 @@ mod tests {
 
     fn adjusted(factor: impl Fn(usize) -> f64, covariates: &[&Regressor]) -> Adjusted {
         let outcome = series(|index| -6.0 * habit(index));
-        Adjusted::all(&[EffectQuestion::new(&event(factor), covariates, &HRV, &outcome, nights())]).remove(0)
+        Adjusted::all(&[EffectQuestion::new(
+            &event(factor),
+            covariates,
+            &HRV,
+            &outcome,
+            nights(),
+        )])
+        .remove(0)
     }
 
     #[test]
@@ -151,9 +211,15 @@ mod tests {
         let innocent = adjusted(companion, &[&event(habit)]);
         assert_estimate(&innocent.unadjusted, [-4.095, -6.635, -1.567]);
         assert_estimate(&innocent.effect.finding, [-0.263, -2.704, 2.177]);
-        assert_eq!((innocent.has_changed(), innocent.confounder), (true, Some(0)));
+        assert_eq!(
+            (innocent.has_changed(), innocent.confounder),
+            (true, Some(0))
+        );
         assert!(!adjusted(habit, &[&event(companion)]).has_changed());
-        assert_estimate(&adjusted(habit, &[&event(companion)]).effect.finding, [-6.774, -9.036, -4.510]);
+        assert_estimate(
+            &adjusted(habit, &[&event(companion)]).effect.finding,
+            [-6.774, -9.036, -4.510],
+        );
     }
 
     #[test]
@@ -171,9 +237,14 @@ mod tests {
         assert_eq!((same.effect.finding, same.twins), (alone, vec![0]));
 
         let nearly = |index: usize| if index == 1 { 0.0 } else { habit(index) };
-        let points = series(|index| -6.0 * habit(index)).points(nights()).collect();
+        let points = series(|index| -6.0 * habit(index))
+            .points(nights())
+            .collect();
         let both = vec![(0..84).map(nearly).collect(), (0..84).map(habit).collect()];
-        let sum = Fit::of_regression(&Regression::new(points, both)).unwrap().sum_of_coefficients(&[1.0, 1.0]).unwrap();
+        let sum = Fit::of_regression(&Regression::new(points, both))
+            .unwrap()
+            .sum_of_coefficients(&[1.0, 1.0])
+            .unwrap();
         assert_estimate(
             &adjusted(nearly, &[&event(habit)]).effect.finding,
             [sum.value, sum.interval[0], sum.interval[1]],
@@ -183,6 +254,9 @@ mod tests {
     #[test]
     fn what_is_done_on_every_other_night_is_what_the_factor_is_set_against() {
         let found = adjusted(habit, &[&event(|index| 1.0 - habit(index))]);
-        assert_eq!((found.effect.finding, found.opposites), (found.unadjusted, vec![0]));
+        assert_eq!(
+            (found.effect.finding, found.opposites),
+            (found.unadjusted, vec![0])
+        );
     }
 }

@@ -1,4 +1,5 @@
-//! When in a night the pulse was lowest. A running mean decides, since one low sample can fall anywhere.
+//! When in a night the pulse was lowest. A running mean decides, since one low sample can fall
+//! anywhere.
 
 use crate::Night;
 
@@ -21,7 +22,11 @@ pub struct LowPoint {
 
 impl LowPoint {
     pub fn of(night: &Night) -> Option<Self> {
-        let measured: f64 = night.pulse.iter().map(|sample| sample.to - sample.from).sum();
+        let measured: f64 = night
+            .pulse
+            .iter()
+            .map(|sample| sample.to - sample.from)
+            .sum();
         if measured < LEAST_SHARE_OF_NIGHT * night.seconds() {
             return None;
         }
@@ -29,7 +34,10 @@ impl LowPoint {
         for (place, first) in night.pulse.iter().enumerate() {
             let end = first.from + WINDOW_SECONDS;
             let (mut sum, mut count, mut measured) = (0.0, 0.0, 0.0);
-            for sample in night.pulse[place..].iter().take_while(|sample| sample.from.midpoint(sample.to) < end) {
+            for sample in night.pulse[place..]
+                .iter()
+                .take_while(|sample| sample.from.midpoint(sample.to) < end)
+            {
                 sum += sample.value;
                 count += 1.0;
                 measured += sample.to - sample.from;
@@ -37,7 +45,11 @@ impl LowPoint {
             let (bpm, seconds) = (sum / count, first.from.midpoint(end));
             let counts = measured >= LEAST_MEASURED_SECONDS && end <= night.seconds();
             if counts && lowest.is_none_or(|lowest| bpm < lowest.bpm - 1e-9) {
-                lowest = Some(Self { seconds, percent: 100.0 * seconds / night.seconds(), bpm });
+                lowest = Some(Self {
+                    seconds,
+                    percent: 100.0 * seconds / night.seconds(),
+                    bpm,
+                });
             }
         }
         lowest

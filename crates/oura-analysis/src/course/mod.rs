@@ -13,7 +13,8 @@ pub use low_point::LowPoint;
 pub use profile::{HourOfNight, Profile, UsualLowPoint};
 pub use wakings::Waking;
 
-/// A mean for each tenth of the time in bed, so that nights of any length can be laid over each other.
+/// A mean for each tenth of the time in bed, so that nights of any length can be laid over each
+/// other.
 pub type Tenths = [Option<f64>; 10];
 
 /// One night, reduced to what can be set against others.
@@ -31,7 +32,15 @@ pub struct Course {
 }
 
 impl Course {
-    pub const NEEDS: [Need; 1] = [(Route::Sleep, &["sleep_phase_30_sec", "sleep_phase_5_min", "heart_rate", "hrv"])];
+    pub const NEEDS: [Need; 1] = [(
+        Route::Sleep,
+        &[
+            "sleep_phase_30_sec",
+            "sleep_phase_5_min",
+            "heart_rate",
+            "hrv",
+        ],
+    )];
 
     /// Of the night that ended on `day`, if its times are known.
     pub fn new(records: &Records, day: Date, home: &TimeZone) -> Option<Self> {
@@ -43,17 +52,25 @@ impl Course {
             low_point: LowPoint::of(&night),
             wakings: Waking::all(records, day),
             zone: night.zone(home),
-            times: Night { pulse: Vec::new(), hrv: Vec::new(), ..night },
+            times: Night {
+                pulse: Vec::new(),
+                hrv: Vec::new(),
+                ..night
+            },
         })
     }
 
     /// Of each night of `range`, oldest first.
     pub fn all(records: &Records, range: Days, home: &TimeZone) -> Vec<Self> {
         let days = Vec::from_iter(records.nights(range).map(|(day, _)| day));
-        side_by_side(&days, |day| Self::new(records, *day, home)).into_iter().flatten().collect()
+        side_by_side(&days, |day| Self::new(records, *day, home))
+            .into_iter()
+            .flatten()
+            .collect()
     }
 
-    /// The time on the wall so many seconds after going to bed, in hours from the midnight that begins the night's day.
+    /// The time on the wall so many seconds after going to bed, in hours from the midnight that
+    /// begins the night's day.
     pub fn hours_at(&self, seconds: f64) -> f64 {
         let local = self.zone.to_datetime(self.times.instant(seconds));
         local.duration_since(self.day.at(0, 0, 0, 0)).as_secs_f64() / 3600.0
@@ -64,7 +81,8 @@ impl Course {
 fn tenths(samples: &[Stretch<f64>], seconds: f64) -> Tenths {
     let mut totals = [(0.0, 0.0); 10];
     for sample in samples {
-        let (sum, count) = &mut totals[((10.0 * sample.from.midpoint(sample.to) / seconds) as usize).min(9)];
+        let (sum, count) =
+            &mut totals[((10.0 * sample.from.midpoint(sample.to) / seconds) as usize).min(9)];
         *sum += sample.value;
         *count += 1.0;
     }

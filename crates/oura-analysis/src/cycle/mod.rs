@@ -1,6 +1,8 @@
-//! A menstrual cycle: which nights lie in its warm (luteal) phase, by the temperature or by recorded periods.
+//! A menstrual cycle: which nights lie in its warm (luteal) phase, by the temperature or by
+//! recorded periods.
 //!
-//! Oura's own phase stands where it gives one. Ours differs from it on about a third of days, so nothing here is a date of ovulation, or of use as contraception.
+//! Oura's own phase stands where it gives one. Ours differs from it on about a third of days, so
+//! nothing here is a date of ovulation, or of use as contraception.
 
 mod periods;
 mod rhythm;
@@ -22,7 +24,8 @@ const WITHHELD_DAYS: i64 = 4;
 const LONGEST_CARRY_DAYS: i64 = 14;
 /// The warm phase varies less than the cool one does.
 const WARM_DAYS_BEFORE_A_PERIOD: i64 = 13;
-/// The calendar gives phases only to a cycle of such a length. A longer one may be two, with a start not recorded.
+/// The calendar gives phases only to a cycle of such a length. A longer one may be two, with a
+/// start not recorded.
 const PLAUSIBLE_DAYS: RangeInclusive<i64> = 21..=45;
 /// Starts that are further apart than this are a pause in the records or in the cycle.
 const LONGEST_CYCLE_DAYS: i64 = 90;
@@ -54,7 +57,8 @@ impl CycleBasis {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct OneCycle {
     pub days: Days,
-    /// Whether it runs from one recorded start to the next. Otherwise it is a cool spell and the warm one after it.
+    /// Whether it runs from one recorded start to the next. Otherwise it is a cool spell and the
+    /// warm one after it.
     pub is_recorded: bool,
 }
 
@@ -65,7 +69,9 @@ impl OneCycle {
 
     /// In days.
     pub fn median_length(cycles: &[Self]) -> Option<f64> {
-        median(&Vec::from_iter(cycles.iter().map(|cycle| cycle.days.count() as f64)))
+        median(&Vec::from_iter(
+            cycles.iter().map(|cycle| cycle.days.count() as f64),
+        ))
     }
 }
 
@@ -99,7 +105,9 @@ impl Phases {
 
     /// The days that the phases of `range` rest on.
     pub fn reads(range: Days) -> Days {
-        range.widened(LONGEST_CYCLE_DAYS, 0).hull(Days::ending(range.last, WINDOW_DAYS + WITHHELD_DAYS))
+        range
+            .widened(LONGEST_CYCLE_DAYS, 0)
+            .hull(Days::ending(range.last, WINDOW_DAYS + WITHHELD_DAYS))
     }
 
     pub fn new(records: &Records, range: Days) -> Self {
@@ -120,38 +128,69 @@ impl Phases {
             nights_from_oura: records.oura_phases.points(range).count(),
         };
         // Of two values for one night, the later stays.
-        phases.nights = [phases.by_calendar(), phases.by_temperature(), phases.since_the_last_start(), from_oura]
-            .concat()
-            .into_iter()
-            .collect();
+        phases.nights = [
+            phases.by_calendar(),
+            phases.by_temperature(),
+            phases.since_the_last_start(),
+            from_oura,
+        ]
+        .concat()
+        .into_iter()
+        .collect();
         phases
     }
 
     fn by_temperature(&self) -> Vec<(Date, f64)> {
-        let nights =
-            self.rhythms.iter().flat_map(|rhythm| rhythm.days.iter().map(|day| (day, rhythm.is_warm(day).into())));
+        let nights = self.rhythms.iter().flat_map(|rhythm| {
+            rhythm
+                .days
+                .iter()
+                .map(|day| (day, rhythm.is_warm(day).into()))
+        });
         nights.collect()
     }
 
     fn by_calendar(&self) -> Vec<(Date, f64)> {
-        let plausible = Vec::from_iter(self.recorded_cycles().filter(OneCycle::has_a_plausible_length));
+        let plausible = Vec::from_iter(
+            self.recorded_cycles()
+                .filter(OneCycle::has_a_plausible_length),
+        );
         let mut cycles = Vec::from_iter(plausible.iter().map(|cycle| cycle.days));
-        // The cycle that is going on is taken to be as long as the others, and is not known once it is overdue.
+        // The cycle that is going on is taken to be as long as the others, and is not known once it
+        // is overdue.
         if let Some((first, length)) = self.last_start().zip(OneCycle::median_length(&plausible)) {
-            cycles.push(Days { first, last: shift(first, length.round() as i64 - 1) });
+            cycles.push(Days {
+                first,
+                last: shift(first, length.round() as i64 - 1),
+            });
         }
         let of_cycle = |cycle: Days| {
             let warm = Days::ending(cycle.last, WARM_DAYS_BEFORE_A_PERIOD);
-            cycle.iter().map(move |day| (day, warm.contains(day).into()))
+            cycle
+                .iter()
+                .map(move |day| (day, warm.contains(day).into()))
         };
-        cycles.into_iter().flat_map(of_cycle).filter(|(day, _)| *day <= self.range.last).collect()
+        cycles
+            .into_iter()
+            .flat_map(of_cycle)
+            .filter(|(day, _)| *day <= self.range.last)
+            .collect()
     }
 
     /// A period that has just begun ends a warm phase which was only carried forward.
     fn since_the_last_start(&self) -> Vec<(Date, f64)> {
-        let Some(first) = self.last_start() else { return Vec::new() };
+        let Some(first) = self.last_start() else {
+            return Vec::new();
+        };
         let is_recent = days_between(first, self.range.last) < SURELY_COOL_DAYS;
-        Days { first, last: self.range.last }.iter().filter(|_| is_recent).map(|day| (day, 0.0)).collect()
+        Days {
+            first,
+            last: self.range.last,
+        }
+        .iter()
+        .filter(|_| is_recent)
+        .map(|day| (day, 0.0))
+        .collect()
     }
 
     pub fn basis(&self) -> CycleBasis {
@@ -166,9 +205,12 @@ impl Phases {
         }
     }
 
-    /// Whether any of the range's phases were read from the temperature, which is then warmer in one by construction.
+    /// Whether any of the range's phases were read from the temperature, which is then warmer in
+    /// one by construction.
     pub fn follow_temperature(&self) -> bool {
-        self.rhythms.iter().any(|rhythm| rhythm.days.overlap(self.range).count() > 0)
+        self.rhythms
+            .iter()
+            .any(|rhythm| rhythm.days.overlap(self.range).count() > 0)
     }
 
     /// Whether any of the range's phases are Oura's own. Those rest on the temperature too.
@@ -196,7 +238,12 @@ impl Phases {
 
     /// Those within `days`, oldest first.
     pub fn warm_spells(&self, days: Days) -> Vec<Days> {
-        Days::runs(self.nights.points(days).filter(|(_, warm)| *warm > 0.0).map(|(day, _)| day))
+        Days::runs(
+            self.nights
+                .points(days)
+                .filter(|(_, warm)| *warm > 0.0)
+                .map(|(day, _)| day),
+        )
     }
 
     pub fn last_start(&self) -> Option<Date> {
@@ -210,8 +257,16 @@ impl Phases {
     }
 
     fn recorded_cycles(&self) -> impl Iterator<Item = OneCycle> {
-        let between = self.starts.windows(2).map(|pair| Days { first: pair[0], last: shift(pair[1], -1) });
-        between.filter(|days| days.count() <= LONGEST_CYCLE_DAYS).map(|days| OneCycle { days, is_recorded: true })
+        let between = self.starts.windows(2).map(|pair| Days {
+            first: pair[0],
+            last: shift(pair[1], -1),
+        });
+        between
+            .filter(|days| days.count() <= LONGEST_CYCLE_DAYS)
+            .map(|days| OneCycle {
+                days,
+                is_recorded: true,
+            })
     }
 
     /// The recorded start that an `estimated` one stands for, or else the estimate.
@@ -225,19 +280,35 @@ impl Phases {
             .unwrap_or(estimated)
     }
 
-    /// Those that ended within the range, oldest first. The temperature stands in where no periods were recorded.
+    /// Those that ended within the range, oldest first. The temperature stands in where no periods
+    /// were recorded.
     pub fn cycles(&self) -> Vec<OneCycle> {
         let mut cycles = Vec::from_iter(self.recorded_cycles());
         let settled = shift(self.range.last, -WITHHELD_DAYS);
-        for pair in self.rhythms.iter().flat_map(|rhythm| rhythm.warm.windows(2)) {
+        for pair in self
+            .rhythms
+            .iter()
+            .flat_map(|rhythm| rhythm.warm.windows(2))
+        {
             let next_start = self.recorded_near(shift(pair[1].last, 1));
-            let days = Days { first: self.recorded_near(shift(pair[0].last, 1)), last: shift(next_start, -1) };
+            let days = Days {
+                first: self.recorded_near(shift(pair[0].last, 1)),
+                last: shift(next_start, -1),
+            };
             let has_ended = pair[1].last < settled && pair[1].count() >= *WARM_DAYS.start() as i64;
             // A period that began within it ended it, whatever the temperature did.
-            let holds_a_start = self.starts.iter().any(|start| days.widened(-1, 0).contains(*start));
-            let is_recorded = self.recorded_cycles().any(|cycle| cycle.days.overlap(days).count() > 0);
+            let holds_a_start = self
+                .starts
+                .iter()
+                .any(|start| days.widened(-1, 0).contains(*start));
+            let is_recorded = self
+                .recorded_cycles()
+                .any(|cycle| cycle.days.overlap(days).count() > 0);
             if has_ended && days.count() > 0 && !holds_a_start && !is_recorded {
-                cycles.push(OneCycle { days, is_recorded: false });
+                cycles.push(OneCycle {
+                    days,
+                    is_recorded: false,
+                });
             }
         }
         cycles.retain(|cycle| self.range.contains(cycle.days.last));
@@ -247,6 +318,9 @@ impl Phases {
 
     /// The nights whose phase was not just carried forward.
     pub(crate) fn settled(&self) -> Days {
-        Days { last: shift(self.range.last, -WITHHELD_DAYS), ..Days::ALL }
+        Days {
+            last: shift(self.range.last, -WITHHELD_DAYS),
+            ..Days::ALL
+        }
     }
 }

@@ -23,7 +23,14 @@ const BESIDE_IT: &[&str] = &[
     "start", "starts", "started", "began", "begin", "first", "day", "1", "of", "my", "on", "got", "flow", "bleeding",
     "light", "medium", "heavy", "yes", "beginn", "début", "inicio", ",",
 ];
-const WHOLE_NAMES: [&str; 6] = ["periodstart", "cyclestart", "cycleday1", "flowlight", "flowmedium", "flowheavy"];
+const WHOLE_NAMES: [&str; 6] = [
+    "periodstart",
+    "cyclestart",
+    "cycleday1",
+    "flowlight",
+    "flowmedium",
+    "flowheavy",
+];
 /// The starts of words. To keep too much out of a page does less harm than to let one of these in.
 #[rustfmt::skip]
 const ABOUT_THE_CYCLE: &[&str] = &[
@@ -37,7 +44,9 @@ const WHOLE_WORDS: [&str; 7] = ["cycle", "cd", "dpo", "lh", "opk", "pill", "hrt"
 pub fn names_a_period(name: &str) -> bool {
     let words = words(name);
     let is_period = |word: &String| PERIOD.contains(&word.as_str());
-    let says_no_more = words.iter().all(|word| is_period(word) || BESIDE_IT.contains(&word.as_str()));
+    let says_no_more = words
+        .iter()
+        .all(|word| is_period(word) || BESIDE_IT.contains(&word.as_str()));
     (words.iter().any(is_period) && says_no_more) || WHOLE_NAMES.contains(&words.concat().as_str())
 }
 
@@ -52,16 +61,22 @@ pub fn is_about_the_cycle(name: &str) -> bool {
     names_a_period(name) || words.iter().any(|word| is_telling(word)) || is_telling(&words.concat())
 }
 
-/// The first day of each period that began within `days`, from tags and from [`Records::add_period_days`].
+/// The first day of each period that began within `days`, from tags and from
+/// [`Records::add_period_days`].
 pub fn period_starts(records: &Records, days: Days) -> Vec<Date> {
     let tags = records.tags.iter().filter(|tag| names_a_period(&tag.name));
-    let recorded: BTreeSet<Date> =
-        tags.map(|tag| tag.listed_on.first).chain(records.period_days.iter().copied()).collect();
+    let recorded: BTreeSet<Date> = tags
+        .map(|tag| tag.listed_on.first)
+        .chain(records.period_days.iter().copied())
+        .collect();
     let (mut starts, mut latest): (Vec<Date>, Option<Date>) = (Vec::new(), None);
     for day in recorded {
-        let is_within =
-            |earlier: Option<Date>, limit| earlier.is_some_and(|earlier| days_between(earlier, day) <= limit);
-        if !is_within(latest, SAME_PERIOD_DAYS[0]) && !is_within(starts.last().copied(), SAME_PERIOD_DAYS[1]) {
+        let is_within = |earlier: Option<Date>, limit| {
+            earlier.is_some_and(|earlier| days_between(earlier, day) <= limit)
+        };
+        if !is_within(latest, SAME_PERIOD_DAYS[0])
+            && !is_within(starts.last().copied(), SAME_PERIOD_DAYS[1])
+        {
             starts.push(day);
         }
         latest = Some(day);
@@ -70,11 +85,17 @@ pub fn period_starts(records: &Records, days: Days) -> Vec<Date> {
     starts
 }
 
-/// The days on which periods began, going by the day of the cycle on some days, oldest first. Day 1 need not be among them.
+/// The days on which periods began, going by the day of the cycle on some days, oldest first. Day 1
+/// need not be among them.
 pub fn starts_by_day_of_cycle(days_of_cycle: &[Point]) -> Vec<Date> {
-    let firsts = days_of_cycle.chunk_by(|a, b| b.1 > a.1).map(|cycle| cycle[0]);
-    let plausible = firsts.filter(|(_, count)| (1.0..=*super::PLAUSIBLE_DAYS.end() as f64).contains(count));
-    plausible.map(|(day, count)| shift(day, 1 - count as i64)).collect()
+    let firsts = days_of_cycle
+        .chunk_by(|a, b| b.1 > a.1)
+        .map(|cycle| cycle[0]);
+    let plausible =
+        firsts.filter(|(_, count)| (1.0..=*super::PLAUSIBLE_DAYS.end() as f64).contains(count));
+    plausible
+        .map(|(day, count)| shift(day, 1 - count as i64))
+        .collect()
 }
 
 impl Records {
@@ -91,9 +112,16 @@ mod tests {
 
     #[test]
     fn only_a_name_that_says_no_more_than_period_marks_one() {
-        for name in
-            ["period", "Period start", "period_heavy", "Règles", "生理", "Period: yes", "Flow: heavy", "menstrual flow"]
-        {
+        for name in [
+            "period",
+            "Period start",
+            "period_heavy",
+            "Règles",
+            "生理",
+            "Period: yes",
+            "Flow: heavy",
+            "menstrual flow",
+        ] {
             assert!(names_a_period(name) && is_about_the_cycle(name), "{name}");
         }
         for name in [
@@ -111,7 +139,9 @@ mod tests {
         ] {
             assert!(!names_a_period(name) && is_about_the_cycle(name), "{name}");
         }
-        for name in ["cycling", "pillow", "bicycle", "alcohol", "mood", "start", "day 1"] {
+        for name in [
+            "cycling", "pillow", "bicycle", "alcohol", "mood", "start", "day 1",
+        ] {
             assert!(!is_about_the_cycle(name), "{name}");
         }
     }

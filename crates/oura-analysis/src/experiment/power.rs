@@ -9,7 +9,8 @@ use crate::stats::{Fit, weekday_columns};
 use crate::{Point, Series, Shortfall, Wanted};
 
 const LEAST_NIGHTS: usize = 21;
-/// The noise of the coming weeks is known only roughly. Without this margin, promises of power fall short.
+/// The noise of the coming weeks is known only roughly. Without this margin, promises of power fall
+/// short.
 const MARGIN: f64 = 1.1;
 
 /// The noise of a wearer's recent nights.
@@ -30,19 +31,40 @@ impl UsualNoise {
         let points = Vec::from_iter(series.points(Self::reads(last)));
         Shortfall::unless_enough(points.len(), LEAST_NIGHTS, Wanted::Any)?;
         Shortfall::unless_varied(series, &series.values(Self::reads(last)))?;
-        let fit = Fit::with_regressors(&points, weekday_columns(&points), Vec::new()).ok_or(Shortfall::UNFIT)?;
+        let fit = Fit::with_regressors(&points, weekday_columns(&points), Vec::new())
+            .ok_or(Shortfall::UNFIT)?;
         // The last day's value may be still to come.
-        let last = if series.get(last).is_some() { last } else { oura_core::shift(last, -1) };
-        let share_worn = points.len() as f64 / Days { first: points[0].0, last }.count() as f64;
-        Ok(Self { fit, share_worn, nights: points.len() })
+        let last = if series.get(last).is_some() {
+            last
+        } else {
+            oura_core::shift(last, -1)
+        };
+        let share_worn = points.len() as f64
+            / Days {
+                first: points[0].0,
+                last,
+            }
+            .count() as f64;
+        Ok(Self {
+            fit,
+            share_worn,
+            nights: points.len(),
+        })
     }
 
     pub fn precision(&self, experiment: &Experiment) -> Precision {
         let counted = Vec::from_iter(experiment.assignments().filter(|night| night.is_counted));
         let weight = 2.0 / counted.len() as f64;
-        let weights = Vec::from_iter(counted.iter().map(|night| if night.is_on { weight } else { -weight }));
+        let weights = Vec::from_iter(
+            counted
+                .iter()
+                .map(|night| if night.is_on { weight } else { -weight }),
+        );
         let points: Vec<Point> = counted.iter().map(|night| (night.morning, 0.0)).collect();
-        Precision { standard_error: MARGIN * (self.fit.variance_of_sum(&points, &weights) / self.share_worn).sqrt() }
+        Precision {
+            standard_error: MARGIN
+                * (self.fit.variance_of_sum(&points, &weights) / self.share_worn).sqrt(),
+        }
     }
 }
 
@@ -71,10 +93,20 @@ mod tests {
 
     #[test]
     fn eight_weeks_of_the_base_give_the_known_standard_error() {
-        let precision =
-            UsualNoise::new(&series(|_| 0.0), day(55)).unwrap().precision(&Experiment::parse(CODE).unwrap());
-        assert!((precision.standard_error - 1.131).abs() < 0.0011, "{precision:?}");
+        let precision = UsualNoise::new(&series(|_| 0.0), day(55))
+            .unwrap()
+            .precision(&Experiment::parse(CODE).unwrap());
+        assert!(
+            (precision.standard_error - 1.131).abs() < 0.0011,
+            "{precision:?}"
+        );
         assert!((precision.power(-precision.detectable()) - 0.8).abs() < 0.001);
-        assert_eq!(UsualNoise::new(&series(|_| 0.0), day(9)).err(), Some(Shortfall::Few { of: Wanted::Any, more: 11 }));
+        assert_eq!(
+            UsualNoise::new(&series(|_| 0.0), day(9)).err(),
+            Some(Shortfall::Few {
+                of: Wanted::Any,
+                more: 11
+            })
+        );
     }
 }

@@ -1,7 +1,8 @@
 //! The things whose effect can be asked for, and the one rule that pairs them with outcomes.
 //!
-//! What happened in the daytime of D pairs with the night dated D+1, and with the daytime of D+1. What was measured in
-//! the night dated D pairs with the rest of that night, and with the daytime of D.
+//! What happened in the daytime of D pairs with the night dated D+1, and with the daytime of D+1.
+//! What was measured in the night dated D pairs with the rest of that night, and with the daytime
+//! of D.
 
 mod habits;
 mod naps;
@@ -24,8 +25,8 @@ pub use tagging::{Companion, TagGroup, Tagging};
 pub use travel::Travel;
 pub(crate) use words::{is_aftermath, names_activity, words};
 
-/// A workout that ends at this hour or after is late. Measuring from bedtime would make early nights look like its
-/// effect.
+/// A workout that ends at this hour or after is late. Measuring from bedtime would make early
+/// nights look like its effect.
 pub const LATE_HOUR: i8 = 20;
 
 /// The night after something that is dated `day`, and took place at `time`.
@@ -37,5 +38,7 @@ pub(crate) fn night_after(day: Date, time: Option<Moment>) -> Date {
 }
 
 pub(crate) fn is_late(workout: &Workout) -> bool {
-    workout.end_datetime.is_some_and(|end| !(ACTIVITY_DAY_HOUR..LATE_HOUR).contains(&end.local().hour()))
+    workout
+        .end_datetime
+        .is_some_and(|end| !(ACTIVITY_DAY_HOUR..LATE_HOUR).contains(&end.local().hour()))
 }

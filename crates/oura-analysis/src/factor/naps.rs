@@ -10,14 +10,19 @@ use crate::{Records, Series};
 /// The ring often records a few minutes of sleep while its wearer sits still.
 const LEAST_MINUTES: f64 = 15.0;
 
-/// Unknown where the night before is missing: the ring may have been off, and a short sleep may have been the night.
+/// Unknown where the night before is missing: the ring may have been off, and a short sleep may
+/// have been the night.
 pub(super) fn series(records: &Records, range: Days) -> Series {
     let napped = nights_after_naps(records, range.widened(1, 0));
     let is_known = |day: &Date| {
         let eve = shift(*day, -1);
         records.has_night(eve) && records.knows_naps(eve)
     };
-    range.iter().filter(is_known).map(|day| (day, napped.contains(&day).into())).collect()
+    range
+        .iter()
+        .filter(is_known)
+        .map(|day| (day, napped.contains(&day).into()))
+        .collect()
 }
 
 fn nights_after_naps(records: &Records, days: Days) -> BTreeSet<Date> {
@@ -26,12 +31,20 @@ fn nights_after_naps(records: &Records, days: Days) -> BTreeSet<Date> {
         for (place, sleep, share) in sleeps.others() {
             // A lie-in, or a doze just before bed, is a piece of the night.
             let adjoins = sleeps.account().adjoining.contains(&place);
-            if !adjoins && sleep.minutes_asleep().is_some_and(|minutes| minutes * share >= LEAST_MINUTES) {
+            if !adjoins
+                && sleep
+                    .minutes_asleep()
+                    .is_some_and(|minutes| minutes * share >= LEAST_MINUTES)
+            {
                 // Oura dates an evening's nap like the night that follows it.
-                let starts = sleep.bedtime_start.zip(sleeps.night().and_then(|night| night.bedtime_start));
+                let starts = sleep
+                    .bedtime_start
+                    .zip(sleeps.night().and_then(|night| night.bedtime_start));
                 let is_before_night = match starts {
                     Some((nap, night)) => nap.instant < night.instant,
-                    None => sleep.bedtime_start.is_some_and(|start| start.hours_from(day) < 0.0),
+                    None => sleep
+                        .bedtime_start
+                        .is_some_and(|start| start.hours_from(day) < 0.0),
                 };
                 nights.insert(if is_before_night { day } else { shift(day, 1) });
             }

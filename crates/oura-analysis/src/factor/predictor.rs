@@ -34,12 +34,20 @@ pub enum Predictor {
 
 impl Predictor {
     pub fn of_metric(metric: &'static Metric) -> Self {
-        if metric.is_event() { Self::Event(metric) } else { Self::Metric(metric) }
+        if metric.is_event() {
+            Self::Event(metric)
+        } else {
+            Self::Metric(metric)
+        }
     }
 
     /// The metric that it is, whether an amount or an event.
     pub fn metric(&self) -> Option<&'static Metric> {
-        if let Self::Metric(metric) | Self::Event(metric) = self { Some(metric) } else { None }
+        if let Self::Metric(metric) | Self::Event(metric) = self {
+            Some(metric)
+        } else {
+            None
+        }
     }
 
     /// The name of a tag or an activity is the wearer's own text.
@@ -51,7 +59,9 @@ impl Predictor {
             Self::HardWorkout => "hard_workout".to_owned(),
             Self::Activity(name) => format!("workout:{name}"),
             Self::Nap => "nap".to_owned(),
-            Self::Sessions(Sessions { kind: Some(kind), .. }) => format!("session:{kind}"),
+            Self::Sessions(Sessions {
+                kind: Some(kind), ..
+            }) => format!("session:{kind}"),
             Self::Sessions(_) => "session".to_owned(),
             Self::Travel(_) => "travel".to_owned(),
             Self::Metric(metric) | Self::Event(metric) => metric.name.to_owned(),
@@ -63,7 +73,9 @@ impl Predictor {
     pub fn needs(&self) -> Vec<Need> {
         match self {
             Self::Tags(_) => Tagging::NEEDS.to_vec(),
-            Self::Workout | Self::LateWorkout | Self::HardWorkout | Self::Activity(_) => vec![(Route::Workout, &[])],
+            Self::Workout | Self::LateWorkout | Self::HardWorkout | Self::Activity(_) => {
+                vec![(Route::Workout, &[])]
+            }
             Self::Nap | Self::Travel(_) => vec![(Route::Sleep, &[])],
             Self::Metric(metric) | Self::Event(metric) => metric.needs(),
             Self::Sessions(_) | Self::Luteal(_) | Self::Days(_) => Vec::new(),
@@ -80,33 +92,43 @@ impl Predictor {
     }
 
     pub fn is_of_workouts(&self) -> bool {
-        matches!(self, Self::Workout | Self::LateWorkout | Self::HardWorkout | Self::Activity(_))
+        matches!(
+            self,
+            Self::Workout | Self::LateWorkout | Self::HardWorkout | Self::Activity(_)
+        )
     }
 
-    /// Whether it goes with `outcome` by construction, as the two are paired. A day's steps are part of that day's burn,
-    /// but are paired with the next day's.
+    /// Whether it goes with `outcome` by construction, as the two are paired. A day's steps are
+    /// part of that day's burn, but are paired with the next day's.
     pub fn is_linked_to(&self, outcome: &Metric) -> bool {
         match self {
             Self::Metric(metric) | Self::Event(metric) => match metric.timing {
                 Timing::Day => outcome.rates_day_before(metric),
                 Timing::Night => outcome.timing == Timing::Night && metric.is_linked_to(outcome),
             },
-            Self::Luteal(phases) => (phases.follow_temperature() || phases.follow_oura()) && *outcome == TEMPERATURE,
-            Self::Workout | Self::HardWorkout | Self::Activity(_) => outcome.rates_day_before(&WORKOUT_TIME),
+            Self::Luteal(phases) => {
+                (phases.follow_temperature() || phases.follow_oura()) && *outcome == TEMPERATURE
+            }
+            Self::Workout | Self::HardWorkout | Self::Activity(_) => {
+                outcome.rates_day_before(&WORKOUT_TIME)
+            }
             // Oura adds an evening's nap to the next day's sleep.
             Self::Nap => *outcome == SLEEP_24H,
             _ => false,
         }
     }
 
-    /// Whether the two share a tag or a workout, or measure one thing, so that neither can be held still while the other
-    /// changes.
+    /// Whether the two share a tag or a workout, or measure one thing, so that neither can be held
+    /// still while the other changes.
     pub fn overlaps(&self, other: &Self) -> bool {
-        let is_movement =
-            |each: &Self| each.is_of_workouts() || matches!(each, Self::Metric(of) if of.is_linked_to(&STEPS));
+        let is_movement = |each: &Self| {
+            each.is_of_workouts() || matches!(each, Self::Metric(of) if of.is_linked_to(&STEPS))
+        };
         match (self, other) {
             (Self::Activity(own), Self::Activity(others)) => own == others,
-            (Self::Luteal(_), other) | (other, Self::Luteal(_)) => is_about_the_cycle(&other.name()),
+            (Self::Luteal(_), other) | (other, Self::Luteal(_)) => {
+                is_about_the_cycle(&other.name())
+            }
             (Self::Metric(own) | Self::Event(own), Self::Metric(others) | Self::Event(others)) => {
                 own.is_linked_to(others)
             }
@@ -114,11 +136,13 @@ impl Predictor {
             | (Self::Tags(group), Self::Metric(metric) | Self::Event(metric)) => {
                 metric.is_supplied() && words::name_one_thing(metric.label, &group.name)
             }
-            (Self::Travel(_), Self::Travel(_)) | (Self::Nap, Self::Nap) | (Self::Sessions(_), Self::Sessions(_)) => {
-                true
-            }
+            (Self::Travel(_), Self::Travel(_))
+            | (Self::Nap, Self::Nap)
+            | (Self::Sessions(_), Self::Sessions(_)) => true,
             _ => match self.tags().zip(other.tags()) {
-                Some((own, others)) => own.shares_a_tag_with(others) || words::are_opposites(&own.name, &others.name),
+                Some((own, others)) => {
+                    own.shares_a_tag_with(others) || words::are_opposites(&own.name, &others.name)
+                }
                 None => is_movement(self) && is_movement(other),
             },
         }
@@ -134,9 +158,12 @@ impl Predictor {
             Self::Nap => Exposure::Event(naps::series(records, range)),
             Self::Sessions(sessions) => Exposure::Event(sessions.series(range)),
             Self::Travel(travel) => Exposure::Event(travel.series(records, range)),
-            Self::Days(days) => {
-                Exposure::Event(range.iter().map(|day| (day, days.contains(&shift(day, -1)).into())).collect())
-            }
+            Self::Days(days) => Exposure::Event(
+                range
+                    .iter()
+                    .map(|day| (day, days.contains(&shift(day, -1)).into()))
+                    .collect(),
+            ),
             Self::Metric(metric) => Exposure::Amount(in_steps(metric, records, range)),
             Self::Event(metric) => Exposure::Event(in_steps(metric, records, range)),
             Self::Luteal(phases) => Exposure::Event(phases.nights().points(range).collect()),
@@ -148,7 +175,10 @@ impl Predictor {
         match self {
             Self::Workout => Some(true),
             Self::LateWorkout => workout.end_datetime.map(|_| is_late(workout)),
-            Self::HardWorkout => workout.intensity.as_deref().map(|intensity| intensity.eq_ignore_ascii_case("hard")),
+            Self::HardWorkout => workout
+                .intensity
+                .as_deref()
+                .map(|intensity| intensity.eq_ignore_ascii_case("hard")),
             Self::Activity(name) => workout.activity.as_ref().map(|activity| activity == name),
             _ => Some(false),
         }
@@ -180,7 +210,10 @@ impl Predictor {
 fn in_steps(metric: &Metric, records: &Records, range: Days) -> Series {
     let lag = i64::from(metric.timing == Timing::Day);
     let series = metric.series(records, range.widened(lag, -lag));
-    series.points(Days::ALL).map(|(day, value)| (shift(day, lag), value / metric.step)).collect()
+    series
+        .points(Days::ALL)
+        .map(|(day, value)| (shift(day, lag), value / metric.step))
+        .collect()
 }
 
 /// A predictor with its values.
@@ -192,17 +225,27 @@ pub struct Regressor {
 
 impl Regressor {
     pub fn new(predictor: Predictor, records: &Records, range: Days) -> Self {
-        Self { exposure: predictor.exposure(records, range), predictor }
+        Self {
+            exposure: predictor.exposure(records, range),
+            predictor,
+        }
     }
 
     /// For values that come from no records.
     pub fn of_days(exposure: Exposure) -> Self {
-        Self { predictor: Predictor::Days(BTreeSet::new()), exposure }
+        Self {
+            predictor: Predictor::Days(BTreeSet::new()),
+            exposure,
+        }
     }
 
     /// On how many nights an event took place. Nothing for an amount.
     pub fn nights_with(&self) -> Option<usize> {
-        let with = self.exposure.series().points(Days::ALL).filter(|(_, value)| *value > 0.0);
+        let with = self
+            .exposure
+            .series()
+            .points(Days::ALL)
+            .filter(|(_, value)| *value > 0.0);
         self.exposure.is_event().then(|| with.count())
     }
 }

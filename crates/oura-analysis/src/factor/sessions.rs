@@ -21,7 +21,14 @@ pub struct Session {
 impl Session {
     pub const FIELDS: &[&str] = &["type", "start_datetime"];
     /// As Oura spells them.
-    pub const KINDS: &[&str] = &["breathing", "meditation", "nap", "relaxation", "rest", "body_status"];
+    pub const KINDS: &[&str] = &[
+        "breathing",
+        "meditation",
+        "nap",
+        "relaxation",
+        "rest",
+        "body_status",
+    ];
 }
 
 #[derive(Clone, Debug)]
@@ -35,13 +42,25 @@ pub struct Sessions {
 impl Sessions {
     /// The lack of a session means "none" only on the `known` days.
     pub fn new(sessions: &[Session], kind: Option<&str>, known: Vec<Days>) -> Self {
-        let meant = sessions.iter().filter(|session| kind.is_none() || session.kind.as_deref() == kind);
-        let nights = meant.map(|session| night_after(session.day, session.start_datetime)).collect();
-        Self { kind: kind.map(str::to_owned), nights, known }
+        let meant = sessions
+            .iter()
+            .filter(|session| kind.is_none() || session.kind.as_deref() == kind);
+        let nights = meant
+            .map(|session| night_after(session.day, session.start_datetime))
+            .collect();
+        Self {
+            kind: kind.map(str::to_owned),
+            nights,
+            known,
+        }
     }
 
     pub(super) fn series(&self, range: Days) -> Series {
         let is_known = |day: &Date| self.known.iter().any(|days| days.contains(shift(*day, -1)));
-        range.iter().filter(is_known).map(|day| (day, self.nights.contains(&day).into())).collect()
+        range
+            .iter()
+            .filter(is_known)
+            .map(|day| (day, self.nights.contains(&day).into()))
+            .collect()
     }
 }

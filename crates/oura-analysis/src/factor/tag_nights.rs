@@ -6,15 +6,23 @@ use crate::Records;
 use crate::records::Tag;
 
 impl Tag {
-    /// The dates of its nights, whether or not they were recorded: a tag is never moved to a later one.
-    /// `usual_waking`, in hours, stands in for the end of a night that was not.
+    /// The dates of its nights, whether or not they were recorded: a tag is never moved to a later
+    /// one. `usual_waking`, in hours, stands in for the end of a night that was not.
     pub fn nights(&self, records: &Records, usual_waking: f64) -> Days {
         let midnight_of = |moment: Moment| moment.midnight_of(records.offset_at(moment));
         // A tag for whole days has no times.
         let start = self.start.filter(|start| midnight_of(*start).is_none());
-        let end = self.end.filter(|end| start.is_some() || midnight_of(*end).is_none());
-        let end_day = self.end_day.or(self.end.map(|end| end.local().date())).max(self.end.and_then(midnight_of));
-        let start_day = self.start.and_then(midnight_of).map_or(self.start_day, |day| day.max(self.start_day));
+        let end = self
+            .end
+            .filter(|end| start.is_some() || midnight_of(*end).is_none());
+        let end_day = self
+            .end_day
+            .or(self.end.map(|end| end.local().date()))
+            .max(self.end.and_then(midnight_of));
+        let start_day = self
+            .start
+            .and_then(midnight_of)
+            .map_or(self.start_day, |day| day.max(self.start_day));
         let first = start.map_or(shift(start_day, 1), |start| {
             let day = start.local().date();
             let before_waking = match records.night(day).and_then(|night| night.bedtime_end) {
@@ -28,7 +36,10 @@ impl Tag {
             (None, Some(day)) if day > start_day => shift(day, 1),
             (None, _) => first,
         };
-        Days { first, last: last.max(first) }
+        Days {
+            first,
+            last: last.max(first),
+        }
     }
 }
 
@@ -44,13 +55,23 @@ mod tests {
     fn check(start: &str, end: Option<&str>, first: i8, last: i8) {
         let mut records = Records::new(date(2026, 4, 1).at(0, 0, 0, 0));
         let night = json!({"type": "long_sleep", "bedtime_end": "2026-03-10T09:00:00-08:00"});
-        records.add(Route::Sleep, date(2026, 3, 10), &night.to_string()).unwrap();
+        records
+            .add(Route::Sleep, date(2026, 3, 10), &night.to_string())
+            .unwrap();
         let stamp = |time: &str| format!("2026-03-{time}:00-08:00");
-        let document = json!({"comment": "x", "start_time": stamp(start), "end_time": end.map(stamp)});
-        let tag = Tag::new(stamp(start)[..10].parse().unwrap(), serde_json::from_value(document).unwrap()).unwrap();
+        let document =
+            json!({"comment": "x", "start_time": stamp(start), "end_time": end.map(stamp)});
+        let tag = Tag::new(
+            stamp(start)[..10].parse().unwrap(),
+            serde_json::from_value(document).unwrap(),
+        )
+        .unwrap();
         assert_eq!(
             tag.nights(&records, 7.0),
-            Days { first: date(2026, 3, first), last: date(2026, 3, last) },
+            Days {
+                first: date(2026, 3, first),
+                last: date(2026, 3, last)
+            },
             "{start}"
         );
     }

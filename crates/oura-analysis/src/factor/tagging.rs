@@ -1,4 +1,5 @@
-//! A wearer's tags over a range: when they were tagging at all, which tags belong together, and which occur together.
+//! A wearer's tags over a range: when they were tagging at all, which tags belong together, and
+//! which occur together.
 
 use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet};
@@ -45,12 +46,17 @@ impl TagGroup {
     }
 
     pub(super) fn shares_a_tag_with(&self, other: &Self) -> bool {
-        self.members.iter().any(|member| other.members.contains(member))
+        self.members
+            .iter()
+            .any(|member| other.members.contains(member))
     }
 
     /// 1 for a tagged night and 0 for another, but only while the wearer was tagging.
     pub(super) fn series(&self) -> Series {
-        self.active.iter().map(|day| (*day, self.nights.contains(day).into())).collect()
+        self.active
+            .iter()
+            .map(|day| (*day, self.nights.contains(day).into()))
+            .collect()
     }
 }
 
@@ -88,11 +94,15 @@ impl Tagging {
     }
 
     pub fn new(records: &Records, range: Days) -> Self {
-        let wakings =
-            records.nights(Self::reads(range)).filter_map(|(day, night)| Some(night.bedtime_end?.hours_from(day)));
+        let wakings = records
+            .nights(Self::reads(range))
+            .filter_map(|(day, night)| Some(night.bedtime_end?.hours_from(day)));
         let usual_waking = median(&wakings.collect::<Vec<_>>()).unwrap_or(DEFAULT_WAKING_HOUR);
         // A tag in the future is a plan, and no sign of tagging.
-        let known = Self::reads(range).overlap(Days { first: Date::MIN, last: shift(records.unfinished, 1) });
+        let known = Self::reads(range).overlap(Days {
+            first: Date::MIN,
+            last: shift(records.unfinished, 1),
+        });
         let (mut uses, mut any) = (BTreeMap::new(), BTreeSet::new());
         for tag in &records.tags {
             let nights = tag.nights(records, usual_waking).overlap(known);
@@ -112,26 +122,37 @@ impl Tagging {
         }
         let mut uses: Vec<Uses> = uses.into_values().collect();
         uses.sort_by_key(|uses| Reverse(uses.nights.len()));
-        let is_known =
-            |day: &Date| range.contains(*day) && (any.contains(day) || records.knows(Route::Tag, shift(*day, -1)));
-        Self { uses, groups: OnceLock::new(), active: Arc::new(while_tagging(&any).filter(is_known).collect()) }
+        let is_known = |day: &Date| {
+            range.contains(*day)
+                && (any.contains(day) || records.knows(Route::Tag, shift(*day, -1)))
+        };
+        Self {
+            uses,
+            groups: OnceLock::new(),
+            active: Arc::new(while_tagging(&any).filter(is_known).collect()),
+        }
     }
 
     /// Each tag's name and its number of nights, commonest first.
     pub fn names(&self) -> impl Iterator<Item = (&str, usize)> {
-        self.uses.iter().map(|uses| (uses.name.as_str(), uses.nights.len()))
+        self.uses
+            .iter()
+            .map(|uses| (uses.name.as_str(), uses.nights.len()))
     }
 
     /// The names, with those of a family first: they are the ones known to move a night.
     pub fn telling_first(&self) -> impl Iterator<Item = &str> {
-        let (known, others): (Vec<&str>, Vec<&str>) =
-            self.names().map(|(name, _)| name).partition(|name| !words::families(name).is_empty());
+        let (known, others): (Vec<&str>, Vec<&str>) = self
+            .names()
+            .map(|(name, _)| name)
+            .partition(|name| !words::families(name).is_empty());
         known.into_iter().chain(others)
     }
 
     /// The tags that `asked` means: a word, a family such as alcohol, or one of Oura's codes.
     pub fn find(&self, asked: &str) -> Option<TagGroup> {
-        let is_meant = |uses: &&Uses| uses.codes.contains(asked) || words::matches(&uses.name, asked);
+        let is_meant =
+            |uses: &&Uses| uses.codes.contains(asked) || words::matches(&uses.name, asked);
         let members: Vec<&Uses> = self.uses.iter().filter(is_meant).collect();
         (!members.is_empty()).then(|| self.group(asked, &members))
     }
@@ -147,14 +168,30 @@ impl Tagging {
         let asked = Vec::from_iter(self.own_groups().iter().map(|group| group.name.as_str()));
         let mut by_code: BTreeMap<&str, Vec<usize>> = BTreeMap::new();
         for (place, uses) in self.uses.iter().enumerate() {
-            uses.codes.iter().for_each(|code| by_code.entry(code).or_default().push(place));
+            uses.codes
+                .iter()
+                .for_each(|code| by_code.entry(code).or_default().push(place));
         }
         let mut groups = Vec::new();
-        for (own, by_name) in self.own_groups().iter().zip(words::matches_of_each(&names, &asked)) {
-            let places =
-                BTreeSet::from_iter(by_name.iter().chain(by_code.get(own.name.as_str()).into_iter().flatten()));
-            let all = self.group(&own.name, &Vec::from_iter(places.into_iter().map(|place| &self.uses[*place])));
-            groups.push(if all.nights.is_superset(&own.nights) { all } else { own.clone() });
+        for (own, by_name) in self
+            .own_groups()
+            .iter()
+            .zip(words::matches_of_each(&names, &asked))
+        {
+            let places = BTreeSet::from_iter(
+                by_name
+                    .iter()
+                    .chain(by_code.get(own.name.as_str()).into_iter().flatten()),
+            );
+            let all = self.group(
+                &own.name,
+                &Vec::from_iter(places.into_iter().map(|place| &self.uses[*place])),
+            );
+            groups.push(if all.nights.is_superset(&own.nights) {
+                all
+            } else {
+                own.clone()
+            });
         }
         groups.sort_by_key(|group| Reverse(group.nights.len()));
         groups.dedup_by(|a, b| a.members == b.members);
@@ -166,17 +203,26 @@ impl Tagging {
             let mut named: BTreeMap<&str, Vec<&Uses>> = BTreeMap::new();
             for uses in &self.uses {
                 let families = words::families(&uses.name);
-                let names = if families.is_empty() { vec![uses.name.as_str()] } else { families };
-                names.into_iter().for_each(|name| named.entry(name).or_default().push(uses));
+                let names = if families.is_empty() {
+                    vec![uses.name.as_str()]
+                } else {
+                    families
+                };
+                names
+                    .into_iter()
+                    .for_each(|name| named.entry(name).or_default().push(uses));
             }
-            let mut groups: Vec<TagGroup> = named.iter().map(|(name, members)| self.group(name, members)).collect();
+            let mut groups: Vec<TagGroup> = named
+                .iter()
+                .map(|(name, members)| self.group(name, members))
+                .collect();
             groups.sort_by_key(|group| Reverse(group.nights.len()));
             groups
         })
     }
 
-    /// The other tags that are on half of the group's nights and twice as common there as elsewhere, or on a third and
-    /// three times as common.
+    /// The other tags that are on half of the group's nights and twice as common there as
+    /// elsewhere, or on a third and three times as common.
     pub fn companions(&self, group: &TagGroup) -> Vec<Companion> {
         let other_nights = (self.active.len() - group.nights.len()).max(1);
         let members = BTreeSet::from_iter(&group.members);
@@ -184,12 +230,17 @@ impl Tagging {
             let shared_nights = group.nights.intersection(&other.nights).count();
             let share = shared_nights as f64 / group.nights.len() as f64;
             let elsewhere = (other.nights.len() - shared_nights) as f64 / other_nights as f64;
-            let is_often = [2.0, 3.0].iter().any(|times| share * times >= 1.0 && share >= times * elsewhere);
+            let is_often = [2.0, 3.0]
+                .iter()
+                .any(|times| share * times >= 1.0 && share >= times * elsewhere);
             let is_another = other.members.iter().all(|member| !members.contains(member));
-            (shared_nights >= 3 && is_often && is_another)
-                .then(|| Companion { name: other.name.clone(), shared_nights })
+            (shared_nights >= 3 && is_often && is_another).then(|| Companion {
+                name: other.name.clone(),
+                shared_nights,
+            })
         };
-        let mut companions: Vec<Companion> = self.own_groups().iter().filter_map(companion).collect();
+        let mut companions: Vec<Companion> =
+            self.own_groups().iter().filter_map(companion).collect();
         companions.sort_by_key(|companion| Reverse(companion.shared_nights));
         companions
     }
@@ -197,9 +248,20 @@ impl Tagging {
     fn group(&self, name: &str, members: &[&Uses]) -> TagGroup {
         TagGroup {
             name: name.to_owned(),
-            members: members.iter().map(|uses| (uses.name.clone(), uses.nights.len())).collect(),
-            nights: members.iter().flat_map(|uses| &uses.nights).copied().collect(),
-            mentions: members.iter().flat_map(|uses| &uses.mentions).copied().collect(),
+            members: members
+                .iter()
+                .map(|uses| (uses.name.clone(), uses.nights.len()))
+                .collect(),
+            nights: members
+                .iter()
+                .flat_map(|uses| &uses.nights)
+                .copied()
+                .collect(),
+            mentions: members
+                .iter()
+                .flat_map(|uses| &uses.mentions)
+                .copied()
+                .collect(),
             active: self.active.clone(),
         }
     }
@@ -207,10 +269,17 @@ impl Tagging {
 
 /// From the first of `tagged` to the last, less the long pauses.
 fn while_tagging(tagged: &BTreeSet<Date>) -> impl Iterator<Item = Date> {
-    let between = tagged.iter().zip(tagged.iter().skip(1)).flat_map(|(&first, &last)| {
-        let is_short = days_between(first, last) <= LONGEST_PAUSE_DAYS;
-        let near = move |day: &Date| days_between(first, *day).min(days_between(*day, last)) <= PAUSE_MARGIN_DAYS;
-        Days { first, last }.iter().filter(move |day| is_short || near(day))
-    });
+    let between = tagged
+        .iter()
+        .zip(tagged.iter().skip(1))
+        .flat_map(|(&first, &last)| {
+            let is_short = days_between(first, last) <= LONGEST_PAUSE_DAYS;
+            let near = move |day: &Date| {
+                days_between(first, *day).min(days_between(*day, last)) <= PAUSE_MARGIN_DAYS
+            };
+            Days { first, last }
+                .iter()
+                .filter(move |day| is_short || near(day))
+        });
     between.chain(tagged.last().copied())
 }

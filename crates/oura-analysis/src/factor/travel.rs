@@ -21,17 +21,33 @@ impl Travel {
         words::family_name(asked) == Some("travel")
     }
 
-    /// It is only the tags if the wearer never changed time zone, and nothing if there are none either.
-    pub fn find(records: &Records, tagging: Option<&Tagging>, range: Days, home: &TimeZone) -> Option<Predictor> {
+    /// It is only the tags if the wearer never changed time zone, and nothing if there are none
+    /// either.
+    pub fn find(
+        records: &Records,
+        tagging: Option<&Tagging>,
+        range: Days,
+        home: &TimeZone,
+    ) -> Option<Predictor> {
         let tags = tagging.and_then(|tagging| tagging.find("travel"));
         let away = nights_away(records, range, home);
-        if away.is_empty() { tags.map(Predictor::Tags) } else { Some(Predictor::Travel(Self { tags, away })) }
+        if away.is_empty() {
+            tags.map(Predictor::Tags)
+        } else {
+            Some(Predictor::Travel(Self { tags, away }))
+        }
     }
 
     pub(super) fn series(&self, records: &Records, range: Days) -> Series {
         let value = |day: Date| {
-            let is_with = self.away.contains(&day) || self.tags.as_ref().is_some_and(|tags| tags.nights.contains(&day));
-            let has_zone = records.night(day).is_some_and(|night| night.bedtime_end.is_some());
+            let is_with = self.away.contains(&day)
+                || self
+                    .tags
+                    .as_ref()
+                    .is_some_and(|tags| tags.nights.contains(&day));
+            let has_zone = records
+                .night(day)
+                .is_some_and(|night| night.bedtime_end.is_some());
             (is_with || has_zone).then_some((day, is_with.into()))
         };
         range.iter().filter_map(value).collect()

@@ -1,4 +1,5 @@
-//! Whether a tag's name means what was asked for: by whole words and known families, and never its opposite.
+//! Whether a tag's name means what was asked for: by whole words and known families, and never its
+//! opposite.
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -31,11 +32,24 @@ static FAMILIES: [Family; 5] = [
         ],
         whole_names: &[],
     },
-    Family { name: "caffeine", synonyms: &[], members: &["coffee", "espresso", "energydrink"], whole_names: &[] },
+    Family {
+        name: "caffeine",
+        synonyms: &[],
+        members: &["coffee", "espresso", "energydrink"],
+        whole_names: &[],
+    },
     Family {
         name: "sick",
         synonyms: &["ill", "illness", "sickness"],
-        members: &["illness", "flu", "fever", "covid", "covid19", "commoncold", "headcold"],
+        members: &[
+            "illness",
+            "flu",
+            "fever",
+            "covid",
+            "covid19",
+            "commoncold",
+            "headcold",
+        ],
         whole_names: &["cold", "acold"],
     },
     Family {
@@ -52,7 +66,8 @@ static FAMILIES: [Family; 5] = [
     },
 ];
 
-/// Words that undo the next two in their clause: "no alcohol", "non-alcoholic beer", "didn't drink wine".
+/// Words that undo the next two in their clause: "no alcohol", "non-alcoholic beer", "didn't drink
+/// wine".
 const UNDO_NEXT: &[&str] = &[
     "no",
     "na",
@@ -68,10 +83,25 @@ const UNDO_NEXT: &[&str] = &[
     "nonalcoholic",
 ];
 /// What undoes the word before it, even across a comma: "alcohol: none", "coffee (decaf)".
-const UNDO_LAST: &[&str] = &["none", "negative", "decaf", "decaffeinated", "nonalcoholic", "zero"];
+const UNDO_LAST: &[&str] = &[
+    "none",
+    "negative",
+    "decaf",
+    "decaffeinated",
+    "nonalcoholic",
+    "zero",
+];
 /// Pairs that are not what one of their words says.
-const OTHER_THINGS: &[&str] = &["gingerbeer", "rootbeer", "ginrummy", "hayfever", "flightof", "flightsof"];
-/// Diseases, and the starts of the words that make a clause about preventing one: "COVID-19 vaccine", "booster for flu".
+const OTHER_THINGS: &[&str] = &[
+    "gingerbeer",
+    "rootbeer",
+    "ginrummy",
+    "hayfever",
+    "flightof",
+    "flightsof",
+];
+/// Diseases, and the starts of the words that make a clause about preventing one: "COVID-19
+/// vaccine", "booster for flu".
 const DISEASES: &[&str] = &["flu", "covid", "covid19"];
 const PREVENTION: &[&str] = &["vaccin", "vax", "booster", "jab", "shot", "immuni", "test"];
 /// Tags with these words tell how a night went, and so are its result.
@@ -95,17 +125,30 @@ const AFTERMATH: &[&str] = &[
 /// Stands among the words for the end of a clause.
 const BREAK: &str = ",";
 
-/// In lower case, split at anything but letters and digits. A name without either, such as an emoji, is one word.
+/// In lower case, split at anything but letters and digits. A name without either, such as an
+/// emoji, is one word.
 pub(crate) fn words(text: &str) -> Vec<String> {
     let text = text.trim().to_lowercase();
-    let plain = format!(" {text}").replace(['\'', '’'], "").replace(" 0.0", " zero ").replace(" 0%", " zero ");
+    let plain = format!(" {text}")
+        .replace(['\'', '’'], "")
+        .replace(" 0.0", " zero ")
+        .replace(" 0%", " zero ");
     let clause = |clause: &str| {
-        let parts = clause.split(|each: char| !each.is_alphanumeric()).filter(|word| !word.is_empty());
+        let parts = clause
+            .split(|each: char| !each.is_alphanumeric())
+            .filter(|word| !word.is_empty());
         parts.map(str::to_owned).collect::<Vec<_>>()
     };
-    let clauses: Vec<Vec<String>> =
-        plain.split([',', ';', '(', '\n']).map(clause).filter(|words| !words.is_empty()).collect();
-    if clauses.is_empty() { vec![text] } else { clauses.join(&BREAK.to_owned()) }
+    let clauses: Vec<Vec<String>> = plain
+        .split([',', ';', '(', '\n'])
+        .map(clause)
+        .filter(|words| !words.is_empty())
+        .collect();
+    if clauses.is_empty() {
+        vec![text]
+    } else {
+        clauses.join(&BREAK.to_owned())
+    }
 }
 
 /// The same for `Late meal`, `late_meal` and `latemeal`.
@@ -114,7 +157,8 @@ pub(super) fn key(text: &str) -> String {
 }
 
 fn same_but_for_plural(a: &str, b: &str) -> bool {
-    let is_plural = |long: &str, short: &str| short.len() > 2 && long.strip_suffix('s') == Some(short);
+    let is_plural =
+        |long: &str, short: &str| short.len() > 2 && long.strip_suffix('s') == Some(short);
     a == b || is_plural(a, b) || is_plural(b, a)
 }
 
@@ -135,40 +179,66 @@ fn mentions(words: &[String], wanted: &str) -> bool {
 }
 
 fn is_undone(before: &[String], word: &str, after: &[String]) -> bool {
-    let (last, next) = (before.last().map_or("", String::as_str), after.first().map_or("", String::as_str));
+    let (last, next) = (
+        before.last().map_or("", String::as_str),
+        after.first().map_or("", String::as_str),
+    );
     // In "no coffee or wine", the "or" passes it on.
     let reach = if matches!(last, "or" | "nor") { 4 } else { 2 };
-    let mut leading = before.iter().rev().take(reach).take_while(|word| *word != BREAK);
-    let trailing: Vec<&str> = after.iter().map(String::as_str).skip_while(|word| *word == BREAK).take(2).collect();
+    let mut leading = before
+        .iter()
+        .rev()
+        .take(reach)
+        .take_while(|word| *word != BREAK);
+    let trailing: Vec<&str> = after
+        .iter()
+        .map(String::as_str)
+        .skip_while(|word| *word == BREAK)
+        .take(2)
+        .collect();
     leading.any(|word| UNDO_NEXT.contains(&word.as_str()))
         || (DISEASES.contains(&word) && is_about_prevention(before, after))
         || next == "free"
         || (last == "free" && before.len() > 1)
         || UNDO_LAST.contains(&trailing.concat().as_str())
         || trailing == ["alcohol", "free"]
-        || [(last, word), (word, next)]
-            .iter()
-            .any(|(a, b)| !a.is_empty() && !b.is_empty() && OTHER_THINGS.contains(&format!("{a}{b}").as_str()))
+        || [(last, word), (word, next)].iter().any(|(a, b)| {
+            !a.is_empty() && !b.is_empty() && OTHER_THINGS.contains(&format!("{a}{b}").as_str())
+        })
 }
 
 fn is_about_prevention(before: &[String], after: &[String]) -> bool {
-    let earlier = before.iter().rev().take_while(|word| *word != BREAK).take(2);
-    let near: Vec<&String> = earlier.chain(after.iter().take_while(|word| *word != BREAK).take(3)).collect();
-    near.iter().any(|word| PREVENTION.iter().any(|start| word.starts_with(start)))
+    let earlier = before
+        .iter()
+        .rev()
+        .take_while(|word| *word != BREAK)
+        .take(2);
+    let near: Vec<&String> = earlier
+        .chain(after.iter().take_while(|word| *word != BREAK).take(3))
+        .collect();
+    near.iter()
+        .any(|word| PREVENTION.iter().any(|start| word.starts_with(start)))
         && !before.iter().chain(after).any(|word| word == "positive")
 }
 
 impl Family {
     fn holds(&self, words: &[String]) -> bool {
-        [self.name].iter().chain(self.members).any(|member| mentions(words, member))
+        [self.name]
+            .iter()
+            .chain(self.members)
+            .any(|member| mentions(words, member))
             || self.whole_names.contains(&words.concat().as_str())
     }
 }
 
 /// The family that a key asks for, if it asks for one.
 fn family_asked(key: &str) -> Option<&'static Family> {
-    let names = |family: &'static Family| std::iter::once(family.name).chain(family.synonyms.iter().copied());
-    FAMILIES.iter().find(|family| names(family).any(|name| same_but_for_plural(name, key)))
+    let names = |family: &'static Family| {
+        std::iter::once(family.name).chain(family.synonyms.iter().copied())
+    };
+    FAMILIES
+        .iter()
+        .find(|family| names(family).any(|name| same_but_for_plural(name, key)))
 }
 
 /// The name of the family that `asked` means as a whole.
@@ -185,7 +255,8 @@ pub(super) fn are_opposites(a: &str, b: &str) -> bool {
 /// As "coffees" and "caffeine" do, or "Sauna" and "sauna".
 pub(super) fn name_one_thing(a: &str, b: &str) -> bool {
     let family_of = |name: &str| family_name(name).or(families(name).first().copied());
-    same_but_for_plural(&key(a), &key(b)) || family_of(a).is_some_and(|family| family_of(b) == Some(family))
+    same_but_for_plural(&key(a), &key(b))
+        || family_of(a).is_some_and(|family| family_of(b) == Some(family))
 }
 
 pub(crate) fn is_aftermath(name: &str) -> bool {
@@ -193,16 +264,24 @@ pub(crate) fn is_aftermath(name: &str) -> bool {
     AFTERMATH.iter().any(|word| mentions(&words, word))
 }
 
-/// Whether `asked` is the whole of an activity's name, however it is spelt, or else its beginning as a word: "run" for
-/// `running`, "strength" for `strengthTraining`. The lower the number, the better the match.
+/// Whether `asked` is the whole of an activity's name, however it is spelt, or else its beginning
+/// as a word: "run" for `running`, "strength" for `strengthTraining`. The lower the number, the
+/// better the match.
 pub(crate) fn names_activity(asked: &str, activity: &str) -> Option<u8> {
     let (asked, whole) = (key(asked), key(activity));
-    let first_word = key(activity.split(|each: char| each.is_uppercase() || !each.is_alphanumeric()).next()?);
+    let first_word = key(activity
+        .split(|each: char| each.is_uppercase() || !each.is_alphanumeric())
+        .next()?);
     let stem = asked.strip_suffix('s').unwrap_or(&asked);
     let doubled = format!("{stem}{}ing", stem.chars().next_back()?);
     if same_but_for_plural(&asked, &whole) {
         Some(0)
-    } else if [format!("{}ing", stem.strip_suffix('e').unwrap_or(stem)), doubled].contains(&whole) {
+    } else if [
+        format!("{}ing", stem.strip_suffix('e').unwrap_or(stem)),
+        doubled,
+    ]
+    .contains(&whole)
+    {
         Some(1)
     } else {
         (asked == first_word).then_some(2)
@@ -222,8 +301,8 @@ pub(super) fn matches(name: &str, asked: &str) -> bool {
     means(&words(name), &key(asked))
 }
 
-/// For each of `asked`, the places of the `names` that match it. Comparing each with each would take minutes for a
-/// wearer who types a new tag every time.
+/// For each of `asked`, the places of the `names` that match it. Comparing each with each would
+/// take minutes for a wearer who types a new tag every time.
 pub(super) fn matches_of_each(names: &[&str], asked: &[&str]) -> Vec<Vec<usize>> {
     let keys: Vec<String> = asked.iter().map(|asked| key(asked)).collect();
     let mut families = Vec::new();
@@ -232,7 +311,11 @@ pub(super) fn matches_of_each(names: &[&str], asked: &[&str]) -> Vec<Vec<usize>>
         if family_asked(key).is_some() {
             families.push(index);
         }
-        for spelling in [key.clone(), format!("{key}s"), key.strip_suffix('s').unwrap_or(key).to_owned()] {
+        for spelling in [
+            key.clone(),
+            format!("{key}s"),
+            key.strip_suffix('s').unwrap_or(key).to_owned(),
+        ] {
             spellings.entry(spelling).or_default().push(index);
         }
     }
@@ -251,7 +334,10 @@ pub(super) fn matches_of_each(names: &[&str], asked: &[&str]) -> Vec<Vec<usize>>
                 }
             }
         }
-        candidates.into_iter().filter(|index| means(&words, &keys[*index])).for_each(|index| found[index].push(place));
+        candidates
+            .into_iter()
+            .filter(|index| means(&words, &keys[*index]))
+            .for_each(|index| found[index].push(place));
     }
     found
 }
@@ -259,7 +345,11 @@ pub(super) fn matches_of_each(names: &[&str], asked: &[&str]) -> Vec<Vec<usize>>
 /// The families that a name belongs to.
 pub(super) fn families(name: &str) -> Vec<&'static str> {
     let words = words(name);
-    FAMILIES.iter().filter(|family| family.holds(&words)).map(|family| family.name).collect()
+    FAMILIES
+        .iter()
+        .filter(|family| family.holds(&words))
+        .map(|family| family.name)
+        .collect()
 }
 
 #[cfg(test)]
@@ -267,8 +357,12 @@ mod tests {
     use super::*;
 
     fn check(asked: &str, matching: &[&str], others: &[&str]) {
-        matching.iter().for_each(|name| assert!(matches(name, asked), "{asked} should find {name}"));
-        others.iter().for_each(|name| assert!(!matches(name, asked), "{asked} should not find {name}"));
+        matching
+            .iter()
+            .for_each(|name| assert!(matches(name, asked), "{asked} should find {name}"));
+        others
+            .iter()
+            .for_each(|name| assert!(!matches(name, asked), "{asked} should not find {name}"));
     }
 
     #[test]
@@ -276,14 +370,39 @@ mod tests {
         check(
             "Alcohol",
             &["alcohol", "beer", "Red wine", "2 beers, no dinner"],
-            &["noalcohol", "no_alcohol", "alcohol-free beer", "Non-alcoholic beer", "ginger ale", "root beer", "swine"],
+            &[
+                "noalcohol",
+                "no_alcohol",
+                "alcohol-free beer",
+                "Non-alcoholic beer",
+                "ginger ale",
+                "root beer",
+                "swine",
+            ],
         );
         check(
             "alcohol",
-            &["No dinner, wine", "ginger tea, wine", "vodka shot", "free beer", "5.0% beer", "wine, zero sleep"],
-            &["0% beer", "beer, non-alcoholic", "beer (alcohol free)", "alcohol: none", "didn't drink alcohol"],
+            &[
+                "No dinner, wine",
+                "ginger tea, wine",
+                "vodka shot",
+                "free beer",
+                "5.0% beer",
+                "wine, zero sleep",
+            ],
+            &[
+                "0% beer",
+                "beer, non-alcoholic",
+                "beer (alcohol free)",
+                "alcohol: none",
+                "didn't drink alcohol",
+            ],
         );
-        check("caffeine", &["espresso shot"], &["Coffee (decaf)", "decaffeinated coffee"]);
+        check(
+            "caffeine",
+            &["espresso shot"],
+            &["Coffee (decaf)", "decaffeinated coffee"],
+        );
         check(
             "sick",
             &[
@@ -307,14 +426,26 @@ mod tests {
                 "covid test",
             ],
         );
-        check("alcohol", &["coffee or wine"], &["NA beer", "beer 0.0", "no coffee or wine", "gin rummy"]);
+        check(
+            "alcohol",
+            &["coffee or wine"],
+            &["NA beer", "beer 0.0", "no coffee or wine", "gin rummy"],
+        );
         check("travel", &["long flight"], &["flight of stairs"]);
         check("hay fever", &["Hay fever"], &["fever"]);
         check("drinks", &["wine", "Drinks"], &["energy drink"]);
         check("beer", &["beer"], &["wine", "alcohol"]);
-        check("caffeine", &["caffeine", "coffee", "late_caffeine"], &["nocaffeine", "No caffeine", "decaf coffee"]);
+        check(
+            "caffeine",
+            &["caffeine", "coffee", "late_caffeine"],
+            &["nocaffeine", "No caffeine", "decaf coffee"],
+        );
         check("no caffeine", &["nocaffeine", "No caffeine"], &["caffeine"]);
-        check("late meal", &["latemeal", "Late-meal", "late dinner"], &["meal", "chocolate meal"]);
+        check(
+            "late meal",
+            &["latemeal", "Late-meal", "late dinner"],
+            &["meal", "chocolate meal"],
+        );
         check("tea", &["green tea"], &["steam room", "team"]);
         check("🍷", &["🍷"], &["🍺", "wine"]);
         check("ЧАЙ", &["зелёный чай"], &["чайка"]);
@@ -332,9 +463,12 @@ mod tests {
         ] {
             assert!(names_activity(asked, activity).is_some(), "{asked}");
         }
-        for (asked, activity) in
-            [("training", "strengthTraining"), ("no running", "running"), ("s", "swimming"), ("", "x")]
-        {
+        for (asked, activity) in [
+            ("training", "strengthTraining"),
+            ("no running", "running"),
+            ("s", "swimming"),
+            ("", "x"),
+        ] {
             assert_eq!(names_activity(asked, activity), None, "{asked}");
         }
     }
@@ -361,7 +495,9 @@ mod tests {
             "walk home",
             "s",
         ];
-        let each = names.map(|asked| Vec::from_iter((0..names.len()).filter(|place| matches(names[*place], asked))));
+        let each = names.map(|asked| {
+            Vec::from_iter((0..names.len()).filter(|place| matches(names[*place], asked)))
+        });
         assert_eq!(matches_of_each(&names, &names), each);
         assert_eq!(each[0], [0, 1, 2, 12]);
     }

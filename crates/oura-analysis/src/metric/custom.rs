@@ -1,4 +1,5 @@
-//! Metrics that are made at run time, whose values come from the caller and not from Oura's documents.
+//! Metrics that are made at run time, whose values come from the caller and not from Oura's
+//! documents.
 
 use std::collections::BTreeMap;
 
@@ -6,10 +7,12 @@ use parking_lot::Mutex;
 
 use super::{Better, Kind, Measured, Metric, Origin, Timing, YES};
 
-/// By name. Analyses and charts hold a metric for good, so each definition is kept once and never freed.
+/// By name. Analyses and charts hold a metric for good, so each definition is kept once and never
+/// freed.
 static DEFINED: Mutex<BTreeMap<String, Vec<&'static Metric>>> = Mutex::new(BTreeMap::new());
 
-/// The description of a metric that is not in the table. [`Records::supply`](crate::Records::supply) takes its values.
+/// The description of a metric that is not in the table.
+/// [`Records::supply`](crate::Records::supply) takes its values.
 ///
 /// ```
 /// use jiff::civil::date;
@@ -38,15 +41,16 @@ pub struct Definition {
     pub step: f64,
     /// Whether a day without a value is a gap.
     pub is_daily: bool,
-    /// Whether it is something that is done or happens, and may be allowed for in the effect of another habit. A reading,
-    /// such as a mood, may be that habit's result.
+    /// Whether it is something that is done or happens, and may be allowed for in the effect of
+    /// another habit. A reading, such as a mood, may be that habit's result.
     pub is_habit: bool,
     /// Metrics of one group go together by construction, as "rain" and "sun" from one column do.
     pub group: Option<String>,
 }
 
 impl Definition {
-    /// It is labelled with its name. Unless it is an event, it has no unit, one decimal, and as a factor a step of 1.
+    /// It is labelled with its name. Unless it is an event, it has no unit, one decimal, and as a
+    /// factor a step of 1.
     pub fn new(name: &str, kind: Kind, timing: Timing) -> Self {
         let is_event = kind == Kind::Event;
         Self {
@@ -87,7 +91,8 @@ impl Definition {
             remark: None,
             // That of a rating from 1 to 5 would take in its whole scale, and more.
             has_usual_range: !self.is_habit && !matches!(self.kind, Kind::Event | Kind::Count),
-            // Most days of a rating are the same whole number, and the next one is not unusual for that.
+            // Most days of a rating are the same whole number, and the next one is not unusual for
+            // that.
             least_spread: (self.kind == Kind::Count).then_some((self.step / 5.0).max(0.6)),
             is_habit: self.is_habit,
             group: self.group.map(|group| &*group.leak()),
@@ -119,14 +124,20 @@ mod tests {
 
     #[test]
     fn a_definition_is_kept_once_and_its_kind_and_not_its_unit_makes_it_a_time_of_day() {
-        let define = |kind| Definition { unit: "h".to_owned(), ..Definition::new("hours", kind, Timing::Day) };
-        let [amount, again, time] =
-            [Kind::Quantity, Kind::Quantity, Kind::TimeOfDay].map(|kind| define(kind).into_metric());
+        let define = |kind| Definition {
+            unit: "h".to_owned(),
+            ..Definition::new("hours", kind, Timing::Day)
+        };
+        let [amount, again, time] = [Kind::Quantity, Kind::Quantity, Kind::TimeOfDay]
+            .map(|kind| define(kind).into_metric());
         assert!(std::ptr::eq(amount, again) && !std::ptr::eq(amount, time));
 
         let days = Days::ending(date(2026, 3, 3), 3);
         let mut records = Records::new(date(2026, 4, 1).at(0, 0, 0, 0));
-        records.supply(amount.name, std::sync::Arc::new(days.iter().zip([1.0, 1.0, 23.0]).collect()));
+        records.supply(
+            amount.name,
+            std::sync::Arc::new(days.iter().zip([1.0, 1.0, 23.0]).collect()),
+        );
         assert_eq!(amount.series(&records, days).values(days), [1.0, 1.0, 23.0]);
         assert_eq!(time.series(&records, days).values(days), [1.0, 1.0, -1.0]);
     }
@@ -136,16 +147,24 @@ mod tests {
         let coffees = Definition::new("coffees", Kind::Count, Timing::Day).into_metric();
         let mood = Definition::new("mood", Kind::Signed, Timing::Night).into_metric();
         let days = Days::ending(date(2026, 3, 31), 90);
-        let cups: Series = days.iter().zip(0..).map(|(day, index)| (day, f64::from(index * index % 5))).collect();
-        let moods =
-            cups.points(days).zip(0..).map(|((day, cups), index)| (shift(day, 1), f64::from(index % 3) - 2.0 * cups));
+        let cups: Series = days
+            .iter()
+            .zip(0..)
+            .map(|(day, index)| (day, f64::from(index * index % 5)))
+            .collect();
+        let moods = cups
+            .points(days)
+            .zip(0..)
+            .map(|((day, cups), index)| (shift(day, 1), f64::from(index % 3) - 2.0 * cups));
         let mut records = Records::new(date(2026, 5, 1).at(0, 0, 0, 0));
         records.supply(mood.name, std::sync::Arc::new(moods.collect()));
         records.supply(coffees.name, std::sync::Arc::new(cups));
 
         let factor = Regressor::new(Predictor::Metric(coffees), &records, days);
         let outcome = mood.series(&records, days);
-        let finding = Adjusted::all(&[EffectQuestion::new(&factor, &[], mood, &outcome, days)])[0].effect.finding;
+        let finding = Adjusted::all(&[EffectQuestion::new(&factor, &[], mood, &outcome, days)])[0]
+            .effect
+            .finding;
         assert_eq!(finding.verdict(), Verdict::Down);
         assert!((finding.estimate.unwrap().value + 2.0).abs() < 0.1);
     }

@@ -2,8 +2,8 @@
 
 use crate::measured_pulse;
 
-/// Decides how a metric is bounded, averaged, worded and drawn. Its unit is only a label: hours worked and a bedtime
-/// are both in `h`.
+/// Decides how a metric is bounded, averaged, worded and drawn. Its unit is only a label: hours
+/// worked and a bedtime are both in `h`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Kind {
     /// Hours from the day's midnight. They wrap at 24, and more is later.
@@ -39,7 +39,8 @@ impl Kind {
     }
 }
 
-/// Which way a metric is commonly taken to improve. It is a convention, and says nothing of one wearer's health.
+/// Which way a metric is commonly taken to improve. It is a convention, and says nothing of one
+/// wearer's health.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Better {
     Higher,

@@ -11,7 +11,10 @@ use oura_core::Days;
 use crate::irregular::disagree;
 use crate::records::Daily;
 use crate::stats::{SCATTERED_SD_MINUTES, circular_mean, later_by, median, two_usual_times};
-use crate::{IrregularDay, Irregularity, Need, Records, Route, Series, SleepPeriod, Spo2Day, Spread, WorkoutAccount};
+use crate::{
+    IrregularDay, Irregularity, Need, Records, Route, Series, SleepPeriod, Spo2Day, Spread,
+    WorkoutAccount,
+};
 pub use custom::Definition;
 use kind::Measured;
 pub use kind::{Better, Kind, YES};
@@ -33,7 +36,10 @@ enum Origin {
     /// The same, for a field in seconds and a metric in minutes.
     Seconds(Route, &'static [&'static str; 1]),
     /// Computed from these fields of the night.
-    MainSleep(&'static [&'static str], fn(&SleepPeriod, Date) -> Option<f64>),
+    MainSleep(
+        &'static [&'static str],
+        fn(&SleepPeriod, Date) -> Option<f64>,
+    ),
     /// Computed from these series of the night, which are read only when it is asked for.
     Course(&'static [&'static str], fn(&Records, Date) -> Option<f64>),
     AllSleep,
@@ -66,9 +72,11 @@ pub struct Metric {
     measured: Measured,
     is_daily: bool,
     remark: Option<&'static str>,
-    /// Whether nights scatter around a usual value, so that a range of ordinary ones means something.
+    /// Whether nights scatter around a usual value, so that a range of ordinary ones means
+    /// something.
     pub(crate) has_usual_range: bool,
-    /// The smallest spread that a baseline is taken to have, where the one that follows from `step` will not do.
+    /// The smallest spread that a baseline is taken to have, where the one that follows from `step`
+    /// will not do.
     pub(crate) least_spread: Option<f64>,
     /// These two are those of a [`Definition`].
     pub(crate) is_habit: bool,
@@ -115,8 +123,14 @@ impl Metric {
         let units = ["_ms", "_bpm", "_per_min", "_min", "_pct", "_h", "_c", "_y"];
         // `deep_sleep` means its minutes, and not its share.
         let is_share = self.name.ends_with("_sleep_pct");
-        let bare = units.into_iter().find_map(|unit| self.name.strip_suffix(unit)).filter(|_| !is_share);
-        [self.name].into_iter().chain(bare).chain(self.aliases.iter().copied())
+        let bare = units
+            .into_iter()
+            .find_map(|unit| self.name.strip_suffix(unit))
+            .filter(|_| !is_share);
+        [self.name]
+            .into_iter()
+            .chain(bare)
+            .chain(self.aliases.iter().copied())
     }
 
     /// Whether it is a time of day, for which more is later.
@@ -134,20 +148,30 @@ impl Metric {
         matches!(self.origin, Origin::Supplied)
     }
 
-    /// Whether these are times of day so far apart, as in shift work, that their mean may be one that never occurred.
+    /// Whether these are times of day so far apart, as in shift work, that their mean may be one
+    /// that never occurred.
     pub fn is_scattered(&self, values: &[f64]) -> bool {
         let sd = || Spread::of(values).and_then(|spread| spread.sd);
-        self.is_clock() && (sd() > Some(SCATTERED_SD_MINUTES / 60.0) || two_usual_times(values).is_some())
+        self.is_clock()
+            && (sd() > Some(SCATTERED_SD_MINUTES / 60.0) || two_usual_times(values).is_some())
     }
 
     /// For times of day that gather around two, those two, with the commoner first.
     pub fn two_usual_times(&self, values: &[f64]) -> Option<[f64; 2]> {
-        if self.is_clock() { two_usual_times(values) } else { None }
+        if self.is_clock() {
+            two_usual_times(values)
+        } else {
+            None
+        }
     }
 
     /// From 80% to 85% is 5 percentage points, and not 5%.
     pub fn unit_of_a_change(&self) -> &'static str {
-        if matches!(self.kind, Kind::Percentage | Kind::Event) { "percentage points" } else { self.unit }
+        if matches!(self.kind, Kind::Percentage | Kind::Event) {
+            "percentage points"
+        } else {
+            self.unit
+        }
     }
 
     /// The least and the most that it can be.
@@ -155,7 +179,8 @@ impl Metric {
         self.kind.bounds()
     }
 
-    /// Whether a number in one of Oura's documents is a measurement of this. A score or an HRV of 0 is none.
+    /// Whether a number in one of Oura's documents is a measurement of this. A score or an HRV of 0
+    /// is none.
     pub fn is_measured(&self, number: f64) -> bool {
         self.measured.admits(number)
     }
@@ -163,14 +188,20 @@ impl Metric {
     /// The route and the field that it copies, if it is not computed.
     pub fn field(&self) -> Option<(Route, &'static str)> {
         match self.origin {
-            Origin::Number(route, [field]) | Origin::Seconds(route, [field]) => Some((route, field)),
+            Origin::Number(route, [field]) | Origin::Seconds(route, [field]) => {
+                Some((route, field))
+            }
             _ => None,
         }
     }
 
     /// Its value, given the number in its `field`.
     pub fn value_of(&self, number: f64) -> Option<f64> {
-        let value = if let Origin::Seconds(..) = self.origin { number / 60.0 } else { number };
+        let value = if let Origin::Seconds(..) = self.origin {
+            number / 60.0
+        } else {
+            number
+        };
         self.is_measured(number).then_some(value)
     }
 
@@ -183,7 +214,9 @@ impl Metric {
 
     /// Whether it is computed from `other` of the day before, as readiness is from activity.
     pub(crate) fn rates_day_before(&self, other: &Self) -> bool {
-        self.timing == Timing::Night && other.timing == Timing::Day && self.ingredients.contains(&other.name)
+        self.timing == Timing::Night
+            && other.timing == Timing::Day
+            && self.ingredients.contains(&other.name)
     }
 
     /// Whether a day without a value is a gap. Oura estimates VO2 max only now and then.
@@ -199,7 +232,9 @@ impl Metric {
     pub fn needs(&self) -> Vec<Need> {
         match self.origin {
             Origin::Number(route, field) | Origin::Seconds(route, field) => vec![(route, field)],
-            Origin::MainSleep(fields, _) | Origin::Course(fields, _) => vec![(Route::Sleep, fields)],
+            Origin::MainSleep(fields, _) | Origin::Course(fields, _) => {
+                vec![(Route::Sleep, fields)]
+            }
             Origin::AllSleep | Origin::Naps => vec![(Route::Sleep, &[])],
             Origin::Daily(route, fields, _) => vec![(route, fields)],
             Origin::Spo2(fields, _) => vec![(Route::DailySpo2, fields)],
@@ -209,14 +244,18 @@ impl Metric {
         }
     }
 
-    /// Whether it is made from the stages or the pulse through the night, which not every source has.
+    /// Whether it is made from the stages or the pulse through the night, which not every source
+    /// has.
     pub fn needs_series(&self) -> bool {
         matches!(self.origin, Origin::Course(..))
     }
 
     pub fn reading(&self, records: &Records, day: Date) -> Option<Reading> {
         let value = self.value(records, day)?;
-        Some(Reading { value, partial: self.partial(records, day) })
+        Some(Reading {
+            value,
+            partial: self.partial(records, day),
+        })
     }
 
     fn value(&self, records: &Records, day: Date) -> Option<f64> {
@@ -238,8 +277,12 @@ impl Metric {
 
     fn partial(&self, records: &Records, day: Date) -> Option<Partial> {
         let route = match self.origin {
-            Origin::Number(route, _) | Origin::Seconds(route, _) | Origin::Daily(route, ..) => route,
-            Origin::MainSleep(..) | Origin::Course(..) | Origin::AllSleep | Origin::Naps => Route::Sleep,
+            Origin::Number(route, _) | Origin::Seconds(route, _) | Origin::Daily(route, ..) => {
+                route
+            }
+            Origin::MainSleep(..) | Origin::Course(..) | Origin::AllSleep | Origin::Naps => {
+                Route::Sleep
+            }
             Origin::Spo2(..) => Route::DailySpo2,
             Origin::Workouts => Route::Workout,
             Origin::Supplied => return None,
@@ -261,8 +304,11 @@ impl Metric {
     pub fn irregular_days(&self, records: &Records, days: Days) -> Vec<IrregularDay> {
         let of_dailies = |route, read: &dyn Fn(&Daily) -> Option<f64>| {
             let doubled = records.doubled_dailies(route, days);
-            let disagreeing = doubled.filter(|(_, documents)| disagree(documents.iter().filter_map(read)));
-            disagreeing.map(|(day, _)| (Irregularity::Disagreement(route), day)).collect()
+            let disagreeing =
+                doubled.filter(|(_, documents)| disagree(documents.iter().filter_map(read)));
+            disagreeing
+                .map(|(day, _)| (Irregularity::Disagreement(route), day))
+                .collect()
         };
         match self.origin {
             Origin::Number(Route::Sleep, _)
@@ -271,16 +317,28 @@ impl Metric {
             | Origin::Course(..)
             | Origin::AllSleep
             | Origin::Naps => {
-                let accounts = records.sleeps.within(days).map(|(day, sleeps)| (day, sleeps.account()));
-                accounts.flat_map(|(day, account)| account.irregularities().map(move |kind| (kind, day))).collect()
+                let accounts = records
+                    .sleeps
+                    .within(days)
+                    .map(|(day, sleeps)| (day, sleeps.account()));
+                accounts
+                    .flat_map(|(day, account)| {
+                        account.irregularities().map(move |kind| (kind, day))
+                    })
+                    .collect()
             }
             Origin::Number(route, [field]) | Origin::Seconds(route, [field]) => {
                 of_dailies(route, &|daily| self.value_of(daily.numbers.get(field)?))
             }
             Origin::Daily(route, _, read) => of_dailies(route, &read),
             Origin::Spo2(..) => {
-                let disagreeing = records.spo2.within(days).filter(|(_, spo2)| spo2.disagrees());
-                disagreeing.map(|(day, _)| (Irregularity::Disagreement(Route::DailySpo2), day)).collect()
+                let disagreeing = records
+                    .spo2
+                    .within(days)
+                    .filter(|(_, spo2)| spo2.disagrees());
+                disagreeing
+                    .map(|(day, _)| (Irregularity::Disagreement(Route::DailySpo2), day))
+                    .collect()
             }
             Origin::Workouts | Origin::Supplied => Vec::new(),
         }
@@ -289,7 +347,11 @@ impl Metric {
     /// The values that statistics may use.
     pub fn series(&self, records: &Records, days: Days) -> Series {
         if self.is_supplied() {
-            let values = records.supplied.get(self.name).into_iter().flat_map(|values| values.points(days));
+            let values = records
+                .supplied
+                .get(self.name)
+                .into_iter()
+                .flat_map(|values| values.points(days));
             let series = Series::from_iter(values);
             return match self.kind {
                 Kind::TimeOfDay => unwrapped(&series),
@@ -298,26 +360,44 @@ impl Metric {
             }
             .supplied();
         }
-        let whole = |day| Some((day, self.reading(records, day).filter(|reading| reading.partial.is_none())?.value));
+        let whole = |day| {
+            Some((
+                day,
+                self.reading(records, day)
+                    .filter(|reading| reading.partial.is_none())?
+                    .value,
+            ))
+        };
         let series: Series = days.iter().filter_map(whole).collect();
-        if self.is_clock() { unwrapped(&series) } else { series }
+        if self.is_clock() {
+            unwrapped(&series)
+        } else {
+            series
+        }
     }
 }
 
-/// Oura dates a sleep that ends after 18:00 to the next day, which puts a day sleeper's times 24 hours apart. This
-/// brings each within 12 hours of the usual one.
+/// Oura dates a sleep that ends after 18:00 to the next day, which puts a day sleeper's times 24
+/// hours apart. This brings each within 12 hours of the usual one.
 fn unwrapped(times: &Series) -> Series {
     let hours = times.values(Days::ALL);
     let middle = median(&hours).unwrap_or_default();
     let usual = middle + later_by(circular_mean(&hours), middle);
-    times.points(Days::ALL).map(|(day, hour)| (day, hour - 24.0 * ((hour - usual) / 24.0).round())).collect()
+    times
+        .points(Days::ALL)
+        .map(|(day, hour)| (day, hour - 24.0 * ((hour - usual) / 24.0).round()))
+        .collect()
 }
 
 fn workout_minutes(records: &Records, day: Date) -> Option<f64> {
     if records.workouts.get(day).is_none() {
-        let was_worn = records.daily(Route::DailyActivity, day, Some).is_some() && !records.is_unworn(day);
+        let was_worn =
+            records.daily(Route::DailyActivity, day, Some).is_some() && !records.is_unworn(day);
         return (was_worn && records.knows(Route::Workout, day)).then_some(0.0);
     }
     // A workout of unknown length makes the day's total unknown.
-    WorkoutAccount::of_day(records, day, |_, _| true).iter().map(|(_, account)| account.minutes).sum()
+    WorkoutAccount::of_day(records, day, |_, _| true)
+        .iter()
+        .map(|(_, account)| account.minutes)
+        .sum()
 }

@@ -47,7 +47,10 @@ impl Metric {
     }
 
     pub(super) const fn made_of(self, ingredients: Names) -> Self {
-        Self { ingredients, ..self }
+        Self {
+            ingredients,
+            ..self
+        }
     }
 
     pub(super) const fn measured(self, measured: Measured) -> Self {
@@ -55,18 +58,30 @@ impl Metric {
     }
 
     pub(super) const fn remarking(self, remark: &'static str) -> Self {
-        Self { remark: Some(remark), ..self }
+        Self {
+            remark: Some(remark),
+            ..self
+        }
     }
 
     pub(super) const fn occasional(self) -> Self {
-        Self { is_daily: false, ..self }
+        Self {
+            is_daily: false,
+            ..self
+        }
     }
 
     pub(super) const fn without_usual_range(self) -> Self {
-        Self { has_usual_range: false, ..self }
+        Self {
+            has_usual_range: false,
+            ..self
+        }
     }
 
     pub(super) const fn least_spread(self, spread: f64) -> Self {
-        Self { least_spread: Some(spread), ..self }
+        Self {
+            least_spread: Some(spread),
+            ..self
+        }
     }
 }

@@ -36,11 +36,16 @@ pub fn all() -> impl Iterator<Item = &'static Metric> + Clone {
     METRICS.iter().copied()
 }
 
-pub static SLEEP_SCORE: Metric =
-    metric("sleep_score", "sleep score", Scale(Score, "points", 1, 10.0), Night, Number(Route::DailySleep, &["score"]))
-        .measured(AboveZero)
-        .made_of(SLEEP_PARTS)
-        .better(Higher);
+pub static SLEEP_SCORE: Metric = metric(
+    "sleep_score",
+    "sleep score",
+    Scale(Score, "points", 1, 10.0),
+    Night,
+    Number(Route::DailySleep, &["score"]),
+)
+.measured(AboveZero)
+.made_of(SLEEP_PARTS)
+.better(Higher);
 pub static READINESS_SCORE: Metric = metric(
     "readiness_score",
     "readiness",
@@ -63,12 +68,17 @@ pub static ACTIVITY_SCORE: Metric = metric(
 .or(&["activity"])
 .made_of(MOVEMENT)
 .better(Higher);
-pub static HRV: Metric =
-    metric("hrv_ms", "HRV", Scale(Quantity, "ms", 1, 10.0), Night, Number(Route::Sleep, &["average_hrv"]))
-        .measured(AboveZero)
-        .or(&["average_hrv", "heart_rate_variability"])
-        .least_spread(0.05)
-        .better(Higher);
+pub static HRV: Metric = metric(
+    "hrv_ms",
+    "HRV",
+    Scale(Quantity, "ms", 1, 10.0),
+    Night,
+    Number(Route::Sleep, &["average_hrv"]),
+)
+.measured(AboveZero)
+.or(&["average_hrv", "heart_rate_variability"])
+.least_spread(0.05)
+.better(Higher);
 pub static LOWEST_HR: Metric = metric(
     "lowest_hr_bpm",
     "lowest pulse",
@@ -77,7 +87,12 @@ pub static LOWEST_HR: Metric = metric(
     Number(Route::Sleep, &["lowest_heart_rate"]),
 )
 .measured(AsPulse)
-.or(&["rhr", "resting_hr", "resting_heart_rate", "lowest_heart_rate"])
+.or(&[
+    "rhr",
+    "resting_hr",
+    "resting_heart_rate",
+    "lowest_heart_rate",
+])
 .better(Lower);
 pub static SLEEP_HR: Metric = metric(
     "sleep_hr_bpm",
@@ -109,7 +124,12 @@ pub static TOTAL_SLEEP: Metric = metric(
     Seconds(Route::Sleep, &["total_sleep_duration"]),
 )
 .or(&["sleep", "sleep_duration"])
-.made_of(&["deep_sleep_min", "rem_sleep_min", "light_sleep_min", "sleep_24h_min"])
+.made_of(&[
+    "deep_sleep_min",
+    "rem_sleep_min",
+    "light_sleep_min",
+    "sleep_24h_min",
+])
 .better(Higher);
 pub static DEEP_SLEEP: Metric = metric(
     "deep_sleep_min",
@@ -181,10 +201,15 @@ pub static WAKE_TIME: Metric = metric(
     MainSleep(&[], |night, day| Some(night.bedtime_end?.hours_from(day))),
 )
 .or(&["wake"]);
-pub static SLEEP_24H: Metric =
-    metric("sleep_24h_min", "sleep with naps", Scale(Minutes, "min", 0, 60.0), Night, AllSleep)
-        .made_of(&["deep_sleep_min", "rem_sleep_min", "light_sleep_min"])
-        .better(Higher);
+pub static SLEEP_24H: Metric = metric(
+    "sleep_24h_min",
+    "sleep with naps",
+    Scale(Minutes, "min", 0, 60.0),
+    Night,
+    AllSleep,
+)
+.made_of(&["deep_sleep_min", "rem_sleep_min", "light_sleep_min"])
+.better(Higher);
 pub static TEMPERATURE: Metric = metric(
     "temperature_deviation_c",
     "temperature deviation",
@@ -208,14 +233,22 @@ pub static BREATHING_DISTURBANCE: Metric = metric(
     "breathing disturbance",
     Scale(Score, "points", 1, 5.0),
     Night,
-    Spo2(&["breathing_disturbance_index"], Spo2Day::breathing_disturbance_index),
+    Spo2(
+        &["breathing_disturbance_index"],
+        Spo2Day::breathing_disturbance_index,
+    ),
 )
 .or(&["breathing_disturbance", "bdi"])
 .better(Lower);
-pub static STEPS: Metric =
-    metric("steps", "step count", Scale(Count, "steps", 0, 1000.0), Day, Number(Route::DailyActivity, &["steps"]))
-        .made_of(MOVEMENT)
-        .better(Higher);
+pub static STEPS: Metric = metric(
+    "steps",
+    "step count",
+    Scale(Count, "steps", 0, 1000.0),
+    Day,
+    Number(Route::DailyActivity, &["steps"]),
+)
+.made_of(MOVEMENT)
+.better(Higher);
 pub static ACTIVE_KCAL: Metric = metric(
     "active_kcal",
     "active burn",
@@ -245,16 +278,24 @@ pub static SEDENTARY: Metric = metric(
 .or(&["sedentary_time"])
 .made_of(MOVEMENT)
 .better(Lower);
-pub static WORKOUT_TIME: Metric = metric("workout_min", "workout time", Scale(Minutes, "min", 0, 30.0), Day, Workouts)
-    .or(&["workouts"])
-    .without_usual_range()
-    .better(Higher);
+pub static WORKOUT_TIME: Metric = metric(
+    "workout_min",
+    "workout time",
+    Scale(Minutes, "min", 0, 30.0),
+    Day,
+    Workouts,
+)
+.or(&["workouts"])
+.without_usual_range()
+.better(Higher);
 pub static STRESS_HIGH: Metric = metric(
     "stress_high_min",
     "time in high stress",
     Scale(Minutes, "min", 0, 60.0),
     Day,
-    Daily(Route::DailyStress, &[], |day| day.stress_minutes("stress_high")),
+    Daily(Route::DailyStress, &[], |day| {
+        day.stress_minutes("stress_high")
+    }),
 )
 .or(&["stress"])
 .made_of(&["recovery_high_min"])
@@ -264,16 +305,23 @@ pub static RECOVERY_HIGH: Metric = metric(
     "restorative time",
     Scale(Minutes, "min", 0, 60.0),
     Day,
-    Daily(Route::DailyStress, &[], |day| day.stress_minutes("recovery_high")),
+    Daily(Route::DailyStress, &[], |day| {
+        day.stress_minutes("recovery_high")
+    }),
 )
 .better(Higher);
-pub static VO2_MAX: Metric =
-    metric("vo2_max", "VO2 max", Scale(Quantity, "ml/kg/min", 1, 1.0), Day, Number(Route::Vo2Max, &["vo2_max"]))
-        .measured(AboveZero)
-        .or(&["vo2max", "vo2"])
-        .occasional()
-        .without_usual_range()
-        .better(Higher);
+pub static VO2_MAX: Metric = metric(
+    "vo2_max",
+    "VO2 max",
+    Scale(Quantity, "ml/kg/min", 1, 1.0),
+    Day,
+    Number(Route::Vo2Max, &["vo2_max"]),
+)
+.measured(AboveZero)
+.or(&["vo2max", "vo2"])
+.occasional()
+.without_usual_range()
+.better(Higher);
 pub static VASCULAR_AGE: Metric = metric(
     "vascular_age_y",
     "vascular age",
@@ -319,7 +367,9 @@ pub static DEEP_SLEEP_SHARE: Metric = metric(
     "share of deep sleep",
     Scale(Percentage, "%", 1, 5.0),
     Night,
-    MainSleep(&["deep_sleep_duration"], |night, _| night.percent_of_sleep("deep_sleep_duration")),
+    MainSleep(&["deep_sleep_duration"], |night, _| {
+        night.percent_of_sleep("deep_sleep_duration")
+    }),
 )
 .or(&["deep_pct"])
 .made_of(&["deep_sleep_min", "total_sleep_min", "sleep_24h_min"])
@@ -329,7 +379,9 @@ pub static REM_SLEEP_SHARE: Metric = metric(
     "share of REM sleep",
     Scale(Percentage, "%", 1, 5.0),
     Night,
-    MainSleep(&["rem_sleep_duration"], |night, _| night.percent_of_sleep("rem_sleep_duration")),
+    MainSleep(&["rem_sleep_duration"], |night, _| {
+        night.percent_of_sleep("rem_sleep_duration")
+    }),
 )
 .or(&["rem_pct"])
 .made_of(&["rem_sleep_min", "total_sleep_min", "sleep_24h_min"])
@@ -339,7 +391,9 @@ pub static WAKINGS: Metric = metric(
     "number of wakings",
     Scale(Count, "wakings", 1, 2.0),
     Night,
-    Course(STAGES, |records, day| Some(Waking::all(records, day)?.len() as f64)),
+    Course(STAGES, |records, day| {
+        Some(Waking::all(records, day)?.len() as f64)
+    }),
 )
 .or(&["awakenings", "wake_ups"])
 .made_of(&["awake_min", "awake_after_onset_min", "sleep_efficiency_pct"])
@@ -350,7 +404,9 @@ pub static AWAKE_AFTER_ONSET: Metric = metric(
     "time awake in the night",
     Scale(Minutes, "min", 0, 30.0),
     Night,
-    Course(STAGES, |records, day| Some(Waking::minutes_in(&Waking::all(records, day)?))),
+    Course(STAGES, |records, day| {
+        Some(Waking::minutes_in(&Waking::all(records, day)?))
+    }),
 )
 .or(&["waso"])
 .made_of(&["awake_min", "sleep_efficiency_pct"])
@@ -360,15 +416,23 @@ pub static LOWEST_HR_AT: Metric = metric(
     "timing of the pulse's low point",
     Scale(Percentage, "%", 0, 10.0),
     Night,
-    Course(&["heart_rate"], |records, day| Some(LowPoint::of(&crate::Night::pulse_only(records, day)?)?.percent)),
+    Course(&["heart_rate"], |records, day| {
+        Some(LowPoint::of(&crate::Night::pulse_only(records, day)?)?.percent)
+    }),
 )
 .or(&["low_point"])
 .remarking("0 is bedtime, 100 getting up")
 .better(Lower);
-pub static NAP_TIME: Metric = metric("nap_min", "nap time", Scale(Minutes, "min", 0, 30.0), Day, Naps)
-    .or(&["naps"])
-    .made_of(&["sleep_24h_min"])
-    .without_usual_range();
+pub static NAP_TIME: Metric = metric(
+    "nap_min",
+    "nap time",
+    Scale(Minutes, "min", 0, 30.0),
+    Day,
+    Naps,
+)
+.or(&["naps"])
+.made_of(&["sleep_24h_min"])
+.without_usual_range();
 pub static HIGH_ACTIVITY: Metric = metric(
     "high_activity_min",
     "high activity",
@@ -393,9 +457,11 @@ pub static WALKING_EQUIVALENT: Metric = metric(
     "walking equivalent",
     Scale(Quantity, "km", 1, 1.0),
     Day,
-    Daily(Route::DailyActivity, &["equivalent_walking_distance"], |day| {
-        Some(day.numbers.get("equivalent_walking_distance")? / 1000.0)
-    }),
+    Daily(
+        Route::DailyActivity,
+        &["equivalent_walking_distance"],
+        |day| Some(day.numbers.get("equivalent_walking_distance")? / 1000.0),
+    ),
 )
 .or(&["walking_equivalent"])
 .made_of(MOVEMENT)
@@ -405,9 +471,16 @@ pub static TRAINING_LOAD: Metric = metric(
     "training load",
     Scale(Quantity, "MET min", 0, 100.0),
     Day,
-    Daily(Route::DailyActivity, &["medium_activity_met_minutes", "high_activity_met_minutes"], |day| {
-        Some(day.numbers.get("medium_activity_met_minutes")? + day.numbers.get("high_activity_met_minutes")?)
-    }),
+    Daily(
+        Route::DailyActivity,
+        &["medium_activity_met_minutes", "high_activity_met_minutes"],
+        |day| {
+            Some(
+                day.numbers.get("medium_activity_met_minutes")?
+                    + day.numbers.get("high_activity_met_minutes")?,
+            )
+        },
+    ),
 )
 .or(&["training_load"])
 .made_of(MOVEMENT)
@@ -467,7 +540,13 @@ mod tests {
     fn records_keep_the_fields_of_every_metric() {
         for metric in all().filter(|metric| !metric.needs_series()) {
             for (route, fields) in metric.needs() {
-                assert!(fields.iter().all(|field| route.metric_fields().contains(field)), "{}", metric.name);
+                assert!(
+                    fields
+                        .iter()
+                        .all(|field| route.metric_fields().contains(field)),
+                    "{}",
+                    metric.name
+                );
             }
         }
     }
@@ -475,8 +554,19 @@ mod tests {
     #[test]
     fn every_name_finds_its_own_metric_and_every_ingredient_is_one() {
         for metric in all() {
-            assert!(metric.names().all(|name| Metric::named(name) == Some(metric)), "{}", metric.name);
-            assert!(metric.ingredients.iter().all(|name| all().any(|other| other.name == *name)));
+            assert!(
+                metric
+                    .names()
+                    .all(|name| Metric::named(name) == Some(metric)),
+                "{}",
+                metric.name
+            );
+            assert!(
+                metric
+                    .ingredients
+                    .iter()
+                    .all(|name| all().any(|other| other.name == *name))
+            );
         }
         assert_eq!(Metric::named(" Resting heart-rate "), Some(&LOWEST_HR));
     }

@@ -16,7 +16,8 @@ use wear::saw_whole;
 
 const DEBT_DAYS: i64 = 14;
 
-/// The need less the sleep, naps included, added up over recorded days. No formula for this has been validated.
+/// The need less the sleep, naps included, added up over recorded days. No formula for this has
+/// been validated.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Debt {
     /// Negative for a surplus; nothing if no day was recorded.
@@ -37,22 +38,47 @@ pub struct SleepPattern {
 impl SleepPattern {
     /// The second shows when the ring was off.
     pub const NEEDS: [Need; 2] = [
-        (Route::Sleep, &["latency", "sleep_phase_30_sec", "sleep_phase_5_min"]),
+        (
+            Route::Sleep,
+            &["latency", "sleep_phase_30_sec", "sleep_phase_5_min"],
+        ),
         (Route::DailyActivity, &["class_5_min", "timestamp"]),
     ];
 
-    /// A night is free if the day that it ends on is among `free`. Nights `away` are left out of the schedule.
-    pub fn new(records: &Records, range: Days, free: &FreeDays, need_hours: f64, away: &BTreeSet<Date>) -> Self {
+    /// A night is free if the day that it ends on is among `free`. Nights `away` are left out of
+    /// the schedule.
+    pub fn new(
+        records: &Records,
+        range: Days,
+        free: &FreeDays,
+        need_hours: f64,
+        away: &BTreeSet<Date>,
+    ) -> Self {
         let days = Days::ending(range.last, DEBT_DAYS).overlap(range);
         // Last night counts, although a nap may still follow it.
-        let slept = days.iter().filter(|day| saw_whole(records, *day)).filter_map(|day| records.minutes_asleep(day));
+        let slept = days
+            .iter()
+            .filter(|day| saw_whole(records, *day))
+            .filter_map(|day| records.minutes_asleep(day));
         let slept: Vec<f64> = slept.collect();
-        let doubtful = days.iter().filter(|day| records.minutes_asleep(*day).is_some()).count() - slept.len();
-        let minutes = slept.iter().map(|minutes| need_hours * 60.0 - minutes).reduce(|a, b| a + b);
+        let doubtful = days
+            .iter()
+            .filter(|day| records.minutes_asleep(*day).is_some())
+            .count()
+            - slept.len();
+        let minutes = slept
+            .iter()
+            .map(|minutes| need_hours * 60.0 - minutes)
+            .reduce(|a, b| a + b);
         Self {
             regularity: Regularity::new(records, range),
             schedule: Schedule::new(records, range, free, away),
-            debt: Debt { minutes, days, recorded: slept.len(), doubtful },
+            debt: Debt {
+                minutes,
+                days,
+                recorded: slept.len(),
+                doubtful,
+            },
         }
     }
 }

@@ -1,11 +1,14 @@
-//! When the wearer sleeps: usual times, chronotype and social jetlag. Times are hours on a 24-hour circle.
+//! When the wearer sleeps: usual times, chronotype and social jetlag. Times are hours on a 24-hour
+//! circle.
 
 use std::collections::BTreeSet;
 
 use jiff::civil::{Date, Weekday};
 use oura_core::Days;
 
-use crate::stats::{Fit, SCATTERED_SD_MINUTES, circular_mean, column, later_by, mean, two_usual_times};
+use crate::stats::{
+    Fit, SCATTERED_SD_MINUTES, circular_mean, column, later_by, mean, two_usual_times,
+};
 use crate::{Estimate, Finding, Need, Point, Records, Route, Shortfall, Spread, Wanted};
 
 pub const WEEKEND: [Weekday; 2] = [Weekday::Saturday, Weekday::Sunday];
@@ -41,7 +44,8 @@ pub struct Times {
     pub minutes_asleep: Option<f64>,
     hours: Option<f64>,
     nights_with_midsleep: usize,
-    /// If the nights gather around two bedtimes, as in shift work, those two, with the commoner first.
+    /// If the nights gather around two bedtimes, as in shift work, those two, with the commoner
+    /// first.
     pub two_bedtimes: Option<[f64; 2]>,
 }
 
@@ -54,11 +58,18 @@ impl Times {
     fn of(nights: &[&Night]) -> Option<Self> {
         nights.first()?;
         let midsleeps = Vec::from_iter(nights.iter().filter_map(|night| night.midsleep()));
-        let each = |time: fn(&Night) -> f64| nights.iter().map(|night| time(night)).collect::<Vec<_>>();
+        let each =
+            |time: fn(&Night) -> f64| nights.iter().map(|night| time(night)).collect::<Vec<_>>();
         let (bedtimes, wakings) = (each(|night| night.bedtime), each(|night| night.waking));
         let sd = |times: &[f64]| {
             let centre = circular_mean(times);
-            Spread::of(&times.iter().map(|time| 60.0 * later_by(*time, centre)).collect::<Vec<_>>())?.sd
+            Spread::of(
+                &times
+                    .iter()
+                    .map(|time| 60.0 * later_by(*time, centre))
+                    .collect::<Vec<_>>(),
+            )?
+            .sd
         };
         Some(Self {
             nights: nights.len(),
@@ -67,8 +78,15 @@ impl Times {
             midsleep: (!midsleeps.is_empty()).then(|| circular_mean(&midsleeps)),
             bedtime_sd_minutes: sd(&bedtimes),
             waking_sd_minutes: sd(&wakings),
-            minutes_asleep: mean(&nights.iter().filter_map(|night| night.minutes_asleep).collect::<Vec<_>>()),
-            hours: mean(&Vec::from_iter(nights.iter().filter_map(|night| night.hours))),
+            minutes_asleep: mean(
+                &nights
+                    .iter()
+                    .filter_map(|night| night.minutes_asleep)
+                    .collect::<Vec<_>>(),
+            ),
+            hours: mean(&Vec::from_iter(
+                nights.iter().filter_map(|night| night.hours),
+            )),
             nights_with_midsleep: midsleeps.len(),
             two_bedtimes: two_usual_times(&bedtimes),
         })
@@ -100,7 +118,9 @@ impl FreeDays {
     fn share_of(&self, range: Days) -> f64 {
         match self {
             Self::Weekdays(weekdays) => weekdays.len() as f64 / 7.0,
-            Self::Dates(_) => range.iter().filter(|day| self.contains(*day)).count() as f64 / range.count() as f64,
+            Self::Dates(_) => {
+                range.iter().filter(|day| self.contains(*day)).count() as f64 / range.count() as f64
+            }
         }
     }
 }
@@ -112,7 +132,8 @@ pub struct Schedule {
     pub free_days: Option<Times>,
     /// Midsleep on free days, corrected for catching up (MSFsc).
     pub chronotype: Option<f64>,
-    /// Midsleep on free days less that on workdays, in minutes. It has no estimate if either kind of night is scattered.
+    /// Midsleep on free days less that on workdays, in minutes. It has no estimate if either kind
+    /// of night is scattered.
     pub social_jetlag: Finding,
 }
 
@@ -121,24 +142,41 @@ impl Schedule {
 
     /// A night is free if the day that it ends on is among `free`. Nights `away` are left out.
     pub fn new(records: &Records, range: Days, free: &FreeDays, away: &BTreeSet<Date>) -> Self {
-        let nights = records.nights(range).filter(|(day, _)| !away.contains(day)).filter_map(|(day, sleep)| {
-            Some(Night {
-                day,
-                free: free.contains(day),
-                bedtime: sleep.bedtime_start?.hours_from(day),
-                waking: sleep.bedtime_end?.hours_from(day),
-                hours: sleep.hours_from_onset(),
-                minutes_asleep: sleep.minutes_asleep(),
-            })
-        });
+        let nights = records
+            .nights(range)
+            .filter(|(day, _)| !away.contains(day))
+            .filter_map(|(day, sleep)| {
+                Some(Night {
+                    day,
+                    free: free.contains(day),
+                    bedtime: sleep.bedtime_start?.hours_from(day),
+                    waking: sleep.bedtime_end?.hours_from(day),
+                    hours: sleep.hours_from_onset(),
+                    minutes_asleep: sleep.minutes_asleep(),
+                })
+            });
         let nights: Vec<Night> = nights.collect();
-        let times = |keep: fn(&&Night) -> bool| Times::of(&nights.iter().filter(keep).collect::<Vec<_>>());
+        let times =
+            |keep: fn(&&Night) -> bool| Times::of(&nights.iter().filter(keep).collect::<Vec<_>>());
         let (workdays, free_days) = (times(|night| !night.free), times(|night| night.free));
-        let chronotype = free_days.and_then(|free_days| chronotype(workdays, free_days, free.share_of(range)));
-        let with_midsleep = Vec::from_iter(nights.iter().filter_map(|night| Some((night, night.midsleep()?))));
-        let social_jetlag =
-            Finding { n: with_midsleep.len(), estimate: social_jetlag(&with_midsleep, workdays, free_days) };
-        Self { usual: times(|_| true), workdays, free_days, chronotype, social_jetlag }
+        let chronotype =
+            free_days.and_then(|free_days| chronotype(workdays, free_days, free.share_of(range)));
+        let with_midsleep = Vec::from_iter(
+            nights
+                .iter()
+                .filter_map(|night| Some((night, night.midsleep()?))),
+        );
+        let social_jetlag = Finding {
+            n: with_midsleep.len(),
+            estimate: social_jetlag(&with_midsleep, workdays, free_days),
+        };
+        Self {
+            usual: times(|_| true),
+            workdays,
+            free_days,
+            chronotype,
+            social_jetlag,
+        }
     }
 }
 
@@ -151,14 +189,23 @@ fn chronotype(work: Option<Times>, free: Times, free_share: f64) -> Option<f64> 
         Some(work) if work.is_scattered() => None,
         Some(work) if work.nights_with_midsleep >= LEAST_WORK_NIGHTS => {
             let weekly = free_share * free.hours? + (1.0 - free_share) * work.hours?;
-            Some(corrected_midsleep(free.midsleep?, work.hours?, free.hours?, weekly))
+            Some(corrected_midsleep(
+                free.midsleep?,
+                work.hours?,
+                free.hours?,
+                weekly,
+            ))
         }
         _ => free.midsleep.filter(|_| free_share >= 1.0),
     }
 }
 
 /// Each of `nights` comes with its midsleep.
-fn social_jetlag(nights: &[(&Night, f64)], work: Option<Times>, free: Option<Times>) -> Result<Estimate, Shortfall> {
+fn social_jetlag(
+    nights: &[(&Night, f64)],
+    work: Option<Times>,
+    free: Option<Times>,
+) -> Result<Estimate, Shortfall> {
     let count = |times: Option<Times>| times.map_or(0, |times| times.nights_with_midsleep);
     Shortfall::unless_enough(count(free), LEAST_FREE_NIGHTS, Wanted::Free)?;
     Shortfall::unless_enough(count(work), LEAST_WORK_NIGHTS, Wanted::Work)?;
@@ -169,21 +216,50 @@ fn social_jetlag(nights: &[(&Night, f64)], work: Option<Times>, free: Option<Tim
         true => gap + 60.0 * later_by(midsleep, on_free_days),
         false => 60.0 * later_by(midsleep, on_workdays),
     };
-    let points: Vec<Point> = nights.iter().map(|(night, midsleep)| (night.day, minutes(night, *midsleep))).collect();
+    let points: Vec<Point> = nights
+        .iter()
+        .map(|(night, midsleep)| (night.day, minutes(night, *midsleep)))
+        .collect();
     let nights = Vec::from_iter(nights.iter().map(|(night, _)| *night));
-    if crate::stats::is_constant(&points.iter().map(|(_, minutes)| *minutes).collect::<Vec<_>>()) {
+    if crate::stats::is_constant(
+        &points
+            .iter()
+            .map(|(_, minutes)| *minutes)
+            .collect::<Vec<_>>(),
+    ) {
         return Ok(Estimate::NONE_AT_ALL);
     }
-    let weight = |night: &Night| if night.free { 1.0 / count(free) as f64 } else { -1.0 / count(work) as f64 };
-    let fit = Fit::new(&points, vec![column(&points, |_| 1.0)], nights.iter().map(|night| night.free.into()).collect());
+    let weight = |night: &Night| {
+        if night.free {
+            1.0 / count(free) as f64
+        } else {
+            -1.0 / count(work) as f64
+        }
+    };
+    let fit = Fit::new(
+        &points,
+        vec![column(&points, |_| 1.0)],
+        nights.iter().map(|night| night.free.into()).collect(),
+    );
     let weights: Vec<f64> = nights.iter().copied().map(weight).collect();
-    fit.and_then(|fit| fit.weighted_sum(gap, &weights, 0.0)).map(Estimate::from).ok_or(Shortfall::UNFIT)
+    fit.and_then(|fit| fit.weighted_sum(gap, &weights, 0.0))
+        .map(Estimate::from)
+        .ok_or(Shortfall::UNFIT)
 }
 
-/// Roenneberg's MSFsc. Sleeping longer on free days is catching up, which pushes their midsleep later than the body
-/// would.
-fn corrected_midsleep(free_midsleep: f64, work_hours: f64, free_hours: f64, weekly_hours: f64) -> f64 {
-    let catching_up = if free_hours > work_hours { (free_hours - weekly_hours) / 2.0 } else { 0.0 };
+/// Roenneberg's MSFsc. Sleeping longer on free days is catching up, which pushes their midsleep
+/// later than the body would.
+fn corrected_midsleep(
+    free_midsleep: f64,
+    work_hours: f64,
+    free_hours: f64,
+    weekly_hours: f64,
+) -> f64 {
+    let catching_up = if free_hours > work_hours {
+        (free_hours - weekly_hours) / 2.0
+    } else {
+        0.0
+    };
     (free_midsleep - catching_up).rem_euclid(24.0)
 }
 
@@ -194,8 +270,14 @@ mod tests {
     #[test]
     fn the_chronotype_is_that_of_the_r_package_mctq() {
         let seconds = |hours: f64| (hours * 3600.0).round() as i64;
-        assert_eq!(seconds(corrected_midsleep(4.0, 6.0, 7.0, 6.29)), 3 * 3600 + 38 * 60 + 42);
-        assert_eq!(seconds(corrected_midsleep(1.0, 5.5, 9.0, 6.75)), 23 * 3600 + 52 * 60 + 30);
+        assert_eq!(
+            seconds(corrected_midsleep(4.0, 6.0, 7.0, 6.29)),
+            3 * 3600 + 38 * 60 + 42
+        );
+        assert_eq!(
+            seconds(corrected_midsleep(1.0, 5.5, 9.0, 6.75)),
+            23 * 3600 + 52 * 60 + 30
+        );
         assert_eq!(corrected_midsleep(4.0, 8.0, 7.0, 7.7), 4.0);
     }
 }

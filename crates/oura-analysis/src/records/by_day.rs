@@ -31,11 +31,15 @@ impl<T: Clone> ByDay<T> {
     }
 
     pub fn within(&self, days: Days) -> impl DoubleEndedIterator<Item = (Date, &T)> {
-        days.slice(&self.0).iter().map(|(day, value)| (*day, &**value))
+        days.slice(&self.0)
+            .iter()
+            .map(|(day, value)| (*day, &**value))
     }
 
-    /// Takes the values that `other` has on `days`, in place of any of its own, without copying them.
+    /// Takes the values that `other` has on `days`, in place of any of its own, without copying
+    /// them.
     pub fn share(&mut self, other: &Self, days: Days) {
-        self.0.splice(days.places(&self.0), days.slice(&other.0).iter().cloned());
+        self.0
+            .splice(days.places(&self.0), days.slice(&other.0).iter().cloned());
     }
 }

@@ -20,7 +20,8 @@ pub(crate) struct Daily {
     /// It stays text, since only two months of it are ever looked at.
     contributors: Option<Box<RawValue>>,
     pub class_5_min: Option<String>,
-    /// When `class_5_min` begins. It stays text because other routes have the field too, and nothing rests on theirs.
+    /// When `class_5_min` begins. It stays text because other routes have the field too, and
+    /// nothing rests on theirs.
     pub timestamp: Option<String>,
     day_summary: Option<String>,
     pub numbers: Numbers,
@@ -42,18 +43,24 @@ impl Daily {
         serde_json::from_str(self.contributors.as_ref()?.get()).ok()
     }
 
-    /// Of an activity document: whether the ring was off for over a third of the hours not spent resting, and on for under ten.
-    /// A day in bed with the ring on is a true one. Without the time at rest, half of the whole day decides.
+    /// Of an activity document: whether the ring was off for over a third of the hours not spent
+    /// resting, and on for under ten. A day in bed with the ring on is a true one. Without the time
+    /// at rest, half of the whole day decides.
     pub fn is_unworn(&self) -> Option<bool> {
         let off = self.numbers.get("non_wear_time")?;
-        let Some(resting) = self.numbers.get("resting_time") else { return Some(off > DAY_SECONDS / 2.0) };
+        let Some(resting) = self.numbers.get("resting_time") else {
+            return Some(off > DAY_SECONDS / 2.0);
+        };
         let worn_awake = DAY_SECONDS - off - resting;
         Some(2.0 * off > worn_awake && worn_awake < ENOUGH_WORN_SECONDS)
     }
 
-    /// One of the two times in a stress document. That of a day without the ring holds two zeros and no summary.
+    /// One of the two times in a stress document. That of a day without the ring holds two zeros
+    /// and no summary.
     pub fn stress_minutes(&self, field: &str) -> Option<f64> {
-        let has_time = ["stress_high", "recovery_high"].iter().any(|time| self.numbers.get(time) > Some(0.0));
+        let has_time = ["stress_high", "recovery_high"]
+            .iter()
+            .any(|time| self.numbers.get(time) > Some(0.0));
         let seconds = self.numbers.get(field)?;
         (self.day_summary.is_some() || has_time).then_some(seconds / 60.0)
     }

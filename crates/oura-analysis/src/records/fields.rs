@@ -22,7 +22,10 @@ impl<'a> Visitor<'a> for Fields<'a> {
         formatter.write_str("a document")
     }
 
-    fn visit_map<M: MapAccess<'a>>(mut self, mut document: M) -> std::result::Result<Self, M::Error> {
+    fn visit_map<M: MapAccess<'a>>(
+        mut self,
+        mut document: M,
+    ) -> std::result::Result<Self, M::Error> {
         while let Some(field) = document.next_entry()? {
             self.0.push(field);
         }
@@ -70,6 +73,9 @@ impl FromIterator<(&'static str, f64)> for Numbers {
 
 impl Numbers {
     pub fn get(&self, field: &str) -> Option<f64> {
-        self.0.iter().find(|(name, _)| *name == field).map(|(_, number)| *number)
+        self.0
+            .iter()
+            .find(|(name, _)| *name == field)
+            .map(|(_, number)| *number)
     }
 }

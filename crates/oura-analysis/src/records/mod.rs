@@ -48,7 +48,9 @@ impl Records {
     /// Empty, as of `now` on the wearer's clock.
     pub fn new(now: jiff::civil::DateTime) -> Self {
         Self {
-            unfinished: now.saturating_sub(jiff::SignedDuration::from_hours(ACTIVITY_DAY_HOUR.into())).date(),
+            unfinished: now
+                .saturating_sub(jiff::SignedDuration::from_hours(ACTIVITY_DAY_HOUR.into()))
+                .date(),
             sleeps: ByDay::default(),
             dailies: BTreeMap::new(),
             spo2: ByDay::default(),
@@ -74,24 +76,39 @@ impl Records {
                 self.sleeps.link_to_next(shift(day, -1));
                 self.sleeps.link_to_next(day);
             }
-            Route::DailySpo2 => self.spo2.get_or_insert(day, || Spo2Day(Vec::new())).0.push(read(json)?),
+            Route::DailySpo2 => self
+                .spo2
+                .get_or_insert(day, || Spo2Day(Vec::new()))
+                .0
+                .push(read(json)?),
             Route::Workout => self.workouts.get_or_insert(day, Vec::new).push(read(json)?),
             Route::Tag => self.tags.extend(Tag::new(day, read(json)?).map(Arc::new)),
-            Route::Ring => self.ring_set_ups.extend(read::<documents::Ring>(json)?.set_up_at),
+            Route::Ring => self
+                .ring_set_ups
+                .extend(read::<documents::Ring>(json)?.set_up_at),
             _ => {
                 let daily = Daily::read(route, json)?;
-                let of_day = self.dailies.entry(route).or_default().get_or_insert(day, || Vec::with_capacity(1));
-                let amount = |daily: &Daily| amount_recorded(route, |field| daily.numbers.get(field));
-                of_day.insert(of_day.partition_point(|other| amount(other) <= amount(&daily)), daily);
+                let of_day = self
+                    .dailies
+                    .entry(route)
+                    .or_default()
+                    .get_or_insert(day, || Vec::with_capacity(1));
+                let amount =
+                    |daily: &Daily| amount_recorded(route, |field| daily.numbers.get(field));
+                of_day.insert(
+                    of_day.partition_point(|other| amount(other) <= amount(&daily)),
+                    daily,
+                );
             }
         }
         Ok(())
     }
 
-    /// Takes in what `other` has of `route` on `days`, without parsing or copying it. So records can be read once, and
-    /// serve any number of questions.
+    /// Takes in what `other` has of `route` on `days`, without parsing or copying it. So records
+    /// can be read once, and serve any number of questions.
     ///
-    /// Tags are those that overlap `days`, and rings are all. Either take the place of any that were there.
+    /// Tags are those that overlap `days`, and rings are all. Either take the place of any that
+    /// were there.
     pub fn share(&mut self, other: &Self, route: Route, days: Days) {
         match route {
             Route::Sleep => {
@@ -102,7 +119,12 @@ impl Records {
             Route::DailySpo2 => self.spo2.share(&other.spo2, days),
             Route::Workout => self.workouts.share(&other.workouts, days),
             Route::Tag => {
-                self.tags = other.tags.iter().filter(|tag| tag.listed_on.overlap(days).count() > 0).cloned().collect();
+                self.tags = other
+                    .tags
+                    .iter()
+                    .filter(|tag| tag.listed_on.overlap(days).count() > 0)
+                    .cloned()
+                    .collect();
             }
             Route::Ring => self.ring_set_ups.clone_from(&other.ring_set_ups),
             _ => {
@@ -118,34 +140,43 @@ impl Records {
         self.supplied.insert(name, values);
     }
 
-    /// Takes in days of menstrual periods, or only their first days. Tags that say "period" count without this.
+    /// Takes in days of menstrual periods, or only their first days. Tags that say "period" count
+    /// without this.
     pub fn add_period_days(&mut self, days: impl IntoIterator<Item = Date>) {
         self.period_days.extend(days);
     }
 
     /// Takes in the days to which Oura gives a phase, each with whether that is the luteal one.
     pub fn add_oura_phases(&mut self, is_luteal: Vec<(Date, bool)>) {
-        self.oura_phases = is_luteal.into_iter().map(|(day, is_luteal)| (day, is_luteal.into())).collect();
+        self.oura_phases = is_luteal
+            .into_iter()
+            .map(|(day, is_luteal)| (day, is_luteal.into()))
+            .collect();
     }
 
-    /// Declares that the lack of a workout or a tag means "none" only on these days, as in an export that covers part
-    /// of a history.
+    /// Declares that the lack of a workout or a tag means "none" only on these days, as in an
+    /// export that covers part of a history.
     pub fn know_only(&mut self, route: Route, days: Vec<Days>) {
         self.known.insert(route, days);
     }
 
-    /// Declares that a route's documents of these days were made before the day had ended, as in an export.
+    /// Declares that a route's documents of these days were made before the day had ended, as in an
+    /// export.
     pub fn leave_unfinished(&mut self, route: Route, days: impl IntoIterator<Item = Date>) {
-        self.cut_short.extend(days.into_iter().map(|day| (route, day)));
+        self.cut_short
+            .extend(days.into_iter().map(|day| (route, day)));
     }
 
-    /// Declares that the source lists only the night on these days, so that the lack of a nap means nothing.
+    /// Declares that the source lists only the night on these days, so that the lack of a nap means
+    /// nothing.
     pub fn leave_naps_unknown(&mut self, days: Vec<Days>) {
         self.without_naps = days;
     }
 
     pub(crate) fn knows(&self, route: Route, day: Date) -> bool {
-        self.known.get(&route).is_none_or(|known| known.iter().any(|days| days.contains(day)))
+        self.known
+            .get(&route)
+            .is_none_or(|known| known.iter().any(|days| days.contains(day)))
     }
 
     pub(crate) fn knows_naps(&self, day: Date) -> bool {
@@ -157,14 +188,23 @@ impl Records {
         self.sleeps.get(day)?.night()
     }
 
-    pub(crate) fn nights(&self, days: Days) -> impl DoubleEndedIterator<Item = (Date, &SleepPeriod)> {
-        self.sleeps.within(days).filter_map(|(day, sleeps)| Some((day, sleeps.night()?)))
+    pub(crate) fn nights(
+        &self,
+        days: Days,
+    ) -> impl DoubleEndedIterator<Item = (Date, &SleepPeriod)> {
+        self.sleeps
+            .within(days)
+            .filter_map(|(day, sleeps)| Some((day, sleeps.night()?)))
     }
 
     /// The periods of `day` that count as sleep: the parts of its night, and then the others.
     pub(crate) fn sleeps(&self, day: Date) -> impl Iterator<Item = &SleepPeriod> {
         let of_day = self.sleeps.get(day).into_iter();
-        of_day.flat_map(|sleeps| sleeps.night_parts().chain(sleeps.others().map(|(_, sleep, _)| sleep)))
+        of_day.flat_map(|sleeps| {
+            sleeps
+                .night_parts()
+                .chain(sleeps.others().map(|(_, sleep, _)| sleep))
+        })
     }
 
     /// Nothing for a day without a sleep period.
@@ -181,12 +221,16 @@ impl Records {
     pub(crate) fn minutes_napped(&self, day: Date) -> Option<f64> {
         let sleeps = self.sleeps.get(day).filter(|_| self.knows_naps(day))?;
         sleeps.account().total_seconds?;
-        sleeps.others().try_fold(0.0, |total, (_, sleep, share)| Some(total + sleep.minutes_asleep()? * share))
+        sleeps.others().try_fold(0.0, |total, (_, sleep, share)| {
+            Some(total + sleep.minutes_asleep()? * share)
+        })
     }
 
     /// Whether any night of `days` has its stages over time.
     pub fn has_stages(&self, days: Days) -> bool {
-        self.sleeps.within(days).any(|(_, sleeps)| sleeps.night_parts().any(|part| part.phases().is_some()))
+        self.sleeps
+            .within(days)
+            .any(|(_, sleeps)| sleeps.night_parts().any(|part| part.phases().is_some()))
     }
 
     /// How many of `days` have one.
@@ -194,16 +238,24 @@ impl Records {
         self.nights(days).count()
     }
 
-    /// Whether the ring was off for so much of the waking day that its steps, calories and workouts are not known.
+    /// Whether the ring was off for so much of the waking day that its steps, calories and workouts
+    /// are not known.
     pub(crate) fn is_unworn(&self, day: Date) -> bool {
         self.daily(Route::DailyActivity, day, Daily::is_unworn) == Some(true)
     }
 
-    /// The offset of the wearer's clock at that instant, going by the nearest bedtime or waking within a few days.
+    /// The offset of the wearer's clock at that instant, going by the nearest bedtime or waking
+    /// within a few days.
     pub(crate) fn offset_at(&self, moment: Moment) -> Option<Offset> {
         let nights = self.nights(Days::ending(moment.local().date(), 1).widened(3, 3));
-        let known = nights.flat_map(|(_, night)| [night.bedtime_start, night.bedtime_end]).flatten();
-        Some(known.min_by_key(|known| known.instant.duration_since(moment.instant).abs())?.offset)
+        let known = nights
+            .flat_map(|(_, night)| [night.bedtime_start, night.bedtime_end])
+            .flatten();
+        Some(
+            known
+                .min_by_key(|known| known.instant.duration_since(moment.instant).abs())?
+                .offset,
+        )
     }
 
     pub fn has_night(&self, day: Date) -> bool {
@@ -215,14 +267,33 @@ impl Records {
         self.nights(days).next_back()?.1.bedtime_end
     }
 
-    /// Should a day have two documents, a field comes from the one that [counts](amount_recorded), if that has it.
-    pub(crate) fn daily<'a, T>(&'a self, route: Route, day: Date, field: impl Fn(&'a Daily) -> Option<T>) -> Option<T> {
-        self.dailies.get(&route)?.get(day)?.iter().rev().find_map(field)
+    /// Should a day have two documents, a field comes from the one that [counts](amount_recorded),
+    /// if that has it.
+    pub(crate) fn daily<'a, T>(
+        &'a self,
+        route: Route,
+        day: Date,
+        field: impl Fn(&'a Daily) -> Option<T>,
+    ) -> Option<T> {
+        self.dailies
+            .get(&route)?
+            .get(day)?
+            .iter()
+            .rev()
+            .find_map(field)
     }
 
     /// Those of `days` that have several documents of `route`.
-    pub(crate) fn doubled_dailies(&self, route: Route, days: Days) -> impl Iterator<Item = (Date, &Vec<Daily>)> {
-        let all = self.dailies.get(&route).into_iter().flat_map(move |dailies| dailies.within(days));
+    pub(crate) fn doubled_dailies(
+        &self,
+        route: Route,
+        days: Days,
+    ) -> impl Iterator<Item = (Date, &Vec<Daily>)> {
+        let all = self
+            .dailies
+            .get(&route)
+            .into_iter()
+            .flat_map(move |dailies| dailies.within(days));
         all.filter(|(_, documents)| documents.len() > 1)
     }
 }

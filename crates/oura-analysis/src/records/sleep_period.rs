@@ -1,4 +1,5 @@
-//! One period of sleep, and whether it counts as sleep at all. `sleep_account` adds up a day's, and finds the night.
+//! One period of sleep, and whether it counts as sleep at all. `sleep_account` adds up a day's, and
+//! finds the night.
 
 use jiff::Timestamp;
 use jiff::civil::Date;
@@ -27,7 +28,13 @@ pub struct SleepPeriod {
 
 impl SleepPeriod {
     /// The fields that choosing among periods needs.
-    pub const FIELDS: [&str; 5] = ["type", "bedtime_start", "bedtime_end", "total_sleep_duration", "time_in_bed"];
+    pub const FIELDS: [&str; 5] = [
+        "type",
+        "bedtime_start",
+        "bedtime_end",
+        "total_sleep_duration",
+        "time_in_bed",
+    ];
 
     pub(crate) fn read(json: &str) -> serde_json::Result<Self> {
         let mut fields = Fields::of(json)?;
@@ -54,13 +61,20 @@ impl SleepPeriod {
 
     /// The share of the total sleep that the stage in `field` took.
     pub fn percent_of_sleep(&self, field: &str) -> Option<f64> {
-        let total = self.numbers.get("total_sleep_duration").filter(|seconds| *seconds > 0.0)?;
+        let total = self
+            .numbers
+            .get("total_sleep_duration")
+            .filter(|seconds| *seconds > 0.0)?;
         Some(100.0 * self.numbers.get(field)? / total)
     }
 
     /// From falling asleep to getting up.
     pub fn hours_from_onset(&self) -> Option<f64> {
-        let in_bed = self.bedtime_end?.instant.duration_since(self.bedtime_start?.instant).as_secs_f64();
+        let in_bed = self
+            .bedtime_end?
+            .instant
+            .duration_since(self.bedtime_start?.instant)
+            .as_secs_f64();
         Some((in_bed - self.numbers.get("latency")?).max(0.0) / 3600.0)
     }
 
@@ -71,8 +85,13 @@ impl SleepPeriod {
 
     /// The finest string of stages, and the seconds that each stands for.
     pub fn phases(&self) -> Option<(&str, i64)> {
-        let strings = [(&self.sleep_phase_30_sec, 30), (&self.sleep_phase_5_min, 300)];
-        strings.into_iter().find_map(|(phases, step)| Some((phases.as_deref().filter(|text| !text.is_empty())?, step)))
+        let strings = [
+            (&self.sleep_phase_30_sec, 30),
+            (&self.sleep_phase_5_min, 300),
+        ];
+        strings.into_iter().find_map(|(phases, step)| {
+            Some((phases.as_deref().filter(|text| !text.is_empty())?, step))
+        })
     }
 
     /// From going to bed to getting up; nothing for an unfinished period.
@@ -80,7 +99,8 @@ impl SleepPeriod {
         Some((self.bedtime_start?.instant, self.bedtime_end?.instant))
     }
 
-    /// Finished, and neither rejected nor deleted by the wearer. A Trends file can have a night with neither time.
+    /// Finished, and neither rejected nor deleted by the wearer. A Trends file can have a night
+    /// with neither time.
     pub(crate) fn stands(&self) -> bool {
         (self.bedtime_end.is_some() || self.bedtime_start.is_none())
             && !matches!(self.kind.as_deref(), Some("rest" | "deleted"))
@@ -97,11 +117,18 @@ impl SleepPeriod {
 
     /// The seconds asleep and, to tell equals apart, in bed.
     pub(crate) fn length(&self) -> (i64, i64) {
-        (self.seconds_asleep().unwrap_or(0.0) as i64, self.numbers.get("time_in_bed").unwrap_or(0.0) as i64)
+        (
+            self.seconds_asleep().unwrap_or(0.0) as i64,
+            self.numbers.get("time_in_bed").unwrap_or(0.0) as i64,
+        )
     }
 
     fn is(&self, kinds: &[&str]) -> bool {
-        self.stands() && self.kind.as_deref().is_some_and(|kind| kinds.contains(&kind))
+        self.stands()
+            && self
+                .kind
+                .as_deref()
+                .is_some_and(|kind| kinds.contains(&kind))
     }
 }
 
@@ -111,8 +138,8 @@ impl<'de> Deserialize<'de> for SleepPeriod {
     }
 }
 
-/// The periods that Oura dates to one day, and those of the days on either side, which can overlap them. Each list is
-/// oldest first.
+/// The periods that Oura dates to one day, and those of the days on either side, which can overlap
+/// them. Each list is oldest first.
 #[derive(Clone, Debug, Default)]
 pub struct SleepDay {
     pub before: Vec<SleepPeriod>,
@@ -129,7 +156,12 @@ pub fn measured_pulse(bpm: f64) -> bool {
 mod tests {
     use super::*;
 
-    fn check(periods: &[(Option<&str>, f64, bool)], main: Option<usize>, fallback: Option<usize>, total: Option<f64>) {
+    fn check(
+        periods: &[(Option<&str>, f64, bool)],
+        main: Option<usize>,
+        fallback: Option<usize>,
+        total: Option<f64>,
+    ) {
         let period = |(hour, (kind, seconds, finished)): (usize, &(Option<&str>, f64, bool))| {
             let document = serde_json::json!({
                 "type": kind,
@@ -139,7 +171,10 @@ mod tests {
             });
             SleepPeriod::read(&document.to_string()).unwrap()
         };
-        let day = SleepDay { periods: periods.iter().enumerate().map(period).collect(), ..SleepDay::default() };
+        let day = SleepDay {
+            periods: periods.iter().enumerate().map(period).collect(),
+            ..SleepDay::default()
+        };
         let account = crate::SleepAccount::new(&day);
         let found = (account.main, account.main_or_longest, account.total_seconds);
         assert_eq!(found, (main, fallback, total), "{periods:?}");
@@ -149,10 +184,34 @@ mod tests {
     fn the_main_sleep_is_the_longest_part_of_the_night() {
         let long = Some("long_sleep");
         check(&[], None, None, None);
-        check(&[(long, 100.0, true), (long, 200.0, true), (long, 200.0, true)], Some(1), Some(1), Some(500.0));
-        check(&[(Some("sleep"), 900.0, true), (long, 100.0, true)], Some(1), Some(1), Some(1000.0));
-        check(&[(long, 900.0, false), (Some("late_nap"), 100.0, true)], None, Some(1), Some(100.0));
-        check(&[(Some("rest"), 900.0, true), (Some("deleted"), 900.0, true)], None, None, None);
+        check(
+            &[
+                (long, 100.0, true),
+                (long, 200.0, true),
+                (long, 200.0, true),
+            ],
+            Some(1),
+            Some(1),
+            Some(500.0),
+        );
+        check(
+            &[(Some("sleep"), 900.0, true), (long, 100.0, true)],
+            Some(1),
+            Some(1),
+            Some(1000.0),
+        );
+        check(
+            &[(long, 900.0, false), (Some("late_nap"), 100.0, true)],
+            None,
+            Some(1),
+            Some(100.0),
+        );
+        check(
+            &[(Some("rest"), 900.0, true), (Some("deleted"), 900.0, true)],
+            None,
+            None,
+            None,
+        );
         check(&[(None, 900.0, true)], None, Some(0), None);
     }
 }

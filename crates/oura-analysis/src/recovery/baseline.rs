@@ -1,4 +1,5 @@
-//! What is usual for a wearer, and how far one night lies from it. Medians keep a past fever from moving either.
+//! What is usual for a wearer, and how far one night lies from it. Medians keep a past fever from
+//! moving either.
 
 use std::collections::BTreeMap;
 
@@ -28,9 +29,16 @@ pub(super) struct Baseline {
 impl Baseline {
     pub fn new(metric: &Metric, values: &[f64]) -> Option<Self> {
         let logarithmic = *metric == HRV;
-        let values: Vec<f64> = values.iter().map(|value| if logarithmic { value.ln() } else { *value }).collect();
+        let values: Vec<f64> = values
+            .iter()
+            .map(|value| if logarithmic { value.ln() } else { *value })
+            .collect();
         let centre = median(&values).filter(|_| values.len() >= LEAST_NIGHTS)?;
-        Some(Self { logarithmic, centre, spread: robust_sd(&values, centre)?.max(least_spread(metric)) })
+        Some(Self {
+            logarithmic,
+            centre,
+            spread: robust_sd(&values, centre)?.max(least_spread(metric)),
+        })
     }
 
     /// The one that the night of `day` is set against.
@@ -51,20 +59,32 @@ impl Baseline {
     }
 }
 
-/// Readings are rounded, so a steady wearer's spread can come out as 0, and the smallest change as enormous.
+/// Readings are rounded, so a steady wearer's spread can come out as 0, and the smallest change as
+/// enormous.
 fn least_spread(metric: &Metric) -> f64 {
-    metric.least_spread.unwrap_or(metric.step / if metric.kind == Kind::Minutes { 4.0 } else { 5.0 })
+    metric.least_spread.unwrap_or(
+        metric.step
+            / if metric.kind == Kind::Minutes {
+                4.0
+            } else {
+                5.0
+            },
+    )
 }
 
 /// Where a night `z` spreads from the centre may truly lie, given a baseline of `count` nights.
 fn doubt(z: f64, count: usize) -> Option<Mixture> {
-    // From n normal values, a median is as sure as a mean of 0.64 n, and its spread as an SD of 0.37 n.
+    // From n normal values, a median is as sure as a mean of 0.64 n, and its spread as an SD of
+    // 0.37 n.
     let count = count as f64;
-    Mixture::new([(1.0, z, (1.0 + 1.0 / (0.64 * count)).sqrt())], 0.37 * count)
+    Mixture::new(
+        [(1.0, z, (1.0 + 1.0 / (0.64 * count)).sqrt())],
+        0.37 * count,
+    )
 }
 
-/// For each of `days` that has a baseline, the range that holds 95% of ordinary nights. A value lies outside it just
-/// when the interval of its `Departure` misses 0.
+/// For each of `days` that has a baseline, the range that holds 95% of ordinary nights. A value
+/// lies outside it just when the interval of its `Departure` misses 0.
 ///
 /// Nothing for workout time, which is mostly 0, or for the estimates that Oura averages over weeks.
 pub fn usual_ranges(metric: &Metric, series: &Series, days: Days) -> BTreeMap<Date, [f64; 2]> {
@@ -72,10 +92,22 @@ pub fn usual_ranges(metric: &Metric, series: &Series, days: Days) -> BTreeMap<Da
     let range = |day| {
         let earlier = series.values(baseline_days(day));
         let baseline = Baseline::new(metric, &earlier)?;
-        let reach = (*reaches.entry(earlier.len()).or_insert_with(|| Some(doubt(0.0, earlier.len())?.interval())))?;
-        Some((day, reach.map(|z| baseline.unscaled(baseline.centre + z * baseline.spread).clamp(least, most))))
+        let reach = (*reaches
+            .entry(earlier.len())
+            .or_insert_with(|| Some(doubt(0.0, earlier.len())?.interval())))?;
+        Some((
+            day,
+            reach.map(|z| {
+                baseline
+                    .unscaled(baseline.centre + z * baseline.spread)
+                    .clamp(least, most)
+            }),
+        ))
     };
-    days.iter().filter(|_| metric.has_usual_range).filter_map(range).collect()
+    days.iter()
+        .filter(|_| metric.has_usual_range)
+        .filter_map(range)
+        .collect()
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -84,7 +116,8 @@ pub struct Departure {
     pub value: Option<f64>,
     /// The baseline's median.
     pub usual: Option<f64>,
-    /// `value` less `usual`. The interval is `value` less either end of the range that holds 95% of ordinary nights.
+    /// `value` less `usual`. The interval is `value` less either end of the range that holds 95% of
+    /// ordinary nights.
     pub finding: Finding,
 }
 
@@ -98,11 +131,24 @@ impl Departure {
             let baseline = baseline.as_ref().ok_or(Shortfall::UNFIT)?;
             let z = baseline.z(value);
             let mut estimate = Estimate::from(doubt(z, earlier.len()).ok_or(Shortfall::UNFIT)?);
-            let less_ordinary = |bound: f64| value - baseline.unscaled(baseline.centre + (z - bound) * baseline.spread);
-            (estimate.value, estimate.interval) = (value - baseline.usual(), estimate.interval.map(less_ordinary));
+            let less_ordinary = |bound: f64| {
+                value - baseline.unscaled(baseline.centre + (z - bound) * baseline.spread)
+            };
+            (estimate.value, estimate.interval) = (
+                value - baseline.usual(),
+                estimate.interval.map(less_ordinary),
+            );
             Ok(estimate)
         };
-        let finding = Finding { n: earlier.len(), estimate: estimate() };
-        Self { metric, value, usual: baseline.as_ref().map(Baseline::usual), finding }
+        let finding = Finding {
+            n: earlier.len(),
+            estimate: estimate(),
+        };
+        Self {
+            metric,
+            value,
+            usual: baseline.as_ref().map(Baseline::usual),
+            finding,
+        }
     }
 }

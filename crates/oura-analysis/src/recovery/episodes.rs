@@ -1,5 +1,6 @@
-//! Spells of strain, and how the body fared in them and in other stretches, such as trips. Each night is judged as
-//! [`Recovery`](super::Recovery) judges it, except that the phases of a cycle are known with hindsight.
+//! Spells of strain, and how the body fared in them and in other stretches, such as trips. Each
+//! night is judged as [`Recovery`](super::Recovery) judges it, except that the phases of a cycle
+//! are known with hindsight.
 
 use std::collections::BTreeMap;
 
@@ -44,8 +45,9 @@ pub struct Episode {
     pub out: Vec<Peak>,
     /// All of its signals that were out, added up. It ranks episodes by length and depth together.
     pub burden: f64,
-    /// The first recorded night after it with no signal out, by the baseline from before it. After a spell, the next
-    /// must have none either, since a signal that is near its limit comes and goes.
+    /// The first recorded night after it with no signal out, by the baseline from before it. After
+    /// a spell, the next must have none either, since a signal that is near its limit comes and
+    /// goes.
     pub usual_again: Option<Date>,
 }
 
@@ -61,39 +63,73 @@ struct Track {
 pub struct Signals {
     range: Days,
     tracks: Vec<Track>,
-    /// For each night that could be judged, how far each signal is out. It is 0 for one that is not.
+    /// For each night that could be judged, how far each signal is out. It is 0 for one that is
+    /// not.
     nights: BTreeMap<Date, [f64; 4]>,
 }
 
 impl Signals {
     pub fn needs() -> Vec<Need> {
-        SIGNALS.iter().flat_map(|(metric, _)| metric.needs()).collect()
+        SIGNALS
+            .iter()
+            .flat_map(|(metric, _)| metric.needs())
+            .collect()
     }
 
-    /// With the days that baselines and a cycle are learnt from, and those on which a spell may end.
+    /// With the days that baselines and a cycle are learnt from, and those on which a spell may
+    /// end.
     pub fn reads(range: Days) -> Days {
         range.widened(FOLLOWED_DAYS + 150, FOLLOWED_DAYS)
     }
 
     pub fn new(records: &Records, range: Days) -> Self {
-        let last = records.nights(Self::reads(range)).next_back().map_or(range.last, |(day, _)| day);
-        let phases = Phases::new(records, Days { last, ..range.widened(2 * FOLLOWED_DAYS, 0) });
+        let last = records
+            .nights(Self::reads(range))
+            .next_back()
+            .map_or(range.last, |(day, _)| day);
+        let phases = Phases::new(
+            records,
+            Days {
+                last,
+                ..range.widened(2 * FOLLOWED_DAYS, 0)
+            },
+        );
         let judged = side_by_side(&SIGNALS, |(metric, direction)| {
             let recorded = metric.series(records, Self::reads(range));
             let mut values = recorded.clone();
             if phases.follow_temperature() {
                 values = levelled(&phases, metric, values, false);
             }
-            let strains = strains(metric, *direction, &values, range.widened(FOLLOWED_DAYS, FOLLOWED_DAYS));
-            (Track { metric, direction: *direction, recorded, values }, strains)
+            let strains = strains(
+                metric,
+                *direction,
+                &values,
+                range.widened(FOLLOWED_DAYS, FOLLOWED_DAYS),
+            );
+            (
+                Track {
+                    metric,
+                    direction: *direction,
+                    recorded,
+                    values,
+                },
+                strains,
+            )
         });
         let mut nights: BTreeMap<Date, [f64; 4]> = BTreeMap::new();
         for (place, (_, strains)) in judged.iter().enumerate() {
-            for (day, z) in strains.points(Days::ALL).filter(|(day, _)| records.has_night(*day)) {
+            for (day, z) in strains
+                .points(Days::ALL)
+                .filter(|(day, _)| records.has_night(*day))
+            {
                 nights.entry(day).or_default()[place] = if z >= OUT_AT_Z { z } else { 0.0 };
             }
         }
-        Self { range, tracks: judged.into_iter().map(|(track, _)| track).collect(), nights }
+        Self {
+            range,
+            tracks: judged.into_iter().map(|(track, _)| track).collect(),
+            nights,
+        }
     }
 
     /// The nights of the range that have a value and a baseline.
@@ -125,7 +161,13 @@ impl Signals {
             }
         }
         spells.retain(|spell| spell.overlap(self.range).count() > 0);
-        spells.into_iter().map(|days| Episode { usual_again: self.usual_again(days, 2), ..self.during(days) }).collect()
+        spells
+            .into_iter()
+            .map(|days| Episode {
+                usual_again: self.usual_again(days, 2),
+                ..self.during(days)
+            })
+            .collect()
     }
 
     /// How the nights of `days` went, whatever made them an episode.
@@ -133,12 +175,20 @@ impl Signals {
         let burdened = self.within(days).filter(|(_, out)| weight(out) > 0);
         let peak = burdened.max_by(|a, b| burden(a.1).total_cmp(&burden(b.1)));
         let peak_of = |(place, track): (usize, &Track)| {
-            let (day, out) = self.within(days).max_by(|a, b| a.1[place].total_cmp(&b.1[place]))?;
+            let (day, out) = self
+                .within(days)
+                .max_by(|a, b| a.1[place].total_cmp(&b.1[place]))?;
             let before = |day| Baseline::before(track.metric, &track.values, day);
             let value = track.recorded.get(*day)?;
             let of_phase = value - track.values.get(*day)?;
             let usual = before(days.first).or_else(|| before(*day))?.usual() + of_phase;
-            let peak = Peak { metric: track.metric, day: *day, value, usual, z: out[place] };
+            let peak = Peak {
+                metric: track.metric,
+                day: *day,
+                value,
+                usual,
+                z: out[place],
+            };
             (peak.z > 0.0).then_some(peak)
         };
         let mut out = Vec::from_iter(self.tracks.iter().enumerate().filter_map(peak_of));
@@ -155,23 +205,43 @@ impl Signals {
     }
 
     fn within(&self, days: Days) -> impl Iterator<Item = (&Date, &[f64; 4])> {
-        self.nights.range(days.first..).take_while(move |(day, _)| **day <= days.last)
+        self.nights
+            .range(days.first..)
+            .take_while(move |(day, _)| **day <= days.last)
     }
 
-    /// The runs of `least` such nights or more. One other recorded night between two of them does not end a run.
+    /// The runs of `least` such nights or more. One other recorded night between two of them does
+    /// not end a run.
     fn runs(&self, least: usize, is_such: impl Fn(&[f64; 4]) -> bool) -> Vec<Days> {
-        let numbered = self.nights.iter().enumerate().filter(|(_, (_, out))| is_such(out));
+        let numbered = self
+            .nights
+            .iter()
+            .enumerate()
+            .filter(|(_, (_, out))| is_such(out));
         let nights = Vec::from_iter(numbered.map(|(number, (day, _))| (number, *day)));
-        let runs = nights.chunk_by(|a, b| b.0 - a.0 <= 2 && days_between(a.1, b.1) <= LONGEST_STEP_DAYS);
-        runs.filter(|run| run.len() >= least).map(|run| Days { first: run[0].1, last: run[run.len() - 1].1 }).collect()
+        let runs =
+            nights.chunk_by(|a, b| b.0 - a.0 <= 2 && days_between(a.1, b.1) <= LONGEST_STEP_DAYS);
+        runs.filter(|run| run.len() >= least)
+            .map(|run| Days {
+                first: run[0].1,
+                last: run[run.len() - 1].1,
+            })
+            .collect()
     }
 
     fn usual_again(&self, days: Days, nights_running: usize) -> Option<Date> {
         let baseline = |track: &Track| Baseline::before(track.metric, &track.values, days.first);
-        let baselines = Vec::from_iter(self.tracks.iter().filter_map(|track| Some((track, baseline(track)?))));
+        let baselines = Vec::from_iter(
+            self.tracks
+                .iter()
+                .filter_map(|track| Some((track, baseline(track)?))),
+        );
         let is_usual = |day: Date| {
             let is_out = |(track, baseline): &(&Track, Baseline)| {
-                track.values.get(day).is_some_and(|value| track.direction * baseline.z(value) >= OUT_AT_Z)
+                track
+                    .values
+                    .get(day)
+                    .is_some_and(|value| track.direction * baseline.z(value) >= OUT_AT_Z)
             };
             !baselines.is_empty() && !baselines.iter().any(is_out)
         };

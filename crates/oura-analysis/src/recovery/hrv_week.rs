@@ -9,7 +9,8 @@ use crate::stats::mean;
 use crate::{Series, Spread};
 
 const LEAST_IN_WEEK: usize = 3;
-/// The band's half-width in standard deviations. It is a convention and no test: ordinary weeks often leave it.
+/// The band's half-width in standard deviations. It is a convention and no test: ordinary weeks
+/// often leave it.
 const BAND: f64 = 0.5;
 /// Eight weeks' worth of overlapping weeks.
 const LEAST_EARLIER_WEEKS: usize = 56;
@@ -20,7 +21,8 @@ pub struct HrvWeek {
     pub mean: f64,
     pub nights: usize,
     pub band: [f64; 2],
-    /// The share of the past year's weeks that lay at least as far from their own baseline, on either side.
+    /// The share of the past year's weeks that lay at least as far from their own baseline, on
+    /// either side.
     pub share_as_far: Option<f64>,
 }
 
@@ -34,11 +36,19 @@ struct Week {
 
 impl Week {
     fn ending(logs: &Series, day: Date) -> Option<Self> {
-        let (week, before) =
-            (logs.values(Days::ending(day, 7)), logs.values(Days::ending(shift(day, -7), BASELINE_DAYS)));
-        let spread = Spread::of(&before).filter(|_| week.len() >= LEAST_IN_WEEK && before.len() >= LEAST_NIGHTS)?;
+        let (week, before) = (
+            logs.values(Days::ending(day, 7)),
+            logs.values(Days::ending(shift(day, -7), BASELINE_DAYS)),
+        );
+        let spread = Spread::of(&before)
+            .filter(|_| week.len() >= LEAST_IN_WEEK && before.len() >= LEAST_NIGHTS)?;
         // Less spread than this is rounding.
-        Some(Self { mean: mean(&week)?, nights: week.len(), usual: spread.mean, sd: spread.sd?.max(0.01) })
+        Some(Self {
+            mean: mean(&week)?,
+            nights: week.len(),
+            usual: spread.mean,
+            sd: spread.sd?.max(0.01),
+        })
     }
 
     fn distance(&self) -> f64 {
@@ -48,10 +58,17 @@ impl Week {
 
 impl HrvWeek {
     pub(super) fn new(hrv: &Series, day: Date) -> Option<Self> {
-        let logs: Series = hrv.points(Days::ALL).map(|(day, ms)| (day, ms.ln())).collect();
+        let logs: Series = hrv
+            .points(Days::ALL)
+            .map(|(day, ms)| (day, ms.ln()))
+            .collect();
         let week = Week::ending(&logs, day)?;
-        let earlier = Days::ending(shift(day, -7), HISTORY_DAYS - 14).iter().filter_map(|day| Week::ending(&logs, day));
-        let as_far: Vec<f64> = earlier.map(|other| (other.distance() >= week.distance() - 1e-9).into()).collect();
+        let earlier = Days::ending(shift(day, -7), HISTORY_DAYS - 14)
+            .iter()
+            .filter_map(|day| Week::ending(&logs, day));
+        let as_far: Vec<f64> = earlier
+            .map(|other| (other.distance() >= week.distance() - 1e-9).into())
+            .collect();
         Some(Self {
             mean: week.mean.exp(),
             nights: week.nights,

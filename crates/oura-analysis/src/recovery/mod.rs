@@ -11,7 +11,9 @@ mod strain;
 use jiff::civil::Date;
 use oura_core::Days;
 
-use crate::metric::{BREATHS, HRV, LOWEST_HR, READINESS_SCORE, SLEEP_HR, SLEEP_SCORE, TEMPERATURE, TOTAL_SLEEP};
+use crate::metric::{
+    BREATHS, HRV, LOWEST_HR, READINESS_SCORE, SLEEP_HR, SLEEP_SCORE, TEMPERATURE, TOTAL_SLEEP,
+};
 use crate::{Metric, Need, Records, Route, Series, judge_together};
 use baseline::BASELINE_DAYS;
 pub use baseline::{Departure, baseline_days, usual_ranges};
@@ -25,8 +27,16 @@ pub use strain::{Lasting, Signal, Strain};
 /// How far back "how often has this happened before" looks.
 const HISTORY_DAYS: i64 = 365;
 
-pub static RECOVERY_METRICS: [&Metric; 8] =
-    [&READINESS_SCORE, &SLEEP_SCORE, &HRV, &SLEEP_HR, &LOWEST_HR, &TEMPERATURE, &BREATHS, &TOTAL_SLEEP];
+pub static RECOVERY_METRICS: [&Metric; 8] = [
+    &READINESS_SCORE,
+    &SLEEP_SCORE,
+    &HRV,
+    &SLEEP_HR,
+    &LOWEST_HR,
+    &TEMPERATURE,
+    &BREATHS,
+    &TOTAL_SLEEP,
+];
 
 #[derive(Clone, Debug)]
 pub struct Recovery {
@@ -40,9 +50,13 @@ pub struct Recovery {
 
 impl Recovery {
     pub fn needs() -> Vec<Need> {
-        let contributors =
-            [Route::DailyReadiness, Route::DailySleep].map(|route| -> Need { (route, &["contributors"]) });
-        RECOVERY_METRICS.iter().flat_map(|metric| metric.needs()).chain(contributors).collect()
+        let contributors = [Route::DailyReadiness, Route::DailySleep]
+            .map(|route| -> Need { (route, &["contributors"]) });
+        RECOVERY_METRICS
+            .iter()
+            .flat_map(|metric| metric.needs())
+            .chain(contributors)
+            .collect()
     }
 
     pub fn reads(day: Date) -> Days {
@@ -53,19 +67,37 @@ impl Recovery {
     pub fn new(records: &Records, day: Date) -> Self {
         let cycle = Cycle::find(records, day);
         let series = |metric: &Metric| in_phase(records, metric, day, cycle.as_ref());
-        let mut departures: Vec<Departure> =
-            RECOVERY_METRICS.iter().map(|metric| Departure::new(metric, &series(metric), day)).collect();
-        judge_together(departures.iter_mut().map(|departure| &mut departure.finding));
+        let mut departures: Vec<Departure> = RECOVERY_METRICS
+            .iter()
+            .map(|metric| Departure::new(metric, &series(metric), day))
+            .collect();
+        judge_together(
+            departures
+                .iter_mut()
+                .map(|departure| &mut departure.finding),
+        );
         let mut strain = Strain::new(series, day);
-        if let (Some(strain), Some(Cycle { is_warm_now: true, .. })) = (&mut strain, &cycle) {
+        if let (
+            Some(strain),
+            Some(Cycle {
+                is_warm_now: true, ..
+            }),
+        ) = (&mut strain, &cycle)
+        {
             strain.add_recurring(|metric| metric.series(records, Self::reads(day)), day);
         }
         let hrv_week = HrvWeek::new(&HRV.series(records, Self::reads(day)), day);
-        Self { departures, strain, hrv_week, cycle }
+        Self {
+            departures,
+            strain,
+            hrv_week,
+            cycle,
+        }
     }
 }
 
-/// The values that the night of `day` is judged by. With a cycle, they are all as in that night's phase.
+/// The values that the night of `day` is judged by. With a cycle, they are all as in that night's
+/// phase.
 fn in_phase(records: &Records, metric: &Metric, day: Date, cycle: Option<&Cycle>) -> Series {
     let recorded = metric.series(records, Recovery::reads(day));
     match cycle {

@@ -1,4 +1,5 @@
-//! Why a score moved: the contributors that are furthest from their usual ratings. Oura's weights are not public.
+//! Why a score moved: the contributors that are furthest from their usual ratings. Oura's weights
+//! are not public.
 
 use jiff::civil::Date;
 
@@ -21,12 +22,29 @@ pub struct Contributor {
 pub fn contributors(records: &Records, route: Route, day: Date) -> Vec<Contributor> {
     let ratings = |day| records.daily(route, day, Daily::contributors);
     let baseline: Vec<_> = baseline_days(day).iter().filter_map(ratings).collect();
-    let moved = ratings(day).into_iter().flatten().filter_map(|(name, rating)| {
-        let earlier: Vec<f64> = baseline.iter().filter_map(|ratings| ratings.get(&name)?.as_f64()).collect();
-        let (rating, usual) = (rating.as_f64()?, median(&earlier).filter(|_| earlier.len() >= LEAST_NIGHTS)?);
-        ((rating - usual).abs() >= LEAST_MOVE).then_some(Contributor { name, rating, usual })
-    });
+    let moved = ratings(day)
+        .into_iter()
+        .flatten()
+        .filter_map(|(name, rating)| {
+            let earlier: Vec<f64> = baseline
+                .iter()
+                .filter_map(|ratings| ratings.get(&name)?.as_f64())
+                .collect();
+            let (rating, usual) = (
+                rating.as_f64()?,
+                median(&earlier).filter(|_| earlier.len() >= LEAST_NIGHTS)?,
+            );
+            ((rating - usual).abs() >= LEAST_MOVE).then_some(Contributor {
+                name,
+                rating,
+                usual,
+            })
+        });
     let mut moved: Vec<Contributor> = moved.collect();
-    moved.sort_by(|a, b| (b.rating - b.usual).abs().total_cmp(&(a.rating - a.usual).abs()));
+    moved.sort_by(|a, b| {
+        (b.rating - b.usual)
+            .abs()
+            .total_cmp(&(a.rating - a.usual).abs())
+    });
     moved
 }

@@ -10,14 +10,19 @@ use crate::stats::median;
 use crate::{Metric, Series};
 
 /// Each with the direction in which strain moves it.
-pub(super) static SIGNALS: [(&Metric, f64); 4] = [(&SLEEP_HR, 1.0), (&TEMPERATURE, 1.0), (&BREATHS, 1.0), (&HRV, -1.0)];
+pub(super) static SIGNALS: [(&Metric, f64); 4] = [
+    (&SLEEP_HR, 1.0),
+    (&TEMPERATURE, 1.0),
+    (&BREATHS, 1.0),
+    (&HRV, -1.0),
+];
 pub(super) const OUT_AT_Z: f64 = 2.0;
 /// One signal this far out weighs as much as two.
 const FAR_OUT_Z: f64 = 4.0;
 /// Fewer nights are no picture of the year that a lasting shift is set against.
 const LEAST_NIGHTS_OF_YEAR: usize = 90;
-/// An earlier night is like this one only if its furthest signal went this share of the way. A fever is not a late
-/// dinner.
+/// An earlier night is like this one only if its furthest signal went this share of the way. A
+/// fever is not a late dinner.
 const ALIKE_SHARE: f64 = 2.0 / 3.0;
 
 /// Nights this shortly before a spell are its onset, and no precedent.
@@ -42,9 +47,15 @@ impl Lasting {
         let year = Baseline::new(metric, &year)?;
         let out_over = |days: i64| {
             let values = series.values(Days::ending(day, days));
-            median(&values).filter(|median| values.len() as i64 * 2 > days && direction * year.z(*median) >= OUT_AT_Z)
+            median(&values).filter(|median| {
+                values.len() as i64 * 2 > days && direction * year.z(*median) >= OUT_AT_Z
+            })
         };
-        Some(Self { metric, recent: out_over(7).and(out_over(21))?, earlier: year.usual() })
+        Some(Self {
+            metric,
+            recent: out_over(7).and(out_over(21))?,
+            earlier: year.usual(),
+        })
     }
 }
 
@@ -75,7 +86,8 @@ pub struct Strain {
 impl Strain {
     pub(super) fn new(series: impl Fn(&Metric) -> Series, day: Date) -> Option<Self> {
         let history = Days::ending(day, HISTORY_DAYS);
-        let (mut judged, mut out, mut lasting, mut all) = (Vec::new(), Vec::new(), Vec::new(), Vec::new());
+        let (mut judged, mut out, mut lasting, mut all) =
+            (Vec::new(), Vec::new(), Vec::new(), Vec::new());
         let mut began = day;
         for (metric, direction) in SIGNALS {
             let series = series(metric);
@@ -84,38 +96,77 @@ impl Strain {
             if let Some(z) = strains.get(day).filter(|z| *z >= OUT_AT_Z) {
                 let spell = spell(&strains, day);
                 began = began.min(spell.last().copied().unwrap_or(day));
-                out.push(Signal { metric, z: direction * z, nights: spell.len(), recurring: false });
+                out.push(Signal {
+                    metric,
+                    z: direction * z,
+                    nights: spell.len(),
+                    recurring: false,
+                });
             }
             lasting.extend(Lasting::new(metric, direction, &series, day));
             all.push(strains);
         }
         let furthest = out.iter().map(|signal| signal.z.abs()).fold(0.0, f64::max);
-        let earlier = Days { last: shift(began, -SAME_SPELL_DAYS), ..history }.iter().filter_map(|day| {
+        let earlier = Days {
+            last: shift(began, -SAME_SPELL_DAYS),
+            ..history
+        }
+        .iter()
+        .filter_map(|day| {
             let strains = || all.iter().filter_map(|strains| strains.get(day));
             let is_as_far = strains().reduce(f64::max)? >= ALIKE_SHARE * furthest;
-            Some((day, is_as_far && strains().filter(|z| *z >= OUT_AT_Z).count() >= out.len()))
+            Some((
+                day,
+                is_as_far && strains().filter(|z| *z >= OUT_AT_Z).count() >= out.len(),
+            ))
         });
         let earlier: Vec<(Date, bool)> = earlier.collect();
-        let alike: Vec<Date> = earlier.iter().filter(|(_, is_alike)| *is_alike).map(|(day, _)| *day).collect();
-        let (earlier_nights, earlier_alike, last_alike) = (earlier.len(), alike.len(), alike.last().copied());
-        (!judged.is_empty()).then_some(Self { judged, out, lasting, earlier_nights, earlier_alike, last_alike })
+        let alike: Vec<Date> = earlier
+            .iter()
+            .filter(|(_, is_alike)| *is_alike)
+            .map(|(day, _)| *day)
+            .collect();
+        let (earlier_nights, earlier_alike, last_alike) =
+            (earlier.len(), alike.len(), alike.last().copied());
+        (!judged.is_empty()).then_some(Self {
+            judged,
+            out,
+            lasting,
+            earlier_nights,
+            earlier_alike,
+            last_alike,
+        })
     }
 
     /// Adds the signals that are out only if the warm phase is not allowed for.
     pub(super) fn add_recurring(&mut self, recorded: impl Fn(&Metric) -> Series, day: Date) {
         for (metric, direction) in SIGNALS {
-            let strains = strains(metric, direction, &recorded(metric), Days::ending(day, BASELINE_DAYS));
+            let strains = strains(
+                metric,
+                direction,
+                &recorded(metric),
+                Days::ending(day, BASELINE_DAYS),
+            );
             if let Some(z) = strains.get(day).filter(|z| *z >= OUT_AT_Z)
                 && self.out.iter().all(|signal| signal.metric != metric)
             {
-                self.out.push(Signal { metric, z: direction * z, nights: spell(&strains, day).len(), recurring: true });
+                self.out.push(Signal {
+                    metric,
+                    z: direction * z,
+                    nights: spell(&strains, day).len(),
+                    recurring: true,
+                });
             }
         }
     }
 
     /// One for each signal that is out, and two for each that is far out. Two or more is strain.
     pub fn weight(&self) -> usize {
-        self.out.iter().filter(|signal| !signal.recurring).map(|signal| weight_of(signal.z.abs())).sum()
+        self.out
+            .iter()
+            .filter(|signal| !signal.recurring)
+            .map(|signal| weight_of(signal.z.abs()))
+            .sum()
     }
 }
 
@@ -126,7 +177,12 @@ pub(super) fn weight_of(z: f64) -> usize {
 
 /// How far each night of `days` lies on the side of strain, from its own baseline.
 pub(super) fn strains(metric: &Metric, direction: f64, series: &Series, days: Days) -> Series {
-    let strain = |(day, value)| Some((day, direction * Baseline::before(metric, series, day)?.z(value)));
+    let strain = |(day, value)| {
+        Some((
+            day,
+            direction * Baseline::before(metric, series, day)?.z(value),
+        ))
+    };
     series.points(days).filter_map(strain).collect()
 }
 
@@ -134,7 +190,11 @@ pub(super) fn strains(metric: &Metric, direction: f64, series: &Series, days: Da
 fn spell(strains: &Series, day: Date) -> Vec<Date> {
     let mut nights: Vec<Date> = Vec::new();
     for (night, z) in strains.points(Days::ending(day, HISTORY_DAYS)).rev() {
-        if z < OUT_AT_Z || nights.last().is_some_and(|later| days_between(night, *later) > 3) {
+        if z < OUT_AT_Z
+            || nights
+                .last()
+                .is_some_and(|later| days_between(night, *later) > 3)
+        {
             break;
         }
         nights.push(night);

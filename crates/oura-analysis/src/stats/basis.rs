@@ -31,8 +31,14 @@ pub(crate) struct Basis {
 
 impl Basis {
     pub fn of_weekdays(days: &[Date]) -> Self {
-        let weekdays = days.iter().map(|day| day.weekday().to_monday_zero_offset() as u8).collect();
-        Self { weekdays, columns: Vec::new() }
+        let weekdays = days
+            .iter()
+            .map(|day| day.weekday().to_monday_zero_offset() as u8)
+            .collect();
+        Self {
+            weekdays,
+            columns: Vec::new(),
+        }
     }
 
     pub fn residuals(&self, column: &[f64]) -> Vec<f64> {
@@ -43,11 +49,16 @@ impl Basis {
         }
         let means = totals.map(|(sum, count)| sum / count);
         let mut left = Vec::from_iter(
-            self.weekdays.iter().zip(column).map(|(weekday, value)| value - means[usize::from(*weekday)]),
+            self.weekdays
+                .iter()
+                .zip(column)
+                .map(|(weekday, value)| value - means[usize::from(*weekday)]),
         );
         for earlier in &self.columns {
             let share = dot(earlier, &left);
-            left.iter_mut().zip(earlier).for_each(|(value, along)| *value -= share * along);
+            left.iter_mut()
+                .zip(earlier)
+                .for_each(|(value, along)| *value -= share * along);
         }
         left
     }
@@ -59,7 +70,8 @@ impl Basis {
         let is_new = size > 1e-7 * sum_of_squares(column);
         if is_new {
             let scale = size.sqrt().recip();
-            self.columns.push(left.into_iter().map(|value| value * scale).collect());
+            self.columns
+                .push(left.into_iter().map(|value| value * scale).collect());
         }
         is_new
     }

@@ -1,7 +1,8 @@
 //! The noise model fitted to the means of blocks of days: a second opinion on what spans months.
 //!
-//! Fitted to days, the model learns mostly from what happens within weeks. Drift over many months can be far larger
-//! than that suggests, and it is just what passes for a trend. Fitted to blocks, the same model sees nothing else.
+//! Fitted to days, the model learns mostly from what happens within weeks. Drift over many months
+//! can be far larger than that suggests, and it is just what passes for a trend. Fitted to blocks,
+//! the same model sees nothing else.
 
 use std::ops::Range;
 
@@ -14,14 +15,19 @@ use crate::{Estimate, Point};
 const BLOCKS: i64 = 24;
 /// From one block to the next. Higher ones would put most real trends down to drift.
 const PERSISTENCE: &[f64] = &[0.3, 0.6, 0.8];
-/// Averaging over weeks turns drift into something near a random walk, and body weight is near one by itself.
+/// Averaging over weeks turns drift into something near a random walk, and body weight is near one
+/// by itself.
 const SMOOTH_PERSISTENCE: &[f64] = &[0.9, 0.98, 0.997];
 /// It also gives drift a momentum that the model lacks. Calibration set this allowance for it.
 const SMOOTH_WIDENING: f64 = 1.4;
 
 /// By how much the weights of a sum of these values are to be multiplied, for its interval.
 pub(crate) fn widening_for(points: &[Point]) -> f64 {
-    if is_smooth(points) { SMOOTH_WIDENING } else { 1.0 }
+    if is_smooth(points) {
+        SMOOTH_WIDENING
+    } else {
+        1.0
+    }
 }
 
 /// Of two opinions on one estimate, the one with the wider interval.
@@ -48,7 +54,10 @@ pub(crate) struct Blocks<'a> {
 impl<'a> Blocks<'a> {
     pub fn new(points: &'a [Point], may_drift: bool) -> Option<Self> {
         let (first, last) = (points.first()?.0, points.last()?.0);
-        Some(Self { may_drift, ..Self::cut(points, first, days_between(first, last) / BLOCKS + 1) })
+        Some(Self {
+            may_drift,
+            ..Self::cut(points, first, days_between(first, last) / BLOCKS + 1)
+        })
     }
 
     /// Other points, cut at the same days.
@@ -65,27 +74,45 @@ impl<'a> Blocks<'a> {
                 _ => blocks.push((number, place..place + 1)),
             }
         }
-        Self { points, first, length, may_drift: false, blocks }
+        Self {
+            points,
+            first,
+            length,
+            may_drift: false,
+            blocks,
+        }
     }
 
     /// `column` has a number for each point.
     pub fn sums(&self, column: &[f64]) -> Vec<f64> {
-        self.blocks.iter().map(|(_, places)| column[places.clone()].iter().sum()).collect()
+        self.blocks
+            .iter()
+            .map(|(_, places)| column[places.clone()].iter().sum())
+            .collect()
     }
 
     fn means(&self, column: &[f64]) -> Vec<f64> {
-        self.sums(column).iter().zip(&self.blocks).map(|(sum, (_, places))| sum / places.len() as f64).collect()
+        self.sums(column)
+            .iter()
+            .zip(&self.blocks)
+            .map(|(sum, (_, places))| sum / places.len() as f64)
+            .collect()
     }
 
     /// The mean of each block. To the model, each block is a day.
     pub fn as_points(&self) -> Vec<Point> {
-        let days = self.blocks.iter().map(|(number, _)| shift(self.first, *number));
-        days.zip(self.means(&less_weekday_means(self.points))).collect()
+        let days = self
+            .blocks
+            .iter()
+            .map(|(number, _)| shift(self.first, *number));
+        days.zip(self.means(&less_weekday_means(self.points)))
+            .collect()
     }
 
     /// With a constant beside `control`. Each column has a number for each point.
     pub fn fit(&self, control: Option<&[f64]>, regressor: Option<&[f64]>) -> Option<Fit> {
-        let persistences = if is_smooth(self.points) || (self.may_drift && is_drifting(self.points)) {
+        let persistences = if is_smooth(self.points) || (self.may_drift && is_drifting(self.points))
+        {
             SMOOTH_PERSISTENCE
         } else {
             PERSISTENCE

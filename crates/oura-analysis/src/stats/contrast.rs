@@ -24,22 +24,51 @@ pub(crate) struct Contrast<'a> {
 impl Contrast<'_> {
     /// By days or by blocks, whichever gives the wider interval.
     pub fn estimate(&self) -> Option<Estimate> {
-        let sum = |values: &[f64]| self.weights.iter().zip(values).map(|(weight, value)| weight * value).sum::<f64>();
-        let estimate = sum(&self.points.iter().map(|(_, value)| *value).collect::<Vec<_>>());
+        let sum = |values: &[f64]| {
+            self.weights
+                .iter()
+                .zip(values)
+                .map(|(weight, value)| weight * value)
+                .sum::<f64>()
+        };
+        let estimate = sum(&self
+            .points
+            .iter()
+            .map(|(_, value)| *value)
+            .collect::<Vec<_>>());
         let weekdays = weekday_columns(self.points);
         let shares: Vec<f64> = weekdays.iter().map(|weekday| sum(weekday)).collect();
-        let fit =
-            Fit::new(self.points, weekdays.into_iter().chain(self.step.clone()).collect(), self.regressor.clone())?;
-        // The estimate stays plain, so that anyone can check it. More weekends on one side widen its interval.
-        let bias = shares.iter().enumerate().map(|(index, share)| share * fit.mean_coefficient(index)).sum();
+        let fit = Fit::new(
+            self.points,
+            weekdays.into_iter().chain(self.step.clone()).collect(),
+            self.regressor.clone(),
+        )?;
+        // The estimate stays plain, so that anyone can check it. More weekends on one side widen
+        // its interval.
+        let bias = shares
+            .iter()
+            .enumerate()
+            .map(|(index, share)| share * fit.mean_coefficient(index))
+            .sum();
         let widening = widening_for(self.points);
-        let weights: Vec<f64> = self.weights.iter().map(|weight| weight * widening).collect();
+        let weights: Vec<f64> = self
+            .weights
+            .iter()
+            .map(|weight| weight * widening)
+            .collect();
         let daily = fit.weighted_sum(estimate, &weights, bias)?;
         let by_blocks = || {
             let blocks = Blocks::new(self.points, self.is_supplied)?;
             let fit = blocks.fit(self.step.as_deref(), Some(&self.regressor))?;
             fit.weighted_sum(estimate, &blocks.sums(&weights), bias)
         };
-        Some(wider(daily, if self.tested.count() >= LEAST_DAYS { by_blocks() } else { None }))
+        Some(wider(
+            daily,
+            if self.tested.count() >= LEAST_DAYS {
+                by_blocks()
+            } else {
+                None
+            },
+        ))
     }
 }

@@ -38,27 +38,52 @@ pub(crate) fn median(values: &[f64]) -> Option<f64> {
 
 /// The median distance from `centre`, scaled to equal the standard deviation of normal values.
 pub(crate) fn robust_sd(values: &[f64], centre: f64) -> Option<f64> {
-    Some(1.4826 * median(&values.iter().map(|value| (value - centre).abs()).collect::<Vec<_>>())?)
+    Some(
+        1.4826
+            * median(
+                &values
+                    .iter()
+                    .map(|value| (value - centre).abs())
+                    .collect::<Vec<_>>(),
+            )?,
+    )
 }
 
 pub(crate) fn is_constant(values: &[f64]) -> bool {
     values.iter().all(|value| (value - values[0]).abs() < 1e-9)
 }
 
-/// Whether neighbouring values are far more alike than those a week apart, as in an estimate that is averaged over
-/// weeks. A trend or a step in a noisy metric does not make it so.
+/// Whether neighbouring values are far more alike than those a week apart, as in an estimate that
+/// is averaged over weeks. A trend or a step in a noisy metric does not make it so.
 pub(crate) fn is_smooth(points: &[Point]) -> bool {
-    let apart = |lag: usize| points.iter().zip(points.iter().skip(lag)).map(|(a, b)| (a.1 - b.1).powi(2)).sum::<f64>();
+    let apart = |lag: usize| {
+        points
+            .iter()
+            .zip(points.iter().skip(lag))
+            .map(|(a, b)| (a.1 - b.1).powi(2))
+            .sum::<f64>()
+    };
     apart(1) < 0.4 * apart(7)
 }
 
 /// Whether the values stray from their straight line mostly by slow drift, as body weight does.
 pub(crate) fn is_drifting(points: &[Point]) -> bool {
-    let Some((first, _)) = points.first().filter(|_| points.len() >= 14) else { return false };
-    let times = Vec::from_iter(points.iter().map(|(day, _)| oura_core::days_between(*first, *day) as f64));
+    let Some((first, _)) = points.first().filter(|_| points.len() >= 14) else {
+        return false;
+    };
+    let times = Vec::from_iter(
+        points
+            .iter()
+            .map(|(day, _)| oura_core::days_between(*first, *day) as f64),
+    );
     let values = less_weekday_means(points);
     let slope = (&times).covariance(&values) / (&times).variance();
-    let residuals = Vec::from_iter(values.iter().zip(&times).map(|(value, time)| value - slope * time));
+    let residuals = Vec::from_iter(
+        values
+            .iter()
+            .zip(&times)
+            .map(|(value, time)| value - slope * time),
+    );
     let steps = Vec::from_iter(residuals.windows(2).map(|pair| pair[1] - pair[0]));
     steps.variance() / 2.0 < 0.5 * residuals.variance()
 }
@@ -71,5 +96,8 @@ pub(crate) fn less_weekday_means(points: &[Point]) -> Vec<f64> {
         let (sum, count) = &mut totals[weekday(point)];
         (*sum, *count) = (*sum + point.1, *count + 1.0);
     }
-    points.iter().map(|point| point.1 - totals[weekday(point)].0 / totals[weekday(point)].1).collect()
+    points
+        .iter()
+        .map(|point| point.1 - totals[weekday(point)].0 / totals[weekday(point)].1)
+        .collect()
 }

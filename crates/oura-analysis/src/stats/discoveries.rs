@@ -17,14 +17,20 @@ mod tests {
     use super::*;
 
     fn check(p_values: &[f64], expected: &[f64]) {
-        let rounded: Vec<f64> = benjamini_hochberg(p_values).iter().map(|q| (q * 1e6).round() / 1e6).collect();
+        let rounded: Vec<f64> = benjamini_hochberg(p_values)
+            .iter()
+            .map(|q| (q * 1e6).round() / 1e6)
+            .collect();
         assert_eq!(rounded, expected);
     }
 
     #[test]
     fn adjusted_values_keep_their_places() {
         check(&[0.01, 0.02, 0.03, 0.20], &[0.04, 0.04, 0.04, 0.20]);
-        check(&[0.9, 0.001, 0.04, 0.041], &[0.9, 0.004, 0.054667, 0.054667]);
+        check(
+            &[0.9, 0.001, 0.04, 0.041],
+            &[0.9, 0.004, 0.054667, 0.054667],
+        );
         check(&[], &[]);
     }
 }

@@ -1,4 +1,5 @@
-//! The Kalman filter of the noise model. It turns values that share a wandering level into independent ones.
+//! The Kalman filter of the noise model. It turns values that share a wandering level into
+//! independent ones.
 
 use std::array::from_fn;
 
@@ -15,7 +16,11 @@ pub(super) struct Noise {
 
 /// The level's correlation across `gap` days.
 fn phi(persistence: f64, gap: i32) -> f64 {
-    if gap == 1 { persistence } else { persistence.powi(gap) }
+    if gap == 1 {
+        persistence
+    } else {
+        persistence.powi(gap)
+    }
 }
 
 impl Noise {
@@ -48,8 +53,13 @@ struct Step {
 }
 
 impl Filter {
-    /// One for each of `shares`. Each step waits for a division in the step before, so they are made side by side.
-    pub fn for_shares<const N: usize>(persistence: f64, shares: [f64; N], gaps: &[i32]) -> [Self; N] {
+    /// One for each of `shares`. Each step waits for a division in the step before, so they are
+    /// made side by side.
+    pub fn for_shares<const N: usize>(
+        persistence: f64,
+        shares: [f64; N],
+        gaps: &[i32],
+    ) -> [Self; N] {
         let mut filters = shares.map(|share| Self {
             noise: Noise { persistence, share },
             steps: vec![Step::default(); gaps.len()],
@@ -59,30 +69,43 @@ impl Filter {
         let mut products = [1.0; N];
         for (row, gap) in gaps.iter().enumerate() {
             let phi = phi(persistence, *gap);
-            let predicted: [f64; N] =
-                from_fn(|each| phi * phi * state_variances[each] + shares[each] * (1.0 - phi * phi));
+            let predicted: [f64; N] = from_fn(|each| {
+                phi * phi * state_variances[each] + shares[each] * (1.0 - phi * phi)
+            });
             let variances: [f64; N] = from_fn(|each| predicted[each] + 1.0 - shares[each]);
             let gains: [f64; N] = from_fn(|each| predicted[each] / variances[each]);
             let scales: [f64; N] = from_fn(|each| variances[each].sqrt().recip());
             state_variances = from_fn(|each| predicted[each] * (1.0 - gains[each]));
             for (each, filter) in filters.iter_mut().enumerate() {
-                filter.steps[row] = Step { phi, gain: gains[each], scale: scales[each] };
-                // No variance is above 1, and a logarithm for each would cost as much as all the rest.
+                filter.steps[row] = Step {
+                    phi,
+                    gain: gains[each],
+                    scale: scales[each],
+                };
+                // No variance is above 1, and a logarithm for each would cost as much as all the
+                // rest.
                 products[each] *= variances[each];
                 if products[each] < 1e-200 {
                     filter.log_determinant += std::mem::replace(&mut products[each], 1.0).ln();
                 }
             }
         }
-        filters.iter_mut().zip(products).for_each(|(filter, product)| filter.log_determinant += product.ln());
+        filters
+            .iter_mut()
+            .zip(products)
+            .for_each(|(filter, product)| filter.log_determinant += product.ln());
         filters
     }
 
-    /// Fills `white` with the standardised one-step prediction errors of `data`, which has a row for each variable and a
-    /// column for each day. Laid out so, the variables of one day are filtered side by side.
+    /// Fills `white` with the standardised one-step prediction errors of `data`, which has a row
+    /// for each variable and a column for each day. Laid out so, the variables of one day are
+    /// filtered side by side.
     pub fn whiten(&self, data: &DMatrix<f64>, white: &mut DMatrix<f64>) {
         let variables = data.nrows();
-        let days = data.as_slice().chunks_exact(variables).zip(white.as_mut_slice().chunks_exact_mut(variables));
+        let days = data
+            .as_slice()
+            .chunks_exact(variables)
+            .zip(white.as_mut_slice().chunks_exact_mut(variables));
         let mut predictions = vec![0.0; variables];
         for (day, (step, (values, whitened))) in self.steps.iter().zip(days).enumerate() {
             let next_phi = self.steps.get(day + 1).map_or(0.0, |next| next.phi);

@@ -1,8 +1,10 @@
-//! What is known of an effect: t distributions, one for each kind of noise, weighted by how well that kind fits.
+//! What is known of an effect: t distributions, one for each kind of noise, weighted by how well
+//! that kind fits.
 
 use statrs::distribution::{Continuous, ContinuousCDF, Normal, StudentsT};
 
-/// From here on, a corrected normal distribution is within a millionth of the t distribution, and far faster.
+/// From here on, a corrected normal distribution is within a millionth of the t distribution, and
+/// far faster.
 const NEARLY_NORMAL_FREEDOM: f64 = 300.0;
 
 pub(crate) struct Mixture(Vec<(f64, StudentsT)>);
@@ -20,7 +22,12 @@ impl Mixture {
     /// With the same spread about another centre.
     pub fn moved_to(self, centre: f64) -> Option<Self> {
         let (distance, freedom) = (centre - self.centre(), self.0.first()?.1.freedom());
-        Self::new(self.0.iter().map(|(weight, part)| (*weight, part.location() + distance, part.scale())), freedom)
+        Self::new(
+            self.0
+                .iter()
+                .map(|(weight, part)| (*weight, part.location() + distance, part.scale())),
+            freedom,
+        )
     }
 
     pub fn centre(&self) -> f64 {
@@ -30,14 +37,18 @@ impl Mixture {
     /// Its standard deviation, if each part is taken as normal.
     pub fn standard_error(&self) -> f64 {
         let centre = self.centre();
-        self.average(|part| part.scale().powi(2) + (part.location() - centre).powi(2)).sqrt()
+        self.average(|part| part.scale().powi(2) + (part.location() - centre).powi(2))
+            .sqrt()
     }
 
     /// Two-sided, against no effect.
     pub fn p_value(&self) -> f64 {
         // The smaller tail is computed as itself, since 1 less the other would lose its digits.
-        let tail =
-            if self.centre() > 0.0 { self.average(|part| part.cdf(0.0)) } else { self.average(|part| part.sf(0.0)) };
+        let tail = if self.centre() > 0.0 {
+            self.average(|part| part.cdf(0.0))
+        } else {
+            self.average(|part| part.sf(0.0))
+        };
         2.0 * tail.min(1.0 - tail)
     }
 
@@ -52,9 +63,20 @@ impl Mixture {
 
     fn quantile(&self, share: f64) -> f64 {
         // Even with one degree of freedom, 95% of a t distribution lies within 13 standard errors.
-        let edges = |side: f64| self.0.iter().map(move |(_, part)| part.location() + side * 13.0 * part.scale());
-        let (mut low, mut high) = (edges(-1.0).fold(f64::MAX, f64::min), edges(1.0).fold(f64::MIN, f64::max));
-        let narrowest = self.0.iter().map(|(_, part)| part.scale()).fold(f64::MAX, f64::min);
+        let edges = |side: f64| {
+            self.0
+                .iter()
+                .map(move |(_, part)| part.location() + side * 13.0 * part.scale())
+        };
+        let (mut low, mut high) = (
+            edges(-1.0).fold(f64::MAX, f64::min),
+            edges(1.0).fold(f64::MIN, f64::max),
+        );
+        let narrowest = self
+            .0
+            .iter()
+            .map(|(_, part)| part.scale())
+            .fold(f64::MAX, f64::min);
         let (tolerance, side) = (narrowest * 1e-4, (share - 0.5).signum());
         let mut guess = self.centre() + side * 2.0 * self.average(StudentsT::scale);
         // Newton's method takes about three steps, where halving alone takes over twenty.
@@ -65,7 +87,9 @@ impl Mixture {
             if step.abs() < tolerance {
                 return guess - step;
             }
-            guess = Some(guess - step).filter(|next| (low..high).contains(next)).unwrap_or(low.midpoint(high));
+            guess = Some(guess - step)
+                .filter(|next| (low..high).contains(next))
+                .unwrap_or(low.midpoint(high));
         }
         guess
     }
@@ -104,9 +128,18 @@ mod tests {
     #[test]
     fn the_interval_holds_95_percent_however_unlike_the_parts_are() {
         for freedom in [1.0, 4.0, 100.0, 300.0, 5000.0] {
-            let mixture = Mixture::new([(0.9, 0.0, 0.01), (0.07, 50.0, 1.0), (0.03, -9.0, 300.0)], freedom).unwrap();
-            let [low, high] = mixture.interval().map(|end| mixture.average(|part| part.cdf(end)));
-            assert!((low - 0.025).abs() < 1e-5 && (high - 0.975).abs() < 1e-5, "{freedom}: {low} {high}");
+            let mixture = Mixture::new(
+                [(0.9, 0.0, 0.01), (0.07, 50.0, 1.0), (0.03, -9.0, 300.0)],
+                freedom,
+            )
+            .unwrap();
+            let [low, high] = mixture
+                .interval()
+                .map(|end| mixture.average(|part| part.cdf(end)));
+            assert!(
+                (low - 0.025).abs() < 1e-5 && (high - 0.975).abs() < 1e-5,
+                "{freedom}: {low} {high}"
+            );
         }
     }
 }

@@ -1,4 +1,5 @@
-//! Statistics that know nothing of Oura. `docs/reference/methods.md` gives the reasons for each choice.
+//! Statistics that know nothing of Oura. `docs/reference/methods.md` gives the reasons for each
+//! choice.
 
 mod basis;
 mod blocks;
@@ -19,7 +20,9 @@ pub(crate) use blocks::{Blocks, widening_for, wider};
 pub(crate) use circular::{SCATTERED_SD_MINUTES, circular_mean, later_by, two_usual_times};
 pub(crate) use contrast::Contrast;
 pub use describe::Spread;
-pub(crate) use describe::{is_constant, is_drifting, is_smooth, less_weekday_means, mean, median, quantile, robust_sd};
+pub(crate) use describe::{
+    is_constant, is_drifting, is_smooth, less_weekday_means, mean, median, quantile, robust_sd,
+};
 pub(crate) use discoveries::benjamini_hochberg;
 pub(crate) use mixture::Mixture;
 pub(crate) use noise::{Fit, column, weekday_columns};

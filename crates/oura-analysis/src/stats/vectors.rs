@@ -15,12 +15,19 @@ pub(crate) fn day(index: usize) -> Date {
 /// Whole numbers from 0 to 10, from a linear congruential generator.
 pub(crate) fn noise() -> impl Iterator<Item = f64> {
     let next = |state: &u64| Some((state * 1_103_515_245 + 12_345) % (1 << 31));
-    std::iter::successors(Some(1), next).skip(1).map(|state| (state / 65_536 % 11) as f64)
+    std::iter::successors(Some(1), next)
+        .skip(1)
+        .map(|state| (state / 65_536 % 11) as f64)
 }
 
 /// A wandering base, with `planted` added to each night.
 pub(crate) fn series(planted: impl Fn(usize) -> f64) -> Series {
-    let night = |(index, noise): (usize, f64)| (day(index), 70.0 + noise + (index / 12 % 3) as f64 + planted(index));
+    let night = |(index, noise): (usize, f64)| {
+        (
+            day(index),
+            70.0 + noise + (index / 12 % 3) as f64 + planted(index),
+        )
+    };
     noise().take(NIGHTS).enumerate().map(night).collect()
 }
 
@@ -29,7 +36,13 @@ pub(crate) fn series(planted: impl Fn(usize) -> f64) -> Series {
 pub(crate) fn assert_estimate(finding: &Finding, expected: [f64; 3]) {
     let estimate = finding.estimate.unwrap();
     let found = [estimate.value, estimate.interval[0], estimate.interval[1]];
-    assert!(found.iter().zip(expected).all(|(found, expected)| (found - expected).abs() < 0.0011), "{found:?}");
+    assert!(
+        found
+            .iter()
+            .zip(expected)
+            .all(|(found, expected)| (found - expected).abs() < 0.0011),
+        "{found:?}"
+    );
 }
 
 /// A habit on 20 of the nights.
@@ -43,9 +56,16 @@ pub(crate) fn companion(index: usize) -> f64 {
 }
 
 pub(crate) fn nights() -> Days {
-    Days { first: day(0), last: day(NIGHTS - 1) }
+    Days {
+        first: day(0),
+        last: day(NIGHTS - 1),
+    }
 }
 
 pub(crate) fn event(is_on: impl Fn(usize) -> f64) -> Regressor {
-    Regressor::of_days(Exposure::Event((0..NIGHTS).map(|index| (day(index), is_on(index))).collect()))
+    Regressor::of_days(Exposure::Event(
+        (0..NIGHTS)
+            .map(|index| (day(index), is_on(index)))
+            .collect(),
+    ))
 }

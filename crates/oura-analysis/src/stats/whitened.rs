@@ -1,5 +1,5 @@
-//! Columns whitened under each kind of noise on the grid. That is most of the work of a fit, so fits on the same days
-//! share it.
+//! Columns whitened under each kind of noise on the grid. That is most of the work of a fit, so
+//! fits on the same days share it.
 
 use nalgebra::{DMatrix, DMatrixView, Dyn};
 use oura_core::days_between;
@@ -9,21 +9,31 @@ use crate::{Point, side_by_side};
 
 /// The level's correlation from one day to the next.
 pub(super) const PERSISTENCE: [f64; 6] = [0.5, 0.8, 0.9, 0.95, 0.98, 0.99];
-/// The level's share of the variance. The largest are for estimates that Oura smooths, such as vascular age.
+/// The level's share of the variance. The largest are for estimates that Oura smooths, such as
+/// vascular age.
 const SHARE: [f64; 9] = [0.02, 0.1, 0.2, 0.35, 0.5, 0.7, 0.9, 0.97, 0.997];
 /// Under this many numbers, handing the work to other threads costs more than it saves.
 const LEAST_CELLS_SIDE_BY_SIDE: usize = 12_000;
 
 /// For each of `points`, the days since the one before.
 pub(super) fn gaps_of(points: &[Point]) -> Vec<i32> {
-    let steps = points.windows(2).map(|pair| days_between(pair[0].0, pair[1].0) as i32);
+    let steps = points
+        .windows(2)
+        .map(|pair| days_between(pair[0].0, pair[1].0) as i32);
     std::iter::once(1).chain(steps).collect()
 }
 
 /// The dot product of each pair of rows.
 pub(super) fn gram(matrix: &DMatrix<f64>) -> DMatrix<f64> {
     let (rows, columns) = matrix.shape();
-    matrix * DMatrixView::<f64, Dyn, Dyn>::from_slice_with_strides(matrix.as_slice(), columns, rows, rows, 1)
+    matrix
+        * DMatrixView::<f64, Dyn, Dyn>::from_slice_with_strides(
+            matrix.as_slice(),
+            columns,
+            rows,
+            rows,
+            1,
+        )
 }
 
 pub(super) struct GridPoint {
@@ -43,15 +53,28 @@ pub(crate) struct Whitened {
 }
 
 impl Whitened {
-    /// Every column has a number for each of `points`, of which only the days are used. There must be some.
+    /// Every column has a number for each of `points`, of which only the days are used. There must
+    /// be some.
     pub fn new(points: &[Point], controls: &[Vec<f64>], others: &[&[f64]]) -> Self {
         Self::on_grid(&PERSISTENCE, points, controls, others)
     }
 
-    pub(super) fn on_grid(persistences: &[f64], points: &[Point], controls: &[Vec<f64>], others: &[&[f64]]) -> Self {
+    pub(super) fn on_grid(
+        persistences: &[f64],
+        points: &[Point],
+        controls: &[Vec<f64>],
+        others: &[&[f64]],
+    ) -> Self {
         let mut data = DMatrix::zeros(controls.len() + others.len(), points.len());
-        let centred = others.iter().map(|column| (*column, column.iter().sum::<f64>() / column.len() as f64));
-        for (row, (values, mean)) in controls.iter().map(|column| (column.as_slice(), 0.0)).chain(centred).enumerate() {
+        let centred = others
+            .iter()
+            .map(|column| (*column, column.iter().sum::<f64>() / column.len() as f64));
+        for (row, (values, mean)) in controls
+            .iter()
+            .map(|column| (column.as_slice(), 0.0))
+            .chain(centred)
+            .enumerate()
+        {
             let rows = data.nrows();
             data.as_mut_slice()[row..]
                 .iter_mut()
@@ -63,7 +86,10 @@ impl Whitened {
         let on_grid = |persistences: &&[f64]| {
             let mut white = data.clone();
             let mut grid = Vec::new();
-            for filter in persistences.iter().flat_map(|persistence| Filter::for_shares(*persistence, SHARE, &gaps)) {
+            for filter in persistences
+                .iter()
+                .flat_map(|persistence| Filter::for_shares(*persistence, SHARE, &gaps))
+            {
                 filter.whiten(&data, &mut white);
                 grid.push(GridPoint {
                     noise: filter.noise,
@@ -73,9 +99,21 @@ impl Whitened {
             }
             grid
         };
-        let parts = if data.len() < LEAST_CELLS_SIDE_BY_SIDE { 1 } else { 2 };
+        let parts = if data.len() < LEAST_CELLS_SIDE_BY_SIDE {
+            1
+        } else {
+            2
+        };
         let parts = Vec::from_iter(persistences.chunks(persistences.len().div_ceil(parts)));
-        let grid = side_by_side(&parts, on_grid).into_iter().flatten().collect();
-        Self { gaps, data, control_count: controls.len(), grid }
+        let grid = side_by_side(&parts, on_grid)
+            .into_iter()
+            .flatten()
+            .collect();
+        Self {
+            gaps,
+            data,
+            control_count: controls.len(),
+            grid,
+        }
     }
 }

@@ -11,7 +11,8 @@ use url::Url;
 use super::{Application, TokenError, Tokens, error_code, token};
 use crate::{Endpoints, Http, Profile, SCOPES};
 
-/// An authorization code. It is consumed by its one exchange: sent twice, it would revoke the tokens it had bought.
+/// An authorization code. It is consumed by its one exchange: sent twice, it would revoke the
+/// tokens it had bought.
 #[derive(Debug)]
 pub struct Code(SecretString);
 
@@ -39,7 +40,11 @@ pub struct Consent {
 
 impl Consent {
     pub fn new(redirect_uri: &str) -> Result<Self, getrandom::Error> {
-        Ok(Self { redirect_uri: redirect_uri.to_owned(), state: random_text()?, verifier: random_text()?.into() })
+        Ok(Self {
+            redirect_uri: redirect_uri.to_owned(),
+            state: random_text()?,
+            verifier: random_text()?.into(),
+        })
     }
 
     /// The address for the wearer to open, on the older consent page.
@@ -57,9 +62,17 @@ impl Consent {
             ("response_type", "code"),
             ("client_id", &application.id),
             ("redirect_uri", &self.redirect_uri),
-            ("scope", &SCOPES.map(|scope| format!("{scope_prefix}{scope}")).join(" ")),
+            (
+                "scope",
+                &SCOPES
+                    .map(|scope| format!("{scope_prefix}{scope}"))
+                    .join(" "),
+            ),
             ("state", &self.state),
-            ("code_challenge", &URL_SAFE_NO_PAD.encode(Sha256::digest(self.verifier.expose_secret()))),
+            (
+                "code_challenge",
+                &URL_SAFE_NO_PAD.encode(Sha256::digest(self.verifier.expose_secret())),
+            ),
             ("code_challenge_method", "S256"),
         ]);
         url
@@ -71,14 +84,24 @@ impl Consent {
         let query = address.split_once('?').map_or(address, |(_, query)| query);
         let query = query.split_once('#').map_or(query, |(query, _)| query);
         let params: HashMap<_, _> = url::form_urlencoded::parse(query.as_bytes()).collect();
-        let param = |name: &str| params.get(name).map(AsRef::as_ref).filter(|value: &&str| !value.is_empty());
-        let about_redirect = ["error", "error_description"].into_iter().filter_map(param).any(token::mentions_redirect);
+        let param = |name: &str| {
+            params
+                .get(name)
+                .map(AsRef::as_ref)
+                .filter(|value: &&str| !value.is_empty())
+        };
+        let about_redirect = ["error", "error_description"]
+            .into_iter()
+            .filter_map(param)
+            .any(token::mentions_redirect);
         match (param("error"), param("code")) {
             (None, None) => Err(RedirectError::NoAnswer),
             _ if param("state") != Some(&self.state) => Err(RedirectError::WrongState),
             (Some("access_denied"), _) => Err(RedirectError::Denied),
             (Some(_), _) if about_redirect => Err(RedirectError::RedirectMismatch),
-            (Some(error), _) => Err(RedirectError::Other(error_code(error).unwrap_or_else(|| "unknown".to_owned()))),
+            (Some(error), _) => Err(RedirectError::Other(
+                error_code(error).unwrap_or_else(|| "unknown".to_owned()),
+            )),
             (None, Some(code)) => Ok(Code(code.into())),
         }
     }
@@ -115,17 +138,41 @@ mod tests {
         let consent = Consent::new("http://localhost:8765/callback").unwrap();
         let check = |text: &str, expected: Result<&str, RedirectError>| {
             let code = consent.read_redirect(&text.replace("STATE", &consent.state));
-            assert_eq!(code.as_ref().map(|code| code.0.expose_secret()).map_err(Clone::clone), expected, "{text}");
+            assert_eq!(
+                code.as_ref()
+                    .map(|code| code.0.expose_secret())
+                    .map_err(Clone::clone),
+                expected,
+                "{text}"
+            );
         };
-        check("http://localhost:8765/callback?code=a%2Fb&state=STATE", Ok("a/b"));
-        check(" \"localhost:8765/callback?state=STATE&code=abc#_\"\r\n", Ok("abc"));
+        check(
+            "http://localhost:8765/callback?code=a%2Fb&state=STATE",
+            Ok("a/b"),
+        );
+        check(
+            " \"localhost:8765/callback?state=STATE&code=abc#_\"\r\n",
+            Ok("abc"),
+        );
         check("code=abc&state=STATE", Ok("abc"));
         check("abc", Err(RedirectError::NoAnswer));
         check("?code=&state=STATE", Err(RedirectError::NoAnswer));
         check("?code=abc", Err(RedirectError::WrongState));
-        check("?error=access_denied&state=other", Err(RedirectError::WrongState));
-        check("?error=access_denied&state=STATE", Err(RedirectError::Denied));
-        check("?error=redirect_uri_mismatch&state=STATE", Err(RedirectError::RedirectMismatch));
-        check("?error=%1B%5B2J&state=STATE", Err(RedirectError::Other("unknown".to_owned())));
+        check(
+            "?error=access_denied&state=other",
+            Err(RedirectError::WrongState),
+        );
+        check(
+            "?error=access_denied&state=STATE",
+            Err(RedirectError::Denied),
+        );
+        check(
+            "?error=redirect_uri_mismatch&state=STATE",
+            Err(RedirectError::RedirectMismatch),
+        );
+        check(
+            "?error=%1B%5B2J&state=STATE",
+            Err(RedirectError::Other("unknown".to_owned())),
+        );
     }
 }

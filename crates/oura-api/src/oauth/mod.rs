@@ -20,8 +20,11 @@ pub struct Application {
     pub secret: SecretString,
 }
 
-/// An OAuth error code, or nothing if the text does not look like one. Free text could echo a secret.
+/// An OAuth error code, or nothing if the text does not look like one. Free text could echo a
+/// secret.
 fn error_code(text: &str) -> Option<String> {
-    let plain = text.bytes().all(|byte| byte.is_ascii_lowercase() || byte == b'_');
+    let plain = text
+        .bytes()
+        .all(|byte| byte.is_ascii_lowercase() || byte == b'_');
     (plain && (1..=40).contains(&text.len())).then(|| text.to_owned())
 }

@@ -1,4 +1,5 @@
-//! Requests to a token endpoint. None is ever repeated here, because codes and refresh tokens work only once.
+//! Requests to a token endpoint. None is ever repeated here, because codes and refresh tokens work
+//! only once.
 
 use std::time::Duration;
 
@@ -11,7 +12,8 @@ use crate::{Http, http};
 
 /// Generous, because giving up on a refresh that Oura has acted on loses the session.
 const PATIENCE: Duration = Duration::from_secs(55);
-/// Assumed when Oura does not say. It is the shorter of the two lifetimes seen, and a 401 corrects it anyway.
+/// Assumed when Oura does not say. It is the shorter of the two lifetimes seen, and a 401 corrects
+/// it anyway.
 const DEFAULT_SECONDS: f64 = 86_400.0;
 
 #[derive(Clone, Debug)]
@@ -27,7 +29,8 @@ pub struct Tokens {
 }
 
 impl Tokens {
-    /// Whether Oura named the granted scopes, and there are none. It does so for scopes in a spelling that it does not take.
+    /// Whether Oura named the granted scopes, and there are none. It does so for scopes in a
+    /// spelling that it does not take.
     pub fn grants_nothing(&self) -> bool {
         self.grants_nothing
     }
@@ -71,8 +74,15 @@ pub(super) async fn request(
         true => TokenError::Inconclusive(failure.error.to_string()),
         false => TokenError::Unreachable(failure.error.to_string()),
     };
-    let credentials = [("client_id", application.id.as_str()), ("client_secret", application.secret.expose_secret())];
-    let post = http.client(url).map_err(failed)?.post(url.clone()).form(&[grant, &credentials].concat());
+    let credentials = [
+        ("client_id", application.id.as_str()),
+        ("client_secret", application.secret.expose_secret()),
+    ];
+    let post = http
+        .client(url)
+        .map_err(failed)?
+        .post(url.clone())
+        .form(&[grant, &credentials].concat());
     let started = std::time::Instant::now();
     let response = http::send(post.timeout(PATIENCE), PATIENCE).await;
     let status = response.as_ref().ok().map(|response| response.status);
@@ -80,8 +90,11 @@ pub(super) async fn request(
     let response = response.map_err(failed)?;
     let body: Value = serde_json::from_slice(&response.body).unwrap_or_default();
     let text = |name: &str| body[name].as_str().filter(|text| !text.is_empty());
-    // The standard wording for any bad code lists the redirect URI among its possible causes, next to "expired".
-    let words = [text("error"), text("error_description")].map(Option::unwrap_or_default).join(" ");
+    // The standard wording for any bad code lists the redirect URI among its possible causes, next
+    // to "expired".
+    let words = [text("error"), text("error_description")]
+        .map(Option::unwrap_or_default)
+        .join(" ");
     let sent_redirect = grant.iter().any(|(name, _)| *name == "redirect_uri");
     let blames_redirect = sent_redirect && mentions_redirect(&words) && !words.contains("expired");
     match (response.status, text("access_token")) {
@@ -97,20 +110,37 @@ pub(super) async fn request(
             token_type: text("token_type").map(str::to_owned),
             url: url.clone(),
         }),
-        (200, None) => Err(TokenError::Inconclusive("Oura's answer holds no token.".to_owned())),
-        (400 | 401, _) if matches!(text("error"), Some("temporarily_unavailable" | "server_error")) => {
-            Err(TokenError::Unreachable("Oura's token endpoint is unavailable.".to_owned()))
+        (200, None) => Err(TokenError::Inconclusive(
+            "Oura's answer holds no token.".to_owned(),
+        )),
+        (400 | 401, _)
+            if matches!(
+                text("error"),
+                Some("temporarily_unavailable" | "server_error")
+            ) =>
+        {
+            Err(TokenError::Unreachable(
+                "Oura's token endpoint is unavailable.".to_owned(),
+            ))
         }
         (status @ (400 | 401), _) => Err(TokenError::Refused(match text("error") {
             _ if blames_redirect => Refusal::Redirect,
             Some("invalid_client" | "unauthorized_client") => Refusal::Client,
             Some("invalid_grant") => Refusal::Grant,
-            other => Refusal::Other(other.and_then(error_code).unwrap_or_else(|| format!("status {status}"))),
+            other => Refusal::Other(
+                other
+                    .and_then(error_code)
+                    .unwrap_or_else(|| format!("status {status}")),
+            ),
         })),
         (429, _) => Err(TokenError::RateLimited(response.retry_after)),
         // A firewall's block or a missing page is no verdict on the sign-in, and spends nothing.
-        (status @ 300..=499, _) => Err(TokenError::Unreachable(format!("Oura's token endpoint answered {status}."))),
-        (status, _) => Err(TokenError::Inconclusive(format!("Oura's token endpoint answered {status}."))),
+        (status @ 300..=499, _) => Err(TokenError::Unreachable(format!(
+            "Oura's token endpoint answered {status}."
+        ))),
+        (status, _) => Err(TokenError::Inconclusive(format!(
+            "Oura's token endpoint answered {status}."
+        ))),
     }
 }
 

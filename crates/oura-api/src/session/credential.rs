@@ -1,5 +1,5 @@
-//! The session as one secret in a system keyring, kept where and how Python's `keyring` keeps it, so that the Python
-//! server and this program can share a sign-in.
+//! The session as one secret in a system keyring, kept where and how Python's `keyring` keeps it,
+//! so that the Python server and this program can share a sign-in.
 
 use std::collections::HashMap;
 
@@ -9,7 +9,8 @@ use secrecy::zeroize::Zeroizing;
 
 pub(super) const SERVICE: &str = "com.mcp.oura-mcp-server";
 pub(super) const DEFAULT_USER: &str = "oura-oauth-session";
-/// Python replaces an item of the Secret Service only if it has this attribute, and otherwise adds a second one.
+/// Python replaces an item of the Secret Service only if it has this attribute, and otherwise adds
+/// a second one.
 const PYTHONS_MARK: (&str, &str) = ("application", "Python keyring library");
 const WINDOWS_SECRET_BYTES: usize = 2560;
 
@@ -37,7 +38,11 @@ pub(super) struct Credential {
 
 impl Credential {
     pub fn open(user: &str) -> Result<Self, Error> {
-        Ok(Self { system: THIS_SYSTEM, user: user.to_owned(), places: places(user)? })
+        Ok(Self {
+            system: THIS_SYSTEM,
+            user: user.to_owned(),
+            places: places(user)?,
+        })
     }
 
     pub fn read(&self) -> Result<Option<Vec<u8>>, Error> {
@@ -50,13 +55,17 @@ impl Credential {
         Ok(None)
     }
 
-    /// Says whether the secret can be read back, since some keyrings accept a write and keep nothing.
+    /// Says whether the secret can be read back, since some keyrings accept a write and keep
+    /// nothing.
     pub fn write(&self, secret: &[u8]) -> Result<bool, Error> {
         let places = self.own_places()?;
-        let Some((first, others)) = places.split_first() else { return Ok(false) };
+        let Some((first, others)) = places.split_first() else {
+            return Ok(false);
+        };
         let encoded = self.encoded(secret);
         without_duplicates(first, |entry| entry.set_secret(&encoded))?;
-        // The session is safe now. Neither of these two is worth failing for, as a read copes with what they prevent.
+        // The session is safe now. Neither of these two is worth failing for, as a read copes with
+        // what they prevent.
         if self.system == System::SecretService {
             let _ = first.update_attributes(&HashMap::from([PYTHONS_MARK]));
         }
@@ -72,7 +81,9 @@ impl Credential {
         for place in self.own_places()? {
             match place.delete_credential() {
                 Err(Error::NoEntry) => continue,
-                Err(Error::Ambiguous(entries)) => entries.iter().try_for_each(Entry::delete_credential)?,
+                Err(Error::Ambiguous(entries)) => {
+                    entries.iter().try_for_each(Entry::delete_credential)?
+                }
                 outcome => outcome?,
             }
             was_there = true;
@@ -80,21 +91,32 @@ impl Credential {
         Ok(was_there)
     }
 
-    /// On Windows, the first place is named after the service alone, and may hold another user's secret.
+    /// On Windows, the first place is named after the service alone, and may hold another user's
+    /// secret.
     fn own_places(&self) -> Result<Vec<&Entry>, Error> {
-        let [shared, own] = &self.places[..] else { return Ok(self.places.iter().collect()) };
+        let [shared, own] = &self.places[..] else {
+            return Ok(self.places.iter().collect());
+        };
         match shared.get_attributes() {
-            Ok(attributes) if attributes.get("username").is_some_and(|user| *user != self.user) => Ok(vec![own]),
+            Ok(attributes)
+                if attributes
+                    .get("username")
+                    .is_some_and(|user| *user != self.user) =>
+            {
+                Ok(vec![own])
+            }
             Ok(_) | Err(Error::NoEntry) => Ok(vec![shared, own]),
             Err(error) => Err(error),
         }
     }
 
-    /// On Windows, Python takes a secret for UTF-16 if it can. One that fits only as UTF-8 is one that Python could not
-    /// have stored either.
+    /// On Windows, Python takes a secret for UTF-16 if it can. One that fits only as UTF-8 is one
+    /// that Python could not have stored either.
     fn encoded(&self, secret: &[u8]) -> Zeroizing<Vec<u8>> {
         if let (System::Windows, Ok(text)) = (self.system, str::from_utf8(secret)) {
-            let wide = Zeroizing::new(Vec::from_iter(text.encode_utf16().flat_map(u16::to_le_bytes)));
+            let wide = Zeroizing::new(Vec::from_iter(
+                text.encode_utf16().flat_map(u16::to_le_bytes),
+            ));
             if wide.len() <= WINDOWS_SECRET_BYTES {
                 return wide;
             }
@@ -103,20 +125,34 @@ impl Credential {
     }
 }
 
-/// Does `action` on the one item that counts, and deletes any others. Python only ever adds its item beside an older
-/// one, so that is the newest.
-fn without_duplicates<T>(place: &Entry, action: impl Fn(&Entry) -> Result<T, Error>) -> Result<T, Error> {
+/// Does `action` on the one item that counts, and deletes any others. Python only ever adds its
+/// item beside an older one, so that is the newest.
+fn without_duplicates<T>(
+    place: &Entry,
+    action: impl Fn(&Entry) -> Result<T, Error>,
+) -> Result<T, Error> {
     let mut entries = match action(place) {
         Err(Error::Ambiguous(entries)) => entries,
         outcome => return outcome,
     };
     let mut ranks = Vec::new();
     for entry in &entries {
-        let is_pythons = entry.get_attributes()?.get(PYTHONS_MARK.0).is_some_and(|value| value == PYTHONS_MARK.1);
+        let is_pythons = entry
+            .get_attributes()?
+            .get(PYTHONS_MARK.0)
+            .is_some_and(|value| value == PYTHONS_MARK.1);
         let session = super::record::Session::parse(&Zeroizing::new(entry.get_secret()?)).ok();
-        ranks.push((session.is_some(), is_pythons, session.and_then(|session| session.expires_at).map(|at| at as i64)));
+        ranks.push((
+            session.is_some(),
+            is_pythons,
+            session
+                .and_then(|session| session.expires_at)
+                .map(|at| at as i64),
+        ));
     }
-    let newest = (0..entries.len()).max_by_key(|place| ranks[*place]).ok_or(Error::NoEntry)?;
+    let newest = (0..entries.len())
+        .max_by_key(|place| ranks[*place])
+        .ok_or(Error::NoEntry)?;
     let outcome = action(&entries.swap_remove(newest))?;
     for outdated in entries {
         // Another process may have been quicker.
@@ -129,29 +165,48 @@ fn to_utf8(secret: Vec<u8>) -> Vec<u8> {
     if !secret.starts_with(b"{\0") {
         return secret;
     }
-    let units: Vec<u16> = secret.as_chunks().0.iter().map(|pair| u16::from_le_bytes(*pair)).collect();
+    let units: Vec<u16> = secret
+        .as_chunks()
+        .0
+        .iter()
+        .map(|pair| u16::from_le_bytes(*pair))
+        .collect();
     String::from_utf16_lossy(&units).into_bytes()
 }
 
 #[cfg(target_os = "macos")]
 fn places(user: &str) -> Result<Vec<Entry>, Error> {
-    Ok(vec![apple_native_keyring_store::keychain::Store::new()?.build(SERVICE, user, None)?])
+    Ok(vec![
+        apple_native_keyring_store::keychain::Store::new()?.build(SERVICE, user, None)?,
+    ])
 }
 
 #[cfg(windows)]
 fn places(user: &str) -> Result<Vec<Entry>, Error> {
     let store = windows_native_keyring_store::Store::new()?;
-    // Python names a credential after its service, and moves it to the second name when it saves another.
-    let targets = (user == DEFAULT_USER).then(|| SERVICE.to_owned()).into_iter().chain([format!("{user}@{SERVICE}")]);
-    // `Local` keeps the session from roaming to a machine where its single-use token would be spent again.
-    let entry =
-        |target: String| store.build(SERVICE, user, Some(&[("target", &*target), ("persistence", "Local")].into()));
+    // Python names a credential after its service, and moves it to the second name when it saves
+    // another.
+    let targets = (user == DEFAULT_USER)
+        .then(|| SERVICE.to_owned())
+        .into_iter()
+        .chain([format!("{user}@{SERVICE}")]);
+    // `Local` keeps the session from roaming to a machine where its single-use token would be spent
+    // again.
+    let entry = |target: String| {
+        store.build(
+            SERVICE,
+            user,
+            Some(&[("target", &*target), ("persistence", "Local")].into()),
+        )
+    };
     targets.map(entry).collect()
 }
 
 #[cfg(all(unix, not(target_os = "macos")))]
 fn places(user: &str) -> Result<Vec<Entry>, Error> {
-    Ok(vec![zbus_secret_service_keyring_store::Store::new()?.build(SERVICE, user, None)?])
+    Ok(vec![
+        zbus_secret_service_keyring_store::Store::new()?.build(SERVICE, user, None)?,
+    ])
 }
 
 #[cfg(test)]
@@ -185,11 +240,20 @@ mod tests {
         }
 
         fn get_attributes(&self) -> Result<HashMap<String, String>, Error> {
-            Ok([("username".to_owned(), self.content().ok_or(Error::NoEntry)?.0.to_owned())].into())
+            Ok([(
+                "username".to_owned(),
+                self.content().ok_or(Error::NoEntry)?.0.to_owned(),
+            )]
+            .into())
         }
 
         fn delete_credential(&self) -> Result<(), Error> {
-            self.0.lock().unwrap().take().map(drop).ok_or(Error::NoEntry)
+            self.0
+                .lock()
+                .unwrap()
+                .take()
+                .map(drop)
+                .ok_or(Error::NoEntry)
         }
 
         fn get_credential(&self) -> Result<Option<Arc<keyring_core::Credential>>, Error> {
@@ -210,15 +274,30 @@ mod tests {
     }
 
     /// With this under the service's name, and under the compound one.
-    fn on_windows(contents: [Option<(&'static str, Vec<u8>)>; 2]) -> (Credential, [Arc<Target>; 2]) {
+    fn on_windows(
+        contents: [Option<(&'static str, Vec<u8>)>; 2],
+    ) -> (Credential, [Arc<Target>; 2]) {
         let targets = contents.map(|content| Arc::new(Target(Mutex::new(content))));
-        let places = targets.iter().map(|target| Entry::new_with_credential(target.clone())).collect();
-        (Credential { system: System::Windows, user: DEFAULT_USER.to_owned(), places }, targets)
+        let places = targets
+            .iter()
+            .map(|target| Entry::new_with_credential(target.clone()))
+            .collect();
+        (
+            Credential {
+                system: System::Windows,
+                user: DEFAULT_USER.to_owned(),
+                places,
+            },
+            targets,
+        )
     }
 
     #[test]
     fn on_windows_the_session_is_found_and_removed_under_either_name_and_in_either_encoding() {
-        let (ours, older) = (Some((DEFAULT_USER, wide(SESSION))), Some((DEFAULT_USER, wide("{}"))));
+        let (ours, older) = (
+            Some((DEFAULT_USER, wide(SESSION))),
+            Some((DEFAULT_USER, wide("{}"))),
+        );
         let others = Some(("probe", wide("x")));
         for contents in [
             [ours.clone(), None],
@@ -227,9 +306,17 @@ mod tests {
             [ours.clone(), older],
             [others.clone(), ours],
         ] {
-            let left = [contents[0].clone().filter(|(user, _)| *user != DEFAULT_USER), None];
+            let left = [
+                contents[0]
+                    .clone()
+                    .filter(|(user, _)| *user != DEFAULT_USER),
+                None,
+            ];
             let (credential, targets) = on_windows(contents);
-            assert_eq!(credential.read().unwrap().as_deref(), Some(SESSION.as_bytes()));
+            assert_eq!(
+                credential.read().unwrap().as_deref(),
+                Some(SESSION.as_bytes())
+            );
             assert!(credential.remove().unwrap() && !credential.remove().unwrap());
             assert_eq!(targets.map(|target| target.content()), left);
         }
@@ -239,7 +326,10 @@ mod tests {
     fn on_windows_one_copy_is_written_as_python_reads_it() {
         let (credential, targets) = on_windows([None, Some((DEFAULT_USER, wide("{}")))]);
         assert!(credential.write(SESSION.as_bytes()).unwrap());
-        assert_eq!([targets[0].content(), targets[1].content()], [Some((DEFAULT_USER, wide(SESSION))), None]);
+        assert_eq!(
+            [targets[0].content(), targets[1].content()],
+            [Some((DEFAULT_USER, wide(SESSION))), None]
+        );
 
         let long = format!("{{\"a\":\"{}\"}}", "x".repeat(2000));
         assert!(credential.write(long.as_bytes()).unwrap());
@@ -247,6 +337,9 @@ mod tests {
 
         let (credential, targets) = on_windows([Some(("probe", wide("x"))), None]);
         assert!(credential.write(SESSION.as_bytes()).unwrap());
-        assert_eq!(targets.map(|target| target.content().unwrap().0), ["probe", DEFAULT_USER]);
+        assert_eq!(
+            targets.map(|target| target.content().unwrap().0),
+            ["probe", DEFAULT_USER]
+        );
     }
 }

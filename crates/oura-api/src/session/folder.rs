@@ -28,13 +28,19 @@ impl Folder {
         }
         let folder = self.0.clone();
         let waiting = move || folder.lock_while(LOCK_FILE, || started.elapsed() < LOCK_PATIENCE);
-        let outcome = tokio::task::spawn_blocking(waiting).await.map_err(|_| SessionError::Locked)?;
-        outcome.map_err(failed("lock", &self.0.path(LOCK_FILE)))?.ok_or(SessionError::Locked)
+        let outcome = tokio::task::spawn_blocking(waiting)
+            .await
+            .map_err(|_| SessionError::Locked)?;
+        outcome
+            .map_err(failed("lock", &self.0.path(LOCK_FILE)))?
+            .ok_or(SessionError::Locked)
     }
 
     pub fn try_lock(&self) -> Result<Option<Lock>, SessionError> {
         self.0.create().map_err(failed("create", self.path()))?;
-        self.0.try_lock(LOCK_FILE).map_err(failed("lock", &self.0.path(LOCK_FILE)))
+        self.0
+            .try_lock(LOCK_FILE)
+            .map_err(failed("lock", &self.0.path(LOCK_FILE)))
     }
 
     pub fn path(&self) -> &Path {
@@ -50,12 +56,17 @@ impl Folder {
     }
 
     pub fn write(&self, lock: &Lock, name: &str, content: &[u8]) -> Result<(), SessionError> {
-        self.0.write(lock, name, content).map_err(failed("write", &self.0.path(name)))
+        self.0
+            .write(lock, name, content)
+            .map_err(failed("write", &self.0.path(name)))
     }
 
     /// Says whether there was such a file.
     pub fn remove(&self, lock: &Lock, name: &str) -> Result<bool, SessionError> {
-        let removed = self.0.remove_draft(lock, name).and_then(|_| self.0.remove(lock, name));
+        let removed = self
+            .0
+            .remove_draft(lock, name)
+            .and_then(|_| self.0.remove(lock, name));
         removed.map_err(failed("remove", &self.0.path(name)))
     }
 
@@ -64,7 +75,14 @@ impl Folder {
         let path = std::path::absolute(self.path()).unwrap_or_else(|_| self.path().to_owned());
         let resolved = path.ancestors().find_map(|known| {
             let rest = path.strip_prefix(known).ok()?;
-            Some(known.canonicalize().ok()?.components().chain(rest.components()).collect())
+            Some(
+                known
+                    .canonicalize()
+                    .ok()?
+                    .components()
+                    .chain(rest.components())
+                    .collect(),
+            )
         });
         resolved.unwrap_or(path)
     }
@@ -72,5 +90,9 @@ impl Folder {
 
 fn failed(action: &'static str, path: &Path) -> impl FnOnce(io::Error) -> SessionError {
     let path = path.display().to_string();
-    move |error| SessionError::File { action, path, cause: error.to_string() }
+    move |error| SessionError::File {
+        action,
+        path,
+        cause: error.to_string(),
+    }
 }

@@ -14,13 +14,18 @@ use crate::http::clip;
 pub(super) struct Keyring {
     user: String,
     pub patience: Duration,
-    /// Held for as long as a call runs, even one that was given up on, so that prompts do not pile up.
+    /// Held for as long as a call runs, even one that was given up on, so that prompts do not pile
+    /// up.
     entry: Arc<Mutex<Option<Credential>>>,
 }
 
 impl Keyring {
     pub fn new(user: String, patience: Duration) -> Self {
-        Self { user, patience, entry: Arc::default() }
+        Self {
+            user,
+            patience,
+            entry: Arc::default(),
+        }
     }
 
     pub async fn read(&self) -> Result<Option<Vec<u8>>, SessionError> {
@@ -39,7 +44,8 @@ impl Keyring {
         self.run(Credential::remove).await
     }
 
-    /// Runs on a thread of its own, which unlike one of the runtime's cannot hold up the end of the process.
+    /// Runs on a thread of its own, which unlike one of the runtime's cannot hold up the end of the
+    /// process.
     async fn run<T: Send + 'static>(
         &self,
         action: impl Fn(&Credential) -> Result<T, Error> + Send + 'static,
@@ -49,20 +55,30 @@ impl Keyring {
             let (sender, receiver) = oneshot::channel();
             let user = self.user.clone();
             let thread = std::thread::Builder::new().spawn(move || {
-                // A connection that was kept may have died with its daemon, so a failure gets one fresh try.
-                let reused =
-                    slot.as_ref().map(&action).filter(|outcome| !matches!(outcome, Err(Error::PlatformFailure(_))));
+                // A connection that was kept may have died with its daemon, so a failure gets one
+                // fresh try.
+                let reused = slot
+                    .as_ref()
+                    .map(&action)
+                    .filter(|outcome| !matches!(outcome, Err(Error::PlatformFailure(_))));
                 let failed = |error| SessionError::KeyringUnreachable(describe(error));
                 let _ = sender.send(match reused {
                     Some(outcome) => outcome.map_err(failed),
-                    None => (Credential::open(&user).map_err(|error| SessionError::NoKeyring(describe(error))))
-                        .and_then(|entry| action(slot.insert(entry)).map_err(failed)),
+                    None => (Credential::open(&user)
+                        .map_err(|error| SessionError::NoKeyring(describe(error))))
+                    .and_then(|entry| action(slot.insert(entry)).map_err(failed)),
                 });
             });
             thread.map_err(|error| SessionError::KeyringUnreachable(error.to_string()))?;
-            receiver.await.unwrap_or_else(|_| Err(SessionError::KeyringUnreachable("its library crashed".to_owned())))
+            receiver.await.unwrap_or_else(|_| {
+                Err(SessionError::KeyringUnreachable(
+                    "its library crashed".to_owned(),
+                ))
+            })
         });
-        outcome.await.map_err(|_| SessionError::KeyringTimedOut(self.patience.as_secs().max(1)))?
+        outcome
+            .await
+            .map_err(|_| SessionError::KeyringTimedOut(self.patience.as_secs().max(1)))?
     }
 }
 

@@ -1,6 +1,8 @@
-//! What is known about the session but is no part of it. It holds no secret, and lies in the folder as `store.json`.
+//! What is known about the session but is no part of it. It holds no secret, and lies in the folder
+//! as `store.json`.
 //!
-//! Losing it costs nothing but a few requests, so a missing or damaged ledger reads as an empty one.
+//! Losing it costs nothing but a few requests, so a missing or damaged ledger reads as an empty
+//! one.
 
 use serde::{Deserialize, Serialize};
 
@@ -17,7 +19,11 @@ pub enum Store {
 
 impl std::fmt::Display for Store {
     fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        formatter.write_str(if *self == Self::Keyring { "keyring" } else { "file" })
+        formatter.write_str(if *self == Self::Keyring {
+            "keyring"
+        } else {
+            "file"
+        })
     }
 }
 
@@ -59,7 +65,8 @@ pub(super) enum Outcome {
     Rejected(String),
     /// It worked, but the new tokens are only in the memory of the process that got them.
     Unsaved,
-    /// It gave this session, whose access token Oura then refused. Another refresh would be no more use.
+    /// It gave this session, whose access token Oura then refused. Another refresh would be no more
+    /// use.
     Futile,
 }
 
@@ -71,14 +78,24 @@ impl Attempt {
 
     /// `setback` with the part of its wait that is still to come, if any is.
     pub fn remaining(&self, setback: &Setback) -> Setback {
-        let left = setback.wait_seconds.map(|wait| (wait as f64 - self.age()).ceil() as u64);
-        Setback { wait_seconds: left.filter(|left| *left > 0), ..setback.clone() }
+        let left = setback
+            .wait_seconds
+            .map(|wait| (wait as f64 - self.age()).ceil() as u64);
+        Setback {
+            wait_seconds: left.filter(|left| *left > 0),
+            ..setback.clone()
+        }
     }
 }
 
 impl Ledger {
     pub fn after_success(self, tokens: &Tokens) -> Self {
-        Self { token_url: Some(tokens.url.to_string()), token_seconds: Some(tokens.seconds), refresh: None, ..self }
+        Self {
+            token_url: Some(tokens.url.to_string()),
+            token_seconds: Some(tokens.seconds),
+            refresh: None,
+            ..self
+        }
     }
 
     /// Whether the keyring is known or suspected to hold an entry.
@@ -88,7 +105,9 @@ impl Ledger {
 
     /// The last refresh, if it concerns `session` and not one that has since been replaced.
     pub fn attempt_for(&self, session: &Session) -> Option<&Attempt> {
-        self.refresh.as_ref().filter(|attempt| attempt.session == session.fingerprint())
+        self.refresh
+            .as_ref()
+            .filter(|attempt| attempt.session == session.fingerprint())
     }
 }
 
@@ -96,16 +115,25 @@ impl Ledger {
 mod tests {
     use super::*;
 
-    /// A ledger that stopped parsing would read as empty, and a stray entry or a spent token could be used again.
+    /// A ledger that stopped parsing would read as empty, and a stray entry or a spent token could
+    /// be used again.
     #[test]
     fn every_stored_form_is_read() {
-        let failed = r#"{"failed":{"cause":"x","refused":false,"wait_seconds":60,"unanswered":null}}"#;
-        for outcome in [r#""sent""#, failed, r#"{"rejected":"invalid_grant"}"#, r#""unsaved""#, r#""futile""#] {
+        let failed =
+            r#"{"failed":{"cause":"x","refused":false,"wait_seconds":60,"unanswered":null}}"#;
+        for outcome in [
+            r#""sent""#,
+            failed,
+            r#"{"rejected":"invalid_grant"}"#,
+            r#""unsaved""#,
+            r#""futile""#,
+        ] {
             let stored = format!(
                 r#"{{"store":"file","stray_entry":true,"login":"ab","token_url":"https://example.com/","token_seconds":60.0,
                 "refresh":{{"session":"cd","at":1.5,"outcome":{outcome}}}}}"#
             );
-            let written = serde_json::to_string(&serde_json::from_str::<Ledger>(&stored).unwrap()).unwrap();
+            let written =
+                serde_json::to_string(&serde_json::from_str::<Ledger>(&stored).unwrap()).unwrap();
             assert_eq!(written, stored.split_whitespace().collect::<String>());
         }
     }

@@ -21,7 +21,8 @@ use crate::Setback;
 pub enum SessionError {
     #[error("Not signed in to Oura.")]
     SignedOut,
-    /// Signed out, unless the Python server left a session in a keyring that this process cannot see.
+    /// Signed out, unless the Python server left a session in a keyring that this process cannot
+    /// see.
     #[error("Not signed in to Oura: there is no session file, and no system keyring to look in.")]
     NoneInSight,
     #[error("The sign-in is stored in the {0}, which this program is set not to use.")]
@@ -47,7 +48,11 @@ pub enum SessionError {
     #[error("The stored sign-in cannot be read: {0}.")]
     Damaged(String),
     #[error("Cannot {action} {path}: {cause}.")]
-    File { action: &'static str, path: String, cause: String },
+    File {
+        action: &'static str,
+        path: String,
+        cause: String,
+    },
     #[error("Another process has held the session lock for minutes.")]
     Locked,
 }
@@ -58,7 +63,10 @@ impl SessionError {
     }
 
     pub fn is_of_keyring(&self) -> bool {
-        matches!(self, Self::KeyringUnreachable(_) | Self::NoKeyring(_) | Self::KeyringTimedOut(_))
+        matches!(
+            self,
+            Self::KeyringUnreachable(_) | Self::NoKeyring(_) | Self::KeyringTimedOut(_)
+        )
     }
 }
 
@@ -70,5 +78,9 @@ fn now() -> f64 {
 /// Tells values apart without revealing them.
 pub(crate) fn fingerprint(value: &[u8]) -> String {
     use sha2::Digest;
-    sha2::Sha256::digest(value).iter().take(8).map(|byte| format!("{byte:02x}")).collect()
+    sha2::Sha256::digest(value)
+        .iter()
+        .take(8)
+        .map(|byte| format!("{byte:02x}"))
+        .collect()
 }

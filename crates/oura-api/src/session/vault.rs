@@ -58,15 +58,29 @@ pub struct Vault {
 
 impl Vault {
     /// A keyring call is given up after `patience`.
-    pub fn new(folder: PathBuf, default_folder: Option<PathBuf>, choice: StoreChoice, patience: Duration) -> Self {
+    pub fn new(
+        folder: PathBuf,
+        default_folder: Option<PathBuf>,
+        choice: StoreChoice,
+        patience: Duration,
+    ) -> Self {
         let folder = Folder::new(folder);
         let identity = folder.identity();
         // The lock lives in the folder, so two folders must never share an entry.
-        let user = match default_folder.is_some_and(|default| Folder::new(default).identity() == identity) {
+        let user = match default_folder
+            .is_some_and(|default| Folder::new(default).identity() == identity)
+        {
             true => DEFAULT_USER.to_owned(),
-            false => format!("{DEFAULT_USER}-{}", fingerprint(identity.as_os_str().as_encoded_bytes())),
+            false => format!(
+                "{DEFAULT_USER}-{}",
+                fingerprint(identity.as_os_str().as_encoded_bytes())
+            ),
         };
-        Self { folder, choice, keyring: Keyring::new(user, patience) }
+        Self {
+            folder,
+            choice,
+            keyring: Keyring::new(user, patience),
+        }
     }
 
     pub fn session_file(&self) -> PathBuf {
@@ -106,8 +120,17 @@ impl Vault {
     ) -> Result<Saved, SessionError> {
         let lock = self.lock().await?;
         let session = Session::new(application, tokens);
-        let wanted = if self.choice == StoreChoice::File { Store::File } else { Store::Keyring };
-        let ledger = Ledger { login: Some(session.fingerprint()), account, ..self.ledger() }.after_success(tokens);
+        let wanted = if self.choice == StoreChoice::File {
+            Store::File
+        } else {
+            Store::Keyring
+        };
+        let ledger = Ledger {
+            login: Some(session.fingerprint()),
+            account,
+            ..self.ledger()
+        }
+        .after_success(tokens);
         self.save(&lock, &session, wanted, ledger).await
     }
 
@@ -123,18 +146,33 @@ impl Vault {
         let stray_entry = match in_keyring {
             Some(Ok(in_keyring)) => {
                 self.folder.remove(&lock, LEDGER_FILE)?;
-                return Ok(SignedOut { removed: in_file || in_keyring, stray_entry: None });
+                return Ok(SignedOut {
+                    removed: in_file || in_keyring,
+                    stray_entry: None,
+                });
             }
-            Some(Err(error)) if ledger.has_entry() || self.may_hide_a_session(&error) => Some(error),
+            Some(Err(error)) if ledger.has_entry() || self.may_hide_a_session(&error) => {
+                Some(error)
+            }
             _ => None,
         };
         match stray_entry {
             Some(error) if !in_file => Err(error),
-            None if !in_file => Ok(SignedOut { removed: false, stray_entry }),
+            None if !in_file => Ok(SignedOut {
+                removed: false,
+                stray_entry,
+            }),
             // Whatever lies in a keyring that was not cleared must not come back to life later.
             _ => {
-                let ledger = Ledger { store: Some(Store::File), stray_entry: ledger.has_entry(), ..Ledger::default() };
-                self.write_ledger(&lock, &ledger).map(|()| SignedOut { removed: true, stray_entry })
+                let ledger = Ledger {
+                    store: Some(Store::File),
+                    stray_entry: ledger.has_entry(),
+                    ..Ledger::default()
+                };
+                self.write_ledger(&lock, &ledger).map(|()| SignedOut {
+                    removed: true,
+                    stray_entry,
+                })
             }
         }
     }
@@ -151,13 +189,22 @@ impl Vault {
         self.folder.lock().await
     }
 
-    /// The file comes first: choosing the keyring removes it, so a file that exists is the newer of the two.
+    /// The file comes first: choosing the keyring removes it, so a file that exists is the newer of
+    /// the two.
     pub(super) async fn load(&self) -> Result<Stored, SessionError> {
         let file = self.folder.read(SESSION_FILE)?;
-        let Ledger { store: recorded, stray_entry, .. } = self.ledger();
+        let Ledger {
+            store: recorded,
+            stray_entry,
+            ..
+        } = self.ledger();
         let (bytes, store) = match (file, self.choice, recorded) {
-            (Some(_), StoreChoice::Keyring, Some(Store::File)) => return Err(SessionError::Elsewhere(Store::File)),
-            (None, StoreChoice::File, Some(Store::Keyring)) => return Err(SessionError::Elsewhere(Store::Keyring)),
+            (Some(_), StoreChoice::Keyring, Some(Store::File)) => {
+                return Err(SessionError::Elsewhere(Store::File));
+            }
+            (None, StoreChoice::File, Some(Store::Keyring)) => {
+                return Err(SessionError::Elsewhere(Store::Keyring));
+            }
             (Some(bytes), StoreChoice::Auto | StoreChoice::File, _) => (bytes, Store::File),
             (None, StoreChoice::File, _) | (None, StoreChoice::Auto, Some(Store::File)) => {
                 return Err(SessionError::SignedOut);
@@ -165,7 +212,11 @@ impl Vault {
             _ if stray_entry => return Err(SessionError::SignedOut),
             _ => match self.keyring.read().await {
                 Ok(entry) => (entry.ok_or(SessionError::SignedOut)?, Store::Keyring),
-                Err(error) if recorded == Some(Store::Keyring) || self.may_hide_a_session(&error) => return Err(error),
+                Err(error)
+                    if recorded == Some(Store::Keyring) || self.may_hide_a_session(&error) =>
+                {
+                    return Err(error);
+                }
                 Err(_) => return Err(SessionError::NoneInSight),
             },
         };
@@ -176,13 +227,23 @@ impl Vault {
             && let Ok(Some(lock)) = self.folder.try_lock()
             && self.ledger().store.is_none()
         {
-            let _ = self.write_ledger(&lock, &Ledger { store: Some(store), ..self.ledger() });
+            let _ = self.write_ledger(
+                &lock,
+                &Ledger {
+                    store: Some(store),
+                    ..self.ledger()
+                },
+            );
         }
-        Ok(Stored { session, store, ledger: self.ledger() })
+        Ok(Stored {
+            session,
+            store,
+            ledger: self.ledger(),
+        })
     }
 
-    /// Writes to `wanted`, or to the file if the keyring fails and the user has not insisted on it. Then it removes
-    /// the other copy, and records in `ledger` what it did.
+    /// Writes to `wanted`, or to the file if the keyring fails and the user has not insisted on it.
+    /// Then it removes the other copy, and records in `ledger` what it did.
     pub(super) async fn save(
         &self,
         lock: &Lock,
@@ -190,37 +251,64 @@ impl Vault {
         wanted: Store,
         ledger: Ledger,
     ) -> Result<Saved, SessionError> {
-        let keyring_failure =
-            if wanted == Store::Keyring { self.keyring.write(session.to_bytes()).await.err() } else { None };
+        let keyring_failure = if wanted == Store::Keyring {
+            self.keyring.write(session.to_bytes()).await.err()
+        } else {
+            None
+        };
         let (store, stray_entry) = match (wanted, &keyring_failure) {
-            (Store::Keyring, None) => self.folder.remove(lock, SESSION_FILE).map(|_| (Store::Keyring, false))?,
+            (Store::Keyring, None) => self
+                .folder
+                .remove(lock, SESSION_FILE)
+                .map(|_| (Store::Keyring, false))?,
             (_, Some(error)) if self.choice == StoreChoice::Keyring => return Err(error.clone()),
             (_, failure) => {
                 self.folder.write(lock, SESSION_FILE, &session.to_bytes())?;
                 let stray_entry = match failure {
                     // The write may yet go through, whenever someone answers the prompt.
                     Some(SessionError::KeyringTimedOut(_)) => true,
-                    Some(SessionError::KeyringUnreachable(_)) => self.keyring.remove().await.is_err(),
+                    Some(SessionError::KeyringUnreachable(_)) => {
+                        self.keyring.remove().await.is_err()
+                    }
                     _ => ledger.has_entry() && self.keyring.remove().await.is_err(),
                 };
                 (Store::File, stray_entry)
             }
         };
         // The session is safe now, and works without a ledger.
-        let _ = self.write_ledger(lock, &Ledger { store: Some(store), stray_entry, ..ledger });
-        Ok(Saved { store, keyring_failure, stray_entry, scopes: session.scopes() })
+        let _ = self.write_ledger(
+            lock,
+            &Ledger {
+                store: Some(store),
+                stray_entry,
+                ..ledger
+            },
+        );
+        Ok(Saved {
+            store,
+            keyring_failure,
+            stray_entry,
+            scopes: session.scopes(),
+        })
     }
 
     pub(super) fn write_ledger(&self, lock: &Lock, ledger: &Ledger) -> Result<(), SessionError> {
-        self.folder.write(lock, LEDGER_FILE, &serde_json::to_vec_pretty(ledger).unwrap_or_default())
+        self.folder.write(
+            lock,
+            LEDGER_FILE,
+            &serde_json::to_vec_pretty(ledger).unwrap_or_default(),
+        )
     }
 
     fn ledger(&self) -> Ledger {
         let bytes = self.folder.read(LEDGER_FILE).ok().flatten();
-        bytes.and_then(|bytes| serde_json::from_slice(&bytes).ok()).unwrap_or_default()
+        bytes
+            .and_then(|bytes| serde_json::from_slice(&bytes).ok())
+            .unwrap_or_default()
     }
 
-    /// A keyring that is there but locked may hold the Python server's session. On a machine without one, nothing does.
+    /// A keyring that is there but locked may hold the Python server's session. On a machine
+    /// without one, nothing does.
     fn may_hide_a_session(&self, error: &SessionError) -> bool {
         self.choice == StoreChoice::Keyring || !matches!(error, SessionError::NoKeyring(_))
     }

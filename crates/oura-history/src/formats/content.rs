@@ -11,8 +11,8 @@ use super::{Fault, trends};
 /// Columns that tell nothing of a file's kind.
 const COMMON: [&str; 5] = ["id", "day", "date", "timestamp", "start_day"];
 
-// The evidence for a kind is the sum of these. So Oura's own name for a file outweighs one column that its owner has
-// added, and not two.
+// The evidence for a kind is the sum of these. So Oura's own name for a file outweighs one column
+// that its owner has added, and not two.
 const FOR_EACH_COLUMN: usize = 2;
 const FOR_A_WORD_IN_THE_NAME: usize = 1;
 const FOR_THE_NAME: usize = 2;
@@ -24,7 +24,8 @@ pub enum Content {
     Trends,
 }
 
-/// How much a format tells of a day. Where two exports speak of one day, a higher rank beats a lower one.
+/// How much a format tells of a day. Where two exports speak of one day, a higher rank beats a
+/// lower one.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Rank {
     /// Some figures of each day, and one sleep.
@@ -51,7 +52,11 @@ impl Content {
 
     /// The one collection that such a file holds.
     pub fn collection(self) -> Option<&'static Collection> {
-        if let Self::Route(layout) = self { Some(layout.collection) } else { None }
+        if let Self::Route(layout) = self {
+            Some(layout.collection)
+        } else {
+            None
+        }
     }
 
     /// Whether it has only some of its collection, beside the file that Oura has for it.
@@ -95,28 +100,50 @@ pub(super) struct Recogniser<'a> {
 
 impl<'a> Recogniser<'a> {
     pub fn new(name: &'a TableName, sample: &'a str) -> Self {
-        Self { name, sample, resembled: None }
+        Self {
+            name,
+            sample,
+            resembled: None,
+        }
     }
 
     /// `headings` are one line, cut at each separator that it has.
     pub fn judge(&mut self, headings: Vec<Heading>) -> Result<Option<(Content, Header)>, Fault> {
-        let best_evidence = |candidates: &[Candidate]| candidates.iter().map(|candidate| candidate.evidence).max();
-        let readings = headings.into_iter().map(|heading| (self.candidates(&heading), heading));
-        let Some((mut candidates, heading)) = readings.max_by_key(|(candidates, _)| best_evidence(candidates)) else {
+        let best_evidence =
+            |candidates: &[Candidate]| candidates.iter().map(|candidate| candidate.evidence).max();
+        let readings = headings
+            .into_iter()
+            .map(|heading| (self.candidates(&heading), heading));
+        let Some((mut candidates, heading)) =
+            readings.max_by_key(|(candidates, _)| best_evidence(candidates))
+        else {
             return Ok(None);
         };
         let closest = candidates.iter().max_by_key(|candidate| candidate.evidence);
-        self.resembled = self.resembled.or(closest.map(|candidate| candidate.content));
+        self.resembled = self
+            .resembled
+            .or(closest.map(|candidate| candidate.content));
 
         candidates.retain(|candidate| candidate.is_ouras);
         let best = best_evidence(&candidates);
         candidates.retain(|candidate| Some(candidate.evidence) == best);
-        if candidates.iter().any(|candidate| candidate.has_every_column) {
+        if candidates
+            .iter()
+            .any(|candidate| candidate.has_every_column)
+        {
             candidates.retain(|candidate| candidate.has_every_column);
         }
-        let Some(content) = candidates.first().map(|candidate| candidate.content) else { return Ok(None) };
-        if candidates.iter().any(|other| other.content.collection() != content.collection()) {
-            return Err(Fault::SeveralKinds(listed(candidates.iter().map(|each| each.content.file_name()), "or")));
+        let Some(content) = candidates.first().map(|candidate| candidate.content) else {
+            return Ok(None);
+        };
+        if candidates
+            .iter()
+            .any(|other| other.content.collection() != content.collection())
+        {
+            return Err(Fault::SeveralKinds(listed(
+                candidates.iter().map(|each| each.content.file_name()),
+                "or",
+            )));
         }
         Ok(Some((content, heading.into_header(content.shape()))))
     }
@@ -125,7 +152,12 @@ impl<'a> Recogniser<'a> {
     pub fn refusal(&self) -> Fault {
         if self.name.is_unused() {
             Fault::Unused
-        } else if let Some(content) = self.name.contents().into_iter().find(|content| self.name.is_name_of(*content)) {
+        } else if let Some(content) = self
+            .name
+            .contents()
+            .into_iter()
+            .find(|content| self.name.is_name_of(*content))
+        {
             Fault::NoHeader(content.shape().key)
         } else if let Some(content) = self.resembled {
             Fault::TooFewColumns(content.file_name())
@@ -135,17 +167,32 @@ impl<'a> Recogniser<'a> {
     }
 
     fn candidates(&self, heading: &Heading) -> Vec<Candidate> {
-        self.name.contents().into_iter().filter_map(|content| self.candidate(content, heading)).collect()
+        self.name
+            .contents()
+            .into_iter()
+            .filter_map(|content| self.candidate(content, heading))
+            .collect()
     }
 
     fn candidate(&self, content: Content, heading: &Heading) -> Option<Candidate> {
         let shape = content.shape();
-        let fields: Vec<&str> = heading.picks(shape.columns).iter().map(|(column, _)| column.field).collect();
+        let fields: Vec<&str> = heading
+            .picks(shape.columns)
+            .iter()
+            .map(|(column, _)| column.field)
+            .collect();
         let flattened = heading.picks(shape.flattened).len();
         let known = fields.len() + flattened;
         let is_named = self.name.is_name_of(content);
-        let telling: Vec<&str> = fields.iter().copied().filter(|field| !COMMON.contains(field)).collect();
-        if !fields.contains(&shape.key) || known < 2 || (telling.is_empty() && flattened == 0 && !is_named) {
+        let telling: Vec<&str> = fields
+            .iter()
+            .copied()
+            .filter(|field| !COMMON.contains(field))
+            .collect();
+        if !fields.contains(&shape.key)
+            || known < 2
+            || (telling.is_empty() && flattened == 0 && !is_named)
+        {
             return None;
         }
 
@@ -156,11 +203,21 @@ impl<'a> Recogniser<'a> {
             Content::Route(layout) => {
                 let is_mentioned = is_named || self.name.mentions(layout.word);
                 let has_contributors = fields.contains(&"contributors")
-                    && layout.contributors.iter().any(|contributor| self.sample.contains(contributor));
-                // Only Oura spells a column like `spo2_percentage`. Its owner may have added many of their own.
-                let own_spellings = flattened + telling.iter().filter(|field| field.contains('_')).count();
-                let is_likely = is_mostly_known && (known >= 3 || own_spellings > 0 || is_mentioned);
-                (is_mentioned, has_contributors, is_likely || has_contributors || own_spellings >= 3)
+                    && layout
+                        .contributors
+                        .iter()
+                        .any(|contributor| self.sample.contains(contributor));
+                // Only Oura spells a column like `spo2_percentage`. Its owner may have added many
+                // of their own.
+                let own_spellings =
+                    flattened + telling.iter().filter(|field| field.contains('_')).count();
+                let is_likely =
+                    is_mostly_known && (known >= 3 || own_spellings > 0 || is_mentioned);
+                (
+                    is_mentioned,
+                    has_contributors,
+                    is_likely || has_contributors || own_spellings >= 3,
+                )
             }
         };
         let evidence = FOR_EACH_COLUMN * known
@@ -168,7 +225,12 @@ impl<'a> Recogniser<'a> {
             + FOR_THE_NAME * usize::from(is_named)
             + FOR_THE_CONTRIBUTORS * usize::from(has_contributors);
         let has_every_column = fields.len() == shape.columns.len();
-        Some(Candidate { content, evidence, is_ouras: is_named || looks_like_ouras, has_every_column })
+        Some(Candidate {
+            content,
+            evidence,
+            is_ouras: is_named || looks_like_ouras,
+            has_every_column,
+        })
     }
 }
 
@@ -179,7 +241,10 @@ impl Name {
         let name = TableName::new(lower.strip_suffix(".csv").unwrap_or_default(), "csv");
         match Self::of(file) {
             Self::Private if Content::of_the_cycle().any(|content| name.is_name_of(content)) => {
-                Self::Table(TableName { is_of_the_cycle: true, ..name })
+                Self::Table(TableName {
+                    is_of_the_cycle: true,
+                    ..name
+                })
             }
             other => other,
         }
@@ -189,7 +254,11 @@ impl Name {
 impl TableName {
     /// What a file of this name can hold.
     pub(super) fn contents(&self) -> Vec<Content> {
-        if self.is_of_the_cycle { Content::of_the_cycle().collect() } else { Content::all().collect() }
+        if self.is_of_the_cycle {
+            Content::of_the_cycle().collect()
+        } else {
+            Content::all().collect()
+        }
     }
 
     /// Whether it is Oura's own name for `content`, perhaps with dates or the mark of a copy.
@@ -202,7 +271,9 @@ impl TableName {
 
     /// Whether it is Oura's own name for a file that is read.
     pub(super) fn is_known(&self) -> bool {
-        self.contents().into_iter().any(|content| self.is_name_of(content))
+        self.contents()
+            .into_iter()
+            .any(|content| self.is_name_of(content))
     }
 
     /// Whether a file of this name is opened within a zip or a folder.
@@ -214,7 +285,8 @@ impl TableName {
             Content::Route(layout) => layout.names().any(|name| self.mentions(&name)),
             Content::Trends => self.is_name_of(content),
         };
-        ["csv", "tsv", "txt", "json"].contains(&self.extension.as_str()) && self.contents().into_iter().any(suggests)
+        ["csv", "tsv", "txt", "json"].contains(&self.extension.as_str())
+            && self.contents().into_iter().any(suggests)
     }
 
     /// Whether nothing but an export has a file of this name. An account also has sessions.

@@ -14,12 +14,16 @@ const WHAT_TO_GIVE: &str = "Give the zip from membership.ouraring.com/data-expor
 pub enum Fault {
     #[error("cannot be read: {0}. Check the path, or download the export again.")]
     Unreadable(io::Error),
-    #[error("is a damaged or locked zip ({0}). Download it again, or unpack it and import the folder.")]
+    #[error(
+        "is a damaged or locked zip ({0}). Download it again, or unpack it and import the folder."
+    )]
     Zip(String),
     /// With what it is instead.
     #[error("is not a file of an Oura export: {0}. {WHAT_TO_GIVE}")]
     NotAnExport(String),
-    #[error("holds no file of an Oura export{0}. {WHAT_TO_GIVE} A file that was renamed is read if you name it.")]
+    #[error(
+        "holds no file of an Oura export{0}. {WHAT_TO_GIVE} A file that was renamed is read if you name it."
+    )]
     NoFiles(String),
     #[error(
         "has the name of a location, contact, payment, cycle or other private file, which is never opened. Give the \
@@ -33,9 +37,13 @@ pub enum Fault {
     ApiResponse,
     #[error("is Oura's JSON export of 2022, whose format is not supported. {WHAT_TO_GIVE}")]
     JsonExport,
-    #[error("is JSON that cannot be read ({0}). Import the file as Oura sent it, or download it again.")]
+    #[error(
+        "is JSON that cannot be read ({0}). Import the file as Oura sent it, or download it again."
+    )]
     BrokenJson(String),
-    #[error("is a spreadsheet's own file. Import the CSV that it came from, or save it as CSV UTF-8.")]
+    #[error(
+        "is a spreadsheet's own file. Import the CSV that it came from, or save it as CSV UTF-8."
+    )]
     Workbook,
     #[error("is not text in UTF-8. Import the file as Oura sent it, or save it as CSV UTF-8.")]
     NotText,
@@ -54,7 +62,9 @@ pub enum Fault {
          another tracker's. If it does come from Oura, name it for what it holds, such as {0}."
     )]
     TooFewColumns(String),
-    #[error("has only columns that several of Oura's files share. Rename it to {0}, whichever it holds.")]
+    #[error(
+        "has only columns that several of Oura's files share. Rename it to {0}, whichever it holds."
+    )]
     SeveralKinds(String),
     #[error("has no row that can be read. {0} Import the file as Oura sent it.")]
     NoRows(String),
@@ -65,35 +75,52 @@ pub enum Fault {
     OpenQuote(u64),
     #[error("is ambiguous. {0}")]
     Ambiguous(String),
-    #[error("is past a limit: {0}. No real export comes near it, so check that this is the right file.")]
+    #[error(
+        "is past a limit: {0}. No real export comes near it, so check that this is the right file."
+    )]
     Limit(String),
 }
 
 impl From<io::Error> for Fault {
     fn from(error: io::Error) -> Self {
-        if NotText::is_cause_of(&error) { Self::NotText } else { Self::Unreadable(error) }
+        if NotText::is_cause_of(&error) {
+            Self::NotText
+        } else {
+            Self::Unreadable(error)
+        }
     }
 }
 
 impl Fault {
-    /// For a file in which nothing of Oura's was found. `start` is the beginning of its text, if it is text.
+    /// For a file in which nothing of Oura's was found. `start` is the beginning of its text, if it
+    /// is text.
     pub(super) fn foreign(extension: &str, start: Option<&str>) -> Self {
-        let first_line =
-            start.unwrap_or_default().lines().map(str::trim).find(|line| !line.is_empty()).unwrap_or_default();
+        let first_line = start
+            .unwrap_or_default()
+            .lines()
+            .map(str::trim)
+            .find(|line| !line.is_empty())
+            .unwrap_or_default();
         Self::NotAnExport(match extension {
             "png" | "jpg" | "jpeg" | "heic" | "gif" | "webp" => "it is a picture".to_owned(),
             "pdf" | "doc" | "docx" => "it is a document to read".to_owned(),
-            "gz" | "tgz" | "tar" | "7z" | "rar" => "it is an archive, which must be unpacked first".to_owned(),
+            "gz" | "tgz" | "tar" | "7z" | "rar" => {
+                "it is an archive, which must be unpacked first".to_owned()
+            }
             _ if start.is_none() => {
-                "it is not text in UTF-8. If it is a table of Oura's, save it as CSV UTF-8".to_owned()
+                "it is not text in UTF-8. If it is a table of Oura's, save it as CSV UTF-8"
+                    .to_owned()
             }
             _ if first_line.starts_with('<') => "it is a web page or XML".to_owned(),
-            _ => format!("it begins with {}, and has no header of Oura's", quoted(first_line)),
+            _ => format!(
+                "it begins with {}, and has no header of Oura's",
+                quoted(first_line)
+            ),
         })
     }
 
-    /// Whether the file is only not of the kind that its name suggests. Such a file in a zip or folder is passed
-    /// over, so that one change of Oura's does not make a whole export useless.
+    /// Whether the file is only not of the kind that its name suggests. Such a file in a zip or
+    /// folder is passed over, so that one change of Oura's does not make a whole export useless.
     pub fn is_foreign(&self) -> bool {
         matches!(
             self,

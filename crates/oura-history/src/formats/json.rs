@@ -1,5 +1,5 @@
-//! The JSON downloads of 2023 and 2024: a key that names the route, over a list of documents. They are read one at a
-//! time, and each like the row of a table.
+//! The JSON downloads of 2023 and 2024: a key that names the route, over a list of documents. They
+//! are read one at a time, and each like the row of a table.
 
 use std::cell::Cell;
 use std::collections::BTreeMap;
@@ -28,7 +28,10 @@ const KEYS_OF_2022: [&str; 3] = ["activity", "readiness", "restful_periods"];
 /// A title above a table may also begin with a bracket.
 pub(super) fn begins_like_json(start: &str) -> bool {
     let mut marks = start.chars().filter(|each| !each.is_whitespace());
-    matches!((marks.next(), marks.next()), (Some('{'), None | Some('"' | '}')) | (Some('['), Some('{' | ']')))
+    matches!(
+        (marks.next(), marks.next()),
+        (Some('{'), None | Some('"' | '}')) | (Some('['), Some('{' | ']'))
+    )
 }
 
 pub(super) fn read<E: From<Fault>>(
@@ -41,49 +44,88 @@ pub(super) fn read<E: From<Fault>>(
         today,
         take,
         allowance: &allowance,
-        reading: Reading { contents: Vec::new(), remarks: Remarks::default() },
+        reading: Reading {
+            contents: Vec::new(),
+            remarks: Remarks::default(),
+        },
         other_keys: Vec::new(),
         records: 0,
         has_rows: false,
         stop: None,
     };
-    let mut json = serde_json::Deserializer::from_reader(io::BufReader::new(Allowed(input, &allowance)));
-    let outcome = json.deserialize_any(&mut download).and_then(|()| json.end());
-    let Download { mut reading, other_keys, records, has_rows, stop, .. } = download;
+    let mut json =
+        serde_json::Deserializer::from_reader(io::BufReader::new(Allowed(input, &allowance)));
+    let outcome = json
+        .deserialize_any(&mut download)
+        .and_then(|()| json.end());
+    let Download {
+        mut reading,
+        other_keys,
+        records,
+        has_rows,
+        stop,
+        ..
+    } = download;
     match (stop, outcome) {
         (Some(stop), _) => return Err(stop),
         (None, Ok(())) => {}
         (None, Err(_)) if allowance.get() == 0 => {
-            return Err(Fault::Limit(format!("it has a record of over {} MiB", limits::ROW_BYTES >> 20)).into());
+            return Err(Fault::Limit(format!(
+                "it has a record of over {} MiB",
+                limits::ROW_BYTES >> 20
+            ))
+            .into());
         }
-        (None, Err(error)) if error.is_io() => return Err(Fault::from(io::Error::from(error)).into()),
-        (None, Err(error)) if error.is_eof() && has_rows => reading.remarks.break_off(Place::Record(records + 1)),
+        (None, Err(error)) if error.is_io() => {
+            return Err(Fault::from(io::Error::from(error)).into());
+        }
+        (None, Err(error)) if error.is_eof() && has_rows => {
+            reading.remarks.break_off(Place::Record(records + 1))
+        }
         (None, Err(error)) => {
             let place = format!("line {}, column {}", error.line(), error.column());
-            let cause = if error.is_eof() { "it is cut short at" } else { "it is not as Oura writes it at" };
+            let cause = if error.is_eof() {
+                "it is cut short at"
+            } else {
+                "it is not as Oura writes it at"
+            };
             return Err(Fault::BrokenJson(format!("{cause} {place}")).into());
         }
     }
     let other_keys = some_of(other_keys.iter().map(|key| quoted(key)), 4);
     if reading.contents.is_empty() {
-        let keys = if other_keys.is_empty() { "no key".to_owned() } else { other_keys };
-        return Err(Fault::NotAnExport(format!("it is JSON with {keys}, and no list of Oura's")).into());
+        let keys = if other_keys.is_empty() {
+            "no key".to_owned()
+        } else {
+            other_keys
+        };
+        return Err(
+            Fault::NotAnExport(format!("it is JSON with {keys}, and no list of Oura's")).into(),
+        );
     } else if let (Some(first), false) = (reading.remarks.first_skipped(), has_rows) {
         return Err(Fault::NoRows(first.to_owned()).into());
     } else if !other_keys.is_empty() {
-        reading.remarks.general.push(format!("No tool has a use for {other_keys}."));
+        reading
+            .remarks
+            .general
+            .push(format!("No tool has a use for {other_keys}."));
     }
     Ok(reading)
 }
 
-/// Reads no more than its allowance, which each document renews. Without it, one document could fill the memory.
+/// Reads no more than its allowance, which each document renews. Without it, one document could
+/// fill the memory.
 struct Allowed<'a, R>(R, &'a Cell<usize>);
 
 impl<R: Read> Read for Allowed<'_, R> {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
         let count = self.0.read(buffer)?;
         self.1.set(self.1.get().saturating_sub(count));
-        if self.1.get() == 0 { Err(io::ErrorKind::FileTooLarge.into()) } else { Ok(count) }
+        if self.1.get() == 0 {
+            Err(io::ErrorKind::FileTooLarge.into())
+        } else {
+            Ok(count)
+        }
     }
 }
 
@@ -111,25 +153,38 @@ impl<E: From<Fault>> Download<'_, E> {
         let mut cells = cells(document, list.reader.shape.all_columns());
         let mut row = Row::default();
         let read = list.reader.shape.all_columns().try_for_each(|column| {
-            let Some((_, cell)) = column.names().find_map(|name| cells.remove(&name)) else { return Ok(()) };
-            list.reader.add_field(&mut row, column, [cell.as_str()].into_iter(), place)
+            let Some((_, cell)) = column.names().find_map(|name| cells.remove(&name)) else {
+                return Ok(());
+            };
+            list.reader
+                .add_field(&mut row, column, [cell.as_str()].into_iter(), place)
         });
         match read.and_then(|()| list.reader.date(&row)) {
             Ok(dated) if let Some(flaw) = row.fatal_flaw() => {
-                dated.day.into_iter().for_each(|day| remarks.losses.lose_row_of(day));
+                dated
+                    .day
+                    .into_iter()
+                    .for_each(|day| remarks.losses.lose_row_of(day));
                 remarks.add(place, flaw, Outcome::RowSkipped);
             }
             Ok(dated) => {
                 self.has_rows = true;
-                dated.day.into_iter().for_each(|day| remarks.losses.note_readable_row(day));
+                dated
+                    .day
+                    .into_iter()
+                    .for_each(|day| remarks.losses.note_readable_row(day));
                 for (key, _) in cells.into_values() {
-                    if remarks.unread_columns.len() < limits::COLUMNS && !remarks.unread_columns.contains(&key) {
+                    if remarks.unread_columns.len() < limits::COLUMNS
+                        && !remarks.unread_columns.contains(&key)
+                    {
                         remarks.unread_columns.push(key);
                     }
                 }
                 let mut entries = Vec::new();
                 list.format.add_entries(dated, &mut row, &mut entries);
-                row.flaws.iter().for_each(|(flaw, outcome)| remarks.add(place, flaw, *outcome));
+                row.flaws
+                    .iter()
+                    .for_each(|(flaw, outcome)| remarks.add(place, flaw, *outcome));
                 entries.into_iter().try_for_each(&mut *self.take)?;
             }
             Err(Stop::Row(flaw)) => {
@@ -142,8 +197,8 @@ impl<E: From<Fault>> Download<'_, E> {
     }
 }
 
-/// Each value as the text of a cell, with its key, by the squashed key. An object that is no column is spread out, as
-/// in the CSV of the same download.
+/// Each value as the text of a cell, with its key, by the squashed key. An object that is no column
+/// is spread out, as in the CSV of the same download.
 fn cells(
     document: Map<String, Value>,
     columns: impl Iterator<Item = &'static Column> + Clone,
@@ -159,8 +214,14 @@ fn cells(
     };
     for (key, value) in document {
         match value {
-            Value::Object(inner) if !columns.clone().any(|column| column.is_named(&squashed(&key))) => {
-                inner.into_iter().for_each(|(name, value)| add(format!("{key}_{name}"), value));
+            Value::Object(inner)
+                if !columns
+                    .clone()
+                    .any(|column| column.is_named(&squashed(&key))) =>
+            {
+                inner
+                    .into_iter()
+                    .for_each(|(name, value)| add(format!("{key}_{name}"), value));
             }
             value => add(key, value),
         }
@@ -176,7 +237,9 @@ impl<'de, E: From<Fault>> Visitor<'de> for &mut Download<'_, E> {
     }
 
     fn visit_seq<A: SeqAccess<'de>>(self, _: A) -> Result<(), A::Error> {
-        Err(self.stop(Fault::NotAnExport("it is a JSON list, which does not say what it holds".to_owned())))
+        Err(self.stop(Fault::NotAnExport(
+            "it is a JSON list, which does not say what it holds".to_owned(),
+        )))
     }
 
     fn visit_map<A: MapAccess<'de>>(self, mut keys: A) -> Result<(), A::Error> {
@@ -197,7 +260,10 @@ impl<'de, E: From<Fault>> Visitor<'de> for &mut Download<'_, E> {
                     self.other_keys.push(key.chars().take(100).collect());
                 }
             } else {
-                keys.next_value_seed(Documents { download: &mut *self, layouts })?;
+                keys.next_value_seed(Documents {
+                    download: &mut *self,
+                    layouts,
+                })?;
             }
         }
         Ok(())
@@ -234,7 +300,9 @@ impl<'de, E: From<Fault>> Visitor<'de> for Documents<'_, '_, E> {
     /// Scripts save several responses in one file, each under its route.
     fn visit_map<A: MapAccess<'de>>(self, mut keys: A) -> Result<(), A::Error> {
         match keys.next_key::<String>()? {
-            Some(key) if KEYS_OF_AN_API_RESPONSE.contains(&key.as_str()) => Err(self.download.stop(Fault::ApiResponse)),
+            Some(key) if KEYS_OF_AN_API_RESPONSE.contains(&key.as_str()) => {
+                Err(self.download.stop(Fault::ApiResponse))
+            }
             _ => Err(de::Error::invalid_type(de::Unexpected::Map, &self)),
         }
     }
@@ -246,17 +314,32 @@ impl<'de, E: From<Fault>> Visitor<'de> for Documents<'_, '_, E> {
         if has("summary_date") && !has("day") {
             return Err(download.stop(Fault::JsonExport));
         }
-        let layout = layouts.iter().find(|layout| has(layout.shape().key)).unwrap_or(&layouts[0]);
+        let layout = layouts
+            .iter()
+            .find(|layout| has(layout.shape().key))
+            .unwrap_or(&layouts[0]);
         let shape = layout.shape();
-        let reader = RowReader { shape, spelling: Spelling::of_json(shape.possible_days(download.today)) };
-        let mut list = List { reader, format: PerType::of_json(layout) };
+        let reader = RowReader {
+            shape,
+            spelling: Spelling::of_json(shape.possible_days(download.today)),
+        };
+        let mut list = List {
+            reader,
+            format: PerType::of_json(layout),
+        };
         download.reading.contents.push(Content::Route(layout));
         while let Some(document) = next {
             download.allowance.set(limits::ROW_BYTES);
-            download.add(&mut list, document).map_err(|cause| download.stop(cause))?;
+            download
+                .add(&mut list, document)
+                .map_err(|cause| download.stop(cause))?;
             next = documents.next_element()?;
         }
-        download.reading.remarks.general.extend(list.format.remarks());
+        download
+            .reading
+            .remarks
+            .general
+            .extend(list.format.remarks());
         Ok(())
     }
 }

@@ -1,12 +1,14 @@
-//! The columns of each collection's file, in the Membership Hub's export and in the older downloads.
+//! The columns of each collection's file, in the Membership Hub's export and in the older
+//! downloads.
 //!
-//! A cell's text does not tell its type: `442` is a string of sleep stages in one column and a number in the next.
+//! A cell's text does not tell its type: `442` is a string of sleep stages in one column and a
+//! number in the next.
 
 use oura_core::{Collection, Dating, collection as oura};
 
 use super::table::cell::Kind::{
-    self, Average, Codes, Day, Digits, Flag, List, Moment, MomentOrTime, Name, Number, Object, Series, Stages, Text,
-    Word,
+    self, Average, Codes, Day, Digits, Flag, List, Moment, MomentOrTime, Name, Number, Object,
+    Series, Stages, Text, Word,
 };
 use super::table::cell::Scale;
 use super::table::{Column, Shape, squashed};
@@ -17,7 +19,8 @@ pub struct Layout {
     names: &'static [&'static str],
     /// What a person would call them.
     pub(super) word: &'static str,
-    /// Some of the names within its `contributors`. Three files have little else to tell them apart.
+    /// Some of the names within its `contributors`. Three files have little else to tell them
+    /// apart.
     pub(super) contributors: &'static [&'static str],
     columns: &'static [Column],
     flattened: &'static [Column],
@@ -43,8 +46,19 @@ impl Layout {
     }
 
     pub(super) fn shape(&self) -> Shape {
-        let Self { columns, flattened, extras, .. } = *self;
-        Shape { columns, flattened, extras, key: self.key(), dating: self.collection.dating }
+        let Self {
+            columns,
+            flattened,
+            extras,
+            ..
+        } = *self;
+        Shape {
+            columns,
+            flattened,
+            extras,
+            key: self.key(),
+            dating: self.collection.dating,
+        }
     }
 
     fn key(&self) -> &'static str {
@@ -57,7 +71,8 @@ impl Layout {
     }
 }
 
-// The bounds are far outside what a body does. They catch a slipped decimal mark or column, not an odd night.
+// The bounds are far outside what a body does. They catch a slipped decimal mark or column, not an
+// odd night.
 pub(super) const RATING: Kind = Number(Scale::whole(0, 100));
 pub(super) const SECONDS: Kind = Number(Scale::whole(0, 2 * 86_400));
 pub(super) const COUNT: Kind = Number(Scale::whole(0, 1_000_000));
@@ -69,10 +84,18 @@ pub(super) const CELSIUS: Kind = Number(Scale::real(-30, 30));
 const SIGNED: Kind = Number(Scale::whole(-1_000_000, 1_000_000));
 
 const fn column(field: &'static str, kind: Kind) -> Column {
-    Column { field, kind, titles: &[] }
+    Column {
+        field,
+        kind,
+        titles: &[],
+    }
 }
 
-const fn layout(collection: &'static Collection, word: &'static str, columns: &'static [Column]) -> Layout {
+const fn layout(
+    collection: &'static Collection,
+    word: &'static str,
+    columns: &'static [Column],
+) -> Layout {
     Layout {
         collection,
         names: &[],
@@ -86,7 +109,8 @@ const fn layout(collection: &'static Collection, word: &'static str, columns: &'
     }
 }
 
-/// The columns into which the downloads of 2023 spread an object of ratings, followed by any others.
+/// The columns into which the downloads of 2023 spread an object of ratings, followed by any
+/// others.
 macro_rules! ratings {
     ($path:literal, $prefix:literal, [$($name:literal),+] $(, $other:expr)*) => {
         &[$(Column { field: concat!($path, $name), kind: RATING, titles: &[concat!($prefix, $name)] },)+ $($other),*]
@@ -94,7 +118,11 @@ macro_rules! ratings {
 }
 
 const fn titled(field: &'static str, kind: Kind, titles: &'static [&'static str]) -> Column {
-    Column { field, kind, titles }
+    Column {
+        field,
+        kind,
+        titles,
+    }
 }
 
 const ID: Column = column("id", Name);
@@ -207,15 +235,33 @@ const TAG: &[Column] = &[
     column("comment", Text),
     titled("custom_name", Text, &["custom_name", "custom_tag_name"]),
 ];
-const LEGACY_TAGS: &[Column] =
-    &[ID, DAY, column("tags", Codes), column("text", Text), column("timestamp", MomentOrTime)];
+const LEGACY_TAGS: &[Column] = &[
+    ID,
+    DAY,
+    column("tags", Codes),
+    column("text", Text),
+    column("timestamp", MomentOrTime),
+];
 const BEDTIME: &[Column] = &[
     titled("day", Day, &["date", "day"]),
-    titled("optimal_bedtime.end_offset", SIGNED, &["bedtime_window_end"]),
-    titled("optimal_bedtime.start_offset", SIGNED, &["bedtime_window_start"]),
+    titled(
+        "optimal_bedtime.end_offset",
+        SIGNED,
+        &["bedtime_window_end"],
+    ),
+    titled(
+        "optimal_bedtime.start_offset",
+        SIGNED,
+        &["bedtime_window_start"],
+    ),
     column("status", Word),
 ];
-const VO2_MAX: &[Column] = &[ID, DAY, TIMESTAMP, column("vo2_max", Number(Scale::whole(0, 200)))];
+const VO2_MAX: &[Column] = &[
+    ID,
+    DAY,
+    TIMESTAMP,
+    column("vo2_max", Number(Scale::whole(0, 200))),
+];
 const REST: &[Column] = &[
     ID,
     column("end_day", Day),
@@ -259,9 +305,21 @@ const FLAT_SLEEP: &[Column] = ratings!("readiness.contributors.", "readiness_con
 const RATED_SLEEP: &[Column] = ratings!("contributors.", "contributors_",
     ["deep_sleep", "efficiency", "latency", "rem_sleep", "restfulness", "timing", "total_sleep"], CONTRIBUTORS, SCORE);
 const FLAT_RESILIENCE: &[Column] = &[
-    titled("contributors.daytime_recovery", Number(Scale::real(0, 100)), &["contributors_daytime_recovery"]),
-    titled("contributors.sleep_recovery", Number(Scale::real(0, 100)), &["contributors_sleep_recovery"]),
-    titled("contributors.stress", Number(Scale::real(0, 100)), &["contributors_stress"]),
+    titled(
+        "contributors.daytime_recovery",
+        Number(Scale::real(0, 100)),
+        &["contributors_daytime_recovery"],
+    ),
+    titled(
+        "contributors.sleep_recovery",
+        Number(Scale::real(0, 100)),
+        &["contributors_sleep_recovery"],
+    ),
+    titled(
+        "contributors.stress",
+        Number(Scale::real(0, 100)),
+        &["contributors_stress"],
+    ),
 ];
 
 /// One for each collection, in their order, and then those that only some exports have.
@@ -269,10 +327,19 @@ pub(super) static LAYOUTS: [Layout; 20] = [
     Layout {
         contributors: &["deep_sleep", "rem_sleep", "restfulness"],
         flattened: FLAT_DAILY_SLEEP,
-        ..layout(&oura::DAILY_SLEEP, "sleep", &[ID, CONTRIBUTORS, DAY, SCORE, TIMESTAMP])
+        ..layout(
+            &oura::DAILY_SLEEP,
+            "sleep",
+            &[ID, CONTRIBUTORS, DAY, SCORE, TIMESTAMP],
+        )
     },
     Layout {
-        contributors: &["activity_balance", "hrv_balance", "recovery_index", "resting_heart_rate"],
+        contributors: &[
+            "activity_balance",
+            "hrv_balance",
+            "recovery_index",
+            "resting_heart_rate",
+        ],
         flattened: FLAT_READINESS,
         ..layout(&oura::DAILY_READINESS, "readiness", READINESS)
     },
@@ -284,12 +351,22 @@ pub(super) static LAYOUTS: [Layout; 20] = [
     layout(
         &oura::DAILY_STRESS,
         "stress",
-        &[ID, DAY, column("day_summary", Word), column("recovery_high", SECONDS), column("stress_high", SECONDS)],
+        &[
+            ID,
+            DAY,
+            column("day_summary", Word),
+            column("recovery_high", SECONDS),
+            column("stress_high", SECONDS),
+        ],
     ),
     Layout {
         contributors: &["daytime_recovery", "sleep_recovery"],
         flattened: FLAT_RESILIENCE,
-        ..layout(&oura::DAILY_RESILIENCE, "resilience", &[ID, DAY, CONTRIBUTORS, column("level", Word)])
+        ..layout(
+            &oura::DAILY_RESILIENCE,
+            "resilience",
+            &[ID, DAY, CONTRIBUTORS, column("level", Word)],
+        )
     },
     layout(
         &oura::DAILY_SPO2,
@@ -298,13 +375,22 @@ pub(super) static LAYOUTS: [Layout; 20] = [
             ID,
             column("breathing_disturbance_index", COUNT),
             DAY,
-            titled("spo2_percentage", Average, &["spo2_percentage", "spo2_percentage_average"]),
+            titled(
+                "spo2_percentage",
+                Average,
+                &["spo2_percentage", "spo2_percentage_average"],
+            ),
         ],
     ),
     layout(
         &oura::DAILY_CARDIOVASCULAR_AGE,
         "vascular",
-        &[ID, DAY, column("pulse_wave_velocity", RATE), column("vascular_age", Number(Scale::whole(0, 200)))],
+        &[
+            ID,
+            DAY,
+            column("pulse_wave_velocity", RATE),
+            column("vascular_age", Number(Scale::whole(0, 200))),
+        ],
     ),
     layout(&oura::VO2_MAX, "vo2", VO2_MAX),
     Layout {
@@ -316,52 +402,106 @@ pub(super) static LAYOUTS: [Layout; 20] = [
     layout(
         &oura::SLEEP_TIME,
         "bedtime",
-        &[ID, DAY, column("optimal_bedtime", Object), column("recommendation", Word), column("status", Word)],
+        &[
+            ID,
+            DAY,
+            column("optimal_bedtime", Object),
+            column("recommendation", Word),
+            column("status", Word),
+        ],
     ),
-    Layout { names: &["workout", "workouts"], ..layout(&oura::WORKOUT, "workout", WORKOUT) },
-    Layout { names: &["session", "sessions"], ..layout(&oura::SESSION, "session", SESSION) },
-    Layout { names: &["enhancedtag", "tag", "tags"], ..layout(&oura::ENHANCED_TAG, "tag", TAG) },
+    Layout {
+        names: &["workout", "workouts"],
+        ..layout(&oura::WORKOUT, "workout", WORKOUT)
+    },
+    Layout {
+        names: &["session", "sessions"],
+        ..layout(&oura::SESSION, "session", SESSION)
+    },
+    Layout {
+        names: &["enhancedtag", "tag", "tags"],
+        ..layout(&oura::ENHANCED_TAG, "tag", TAG)
+    },
     layout(&oura::REST_MODE_PERIOD, "restmode", REST),
     Layout {
         extras: &[column("quality", Word)],
-        ..layout(&oura::HEART_RATE, "heart", &[TIMESTAMP, column("bpm", PULSE), column("source", Word)])
+        ..layout(
+            &oura::HEART_RATE,
+            "heart",
+            &[TIMESTAMP, column("bpm", PULSE), column("source", Word)],
+        )
     },
     layout(
         &oura::RING_BATTERY_LEVEL,
         "battery",
-        &[TIMESTAMP, column("charging", Flag), column("in_charger", Flag), column("level", RATING)],
+        &[
+            TIMESTAMP,
+            column("charging", Flag),
+            column("in_charger", Flag),
+            column("level", RATING),
+        ],
     ),
     layout(&oura::RING_CONFIGURATION, "configuration", RING),
-    Layout { names: &["dailyvo2maxestimate"], is_supplement: true, ..layout(&oura::VO2_MAX, "vo2", VO2_MAX) },
+    Layout {
+        names: &["dailyvo2maxestimate"],
+        is_supplement: true,
+        ..layout(&oura::VO2_MAX, "vo2", VO2_MAX)
+    },
     Layout {
         names: &["tag", "tags"],
         form: Form::LegacyTags,
         is_supplement: true,
         ..layout(&oura::ENHANCED_TAG, "tag", LEGACY_TAGS)
     },
-    Layout { names: &["bedtime"], form: Form::Bedtime, ..layout(&oura::SLEEP_TIME, "bedtime", BEDTIME) },
+    Layout {
+        names: &["bedtime"],
+        form: Form::Bedtime,
+        ..layout(&oura::SLEEP_TIME, "bedtime", BEDTIME)
+    },
 ];
 
 /// No route of the API has these.
-pub static PERIOD_START: Collection =
-    Collection { route: "period_start", scope: "", dating: Dating::Day, moment: None, local_moment: false };
+pub static PERIOD_START: Collection = Collection {
+    route: "period_start",
+    scope: "",
+    dating: Dating::Day,
+    moment: None,
+    local_moment: false,
+};
 
 /// Nor these.
-pub static CYCLE_PHASE: Collection =
-    Collection { route: "cycle_phase", scope: "", dating: Dating::Day, moment: None, local_moment: false };
+pub static CYCLE_PHASE: Collection = Collection {
+    route: "cycle_phase",
+    scope: "",
+    dating: Dating::Day,
+    moment: None,
+    local_moment: false,
+};
 
 pub static CYCLE: [&Collection; 2] = [&PERIOD_START, &CYCLE_PHASE];
 
-/// They are not among `LAYOUTS`, since a file is read as one of these only on request. The flow and the statistics beside
-/// these columns are not kept.
+/// They are not among `LAYOUTS`, since a file is read as one of these only on request. The flow and
+/// the statistics beside these columns are not kept.
 pub(super) static CYCLE_LAYOUTS: [Layout; 2] = [
-    Layout { names: &["periodstartdsr"], ..layout(&PERIOD_START, "period", &[ID, DAY, column("is_start", Flag)]) },
+    Layout {
+        names: &["periodstartdsr"],
+        ..layout(
+            &PERIOD_START,
+            "period",
+            &[ID, DAY, column("is_start", Flag)],
+        )
+    },
     Layout {
         names: &["dailycyclephases"],
         ..layout(
             &CYCLE_PHASE,
             "cycle",
-            &[ID, DAY, column("cycle_phase", Word), column("day_of_cycle", Number(Scale::whole(0, 1000)))],
+            &[
+                ID,
+                DAY,
+                column("cycle_phase", Word),
+                column("day_of_cycle", Number(Scale::whole(0, 1000))),
+            ],
         )
     },
 ];
@@ -374,7 +514,11 @@ mod tests {
     fn every_collection_has_a_layout_with_its_key_and_its_moment() {
         for (layout, collection) in LAYOUTS.iter().zip(oura::ALL) {
             let has = |field| layout.columns.iter().any(|column| column.field == field);
-            assert!(layout.collection == collection && has(layout.key()) && collection.moment.is_none_or(has));
+            assert!(
+                layout.collection == collection
+                    && has(layout.key())
+                    && collection.moment.is_none_or(has)
+            );
         }
     }
 }

@@ -1,4 +1,5 @@
-//! How much is read. Each limit is far above real use, and `docs/reference/import.md` states them all.
+//! How much is read. Each limit is far above real use, and `docs/reference/import.md` states them
+//! all.
 
 /// Files and folders in one zip or folder. A real export has about 60.
 pub(super) const ENTRIES: usize = 10_000;

@@ -1,4 +1,5 @@
-//! The days on which a file had rows that could not be read, or may have had rows before it was cut short.
+//! The days on which a file had rows that could not be read, or may have had rows before it was cut
+//! short.
 
 use std::collections::BTreeSet;
 
@@ -19,8 +20,8 @@ pub struct Losses {
     /// Whether any row is dated after the one before it, and whether any is dated before.
     rises: bool,
     falls: bool,
-    /// The day and the field of the file's last cell, if no line end follows it. The cell looks whole, but only the
-    /// history could show otherwise.
+    /// The day and the field of the file's last cell, if no line end follows it. The cell looks
+    /// whole, but only the history could show otherwise.
     pub open_end: Option<(Date, &'static str)>,
 }
 
@@ -42,8 +43,13 @@ impl Losses {
     /// Rows are lost at this place in the file.
     pub(super) fn lose_undated_rows(&mut self) {
         self.gaps.dedup();
-        if self.gaps.last().is_none_or(|gap| gap.after.is_some()) && !(self.rises && self.falls && self.has_undated()) {
-            self.gaps.push(Gap { before: self.latest_row, after: None });
+        if self.gaps.last().is_none_or(|gap| gap.after.is_some())
+            && !(self.rises && self.falls && self.has_undated())
+        {
+            self.gaps.push(Gap {
+                before: self.latest_row,
+                after: None,
+            });
         }
     }
 
@@ -51,7 +57,8 @@ impl Losses {
         !self.gaps.is_empty()
     }
 
-    /// Whether a row of `day` may have been lost. In a file that is not in order, an undated row can be of any day.
+    /// Whether a row of `day` may have been lost. In a file that is not in order, an undated row
+    /// can be of any day.
     pub fn may_include(&self, day: Date) -> bool {
         let is_between = |first: Option<Date>, last: Option<Date>| {
             first.is_none_or(|first| first <= day) && last.is_none_or(|last| day <= last)

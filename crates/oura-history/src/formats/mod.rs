@@ -1,7 +1,8 @@
 //! Reads the files of a member's own export into documents of the API's shape. It stores nothing.
 //!
-//! Oura documents none of these formats, and users save them again in spreadsheets. So whatever has one reading is
-//! read, whatever has none is reported by its line, and whatever has two stops the import.
+//! Oura documents none of these formats, and users save them again in spreadsheets. So whatever has
+//! one reading is read, whatever has none is reported by its line, and whatever has two stops the
+//! import.
 
 mod content;
 mod entry;

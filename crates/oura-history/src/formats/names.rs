@@ -5,7 +5,8 @@ use oura_core::Days;
 
 use super::private::is_private_file;
 
-/// Files of an export that hold what the API, and so every tool, lacks. Some are named much like a file that is read.
+/// Files of an export that hold what the API, and so every tool, lacks. Some are named much like a
+/// file that is read.
 const UNUSED: [&str; 6] = [
     "temperature",
     "daytimestress",
@@ -29,7 +30,8 @@ pub enum Name {
 /// The name of a file that may hold a table, or Oura's JSON.
 #[derive(Clone)]
 pub struct TableName {
-    /// Its words before any date or number, run together: `dailysleep` for `oura_daily-sleep_2023-03-05.csv`.
+    /// Its words before any date or number, run together: `dailysleep` for
+    /// `oura_daily-sleep_2023-03-05.csv`.
     pub(super) kind: String,
     pub(super) words: Vec<String>,
     pub(super) extension: String,
@@ -62,15 +64,19 @@ impl Name {
 }
 
 fn words(text: &str) -> impl Iterator<Item = &str> {
-    text.split(|each: char| !each.is_alphanumeric()).filter(|word| !word.is_empty())
+    text.split(|each: char| !each.is_alphanumeric())
+        .filter(|word| !word.is_empty())
 }
 
 impl TableName {
     pub(super) fn new(stem: &str, extension: &str) -> Self {
         // Windows names a copy "NAME - Copy", in the user's language.
         let (original, copy) = stem.split_once(" - ").unwrap_or((stem, ""));
-        let own: Vec<&str> = words(original).skip_while(|word| ["copy", "of", "oura"].contains(word)).collect();
-        let is_suffix = |word: &&str| word.starts_with(|first: char| first.is_ascii_digit()) || *word == "copy";
+        let own: Vec<&str> = words(original)
+            .skip_while(|word| ["copy", "of", "oura"].contains(word))
+            .collect();
+        let is_suffix =
+            |word: &&str| word.starts_with(|first: char| first.is_ascii_digit()) || *word == "copy";
         let (kind, suffix) = own.split_at(own.iter().position(is_suffix).unwrap_or(own.len()));
         let downloaded_on = download_day(suffix);
         Self {
@@ -89,7 +95,11 @@ impl TableName {
         if kind.len() >= SHORTEST_TELLING_KIND {
             self.words.concat().contains(kind)
         } else {
-            self.words.iter().any(|word| word.trim_end_matches(char::is_numeric).trim_end_matches('s') == kind)
+            self.words.iter().any(|word| {
+                word.trim_end_matches(char::is_numeric)
+                    .trim_end_matches('s')
+                    == kind
+            })
         }
     }
 
@@ -101,7 +111,10 @@ impl TableName {
 /// The dates of a name such as `workout_2025-01-01_2025-08-01.csv`.
 fn range(words: &[&str]) -> Option<Days> {
     let date = |place: usize| words.get(place..place + 3)?.join("-").parse::<Date>().ok();
-    download_day(words).is_none().then_some(Days { first: date(0)?, last: date(3)? })
+    download_day(words).is_none().then_some(Days {
+        first: date(0)?,
+        last: date(3)?,
+    })
 }
 
 /// The date of a name such as `oura_sleep_2023-03-05T10-00-00.csv`.

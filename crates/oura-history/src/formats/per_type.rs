@@ -1,4 +1,5 @@
-//! Files that hold one collection each: the Membership Hub's, and the older downloads. A row becomes the API's document.
+//! Files that hold one collection each: the Membership Hub's, and the older downloads. A row
+//! becomes the API's document.
 
 use jiff::Timestamp;
 use jiff::civil::Date;
@@ -33,17 +34,30 @@ pub(super) struct PerType {
 
 impl PerType {
     pub fn of_table(layout: &'static Layout, header: &Header, name: &TableName) -> Self {
-        let has_flattened_columns = header.picks.iter().any(|(column, _)| column.field.contains('.'));
+        let has_flattened_columns = header
+            .picks
+            .iter()
+            .any(|(column, _)| column.field.contains('.'));
         let needed = [
-            (&SLEEP, "type", "a sleep counts as neither a night nor a nap"),
+            (
+                &SLEEP,
+                "type",
+                "a sleep counts as neither a night nor a nap",
+            ),
             (&WORKOUT, "start_datetime", "a workout's length is unknown"),
             (&WORKOUT, "end_datetime", "a workout's length is unknown"),
-            (&ENHANCED_TAG, "tag_type_code", "a tag is known only by its own name or comment"),
+            (
+                &ENHANCED_TAG,
+                "tag_type_code",
+                "a tag is known only by its own name or comment",
+            ),
         ];
         let lacking = needed.into_iter().filter(|(collection, field, _)| {
             *collection == layout.collection && layout.form == Form::Document && !header.has(field)
         });
-        let warn = |(_, field, result)| format!("There is no `{field}` here. Unless the history has it, {result}.");
+        let warn = |(_, field, result)| {
+            format!("There is no `{field}` here. Unless the history has it, {result}.")
+        };
         Self {
             makes_ids: name.is_download || has_flattened_columns,
             has_flattened_columns,
@@ -53,12 +67,23 @@ impl PerType {
     }
 
     pub fn of_json(layout: &'static Layout) -> Self {
-        Self { layout, makes_ids: true, has_flattened_columns: true, warnings: Vec::new(), bad_samples: 0 }
+        Self {
+            layout,
+            makes_ids: true,
+            has_flattened_columns: true,
+            warnings: Vec::new(),
+            bad_samples: 0,
+        }
     }
 }
 
 impl Format for PerType {
-    fn add_entries(&mut self, Dated { day, instant }: Dated, row: &mut Row, entries: &mut Vec<Entry>) {
+    fn add_entries(
+        &mut self,
+        Dated { day, instant }: Dated,
+        row: &mut Row,
+        entries: &mut Vec<Entry>,
+    ) {
         let (collection, is_flawed) = (self.layout.collection, !row.flaws.is_empty());
         let mut fields = std::mem::take(&mut row.fields);
         if std::ptr::eq(collection, &HEART_RATE) {
@@ -76,7 +101,13 @@ impl Format for PerType {
             if let (Some(day), None, true) = (day, instant, self.makes_ids) {
                 add_id(&mut fields, collection.route, day);
             }
-            entries.push(Entry { collection, day, instant, fields, is_flawed });
+            entries.push(Entry {
+                collection,
+                day,
+                instant,
+                fields,
+                is_flawed,
+            });
         };
         match self.layout.form {
             Form::Document => add(fields),
@@ -88,15 +119,20 @@ impl Format for PerType {
     fn remarks(&self) -> Vec<String> {
         let mut remarks = self.warnings.clone();
         if self.bad_samples > 0 {
-            remarks
-                .push(format!("Left out: {} that Oura marks as of bad quality.", counted(self.bad_samples, "sample")));
+            remarks.push(format!(
+                "Left out: {} that Oura marks as of bad quality.",
+                counted(self.bad_samples, "sample")
+            ));
         }
         remarks
     }
 }
 
 fn field<'a>(fields: &'a Fields, name: &str) -> Option<&'a Value> {
-    fields.iter().find(|(own, _)| *own == name).map(|(_, value)| value)
+    fields
+        .iter()
+        .find(|(own, _)| *own == name)
+        .map(|(_, value)| value)
 }
 
 fn text<'a>(fields: &'a Fields, name: &str) -> Option<&'a str> {
@@ -110,17 +146,23 @@ fn set(fields: &mut Fields, name: &'static str, value: Value) {
     }
 }
 
-/// Gathers fields such as `contributors.timing` into their objects, and gives a series its interval and its start.
+/// Gathers fields such as `contributors.timing` into their objects, and gives a series its interval
+/// and its start.
 fn nested(fields: Fields) -> Fields {
-    let (flattened, mut fields): (Fields, Fields) = fields.into_iter().partition(|(path, _)| path.contains('.'));
+    let (flattened, mut fields): (Fields, Fields) =
+        fields.into_iter().partition(|(path, _)| path.contains('.'));
     let mut objects: Fields = Vec::new();
     for (path, value) in flattened {
-        let Some((name, inner)) = path.split_once('.') else { continue };
+        let Some((name, inner)) = path.split_once('.') else {
+            continue;
+        };
         if field(&objects, name).is_none() {
             objects.push((name, Value::Null));
         }
         if let Some((_, object)) = objects.iter_mut().find(|(own, _)| *own == name) {
-            *inner.split('.').fold(object, |object, key| &mut object[key]) = value;
+            *inner
+                .split('.')
+                .fold(object, |object, key| &mut object[key]) = value;
         }
     }
     for (name, mut object) in objects {
@@ -128,7 +170,11 @@ fn nested(fields: Fields) -> Fields {
             object = Value::Null;
         } else if let Some(items) = object.get_mut("items").map(Value::take) {
             // An activity day begins at 04:00, but these files do not say in which time zone.
-            let (interval, start) = if name == "met" { (60.0, "timestamp") } else { (300.0, "bedtime_start") };
+            let (interval, start) = if name == "met" {
+                (60.0, "timestamp")
+            } else {
+                (300.0, "bedtime_start")
+            };
             object = json!({"interval": interval, "items": items});
             if let Some(start) = field(&fields, start) {
                 object["timestamp"] = start.clone();
@@ -174,29 +220,53 @@ fn add_id(fields: &mut Fields, route: &str, day: Date) {
     }
     fields.retain(|(name, _)| *name != "id");
     let digest = Sha256::digest(serde_json::to_vec(fields).unwrap_or_default());
-    let mark: String = digest.iter().take(4).map(|byte| format!("{byte:02x}")).collect();
+    let mark: String = digest
+        .iter()
+        .take(4)
+        .map(|byte| format!("{byte:02x}"))
+        .collect();
     fields.insert(0, ("id", format!("export-{route}-{day}-{mark}").into()));
 }
 
 /// One for each code of a legacy row, or one for its text alone.
 fn enhanced_tags(row: &Fields) -> Vec<Fields> {
-    let mut codes = field(row, "tags").and_then(Value::as_array).cloned().unwrap_or_default();
+    let mut codes = field(row, "tags")
+        .and_then(Value::as_array)
+        .cloned()
+        .unwrap_or_default();
     if codes.is_empty() {
         codes.push(Value::Null);
     }
     let count = codes.len();
     let tag = |(code, number): (Value, usize)| {
-        let id = text(row, "id").map(|id| if count == 1 { id.to_owned() } else { format!("{id}-{number}") });
-        let renamed = [("start_time", "timestamp"), ("start_day", "day"), ("comment", "text")];
+        let id = text(row, "id").map(|id| {
+            if count == 1 {
+                id.to_owned()
+            } else {
+                format!("{id}-{number}")
+            }
+        });
+        let renamed = [
+            ("start_time", "timestamp"),
+            ("start_day", "day"),
+            ("comment", "text"),
+        ];
         let mut tag: Fields = vec![("id", id.into()), ("tag_type_code", code)];
-        tag.extend(renamed.into_iter().filter_map(|(name, old_name)| Some((name, field(row, old_name)?.clone()))));
+        tag.extend(
+            renamed
+                .into_iter()
+                .filter_map(|(name, old_name)| Some((name, field(row, old_name)?.clone()))),
+        );
         tag
     };
     codes.into_iter().zip(1..).map(tag).collect()
 }
 
 fn with_api_status(mut fields: Fields) -> Fields {
-    if let Some((_, status)) = BEDTIME_STATUSES.iter().find(|(old, _)| text(&fields, "status") == Some(old)) {
+    if let Some((_, status)) = BEDTIME_STATUSES
+        .iter()
+        .find(|(old, _)| text(&fields, "status") == Some(old))
+    {
         set(&mut fields, "status", (*status).into());
     }
     fields

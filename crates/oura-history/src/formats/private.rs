@@ -20,12 +20,15 @@ pub(super) fn is_private_file(stem: &str) -> bool {
     let name = squashed(stem).replace("bicycle", "");
     WHEREABOUTS_AND_MONEY.iter().any(|word| stem.contains(word))
         || ACCOUNT_WORDS.iter().any(|word| stem.starts_with(word))
-        || (OTHER_PRIVATE_MATTERS.iter().any(|word| name.contains(word)) && !name.contains("trends"))
+        || (OTHER_PRIVATE_MATTERS.iter().any(|word| name.contains(word))
+            && !name.contains("trends"))
 }
 
-/// People also give names such as `Personal` to a folder of their own, and then it `holds_an_export`.
+/// People also give names such as `Personal` to a folder of their own, and then it
+/// `holds_an_export`.
 pub(super) fn is_private_folder(name: &str, holds_an_export: bool) -> bool {
     let name = squashed(name);
     let is_called = |word: &&str| *word == name || *word == name.trim_end_matches('s');
-    WHEREABOUTS_AND_MONEY.iter().any(is_called) || (ACCOUNT_WORDS.iter().any(is_called) && !holds_an_export)
+    WHEREABOUTS_AND_MONEY.iter().any(is_called)
+        || (ACCOUNT_WORDS.iter().any(is_called) && !holds_an_export)
 }

@@ -1,4 +1,5 @@
-//! What could not be read in one file, by line. A fault that repeats is shown a few times and then counted.
+//! What could not be read in one file, by line. A fault that repeats is shown a few times and then
+//! counted.
 
 use std::collections::BTreeMap;
 
@@ -22,13 +23,22 @@ impl Flaw {
     }
 
     pub fn of_cell(column: &'static str, text: &str, cause: &'static str) -> Self {
-        Self { cell: Some((column, text.trim().chars().take(70).collect())), cause }
+        Self {
+            cell: Some((column, text.trim().chars().take(70).collect())),
+            cause,
+        }
     }
 
     pub fn describe(&self, place: Place) -> String {
         match &self.cell {
-            Some((column, text)) if text.is_empty() => format!("At {place}, `{column}` {}.", self.cause),
-            Some((column, text)) => format!("At {place}, `{column}` is {}, which {}.", quoted(text), self.cause),
+            Some((column, text)) if text.is_empty() => {
+                format!("At {place}, `{column}` {}.", self.cause)
+            }
+            Some((column, text)) => format!(
+                "At {place}, `{column}` is {}, which {}.",
+                quoted(text),
+                self.cause
+            ),
             None => format!("At {place}, {}.", self.cause),
         }
     }
@@ -77,9 +87,20 @@ pub struct Remarks {
 impl Remarks {
     pub(super) fn add(&mut self, place: Place, flaw: &Flaw, outcome: Outcome) {
         if outcome == Outcome::RowSkipped {
-            self.lines_skipped += if let Place::Lines([first, last]) = place { last - first + 1 } else { 1 };
+            self.lines_skipped += if let Place::Lines([first, last]) = place {
+                last - first + 1
+            } else {
+                1
+            };
         }
-        let count = self.kinds.entry((outcome, flaw.cell.as_ref().map_or("", |cell| cell.0), flaw.cause)).or_default();
+        let count = self
+            .kinds
+            .entry((
+                outcome,
+                flaw.cell.as_ref().map_or("", |cell| cell.0),
+                flaw.cause,
+            ))
+            .or_default();
         *count += 1;
         if *count <= EXAMPLES {
             self.examples.push((flaw.describe(place), outcome));
@@ -96,7 +117,10 @@ impl Remarks {
     }
 
     pub(super) fn first_skipped(&self) -> Option<&str> {
-        self.examples.iter().find(|(_, outcome)| *outcome == Outcome::RowSkipped).map(|(text, _)| text.as_str())
+        self.examples
+            .iter()
+            .find(|(_, outcome)| *outcome == Outcome::RowSkipped)
+            .map(|(text, _)| text.as_str())
     }
 
     /// In rows and cells together.
@@ -110,14 +134,33 @@ impl Remarks {
             Outcome::CellEmptied => format!("{text} That value is left empty."),
             Outcome::Kept => text.clone(),
         });
-        let more =
-            self.kinds.iter().filter(|(_, count)| **count > EXAMPLES).map(|((outcome, column, cause), count)| {
-                let subject = if column.is_empty() { String::new() } else { format!("`{column}` ") };
-                let skipped = if *outcome == Outcome::RowSkipped { ", also skipped" } else { "" };
-                format!("In {}{skipped}, {subject}{cause}.", counted(count - EXAMPLES, "more row"))
+        let more = self
+            .kinds
+            .iter()
+            .filter(|(_, count)| **count > EXAMPLES)
+            .map(|((outcome, column, cause), count)| {
+                let subject = if column.is_empty() {
+                    String::new()
+                } else {
+                    format!("`{column}` ")
+                };
+                let skipped = if *outcome == Outcome::RowSkipped {
+                    ", also skipped"
+                } else {
+                    ""
+                };
+                format!(
+                    "In {}{skipped}, {subject}{cause}.",
+                    counted(count - EXAMPLES, "more row")
+                )
             });
         let unread = some_of(self.unread_columns.iter().map(|name| quoted(name)), 8);
-        let unread = (!unread.is_empty()).then(|| format!("No tool has a use for the column {unread}."));
-        examples.chain(more).chain(self.general.iter().cloned()).chain(unread).collect()
+        let unread =
+            (!unread.is_empty()).then(|| format!("No tool has a use for the column {unread}."));
+        examples
+            .chain(more)
+            .chain(self.general.iter().cloned())
+            .chain(unread)
+            .collect()
     }
 }

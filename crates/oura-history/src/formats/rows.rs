@@ -35,7 +35,10 @@ pub fn read<E: From<Fault>>(
     let mut format: Box<dyn Format> = match content {
         Content::Route(layout) => Box::new(PerType::of_table(layout, &table.header, name)),
         Content::Trends => {
-            table.header.unread.retain(|name| !trends::is_left_out(name));
+            table
+                .header
+                .unread
+                .retain(|name| !trends::is_left_out(name));
             let mut format = trends::Trends::default();
             table.first_rows().for_each(|row| format.learn(&row));
             Box::new(format)
@@ -47,7 +50,10 @@ pub fn read<E: From<Fault>>(
     }
     let mut remarks = table.finish()?;
     remarks.general.extend(format.remarks());
-    Ok(Reading { contents: vec![content], remarks })
+    Ok(Reading {
+        contents: vec![content],
+        remarks,
+    })
 }
 
 fn as_text<'a>(input: impl Read + 'a, name: &TableName) -> Result<impl BufRead + 'a, Fault> {
@@ -55,11 +61,14 @@ fn as_text<'a>(input: impl Read + 'a, name: &TableName) -> Result<impl BufRead +
     if input.fill_buf()?.starts_with(b"PK\x03\x04") {
         return Err(Fault::Workbook);
     }
-    let has_ouras_name = Content::all().any(|content| name.is_name_of(content)) && name.suggests_an_export();
-    text::lines(input).map_err(|error| match NotText::is_cause_of(&error) && !has_ouras_name {
-        true => Fault::foreign(&name.extension, None),
-        false => error.into(),
-    })
+    let has_ouras_name =
+        Content::all().any(|content| name.is_name_of(content)) && name.suggests_an_export();
+    text::lines(input).map_err(
+        |error| match NotText::is_cause_of(&error) && !has_ouras_name {
+            true => Fault::foreign(&name.extension, None),
+            false => error.into(),
+        },
+    )
 }
 
 fn open_table<'a>(

@@ -10,11 +10,18 @@ use super::remarks::{Flaw, Outcome};
 use super::table::cell::Kind::{self, Day, Moment};
 use super::table::{Column, Dated, Fields, Row, Shape, squashed};
 
-pub(super) const SHAPE: Shape = Shape { columns: COLUMNS, flattened: &[], extras: &[], key: KEY, dating: Dating::Day };
+pub(super) const SHAPE: Shape = Shape {
+    columns: COLUMNS,
+    flattened: &[],
+    extras: &[],
+    key: KEY,
+    dating: Dating::Day,
+};
 const KEY: &str = "date";
 /// Oura calls no shorter sleep a main one.
 const SHORTEST_NIGHT_SECONDS: f64 = 3.0 * 3600.0;
-/// What a day's activity times add up to in minutes, with room for a change of clock or a column left out.
+/// What a day's activity times add up to in minutes, with room for a change of clock or a column
+/// left out.
 const DAY_IN_MINUTES: std::ops::RangeInclusive<f64> = 1200.0..=1560.0;
 /// No day has more minutes than this, even with a flight westward.
 const MOST_MINUTES: f64 = 2.0 * 1440.0;
@@ -22,7 +29,11 @@ const MOST_MINUTES: f64 = 2.0 * 1440.0;
 const TELLING_DAYS: usize = 7;
 
 const fn column(titles: &'static [&'static str], field: &'static str, kind: Kind) -> Column {
-    Column { field, kind, titles }
+    Column {
+        field,
+        kind,
+        titles,
+    }
 }
 
 /// A field's path begins with its route.
@@ -90,11 +101,13 @@ pub(super) fn is_left_out(title: &str) -> bool {
 }
 
 fn is_activity_time(field: &str) -> bool {
-    field.starts_with("daily_activity.") && field.ends_with("_time") && !field.contains("contributors")
+    field.starts_with("daily_activity.")
+        && field.ends_with("_time")
+        && !field.contains("contributors")
 }
 
-/// Activity times are minutes in older files and seconds in newer ones, under the same headers. This counts the rows
-/// that show which.
+/// Activity times are minutes in older files and seconds in newer ones, under the same headers.
+/// This counts the rows that show which.
 #[derive(Default)]
 pub(super) struct Trends {
     in_minutes: usize,
@@ -105,12 +118,22 @@ pub(super) struct Trends {
 
 impl Trends {
     fn activity_time(row: &Row) -> f64 {
-        row.fields.iter().filter(|(field, _)| is_activity_time(field)).filter_map(|(_, value)| value.as_f64()).sum()
+        row.fields
+            .iter()
+            .filter(|(field, _)| is_activity_time(field))
+            .filter_map(|(_, value)| value.as_f64())
+            .sum()
     }
 
     fn is_day_in_minutes(row: &Row) -> bool {
-        let has = |name: &str| row.fields.iter().any(|(field, value)| field.ends_with(name) && !value.is_null());
-        has(".sedentary_time") && has(".resting_time") && DAY_IN_MINUTES.contains(&Self::activity_time(row))
+        let has = |name: &str| {
+            row.fields
+                .iter()
+                .any(|(field, value)| field.ends_with(name) && !value.is_null())
+        };
+        has(".sedentary_time")
+            && has(".resting_time")
+            && DAY_IN_MINUTES.contains(&Self::activity_time(row))
     }
 
     pub fn learn(&mut self, row: &Row) {
@@ -131,7 +154,11 @@ impl Trends {
             _ if Self::is_day_in_minutes(row) && self.in_minutes > 1 => Some(60.0),
             _ if self.in_seconds == 0 && self.inactive >= TELLING_DAYS => Some(60.0),
             _ if self.in_minutes == self.in_seconds => None,
-            _ => Some(if self.in_minutes > self.in_seconds { 60.0 } else { 1.0 }),
+            _ => Some(if self.in_minutes > self.in_seconds {
+                60.0
+            } else {
+                1.0
+            }),
         }
     }
 }
@@ -144,8 +171,16 @@ impl Format for Trends {
             let cause = "the activity times are left empty: no row adds up to a day, to show minutes or seconds";
             row.flaws.push((Flaw::of_row(cause), Outcome::Kept));
         }
-        for (_, value) in row.fields.iter_mut().filter(|(field, _)| is_activity_time(field)) {
-            *value = value.as_f64().zip(unit).map(|(time, unit)| (time * unit).round() as i64).into();
+        for (_, value) in row
+            .fields
+            .iter_mut()
+            .filter(|(field, _)| is_activity_time(field))
+        {
+            *value = value
+                .as_f64()
+                .zip(unit)
+                .map(|(time, unit)| (time * unit).round() as i64)
+                .into();
         }
         let entry = |collection: &'static Collection| {
             let mut fields = document(collection, &row.fields)?;
@@ -154,30 +189,62 @@ impl Format for Trends {
             }
             let id = format!("trends-{}-{day}", collection.route);
             fields.splice(..0, [("id", id.into()), ("day", day.to_string().into())]);
-            Some(Entry { collection, day: Some(day), instant: None, fields, is_flawed: false })
+            Some(Entry {
+                collection,
+                day: Some(day),
+                instant: None,
+                fields,
+                is_flawed: false,
+            })
         };
-        entries.extend([&DAILY_SLEEP, &SLEEP, &DAILY_READINESS, &DAILY_ACTIVITY].into_iter().filter_map(entry));
+        entries.extend(
+            [&DAILY_SLEEP, &SLEEP, &DAILY_READINESS, &DAILY_ACTIVITY]
+                .into_iter()
+                .filter_map(entry),
+        );
     }
 }
 
 /// The fields of one route; nothing if all of them are empty.
 fn document(collection: &Collection, row: &Fields) -> Option<Fields> {
-    let own =
-        row.iter().filter_map(|(path, value)| Some((path.strip_prefix(collection.route)?.strip_prefix('.')?, value)));
+    let own = row.iter().filter_map(|(path, value)| {
+        Some((
+            path.strip_prefix(collection.route)?.strip_prefix('.')?,
+            value,
+        ))
+    });
     own.clone().find(|(_, value)| !value.is_null())?;
-    let rating = |(path, value): (&'static str, &Value)| Some((path.strip_prefix("contributors.")?, value.clone()));
-    let plain = own.clone().filter(|(path, _)| !path.contains('.')).map(|(field, value)| (field, value.clone()));
-    let contributors = (*collection != SLEEP).then(|| ("contributors", own.filter_map(rating).collect()));
+    let rating = |(path, value): (&'static str, &Value)| {
+        Some((path.strip_prefix("contributors.")?, value.clone()))
+    };
+    let plain = own
+        .clone()
+        .filter(|(path, _)| !path.contains('.'))
+        .map(|(field, value)| (field, value.clone()));
+    let contributors =
+        (*collection != SLEEP).then(|| ("contributors", own.filter_map(rating).collect()));
     Some(plain.chain(contributors).collect())
 }
 
 fn describe_sleep(fields: &mut Fields) {
-    let field = |name: &str| fields.iter().find(|(field, value)| *field == name && !value.is_null());
-    let seconds = field("time_in_bed").or(field("total_sleep_duration")).and_then(|(_, value)| value.as_f64());
+    let field = |name: &str| {
+        fields
+            .iter()
+            .find(|(field, value)| *field == name && !value.is_null())
+    };
+    let seconds = field("time_in_bed")
+        .or(field("total_sleep_duration"))
+        .and_then(|(_, value)| value.as_f64());
     // A start without an end would mean that the wearer is still in bed.
     if field("bedtime_end").is_none() {
         fields.retain(|(field, _)| *field != "bedtime_start");
     }
-    let kind = seconds.map(|seconds| if seconds < SHORTEST_NIGHT_SECONDS { "sleep" } else { "long_sleep" });
+    let kind = seconds.map(|seconds| {
+        if seconds < SHORTEST_NIGHT_SECONDS {
+            "sleep"
+        } else {
+            "long_sleep"
+        }
+    });
     fields.push(("type", kind.unwrap_or("long_sleep").into()));
 }

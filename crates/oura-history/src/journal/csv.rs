@@ -13,26 +13,45 @@ const SAMPLE_BYTES: u64 = 256 << 10;
 
 pub(super) fn read(bytes: &[u8]) -> Result<Sheet, Fault> {
     let mut start = Vec::new();
-    text::lines(bytes)?.take(SAMPLE_BYTES).read_to_end(&mut start)?;
+    text::lines(bytes)?
+        .take(SAMPLE_BYTES)
+        .read_to_end(&mut start)?;
     if start.iter().all(u8::is_ascii_whitespace) {
         return Err(Fault::Empty);
     }
-    // The right one leaves the most rows with a date in a cell of its own, and as wide as the header.
+    // The right one leaves the most rows with a date in a cell of its own, and as wide as the
+    // header.
     let fit = |separator: &u8| {
         let mut sample = Sheet::default();
         // The sample may end within a quote.
         let outcome = split(&start[..], *separator, Layout::ROWS_TO_FIT, &mut sample);
         let commonness = start.iter().filter(|byte| *byte == separator).count();
-        (matches!(outcome, Err(Fault::Limit(_))), Layout::fit(&sample), commonness)
+        (
+            matches!(outcome, Err(Fault::Limit(_))),
+            Layout::fit(&sample),
+            commonness,
+        )
     };
     let fits = SEPARATORS.map(|separator| (fit(&separator), separator));
-    let best = fits.into_iter().max_by_key(|((is_too_wide, fit, commonness), _)| (*fit, *is_too_wide, *commonness));
+    let best = fits
+        .into_iter()
+        .max_by_key(|((is_too_wide, fit, commonness), _)| (*fit, *is_too_wide, *commonness));
     let mut sheet = Sheet::default();
-    split(text::lines(bytes)?, best.map_or(b',', |(_, separator)| separator), usize::MAX, &mut sheet)?;
+    split(
+        text::lines(bytes)?,
+        best.map_or(b',', |(_, separator)| separator),
+        usize::MAX,
+        &mut sheet,
+    )?;
     Ok(sheet)
 }
 
-fn split(mut input: impl BufRead, separator: u8, most_rows: usize, sheet: &mut Sheet) -> Result<(), Fault> {
+fn split(
+    mut input: impl BufRead,
+    separator: u8,
+    most_rows: usize,
+    sheet: &mut Sheet,
+) -> Result<(), Fault> {
     let (mut splitter, mut record) = (Splitter::new(separator, true), Record::default());
     let mut inner = Splitter::new(separator, true);
     let mut extra_lines = 0;

@@ -19,7 +19,9 @@ use crate::formats::table::cell::date::Orders;
 /// A row without a date is taken to be of a day between its neighbours, if they are this close.
 const NEIGHBOURING_DAYS: i64 = 31;
 const MOST_EXAMPLES: usize = 5;
-const TOTALS: [&str; 9] = ["total", "totals", "subtotal", "sum", "summe", "gesamt", "average", "avg", "mean"];
+const TOTALS: [&str; 9] = [
+    "total", "totals", "subtotal", "sum", "summe", "gesamt", "average", "avg", "mean",
+];
 
 pub(super) struct Dated<'a> {
     pub rows: Vec<(Date, &'a Row)>,
@@ -37,7 +39,8 @@ enum Verdict {
     Day(Date),
     /// A total, a note, the name of a month, or the header again.
     Aside,
-    /// It has values beside a word, such as "Tuesday", or a range of dates. It may be of days that have no other row.
+    /// It has values beside a word, such as "Tuesday", or a range of dates. It may be of days that
+    /// have no other row.
     Labelled,
     BeforeAnyRing,
     Lost {
@@ -47,13 +50,24 @@ enum Verdict {
 }
 
 impl<'a> Dated<'a> {
-    pub fn new(sheet: &'a Sheet, layout: &Layout, order: Option<DateOrder>, today: Date) -> Result<Self, Fault> {
+    pub fn new(
+        sheet: &'a Sheet,
+        layout: &Layout,
+        order: Option<DateOrder>,
+        today: Date,
+    ) -> Result<Self, Fault> {
         let rows = &sheet.rows[layout.first_entry..];
         // A sheet may have its dates filled in for years ahead.
-        let possible = Days { first: EARLIEST_DAY, last: shift(today, 2 * 366) };
-        let mut orders =
-            order.map_or_else(|| Orders::new(possible), |order| Orders::given(possible, order == DateOrder::Dmy));
-        // A file of names and values has each date on many rows in a run, and it is read once for all of them.
+        let possible = Days {
+            first: EARLIEST_DAY,
+            last: shift(today, 2 * 366),
+        };
+        let mut orders = order.map_or_else(
+            || Orders::new(possible),
+            |order| Orders::given(possible, order == DateOrder::Dmy),
+        );
+        // A file of names and values has each date on many rows in a run, and it is read once for
+        // all of them.
         let date_of = |row: &Row| sheet.get(row, layout.date_column);
         let runs = Vec::from_iter(rows.chunk_by(|a, b| date_of(a) == date_of(b)));
         for run in &runs {
@@ -62,8 +76,14 @@ impl<'a> Dated<'a> {
             }
         }
         refuse_half_converted_dates(sheet, layout, &orders)?;
-        let judge =
-            Judge { sheet, layout, orders, last_dated: rows.iter().rposition(|row| date_of(row).is_some_and(is_date)) };
+        let judge = Judge {
+            sheet,
+            layout,
+            orders,
+            last_dated: rows
+                .iter()
+                .rposition(|row| date_of(row).is_some_and(is_date)),
+        };
         let mut verdicts = Vec::with_capacity(rows.len());
         for run in runs {
             let mut day_of_run = None;
@@ -78,31 +98,57 @@ impl<'a> Dated<'a> {
                 verdicts.push(verdict);
             }
         }
-        let order =
-            judge.orders.is_day_first().map(|is_day_first| if is_day_first { DateOrder::Dmy } else { DateOrder::Mdy });
-        let mut dated =
-            Self { rows: Vec::new(), lost: Vec::new(), skipped: 0, span: Span::default(), order, remarks: Vec::new() };
+        let order = judge.orders.is_day_first().map(|is_day_first| {
+            if is_day_first {
+                DateOrder::Dmy
+            } else {
+                DateOrder::Mdy
+            }
+        });
+        let mut dated = Self {
+            rows: Vec::new(),
+            lost: Vec::new(),
+            skipped: 0,
+            span: Span::default(),
+            order,
+            remarks: Vec::new(),
+        };
         dated.sort_out(sheet, layout, &verdicts)?;
         dated.span = Span::new(sheet, layout, &dated.rows, today)?;
         let [first, last] = [dated.span.with_a_row.first(), dated.span.with_a_row.last()];
-        dated.rows.retain(|(day, _)| (first..=last).contains(&Some(day)));
+        dated
+            .rows
+            .retain(|(day, _)| (first..=last).contains(&Some(day)));
         dated.remarks.append(&mut dated.span.remarks);
         Ok(dated)
     }
 
-    fn sort_out(&mut self, sheet: &'a Sheet, layout: &Layout, verdicts: &[Verdict]) -> Result<(), Fault> {
+    fn sort_out(
+        &mut self,
+        sheet: &'a Sheet,
+        layout: &Layout,
+        verdicts: &[Verdict],
+    ) -> Result<(), Fault> {
         let (mut asides, mut too_early, mut misdated) = (Vec::new(), 0, 0);
         let (mut before, mut undated): (Option<Date>, Vec<&Row>) = (None, Vec::new());
         for (row, verdict) in sheet.rows[layout.first_entry..].iter().zip(verdicts) {
             match verdict {
                 Verdict::Day(day) => {
                     for row in undated.drain(..) {
-                        let between = before.map(|before| Days { first: before.min(*day), last: before.max(*day) });
-                        let between =
-                            between.filter(|days| days.count() <= NEIGHBOURING_DAYS).unwrap_or(Days::ending(*day, 0));
+                        let between = before.map(|before| Days {
+                            first: before.min(*day),
+                            last: before.max(*day),
+                        });
+                        let between = between
+                            .filter(|days| days.count() <= NEIGHBOURING_DAYS)
+                            .unwrap_or(Days::ending(*day, 0));
                         // Some people write the date only on the first row of a day.
                         let continues = sheet.get(row, layout.date_column).is_none();
-                        self.lost.extend(before.filter(|_| continues).map(|before| (Days::ending(before, 1), row)));
+                        self.lost.extend(
+                            before
+                                .filter(|_| continues)
+                                .map(|before| (Days::ending(before, 1), row)),
+                        );
                         self.lost.push((between.widened(-1, -1), row));
                     }
                     before = Some(*day);
@@ -117,9 +163,12 @@ impl<'a> Dated<'a> {
                 Verdict::Lost { cause, day } => {
                     self.skipped += 1;
                     if self.skipped <= MOST_EXAMPLES {
-                        self.remarks.push(format!("Row {} was skipped: {cause}.", row.number));
+                        self.remarks
+                            .push(format!("Row {} was skipped: {cause}.", row.number));
                     }
-                    misdated += usize::from(day.is_none() && sheet.get(row, layout.date_column).is_some_and(is_date));
+                    misdated += usize::from(
+                        day.is_none() && sheet.get(row, layout.date_column).is_some_and(is_date),
+                    );
                     match day {
                         Some(day) => self.lost.push((Days::ending(*day, 1), row)),
                         None => undated.push(row),
@@ -132,10 +181,15 @@ impl<'a> Dated<'a> {
             return Err(Fault::BadRows(first));
         } else if misdated > 1 && 10 * misdated > self.rows.len() {
             // The others may well have been read the wrong way round too.
-            return Err(Fault::BadDates(format!("{first} Write all dates one way, or give the right --date-order.")));
+            return Err(Fault::BadDates(format!(
+                "{first} Write all dates one way, or give the right --date-order."
+            )));
         }
         if self.skipped > MOST_EXAMPLES {
-            self.remarks.push(format!("In all, {} could not be read.", counted(self.skipped, "row")));
+            self.remarks.push(format!(
+                "In all, {} could not be read.",
+                counted(self.skipped, "row")
+            ));
         }
         if !asides.is_empty() {
             self.remarks.push(format!(
@@ -144,7 +198,10 @@ impl<'a> Dated<'a> {
             ));
         }
         if too_early > 0 {
-            self.remarks.push(format!("Left out, as dated before {EARLIEST_DAY}: {}.", counted(too_early, "row")));
+            self.remarks.push(format!(
+                "Left out, as dated before {EARLIEST_DAY}: {}.",
+                counted(too_early, "row")
+            ));
         }
         Ok(())
     }
@@ -162,8 +219,13 @@ impl Judge<'_> {
     fn verdict(&self, place: usize, row: &Row) -> Result<Verdict, Fault> {
         let lost = |cause: String| Verdict::Lost { cause, day: None };
         let Some(value) = self.sheet.get(row, self.layout.date_column) else {
-            let is_aside = Some(place) > self.last_dated || self.sheet.cells(row).any(|(_, value)| is_total(value));
-            return Ok(if is_aside { Verdict::Aside } else { lost("it has no date".to_owned()) });
+            let is_aside = Some(place) > self.last_dated
+                || self.sheet.cells(row).any(|(_, value)| is_total(value));
+            return Ok(if is_aside {
+                Verdict::Aside
+            } else {
+                lost("it has no date".to_owned())
+            });
         };
         if is_range_or_total(value) {
             return Ok(self.without_a_day(row, value));
@@ -178,29 +240,46 @@ impl Judge<'_> {
             Ok(day) if day < EARLIEST_DAY => Verdict::BeforeAnyRing,
             Ok(day) => self.of_dated_row(row, day),
             Err(Misread::Ambiguous(_)) => return Err(Fault::DateOrder(text())),
-            Err(_) if value == Cell::Uncomputed => lost(format!("its date is a formula that {UNCOMPUTED}")),
-            Err(_) if is_before_any_ring(value) => Verdict::BeforeAnyRing,
-            Err(_) if is_date(value) => {
-                lost(format!("{} is not written as the other dates are, or lies years ahead", text()))
+            Err(_) if value == Cell::Uncomputed => {
+                lost(format!("its date is a formula that {UNCOMPUTED}"))
             }
-            Err(_) if is_label(value, Some(place) > self.last_dated) => self.without_a_day(row, value),
-            Err(_) => lost(format!("{} is no date with a day, a month and a year", text())),
+            Err(_) if is_before_any_ring(value) => Verdict::BeforeAnyRing,
+            Err(_) if is_date(value) => lost(format!(
+                "{} is not written as the other dates are, or lies years ahead",
+                text()
+            )),
+            Err(_) if is_label(value, Some(place) > self.last_dated) => {
+                self.without_a_day(row, value)
+            }
+            Err(_) => lost(format!(
+                "{} is no date with a day, a month and a year",
+                text()
+            )),
         })
     }
 
     fn of_dated_row(&self, row: &Row, day: Date) -> Verdict {
         let is_last = std::ptr::eq(row, &self.sheet.rows[self.sheet.rows.len() - 1]);
         match self.damage(row, is_last && self.sheet.is_open_ended) {
-            Some(cause) => Verdict::Lost { cause: cause.to_owned(), day: Some(day) },
+            Some(cause) => Verdict::Lost {
+                cause: cause.to_owned(),
+                day: Some(day),
+            },
             None => Verdict::Day(day),
         }
     }
 
     fn without_a_day(&self, row: &Row, label: Value) -> Verdict {
-        let is_the_header =
-            self.sheet.get(&self.sheet.rows[self.layout.header], self.layout.date_column) == Some(label);
+        let is_the_header = self.sheet.get(
+            &self.sheet.rows[self.layout.header],
+            self.layout.date_column,
+        ) == Some(label);
         let has_values = self.sheet.cells(row).count() > 1;
-        if has_values && !is_the_header && !is_total(label) { Verdict::Labelled } else { Verdict::Aside }
+        if has_values && !is_the_header && !is_total(label) {
+            Verdict::Labelled
+        } else {
+            Verdict::Aside
+        }
     }
 
     /// Why the cells of a CSV's row may not be under their own headings, or not whole.
@@ -208,30 +287,49 @@ impl Judge<'_> {
         let width = self.sheet.rows[self.layout.header].width;
         let (last_column, last_value) = self.sheet.cells(row).next_back()?;
         if width > 0 && last_column >= width {
-            return Some("it has more cells than the header, as when a number has a comma and no quotes around it");
+            return Some(
+                "it has more cells than the header, as when a number has a comma and no quotes around it",
+            );
         } else if !is_open_ended {
             return None;
         }
         let earlier = &self.sheet.rows[self.layout.first_entry..self.sheet.rows.len() - 1];
-        let is_unusually_short = row.width < width && earlier.iter().all(|other| other.width >= width);
+        let is_unusually_short =
+            row.width < width && earlier.iter().all(|other| other.width >= width);
         let mut cells = LastCells::default();
-        for value in earlier.iter().filter_map(|other| self.sheet.get(other, last_column)) {
+        for value in earlier
+            .iter()
+            .filter_map(|other| self.sheet.get(other, last_column))
+        {
             cells.learn(&value.shown());
         }
-        let is_cut_number = last_column + 1 == row.width && cells.is_too_short_a_number(&last_value.shown());
+        let is_cut_number =
+            last_column + 1 == row.width && cells.is_too_short_a_number(&last_value.shown());
         (is_unusually_short || is_cut_number)
             .then_some("it ends the file with no line end, and seems half saved (if it is whole, add a line end)")
     }
 }
 
-/// A spreadsheet that expects the month first turns 03/04/2026 into the 4th of March, and leaves 13/04/2026 as text.
-fn refuse_half_converted_dates(sheet: &Sheet, layout: &Layout, orders: &Orders) -> Result<(), Fault> {
+/// A spreadsheet that expects the month first turns 03/04/2026 into the 4th of March, and leaves
+/// 13/04/2026 as text.
+fn refuse_half_converted_dates(
+    sheet: &Sheet,
+    layout: &Layout,
+    orders: &Orders,
+) -> Result<(), Fault> {
     if orders.is_day_first().is_none() {
         return Ok(());
     }
-    let values = sheet.rows[layout.first_entry..].iter().filter_map(|row| sheet.get(row, layout.date_column));
-    let converted =
-        Vec::from_iter(values.filter_map(|value| if let Cell::Date(day) = value { Some(day) } else { None }));
+    let values = sheet.rows[layout.first_entry..]
+        .iter()
+        .filter_map(|row| sheet.get(row, layout.date_column));
+    let converted = Vec::from_iter(values.filter_map(|value| {
+        if let Cell::Date(day) = value {
+            Some(day)
+        } else {
+            None
+        }
+    }));
     let months = BTreeSet::from_iter(converted.iter().map(|day| day.month())).len();
     if months < 2 || converted.iter().any(|day| day.day() > 12) {
         return Ok(());
@@ -248,24 +346,41 @@ fn is_total(value: Value) -> bool {
     matches!(value, Cell::Text(text) if text.split(|each: char| !each.is_alphabetic()).any(is_such))
 }
 
-/// "2026-03-01 - 2026-03-07" and "Total 2026-03-07" are no day's entries, though a date can be read from each.
+/// "2026-03-01 - 2026-03-07" and "Total 2026-03-07" are no day's entries, though a date can be read
+/// from each.
 fn is_range_or_total(value: Value) -> bool {
-    let Cell::Text(text) = value else { return false };
+    let Cell::Text(text) = value else {
+        return false;
+    };
     let is_an_end = |text: &str| text.contains(char::is_numeric) && !text.contains(':');
-    let mut parts = [" - ", "–", " to ", " bis ", "..", "~"].into_iter().filter_map(|mark| text.split_once(mark));
+    let mut parts = [" - ", "–", " to ", " bis ", "..", "~"]
+        .into_iter()
+        .filter_map(|mark| text.split_once(mark));
     text.len() > "2026-03-01".len()
-        && (is_total(value) || parts.any(|(start, end)| is_date(Cell::Text(start.trim())) && is_an_end(end)))
+        && (is_total(value)
+            || parts.any(|(start, end)| is_date(Cell::Text(start.trim())) && is_an_end(end)))
 }
 
 fn is_before_any_ring(value: Value) -> bool {
     let text = value.shown();
-    let mut years = text.split(|each: char| !each.is_ascii_digit()).filter(|digits| digits.len() == 4);
-    is_date(value) && years.any(|year| year.parse().is_ok_and(|year: i16| year < EARLIEST_DAY.year()))
+    let mut years = text
+        .split(|each: char| !each.is_ascii_digit())
+        .filter(|digits| digits.len() == 4);
+    is_date(value)
+        && years.any(|year| {
+            year.parse()
+                .is_ok_and(|year: i16| year < EARLIEST_DAY.year())
+        })
 }
 
 /// Among the dated rows, "Mar 3" is a date without its year, and "March 2026" a subheading.
 fn is_label(value: Value, is_below_all_dates: bool) -> bool {
-    let Cell::Text(text) = value else { return false };
-    let has_a_day = text.split(|each: char| !each.is_ascii_digit()).any(|digits| matches!(digits.len(), 1 | 2));
-    !text.starts_with(char::is_numeric) && (is_below_all_dates || !has_a_day || text.to_lowercase().contains("week"))
+    let Cell::Text(text) = value else {
+        return false;
+    };
+    let has_a_day = text
+        .split(|each: char| !each.is_ascii_digit())
+        .any(|digits| matches!(digits.len(), 1 | 2));
+    !text.starts_with(char::is_numeric)
+        && (is_below_all_dates || !has_a_day || text.to_lowercase().contains("week"))
 }

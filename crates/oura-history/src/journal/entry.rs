@@ -18,8 +18,11 @@ const TICKS: [&str; 7] = ["✓", "✔", "✅", "☑", "○", "〇", "👍"];
 const CROSSES: [&str; 3] = ["x", "×", "х"];
 const STARS: [char; 2] = ['★', '⭐'];
 const BLANK: [&str; 4] = ["-", "--", "–", "—"];
-const UNKNOWN: [&str; 9] = ["?", "??", "n/a", "na", "nan", "null", "#n/a", "unknown", "forgot"];
-pub(super) const UNCOMPUTED: &str = "was saved without its result (open the file in a spreadsheet, and save it)";
+const UNKNOWN: [&str; 9] = [
+    "?", "??", "n/a", "na", "nan", "null", "#n/a", "unknown", "forgot",
+];
+pub(super) const UNCOMPUTED: &str =
+    "was saved without its result (open the file in a spreadsheet, and save it)";
 const ERROR: &str = "is a spreadsheet's error";
 /// A series holds nothing larger.
 const LARGEST: f64 = 1e11;
@@ -60,7 +63,11 @@ impl<'a> Entry<'a> {
     }
 
     fn number(readings: Readings, unit: &'a str) -> Self {
-        match readings.into_iter().flatten().all(|number| number.abs() < LARGEST) {
+        match readings
+            .into_iter()
+            .flatten()
+            .all(|number| number.abs() < LARGEST)
+        {
             true => Self::Number { readings, unit },
             false => Self::Unreadable("is too large a number"),
         }
@@ -83,7 +90,9 @@ impl<'a> Entry<'a> {
             word if CROSSES.contains(&word) => Self::Cross,
             word if BLANK.contains(&word) => Self::Blank,
             "none" => Self::None,
-            word if is_stars(word) => Self::number([Some(word.matches(STARS).count() as f64); 2], ""),
+            word if is_stars(word) => {
+                Self::number([Some(word.matches(STARS).count() as f64); 2], "")
+            }
             word if UNKNOWN.contains(&word) => Self::Unknown,
             word if is_error(word) => Self::Unreadable(ERROR),
             word if is_time(word) || super::sheet::is_date(Cell::Text(text)) => Self::DateOrTime,
@@ -95,10 +104,15 @@ impl<'a> Entry<'a> {
     pub fn as_flag(self, cross: bool) -> Option<bool> {
         match self {
             Self::Flag(flag) => Some(flag),
-            Self::Tick | Self::Number { readings: [Some(1.0), Some(1.0) | None] | [None, Some(1.0)], unit: "" } => {
-                Some(true)
-            }
-            Self::Number { readings: [Some(0.0), _] | [_, Some(0.0)], unit: "" } => Some(false),
+            Self::Tick
+            | Self::Number {
+                readings: [Some(1.0), Some(1.0) | None] | [None, Some(1.0)],
+                unit: "",
+            } => Some(true),
+            Self::Number {
+                readings: [Some(0.0), _] | [_, Some(0.0)],
+                unit: "",
+            } => Some(false),
             Self::None => Some(false),
             Self::Cross => Some(cross),
             _ => None,
@@ -108,20 +122,29 @@ impl<'a> Entry<'a> {
 
 /// `#DIV/0!` in any language, and LibreOffice's `Err:502`.
 fn is_error(word: &str) -> bool {
-    let is_known =
-        ["#error", "#div/0", "#value", "#ref", "#name?", "#num", "#null", "#wert", "#bezug", "#nv", "#valeur"];
+    let is_known = [
+        "#error", "#div/0", "#value", "#ref", "#name?", "#num", "#null", "#wert", "#bezug", "#nv",
+        "#valeur",
+    ];
     is_known.contains(&word) || word.starts_with("###") || word.starts_with("err:")
 }
 
 /// "★★★☆☆"
 fn is_stars(word: &str) -> bool {
-    word.starts_with(STARS) && word.trim_start_matches(STARS).trim_start_matches('☆').is_empty()
+    word.starts_with(STARS)
+        && word
+            .trim_start_matches(STARS)
+            .trim_start_matches('☆')
+            .is_empty()
 }
 
 /// "23:30", "7:30 pm", "7h30"
 fn is_time(word: &str) -> bool {
     word.split_once([':', 'h']).is_some_and(|(hours, rest)| {
-        hours.trim().parse::<u8>().is_ok() && rest.trim_start().starts_with(|first: char| first.is_ascii_digit())
+        hours.trim().parse::<u8>().is_ok()
+            && rest
+                .trim_start()
+                .starts_with(|first: char| first.is_ascii_digit())
     })
 }
 
@@ -129,7 +152,10 @@ fn is_time(word: &str) -> bool {
 fn number_and_unit(text: &str) -> Option<(Readings, &str)> {
     let signs = ['€', '$', '£', '¥'];
     let after_sign = text.trim_start_matches(signs);
-    let (sign, text) = (&text[..text.len() - after_sign.len()], after_sign.trim_start());
+    let (sign, text) = (
+        &text[..text.len() - after_sign.len()],
+        after_sign.trim_start(),
+    );
     if !text.starts_with(|first: char| first.is_ascii_digit() || "+-−.,".contains(first)) {
         return None;
     }
@@ -139,12 +165,20 @@ fn number_and_unit(text: &str) -> Option<(Readings, &str)> {
         _ => {
             let (number, unit) = text.split_at(text.rfind(|each: char| each.is_ascii_digit())? + 1);
             // A form gives the meaning of a rating after its number.
-            let is_explained = [" - ", " – ", " = "].iter().any(|mark| unit.starts_with(mark));
-            let unit = if is_explained { "" } else { unit.trim_start().trim_end_matches('.') };
-            // "5k" would be read as 5, and "3 pm" as 3.
-            let is_no_unit = ["k", "am", "pm", "uhr"]
+            let is_explained = [" - ", " – ", " = "]
                 .iter()
-                .any(|word| unit.split(' ').next().is_some_and(|first| first.eq_ignore_ascii_case(word)));
+                .any(|mark| unit.starts_with(mark));
+            let unit = if is_explained {
+                ""
+            } else {
+                unit.trim_start().trim_end_matches('.')
+            };
+            // "5k" would be read as 5, and "3 pm" as 3.
+            let is_no_unit = ["k", "am", "pm", "uhr"].iter().any(|word| {
+                unit.split(' ')
+                    .next()
+                    .is_some_and(|first| first.eq_ignore_ascii_case(word))
+            });
             if !unit.is_empty() && (!is_unit(unit) || is_no_unit) {
                 return None;
             }
@@ -171,11 +205,23 @@ mod tests {
             ("★★☆", 2.0, ""),
             ("7.15E+01", 71.5, ""),
         ] {
-            let Entry::Number { readings, unit: found } = Entry::of_text(text) else { panic!("{text}") };
+            let Entry::Number {
+                readings,
+                unit: found,
+            } = Entry::of_text(text)
+            else {
+                panic!("{text}")
+            };
             assert_eq!((readings[0], found), (Some(number), unit));
         }
-        for text in ["5k", "2-3", "1/2", "120/80", "about 5", "7h30", "23:30", "3 pm", "2+", "inf", "1e999", "2 <b>"] {
-            assert!(!matches!(Entry::of_text(text), Entry::Number { .. }), "{text}");
+        for text in [
+            "5k", "2-3", "1/2", "120/80", "about 5", "7h30", "23:30", "3 pm", "2+", "inf", "1e999",
+            "2 <b>",
+        ] {
+            assert!(
+                !matches!(Entry::of_text(text), Entry::Number { .. }),
+                "{text}"
+            );
         }
     }
 }

@@ -10,7 +10,9 @@ const SHAPE: &str = "A journal has a row of headings, and under it a column of d
 
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 pub enum Fault {
-    #[error("is not there. If it was moved or renamed, link it in its new place with `journal add`.")]
+    #[error(
+        "is not there. If it was moved or renamed, link it in its new place with `journal add`."
+    )]
     Missing,
     #[error("cannot be opened ({0}). If another program has locked it, close it there.")]
     Unreadable(String),
@@ -24,17 +26,26 @@ pub enum Fault {
         "is a kind of spreadsheet that is not read, or has a password. Save it as .xlsx without one, or as CSV UTF-8."
     )]
     OtherFormat,
-    #[error("is not text in UTF-8. Open it in your spreadsheet, and save it as CSV UTF-8 or as .xlsx.")]
+    #[error(
+        "is not text in UTF-8. Open it in your spreadsheet, and save it as CSV UTF-8 or as .xlsx."
+    )]
     NotText,
-    #[error("is a damaged or half-saved workbook ({0}). Try again in a moment, or open it and save it again as .xlsx.")]
+    #[error(
+        "is a damaged or half-saved workbook ({0}). Try again in a moment, or open it and save it again as .xlsx."
+    )]
     Damaged(String),
-    #[error("has a quote in row {0} that is never closed, and takes in the rest. Remove it, or save the file again.")]
+    #[error(
+        "has a quote in row {0} that is never closed, and takes in the rest. Remove it, or save the file again."
+    )]
     OpenQuote(u64),
     #[error("has no column of dates{0}. {SHAPE}")]
     NoDates(String),
     #[error("has no row of headings above its dates. {SHAPE}")]
     NoHeader,
-    #[error("has no entry yet on any day from {} to today.", oura_core::EARLIEST_DAY)]
+    #[error(
+        "has no entry yet on any day from {} to today.",
+        oura_core::EARLIEST_DAY
+    )]
     NoRows,
     #[error("has dates that cannot be read. {0}")]
     BadDates(String),
@@ -50,7 +61,9 @@ pub enum Fault {
          Tables that stand side by side need a sheet each."
     )]
     SeveralDates(String),
-    #[error("has several sheets with dates, {0}. Choose with `journal add` and --sheet NAME, which may be repeated.")]
+    #[error(
+        "has several sheets with dates, {0}. Choose with `journal add` and --sheet NAME, which may be repeated."
+    )]
     SeveralSheets(String),
     #[error("has no sheet {asked}, only {names}. Choose with `journal add` and --sheet NAME.")]
     NoSuchSheet { asked: String, names: String },
@@ -72,7 +85,9 @@ impl Fault {
             Self::NoDates(_) | Self::NoHeader | Self::BadDates(_) | Self::BadRows(_) => {
                 "has no headings and dates that can be read"
             }
-            Self::DateOrder(_) | Self::SeveralDates(_) | Self::SeveralSheets(_) => "has become ambiguous",
+            Self::DateOrder(_) | Self::SeveralDates(_) | Self::SeveralSheets(_) => {
+                "has become ambiguous"
+            }
             Self::NoSuchSheet { .. } | Self::NoSheets => "lacks the sheet that was chosen",
             Self::Limit(_) => "is past a limit",
         }

@@ -36,42 +36,75 @@ impl Layout {
     /// So many rows show whether a sheet is like a journal.
     pub const ROWS_TO_FIT: usize = limits::TITLE_ROWS + 30;
 
-    /// How much the sheet's first rows are like a journal: the dated rows that are as wide as their header, and all of them.
+    /// How much the sheet's first rows are like a journal: the dated rows that are as wide as their
+    /// header, and all of them.
     pub fn fit(sheet: &Sheet) -> Option<(usize, usize)> {
-        let (date_column, _) = date_counts(sheet).into_iter().max_by_key(|(column, count)| (*count, !*column))?;
+        let (date_column, _) = date_counts(sheet)
+            .into_iter()
+            .max_by_key(|(column, count)| (*count, !*column))?;
         let header = header(sheet, date_column)?;
-        let dated = sheet.rows[header..].iter().filter(|row| sheet.get(row, date_column).is_some_and(is_date));
+        let dated = sheet.rows[header..]
+            .iter()
+            .filter(|row| sheet.get(row, date_column).is_some_and(is_date));
         let width = sheet.rows[header].width;
-        Some((dated.clone().filter(|row| row.width == width).count(), dated.count()))
+        Some((
+            dated.clone().filter(|row| row.width == width).count(),
+            dated.count(),
+        ))
     }
 
     pub fn find(sheet: &Sheet, ignored: &Named) -> Result<Self, Fault> {
         let counts = date_counts(sheet);
-        let (&likeliest, &most) =
-            counts.iter().max_by_key(|(column, count)| (**count, !**column)).ok_or_else(|| no_dates(sheet))?;
-        let header =
-            header(sheet, likeliest).ok_or_else(|| if most > 1 { Fault::NoHeader } else { no_dates(sheet) })?;
+        let (&likeliest, &most) = counts
+            .iter()
+            .max_by_key(|(column, count)| (**count, !**column))
+            .ok_or_else(|| no_dates(sheet))?;
+        let header = header(sheet, likeliest).ok_or_else(|| {
+            if most > 1 {
+                Fault::NoHeader
+            } else {
+                no_dates(sheet)
+            }
+        })?;
         let name = |(column, value): (usize, Value)| (column, Name::new(&value.shown(), column));
         let names = sheet.cells(&sheet.rows[header]).map(name).collect();
-        let mut layout =
-            Self { header, first_entry: header + 1, date_column: likeliest, names, units: BTreeMap::new() };
+        let mut layout = Self {
+            header,
+            first_entry: header + 1,
+            date_column: likeliest,
+            names,
+            units: BTreeMap::new(),
+        };
         layout.read_second_header(sheet);
-        let others = counts.into_iter().filter(|(_, count)| 2 * count > most).map(|(column, _)| column);
+        let others = counts
+            .into_iter()
+            .filter(|(_, count)| 2 * count > most)
+            .map(|(column, _)| column);
         layout.date_column = layout.choose_dates(sheet, others.collect(), ignored)?;
         Ok(layout)
     }
 
     /// Whether its dates are headed "Period start" or the like, and so are entries themselves.
     pub fn lists_periods(&self) -> bool {
-        self.names.get(&self.date_column).is_some_and(starts_periods)
+        self.names
+            .get(&self.date_column)
+            .is_some_and(starts_periods)
     }
 
     /// A row of words right under the header has the headings under a group's name, or units.
     fn read_second_header(&mut self, sheet: &Sheet) {
-        let Some(row) = sheet.rows.get(self.first_entry) else { return };
-        let others = || sheet.cells(row).filter(|(column, _)| *column != self.date_column);
+        let Some(row) = sheet.rows.get(self.first_entry) else {
+            return;
+        };
+        let others = || {
+            sheet
+                .cells(row)
+                .filter(|(column, _)| *column != self.date_column)
+        };
         let has_digits = |value: Value| value.shown().contains(char::is_numeric);
-        if sheet.get(row, self.date_column).is_some_and(has_digits) || !others().all(|(_, value)| is_words(value)) {
+        if sheet.get(row, self.date_column).is_some_and(has_digits)
+            || !others().all(|(_, value)| is_words(value))
+        {
             return;
         }
         self.first_entry += 1;
@@ -88,7 +121,12 @@ impl Layout {
     }
 
     /// A form has both the time at which it was sent and the date that it is about.
-    fn choose_dates(&self, sheet: &Sheet, mut columns: Vec<usize>, ignored: &Named) -> Result<usize, Fault> {
+    fn choose_dates(
+        &self,
+        sheet: &Sheet,
+        mut columns: Vec<usize>,
+        ignored: &Named,
+    ) -> Result<usize, Fault> {
         columns.retain(|column| !self.names.get(column).is_some_and(|name| ignored.has(name)));
         for is_wanted in [|name: &Name| name.is_among(&DATE_HEADINGS), starts_periods] {
             let is_named = |column: &usize| self.names.get(column).is_some_and(is_wanted);
@@ -96,14 +134,29 @@ impl Layout {
                 columns.retain(is_named);
             }
         }
-        let first = *columns.first().ok_or_else(|| Fault::NoDates(" but one that --ignore names".to_owned()))?;
-        let day = |row: &Row, column: usize| Some(sheet.get(row, column)?.shown().split([' ', 'T']).next()?.to_owned());
-        let agrees =
-            |column: &usize| sheet.rows[self.first_entry..].iter().all(|row| day(row, *column) == day(row, first));
+        let first = *columns
+            .first()
+            .ok_or_else(|| Fault::NoDates(" but one that --ignore names".to_owned()))?;
+        let day = |row: &Row, column: usize| {
+            Some(
+                sheet
+                    .get(row, column)?
+                    .shown()
+                    .split([' ', 'T'])
+                    .next()?
+                    .to_owned(),
+            )
+        };
+        let agrees = |column: &usize| {
+            sheet.rows[self.first_entry..]
+                .iter()
+                .all(|row| day(row, *column) == day(row, first))
+        };
         if columns[1..].iter().all(agrees) {
             return Ok(first);
         }
-        let heading = |column: &usize| quoted(self.names.get(column).map_or("", |name| &name.heading));
+        let heading =
+            |column: &usize| quoted(self.names.get(column).map_or("", |name| &name.heading));
         Err(Fault::SeveralDates(some_of(columns.iter().map(heading), 4)))
     }
 }
@@ -114,7 +167,9 @@ fn starts_periods(name: &Name) -> bool {
 }
 
 fn is_words(value: Value) -> bool {
-    matches!(value, Cell::Text(_)) && !is_date(value) && !matches!(Entry::of(value), Entry::Number { .. })
+    matches!(value, Cell::Text(_))
+        && !is_date(value)
+        && !matches!(Entry::of(value), Entry::Number { .. })
 }
 
 /// For each column that has any, the dates among its first cells.
@@ -139,12 +194,16 @@ fn header(sheet: &Sheet, date_column: usize) -> Option<usize> {
         } else if dates_above > MOST_DATES_ABOVE {
             break;
         }
-        let words = sheet.cells(row).filter(|(column, value)| *column != date_column && is_words(*value));
+        let words = sheet
+            .cells(row)
+            .filter(|(column, value)| *column != date_column && is_words(*value));
         let words = BTreeSet::from_iter(words.map(|(_, value)| value.shown())).len();
         let own = sheet.get(row, date_column);
-        let is_named = own.is_some_and(|value| Name::new(&value.shown(), 0).is_among(&DATE_HEADINGS));
+        let is_named =
+            own.is_some_and(|value| Name::new(&value.shown(), 0).is_among(&DATE_HEADINGS));
         let rank = (is_named, words + usize::from(own.is_some_and(is_words)));
-        let is_better = best.is_none_or(|(_, other)| rank > other || (rank == other && !is_over_dates));
+        let is_better =
+            best.is_none_or(|(_, other)| rank > other || (rank == other && !is_over_dates));
         if words > 0 && is_better && sheet.rows[place..].iter().take(SAMPLE_ROWS).any(is_dated) {
             (best, is_over_dates) = (Some((place, rank)), false);
         }
@@ -157,22 +216,45 @@ fn no_dates(sheet: &Sheet) -> Fault {
     let rows = &sheet.rows[..sheet.rows.len().min(SAMPLE_ROWS)];
     if rows.is_empty() {
         return Fault::Empty;
-    } else if rows.iter().any(|row| sheet.cells(row).filter(|(_, value)| is_date(*value)).count() > 2) {
+    } else if rows.iter().any(|row| {
+        sheet
+            .cells(row)
+            .filter(|(_, value)| is_date(*value))
+            .count()
+            > 2
+    }) {
         return Fault::NoDates(
-            ": they run across it, and must run down. Paste it transposed into a new sheet".to_owned(),
+            ": they run across it, and must run down. Paste it transposed into a new sheet"
+                .to_owned(),
         );
     }
-    let has = |row: &Row, heading: &str| sheet.cells(row).any(|(_, value)| value.shown().eq_ignore_ascii_case(heading));
+    let has = |row: &Row, heading: &str| {
+        sheet
+            .cells(row)
+            .any(|(_, value)| value.shown().eq_ignore_ascii_case(heading))
+    };
     if rows.iter().any(|row| has(row, "month") && has(row, "day")) {
         return Fault::NoDates(
-            ": the day and the month are apart. Add a column that joins them with =DATE()".to_owned(),
+            ": the day and the month are apart. Add a column that joins them with =DATE()"
+                .to_owned(),
         );
     }
-    let is_named = |(_, value): &(usize, Value)| Name::new(&value.shown(), 0).is_among(&DATE_HEADINGS);
-    let named = rows.iter().enumerate().find_map(|(place, row)| Some((place, sheet.cells(row).find(is_named)?.0)));
+    let is_named =
+        |(_, value): &(usize, Value)| Name::new(&value.shown(), 0).is_among(&DATE_HEADINGS);
+    let named = rows
+        .iter()
+        .enumerate()
+        .find_map(|(place, row)| Some((place, sheet.cells(row).find(is_named)?.0)));
     let (place, column) = named.unwrap_or((0, 0));
-    let Some(first) = rows[place + 1..].iter().find_map(|row| sheet.get(row, column)) else {
-        return if named.is_some() { Fault::NoRows } else { Fault::NoDates(String::new()) };
+    let Some(first) = rows[place + 1..]
+        .iter()
+        .find_map(|row| sheet.get(row, column))
+    else {
+        return if named.is_some() {
+            Fault::NoRows
+        } else {
+            Fault::NoDates(String::new())
+        };
     };
     let text = first.shown();
     let cause = match text.parse::<f64>() {

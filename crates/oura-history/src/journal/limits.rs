@@ -5,9 +5,11 @@ use super::Fault;
 pub const FILE_BYTES: u64 = 64 << 20;
 /// All the parts of a workbook.
 pub const UNPACKED_BYTES: u64 = 256 << 20;
-/// The part of a workbook that holds its texts. It is kept in memory whole, at several times its size.
+/// The part of a workbook that holds its texts. It is kept in memory whole, at several times its
+/// size.
 pub const STRINGS_BYTES: u64 = 16 << 20;
-/// Each of the other parts that are kept so: the styles, the theme, and the lists of sheets and parts.
+/// Each of the other parts that are kept so: the styles, the theme, and the lists of sheets and
+/// parts.
 pub const OUTLINE_BYTES: u64 = 4 << 20;
 pub const CELL_BYTES: usize = 1 << 20;
 /// Of all cells together. A workbook can repeat one text in millions of them.
@@ -21,17 +23,28 @@ pub const CELLS: usize = 6_000_000;
 pub const TITLE_ROWS: usize = 50;
 
 pub(super) fn check_bytes(bytes: u64) -> Result<(), Fault> {
-    if bytes > FILE_BYTES { Err(Fault::Limit(format!("it is over {} MiB", FILE_BYTES >> 20))) } else { Ok(()) }
+    if bytes > FILE_BYTES {
+        Err(Fault::Limit(format!("it is over {} MiB", FILE_BYTES >> 20)))
+    } else {
+        Ok(())
+    }
 }
 
 pub(super) fn check_cell(bytes: usize) -> Result<(), Fault> {
     if bytes > CELL_BYTES {
-        Err(Fault::Limit(format!("it has a cell of over {} MiB", CELL_BYTES >> 20)))
+        Err(Fault::Limit(format!(
+            "it has a cell of over {} MiB",
+            CELL_BYTES >> 20
+        )))
     } else {
         Ok(())
     }
 }
 
 pub(super) fn check(count: usize, most: usize, things: &str) -> Result<(), Fault> {
-    if count > most { Err(Fault::Limit(format!("it has over {most} {things}"))) } else { Ok(()) }
+    if count > most {
+        Err(Fault::Limit(format!("it has over {most} {things}")))
+    } else {
+        Ok(())
+    }
 }

@@ -29,11 +29,17 @@ struct Stored<T> {
 
 #[derive(Clone, Debug, thiserror::Error)]
 pub enum LinksError {
-    #[error("The list of journals, {FILE} in the session folder, cannot be read or written ({0}). Check that folder.")]
+    #[error(
+        "The list of journals, {FILE} in the session folder, cannot be read or written ({0}). Check that folder."
+    )]
     Unreadable(String),
-    #[error("The list of journals, {FILE} in the session folder, is damaged. Delete it, and link each journal again.")]
+    #[error(
+        "The list of journals, {FILE} in the session folder, is damaged. Delete it, and link each journal again."
+    )]
     Damaged,
-    #[error("The list of journals was written by a later version of oura-mcp-server. Upgrade to use it.")]
+    #[error(
+        "The list of journals was written by a later version of oura-mcp-server. Upgrade to use it."
+    )]
     TooNew,
 }
 
@@ -61,9 +67,13 @@ impl Links {
         if !self.exist() {
             return Ok(Vec::new());
         }
-        let stored = serde_json::from_slice::<Stored<serde_json::Value>>(&std::fs::read(self.0.path(FILE))?);
+        let stored =
+            serde_json::from_slice::<Stored<serde_json::Value>>(&std::fs::read(self.0.path(FILE))?);
         match stored.map_err(|_| LinksError::Damaged)? {
-            Stored { version: VERSION, links } => serde_json::from_value(links).map_err(|_| LinksError::Damaged),
+            Stored {
+                version: VERSION,
+                links,
+            } => serde_json::from_value(links).map_err(|_| LinksError::Damaged),
             _ => Err(LinksError::TooNew),
         }
     }
@@ -77,7 +87,11 @@ impl Links {
         if links.is_empty() {
             self.0.remove(&lock, FILE)?;
         } else {
-            let json = serde_json::to_vec_pretty(&Stored { version: VERSION, links }).map_err(io::Error::from)?;
+            let json = serde_json::to_vec_pretty(&Stored {
+                version: VERSION,
+                links,
+            })
+            .map_err(io::Error::from)?;
             self.0.write(&lock, FILE, &json)?;
         }
         Ok(())

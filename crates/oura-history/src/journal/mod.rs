@@ -1,7 +1,7 @@
 //! The owner's own spreadsheet, as columns of one value a day. Its file is only ever read.
 //!
-//! What has one reading is read. A cell that has none is unknown, and is reported by its row. What has two stops the
-//! reading of its column or its file, with the flag that settles it.
+//! What has one reading is read. A cell that has none is unknown, and is reported by its row. What
+//! has two stops the reading of its column or its file, with the flag that settles it.
 //!
 //! ```
 //! use jiff::civil::date;
@@ -66,14 +66,23 @@ pub fn read_file(path: &Path, options: &Options, today: Date) -> Result<Reading,
         return Err(Fault::NotAFile);
     }
     limits::check_bytes(metadata.len())?;
-    let name = path.file_name().unwrap_or_default().to_string_lossy().to_lowercase();
+    let name = path
+        .file_name()
+        .unwrap_or_default()
+        .to_string_lossy()
+        .to_lowercase();
     if name.starts_with("~$") || name.starts_with(".~lock.") {
         return Err(Fault::LockFile);
-    } else if [".ods", ".xls", ".xlsb", ".numbers"].iter().any(|extension| name.ends_with(extension)) {
+    } else if [".ods", ".xls", ".xlsb", ".numbers"]
+        .iter()
+        .any(|extension| name.ends_with(extension))
+    {
         return Err(Fault::OtherFormat);
     }
     let mut bytes = Vec::with_capacity(metadata.len() as usize + 1);
-    File::open(path)?.take(limits::FILE_BYTES + 1).read_to_end(&mut bytes)?;
+    File::open(path)?
+        .take(limits::FILE_BYTES + 1)
+        .read_to_end(&mut bytes)?;
     read(&bytes, options, today)
 }
 
@@ -87,13 +96,25 @@ pub fn read(bytes: &[u8], options: &Options, today: Date) -> Result<Reading, Fau
         _ => vec![csv::read(bytes)?],
     };
     let read_tables = |only: Option<&KnownColumns>| {
-        sheets.iter().map(|sheet| Table::new(sheet, options, only, today)).collect::<Result<Vec<_>, _>>()
+        sheets
+            .iter()
+            .map(|sheet| Table::new(sheet, options, only, today))
+            .collect::<Result<Vec<_>, _>>()
     };
     let mut tables = read_tables(None)?;
-    let unmatched = options.unmatched(&Vec::from_iter(tables.iter().flat_map(|table| &table.names)));
-    let known_columns = KnownColumns::of(&Vec::from_iter(tables.iter().map(|table| &table.names[..])), options);
+    let unmatched = options.unmatched(&Vec::from_iter(
+        tables.iter().flat_map(|table| &table.names),
+    ));
+    let known_columns = KnownColumns::of(
+        &Vec::from_iter(tables.iter().map(|table| &table.names[..])),
+        options,
+    );
     if let Some(only) = withheld::all_but(options, known_columns.as_ref(), &unmatched) {
         tables = read_tables(Some(&only))?;
     }
-    Ok(Reading { tables, unmatched, known_columns })
+    Ok(Reading {
+        tables,
+        unmatched,
+        known_columns,
+    })
 }

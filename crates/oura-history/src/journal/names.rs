@@ -6,10 +6,14 @@ use unicode_normalization::char::is_combining_mark;
 const LONGEST_NAME: usize = 64;
 const LONGEST_UNIT: usize = 16;
 
-/// In lower case, with `_` for each run of other than letters and digits. It is empty for a heading that has neither.
+/// In lower case, with `_` for each run of other than letters and digits. It is empty for a heading
+/// that has neither.
 pub fn name_of(heading: &str) -> String {
-    let lower =
-        if heading.is_ascii() { heading.to_lowercase() } else { String::from_iter(heading.nfkc()).to_lowercase() };
+    let lower = if heading.is_ascii() {
+        heading.to_lowercase()
+    } else {
+        String::from_iter(heading.nfkc()).to_lowercase()
+    };
     // Many scripts write vowels and tones as marks on a letter.
     let parts = lower.split(|each: char| !each.is_alphanumeric() && !is_combining_mark(each));
     let words = Vec::from_iter(parts.filter(|part| part.contains(char::is_alphanumeric)));
@@ -31,7 +35,9 @@ pub(super) struct Name {
 impl Name {
     /// `place` counts the columns from 0, and names one whose heading has no letter or digit.
     pub fn new(heading: &str, place: usize) -> Self {
-        let brackets = heading.strip_suffix([')', ']']).and_then(|rest| rest.rsplit_once(['(', '[']));
+        let brackets = heading
+            .strip_suffix([')', ']'])
+            .and_then(|rest| rest.rsplit_once(['(', '[']));
         let brackets = brackets.filter(|(subject, _)| subject.contains(char::is_alphanumeric));
         let name = match name_of(heading) {
             no_letters if no_letters.is_empty() => format!("column_{}", place + 1),
@@ -40,13 +46,17 @@ impl Name {
         Self {
             heading: heading.to_owned(),
             name,
-            subject: brackets.map_or(heading, |(subject, _)| subject).trim().to_owned(),
+            subject: brackets
+                .map_or(heading, |(subject, _)| subject)
+                .trim()
+                .to_owned(),
             bracketed: brackets.map(|(_, inner)| inner.trim().to_owned()),
         }
     }
 
     pub fn answers_to(&self, key: &str) -> bool {
-        !key.is_empty() && (self.name == key || self.heading == key || name_of(&self.subject) == key)
+        !key.is_empty()
+            && (self.name == key || self.heading == key || name_of(&self.subject) == key)
     }
 
     pub fn is_among(&self, names: &[&str]) -> bool {
@@ -54,13 +64,14 @@ impl Name {
     }
 }
 
-/// Whether `text` can be a unit: one or two short words, or a sign. Nothing else from a cell gets into a sentence unquoted.
+/// Whether `text` can be a unit: one or two short words, or a sign. Nothing else from a cell gets
+/// into a sentence unquoted.
 pub(super) fn is_unit(text: &str) -> bool {
     let is_sign = |each: char| "%°€$£¥".contains(each);
     text.starts_with(|first: char| first.is_alphabetic() || is_sign(first))
-        && text
-            .chars()
-            .all(|each| each.is_alphabetic() || is_sign(each) || is_combining_mark(each) || " /.".contains(each))
+        && text.chars().all(|each| {
+            each.is_alphabetic() || is_sign(each) || is_combining_mark(each) || " /.".contains(each)
+        })
         && text.chars().count() <= LONGEST_UNIT
         && text.split(' ').count() <= 2
 }

@@ -30,10 +30,15 @@ pub(super) struct FileMarks<'a> {
 
 impl<'a> FileMarks<'a> {
     pub fn new(sheet: &'a Sheet, given: Option<Decimal>) -> Self {
-        Self { sheet, given, counted: OnceLock::new() }
+        Self {
+            sheet,
+            given,
+            counted: OnceLock::new(),
+        }
     }
 
-    /// What the owner said comes first, then the other cells of the column, and then those of the file.
+    /// What the owner said comes first, then the other cells of the column, and then those of the
+    /// file.
     pub fn choose(&self, column: &Marks, readings: Readings) -> Option<f64> {
         let of_file = || {
             let mut marks = Marks::default();
@@ -48,9 +53,13 @@ impl<'a> FileMarks<'a> {
             (Some(Decimal::Point), _) => Marks::POINT.choose(readings),
             (Some(Decimal::Comma), _) => Marks::COMMA.choose(readings),
             _ if let Some(number) = column.choose(readings) => Some(number),
-            _ if let Some(number) = self.counted.get_or_init(of_file).choose(readings) => Some(number),
+            _ if let Some(number) = self.counted.get_or_init(of_file).choose(readings) => {
+                Some(number)
+            }
             // Where commas part the cells, a point parts the decimals.
-            (None, [Some(point), Some(comma)]) if self.sheet.separator == Some(b',') && point.abs() < comma.abs() => {
+            (None, [Some(point), Some(comma)])
+                if self.sheet.separator == Some(b',') && point.abs() < comma.abs() =>
+            {
                 Some(point)
             }
             _ => None,
@@ -66,20 +75,29 @@ pub(super) fn are_one_unit(a: &str, b: &str) -> bool {
     let (a, b) = (a.to_lowercase(), b.to_lowercase());
     let is_plural = |long: &str, short: &str| {
         short.chars().count() >= 3
-            && long.strip_prefix(short).is_some_and(|ending| matches!(ending, "s" | "es" | "n" | "en" | "e"))
+            && long
+                .strip_prefix(short)
+                .is_some_and(|ending| matches!(ending, "s" | "es" | "n" | "en" | "e"))
     };
     a == b
         || is_plural(&a, &b)
         || is_plural(&b, &a)
-        || SAME_UNITS.iter().any(|same| same.contains(&&*a) && same.contains(&&*b))
+        || SAME_UNITS
+            .iter()
+            .any(|same| same.contains(&&*a) && same.contains(&&*b))
 }
 
-/// The unit that nearly all of a column's numbers are in, in its longest spelling; or why there is none.
-pub(super) fn common_unit<'a>(units: impl Iterator<Item = &'a str>) -> Result<Option<&'a str>, String> {
+/// The unit that nearly all of a column's numbers are in, in its longest spelling; or why there is
+/// none.
+pub(super) fn common_unit<'a>(
+    units: impl Iterator<Item = &'a str>,
+) -> Result<Option<&'a str>, String> {
     let (mut counts, mut all): (Vec<(&str, usize)>, usize) = Default::default();
     for unit in units.inspect(|_| all += 1).filter(|unit| !unit.is_empty()) {
         match counts.iter().position(|(own, _)| are_one_unit(own, unit)) {
-            Some(place) if unit.len() > counts[place].0.len() => counts[place] = (unit, counts[place].1 + 1),
+            Some(place) if unit.len() > counts[place].0.len() => {
+                counts[place] = (unit, counts[place].1 + 1)
+            }
             Some(place) => counts[place].1 += 1,
             None if counts.len() < MOST_UNITS => counts.push((unit, 1)),
             None => {}

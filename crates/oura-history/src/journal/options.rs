@@ -1,4 +1,5 @@
-//! What the owner has said about a file, where it cannot say so itself. These are stored in its link.
+//! What the owner has said about a file, where it cannot say so itself. These are stored in its
+//! link.
 
 use std::collections::BTreeSet;
 
@@ -32,7 +33,8 @@ pub struct Options {
     #[serde(skip_serializing_if = "Option::is_none")]
     pub known_columns: Option<KnownColumns>,
     pub sheets: Vec<String>,
-    /// The only sheet that had dates when the file was linked. It is still read once there are others.
+    /// The only sheet that had dates when the file was linked. It is still read once there are
+    /// others.
     pub first_sheet: Option<String>,
     pub date_order: Option<DateOrder>,
     pub decimal: Option<Decimal>,
@@ -44,7 +46,13 @@ pub(super) struct Named(Vec<String>);
 impl Named {
     /// A value is a heading, which may have commas of its own, or a list of them.
     pub fn by(values: &[String]) -> Self {
-        Self(values.iter().flat_map(|value| value.split(',').chain([value.as_str()])).map(key).collect())
+        Self(
+            values
+                .iter()
+                .flat_map(|value| value.split(',').chain([value.as_str()]))
+                .map(key)
+                .collect(),
+        )
     }
 
     pub fn has(&self, name: &Name) -> bool {
@@ -62,8 +70,14 @@ fn key(value: &str) -> String {
 
 impl Options {
     fn of_columns(&self) -> impl Iterator<Item = (&'static str, &String)> {
-        let flags = [("--amount", &self.amount), ("--morning", &self.morning), ("--ignore", &self.ignore)];
-        flags.into_iter().flat_map(|(flag, values)| values.iter().map(move |value| (flag, value)))
+        let flags = [
+            ("--amount", &self.amount),
+            ("--morning", &self.morning),
+            ("--ignore", &self.ignore),
+        ];
+        flags
+            .into_iter()
+            .flat_map(|(flag, values)| values.iter().map(move |value| (flag, value)))
     }
 
     pub(super) fn unmatched(&self, names: &[&Name]) -> Vec<(&'static str, String)> {
@@ -71,22 +85,47 @@ impl Options {
             let key = key(value);
             names.iter().any(|name| name.answers_to(&key))
         };
-        let unmatched = self.of_columns().filter(|(_, value)| !is_column(value) && !value.split(',').all(is_column));
-        unmatched.map(|(flag, value)| (flag, value.clone())).collect()
+        let unmatched = self
+            .of_columns()
+            .filter(|(_, value)| !is_column(value) && !value.split(',').all(is_column));
+        unmatched
+            .map(|(flag, value)| (flag, value.clone()))
+            .collect()
     }
 
     /// Each flag that gives these, with its value.
     pub fn flags(&self) -> Vec<(&'static str, &str)> {
-        let mut flags = Vec::from_iter(self.of_columns().map(|(flag, value)| (flag, value.as_str())));
+        let mut flags = Vec::from_iter(
+            self.of_columns()
+                .map(|(flag, value)| (flag, value.as_str())),
+        );
         flags.extend(self.sheets.iter().map(|sheet| ("--sheet", sheet.as_str())));
-        flags
-            .extend(self.date_order.map(|order| ("--date-order", if order == DateOrder::Dmy { "dmy" } else { "mdy" })));
-        flags.extend(self.decimal.map(|mark| ("--decimal", if mark == Decimal::Point { "point" } else { "comma" })));
+        flags.extend(self.date_order.map(|order| {
+            (
+                "--date-order",
+                if order == DateOrder::Dmy {
+                    "dmy"
+                } else {
+                    "mdy"
+                },
+            )
+        }));
+        flags.extend(self.decimal.map(|mark| {
+            (
+                "--decimal",
+                if mark == Decimal::Point {
+                    "point"
+                } else {
+                    "comma"
+                },
+            )
+        }));
         flags
     }
 }
 
-/// The columns of a file at one time. Names are kept as digests, since in some files they are the content of rows.
+/// The columns of a file at one time. Names are kept as digests, since in some files they are the
+/// content of rows.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct KnownColumns {
     pub(super) digests: BTreeSet<String>,

@@ -87,22 +87,34 @@ pub(super) struct Sheet {
 
 impl Sheet {
     pub fn named(name: &str) -> Self {
-        Self { name: Some(name.to_owned()), ..Self::default() }
+        Self {
+            name: Some(name.to_owned()),
+            ..Self::default()
+        }
     }
 
-    /// Cells come row by row, and from left to right. A text is trimmed, and is given one spelling where Unicode has two.
+    /// Cells come row by row, and from left to right. A text is trimmed, and is given one spelling
+    /// where Unicode has two.
     #[inline]
     pub fn push(&mut self, number: u64, column: usize, value: Value) -> Result<(), Fault> {
         if let Cell::Text(text) = value {
             limits::check_cell(text.len())?;
-            limits::check(self.texts.len(), limits::TEXT_BYTES, "bytes of text in its cells")?;
+            limits::check(
+                self.texts.len(),
+                limits::TEXT_BYTES,
+                "bytes of text in its cells",
+            )?;
         }
         let cell = value.map(|text| self.keep(text));
         if matches!(cell, Cell::Text([start, end]) if start == end) {
             return Ok(());
         }
         if self.rows.last().is_none_or(|row| row.number != number) {
-            self.rows.push(Row { number, width: 0, cells: self.cells.len()..self.cells.len() });
+            self.rows.push(Row {
+                number,
+                width: 0,
+                cells: self.cells.len()..self.cells.len(),
+            });
         }
         self.cells.push((column as u32, cell));
         if let Some(row) = self.rows.last_mut() {
@@ -129,16 +141,22 @@ impl Sheet {
 
     /// Each with its column.
     pub fn cells(&self, row: &Row) -> impl DoubleEndedIterator<Item = (usize, Value<'_>)> {
-        self.cells[row.cells.clone()].iter().map(|(column, cell)| (*column as usize, self.value(*cell)))
+        self.cells[row.cells.clone()]
+            .iter()
+            .map(|(column, cell)| (*column as usize, self.value(*cell)))
     }
 
     #[inline]
     pub fn get(&self, row: &Row, column: usize) -> Option<Value<'_>> {
         let cells = &self.cells[row.cells.clone()];
-        let has_no_gap_before = cells.get(column).is_some_and(|(own, _)| *own as usize == column);
+        let has_no_gap_before = cells
+            .get(column)
+            .is_some_and(|(own, _)| *own as usize == column);
         let place = match has_no_gap_before {
             true => column,
-            false => cells.binary_search_by_key(&(column as u32), |(own, _)| *own).ok()?,
+            false => cells
+                .binary_search_by_key(&(column as u32), |(own, _)| *own)
+                .ok()?,
         };
         Some(self.value(cells[place].1))
     }
@@ -149,18 +167,35 @@ impl Sheet {
 }
 
 fn normalised(text: &str) -> String {
-    let is_seen = |each: &char| !matches!(each, '\u{200b}' | '\u{200e}' | '\u{200f}' | '\u{fe0f}' | '\u{feff}');
+    let is_seen = |each: &char| {
+        !matches!(
+            each,
+            '\u{200b}' | '\u{200e}' | '\u{200f}' | '\u{fe0f}' | '\u{feff}'
+        )
+    };
     let spaced = |each: char| if each.is_whitespace() { ' ' } else { each };
-    let plain = text.trim().chars().take(LONGEST_TEXT).filter(is_seen).nfkc().take(LONGEST_TEXT).map(spaced);
+    let plain = text
+        .trim()
+        .chars()
+        .take(LONGEST_TEXT)
+        .filter(is_seen)
+        .nfkc()
+        .take(LONGEST_TEXT)
+        .map(spaced);
     oura_core::sanitise::visible(&String::from_iter(plain))
 }
 
 /// Whether it is a date under any order of day and month.
 pub(super) fn is_date(value: Value) -> bool {
-    let any_day = Days { first: date(1900, 1, 1), last: date(2099, 12, 31) };
+    let any_day = Days {
+        first: date(1900, 1, 1),
+        last: date(2099, 12, 31),
+    };
     match value {
         Cell::Date(_) => true,
-        Cell::Text(text) if text.len() >= 6 && text.contains(|each: char| each.is_ascii_digit()) => {
+        Cell::Text(text)
+            if text.len() >= 6 && text.contains(|each: char| each.is_ascii_digit()) =>
+        {
             match Orders::new(any_day).read(text) {
                 Ok(day) => any_day.contains(day),
                 Err(misread) => matches!(misread, Misread::Ambiguous(_)),

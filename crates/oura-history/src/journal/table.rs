@@ -62,45 +62,71 @@ impl Table {
         let things = Things::new(sheet, &layout, &dated)?;
         let marks = FileMarks::new(sheet, options.decimal);
         let (mut columns, mut left_out) = (Vec::new(), Vec::new());
-        let has_a_namesake =
-            |thing: &Thing| things.each.iter().filter(|other| other.name.name == thing.name.name).count() > 1;
+        let has_a_namesake = |thing: &Thing| {
+            things
+                .each
+                .iter()
+                .filter(|other| other.name.name == thing.name.name)
+                .count()
+                > 1
+        };
         let read = |thing: &Thing| match ignored.has(&thing.name) {
             true => Err("--ignore names it".to_owned()),
             false if only.is_some_and(|known| !known.has(&thing.name) || has_a_namesake(thing)) => {
                 Err(withheld::REASON.to_owned())
             }
-            false => {
-                Reader::new(thing, sheet, &dated, mornings.has(&thing.name)).read(amounts.has(&thing.name), &marks)
-            }
+            false => Reader::new(thing, sheet, &dated, mornings.has(&thing.name))
+                .read(amounts.has(&thing.name), &marks),
         };
         for batch in things.each.chunks(THINGS_AT_ONCE) {
             for (thing, read) in batch.iter().zip(side_by_side(batch, read)) {
                 match read {
                     Ok(read) => columns.extend(read),
-                    Err(reason) => left_out.push(LeftOut { name: thing.name.name.clone(), reason }),
+                    Err(reason) => left_out.push(LeftOut {
+                        name: thing.name.name.clone(),
+                        reason,
+                    }),
                 }
             }
-            limits::check(columns.len(), limits::COLUMNS, "columns, with one for each word of a column of words")?;
+            limits::check(
+                columns.len(),
+                limits::COLUMNS,
+                "columns, with one for each word of a column of words",
+            )?;
         }
-        left_out.extend(
-            things
-                .others
-                .iter()
-                .map(|(name, reason)| LeftOut { name: name.name.clone(), reason: (*reason).to_owned() }),
-        );
+        left_out.extend(things.others.iter().map(|(name, reason)| LeftOut {
+            name: name.name.clone(),
+            reason: (*reason).to_owned(),
+        }));
         Ok(Self {
             sheet: sheet.name.clone(),
             header_row: sheet.rows[layout.header].number,
-            date_heading: layout.names.get(&layout.date_column).map(|name| name.heading.clone()).unwrap_or_default(),
+            date_heading: layout
+                .names
+                .get(&layout.date_column)
+                .map(|name| name.heading.clone())
+                .unwrap_or_default(),
             date_order: dated.order,
             is_long: things.is_long,
             rows: dated.rows.len(),
             skipped_rows: dated.skipped,
-            span: dated.span.kept.iter().copied().reduce(Days::hull).ok_or(Fault::NoRows)?,
+            span: dated
+                .span
+                .kept
+                .iter()
+                .copied()
+                .reduce(Days::hull)
+                .ok_or(Fault::NoRows)?,
             columns,
             left_out,
             remarks: dated.remarks.clone(),
-            names: things.each.iter().map(|thing| &thing.name).chain(layout.names.values()).cloned().collect(),
+            names: things
+                .each
+                .iter()
+                .map(|thing| &thing.name)
+                .chain(layout.names.values())
+                .cloned()
+                .collect(),
         })
     }
 }

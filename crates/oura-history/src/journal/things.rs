@@ -1,4 +1,5 @@
-//! The cells of each thing that a journal keeps, whether it has a column to itself or is named row by row.
+//! The cells of each thing that a journal keeps, whether it has a column to itself or is named row
+//! by row.
 
 use std::collections::{BTreeSet, HashMap};
 
@@ -17,8 +18,20 @@ const NAME_HEADINGS: [&str; 27] = [
     "field", "attribute", "nom", "nombre", "nome", "naam", "nimi", "название", "項目", "名称", "supplement",
     "medication", "medicine", "drug", "symptom",
 ];
-const VALUE_HEADINGS: [&str; 12] =
-    ["value", "val", "wert", "valeur", "valor", "valore", "waarde", "värde", "arvo", "значение", "値", "值"];
+const VALUE_HEADINGS: [&str; 12] = [
+    "value",
+    "val",
+    "wert",
+    "valeur",
+    "valor",
+    "valore",
+    "waarde",
+    "värde",
+    "arvo",
+    "значение",
+    "値",
+    "值",
+];
 /// These stand for the value only where there is no other column but a unit or a note.
 const AMOUNT_HEADINGS: [&str; 6] = ["amount", "quantity", "count", "score", "dose", "dosage"];
 const NOTE_HEADINGS: [&str; 5] = ["note", "notes", "comment", "comments", "time"];
@@ -44,7 +57,13 @@ pub(super) struct Thing<'a> {
 
 impl Thing<'_> {
     fn new(name: Name) -> Self {
-        Self { name, items: Vec::new(), doubtful_days: Vec::new(), unit: None, unit_column: None }
+        Self {
+            name,
+            items: Vec::new(),
+            doubtful_days: Vec::new(),
+            unit: None,
+            unit_column: None,
+        }
     }
 
     /// The unit beside the item's value, if it has one that can be.
@@ -76,13 +95,23 @@ impl<'a> Things<'a> {
         let width = layout.names.keys().next_back().map_or(0, |last| last + 1);
         let lists_periods = layout.lists_periods();
         let thing = |column: usize| {
-            let name = layout.names.get(&column).filter(|_| column != layout.date_column || lists_periods)?;
-            Some(Thing { unit: layout.units.get(&column).cloned(), ..Thing::new(name.clone()) })
+            let name = layout
+                .names
+                .get(&column)
+                .filter(|_| column != layout.date_column || lists_periods)?;
+            Some(Thing {
+                unit: layout.units.get(&column).cloned(),
+                ..Thing::new(name.clone())
+            })
         };
         let (mut things, mut unnamed) = (Vec::from_iter((0..width).map(thing)), BTreeSet::new());
         for &(day, row) in &dated.rows {
             let start = lists_periods.then_some((layout.date_column, Cell::Text("yes")));
-            for (column, value) in sheet.cells(row).filter(|(column, _)| *column != layout.date_column).chain(start) {
+            for (column, value) in sheet
+                .cells(row)
+                .filter(|(column, _)| *column != layout.date_column)
+                .chain(start)
+            {
                 match things.get_mut(column) {
                     Some(Some(thing)) => thing.items.push(Item { day, row, value }),
                     _ => drop(unnamed.insert(column)),
@@ -91,9 +120,16 @@ impl<'a> Things<'a> {
         }
         let doubtful = BTreeSet::from_iter(dated.lost.iter().flat_map(|(days, _)| days.iter()));
         let mut each = Vec::from_iter(things.into_iter().flatten());
-        each.iter_mut().for_each(|thing| thing.doubtful_days.extend(&doubtful));
-        let others = unnamed.into_iter().map(|column| (Name::new("", column), "it has no heading"));
-        Self { each, is_long: false, others: others.collect() }
+        each.iter_mut()
+            .for_each(|thing| thing.doubtful_days.extend(&doubtful));
+        let others = unnamed
+            .into_iter()
+            .map(|column| (Name::new("", column), "it has no heading"));
+        Self {
+            each,
+            is_long: false,
+            others: others.collect(),
+        }
     }
 
     fn by_name(
@@ -102,8 +138,11 @@ impl<'a> Things<'a> {
         dated: &Dated<'a>,
         [names, values]: [usize; 2],
     ) -> Result<Self, Fault> {
-        let unit_column =
-            layout.names.iter().find(|(_, name)| name.is_among(&UNIT_HEADINGS)).map(|(column, _)| *column);
+        let unit_column = layout
+            .names
+            .iter()
+            .find(|(_, name)| name.is_among(&UNIT_HEADINGS))
+            .map(|(column, _)| *column);
         let (mut each, mut without_value): (Vec<Thing>, Vec<Vec<Item>>) = Default::default();
         // By the text of a cell, and by the name that it makes.
         let (mut by_text, mut by_name) = (HashMap::new(), HashMap::new());
@@ -116,7 +155,10 @@ impl<'a> Things<'a> {
             let place = *by_text.entry(text).or_insert_with(|| {
                 let name = Name::new(text, each.len());
                 *by_name.entry(name.name.clone()).or_insert_with(|| {
-                    each.push(Thing { unit_column, ..Thing::new(name) });
+                    each.push(Thing {
+                        unit_column,
+                        ..Thing::new(name)
+                    });
                     without_value.push(Vec::new());
                     each.len() - 1
                 })
@@ -124,7 +166,11 @@ impl<'a> Things<'a> {
             limits::check(each.len(), limits::COLUMNS, "names")?;
             match sheet.get(row, values) {
                 Some(value) => each[place].items.push(Item { day, row, value }),
-                None => without_value[place].push(Item { day, row, value: Cell::Text("yes") }),
+                None => without_value[place].push(Item {
+                    day,
+                    row,
+                    value: Cell::Text("yes"),
+                }),
             }
         }
         for (thing, bare) in each.iter_mut().zip(without_value) {
@@ -137,45 +183,85 @@ impl<'a> Things<'a> {
         }
         let mut of_any = BTreeSet::new();
         for (days, row) in &dated.lost {
-            match sheet.get(row, names).and_then(|name| by_text.get(name.shown().as_str())) {
+            match sheet
+                .get(row, names)
+                .and_then(|name| by_text.get(name.shown().as_str()))
+            {
                 Some(place) => each[*place].doubtful_days.extend(days.iter()),
                 None => of_any.extend(days.iter()),
             }
         }
-        each.iter_mut().for_each(|thing| thing.doubtful_days.extend(&of_any));
-        let used = [Some(layout.date_column), Some(names), Some(values), unit_column];
-        let others = layout.names.iter().filter(|(column, _)| !used.contains(&Some(**column)));
-        let mut others = Vec::from_iter(
-            others.map(|(_, name)| (name.clone(), "only the date, the name and the value of a row are read")),
-        );
+        each.iter_mut()
+            .for_each(|thing| thing.doubtful_days.extend(&of_any));
+        let used = [
+            Some(layout.date_column),
+            Some(names),
+            Some(values),
+            unit_column,
+        ];
+        let others = layout
+            .names
+            .iter()
+            .filter(|(column, _)| !used.contains(&Some(**column)));
+        let mut others = Vec::from_iter(others.map(|(_, name)| {
+            (
+                name.clone(),
+                "only the date, the name and the value of a row are read",
+            )
+        }));
         if has_unnamed_rows {
-            others.push((Name::new("rows without a name", 0), "what their values are of is not known"));
+            others.push((
+                Name::new("rows without a name", 0),
+                "what their values are of is not known",
+            ));
         }
-        Ok(Self { each, is_long: true, others })
+        Ok(Self {
+            each,
+            is_long: true,
+            others,
+        })
     }
 }
 
-/// Those two columns, if the headings say so, or if there are no others and a day tends to have a row for each of several
-/// words.
+/// Those two columns, if the headings say so, or if there are no others and a day tends to have a
+/// row for each of several words.
 fn name_and_value(sheet: &Sheet, layout: &Layout, dated: &Dated) -> Option<[usize; 2]> {
     let is_aside = |name: &Name| name.is_among(&UNIT_HEADINGS) || name.is_among(&NOTE_HEADINGS);
-    let columns = layout.names.iter().filter(|(column, name)| **column != layout.date_column && !is_aside(name));
+    let columns = layout
+        .names
+        .iter()
+        .filter(|(column, name)| **column != layout.date_column && !is_aside(name));
     let columns = Vec::from_iter(columns.map(|(column, _)| *column));
-    let headed = |headings: &[&str]| columns.iter().copied().find(|column| layout.names[column].is_among(headings));
-    let values = headed(&VALUE_HEADINGS).or_else(|| headed(&AMOUNT_HEADINGS).filter(|_| columns.len() == 2));
+    let headed = |headings: &[&str]| {
+        columns
+            .iter()
+            .copied()
+            .find(|column| layout.names[column].is_among(headings))
+    };
+    let values =
+        headed(&VALUE_HEADINGS).or_else(|| headed(&AMOUNT_HEADINGS).filter(|_| columns.len() == 2));
     if let Some(both) = headed(&NAME_HEADINGS).zip(values) {
         return Some(both.into());
     }
-    let [left, right] = columns[..] else { return None };
+    let [left, right] = columns[..] else {
+        return None;
+    };
     let holds_names = |column: usize| {
-        let sample = dated.rows.iter().take(1000).map(|(day, row)| match Entry::of(sheet.get(row, column)?) {
-            Entry::Words(name) => Some((*day, name)),
-            _ => None,
+        let sample = dated.rows.iter().take(1000).map(|(day, row)| {
+            match Entry::of(sheet.get(row, column)?) {
+                Entry::Words(name) => Some((*day, name)),
+                _ => None,
+            }
         });
-        let Some(named) = sample.collect::<Option<BTreeSet<(Date, &str)>>>() else { return false };
+        let Some(named) = sample.collect::<Option<BTreeSet<(Date, &str)>>>() else {
+            return false;
+        };
         let days = BTreeSet::from_iter(named.iter().map(|(day, _)| day)).len();
         let names = BTreeSet::from_iter(named.iter().map(|(_, name)| name)).len();
-        values.is_some_and(|values| values != column) || (2 * named.len() >= 3 * days && 2 * names <= named.len())
+        values.is_some_and(|values| values != column)
+            || (2 * named.len() >= 3 * days && 2 * names <= named.len())
     };
-    [[left, right], [right, left]].into_iter().find(|[names, _]| holds_names(*names))
+    [[left, right], [right, left]]
+        .into_iter()
+        .find(|[names, _]| holds_names(*names))
 }

@@ -1,4 +1,5 @@
-//! Which days the history speaks for. It is worked out at each import, so that a call need not read every day.
+//! Which days the history speaks for. It is worked out at each import, so that a call need not read
+//! every day.
 
 use jiff::civil::Date;
 use oura_core::collection::{SESSION, WORKOUT};
@@ -21,8 +22,9 @@ pub(super) fn rebuild(draft: &Connection) -> rusqlite::Result<()> {
     )
 }
 
-/// The time after a last workout or session is unknown if it is over this many times as long as any gap before, and longer
-/// than a holiday. A file that was filtered or cut at the end of a row shows in no other way.
+/// The time after a last workout or session is unknown if it is over this many times as long as any
+/// gap before, and longer than a holiday. A file that was filtered or cut at the end of a row shows
+/// in no other way.
 const SUSPECT_TAIL_RATIO: i64 = 2;
 const HOLIDAY_DAYS: i64 = 14;
 
@@ -33,11 +35,21 @@ impl Coverage {
     pub(super) fn read(connection: &Connection) -> Result<Self, HistoryError> {
         let read = |row: rusqlite::Result<(String, String, String, String)>| {
             let (route, kind, first, last) = row?;
-            Ok((route, kind, Days { first: first.parse().map_err(damaged)?, last: last.parse().map_err(damaged)? }))
+            Ok((
+                route,
+                kind,
+                Days {
+                    first: first.parse().map_err(damaged)?,
+                    last: last.parse().map_err(damaged)?,
+                },
+            ))
         };
-        let mut select =
-            connection.prepare("SELECT route, kind, first_day, last_day FROM stretches ORDER BY first_day")?;
-        let stretches = select.query_map([], |row| row.try_into())?.map(read).collect::<Result<_, HistoryError>>()?;
+        let mut select = connection
+            .prepare("SELECT route, kind, first_day, last_day FROM stretches ORDER BY first_day")?;
+        let stretches = select
+            .query_map([], |row| row.try_into())?
+            .map(read)
+            .collect::<Result<_, HistoryError>>()?;
         let mut coverage = Self(stretches);
         for collection in [&WORKOUT, &SESSION] {
             coverage.drop_suspect_tail(collection, connection)?;
@@ -45,17 +57,27 @@ impl Coverage {
         Ok(coverage)
     }
 
-    fn drop_suspect_tail(&mut self, collection: &Collection, connection: &Connection) -> Result<(), HistoryError> {
-        let Some(records) = self.records(collection) else { return Ok(()) };
+    fn drop_suspect_tail(
+        &mut self,
+        collection: &Collection,
+        connection: &Connection,
+    ) -> Result<(), HistoryError> {
+        let Some(records) = self.records(collection) else {
+            return Ok(());
+        };
         let covered = self.covered(collection);
         let covered_between = |first: Date, last: Date| -> i64 {
-            covered.iter().map(|days| days.overlap(Days { first, last }).count()).sum()
+            covered
+                .iter()
+                .map(|days| days.overlap(Days { first, last }).count())
+                .sum()
         };
         let tail = covered_between(shift(records.last, 1), Date::MAX);
         if tail <= HOLIDAY_DAYS {
             return Ok(());
         }
-        let mut select = connection.prepare("SELECT day FROM days WHERE route = ? AND lines != '' ORDER BY day")?;
+        let mut select = connection
+            .prepare("SELECT day FROM days WHERE route = ? AND lines != '' ORDER BY day")?;
         let (mut longest_gap, mut previous) = (0, Date::MIN);
         for day in select.query_map([collection.route], |row| row.get::<_, String>(0))? {
             let day: Date = day?.parse().map_err(damaged)?;
@@ -63,7 +85,11 @@ impl Coverage {
             previous = day;
         }
         if tail > SUSPECT_TAIL_RATIO * longest_gap {
-            for (_, _, days) in self.0.iter_mut().filter(|(route, ..)| route == collection.route) {
+            for (_, _, days) in self
+                .0
+                .iter_mut()
+                .filter(|(route, ..)| route == collection.route)
+            {
                 days.last = days.last.min(records.last);
             }
             self.0.retain(|(.., days)| days.count() > 0);
@@ -72,7 +98,10 @@ impl Coverage {
     }
 
     fn of(&self, collection: &Collection, kinds: &[&str]) -> Vec<Days> {
-        let own = self.0.iter().filter(|(route, kind, _)| route == collection.route && kinds.contains(&kind.as_str()));
+        let own = self
+            .0
+            .iter()
+            .filter(|(route, kind, _)| route == collection.route && kinds.contains(&kind.as_str()));
         own.map(|(.., days)| *days).collect()
     }
 
@@ -93,7 +122,9 @@ impl Coverage {
 
     /// Those of them that had not ended when their export was made.
     pub fn unfinished(&self, collection: &Collection) -> impl Iterator<Item = Date> {
-        self.of(collection, &["unfinished"]).into_iter().map(|days| days.first)
+        self.of(collection, &["unfinished"])
+            .into_iter()
+            .map(|days| days.first)
     }
 
     /// From the first day covered to the last; nothing, if no export had this collection.

@@ -29,14 +29,20 @@ impl Drop for Lock<'_> {
 
 impl History {
     /// Nothing, if `keep_waiting` says no while another process has the lock.
-    pub(super) fn lock(&self, keep_waiting: impl Fn() -> bool) -> Result<Option<Lock<'_>>, HistoryError> {
+    pub(super) fn lock(
+        &self,
+        keep_waiting: impl Fn() -> bool,
+    ) -> Result<Option<Lock<'_>>, HistoryError> {
         self.folder.create()?;
         let held = self.folder.lock_while(LOCK_FILE, keep_waiting)?;
-        Ok(held.map(|held| Lock { history: self, held }))
+        Ok(held.map(|held| Lock {
+            history: self,
+            held,
+        }))
     }
 
-    /// Deletes the history and anything that a killed import left, and says whether there was any. It waits for an
-    /// import that is running.
+    /// Deletes the history and anything that a killed import left, and says whether there was any.
+    /// It waits for an import that is running.
     pub fn forget(&self, waiting: impl Fn()) -> Result<bool, HistoryError> {
         if !self.folder.0.exists() {
             return Ok(false);
@@ -46,17 +52,21 @@ impl History {
             true
         })?;
         let Some(lock) = lock else { return Ok(false) };
-        Ok(lock.remove_working_files()? | while_open(|| self.folder.remove(&lock.held, HISTORY_FILE))?)
+        Ok(lock.remove_working_files()?
+            | while_open(|| self.folder.remove(&lock.held, HISTORY_FILE))?)
     }
 
     /// Opens the file for reading, after bringing it up to date if an earlier version wrote it.
     pub(super) fn connect(&self, migrations: &[Migration]) -> Result<Connection, HistoryError> {
-        let open = || match Connection::open_with_flags(self.file(), OpenFlags::SQLITE_OPEN_READ_ONLY) {
-            Err(_) if !self.exists() => Err(HistoryError::Missing),
-            // SQLite does not say why it could not open a file.
-            Err(error) => Err(File::open(self.file()).map_or_else(HistoryError::from, |_| error.into())),
-            Ok(connection) => Ok(connection),
-        };
+        let open =
+            || match Connection::open_with_flags(self.file(), OpenFlags::SQLITE_OPEN_READ_ONLY) {
+                Err(_) if !self.exists() => Err(HistoryError::Missing),
+                // SQLite does not say why it could not open a file.
+                Err(error) => {
+                    Err(File::open(self.file()).map_or_else(HistoryError::from, |_| error.into()))
+                }
+                Ok(connection) => Ok(connection),
+            };
         let connection = open()?;
         if schema::version(&connection, migrations)? == migrations.len() {
             return Ok(connection);
@@ -73,7 +83,8 @@ impl Lock<'_> {
     /// Says whether there were any.
     fn remove_working_files(&self) -> io::Result<bool> {
         let folder = &self.history.folder;
-        Ok(folder.remove_draft(&self.held, HISTORY_FILE)? | folder.remove(&self.held, STAGE_FILE)?)
+        Ok(folder.remove_draft(&self.held, HISTORY_FILE)?
+            | folder.remove(&self.held, STAGE_FILE)?)
     }
 
     /// An empty database for what has been read and not yet merged.
@@ -94,7 +105,11 @@ impl Lock<'_> {
         self.begin_draft(false, migrations)
     }
 
-    fn begin_draft(&self, is_copy: bool, migrations: &[Migration]) -> Result<Connection, HistoryError> {
+    fn begin_draft(
+        &self,
+        is_copy: bool,
+        migrations: &[Migration],
+    ) -> Result<Connection, HistoryError> {
         let folder = &self.history.folder;
         let mut file = folder.begin_draft(&self.held, HISTORY_FILE)?;
         if is_copy {
@@ -102,7 +117,15 @@ impl Lock<'_> {
         }
         drop(file);
         let draft = scratch(&folder.draft_path(HISTORY_FILE))?;
-        schema::migrate(&draft, if is_copy { schema::version(&draft, migrations)? } else { 0 }, migrations)?;
+        schema::migrate(
+            &draft,
+            if is_copy {
+                schema::version(&draft, migrations)?
+            } else {
+                0
+            },
+            migrations,
+        )?;
         Ok(draft)
     }
 
@@ -110,7 +133,9 @@ impl Lock<'_> {
     pub fn commit(&self, draft: Connection) -> Result<(), HistoryError> {
         draft.execute_batch("COMMIT")?;
         draft.close().map_err(|(_, error)| error)?;
-        Ok(while_open(|| self.history.folder.commit_draft(&self.held, HISTORY_FILE))?)
+        Ok(while_open(|| {
+            self.history.folder.commit_draft(&self.held, HISTORY_FILE)
+        })?)
     }
 }
 
@@ -124,12 +149,15 @@ fn scratch(path: &Path) -> Result<Connection, HistoryError> {
     Ok(connection)
 }
 
-/// Windows refuses to replace or remove a file that a server has open, which it has only for the length of a call.
+/// Windows refuses to replace or remove a file that a server has open, which it has only for the
+/// length of a call.
 fn while_open<T>(change: impl Fn() -> io::Result<T>) -> io::Result<T> {
     let started = Instant::now();
     loop {
         match change() {
-            Err(_) if cfg!(windows) && started.elapsed() < Duration::from_secs(60) => std::thread::sleep(POLL),
+            Err(_) if cfg!(windows) && started.elapsed() < Duration::from_secs(60) => {
+                std::thread::sleep(POLL)
+            }
             outcome => return outcome,
         }
     }
@@ -145,7 +173,8 @@ mod tests {
     fn an_earlier_format_is_migrated_whole_or_left_as_it_was() {
         let folder = tempfile::tempdir().unwrap();
         let history = History::in_folder(folder.path().into());
-        let first: Migration = |draft| draft.execute_batch("CREATE TABLE a (b); INSERT INTO a VALUES (1)");
+        let first: Migration =
+            |draft| draft.execute_batch("CREATE TABLE a (b); INSERT INTO a VALUES (1)");
         let failing: Migration = |draft| draft.execute_batch("DELETE FROM a; nonsense");
         let second: Migration = |draft| draft.execute_batch("UPDATE a SET b = b + 10");
         let third: Migration = |draft| draft.execute_batch("UPDATE a SET b = b * 2");
@@ -159,8 +188,14 @@ mod tests {
 
         for _ in 0..2 {
             let connection = history.connect(&[first, second, third]).unwrap();
-            assert_eq!(connection.query_one("SELECT b FROM a", [], |row| row.get(0)), Ok(22));
+            assert_eq!(
+                connection.query_one("SELECT b FROM a", [], |row| row.get(0)),
+                Ok(22)
+            );
         }
-        assert_eq!(history.connect(&[first]).err(), Some(HistoryError::TooNew(3)));
+        assert_eq!(
+            history.connect(&[first]).err(),
+            Some(HistoryError::TooNew(3))
+        );
     }
 }

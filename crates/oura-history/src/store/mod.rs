@@ -1,7 +1,8 @@
 //! The imported history: one SQLite file that holds exports, and never anything from the API.
 //!
-//! The file is never changed in place. An import edits a copy and renames it over the old one. So it is all or nothing
-//! however it ends, and a reader needs no lock and no right to write, unless it is the first to meet an older format.
+//! The file is never changed in place. An import edits a copy and renames it over the old one. So
+//! it is all or nothing however it ends, and a reader needs no lock and no right to write, unless
+//! it is the first to meet an older format.
 
 mod check;
 mod combine;
@@ -48,7 +49,10 @@ pub struct History {
 impl History {
     /// Touches nothing.
     pub fn in_folder(folder: PathBuf) -> Self {
-        Self { folder: PrivateFolder(folder), shared: Arc::default() }
+        Self {
+            folder: PrivateFolder(folder),
+            shared: Arc::default(),
+        }
     }
 
     pub fn file(&self) -> PathBuf {
@@ -60,9 +64,17 @@ impl History {
     }
 }
 
-/// Whether most days have none of it. A day without one then means "none", but only if an export covered that day.
+/// Whether most days have none of it. A day without one then means "none", but only if an export
+/// covered that day.
 pub fn is_occasional(collection: &Collection) -> bool {
-    [&oura::WORKOUT, &oura::SESSION, &oura::ENHANCED_TAG, &oura::REST_MODE_PERIOD, &oura::VO2_MAX, &oura::SLEEP_TIME]
-        .contains(&collection)
+    [
+        &oura::WORKOUT,
+        &oura::SESSION,
+        &oura::ENHANCED_TAG,
+        &oura::REST_MODE_PERIOD,
+        &oura::VO2_MAX,
+        &oura::SLEEP_TIME,
+    ]
+    .contains(&collection)
         || *collection == crate::formats::PERIOD_START
 }

@@ -1,4 +1,5 @@
-//! Which documents of one day, from two exports, are the same document. An id may have changed, or its column be gone.
+//! Which documents of one day, from two exports, are the same document. An id may have changed, or
+//! its column be gone.
 
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
@@ -10,26 +11,51 @@ use serde_json::Value;
 
 /// Each is compared with each, and no real day has more documents than this.
 const MOST_COMPARED: usize = 100;
-/// Documents that differ in one of these are about different things, unless they share an id or a time.
+/// Documents that differ in one of these are about different things, unless they share an id or a
+/// time.
 const KINDS: [&str; 2] = ["type", "activity"];
 /// Two tags can be of one moment.
 const TAG_NAMES: [&str; 2] = ["tag_type_code", "custom_name"];
 
 /// For each of `ours`, the place of its counterpart among `theirs`.
-pub(super) fn counterparts(collection: &Collection, ours: &[Value], theirs: &[Value]) -> Vec<Option<usize>> {
+pub(super) fn counterparts(
+    collection: &Collection,
+    ours: &[Value],
+    theirs: &[Value],
+) -> Vec<Option<usize>> {
     let id = |document: &Value| document["id"].as_str().map(str::to_owned);
-    let mut by_id: BTreeMap<String, usize> =
-        theirs.iter().enumerate().filter_map(|(place, document)| Some((id(document)?, place))).collect();
-    let mut paired: Vec<Option<usize>> = ours.iter().map(|document| by_id.remove(&id(document)?)).collect();
+    let mut by_id: BTreeMap<String, usize> = theirs
+        .iter()
+        .enumerate()
+        .filter_map(|(place, document)| Some((id(document)?, place)))
+        .collect();
+    let mut paired: Vec<Option<usize>> = ours
+        .iter()
+        .map(|document| by_id.remove(&id(document)?))
+        .collect();
     let mut is_taken = vec![false; theirs.len()];
-    paired.iter().flatten().for_each(|place| is_taken[*place] = true);
+    paired
+        .iter()
+        .flatten()
+        .for_each(|place| is_taken[*place] = true);
 
     let are_alone = ours.len() == 1 && theirs.len() == 1;
     let mut candidates = Vec::new();
-    for our in (0..ours.len()).filter(|our| paired[*our].is_none()).take(MOST_COMPARED) {
-        for their in (0..theirs.len()).filter(|their| !is_taken[*their]).take(MOST_COMPARED) {
+    for our in (0..ours.len())
+        .filter(|our| paired[*our].is_none())
+        .take(MOST_COMPARED)
+    {
+        for their in (0..theirs.len())
+            .filter(|their| !is_taken[*their])
+            .take(MOST_COMPARED)
+        {
             let (agreeing, _) = agreement(&ours[our], &theirs[their]);
-            if may_be_one(collection, &ours[our], &theirs[their], are_alone || agreeing > 0) {
+            if may_be_one(
+                collection,
+                &ours[our],
+                &theirs[their],
+                are_alone || agreeing > 0,
+            ) {
                 candidates.push((Reverse(agreeing), our, their));
             }
         }
@@ -44,11 +70,15 @@ pub(super) fn counterparts(collection: &Collection, ours: &[Value], theirs: &[Va
     paired
 }
 
-/// The number of measurements in which two documents agree, and in which they differ. An empty field is neither.
+/// The number of measurements in which two documents agree, and in which they differ. An empty
+/// field is neither.
 pub(super) fn agreement(one: &Value, other: &Value) -> (usize, usize) {
     let (mut agreeing, mut differing) = (0, 0);
     for (name, value) in one.as_object().into_iter().flatten() {
-        if ["id", "day", "start_day"].contains(&name.as_str()) || value.is_null() || other[name].is_null() {
+        if ["id", "day", "start_day"].contains(&name.as_str())
+            || value.is_null()
+            || other[name].is_null()
+        {
             continue;
         } else if value.is_object() {
             let (same, different) = agreement(value, &other[name]);
@@ -65,9 +95,12 @@ pub(super) fn agreement(one: &Value, other: &Value) -> (usize, usize) {
 
 fn may_be_one(collection: &Collection, one: &Value, other: &Value, is_likely: bool) -> bool {
     let differ_in = |names: &[&str]| {
-        names.iter().any(|name| !one[name].is_null() && !other[name].is_null() && one[name] != other[name])
+        names
+            .iter()
+            .any(|name| !one[name].is_null() && !other[name].is_null() && one[name] != other[name])
     };
-    let comes_once_a_day = collection.dating == Dating::Day && ![&SLEEP, &WORKOUT, &SESSION].contains(&collection);
+    let comes_once_a_day =
+        collection.dating == Dating::Day && ![&SLEEP, &WORKOUT, &SESSION].contains(&collection);
     if comes_once_a_day {
         return true;
     } else if differ_in(&TAG_NAMES) {
@@ -83,7 +116,11 @@ fn may_be_one(collection: &Collection, one: &Value, other: &Value, is_likely: bo
 
 /// From its start to its end, as far as they are known.
 fn span(document: &Value) -> Option<(Timestamp, Timestamp)> {
-    let instant = |names: &[&str]| names.iter().find_map(|name| document[name].as_str()?.parse::<Timestamp>().ok());
+    let instant = |names: &[&str]| {
+        names
+            .iter()
+            .find_map(|name| document[name].as_str()?.parse::<Timestamp>().ok())
+    };
     let start = instant(&["bedtime_start", "start_datetime", "start_time", "set_up_at"]);
     let end = instant(&["bedtime_end", "end_datetime", "end_time"]);
     start.or(end).zip(end.or(start))

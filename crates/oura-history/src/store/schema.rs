@@ -43,22 +43,43 @@ impl ToSql for Rank {
 
 impl FromSql for Rank {
     fn column_result(from_trends: ValueRef<'_>) -> FromSqlResult<Self> {
-        Ok(if bool::column_result(from_trends)? { Self::Trends } else { Self::Full })
+        Ok(if bool::column_result(from_trends)? {
+            Self::Trends
+        } else {
+            Self::Full
+        })
     }
 }
 
 /// The version of an existing file, which is no later than `migrations` lead to.
-pub(super) fn version(connection: &Connection, migrations: &[Migration]) -> Result<usize, HistoryError> {
+pub(super) fn version(
+    connection: &Connection,
+    migrations: &[Migration],
+) -> Result<usize, HistoryError> {
     let read = |name| connection.pragma_query_value(None, name, |row| row.get::<_, i32>(0));
-    match (read("application_id")?, usize::try_from(read("user_version")?)) {
-        (APPLICATION_ID, Ok(version)) if version > migrations.len() => Err(HistoryError::TooNew(version)),
+    match (
+        read("application_id")?,
+        usize::try_from(read("user_version")?),
+    ) {
+        (APPLICATION_ID, Ok(version)) if version > migrations.len() => {
+            Err(HistoryError::TooNew(version))
+        }
         (APPLICATION_ID, Ok(version @ 1..)) => Ok(version),
-        _ => Err(HistoryError::Damaged("it is not this program's database".to_owned())),
+        _ => Err(HistoryError::Damaged(
+            "it is not this program's database".to_owned(),
+        )),
     }
 }
 
-pub(super) fn migrate(connection: &Connection, from: usize, migrations: &[Migration]) -> Result<(), HistoryError> {
-    migrations.iter().skip(from).try_for_each(|step| step(connection))?;
+pub(super) fn migrate(
+    connection: &Connection,
+    from: usize,
+    migrations: &[Migration],
+) -> Result<(), HistoryError> {
+    migrations
+        .iter()
+        .skip(from)
+        .try_for_each(|step| step(connection))?;
     connection.pragma_update(None, "application_id", APPLICATION_ID)?;
     Ok(connection.pragma_update(None, "user_version", migrations.len() as i64)?)
 }

@@ -1,4 +1,5 @@
-//! Holds what has been read until every file has been, sorted by day and on disk, so that memory stays flat.
+//! Holds what has been read until every file has been, sorted by day and on disk, so that memory
+//! stays flat.
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -31,7 +32,8 @@ pub(super) struct Size {
 }
 
 impl Batch {
-    /// Whether the field is empty on every one of several days. Such a column was cleared, or never filled in.
+    /// Whether the field is empty on every one of several days. Such a column was cleared, or never
+    /// filled in.
     pub fn is_blank(&self, field: &str) -> bool {
         self.days.len() >= TELLING_DAYS && !self.filled.contains(&field)
     }
@@ -46,14 +48,26 @@ pub(super) struct Stage {
 
 impl Stage {
     pub fn new(connection: Connection) -> Result<Self, HistoryError> {
-        connection
-            .execute_batch("CREATE TABLE pieces (batch, day, lines); CREATE INDEX by_day ON pieces (batch, day)")?;
-        Ok(Self { connection, batches: 0, buffer: BTreeMap::new(), buffered: 0 })
+        connection.execute_batch(
+            "CREATE TABLE pieces (batch, day, lines); CREATE INDEX by_day ON pieces (batch, day)",
+        )?;
+        Ok(Self {
+            connection,
+            batches: 0,
+            buffer: BTreeMap::new(),
+            buffered: 0,
+        })
     }
 
     pub fn batch(&mut self, collection: &'static Collection) -> Batch {
         self.batches += 1;
-        Batch { id: self.batches, collection, days: BTreeMap::new(), flawed: BTreeSet::new(), filled: Vec::new() }
+        Batch {
+            id: self.batches,
+            collection,
+            days: BTreeMap::new(),
+            flawed: BTreeSet::new(),
+            filled: Vec::new(),
+        }
     }
 
     /// Gives the bytes that the entry's day now has.
@@ -79,7 +93,9 @@ impl Stage {
     }
 
     pub fn flush(&mut self) -> Result<(), HistoryError> {
-        let mut insert = self.connection.prepare_cached("INSERT INTO pieces VALUES (?, ?, ?)")?;
+        let mut insert = self
+            .connection
+            .prepare_cached("INSERT INTO pieces VALUES (?, ?, ?)")?;
         for ((batch, day), lines) in std::mem::take(&mut self.buffer) {
             insert.execute(params![batch, day.to_string(), lines])?;
         }
@@ -89,9 +105,12 @@ impl Stage {
 
     /// In the order of the file. Everything must have been flushed.
     pub fn lines(&self, batch: &Batch, day: Date) -> Result<String, HistoryError> {
-        let mut select =
-            self.connection.prepare_cached("SELECT lines FROM pieces WHERE batch = ? AND day = ? ORDER BY rowid")?;
-        let pieces = select.query_map(params![batch.id, day.to_string()], |row| row.get::<_, Vec<u8>>(0))?;
+        let mut select = self.connection.prepare_cached(
+            "SELECT lines FROM pieces WHERE batch = ? AND day = ? ORDER BY rowid",
+        )?;
+        let pieces = select.query_map(params![batch.id, day.to_string()], |row| {
+            row.get::<_, Vec<u8>>(0)
+        })?;
         String::from_utf8(pieces.collect::<Result<Vec<_>, _>>()?.concat()).map_err(lines::damaged)
     }
 }

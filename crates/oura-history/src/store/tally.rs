@@ -82,14 +82,23 @@ pub struct Tally {
 
 impl Changes {
     pub fn tally(&self, collection: &'static Collection) -> Tally {
-        let count = |is_so: &dyn Fn(&DayChange) -> bool| self.days.values().filter(|change| is_so(change)).count();
+        let count = |is_so: &dyn Fn(&DayChange) -> bool| {
+            self.days.values().filter(|change| is_so(change)).count()
+        };
         let is_replaced = |change: &DayChange| change.had_records() && change.is_changed();
-        let filled = || self.days.iter().filter(|(day, change)| change.records > 0 && **day != lines::UNDATED);
+        let filled = || {
+            self.days
+                .iter()
+                .filter(|(day, change)| change.records > 0 && **day != lines::UNDATED)
+        };
         let [mut removed_records, mut removed_values, mut kept] = <[Affected; 3]>::default();
         for (day, change) in self.days.iter().filter(|(_, change)| change.had_records()) {
-            let Some(outcome) = &change.outcome else { continue };
+            let Some(outcome) = &change.outcome else {
+                continue;
+            };
             kept.add(*day, outcome.kept_records, &outcome.kept_fields);
-            // Where several exports are imported at once, a later one may put back what an earlier one removed.
+            // Where several exports are imported at once, a later one may put back what an earlier
+            // one removed.
             if change.is_changed() {
                 removed_records.add(*day, outcome.removed_records, &BTreeSet::new());
                 removed_values.add(*day, 0, &outcome.removed_fields);
@@ -98,11 +107,16 @@ impl Changes {
         Tally {
             collection,
             records: self.days.values().map(|change| change.records).sum(),
-            days: filled().next().zip(filled().next_back()).map(|((&first, _), (&last, _))| Days { first, last }),
+            days: filled()
+                .next()
+                .zip(filled().next_back())
+                .map(|((&first, _), (&last, _))| Days { first, last }),
             new_days: count(&|change| !change.had_records() && change.has_records()),
             changed_days: count(&is_replaced),
             emptied_days: count(&|change| change.had_records() && !change.has_records()),
-            kept_days: count(&|change| change.verdict == Verdict::Declined && change.after != change.offered),
+            kept_days: count(&|change| {
+                change.verdict == Verdict::Declined && change.after != change.offered
+            }),
             repeats: self.repeats,
             removed_records,
             removed_values,

@@ -1,15 +1,16 @@
 //! Whether an export is of the same person as the history, judged by the days that both have.
 //!
-//! Oura reprocesses a history now and then, which changes ids, stages, HRV and scores, and hardly moves a night's start
-//! or its lowest pulse. In real histories, no two people agreed in both on more than 3% of their nights.
+//! Oura reprocesses a history now and then, which changes ids, stages, HRV and scores, and hardly
+//! moves a night's start or its lowest pulse. In real histories, no two people agreed in both on
+//! more than 3% of their nights.
 
 use std::collections::BTreeSet;
 
 use jiff::Timestamp;
 use oura_core::Collection;
 use oura_core::collection::{
-    DAILY_ACTIVITY, DAILY_READINESS, DAILY_SLEEP, DAILY_SPO2, DAILY_STRESS, ENHANCED_TAG, HEART_RATE, SESSION, SLEEP,
-    WORKOUT,
+    DAILY_ACTIVITY, DAILY_READINESS, DAILY_SLEEP, DAILY_SPO2, DAILY_STRESS, ENHANCED_TAG,
+    HEART_RATE, SESSION, SLEEP, WORKOUT,
 };
 use rusqlite::{Connection, OptionalExtension, params};
 use serde::Deserialize;
@@ -27,12 +28,19 @@ const LEAST_MISMATCHES: usize = 2;
 const MOST_NIGHTS_A_DAY: usize = 10;
 /// Without nights, it takes so many days to tell.
 const LEAST_DAYS: usize = 5;
-/// The numbers of a day that stand in for nights, each with how far two exports of one person may differ in it.
-static DAILY_NUMBERS: [(&Collection, &str, f64); 3] =
-    [(&DAILY_ACTIVITY, "/steps", 500.0), (&DAILY_SLEEP, "/score", 3.0), (&DAILY_READINESS, "/score", 3.0)];
-/// These, and the times of workouts and tags, decide only where nothing else is shared. A couple can agree in them.
-static WEAKER_NUMBERS: [(&Collection, &str, f64); 2] =
-    [(&DAILY_SPO2, "/spo2_percentage/average", 0.2), (&DAILY_STRESS, "/stress_high", 900.0)];
+/// The numbers of a day that stand in for nights, each with how far two exports of one person may
+/// differ in it.
+static DAILY_NUMBERS: [(&Collection, &str, f64); 3] = [
+    (&DAILY_ACTIVITY, "/steps", 500.0),
+    (&DAILY_SLEEP, "/score", 3.0),
+    (&DAILY_READINESS, "/score", 3.0),
+];
+/// These, and the times of workouts and tags, decide only where nothing else is shared. A couple
+/// can agree in them.
+static WEAKER_NUMBERS: [(&Collection, &str, f64); 2] = [
+    (&DAILY_SPO2, "/spo2_percentage/average", 0.2),
+    (&DAILY_STRESS, "/stress_high", 900.0),
+];
 /// So many days of heart rate are enough, and years of them would double the time of an import.
 const MOST_PULSE_DAYS: usize = 30;
 
@@ -84,22 +92,31 @@ impl Comparison<'_> {
             overlaps.retain(|overlap| overlap.shared >= LEAST_DAYS);
         }
         // Any one kind of record that agrees shows it to be the same person.
-        Ok(overlaps.first().copied().filter(|_| overlaps.iter().all(|overlap| overlap.mostly_differs())))
+        Ok(overlaps
+            .first()
+            .copied()
+            .filter(|_| overlaps.iter().all(|overlap| overlap.mostly_differs())))
     }
 
     /// A day differs if none of its records began when a stored one did.
     fn start_times(&self, collection: &Collection) -> Result<Overlap, HistoryError> {
         let start = |line: &str| {
             let fields: Value = serde_json::from_str(line).ok()?;
-            let time = fields["start_datetime"].as_str().or(fields["start_time"].as_str())?;
+            let time = fields["start_datetime"]
+                .as_str()
+                .or(fields["start_time"].as_str())?;
             Some(time.parse::<Timestamp>().ok()?.as_second())
         };
         let mut overlap = Overlap::default();
         self.each_shared_day(collection, usize::MAX, |offered, stored| {
             let offered = Vec::from_iter(offered.lines().filter_map(start));
             let stored = BTreeSet::from_iter(stored.lines().filter_map(start));
-            let is_stored =
-                |time: &i64| stored.range(time - TOLERANCE_SECONDS..=time + TOLERANCE_SECONDS).next().is_some();
+            let is_stored = |time: &i64| {
+                stored
+                    .range(time - TOLERANCE_SECONDS..=time + TOLERANCE_SECONDS)
+                    .next()
+                    .is_some()
+            };
             if !offered.is_empty() && !stored.is_empty() {
                 overlap.count(!offered.iter().any(is_stored));
             }
@@ -114,7 +131,9 @@ impl Comparison<'_> {
         self.each_shared_day(&SLEEP, usize::MAX, |offered, stored| {
             let stored = Night::all(stored)?;
             let offered = Night::all(offered)?;
-            let pairs = offered.iter().flat_map(|own| stored.iter().filter_map(|other| own.mismatches(other)));
+            let pairs = offered
+                .iter()
+                .flat_map(|own| stored.iter().filter_map(|other| own.mismatches(other)));
             if let Some(fewest) = pairs.min() {
                 overlap.count(fewest > 0);
                 mismatches += fewest;
@@ -124,20 +143,35 @@ impl Comparison<'_> {
         Ok((overlap, mismatches))
     }
 
-    /// Reprocessing can move every day by about the same amount, though not double it. Two people's days differ at random.
-    fn daily_number(&self, collection: &Collection, field: &str, tolerance: f64) -> Result<Overlap, HistoryError> {
-        let number = |lines: &str| serde_json::from_str::<Value>(lines.lines().next()?).ok()?.pointer(field)?.as_f64();
+    /// Reprocessing can move every day by about the same amount, though not double it. Two people's
+    /// days differ at random.
+    fn daily_number(
+        &self,
+        collection: &Collection,
+        field: &str,
+        tolerance: f64,
+    ) -> Result<Overlap, HistoryError> {
+        let number = |lines: &str| {
+            serde_json::from_str::<Value>(lines.lines().next()?)
+                .ok()?
+                .pointer(field)?
+                .as_f64()
+        };
         let mut pairs = Vec::new();
         self.each_shared_day(collection, usize::MAX, |offered, stored| {
             pairs.extend(number(offered).zip(number(stored)));
             Ok(())
         })?;
-        let mut differences = Vec::from_iter(pairs.iter().map(|(offered, stored)| offered - stored));
+        let mut differences =
+            Vec::from_iter(pairs.iter().map(|(offered, stored)| offered - stored));
         differences.sort_by(f64::total_cmp);
         let mut overlap = Overlap::default();
         for (offered, stored) in pairs {
-            let is_out_of_step = (offered - stored - differences[differences.len() / 2]).abs() > tolerance;
-            overlap.count(is_out_of_step || offered.max(stored) > 2.0 * offered.min(stored) + tolerance);
+            let is_out_of_step =
+                (offered - stored - differences[differences.len() / 2]).abs() > tolerance;
+            overlap.count(
+                is_out_of_step || offered.max(stored) > 2.0 * offered.min(stored) + tolerance,
+            );
         }
         Ok(overlap)
     }
@@ -146,33 +180,47 @@ impl Comparison<'_> {
     fn pulse(&self) -> Result<Overlap, HistoryError> {
         let samples = |lines: &str| -> Result<BTreeSet<(u32, Option<u64>)>, HistoryError> {
             let read = lines::samples(lines);
-            read.map(|sample| sample.map(|sample| (sample.0 / 1000, sample.1.map(f64::to_bits)))).collect()
+            read.map(|sample| sample.map(|sample| (sample.0 / 1000, sample.1.map(f64::to_bits))))
+                .collect()
         };
         let mut overlap = Overlap::default();
         self.each_shared_day(&HEART_RATE, MOST_PULSE_DAYS, |offered, stored| {
             let offered = samples(offered)?;
             let stored = samples(stored)?;
-            overlap.count(2 * offered.intersection(&stored).count() < offered.len().min(stored.len()));
+            overlap
+                .count(2 * offered.intersection(&stored).count() < offered.len().min(stored.len()));
             Ok(())
         })?;
         Ok(overlap)
     }
 
-    /// Gives `compare` the offered and the stored lines of each day that has both, up to `most` days.
+    /// Gives `compare` the offered and the stored lines of each day that has both, up to `most`
+    /// days.
     fn each_shared_day(
         &self,
         collection: &Collection,
         most: usize,
         mut compare: impl FnMut(&str, &str) -> Result<(), HistoryError>,
     ) -> Result<(), HistoryError> {
-        let mut select = self
-            .draft
-            .prepare_cached("SELECT coalesce(brief, lines) FROM days WHERE route = ? AND day = ? AND lines != ''")?;
+        let mut select = self.draft.prepare_cached(
+            "SELECT coalesce(brief, lines) FROM days WHERE route = ? AND day = ? AND lines != ''",
+        )?;
         let mut compared = 0;
-        for batch in self.export.parts.iter().map(|part| &part.batch).filter(|batch| batch.collection == collection) {
+        for batch in self
+            .export
+            .parts
+            .iter()
+            .map(|part| &part.batch)
+            .filter(|batch| batch.collection == collection)
+        {
             for day in batch.days.keys() {
                 let key = params![collection.route, day.to_string()];
-                let Some(stored) = select.query_one(key, |row| row.get::<_, String>(0)).optional()? else { continue };
+                let Some(stored) = select
+                    .query_one(key, |row| row.get::<_, String>(0))
+                    .optional()?
+                else {
+                    continue;
+                };
                 compare(&self.stage.lines(batch, *day)?, &stored)?;
                 compared += 1;
                 if compared == most {
@@ -195,9 +243,16 @@ struct Night {
 impl Night {
     /// A sleep of unknown type may be one.
     fn all(lines: &str) -> Result<Vec<Self>, HistoryError> {
-        let sleeps = lines.lines().map(|line| serde_json::from_str(line).map_err(lines::damaged));
+        let sleeps = lines
+            .lines()
+            .map(|line| serde_json::from_str(line).map_err(lines::damaged));
         let mut sleeps: Vec<Self> = sleeps.collect::<Result<_, _>>()?;
-        sleeps.retain(|sleep| sleep.kind.as_deref().is_none_or(|kind| kind == "long_sleep"));
+        sleeps.retain(|sleep| {
+            sleep
+                .kind
+                .as_deref()
+                .is_none_or(|kind| kind == "long_sleep")
+        });
         sleeps.truncate(MOST_NIGHTS_A_DAY);
         Ok(sleeps)
     }
@@ -205,13 +260,19 @@ impl Night {
     /// In how many of bedtime and lowest pulse the two differ. Nothing, if neither can be compared.
     fn mismatches(&self, other: &Self) -> Option<usize> {
         let bedtimes = self.bedtime_start.zip(other.bedtime_start);
-        let in_bedtime = bedtimes.map(|(own, other)| own.duration_since(other).as_secs().abs() > TOLERANCE_SECONDS);
+        let in_bedtime = bedtimes
+            .map(|(own, other)| own.duration_since(other).as_secs().abs() > TOLERANCE_SECONDS);
         let pulses = self.lowest_pulse().zip(other.lowest_pulse());
         let in_pulse = pulses.map(|(own, other)| (own - other).abs() > PULSE_TOLERANCE_BPM);
-        [in_bedtime, in_pulse].into_iter().flatten().map(usize::from).reduce(|sum, each| sum + each)
+        [in_bedtime, in_pulse]
+            .into_iter()
+            .flatten()
+            .map(usize::from)
+            .reduce(|sum, each| sum + each)
     }
 
     fn lowest_pulse(&self) -> Option<f64> {
-        self.lowest_heart_rate.filter(|bpm| oura_analysis::measured_pulse(*bpm))
+        self.lowest_heart_rate
+            .filter(|bpm| oura_analysis::measured_pulse(*bpm))
     }
 }

@@ -19,7 +19,8 @@ use super::render::{insight, spreadsheet, table};
 use super::{Failure, stop, terminal};
 use crate::settings::DataFlags;
 
-/// A list that is wanted whole is still read in replies of this size, which bounds the memory of each.
+/// A list that is wanted whole is still read in replies of this size, which bounds the memory of
+/// each.
 const PAGE_TOKENS: usize = 500_000;
 
 #[derive(Args)]
@@ -55,12 +56,21 @@ enum Format {
 /// `leading` are the flags that stood before the word `call`.
 pub(super) async fn run(options: Options, leading: DataFlags) -> Result<(), Failure> {
     let mut settings = options.data.or(leading).resolve()?;
-    let format = options.format.unwrap_or(if std::io::stdout().is_terminal() { Format::Table } else { Format::Json });
-    let Some(name) = options.tool else { return list_tools(&settings.toolsets, format) };
+    let format = options
+        .format
+        .unwrap_or(if std::io::stdout().is_terminal() {
+            Format::Table
+        } else {
+            Format::Json
+        });
+    let Some(name) = options.tool else {
+        return list_tools(&settings.toolsets, format);
+    };
     let arguments = arguments(&options.arguments)?;
     if format != Format::Json {
-        let is_paged =
-            oura_tools::tools_of(&settings.toolsets).iter().any(|tool| tool.name == name && tool.takes("next_token"));
+        let is_paged = oura_tools::tools_of(&settings.toolsets)
+            .iter()
+            .any(|tool| tool.name == name && tool.takes("next_token"));
         settings.reply_tokens = if is_paged { PAGE_TOKENS } else { usize::MAX };
     }
     let mut toolbox = Toolbox::new(settings)?;
@@ -69,7 +79,8 @@ pub(super) async fn run(options: Options, leading: DataFlags) -> Result<(), Fail
     if format == Format::Csv && tool.name == sql::TOOL.name {
         toolbox.sink = Some(insight::stream_csv);
     }
-    let (outcome, settled) = stop::run_and_settle(&toolbox, answer(&toolbox, tool, arguments, format)).await;
+    let (outcome, settled) =
+        stop::run_and_settle(&toolbox, answer(&toolbox, tool, arguments, format)).await;
     let printed = outcome.and_then(|answered| match answered {
         Answered::Once(reply) => print(reply, out, format),
         Answered::InParts(list) => list.print(),
@@ -78,7 +89,11 @@ pub(super) async fn run(options: Options, leading: DataFlags) -> Result<(), Fail
 }
 
 /// Settled before any data is read.
-fn destination(tool: &Tool, out: Option<PathBuf>, format: Format) -> Result<Option<Output>, Failure> {
+fn destination(
+    tool: &Tool,
+    out: Option<PathBuf>,
+    format: Format,
+) -> Result<Option<Output>, Failure> {
     match (tool.name == chart::TOOL.name, out) {
         (false, Some(path)) if tool.has_calendar() => Output::new(path, &["ics"]).map(Some),
         (false, Some(_)) => Err(Failure::Usage(format!(
@@ -86,9 +101,12 @@ fn destination(tool: &Tool, out: Option<PathBuf>, format: Format) -> Result<Opti
             chart::TOOL.name
         ))),
         (true, _) if format == Format::Csv => Err(Failure::Usage(
-            "A picture has no CSV. Add --out FILE.png, or call get_metrics for the values.".to_owned(),
+            "A picture has no CSV. Add --out FILE.png, or call get_metrics for the values."
+                .to_owned(),
         )),
-        (_, out) => out.map(|path| Output::new(path, &["png", "svg"])).transpose(),
+        (_, out) => out
+            .map(|path| Output::new(path, &["png", "svg"]))
+            .transpose(),
     }
 }
 
@@ -100,17 +118,28 @@ fn show(picture: &Picture, out: Option<Output>, format: Format) -> Result<(), Fa
             reply["mime_type"] = "image/svg+xml".into();
         }
         Some(out) => out.write(&picture.png, picture.source)?,
-        None if format == Format::Json => reply["data"] = BASE64_STANDARD.encode(&picture.png).into(),
-        None => terminal::warn("This is the caption alone. For the picture, add --out FILE.png or --out FILE.svg."),
+        None if format == Format::Json => {
+            reply["data"] = BASE64_STANDARD.encode(&picture.png).into()
+        }
+        None => terminal::warn(
+            "This is the caption alone. For the picture, add --out FILE.png or --out FILE.svg.",
+        ),
     }
-    if format == Format::Json { print_json(&reply) } else { terminal::say(&picture.caption) }
+    if format == Format::Json {
+        print_json(&reply)
+    } else {
+        terminal::say(&picture.caption)
+    }
 }
 
 fn arguments(words: &[String]) -> Result<Map<String, Value>, Failure> {
     let mut arguments = Map::new();
     for word in words {
         let (name, value) = word.split_once('=').ok_or_else(|| {
-            Failure::Usage(format!("{} is not an argument. Write NAME=VALUE, such as start_date=-30d.", quoted(word)))
+            Failure::Usage(format!(
+                "{} is not an argument. Write NAME=VALUE, such as start_date=-30d.",
+                quoted(word)
+            ))
         })?;
         if arguments.insert(name.to_owned(), value.into()).is_some() {
             return Err(Failure::Usage(format!("{} is given twice.", quoted(name))));
@@ -131,9 +160,16 @@ async fn answer(
     mut arguments: Map<String, Value>,
     format: Format,
 ) -> Result<Answered, Failure> {
-    let mut list = if format == Format::Csv { WholeList::for_spreadsheet() } else { WholeList::for_terminal() };
+    let mut list = if format == Format::Csv {
+        WholeList::for_spreadsheet()
+    } else {
+        WholeList::for_terminal()
+    };
     loop {
-        let mut part = match toolbox.run_tool(tool, arguments.clone(), Progress::default()).await? {
+        let mut part = match toolbox
+            .run_tool(tool, arguments.clone(), Progress::default())
+            .await?
+        {
             Reply::List(part) if format != Format::Json => part,
             other => return Ok(Answered::Once(other)),
         };
@@ -160,13 +196,21 @@ fn print(reply: Reply, out: Option<Output>, format: Format) -> Result<(), Failur
         (Reply::Insight(insight), Format::Csv) => insight::print_csv(&insight),
         (Reply::Insight(insight), Format::Table) => insight::print_table(&insight),
         (Reply::Record(fields), Format::Json) => print_json(&fields.into()),
-        (Reply::Record(fields), Format::Csv) => terminal::write(&spreadsheet::csv(&Grid::new(&[fields.into()]))),
-        (Reply::Record(fields), Format::Table) => terminal::say(&table::record(&Grid::new(&[fields.into()]))),
+        (Reply::Record(fields), Format::Csv) => {
+            terminal::write(&spreadsheet::csv(&Grid::new(&[fields.into()])))
+        }
+        (Reply::Record(fields), Format::Table) => {
+            terminal::say(&table::record(&Grid::new(&[fields.into()])))
+        }
     }
 }
 
 fn print_json(value: &Value) -> Result<(), Failure> {
-    let text = if std::io::stdout().is_terminal() { format!("{value:#}\n") } else { format!("{value}\n") };
+    let text = if std::io::stdout().is_terminal() {
+        format!("{value:#}\n")
+    } else {
+        format!("{value}\n")
+    };
     // JSON escapes only some of what a terminal acts on. Escaping the rest changes no value.
     let mut escaped = String::with_capacity(text.len());
     for character in text.chars() {
@@ -185,8 +229,12 @@ fn list_tools(toolsets: &[Toolset], format: Format) -> Result<(), Failure> {
         return print_json(&json!({"tools": tools.map(describe).collect::<Value>()}));
     }
     let row = |tool: &Tool| {
-        let names: Vec<&str> =
-            tool.params.iter().map(|param| param.name).filter(|name| *name != "next_token").collect();
+        let names: Vec<&str> = tool
+            .params
+            .iter()
+            .map(|param| param.name)
+            .filter(|name| *name != "next_token")
+            .collect();
         json!({"tool": tool.name, "gives": tool.title, "arguments": names.join(" ")})
     };
     let rows: Vec<Value> = tools.map(row).collect();

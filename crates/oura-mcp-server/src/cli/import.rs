@@ -30,7 +30,8 @@ pub(super) struct Options {
     /// The export's zip, its unpacked folder, its CSV or JSON files, or a Trends CSV
     #[arg(required = true, value_name = "PATH", value_hint = clap::ValueHint::AnyPath)]
     paths: Vec<PathBuf>,
-    /// Also read the days on which periods began, and Oura's phases. Without this, no file about the cycle is opened
+    /// Also read the days on which periods began, and Oura's phases. Without this, no file about
+    /// the cycle is opened
     #[arg(long)]
     cycle: bool,
     /// Start the history afresh from these files, in place of adding to it
@@ -38,15 +39,33 @@ pub(super) struct Options {
     replace: bool,
 }
 
-pub(super) async fn run(Options { paths, cycle, replace }: Options, flags: DataFlags) -> Result<(), Failure> {
+pub(super) async fn run(
+    Options {
+        paths,
+        cycle,
+        replace,
+    }: Options,
+    flags: DataFlags,
+) -> Result<(), Failure> {
     let settings = flags.resolve()?;
-    let (history, clock) = (settings.source.account.history()?, Clock::read(settings.zone.as_ref()));
+    let (history, clock) = (
+        settings.source.account.history()?,
+        Clock::read(settings.zone.as_ref()),
+    );
     let (stop, is_stopped) = (Stop::listen()?, Arc::new(AtomicBool::new(false)));
     stop::survive_file_size_limit();
     let work = {
         let (history, today, is_stopped) = (history.clone(), clock.today(), is_stopped.clone());
-        let grants = settings.source.account.folder().map(GrantStore::in_folder)?;
-        let mode = if replace { ImportMode::Replace } else { ImportMode::Add };
+        let grants = settings
+            .source
+            .account
+            .folder()
+            .map(GrantStore::in_folder)?;
+        let mode = if replace {
+            ImportMode::Replace
+        } else {
+            ImportMode::Add
+        };
         move || {
             let progress = Progress::default();
             let not_disconnected = Cell::new(None);
@@ -56,7 +75,9 @@ pub(super) async fn run(Options { paths, cycle, replace }: Options, flags: DataF
                 if is_stopped.load(Ordering::Relaxed) {
                     return false;
                 }
-                if is_replacing && let Err(failure) = end_approvals(&grants, "the history is replaced") {
+                if is_replacing
+                    && let Err(failure) = end_approvals(&grants, "the history is replaced")
+                {
                     not_disconnected.set(Some(failure));
                     return false;
                 }
@@ -81,7 +102,12 @@ pub(super) async fn run(Options { paths, cycle, replace }: Options, flags: DataF
     let cause = match outcome.unwrap_or(Ok(Err(ImportError::Interrupted)))? {
         Ok(report) => {
             let mut lines = describe(&report, &history, &clock);
-            if cycle && report.tallies.iter().all(|tally| !CYCLE.contains(&tally.collection)) {
+            if cycle
+                && report
+                    .tallies
+                    .iter()
+                    .all(|tally| !CYCLE.contains(&tally.collection))
+            {
                 lines.push(
                     "No period was read: this export has neither dailycyclephases.csv nor periodstartdsr.csv. A tag or a \
                      journal can record them."
@@ -97,7 +123,9 @@ pub(super) async fn run(Options { paths, cycle, replace }: Options, flags: DataF
         ),
         Err(error) => error.to_string(),
     };
-    Err(Failure::Failed(format!("{cause} Nothing was imported, and the history is as it was.")))
+    Err(Failure::Failed(format!(
+        "{cause} Nothing was imported, and the history is as it was."
+    )))
 }
 
 pub(super) fn forget() -> Result<(), Failure> {
@@ -105,7 +133,10 @@ pub(super) fn forget() -> Result<(), Failure> {
     let history = account.history()?;
     let progress = Progress::default();
     if history.exists() {
-        end_approvals(&account.folder().map(GrantStore::in_folder)?, "the next history may be another person's")?;
+        end_approvals(
+            &account.folder().map(GrantStore::in_folder)?,
+            "the next history may be another person's",
+        )?;
     }
     match history.forget(|| progress.show(Event::Waiting)) {
         Ok(true) => say(&format!(
@@ -126,7 +157,11 @@ struct Progress {
 impl Default for Progress {
     fn default() -> Self {
         let style = ProgressStyle::with_template("{bar:30} {percent:>3}% {wide_msg}").ok();
-        let bar = style.map(|style| ProgressBar::new(0).with_style(style).with_finish(ProgressFinish::AndClear));
+        let bar = style.map(|style| {
+            ProgressBar::new(0)
+                .with_style(style)
+                .with_finish(ProgressFinish::AndClear)
+        });
         Self {
             bar: bar.filter(|bar| std::io::stderr().is_terminal() && !bar.is_hidden()),
             has_waited: Cell::new(false),
@@ -140,7 +175,9 @@ impl Progress {
             (Event::Waiting, _) if !self.has_waited.replace(true) => warn(WAITING),
             (Event::Begun(bytes), Some(bar)) => bar.set_length(bytes),
             (Event::Read(bytes), Some(bar)) => bar.inc(bytes as u64),
-            (Event::File(name), Some(bar)) => bar.set_message(inert(name.rsplit(['/', '\\']).next().unwrap_or(name))),
+            (Event::File(name), Some(bar)) => {
+                bar.set_message(inert(name.rsplit(['/', '\\']).next().unwrap_or(name)))
+            }
             (Event::File(name), None) => warn(&format!("Reading {name}")),
             (Event::Merging, Some(bar)) => bar.set_message("saving"),
             (Event::Saving, Some(bar)) => bar.finish_and_clear(),

@@ -12,7 +12,10 @@ use super::render::table;
 
 pub(super) fn describe(report: &Report, history: &History, clock: &Clock) -> Vec<String> {
     let rows = report.tallies.iter().map(|tally| {
-        let [from, to] = [tally.days.map(|days| days.first), tally.days.map(|days| days.last)];
+        let [from, to] = [
+            tally.days.map(|days| days.first),
+            tally.days.map(|days| days.last),
+        ];
         json!({
             "collection": tally.collection.name(), "records": tally.records, "from": from, "to": to,
             "new days": tally.new_days, "changed days": tally.changed_days,
@@ -21,14 +24,23 @@ pub(super) fn describe(report: &Report, history: &History, clock: &Clock) -> Vec
     let rows: Vec<Value> = rows.collect();
     let mut lines = vec![table::in_order(&Grid::new(&rows)), String::new()];
     for tally in &report.tallies {
-        lines.extend(changes(tally).iter().map(|sentence| format!("{}: {sentence}", tally.collection.name())));
+        lines.extend(
+            changes(tally)
+                .iter()
+                .map(|sentence| format!("{}: {sentence}", tally.collection.name())),
+        );
     }
     for (file, remarks) in &report.remarks {
         let remarks = remarks.lines();
         lines.extend((!remarks.is_empty()).then(|| format!("{file}:")));
         lines.extend(remarks.iter().map(|remark| format!("  {remark}")));
     }
-    lines.extend(report.skipped.iter().map(|skipped| format!("Skipped: {skipped}")));
+    lines.extend(
+        report
+            .skipped
+            .iter()
+            .map(|skipped| format!("Skipped: {skipped}")),
+    );
     if !report.not_opened.is_empty() {
         let files = counted(report.not_opened.len(), "file");
         lines.push(format!(
@@ -36,14 +48,32 @@ pub(super) fn describe(report: &Report, history: &History, clock: &Clock) -> Vec
             some_of(&report.not_opened, 60)
         ));
     }
-    lines.extend(lines.last().is_some_and(|last| !last.is_empty()).then(String::new));
-    let skipped = match report.remarks.iter().map(|(_, remarks)| remarks.lines_skipped as usize).sum() {
+    lines.extend(
+        lines
+            .last()
+            .is_some_and(|last| !last.is_empty())
+            .then(String::new),
+    );
+    let skipped = match report
+        .remarks
+        .iter()
+        .map(|(_, remarks)| remarks.lines_skipped as usize)
+        .sum()
+    {
         0 => String::new(),
         count => format!(", less {} that could not be read", counted(count, "line")),
     };
-    let cut = match report.remarks.iter().filter(|(_, remarks)| remarks.is_cut).count() {
+    let cut = match report
+        .remarks
+        .iter()
+        .filter(|(_, remarks)| remarks.is_cut)
+        .count()
+    {
         0 => String::new(),
-        count => format!(" Mind the {} that looked cut short.", counted(count, "file")),
+        count => format!(
+            " Mind the {} that looked cut short.",
+            counted(count, "file")
+        ),
     };
     match history.open(&clock.zone).map(|snapshot| snapshot.span) {
         Ok(span) => lines.extend([
@@ -67,8 +97,14 @@ pub(super) fn describe(report: &Report, history: &History, clock: &Clock) -> Vec
 
 /// What became of the days and the values that the history had of one collection.
 fn changes(tally: &Tally) -> Vec<String> {
-    let Tally { removed_records, removed_values, kept, .. } = tally;
-    let fields = |affected: &Affected| some_of(affected.fields.iter().map(|field| format!("`{field}`")), 40);
+    let Tally {
+        removed_records,
+        removed_values,
+        kept,
+        ..
+    } = tally;
+    let fields =
+        |affected: &Affected| some_of(affected.fields.iter().map(|field| format!("`{field}`")), 40);
     let mut sentences = Vec::new();
     if tally.emptied_days > 0 {
         sentences.push(format!(
@@ -78,11 +114,16 @@ fn changes(tally: &Tally) -> Vec<String> {
     }
     if removed_records.records > 0 {
         let records = counted(removed_records.records, "record");
-        sentences.push(format!("{records} that this export lacks removed{}.", on_days(removed_records)));
+        sentences.push(format!(
+            "{records} that this export lacks removed{}.",
+            on_days(removed_records)
+        ));
     }
     if !removed_values.fields.is_empty() {
         let (fields, days) = (fields(removed_values), on_days(removed_values));
-        sentences.push(format!("{fields} removed{days}, as this export has no value there."));
+        sentences.push(format!(
+            "{fields} removed{days}, as this export has no value there."
+        ));
     }
     if tally.filtered_out > 0 {
         sentences.push(format!(
@@ -91,10 +132,16 @@ fn changes(tally: &Tally) -> Vec<String> {
             counted(tally.filtered_out, "record")
         ));
     } else if kept.records > 0 {
-        sentences.push(format!("{} kept that the file does not speak of.", counted(kept.records, "stored record")));
+        sentences.push(format!(
+            "{} kept that the file does not speak of.",
+            counted(kept.records, "stored record")
+        ));
     }
     if !kept.fields.is_empty() {
-        sentences.push(format!("the stored {} kept where the file lacks that column or cell.", fields(kept)));
+        sentences.push(format!(
+            "the stored {} kept where the file lacks that column or cell.",
+            fields(kept)
+        ));
     }
     if tally.kept_days > 0 {
         sentences.push(format!(
@@ -103,12 +150,19 @@ fn changes(tally: &Tally) -> Vec<String> {
         ));
     }
     if tally.repeats > 0 {
-        sentences.push(format!("{} skipped, as a later row has the same id or values.", counted(tally.repeats, "row")));
+        sentences.push(format!(
+            "{} skipped, as a later row has the same id or values.",
+            counted(tally.repeats, "row")
+        ));
     }
     sentences
 }
 
 fn on_days(affected: &Affected) -> String {
     let days = some_of(Days::runs(affected.days.iter().copied()), 20);
-    if days.is_empty() { days } else { format!(" on {days}") }
+    if days.is_empty() {
+        days
+    } else {
+        format!(" on {days}")
+    }
 }

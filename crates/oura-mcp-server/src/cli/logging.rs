@@ -1,7 +1,7 @@
 //! `--verbose` and `OURA_MCP_LOG`: what the program does, on standard error.
 //!
-//! An event may name a tool, a route, a status or a time taken. It may never hold a secret, an argument's value, an
-//! error's message or anything of the wearer's, not even a date.
+//! An event may name a tool, a route, a status or a time taken. It may never hold a secret, an
+//! argument's value, an error's message or anything of the wearer's, not even a date.
 
 use clap::{Args, ValueEnum};
 use tracing::level_filters::LevelFilter;
@@ -11,7 +11,13 @@ use tracing_subscriber::prelude::*;
 use crate::settings::{Setting, SettingError};
 
 /// Other crates make no such promise: rmcp logs whole requests.
-const OUR_CRATES: [&str; 5] = ["oura_api", "oura_mcp_server", "oura_serve", "oura_source", "oura_tools"];
+const OUR_CRATES: [&str; 5] = [
+    "oura_api",
+    "oura_mcp_server",
+    "oura_serve",
+    "oura_source",
+    "oura_tools",
+];
 /// Where approvals, revocations and refusals are logged.
 const HTTP_MODULE: &str = "oura_serve::http";
 
@@ -46,13 +52,18 @@ impl LogFlags {
             Some(Level::Info) => LevelFilter::INFO,
             Some(Level::Debug) => LevelFilter::DEBUG,
         };
-        let lines = tracing_subscriber::fmt::layer().with_writer(std::io::stderr).with_target(false);
+        let lines = tracing_subscriber::fmt::layer()
+            .with_writer(std::io::stderr)
+            .with_target(false);
         let mut ours = Targets::new().with_targets(OUR_CRATES.map(|name| (name, level)));
         if is_public_server {
             ours = ours.with_target(HTTP_MODULE, level.max(LevelFilter::INFO));
         }
         // A client may well have closed standard error, which is no reason to stop.
-        let _ = tracing_subscriber::registry().with(lines.log_internal_errors(false)).with(ours).try_init();
+        let _ = tracing_subscriber::registry()
+            .with(lines.log_internal_errors(false))
+            .with(ours)
+            .try_init();
         Ok(())
     }
 }

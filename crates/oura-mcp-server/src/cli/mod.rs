@@ -134,9 +134,9 @@ impl From<ToolError> for Failure {
     fn from(error: ToolError) -> Self {
         match error {
             ToolError::Argument(_) => Self::Usage(error.to_string()),
-            ToolError::Query(QueryError::Invalid(..) | QueryError::NotReading | QueryError::Several) => {
-                Self::Usage(error.to_string())
-            }
+            ToolError::Query(
+                QueryError::Invalid(..) | QueryError::NotReading | QueryError::Several,
+            ) => Self::Usage(error.to_string()),
             _ => Self::Failed(error.to_string()),
         }
     }
@@ -145,8 +145,17 @@ impl From<ToolError> for Failure {
 /// Runs `oura-mcp-server` with the arguments of the process.
 pub fn run() -> ExitCode {
     // A client starts it bare, and building the parser would cost time and idle memory.
-    let parsed = if std::env::args_os().len() > 1 { Cli::try_parse() } else { Ok(Cli::default()) };
-    let Cli { command, serving, data, log } = match parsed {
+    let parsed = if std::env::args_os().len() > 1 {
+        Cli::try_parse()
+    } else {
+        Ok(Cli::default())
+    };
+    let Cli {
+        command,
+        serving,
+        data,
+        log,
+    } = match parsed {
         Ok(cli) => cli,
         Err(error) => match tool_help::tool_among(std::env::args_os()) {
             Some(tool) if error.kind() == ErrorKind::DisplayHelp => {
@@ -193,19 +202,28 @@ fn finish(command: impl Future<Output = Result<(), Failure>>) -> ExitCode {
     if let Some(package) = settings::package() {
         package.declare();
     }
-    let outcome =
-        match tokio::runtime::Builder::new_multi_thread().worker_threads(compute::threads()).enable_all().build() {
-            Ok(runtime) => {
-                let outcome = runtime.block_on(command);
-                // A read of standard input cannot be cancelled, and must not keep the process alive.
-                runtime.shutdown_background();
-                outcome
-            }
-            Err(error) => Err(Failure::Failed(format!("Cannot start: {error}."))),
-        };
-    let Err(failure) = outcome else { return ExitCode::SUCCESS };
+    let outcome = match tokio::runtime::Builder::new_multi_thread()
+        .worker_threads(compute::threads())
+        .enable_all()
+        .build()
+    {
+        Ok(runtime) => {
+            let outcome = runtime.block_on(command);
+            // A read of standard input cannot be cancelled, and must not keep the process alive.
+            runtime.shutdown_background();
+            outcome
+        }
+        Err(error) => Err(Failure::Failed(format!("Cannot start: {error}."))),
+    };
+    let Err(failure) = outcome else {
+        return ExitCode::SUCCESS;
+    };
     if let Failure::Usage(message) | Failure::Failed(message) = &failure {
         terminal::warn(&format!("error: {message}"));
     }
-    ExitCode::from(if matches!(failure, Failure::Usage(_)) { 2 } else { 1 })
+    ExitCode::from(if matches!(failure, Failure::Usage(_)) {
+        2
+    } else {
+        1
+    })
 }

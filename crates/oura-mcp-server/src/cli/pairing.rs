@@ -1,10 +1,13 @@
-//! `pair`, `connections` and `disconnect`. They share only a file with the server, which need not be running.
+//! `pair`, `connections` and `disconnect`. They share only a file with the server, which need not
+//! be running.
 
 use clap::Args;
 use jiff::Timestamp;
 use jiff::tz::TimeZone;
 use oura_core::phrases::counted;
-use oura_serve::http::auth::{Grant, GrantId, GrantStore, PAIRING_LIFE, PairingCode, ServedData, StoreError};
+use oura_serve::http::auth::{
+    Grant, GrantId, GrantStore, PAIRING_LIFE, PairingCode, ServedData, StoreError,
+};
 use oura_source::Clock;
 use oura_tools::text::advice::{Command, TERMS_NOTICE};
 use oura_tools::text::package::Package;
@@ -46,7 +49,9 @@ pub(super) fn pair() -> Result<(), Failure> {
     ))?;
     warn_if_not_served(&store);
     match public_url {
-        Some(address) if store.has_running_server() => say(&format!("The address for your client is {address}/mcp")),
+        Some(address) if store.has_running_server() => {
+            say(&format!("The address for your client is {address}/mcp"))
+        }
         _ => Ok(()),
     }
 }
@@ -59,24 +64,35 @@ fn warn_if_not_served(store: &GrantStore) {
             _ => "run this as its user and with its OURA_MCP_SESSION_DIR, or in its container",
         };
         let folder = store.folder().display();
-        warn(&format!("No server with --public-url is using {folder}. If yours is running, {cure}."));
+        warn(&format!(
+            "No server with --public-url is using {folder}. If yours is running, {cure}."
+        ));
     }
 }
 
 pub(super) fn list(flags: &DataFlags) -> Result<(), Failure> {
     let settings = flags.resolve()?;
     let Clock { now, zone, .. } = Clock::read(settings.zone.as_ref());
-    let store = settings.source.account.folder().map(GrantStore::in_folder)?;
+    let store = settings
+        .source
+        .account
+        .folder()
+        .map(GrantStore::in_folder)?;
     let grants = store.read()?;
     warn_if_not_served(&store);
     let standing: Vec<&Grant> = grants.standing(now).collect();
     if standing.is_empty() {
-        return say(&format!("No client is connected. To approve one, run `{}`.", Command("pair")));
+        return say(&format!(
+            "No client is connected. To approve one, run `{}`.",
+            Command("pair")
+        ));
     }
     let mut table = plain();
     table.set_header(["ID", "Client", "Reads", "Approved", "Last used", "Address"]);
     for grant in standing {
-        let last_use = grant.last_used_at.map_or("not yet".to_owned(), |time| to_the_minute(time, &zone));
+        let last_use = grant
+            .last_used_at
+            .map_or("not yet".to_owned(), |time| to_the_minute(time, &zone));
         let approval = to_the_minute(grant.approved_at, &zone);
         let reads = match grant.data {
             Some(ServedData::Demo) => "the demo",
@@ -92,11 +108,17 @@ pub(super) fn list(flags: &DataFlags) -> Result<(), Failure> {
             grant.resource.clone(),
         ]);
     }
-    say(&format!("{}\n\nTo end one, run `{}`.", draw(table), Command("disconnect ID")))
+    say(&format!(
+        "{}\n\nTo end one, run `{}`.",
+        draw(table),
+        Command("disconnect ID")
+    ))
 }
 
 fn to_the_minute(time: Timestamp, zone: &TimeZone) -> String {
-    zone.to_datetime(time).strftime("%Y-%m-%d %H:%M").to_string()
+    zone.to_datetime(time)
+        .strftime("%Y-%m-%d %H:%M")
+        .to_string()
 }
 
 fn describe(grant: &Grant) -> String {
@@ -114,12 +136,20 @@ pub(super) fn disconnect(options: DisconnectOptions) -> Result<(), Failure> {
 
 fn disconnect_one(store: &GrantStore, typed: &str) -> Result<(), Failure> {
     let ended = match GrantId::parse(typed.trim()) {
-        Some(id) if store.exists() => store.change(|grants| grants.disconnect(&id)).map_err(not_disconnected)?,
+        Some(id) if store.exists() => store
+            .change(|grants| grants.disconnect(&id))
+            .map_err(not_disconnected)?,
         _ => None,
     };
     match ended {
-        Some(grant) => say(&format!("Disconnected {}. It can read nothing more.", describe(&grant))),
-        None => Err(Failure::Failed(format!("No connection has that ID. `{}` lists them.", Command("connections")))),
+        Some(grant) => say(&format!(
+            "Disconnected {}. It can read nothing more.",
+            describe(&grant)
+        )),
+        None => Err(Failure::Failed(format!(
+            "No connection has that ID. `{}` lists them.",
+            Command("connections")
+        ))),
     }
 }
 
@@ -128,8 +158,13 @@ fn disconnect_all(store: &GrantStore) -> Result<(), Failure> {
         return say("No client has been paired in this session folder.");
     }
     match store.disconnect_all().map_err(not_disconnected)? {
-        Some(ended) => say(&format!("Disconnected {}, and withdrew any pairing code.", counted(ended, "client")))?,
-        None => say("The list of connections was damaged, and is now empty. Every client is disconnected.")?,
+        Some(ended) => say(&format!(
+            "Disconnected {}, and withdrew any pairing code.",
+            counted(ended, "client")
+        ))?,
+        None => say(
+            "The list of connections was damaged, and is now empty. Every client is disconnected.",
+        )?,
     }
     say("If the server has an OURA_MCP_HTTP_TOKEN, that works until you change it.")
 }
@@ -148,5 +183,7 @@ pub(super) fn end_approvals(store: &GrantStore, why: &str) -> Result<(), Failure
 }
 
 fn not_disconnected(error: StoreError) -> Failure {
-    Failure::Failed(format!("Nothing was disconnected. To end all access now, stop the server. {error}"))
+    Failure::Failed(format!(
+        "Nothing was disconnected. To end all access now, stop the server. {error}"
+    ))
 }

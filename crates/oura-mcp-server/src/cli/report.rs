@@ -14,7 +14,9 @@ use super::{Failure, stop, terminal};
 use crate::settings::DataFlags;
 
 #[derive(Args)]
-#[command(after_help = "Example:\n  oura-mcp-server report --demo --start-date -6m --out report.html")]
+#[command(
+    after_help = "Example:\n  oura-mcp-server report --demo --start-date -6m --out report.html"
+)]
 pub(super) struct Options {
     /// The page's file, which ends in .html. For a PDF, print it from a browser
     #[arg(long, value_name = "FILE")]
@@ -45,9 +47,16 @@ pub(super) struct Options {
 pub(super) async fn run(options: Options, leading: DataFlags) -> Result<(), Failure> {
     let toolbox = Toolbox::new(options.data.or(leading).resolve()?)?;
     let out = Output::new(options.out, &["html", "htm"])?;
-    // With its prefix, neither an empty name nor "none" can pass for no list, which means every column.
-    let names = options.journal.iter().flatten().flat_map(|list| list.split(','));
-    let columns = Vec::from_iter(names.map(|name| format!("{PREFIX}{}", without_prefix(name).unwrap_or(name))));
+    // With its prefix, neither an empty name nor "none" can pass for no list, which means every
+    // column.
+    let names = options
+        .journal
+        .iter()
+        .flatten()
+        .flat_map(|list| list.split(','));
+    let columns = Vec::from_iter(
+        names.map(|name| format!("{PREFIX}{}", without_prefix(name).unwrap_or(name))),
+    );
     let arguments: [(&str, Value); 6] = [
         ("start_date", options.start_date.into()),
         ("end_date", options.end_date.into()),
@@ -56,25 +65,39 @@ pub(super) async fn run(options: Options, leading: DataFlags) -> Result<(), Fail
         ("journal", options.journal.is_some().into()),
         ("columns", columns.into()),
     ];
-    let arguments = arguments.into_iter().map(|(name, value)| (name.to_owned(), value)).collect();
+    let arguments = arguments
+        .into_iter()
+        .map(|(name, value)| (name.to_owned(), value))
+        .collect();
     let work = async {
-        match toolbox.run_tool(&report::TOOL, arguments, Progress::default()).await.map_err(Failure::from) {
+        match toolbox
+            .run_tool(&report::TOOL, arguments, Progress::default())
+            .await
+            .map_err(Failure::from)
+        {
             Err(Failure::Usage(message)) => Err(Failure::Usage(with_flags(&message))),
             outcome => outcome,
         }
     };
     let (outcome, settled) = stop::run_and_settle(&toolbox, work).await;
     let written = outcome.and_then(|reply| {
-        let Reply::Report(page) = reply else { return Ok(()) };
+        let Reply::Report(page) = reply else {
+            return Ok(());
+        };
         out.write(page.html.as_bytes(), page.source)?;
-        page.notes.iter().for_each(|note| terminal::warn(&with_flags(note)));
+        page.notes
+            .iter()
+            .for_each(|note| terminal::warn(&with_flags(note)));
         terminal::say(&format!("Wrote {}: {}", out.name(), page.extent))?;
-        page.contents.iter().try_for_each(|line| terminal::say(line))
+        page.contents
+            .iter()
+            .try_for_each(|line| terminal::say(line))
     });
     settled.and(written)
 }
 
 /// The text, with the arguments named as this command spells them.
 fn with_flags(text: &str) -> String {
-    text.replace("start_date", "--start-date").replace("end_date", "--end-date")
+    text.replace("start_date", "--start-date")
+        .replace("end_date", "--end-date")
 }

@@ -25,15 +25,21 @@ pub(super) async fn run(serving: &ServingFlags, data: &DataFlags) -> Result<(), 
         Transport::Stdio => over_stdio(serving, toolbox.clone()).await,
         Transport::Http => over_http(serving.http()?, &account, toolbox.clone()).await,
     };
-    stop::settle(toolbox.sources.keeper.as_deref()).await.and(outcome)
+    stop::settle(toolbox.sources.keeper.as_deref())
+        .await
+        .and(outcome)
 }
 
 async fn over_stdio(serving: &ServingFlags, toolbox: Arc<Toolbox>) -> Result<(), Failure> {
     serving.port()?;
     if serving.mention_http() {
-        terminal::warn("Serving over stdio: the flags for HTTP have no effect without --transport http.");
+        terminal::warn(
+            "Serving over stdio: the flags for HTTP have no effect without --transport http.",
+        );
     } else if std::io::stdin().is_terminal() {
-        terminal::warn("Waiting for an MCP client on standard input. For the commands, see --help.");
+        terminal::warn(
+            "Waiting for an MCP client on standard input. For the commands, see --help.",
+        );
     }
     Stop::listen()?
         .unless_stopped(oura_serve::mcp::serve_stdio(toolbox))
@@ -42,10 +48,21 @@ async fn over_stdio(serving: &ServingFlags, toolbox: Arc<Toolbox>) -> Result<(),
         .map_err(Failure::Failed)
 }
 
-async fn over_http(settings: HttpSettings, account: &Account, toolbox: Arc<Toolbox>) -> Result<(), Failure> {
-    let HttpSettings { host, port, mut access, public } = settings;
+async fn over_http(
+    settings: HttpSettings,
+    account: &Account,
+    toolbox: Arc<Toolbox>,
+) -> Result<(), Failure> {
+    let HttpSettings {
+        host,
+        port,
+        mut access,
+        public,
+    } = settings;
     let stop = Stop::listen_in_background()?;
-    let listeners = Listeners::bind(&host, port).await.map_err(Failure::Failed)?;
+    let listeners = Listeners::bind(&host, port)
+        .await
+        .map_err(Failure::Failed)?;
     stop::survive_file_size_limit();
     let source = toolbox.sources.kind;
     if let Some((address, clients)) = public {
@@ -53,16 +70,29 @@ async fn over_http(settings: HttpSettings, account: &Account, toolbox: Arc<Toolb
             SourceKind::Api | SourceKind::Export => ServedData::Owner,
             SourceKind::Demo | SourceKind::Sandbox => ServedData::Demo,
         };
-        access =
-            access.with_issuer(Issuer::start(address, clients, served, account.folder().map(GrantStore::in_folder)?)?);
+        access = access.with_issuer(Issuer::start(
+            address,
+            clients,
+            served,
+            account.folder().map(GrantStore::in_folder)?,
+        )?);
     }
     access.is_open_to_others |= source == SourceKind::Demo;
-    let beyond_loopback = listeners.addresses().any(|address| !address.ip().to_canonical().is_loopback());
-    if (beyond_loopback || access.allows_another_host()) && !access.needs_token() && !access.is_open_to_others {
-        access.token = Some(Token::from_file(&account.folder().map(TokenFile::in_folder)?)?);
+    let beyond_loopback = listeners
+        .addresses()
+        .any(|address| !address.ip().to_canonical().is_loopback());
+    if (beyond_loopback || access.allows_another_host())
+        && !access.needs_token()
+        && !access.is_open_to_others
+    {
+        access.token = Some(Token::from_file(
+            &account.folder().map(TokenFile::in_folder)?,
+        )?);
     }
     if beyond_loopback && access.hosts.is_empty() {
-        terminal::warn("Only requests addressed to localhost are accepted. Add other names with --allowed-host.");
+        terminal::warn(
+            "Only requests addressed to localhost are accepted. Add other names with --allowed-host.",
+        );
     }
     announce(&listeners, &access, &toolbox);
     let stopped = async {
@@ -74,8 +104,16 @@ async fn over_http(settings: HttpSettings, account: &Account, toolbox: Arc<Toolb
 }
 
 fn announce(listeners: &Listeners, access: &Access, toolbox: &Toolbox) {
-    if access.token.as_ref().is_some_and(|token| token.is_generated) {
-        let place = if Package::current() == Some(Package::Container) { " in this container" } else { "" };
+    if access
+        .token
+        .as_ref()
+        .is_some_and(|token| token.is_generated)
+    {
+        let place = if Package::current() == Some(Package::Container) {
+            " in this container"
+        } else {
+            ""
+        };
         terminal::warn(&format!(
             "Other machines could reach this server, so clients must send `Authorization: Bearer TOKEN`. To see the \
              token, run `{}`{place}.",
@@ -93,17 +131,25 @@ fn announce(listeners: &Listeners, access: &Access, toolbox: &Toolbox) {
         (None, Some(_)) => "with a token",
         (None, None) => "without a token",
     };
-    terminal::warn(&format!("Serving the {source} source, {protection}, {}", addresses.join(" and ")));
+    terminal::warn(&format!(
+        "Serving the {source} source, {protection}, {}",
+        addresses.join(" and ")
+    ));
     if let Some(issuer) = &access.issuer {
         let (address, pair) = (issuer.address().resource(), Command("pair"));
-        terminal::warn(&format!("Add {address} to your chat client. When it asks for a code, run `{pair}`."));
+        terminal::warn(&format!(
+            "Add {address} to your chat client. When it asks for a code, run `{pair}`."
+        ));
     }
 }
 
 /// A client cannot use 0.0.0.0, which is not an allowed host.
 fn describe(address: SocketAddr) -> String {
     match address.ip().is_unspecified() {
-        true => format!("on {address}; this machine finds it at http://localhost:{}/mcp", address.port()),
+        true => format!(
+            "on {address}; this machine finds it at http://localhost:{}/mcp",
+            address.port()
+        ),
         false => format!("at http://{address}/mcp"),
     }
 }

@@ -9,7 +9,9 @@ use super::{Failure, terminal};
 pub(super) async fn settle(keeper: Option<&Keeper>) -> Result<(), Failure> {
     let Some(keeper) = keeper else { return Ok(()) };
     if keeper.is_renewing() {
-        terminal::warn("Finishing a renewal of the sign-in, which would be lost if this were killed now...");
+        terminal::warn(
+            "Finishing a renewal of the sign-in, which would be lost if this were killed now...",
+        );
     }
     Ok(keeper.close().await?)
 }
@@ -20,11 +22,18 @@ pub(super) async fn run_and_settle<T>(
     work: impl Future<Output = Result<T, Failure>>,
 ) -> (Result<T, Failure>, Result<(), Failure>) {
     let interrupted = || Err(Failure::Failed("Interrupted.".to_owned()));
-    let outcome = async { Stop::listen()?.unless_stopped(work).await.unwrap_or_else(interrupted) }.await;
+    let outcome = async {
+        Stop::listen()?
+            .unless_stopped(work)
+            .await
+            .unwrap_or_else(interrupted)
+    }
+    .await;
     (outcome, settle(toolbox.sources.keeper.as_deref()).await)
 }
 
-/// Makes a write past `ulimit -f` fail like one to a full disk, where it would otherwise end the process.
+/// Makes a write past `ulimit -f` fail like one to a full disk, where it would otherwise end the
+/// process.
 pub(super) fn survive_file_size_limit() {
     #[cfg(unix)]
     let _ = tokio::signal::unix::signal(rustix::process::Signal::XFSZ.as_raw().into());
@@ -34,7 +43,11 @@ pub(super) struct Stop {
     #[cfg(unix)]
     signals: [tokio::signal::unix::Signal; 3],
     #[cfg(windows)]
-    signals: (tokio::signal::windows::CtrlC, tokio::signal::windows::CtrlBreak, tokio::signal::windows::CtrlClose),
+    signals: (
+        tokio::signal::windows::CtrlC,
+        tokio::signal::windows::CtrlBreak,
+        tokio::signal::windows::CtrlClose,
+    ),
 }
 
 impl Stop {
@@ -65,14 +78,26 @@ impl Stop {
     #[cfg(unix)]
     fn register(at_hang_up: bool) -> std::io::Result<Self> {
         use tokio::signal::unix::{SignalKind, signal};
-        let third = if at_hang_up { SignalKind::hangup() } else { SignalKind::terminate() };
-        Ok(Self { signals: [signal(SignalKind::terminate())?, signal(SignalKind::interrupt())?, signal(third)?] })
+        let third = if at_hang_up {
+            SignalKind::hangup()
+        } else {
+            SignalKind::terminate()
+        };
+        Ok(Self {
+            signals: [
+                signal(SignalKind::terminate())?,
+                signal(SignalKind::interrupt())?,
+                signal(third)?,
+            ],
+        })
     }
 
     #[cfg(windows)]
     fn register(_at_hang_up: bool) -> std::io::Result<Self> {
         use tokio::signal::windows::{ctrl_break, ctrl_c, ctrl_close};
-        Ok(Self { signals: (ctrl_c()?, ctrl_break()?, ctrl_close()?) })
+        Ok(Self {
+            signals: (ctrl_c()?, ctrl_break()?, ctrl_close()?),
+        })
     }
 }
 
@@ -80,9 +105,12 @@ fn cannot_listen(error: std::io::Error) -> Failure {
     Failure::Failed(format!("Cannot listen for signals: {error}."))
 }
 
-/// Whether hang-ups were set to be ignored, which listening for them would undo. Only Linux tells without `unsafe`.
+/// Whether hang-ups were set to be ignored, which listening for them would undo. Only Linux tells
+/// without `unsafe`.
 fn is_under_nohup() -> bool {
     let status = std::fs::read_to_string("/proc/self/status").unwrap_or_default();
-    let ignored = status.lines().find_map(|line| u64::from_str_radix(line.strip_prefix("SigIgn:")?.trim(), 16).ok());
+    let ignored = status
+        .lines()
+        .find_map(|line| u64::from_str_radix(line.strip_prefix("SigIgn:")?.trim(), 16).ok());
     ignored.is_some_and(|signals| signals & 1 != 0)
 }

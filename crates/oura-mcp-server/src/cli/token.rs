@@ -14,9 +14,14 @@ impl From<TokenFileError> for Failure {
 }
 
 pub(super) fn run() -> Result<(), Failure> {
-    let token = settings::account()?.folder().map(TokenFile::in_folder)?.read_or_make()?;
+    let token = settings::account()?
+        .folder()
+        .map(TokenFile::in_folder)?
+        .read_or_make()?;
     if variable("OURA_MCP_HTTP_TOKEN").is_some_and(|own| own != token.expose_secret()) {
-        warn("OURA_MCP_HTTP_TOKEN is set. A server that has that variable takes its value, and not this token.");
+        warn(
+            "OURA_MCP_HTTP_TOKEN is set. A server that has that variable takes its value, and not this token.",
+        );
     }
     say(token.expose_secret())
 }

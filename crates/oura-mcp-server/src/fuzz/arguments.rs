@@ -9,19 +9,30 @@ use super::scene::{self, IMPORTED};
 use super::{headed, verdict};
 
 pub(super) fn check(input: &[u8]) -> bool {
-    let Some((head, rest)) = headed(input) else { return false };
+    let Some((head, rest)) = headed(input) else {
+        return false;
+    };
     let (name, zone) = head.split_once(' ').unwrap_or((head, "UTC"));
-    let settings = ToolboxConfig { zone: TimeZone::get(zone).ok(), ..scene::export_settings(IMPORTED.path()) };
-    let (toolbox, mut given) =
-        (Toolbox::new(settings).unwrap(), scene::arguments(String::from_utf8_lossy(rest).lines()));
+    let settings = ToolboxConfig {
+        zone: TimeZone::get(zone).ok(),
+        ..scene::export_settings(IMPORTED.path())
+    };
+    let (toolbox, mut given) = (
+        Toolbox::new(settings).unwrap(),
+        scene::arguments(String::from_utf8_lossy(rest).lines()),
+    );
     if let Ok(prompt) = Prompt::named(name) {
         let clock = toolbox.clock();
         let args = Args::check(prompt.params, given);
         let text = args.and_then(|args| (prompt.write)(&args, &clock, toolbox.toolsets()));
-        return text.inspect_err(|error| verdict::assert_plain(&error.0)).is_ok();
+        return text
+            .inspect_err(|error| verdict::assert_plain(&error.0))
+            .is_ok();
     }
     // SQLite parses the query, and a slow one is no fault.
-    given.entry("sql").and_modify(|sql| *sql = "SELECT count(*), max(day) FROM days".into());
+    given
+        .entry("sql")
+        .and_modify(|sql| *sql = "SELECT count(*), max(day) FROM days".into());
     verdict::judge(&scene::run(&toolbox, name, given), input)
 }
 

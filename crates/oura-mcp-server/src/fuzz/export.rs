@@ -1,4 +1,5 @@
-//! The files of an export: each one's name on a line, then its bytes, and a form feed before the next.
+//! The files of an export: each one's name on a line, then its bytes, and a form feed before the
+//! next.
 
 use std::path::Path;
 
@@ -19,7 +20,9 @@ const BETWEEN_FILES: u8 = 0x0c;
 
 /// One file, as far as its entries. This tries far more inputs than whole imports can.
 pub(super) fn check_rows(input: &[u8]) -> bool {
-    let Some((Name::Table(name), bytes)) = headed(input).map(|(name, bytes)| (Name::of(name), bytes)) else {
+    let Some((Name::Table(name), bytes)) =
+        headed(input).map(|(name, bytes)| (Name::of(name), bytes))
+    else {
         return false;
     };
     let mut entries = Vec::new();
@@ -28,19 +31,33 @@ pub(super) fn check_rows(input: &[u8]) -> bool {
         Ok(())
     });
     for entry in entries.iter().filter(|entry| entry.collection.has_ids()) {
-        let fields = entry.fields.iter().map(|(name, value)| ((*name).to_owned(), value.clone()));
-        let document = Document::from_value(entry.collection, &Value::Object(fields.collect())).unwrap();
-        assert!(entry.day.is_none_or(|day| day == document.day()), "{}", document.json());
+        let fields = entry
+            .fields
+            .iter()
+            .map(|(name, value)| ((*name).to_owned(), value.clone()));
+        let document =
+            Document::from_value(entry.collection, &Value::Object(fields.collect())).unwrap();
+        assert!(
+            entry.day.is_none_or(|day| day == document.day()),
+            "{}",
+            document.json()
+        );
     }
     outcome.is_ok()
 }
 
-/// An import is all or nothing, changes nothing when it is repeated, and leaves a history that every tool can read.
+/// An import is all or nothing, changes nothing when it is repeated, and leaves a history that
+/// every tool can read.
 pub(super) fn check_import(input: &[u8]) -> bool {
     let folder = TempDir::new().unwrap();
     let mut paths = Vec::new();
-    for (name, bytes) in input.split(|byte| *byte == BETWEEN_FILES).filter_map(headed) {
-        let path = Path::new(name).file_name().map(|name| folder.path().join(name));
+    for (name, bytes) in input
+        .split(|byte| *byte == BETWEEN_FILES)
+        .filter_map(headed)
+    {
+        let path = Path::new(name)
+            .file_name()
+            .map(|name| folder.path().join(name));
         paths.extend(path.filter(|path| std::fs::write(path, bytes).is_ok()));
     }
     let home = TempDir::new().unwrap();
@@ -54,13 +71,22 @@ pub(super) fn check_import(input: &[u8]) -> bool {
             return false;
         }
     };
-    assert!(!import().unwrap().is_changed, "the same files changed the history");
+    assert!(
+        !import().unwrap().is_changed,
+        "the same files changed the history"
+    );
     let toolbox = Toolbox::new(scene::export_settings(home.path())).unwrap();
     for tally in &report.tallies {
-        let (_, calls) = CALLS.iter().find(|(route, _)| *route == tally.collection.route).unwrap();
+        let (_, calls) = CALLS
+            .iter()
+            .find(|(route, _)| *route == tally.collection.route)
+            .unwrap();
         let lists = calls.iter().filter(|call| !call.starts_with("re"));
         for outcome in lists.map(|call| scene::ask(&toolbox, call)) {
-            if let Err(ToolError::Source(error @ (SourceError::History(_) | SourceError::Oura(_)))) = &outcome {
+            if let Err(ToolError::Source(
+                error @ (SourceError::History(_) | SourceError::Oura(_)),
+            )) = &outcome
+            {
                 panic!("what was imported cannot be read: {error:?}");
             }
             verdict::judge(&outcome, input);
@@ -72,19 +98,38 @@ pub(super) fn check_import(input: &[u8]) -> bool {
 /// The first lines of each file in each format.
 pub(super) fn files() -> Vec<Vec<u8>> {
     let folder = TempDir::new().unwrap();
-    for format in [ExportFormat::Hub, ExportFormat::PerType, ExportFormat::Trends] {
-        scene::wearer().since(LAST_DAY - 3.days()).without_series().write_export(folder.path(), format).unwrap();
+    for format in [
+        ExportFormat::Hub,
+        ExportFormat::PerType,
+        ExportFormat::Trends,
+    ] {
+        scene::wearer()
+            .since(LAST_DAY - 3.days())
+            .without_series()
+            .write_export(folder.path(), format)
+            .unwrap();
     }
     let wearer = scene::wearer().since(LAST_DAY - 3.days()).without_series();
-    wearer.write_export(folder.path(), ExportFormat::Csv2023).unwrap();
-    let entries = walkdir::WalkDir::new(folder.path()).sort_by_file_name().into_iter().map(Result::unwrap);
+    wearer
+        .write_export(folder.path(), ExportFormat::Csv2023)
+        .unwrap();
+    let entries = walkdir::WalkDir::new(folder.path())
+        .sort_by_file_name()
+        .into_iter()
+        .map(Result::unwrap);
     let seed = |entry: walkdir::DirEntry| {
         let text = std::fs::read_to_string(entry.path()).ok()?;
         let lines: Vec<&str> = text.lines().take(3).collect();
-        (lines.len() > 1).then(|| format!("{}\n{}\n", entry.file_name().display(), lines.join("\n")))
+        (lines.len() > 1)
+            .then(|| format!("{}\n{}\n", entry.file_name().display(), lines.join("\n")))
     };
-    let written = entries.filter_map(seed).filter(|seed| !seed.starts_with("ringconfiguration"));
-    written.chain(RESAVED.into_iter().chain(OTHER_FORMATS).map(str::to_owned)).map(Into::into).collect()
+    let written = entries
+        .filter_map(seed)
+        .filter(|seed| !seed.starts_with("ringconfiguration"));
+    written
+        .chain(RESAVED.into_iter().chain(OTHER_FORMATS).map(str::to_owned))
+        .map(Into::into)
+        .collect()
 }
 
 /// As a spreadsheet leaves them.
@@ -108,6 +153,12 @@ const OTHER_FORMATS: [&str; 8] = [
 /// Each file alone, and with the next one beside it.
 pub(super) fn exports() -> Vec<Vec<u8>> {
     let files = files();
-    let pairs = files.iter().zip(files.iter().cycle().skip(files.len() / 2)).step_by(3);
-    pairs.map(|(one, other)| [&one[..], &[BETWEEN_FILES], other].concat()).chain(files.clone()).collect()
+    let pairs = files
+        .iter()
+        .zip(files.iter().cycle().skip(files.len() / 2))
+        .step_by(3);
+    pairs
+        .map(|(one, other)| [&one[..], &[BETWEEN_FILES], other].concat())
+        .chain(files.clone())
+        .collect()
 }

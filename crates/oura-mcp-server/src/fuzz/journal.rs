@@ -1,4 +1,5 @@
-//! A journal: a line with the columns that are amounts, and then the bytes of a CSV or the XML of a workbook's sheet.
+//! A journal: a line with the columns that are amounts, and then the bytes of a CSV or the XML of a
+//! workbook's sheet.
 
 use std::io::{Cursor, Write};
 
@@ -17,7 +18,10 @@ const PARTS: [(&str, &str); 4] = [
         "_rels/.rels",
         r#"<Relationships><Relationship Id="a" Type="http://schemas.openxmlformats.org/officeDocument/2006/relationships/officeDocument" Target="xl/workbook.xml"/></Relationships>"#,
     ),
-    ("xl/workbook.xml", r#"<workbook><sheets><sheet name="Log" sheetId="1" r:id="a"/></sheets></workbook>"#),
+    (
+        "xl/workbook.xml",
+        r#"<workbook><sheets><sheet name="Log" sheetId="1" r:id="a"/></sheets></workbook>"#,
+    ),
     (
         "xl/_rels/workbook.xml.rels",
         r#"<Relationships><Relationship Id="a" Type="http://schemas.openxmlformats.org/officeDocument/2006/relationships/worksheet" Target="worksheets/sheet1.xml"/></Relationships>"#,
@@ -30,34 +34,73 @@ const PARTS: [(&str, &str); 4] = [
 
 fn workbook(sheet: &[u8]) -> Vec<u8> {
     let mut zip = ZipWriter::new(Cursor::new(Vec::new()));
-    for (name, bytes) in
-        PARTS.map(|(name, xml)| (name, xml.as_bytes())).into_iter().chain([("xl/worksheets/sheet1.xml", sheet)])
+    for (name, bytes) in PARTS
+        .map(|(name, xml)| (name, xml.as_bytes()))
+        .into_iter()
+        .chain([("xl/worksheets/sheet1.xml", sheet)])
     {
-        zip.start_file(name, SimpleFileOptions::default().compression_method(CompressionMethod::Stored)).unwrap();
+        zip.start_file(
+            name,
+            SimpleFileOptions::default().compression_method(CompressionMethod::Stored),
+        )
+        .unwrap();
         zip.write_all(bytes).unwrap();
     }
     zip.finish().unwrap().into_inner()
 }
 
-/// Every name can be asked for, every value is of a day that has been, and no message can act on a terminal.
+/// Every name can be asked for, every value is of a day that has been, and no message can act on a
+/// terminal.
 pub(super) fn check(input: &[u8]) -> bool {
-    let Some((amounts, bytes)) = headed(input) else { return false };
-    let options = Options { amount: vec![amounts.to_owned()], ..Options::default() };
-    let bytes = if bytes.starts_with(b"<worksheet") { workbook(bytes) } else { bytes.to_vec() };
+    let Some((amounts, bytes)) = headed(input) else {
+        return false;
+    };
+    let options = Options {
+        amount: vec![amounts.to_owned()],
+        ..Options::default()
+    };
+    let bytes = if bytes.starts_with(b"<worksheet") {
+        workbook(bytes)
+    } else {
+        bytes.to_vec()
+    };
     let is_inert = |text: &str| assert!(!text.contains(is_active), "{text:?}");
-    let Ok(reading) = journal::read(&bytes, &options, LAST_DAY).inspect_err(|fault| is_inert(&fault.to_string()))
+    let Ok(reading) =
+        journal::read(&bytes, &options, LAST_DAY).inspect_err(|fault| is_inert(&fault.to_string()))
     else {
         return false;
     };
     for table in &reading.tables {
-        assert!(EARLIEST_DAY <= table.span.first && table.span.last <= LAST_DAY, "{}", table.span);
-        table.remarks.iter().chain(table.left_out.iter().map(|column| &column.reason)).for_each(|text| is_inert(text));
+        assert!(
+            EARLIEST_DAY <= table.span.first && table.span.last <= LAST_DAY,
+            "{}",
+            table.span
+        );
+        table
+            .remarks
+            .iter()
+            .chain(table.left_out.iter().map(|column| &column.reason))
+            .for_each(|text| is_inert(text));
         for column in &table.columns {
-            assert!(!column.name.is_empty() && name_of(&column.name) == column.name, "{:?}", column.name);
-            column.remarks.iter().chain([&column.unit]).for_each(|text| is_inert(text));
+            assert!(
+                !column.name.is_empty() && name_of(&column.name) == column.name,
+                "{:?}",
+                column.name
+            );
+            column
+                .remarks
+                .iter()
+                .chain([&column.unit])
+                .for_each(|text| is_inert(text));
             for (day, value) in column.values.points(Days::ALL) {
-                assert!(table.span.contains(day) && value.is_finite(), "{day} {value}");
-                assert!(column.role != Role::Event || value == 0.0 || value == 1.0, "{value}");
+                assert!(
+                    table.span.contains(day) && value.is_finite(),
+                    "{day} {value}"
+                );
+                assert!(
+                    column.role != Role::Event || value == 0.0 || value == 1.0,
+                    "{value}"
+                );
             }
         }
     }

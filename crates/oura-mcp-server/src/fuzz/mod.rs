@@ -1,6 +1,7 @@
 //! What the fuzzer feeds each of our parsers, and what must hold whatever it feeds them.
 //!
-//! An input goes through a whole tool wherever it can, since a value that parses can still break what computes on it.
+//! An input goes through a whole tool wherever it can, since a value that parses can still break
+//! what computes on it.
 
 // A panic is how a finding is reported.
 #![allow(clippy::unwrap_used, clippy::panic)]
@@ -24,19 +25,55 @@ pub struct Target {
 }
 
 pub static TARGETS: [Target; 9] = [
-    Target { name: "arguments", check: arguments::check, seeds: arguments::seeds },
-    Target { name: "tokens", check: tokens::check, seeds: tokens::seeds },
-    Target { name: "redirect", check: redirect::check, seeds: redirect::seeds },
-    Target { name: "documents", check: documents::check, seeds: documents::seeds },
-    Target { name: "rows", check: export::check_rows, seeds: export::files },
-    Target { name: "import", check: export::check_import, seeds: export::exports },
-    Target { name: "journal", check: journal::check, seeds: journal::seeds },
-    Target { name: "oauth", check: remote::check_request, seeds: remote::requests },
-    Target { name: "grants", check: remote::check_setup, seeds: remote::setups },
+    Target {
+        name: "arguments",
+        check: arguments::check,
+        seeds: arguments::seeds,
+    },
+    Target {
+        name: "tokens",
+        check: tokens::check,
+        seeds: tokens::seeds,
+    },
+    Target {
+        name: "redirect",
+        check: redirect::check,
+        seeds: redirect::seeds,
+    },
+    Target {
+        name: "documents",
+        check: documents::check,
+        seeds: documents::seeds,
+    },
+    Target {
+        name: "rows",
+        check: export::check_rows,
+        seeds: export::files,
+    },
+    Target {
+        name: "import",
+        check: export::check_import,
+        seeds: export::exports,
+    },
+    Target {
+        name: "journal",
+        check: journal::check,
+        seeds: journal::seeds,
+    },
+    Target {
+        name: "oauth",
+        check: remote::check_request,
+        seeds: remote::requests,
+    },
+    Target {
+        name: "grants",
+        check: remote::check_setup,
+        seeds: remote::setups,
+    },
 ];
 
-/// JSON values at the edges, which flipping bytes would seldom come upon. Without their quotes they are also the fuzzer's
-/// dictionary.
+/// JSON values at the edges, which flipping bytes would seldom come upon. Without their quotes they
+/// are also the fuzzer's dictionary.
 pub const EXTREMES: [&str; 30] = [
     "null",
     "true",
@@ -85,7 +122,12 @@ mod tests {
     fn every_seed_is_accepted_and_an_empty_input_is_not() {
         for target in &TARGETS {
             for seed in (target.seeds)() {
-                assert!((target.check)(&seed), "{}: {}", target.name, String::from_utf8_lossy(&seed));
+                assert!(
+                    (target.check)(&seed),
+                    "{}: {}",
+                    target.name,
+                    String::from_utf8_lossy(&seed)
+                );
             }
             assert!(!(target.check)(b""), "{}", target.name);
         }

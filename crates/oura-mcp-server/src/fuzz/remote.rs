@@ -1,4 +1,5 @@
-//! What a stranger can send to the authorization server, its stored list, and the settings that name it.
+//! What a stranger can send to the authorization server, its stored list, and the settings that
+//! name it.
 
 use std::sync::{Arc, LazyLock};
 
@@ -8,7 +9,9 @@ use axum::http::{Request, StatusCode, header};
 use base64::Engine;
 use base64::prelude::BASE64_URL_SAFE_NO_PAD;
 use jiff::Timestamp;
-use oura_serve::http::auth::{Clients, ExtraClient, GrantStore, Issuer, PairingCode, PublicAddress, ServedData};
+use oura_serve::http::auth::{
+    Clients, ExtraClient, GrantStore, Issuer, PairingCode, PublicAddress, ServedData,
+};
 use oura_serve::http::{Access, Occupancy, router};
 use oura_serve::mcp::Streamable;
 use oura_tools::Toolbox;
@@ -34,37 +37,71 @@ const STORED: &str = r#"{"version": 1, "key": "AAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAA
 /// A server with one grant and a pairing code, and its file as it was written.
 static SERVER: LazyLock<(TempDir, Router, Vec<u8>)> = LazyLock::new(|| {
     let folder = TempDir::new().unwrap();
-    let (store, file) = (GrantStore::in_folder(folder.path().into()), folder.path().join("grants.json"));
+    let (store, file) = (
+        GrantStore::in_folder(folder.path().into()),
+        folder.path().join("grants.json"),
+    );
     std::fs::write(&file, STORED).unwrap();
     store.offer(&PairingCode::random().unwrap()).unwrap();
-    let issuer =
-        Issuer::start(PublicAddress::parse(ORIGIN).unwrap(), Clients::default(), ServedData::Owner, store).unwrap();
+    let issuer = Issuer::start(
+        PublicAddress::parse(ORIGIN).unwrap(),
+        Clients::default(),
+        ServedData::Owner,
+        store,
+    )
+    .unwrap();
     let toolbox = Arc::new(Toolbox::new(scene::export_settings(folder.path())).unwrap());
     let mcp = Streamable::new(toolbox, Default::default());
-    (folder, router(Access::default().with_issuer(issuer), mcp, Arc::default()), std::fs::read(file).unwrap())
+    (
+        folder,
+        router(Access::default().with_issuer(issuer), mcp, Arc::default()),
+        std::fs::read(file).unwrap(),
+    )
 });
 
-/// The method, the target and perhaps a bearer token on the first line, then the body. `{TEXT}` stands for the base64 of
-/// the text, as a registered client's ID has it. A request is accepted if it reaches a route.
+/// The method, the target and perhaps a bearer token on the first line, then the body. `{TEXT}`
+/// stands for the base64 of the text, as a registered client's ID has it. A request is accepted if
+/// it reaches a route.
 pub(super) fn check_request(input: &[u8]) -> bool {
     let input = with_braces_encoded(input);
-    let Some((head, body)) = headed(&input) else { return false };
+    let Some((head, body)) = headed(&input) else {
+        return false;
+    };
     let mut words = head.splitn(3, ' ');
-    let mut request = Request::builder().method(words.next().unwrap_or_default()).uri(words.next().unwrap_or_default());
+    let mut request = Request::builder()
+        .method(words.next().unwrap_or_default())
+        .uri(words.next().unwrap_or_default());
     if let Some(token) = words.next() {
         request = request.header(header::AUTHORIZATION, format!("Bearer {token}"));
     }
-    let request = request.header(header::HOST, "oura.example").extension(Occupancy::default());
-    let Ok(request) = request.body(Body::from(body.to_vec())) else { return false };
+    let request = request
+        .header(header::HOST, "oura.example")
+        .extension(Occupancy::default());
+    let Ok(request) = request.body(Body::from(body.to_vec())) else {
+        return false;
+    };
     let is_for_mcp = request.uri().path().trim_end_matches('/') == "/mcp";
 
     let (folder, router, stored) = &*SERVER;
-    let (head, body) = RUNTIME.block_on(router.clone().oneshot(request)).unwrap().into_parts();
-    let body = String::from_utf8(RUNTIME.block_on(to_bytes(body, 1 << 20)).unwrap().into()).unwrap();
+    let (head, body) = RUNTIME
+        .block_on(router.clone().oneshot(request))
+        .unwrap()
+        .into_parts();
+    let body =
+        String::from_utf8(RUNTIME.block_on(to_bytes(body, 1 << 20)).unwrap().into()).unwrap();
     assert!(!head.status.is_server_error(), "{}: {body}", head.status);
-    assert!(!is_for_mcp || head.status.is_client_error(), "a stranger reached /mcp");
-    assert!(!body.contains("\"access_token\":"), "a stranger got a token");
-    assert!(std::fs::read(folder.path().join("grants.json")).unwrap() == *stored, "a stranger changed the file");
+    assert!(
+        !is_for_mcp || head.status.is_client_error(),
+        "a stranger reached /mcp"
+    );
+    assert!(
+        !body.contains("\"access_token\":"),
+        "a stranger got a token"
+    );
+    assert!(
+        std::fs::read(folder.path().join("grants.json")).unwrap() == *stored,
+        "a stranger changed the file"
+    );
     if body.starts_with("<!DOCTYPE") {
         assert!(!body.contains("<script") && !body.contains("<b>"), "{body}");
     }
@@ -74,34 +111,46 @@ pub(super) fn check_request(input: &[u8]) -> bool {
     head.status != StatusCode::NOT_FOUND
 }
 
-/// As a browser reads it, the address is on the device or a known client's, and it carries an error.
+/// As a browser reads it, the address is on the device or a known client's, and it carries an
+/// error.
 fn assert_safe_refusal(location: &Url) {
     let is_safe = match (location.scheme(), location.host()) {
         ("http", Some(Host::Ipv4(address))) => address.is_loopback(),
         ("http", Some(Host::Ipv6(address))) => address.is_loopback(),
         ("http", Some(Host::Domain(name))) => name == "localhost",
-        ("https", Some(Host::Domain("claude.ai" | "chatgpt.com" | "vscode.dev" | "www.cursor.com"))) => true,
+        (
+            "https",
+            Some(Host::Domain("claude.ai" | "chatgpt.com" | "vscode.dev" | "www.cursor.com")),
+        ) => true,
         (scheme, _) => scheme == "cursor",
     };
     let has = |name: &str| location.query_pairs().any(|(each, _)| each == name);
-    assert!(is_safe && has("error") && has("iss") && location.fragment().is_none(), "{location}");
+    assert!(
+        is_safe && has("error") && has("iss") && location.fragment().is_none(),
+        "{location}"
+    );
 }
 
 fn with_braces_encoded(input: &[u8]) -> Vec<u8> {
     let text = String::from_utf8_lossy(input);
-    let parts = text.split_once(".{").and_then(|(before, rest)| Some((before, rest.split_once('}')?)));
+    let parts = text
+        .split_once(".{")
+        .and_then(|(before, rest)| Some((before, rest.split_once('}')?)));
     match parts {
-        Some((before, (inner, after))) => format!("{before}.{}{after}", BASE64_URL_SAFE_NO_PAD.encode(inner)).into(),
+        Some((before, (inner, after))) => {
+            format!("{before}.{}{after}", BASE64_URL_SAFE_NO_PAD.encode(inner)).into()
+        }
         None => input.to_vec(),
     }
 }
 
 pub(super) fn requests() -> Vec<Vec<u8>> {
     let bits = "A".repeat(43);
-    let rest = format!("response_type=code&code_challenge={bits}&code_challenge_method=S256&state=%3Cb%3E");
+    let rest = format!(
+        "response_type=code&code_challenge={bits}&code_challenge_method=S256&state=%3Cb%3E"
+    );
     let claude = format!("client_id={CLAUDE}&redirect_uri=https://claude.ai/api/mcp/auth_callback");
-    let registered =
-        "client_id=registered-1.AAAAAAAAAAAA.{http://[::1]:1/a?b cursor://anysphere.cursor-mcp/oauth/callback}";
+    let registered = "client_id=registered-1.AAAAAAAAAAAA.{http://[::1]:1/a?b cursor://anysphere.cursor-mcp/oauth/callback}";
     let seeds = [
         format!("GET /authorize?{claude}&{rest}&resource={ORIGIN}/mcp\n"),
         format!("POST /authorize\n{claude}&{rest}&pairing_code=abcd-efgh-jkmn"),
@@ -119,16 +168,27 @@ pub(super) fn requests() -> Vec<Vec<u8>> {
     seeds.map(Into::into).into()
 }
 
-/// `file`, `address` or `client` on the first line, then the content of `grants.json` or the value of a flag.
+/// `file`, `address` or `client` on the first line, then the content of `grants.json` or the value
+/// of a flag.
 pub(super) fn check_setup(input: &[u8]) -> bool {
-    let Some((kind, content)) = headed(input) else { return false };
+    let Some((kind, content)) = headed(input) else {
+        return false;
+    };
     let text = String::from_utf8_lossy(content);
     match kind {
         "file" => check_file(content),
         "client" => ExtraClient::parse(&text).is_some(),
         "address" => PublicAddress::parse(&text).is_some_and(|address| {
-            let origin = Url::parse(&address.resource()).unwrap().origin().ascii_serialization();
-            assert!(origin == address.origin() && origin.bytes().all(|byte| byte.is_ascii_graphic() && byte != b'"'));
+            let origin = Url::parse(&address.resource())
+                .unwrap()
+                .origin()
+                .ascii_serialization();
+            assert!(
+                origin == address.origin()
+                    && origin
+                        .bytes()
+                        .all(|byte| byte.is_ascii_graphic() && byte != b'"')
+            );
             true
         }),
         _ => false,
@@ -140,8 +200,12 @@ fn check_file(content: &[u8]) -> bool {
     std::fs::write(FOLDER.path().join("grants.json"), content).unwrap();
     match GrantStore::in_folder(FOLDER.path().into()).read() {
         Ok(grants) => {
-            grants.standing(Timestamp::now()).for_each(|grant| drop(grant.destination()));
-            assert!(*grants == serde_json::from_slice(&serde_json::to_vec(&*grants).unwrap()).unwrap());
+            grants
+                .standing(Timestamp::now())
+                .for_each(|grant| drop(grant.destination()));
+            assert!(
+                *grants == serde_json::from_slice(&serde_json::to_vec(&*grants).unwrap()).unwrap()
+            );
             true
         }
         Err(error) => {

@@ -8,7 +8,9 @@ use std::time::Duration;
 use clap::Args;
 use jiff::tz::TimeZone;
 use oura_api::{EndpointError, Endpoints, StoreChoice};
-use oura_source::{Account, DEFAULT_CACHE_SECONDS, DEFAULT_CALL_SECONDS, DemoWearer, SourceConfig, SourceKind};
+use oura_source::{
+    Account, DEFAULT_CACHE_SECONDS, DEFAULT_CALL_SECONDS, DemoWearer, SourceConfig, SourceKind,
+};
 use oura_tools::text::package::Package;
 use oura_tools::{ToolboxConfig, Toolset};
 
@@ -19,19 +21,24 @@ use value::{filled, number};
 #[derive(Args, Debug, Default)]
 #[command(next_help_heading = "Data")]
 pub struct DataFlags {
-    /// Where the data comes from: api, export, sandbox or demo [default: api, or export if imported and signed out] [env: OURA_MCP_SOURCE]
+    /// Where the data comes from: api, export, sandbox or demo
+    /// [default: api, or export if imported and signed out] [env: OURA_MCP_SOURCE]
     #[arg(long)]
     source: Option<String>,
-    /// Short for --source demo: an invented wearer, with no sign-in and no network [env: OURA_MCP_DEMO]
+    /// Short for --source demo: an invented wearer, with no sign-in and no network
+    /// [env: OURA_MCP_DEMO]
     #[arg(long, conflicts_with = "source")]
     demo: bool,
-    /// Who the demo is: default, or cycle for a wearer with a menstrual cycle [env: OURA_MCP_DEMO_WEARER]
+    /// Who the demo is: default, or cycle for a wearer with a menstrual cycle
+    /// [env: OURA_MCP_DEMO_WEARER]
     #[arg(long, value_name = "WEARER")]
     demo_wearer: Option<String>,
-    /// The wearer's IANA time zone, such as Europe/Helsinki [default: this machine's] [env: OURA_MCP_TIMEZONE]
+    /// The wearer's IANA time zone, such as Europe/Helsinki [default: this machine's]
+    /// [env: OURA_MCP_TIMEZONE]
     #[arg(long, value_name = "ZONE")]
     timezone: Option<String>,
-    /// The tools to offer: data, insights, or both with a comma between [default: both] [env: OURA_MCP_TOOLSETS]
+    /// The tools to offer: data, insights, or both with a comma between [default: both]
+    /// [env: OURA_MCP_TOOLSETS]
     #[arg(long, value_name = "SETS")]
     toolsets: Vec<String>,
 }
@@ -39,9 +46,16 @@ pub struct DataFlags {
 impl DataFlags {
     /// These flags, with `other` for the settings that they leave out.
     pub fn or(self, other: Self) -> Self {
-        let (source, demo) =
-            if self.source.is_some() || self.demo { (self.source, self.demo) } else { (other.source, other.demo) };
-        let toolsets = if self.toolsets.is_empty() { other.toolsets } else { self.toolsets };
+        let (source, demo) = if self.source.is_some() || self.demo {
+            (self.source, self.demo)
+        } else {
+            (other.source, other.demo)
+        };
+        let toolsets = if self.toolsets.is_empty() {
+            other.toolsets
+        } else {
+            self.toolsets
+        };
         Self {
             source,
             demo,
@@ -53,16 +67,26 @@ impl DataFlags {
 
     /// The source, if a flag or a variable names one.
     pub fn source(&self) -> Result<Option<SourceKind>, SettingError> {
-        Ok(match Setting::new("--source", self.source.as_deref(), "OURA_MCP_SOURCE") {
-            _ if self.demo => Some(SourceKind::Demo),
-            Some(setting) => Some(setting.one_of(&SourceKind::ALL.map(|kind| (kind.name(), kind)))?),
-            None if is_on("OURA_MCP_DEMO") || self.demo_wearer.is_some() => Some(SourceKind::Demo),
-            None => is_on("OURA_MCP_SANDBOX").then_some(SourceKind::Sandbox),
-        })
+        Ok(
+            match Setting::new("--source", self.source.as_deref(), "OURA_MCP_SOURCE") {
+                _ if self.demo => Some(SourceKind::Demo),
+                Some(setting) => {
+                    Some(setting.one_of(&SourceKind::ALL.map(|kind| (kind.name(), kind)))?)
+                }
+                None if is_on("OURA_MCP_DEMO") || self.demo_wearer.is_some() => {
+                    Some(SourceKind::Demo)
+                }
+                None => is_on("OURA_MCP_SANDBOX").then_some(SourceKind::Sandbox),
+            },
+        )
     }
 
     pub fn demo_wearer(&self) -> Option<Setting> {
-        Setting::new("--demo-wearer", self.demo_wearer.as_deref(), "OURA_MCP_DEMO_WEARER")
+        Setting::new(
+            "--demo-wearer",
+            self.demo_wearer.as_deref(),
+            "OURA_MCP_DEMO_WEARER",
+        )
     }
 
     pub fn zone(&self) -> Option<Setting> {
@@ -73,7 +97,10 @@ impl DataFlags {
     pub fn toolsets(&self) -> Result<Vec<Toolset>, SettingError> {
         let choices = Toolset::ALL.map(|set| (set.name(), set));
         let named = Setting::list("--toolsets", &self.toolsets, "OURA_MCP_TOOLSETS");
-        named.iter().map(|setting| setting.one_of(&choices)).collect()
+        named
+            .iter()
+            .map(|setting| setting.one_of(&choices))
+            .collect()
     }
 
     /// With the variables, and the defaults.
@@ -81,16 +108,30 @@ impl DataFlags {
         let named = self.source()?;
         let toolsets = self.toolsets()?;
         let wearers = DemoWearer::ALL.map(|wearer| (wearer.name(), wearer));
-        let demo_wearer = self.demo_wearer().map(|setting| setting.one_of(&wearers)).transpose()?;
+        let demo_wearer = self
+            .demo_wearer()
+            .map(|setting| setting.one_of(&wearers))
+            .transpose()?;
         let zone = self.zone().map(|setting| {
-            TimeZone::get(&setting.value).map_err(|_| setting.invalid("an IANA time zone, such as Europe/Helsinki"))
+            TimeZone::get(&setting.value)
+                .map_err(|_| setting.invalid("an IANA time zone, such as Europe/Helsinki"))
         });
-        let cache_seconds = number("OURA_MCP_CACHE_SECONDS", DEFAULT_CACHE_SECONDS, 0..=u32::MAX)?;
+        let cache_seconds = number(
+            "OURA_MCP_CACHE_SECONDS",
+            DEFAULT_CACHE_SECONDS,
+            0..=u32::MAX,
+        )?;
         Ok(ToolboxConfig {
             zone: zone.transpose()?,
-            toolsets: Toolset::ALL.into_iter().filter(|set| toolsets.is_empty() || toolsets.contains(set)).collect(),
-            reply_tokens: number("OURA_MCP_MAX_REPLY_TOKENS", oura_tools::reply::DEFAULT_TOKENS as u32, 1..=u32::MAX)?
-                as usize,
+            toolsets: Toolset::ALL
+                .into_iter()
+                .filter(|set| toolsets.is_empty() || toolsets.contains(set))
+                .collect(),
+            reply_tokens: number(
+                "OURA_MCP_MAX_REPLY_TOKENS",
+                oura_tools::reply::DEFAULT_TOKENS as u32,
+                1..=u32::MAX,
+            )? as usize,
             source: SourceConfig {
                 named,
                 demo_wearer: demo_wearer.unwrap_or_default(),
@@ -103,22 +144,35 @@ impl DataFlags {
 
 /// What reaching Oura, the stored sign-in and the history needs.
 pub fn account() -> Result<Account, SettingError> {
-    let names = ["OURA_MCP_API_URL", "OURA_MCP_AUTHORIZE_URL", "OURA_MCP_TOKEN_URL"];
+    let names = [
+        "OURA_MCP_API_URL",
+        "OURA_MCP_AUTHORIZE_URL",
+        "OURA_MCP_TOKEN_URL",
+    ];
     let [api, authorize, token] = names.map(variable);
-    let endpoints = Endpoints::new(api.as_deref(), authorize.as_deref(), token.as_deref()).map_err(|error| {
-        let [api, authorize, token] = names;
-        let name = match error {
-            EndpointError::Api => api,
-            EndpointError::Authorize => authorize,
-            EndpointError::Token => token,
-        };
-        SettingError(format!("{name} {error}."))
-    })?;
-    let stores = [("auto", StoreChoice::Auto), ("keyring", StoreChoice::Keyring), ("file", StoreChoice::File)];
-    let store = Setting::of_variable("OURA_MCP_SESSION_STORE").map(|setting| setting.one_of(&stores)).transpose()?;
+    let endpoints = Endpoints::new(api.as_deref(), authorize.as_deref(), token.as_deref())
+        .map_err(|error| {
+            let [api, authorize, token] = names;
+            let name = match error {
+                EndpointError::Api => api,
+                EndpointError::Authorize => authorize,
+                EndpointError::Token => token,
+            };
+            SettingError(format!("{name} {error}."))
+        })?;
+    let stores = [
+        ("auto", StoreChoice::Auto),
+        ("keyring", StoreChoice::Keyring),
+        ("file", StoreChoice::File),
+    ];
+    let store = Setting::of_variable("OURA_MCP_SESSION_STORE")
+        .map(|setting| setting.one_of(&stores))
+        .transpose()?;
     Ok(Account {
         endpoints,
-        call_time: Duration::from_secs(number("OURA_MCP_CALL_SECONDS", DEFAULT_CALL_SECONDS, 1..=86_400)?.into()),
+        call_time: Duration::from_secs(
+            number("OURA_MCP_CALL_SECONDS", DEFAULT_CALL_SECONDS, 1..=86_400)?.into(),
+        ),
         chosen_folder: chosen_folder(),
         default_folder: default_folder(),
         store: store.unwrap_or(StoreChoice::Auto),
@@ -127,19 +181,25 @@ pub fn account() -> Result<Account, SettingError> {
 
 /// The package that has named itself in `OURA_MCP_PACKAGE`.
 pub fn package() -> Option<Package> {
-    let packages = [("bundle", Package::Bundle), ("container", Package::Container)];
-    Setting::of_variable("OURA_MCP_PACKAGE")?.one_of(&packages).ok()
+    let packages = [
+        ("bundle", Package::Bundle),
+        ("container", Package::Container),
+    ];
+    Setting::of_variable("OURA_MCP_PACKAGE")?
+        .one_of(&packages)
+        .ok()
 }
 
 fn default_folder() -> Option<PathBuf> {
     Some(std::env::home_dir()?.join(".oura-mcp-server"))
 }
 
-/// The session folder, if it is not the default. An MCP client's configuration is not read by a shell, so `~` is
-/// expanded.
+/// The session folder, if it is not the default. An MCP client's configuration is not read by a
+/// shell, so `~` is expanded.
 pub fn chosen_folder() -> Option<PathBuf> {
     let path = PathBuf::from(
-        std::env::var_os("OURA_MCP_SESSION_DIR").filter(|path| filled(&path.to_string_lossy()).is_some())?,
+        std::env::var_os("OURA_MCP_SESSION_DIR")
+            .filter(|path| filled(&path.to_string_lossy()).is_some())?,
     );
     match path.strip_prefix("~") {
         Ok(rest) => Some(std::env::home_dir()?.join(rest)),

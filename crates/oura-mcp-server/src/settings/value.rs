@@ -15,14 +15,27 @@ pub struct Setting {
 
 impl Setting {
     pub fn new(flag: &'static str, value: Option<&str>, variable: &'static str) -> Option<Self> {
-        value.and_then(filled).map(|value| Self { name: flag, value }).or_else(|| Self::of_variable(variable))
+        value
+            .and_then(filled)
+            .map(|value| Self { name: flag, value })
+            .or_else(|| Self::of_variable(variable))
     }
 
-    /// The values of a flag that repeats, or else of its variable. Both may list several, with commas between.
+    /// The values of a flag that repeats, or else of its variable. Both may list several, with
+    /// commas between.
     pub fn list(flag: &'static str, values: &[String], variable: &'static str) -> Vec<Self> {
-        let split = |name, list: &str| list.split(',').filter_map(filled).map(|value| Self { name, value }).collect();
+        let split = |name, list: &str| {
+            list.split(',')
+                .filter_map(filled)
+                .map(|value| Self { name, value })
+                .collect()
+        };
         let given: Vec<Self> = split(flag, &values.join(","));
-        if given.is_empty() { split(variable, &self::variable(variable).unwrap_or_default()) } else { given }
+        if given.is_empty() {
+            split(variable, &self::variable(variable).unwrap_or_default())
+        } else {
+            given
+        }
     }
 
     pub(super) fn of_variable(name: &'static str) -> Option<Self> {
@@ -30,12 +43,17 @@ impl Setting {
     }
 
     pub fn invalid(&self, expected: &str) -> SettingError {
-        SettingError(format!("{} is {:?}, but must be {expected}.", self.name, self.value))
+        SettingError(format!(
+            "{} is {:?}, but must be {expected}.",
+            self.name, self.value
+        ))
     }
 
     /// The choice that has this name, in any letter case.
     pub fn one_of<T: Copy>(&self, choices: &[(&str, T)]) -> Result<T, SettingError> {
-        let chosen = choices.iter().find(|(name, _)| name.eq_ignore_ascii_case(&self.value));
+        let chosen = choices
+            .iter()
+            .find(|(name, _)| name.eq_ignore_ascii_case(&self.value));
         chosen.map(|(_, choice)| *choice).ok_or_else(|| {
             let names = Vec::from_iter(choices.iter().map(|(name, _)| *name));
             self.invalid(&format!("one of: {}", names.join(", ")))
@@ -63,7 +81,9 @@ pub(super) fn filled(value: &str) -> Option<String> {
 }
 
 pub fn is_on(name: &str) -> bool {
-    variable(name).is_some_and(|value| ["1", "true", "yes", "on"].contains(&value.to_ascii_lowercase().as_str()))
+    variable(name).is_some_and(|value| {
+        ["1", "true", "yes", "on"].contains(&value.to_ascii_lowercase().as_str())
+    })
 }
 
 pub(super) fn number(
@@ -73,6 +93,11 @@ pub(super) fn number(
 ) -> Result<u32, SettingError> {
     Setting::of_variable(name).map_or(Ok(default), |setting| {
         let expected = format!("a whole number from {} to {}", range.start(), range.end());
-        setting.value.parse().ok().filter(|number| range.contains(number)).ok_or_else(|| setting.invalid(&expected))
+        setting
+            .value
+            .parse()
+            .ok()
+            .filter(|number| range.contains(number))
+            .ok_or_else(|| setting.invalid(&expected))
     })
 }

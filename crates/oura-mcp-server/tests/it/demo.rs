@@ -12,7 +12,10 @@ fn every_tool_answers_offline_and_every_list_says_that_it_is_the_demo() {
     let rig = Rig::signed_out().with("OURA_MCP_SOURCE", "demo");
     let mut server = rig.server();
     for tool in server.tools() {
-        let (name, properties) = (tool["name"].as_str().unwrap(), &tool["inputSchema"]["properties"]);
+        let (name, properties) = (
+            tool["name"].as_str().unwrap(),
+            &tool["inputSchema"]["properties"],
+        );
         let arguments = match name {
             "setup_authentication" | "render_chart" => continue,
             "get_document" => {
@@ -29,7 +32,11 @@ fn every_tool_answers_offline_and_every_list_says_that_it_is_the_demo() {
         };
         let reply = server.call(name, arguments);
         if reply["data"].is_array() || reply["summary"].is_string() {
-            assert!(reply["source"] == "demo" && (reply["summary"].is_string() || !data(&reply).is_empty()), "{name}");
+            assert!(
+                reply["source"] == "demo"
+                    && (reply["summary"].is_string() || !data(&reply).is_empty()),
+                "{name}"
+            );
             assert_says(&notes(&reply), &["Demo data"]);
         }
     }
@@ -40,10 +47,22 @@ fn every_tool_answers_offline_and_every_list_says_that_it_is_the_demo() {
 #[test]
 fn the_demo_covers_the_three_years_that_end_today() {
     let (rig, today) = Rig::at_noon();
-    let days = rig.with("OURA_MCP_SOURCE", "demo").all_rows("get_daily_stress", dates("-4y", "today"));
-    let day = |index: usize| days[index]["day"].as_str().unwrap().parse::<jiff::civil::Date>().unwrap();
+    let days = rig
+        .with("OURA_MCP_SOURCE", "demo")
+        .all_rows("get_daily_stress", dates("-4y", "today"));
+    let day = |index: usize| {
+        days[index]["day"]
+            .as_str()
+            .unwrap()
+            .parse::<jiff::civil::Date>()
+            .unwrap()
+    };
     // The ring has a few days off in August, which may fall at either end.
-    assert!((today - 3.years()..=today - 3.years() + 5.days()).contains(&day(0)), "{}", day(0));
+    assert!(
+        (today - 3.years()..=today - 3.years() + 5.days()).contains(&day(0)),
+        "{}",
+        day(0)
+    );
     assert!((today - 5.days()..=today + 1.day()).contains(&day(days.len() - 1)));
     assert!(days.len() > 1070);
 }

@@ -25,26 +25,45 @@ fn set_mode(rig: &Rig, mode: u32) {
 }
 
 fn serve_night(rig: &Rig, day: Date, kind: &str) {
-    let time = |hour| day.at(hour, 0, 0, 0).in_tz(rig.zone()).unwrap().strftime("%FT%T%:z").to_string();
-    let sleep =
-        json!({"id": "a", "day": day.to_string(), "type": kind, "bedtime_start": time(0), "bedtime_end": time(7)});
+    let time = |hour| {
+        day.at(hour, 0, 0, 0)
+            .in_tz(rig.zone())
+            .unwrap()
+            .strftime("%FT%T%:z")
+            .to_string()
+    };
+    let sleep = json!({"id": "a", "day": day.to_string(), "type": kind, "bedtime_start": time(0), "bedtime_end": time(7)});
     rig.sim.serve("sleep", vec![sleep]);
 }
 
 fn serve_pulse(rig: &Rig, hours_ago: i64) {
-    let sample =
-        json!({"timestamp": (Timestamp::now() - hours_ago.hours()).to_string(), "bpm": 177, "source": "awake"});
+    let sample = json!({"timestamp": (Timestamp::now() - hours_ago.hours()).to_string(), "bpm": 177, "source": "awake"});
     rig.sim.serve("heartrate", vec![sample]);
 }
 
 /// The report, once it has been searched for what must not be in it.
 fn report(rig: &Rig, status: i32) -> String {
     let ended = rig.run(&["doctor"]);
-    assert_eq!((ended.status, ended.stderr.as_str()), (Some(status), ""), "{}", ended.stdout);
+    assert_eq!(
+        (ended.status, ended.stderr.as_str()),
+        (Some(status), ""),
+        "{}",
+        ended.stdout
+    );
     let (session, person) = (rig.sim.session(), rig.wearer.personal_info());
     let home = rig.home().file_name().unwrap().to_str();
-    for private in [home, session["client_id"].as_str(), person["email"].as_str(), person["id"].as_str(), Some("177")] {
-        assert!(!ended.stdout.contains(private.unwrap()), "{private:?} is in:\n{}", ended.stdout);
+    for private in [
+        home,
+        session["client_id"].as_str(),
+        person["email"].as_str(),
+        person["id"].as_str(),
+        Some("177"),
+    ] {
+        assert!(
+            !ended.stdout.contains(private.unwrap()),
+            "{private:?} is in:\n{}",
+            ended.stdout
+        );
     }
     ended.stdout
 }
@@ -52,19 +71,29 @@ fn report(rig: &Rig, status: i32) -> String {
 /// The lines that warn or fail are exactly these: their grade, subject, and a phrase of their text.
 #[track_caller]
 fn check(rig: &Rig, expected: &[(&str, &str, &str)]) {
-    let report = report(rig, expected.iter().any(|(grade, ..)| *grade == "FAIL").into());
-    let faults: Vec<&str> =
-        report.lines().filter(|line| line.starts_with("warn") || line.starts_with("FAIL")).collect();
+    let report = report(
+        rig,
+        expected.iter().any(|(grade, ..)| *grade == "FAIL").into(),
+    );
+    let faults: Vec<&str> = report
+        .lines()
+        .filter(|line| line.starts_with("warn") || line.starts_with("FAIL"))
+        .collect();
     assert_eq!(faults.len(), expected.len(), "{report}");
     for (line, (grade, subject, phrase)) in faults.iter().zip(expected) {
-        assert!(line.starts_with(&format!("{grade}  {subject}  ")) && line.contains(phrase), "{report}");
+        assert!(
+            line.starts_with(&format!("{grade}  {subject}  ")) && line.contains(phrase),
+            "{report}"
+        );
     }
 }
 
 #[test]
 fn a_sound_set_up_gets_a_line_for_each_check() {
     let (rig, _) = healthy();
-    let report = report(&rig, 0).replace(rig.zone(), "ZONE").replace('\\', "/");
+    let report = report(&rig, 0)
+        .replace(rig.zone(), "ZONE")
+        .replace('\\', "/");
     let (version, findings) = report.split_once('\n').unwrap();
     assert_says(version, &[env!("CARGO_PKG_VERSION"), std::env::consts::OS]);
     insta::assert_snapshot!(findings);
@@ -76,7 +105,13 @@ fn signed_out_it_still_tries_oura_and_leaves_nothing_behind() {
     check(&rig, &[("FAIL", "sign-in", "oura-mcp-server login")]);
     assert!(!rig.sim.seen("sandbox").is_empty() && !rig.folder().exists());
     rig.sim.add_fault(Fault::always("", Failure::Drop));
-    check(&rig, &[("FAIL", "sign-in", "Not signed in"), ("FAIL", "reachability", "network")]);
+    check(
+        &rig,
+        &[
+            ("FAIL", "sign-in", "Not signed in"),
+            ("FAIL", "reachability", "network"),
+        ],
+    );
 }
 
 #[test]
@@ -103,12 +138,15 @@ fn a_missing_scope_is_found_even_where_oura_never_listed_the_scopes() {
         let (rig, _) = healthy();
         rig.sim.change(|sim| {
             (sim.reports_scope, sim.missing_scope_status) = (reports_scope, status);
-            sim.withheld_scopes = ["email", "stress", "ring_configuration"].map(String::from).into();
+            sim.withheld_scopes = ["email", "stress", "ring_configuration"]
+                .map(String::from)
+                .into();
         });
         rig.write_session(&rig.sim.session());
         #[cfg(unix)]
         set_mode(&rig, 0o600);
-        let lines = ["scope email", "scope stress", "scope ring_configuration"].map(|scope| ("warn", scope, "login"));
+        let lines = ["scope email", "scope stress", "scope ring_configuration"]
+            .map(|scope| ("warn", scope, "login"));
         check(&rig, &lines[usize::from(!reports_scope)..]);
         assert_eq!(rig.refreshes(), 0);
     }
@@ -117,8 +155,15 @@ fn a_missing_scope_is_found_even_where_oura_never_listed_the_scopes() {
 #[test]
 fn an_outage_is_told_once_and_one_failing_route_costs_only_its_scope() {
     let (rig, _) = healthy();
-    rig.sim.add_fault(Fault::always("workout", Failure::Status(500)));
-    check(&rig, &[("warn", "reachability", "Some requests"), ("warn", "scope workout", "500")]);
+    rig.sim
+        .add_fault(Fault::always("workout", Failure::Status(500)));
+    check(
+        &rig,
+        &[
+            ("warn", "reachability", "Some requests"),
+            ("warn", "scope workout", "500"),
+        ],
+    );
     for (failure, phrase) in [
         (Failure::Html(502), "502"),
         (Failure::Html(407), "407"),
@@ -126,14 +171,18 @@ fn an_outage_is_told_once_and_one_failing_route_costs_only_its_scope() {
         (
             Failure::Reply(
                 400,
-                json!({"detail": format!("no user {}", rig.wearer.personal_info()["email"])}).to_string(),
+                json!({"detail": format!("no user {}", rig.wearer.personal_info()["email"])})
+                    .to_string(),
             ),
             "400",
         ),
         (Failure::RateLimit(60), "60 seconds"),
         (Failure::Stall, "in time. Check the network"),
     ] {
-        let rig = healthy().0.with("OURA_MCP_CALL_SECONDS", if failure == Failure::Stall { 1 } else { 45 });
+        let rig = healthy().0.with(
+            "OURA_MCP_CALL_SECONDS",
+            if failure == Failure::Stall { 1 } else { 45 },
+        );
         rig.sim.add_fault(Fault::always("", failure));
         check(&rig, &[("FAIL", "reachability", phrase)]);
     }
@@ -142,20 +191,37 @@ fn an_outage_is_told_once_and_one_failing_route_costs_only_its_scope() {
 #[test]
 fn a_refusal_is_blamed_on_what_it_covers() {
     let (rig, _) = healthy();
-    rig.sim.add_fault(Fault::always("workout", Failure::Status(401)));
+    rig.sim
+        .add_fault(Fault::always("workout", Failure::Status(401)));
     check(&rig, &[("warn", "scope workout", "not the rest")]);
 
     let (rig, _) = healthy();
     rig.sim.add_fault(Fault::always("", Failure::Html(403)));
-    check(&rig, &[("FAIL", "reachability", "proxy"), ("FAIL", "membership", "likely")]);
+    check(
+        &rig,
+        &[
+            ("FAIL", "reachability", "proxy"),
+            ("FAIL", "membership", "likely"),
+        ],
+    );
     assert_says(&report(&rig, 1), &["--    time zone"]);
-    check(&rig.with("OURA_MCP_SOURCE", "sandbox"), &[("warn", "source", "sandbox"), ("FAIL", "reachability", "proxy")]);
+    check(
+        &rig.with("OURA_MCP_SOURCE", "sandbox"),
+        &[
+            ("warn", "source", "sandbox"),
+            ("FAIL", "reachability", "proxy"),
+        ],
+    );
 }
 
 #[test]
 fn a_store_that_is_damaged_or_unreadable_is_named_without_its_path() {
     let (rig, _) = healthy();
-    std::fs::write(rig.folder().join("session.json"), "{\"access_token\": \"sim-secret").unwrap();
+    std::fs::write(
+        rig.folder().join("session.json"),
+        "{\"access_token\": \"sim-secret",
+    )
+    .unwrap();
     check(&rig, &[("FAIL", "session store", "sign in again")]);
 
     let folder = rig.home().join("my-name");
@@ -170,12 +236,23 @@ fn a_store_that_is_damaged_or_unreadable_is_named_without_its_path() {
 fn a_session_file_that_others_can_read_is_pointed_out() {
     let (rig, _) = healthy();
     set_mode(&rig, 0o644);
-    let set_folder_mode =
-        |mode| std::fs::set_permissions(rig.folder(), std::os::unix::fs::PermissionsExt::from_mode(mode));
+    let set_folder_mode = |mode| {
+        std::fs::set_permissions(
+            rig.folder(),
+            std::os::unix::fs::PermissionsExt::from_mode(mode),
+        )
+    };
     set_folder_mode(0o700).unwrap();
     check(&rig, &[]);
     set_folder_mode(0o755).unwrap();
-    check(&rig, &[("warn", "session store", "chmod 600 ~/.oura-mcp-server/session.json")]);
+    check(
+        &rig,
+        &[(
+            "warn",
+            "session store",
+            "chmod 600 ~/.oura-mcp-server/session.json",
+        )],
+    );
 }
 
 #[test]
@@ -183,10 +260,22 @@ fn stale_data_is_told_by_its_age() {
     let (rig, today) = healthy();
     serve_night(&rig, today - 3.days(), "long_sleep");
     serve_pulse(&rig, 100);
-    check(&rig, &[("warn", "freshness of sleep", "3 days ago"), ("warn", "freshness of heart rate", "4 days old")]);
+    check(
+        &rig,
+        &[
+            ("warn", "freshness of sleep", "3 days ago"),
+            ("warn", "freshness of heart rate", "4 days old"),
+        ],
+    );
     serve_night(&rig, today, "sleep");
     rig.sim.serve("heartrate", Vec::new());
-    check(&rig, &[("warn", "freshness of sleep", "no night"), ("warn", "freshness of heart rate", "no sample")]);
+    check(
+        &rig,
+        &[
+            ("warn", "freshness of sleep", "no night"),
+            ("warn", "freshness of heart rate", "no sample"),
+        ],
+    );
 }
 
 #[test]
@@ -195,12 +284,20 @@ fn a_zone_that_the_ring_disagrees_with_is_pointed_out() {
     let zone = rig.zone().to_owned();
     let rig = rig.with("OURA_MCP_TIMEZONE", "Asia/Kathmandu");
     serve_night(&rig, today, "long_sleep");
-    check(&rig.with("OURA_MCP_TIMEZONE", zone), &[("warn", "time zone", "UTC+05:45")]);
+    check(
+        &rig.with("OURA_MCP_TIMEZONE", zone),
+        &[("warn", "time zone", "UTC+05:45")],
+    );
 
     #[cfg(unix)]
     check(
-        &Rig::signed_out().with("OURA_MCP_TIMEZONE", "").with("TZ", "UTC"),
-        &[("FAIL", "sign-in", "login"), ("warn", "time zone", "OURA_MCP_TIMEZONE")],
+        &Rig::signed_out()
+            .with("OURA_MCP_TIMEZONE", "")
+            .with("TZ", "UTC"),
+        &[
+            ("FAIL", "sign-in", "login"),
+            ("warn", "time zone", "OURA_MCP_TIMEZONE"),
+        ],
     );
 }
 
@@ -209,5 +306,8 @@ fn the_demo_contacts_nobody_and_says_what_it_is() {
     let rig = Rig::at_noon().0.with("OURA_MCP_SOURCE", "demo");
     assert_says(&report(&rig, 0), &["invented wearer", "--source api"]);
     assert!(rig.sim.seen("").is_empty());
-    check(&rig.with("OURA_MCP_SOURCE", "sandbox"), &[("warn", "source", "sandbox")]);
+    check(
+        &rig.with("OURA_MCP_SOURCE", "sandbox"),
+        &[("warn", "source", "sandbox")],
+    );
 }

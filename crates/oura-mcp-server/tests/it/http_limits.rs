@@ -16,14 +16,23 @@ fn a_body_over_the_limit_is_refused_however_it_is_sent() {
     let server = Rig::signed_out().http(&[]);
     let ping = r#"{"jsonrpc":"2.0","id":1,"method":"ping"}"#;
     let padded = |length: usize| format!("{ping}{}", " ".repeat(length - ping.len()));
-    assert_eq!(server.ask(&request("POST /mcp", &[], &padded(BODY_BYTES))).status, 200);
+    assert_eq!(
+        server
+            .ask(&request("POST /mcp", &[], &padded(BODY_BYTES)))
+            .status,
+        200
+    );
 
     let chunked = format!("{:x}\r\n{}\r\n", BODY_BYTES + 1, padded(BODY_BYTES + 1));
     for request in [
         request("POST /mcp", &["Content-Length: 99999999999"], ""),
         request("POST /mcp", &[], &padded(BODY_BYTES + 1)),
         request("POST /mcp", &[], &padded(16 * BODY_BYTES)),
-        request("POST /mcp", &["Content-Length", "Transfer-Encoding: chunked"], &chunked),
+        request(
+            "POST /mcp",
+            &["Content-Length", "Transfer-Encoding: chunked"],
+            &chunked,
+        ),
     ] {
         let response = server.ask(&request);
         assert_eq!(response.status, 413);
@@ -37,23 +46,39 @@ fn a_body_over_the_limit_is_refused_however_it_is_sent() {
 fn calls_over_the_limit_are_refused_and_a_client_that_leaves_frees_its_place() {
     allow_many_files();
     let rig = Rig::new().with("OURA_MCP_CALL_SECONDS", 3600);
-    rig.sim.add_fault(Fault::always("daily_sleep", Failure::Stall));
+    rig.sim
+        .add_fault(Fault::always("daily_sleep", Failure::Stall));
     let server = rig.http(&[]);
     // With progress asked for, the head of each response shows that its call is running.
-    let stalled = post("tools/call", json!({"name": "get_daily_sleep", "_meta": {"progressToken": 1}}), &[]);
+    let stalled = post(
+        "tools/call",
+        json!({"name": "get_daily_sleep", "_meta": {"progressToken": 1}}),
+        &[],
+    );
     let mut running: Vec<Connection> = (0..CALLS).map(|_| server.begin(&stalled)).collect();
     for connection in &mut running {
-        assert_eq!(connection.receive_head().header("content-type"), Some("text/event-stream"));
+        assert_eq!(
+            connection.receive_head().header("content-type"),
+            Some("text/event-stream")
+        );
     }
 
     let refused = server.begin(&stalled).receive_head();
-    assert_eq!((refused.status, refused.header("retry-after")), (503, Some("1")));
+    assert_eq!(
+        (refused.status, refused.header("retry-after")),
+        (503, Some("1"))
+    );
     assert_eq!(server.ask(&request("GET /healthz", &[], "")).status, 200);
 
     drop(running);
     assert!((0..10_000).any(|_| server.status(&[]) == 200));
     // Their requests to Oura have ended too, or these would find no turn.
-    assert!(server.ask(&tool_call("get_daily_stress", json!({}))).result()["structuredContent"].is_object());
+    assert!(
+        server
+            .ask(&tool_call("get_daily_stress", json!({})))
+            .result()["structuredContent"]
+            .is_object()
+    );
 }
 
 #[test]
@@ -90,7 +115,11 @@ fn slow_clients_are_cut_off_and_a_slow_call_is_not() {
     assert_eq!(idle.receive().status, 200);
 
     let (mut deaf, list) = (server.connect(), post("tools/list", json!({}), &[]));
-    assert_closed(&std::iter::repeat_with(|| deaf.send(&list)).find_map(Result::err).unwrap());
+    assert_closed(
+        &std::iter::repeat_with(|| deaf.send(&list))
+            .find_map(Result::err)
+            .unwrap(),
+    );
     assert_eq!(half_a_body.receive().status, 408);
     for connection in [silent, half_a_head, half_a_body, idle] {
         assert_eq!(connection.until_closed(), "");

@@ -13,7 +13,12 @@ fn requests_retries_renewals_and_timings_are_logged_without_secrets_arguments_or
     let tag = json!({"id": "private-id", "start_day": "2024-03-03", "tag_type_code": null, "comment": "migraine"});
     rig.sim.serve("enhanced_tag", vec![tag]);
     let failure = Failure::Reply(500, r#"{"detail": "private detail"}"#.to_owned());
-    rig.sim.change(|oura| oura.faults.push(Fault { times: Some(1), ..Fault::always("enhanced_tag", failure) }));
+    rig.sim.change(|oura| {
+        oura.faults.push(Fault {
+            times: Some(1),
+            ..Fault::always("enhanced_tag", failure)
+        })
+    });
 
     let mut server = rig.server();
     let sql = "SELECT comment AS headache FROM tags";
@@ -23,7 +28,10 @@ fn requests_retries_renewals_and_timings_are_logged_without_secrets_arguments_or
     );
     server.fail("analyze_trend", json!({"metrics": "headache"}));
     server.fail("headache", json!({}));
-    server.fail("get_document", json!({"data_type": "sleep", "document_id": "private-id"}));
+    server.fail(
+        "get_document",
+        json!({"data_type": "sleep", "document_id": "private-id"}),
+    );
     let log = server.process.finish().stderr;
 
     assert_says(
@@ -39,8 +47,12 @@ fn requests_retries_renewals_and_timings_are_logged_without_secrets_arguments_or
         ],
     );
     let after = rig.session().unwrap();
-    let secrets = ["access_token", "refresh_token", "client_secret"].map(|name| [&before[name], &after[name]]);
-    let secrets = secrets.as_flattened().iter().map(|secret| secret.as_str().unwrap());
+    let secrets = ["access_token", "refresh_token", "client_secret"]
+        .map(|name| [&before[name], &after[name]]);
+    let secrets = secrets
+        .as_flattened()
+        .iter()
+        .map(|secret| secret.as_str().unwrap());
     for private in secrets.chain(["migraine", "headache", "2024-", "private"]) {
         assert!(!log.contains(private), "{private} in {log}");
     }
@@ -64,5 +76,8 @@ fn the_flag_stands_anywhere_and_overrides_the_variable_and_silence_is_the_defaul
     }
     let refused = log("loud", &call);
     assert_eq!(refused.status, Some(2));
-    assert_says(&refused.stderr, &["OURA_MCP_LOG", "off, error, warn, info, debug"]);
+    assert_says(
+        &refused.stderr,
+        &["OURA_MCP_LOG", "off, error, warn, info, debug"],
+    );
 }

@@ -1,4 +1,5 @@
-//! Drives the real executables against the simulator. It is one binary because each further one links everything again.
+//! Drives the real executables against the simulator. It is one binary because each further one
+//! links everything again.
 
 // Clippy's exemption for tests does not reach the functions that they share.
 #![allow(clippy::unwrap_used, clippy::expect_used, clippy::panic)]

@@ -1,4 +1,5 @@
-//! The docs agree with the code: the tool reference is made from the tool list, and the map names every crate.
+//! The docs agree with the code: the tool reference is made from the tool list, and the map names
+//! every crate.
 
 use std::fmt::Write;
 
@@ -14,27 +15,51 @@ type Argument<'a> = (&'a str, String, bool, &'a Value);
 
 fn section(page: &mut String, entry: &Value, arguments: Vec<Argument>) {
     let text = |value: &Value| value.as_str().unwrap().to_owned();
-    write!(page, "\n### `{}`\n\n{}\n", text(&entry["name"]), text(&entry["description"])).unwrap();
+    write!(
+        page,
+        "\n### `{}`\n\n{}\n",
+        text(&entry["name"]),
+        text(&entry["description"])
+    )
+    .unwrap();
     if !arguments.is_empty() {
         page.push_str("\n| Argument | Type | Meaning |\n|---|---|---|\n");
     }
     for (name, kind, required, description) in arguments {
-        writeln!(page, "| `{name}`{} | {kind} | {} |", if required { " (required)" } else { "" }, text(description))
-            .unwrap();
+        writeln!(
+            page,
+            "| `{name}`{} | {kind} | {} |",
+            if required { " (required)" } else { "" },
+            text(description)
+        )
+        .unwrap();
     }
 }
 
 fn tool_arguments(schema: &Value) -> Vec<Argument<'_>> {
-    let required = |name: &str| schema["required"].as_array().is_some_and(|names| names.contains(&json!(name)));
+    let required = |name: &str| {
+        schema["required"]
+            .as_array()
+            .is_some_and(|names| names.contains(&json!(name)))
+    };
     let kind = |property: &Value| match property["enum"].as_array() {
-        Some(choices) => {
-            choices.iter().map(|choice| format!("`{}`", choice.as_str().unwrap())).collect::<Vec<_>>().join(", ")
-        }
+        Some(choices) => choices
+            .iter()
+            .map(|choice| format!("`{}`", choice.as_str().unwrap()))
+            .collect::<Vec<_>>()
+            .join(", "),
         None => property["type"].as_str().unwrap().to_owned(),
     };
     let properties = schema["properties"].as_object().unwrap().iter();
     properties
-        .map(|(name, property)| (name.as_str(), kind(property), required(name), &property["description"]))
+        .map(|(name, property)| {
+            (
+                name.as_str(),
+                kind(property),
+                required(name),
+                &property["description"],
+            )
+        })
         .collect()
 }
 
@@ -50,10 +75,18 @@ fn the_tool_reference_is_what_the_server_lists() {
         section(&mut page, &tool, tool_arguments(&tool["inputSchema"]));
     }
     page.push_str("\n## Prompts\n");
-    for prompt in server.request("prompts/list", json!({}))["result"]["prompts"].as_array().unwrap() {
+    for prompt in server.request("prompts/list", json!({}))["result"]["prompts"]
+        .as_array()
+        .unwrap()
+    {
         let arguments = prompt["arguments"].as_array().unwrap().iter();
         let arguments = arguments.map(|each| {
-            (each["name"].as_str().unwrap(), "string".to_owned(), each["required"] == true, &each["description"])
+            (
+                each["name"].as_str().unwrap(),
+                "string".to_owned(),
+                each["required"] == true,
+                &each["description"],
+            )
         });
         section(&mut page, prompt, arguments.collect());
     }
@@ -61,8 +94,16 @@ fn the_tool_reference_is_what_the_server_lists() {
         "\n## Metrics\n\n| Name | Unit | Measured | Better | Short forms | Note |\n|---|---|---|---|---|---|\n",
     );
     for metric in oura_analysis::metric::all() {
-        let when = if metric.timing == oura_analysis::Timing::Night { "At night" } else { "By day" };
-        let forms: Vec<String> = metric.names().skip(1).map(|name| format!("`{name}`")).collect();
+        let when = if metric.timing == oura_analysis::Timing::Night {
+            "At night"
+        } else {
+            "By day"
+        };
+        let forms: Vec<String> = metric
+            .names()
+            .skip(1)
+            .map(|name| format!("`{name}`"))
+            .collect();
         writeln!(
             page,
             "| `{}` | {} | {when} | {} | {} | {} |",
@@ -77,18 +118,31 @@ fn the_tool_reference_is_what_the_server_lists() {
     if std::env::var_os("UPDATE_DOCS").is_some() {
         std::fs::write(REFERENCE, &page).unwrap();
     }
-    let committed = std::fs::read_to_string(REFERENCE).unwrap().replace("\r\n", "\n");
-    assert!(committed == page, "docs/reference/tools.md is out of date: run UPDATE_DOCS=1 cargo test reference");
+    let committed = std::fs::read_to_string(REFERENCE)
+        .unwrap()
+        .replace("\r\n", "\n");
+    assert!(
+        committed == page,
+        "docs/reference/tools.md is out of date: run UPDATE_DOCS=1 cargo test reference"
+    );
 }
 
 fn in_repository(path: &str) -> std::path::PathBuf {
-    std::path::Path::new(env!("CARGO_MANIFEST_DIR")).join("../..").join(path)
+    std::path::Path::new(env!("CARGO_MANIFEST_DIR"))
+        .join("../..")
+        .join(path)
 }
 
 /// The names in a folder, without `.rs`.
 fn names_in(path: &str) -> Vec<String> {
-    let names = in_repository(path).read_dir().unwrap().map(|entry| entry.unwrap().file_name().into_string().unwrap());
-    names.filter(|name| !name.starts_with('.')).map(|name| name.trim_end_matches(".rs").to_owned()).collect()
+    let names = in_repository(path)
+        .read_dir()
+        .unwrap()
+        .map(|entry| entry.unwrap().file_name().into_string().unwrap());
+    names
+        .filter(|name| !name.starts_with('.'))
+        .map(|name| name.trim_end_matches(".rs").to_owned())
+        .collect()
 }
 
 #[test]
@@ -102,34 +156,52 @@ fn the_map_is_short_and_names_every_crate() {
 
 /// As GitHub makes the anchor of a heading.
 fn anchor(heading: &str) -> String {
-    let kept = heading.trim().to_lowercase().replace(|each: char| !each.is_alphanumeric() && !"-_ ".contains(each), "");
+    let kept = heading.trim().to_lowercase().replace(
+        |each: char| !each.is_alphanumeric() && !"-_ ".contains(each),
+        "",
+    );
     kept.replace(' ', "-")
 }
 
 #[test]
 fn every_link_between_pages_leads_somewhere_and_the_index_has_every_page() {
-    let read =
-        |path: &std::path::Path| std::fs::read_to_string(path).unwrap_or_else(|_| panic!("{path:?} is not there"));
-    let mut pages = Vec::from(["README.md", "ARCHITECTURE.md", "docs/README.md"].map(in_repository));
+    let read = |path: &std::path::Path| {
+        std::fs::read_to_string(path).unwrap_or_else(|_| panic!("{path:?} is not there"))
+    };
+    let mut pages =
+        Vec::from(["README.md", "ARCHITECTURE.md", "docs/README.md"].map(in_repository));
     for folder in ["guides", "reference", "contributing"] {
         for name in names_in(&format!("docs/{folder}")) {
-            assert!(read(&pages[2]).contains(&format!("({folder}/{name})")), "the index lacks {name}");
+            assert!(
+                read(&pages[2]).contains(&format!("({folder}/{name})")),
+                "the index lacks {name}"
+            );
             pages.push(in_repository(&format!("docs/{folder}/{name}")));
         }
     }
     for page in pages {
         let text = read(&page);
-        for link in
-            text.split("](").skip(1).filter_map(|rest| rest.split(')').next()).filter(|link| !link.contains("://"))
+        for link in text
+            .split("](")
+            .skip(1)
+            .filter_map(|rest| rest.split(')').next())
+            .filter(|link| !link.contains("://"))
         {
             let (file, section) = link.split_once('#').unwrap_or((link, ""));
-            let target = if file.is_empty() { page.clone() } else { page.parent().unwrap().join(file) };
-            let has_section = || {
-                read(&target)
-                    .lines()
-                    .any(|line| line.starts_with('#') && anchor(line.trim_start_matches('#')) == section)
+            let target = if file.is_empty() {
+                page.clone()
+            } else {
+                page.parent().unwrap().join(file)
             };
-            assert!(target.exists() && (section.is_empty() || has_section()), "{page:?} links to {link}");
+            let has_section = || {
+                read(&target).lines().any(|line| {
+                    line.starts_with('#') && anchor(line.trim_start_matches('#')) == section
+                })
+            };
+            assert!(
+                target.exists() && (section.is_empty() || has_section()),
+                "{page:?} links to {link}"
+            );
         }
     }
 }

@@ -38,9 +38,14 @@ fn eight_copies_with_one_expired_token_refresh_once() {
     rig.expire_session();
     rig.sim.change(|oura| oura.token_latency_ms = 1500);
     let mut servers = [(); 8].map(|()| rig.server());
-    let calls = servers.each_mut().map(|server| [(); 10].map(|()| server.begin(TOOL, week())));
+    let calls = servers
+        .each_mut()
+        .map(|server| [(); 10].map(|()| server.begin(TOOL, week())));
     for (server, ids) in servers.iter_mut().zip(calls) {
-        assert!(ids.into_iter().all(|id| server.outcome(id).unwrap()["count"] != 0));
+        assert!(
+            ids.into_iter()
+                .all(|id| server.outcome(id).unwrap()["count"] != 0)
+        );
     }
     assert_eq!(rig.refreshes(), 1);
 }
@@ -51,30 +56,47 @@ fn a_token_is_renewed_shortly_before_it_expires_and_used_if_that_fails() {
     let mut session = rig.session().unwrap();
     session["expires_at"] = (jiff::Timestamp::now().as_second() + 100).into();
     rig.write_session(&session);
-    rig.sim.add_fault(Fault::once("token", Failure::Status(503)));
+    rig.sim
+        .add_fault(Fault::once("token", Failure::Status(503)));
     assert_eq!(rig.server().call("get_daily_summary", week())["count"], 7);
     assert_eq!((rig.refreshes(), rig.session()), (1, Some(session.clone())));
     rig.server().call(TOOL, week());
-    assert_ne!(rig.session().unwrap()["access_token"], session["access_token"]);
+    assert_ne!(
+        rig.session().unwrap()["access_token"],
+        session["access_token"]
+    );
 }
 
 #[test]
 fn seven_routes_that_meet_a_401_share_one_refresh() {
     let rig = Rig::new();
     rig.sim.expire_access_tokens();
-    assert_eq!(rig.server().call("get_daily_summary", week())["unavailable"], json!({}));
+    assert_eq!(
+        rig.server().call("get_daily_summary", week())["unavailable"],
+        json!({})
+    );
     assert_eq!(rig.refreshes(), 1);
 }
 
 #[test]
 fn a_401_that_a_refresh_does_not_cure_causes_no_more_refreshes() {
     let rig = Rig::new();
-    rig.sim.add_fault(Fault::always("daily_s", Failure::Status(401)));
+    rig.sim
+        .add_fault(Fault::always("daily_s", Failure::Status(401)));
     for tool in [TOOL, "get_daily_stress", TOOL, "get_daily_spo2"] {
         assert_says(&rig.server().fail(tool, week()), &["401", "login"]);
     }
-    assert_eq!(rig.server().call("get_daily_summary", week())["unavailable"].as_object().unwrap().len(), 3);
-    assert_eq!((rig.refreshes(), &status(&rig)["authenticated"]), (1, &json!(false)));
+    assert_eq!(
+        rig.server().call("get_daily_summary", week())["unavailable"]
+            .as_object()
+            .unwrap()
+            .len(),
+        3
+    );
+    assert_eq!(
+        (rig.refreshes(), &status(&rig)["authenticated"]),
+        (1, &json!(false))
+    );
 }
 
 #[test]
@@ -130,7 +152,10 @@ fn a_session_that_is_lost_says_so_everywhere_without_a_storm() {
             assert_says(&error, &["no longer accepts"]);
             assert_eq!(error.matches("login").count(), 1);
         }
-        assert_eq!((&status(&rig)["authenticated"], rig.refreshes()), (&json!(false), before + 1));
+        assert_eq!(
+            (&status(&rig)["authenticated"], rig.refreshes()),
+            (&json!(false), before + 1)
+        );
         assert_eq!(rig.run(&["login", "--status"]).status, Some(1));
 
         rig.write_session(&rig.sim.session());
@@ -155,12 +180,29 @@ fn the_status_finds_out_whether_a_refresh_that_was_cut_off_spent_the_token() {
 
 #[test]
 fn a_failing_token_endpoint_is_a_passing_failure() {
-    for failure in [Failure::Status(503), Failure::Html(200), Failure::Drop, Failure::Stall, Failure::RateLimit(0)] {
-        let rig = Rig::new().with_both_token_endpoints().with("OURA_MCP_CALL_SECONDS", 3);
+    for failure in [
+        Failure::Status(503),
+        Failure::Html(200),
+        Failure::Drop,
+        Failure::Stall,
+        Failure::RateLimit(0),
+    ] {
+        let rig = Rig::new()
+            .with_both_token_endpoints()
+            .with("OURA_MCP_CALL_SECONDS", 3);
         let session = rig.expire_session();
         rig.sim.add_fault(Fault::once("token", failure.clone()));
-        assert_says(&rig.server().fail("get_daily_summary", week()).to_lowercase(), &["try again"]);
-        assert_eq!((rig.session(), rig.refreshes()), (Some(session), 1), "{failure:?}");
+        assert_says(
+            &rig.server()
+                .fail("get_daily_summary", week())
+                .to_lowercase(),
+            &["try again"],
+        );
+        assert_eq!(
+            (rig.session(), rig.refreshes()),
+            (Some(session), 1),
+            "{failure:?}"
+        );
         assert_session_is_whole(&rig.with("OURA_MCP_CALL_SECONDS", 45));
     }
 }
@@ -168,20 +210,31 @@ fn a_failing_token_endpoint_is_a_passing_failure() {
 #[test]
 fn the_other_token_endpoint_is_tried_and_remembered() {
     let rig = Rig::new().with_both_token_endpoints();
-    rig.sim.change(|oura| oura.token_endpoints = TokenEndpoints::Documented);
+    rig.sim
+        .change(|oura| oura.token_endpoints = TokenEndpoints::Documented);
     for _ in 0..2 {
         rig.expire_session();
         rig.server().call(TOOL, week());
     }
-    let paths: Vec<String> = rig.sim.seen("token").into_iter().map(|seen| seen.path).collect();
-    assert_eq!(paths, ["/oauth/v2/ext/oauth-token", "/oauth/token", "/oauth/token"]);
+    let paths: Vec<String> = rig
+        .sim
+        .seen("token")
+        .into_iter()
+        .map(|seen| seen.path)
+        .collect();
+    assert_eq!(
+        paths,
+        ["/oauth/v2/ext/oauth-token", "/oauth/token", "/oauth/token"]
+    );
 }
 
 #[test]
 fn a_refusal_by_one_endpoint_is_no_verdict_while_the_other_is_down() {
     let rig = Rig::new().with_both_token_endpoints();
-    rig.sim.change(|oura| oura.token_endpoints = TokenEndpoints::Documented);
-    rig.sim.add_fault(Fault::once("/oauth/token", Failure::Status(503)));
+    rig.sim
+        .change(|oura| oura.token_endpoints = TokenEndpoints::Documented);
+    rig.sim
+        .add_fault(Fault::once("/oauth/token", Failure::Status(503)));
     rig.expire_session();
     assert_says(&rig.server().fail(TOOL, week()), &["is kept"]);
     assert_ne!(rig.server().call(TOOL, week())["count"], 0);
@@ -207,7 +260,10 @@ fn tokens_that_cannot_be_saved_are_held_until_they_can_and_nobody_spends_the_old
     let mut server = rig.server();
     server.call(TOOL, week());
     server.call("get_workouts", week());
-    assert_says(&server.call("check_auth_status", json!({}))["next_step"].to_string(), &["could not be saved"]);
+    assert_says(
+        &server.call("check_auth_status", json!({}))["next_step"].to_string(),
+        &["could not be saved"],
+    );
     assert_says(&rig.server().fail(TOOL, week()), &["could not save it"]);
     assert_eq!(status(&rig)["authenticated"], false);
     assert_eq!((rig.refreshes(), rig.session()), (1, Some(old)));
@@ -219,21 +275,30 @@ fn tokens_that_cannot_be_saved_are_held_until_they_can_and_nobody_spends_the_old
     std::fs::create_dir(obstacle).unwrap();
     rig.expire_session();
     let ended = rig.run(&["call", "get_personal_info"]);
-    assert!(ended.status == Some(1) && ended.stdout.contains("age"), "{ended:?}");
+    assert!(
+        ended.status == Some(1) && ended.stdout.contains("age"),
+        "{ended:?}"
+    );
     assert_says(&ended.stderr, &["could not be saved"]);
 }
 
 #[test]
 fn only_a_refusal_of_the_grant_or_the_client_ends_a_session() {
     let refusal = |error: &str| Failure::Reply(400, json!({"error": error}).to_string());
-    for failure in
-        [refusal("temporarily_unavailable"), refusal("invalid_request"), Failure::Html(400), Failure::Html(403)]
-    {
+    for failure in [
+        refusal("temporarily_unavailable"),
+        refusal("invalid_request"),
+        Failure::Html(400),
+        Failure::Html(403),
+    ] {
         let rig = Rig::new().with_both_token_endpoints();
         rig.expire_session();
         rig.sim.add_fault(Fault::always("token", failure));
         assert_says(&rig.server().fail(TOOL, week()), &["is kept"]);
-        assert_says(&status(&rig)["next_step"].to_string(), &["could not be renewed"]);
+        assert_says(
+            &status(&rig)["next_step"].to_string(),
+            &["could not be renewed"],
+        );
         rig.sim.change(|oura| oura.faults.clear());
         assert_ne!(rig.server().call(TOOL, week())["count"], 0);
     }
@@ -243,19 +308,28 @@ fn only_a_refusal_of_the_grant_or_the_client_ends_a_session() {
 fn a_grant_refused_by_the_only_endpoint_that_answers_points_to_login() {
     let rig = Rig::new().with_both_token_endpoints();
     rig.sim.revoke_grants();
-    rig.sim.add_fault(Fault::always("/oauth/token", Failure::Status(404)));
-    assert_says(&rig.server().fail(TOOL, week()), &["invalid_grant", "login"]);
+    rig.sim
+        .add_fault(Fault::always("/oauth/token", Failure::Status(404)));
+    assert_says(
+        &rig.server().fail(TOOL, week()),
+        &["invalid_grant", "login"],
+    );
 }
 
 #[test]
 fn a_session_that_ends_after_oura_has_moved_the_application_is_reported_as_ended() {
     let rig = Rig::new().with_both_token_endpoints();
-    rig.sim.change(|oura| oura.token_endpoints = TokenEndpoints::Documented);
+    rig.sim
+        .change(|oura| oura.token_endpoints = TokenEndpoints::Documented);
     rig.expire_session();
     rig.server().call(TOOL, week());
-    rig.sim.change(|oura| oura.token_endpoints = TokenEndpoints::New);
+    rig.sim
+        .change(|oura| oura.token_endpoints = TokenEndpoints::New);
     rig.sim.revoke_grants();
-    assert_says(&rig.server().fail(TOOL, week()), &["no longer accepts", "invalid_grant", "login"]);
+    assert_says(
+        &rig.server().fail(TOOL, week()),
+        &["no longer accepts", "invalid_grant", "login"],
+    );
     assert_eq!(status(&rig)["authenticated"], false);
 }
 
@@ -263,7 +337,8 @@ fn a_session_that_ends_after_oura_has_moved_the_application_is_reported_as_ended
 fn a_token_endpoint_that_stays_down_does_not_hide_the_other() {
     let rig = Rig::new().with_both_token_endpoints();
     rig.expire_session();
-    rig.sim.add_fault(Fault::always("oauth-token", Failure::Status(503)));
+    rig.sim
+        .add_fault(Fault::always("oauth-token", Failure::Status(503)));
     rig.server().fail(TOOL, week());
     assert_ne!(rig.server().call(TOOL, week())["count"], 0);
 }
@@ -272,7 +347,8 @@ fn a_token_endpoint_that_stays_down_does_not_hide_the_other() {
 fn a_rate_limit_at_the_token_endpoint_is_honoured_by_every_process() {
     let rig = Rig::new().with_both_token_endpoints();
     rig.expire_session();
-    rig.sim.add_fault(Fault::once("token", Failure::RateLimit(600)));
+    rig.sim
+        .add_fault(Fault::once("token", Failure::RateLimit(600)));
     assert_says(&rig.server().fail(TOOL, week()), &["Wait 600 seconds"]);
     assert_says(&rig.server().fail(TOOL, week()), &["Wait "]);
     assert_eq!(rig.refreshes(), 1);
@@ -302,6 +378,9 @@ fn no_token_is_spent_while_the_folder_cannot_be_written() {
     let rig = Rig::new();
     std::fs::create_dir(rig.folder().join("store.json.new")).unwrap();
     rig.expire_session();
-    assert_says(&rig.server().fail(TOOL, week()), &["Cannot write", "OURA_MCP_SESSION_DIR"]);
+    assert_says(
+        &rig.server().fail(TOOL, week()),
+        &["Cannot write", "OURA_MCP_SESSION_DIR"],
+    );
     assert_eq!(rig.refreshes(), 0);
 }

@@ -9,7 +9,14 @@ use crate::rig::Executable;
 
 #[test]
 fn a_file_from_the_python_server_is_a_sign_in_and_keeps_its_unknown_fields() {
-    let rig = Rig::new().with("OURA_MCP_SESSION_STORE", if cfg!(target_os = "linux") { "auto" } else { "file" });
+    let rig = Rig::new().with(
+        "OURA_MCP_SESSION_STORE",
+        if cfg!(target_os = "linux") {
+            "auto"
+        } else {
+            "file"
+        },
+    );
     let mut old = rig.expire_session();
     (old["extra"], old["from_the_future"]) = (json!({"id_token": "sim-secret-id"}), json!([1]));
     old["scope"] = "extapi:daily spo2Daily".into();
@@ -18,8 +25,18 @@ fn a_file_from_the_python_server_is_a_sign_in_and_keeps_its_unknown_fields() {
     rig.server().call(TOOL, week());
 
     let new = rig.session().unwrap();
-    assert!(new["refresh_token"] != old["refresh_token"] && new["expires_at"].as_f64() > old["expires_at"].as_f64());
-    for field in ["client_id", "client_secret", "scope", "token_type", "extra", "from_the_future"] {
+    assert!(
+        new["refresh_token"] != old["refresh_token"]
+            && new["expires_at"].as_f64() > old["expires_at"].as_f64()
+    );
+    for field in [
+        "client_id",
+        "client_secret",
+        "scope",
+        "token_type",
+        "extra",
+        "from_the_future",
+    ] {
         assert_eq!(new[field], old[field], "{field}");
     }
     let status = status(&rig);
@@ -27,9 +44,17 @@ fn a_file_from_the_python_server_is_a_sign_in_and_keeps_its_unknown_fields() {
         (&status["mode"], &status["storage"], &status["client_id"]),
         (&json!("live"), &json!("file"), &old["client_id"])
     );
-    assert_eq!((&status["authenticated"], &status["scopes_granted"]), (&json!(true), &json!(["daily", "spo2"])));
-    assert!((86_000..=86_400).contains(&status["access_token_expires_in_seconds"].as_i64().unwrap()));
-    assert_says(status["next_step"].as_str().unwrap(), &["ring_configuration", "login"]);
+    assert_eq!(
+        (&status["authenticated"], &status["scopes_granted"]),
+        (&json!(true), &json!(["daily", "spo2"]))
+    );
+    assert!(
+        (86_000..=86_400).contains(&status["access_token_expires_in_seconds"].as_i64().unwrap())
+    );
+    assert_says(
+        status["next_step"].as_str().unwrap(),
+        &["ring_configuration", "login"],
+    );
 }
 
 #[test]
@@ -40,7 +65,13 @@ fn a_logout_counts_from_the_next_call_and_drops_the_cache() {
     server.call(TOOL, week());
     assert_says(&rig.run(&["login", "--logout"]).stdout, &["Signed out"]);
     assert_says(&server.fail(TOOL, week()), &["Not signed in", "login"]);
-    assert_eq!((&server.call("check_auth_status", json!({}))["authenticated"], rig.session()), (&json!(false), None));
+    assert_eq!(
+        (
+            &server.call("check_auth_status", json!({}))["authenticated"],
+            rig.session()
+        ),
+        (&json!(false), None)
+    );
 
     rig.write_session(&session);
     server.call(TOOL, week());
@@ -64,11 +95,19 @@ fn a_logout_during_a_refresh_is_not_undone() {
 fn a_missing_scope_is_named_and_causes_no_refresh() {
     for refusal in [401, 403] {
         let rig = Rig::signed_out();
-        rig.sim.change(|oura| (oura.withheld_scopes, oura.missing_scope_status) = (vec!["stress".to_owned()], refusal));
+        rig.sim.change(|oura| {
+            (oura.withheld_scopes, oura.missing_scope_status) = (vec!["stress".to_owned()], refusal)
+        });
         rig.write_session(&rig.sim.session());
-        assert_says(&rig.server().fail("get_daily_resilience", week()), &["`stress` scope", "login"]);
+        assert_says(
+            &rig.server().fail("get_daily_resilience", week()),
+            &["`stress` scope", "login"],
+        );
         let summary = rig.server().call("get_daily_summary", week());
-        assert_says(summary["unavailable"]["daily_resilience"].as_str().unwrap(), &["`stress` scope"]);
+        assert_says(
+            summary["unavailable"]["daily_resilience"].as_str().unwrap(),
+            &["`stress` scope"],
+        );
         assert_eq!((&summary["count"], rig.refreshes()), (&json!(7), 0));
         assert_eq!(status(&rig)["scopes_missing"], json!(["stress"]));
     }
@@ -81,7 +120,11 @@ fn scopes_that_oura_did_not_report_are_unknown_and_not_missing() {
     rig.write_session(&rig.sim.session());
     let status = status(&rig);
     assert_eq!(
-        (&status["scopes_granted"], &status["scopes_missing"], status.get("next_step")),
+        (
+            &status["scopes_granted"],
+            &status["scopes_missing"],
+            status.get("next_step")
+        ),
         (&Value::Null, &Value::Null, None)
     );
 }
@@ -92,11 +135,18 @@ fn a_damaged_session_is_reported_and_left_as_it_is() {
     let text = rig.session().unwrap().to_string();
     let path = rig.folder().join("session.json");
     std::fs::write(&path, &text[..text.len() / 2]).unwrap();
-    assert_says(&rig.server().fail(TOOL, week()), &["cannot be read", "login"]);
-    assert_eq!(std::fs::read_to_string(path).unwrap(), text[..text.len() / 2]);
+    assert_says(
+        &rig.server().fail(TOOL, week()),
+        &["cannot be read", "login"],
+    );
+    assert_eq!(
+        std::fs::read_to_string(path).unwrap(),
+        text[..text.len() / 2]
+    );
 }
 
-/// The Secret Service is found through a variable, which on other systems would not keep a test from the real keyring.
+/// The Secret Service is found through a variable, which on other systems would not keep a test
+/// from the real keyring.
 #[cfg(target_os = "linux")]
 mod keyring {
     use super::*;
@@ -114,11 +164,17 @@ mod keyring {
             rig.run(&["login", "--logout"]).stderr,
         ];
         assert_says(
-            &Rig::signed_out().with("OURA_MCP_SESSION_DIR", rig.folder().display()).server().fail(TOOL, week()),
+            &Rig::signed_out()
+                .with("OURA_MCP_SESSION_DIR", rig.folder().display())
+                .server()
+                .fail(TOOL, week()),
             &["stored in the keyring"],
         );
         for text in texts {
-            assert_says(&text, &["keyring is unreachable", "DBUS_SESSION_BUS_ADDRESS"]);
+            assert_says(
+                &text,
+                &["keyring is unreachable", "DBUS_SESSION_BUS_ADDRESS"],
+            );
             assert_only_first_says(
                 &Rig::signed_out().fail(TOOL, week()).to_lowercase(),
                 &text.to_lowercase(),
@@ -129,14 +185,19 @@ mod keyring {
 
     #[test]
     fn it_is_not_touched_at_start_up_and_its_silence_times_out_with_advice() {
-        let rig = Rig::signed_out().with("OURA_MCP_SESSION_STORE", "auto").with("OURA_MCP_CALL_SECONDS", 3);
+        let rig = Rig::signed_out()
+            .with("OURA_MCP_SESSION_STORE", "auto")
+            .with("OURA_MCP_CALL_SECONDS", 3);
         let bus = std::os::unix::net::UnixListener::bind(rig.home().join("bus")).unwrap();
         bus.set_nonblocking(true).unwrap();
         let mut server = rig.server();
         server.tools();
         assert!(bus.accept().is_err());
 
-        assert_says(&server.fail(TOOL, week()), &["keyring did not answer", "prompt"]);
+        assert_says(
+            &server.fail(TOOL, week()),
+            &["keyring did not answer", "prompt"],
+        );
         let _unanswered = bus.accept().unwrap();
         assert_eq!(server.process.finish().status, Some(0));
     }

@@ -11,7 +11,8 @@ use super::{AllowedHost, AllowedOrigin, TokenFile, TokenFileError};
 const HOSTED_ORIGINS: [&str; 3] = [CLAUDE_ORIGIN, "https://claude.com", "https://chatgpt.com"];
 pub const CLAUDE_ORIGIN: &str = "https://claude.ai";
 
-/// The static bearer token. Only its digest is kept, so comparing takes the same time whatever the length of a guess.
+/// The static bearer token. Only its digest is kept, so comparing takes the same time whatever the
+/// length of a guess.
 pub struct Token {
     digest: Secret,
     /// Whether it is the one that the `token` command prints, and not the owner's own.
@@ -22,11 +23,17 @@ impl Token {
     /// Nothing, for text that a client could not send in a header.
     pub fn new(text: &str) -> Option<Self> {
         let is_sendable = text.bytes().all(|byte| byte.is_ascii_graphic());
-        is_sendable.then(|| Self { digest: Secret::digest_of(text), is_generated: false })
+        is_sendable.then(|| Self {
+            digest: Secret::digest_of(text),
+            is_generated: false,
+        })
     }
 
     pub fn from_file(file: &TokenFile) -> Result<Self, TokenFileError> {
-        Ok(Self { digest: Secret::digest_of(file.read_or_make()?.expose_secret()), is_generated: true })
+        Ok(Self {
+            digest: Secret::digest_of(file.read_or_make()?.expose_secret()),
+            is_generated: true,
+        })
     }
 
     pub(super) fn is(&self, guess: &str) -> bool {
@@ -42,17 +49,25 @@ pub struct Access {
     pub token: Option<Token>,
     /// The authorization server, if there is a public address.
     pub issuer: Option<Arc<Issuer>>,
-    /// Whether other machines may be served without a token: the data is the demo's, or the owner gave `--no-auth`.
+    /// Whether other machines may be served without a token: the data is the demo's, or the owner
+    /// gave `--no-auth`.
     pub is_open_to_others: bool,
 }
 
 impl Access {
-    /// With OAuth at the issuer's address, whose Host and Origin are then allowed, as are the origins of hosted clients.
+    /// With OAuth at the issuer's address, whose Host and Origin are then allowed, as are the
+    /// origins of hosted clients.
     pub fn with_issuer(mut self, issuer: Issuer) -> Self {
         self.hosts.extend(issuer.address().allowed_hosts());
-        let origins = HOSTED_ORIGINS.into_iter().chain([issuer.address().origin()]);
-        self.origins.extend(origins.filter_map(AllowedOrigin::parse));
-        Self { issuer: Some(Arc::new(issuer)), ..self }
+        let origins = HOSTED_ORIGINS
+            .into_iter()
+            .chain([issuer.address().origin()]);
+        self.origins
+            .extend(origins.filter_map(AllowedOrigin::parse));
+        Self {
+            issuer: Some(Arc::new(issuer)),
+            ..self
+        }
     }
 
     /// On a loopback address, that means a proxy or a tunnel.

@@ -1,4 +1,5 @@
-//! Connections from their start to the server's end. Slow or idle ones can neither pile up nor keep others out.
+//! Connections from their start to the server's end. Slow or idle ones can neither pile up nor keep
+//! others out.
 
 use std::io::ErrorKind;
 use std::pin::pin;
@@ -31,13 +32,18 @@ const FAREWELL: Duration = Duration::from_secs(1);
 const ACCEPT_PAUSE: Duration = Duration::from_millis(10);
 const UPKEEP_INTERVAL: Duration = Duration::from_secs(2);
 
-/// Serves until `stop`. Then it takes no new request, and gives running calls a few seconds to finish.
+/// Serves until `stop`. Then it takes no new request, and gives running calls a few seconds to
+/// finish.
 pub async fn serve(listeners: Listeners, access: Access, toolbox: Arc<Toolbox>, stop: impl Future) {
     #[cfg(unix)]
     allow_enough_files();
     let (closing, out_of_grace) = (CancellationToken::new(), CancellationToken::new());
     let (refusals, issuer) = (Arc::new(RefusalLog::default()), access.issuer.clone());
-    let router = routes::router(access, Streamable::new(toolbox, out_of_grace.clone()), refusals.clone());
+    let router = routes::router(
+        access,
+        Streamable::new(toolbox, out_of_grace.clone()),
+        refusals.clone(),
+    );
     let _upkeep = AbortOnDropHandle::new(tokio::spawn(keep_up(refusals.clone(), issuer.clone())));
     let (tasks, mut open, mut stop) = (TaskTracker::new(), OpenConnections::default(), pin!(stop));
     loop {
@@ -48,10 +54,19 @@ pub async fn serve(listeners: Listeners, access: Access, toolbox: Arc<Toolbox>, 
         match accepted {
             Ok(stream) => {
                 let occupancy = Occupancy::default();
-                let task = tasks.spawn(converse(stream, router.clone(), occupancy.clone(), closing.clone()));
+                let task = tasks.spawn(converse(
+                    stream,
+                    router.clone(),
+                    occupancy.clone(),
+                    closing.clone(),
+                ));
                 open.add(task, occupancy).await;
             }
-            Err(error) if matches!(error.kind(), ErrorKind::ConnectionAborted | ErrorKind::ConnectionReset) => {}
+            Err(error)
+                if matches!(
+                    error.kind(),
+                    ErrorKind::ConnectionAborted | ErrorKind::ConnectionReset
+                ) => {}
             // The system allows fewer open files than the limit on connections.
             Err(_) => {
                 open.close_one().await;
@@ -84,19 +99,33 @@ async fn keep_up(refusals: Arc<RefusalLog>, issuer: Option<Arc<Issuer>>) {
     }
 }
 
-/// macOS starts a process with 256, and connections that took them all would leave none for reading the session.
+/// macOS starts a process with 256, and connections that took them all would leave none for reading
+/// the session.
 #[cfg(unix)]
 fn allow_enough_files() {
     use rustix::process::{Resource, Rlimit, getrlimit, setrlimit};
 
     let Rlimit { current, maximum } = getrlimit(Resource::Nofile);
-    let wanted = maximum.unwrap_or(u64::MAX).min(2 * limits::CONNECTIONS as u64);
+    let wanted = maximum
+        .unwrap_or(u64::MAX)
+        .min(2 * limits::CONNECTIONS as u64);
     if current.is_some_and(|current| current < wanted) {
-        let _ = setrlimit(Resource::Nofile, Rlimit { current: Some(wanted), maximum });
+        let _ = setrlimit(
+            Resource::Nofile,
+            Rlimit {
+                current: Some(wanted),
+                maximum,
+            },
+        );
     }
 }
 
-async fn converse(stream: TcpStream, router: Router, occupancy: Occupancy, closing: CancellationToken) {
+async fn converse(
+    stream: TcpStream,
+    router: Router,
+    occupancy: Occupancy,
+    closing: CancellationToken,
+) {
     let _ = stream.set_nodelay(true);
     let mut stream = TimeoutStream::new(stream);
     stream.set_write_timeout(Some(limits::CLIENT_PATIENCE));
@@ -114,12 +143,17 @@ async fn converse(stream: TcpStream, router: Router, occupancy: Occupancy, closi
             router.call(request)
         });
         let mut connection = pin!(builder.serve_connection(TokioIo::new(stream.as_mut()), service));
-        if closing.run_until_cancelled(connection.as_mut()).await.is_none() {
+        if closing
+            .run_until_cancelled(connection.as_mut())
+            .await
+            .is_none()
+        {
             connection.as_mut().graceful_shutdown();
             let _ = connection.await;
         }
     }
-    // Closing with unread input resets the connection, and a client that is still sending would never see its refusal.
+    // Closing with unread input resets the connection, and a client that is still sending would
+    // never see its refusal.
     let linger = async {
         stream.shutdown().await?;
         tokio::io::copy(&mut stream, &mut tokio::io::sink()).await

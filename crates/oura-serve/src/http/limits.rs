@@ -12,7 +12,8 @@ pub const HEAD_BYTES: usize = 64 << 10;
 pub const BUFFER_BYTES: usize = HEAD_BYTES + (4 << 10);
 /// Requests to `/mcp` that are being answered.
 pub const CALLS: usize = 128;
-/// With a public address, the share of those that one approved client, or the static token, may have.
+/// With a public address, the share of those that one approved client, or the static token, may
+/// have.
 pub const CALLS_EACH: usize = CALLS / 2;
 /// More than `CALLS`, so that there is always one without a call to close in favour of a newcomer.
 pub const CONNECTIONS: usize = 512;

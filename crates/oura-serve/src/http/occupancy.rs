@@ -8,7 +8,8 @@ use tokio::task::JoinHandle;
 
 use super::limits;
 
-/// Tells whether a connection has a request being answered, and whether it has ever shown a valid code or token.
+/// Tells whether a connection has a request being answered, and whether it has ever shown a valid
+/// code or token.
 #[derive(Clone)]
 pub struct Occupancy {
     place: Arc<Semaphore>,
@@ -17,7 +18,10 @@ pub struct Occupancy {
 
 impl Default for Occupancy {
     fn default() -> Self {
-        Self { place: Arc::new(Semaphore::new(1)), has_shown_proof: Arc::default() }
+        Self {
+            place: Arc::new(Semaphore::new(1)),
+            has_shown_proof: Arc::default(),
+        }
     }
 }
 
@@ -40,7 +44,8 @@ impl Occupancy {
     }
 }
 
-/// Newcomers are taken in at most this far ahead of being served, or one could be closed before it had been heard.
+/// Newcomers are taken in at most this far ahead of being served, or one could be closed before it
+/// had been heard.
 const LONGEST_LEAD: usize = 64;
 
 #[derive(Default)]
@@ -60,13 +65,25 @@ impl OpenConnections {
         self.open.push((task, occupancy));
     }
 
-    /// Closes the oldest free connection. While strangers hold half of the places, it is one of theirs.
+    /// Closes the oldest free connection. While strangers hold half of the places, it is one of
+    /// theirs.
     pub async fn close_one(&mut self) {
         self.forget_ended();
-        let strangers = self.open.iter().filter(|(_, occupancy)| occupancy.is_stranger()).count();
+        let strangers = self
+            .open
+            .iter()
+            .filter(|(_, occupancy)| occupancy.is_stranger())
+            .count();
         let is_flood = strangers >= limits::CONNECTIONS / 2;
-        let may_close = |occupancy: &Occupancy| occupancy.is_free() && (occupancy.is_stranger() || !is_flood);
-        let Some(oldest) = self.open.iter().position(|(_, occupancy)| may_close(occupancy)) else { return };
+        let may_close =
+            |occupancy: &Occupancy| occupancy.is_free() && (occupancy.is_stranger() || !is_flood);
+        let Some(oldest) = self
+            .open
+            .iter()
+            .position(|(_, occupancy)| may_close(occupancy))
+        else {
+            return;
+        };
         let (task, _) = self.open.remove(oldest);
         task.abort();
         self.closed = (self.closed + 1) % LONGEST_LEAD;

@@ -36,18 +36,29 @@ pub(super) enum Refusal {
 impl Refusal {
     fn status_and_reason(&self) -> (StatusCode, &'static str) {
         match self {
-            Self::Host => (StatusCode::MISDIRECTED_REQUEST, "a Host that is not allowed"),
+            Self::Host => (
+                StatusCode::MISDIRECTED_REQUEST,
+                "a Host that is not allowed",
+            ),
             Self::Origin => (StatusCode::FORBIDDEN, "an Origin that is not allowed"),
             Self::NoToken(_) => (StatusCode::UNAUTHORIZED, "no token"),
-            Self::Proxied => (StatusCode::FORBIDDEN, "a proxy before a server without a token"),
-            Self::StaticToken { .. } | Self::BadToken(_) => (StatusCode::UNAUTHORIZED, "no valid token"),
+            Self::Proxied => (
+                StatusCode::FORBIDDEN,
+                "a proxy before a server without a token",
+            ),
+            Self::StaticToken { .. } | Self::BadToken(_) => {
+                (StatusCode::UNAUTHORIZED, "no valid token")
+            }
             Self::Grants(error) => (StatusCode::SERVICE_UNAVAILABLE, error.in_brief()),
             Self::NotFound => (StatusCode::NOT_FOUND, "an unknown path"),
             Self::TooLarge { .. } => (StatusCode::PAYLOAD_TOO_LARGE, "too large a body"),
             Self::TooSlow => (StatusCode::REQUEST_TIMEOUT, "too slow a body"),
             Self::BrokenBody => (StatusCode::BAD_REQUEST, "a broken body"),
             Self::Busy => (StatusCode::SERVICE_UNAVAILABLE, "too many calls"),
-            Self::OverShare => (StatusCode::TOO_MANY_REQUESTS, "too many calls from one client"),
+            Self::OverShare => (
+                StatusCode::TOO_MANY_REQUESTS,
+                "too many calls from one client",
+            ),
         }
     }
 
@@ -91,12 +102,25 @@ impl Refusal {
 impl IntoResponse for Refusal {
     fn into_response(self) -> Response {
         let (status, reason) = self.status_and_reason();
-        let mut response = (status, Extension(Refused(reason)), format!("{}\n", self.advice())).into_response();
+        let mut response = (
+            status,
+            Extension(Refused(reason)),
+            format!("{}\n", self.advice()),
+        )
+            .into_response();
         response.headers_mut().extend(match self {
-            Self::StaticToken { .. } => Some((header::WWW_AUTHENTICATE, HeaderValue::from_static("Bearer"))),
-            Self::NoToken(challenge) | Self::BadToken(challenge) => Some((header::WWW_AUTHENTICATE, challenge)),
-            Self::Busy | Self::OverShare => Some((header::RETRY_AFTER, HeaderValue::from_static("1"))),
-            Self::TooLarge { .. } | Self::TooSlow => Some((header::CONNECTION, HeaderValue::from_static("close"))),
+            Self::StaticToken { .. } => {
+                Some((header::WWW_AUTHENTICATE, HeaderValue::from_static("Bearer")))
+            }
+            Self::NoToken(challenge) | Self::BadToken(challenge) => {
+                Some((header::WWW_AUTHENTICATE, challenge))
+            }
+            Self::Busy | Self::OverShare => {
+                Some((header::RETRY_AFTER, HeaderValue::from_static("1")))
+            }
+            Self::TooLarge { .. } | Self::TooSlow => {
+                Some((header::CONNECTION, HeaderValue::from_static("close")))
+            }
             _ => None,
         });
         response

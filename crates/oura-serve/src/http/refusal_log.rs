@@ -1,7 +1,7 @@
 //! Refusals in the log, by the run, so that a flood of them cannot fill a disk.
 //!
-//! The first refusal for each reason is logged at once. The rest are counted, and summed up at intervals that double.
-//! An hour without a refusal ends the run.
+//! The first refusal for each reason is logged at once. The rest are counted, and summed up at
+//! intervals that double. An hour without a refusal ends the run.
 
 use std::collections::BTreeMap;
 use std::collections::btree_map::Entry;
@@ -12,7 +12,8 @@ use parking_lot::{Mutex, MutexGuard};
 const FIRST_INTERVAL: Duration = Duration::from_secs(60);
 const LONGEST_INTERVAL: Duration = Duration::from_secs(3600);
 
-/// Marks a response as a refusal. The reason is a fixed text, so nothing that a stranger sent reaches the log.
+/// Marks a response as a refusal. The reason is a fixed text, so nothing that a stranger sent
+/// reaches the log.
 #[derive(Clone, Copy)]
 pub(super) struct Refused(pub &'static str);
 
@@ -30,7 +31,10 @@ pub struct RefusalLog(Mutex<Option<Run>>);
 impl RefusalLog {
     pub(super) fn record(&self, Refused(reason): Refused) {
         if self.is_first_of_run(reason, Instant::now()) {
-            tracing::warn!(reason, "refused an HTTP request; more like it will be counted");
+            tracing::warn!(
+                reason,
+                "refused an HTTP request; more like it will be counted"
+            );
         }
     }
 
@@ -47,7 +51,12 @@ impl RefusalLog {
     /// If it is not, it is counted for later.
     fn is_first_of_run(&self, reason: &'static str, now: Instant) -> bool {
         let mut current = self.run();
-        let new_run = Run { untold: BTreeMap::new(), interval_start: now, interval: FIRST_INTERVAL, last_refusal: now };
+        let new_run = Run {
+            untold: BTreeMap::new(),
+            interval_start: now,
+            interval: FIRST_INTERVAL,
+            last_refusal: now,
+        };
         let run = current.get_or_insert(new_run);
         run.last_refusal = now;
         match run.untold.entry(reason) {
@@ -64,11 +73,21 @@ impl RefusalLog {
 
     fn take_if_due(&self, now: Instant) -> Vec<(&'static str, u64)> {
         let mut current = self.run();
-        let Some(mut run) = current.take_if(|run| now >= run.interval_start + run.interval) else { return Vec::new() };
+        let Some(mut run) = current.take_if(|run| now >= run.interval_start + run.interval) else {
+            return Vec::new();
+        };
         let counts = run.take_counts();
         if now < run.last_refusal + LONGEST_INTERVAL {
-            let interval = if counts.is_empty() { run.interval } else { LONGEST_INTERVAL.min(2 * run.interval) };
-            *current = Some(Run { interval_start: now, interval, ..run });
+            let interval = if counts.is_empty() {
+                run.interval
+            } else {
+                LONGEST_INTERVAL.min(2 * run.interval)
+            };
+            *current = Some(Run {
+                interval_start: now,
+                interval,
+                ..run
+            });
         }
         counts
     }
@@ -80,14 +99,20 @@ impl RefusalLog {
 
 impl Run {
     fn take_counts(&mut self) -> Vec<(&'static str, u64)> {
-        let counts = self.untold.iter_mut().map(|(reason, count)| (*reason, std::mem::take(count)));
+        let counts = self
+            .untold
+            .iter_mut()
+            .map(|(reason, count)| (*reason, std::mem::take(count)));
         counts.filter(|(_, count)| *count > 0).collect()
     }
 }
 
 fn tell(counts: &[(&'static str, u64)]) {
     if !counts.is_empty() {
-        let counts: Vec<String> = counts.iter().map(|(reason, count)| format!("{count} for {reason}")).collect();
+        let counts: Vec<String> = counts
+            .iter()
+            .map(|(reason, count)| format!("{count} for {reason}"))
+            .collect();
         tracing::warn!("refused more HTTP requests: {}", counts.join(", "));
     }
 }
@@ -103,15 +128,22 @@ mod tests {
             let (mut lines, mut told) = (0, 0);
             for second in 0..86_400 + 2 * 3600 {
                 let now = start + Duration::from_secs(second);
-                if second < 86_400 && second % spacing == 0 && log.is_first_of_run("no token", now) {
+                if second < 86_400 && second % spacing == 0 && log.is_first_of_run("no token", now)
+                {
                     (lines, told) = (lines + 1, told + 1);
                 }
                 for (_, count) in log.take_if_due(now) {
                     (lines, told) = (lines + 1, told + count);
                 }
             }
-            assert!(lines <= 31 && told == 86_400_u64.div_ceil(spacing), "{spacing}: {lines} lines, {told} told");
-            assert!(log.is_first_of_run("no token", start + Duration::from_secs(100_000)), "the run has ended");
+            assert!(
+                lines <= 31 && told == 86_400_u64.div_ceil(spacing),
+                "{spacing}: {lines} lines, {told} told"
+            );
+            assert!(
+                log.is_first_of_run("no token", start + Duration::from_secs(100_000)),
+                "the run has ended"
+            );
         }
     }
 }

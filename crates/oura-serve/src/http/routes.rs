@@ -32,6 +32,11 @@ pub fn router(access: Access, mcp: Streamable, refusals: Arc<RefusalLog>) -> Rou
 }
 
 /// Only the token's layer names a `Caller`, so a request that has not passed it cannot get here.
-async fn answer(State(mcp): State<Arc<Streamable>>, _: Extension<Caller>, head: Parts, body: Bytes) -> Response {
+async fn answer(
+    State(mcp): State<Arc<Streamable>>,
+    _: Extension<Caller>,
+    head: Parts,
+    body: Bytes,
+) -> Response {
     mcp.answer(head, body).await
 }

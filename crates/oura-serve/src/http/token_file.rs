@@ -1,4 +1,5 @@
-//! `http-token.json`: the token that the server makes for itself when others could reach it and the owner has set none.
+//! `http-token.json`: the token that the server makes for itself when others could reach it and the
+//! owner has set none.
 
 use std::io::{self, ErrorKind};
 use std::path::PathBuf;
@@ -20,9 +21,13 @@ pub enum TokenFileError {
          and free space, or set a token of your own in OURA_MCP_HTTP_TOKEN."
     )]
     Unusable(#[from] io::Error),
-    #[error("The token's file, {FILE} in the session folder, is damaged. Delete it, and a new token is made.")]
+    #[error(
+        "The token's file, {FILE} in the session folder, is damaged. Delete it, and a new token is made."
+    )]
     Damaged,
-    #[error("The token's file was written by a later version of oura-mcp-server. Upgrade to use it.")]
+    #[error(
+        "The token's file was written by a later version of oura-mcp-server. Upgrade to use it."
+    )]
     TooNew,
 }
 
@@ -58,8 +63,15 @@ impl TokenFile {
             return Ok(made_meanwhile);
         }
         let token = Secret::random().map_err(|error| io::Error::other(error.to_string()))?;
-        let stored = Stored { version: VERSION, token: Some(token.clone()) };
-        folder.write(&lock, FILE, &serde_json::to_vec_pretty(&stored).map_err(io::Error::from)?)?;
+        let stored = Stored {
+            version: VERSION,
+            token: Some(token.clone()),
+        };
+        folder.write(
+            &lock,
+            FILE,
+            &serde_json::to_vec_pretty(&stored).map_err(io::Error::from)?,
+        )?;
         Ok(token)
     }
 
@@ -69,7 +81,10 @@ impl TokenFile {
             outcome => outcome?,
         };
         match serde_json::from_slice(&bytes) {
-            Ok(Stored { version: VERSION, token: Some(token) }) => Ok(Some(token)),
+            Ok(Stored {
+                version: VERSION,
+                token: Some(token),
+            }) => Ok(Some(token)),
             Ok(Stored { version, .. }) if version > VERSION => Err(TokenFileError::TooNew),
             _ => Err(TokenFileError::Damaged),
         }

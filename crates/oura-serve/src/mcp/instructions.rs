@@ -1,7 +1,8 @@
 //! What a model is told before its first call. It names only tools that are on offer.
 //!
-//! It is the same for every source, since ChatGPT keeps it when the source changes. ChatGPT may read only its first 512
-//! characters, and Claude Code its first 2,048. Claude's apps drop it, so the descriptions repeat the rules that matter.
+//! It is the same for every source, since ChatGPT keeps it when the source changes. ChatGPT may
+//! read only its first 512 characters, and Claude Code its first 2,048. Claude's apps drop it, so
+//! the descriptions repeat the rules that matter.
 
 use oura_tools::Toolset;
 
@@ -27,9 +28,14 @@ const DATA_RULES: &str = "default to the last 7 days and give durations in secon
     again with next_token. If the user is signed out, call setup_authentication.";
 
 pub(super) fn instructions(toolsets: &[Toolset]) -> String {
-    let tools = match (toolsets.contains(&Toolset::Insights), toolsets.contains(&Toolset::Data)) {
+    let tools = match (
+        toolsets.contains(&Toolset::Insights),
+        toolsets.contains(&Toolset::Data),
+    ) {
         (true, true) => {
-            format!("{INSIGHTS} The other tools, such as get_daily_summary, list Oura's records. They {DATA_RULES}")
+            format!(
+                "{INSIGHTS} The other tools, such as get_daily_summary, list Oura's records. They {DATA_RULES}"
+            )
         }
         (true, false) => INSIGHTS.to_owned(),
         (false, _) => format!(

@@ -1,22 +1,29 @@
-//! Mends the slips of real clients that rmcp would refuse before a handler sees them, and names those past mending.
+//! Mends the slips of real clients that rmcp would refuse before a handler sees them, and names
+//! those past mending.
 
 use rmcp::model::{
-    CallToolRequest, ClientJsonRpcMessage, ClientRequest, JsonRpcMessage, RequestId, ServerJsonRpcMessage,
+    CallToolRequest, ClientJsonRpcMessage, ClientRequest, JsonRpcMessage, RequestId,
+    ServerJsonRpcMessage,
 };
 use rmcp::transport::Transport;
 use rmcp::{ErrorData, RoleServer};
 use serde_json::Value;
 
-/// Makes `arguments` an object where the params of a tool call have null or JSON in a string. Says whether it did.
+/// Makes `arguments` an object where the params of a tool call have null or JSON in a string. Says
+/// whether it did.
 fn mend_arguments(params: &mut Value) -> bool {
-    let Some(arguments) = params.get_mut("arguments") else { return false };
+    let Some(arguments) = params.get_mut("arguments") else {
+        return false;
+    };
     let mended = match arguments {
         Value::Null => Some(Default::default()),
         Value::String(text) if matches!(text.trim(), "" | "null") => Some(Default::default()),
         Value::String(text) => serde_json::from_str(text).ok(),
         _ => None,
     };
-    mended.map(|object| *arguments = Value::Object(object)).is_some()
+    mended
+        .map(|object| *arguments = Value::Object(object))
+        .is_some()
 }
 
 /// The mended text of a message, if it needed mending.
@@ -26,21 +33,30 @@ pub(super) fn mend_text(message: &[u8]) -> Option<Vec<u8>> {
         .then(|| message.to_string().into())
 }
 
-/// What to answer if `message` is not JSON. A string with half an emoji, cut between its two escapes, is not.
+/// What to answer if `message` is not JSON. A string with half an emoji, cut between its two
+/// escapes, is not.
 pub(super) fn parse_error(message: &[u8]) -> Option<ErrorData> {
-    let message = message.strip_prefix("\u{feff}".as_bytes()).unwrap_or(message);
+    let message = message
+        .strip_prefix("\u{feff}".as_bytes())
+        .unwrap_or(message);
     let error = serde_json::from_slice::<Value>(message).err()?;
-    Some(ErrorData::parse_error(format!("The message is not valid JSON: {error}."), None))
+    Some(ErrorData::parse_error(
+        format!("The message is not valid JSON: {error}."),
+        None,
+    ))
 }
 
-/// It can often be read from a message that is refused, and without it the client would go on waiting.
+/// It can often be read from a message that is refused, and without it the client would go on
+/// waiting.
 pub(super) fn request_id(message: &[u8]) -> Option<RequestId> {
     #[derive(serde::Deserialize)]
     struct Envelope {
         id: RequestId,
     }
 
-    serde_json::from_slice(message).ok().map(|envelope: Envelope| envelope.id)
+    serde_json::from_slice(message)
+        .ok()
+        .map(|envelope: Envelope| envelope.id)
 }
 
 /// A transport whose incoming messages are mended.
@@ -49,7 +65,10 @@ pub(super) struct Lenient<T>(pub T);
 impl<T: Transport<RoleServer>> Transport<RoleServer> for Lenient<T> {
     type Error = T::Error;
 
-    fn send(&mut self, message: ServerJsonRpcMessage) -> impl Future<Output = Result<(), T::Error>> + Send + 'static {
+    fn send(
+        &mut self,
+        message: ServerJsonRpcMessage,
+    ) -> impl Future<Output = Result<(), T::Error>> + Send + 'static {
         self.0.send(message)
     }
 
@@ -61,7 +80,8 @@ impl<T: Transport<RoleServer>> Transport<RoleServer> for Lenient<T> {
                     return Some(JsonRpcMessage::Request(message));
                 }
                 notification @ JsonRpcMessage::Notification(_) => return Some(notification),
-                // This server asks nothing, and before `initialize` a stray answer would end the session.
+                // This server asks nothing, and before `initialize` a stray answer would end the
+                // session.
                 _ => {}
             }
         }
@@ -74,9 +94,16 @@ impl<T: Transport<RoleServer>> Transport<RoleServer> for Lenient<T> {
 
 /// rmcp reads a tool call that it cannot parse as a request of an unknown kind.
 fn mend(request: ClientRequest) -> ClientRequest {
-    let ClientRequest::CustomRequest(mut custom) = request else { return request };
-    let mendable = custom.params.as_mut().filter(|_| custom.method == "tools/call");
-    match mendable.and_then(|params| mend_arguments(params).then(|| serde_json::from_value(params.clone()).ok())?) {
+    let ClientRequest::CustomRequest(mut custom) = request else {
+        return request;
+    };
+    let mendable = custom
+        .params
+        .as_mut()
+        .filter(|_| custom.method == "tools/call");
+    match mendable.and_then(|params| {
+        mend_arguments(params).then(|| serde_json::from_value(params.clone()).ok())?
+    }) {
         Some(params) => {
             let mut call = CallToolRequest::new(params);
             call.extensions = custom.extensions;

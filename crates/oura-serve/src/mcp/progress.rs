@@ -1,4 +1,5 @@
-//! Progress notifications, which show that a long call is alive and keep some clients from giving up on it.
+//! Progress notifications, which show that a long call is alive and keep some clients from giving
+//! up on it.
 
 use std::convert::Infallible;
 use std::time::Duration;
@@ -12,9 +13,15 @@ const TICK: Duration = Duration::from_millis(200);
 /// Ticks without a new page before the client is told that the wait goes on.
 const QUIET_TICKS: u32 = 15;
 
-/// Reports until it is dropped, if the client asked for that. A call that ends within one tick reports nothing.
-pub(super) async fn report(context: &RequestContext<RoleServer>, progress: &Progress) -> Infallible {
-    let Some(token) = context.meta.get_progress_token() else { return std::future::pending().await };
+/// Reports until it is dropped, if the client asked for that. A call that ends within one tick
+/// reports nothing.
+pub(super) async fn report(
+    context: &RequestContext<RoleServer>,
+    progress: &Progress,
+) -> Infallible {
+    let Some(token) = context.meta.get_progress_token() else {
+        return std::future::pending().await;
+    };
     let (mut reported, mut quiet) = (0.0, 0);
     loop {
         tokio::time::sleep(TICK).await;
@@ -23,8 +30,8 @@ pub(super) async fn report(context: &RequestContext<RoleServer>, progress: &Prog
         if pages as f64 > reported || quiet >= QUIET_TICKS {
             // The protocol wants the figure to grow every time.
             (reported, quiet) = ((pages as f64).max(reported + 1.0 / 1024.0), 0);
-            let update =
-                ProgressNotificationParam::new(token.clone(), reported).with_message(format!("Pages read: {pages}"));
+            let update = ProgressNotificationParam::new(token.clone(), reported)
+                .with_message(format!("Pages read: {pages}"));
             let _ = context.peer.notify_progress(update).await;
         }
     }

@@ -39,11 +39,16 @@ pub(super) static RESOURCES: [Resource; 2] = [
 impl Resource {
     pub fn describe(&self) -> model::Resource {
         let described = model::Resource::new(self.uri, self.name).with_title(self.title);
-        described.with_description(self.description).with_mime_type(self.mime_type)
+        described
+            .with_description(self.description)
+            .with_mime_type(self.mime_type)
     }
 
     pub fn read(&self) -> ResourceContents {
-        let contents = ResourceContents::text((self.text)(), self.uri).with_mime_type(self.mime_type);
-        self.meta.into_iter().fold(contents, |contents, meta| contents.with_meta(meta()))
+        let contents =
+            ResourceContents::text((self.text)(), self.uri).with_mime_type(self.mime_type);
+        self.meta
+            .into_iter()
+            .fold(contents, |contents, meta| contents.with_meta(meta()))
     }
 }

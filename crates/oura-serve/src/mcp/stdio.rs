@@ -1,7 +1,8 @@
 //! MCP over standard input and output.
 //!
-//! The lines are read here, because rmcp gives no answer to one that is not JSON, nor to one that is too long unless
-//! its id comes first. The official TypeScript client sends the id last, and would wait for ever.
+//! The lines are read here, because rmcp gives no answer to one that is not JSON, nor to one that
+//! is too long unless its id comes first. The official TypeScript client sends the id last, and
+//! would wait for ever.
 
 use std::io::{BufRead, Read};
 use std::sync::Arc;
@@ -21,7 +22,8 @@ use tokio_util::codec::Decoder;
 use super::handler::Handler;
 use super::lenient::{self, Lenient};
 
-/// As for a body over HTTP. A real request is under a kilobyte, and parsing takes up to a hundred times a line's size.
+/// As for a body over HTTP. A real request is under a kilobyte, and parsing takes up to a hundred
+/// times a line's size.
 const LINE_BYTES: usize = 1 << 20;
 /// Up to this length, a refusal bears the id of its request. The rest of a longer line is skipped.
 const KEPT_BYTES: u64 = 16 << 20;
@@ -33,8 +35,19 @@ pub async fn serve_stdio(toolbox: Arc<Toolbox>) -> Result<(), String> {
         .spawn(move || read_lines(&sender))
         .map_err(|error| format!("Cannot start: {error}."))?;
     let output = AsyncRwTransport::new_server(tokio::io::empty(), tokio::io::stdout());
-    match Handler::new(toolbox).serve(Lenient(Stdio { lines, output, refusing: None })).await {
-        Ok(service) => service.waiting().await.map(drop).map_err(|error| error.to_string()),
+    match Handler::new(toolbox)
+        .serve(Lenient(Stdio {
+            lines,
+            output,
+            refusing: None,
+        }))
+        .await
+    {
+        Ok(service) => service
+            .waiting()
+            .await
+            .map(drop)
+            .map_err(|error| error.to_string()),
         // Clients start a server and drop it at once, just to see that it runs.
         Err(ServerInitializeError::ConnectionClosed(_)) => Ok(()),
         Err(error) => Err(format!("The MCP session could not begin: {error}")),
@@ -46,7 +59,10 @@ fn read_lines(lines: &Sender<Vec<u8>>) -> std::io::Result<()> {
     let mut input = std::io::stdin().lock();
     loop {
         let mut line = Vec::new();
-        let length = input.by_ref().take(KEPT_BYTES).read_until(b'\n', &mut line)?;
+        let length = input
+            .by_ref()
+            .take(KEPT_BYTES)
+            .read_until(b'\n', &mut line)?;
         if length as u64 == KEPT_BYTES && !line.ends_with(b"\n") {
             input.skip_until(b'\n')?;
         }
@@ -83,14 +99,18 @@ fn parse(line: &[u8]) -> Line {
 struct Stdio {
     lines: Receiver<Vec<u8>>,
     output: AsyncRwTransport<RoleServer, Empty, Stdout>,
-    /// A refusal that is being written. It is a task, since rmcp cancels `receive` whenever it has other work.
+    /// A refusal that is being written. It is a task, since rmcp cancels `receive` whenever it has
+    /// other work.
     refusing: Option<JoinHandle<std::io::Result<()>>>,
 }
 
 impl Transport<RoleServer> for Stdio {
     type Error = std::io::Error;
 
-    fn send(&mut self, message: ServerJsonRpcMessage) -> impl Future<Output = std::io::Result<()>> + Send + 'static {
+    fn send(
+        &mut self,
+        message: ServerJsonRpcMessage,
+    ) -> impl Future<Output = std::io::Result<()>> + Send + 'static {
         self.output.send(message)
     }
 
@@ -105,7 +125,9 @@ impl Transport<RoleServer> for Stdio {
                 Line::Message(message) => return Some(*message),
                 Line::Ignored => {}
                 Line::Refused(error, id) => {
-                    self.refusing = Some(tokio::spawn(self.send(ServerJsonRpcMessage::error(error, id))))
+                    self.refusing = Some(tokio::spawn(
+                        self.send(ServerJsonRpcMessage::error(error, id)),
+                    ))
                 }
             }
         }

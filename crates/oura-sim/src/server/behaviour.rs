@@ -5,7 +5,8 @@ use std::collections::BTreeMap;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-/// How `start_date` and `end_date` are read. Reports from real accounts disagree, so a client must suit all four.
+/// How `start_date` and `end_date` are read. Reports from real accounts disagree, so a client must
+/// suit all four.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize, Serialize, clap::ValueEnum)]
 #[serde(rename_all = "kebab-case")]
 pub enum Bounds {
@@ -17,7 +18,8 @@ pub enum Bounds {
     StartExclusive,
 }
 
-/// Which of the two older token endpoints knows the application. The other answers 400 `invalid_request`.
+/// Which of the two older token endpoints knows the application. The other answers 400
+/// `invalid_request`.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize, Serialize, clap::ValueEnum)]
 #[serde(rename_all = "kebab-case")]
 pub enum TokenEndpoints {
@@ -94,10 +96,18 @@ impl Default for Behaviour {
 }
 
 impl Behaviour {
-    /// The failure due for a request to `path`, if any, counting the request against every fault that it matches.
+    /// The failure due for a request to `path`, if any, counting the request against every fault
+    /// that it matches.
     pub(super) fn take_failure(&mut self, path: &str) -> Option<Failure> {
-        let matching = self.faults.iter_mut().filter(|fault| path.contains(&fault.path));
-        matching.filter_map(Fault::strike).collect::<Vec<_>>().into_iter().next()
+        let matching = self
+            .faults
+            .iter_mut()
+            .filter(|fault| path.contains(&fault.path));
+        matching
+            .filter_map(Fault::strike)
+            .collect::<Vec<_>>()
+            .into_iter()
+            .next()
     }
 }
 
@@ -117,15 +127,26 @@ pub struct Fault {
 
 impl Fault {
     pub fn always(path: &str, failure: Failure) -> Self {
-        Self { path: path.to_owned(), failure, after: 0, times: None }
+        Self {
+            path: path.to_owned(),
+            failure,
+            after: 0,
+            times: None,
+        }
     }
 
     pub fn once(path: &str, failure: Failure) -> Self {
-        Self { times: Some(1), ..Self::always(path, failure) }
+        Self {
+            times: Some(1),
+            ..Self::always(path, failure)
+        }
     }
 
     pub fn after(self, requests: usize) -> Self {
-        Self { after: requests, ..self }
+        Self {
+            after: requests,
+            ..self
+        }
     }
 
     fn strike(&mut self) -> Option<Failure> {

@@ -52,17 +52,27 @@ static ROUTES: [Route; 18] = [
 
 /// The route and document id in what follows `usercollection/`.
 pub(super) fn find_route(path: &str) -> Result<(&'static Route, Option<&str>), Reply> {
-    let (name, id) = path.split_once('/').map_or((path, None), |(name, id)| (name, Some(id)));
+    let (name, id) = path
+        .split_once('/')
+        .map_or((path, None), |(name, id)| (name, Some(id)));
     let has_ids = |route: &Route| !route.is_timed() && route.name != "personal_info";
-    let found = ROUTES.iter().find(|route| route.name == name && (id.is_none() || has_ids(route)));
-    found.map(|route| (route, id)).ok_or_else(|| Reply::detail(404, "Not Found"))
+    let found = ROUTES
+        .iter()
+        .find(|route| route.name == name && (id.is_none() || has_ids(route)));
+    found
+        .map(|route| (route, id))
+        .ok_or_else(|| Reply::detail(404, "Not Found"))
 }
 
 /// A date is 00:00, and a time without an offset is UTC.
 fn instant(text: &str) -> Option<Timestamp> {
     let pieces = Pieces::parse(text).ok()?;
     let civil = pieces.date().to_datetime(pieces.time().unwrap_or_default());
-    pieces.to_numeric_offset().unwrap_or(Offset::UTC).to_timestamp(civil).ok()
+    pieces
+        .to_numeric_offset()
+        .unwrap_or(Offset::UTC)
+        .to_timestamp(civil)
+        .ok()
 }
 
 pub(super) fn utc_date(instant: Timestamp) -> Date {
@@ -71,7 +81,11 @@ pub(super) fn utc_date(instant: Timestamp) -> Date {
 
 /// The window that a query names. It ends now and lasts a day unless told otherwise.
 pub(super) fn window(route: &Route, params: &Params) -> Result<(Timestamp, Timestamp), Reply> {
-    let [start, end] = if route.is_timed() { ["start_datetime", "end_datetime"] } else { ["start_date", "end_date"] };
+    let [start, end] = if route.is_timed() {
+        ["start_datetime", "end_datetime"]
+    } else {
+        ["start_date", "end_date"]
+    };
     let read = |name: &str| {
         params
             .get(name)
@@ -84,7 +98,10 @@ pub(super) fn window(route: &Route, params: &Params) -> Result<(Timestamp, Times
         return Err(Reply::detail(400, "Start time is greater than end time"));
     }
     if route.is_timed() && end.duration_since(start) > SignedDuration::from_hours(30 * 24) {
-        return Err(Reply::detail(400, "Timerange between start and endtime has to be less than or equal to 30 days"));
+        return Err(Reply::detail(
+            400,
+            "Timerange between start and endtime has to be less than or equal to 30 days",
+        ));
     }
     Ok((start, end))
 }
@@ -111,31 +128,45 @@ impl Listing {
             Some(documents) => documents.into_iter().find(|document| document["id"] == *id),
             None => self.wearer.document(self.route.name, &id),
         };
-        found.map_or_else(|| Reply::detail(404, "Document not found."), |document| Reply::json(200, &document))
+        found.map_or_else(
+            || Reply::detail(404, "Document not found."),
+            |document| Reply::json(200, &document),
+        )
     }
 
     fn page(mut self, loops: bool) -> Result<Reply, Reply> {
         let skipped: usize = match self.params.get("next_token") {
             None => 0,
-            Some(token) => (token.strip_prefix(TOKEN_PREFIX).and_then(|offset| offset.parse().ok()))
-                .ok_or_else(|| Reply::invalid("next_token", "invalid token"))?,
+            Some(token) => (token
+                .strip_prefix(TOKEN_PREFIX)
+                .and_then(|offset| offset.parse().ok()))
+            .ok_or_else(|| Reply::invalid("next_token", "invalid token"))?,
         };
         let projects = !matches!(self.route.name, "daily_resilience" | "enhanced_tag");
         let fields = self.params.get("fields").filter(|_| projects).cloned();
-        let kept: Vec<&str> = fields.iter().flat_map(|fields| fields.split(',').chain(["id", "day"])).collect();
+        let kept: Vec<&str> = fields
+            .iter()
+            .flat_map(|fields| fields.split(',').chain(["id", "day"]))
+            .collect();
         self.wearer = self.wearer.for_fields(&kept);
-        // A month of heart rate, made into JSON for each of its pages, would take longer than the latency.
-        let (mut page, count) = if self.route.name == "heartrate" && self.fixed.is_none() && !self.wants_latest() {
-            let (start, end) = window(self.route, &self.params)?;
-            let mut pulses = self.wearer.pulses(start, end);
-            pulses.retain(|pulse| self.admits(start, pulse.instant, end));
-            self.cut(pulses, skipped)
-        } else {
-            let documents = self.matching()?;
-            self.cut(documents, skipped)
-        };
+        // A month of heart rate, made into JSON for each of its pages, would take longer than the
+        // latency.
+        let (mut page, count) =
+            if self.route.name == "heartrate" && self.fixed.is_none() && !self.wants_latest() {
+                let (start, end) = window(self.route, &self.params)?;
+                let mut pulses = self.wearer.pulses(start, end);
+                pulses.retain(|pulse| self.admits(start, pulse.instant, end));
+                self.cut(pulses, skipped)
+            } else {
+                let documents = self.matching()?;
+                self.cut(documents, skipped)
+            };
         let next = skipped.saturating_add(self.page_size);
-        let next = if loops { Some(0) } else { (next < count).then_some(next) };
+        let next = if loops {
+            Some(0)
+        } else {
+            (next < count).then_some(next)
+        };
         if !kept.is_empty() {
             for document in page.iter_mut().filter_map(Value::as_object_mut) {
                 document.retain(|name, _| kept.contains(&name.as_str()));
@@ -154,11 +185,22 @@ impl Listing {
             rows.reverse();
         }
         let count = rows.len();
-        (rows.into_iter().skip(skipped).take(self.page_size).map(Into::into).collect(), count)
+        (
+            rows.into_iter()
+                .skip(skipped)
+                .take(self.page_size)
+                .map(Into::into)
+                .collect(),
+            count,
+        )
     }
 
     fn wants_latest(&self) -> bool {
-        self.route.is_timed() && self.params.get("latest").is_some_and(|latest| latest.eq_ignore_ascii_case("true"))
+        self.route.is_timed()
+            && self
+                .params
+                .get("latest")
+                .is_some_and(|latest| latest.eq_ignore_ascii_case("true"))
     }
 
     fn admits(&self, start: Timestamp, key: Timestamp, end: Timestamp) -> bool {
@@ -182,11 +224,17 @@ impl Listing {
         let mut documents = fixed.unwrap_or_else(|| match self.route.is_timed() {
             true => self.wearer.samples(name, start, end),
             false => {
-                let (first, last) = (utc_date(start).saturating_sub(2.days()), utc_date(end).saturating_add(2.days()));
+                let (first, last) = (
+                    utc_date(start).saturating_sub(2.days()),
+                    utc_date(end).saturating_add(2.days()),
+                );
                 self.wearer.documents(name, first, last)
             }
         });
-        documents.retain(|document| self.key(document).is_none_or(|key| self.admits(start, key, end)));
+        documents.retain(|document| {
+            self.key(document)
+                .is_none_or(|key| self.admits(start, key, end))
+        });
         Ok(documents)
     }
 
@@ -194,6 +242,10 @@ impl Listing {
     fn key(&self, document: &Value) -> Option<Timestamp> {
         let field = |name: &str| instant(document[name].as_str()?);
         let by_instant = self.bounds == Bounds::UtcInstant || self.route.is_timed();
-        by_instant.then(|| field(self.route.key)).flatten().or_else(|| field("day")).or_else(|| field("start_day"))
+        by_instant
+            .then(|| field(self.route.key))
+            .flatten()
+            .or_else(|| field("day"))
+            .or_else(|| field("start_day"))
     }
 }

@@ -1,4 +1,5 @@
-//! Oura's HTTP behaviour on a loopback port, and the handle through which a test steers and observes it.
+//! Oura's HTTP behaviour on a loopback port, and the handle through which a test steers and
+//! observes it.
 
 mod behaviour;
 mod grants;
@@ -66,7 +67,10 @@ pub struct Simulator {
 impl Simulator {
     /// Listens on `port` of 127.0.0.1; 0 picks a free one.
     pub fn start(wearer: Wearer, behaviour: Behaviour, port: u16) -> io::Result<Self> {
-        let runtime = tokio::runtime::Builder::new_multi_thread().worker_threads(2).enable_all().build()?;
+        let runtime = tokio::runtime::Builder::new_multi_thread()
+            .worker_threads(2)
+            .enable_all()
+            .build()?;
         let listener = std::net::TcpListener::bind((Ipv4Addr::LOCALHOST, port))?;
         listener.set_nonblocking(true)?;
         let address = listener.local_addr()?;
@@ -78,10 +82,19 @@ impl Simulator {
             seen: Vec::new(),
             in_flight: 0,
         };
-        let shared = Arc::new(Shared { world: Mutex::new(world), arrived: Condvar::new() });
+        let shared = Arc::new(Shared {
+            world: Mutex::new(world),
+            arrived: Condvar::new(),
+        });
         let router = routes::router(shared.clone());
-        runtime.spawn(async move { axum::serve(tokio::net::TcpListener::from_std(listener)?, router).await });
-        Ok(Self { shared, address, runtime: Some(runtime) })
+        runtime.spawn(async move {
+            axum::serve(tokio::net::TcpListener::from_std(listener)?, router).await
+        });
+        Ok(Self {
+            shared,
+            address,
+            runtime: Some(runtime),
+        })
     }
 
     /// The value for `OURA_MCP_API_URL`.
@@ -89,17 +102,23 @@ impl Simulator {
         format!("http://{}", self.address)
     }
 
-    /// The value for `OURA_MCP_TOKEN_URL`: both older endpoints, in the order that Oura's users are advised to try them.
+    /// The value for `OURA_MCP_TOKEN_URL`: both older endpoints, in the order that Oura's users are
+    /// advised to try them.
     pub fn token_urls(&self) -> String {
-        format!("{0}{1},{0}{2}", self.origin(), routes::NEW_TOKEN_PATH, routes::DOCUMENTED_TOKEN_PATH)
+        format!(
+            "{0}{1},{0}{2}",
+            self.origin(),
+            routes::NEW_TOKEN_PATH,
+            routes::DOCUMENTED_TOKEN_PATH
+        )
     }
 
     pub fn change(&self, change: impl FnOnce(&mut Behaviour)) {
         change(&mut self.shared.world().behaviour);
     }
 
-    /// From now on the application works only at `/v2/oauth/authorize` and `/v2/oauth/token`. The older consent page
-    /// still gives a code, which the older token endpoints refuse.
+    /// From now on the application works only at `/v2/oauth/authorize` and `/v2/oauth/token`. The
+    /// older consent page still gives a code, which the older token endpoints refuse.
     pub fn keep_only_newer_addresses(&self) {
         self.shared.world().has_only_newer_addresses = true;
     }
@@ -129,13 +148,23 @@ impl Simulator {
 
     /// The requests so far whose path contains `path`.
     pub fn seen(&self, path: &str) -> Vec<Seen> {
-        self.shared.world().seen.iter().filter(|seen| seen.path.contains(path)).cloned().collect()
+        self.shared
+            .world()
+            .seen
+            .iter()
+            .filter(|seen| seen.path.contains(path))
+            .cloned()
+            .collect()
     }
 
     /// Waits for a request whose path contains `path`, and says whether one came within a minute.
     pub fn wait_for(&self, path: &str) -> bool {
         let absent = |world: &mut World| !world.seen.iter().any(|seen| seen.path.contains(path));
-        !self.shared.arrived.wait_while_for(&mut self.shared.world(), absent, Duration::from_secs(60)).timed_out()
+        !self
+            .shared
+            .arrived
+            .wait_while_for(&mut self.shared.world(), absent, Duration::from_secs(60))
+            .timed_out()
     }
 }
 

@@ -19,7 +19,11 @@ pub(super) struct Reply {
 
 impl Reply {
     fn text(status: u16, kind: &str, body: String) -> Self {
-        Self { status, headers: vec![("content-type", kind.to_owned())], body: body.into_bytes() }
+        Self {
+            status,
+            headers: vec![("content-type", kind.to_owned())],
+            body: body.into_bytes(),
+        }
     }
 
     pub fn json(status: u16, body: &Value) -> Self {
@@ -31,15 +35,26 @@ impl Reply {
     }
 
     pub fn invalid(parameter: &str, message: &str) -> Self {
-        Self::json(422, &json!({"detail": [{"loc": ["query", parameter], "msg": message, "type": "value_error"}]}))
+        Self::json(
+            422,
+            &json!({"detail": [{"loc": ["query", parameter], "msg": message, "type": "value_error"}]}),
+        )
     }
 
     pub fn page(status: u16, text: &str) -> Self {
-        Self::text(status, "text/html", format!("<!doctype html><html><body>{text}</body></html>"))
+        Self::text(
+            status,
+            "text/html",
+            format!("<!doctype html><html><body>{text}</body></html>"),
+        )
     }
 
     pub fn redirect(location: String) -> Self {
-        Self { status: 302, headers: vec![("location", location)], body: Vec::new() }
+        Self {
+            status: 302,
+            headers: vec![("location", location)],
+            body: Vec::new(),
+        }
     }
 
     pub fn rate_limited(seconds: u64, limit: usize) -> Self {
@@ -48,7 +63,12 @@ impl Reply {
             ("retry-after", seconds.to_string()),
             ("x-ratelimit-limit", limit.to_string()),
             ("x-ratelimit-window", "300".to_owned()),
-            ("x-ratelimit-reset", (jiff::Timestamp::now().as_second() as u64).saturating_add(seconds).to_string()),
+            (
+                "x-ratelimit-reset",
+                (jiff::Timestamp::now().as_second() as u64)
+                    .saturating_add(seconds)
+                    .to_string(),
+            ),
             ("x-ratelimit-tier", "access_token".to_owned()),
         ]);
         reply
@@ -61,10 +81,12 @@ impl Reply {
         };
         if gzip && let Ok(body) = compressed(&self.body) {
             self.body = body;
-            self.headers.push((header::CONTENT_ENCODING.as_str(), "gzip".to_owned()));
+            self.headers
+                .push((header::CONTENT_ENCODING.as_str(), "gzip".to_owned()));
         }
         let mut response = Response::new(Body::from(self.body));
-        *response.status_mut() = StatusCode::from_u16(self.status).unwrap_or(StatusCode::INTERNAL_SERVER_ERROR);
+        *response.status_mut() =
+            StatusCode::from_u16(self.status).unwrap_or(StatusCode::INTERNAL_SERVER_ERROR);
         for (name, value) in self.headers {
             if let Ok(value) = HeaderValue::from_str(&value) {
                 response.headers_mut().insert(name, value);
@@ -79,17 +101,24 @@ pub(super) async fn fail(failure: Failure, rate_limit: usize) -> Response {
     match failure {
         Failure::Status(status) => Reply::detail(status, "Simulated failure.").send(false),
         Failure::Reply(status, body) => Reply::text(status, "application/json", body).send(false),
-        Failure::Html(status) => Reply::page(status, &"<p>Bad gateway</p>".repeat(5400)).send(false),
+        Failure::Html(status) => {
+            Reply::page(status, &"<p>Bad gateway</p>".repeat(5400)).send(false)
+        }
         Failure::RateLimit(seconds) => Reply::rate_limited(seconds, rate_limit).send(false),
         Failure::Stall => std::future::pending().await,
         Failure::Flood => {
             let spaces = Bytes::from(vec![b' '; 1 << 20]);
-            Response::new(Body::from_stream(stream::repeat(spaces).map(Ok::<_, io::Error>)))
+            Response::new(Body::from_stream(
+                stream::repeat(spaces).map(Ok::<_, io::Error>),
+            ))
         }
         // A looping list is a real answer and never comes here.
         Failure::Drop | Failure::LostReply | Failure::Loop => {
             let broken = io::Error::from(io::ErrorKind::ConnectionReset);
-            Response::new(Body::from_stream(stream::iter([Ok(Bytes::from_static(b"{")), Err(broken)])))
+            Response::new(Body::from_stream(stream::iter([
+                Ok(Bytes::from_static(b"{")),
+                Err(broken),
+            ])))
         }
     }
 }

@@ -1,4 +1,5 @@
-//! Takes a request through the log, faults, latency and Oura's checks to the module that answers it.
+//! Takes a request through the log, faults, latency and Oura's checks to the module that answers
+//! it.
 
 use std::sync::Arc;
 use std::time::{Duration, Instant};
@@ -31,11 +32,14 @@ pub(super) fn router(shared: Arc<Shared>) -> Router {
 /// Sets the fields of `Behaviour` that the body names.
 async fn change_behaviour(State(shared): State<Arc<Shared>>, body: Bytes) -> Response {
     let mut world = shared.world();
-    let changed = serde_json::from_slice::<serde_json::Map<String, Value>>(&body).and_then(|changes| {
-        let mut merged = serde_json::to_value(&world.behaviour)?;
-        changes.into_iter().for_each(|(name, value)| merged[name] = value);
-        serde_json::from_value(merged)
-    });
+    let changed =
+        serde_json::from_slice::<serde_json::Map<String, Value>>(&body).and_then(|changes| {
+            let mut merged = serde_json::to_value(&world.behaviour)?;
+            changes
+                .into_iter()
+                .for_each(|(name, value)| merged[name] = value);
+            serde_json::from_value(merged)
+        });
     match changed {
         Ok(behaviour) => {
             world.behaviour = behaviour;
@@ -68,7 +72,11 @@ async fn handle(
     body: Bytes,
 ) -> Response {
     let header = |name: &str| headers.get(name).and_then(|value| value.to_str().ok());
-    let encoded = if method == Method::POST { &body[..] } else { uri.query().unwrap_or_default().as_bytes() };
+    let encoded = if method == Method::POST {
+        &body[..]
+    } else {
+        uri.query().unwrap_or_default().as_bytes()
+    };
     let params: Params = url::form_urlencoded::parse(encoded).into_owned().collect();
     let (path, at) = (uri.path(), Instant::now());
 
@@ -90,16 +98,29 @@ async fn handle(
             Some(_) => answer(world, &method, path, params, header("authorization")),
         });
         let behaviour = &world.behaviour;
-        let extra = if method == Method::POST { behaviour.token_latency_ms } else { 0 };
-        let gzip = behaviour.gzip && header("accept-encoding").is_some_and(|accepted| accepted.contains("gzip"));
-        (failure, answer, Duration::from_millis(behaviour.latency_ms + extra), gzip, behaviour.rate_limit)
+        let extra = if method == Method::POST {
+            behaviour.token_latency_ms
+        } else {
+            0
+        };
+        let gzip = behaviour.gzip
+            && header("accept-encoding").is_some_and(|accepted| accepted.contains("gzip"));
+        (
+            failure,
+            answer,
+            Duration::from_millis(behaviour.latency_ms + extra),
+            gzip,
+            behaviour.rate_limit,
+        )
     };
     let _in_flight = InFlight(shared.clone());
     shared.arrived.notify_all();
 
     let loops = failure == Some(Failure::Loop);
     let reply = match answer {
-        Some(Answer::Data(listing)) => tokio::task::spawn_blocking(move || listing.reply(loops)).await.ok(),
+        Some(Answer::Data(listing)) => tokio::task::spawn_blocking(move || listing.reply(loops))
+            .await
+            .ok(),
         Some(Answer::Ready(reply)) => Some(reply),
         None => None,
     };
@@ -112,19 +133,45 @@ async fn handle(
     }
 }
 
-fn answer(world: &mut World, method: &Method, path: &str, params: Params, authorization: Option<&str>) -> Answer {
-    let World { behaviour, grants, has_only_newer_addresses, .. } = world;
-    let is_known_at = |other: TokenEndpoints| !*has_only_newer_addresses && behaviour.token_endpoints != other;
+fn answer(
+    world: &mut World,
+    method: &Method,
+    path: &str,
+    params: Params,
+    authorization: Option<&str>,
+) -> Answer {
+    let World {
+        behaviour,
+        grants,
+        has_only_newer_addresses,
+        ..
+    } = world;
+    let is_known_at =
+        |other: TokenEndpoints| !*has_only_newer_addresses && behaviour.token_endpoints != other;
     let reply = match (method.as_str(), path) {
         ("GET", "/oauth/authorize") => grants.consent(behaviour, &params, ""),
         ("GET", "/v2/oauth/authorize") => grants.consent(behaviour, &params, "extapi:"),
         ("POST", "/v2/oauth/token") => grants.token(behaviour, &params, true, "extapi:"),
-        ("POST", NEW_TOKEN_PATH) => grants.token(behaviour, &params, is_known_at(TokenEndpoints::Documented), ""),
-        ("POST", DOCUMENTED_TOKEN_PATH) => grants.token(behaviour, &params, is_known_at(TokenEndpoints::New), ""),
+        ("POST", NEW_TOKEN_PATH) => grants.token(
+            behaviour,
+            &params,
+            is_known_at(TokenEndpoints::Documented),
+            "",
+        ),
+        ("POST", DOCUMENTED_TOKEN_PATH) => {
+            grants.token(behaviour, &params, is_known_at(TokenEndpoints::New), "")
+        }
         ("GET", _) => {
-            match (path.strip_prefix("/v2/usercollection/"), path.strip_prefix("/v2/sandbox/usercollection/")) {
-                (Some(rest), _) => return data(world, rest, params, authorization).unwrap_or_else(Answer::Ready),
-                (_, Some(_)) if authorization.is_none() => Reply::detail(400, "Missing auth token."),
+            match (
+                path.strip_prefix("/v2/usercollection/"),
+                path.strip_prefix("/v2/sandbox/usercollection/"),
+            ) {
+                (Some(rest), _) => {
+                    return data(world, rest, params, authorization).unwrap_or_else(Answer::Ready);
+                }
+                (_, Some(_)) if authorization.is_none() => {
+                    Reply::detail(400, "Missing auth token.")
+                }
                 (_, Some(rest)) => sandbox::reply(rest, &params).unwrap_or_else(|refusal| refusal),
                 _ => Reply::detail(404, "Not Found"),
             }
@@ -134,12 +181,24 @@ fn answer(world: &mut World, method: &Method, path: &str, params: Params, author
     Answer::Ready(reply)
 }
 
-fn data(world: &World, rest: &str, params: Params, authorization: Option<&str>) -> Result<Answer, Reply> {
+fn data(
+    world: &World,
+    rest: &str,
+    params: Params,
+    authorization: Option<&str>,
+) -> Result<Answer, Reply> {
     let behaviour = &world.behaviour;
     let (route, id) = lists::find_route(rest)?;
-    let over_limit = world.seen.len().checked_sub(behaviour.rate_limit + 1).and_then(|index| world.seen.get(index));
+    let over_limit = world
+        .seen
+        .len()
+        .checked_sub(behaviour.rate_limit + 1)
+        .and_then(|index| world.seen.get(index));
     if let Some(wait) = over_limit.and_then(|oldest| RATE_WINDOW.checked_sub(oldest.at.elapsed())) {
-        return Err(Reply::rate_limited(wait.as_secs() + 1, behaviour.rate_limit));
+        return Err(Reply::rate_limited(
+            wait.as_secs() + 1,
+            behaviour.rate_limit,
+        ));
     }
     let scopes =
         authorization.and_then(|value| world.grants.scopes(value.strip_prefix("Bearer ")?)).ok_or_else(|| {
@@ -157,7 +216,9 @@ fn data(world: &World, rest: &str, params: Params, authorization: Option<&str>) 
     }
     let fixed = behaviour.documents.get(route.name).cloned();
     if route.name == "personal_info" {
-        let mut info = fixed.and_then(|mut fixed| fixed.pop()).unwrap_or_else(|| world.wearer.personal_info());
+        let mut info = fixed
+            .and_then(|mut fixed| fixed.pop())
+            .unwrap_or_else(|| world.wearer.personal_info());
         if !scopes.iter().any(|scope| scope == "email") {
             info["email"] = Value::Null;
         }
@@ -170,7 +231,12 @@ fn data(world: &World, rest: &str, params: Params, authorization: Option<&str>) 
         wearer: world.wearer.clone(),
         fixed,
         bounds: behaviour.bounds,
-        page_size: if route.is_timed() { behaviour.sample_page_size } else { behaviour.page_size }.max(1),
+        page_size: if route.is_timed() {
+            behaviour.sample_page_size
+        } else {
+            behaviour.page_size
+        }
+        .max(1),
         newest_first: behaviour.newest_first,
         omit_last_token: behaviour.omit_last_token,
     })))

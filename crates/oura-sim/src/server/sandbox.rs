@@ -1,4 +1,5 @@
-//! Oura's sandbox: one made-up record a day, whatever is asked, with the oddities that users have seen.
+//! Oura's sandbox: one made-up record a day, whatever is asked, with the oddities that users have
+//! seen.
 
 use jiff::civil::{Date, date};
 use jiff::tz::TimeZone;
@@ -21,8 +22,13 @@ pub(super) fn reply(path: &str, params: &Params) -> Result<Reply, Reply> {
     }
     let (start, end) = lists::window(route, params)?;
     let template = template(route);
-    let days = utc_date(start).series(1.day()).take_while(|day| *day < utc_date(end));
-    let data: Vec<Value> = days.enumerate().map(|(index, day)| record(route, template.clone(), index, day)).collect();
+    let days = utc_date(start)
+        .series(1.day())
+        .take_while(|day| *day < utc_date(end));
+    let data: Vec<Value> = days
+        .enumerate()
+        .map(|(index, day)| record(route, template.clone(), index, day))
+        .collect();
     Ok(Reply::json(200, &json!({"data": data, "next_token": null})))
 }
 
@@ -31,7 +37,10 @@ fn template(route: &Route) -> Value {
     let wearer = Wearer::new(0, TimeZone::UTC, Timestamp::constant(1_700_000_000, 0));
     let document = match route.is_timed() {
         true => wearer.latest_sample(route.name),
-        false => wearer.documents(route.name, date(2023, 2, 1), date(2023, 2, 28)).into_iter().next(),
+        false => wearer
+            .documents(route.name, date(2023, 2, 1), date(2023, 2, 28))
+            .into_iter()
+            .next(),
     };
     document.unwrap_or_else(|| json!({}))
 }
@@ -46,7 +55,9 @@ fn record(route: &Route, mut document: Value, index: usize, day: Date) -> Value 
             "timestamp" | "bedtime_start" | "start_datetime" | "start_time" => {
                 *value = format!("{dated}T00:00:00.000+00:00").into();
             }
-            "bedtime_end" | "end_datetime" | "end_time" => *value = format!("{dated}T08:00:00.000+00:00").into(),
+            "bedtime_end" | "end_datetime" | "end_time" => {
+                *value = format!("{dated}T08:00:00.000+00:00").into()
+            }
             _ => {}
         }
     }

@@ -12,9 +12,11 @@ impl Wearer {
     /// The days until the next period begins, which is 0 on its first day.
     fn days_to_period(&self, day: Date) -> Option<i64> {
         let number = day_number(day);
-        let start = |cycle: i64| cycle * MEAN_DAYS + Dice::new(self.seed, "period", cycle).between(0, 3);
+        let start =
+            |cycle: i64| cycle * MEAN_DAYS + Dice::new(self.seed, "period", cycle).between(0, 3);
         let starts = (number.div_euclid(MEAN_DAYS)..).map(start);
-        self.has_cycle.then(|| starts.map(|start| start - number).find(|days| *days >= 0))?
+        self.has_cycle
+            .then(|| starts.map(|start| start - number).find(|days| *days >= 0))?
     }
 
     pub(super) fn begins_a_period(&self, day: Date) -> bool {
@@ -23,6 +25,7 @@ impl Wearer {
 
     /// Whether the night that ends on `day` is in the warm phase.
     pub(super) fn is_luteal(&self, day: Date) -> bool {
-        self.days_to_period(day).is_some_and(|days| (1..=WARM_DAYS).contains(&days))
+        self.days_to_period(day)
+            .is_some_and(|days| (1..=WARM_DAYS).contains(&days))
     }
 }

@@ -13,10 +13,15 @@ pub(super) struct Dice(Pcg64Mcg);
 
 impl Dice {
     pub fn new(seed: u64, topic: &str, index: i64) -> Self {
-        // FNV-1a, because the standard hasher may change between compilers and take the demo with it.
-        let bytes = topic.bytes().chain(seed.to_le_bytes()).chain(index.to_le_bytes());
-        let hash =
-            bytes.fold(0xcbf2_9ce4_8422_2325, |hash, byte| (hash ^ u64::from(byte)).wrapping_mul(0x100_0000_01b3));
+        // FNV-1a, because the standard hasher may change between compilers and take the demo with
+        // it.
+        let bytes = topic
+            .bytes()
+            .chain(seed.to_le_bytes())
+            .chain(index.to_le_bytes());
+        let hash = bytes.fold(0xcbf2_9ce4_8422_2325, |hash, byte| {
+            (hash ^ u64::from(byte)).wrapping_mul(0x100_0000_01b3)
+        });
         Self(Pcg64Mcg::seed_from_u64(hash))
     }
 
@@ -59,7 +64,15 @@ pub(super) fn id(seed: u64, topic: &str, day: Date) -> String {
     let number = day_number(day);
     let mut dice = Dice::new(seed, topic, number);
     let mut hex = |digits: usize| format!("{:0digits$x}", dice.between(0, (1 << (4 * digits)) - 1));
-    format!("{}-{}-4{}-8{}-{}{:04x}", hex(8), hex(4), hex(3), hex(3), hex(8), number & 0xffff)
+    format!(
+        "{}-{}-4{}-8{}-{}{:04x}",
+        hex(8),
+        hex(4),
+        hex(3),
+        hex(3),
+        hex(8),
+        number & 0xffff
+    )
 }
 
 pub(super) fn day_of_id(id: &str) -> Option<Date> {

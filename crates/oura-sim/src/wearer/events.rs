@@ -10,7 +10,9 @@ use super::{Wearer, after, rounded, series, stamp};
 
 impl Wearer {
     pub(super) fn workout_document(&self, day: Date) -> Option<Value> {
-        let workout = self.workout(day).filter(|workout| self.has_happened(&workout.end()))?;
+        let workout = self
+            .workout(day)
+            .filter(|workout| self.has_happened(&workout.end()))?;
         let minutes = workout.minutes as f64;
         let metres_a_minute = match workout.activity {
             "running" => Some(19.0 * workout.met),
@@ -47,10 +49,16 @@ impl Wearer {
         }
         let body = self.body(day);
         let mut measured = |mean: f64, sd: f64| {
-            let items: Vec<f64> = (0..readings).map(|_| dice.normal(mean, sd).round().max(0.0) + 0.0).collect();
+            let items: Vec<f64> = (0..readings)
+                .map(|_| dice.normal(mean, sd).round().max(0.0) + 0.0)
+                .collect();
             series(&start, 5.0, items)
         };
-        let (pulse, hrv, motion) = (measured(body.pulse + 8.0, 1.5), measured(body.hrv, 4.0), measured(0.0, 3.0));
+        let (pulse, hrv, motion) = (
+            measured(body.pulse + 8.0, 1.5),
+            measured(body.hrv, 4.0),
+            measured(0.0, 3.0),
+        );
         Some(json!({
             "id": self.id("session", day),
             "day": day.to_string(),
@@ -68,7 +76,8 @@ impl Wearer {
         let mut dice = self.dice("tags", day);
         let habits = self.habits(day);
         let at = |hour: i64| self.clock(day, hour * 60);
-        // The app stamps a tag for the whole day with 00:00:00. A last drink can fall after midnight.
+        // The app stamps a tag for the whole day with 00:00:00. A last drink can fall after
+        // midnight.
         let drink = match dice.between(0, 3) {
             0 => at(0),
             1 => after(&self.bedtime(shift(day, 1)).start, -20 * 60 - 1),
@@ -79,24 +88,53 @@ impl Wearer {
         let noted = dice.chance(0.01) && self.wears_ring(day);
         let tags = [
             (habits.alcohol, Some("tag_sleep_alcohol"), drink, None),
-            (habits.late_caffeine, Some("tag_generic_caffeine"), at(16), None),
+            (
+                habits.late_caffeine,
+                Some("tag_generic_caffeine"),
+                at(16),
+                None,
+            ),
             (habits.late_meal, Some("tag_sleep_latemeal"), at(21), None),
             (habits.sauna, Some("tag_sleep_sauna"), at(16), None),
             (habits.magnesium, Some("Magnesium"), at(0), None),
             (habits.board_games, Some("Board games"), at(19), None),
             (self.flies(day), Some("tag_generic_airplane"), at(12), None),
-            (day == *illness.start(), Some("tag_generic_sick"), at(0), Some(recovered)),
-            (self.begins_a_period(day), Some("tag_generic_period"), at(0), None),
+            (
+                day == *illness.start(),
+                Some("tag_generic_sick"),
+                at(0),
+                Some(recovered),
+            ),
+            (
+                self.begins_a_period(day),
+                Some("tag_generic_period"),
+                at(0),
+                None,
+            ),
             (noted, None, at(19), None),
         ];
-        let made = tags.into_iter().filter(|(happens, _, start, _)| *happens && self.has_happened(start));
-        made.map(|(_, name, start, end)| self.tag(day, name, &start, end.as_ref())).collect()
+        let made = tags
+            .into_iter()
+            .filter(|(happens, _, start, _)| *happens && self.has_happened(start));
+        made.map(|(_, name, start, end)| self.tag(day, name, &start, end.as_ref()))
+            .collect()
     }
 
-    /// `name` is one of Oura's codes, or the wearer's own word. Without one, the tag is only a comment.
-    fn tag(&self, day: Date, name: Option<&str>, start: &ZonedDateTime, end: Option<&ZonedDateTime>) -> Value {
+    /// `name` is one of Oura's codes, or the wearer's own word. Without one, the tag is only a
+    /// comment.
+    fn tag(
+        &self,
+        day: Date,
+        name: Option<&str>,
+        start: &ZonedDateTime,
+        end: Option<&ZonedDateTime>,
+    ) -> Value {
         let custom_name = name.filter(|name| !name.starts_with("tag_"));
-        let code = if custom_name.is_some() { Some("custom") } else { name };
+        let code = if custom_name.is_some() {
+            Some("custom")
+        } else {
+            name
+        };
         json!({
             "id": self.id(name.unwrap_or("comment"), day),
             "tag_type_code": code,

@@ -1,4 +1,5 @@
-//! The spreadsheet that the wearer keeps. It follows from their days, and changes nothing that the ring records.
+//! The spreadsheet that the wearer keeps. It follows from their days, and changes nothing that the
+//! ring records.
 
 use std::fmt::Write;
 
@@ -29,14 +30,27 @@ impl Wearer {
         let mut dice = self.dice("journal", day);
         let in_bed = self.bedtime(day).minutes;
         // The third cup is the late one, which the wearer also tags.
-        let coffees = if self.habits(day).late_caffeine { dice.between(3, 4) } else { dice.pick([0, 1, 1, 2, 2]) };
-        let has_migraine = dice.chance(if in_bed < SHORT_NIGHT_MINUTES { 0.4 } else { 0.04 });
-        let spirits = 0.3 * wander(self.seed, "spirits", day, 18) + 0.35 * (in_bed as f64 / 60.0 - 8.0);
+        let coffees = if self.habits(day).late_caffeine {
+            dice.between(3, 4)
+        } else {
+            dice.pick([0, 1, 1, 2, 2])
+        };
+        let has_migraine = dice.chance(if in_bed < SHORT_NIGHT_MINUTES {
+            0.4
+        } else {
+            0.04
+        });
+        let spirits =
+            0.3 * wander(self.seed, "spirits", day, 18) + 0.35 * (in_bed as f64 / 60.0 - 8.0);
         let setbacks = f64::from(has_migraine) + 1.5 * self.sickness(day);
-        let mood = dice.normal(3.6 + spirits - setbacks, 0.6).round().clamp(1.0, 5.0);
+        let mood = dice
+            .normal(3.6 + spirits - setbacks, 0.6)
+            .round()
+            .clamp(1.0, 5.0);
         let weight = dice.normal(74.5 + 0.9 * wander(self.seed, "weight", day, 120), 0.3);
         let note = format!("Read {} pages", dice.between(10, 400));
-        let written = |is_written: bool, text: String| if is_written { text } else { String::new() };
+        let written =
+            |is_written: bool, text: String| if is_written { text } else { String::new() };
         [
             written(coffees > 0, coffees.to_string()),
             written(dice.chance(0.92), mood.to_string()),

@@ -1,7 +1,7 @@
 //! A seeded wearer whose life is written out as Oura's documents.
 //!
-//! `life` decides what happens on a day and what it does to the body. The other modules only describe that, which is
-//! why the collections agree with one another.
+//! `life` decides what happens on a day and what it does to the body. The other modules only
+//! describe that, which is why the collections agree with one another.
 
 mod activity;
 mod cycle;
@@ -71,7 +71,10 @@ impl Wearer {
 
     /// The same person with a menstrual cycle, who tags the first day of each period.
     pub fn with_cycle(self) -> Self {
-        Self { has_cycle: true, ..self }
+        Self {
+            has_cycle: true,
+            ..self
+        }
     }
 
     /// The fields that take longest to make.
@@ -79,18 +82,30 @@ impl Wearer {
 
     /// With null for those in sleep and activity, for a caller who will not read them.
     pub fn without_series(self) -> Self {
-        Self { has_series: false, ..self }
+        Self {
+            has_series: false,
+            ..self
+        }
     }
 
-    /// With so many evenly spaced heart-rate samples on every day, or with `None` the ring's uneven density.
+    /// With so many evenly spaced heart-rate samples on every day, or with `None` the ring's uneven
+    /// density.
     pub fn with_even_pulse(self, samples: Option<u16>) -> Self {
-        Self { even_pulse: samples, ..self }
+        Self {
+            even_pulse: samples,
+            ..self
+        }
     }
 
     /// Without the series, unless a request for `fields` needs them. No fields means all.
     pub fn for_fields(&self, fields: &[&str]) -> Self {
-        let is_wanted = fields.is_empty() || fields.iter().any(|field| Self::SERIES.contains(field));
-        if is_wanted { self.clone() } else { self.clone().without_series() }
+        let is_wanted =
+            fields.is_empty() || fields.iter().any(|field| Self::SERIES.contains(field));
+        if is_wanted {
+            self.clone()
+        } else {
+            self.clone().without_series()
+        }
     }
 
     pub fn first_day(&self) -> Date {
@@ -103,20 +118,29 @@ impl Wearer {
 
     /// The documents that the days from `first` to `last` gave rise to, oldest first.
     ///
-    /// An evening nap or a drink after midnight is dated the next day, and an illness is listed under the day it
-    /// began, so ask for a margin and filter.
+    /// An evening nap or a drink after midnight is dated the next day, and an illness is listed
+    /// under the day it began, so ask for a margin and filter.
     pub fn documents(&self, route: &str, first: Date, last: Date) -> Vec<Value> {
         if route == "ring_configuration" {
             return self.rings();
         }
-        self.days(first, last).flat_map(|day| self.documents_of(route, day)).collect()
+        self.days(first, last)
+            .flat_map(|day| self.documents_of(route, day))
+            .collect()
     }
 
-    /// The rows of `heartrate` or `ring_battery_level` from `start` to `end`, both included, oldest first.
+    /// The rows of `heartrate` or `ring_battery_level` from `start` to `end`, both included, oldest
+    /// first.
     pub fn samples(&self, route: &str, start: Timestamp, end: Timestamp) -> Vec<Value> {
         match route {
-            "heartrate" => self.pulses(start, end).into_iter().map(Value::from).collect(),
-            "ring_battery_level" => self.battery(self.days_around(start, end), start..=end.min(self.now)),
+            "heartrate" => self
+                .pulses(start, end)
+                .into_iter()
+                .map(Value::from)
+                .collect(),
+            "ring_battery_level" => {
+                self.battery(self.days_around(start, end), start..=end.min(self.now))
+            }
             _ => Vec::new(),
         }
     }
@@ -139,7 +163,9 @@ impl Wearer {
 
     pub fn document(&self, route: &str, id: &str) -> Option<Value> {
         let day = dice::day_of_id(id)?;
-        self.documents(route, day, day).into_iter().find(|document| document["id"] == id)
+        self.documents(route, day, day)
+            .into_iter()
+            .find(|document| document["id"] == id)
     }
 
     pub fn personal_info(&self) -> Value {
@@ -177,7 +203,10 @@ impl Wearer {
     fn days(&self, first: Date, last: Date) -> impl Iterator<Item = Date> {
         // Abroad, the wearer can be a day ahead of home.
         let last = last.min(shift(self.today, 1));
-        first.max(self.first_day).series(1.day()).take_while(move |day| *day <= last)
+        first
+            .max(self.first_day)
+            .series(1.day())
+            .take_while(move |day| *day <= last)
     }
 
     fn dice(&self, topic: &str, day: Date) -> Dice {

@@ -1,4 +1,5 @@
-//! Oura's daily scores and estimates. Its formulas are not public: these only move the way the real ones do.
+//! Oura's daily scores and estimates. Its formulas are not public: these only move the way the real
+//! ones do.
 
 use jiff::civil::{Date, Weekday};
 use serde_json::{Value, json};
@@ -17,17 +18,42 @@ impl Wearer {
     pub(super) fn daily_sleep(&self, day: Date) -> Option<Value> {
         let night = self.night(day)?;
         let minutes = |seconds: i64| seconds as f64 / 60.0;
-        let restfulness = self.dice("restfulness", day).normal(80.0 - 25.0 * self.sickness(day), 7.0);
+        let restfulness = self
+            .dice("restfulness", day)
+            .normal(80.0 - 25.0 * self.sickness(day), 7.0);
         let contributors = [
-            ("deep_sleep", 0.1, rating(minutes(night.seconds(DEEP)) * 1.05)),
-            ("efficiency", 0.1, rating(100.0 - 2.2 * (96.0 - night.efficiency()))),
-            ("latency", 0.1, rating(98.0 - 1.6 * (minutes(night.latency()) - 14.0).abs())),
+            (
+                "deep_sleep",
+                0.1,
+                rating(minutes(night.seconds(DEEP)) * 1.05),
+            ),
+            (
+                "efficiency",
+                0.1,
+                rating(100.0 - 2.2 * (96.0 - night.efficiency())),
+            ),
+            (
+                "latency",
+                0.1,
+                rating(98.0 - 1.6 * (minutes(night.latency()) - 14.0).abs()),
+            ),
             ("rem_sleep", 0.1, rating(minutes(night.seconds(REM)) * 0.85)),
             ("restfulness", 0.15, rating(restfulness)),
-            ("timing", 0.1, rating(100.0 - 22.0 * (self.bedtime(day).hour + 0.7).max(0.0))),
-            ("total_sleep", 0.35, rating(100.0 - 0.3 * (510.0 - minutes(night.asleep())))),
+            (
+                "timing",
+                0.1,
+                rating(100.0 - 22.0 * (self.bedtime(day).hour + 0.7).max(0.0)),
+            ),
+            (
+                "total_sleep",
+                0.35,
+                rating(100.0 - 0.3 * (510.0 - minutes(night.asleep()))),
+            ),
         ];
-        let score: f64 = contributors.iter().map(|(_, weight, rating)| weight * *rating as f64).sum();
+        let score: f64 = contributors
+            .iter()
+            .map(|(_, weight, rating)| weight * *rating as f64)
+            .sum();
         Some(json!({
             "id": self.id("daily_sleep", day),
             "contributors": contributors.iter().map(|(name, _, rating)| (*name, *rating)).collect::<Value>(),
@@ -45,8 +71,14 @@ impl Wearer {
         let pulse = body.pulse - body.usual_pulse;
         let extra_hours = night.asleep() as f64 / 3600.0 - 7.2;
         let fever = (body.temperature.abs() - 0.25).max(0.0);
-        let score = dice.normal(82.0 + 20.0 * hrv - 1.2 * pulse + 2.5 * extra_hours - 12.0 * fever, 2.0);
-        let recent_temperature = (0..3).map(|back| self.body(shift(day, -back)).temperature).sum::<f64>() / 3.0;
+        let score = dice.normal(
+            82.0 + 20.0 * hrv - 1.2 * pulse + 2.5 * extra_hours - 12.0 * fever,
+            2.0,
+        );
+        let recent_temperature = (0..3)
+            .map(|back| self.body(shift(day, -back)).temperature)
+            .sum::<f64>()
+            / 3.0;
         let trained = f64::from(self.workout(shift(day, -1)).is_some());
         json!({
             "contributors": {
@@ -75,10 +107,26 @@ impl Wearer {
 
     pub(super) fn daily_resilience(&self, day: Date) -> Option<Value> {
         self.has_woken(day)?;
-        let part = |topic| rounded((55.0 + 9.0 * wander(self.seed, topic, day, 25)).clamp(5.0, 95.0), 1);
-        let parts = [part("sleep recovery"), part("day recovery"), part("stress load")];
-        let levels = [(45.0, "limited"), (52.0, "adequate"), (59.0, "solid"), (66.0, "strong")];
-        let level = levels.iter().find(|(below, _)| parts.iter().sum::<f64>() / 3.0 < *below);
+        let part = |topic| {
+            rounded(
+                (55.0 + 9.0 * wander(self.seed, topic, day, 25)).clamp(5.0, 95.0),
+                1,
+            )
+        };
+        let parts = [
+            part("sleep recovery"),
+            part("day recovery"),
+            part("stress load"),
+        ];
+        let levels = [
+            (45.0, "limited"),
+            (52.0, "adequate"),
+            (59.0, "solid"),
+            (66.0, "strong"),
+        ];
+        let level = levels
+            .iter()
+            .find(|(below, _)| parts.iter().sum::<f64>() / 3.0 < *below);
         Some(json!({
             "id": self.id("daily_resilience", day),
             "day": day.to_string(),
@@ -101,14 +149,19 @@ impl Wearer {
     }
 
     pub(super) fn daily_stress(&self, day: Date) -> Option<Value> {
-        let elapsed = self.now.duration_since(self.bedtime(day).end().timestamp()).as_secs_f64();
+        let elapsed = self
+            .now
+            .duration_since(self.bedtime(day).end().timestamp())
+            .as_secs_f64();
         let share_of_day = (elapsed / (15.0 * 3600.0)).min(1.0);
         if !self.wears_ring(day) || share_of_day <= 0.0 {
             return None;
         }
         let mut dice = self.dice("stress", day);
-        let pressure = if is_weekend(day) { -0.4 } else { 0.15 } + 0.2 * wander(self.seed, "work", day, 14);
-        let mut quarters = |centre: f64| (dice.normal(centre, 0.5).exp().min(30.0) * share_of_day) as i64;
+        let pressure =
+            if is_weekend(day) { -0.4 } else { 0.15 } + 0.2 * wander(self.seed, "work", day, 14);
+        let mut quarters =
+            |centre: f64| (dice.normal(centre, 0.5).exp().min(30.0) * share_of_day) as i64;
         let (stress, recovery) = (quarters(1.7 + pressure), quarters(1.5 - pressure));
         let summary = match stress - recovery {
             7.. => "stressful",
@@ -126,7 +179,9 @@ impl Wearer {
 
     pub(super) fn cardiovascular_age(&self, day: Date) -> Option<Value> {
         self.has_woken(day)?;
-        let age = self.dice("arteries", day).normal(36.0 + wander(self.seed, "arteries drift", day, 40), 0.8);
+        let age = self
+            .dice("arteries", day)
+            .normal(36.0 + wander(self.seed, "arteries drift", day, 40), 0.8);
         Some(json!({
             "id": self.id("daily_cardiovascular_age", day),
             "day": day.to_string(),

@@ -1,4 +1,5 @@
-//! Sleep periods: nights, naps and fragments, each built from 30-second stages so that its totals add up.
+//! Sleep periods: nights, naps and fragments, each built from 30-second stages so that its totals
+//! add up.
 
 use std::ops::Range;
 
@@ -30,21 +31,41 @@ pub(super) struct Period {
 }
 
 impl Period {
-    fn new(kind: &'static str, start: ZonedDateTime, stages: Vec<u8>, body: Option<&Body>, dice: &mut Dice) -> Self {
+    fn new(
+        kind: &'static str,
+        start: ZonedDateTime,
+        stages: Vec<u8>,
+        body: Option<&Body>,
+        dice: &mut Dice,
+    ) -> Self {
         let (mut pulse, mut hrv) = (Vec::new(), Vec::new());
         if let Some(body) = body {
             let readings = stages.len().div_ceil(10);
             for index in 0..readings {
-                // The pulse sinks towards its low point, and HRV rises as it does. Their means stay where they are.
+                // The pulse sinks towards its low point, and HRV rises as it does. Their means stay
+                // where they are.
                 let elapsed = index as f64 / readings as f64;
-                let side = if elapsed < body.low_point { body.low_point } else { 1.0 - body.low_point };
-                let dip = ((elapsed - body.low_point) / side * std::f64::consts::FRAC_PI_2).cos() - 0.64;
+                let side = if elapsed < body.low_point {
+                    body.low_point
+                } else {
+                    1.0 - body.low_point
+                };
+                let dip =
+                    ((elapsed - body.low_point) / side * std::f64::consts::FRAC_PI_2).cos() - 0.64;
                 let read = index > 0 && !dice.chance(0.02);
                 pulse.push(read.then(|| dice.normal(body.pulse - 6.0 * dip, 1.1).round()));
-                hrv.push(read.then(|| (body.hrv * dice.normal(0.25 * dip - 0.015, 0.15).exp()).round()));
+                hrv.push(
+                    read.then(|| (body.hrv * dice.normal(0.25 * dip - 0.015, 0.15).exp()).round()),
+                );
             }
         }
-        Self { kind, start, stages, pulse, hrv }
+        Self {
+            kind,
+            start,
+            stages,
+            pulse,
+            hrv,
+        }
     }
 
     /// The ring's record of only these epochs, which begin at a multiple of five minutes.
@@ -76,7 +97,11 @@ impl Period {
     }
 
     pub fn latency(&self) -> i64 {
-        self.stages.iter().take_while(|stage| **stage == AWAKE).count() as i64 * 30
+        self.stages
+            .iter()
+            .take_while(|stage| **stage == AWAKE)
+            .count() as i64
+            * 30
     }
 
     pub fn efficiency(&self) -> f64 {
@@ -93,7 +118,11 @@ impl Wearer {
         let bedtime = self.bedtime(day);
         let mut dice = self.dice("night", day);
         let epochs = bedtime.minutes as usize * 2;
-        let rem_share = if self.habits(shift(day, -1)).alcohol { 0.8 } else { 1.0 };
+        let rem_share = if self.habits(shift(day, -1)).alcohol {
+            0.8
+        } else {
+            1.0
+        };
         let mut stages = vec![AWAKE; bedtime.latency_minutes as usize * 2];
         let mut cycle = 0.0_f64;
         while stages.len() < epochs {
@@ -103,7 +132,10 @@ impl Wearer {
                 (DEEP, dice.normal(36.0 * 0.58_f64.powf(cycle), 6.0)),
                 (LIGHT, dice.normal(24.0, 6.0)),
                 (REM, rem_share * dice.normal(11.0 + 5.5 * cycle, 5.0)),
-                (AWAKE, dice.normal(1.4, 0.7).exp() + 8.0 * self.sickness(day) + bedtime.unrest()),
+                (
+                    AWAKE,
+                    dice.normal(1.4, 0.7).exp() + 8.0 * self.sickness(day) + bedtime.unrest(),
+                ),
             ];
             for (stage, length) in minutes {
                 stages.extend(std::iter::repeat_n(stage, (length * 2.0).max(0.0) as usize));
@@ -115,7 +147,13 @@ impl Wearer {
         if let Some(up) = self.break_in_night(day, epochs) {
             stages[up].fill(AWAKE);
         }
-        Some(Period::new("long_sleep", bedtime.start, stages, Some(&self.body(day)), &mut dice))
+        Some(Period::new(
+            "long_sleep",
+            bedtime.start,
+            stages,
+            Some(&self.body(day)),
+            &mut dice,
+        ))
     }
 
     /// The epochs for which the wearer gets up in the night, which happens about five times a year.
@@ -129,13 +167,16 @@ impl Wearer {
     /// The periods in which the ring records that night. A break makes two of it.
     fn recordings(&self, day: Date, night: &Period) -> Vec<Period> {
         match self.break_in_night(day, night.stages.len()) {
-            Some(up) => vec![night.part(night.kind, 0..up.start), night.part(night.kind, up.end..night.stages.len())],
+            Some(up) => vec![
+                night.part(night.kind, 0..up.start),
+                night.part(night.kind, up.end..night.stages.len()),
+            ],
             None => vec![night.clone()],
         }
     }
 
-    /// Now and then Oura lists some of a night a second time: nearly all of it, a short sleep within it, or its last
-    /// minutes with a lie-in after them.
+    /// Now and then Oura lists some of a night a second time: nearly all of it, a short sleep
+    /// within it, or its last minutes with a lie-in after them.
     fn second_recording(&self, day: Date, night: &Period) -> Option<Period> {
         let mut dice = self.dice("second recording", day);
         let epochs = night.stages.len();
@@ -154,7 +195,8 @@ impl Wearer {
 
     /// The night that ends on `day`, once it is over.
     pub(super) fn night(&self, day: Date) -> Option<Period> {
-        self.night_in_progress(day).filter(|night| self.has_happened(&night.end()))
+        self.night_in_progress(day)
+            .filter(|night| self.has_happened(&night.end()))
     }
 
     /// Naps and fragments that begin on `day`.
@@ -166,14 +208,39 @@ impl Wearer {
         let body = self.body(day);
         let mut periods = Vec::new();
         let mut add = |kind, minute, awake: usize, asleep: i64, body, dice: &mut Dice| {
-            let stages = [vec![AWAKE; awake * 2], vec![LIGHT; asleep as usize * 2], vec![AWAKE; 2]].concat();
-            periods.push(Period::new(kind, self.clock(day, minute), stages, body, dice));
+            let stages = [
+                vec![AWAKE; awake * 2],
+                vec![LIGHT; asleep as usize * 2],
+                vec![AWAKE; 2],
+            ]
+            .concat();
+            periods.push(Period::new(
+                kind,
+                self.clock(day, minute),
+                stages,
+                body,
+                dice,
+            ));
         };
         if dice.chance(if is_weekend(day) { 0.12 } else { 0.02 } + self.sickness(day)) {
-            add("sleep", 14 * 60 + dice.between(0, 60), 6, dice.between(20, 60), Some(&body), &mut dice);
+            add(
+                "sleep",
+                14 * 60 + dice.between(0, 60),
+                6,
+                dice.between(20, 60),
+                Some(&body),
+                &mut dice,
+            );
         }
         if dice.chance(0.012) {
-            add("late_nap", 18 * 60 + 50, 5, dice.between(18, 35), Some(&body), &mut dice);
+            add(
+                "late_nap",
+                18 * 60 + 50,
+                5,
+                dice.between(18, 35),
+                Some(&body),
+                &mut dice,
+            );
         }
         if dice.chance(0.08) {
             let kind = dice.pick(["sleep", "sleep", "sleep", "sleep", "rest", "deleted"]);
@@ -184,16 +251,29 @@ impl Wearer {
 
     pub(super) fn sleep_documents(&self, day: Date) -> Vec<Value> {
         let night = self.night(day);
-        let mut periods = night.as_ref().map(|night| self.recordings(day, night)).unwrap_or_default();
+        let mut periods = night
+            .as_ref()
+            .map(|night| self.recordings(day, night))
+            .unwrap_or_default();
         if let [whole] = &periods[..] {
             periods.extend(self.second_recording(day, whole));
         }
         let periods = periods.into_iter().chain(self.short_sleeps(day));
-        let finished = periods.enumerate().filter(|(_, period)| self.has_happened(&period.end()));
-        finished.map(|(index, period)| self.sleep_document(day, index, &period, night.as_ref())).collect()
+        let finished = periods
+            .enumerate()
+            .filter(|(_, period)| self.has_happened(&period.end()));
+        finished
+            .map(|(index, period)| self.sleep_document(day, index, &period, night.as_ref()))
+            .collect()
     }
 
-    fn sleep_document(&self, day: Date, index: usize, period: &Period, night: Option<&Period>) -> Value {
+    fn sleep_document(
+        &self,
+        day: Date,
+        index: usize,
+        period: &Period,
+        night: Option<&Period>,
+    ) -> Value {
         let mut dice = self.dice("movement", day);
         let is_night = period.kind == "long_sleep";
         let measured = !period.pulse.is_empty();
@@ -205,10 +285,19 @@ impl Wearer {
                 _ => '1',
             })
             .collect();
-        let restless = movement.as_bytes().windows(2).filter(|pair| pair[0] == b'1' && pair[1] != b'1').count();
-        let five_minutes: String = period.stages.chunks(10).map(|chunk| char::from(chunk[chunk.len() / 2])).collect();
-        let readings =
-            |items: &[Option<f64>]| (measured && self.has_series).then(|| series(&period.start, 300.0, items));
+        let restless = movement
+            .as_bytes()
+            .windows(2)
+            .filter(|pair| pair[0] == b'1' && pair[1] != b'1')
+            .count();
+        let five_minutes: String = period
+            .stages
+            .chunks(10)
+            .map(|chunk| char::from(chunk[chunk.len() / 2]))
+            .collect();
+        let readings = |items: &[Option<f64>]| {
+            (measured && self.has_series).then(|| series(&period.start, 300.0, items))
+        };
         json!({
             "id": self.id(&format!("sleep {index}"), day),
             "average_breath": measured.then(|| (self.body(day).breath * 8.0).round() / 8.0),

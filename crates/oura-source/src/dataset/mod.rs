@@ -1,7 +1,7 @@
 //! The wearer's data, read once and kept in the form that questions need. It is in memory only.
 //!
-//! What is kept is data, and never a reply. It is dropped after `OURA_MCP_CACHE_SECONDS`, when memory runs short, and
-//! as soon as the sign-in or the history's file changes.
+//! What is kept is data, and never a reply. It is dropped after `OURA_MCP_CACHE_SECONDS`, when
+//! memory runs short, and as soon as the sign-in or the history's file changes.
 //!
 //! A part of the dataset holds one route over an interval of days, with the fields of every metric
 //! but those that need a night's series. A call takes what it can of its range from parts that are
@@ -36,7 +36,8 @@ const DOCUMENTS_MIB: u64 = 16;
 /// A ring holds about so much until it is synced.
 const UNSYNCED: SignedDuration = SignedDuration::from_hours(7 * 24);
 
-/// Whose data it is. It is in every key, so that a call still running for an old account cannot feed a new one.
+/// Whose data it is. It is in every key, so that a call still running for an old account cannot
+/// feed a new one.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum Identity {
     Account(String),
@@ -70,7 +71,8 @@ impl Dataset {
         }
     }
 
-    /// Drops all that is another's. Without an `identity` that is everything, and the call keeps nothing either.
+    /// Drops all that is another's. Without an `identity` that is everything, and the call keeps
+    /// nothing either.
     pub async fn of(&self, identity: Option<Identity>, now: Timestamp) -> Option<Kept<'_>> {
         let previous = {
             let mut current = self.identity.lock();
@@ -78,20 +80,31 @@ impl Dataset {
         };
         if previous.is_some() && previous != identity {
             tracing::debug!("the source has changed, so what was kept of it is dropped");
-            tokio::join!(self.records.clear(), self.pulse.clear(), self.documents.clear());
+            tokio::join!(
+                self.records.clear(),
+                self.pulse.clear(),
+                self.documents.clear()
+            );
         }
         if self.life.is_zero() {
             return None;
         }
-        Some(Kept { dataset: self, asker: Asker { identity: identity?, now } })
+        Some(Kept {
+            dataset: self,
+            asker: Asker {
+                identity: identity?,
+                now,
+            },
+        })
     }
 }
 
 impl Kept<'_> {
-    /// Whether a sync may since have added to what was kept of a range with this `end`. Joined with a newer part, such a
-    /// one would leave a gap that Oura's own data never had.
+    /// Whether a sync may since have added to what was kept of a range with this `end`. Joined with
+    /// a newer part, such a one would leave a gap that Oura's own data never had.
     pub fn may_have_synced(&self, end: Timestamp) -> bool {
-        matches!(self.asker.identity, Identity::Account(_)) && self.asker.now.duration_since(end) < UNSYNCED
+        matches!(self.asker.identity, Identity::Account(_))
+            && self.asker.now.duration_since(end) < UNSYNCED
     }
 
     /// What `load` gave for the same list before, or else gives now.
@@ -101,7 +114,13 @@ impl Kept<'_> {
         load: impl Future<Output = Result<Documents, SourceError>>,
     ) -> Result<Documents, SourceError> {
         let kind = (collection, window, fields.to_vec());
-        Ok(Documents::clone(&*self.dataset.documents.get_or_load(&self.asker, kind, Interval::ALL, load).await?))
+        Ok(Documents::clone(
+            &*self
+                .dataset
+                .documents
+                .get_or_load(&self.asker, kind, Interval::ALL, load)
+                .await?,
+        ))
     }
 }
 

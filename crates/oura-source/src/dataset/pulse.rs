@@ -1,4 +1,5 @@
-//! Heart rate, kept packed. A year of the densest takes about 9 MiB, where its documents would take 90.
+//! Heart rate, kept packed. A year of the densest takes about 9 MiB, where its documents would take
+//! 90.
 
 use std::io::{Read, Write};
 
@@ -33,15 +34,28 @@ pub struct Block {
 impl Weighed for Part {
     fn bytes(&self) -> usize {
         self.pulse.as_ref().map_or(0, Pulse::bytes)
-            + self.documents.iter().map(|block| block.deflated.len()).sum::<usize>()
+            + self
+                .documents
+                .iter()
+                .map(|block| block.deflated.len())
+                .sum::<usize>()
     }
 }
 
 impl Part {
     pub fn documents_of(&self, seconds: Interval) -> Result<Vec<Document>, Error> {
         let mut documents = Vec::new();
-        for block in self.documents.iter().filter(|block| block.seconds.overlaps(seconds)) {
-            documents.extend(block.unpack()?.into_iter().filter(|document| seconds.contains(second_of(document))));
+        for block in self
+            .documents
+            .iter()
+            .filter(|block| block.seconds.overlaps(seconds))
+        {
+            documents.extend(
+                block
+                    .unpack()?
+                    .into_iter()
+                    .filter(|document| seconds.contains(second_of(document))),
+            );
         }
         Ok(documents)
     }
@@ -70,11 +84,19 @@ impl Block {
     pub fn all(documents: &[Document]) -> Vec<Self> {
         let mut encoder = DeflateEncoder::new(Vec::new(), Compression::new(2));
         let block = |documents: &[Document]| {
-            let array = format!("[{}]", Vec::from_iter(documents.iter().map(Document::json)).join(","));
+            let array = format!(
+                "[{}]",
+                Vec::from_iter(documents.iter().map(Document::json)).join(",")
+            );
             // Writing to memory cannot fail.
-            let deflated = encoder.write_all(array.as_bytes()).and_then(|()| encoder.reset(Vec::new()));
+            let deflated = encoder
+                .write_all(array.as_bytes())
+                .and_then(|()| encoder.reset(Vec::new()));
             Self {
-                seconds: Interval { first: second_of(&documents[0]), last: second_of(&documents[documents.len() - 1]) },
+                seconds: Interval {
+                    first: second_of(&documents[0]),
+                    last: second_of(&documents[documents.len() - 1]),
+                },
                 deflated: deflated.unwrap_or_default().as_slice().into(),
             }
         };
@@ -82,11 +104,18 @@ impl Block {
     }
 
     fn unpack(&self) -> Result<Vec<Document>, Error> {
-        let unreadable =
-            Error::Unreadable(Unreadable { route: HEART_RATE.route, problem: "what was kept of it is damaged" });
+        let unreadable = Error::Unreadable(Unreadable {
+            route: HEART_RATE.route,
+            problem: "what was kept of it is damaged",
+        });
         let mut array = String::new();
-        DeflateDecoder::new(&self.deflated[..]).read_to_string(&mut array).map_err(|_| unreadable.clone())?;
+        DeflateDecoder::new(&self.deflated[..])
+            .read_to_string(&mut array)
+            .map_err(|_| unreadable.clone())?;
         let texts: Vec<Box<RawValue>> = serde_json::from_str(&array).map_err(|_| unreadable)?;
-        Ok(texts.into_iter().map(|json| Document::new(&HEART_RATE, json)).collect::<Result<_, _>>()?)
+        Ok(texts
+            .into_iter()
+            .map(|json| Document::new(&HEART_RATE, json))
+            .collect::<Result<_, _>>()?)
     }
 }

@@ -15,7 +15,8 @@ use crate::SourceError;
 const RECORD_BYTES: usize = 400;
 pub const UNEXPECTED_TYPE: &str = "a field has an unexpected type";
 
-/// A part has the fields of every metric, whichever was asked for, so that it also serves the next question.
+/// A part has the fields of every metric, whichever was asked for, so that it also serves the next
+/// question.
 #[derive(Clone, PartialEq, Eq, Hash)]
 pub(crate) struct Kind {
     pub route: Route,
@@ -37,21 +38,32 @@ impl Weighed for Part {
 impl Part {
     /// It is only ever shared from, and so has no use for the time of day.
     pub fn empty() -> Self {
-        Self { records: Records::new(EARLIEST_DAY.into()), bytes: 0 }
+        Self {
+            records: Records::new(EARLIEST_DAY.into()),
+            bytes: 0,
+        }
     }
 
     pub fn add(&mut self, route: Route, day: Date, json: &str) -> Result<(), SourceError> {
         self.bytes += RECORD_BYTES + json.len();
-        self.records.add(route, day, json).map_err(|error| match error.is_data() {
-            true => Error::Unreadable(Unreadable { route: route.name(), problem: UNEXPECTED_TYPE }).into(),
-            // Only the history gives text that has not been parsed before.
-            false => HistoryError::Damaged(error.to_string()).into(),
-        })
+        self.records
+            .add(route, day, json)
+            .map_err(|error| match error.is_data() {
+                true => Error::Unreadable(Unreadable {
+                    route: route.name(),
+                    problem: UNEXPECTED_TYPE,
+                })
+                .into(),
+                // Only the history gives text that has not been parsed before.
+                false => HistoryError::Damaged(error.to_string()).into(),
+            })
     }
 
     pub fn of(route: Route, documents: &Documents) -> Result<Self, SourceError> {
         let mut part = Self::empty();
-        documents.iter().try_for_each(|document| part.add(route, document.day(), document.json()))?;
+        documents
+            .iter()
+            .try_for_each(|document| part.add(route, document.day(), document.json()))?;
         Ok(part)
     }
 }

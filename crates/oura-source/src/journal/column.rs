@@ -4,7 +4,9 @@ use std::sync::Arc;
 
 use jiff::civil::Date;
 use oura_analysis::metric::{Definition, Kind, YES};
-use oura_analysis::{Metric, Series, Spread, Timing, is_about_the_cycle, names_a_period, starts_by_day_of_cycle};
+use oura_analysis::{
+    Metric, Series, Spread, Timing, is_about_the_cycle, names_a_period, starts_by_day_of_cycle,
+};
 use oura_core::sanitise::tag;
 use oura_core::{Days, days_between};
 use oura_history::journal::{self, Role};
@@ -12,7 +14,13 @@ use oura_history::journal::{self, Role};
 use super::File;
 
 pub const PREFIX: &str = "journal:";
-const DAY_OF_CYCLE: [&str; 5] = ["cycle_day", "day_of_cycle", "cycleday", "zyklustag", "jour_du_cycle"];
+const DAY_OF_CYCLE: [&str; 5] = [
+    "cycle_day",
+    "day_of_cycle",
+    "cycleday",
+    "zyklustag",
+    "jour_du_cycle",
+];
 const LEAST_DOUBTFUL_DAYS: i64 = 45;
 /// Whole numbers that spread less than this are counts or ratings.
 const WIDEST_COUNT_SD: f64 = 30.0;
@@ -37,7 +45,8 @@ struct Draft {
 }
 
 impl Column {
-    /// Columns that are alike and share no day are joined, as in a file for each year. Other namesakes get a number.
+    /// Columns that are alike and share no day are joined, as in a file for each year. Other
+    /// namesakes get a number.
     pub(super) fn all(files: &[File]) -> Vec<Self> {
         let mut drafts: Vec<Draft> = Vec::new();
         for (place, file) in files.iter().enumerate() {
@@ -45,7 +54,11 @@ impl Column {
                 for read in &table.columns {
                     add(
                         &mut drafts,
-                        Draft { read: read.clone(), files: vec![place], skipped_rows: table.skipped_rows },
+                        Draft {
+                            read: read.clone(),
+                            files: vec![place],
+                            skipped_rows: table.skipped_rows,
+                        },
                     );
                 }
             }
@@ -53,9 +66,19 @@ impl Column {
         drafts.into_iter().map(Self::new).collect()
     }
 
-    fn new(Draft { mut read, files, skipped_rows }: Draft) -> Self {
+    fn new(
+        Draft {
+            mut read,
+            files,
+            skipped_rows,
+        }: Draft,
+    ) -> Self {
         let mut values = std::mem::take(&mut read.values);
-        let timing = if read.is_morning { Timing::Night } else { Timing::Day };
+        let timing = if read.is_morning {
+            Timing::Night
+        } else {
+            Timing::Day
+        };
         let name = format!("{PREFIX}{}", read.name);
         let mut definition = if read.role == Role::Event {
             values = values.map(|(_, value)| YES * value);
@@ -68,7 +91,13 @@ impl Column {
         definition.group.clone_from(&read.group);
         let days = values.extent(Days::ALL).map_or(0, Days::count);
         definition.is_daily = 2 * values.points(Days::ALL).count() as i64 >= days;
-        Self { metric: definition.into_metric(), values: Arc::new(values), read, files, skipped_rows }
+        Self {
+            metric: definition.into_metric(),
+            values: Arc::new(values),
+            read,
+            files,
+            skipped_rows,
+        }
     }
 
     pub fn span(&self) -> Option<Days> {
@@ -77,17 +106,34 @@ impl Column {
 
     /// The days among `days` on which something was entered.
     pub fn entries(&self, days: Days) -> usize {
-        self.values.points(days).filter(|(_, value)| *value != 0.0 || !self.read.is_blank_none).count()
+        self.values
+            .points(days)
+            .filter(|(_, value)| *value != 0.0 || !self.read.is_blank_none)
+            .count()
     }
 
-    /// A sentence, if its entries begin far later than its file or end far sooner. It may not have been kept then, and yet
-    /// those days count as none.
+    /// A sentence, if its entries begin far later than its file or end far sooner. It may not have
+    /// been kept then, and yet those days count as none.
     pub fn doubtful_blanks(&self) -> Option<String> {
-        let span = self.span().filter(|_| self.read.is_blank_none && self.read.group.is_none())?;
-        let days = Vec::from_iter(self.values.points(span).filter(|(_, value)| *value != 0.0).map(|(day, _)| day));
-        let longest_pause = days.windows(2).map(|pair| days_between(pair[0], pair[1])).max()?;
-        let entered = Days { first: *days.first()?, last: *days.last()? };
-        let outside = days_between(span.first, entered.first).max(days_between(entered.last, span.last));
+        let span = self
+            .span()
+            .filter(|_| self.read.is_blank_none && self.read.group.is_none())?;
+        let days = Vec::from_iter(
+            self.values
+                .points(span)
+                .filter(|(_, value)| *value != 0.0)
+                .map(|(day, _)| day),
+        );
+        let longest_pause = days
+            .windows(2)
+            .map(|pair| days_between(pair[0], pair[1]))
+            .max()?;
+        let entered = Days {
+            first: *days.first()?,
+            last: *days.last()?,
+        };
+        let outside =
+            days_between(span.first, entered.first).max(days_between(entered.last, span.last));
         (outside > LEAST_DOUBTFUL_DAYS.max(2 * longest_pause)).then(|| {
             format!(
                 "{} has entries only for {entered}, and the file's other days count as {}. If it was not kept on those, ask \
@@ -123,8 +169,14 @@ impl Column {
     pub fn period_days(&self) -> Vec<Date> {
         let points = Vec::from_iter(self.values.points(Days::ALL));
         if names_a_period(&self.read.label) || names_a_period(&self.read.alias) {
-            return points.into_iter().filter(|(_, value)| *value > 0.0).map(|(day, _)| day).collect();
-        } else if self.read.role != Role::Reading || !DAY_OF_CYCLE.contains(&self.read.alias.as_str()) {
+            return points
+                .into_iter()
+                .filter(|(_, value)| *value > 0.0)
+                .map(|(day, _)| day)
+                .collect();
+        } else if self.read.role != Role::Reading
+            || !DAY_OF_CYCLE.contains(&self.read.alias.as_str())
+        {
             return Vec::new();
         }
         starts_by_day_of_cycle(&points)
@@ -133,22 +185,38 @@ impl Column {
 
 /// A value as a journal has it, where an event is 1 or 0. Analyses have that in percent.
 pub fn as_written(metric: &Metric, value: f64) -> f64 {
-    if metric.is_event() { value / YES } else { value }
+    if metric.is_event() {
+        value / YES
+    } else {
+        value
+    }
 }
 
 fn add(drafts: &mut Vec<Draft>, mut draft: Draft) {
     let own_name = draft.read.name.clone();
     for number in 2.. {
-        let Some(other) = drafts.iter_mut().find(|other| other.read.name == draft.read.name) else { break };
+        let Some(other) = drafts
+            .iter_mut()
+            .find(|other| other.read.name == draft.read.name)
+        else {
+            break;
+        };
         let (own, others) = (&draft.read, &mut other.read);
         // An amount that was never more than 1 in a sheet is an event there.
         let is_counted = |column: &journal::Column| column.is_blank_none && column.group.is_none();
         let are_amounts = own.role != others.role && is_counted(own) && is_counted(others);
         let is_alike = own.is_morning == others.is_morning
             && (are_amounts || (own.role, &own.unit) == (others.role, &others.unit));
-        let spans = own.values.extent(Days::ALL).zip(others.values.extent(Days::ALL));
+        let spans = own
+            .values
+            .extent(Days::ALL)
+            .zip(others.values.extent(Days::ALL));
         if is_alike && spans.is_none_or(|(own, others)| own.overlap(others).count() == 0) {
-            others.values = others.values.points(Days::ALL).chain(own.values.points(Days::ALL)).collect();
+            others.values = others
+                .values
+                .points(Days::ALL)
+                .chain(own.values.points(Days::ALL))
+                .collect();
             if own.role == Role::Amount {
                 (others.role, others.unit) = (own.role, own.unit.clone());
             }
@@ -162,7 +230,9 @@ fn add(drafts: &mut Vec<Draft>, mut draft: Draft) {
     }
     if draft.read.name != own_name {
         draft.read.label = draft.read.name.clone();
-        draft.read.remarks.push(format!("It has a number, since another column is called {own_name}."));
+        draft.read.remarks.push(format!(
+            "It has a number, since another column is called {own_name}."
+        ));
     }
     drafts.push(draft);
 }
@@ -170,9 +240,15 @@ fn add(drafts: &mut Vec<Draft>, mut draft: Draft) {
 /// Its scale follows from its values.
 fn of_numbers(name: &str, timing: Timing, unit: &str, values: &[f64]) -> Definition {
     let spread = Spread::of(values);
-    let sd = spread.and_then(|spread| spread.sd).filter(|sd| *sd > 1e-9).unwrap_or(1.0);
+    let sd = spread
+        .and_then(|spread| spread.sd)
+        .filter(|sd| *sd > 1e-9)
+        .unwrap_or(1.0);
     let has_places = |places: &i32| {
-        values.iter().map(|value| value * 10_f64.powi(*places)).all(|value| (value - value.round()).abs() < 1e-6)
+        values
+            .iter()
+            .map(|value| value * 10_f64.powi(*places))
+            .all(|value| (value - value.round()).abs() < 1e-6)
     };
     let written_places = (0..4).find(has_places).unwrap_or(3);
     let kind = match spread {
@@ -184,9 +260,16 @@ fn of_numbers(name: &str, timing: Timing, unit: &str, values: &[f64]) -> Definit
     let magnitude = sd.log10().floor() as i32;
     let mut definition = Definition::new(name, kind, timing);
     definition.unit = unit.to_owned();
-    // A reply's fields have one decimal more than its sentences, and so have each value as it was written.
-    definition.places = (-magnitude).max(i32::from(sd < 10.0)).max(written_places - 1).min(6);
-    definition.step =
-        if (0.1..WIDEST_COUNT_SD).contains(&sd) || kind == Kind::Count { 1.0 } else { 10_f64.powi(magnitude) };
+    // A reply's fields have one decimal more than its sentences, and so have each value as it was
+    // written.
+    definition.places = (-magnitude)
+        .max(i32::from(sd < 10.0))
+        .max(written_places - 1)
+        .min(6);
+    definition.step = if (0.1..WIDEST_COUNT_SD).contains(&sd) || kind == Kind::Count {
+        1.0
+    } else {
+        10_f64.powi(magnitude)
+    };
     definition
 }

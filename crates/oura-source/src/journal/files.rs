@@ -45,9 +45,15 @@ impl Journals {
         let origin = match config.kind() {
             SourceKind::Demo => Origin::Demo(config.demo_wearer),
             SourceKind::Sandbox => Origin::None,
-            SourceKind::Api | SourceKind::Export => config.account.journal_links().map_or(Origin::None, Origin::Linked),
+            SourceKind::Api | SourceKind::Export => config
+                .account
+                .journal_links()
+                .map_or(Origin::None, Origin::Linked),
         };
-        Self { origin, kept: Arc::default() }
+        Self {
+            origin,
+            kept: Arc::default(),
+        }
     }
 
     pub async fn current(&self, clock: &Clock) -> Result<Arc<Journal>, Stopped> {
@@ -71,22 +77,44 @@ impl Journals {
         };
         let links = match links {
             Ok(links) => links,
-            Err(error) => return Arc::new(Journal { links_error: Some(error), ..Journal::default() }),
+            Err(error) => {
+                return Arc::new(Journal {
+                    links_error: Some(error),
+                    ..Journal::default()
+                });
+            }
         };
-        let files = links.iter().map(|link| (link.clone(), FileIdentity::of(&link.path))).collect();
-        let state = State { today: clock.today(), files };
+        let files = links
+            .iter()
+            .map(|link| (link.clone(), FileIdentity::of(&link.path)))
+            .collect();
+        let state = State {
+            today: clock.today(),
+            files,
+        };
         if let Some(kept) = kept.as_ref().filter(|kept| kept.state == state) {
             return kept.journal.clone();
         }
-        let is_fresh = state.files.iter().any(|(_, identity)| identity.as_ref().is_some_and(FileIdentity::is_fresh));
+        let is_fresh = state
+            .files
+            .iter()
+            .any(|(_, identity)| identity.as_ref().is_some_and(FileIdentity::is_fresh));
         let files = match self.origin {
             Origin::Demo(wearer) => vec![of_demo(&wearer.living_by(clock), state.today)],
-            _ => links.into_iter().map(|link| File::read(link, state.today)).collect(),
+            _ => links
+                .into_iter()
+                .map(|link| File::read(link, state.today))
+                .collect(),
         };
         // A lock can go, and leave the file as it was.
-        let is_locked = files.iter().any(|file| matches!(file.reading, Err(Fault::Unreadable(_))));
+        let is_locked = files
+            .iter()
+            .any(|file| matches!(file.reading, Err(Fault::Unreadable(_))));
         let journal = Arc::new(Journal::of(files));
-        *kept = (!is_fresh && !is_locked).then(|| Kept { state, journal: journal.clone() });
+        *kept = (!is_fresh && !is_locked).then(|| Kept {
+            state,
+            journal: journal.clone(),
+        });
         journal
     }
 }
@@ -94,13 +122,27 @@ impl Journals {
 impl File {
     pub fn read(link: Link, today: Date) -> Self {
         // A file that breaks its reader must not take every answer with it.
-        let reading = std::panic::catch_unwind(|| journal::read_file(&link.path, &link.options, today));
-        Self { reading: reading.unwrap_or_else(|_| Err(Fault::Damaged("its reader failed".to_owned()))), link }
+        let reading =
+            std::panic::catch_unwind(|| journal::read_file(&link.path, &link.options, today));
+        Self {
+            reading: reading
+                .unwrap_or_else(|_| Err(Fault::Damaged("its reader failed".to_owned()))),
+            link,
+        }
     }
 }
 
 fn of_demo(wearer: &Wearer, today: Date) -> File {
-    let options = Options { amount: vec![Wearer::JOURNAL_AMOUNT.to_owned()], ..Options::default() };
+    let options = Options {
+        amount: vec![Wearer::JOURNAL_AMOUNT.to_owned()],
+        ..Options::default()
+    };
     let reading = journal::read(wearer.journal().as_bytes(), &options, today);
-    File { link: Link { path: "demo.csv".into(), options }, reading }
+    File {
+        link: Link {
+            path: "demo.csv".into(),
+            options,
+        },
+        reading,
+    }
 }

@@ -24,7 +24,12 @@ pub struct File {
 impl File {
     /// Without its folders, which a model has no need of.
     pub fn name(&self) -> String {
-        self.link.path.file_name().unwrap_or_default().to_string_lossy().into_owned()
+        self.link
+            .path
+            .file_name()
+            .unwrap_or_default()
+            .to_string_lossy()
+            .into_owned()
     }
 }
 
@@ -47,26 +52,48 @@ impl Journal {
     }
 
     pub fn only(&self, keep: impl Fn(&Column) -> bool) -> Self {
-        Self { columns: self.columns.iter().filter(|column| keep(column)).cloned().collect(), ..self.clone() }
+        Self {
+            columns: self
+                .columns
+                .iter()
+                .filter(|column| keep(column))
+                .cloned()
+                .collect(),
+            ..self.clone()
+        }
     }
 
     pub fn column_of(&self, metric: &Metric) -> Option<&Column> {
-        self.columns.iter().find(|column| column.metric == metric).map(|column| &**column)
+        self.columns
+            .iter()
+            .find(|column| column.metric == metric)
+            .map(|column| &**column)
     }
 
     /// From the first day of any column to the last.
     pub fn span(&self) -> Option<Days> {
-        self.columns.iter().filter_map(|column| column.span()).reduce(Days::hull)
+        self.columns
+            .iter()
+            .filter_map(|column| column.span())
+            .reduce(Days::hull)
     }
 
-    /// Those with any value in `days`. Of more than `most`, those with the fewest entries there give way.
+    /// Those with any value in `days`. Of more than `most`, those with the fewest entries there
+    /// give way.
     pub fn fullest(&self, days: Days, most: usize) -> Vec<&Column> {
-        let counted = self.columns.iter().enumerate().map(|(place, column)| (column.entries(days), place));
+        let counted = self
+            .columns
+            .iter()
+            .enumerate()
+            .map(|(place, column)| (column.entries(days), place));
         let mut counted = Vec::from_iter(counted.filter(|(entries, _)| *entries > 0));
         counted.sort_by_key(|(entries, _)| std::cmp::Reverse(*entries));
         counted.truncate(most);
         counted.sort_by_key(|(_, place)| *place);
-        counted.into_iter().map(|(_, place)| &*self.columns[place]).collect()
+        counted
+            .into_iter()
+            .map(|(_, place)| &*self.columns[place])
+            .collect()
     }
 
     pub fn supply(&self, records: &mut Records) {
@@ -76,6 +103,9 @@ impl Journal {
     }
 
     pub fn period_days(&self) -> Vec<Date> {
-        self.columns.iter().flat_map(|column| column.period_days()).collect()
+        self.columns
+            .iter()
+            .flat_map(|column| column.period_days())
+            .collect()
     }
 }

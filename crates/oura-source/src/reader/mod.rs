@@ -16,8 +16,9 @@ use crate::{Clock, compute};
 
 /// Years are read side by side, since the pages of one request can only follow one another.
 const PART_DAYS: i64 = 380;
-/// From Oura the parts are longer, so that a question about a year fits the requests that may be open at once. For sleep
-/// that is a year with the months around it that show travel. The other documents are small.
+/// From Oura the parts are longer, so that a question about a year fits the requests that may be
+/// open at once. For sleep that is a year with the months around it that show travel. The other
+/// documents are small.
 const API_SLEEP_PART_DAYS: i64 = 510;
 const API_PART_DAYS: i64 = 3 * PART_DAYS;
 
@@ -64,8 +65,12 @@ impl Reader<'_> {
         fields: &[&'static str],
         days: Days,
     ) -> Result<Vec<Documents>, SourceError> {
-        try_join_all(self.windows(collection, days).into_iter().map(|window| self.list(collection, window, fields)))
-            .await
+        try_join_all(
+            self.windows(collection, days)
+                .into_iter()
+                .map(|window| self.list(collection, window, fields)),
+        )
+        .await
     }
 
     pub async fn document(
@@ -103,7 +108,10 @@ impl Reader<'_> {
 
     /// The parts in which `days` are read.
     pub(super) fn windows(&self, collection: &Collection, days: Days) -> Vec<Window> {
-        let Days { first, last } = days.overlap(Days { first: EARLIEST_DAY, last: self.clock.today() });
+        let Days { first, last } = days.overlap(Days {
+            first: EARLIEST_DAY,
+            last: self.clock.today(),
+        });
         let range = Days { first, last };
         let part_days = match self.origin {
             Origin::Oura(_) if *collection == SLEEP => API_SLEEP_PART_DAYS,
@@ -113,7 +121,10 @@ impl Reader<'_> {
         match collection.dating {
             Dating::Undated => vec![Window::All],
             _ if first > last => Vec::new(),
-            Dating::Day if self.has_true_dates => range.split(std::iter::repeat(part_days)).map(Window::Days).collect(),
+            Dating::Day if self.has_true_dates => range
+                .split(std::iter::repeat(part_days))
+                .map(Window::Days)
+                .collect(),
             _ => vec![Window::Days(range)],
         }
     }

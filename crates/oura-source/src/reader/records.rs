@@ -26,34 +26,64 @@ impl Reader<'_> {
             Origin::Export(_) => !Snapshot::is_bulky(field),
             _ => usual_fields(route).any(|usual| usual == *field),
         };
-        let kind = Kind { route, more_fields: fields.iter().copied().filter(|field| !comes_anyway(field)).collect() };
+        let kind = Kind {
+            route,
+            more_fields: fields
+                .iter()
+                .copied()
+                .filter(|field| !comes_anyway(field))
+                .collect(),
+        };
         let read = async |window| match self.records_of(&kind, window).await {
             // The fault may be in a field that only another metric needs.
-            Err(SourceError::Oura(Error::Unreadable(Unreadable { problem: UNEXPECTED_TYPE, .. }))) => {
+            Err(SourceError::Oura(Error::Unreadable(Unreadable {
+                problem: UNEXPECTED_TYPE,
+                ..
+            }))) => {
                 let fields = Vec::from_iter(fields | &essential_fields(route).collect());
-                let part = Part::of(route, &self.list(route.collection(), window, &fields).await?)?;
+                let part = Part::of(
+                    route,
+                    &self.list(route.collection(), window, &fields).await?,
+                )?;
                 Ok(vec![(self.days_in(window), Arc::new(part))])
             }
             outcome => outcome,
         };
-        let parts = try_join_all(self.windows(route.collection(), days).into_iter().map(read)).await?;
-        Ok(RouteRecords { route, parts: parts.concat() })
+        let parts =
+            try_join_all(self.windows(route.collection(), days).into_iter().map(read)).await?;
+        Ok(RouteRecords {
+            route,
+            parts: parts.concat(),
+        })
     }
 
-    async fn records_of(&self, kind: &Kind, window: Window) -> Result<Vec<(Days, Arc<Part>)>, SourceError> {
+    async fn records_of(
+        &self,
+        kind: &Kind,
+        window: Window,
+    ) -> Result<Vec<(Days, Arc<Part>)>, SourceError> {
         let collection = kind.route.collection();
         self.begin_reading(collection)?;
         let Some(kept) = &self.kept else {
-            return Ok(vec![(self.days_in(window), Arc::new(self.load_records(kind, window).await?))]);
+            return Ok(vec![(
+                self.days_in(window),
+                Arc::new(self.load_records(kind, window).await?),
+            )]);
         };
         let (cache, wanted) = (&kept.dataset.records, interval_of(window));
-        let serves = |other: &Kind| other.route == kind.route && other.more_fields.is_superset(&kind.more_fields);
+        let serves = |other: &Kind| {
+            other.route == kind.route && other.more_fields.is_superset(&kind.more_fields)
+        };
         let mut found = cache.find(&kept.asker, serves, wanted).await;
         // A tag can last for days, and could be in two parts.
-        if collection.dating != Dating::Day && !(found.missing.is_empty() && found.parts.len() == 1) {
+        if collection.dating != Dating::Day && !(found.missing.is_empty() && found.parts.len() == 1)
+        {
             found = Found::nothing(wanted);
         }
-        let end = self.clock.whole_days(Days::single(days_of(wanted).last)).end;
+        let end = self
+            .clock
+            .whole_days(Days::single(days_of(wanted).last))
+            .end;
         if !found.missing.is_empty() && kept.may_have_synced(end) {
             found = Found::nothing(wanted);
         }
@@ -61,22 +91,37 @@ impl Reader<'_> {
             found.parts
         } else {
             let Days { first, last } = days_of(found.missing);
-            let missing = if window == Window::All { window } else { Window::Days(Days { first, last }) };
+            let missing = if window == Window::All {
+                window
+            } else {
+                Window::Days(Days { first, last })
+            };
             let load = self.load_records(kind, missing);
-            let part = cache.get_or_load(&kept.asker, kind.clone(), found.missing, load).await?;
+            let part = cache
+                .get_or_load(&kept.asker, kind.clone(), found.missing, load)
+                .await?;
             found.with(part)
         };
-        Ok(parts.into_iter().map(|(interval, part)| (days_of(interval), part)).collect())
+        Ok(parts
+            .into_iter()
+            .map(|(interval, part)| (days_of(interval), part))
+            .collect())
     }
 
     /// The sandbox's dates may lie outside the window, and its documents count all the same.
     fn days_in(&self, window: Window) -> Days {
-        if self.has_true_dates { days_of(interval_of(window)) } else { Days::ALL }
+        if self.has_true_dates {
+            days_of(interval_of(window))
+        } else {
+            Days::ALL
+        }
     }
 
     async fn load_records(&self, kind: &Kind, window: Window) -> Result<Part, SourceError> {
         let (route, collection) = (kind.route, kind.route.collection());
-        let fields = Vec::from_iter(BTreeSet::from_iter(usual_fields(route).chain(kind.more_fields.iter().copied())));
+        let fields = Vec::from_iter(BTreeSet::from_iter(
+            usual_fields(route).chain(kind.more_fields.iter().copied()),
+        ));
         match &self.origin {
             Origin::Oura(connection) => {
                 let documents = connection.list(collection, window, &fields).await?;
@@ -84,13 +129,18 @@ impl Reader<'_> {
             }
             Origin::Demo(demo) => {
                 let demo = demo.clone();
-                compute::job(None, move |_| Part::of(route, &demo.list(collection, window, &fields)?)).await?
+                compute::job(None, move |_| {
+                    Part::of(route, &demo.list(collection, window, &fields)?)
+                })
+                .await?
             }
             Origin::Export(export) => {
                 let (snapshot, whole) = (export.snapshot.clone(), !kind.more_fields.is_empty());
                 let read = move |_: &_| {
                     let mut part = Part::empty();
-                    snapshot.each_document(collection, window, whole, |day, json| part.add(route, day, json))?;
+                    snapshot.each_document(collection, window, whole, |day, json| {
+                        part.add(route, day, json)
+                    })?;
                     Ok(part)
                 };
                 compute::job(None, read).await?
@@ -107,28 +157,42 @@ pub struct RouteRecords {
 
 impl RouteRecords {
     pub fn share_with(&self, records: &mut Records) {
-        self.parts.iter().for_each(|(days, part)| records.share(&part.records, self.route, *days));
+        self.parts
+            .iter()
+            .for_each(|(days, part)| records.share(&part.records, self.route, *days));
     }
 }
 
 fn usual_fields(route: Route) -> impl Iterator<Item = &'static str> {
-    route.metric_fields().iter().copied().chain(essential_fields(route))
+    route
+        .metric_fields()
+        .iter()
+        .copied()
+        .chain(essential_fields(route))
 }
 
 fn essential_fields(route: Route) -> impl Iterator<Item = &'static str> {
-    route.basic_fields().iter().chain(&route.collection().moment).copied()
+    route
+        .basic_fields()
+        .iter()
+        .chain(&route.collection().moment)
+        .copied()
 }
 
 /// In days since `EARLIEST_DAY`. What has no dates stands on that day.
 fn interval_of(window: Window) -> Interval {
     match window {
-        Window::Days(range) => {
-            Interval { first: days_between(EARLIEST_DAY, range.first), last: days_between(EARLIEST_DAY, range.last) }
-        }
+        Window::Days(range) => Interval {
+            first: days_between(EARLIEST_DAY, range.first),
+            last: days_between(EARLIEST_DAY, range.last),
+        },
         _ => Interval { first: 0, last: 0 },
     }
 }
 
 fn days_of(interval: Interval) -> Days {
-    Days { first: shift(EARLIEST_DAY, interval.first), last: shift(EARLIEST_DAY, interval.last) }
+    Days {
+        first: shift(EARLIEST_DAY, interval.first),
+        last: shift(EARLIEST_DAY, interval.last),
+    }
 }

@@ -21,7 +21,12 @@ const TOO_FEW: Body = Body::Blank("No breakdown, for lack of data");
 
 /// "HRV. Night 1: −10 ms (−12 to −8 ms). Night 2: ..."
 fn caption(panel: &BreakdownPanel) -> Option<String> {
-    let parts = Vec::from_iter(panel.parts.iter().map(|part| part.readout.replace('\n', ", ")));
+    let parts = Vec::from_iter(
+        panel
+            .parts
+            .iter()
+            .map(|part| part.readout.replace('\n', ", ")),
+    );
     (!parts.is_empty()).then(|| format!("{}. {}.", capital(panel.metric.label), parts.join(". ")))
 }
 
@@ -43,34 +48,75 @@ impl ChartQuestion for DoseChart {
         found.study.explain_factor(answer);
         let (title, names) = (format!("By {}", found.measure()), found.study.names());
         let Some(reference) = found.reference() else {
-            return Ok(Figure { names, ..Figure::blank(title, TOO_FEW, found.summary()) });
+            return Ok(Figure {
+                names,
+                ..Figure::blank(title, TOO_FEW, found.summary())
+            });
         };
         let panel = |(metric, _, dose): (_, _, &Result<Dose, _>)| match dose {
-            Ok(dose) => BreakdownPanel::new(metric, capital(&found.verdict(metric, dose)), bins(&found, metric, dose)),
+            Ok(dose) => BreakdownPanel::new(
+                metric,
+                capital(&found.verdict(metric, dose)),
+                bins(&found, metric, dose),
+            ),
             Err(_) => BreakdownPanel::new(metric, String::new(), Vec::new()),
         };
         let panels = Vec::from_iter(found.each().map(panel));
-        let figures = [found.summary()].into_iter().chain(panels.iter().filter_map(caption)).collect();
-        let is_shaded = panels.iter().flat_map(|panel| &panel.parts).any(|part| part.is_shaded);
+        let figures = [found.summary()]
+            .into_iter()
+            .chain(panels.iter().filter_map(caption))
+            .collect();
+        let is_shaded = panels
+            .iter()
+            .flat_map(|panel| &panel.parts)
+            .any(|part| part.is_shaded);
         let shading = "The shaded bands are as good as the best one, as far as the data can tell.";
-        let is_hollow = panels.iter().flat_map(|panel| &panel.parts).any(|part| !part.is_filled);
-        let keys = [(is_shaded, shading), (is_hollow, "Hollow dots may differ only by chance.")];
-        let method =
-            found.study.method(&words(keys.into_iter().filter(|(applies, _)| *applies).map(|(_, key)| key.to_owned())));
+        let is_hollow = panels
+            .iter()
+            .flat_map(|panel| &panel.parts)
+            .any(|part| !part.is_filled);
+        let keys = [
+            (is_shaded, shading),
+            (is_hollow, "Hollow dots may differ only by chance."),
+        ];
+        let method = found.study.method(&words(
+            keys.into_iter()
+                .filter(|(applies, _)| *applies)
+                .map(|(_, key)| key.to_owned()),
+        ));
         let finding = format!("Each band against {reference}, allowing for weekdays and drift.");
         let footnote = found.study.effects.adjustment();
-        Ok(Figure { title, finding, body: Body::Breakdown(Breakdown::new(panels)), method, footnote, figures, names })
+        Ok(Figure {
+            title,
+            finding,
+            body: Body::Breakdown(Breakdown::new(panels)),
+            method,
+            footnote,
+            figures,
+            names,
+        })
     }
 }
 
 fn bins(found: &DoseStudy, metric: &Metric, dose: &Dose) -> Vec<Part> {
     let part = |(place, bin): (usize, &Bin)| {
-        let (band, nights) = (found.band(dose, place..=place), counted(bin.n, noun(metric)));
-        let size = bin
-            .estimate
-            .map(|estimate| format!("\n{} ({})", signed(metric, estimate.value), signed_interval(metric, &estimate)));
-        let readout =
-            format!("{}: {nights}\nmean {}{}", capital(&band), level(metric, bin.mean), size.unwrap_or_default());
+        let (band, nights) = (
+            found.band(dose, place..=place),
+            counted(bin.n, noun(metric)),
+        );
+        let size = bin.estimate.map(|estimate| {
+            format!(
+                "\n{} ({})",
+                signed(metric, estimate.value),
+                signed_interval(metric, &estimate)
+            )
+        });
+        let readout = format!(
+            "{}: {nights}\nmean {}{}",
+            capital(&band),
+            level(metric, bin.mean),
+            size.unwrap_or_default()
+        );
         let mut part = Part::new(bin.estimate, readout);
         part.count = nights;
         part.is_shaded = found.is_best(metric, dose, place) == Some(true);
@@ -107,29 +153,67 @@ impl ChartQuestion for LagChart {
         let found = self.0.study(answer, loaded, job)?;
         let study = &found.study;
         study.explain_factor(answer);
-        let (title, names) = (format!("How long it lasts: {}", factors::subject(&study.effects.factor)), study.names());
+        let (title, names) = (
+            format!(
+                "How long it lasts: {}",
+                factors::subject(&study.effects.factor)
+            ),
+            study.names(),
+        );
         let panels = Vec::from_iter(found.each().map(|(metric, _, lags)| nights(metric, lags)));
         if panels.iter().all(|panel| panel.parts.is_empty()) {
-            return Ok(Figure { names, ..Figure::blank(title, TOO_FEW, found.summary()) });
+            return Ok(Figure {
+                names,
+                ..Figure::blank(title, TOO_FEW, found.summary())
+            });
         }
-        let figures = [found.summary()].into_iter().chain(panels.iter().filter_map(caption)).collect();
-        let finding = format!("The change {}, on each of three nights.", factors::circumstance(&study.effects.factor));
+        let figures = [found.summary()]
+            .into_iter()
+            .chain(panels.iter().filter_map(caption))
+            .collect();
+        let finding = format!(
+            "The change {}, on each of three nights.",
+            factors::circumstance(&study.effects.factor)
+        );
         let method = study.method("The three are fitted together. A hollow dot may be chance.");
         let footnote = found.study.effects.adjustment();
-        Ok(Figure { title, finding, body: Body::Breakdown(Breakdown::new(panels)), method, footnote, figures, names })
+        Ok(Figure {
+            title,
+            finding,
+            body: Body::Breakdown(Breakdown::new(panels)),
+            method,
+            footnote,
+            figures,
+            names,
+        })
     }
 }
 
 fn nights(metric: &'static Metric, lags: &Lags) -> BreakdownPanel {
     let part = |(place, night): (usize, &Finding)| {
-        let (estimate, label) = (night.estimate.ok()?, format!("{} {}", capital(noun(metric)), place + 1));
-        let (size, interval) = (signed(metric, estimate.value), signed_interval(metric, &estimate));
-        let mut part =
-            Part::new(Some(estimate), format!("{label}: {size} ({interval})\n{}", findings::certainty(night)));
+        let (estimate, label) = (
+            night.estimate.ok()?,
+            format!("{} {}", capital(noun(metric)), place + 1),
+        );
+        let (size, interval) = (
+            signed(metric, estimate.value),
+            signed_interval(metric, &estimate),
+        );
+        let mut part = Part::new(
+            Some(estimate),
+            format!(
+                "{label}: {size} ({interval})\n{}",
+                findings::certainty(night)
+            ),
+        );
         (part.label, part.is_filled) = (label, night.verdict().is_clear());
         Some(part)
     };
     let parts = Vec::from_iter(lags.nights.iter().enumerate().filter_map(part));
-    let remark = if parts.is_empty() { String::new() } else { capital(&lags::how_long(metric, lags)) };
+    let remark = if parts.is_empty() {
+        String::new()
+    } else {
+        capital(&lags::how_long(metric, lags))
+    };
     BreakdownPanel::new(metric, remark, parts)
 }

@@ -34,29 +34,50 @@ impl ChartQuestion for CurveChart {
         let mut names = Vec::new();
         let title = match &found.compared {
             Compared::All(_) => "The course of a night".to_owned(),
-            Compared::One { day, .. } => {
-                day.strftime("The night that ended on %a %-d %b, against the usual").to_string()
-            }
+            Compared::One { day, .. } => day
+                .strftime("The night that ended on %a %-d %b, against the usual")
+                .to_string(),
             Compared::ByFactor { study, .. } => {
-                names.push(factors::subject(&study.effects.factor).trim_matches('"').to_owned());
-                format!("The course of a night {}", factors::nights_with(&study.effects.factor))
+                names.push(
+                    factors::subject(&study.effects.factor)
+                        .trim_matches('"')
+                        .to_owned(),
+                );
+                format!(
+                    "The course of a night {}",
+                    factors::nights_with(&study.effects.factor)
+                )
             }
         };
         let profiles = found.profiles();
-        if profiles.iter().all(|(_, profile)| profile.measured_nights + profile.staged_nights == 0) {
-            return Ok(Figure::blank(title, Body::Blank("No readings through these nights"), found.summary()));
+        if profiles
+            .iter()
+            .all(|(_, profile)| profile.measured_nights + profile.staged_nights == 0)
+        {
+            return Ok(Figure::blank(
+                title,
+                Body::Blank("No readings through these nights"),
+                found.summary(),
+            ));
         }
-        let mut curve =
-            Curve { readouts: (0..10).map(|tenth| readout(&profiles, tenth)).collect(), ..Curve::default() };
+        let mut curve = Curve {
+            readouts: (0..10).map(|tenth| readout(&profiles, tenth)).collect(),
+            ..Curve::default()
+        };
         if let [(_, only)] = &profiles[..] {
-            let [pulse, wakings] = [low_point_in_words(only), wakings_in_words(only)].map(Option::unwrap_or_default);
+            let [pulse, wakings] =
+                [low_point_in_words(only), wakings_in_words(only)].map(Option::unwrap_or_default);
             curve.remarks = [capital(&pulse), String::new(), wakings];
         } else {
-            let when = profiles
-                .iter()
-                .filter_map(|(name, profile)| Some(format!("{:.0}% ({name})", profile.low_point?.percent)));
+            let when = profiles.iter().filter_map(|(name, profile)| {
+                Some(format!("{:.0}% ({name})", profile.low_point?.percent))
+            });
             let when = Vec::from_iter(when).join(" against ");
-            curve.remarks[0] = if when.is_empty() { when } else { format!("Lowest at {when}") };
+            curve.remarks[0] = if when.is_empty() {
+                when
+            } else {
+                format!("Lowest at {when}")
+            };
         }
         let line = |(name, profile): &(&str, Profile)| {
             let nights = counted(profile.measured_nights.max(profile.staged_nights), "night");
@@ -68,7 +89,10 @@ impl ChartQuestion for CurveChart {
             CurveLine::new(label, profile.clone())
         };
         curve.lines = profiles.iter().map(line).collect();
-        let figures = [found.summary()].into_iter().chain(curve.lines.iter().filter_map(by_tenth)).collect();
+        let figures = [found.summary()]
+            .into_iter()
+            .chain(curve.lines.iter().filter_map(by_tenth))
+            .collect();
         Ok(Figure {
             title,
             finding: String::new(),
@@ -87,15 +111,23 @@ fn whole(mean: Option<f64>) -> String {
 
 fn by_tenth(CurveLine { label, profile, .. }: &CurveLine) -> Option<String> {
     let [pulse, hrv] = [profile.pulse, profile.hrv].map(|tenths| tenths.map(whole).join(", "));
-    (profile.measured_nights > 0).then(|| format!("{label}, by tenth: pulse {pulse} bpm; HRV {hrv} ms."))
+    (profile.measured_nights > 0)
+        .then(|| format!("{label}, by tenth: pulse {pulse} bpm; HRV {hrv} ms."))
 }
 
 fn readout(profiles: &[(&str, Profile)], tenth: usize) -> String {
     let mut readout = format!("{} to {}% of the night", 10 * tenth, 10 * tenth + 10);
     for (name, profile) in profiles {
-        let name = if name.is_empty() { "Mean".to_owned() } else { capital(name) };
-        readout +=
-            &format!("\n{name}: pulse {} bpm, HRV {} ms", whole(profile.pulse[tenth]), whole(profile.hrv[tenth]));
+        let name = if name.is_empty() {
+            "Mean".to_owned()
+        } else {
+            capital(name)
+        };
+        readout += &format!(
+            "\n{name}: pulse {} bpm, HRV {} ms",
+            whole(profile.pulse[tenth]),
+            whole(profile.hrv[tenth])
+        );
     }
     readout
 }

@@ -14,11 +14,15 @@ use crate::insights::load::{Loaded, Plan};
 use crate::insights::study::{self, Study, StudyQuestion};
 use crate::insights::{effect, factors, findings};
 use crate::request::ArgumentError;
-use crate::text::wording::{self, capital, level, level_of_a_day, noun, sentence, signed, signed_interval};
+use crate::text::wording::{
+    self, capital, level, level_of_a_day, noun, sentence, signed, signed_interval,
+};
 
 impl Study<'_> {
     fn pairs(&self, metric: &Metric) -> Vec<Pair> {
-        self.factor.exposure.pairs(&self.loaded.series(metric, self.range), self.range)
+        self.factor
+            .exposure
+            .pairs(&self.loaded.series(metric, self.range), self.range)
     }
 
     /// The wearer's own texts that its picture has.
@@ -32,21 +36,39 @@ impl Study<'_> {
         if verdicts().all(|verdict| verdict == Verdict::CannotTell) {
             return String::new();
         }
-        let is_linked = self.effects.each.iter().any(|(metric, _)| self.effects.factor.is_linked_to(metric));
+        let is_linked = self
+            .effects
+            .each
+            .iter()
+            .any(|(metric, _)| self.effects.factor.is_linked_to(metric));
         let sentences = [
             (true, adjusted),
             (true, "An association is not a cause."),
-            (verdicts().any(|verdict| verdict == Verdict::WithinNoise), "What may be chance may also be real."),
-            (matches!(self.effects.factor, Predictor::Tags(_)), "Untagged does not mean absent."),
+            (
+                verdicts().any(|verdict| verdict == Verdict::WithinNoise),
+                "What may be chance may also be real.",
+            ),
+            (
+                matches!(self.effects.factor, Predictor::Tags(_)),
+                "Untagged does not mean absent.",
+            ),
             (is_linked, "Some of these go together by construction."),
         ];
-        words(sentences.into_iter().filter(|(applies, _)| *applies).map(|(_, sentence)| sentence.to_owned()))
+        words(
+            sentences
+                .into_iter()
+                .filter(|(applies, _)| *applies)
+                .map(|(_, sentence)| sentence.to_owned()),
+        )
     }
 }
 
 pub(super) fn require_factor(call: &Call) -> Result<(), ArgumentError> {
     match call.args.text("factor").is_some() == call.args.list("days").is_some() {
-        true => Err(misuse(call, "needs either `factor` (a tag such as alcohol, workout or a metric) or `days`")),
+        true => Err(misuse(
+            call,
+            "needs either `factor` (a tag such as alcohol, workout or a metric) or `days`",
+        )),
         false => Ok(()),
     }
 }
@@ -71,39 +93,70 @@ impl ChartQuestion for EffectChart {
 
         let circumstance = factors::circumstance(&study.effects.factor);
         let (title, sides, estimate) = match study.effects.factor {
-            Predictor::Metric(metric) => {
-                (format!("What goes with {}", metric.label), ["Above median", "The rest"], "Change")
-            }
+            Predictor::Metric(metric) => (
+                format!("What goes with {}", metric.label),
+                ["Above median", "The rest"],
+                "Change",
+            ),
             _ => (capital(&circumstance), ["With", "Without"], "Difference"),
         };
-        let rows: Vec<EffectRow> =
-            study.effects.each.iter().map(|(metric, adjusted)| row(&study, metric, adjusted, sides)).collect();
+        let rows: Vec<EffectRow> = study
+            .effects
+            .each
+            .iter()
+            .map(|(metric, adjusted)| row(&study, metric, adjusted, sides))
+            .collect();
         if rows.iter().all(|row| row.pairs.is_empty()) {
             return Ok(Figure::blank(title, NO_DATA, study.summary()));
         }
-        let lines = rows.iter().map(|EffectRow { metric, remark, readouts: [with, without, _], .. }| {
-            format!("{}. {with}. {without}. {remark}.", capital(metric.label))
-        });
-        let figures = [study.summary()].into_iter().chain(lines).chain([study.pairing().to_owned()]).collect();
+        let lines = rows.iter().map(
+            |EffectRow {
+                 metric,
+                 remark,
+                 readouts: [with, without, _],
+                 ..
+             }| { format!("{}. {with}. {without}. {remark}.", capital(metric.label)) },
+        );
+        let figures = [study.summary()]
+            .into_iter()
+            .chain(lines)
+            .chain([study.pairing().to_owned()])
+            .collect();
         let finding = match study.effects.factor {
             Predictor::Metric(metric) => {
-                format!("Dots are split at the median {}. Changes are {circumstance}.", metric.label)
+                format!(
+                    "Dots are split at the median {}. Changes are {circumstance}.",
+                    metric.label
+                )
             }
-            Predictor::Travel(_) => "The nights away and their days, against the others.".to_owned(),
-            Predictor::Luteal(_) => "The warm nights and their days, against the cool ones.".to_owned(),
+            Predictor::Travel(_) => {
+                "The nights away and their days, against the others.".to_owned()
+            }
+            Predictor::Luteal(_) => {
+                "The warm nights and their days, against the cool ones.".to_owned()
+            }
             Predictor::Event(metric) if metric.timing == Timing::Night => {
                 "Those nights and their days, against the others.".to_owned()
             }
             _ => "The night and day that follow, against the others.".to_owned(),
         };
-        let each = if rows.iter().all(|row| row.metric.timing == Timing::Night) { "Each night" } else { "Each day" };
+        let each = if rows.iter().all(|row| row.metric.timing == Timing::Night) {
+            "Each night"
+        } else {
+            "Each day"
+        };
         let names = study.names();
         let method = study
             .method("Estimates allow for weekdays and slow drift, so they can differ from the gap between the means.");
         Ok(Figure {
             title,
             finding,
-            body: Body::Effects(Effects { each, sides, estimate, rows }),
+            body: Body::Effects(Effects {
+                each,
+                sides,
+                estimate,
+                rows,
+            }),
             method,
             footnote: study.effects.adjustment(),
             figures,
@@ -115,11 +168,17 @@ impl ChartQuestion for EffectChart {
 fn row(study: &Study, metric: &'static Metric, adjusted: &Adjusted, sides: [&str; 2]) -> EffectRow {
     let effect = adjusted.effect;
     let side = |name: &str, count: usize, mean: Option<f64>| {
-        let mean = mean.map(|mean| format!(", mean {}", level(metric, mean))).unwrap_or_default();
+        let mean = mean
+            .map(|mean| format!(", mean {}", level(metric, mean)))
+            .unwrap_or_default();
         format!("{name}: {}{mean}", counted(count, noun(metric)))
     };
     let estimate = effect.finding.estimate.map(|estimate| {
-        format!("Estimate {}\n95% interval {}", signed(metric, estimate.value), signed_interval(metric, &estimate))
+        format!(
+            "Estimate {}\n95% interval {}",
+            signed(metric, estimate.value),
+            signed_interval(metric, &estimate)
+        )
     });
     EffectRow {
         metric,
@@ -148,7 +207,11 @@ impl ChartQuestion for ScatterChart {
         Ok(Self {
             factor,
             outcome,
-            study: StudyQuestion::new(answer, Asked::Known(Predictor::of_metric(factor)), vec![outcome])?,
+            study: StudyQuestion::new(
+                answer,
+                Asked::Known(Predictor::of_metric(factor)),
+                vec![outcome],
+            )?,
         })
     }
 
@@ -157,7 +220,11 @@ impl ChartQuestion for ScatterChart {
     }
 
     fn figure(self, answer: &mut Answer, loaded: &Loaded, job: &Job) -> Result<Figure, ToolError> {
-        let Self { factor, outcome, study } = self;
+        let Self {
+            factor,
+            outcome,
+            study,
+        } = self;
         let study = Study::new(answer, study, loaded, job)?;
         study.explain_factor(answer);
 
@@ -166,25 +233,48 @@ impl ChartQuestion for ScatterChart {
             (Timing::Night, Timing::Day) => "the night before",
             (Timing::Night, Timing::Night) => "",
         };
-        let (pairs, across) = (study.pairs(outcome), words([factor.label, lag].map(str::to_owned)));
+        let (pairs, across) = (
+            study.pairs(outcome),
+            words([factor.label, lag].map(str::to_owned)),
+        );
         let title = format!("{} against {across}", capital(outcome.label));
         if pairs.is_empty() {
             return Ok(Figure::blank(title, NO_DATA, study.summary()));
         }
-        let points: Vec<(f64, f64)> = pairs.iter().map(|pair| (pair.amount * factor.step, pair.value)).collect();
+        let points: Vec<(f64, f64)> = pairs
+            .iter()
+            .map(|pair| (pair.amount * factor.step, pair.value))
+            .collect();
         let readout = |(pair, (x, y)): (&Pair, &(f64, f64))| {
-            let (day, up, across) = (wording::day(pair.day), capital(outcome.label), capital(&across));
-            format!("{day}\n{up}: {}\n{across}: {}", level_of_a_day(outcome, *y), level_of_a_day(factor, *x))
+            let (day, up, across) = (
+                wording::day(pair.day),
+                capital(outcome.label),
+                capital(&across),
+            );
+            format!(
+                "{day}\n{up}: {}\n{across}: {}",
+                level_of_a_day(outcome, *y),
+                level_of_a_day(factor, *x)
+            )
         };
         let readouts = pairs.iter().zip(&points).map(readout).collect();
-        let slope = study.effects.each[0].1.effect.finding.estimate.map(|estimate| {
-            format!(
-                ", and a slope of {} (95% interval {})",
-                signed(outcome, estimate.value),
-                signed_interval(outcome, &estimate)
-            )
-        });
-        let drawn = format!("The chart has {}{}.", counted(pairs.len(), "dot"), slope.unwrap_or_default());
+        let slope = study.effects.each[0]
+            .1
+            .effect
+            .finding
+            .estimate
+            .map(|estimate| {
+                format!(
+                    ", and a slope of {} (95% interval {})",
+                    signed(outcome, estimate.value),
+                    signed_interval(outcome, &estimate)
+                )
+            });
+        let drawn = format!(
+            "The chart has {}{}.",
+            counted(pairs.len(), "dot"),
+            slope.unwrap_or_default()
+        );
         let figures = vec![words([study.summary(), drawn, study.pairing().to_owned()])];
         let body = Body::Scatter(Scatter {
             metrics: [factor, outcome],
@@ -194,13 +284,29 @@ impl ChartQuestion for ScatterChart {
             readouts,
         });
         let finding = match study.effects.each[0].1.effect.finding {
-            finding @ Finding { estimate: Ok(_), .. } => {
+            finding @ Finding {
+                estimate: Ok(_), ..
+            } => {
                 let slope = findings::in_words(outcome, &finding, study.loaded);
-                sentence(&format!("{}, {} was {slope}", factors::circumstance(&study.effects.factor), outcome.label))
+                sentence(&format!(
+                    "{}, {} was {slope}",
+                    factors::circumstance(&study.effects.factor),
+                    outcome.label
+                ))
             }
             untold => sentence(&findings::in_words(outcome, &untold, study.loaded)),
         };
-        let method = study.method("The slope allows for weekdays and slow drift, so it need not follow the dots.");
-        Ok(Figure { title, finding, body, method, footnote: study.effects.adjustment(), figures, names: study.names() })
+        let method = study.method(
+            "The slope allows for weekdays and slow drift, so it need not follow the dots.",
+        );
+        Ok(Figure {
+            title,
+            finding,
+            body,
+            method,
+            footnote: study.effects.adjustment(),
+            figures,
+            names: study.names(),
+        })
     }
 }

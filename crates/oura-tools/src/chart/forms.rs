@@ -11,15 +11,30 @@ use serde::Serialize;
 
 use crate::reply::Picture;
 
-pub(super) fn picture(chart: &Chart, caption: String, source: SourceKind) -> Result<Picture, RasterError> {
-    // An allocator keeps the memory of a raster for each thread that has ever drawn one. Rayon's threads are few.
+pub(super) fn picture(
+    chart: &Chart,
+    caption: String,
+    source: SourceKind,
+) -> Result<Picture, RasterError> {
+    // An allocator keeps the memory of a raster for each thread that has ever drawn one. Rayon's
+    // threads are few.
     let (png, (svg, view)) = rayon::join(|| chart.png(), || svg_and_view(chart));
-    Ok(Picture { caption, png: png?, svg, view, source })
+    Ok(Picture {
+        caption,
+        png: png?,
+        svg,
+        view,
+        source,
+    })
 }
 
 fn svg_and_view(chart: &Chart) -> (String, [String; 2]) {
     let [wide, narrow] = [Layout::WIDE, Layout::NARROW].map(|layout| chart.draw(layout));
-    let readouts = wide.spots.iter().map(|spot| spot.readout.as_str()).collect();
+    let readouts = wide
+        .spots
+        .iter()
+        .map(|spot| spot.readout.as_str())
+        .collect();
     let view = [pack(&wide, readouts), pack(&narrow, Vec::new())];
     (wide.standalone(), view)
 }
@@ -39,7 +54,11 @@ fn pack(Drawing { svg, spots }: &Drawing, readouts: Vec<&str>) -> String {
         let before = std::mem::replace(&mut before, area);
         std::array::from_fn(|index| area[index] - before[index])
     };
-    let packed = Packed { svg, areas: spots.iter().map(step).collect(), readouts };
+    let packed = Packed {
+        svg,
+        areas: spots.iter().map(step).collect(),
+        readouts,
+    };
     let mut gzip = GzEncoder::new(Vec::new(), Compression::new(5));
     // Neither text nor writing to memory can fail.
     let _ = gzip.write_all(&serde_json::to_vec(&packed).unwrap_or_default());

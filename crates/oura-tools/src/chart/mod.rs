@@ -58,13 +58,23 @@ pub static TOOL: Tool = Tool {
             "One of timeline, night, calendar, schedule, effect, scatter, curve, dose, lag",
         )
         .required(),
-        Param::new("metrics", request::Kind::List, "As in get_metrics; at most 8"),
-        Param::new("date", request::Kind::Text, "The morning the night ended. Default: today"),
+        Param::new(
+            "metrics",
+            request::Kind::List,
+            "As in get_metrics; at most 8",
+        ),
+        Param::new(
+            "date",
+            request::Kind::Text,
+            "The morning the night ended. Default: today",
+        ),
         Param::new("factor", request::Kind::Text, "As in analyze_effect"),
         Param::new("days", request::Kind::List, "As in analyze_effect"),
         ADJUST,
         Param::new("since", request::Kind::Text, "As in analyze_effect"),
-        start_date("YYYY-MM-DD or like -3y. Default: 90 days for timeline and curve, 28 for schedule, else a year"),
+        start_date(
+            "YYYY-MM-DD or like -3y. Default: 90 days for timeline and curve, 28 for schedule, else a year",
+        ),
         END_OR_EXPORT,
     ],
     run: |call| (kind(call).run)(call),
@@ -78,7 +88,14 @@ struct Kind {
 }
 
 const METRICS_AND_RANGE: &[&str] = &["metrics", "start_date", "end_date"];
-const OF_A_FACTOR: &[&str] = &["factor", "days", "metrics", "adjust", "start_date", "end_date"];
+const OF_A_FACTOR: &[&str] = &[
+    "factor",
+    "days",
+    "metrics",
+    "adjust",
+    "start_date",
+    "end_date",
+];
 
 static KINDS: [Kind; 9] = [
     Kind {
@@ -86,18 +103,46 @@ static KINDS: [Kind; 9] = [
         takes: &["metrics", "since", "start_date", "end_date"],
         run: ask::<Drawn<timeline::TimelineChart>>,
     },
-    Kind { name: "night", takes: &["date"], run: ask::<Drawn<night::NightChart>> },
-    Kind { name: "calendar", takes: METRICS_AND_RANGE, run: ask::<Drawn<calendar::CalendarChart>> },
-    Kind { name: "schedule", takes: &["start_date", "end_date"], run: ask::<Drawn<schedule::ScheduleChart>> },
-    Kind { name: "effect", takes: OF_A_FACTOR, run: ask::<Drawn<effect::EffectChart>> },
+    Kind {
+        name: "night",
+        takes: &["date"],
+        run: ask::<Drawn<night::NightChart>>,
+    },
+    Kind {
+        name: "calendar",
+        takes: METRICS_AND_RANGE,
+        run: ask::<Drawn<calendar::CalendarChart>>,
+    },
+    Kind {
+        name: "schedule",
+        takes: &["start_date", "end_date"],
+        run: ask::<Drawn<schedule::ScheduleChart>>,
+    },
+    Kind {
+        name: "effect",
+        takes: OF_A_FACTOR,
+        run: ask::<Drawn<effect::EffectChart>>,
+    },
     Kind {
         name: "scatter",
         takes: &["metrics", "adjust", "start_date", "end_date"],
         run: ask::<Drawn<effect::ScatterChart>>,
     },
-    Kind { name: "curve", takes: &["date", "factor", "start_date", "end_date"], run: ask::<Drawn<curve::CurveChart>> },
-    Kind { name: "dose", takes: OF_A_FACTOR, run: ask::<Drawn<breakdown::DoseChart>> },
-    Kind { name: "lag", takes: OF_A_FACTOR, run: ask::<Drawn<breakdown::LagChart>> },
+    Kind {
+        name: "curve",
+        takes: &["date", "factor", "start_date", "end_date"],
+        run: ask::<Drawn<curve::CurveChart>>,
+    },
+    Kind {
+        name: "dose",
+        takes: OF_A_FACTOR,
+        run: ask::<Drawn<breakdown::DoseChart>>,
+    },
+    Kind {
+        name: "lag",
+        takes: OF_A_FACTOR,
+        run: ask::<Drawn<breakdown::LagChart>>,
+    },
 ];
 
 /// A kind of chart. It is a `Question` whose last step gives a figure.
@@ -116,8 +161,11 @@ impl<C: ChartQuestion> Question for Drawn<C> {
         let takes = kind(&answer.call).takes;
         let args = &answer.call.args;
         // Some clients fill every argument that they do not mean with "none".
-        let is_unmeant = |name: &str| name == ADJUST.name && matches!(Adjust::read(args), Ok(Adjust::None));
-        let strays = args.names().filter(|name| *name != "kind" && !takes.contains(name) && !is_unmeant(name));
+        let is_unmeant =
+            |name: &str| name == ADJUST.name && matches!(Adjust::read(args), Ok(Adjust::None));
+        let strays = args
+            .names()
+            .filter(|name| *name != "kind" && !takes.contains(name) && !is_unmeant(name));
         let strays = listed(strays.map(|name| format!("`{name}`")), "or");
         if !strays.is_empty() {
             return Err(misuse(&answer.call, &format!("does not take {strays}")));
@@ -132,12 +180,19 @@ impl<C: ChartQuestion> Question for Drawn<C> {
     fn answer(self, mut answer: Answer, loaded: &Loaded, job: &Job) -> Result<Reply, ToolError> {
         let mut figure = self.0.figure(&mut answer, loaded, job)?;
         let columns = loaded.columns_used();
-        figure.names.extend(columns.iter().map(|column| column.metric.label.trim_matches('"').to_owned()));
+        figure.names.extend(
+            columns
+                .iter()
+                .map(|column| column.metric.label.trim_matches('"').to_owned()),
+        );
         let named = columns.iter().map(|column| column.metric.label);
         let told = format!("{} {}", figure.title, figure.figures.join(" ")).to_lowercase();
         let drawn = Vec::from_iter(named.filter(|label| told.contains(&label.to_lowercase())));
         if !drawn.is_empty() {
-            figure.footnote = words([figure.footnote, format!("From the wearer's journal: {}.", listed(drawn, "and"))]);
+            figure.footnote = words([
+                figure.footnote,
+                format!("From the wearer's journal: {}.", listed(drawn, "and")),
+            ]);
         }
         let source = answer.call.source.kind;
         let (chart, caption) = with_words(answer, figure);
@@ -165,7 +220,15 @@ struct Figure {
 impl Figure {
     fn blank(title: String, body: Body, figures: String) -> Self {
         let (finding, method, footnote, names) = Default::default();
-        Self { title, finding, body, method, footnote, figures: vec![figures], names }
+        Self {
+            title,
+            finding,
+            body,
+            method,
+            footnote,
+            figures: vec![figures],
+            names,
+        }
     }
 }
 
@@ -175,16 +238,23 @@ fn kinds() -> Vec<String> {
 
 fn kind(call: &Call) -> &'static Kind {
     // The argument was checked against `kinds`.
-    KINDS.iter().find(|kind| call.args.text("kind") == Some(kind.name)).unwrap_or(&KINDS[0])
+    KINDS
+        .iter()
+        .find(|kind| call.args.text("kind") == Some(kind.name))
+        .unwrap_or(&KINDS[0])
 }
 
 /// `fault`, and what the kind takes.
 fn misuse(call: &Call, fault: &str) -> ArgumentError {
     let Kind { name, takes, .. } = kind(call);
-    ArgumentError(format!("kind={name} {fault}. Its arguments are: {}.", takes.join(", ")))
+    ArgumentError(format!(
+        "kind={name} {fault}. Its arguments are: {}.",
+        takes.join(", ")
+    ))
 }
 
-/// Notes what is missing, and gives the days to draw: `range`, less any before the wearer's data begins.
+/// Notes what is missing, and gives the days to draw: `range`, less any before the wearer's data
+/// begins.
 fn drawn_days(answer: &mut Answer, loaded: &Loaded, metrics: &[&Metric], range: Days) -> Days {
     let days = caveats::coverage(answer, loaded, metrics, range).days;
     answer.days = Some(days);
@@ -201,31 +271,63 @@ fn metrics(
     let metrics = arguments::metrics(call, default)?;
     match metrics.len() {
         given if count.contains(&given) => Ok(metrics),
-        given if given > MOST_METRICS && *count.end() == MOST_METRICS => {
-            Err(misuse(call, &format!("draws at most {MOST_METRICS} `metrics`, not {given}: make several charts")))
-        }
+        given if given > MOST_METRICS && *count.end() == MOST_METRICS => Err(misuse(
+            call,
+            &format!("draws at most {MOST_METRICS} `metrics`, not {given}: make several charts"),
+        )),
         _ => Err(misuse(call, &format!("needs {wanted}"))),
     }
 }
 
 /// The whole chart, and its caption.
 fn with_words(mut answer: Answer, figure: Figure) -> (Chart, String) {
-    let Figure { title, finding, body, method, footnote, figures, names } = figure;
+    let Figure {
+        title,
+        finding,
+        body,
+        method,
+        footnote,
+        figures,
+        names,
+    } = figure;
     let call = answer.call.clone();
     let stand_ins = stand_ins(names, &mut answer);
     let (days, (qualifiers, notes)) = (answer.days.unwrap_or(Days::ALL), answer.caveats());
-    let zone = if answer.uses_zone { format!(" ({})", call.clock.zone_name()) } else { String::new() };
+    let zone = if answer.uses_zone {
+        format!(" ({})", call.clock.zone_name())
+    } else {
+        String::new()
+    };
     let opening = words([format!("Chart: {title}, {days}{zone}."), method.clone()]);
     let notes = (!notes.is_empty()).then(|| format!("Notes: {}", notes.join(" ")));
-    let lines = [opening].into_iter().chain(figures).chain([words(qualifiers.clone())]).chain(notes);
-    let caption = lines.filter(|line| !line.is_empty()).collect::<Vec<_>>().join("\n");
+    let lines = [opening]
+        .into_iter()
+        .chain(figures)
+        .chain([words(qualifiers.clone())])
+        .chain(notes);
+    let caption = lines
+        .filter(|line| !line.is_empty())
+        .collect::<Vec<_>>()
+        .join("\n");
 
     let dates = wording::span(days);
-    let subtitle = if finding.is_empty() { dates } else { format!("{dates}. {finding}") };
+    let subtitle = if finding.is_empty() {
+        dates
+    } else {
+        format!("{dates}. {finding}")
+    };
     let chart = Chart {
         warning: warning(call.source.kind).to_owned(),
-        description: words([warning(call.source.kind).to_owned(), format!("{title}. {subtitle}")]),
-        footnote: words([method, footnote].into_iter().chain(qualifiers).chain([credit(call.source.kind).to_owned()])),
+        description: words([
+            warning(call.source.kind).to_owned(),
+            format!("{title}. {subtitle}"),
+        ]),
+        footnote: words(
+            [method, footnote]
+                .into_iter()
+                .chain(qualifiers)
+                .chain([credit(call.source.kind).to_owned()]),
+        ),
         title,
         subtitle,
         body,
@@ -236,7 +338,11 @@ fn with_words(mut answer: Answer, figure: Figure) -> (Chart, String) {
 
 /// Those that are not empty, with spaces between.
 fn words(texts: impl IntoIterator<Item = String>) -> String {
-    texts.into_iter().filter(|text| !text.is_empty()).collect::<Vec<_>>().join(" ")
+    texts
+        .into_iter()
+        .filter(|text| !text.is_empty())
+        .collect::<Vec<_>>()
+        .join(" ")
 }
 
 /// Empty for the wearer's own data.
@@ -257,8 +363,8 @@ pub fn credit(source: SourceKind) -> &'static str {
     }
 }
 
-/// What the PNG shows for each name that its font cannot draw: the name without its emoji, or else a number that a note
-/// explains.
+/// What the PNG shows for each name that its font cannot draw: the name without its emoji, or else
+/// a number that a note explains.
 fn stand_ins(mut names: Vec<String>, answer: &mut Answer) -> Vec<(String, String)> {
     let mut seen = BTreeSet::new();
     names.retain(|name| !name.chars().all(can_draw) && seen.insert(name.clone()));
@@ -272,9 +378,15 @@ fn stand_ins(mut names: Vec<String>, answer: &mut Answer) -> Vec<(String, String
             return (name, kept.trim().to_owned());
         }
         number += 1;
-        let is_a_column = journal.columns.iter().any(|column| column.metric.label.trim_matches('"') == name);
+        let is_a_column = journal
+            .columns
+            .iter()
+            .any(|column| column.metric.label.trim_matches('"') == name);
         let stand_in = format!("{} {number}", if is_a_column { "column" } else { "tag" });
-        answer.note(format!("The PNG's font cannot draw {}, and calls it {stand_in}.", wording::tag(&name)));
+        answer.note(format!(
+            "The PNG's font cannot draw {}, and calls it {stand_in}.",
+            wording::tag(&name)
+        ));
         (name, stand_in)
     };
     let mut stand_ins: Vec<(String, String)> = names.into_iter().map(stand_in).collect();
@@ -291,17 +403,28 @@ fn describe(loaded: &Loaded, metric: &Metric, range: Days) -> String {
         return format!("{name}: {}.", lack(loaded, metric));
     };
     let [low, high] = [min, max].map(|end| {
-        let day = series.points(range).rfind(|(_, value)| *value == end).map_or(range.last, |(day, _)| day);
+        let day = series
+            .points(range)
+            .rfind(|(_, value)| *value == end)
+            .map_or(range.last, |(day, _)| day);
         format!("{} ({day})", level(metric, end))
     });
     match values.len() {
         _ if metric.is_event() => format!("{name}: {}.", wording::yes_on(metric, &values)),
         1 => format!("{name}: one value, {low}."),
         count if metric.is_scattered(&values) => {
-            format!("{}, over {}.", capital(&without_a_mean(metric, &values)), counted(count, noun(metric)))
+            format!(
+                "{}, over {}.",
+                capital(&without_a_mean(metric, &values)),
+                counted(count, noun(metric))
+            )
         }
         count => {
-            format!("{name}: mean {} over {}, from {low} to {high}.", level(metric, mean), counted(count, noun(metric)))
+            format!(
+                "{name}: mean {} over {}, from {low} to {high}.",
+                level(metric, mean),
+                counted(count, noun(metric))
+            )
         }
     }
 }
@@ -313,7 +436,9 @@ fn lack(loaded: &Loaded, metric: &Metric) -> &'static str {
 
 /// A day's value for a readout, or why none is drawn.
 fn reading(loaded: &Loaded, metric: &Metric, day: jiff::civil::Date) -> String {
-    let Some(reading) = loaded.reading(metric, day) else { return lack(loaded, metric).to_owned() };
+    let Some(reading) = loaded.reading(metric, day) else {
+        return lack(loaded, metric).to_owned();
+    };
     let doubt = match reading.partial {
         None => "",
         Some(Partial::Unfinished) => " so far, and not drawn",
@@ -326,6 +451,13 @@ fn reading(loaded: &Loaded, metric: &Metric, day: jiff::civil::Date) -> String {
 /// A sentence, if the ring recorded only part of some day, which then looks like a missing one.
 pub fn partial_days(loaded: &Loaded, metrics: &[&Metric], range: Days) -> String {
     let kinds = [Partial::Unfinished, Partial::Unworn, Partial::NoNight];
-    let has_any = kinds.into_iter().any(|kind| !caveats::partly(loaded, metrics, range, kind).is_empty());
-    if has_any { "Unfinished or partly recorded days count as no data." } else { "" }.to_owned()
+    let has_any = kinds
+        .into_iter()
+        .any(|kind| !caveats::partly(loaded, metrics, range, kind).is_empty());
+    if has_any {
+        "Unfinished or partly recorded days count as no data."
+    } else {
+        ""
+    }
+    .to_owned()
 }

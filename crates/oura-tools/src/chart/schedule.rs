@@ -24,7 +24,9 @@ pub(super) struct ScheduleChart {
 
 impl ChartQuestion for ScheduleChart {
     fn read(answer: &mut Answer) -> Result<Self, ArgumentError> {
-        Ok(Self { range: answer.range(28)? })
+        Ok(Self {
+            range: answer.range(28)?,
+        })
     }
 
     fn plan(&self) -> Plan {
@@ -41,7 +43,11 @@ impl ChartQuestion for ScheduleChart {
         let title = "Time in bed".to_owned();
         let Some(body) = body(loaded, &schedule, range) else {
             let blank = Body::Blank("No bedtimes for these days");
-            return Ok(Figure::blank(title, blank, "There is no sleep with known times to draw.".to_owned()));
+            return Ok(Figure::blank(
+                title,
+                blank,
+                "There is no sleep with known times to draw.".to_owned(),
+            ));
         };
         let trips = trips(&loaded.records, range, &answer.call.clock.zone);
         let travel = (!away.is_empty()).then(|| {
@@ -51,25 +57,54 @@ impl ChartQuestion for ScheduleChart {
                 some_of(trips.into_iter().map(wording::span), 2)
             )
         });
-        let finding =
-            words(schedule.usual.map(|usual| sentence(&pattern::usual_times(usual))).into_iter().chain(travel));
-        let kinds =
-            [("Before workdays", schedule.workdays), ("Before free days (Saturday and Sunday)", schedule.free_days)];
-        let kinds = kinds.into_iter().filter(|_| range.count() > 1).filter_map(|(name, times)| {
-            let Times { nights, bedtime, waking, .. } = times.filter(|times| !times.is_scattered())?;
-            Some(format!("{name}: {} to {}, over {}.", clock(bedtime), clock(waking), counted(nights, "night")))
-        });
-        let others: Vec<&InBed> =
-            body.columns.iter().flat_map(|day| &day.sleeps).filter(|sleep| !sleep.is_main).collect();
+        let finding = words(
+            schedule
+                .usual
+                .map(|usual| sentence(&pattern::usual_times(usual)))
+                .into_iter()
+                .chain(travel),
+        );
+        let kinds = [
+            ("Before workdays", schedule.workdays),
+            ("Before free days (Saturday and Sunday)", schedule.free_days),
+        ];
+        let kinds = kinds
+            .into_iter()
+            .filter(|_| range.count() > 1)
+            .filter_map(|(name, times)| {
+                let Times {
+                    nights,
+                    bedtime,
+                    waking,
+                    ..
+                } = times.filter(|times| !times.is_scattered())?;
+                Some(format!(
+                    "{name}: {} to {}, over {}.",
+                    clock(bedtime),
+                    clock(waking),
+                    counted(nights, "night")
+                ))
+            });
+        let others: Vec<&InBed> = body
+            .columns
+            .iter()
+            .flat_map(|day| &day.sleeps)
+            .filter(|sleep| !sleep.is_main)
+            .collect();
         let asleep: Option<f64> = others.iter().map(|sleep| sleep.minutes_asleep).sum();
-        let asleep = asleep.map(|minutes| format!(", with {} asleep in all", duration(minutes))).unwrap_or_default();
+        let asleep = asleep
+            .map(|minutes| format!(", with {} asleep in all", duration(minutes)))
+            .unwrap_or_default();
         let others = match others.len() {
             0 if answer.call.source.has_trends_sleep(range) => "Naps are not known.".to_owned(),
             0 => "No nap was recorded.".to_owned(),
             count => format!("Naps and other short or second sleeps: {count}{asleep}."),
         };
         let jetlag = pattern::jetlag(&schedule).map(|jetlag| sentence(&jetlag));
-        let figures = vec![words([finding.clone()].into_iter().chain(kinds).chain(jetlag)), others];
+        let figures = vec![
+            words([finding.clone()].into_iter().chain(kinds).chain(jetlag)),
+            others,
+        ];
         Ok(Figure {
             title,
             finding,
@@ -84,21 +119,55 @@ impl ChartQuestion for ScheduleChart {
 
 /// Nothing, without any sleep to draw.
 pub fn body(loaded: &Loaded, schedule: &Schedule, range: Days) -> Option<SleepSchedule> {
-    let column =
-        |day| SleepColumn { sleeps: InBed::all(&loaded.records, day), is_weekend: WEEKEND.contains(&day.weekday()) };
+    let column = |day| SleepColumn {
+        sleeps: InBed::all(&loaded.records, day),
+        is_weekend: WEEKEND.contains(&day.weekday()),
+    };
     let columns: Vec<SleepColumn> = range.iter().map(column).collect();
     let line = |sleep: &InBed| {
-        let asleep = sleep.minutes_asleep.map(|minutes| format!(", {} asleep", duration(minutes))).unwrap_or_default();
-        let name = if sleep.is_main { "Night" } else { "Other sleep" };
-        format!("{name}: {} to {}{asleep}", clock(sleep.bedtime), clock(sleep.waking))
+        let asleep = sleep
+            .minutes_asleep
+            .map(|minutes| format!(", {} asleep", duration(minutes)))
+            .unwrap_or_default();
+        let name = if sleep.is_main {
+            "Night"
+        } else {
+            "Other sleep"
+        };
+        format!(
+            "{name}: {} to {}{asleep}",
+            clock(sleep.bedtime),
+            clock(sleep.waking)
+        )
     };
     let readout = |(day, SleepColumn { sleeps, .. }): (_, &SleepColumn)| {
-        let lack = if loaded.records.has_night(day) { "A night without known times" } else { "No night" };
+        let lack = if loaded.records.has_night(day) {
+            "A night without known times"
+        } else {
+            "No night"
+        };
         let none = (!sleeps.iter().any(|sleep| sleep.is_main)).then(|| lack.to_owned());
-        [wording::day(day)].into_iter().chain(none).chain(sleeps.iter().map(line)).collect::<Vec<_>>().join("\n")
+        [wording::day(day)]
+            .into_iter()
+            .chain(none)
+            .chain(sleeps.iter().map(line))
+            .collect::<Vec<_>>()
+            .join("\n")
     };
-    let usual = schedule.usual.filter(|usual| usual.nights > 1 && !usual.is_scattered());
-    let (usual, readouts) =
-        (usual.map(|usual| [usual.bedtime, usual.waking]), range.iter().zip(&columns).map(readout).collect());
-    columns.iter().any(|column| !column.sleeps.is_empty()).then_some(SleepSchedule { range, columns, usual, readouts })
+    let usual = schedule
+        .usual
+        .filter(|usual| usual.nights > 1 && !usual.is_scattered());
+    let (usual, readouts) = (
+        usual.map(|usual| [usual.bedtime, usual.waking]),
+        range.iter().zip(&columns).map(readout).collect(),
+    );
+    columns
+        .iter()
+        .any(|column| !column.sleeps.is_empty())
+        .then_some(SleepSchedule {
+            range,
+            columns,
+            usual,
+            readouts,
+        })
 }

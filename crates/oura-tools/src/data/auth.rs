@@ -1,4 +1,5 @@
-//! Tells about the sign-in. No tool can change it: that takes a terminal, so that no secret passes through a chat.
+//! Tells about the sign-in. No tool can change it: that takes a terminal, so that no secret passes
+//! through a chat.
 
 use std::sync::Arc;
 
@@ -10,8 +11,8 @@ use crate::ToolError;
 use crate::call::Call;
 use crate::reply::{DateRange, Reply, fields_of};
 use crate::text::advice::{
-    APPLICATIONS_URL, DEFAULT_REDIRECT_URI, EXPORT_URL, IMPORT, STRAY_ENTRY, SignIn, TERMS_NOTICE, explain_session,
-    explain_source, ways_to_switch,
+    APPLICATIONS_URL, DEFAULT_REDIRECT_URI, EXPORT_URL, IMPORT, STRAY_ENTRY, SignIn, TERMS_NOTICE,
+    explain_session, explain_source, ways_to_switch,
 };
 
 /// The answer of `check_auth_status`, and of `login --status`.
@@ -48,14 +49,27 @@ pub async fn sign_in_status(keeper: &Arc<Keeper>) -> SignInStatus {
         }
     };
     let scopes_missing = status.scopes.as_ref().map(oura_api::Scopes::missing);
-    let grant_more = scopes_missing.as_ref().filter(|missing| !missing.is_empty()).map(|missing| {
-        format!("Data under {} is unavailable. {SignIn} to grant it; the rest works.", missing.join(", "))
-    });
-    let expired = status.problem.is_none() && status.expires_in_seconds.is_some_and(|seconds| seconds <= 0);
+    let grant_more = scopes_missing
+        .as_ref()
+        .filter(|missing| !missing.is_empty())
+        .map(|missing| {
+            format!(
+                "Data under {} is unavailable. {SignIn} to grant it; the rest works.",
+                missing.join(", ")
+            )
+        });
+    let expired = status.problem.is_none()
+        && status
+            .expires_in_seconds
+            .is_some_and(|seconds| seconds <= 0);
     let notes = [
-        status.scopes.is_none().then_some("Oura did not say which scopes were granted."),
+        status
+            .scopes
+            .is_none()
+            .then_some("Oura did not say which scopes were granted."),
         status.stray_entry.then_some(STRAY_ENTRY),
-        expired.then_some("The access token has expired, which is normal: the next call renews it."),
+        expired
+            .then_some("The access token has expired, which is normal: the next call renews it."),
     ];
     SignInStatus {
         mode: "live",
@@ -76,7 +90,10 @@ pub(super) async fn status(call: &Call) -> Result<Reply, ToolError> {
     let (mut report, note) = match &source.keeper {
         Some(keeper) => {
             let note = "An export has been imported. It is read while signed out, or with --source export.";
-            (sign_in_status(keeper).await, source.has_history.then_some(note))
+            (
+                sign_in_status(keeper).await,
+                source.has_history.then_some(note),
+            )
         }
         None => {
             let report = SignInStatus {
@@ -89,8 +106,16 @@ pub(super) async fn status(call: &Call) -> Result<Reply, ToolError> {
                 notes: source.notes(&call.clock, None),
                 ..SignInStatus::default()
             };
-            let by_default = "This source needs no sign-in. After one, tools read the API in its place.";
-            (report, Some(if source.gives_way { by_default } else { "This source needs no sign-in." }))
+            let by_default =
+                "This source needs no sign-in. After one, tools read the API in its place.";
+            (
+                report,
+                Some(if source.gives_way {
+                    by_default
+                } else {
+                    "This source needs no sign-in."
+                }),
+            )
         }
     };
     report.notes.extend(note.map(str::to_owned));
@@ -101,7 +126,10 @@ pub(super) async fn setup(call: &Call) -> Result<Reply, ToolError> {
     let (own_data, demo) = ways_to_switch();
     let afterwards = match call.source.keeper.is_some() || call.source.gives_way {
         true => "This server uses the sign-in from its next call on, with no restart.".to_owned(),
-        false => format!("This server is set to the {} source: {own_data}.", call.source.kind.name()),
+        false => format!(
+            "This server is set to the {} source: {own_data}.",
+            call.source.kind.name()
+        ),
     };
     let terms = TERMS_NOTICE.replace('\n', " ");
     Ok(Reply::Prose(format!(

@@ -12,7 +12,10 @@ pub fn of(collection: &Collection) -> &'static [Pick] {
         (&oura::DAILY_STRESS, STRESS),
         (&oura::WORKOUT, WORKOUT),
     ];
-    picked.into_iter().find(|(own, _)| *own == collection).map_or(&[], |(_, picks)| picks)
+    picked
+        .into_iter()
+        .find(|(own, _)| *own == collection)
+        .map_or(&[], |(_, picks)| picks)
 }
 
 pub const SUMMARY: &[Pick] = &[

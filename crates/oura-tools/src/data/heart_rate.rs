@@ -20,7 +20,8 @@ use crate::ToolError;
 use crate::call::Call;
 use crate::insights::load::Plan;
 use crate::reply::{
-    Additions, Expected, List, ListFields, Page, Part, Reply, Row, fields_of, growing, number, to_tenths,
+    Additions, Expected, List, ListFields, Page, Part, Reply, Row, fields_of, growing, number,
+    to_tenths,
 };
 use crate::request::{ArgumentError, Resolved, parse_day, resolve_times};
 use crate::text::irregular;
@@ -52,14 +53,28 @@ pub(super) async fn list(call: &Call) -> Result<Reply, ToolError> {
         let Some(range) = night_range(call, &mut list, &reader, day).await? else {
             list.use_zone();
             let page = Page::from(Vec::new());
-            return Ok(if aggregate.is_some() { list.finish_with(page, sample_count) } else { list.finish(page) });
+            return Ok(if aggregate.is_some() {
+                list.finish_with(page, sample_count)
+            } else {
+                list.finish(page)
+            });
         };
         // The `args` of an earlier reply hold both, and may be passed back.
-        if asked.range != range && ["start_datetime", "end_datetime"].iter().any(|name| call.args.text(name).is_some())
+        if asked.range != range
+            && ["start_datetime", "end_datetime"]
+                .iter()
+                .any(|name| call.args.text(name).is_some())
         {
-            return Err(ArgumentError("Give either `night` or `start_datetime` and `end_datetime`.".to_owned()).into());
+            return Err(ArgumentError(
+                "Give either `night` or `start_datetime` and `end_datetime`.".to_owned(),
+            )
+            .into());
         }
-        asked = Resolved { range, used_zone: relative, notes: Vec::new() };
+        asked = Resolved {
+            range,
+            used_zone: relative,
+            notes: Vec::new(),
+        };
         if let Some(pulse) = series_in_place_of_samples(call, &reader, day, range).await? {
             list.times(asked)?;
             return Ok(of_series(call, list, &pulse, aggregate, latest));
@@ -79,21 +94,34 @@ pub(super) async fn list(call: &Call) -> Result<Reply, ToolError> {
     }
 }
 
-/// The pulse that is part of the night's own document, if an export has that and no samples for the time.
+/// The pulse that is part of the night's own document, if an export has that and no samples for the
+/// time.
 async fn series_in_place_of_samples(
     call: &Call,
     reader: &Reader<'_>,
     day: Date,
     range: TimeRange,
 ) -> Result<Option<Pulse>, ToolError> {
-    if call.source.may_sync() || (call.source.extent(&HEART_RATE).is_some() && reader.pulse(range).await?.count() > 0) {
+    if call.source.may_sync()
+        || (call.source.extent(&HEART_RATE).is_some() && reader.pulse(range).await?.count() > 0)
+    {
         return Ok(None);
     }
-    let loaded = Plan::default().need(Night::NEEDS, Days::ending(day, 1)).load_from(call, reader).await?;
-    let Some(night) = Night::new(&loaded.records, day).filter(|night| !night.pulse.is_empty()) else { return Ok(None) };
+    let loaded = Plan::default()
+        .need(Night::NEEDS, Days::ending(day, 1))
+        .load_from(call, reader)
+        .await?;
+    let Some(night) = Night::new(&loaded.records, day).filter(|night| !night.pulse.is_empty())
+    else {
+        return Ok(None);
+    };
     let mut pulse = PulseBuilder::default();
     for sample in &night.pulse {
-        pulse.push(night.instant(sample.from).as_second(), Some(sample.value), Some(SERIES_SOURCE));
+        pulse.push(
+            night.instant(sample.from).as_second(),
+            Some(sample.value),
+            Some(SERIES_SOURCE),
+        );
     }
     Ok(Some(pulse.finish()))
 }
@@ -106,7 +134,13 @@ struct SeriesRow {
     source: &'static str,
 }
 
-fn of_series(call: &Call, mut list: List<'_>, pulse: &Pulse, aggregate: Option<&str>, latest: bool) -> Reply {
+fn of_series(
+    call: &Call,
+    mut list: List<'_>,
+    pulse: &Pulse,
+    aggregate: Option<&str>,
+    latest: bool,
+) -> Reply {
     list.note(format!(
         "The export has no heart rate samples for this night. These are the night's own five-minute series, marked \
          with the source {SERIES_SOURCE}."
@@ -120,22 +154,40 @@ fn of_series(call: &Call, mut list: List<'_>, pulse: &Pulse, aggregate: Option<&
             bpm: number(bpm, 1),
             source: SERIES_SOURCE,
         };
-        Some(Row::new(Position::of_instant(instant), fields_of(&row).into()))
+        Some(Row::new(
+            Position::of_instant(instant),
+            fields_of(&row).into(),
+        ))
     };
     let mut rows: Vec<Row> = match aggregate {
         Some(span) => pulse
-            .buckets(if span == "hour" { Span::Hour } else { Span::Day }, &call.clock.zone)
+            .buckets(
+                if span == "hour" {
+                    Span::Hour
+                } else {
+                    Span::Day
+                },
+                &call.clock.zone,
+            )
             .into_iter()
             .map(row)
             .collect(),
-        None => pulse.runs().flat_map(|run| Vec::from_iter(run.samples())).filter_map(sample).collect(),
+        None => pulse
+            .runs()
+            .flat_map(|run| Vec::from_iter(run.samples()))
+            .filter_map(sample)
+            .collect(),
     };
     if latest {
         list.arg("latest", true);
         rows.drain(..rows.len().saturating_sub(1));
     }
     rows.retain(|row| list.from().is_none_or(|from| row.position >= *from));
-    if aggregate.is_some() { list.finish_with(Page::from(rows), sample_count) } else { list.finish(Page::from(rows)) }
+    if aggregate.is_some() {
+        list.finish_with(Page::from(rows), sample_count)
+    } else {
+        list.finish(Page::from(rows))
+    }
 }
 
 /// The bedtimes of the night that ended on `day`. Without one, the list gets a note on why.
@@ -148,11 +200,18 @@ async fn night_range(
     let today = call.clock.today();
     // Abroad, the wearer can be a day ahead of their zone.
     if day < EARLIEST_DAY || day > shift(today, 1) {
-        return Err(
-            ArgumentError(format!("`night` is {day}, but must be from {EARLIEST_DAY} to today ({today}).")).into()
-        );
+        return Err(ArgumentError(format!(
+            "`night` is {day}, but must be from {EARLIEST_DAY} to today ({today})."
+        ))
+        .into());
     }
-    let documents = reader.list(&SLEEP, sleep_window(Days::single(day)), &SleepPeriod::FIELDS).await?;
+    let documents = reader
+        .list(
+            &SLEEP,
+            sleep_window(Days::single(day)),
+            &SleepPeriod::FIELDS,
+        )
+        .await?;
     let periods = sleep_day(&documents, day)?;
     let documents = of_day(&documents, day);
     let account = SleepAccount::new(&periods);
@@ -160,21 +219,37 @@ async fn night_range(
         list.note(no_night(call, day, documents)?);
         return Ok(None);
     };
-    if let Some(note) = documents[main].local_moment().and_then(|moment| call.zone_disagreement(moment)) {
+    if let Some(note) = documents[main]
+        .local_moment()
+        .and_then(|moment| call.zone_disagreement(moment))
+    {
         list.note(note);
     }
-    let unreadable = Error::Unreadable(Unreadable { route: SLEEP.route, problem: "a night has no readable bedtimes" });
-    let bedtimes = account.night.iter().filter_map(|part| periods.periods[*part].bedtimes());
+    let unreadable = Error::Unreadable(Unreadable {
+        route: SLEEP.route,
+        problem: "a night has no readable bedtimes",
+    });
+    let bedtimes = account
+        .night
+        .iter()
+        .filter_map(|part| periods.periods[*part].bedtimes());
     let night = bedtimes.reduce(|(start, end), (_, later_end)| (start, end.max(later_end)));
-    let (start, end) = night.filter(|(start, end)| start <= end).ok_or(unreadable)?;
-    irregular::notes(account.irregularities().map(|kind| (kind, day))).into_iter().for_each(|note| list.note(note));
+    let (start, end) = night
+        .filter(|(start, end)| start <= end)
+        .ok_or(unreadable)?;
+    irregular::notes(account.irregularities().map(|kind| (kind, day)))
+        .into_iter()
+        .for_each(|note| list.note(note));
     for place in account.adjoining.iter().take(3) {
         list.note(format!(
             "A shorter sleep adjoins this night, and is not included: {}.",
             describe(&documents[*place])?
         ));
     }
-    Ok(Some(TimeRange { start: whole_second(start), end: whole_second(end) }))
+    Ok(Some(TimeRange {
+        start: whole_second(start),
+        end: whole_second(end),
+    }))
 }
 
 fn no_night(call: &Call, day: Date, documents: &[Document]) -> Result<String, Error> {
@@ -182,11 +257,23 @@ fn no_night(call: &Call, day: Date, documents: &[Document]) -> Result<String, Er
         _ if !call.source.may_sync() => " in the export",
         Ordering::Less if documents.is_empty() => ": the ring was probably not worn",
         Ordering::Less => "",
-        Ordering::Equal => ": probably not synced yet. Opening the Oura app syncs it. No earlier night is last night",
-        Ordering::Greater => ": that night is still to come, since a night is dated by the morning it ends",
+        Ordering::Equal => {
+            ": probably not synced yet. Opening the Oura app syncs it. No earlier night is last night"
+        }
+        Ordering::Greater => {
+            ": that night is still to come, since a night is dated by the morning it ends"
+        }
     };
-    let others: Vec<String> = documents.iter().take(10).map(describe).collect::<Result<_, _>>()?;
-    let others = if others.is_empty() { String::new() } else { format!(" Other periods: {}.", others.join("; ")) };
+    let others: Vec<String> = documents
+        .iter()
+        .take(10)
+        .map(describe)
+        .collect::<Result<_, _>>()?;
+    let others = if others.is_empty() {
+        String::new()
+    } else {
+        format!(" Other periods: {}.", others.join("; "))
+    };
     Ok(format!("No main sleep ended on {day}{why}.{others}"))
 }
 
@@ -194,9 +281,16 @@ fn no_night(call: &Call, day: Date, documents: &[Document]) -> Result<String, Er
 fn describe(document: &Document) -> Result<String, Error> {
     let period: SleepPeriod = document.view()?;
     let fields: Value = document.view()?;
-    let minutes = period.minutes_asleep().map_or_else(|| "?".to_owned(), |minutes| format!("{minutes:.0}"));
-    let kind = period.bedtime_end.map_or("unfinished", |_| period.kind.as_deref().unwrap_or("no type"));
-    Ok(format!("{minutes} min from {} ({kind})", fields["bedtime_start"].as_str().unwrap_or("?")))
+    let minutes = period
+        .minutes_asleep()
+        .map_or_else(|| "?".to_owned(), |minutes| format!("{minutes:.0}"));
+    let kind = period.bedtime_end.map_or("unfinished", |_| {
+        period.kind.as_deref().unwrap_or("no type")
+    });
+    Ok(format!(
+        "{minutes} min from {} ({kind})",
+        fields["bedtime_start"].as_str().unwrap_or("?")
+    ))
 }
 
 async fn by(
@@ -208,39 +302,61 @@ async fn by(
 ) -> Result<Reply, ToolError> {
     let read = |part: TimeRange| async move {
         let (pulse, zone) = (reader.pulse(part).await?, call.clock.zone.clone());
-        let rows = compute::light(move || Vec::from_iter(pulse.buckets(span, &zone).into_iter().map(row))).await?;
+        let rows =
+            compute::light(move || Vec::from_iter(pulse.buckets(span, &zone).into_iter().map(row)))
+                .await?;
         Ok(Part::from(rows))
     };
-    // Pages of one part must be read in turn, and the parts in flight are all in memory, so they are kept to a few
-    // pages each. They grow only past what one reply holds, where the range must be mostly empty.
+    // Pages of one part must be read in turn, and the parts in flight are all in memory, so they
+    // are kept to a few pages each. They grow only past what one reply holds, where the range must
+    // be mostly empty.
     let lengths = match span {
         Span::Hour => growing(2, MAX_REQUESTS, LONGEST_PART_DAYS),
         Span::Day => growing(6, 8 * MAX_REQUESTS, LONGEST_PART_DAYS),
     };
     let parts = samples::parts(call, range, list.from(), lengths);
-    let parts = parts.into_iter().map(|part| (Position::of_instant(part.start), read(part))).collect();
+    let parts = parts
+        .into_iter()
+        .map(|part| (Position::of_instant(part.start), read(part)))
+        .collect();
     let page = Page::read(call, list.from(), MAX_REQUESTS, parts).await?;
 
     let clock = &call.clock;
     Ok(list.finish_with(page, |page| {
-        let days = page.rows.iter().filter(|_| span == Span::Day).map(|row| clock.day_of(row.position.instant()));
+        let days = page
+            .rows
+            .iter()
+            .filter(|_| span == Span::Day)
+            .map(|row| clock.day_of(row.position.instant()));
         let is_cut = |day: &Date| {
             let whole = clock.whole_days(Days::single(*day));
             whole.start < range.start || whole.end > range.end.min(clock.now)
         };
-        let cut = days
-            .filter(is_cut)
-            .map(|day| format!("Only part of {day} is covered, so it does not compare with whole days."));
+        let cut = days.filter(is_cut).map(|day| {
+            format!("Only part of {day} is covered, so it does not compare with whole days.")
+        });
         Additions {
-            notes: samples::note_if_empty(call, page).notes.into_iter().chain(cut).collect(),
+            notes: samples::note_if_empty(call, page)
+                .notes
+                .into_iter()
+                .chain(cut)
+                .collect(),
             ..sample_count(page)
         }
     }))
 }
 
 fn sample_count(page: &Page) -> Additions {
-    let count = page.rows.iter().filter_map(|row| row.value["samples"].as_u64()).sum::<u64>();
-    ListFields { sample_count: Some(count as usize), ..ListFields::default() }.into()
+    let count = page
+        .rows
+        .iter()
+        .filter_map(|row| row.value["samples"].as_u64())
+        .sum::<u64>();
+    ListFields {
+        sample_count: Some(count as usize),
+        ..ListFields::default()
+    }
+    .into()
 }
 
 #[derive(Serialize)]

@@ -1,4 +1,5 @@
-//! The table of the 22 tools that give Oura's own documents. Their names and arguments are those of the Python server.
+//! The table of the 22 tools that give Oura's own documents. Their names and arguments are those of
+//! the Python server.
 
 pub(super) mod auth;
 mod columns;
@@ -16,19 +17,30 @@ use crate::reply::Expected::{Daily, Nightly};
 use crate::request::{Kind, Param};
 pub(super) use days::sleep_day;
 
-const START_DATE: Param =
-    Param::new("start_date", Kind::Text, "YYYY-MM-DD or like -30d. Default: a week up to end_date");
+const START_DATE: Param = Param::new(
+    "start_date",
+    Kind::Text,
+    "YYYY-MM-DD or like -30d. Default: a week up to end_date",
+);
 const NEXT_TOKEN: Param = Param::new("next_token", Kind::Text, "From a truncated reply");
 const START_TIME: Param = Param::new(
     "start_datetime",
     Kind::Text,
     "ISO 8601, UTC unless it has an offset; or a date, from local midnight. Default: 24 h before the end",
 );
-const END_TIME: Param = Param::new("end_datetime", Kind::Text, "Inclusive; a date means all of that day. Default: now");
+const END_TIME: Param = Param::new(
+    "end_datetime",
+    Kind::Text,
+    "Inclusive; a date means all of that day. Default: now",
+);
 
 const DATES: &[Param] = &[START_DATE, END_DATE, NEXT_TOKEN];
-const DATES_AND_SERIES: &[Param] =
-    &[START_DATE, END_DATE, Param::new("include_time_series", Kind::Flag, "Large. Default: false"), NEXT_TOKEN];
+const DATES_AND_SERIES: &[Param] = &[
+    START_DATE,
+    END_DATE,
+    Param::new("include_time_series", Kind::Flag, "Large. Default: false"),
+    NEXT_TOKEN,
+];
 
 pub(super) static TOOLS: [Tool; 22] = [
     Tool {
@@ -47,7 +59,13 @@ pub(super) static TOOLS: [Tool; 22] = [
         description: "Oura's sleep score for each night, dated by the morning it ends. Contributors are 1-100 ratings, not \
             durations: get_sleep_periods has those.",
         params: DATES,
-        run: |call| Box::pin(days::list(call, &oura::DAILY_SLEEP, Some(Nightly("sleep score")))),
+        run: |call| {
+            Box::pin(days::list(
+                call,
+                &oura::DAILY_SLEEP,
+                Some(Nightly("sleep score")),
+            ))
+        },
     },
     Tool {
         name: "get_sleep_periods",
@@ -64,7 +82,13 @@ pub(super) static TOOLS: [Tool; 22] = [
         description: "Oura's readiness score and temperature deviation (Celsius) each morning. Contributors are 1-100 \
             ratings: resting_heart_rate here is not a pulse, nor hrv_balance an HRV. get_daily_summary has those.",
         params: DATES,
-        run: |call| Box::pin(days::list(call, &oura::DAILY_READINESS, Some(Nightly("readiness")))),
+        run: |call| {
+            Box::pin(days::list(
+                call,
+                &oura::DAILY_READINESS,
+                Some(Nightly("readiness")),
+            ))
+        },
     },
     Tool {
         name: "get_daily_activity",
@@ -72,21 +96,39 @@ pub(super) static TOOLS: [Tool; 22] = [
         description: "Oura's activity score, steps, kcal, metres and times (seconds) for each day, 04:00 to 04:00. \
             Contributors are 1-100 ratings. class_5_min digits: 0 not worn, 1 rest, 2 inactive, 3-5 low to high.",
         params: DATES_AND_SERIES,
-        run: |call| Box::pin(days::list(call, &oura::DAILY_ACTIVITY, Some(Daily("activity")))),
+        run: |call| {
+            Box::pin(days::list(
+                call,
+                &oura::DAILY_ACTIVITY,
+                Some(Daily("activity")),
+            ))
+        },
     },
     Tool {
         name: "get_daily_stress",
         title: "Daytime stress",
         description: "Oura's seconds of high stress and of high recovery each day. These are durations, not scores.",
         params: DATES,
-        run: |call| Box::pin(days::list(call, &oura::DAILY_STRESS, Some(Daily("stress data")))),
+        run: |call| {
+            Box::pin(days::list(
+                call,
+                &oura::DAILY_STRESS,
+                Some(Daily("stress data")),
+            ))
+        },
     },
     Tool {
         name: "get_daily_resilience",
         title: "Resilience",
         description: "Oura's long-term resilience level, from limited to exceptional. Contributors are ratings up to 100.",
         params: DATES,
-        run: |call| Box::pin(days::list(call, &oura::DAILY_RESILIENCE, Some(Nightly("resilience")))),
+        run: |call| {
+            Box::pin(days::list(
+                call,
+                &oura::DAILY_RESILIENCE,
+                Some(Nightly("resilience")),
+            ))
+        },
     },
     Tool {
         name: "get_daily_spo2",
@@ -101,7 +143,13 @@ pub(super) static TOOLS: [Tool; 22] = [
         title: "Cardiovascular age",
         description: "Oura's daily estimate of vascular age, in years.",
         params: DATES,
-        run: |call| Box::pin(days::list(call, &oura::DAILY_CARDIOVASCULAR_AGE, Some(Nightly("cardiovascular age")))),
+        run: |call| {
+            Box::pin(days::list(
+                call,
+                &oura::DAILY_CARDIOVASCULAR_AGE,
+                Some(Nightly("cardiovascular age")),
+            ))
+        },
     },
     Tool {
         name: "get_vo2_max",
@@ -155,8 +203,16 @@ pub(super) static TOOLS: [Tool; 22] = [
         params: &[
             START_TIME,
             END_TIME,
-            Param::new("night", Kind::Text, "In place of times: the night that ended on this date"),
-            Param::new("aggregate", Kind::Choice(heart_rate::spans), "Min, mean and max for each"),
+            Param::new(
+                "night",
+                Kind::Text,
+                "In place of times: the night that ended on this date",
+            ),
+            Param::new(
+                "aggregate",
+                Kind::Choice(heart_rate::spans),
+                "Min, mean and max for each",
+            ),
             Param::new("latest", Kind::Flag, "Only the newest sample"),
             NEXT_TOKEN,
         ],
@@ -169,7 +225,11 @@ pub(super) static TOOLS: [Tool; 22] = [
         params: &[
             START_TIME,
             END_TIME,
-            Param::new("latest", Kind::Flag, "Only the newest reading. Default: true unless a window is given"),
+            Param::new(
+                "latest",
+                Kind::Flag,
+                "Only the newest reading. Default: true unless a window is given",
+            ),
             NEXT_TOKEN,
         ],
         run: |call| Box::pin(samples::battery(call)),
@@ -193,7 +253,12 @@ pub(super) static TOOLS: [Tool; 22] = [
         title: "One document",
         description: "One whole Oura document by id, with its time series.",
         params: &[
-            Param::new("data_type", Kind::Choice(documents::data_types), "The kind of document").required(),
+            Param::new(
+                "data_type",
+                Kind::Choice(documents::data_types),
+                "The kind of document",
+            )
+            .required(),
             Param::new("document_id", Kind::Text, "The id of a listed document").required(),
         ],
         run: |call| Box::pin(documents::by_id(call)),

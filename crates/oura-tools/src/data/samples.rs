@@ -17,7 +17,11 @@ pub(super) async fn battery(call: &Call) -> Result<Reply, ToolError> {
     let mut list = List::new(call);
     let windowed = has_window(call);
     let latest = call.args.flag("latest").unwrap_or(!windowed);
-    let range = if latest && !windowed { None } else { Some(list.times(resolve_times(&call.args, &call.clock)?)?) };
+    let range = if latest && !windowed {
+        None
+    } else {
+        Some(list.times(resolve_times(&call.args, &call.clock)?)?)
+    };
     let (reader, collection) = (call.reader().await?, &collection::RING_BATTERY_LEVEL);
     match range {
         Some(range) if !latest => all(call, list, &reader, collection, range).await,
@@ -26,7 +30,9 @@ pub(super) async fn battery(call: &Call) -> Result<Reply, ToolError> {
 }
 
 pub(super) fn has_window(call: &Call) -> bool {
-    ["start_datetime", "end_datetime", "next_token"].iter().any(|name| call.args.text(name).is_some())
+    ["start_datetime", "end_datetime", "next_token"]
+        .iter()
+        .any(|name| call.args.text(name).is_some())
 }
 
 pub(super) async fn all(
@@ -38,10 +44,23 @@ pub(super) async fn all(
 ) -> Result<Reply, ToolError> {
     let read = |part: TimeRange| async move {
         let documents = reader.list(collection, Window::Times(part), &[]).await?;
-        Ok(Part::from(documents.iter().map(Row::of).collect::<Result<Vec<_>, _>>()?))
+        Ok(Part::from(
+            documents
+                .iter()
+                .map(Row::of)
+                .collect::<Result<Vec<_>, _>>()?,
+        ))
     };
-    let parts = parts(call, range, list.from(), growing(2, MAX_REQUESTS, LONGEST_PART_DAYS));
-    let parts = parts.into_iter().map(|part| (Position::of_instant(part.start), read(part))).collect();
+    let parts = parts(
+        call,
+        range,
+        list.from(),
+        growing(2, MAX_REQUESTS, LONGEST_PART_DAYS),
+    );
+    let parts = parts
+        .into_iter()
+        .map(|part| (Position::of_instant(part.start), read(part)))
+        .collect();
     let page = Page::read(call, list.from(), 1, parts).await?;
     Ok(list.finish_with(page, |page| note_if_empty(call, page)))
 }
@@ -58,14 +77,28 @@ pub(super) async fn newest(
     // Oura's own `latest` takes no window, so a window is searched from its end.
     let windows = range.map_or_else(
         || vec![Window::Latest],
-        |range| parts(call, range, None, std::iter::repeat(14)).into_iter().rev().map(Window::Times).collect(),
+        |range| {
+            parts(call, range, None, std::iter::repeat(14))
+                .into_iter()
+                .rev()
+                .map(Window::Times)
+                .collect()
+        },
     );
     let mut rows = Vec::new();
     for window in windows {
         if let Some(document) = reader.list(collection, window, &[]).await?.last() {
-            let age = call.clock.now.duration_since(document.position().instant()).as_hours();
+            let age = call
+                .clock
+                .now
+                .duration_since(document.position().instant())
+                .as_hours();
             if range.is_none() && age >= STALE_HOURS {
-                let why = if call.source.may_sync() { "the ring has sent" } else { "the export has" };
+                let why = if call.source.may_sync() {
+                    "the ring has sent"
+                } else {
+                    "the export has"
+                };
                 list.note(format!("This is {age} hours old: {why} nothing newer."));
             }
             rows.push(Row::of(document)?);
@@ -78,15 +111,20 @@ pub(super) async fn newest(
 pub(super) fn note_if_empty(call: &Call, page: &Page) -> Additions {
     let note = match call.source.may_sync() {
         false => "The export has no samples for that time.",
-        true => "There are no samples: the ring was not worn, or they have not reached Oura, which can take days.",
+        true => {
+            "There are no samples: the ring was not worn, or they have not reached Oura, which can take days."
+        }
     };
     Additions {
-        notes: Vec::from_iter((page.rows.is_empty() && page.next.is_none()).then(|| note.to_owned())),
+        notes: Vec::from_iter(
+            (page.rows.is_empty() && page.next.is_none()).then(|| note.to_owned()),
+        ),
         ..Additions::default()
     }
 }
 
-/// What remains of `range` after `from`, cut at the wearer's midnights so that no hour or day is in two parts.
+/// What remains of `range` after `from`, cut at the wearer's midnights so that no hour or day is in
+/// two parts.
 pub(super) fn parts(
     call: &Call,
     range: TimeRange,
@@ -96,8 +134,16 @@ pub(super) fn parts(
     if !call.source.has_true_dates() {
         return vec![range];
     }
-    let start = from.map_or(range.start, |from| from.instant().clamp(range.start, range.end));
+    let start = from.map_or(range.start, |from| {
+        from.instant().clamp(range.start, range.end)
+    });
     let touched = call.clock.days_touched(TimeRange { start, ..range });
-    let clip = |whole: TimeRange| TimeRange { start: whole.start.max(start), end: whole.end.min(range.end) };
-    touched.split(days).map(|part| clip(call.clock.whole_days(part))).collect()
+    let clip = |whole: TimeRange| TimeRange {
+        start: whole.start.max(start),
+        end: whole.end.min(range.end),
+    };
+    touched
+        .split(days)
+        .map(|part| clip(call.clock.whole_days(part)))
+        .collect()
 }

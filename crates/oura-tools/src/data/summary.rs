@@ -1,15 +1,20 @@
-//! One row a day, joined from seven collections. A collection that fails costs its own fields and no more.
+//! One row a day, joined from seven collections. A collection that fails costs its own fields and
+//! no more.
 
 use futures::future::join_all;
 use jiff::civil::Date;
 use oura_analysis::{Irregularity, SleepAccount, Spo2Day, amount_recorded};
 use oura_api::Error;
-use oura_core::{Collection, Days, Document, Documents, Position, Window, collection as oura, shift};
+use oura_core::{
+    Collection, Days, Document, Documents, Position, Window, collection as oura, shift,
+};
 use oura_source::{Reader, SourceError};
 use serde_json::{Map, Value, json};
 
 use super::columns;
-use super::days::{irregularities, is_measured, of_day, parts, route_of, sleep_day, sleep_window, views};
+use super::days::{
+    irregularities, is_measured, of_day, parts, route_of, sleep_day, sleep_window, views,
+};
 use crate::ToolError;
 use crate::call::Call;
 use crate::reply::{Additions, Expected, List, ListFields, Named, Page, Part, Reply, Row, number};
@@ -35,7 +40,13 @@ const MAIN_SLEEP: Copied = &[
 
 static ROUTES: [(&Collection, Copied); 7] = [
     (&oura::DAILY_SLEEP, &[("sleep_score", "score")]),
-    (&oura::DAILY_READINESS, &[("readiness_score", "score"), ("temperature_deviation_c", "temperature_deviation")]),
+    (
+        &oura::DAILY_READINESS,
+        &[
+            ("readiness_score", "score"),
+            ("temperature_deviation_c", "temperature_deviation"),
+        ],
+    ),
     (
         &oura::DAILY_ACTIVITY,
         &[
@@ -55,7 +66,10 @@ static ROUTES: [(&Collection, Copied); 7] = [
     ),
     (
         &oura::DAILY_SPO2,
-        &[("spo2_average", "spo2_percentage"), ("breathing_disturbance_index", "breathing_disturbance_index")],
+        &[
+            ("spo2_average", "spo2_percentage"),
+            ("breathing_disturbance_index", "breathing_disturbance_index"),
+        ],
     ),
     (&oura::DAILY_RESILIENCE, &[("resilience_level", "level")]),
     (&oura::SLEEP, MAIN_SLEEP),
@@ -70,12 +84,22 @@ pub(super) async fn list(call: &Call) -> Result<Reply, ToolError> {
     let range = list.days()?;
     let reader = &call.reader().await?;
     let parts = parts(call, range, list.from(), 92);
-    let parts = parts.into_iter().map(|part| (Position::of_day(part.first), read(reader, part))).collect();
+    let parts = parts
+        .into_iter()
+        .map(|part| (Position::of_day(part.first), read(reader, part)))
+        .collect();
     let page = Page::read(call, list.from(), 1, parts).await?;
 
-    let failed = |collection: &Collection, part: &Failures| part.1.iter().any(|(failed, _)| *failed == collection);
-    // With neither sleep periods nor sleep scores, nothing can be said about which nights are missing.
-    if !page.extras.iter().any(|part| failed(&oura::SLEEP, part) && failed(&oura::DAILY_SLEEP, part)) {
+    let failed = |collection: &Collection, part: &Failures| {
+        part.1.iter().any(|(failed, _)| *failed == collection)
+    };
+    // With neither sleep periods nor sleep scores, nothing can be said about which nights are
+    // missing.
+    if !page
+        .extras
+        .iter()
+        .any(|part| failed(&oura::SLEEP, part) && failed(&oura::DAILY_SLEEP, part))
+    {
         list.expect(Expected::Nightly("main sleep"));
     }
     let today = call.clock.today();
@@ -98,22 +122,40 @@ pub(super) async fn list(call: &Call) -> Result<Reply, ToolError> {
 
 async fn read(reader: &Reader<'_>, range: Days) -> Result<Part<Failures>, SourceError> {
     let lists = join_all(ROUTES.iter().map(|(collection, copied)| async move {
-        let fields: Vec<&str> = copied.iter().map(|(_, field)| *field).chain(collection.moment).collect();
-        let window = if **collection == oura::SLEEP { sleep_window(range) } else { Window::Days(range) };
+        let fields: Vec<&str> = copied
+            .iter()
+            .map(|(_, field)| *field)
+            .chain(collection.moment)
+            .collect();
+        let window = if **collection == oura::SLEEP {
+            sleep_window(range)
+        } else {
+            Window::Days(range)
+        };
         reader.list(collection, window, &fields).await
     }));
     let lists: Vec<Result<Documents, SourceError>> = lists.await;
-    let failed =
-        ROUTES.iter().zip(&lists).filter_map(|((collection, _), list)| Some((*collection, list.clone().err()?)));
+    let failed = ROUTES
+        .iter()
+        .zip(&lists)
+        .filter_map(|((collection, _), list)| Some((*collection, list.clone().err()?)));
     let failures: Vec<(&Collection, SourceError)> = failed.collect();
     let errors = || failures.iter().map(|(_, error)| error);
     let shared = errors().find(|error| error.is_of_every_route());
-    let commonest = errors().rev().max_by_key(|error| errors().filter(|other| other == error).count());
+    let commonest = errors()
+        .rev()
+        .max_by_key(|error| errors().filter(|other| other == error).count());
     if let Some(error) = shared.or(commonest.filter(|_| failures.len() == ROUTES.len())) {
         return Err(error.clone());
     }
-    let rows = range.iter().filter_map(|day| row(day, &lists).transpose()).collect::<Result<_, _>>()?;
-    Ok(Part { rows, extra: Failures(range, failures) })
+    let rows = range
+        .iter()
+        .filter_map(|day| row(day, &lists).transpose())
+        .collect::<Result<_, _>>()?;
+    Ok(Part {
+        rows,
+        extra: Failures(range, failures),
+    })
 }
 
 /// Nothing for a day without a single document.
@@ -121,32 +163,58 @@ fn row(day: Date, lists: &[Result<Documents, SourceError>]) -> Result<Option<Row
     let mut row = Row::new(Position::of_day(day), json!({"day": day.to_string()}));
     let mut any = false;
     for ((collection, copied), list) in ROUTES.iter().zip(lists) {
-        let documents = list.as_ref().map_or(&[][..], |documents| of_day(documents, day));
+        let documents = list
+            .as_ref()
+            .map_or(&[][..], |documents| of_day(documents, day));
         any |= !documents.is_empty();
-        row.irregularities.extend(irregularities(collection, documents)?);
-        row.local_moment = documents.iter().rev().find_map(Document::local_moment).or(row.local_moment);
+        row.irregularities
+            .extend(irregularities(collection, documents)?);
+        row.local_moment = documents
+            .iter()
+            .rev()
+            .find_map(Document::local_moment)
+            .or(row.local_moment);
         if **collection == oura::SLEEP {
             let account = SleepAccount::new(&sleep_day(list.as_deref().unwrap_or_default(), day)?);
             row.irregularities.extend(account.irregularities());
             // Where the periods could not be read, a sleep score shows that there was a night.
-            row.fills_day = if list.is_ok() { account.main.is_some() } else { !row.value["sleep_score"].is_null() };
-            row.value["total_sleep_24h_seconds"] = account.total_seconds.map(|seconds| number(seconds, 0)).into();
-            row.value["main_sleep"] =
-                account.main_or_longest.map(|index| main_sleep(&documents[index])).transpose()?.into();
+            row.fills_day = if list.is_ok() {
+                account.main.is_some()
+            } else {
+                !row.value["sleep_score"].is_null()
+            };
+            row.value["total_sleep_24h_seconds"] = account
+                .total_seconds
+                .map(|seconds| number(seconds, 0))
+                .into();
+            row.value["main_sleep"] = account
+                .main_or_longest
+                .map(|index| main_sleep(&documents[index]))
+                .transpose()?
+                .into();
         } else if **collection == oura::DAILY_SPO2 {
             let spo2 = Spo2Day(views(documents)?);
             row.value["spo2_average"] = spo2.average().map(|average| number(average, 3)).into();
-            row.value["breathing_disturbance_index"] =
-                spo2.breathing_disturbance_index().map(|index| number(index, 1)).into();
+            row.value["breathing_disturbance_index"] = spo2
+                .breathing_disturbance_index()
+                .map(|index| number(index, 1))
+                .into();
         } else {
-            copy(collection, copied, documents)?.into_iter().for_each(|(name, value)| row.value[name] = value);
+            copy(collection, copied, documents)?
+                .into_iter()
+                .for_each(|(name, value)| row.value[name] = value);
         }
     }
     Ok(any.then_some(row))
 }
 
-/// Should a day have two documents, each field comes from the one that counts, if that has a measurement in it.
-fn copy(collection: &Collection, copied: Copied, documents: &[Document]) -> Result<Map<String, Value>, Error> {
+/// Should a day have two documents, each field comes from the one that counts, if that has a
+/// measurement in it.
+fn copy(
+    collection: &Collection,
+    copied: Copied,
+    documents: &[Document],
+) -> Result<Map<String, Value>, Error> {
     let mut documents: Vec<Value> = views(documents)?;
     if let (true, Some(route)) = (documents.len() > 1, route_of(collection)) {
         documents.sort_by_key(|document| amount_recorded(route, |field| document[field].as_f64()));
@@ -155,7 +223,10 @@ fn copy(collection: &Collection, copied: Copied, documents: &[Document]) -> Resu
         let mut values = documents.iter().rev().map(|document| &document[field]);
         values.find(|value| is_measured(collection, field, value))
     };
-    Ok(copied.iter().map(|(name, field)| ((*name).to_owned(), value(field).cloned().into())).collect())
+    Ok(copied
+        .iter()
+        .map(|(name, field)| ((*name).to_owned(), value(field).cloned().into()))
+        .collect())
 }
 
 fn main_sleep(document: &Document) -> Result<Value, Error> {
@@ -165,17 +236,37 @@ fn main_sleep(document: &Document) -> Result<Value, Error> {
 /// Route to reason, with the days concerned where a route failed for only some of them.
 fn unavailable(page: &Page<Failures>) -> Named<String> {
     // Parts, and days of a part, can have been read that the reply has no room for.
-    let end = page.next.as_ref().filter(|_| page.extras.len() > 1).map_or(Date::MAX, |next| shift(next.day(), -1));
-    let parts: Vec<&Failures> = page.extras.iter().filter(|part| part.0.first <= end).collect();
+    let end = page
+        .next
+        .as_ref()
+        .filter(|_| page.extras.len() > 1)
+        .map_or(Date::MAX, |next| shift(next.day(), -1));
+    let parts: Vec<&Failures> = page
+        .extras
+        .iter()
+        .filter(|part| part.0.first <= end)
+        .collect();
     let reason = |collection: &Collection| {
         let failed = parts.iter().filter_map(|Failures(range, failures)| {
-            failures.iter().find(|(failed, _)| *failed == collection).map(|(_, error)| (range, error))
+            failures
+                .iter()
+                .find(|(failed, _)| *failed == collection)
+                .map(|(_, error)| (range, error))
         });
         let failed: Vec<(&Days, &SourceError)> = failed.collect();
         let explained = advice::explain_source(failed.first()?.1);
-        let days: Vec<String> =
-            failed.iter().map(|(range, _)| format!("{} to {}", range.first, range.last.min(end))).collect();
-        Some(if failed.len() == parts.len() { explained } else { format!("For {}: {explained}", days.join(", ")) })
+        let days: Vec<String> = failed
+            .iter()
+            .map(|(range, _)| format!("{} to {}", range.first, range.last.min(end)))
+            .collect();
+        Some(if failed.len() == parts.len() {
+            explained
+        } else {
+            format!("For {}: {explained}", days.join(", "))
+        })
     };
-    ROUTES.iter().filter_map(|(collection, _)| Some((collection.route, reason(collection)?))).collect()
+    ROUTES
+        .iter()
+        .filter_map(|(collection, _)| Some((collection.route, reason(collection)?)))
+        .collect()
 }

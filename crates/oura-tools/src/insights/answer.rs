@@ -1,4 +1,5 @@
-//! The envelope of every insight: what was really asked, the answer, and the caveats that apply to it.
+//! The envelope of every insight: what was really asked, the answer, and the caveats that apply to
+//! it.
 
 use std::sync::Arc;
 
@@ -17,7 +18,8 @@ use crate::text::journal::JournalAdvice;
 /// About 1,400 true tokens of these replies. `Size` errs well on the high side.
 const SMALL_REPLY_TOKENS: usize = 1_860;
 const LEAST_LONG_DAYS: i64 = 28;
-const CLOCK_NOTATION: &str = "Times are hours from that day's local midnight: -0.5 is 23:30 the evening before.";
+const CLOCK_NOTATION: &str =
+    "Times are hours from that day's local midnight: -0.5 is 23:30 the evening before.";
 
 pub fn is_small(insight: &Insight) -> bool {
     Size::of(insight).fits_in(Size::limit(SMALL_REPLY_TOKENS))
@@ -66,7 +68,10 @@ impl Answer {
         if !self.call.takes("metrics") {
             return;
         }
-        self.arg("metrics", metrics.iter().map(|metric| metric.name).collect::<Value>());
+        self.arg(
+            "metrics",
+            metrics.iter().map(|metric| metric.name).collect::<Value>(),
+        );
     }
 
     pub fn note(&mut self, note: impl Into<String>) {
@@ -92,7 +97,8 @@ impl Answer {
         self.qualify(sentence);
     }
 
-    /// Notes on a few odd days. Over a long range they change no answer, and give way if the reply would not be small.
+    /// Notes on a few odd days. Over a long range they change no answer, and give way if the reply
+    /// would not be small.
     pub fn notes_on_single_days(&mut self, range: Days, notes: impl IntoIterator<Item = String>) {
         for note in notes {
             if range.count() >= LEAST_LONG_DAYS {
@@ -120,14 +126,26 @@ impl Answer {
         self.range_between(["start_date", "end_date"], end, default_days)
     }
 
-    /// The last day of an export that ends before today, unless the call names an end or begins after that day. The
-    /// summary will say so. A question about the journal alone goes on as far as that does.
+    /// The last day of an export that ends before today, unless the call names an end or begins
+    /// after that day. The summary will say so. A question about the journal alone goes on as far
+    /// as that does.
     fn default_end(&mut self) -> Result<Option<Date>, ArgumentError> {
-        let Call { args, clock, source, .. } = &*self.call;
+        let Call {
+            args,
+            clock,
+            source,
+            ..
+        } = &*self.call;
         let start = parse_day(args, "start_date", clock)?;
-        let end = source.history().map(|history| history.last.max(end_of_the_journal(&self.call).unwrap_or(Date::MIN)));
+        let end = source.history().map(|history| {
+            history
+                .last
+                .max(end_of_the_journal(&self.call).unwrap_or(Date::MIN))
+        });
         let end = end.filter(|end| {
-            *end < clock.today() && args.text("end_date").is_none() && start.is_none_or(|(start, _)| start <= *end)
+            *end < clock.today()
+                && args.text("end_date").is_none()
+                && start.is_none_or(|(start, _)| start <= *end)
         });
         self.tells_end |= end.is_some();
         self.uses_zone |= end.is_some();
@@ -141,11 +159,20 @@ impl Answer {
         Ok(given.or(default).unwrap_or(today).min(today))
     }
 
-    /// Days to come are left out, or they would count as missing and lengthen a comparison's baseline.
-    pub fn range_between(&mut self, names: [&str; 2], end: Option<Date>, days: i64) -> Result<Days, ArgumentError> {
+    /// Days to come are left out, or they would count as missing and lengthen a comparison's
+    /// baseline.
+    pub fn range_between(
+        &mut self,
+        names: [&str; 2],
+        end: Option<Date>,
+        days: i64,
+    ) -> Result<Days, ArgumentError> {
         let (call, today) = (self.call.clone(), self.call.clock.today());
-        let Resolved { range: Days { first, mut last }, used_zone, notes } =
-            resolve_range(&call.args, &call.clock, names, end, days)?;
+        let Resolved {
+            range: Days { first, mut last },
+            used_zone,
+            notes,
+        } = resolve_range(&call.args, &call.clock, names, end, days)?;
         self.uses_zone |= used_zone || last >= today;
         if first > today {
             self.note(format!("These days are in the future: today is {today}."));
@@ -153,7 +180,11 @@ impl Answer {
             self.note(format!("{} was moved in to today, {today}.", names[1]));
             last = today;
         }
-        self.notes(notes.into_iter().filter(|note| last > today || !note.starts_with(names[1])));
+        self.notes(
+            notes
+                .into_iter()
+                .filter(|note| last > today || !note.starts_with(names[1])),
+        );
         self.arg(names[0], first.to_string());
         self.arg(names[1], last.to_string());
         let days = Days { first, last };
@@ -164,9 +195,12 @@ impl Answer {
     /// `date`, the morning on which a night ended: by default today.
     pub fn date(&mut self) -> Result<Date, ArgumentError> {
         let (call, today) = (self.call.clone(), self.call.clock.today());
-        let (day, is_relative) = parse_day(&call.args, "date", &call.clock)?.unwrap_or((today, true));
+        let (day, is_relative) =
+            parse_day(&call.args, "date", &call.clock)?.unwrap_or((today, true));
         if !(EARLIEST_DAY..=today).contains(&day) {
-            return Err(ArgumentError(format!("`date` is {day}, but must be from {EARLIEST_DAY} to today ({today}).")));
+            return Err(ArgumentError(format!(
+                "`date` is {day}, but must be from {EARLIEST_DAY} to today ({today})."
+            )));
         }
         (self.uses_zone, self.days) = (is_relative, Some(Days::ending(day, 1)));
         self.arg("date", day.to_string());
@@ -176,14 +210,24 @@ impl Answer {
     /// The sentences that qualify the summary, and the notes, each with what the source has to add.
     pub fn caveats(&self) -> (Vec<String>, Vec<String>) {
         let (call, mut qualifiers) = (&self.call, self.qualifiers.clone());
-        let last_asked = self.days.map(|days| if self.tells_end { call.clock.today() } else { days.last });
+        let last_asked = self.days.map(|days| {
+            if self.tells_end {
+                call.clock.today()
+            } else {
+                days.last
+            }
+        });
         let ending = last_asked.and_then(|day| call.source.ends_before(day, &call.clock));
         qualifiers.extend(ending.filter(|_| end_of_the_journal(call).is_none()));
         let mut notes = call.source.notes(&call.clock, self.days);
         notes.retain(|note| !qualifiers.contains(note));
         if self.tells_of_journals {
             notes.extend(
-                call.journal.faults().into_iter().take(3).map(|fault| format!("This answer lacks a journal. {fault}")),
+                call.journal
+                    .faults()
+                    .into_iter()
+                    .take(3)
+                    .map(|fault| format!("This answer lacks a journal. {fault}")),
             );
         }
         (qualifiers, [notes, self.notes.clone()].concat())

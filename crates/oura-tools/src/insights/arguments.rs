@@ -18,16 +18,20 @@ const MOST_COLUMNS: usize = 100;
 
 pub const YEAR_BACK: Param = start_date("YYYY-MM-DD or like -3y. Default: a year up to end_date");
 
-pub const END_OR_EXPORT: Param = Param::new("end_date", Kind::Text, "Default: today, or an export's end");
+pub const END_OR_EXPORT: Param =
+    Param::new("end_date", Kind::Text, "Default: today, or an export's end");
 
 pub const fn start_date(description: &'static str) -> Param {
     Param::new("start_date", Kind::Text, description)
 }
 
 pub fn nearest_metric(name: &str) -> Option<&'static Metric> {
-    let (name, names) = (name.to_lowercase(), || metric::all().flat_map(|metric| metric.names()));
+    let (name, names) = (name.to_lowercase(), || {
+        metric::all().flat_map(|metric| metric.names())
+    });
     // Short names share too few pairs of letters with their own misspellings.
-    let one_slip_away = || names().find(|known| name.len() < 8 && strsim::osa_distance(&name, known) == 1);
+    let one_slip_away =
+        || names().find(|known| name.len() < 8 && strsim::osa_distance(&name, known) == 1);
     Metric::named(one_slip_away().or_else(|| nearest(&name, names()))?)
 }
 
@@ -38,12 +42,17 @@ pub fn metric(journal: &Journal, name: &str) -> Result<&'static Metric, Argument
     } else if without_prefix(name).is_some() || journal.find(name).is_some() {
         return Ok(journal.require(name)?.metric);
     }
-    let hint = nearest_metric(name).map(|near| format!(" Did you mean `{}`?", near.name)).unwrap_or_default();
+    let hint = nearest_metric(name)
+        .map(|near| format!(" Did you mean `{}`?", near.name))
+        .unwrap_or_default();
     if let Some(reason) = journal.why_not(name) {
         return Err(ArgumentError(reason + &hint));
     }
-    let own =
-        if journal.columns.is_empty() { String::new() } else { format!(" The journal has {}.", journal.names(6)) };
+    let own = if journal.columns.is_empty() {
+        String::new()
+    } else {
+        format!(" The journal has {}.", journal.names(6))
+    };
     Err(ArgumentError(format!(
         "There is no metric {}.{hint} The description of get_metrics lists them all; common ones are hrv_ms, \
          lowest_hr_bpm, total_sleep_min, sleep_score, readiness_score and steps.{own}",
@@ -56,8 +65,13 @@ pub fn is_whole_journal(name: &str) -> bool {
 }
 
 /// Each once, in the order given.
-pub fn metrics(call: &Call, default: &[&'static Metric]) -> Result<Vec<&'static Metric>, ArgumentError> {
-    let Some(names) = call.args.list("metrics") else { return Ok(default.to_vec()) };
+pub fn metrics(
+    call: &Call,
+    default: &[&'static Metric],
+) -> Result<Vec<&'static Metric>, ArgumentError> {
+    let Some(names) = call.args.list("metrics") else {
+        return Ok(default.to_vec());
+    };
     let mut metrics = Vec::new();
     for name in names {
         for metric in meant_by(&call.journal, name)? {
@@ -82,14 +96,19 @@ fn meant_by(journal: &Journal, name: &str) -> Result<Vec<&'static Metric>, Argum
         journal.require_whole()?;
         return Ok(journal.columns.iter().map(|column| column.metric).collect());
     }
-    metric(journal, name).map(|metric| vec![metric]).or_else(|error| {
-        let words = journal.words_of(name);
-        if !words.is_empty() {
-            return Ok(words.iter().map(|column| column.metric).collect());
-        }
-        // A space is part of a name such as "deep sleep", or else it parts two names.
-        name.split_whitespace().map(|each| metric(journal, each)).collect::<Result<_, _>>().map_err(|_| error)
-    })
+    metric(journal, name)
+        .map(|metric| vec![metric])
+        .or_else(|error| {
+            let words = journal.words_of(name);
+            if !words.is_empty() {
+                return Ok(words.iter().map(|column| column.metric).collect());
+            }
+            // A space is part of a name such as "deep sleep", or else it parts two names.
+            name.split_whitespace()
+                .map(|each| metric(journal, each))
+                .collect::<Result<_, _>>()
+                .map_err(|_| error)
+        })
 }
 
 /// The last day of the columns that the call asks about, if it asks about nothing else.
@@ -102,45 +121,83 @@ pub fn end_of_the_journal(call: &Call) -> Option<Date> {
     if let Some(factor) = call.args.text("factor") {
         asked.push(metric(&call.journal, factor).ok()?);
     }
-    let ends = asked.iter().map(|metric| Some(call.journal.column_of(metric)?.span()?.last));
+    let ends = asked
+        .iter()
+        .map(|metric| Some(call.journal.column_of(metric)?.span()?.last));
     ends.collect::<Option<Vec<Date>>>()?.into_iter().max()
 }
 
 /// Dates, and spans written `A..B` or `A to B`.
 pub fn days(name: &str, items: &[&str], clock: &Clock) -> Result<BTreeSet<Date>, ArgumentError> {
-    let possible = Days { first: EARLIEST_DAY, last: clock.today() };
+    let possible = Days {
+        first: EARLIEST_DAY,
+        last: clock.today(),
+    };
     let day = |text: &str| match day_from(name, text.trim(), clock)? {
         (day, _) if possible.contains(day) => Ok(day),
-        _ => Err(ArgumentError::invalid(name, text, &format!("dates from {EARLIEST_DAY} to today"))),
+        _ => Err(ArgumentError::invalid(
+            name,
+            text,
+            &format!("dates from {EARLIEST_DAY} to today"),
+        )),
     };
     let span = |item: &&str| {
-        let (first, last) = item.split_once("..").or(item.split_once(" to ")).unwrap_or((item, item));
+        let (first, last) = item
+            .split_once("..")
+            .or(item.split_once(" to "))
+            .unwrap_or((item, item));
         let (first, last) = (day(first)?, day(last)?);
         let reversed = || ArgumentError::invalid(name, item, "a span with its earlier date first");
-        if first <= last { Ok((first, last)) } else { Err(reversed()) }
+        if first <= last {
+            Ok((first, last))
+        } else {
+            Err(reversed())
+        }
     };
     let mut days: BTreeSet<Date> = BTreeSet::new();
     for (first, last) in items.iter().map(span).collect::<Result<BTreeSet<_>, _>>()? {
         // In order, spans that overlap cost nothing extra.
-        days.extend(Days { first: days.last().map_or(first, |reached| first.max(*reached)), last }.iter());
+        days.extend(
+            Days {
+                first: days.last().map_or(first, |reached| first.max(*reached)),
+                last,
+            }
+            .iter(),
+        );
     }
     Ok(days)
 }
 
 /// As `days` reads them.
 pub fn as_spans(days: &BTreeSet<Date>) -> Value {
-    let span = |run: Days| if run.count() == 1 { run.to_string() } else { format!("{}..{}", run.first, run.last) };
-    Days::runs(days.iter().copied()).into_iter().map(span).collect()
+    let span = |run: Days| {
+        if run.count() == 1 {
+            run.to_string()
+        } else {
+            format!("{}..{}", run.first, run.last)
+        }
+    };
+    Days::runs(days.iter().copied())
+        .into_iter()
+        .map(span)
+        .collect()
 }
 
 /// Monday first. Numbers are refused, since people count from different days.
 pub fn weekdays(items: &[&str]) -> Result<Vec<Weekday>, ArgumentError> {
     let index = |item: &&str| {
         let word = item.to_lowercase();
-        let is_meant = |name: &&str| word.len() >= 2 && format!("{}s", name.to_lowercase()).starts_with(&word);
+        let is_meant =
+            |name: &&str| word.len() >= 2 && format!("{}s", name.to_lowercase()).starts_with(&word);
         let expected = "names of weekdays, such as sat, sun, or else only dates";
-        WEEKDAYS.iter().position(is_meant).ok_or_else(|| ArgumentError::invalid("free_days", item, expected))
+        WEEKDAYS
+            .iter()
+            .position(is_meant)
+            .ok_or_else(|| ArgumentError::invalid("free_days", item, expected))
     };
     let indices: BTreeSet<usize> = items.iter().map(index).collect::<Result<_, _>>()?;
-    Ok(indices.into_iter().map(|index| Weekday::Monday.wrapping_add(index as i64)).collect())
+    Ok(indices
+        .into_iter()
+        .map(|index| Weekday::Monday.wrapping_add(index as i64))
+        .collect())
 }

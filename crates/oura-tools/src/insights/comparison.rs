@@ -22,8 +22,16 @@ use crate::request::{ArgumentError, Kind, Param, parse_day};
 use crate::text::wording::cell;
 use crate::{Tool, ToolError};
 
-static DEFAULT: [&Metric; 8] =
-    [&SLEEP_SCORE, &READINESS_SCORE, &ACTIVITY_SCORE, &HRV, &LOWEST_HR, &TOTAL_SLEEP, &STEPS, &STRESS_HIGH];
+static DEFAULT: [&Metric; 8] = [
+    &SLEEP_SCORE,
+    &READINESS_SCORE,
+    &ACTIVITY_SCORE,
+    &HRV,
+    &LOWEST_HR,
+    &TOTAL_SLEEP,
+    &STEPS,
+    &STRESS_HIGH,
+];
 
 pub static TOOL: Tool = Tool {
     name: "compare_periods",
@@ -31,11 +39,23 @@ pub static TOOL: Tool = Tool {
     description: "Oura metrics in a range minus a baseline period, and whether the difference is more than usual drift. For \
         something that began on a date, use analyze_effect with since.",
     params: &[
-        Param::new("metrics", Kind::List, "As in get_metrics. Default: the main eight"),
+        Param::new(
+            "metrics",
+            Kind::List,
+            "As in get_metrics. Default: the main eight",
+        ),
         start_date("YYYY-MM-DD or like -30d. Default: 14 days up to end_date"),
         END_OR_EXPORT,
-        Param::new("baseline_start_date", Kind::Text, "Default: as long as the range"),
-        Param::new("baseline_end_date", Kind::Text, "Default: the day before start_date"),
+        Param::new(
+            "baseline_start_date",
+            Kind::Text,
+            "Default: as long as the range",
+        ),
+        Param::new(
+            "baseline_end_date",
+            Kind::Text,
+            "Default: the day before start_date",
+        ),
     ],
     run: ask::<TwoPeriods>,
 };
@@ -67,50 +87,91 @@ impl Question for TwoPeriods {
         let metrics = arguments::metrics(&answer.call, &DEFAULT)?;
         answer.metrics_arg(&metrics);
         let range = answer.range(14)?;
-        Ok(Self { metrics, range, baseline: baseline(answer, range)? })
+        Ok(Self {
+            metrics,
+            range,
+            baseline: baseline(answer, range)?,
+        })
     }
 
     fn plan(&self) -> Plan {
-        let plan = Plan::default().metrics(&self.metrics, Comparison::reads(self.range, self.baseline));
+        let plan =
+            Plan::default().metrics(&self.metrics, Comparison::reads(self.range, self.baseline));
         plan.circumstances(&self.metrics, self.range.hull(self.baseline))
     }
 
     fn answer(self, mut answer: Answer, loaded: &Loaded, job: &Job) -> Result<Reply, ToolError> {
-        let Self { metrics, range, baseline } = self;
+        let Self {
+            metrics,
+            range,
+            baseline,
+        } = self;
         loaded.require_any(&metrics)?;
         let nights = caveats::coverage(&mut answer, loaded, &metrics, range);
         let present = caveats::present(loaded, &metrics, baseline).len();
         if (present as i64) < baseline.count() && metrics.iter().any(|metric| metric.is_daily()) {
-            answer
-                .note(format!("The baseline has data on {present} of {}.", counted(baseline.count() as usize, "day")));
+            answer.note(format!(
+                "The baseline has data on {present} of {}.",
+                counted(baseline.count() as usize, "day")
+            ));
         }
         caveats::qualify_if_scattered(&mut answer, loaded, &metrics, range.hull(baseline));
         answer.note_clock_notation(&metrics);
 
         let read = Comparison::reads(range, baseline);
-        let mut comparisons =
-            job.each(&metrics, |metric| Comparison::new(&loaded.series(metric, read), range, baseline))?;
-        let tested = judge_together(comparisons.iter_mut().map(|comparison| &mut comparison.finding));
-        let differs = comparisons.iter().any(|each| each.finding.verdict().is_clear());
+        let mut comparisons = job.each(&metrics, |metric| {
+            Comparison::new(&loaded.series(metric, read), range, baseline)
+        })?;
+        let tested = judge_together(
+            comparisons
+                .iter_mut()
+                .map(|comparison| &mut comparison.finding),
+        );
+        let differs = comparisons
+            .iter()
+            .any(|each| each.finding.verdict().is_clear());
         caveats::equipment_between(&mut answer, loaded, &metrics, range.hull(baseline), differs);
         caveats::travel(&mut answer, loaded, &[range, baseline]);
-        findings::explain_verdicts(&mut answer, comparisons.iter().map(|comparison| comparison.finding), tested);
+        findings::explain_verdicts(
+            &mut answer,
+            comparisons.iter().map(|comparison| comparison.finding),
+            tested,
+        );
         if differs && in_different_seasons(range, baseline) {
-            answer.note("The two periods fall in different seasons, which may account for a difference.");
+            answer.note(
+                "The two periods fall in different seasons, which may account for a difference.",
+            );
         }
 
-        let described =
-            metrics.iter().zip(&comparisons).map(|(metric, comparison)| describe(metric, comparison, loaded));
+        let described = metrics
+            .iter()
+            .zip(&comparisons)
+            .map(|(metric, comparison)| describe(metric, comparison, loaded));
         let body = Body::findings(tested, described.collect());
-        let moves = Vec::from_iter(metrics.into_iter().zip(&comparisons).map(|(metric, each)| moved(metric, each)));
-        let summary = Telling::of_differences(format!("for {range}, against {baseline}")).summary(&moves, loaded);
-        let figures = Figures { nights, baseline_nights_asked: baseline.count(), baseline_nights_present: present };
+        let moves = Vec::from_iter(
+            metrics
+                .into_iter()
+                .zip(&comparisons)
+                .map(|(metric, each)| moved(metric, each)),
+        );
+        let summary = Telling::of_differences(format!("for {range}, against {baseline}"))
+            .summary(&moves, loaded);
+        let figures = Figures {
+            nights,
+            baseline_nights_asked: baseline.count(),
+            baseline_nights_present: present,
+        };
         Ok(answer.finish(&summary, &figures, body).into())
     }
 }
 
 pub fn moved(metric: &'static Metric, comparison: &Comparison) -> Move {
-    Move::between(metric, comparison.finding, [comparison.mean, comparison.baseline_mean], "")
+    Move::between(
+        metric,
+        comparison.finding,
+        [comparison.mean, comparison.baseline_mean],
+        "",
+    )
 }
 
 fn describe(metric: &Metric, comparison: &Comparison, loaded: &Loaded) -> reply::Finding {
@@ -120,7 +181,10 @@ fn describe(metric: &Metric, comparison: &Comparison, loaded: &Loaded) -> reply:
         n_range: comparison.n_range,
         n_baseline: comparison.n_baseline,
     };
-    let cells = [("mean", cell(metric, comparison.mean)), ("baseline_mean", cell(metric, comparison.baseline_mean))];
+    let cells = [
+        ("mean", cell(metric, comparison.mean)),
+        ("baseline_mean", cell(metric, comparison.baseline_mean)),
+    ];
     findings::of_metric(metric, &comparison.finding, loaded).with(&means, InTerminal::cells(cells))
 }
 

@@ -14,10 +14,21 @@ pub fn rounded(metric: &Metric, value: Option<f64>) -> Value {
     value.map(|value| number(value, metric.places + 1)).into()
 }
 
-/// `places` is the fewest decimals. There are more where the interval is narrower than they can show.
-pub fn describe(metric: &'static str, unit: &'static str, places: i32, finding: &Finding) -> reply::Finding {
-    let mut described =
-        reply::Finding { metric, unit, verdict: finding.verdict().name(), n: finding.n, ..reply::Finding::default() };
+/// `places` is the fewest decimals. There are more where the interval is narrower than they can
+/// show.
+pub fn describe(
+    metric: &'static str,
+    unit: &'static str,
+    places: i32,
+    finding: &Finding,
+) -> reply::Finding {
+    let mut described = reply::Finding {
+        metric,
+        unit,
+        verdict: finding.verdict().name(),
+        n: finding.n,
+        ..reply::Finding::default()
+    };
     described.borderline = finding.is_borderline();
     match finding.estimate {
         Ok(estimate) => {
@@ -39,7 +50,12 @@ pub fn describe(metric: &'static str, unit: &'static str, places: i32, finding: 
 }
 
 pub fn of_metric(metric: &Metric, finding: &Finding, loaded: &Loaded) -> reply::Finding {
-    let mut described = describe(metric.name, metric.unit_of_a_change(), metric.places, finding);
+    let mut described = describe(
+        metric.name,
+        metric.unit_of_a_change(),
+        metric.places,
+        finding,
+    );
     described.reason = reason(metric, finding, loaded).map(|reason| sentence(&reason));
     described.is_of_clock = metric.is_clock();
     if !loaded.has(metric) {
@@ -50,8 +66,17 @@ pub fn of_metric(metric: &Metric, finding: &Finding, loaded: &Loaded) -> reply::
 
 /// A second estimate within a finding.
 pub fn secondary(metric: &Metric, finding: &Finding) -> reply::Estimate {
-    let reply::Finding { estimate, interval, verdict, .. } = describe(metric.name, metric.unit, metric.places, finding);
-    reply::Estimate { estimate, interval, verdict }
+    let reply::Finding {
+        estimate,
+        interval,
+        verdict,
+        ..
+    } = describe(metric.name, metric.unit, metric.places, finding);
+    reply::Estimate {
+        estimate,
+        interval,
+        verdict,
+    }
 }
 
 /// The same for a line in a terminal: "−3.2 ms (−5.3 to −1.1 ms), down".
@@ -76,7 +101,10 @@ pub fn reason(metric: &Metric, finding: &Finding, loaded: &Loaded) -> Option<Str
             if value > 0.0 { "no" } else { "yes" }
         ),
         Shortfall::Constant(value) => {
-            format!("every value is {}, so there is no change to measure", level(metric, value))
+            format!(
+                "every value is {}, so there is no change to measure",
+                level(metric, value)
+            )
         }
         Shortfall::NoValue => "that night has no value".to_owned(),
     })
@@ -101,11 +129,16 @@ pub fn wanted(of: Wanted, more: usize, noun: &str) -> String {
         Wanted::WithFactor => "with the factor",
         Wanted::WithoutFactor => "without the factor",
         Wanted::UnusualFactor => "on which the factor is not at its usual value",
-        Wanted::OffWeekday => "on which the factor breaks its weekly pattern, to tell it from the weekday",
+        Wanted::OffWeekday => {
+            "on which the factor breaks its weekly pattern, to tell it from the weekday"
+        }
         Wanted::Free => "before a free day",
         Wanted::Work => "before a workday",
     };
-    format!("it takes at least {} {kind}", counted(more, &format!("more {noun}")))
+    format!(
+        "it takes at least {} {kind}",
+        counted(more, &format!("more {noun}"))
+    )
 }
 
 /// How sure a finding is, in a few words.
@@ -121,11 +154,16 @@ pub fn certainty(finding: &Finding) -> &'static str {
 /// One difference for a reader who sees no fields: "3.2 ms lower (95% interval 1.1 to 5.3)".
 pub fn in_words(metric: &Metric, finding: &Finding, loaded: &Loaded) -> String {
     let Ok(estimate) = finding.estimate else {
-        return format!("cannot tell: {}", reason(metric, finding, loaded).unwrap_or_default());
+        return format!(
+            "cannot tell: {}",
+            reason(metric, finding, loaded).unwrap_or_default()
+        );
     };
     let (size, interval) = (change(metric, estimate.value), interval(metric, &estimate));
     match finding.verdict() {
-        Verdict::WithinNoise if finding.is_borderline() => format!("{size}, borderline ({interval})"),
+        Verdict::WithinNoise if finding.is_borderline() => {
+            format!("{size}, borderline ({interval})")
+        }
         Verdict::WithinNoise => format!("{size}, which may be chance ({interval})"),
         _ => format!("{size} ({interval})"),
     }
@@ -133,11 +171,17 @@ pub fn in_words(metric: &Metric, finding: &Finding, loaded: &Loaded) -> String {
 
 /// For the `shown` findings of `tested` that were judged together.
 pub fn explain_verdicts(answer: &mut Answer, shown: impl Iterator<Item = Finding>, tested: usize) {
-    let unclear: Vec<Finding> = shown.filter(|finding| finding.verdict() == Verdict::WithinNoise).collect();
+    let unclear: Vec<Finding> = shown
+        .filter(|finding| finding.verdict() == Verdict::WithinNoise)
+        .collect();
     if unclear.iter().any(Finding::is_borderline) {
-        answer.note(format!("A borderline interval misses 0, but verdicts allow for the {tested} things tested."));
+        answer.note(format!(
+            "A borderline interval misses 0, but verdicts allow for the {tested} things tested."
+        ));
     }
     if !unclear.is_empty() {
-        answer.note("within_noise does not mean none: a change smaller than `detectable` is easily missed.");
+        answer.note(
+            "within_noise does not mean none: a change smaller than `detectable` is easily missed.",
+        );
     }
 }

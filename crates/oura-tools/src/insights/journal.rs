@@ -33,10 +33,16 @@ pub fn contents(answer: &mut Answer) -> Vec<Described> {
     let journal = answer.call.journal.clone();
     let mut by_reason: BTreeMap<&str, Vec<&str>> = BTreeMap::new();
     for column in journal.left_out() {
-        by_reason.entry(&column.reason).or_default().push(&column.name);
+        by_reason
+            .entry(&column.reason)
+            .or_default()
+            .push(&column.name);
     }
     for (reason, names) in by_reason.into_iter().take(MOST_LEFT_OUT) {
-        answer.note(format!("The journal's {} is left out: {reason}.", some_of(names, MOST_LEFT_OUT)));
+        answer.note(format!(
+            "The journal's {} is left out: {reason}.",
+            some_of(names, MOST_LEFT_OUT)
+        ));
     }
     let described = journal.columns.iter().map(|column| Described {
         name: column.metric.name,
@@ -51,19 +57,42 @@ pub fn contents(answer: &mut Answer) -> Vec<Described> {
 
 pub fn for_people(contents: &[Described]) -> Block {
     let row = |each: &Described| {
-        let ends = each.span.as_ref().map(|span| format!("{} to {}", span.start_date, span.end_date));
-        [each.name.into(), each.kind.into(), each.blank.into(), each.entries.into(), ends.into()]
+        let ends = each
+            .span
+            .as_ref()
+            .map(|span| format!("{} to {}", span.start_date, span.end_date));
+        [
+            each.name.into(),
+            each.kind.into(),
+            each.blank.into(),
+            each.entries.into(),
+            ends.into(),
+        ]
     };
-    Block::table(["column", "kind", "blank", "entries", "days"], contents.iter().map(row))
+    Block::table(
+        ["column", "kind", "blank", "entries", "days"],
+        contents.iter().map(row),
+    )
 }
 
-/// Notes the cells and rows that could not be read, and the blanks that may not mean none, of those of `metrics` that are the journal's.
+/// Notes the cells and rows that could not be read, and the blanks that may not mean none, of those
+/// of `metrics` that are the journal's.
 pub fn note_what_is_unread(answer: &mut Answer, metrics: &[&Metric]) {
     let journal = answer.call.journal.clone();
-    let columns = Vec::from_iter(metrics.iter().filter_map(|metric| journal.column_of(metric)));
+    let columns = Vec::from_iter(
+        metrics
+            .iter()
+            .filter_map(|metric| journal.column_of(metric)),
+    );
     let damaged = columns.iter().filter(|column| column.read.unreadable > 0);
     let cells = some_of(
-        damaged.map(|column| format!("{} of {}", counted(column.read.unreadable, "cell"), column.metric.name)),
+        damaged.map(|column| {
+            format!(
+                "{} of {}",
+                counted(column.read.unreadable, "cell"),
+                column.metric.name
+            )
+        }),
         3,
     );
     let rows = columns
@@ -72,14 +101,25 @@ pub fn note_what_is_unread(answer: &mut Answer, metrics: &[&Metric]) {
         .max()
         .filter(|rows| *rows > 0)
         .map(|rows| counted(rows, "row"));
-    let unread = listed(Some(cells).filter(|cells| !cells.is_empty()).into_iter().chain(rows), "and");
+    let unread = listed(
+        Some(cells)
+            .filter(|cells| !cells.is_empty())
+            .into_iter()
+            .chain(rows),
+        "and",
+    );
     if !unread.is_empty() {
         answer.note(format!(
             "In the journal, {unread} could not be read: unknown, not zero. `{}` has the rows.",
             Command("journal list")
         ));
     }
-    answer.notes(columns.iter().filter_map(|column| column.doubtful_blanks()).take(2));
+    answer.notes(
+        columns
+            .iter()
+            .filter_map(|column| column.doubtful_blanks())
+            .take(2),
+    );
     if !columns.is_empty() {
         answer.notes(unmatched_flags(&journal));
     }

@@ -1,4 +1,5 @@
-//! The table of the tools that answer a question, in place of listing documents. `oura-analysis` does the computing.
+//! The table of the tools that answer a question, in place of listing documents. `oura-analysis`
+//! does the computing.
 
 pub mod adjusting;
 pub mod answer;

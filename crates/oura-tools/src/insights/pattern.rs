@@ -5,7 +5,8 @@ use std::collections::BTreeSet;
 use jiff::civil::Date;
 use oura_analysis::metric::BEDTIME;
 use oura_analysis::{
-    FreeDays, LEAST_PAIRED_DAYS, Schedule, Shortfall, SleepPattern, Times, WEEKDAYS, WEEKEND, around_trips, nights_away,
+    FreeDays, LEAST_PAIRED_DAYS, Schedule, Shortfall, SleepPattern, Times, WEEKDAYS, WEEKEND,
+    around_trips, nights_away,
 };
 use oura_core::Days;
 use oura_core::phrases::{counted, dates};
@@ -31,8 +32,19 @@ pub static TOOL: Tool = Tool {
     params: &[
         start_date("YYYY-MM-DD or like -90d. Default: 28 days up to end_date"),
         END_OR_EXPORT,
-        Param::new("free_days", Kind::List, "Weekdays with no alarm, or dates and spans A..B. Default: sat, sun"),
-        Param::new("sleep_need_hours", Kind::Number { min: 3.0, max: 14.0 }, "Default: 8"),
+        Param::new(
+            "free_days",
+            Kind::List,
+            "Weekdays with no alarm, or dates and spans A..B. Default: sat, sun",
+        ),
+        Param::new(
+            "sleep_need_hours",
+            Kind::Number {
+                min: 3.0,
+                max: 14.0,
+            },
+            "Default: 8",
+        ),
     ],
     run: ask::<SleepHabits>,
 };
@@ -42,7 +54,11 @@ pub const DEFAULT_NEED_HOURS: f64 = 8.0;
 fn free_days(answer: &mut Answer) -> Result<FreeDays, ArgumentError> {
     let call = answer.call.clone();
     let weekdays = match call.args.list("free_days") {
-        Some(items) if items.iter().all(|item| item.contains(|each: char| each.is_ascii_digit()) && item.len() > 2) => {
+        Some(items)
+            if items.iter().all(|item| {
+                item.contains(|each: char| each.is_ascii_digit()) && item.len() > 2
+            }) =>
+        {
             let dates = arguments::days("free_days", &items, &call.clock)?;
             answer.arg("free_days", arguments::as_spans(&dates));
             return Ok(FreeDays::Dates(dates));
@@ -50,8 +66,14 @@ fn free_days(answer: &mut Answer) -> Result<FreeDays, ArgumentError> {
         Some(items) => arguments::weekdays(&items)?,
         None => WEEKEND.into(),
     };
-    answer
-        .arg("free_days", Value::from_iter(weekdays.iter().map(|day| WEEKDAYS[day.to_monday_zero_offset() as usize])));
+    answer.arg(
+        "free_days",
+        Value::from_iter(
+            weekdays
+                .iter()
+                .map(|day| WEEKDAYS[day.to_monday_zero_offset() as usize]),
+        ),
+    );
     Ok(FreeDays::Weekdays(weekdays))
 }
 
@@ -94,9 +116,17 @@ impl Question for SleepHabits {
     fn read(answer: &mut Answer) -> Result<Self, ArgumentError> {
         let range = answer.range(28)?;
         let free = free_days(answer)?;
-        let need_hours = answer.call.args.number("sleep_need_hours").unwrap_or(DEFAULT_NEED_HOURS);
+        let need_hours = answer
+            .call
+            .args
+            .number("sleep_need_hours")
+            .unwrap_or(DEFAULT_NEED_HOURS);
         answer.arg("sleep_need_hours", number(need_hours, 2));
-        Ok(Self { range, free, need_hours })
+        Ok(Self {
+            range,
+            free,
+            need_hours,
+        })
     }
 
     fn plan(&self) -> Plan {
@@ -104,7 +134,11 @@ impl Question for SleepHabits {
     }
 
     fn answer(self, mut answer: Answer, loaded: &Loaded, _: &Job) -> Result<Reply, ToolError> {
-        let Self { range, free, need_hours } = self;
+        let Self {
+            range,
+            free,
+            need_hours,
+        } = self;
         loaded.require(BEDTIME.needs())?;
         let nights = caveats::coverage(&mut answer, loaded, &[&BEDTIME], range);
         caveats::equipment(&mut answer, loaded, &[&BEDTIME], range);
@@ -112,20 +146,37 @@ impl Question for SleepHabits {
         explain_regularity(&mut answer, &pattern, lacks);
         explain_debt(&mut answer, &pattern, need_hours);
         let jetlag = explain_schedule(&mut answer, &pattern, &free);
-        let body =
-            Body::Findings(Findings { tested: None, findings: vec![jetlag], repeats_figures: true, parts: Vec::new() });
-        let insight = answer.finish(&summary(&pattern, need_hours, lacks), &figures(nights, &pattern), body);
+        let body = Body::Findings(Findings {
+            tested: None,
+            findings: vec![jetlag],
+            repeats_figures: true,
+            parts: Vec::new(),
+        });
+        let insight = answer.finish(
+            &summary(&pattern, need_hours, lacks),
+            &figures(nights, &pattern),
+            body,
+        );
         Ok(insight.showing(blocks(&pattern)).into())
     }
 }
 
-fn figures(nights: Nights, SleepPattern { regularity, schedule, debt }: &SleepPattern) -> Figures {
+fn figures(
+    nights: Nights,
+    SleepPattern {
+        regularity,
+        schedule,
+        debt,
+    }: &SleepPattern,
+) -> Figures {
     let whole = |minutes: Option<f64>| minutes.map(|minutes| number(minutes, 0));
     let describe = |times: Times| UsualTimes {
         nights: times.nights,
         bedtime: mean_time(times, times.bedtime),
         wake_time: mean_time(times, times.waking),
-        midsleep: times.midsleep.and_then(|midsleep| mean_time(times, midsleep)),
+        midsleep: times
+            .midsleep
+            .and_then(|midsleep| mean_time(times, midsleep)),
         two_bedtimes: times.two_bedtimes.map(|both| both.map(clock)),
         bedtime_sd_min: whole(times.bedtime_sd_minutes),
         wake_time_sd_min: whole(times.waking_sd_minutes),
@@ -138,7 +189,13 @@ fn figures(nights: Nights, SleepPattern { regularity, schedule, debt }: &SleepPa
         sleep_debt_min: whole(debt.minutes),
         sleep_debt_days: debt.recorded,
         chronotype_midsleep: schedule.chronotype.map(clock),
-        social_jetlag_min: whole(schedule.social_jetlag.estimate.ok().map(|estimate| estimate.value.abs())),
+        social_jetlag_min: whole(
+            schedule
+                .social_jetlag
+                .estimate
+                .ok()
+                .map(|estimate| estimate.value.abs()),
+        ),
         usual: schedule.usual.map(describe),
         workdays: schedule.workdays.map(describe),
         free_days: schedule.free_days.map(describe),
@@ -149,9 +206,18 @@ fn mean_time(times: Times, hours: f64) -> Option<String> {
     (!times.is_scattered()).then(|| clock(hours))
 }
 
-fn blocks(SleepPattern { regularity, schedule, debt }: &SleepPattern) -> Vec<Block> {
-    let kinds =
-        [("all", schedule.usual), ("before workdays", schedule.workdays), ("before free days", schedule.free_days)];
+fn blocks(
+    SleepPattern {
+        regularity,
+        schedule,
+        debt,
+    }: &SleepPattern,
+) -> Vec<Block> {
+    let kinds = [
+        ("all", schedule.usual),
+        ("before workdays", schedule.workdays),
+        ("before free days", schedule.free_days),
+    ];
     let row = |(name, times): (&str, Option<Times>)| {
         let times = times?;
         let spread = |minutes: Option<f64>| minutes.map(duration).into();
@@ -165,17 +231,40 @@ fn blocks(SleepPattern { regularity, schedule, debt }: &SleepPattern) -> Vec<Blo
             times.minutes_asleep.map(hours_and_minutes).into(),
         ])
     };
-    let owed = |minutes: f64| format!("{} {}", duration(minutes), if minutes > 0.0 { "short" } else { "over" });
+    let owed = |minutes: f64| {
+        format!(
+            "{} {}",
+            duration(minutes),
+            if minutes > 0.0 { "short" } else { "over" }
+        )
+    };
     vec![
         Block::table(
-            ["", "nights", "bedtime", "bedtime_sd", "wake_time", "wake_time_sd", "asleep"],
+            [
+                "",
+                "nights",
+                "bedtime",
+                "bedtime_sd",
+                "wake_time",
+                "wake_time_sd",
+                "asleep",
+            ],
             kinds.into_iter().filter_map(row),
         ),
         Block::lines([
-            ("regularity_index", regularity.index.map(|index| format!("{index:.0}")).unwrap_or_default()),
+            (
+                "regularity_index",
+                regularity
+                    .index
+                    .map(|index| format!("{index:.0}"))
+                    .unwrap_or_default(),
+            ),
             (
                 "chronotype",
-                schedule.chronotype.map(|hours| format!("midsleep at {}", clock(hours))).unwrap_or_default(),
+                schedule
+                    .chronotype
+                    .map(|hours| format!("midsleep at {}", clock(hours)))
+                    .unwrap_or_default(),
             ),
             ("sleep debt", debt.minutes.map(owed).unwrap_or_default()),
         ]),
@@ -183,7 +272,8 @@ fn blocks(SleepPattern { regularity, schedule, debt }: &SleepPattern) -> Vec<Blo
 }
 
 pub fn plan(plan: Plan, range: Days) -> Plan {
-    plan.need(SleepPattern::NEEDS, range.widened(1, 1)).need(BEDTIME.needs(), around_trips(range))
+    plan.need(SleepPattern::NEEDS, range.widened(1, 1))
+        .need(BEDTIME.needs(), around_trips(range))
 }
 
 /// What the source does not have of the nights.
@@ -194,20 +284,34 @@ pub struct Lacks {
     stages: bool,
 }
 
-pub fn study(answer: &mut Answer, loaded: &Loaded, range: Days, free: &FreeDays, need: f64) -> (SleepPattern, Lacks) {
+pub fn study(
+    answer: &mut Answer,
+    loaded: &Loaded,
+    range: Days,
+    free: &FreeDays,
+    need: f64,
+) -> (SleepPattern, Lacks) {
     let away = away(answer, loaded, range, "regularity and debt count them");
     // Without the activity documents, hours with the ring off would count as awake.
     if let Some(lack) = loaded.lack(SleepPattern::NEEDS) {
-        answer.note(format!("Regularity takes the ring as worn all day, since {lack} on when it was off."));
+        answer.note(format!(
+            "Regularity takes the ring as worn all day, since {lack} on when it was off."
+        ));
     }
     let is_of_trends = answer.call.source.has_trends_sleep(range);
     let has_nights = range.iter().any(|day| loaded.records.has_night(day));
-    let lacks = Lacks { is_of_trends, stages: is_of_trends || (has_nights && !loaded.records.has_stages(range)) };
-    (SleepPattern::new(&loaded.records, range, free, need, &away), lacks)
+    let lacks = Lacks {
+        is_of_trends,
+        stages: is_of_trends || (has_nights && !loaded.records.has_stages(range)),
+    };
+    (
+        SleepPattern::new(&loaded.records, range, free, need, &away),
+        lacks,
+    )
 }
 
-/// The nights of travel that usual times leave out, with a note that ends in `or_else`. A range spent
-/// wholly away is described as it is.
+/// The nights of travel that usual times leave out, with a note that ends in `or_else`. A range
+/// spent wholly away is described as it is.
 pub fn away(answer: &mut Answer, loaded: &Loaded, range: Days, or_else: &str) -> BTreeSet<Date> {
     let mut away = nights_away(&loaded.records, range, &answer.call.clock.zone);
     if away.len() == caveats::present(loaded, &[&BEDTIME], range).len() {
@@ -216,12 +320,19 @@ pub fn away(answer: &mut Answer, loaded: &Loaded, range: Days, or_else: &str) ->
     }
     if !away.is_empty() {
         let nights = counted(away.len(), "night");
-        answer.note(format!("Times leave out {nights} of travel ({}); {or_else}.", dates(away.clone())));
+        answer.note(format!(
+            "Times leave out {nights} of travel ({}); {or_else}.",
+            dates(away.clone())
+        ));
     }
     away
 }
 
-fn explain_regularity(answer: &mut Answer, SleepPattern { regularity, .. }: &SleepPattern, lacks: Lacks) {
+fn explain_regularity(
+    answer: &mut Answer,
+    SleepPattern { regularity, .. }: &SleepPattern,
+    lacks: Lacks,
+) {
     answer.note(match regularity.index {
         Some(_) => "regularity_index is 100 if the wearer is asleep and awake at the same times every day, and 0 for chance. \
                     It has no medical threshold."
@@ -254,12 +365,17 @@ pub fn explain_debt(answer: &mut Answer, SleepPattern { debt, .. }: &SleepPatter
 }
 
 /// Gives the finding on social jetlag.
-fn explain_schedule(answer: &mut Answer, SleepPattern { schedule, .. }: &SleepPattern, free: &FreeDays) -> Finding {
+fn explain_schedule(
+    answer: &mut Answer,
+    SleepPattern { schedule, .. }: &SleepPattern,
+    free: &FreeDays,
+) -> Finding {
     let jetlag = schedule.social_jetlag;
     let mut finding = findings::describe("social_jetlag_min", "min", 0, &jetlag);
     match jetlag.estimate {
         Err(_) if matches!(free, FreeDays::Weekdays(weekdays) if weekdays.len() == 7) => {
-            finding.reason = Some("Every day is free, so there are no workdays to compare.".to_owned())
+            finding.reason =
+                Some("Every day is free, so there are no workdays to compare.".to_owned())
         }
         Err(_) if is_of_shifts(schedule) => {
             finding.more_nights_needed = None;
@@ -270,14 +386,22 @@ fn explain_schedule(answer: &mut Answer, SleepPattern { schedule, .. }: &SleepPa
         }
         Err(_) if schedule.usual.is_some_and(|usual| usual.midsleep.is_none()) => {
             finding.more_nights_needed = None;
-            finding.reason =
-                Some("The middle of sleep takes the time to fall asleep, which these nights lack.".to_owned());
+            finding.reason = Some(
+                "The middle of sleep takes the time to fall asleep, which these nights lack."
+                    .to_owned(),
+            );
         }
-        Err(Shortfall::Few { of, more }) => finding.reason = Some(sentence(&findings::wanted(of, more, "night"))),
-        _ => answer.note("The finding is midsleep on free days less that on workdays: up is later."),
+        Err(Shortfall::Few { of, more }) => {
+            finding.reason = Some(sentence(&findings::wanted(of, more, "night")))
+        }
+        _ => {
+            answer.note("The finding is midsleep on free days less that on workdays: up is later.")
+        }
     }
     if schedule.usual.is_some_and(|usual| usual.is_scattered()) {
-        answer.note("Bedtimes are scattered, as in shift work, so no mean times are given for such nights.");
+        answer.note(
+            "Bedtimes are scattered, as in shift work, so no mean times are given for such nights.",
+        );
     }
     if schedule.chronotype.is_some() {
         answer.note(
@@ -289,16 +413,29 @@ fn explain_schedule(answer: &mut Answer, SleepPattern { schedule, .. }: &SleepPa
 
 /// Whether the nights before workdays, or those before free days, have no one usual time.
 fn is_of_shifts(schedule: &Schedule) -> bool {
-    [schedule.workdays, schedule.free_days].iter().flatten().any(Times::is_scattered)
+    [schedule.workdays, schedule.free_days]
+        .iter()
+        .flatten()
+        .any(Times::is_scattered)
 }
 
 /// "over 28 nights, time in bed ran from about 23:10 to 07:02"
 pub fn usual_times(usual: Times) -> String {
-    let (nights, bedtime, waking) = (counted(usual.nights, "night"), clock(usual.bedtime), clock(usual.waking));
+    let (nights, bedtime, waking) = (
+        counted(usual.nights, "night"),
+        clock(usual.bedtime),
+        clock(usual.waking),
+    );
     match usual.is_scattered() {
-        _ if usual.nights == 1 => format!("on the one night, time in bed ran from {bedtime} to {waking}"),
+        _ if usual.nights == 1 => {
+            format!("on the one night, time in bed ran from {bedtime} to {waking}")
+        }
         _ if let Some([commoner, other]) = usual.two_bedtimes => {
-            format!("over {nights}, bedtime was either about {} or about {}", clock(commoner), clock(other))
+            format!(
+                "over {nights}, bedtime was either about {} or about {}",
+                clock(commoner),
+                clock(other)
+            )
         }
         true => format!("over {nights}, bedtimes varied too widely to have a usual one"),
         false => format!("over {nights}, time in bed ran from about {bedtime} to {waking}"),
@@ -310,21 +447,57 @@ pub fn jetlag(Schedule { social_jetlag, .. }: &Schedule) -> Option<String> {
     let minutes = social_jetlag.estimate.ok()?.value;
     let side = if minutes > 0.0 { "later" } else { "earlier" };
     Some(match social_jetlag.verdict().is_clear() {
-        true => format!("the middle of sleep is {} {side} on free days", duration(minutes)),
-        false => format!("the middle of sleep is {} {side} on free days, which may be chance", duration(minutes)),
+        true => format!(
+            "the middle of sleep is {} {side} on free days",
+            duration(minutes)
+        ),
+        false => format!(
+            "the middle of sleep is {} {side} on free days, which may be chance",
+            duration(minutes)
+        ),
     })
 }
 
-pub fn summary(SleepPattern { regularity, schedule, debt }: &SleepPattern, need: f64, lacks: Lacks) -> String {
-    let timed = if lacks.is_of_trends { " with bedtimes" } else { "" };
-    let unrated =
-        if lacks.stages { "no stages to rate regularity by" } else { "too few days in a row to rate regularity" };
-    let Some(usual) = schedule.usual else { return format!("There is no night{timed} in this range to describe.") };
-    let regular = regularity.index.map_or(unrated.to_owned(), |index| format!("a regularity of {index:.0} out of 100"));
-    let owed = debt.minutes.map(|minutes| {
-        let (days, side) = (counted(debt.recorded, "recorded day"), if minutes > 0.0 { "short of" } else { "above" });
-        format!("the last {days} came to {} {side} an assumed need of {} h a day", duration(minutes), number(need, 2))
+pub fn summary(
+    SleepPattern {
+        regularity,
+        schedule,
+        debt,
+    }: &SleepPattern,
+    need: f64,
+    lacks: Lacks,
+) -> String {
+    let timed = if lacks.is_of_trends {
+        " with bedtimes"
+    } else {
+        ""
+    };
+    let unrated = if lacks.stages {
+        "no stages to rate regularity by"
+    } else {
+        "too few days in a row to rate regularity"
+    };
+    let Some(usual) = schedule.usual else {
+        return format!("There is no night{timed} in this range to describe.");
+    };
+    let regular = regularity.index.map_or(unrated.to_owned(), |index| {
+        format!("a regularity of {index:.0} out of 100")
     });
-    let second = jetlag(schedule).into_iter().chain(owed).collect::<Vec<_>>().join(", and ");
+    let owed = debt.minutes.map(|minutes| {
+        let (days, side) = (
+            counted(debt.recorded, "recorded day"),
+            if minutes > 0.0 { "short of" } else { "above" },
+        );
+        format!(
+            "the last {days} came to {} {side} an assumed need of {} h a day",
+            duration(minutes),
+            number(need, 2)
+        )
+    });
+    let second = jetlag(schedule)
+        .into_iter()
+        .chain(owed)
+        .collect::<Vec<_>>()
+        .join(", and ");
     sentences([format!("{}, with {regular}", usual_times(usual)), second])
 }

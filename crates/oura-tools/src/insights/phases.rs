@@ -19,11 +19,20 @@ pub fn how_phases_are_known(phases: &Phases) -> String {
             .to_owned();
     }
     let method = match phases.follow_temperature() {
-        true => "the phases are read from the temperature, so the rise in that is partly by construction",
+        true => {
+            "the phases are read from the temperature, so the rise in that is partly by construction"
+        }
         false => "the warm phase is taken to be the 13 nights before each recorded period",
     };
-    let limit = if phases.follow_oura() { "where Oura gives no phase, " } else { "" };
-    sentences([format!("{limit}{method}"), "such phases have differed from Oura's own on about a third of days".into()])
+    let limit = if phases.follow_oura() {
+        "where Oura gives no phase, "
+    } else {
+        ""
+    };
+    sentences([
+        format!("{limit}{method}"),
+        "such phases have differed from Oura's own on about a third of days".into(),
+    ])
 }
 
 pub fn why_there_are_no_phases(loaded: &Loaded, range: Days) -> String {
@@ -41,7 +50,9 @@ pub fn why_there_are_no_phases(loaded: &Loaded, range: Days) -> String {
         }
     };
     match period_starts(&loaded.records, Phases::reads(range)).len() {
-        0 => format!("No cycle was found for {range}: no period is recorded, and {temperature}. {HOW_TO_RECORD}"),
+        0 => format!(
+            "No cycle was found for {range}: no period is recorded, and {temperature}. {HOW_TO_RECORD}"
+        ),
         _ => format!(
             "The phases of {range} are not known: no two recorded periods are 21 to 45 days apart, and {temperature}."
         ),

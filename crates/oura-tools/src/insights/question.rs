@@ -12,7 +12,8 @@ use crate::call::Call;
 use crate::reply::Reply;
 use crate::request::ArgumentError;
 
-/// A tool's arguments, once they are read. Only loading is asynchronous, and a tool has no part in it.
+/// A tool's arguments, once they are read. Only loading is asynchronous, and a tool has no part in
+/// it.
 pub trait Question: Sized + Send + 'static {
     /// Also puts them in `answer`, with their defaults.
     fn read(answer: &mut Answer) -> Result<Self, ArgumentError>;
@@ -29,6 +30,9 @@ pub fn ask<Q: Question>(call: &Arc<Call>) -> BoxFuture<'_, Result<Reply, ToolErr
         let mut answer = Answer::new(call);
         let question = Q::read(&mut answer)?;
         let loaded = question.plan().load(call).await?;
-        compute::job(Some(call.computing_deadline()), move |job| question.answer(answer, &loaded, job)).await?
+        compute::job(Some(call.computing_deadline()), move |job| {
+            question.answer(answer, &loaded, job)
+        })
+        .await?
     })
 }

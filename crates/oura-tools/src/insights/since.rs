@@ -24,7 +24,8 @@ use crate::text::wording::{against, are_opposed, cell, change, level};
 
 /// A small reply has room for about so many weekly means, of all metrics together.
 const MOST_MEANS: i64 = 72;
-const PAIRING: &str = "The night that ended on that date is the last one before, and the next is the first since.";
+const PAIRING: &str =
+    "The night that ended on that date is the last one before, and the next is the first since.";
 
 pub struct SinceQuestion {
     pub metrics: Vec<&'static Metric>,
@@ -39,7 +40,11 @@ impl SinceQuestion {
         let last = answer.last_day()?;
         let date = parse_day(&call.args, "since", &call.clock)?.map_or(last, |(day, _)| day);
         if !(EARLIEST_DAY..=last).contains(&date) {
-            let end = if answer.tells_end { "the export's last day" } else { "the end of the range" };
+            let end = if answer.tells_end {
+                "the export's last day"
+            } else {
+                "the end of the range"
+            };
             return Err(ArgumentError(format!(
                 "`since` is {date}, but must be from {EARLIEST_DAY} to {end} ({last})."
             )));
@@ -54,19 +59,29 @@ impl SinceQuestion {
                 range.first
             )));
         }
-        Ok(Self { metrics, date, range, before: before.overlap(range) })
+        Ok(Self {
+            metrics,
+            date,
+            range,
+            before: before.overlap(range),
+        })
     }
 
     fn after(&self) -> Days {
-        Days { first: shift(self.date, 1), last: self.range.last }
+        Days {
+            first: shift(self.date, 1),
+            last: self.range.last,
+        }
     }
 
     pub fn add_to(&self, plan: Plan) -> Plan {
-        plan.metrics(&self.metrics, Since::reads(self.before, self.range.last)).circumstances(&self.metrics, self.range)
+        plan.metrics(&self.metrics, Since::reads(self.before, self.range.last))
+            .circumstances(&self.metrics, self.range)
     }
 }
 
-/// Both tests of every metric, judged together. The timeline draws the same ones that the tool tells.
+/// Both tests of every metric, judged together. The timeline draws the same ones that the tool
+/// tells.
 pub struct SinceStudy {
     pub each: Vec<(&'static Metric, Since)>,
     pub date: Date,
@@ -76,10 +91,27 @@ pub struct SinceStudy {
 }
 
 impl SinceStudy {
-    pub fn new(answer: &mut Answer, question: &SinceQuestion, loaded: &Loaded, job: &Job) -> Result<Self, Stopped> {
-        let (SinceQuestion { metrics, date, range, before }, after) = (question, question.after());
+    pub fn new(
+        answer: &mut Answer,
+        question: &SinceQuestion,
+        loaded: &Loaded,
+        job: &Job,
+    ) -> Result<Self, Stopped> {
+        let (
+            SinceQuestion {
+                metrics,
+                date,
+                range,
+                before,
+            },
+            after,
+        ) = (question, question.after());
         let test = |metric: &&Metric| {
-            Since::new(&loaded.series(metric, Since::reads(*before, range.last)), *before, range.last)
+            Since::new(
+                &loaded.series(metric, Since::reads(*before, range.last)),
+                *before,
+                range.last,
+            )
         };
         let mut all = job.each(metrics, test)?;
         let tested = judge_together(all.iter_mut().flat_map(Since::findings));
@@ -91,19 +123,41 @@ impl SinceStudy {
             answer.note("The time before and the latest weeks fall in different seasons, which may play a part.");
         }
         caveats::travel(answer, loaded, &[before.hull(after)]);
-        Ok(Self { each: metrics.iter().copied().zip(all).collect(), date: *date, before: *before, after, tested })
+        Ok(Self {
+            each: metrics.iter().copied().zip(all).collect(),
+            date: *date,
+            before: *before,
+            after,
+            tested,
+        })
     }
 
     pub fn summary(&self, loaded: &Loaded) -> String {
-        let most = self.each.iter().map(|(_, since)| (since.n_since, since.n_before)).max().unwrap_or_default();
-        let opening = format!("since {} ({}, against {} before)", self.date, counted(most.0, "night"), most.1);
-        let moves = Vec::from_iter(self.each.iter().map(|(metric, since)| self.moved(metric, since)));
+        let most = self
+            .each
+            .iter()
+            .map(|(_, since)| (since.n_since, since.n_before))
+            .max()
+            .unwrap_or_default();
+        let opening = format!(
+            "since {} ({}, against {} before)",
+            self.date,
+            counted(most.0, "night"),
+            most.1
+        );
+        let moves = Vec::from_iter(
+            self.each
+                .iter()
+                .map(|(metric, since)| self.moved(metric, since)),
+        );
         Telling::of_differences(opening).summary(&moves, loaded)
     }
 
     fn moved(&self, metric: &'static Metric, since: &Since) -> Move {
         let (finding, means) = (since.stronger(), since.mean_since.zip(since.mean_before));
-        let latest = since.mean_latest.filter(|_| since.latest_days.first > self.after.first);
+        let latest = since
+            .mean_latest
+            .filter(|_| since.latest_days.first > self.after.first);
         let recorded = means.map(|(mean, before)| match latest {
             Some(latest) => {
                 let [mean, latest, before] = [mean, latest, before].map(|mean| level(metric, mean));
@@ -117,12 +171,24 @@ impl SinceStudy {
         let size = estimate.map(|estimate| {
             let opening = if is_contrary { "but " } else { "" };
             match finding == since.step {
-                true => format!("{opening}an estimated {} from that date on", change(metric, estimate)),
+                true => format!(
+                    "{opening}an estimated {} from that date on",
+                    change(metric, estimate)
+                ),
                 false => format!("lately {} than before", change(metric, estimate)),
             }
         });
         let gap = means.map_or(0.0, |(mean, before)| mean - before);
-        Move { metric, finding, recorded, gap, size, is_contrary, scale: 1.0, per: String::new() }
+        Move {
+            metric,
+            finding,
+            recorded,
+            gap,
+            size,
+            is_contrary,
+            scale: 1.0,
+            per: String::new(),
+        }
     }
 
     /// The days since, in weeks, or in stretches of several weeks where there would be too many.
@@ -130,7 +196,12 @@ impl SinceStudy {
         let most = (MOST_MEANS / self.each.len() as i64).max(4);
         let length = 7 * ((self.after.count() - 1).max(0) / (7 * most) + 1);
         let firsts = self.after.iter().step_by(length as usize);
-        firsts.map(|first| Days { first, last: shift(first, length - 1) }).collect()
+        firsts
+            .map(|first| Days {
+                first,
+                last: shift(first, length - 1),
+            })
+            .collect()
     }
 }
 
@@ -156,7 +227,9 @@ struct Details {
 impl Question for SinceQuestion {
     fn read(answer: &mut Answer) -> Result<Self, ArgumentError> {
         if answer.call.args.text("factor").is_some() || answer.call.args.list("days").is_some() {
-            return Err(ArgumentError("Give only one of `factor`, `days` and `since`.".to_owned()));
+            return Err(ArgumentError(
+                "Give only one of `factor`, `days` and `since`.".to_owned(),
+            ));
         }
         let args = &answer.call.args;
         if args.text("breakdown").is_some() || matches!(Adjust::read(args)?, Adjust::Listed(_)) {
@@ -181,14 +254,22 @@ impl Question for SinceQuestion {
         caveats::qualify_if_scattered(&mut answer, loaded, &self.metrics, used);
         answer.note_clock_notation(&self.metrics);
         let study = SinceStudy::new(&mut answer, &self, loaded, job)?;
-        findings::explain_verdicts(&mut answer, study.each.iter().map(|(_, since)| since.stronger()), study.tested);
+        findings::explain_verdicts(
+            &mut answer,
+            study.each.iter().map(|(_, since)| since.stronger()),
+            study.tested,
+        );
         if study.tested > 0 {
             answer.note(
                 "The estimate is the step at that date, and `latest` the last four weeks less the time before. Either \
                  can give the verdict.",
             );
         }
-        if !study.each.iter().any(|(_, since)| since.verdict().is_clear()) {
+        if !study
+            .each
+            .iter()
+            .any(|(_, since)| since.verdict().is_clear())
+        {
             answer.note(
                 "A habit that can be switched on and off, unlike a medicine, is better tested with plan_experiment.",
             );
@@ -212,34 +293,54 @@ impl Question for SinceQuestion {
             Vec::from_iter(weeks.iter().map(|week| series.mean(*week)))
         };
         let means = Vec::from_iter(study.each.iter().map(|(metric, _)| means(metric)));
-        let described =
-            study.each.iter().zip(&means).map(|((metric, since), means)| describe(metric, since, means, loaded));
+        let described = study
+            .each
+            .iter()
+            .zip(&means)
+            .map(|((metric, since), means)| describe(metric, since, means, loaded));
         let body = Body::findings(study.tested, described.collect());
         let week_row = |(place, week): (usize, &Days)| {
-            let cells = study
-                .each
-                .iter()
-                .zip(&means)
-                .map(|((metric, _), means)| (metric.label.to_owned(), cell(metric, means[place])));
-            [("from".to_owned(), week.first.to_string().into())].into_iter().chain(cells).collect()
+            let cells =
+                study.each.iter().zip(&means).map(|((metric, _), means)| {
+                    (metric.label.to_owned(), cell(metric, means[place]))
+                });
+            [("from".to_owned(), week.first.to_string().into())]
+                .into_iter()
+                .chain(cells)
+                .collect()
         };
-        let blocks = vec![Block::Table(weeks.iter().enumerate().map(week_row).collect())];
-        Ok(answer.finish(&study.summary(loaded), &figures, body).showing(blocks).into())
+        let blocks = vec![Block::Table(
+            weeks.iter().enumerate().map(week_row).collect(),
+        )];
+        Ok(answer
+            .finish(&study.summary(loaded), &figures, body)
+            .showing(blocks)
+            .into())
     }
 }
 
-fn describe(metric: &Metric, since: &Since, weeks: &[Option<f64>], loaded: &Loaded) -> reply::Finding {
+fn describe(
+    metric: &Metric,
+    since: &Since,
+    weeks: &[Option<f64>],
+    loaded: &Loaded,
+) -> reply::Finding {
     let details = Details {
         mean_before: rounded(metric, since.mean_before),
         mean_since: rounded(metric, since.mean_since),
         latest: findings::secondary(metric, &since.latest),
-        weeks: weeks.iter().map(|mean| mean.map(|mean| number(mean, metric.places))).collect(),
+        weeks: weeks
+            .iter()
+            .map(|mean| mean.map(|mean| number(mean, metric.places)))
+            .collect(),
     };
     let mut shown = InTerminal::cells([
         ("mean_before", cell(metric, since.mean_before)),
         ("mean_since", cell(metric, since.mean_since)),
     ]);
-    shown.remarks.extend(findings::secondary_remark(metric, &since.latest).map(|remark| ("latest", remark)));
+    shown
+        .remarks
+        .extend(findings::secondary_remark(metric, &since.latest).map(|remark| ("latest", remark)));
     let mut finding = findings::of_metric(metric, &since.step, loaded).with(&details, shown);
     finding.verdict = since.verdict().name();
     finding.borderline = since.stronger().is_borderline();

@@ -1,4 +1,5 @@
-//! The summary of several findings: what was recorded, and then whether this wearer's usual drift could explain it.
+//! The summary of several findings: what was recorded, and then whether this wearer's usual drift
+//! could explain it.
 
 use oura_analysis::metric::YES;
 use oura_analysis::{Estimate, Finding, Metric, Verdict};
@@ -32,7 +33,12 @@ pub struct Move {
 
 impl Move {
     /// Between two means. `per` follows the size, as in " per hour".
-    pub fn between(metric: &'static Metric, finding: Finding, means: [Option<f64>; 2], per: &str) -> Self {
+    pub fn between(
+        metric: &'static Metric,
+        finding: Finding,
+        means: [Option<f64>; 2],
+        per: &str,
+    ) -> Self {
         Self::allowing_for("weekdays and drift", metric, finding, means, per)
     }
 
@@ -45,24 +51,52 @@ impl Move {
         per: &str,
     ) -> Self {
         let means = means[0].zip(means[1]);
-        let is_contrary = means.zip(finding.estimate.ok()).is_some_and(|((mean, other), estimate)| {
-            // An estimate for each step of a factor is on another scale than the means are.
-            let is_far = per.is_empty() && !(estimate.interval[0]..=estimate.interval[1]).contains(&(mean - other));
-            are_opposed(metric, mean - other, estimate.value) || is_far
-        });
-        let size = finding.estimate.ok().map(|estimate| estimate.value).map(|estimate| match is_contrary {
-            true => format!("but {}{per} once {allowed_for} are allowed for", change(metric, estimate)),
-            false => format!("{}{per}", change(metric, estimate)),
-        });
+        let is_contrary =
+            means
+                .zip(finding.estimate.ok())
+                .is_some_and(|((mean, other), estimate)| {
+                    // An estimate for each step of a factor is on another scale than the means are.
+                    let is_far = per.is_empty()
+                        && !(estimate.interval[0]..=estimate.interval[1]).contains(&(mean - other));
+                    are_opposed(metric, mean - other, estimate.value) || is_far
+                });
+        let size =
+            finding.estimate.ok().map(|estimate| estimate.value).map(
+                |estimate| match is_contrary {
+                    true => format!(
+                        "but {}{per} once {allowed_for} are allowed for",
+                        change(metric, estimate)
+                    ),
+                    false => format!("{}{per}", change(metric, estimate)),
+                },
+            );
         let recorded = means.map(|means| against(metric, means.into()));
         let gap = means.map_or(0.0, |(mean, other)| mean - other);
-        Self { metric, finding, recorded, gap, size, is_contrary, scale: 1.0, per: per.to_owned() }
+        Self {
+            metric,
+            finding,
+            recorded,
+            gap,
+            size,
+            is_contrary,
+            scale: 1.0,
+            per: per.to_owned(),
+        }
     }
 
     /// For an estimate that is not simply the difference of the figures.
     pub fn estimated(self) -> Self {
         let is_contrary = self.is_contrary;
-        Self { size: self.size.map(|size| if is_contrary { size } else { format!("an estimated {size}") }), ..self }
+        Self {
+            size: self.size.map(|size| {
+                if is_contrary {
+                    size
+                } else {
+                    format!("an estimated {size}")
+                }
+            }),
+            ..self
+        }
     }
 
     /// The figures, and in brackets as much of the estimate as `detail` asks for.
@@ -73,23 +107,35 @@ impl Move {
                 estimate.interval = estimate.interval.map(|end| end * self.scale);
                 format!("{recorded} ({size}; {})", interval(self.metric, &estimate))
             }
-            (Some(size), _) if detail == Detail::Size || self.is_contrary => format!("{recorded} ({size})"),
+            (Some(size), _) if detail == Detail::Size || self.is_contrary => {
+                format!("{recorded} ({size})")
+            }
             _ => recorded,
         }
     }
 
     fn missable(&self) -> String {
-        let detectable = self.finding.estimate.map_or(0.0, |estimate| estimate.detectable()) * self.scale;
+        let detectable = self
+            .finding
+            .estimate
+            .map_or(0.0, |estimate| estimate.detectable())
+            * self.scale;
         if self.metric.is_event() && detectable >= YES {
             return "even a large change is easily missed".to_owned();
         }
-        format!("a change under {}{} is easily missed", amount(self.metric, detectable), self.per)
+        format!(
+            "a change under {}{} is easily missed",
+            amount(self.metric, detectable),
+            self.per
+        )
     }
 
     /// In widths of the interval, so that metrics of different units compare.
     fn relative_gap(&self) -> f64 {
         let width = |estimate: Estimate| (estimate.interval[1] - estimate.interval[0]) * self.scale;
-        self.finding.estimate.map_or(0.0, |estimate| self.gap.abs() / width(estimate))
+        self.finding
+            .estimate
+            .map_or(0.0, |estimate| self.gap.abs() / width(estimate))
     }
 }
 
@@ -111,22 +157,38 @@ pub struct Telling {
 
 impl Telling {
     pub fn of_differences(opening: String) -> Self {
-        Self { opening, verb: "averaged", unsettled: "a real difference is neither shown nor ruled out" }
+        Self {
+            opening,
+            verb: "averaged",
+            unsettled: "a real difference is neither shown nor ruled out",
+        }
     }
 
     pub fn summary(&self, moves: &[Move], loaded: &Loaded) -> String {
         let having = |keep: fn(&Finding) -> bool| {
-            Vec::from_iter(moves.iter().filter(|each| each.recorded.is_some() && keep(&each.finding)))
+            Vec::from_iter(
+                moves
+                    .iter()
+                    .filter(|each| each.recorded.is_some() && keep(&each.finding)),
+            )
         };
         let clear = having(|finding| finding.verdict().is_clear());
         let borderline = having(Finding::is_borderline);
-        let mut unclear = having(|finding| finding.verdict() == Verdict::WithinNoise && !finding.is_borderline());
+        let mut unclear =
+            having(|finding| finding.verdict() == Verdict::WithinNoise && !finding.is_borderline());
         unclear.sort_by(|a, b| b.relative_gap().total_cmp(&a.relative_gap()));
         let untested = having(|finding| finding.estimate.is_err());
 
         let mut said = Vec::new();
         if !clear.is_empty() {
-            said.push(self.list(&clear, if clear.len() == 1 { Detail::Interval } else { Detail::Size }));
+            said.push(self.list(
+                &clear,
+                if clear.len() == 1 {
+                    Detail::Interval
+                } else {
+                    Detail::Size
+                },
+            ));
             said.push("that is more than this wearer's usual drift explains".to_owned());
         }
         if !borderline.is_empty() {
@@ -138,9 +200,15 @@ impl Telling {
         if said.is_empty() {
             said.extend(self.without_a_finding(&unclear));
         } else if unclear.len() > BIGGEST_MOVES {
-            said.push(format!("the other {} moved by amounts that usual drift could explain", unclear.len()));
+            said.push(format!(
+                "the other {} moved by amounts that usual drift could explain",
+                unclear.len()
+            ));
         } else if !unclear.is_empty() {
-            said.push(format!("{}, which usual drift could explain", self.list(&unclear, Detail::Recorded)));
+            said.push(format!(
+                "{}, which usual drift could explain",
+                self.list(&unclear, Detail::Recorded)
+            ));
         }
         if !untested.is_empty() {
             said.push(self.list(&untested, Detail::Recorded));
@@ -155,7 +223,12 @@ impl Telling {
     /// "HRV averaged 42 against 33 ms and sleep score 80 against 85"
     fn list(&self, moves: &[&Move], detail: Detail) -> String {
         let item = |(place, each): (usize, &&Move)| match place {
-            0 => format!("{} {} {}", each.metric.label, self.verb, each.figures(detail)),
+            0 => format!(
+                "{} {} {}",
+                each.metric.label,
+                self.verb,
+                each.figures(detail)
+            ),
             _ => format!("{} {}", each.metric.label, each.figures(detail)),
         };
         some_of(moves.iter().enumerate().map(item), MOST_NAMED)
@@ -167,7 +240,11 @@ impl Telling {
         match unclear {
             [] => Vec::new(),
             [only] => {
-                let distance = if only.is_contrary { "as far as that estimate" } else { "that far" };
+                let distance = if only.is_contrary {
+                    "as far as that estimate"
+                } else {
+                    "that far"
+                };
                 vec![
                     self.list(unclear, Detail::Recorded),
                     format!(
@@ -178,14 +255,20 @@ impl Telling {
                 ]
             }
             _ => {
-                let (biggest, rest) =
-                    unclear.split_at(if unclear.len() > BIGGEST_MOVES + 1 { BIGGEST_MOVES } else { unclear.len() });
+                let (biggest, rest) = unclear.split_at(if unclear.len() > BIGGEST_MOVES + 1 {
+                    BIGGEST_MOVES
+                } else {
+                    unclear.len()
+                });
                 let rest = match rest.len() {
                     0 => String::new(),
                     count => format!(", and the other {count} moved less"),
                 };
-                let distance =
-                    if biggest.iter().any(|each| each.is_contrary) { "as far as those estimates" } else { "that far" };
+                let distance = if biggest.iter().any(|each| each.is_contrary) {
+                    "as far as those estimates"
+                } else {
+                    "that far"
+                };
                 vec![
                     format!("{}{rest}", self.list(biggest, Detail::Recorded)),
                     format!(
@@ -212,8 +295,11 @@ fn untold(moves: &[Move], loaded: &Loaded) -> Option<String> {
         true => format!("chance cannot be told from a real change in {labels}"),
         false => format!("nothing can be told about {labels}"),
     };
-    let mut reasons =
-        Vec::from_iter(untold.iter().filter_map(|each| findings::reason(each.metric, &each.finding, loaded)));
+    let mut reasons = Vec::from_iter(
+        untold
+            .iter()
+            .filter_map(|each| findings::reason(each.metric, &each.finding, loaded)),
+    );
     reasons.dedup();
     Some(match &reasons[..] {
         [only] => format!("{opening}: {only}"),

@@ -11,13 +11,21 @@ pub enum Block {
 }
 
 impl Block {
-    pub fn table<const N: usize>(headings: [&str; N], rows: impl IntoIterator<Item = [Value; N]>) -> Self {
+    pub fn table<const N: usize>(
+        headings: [&str; N],
+        rows: impl IntoIterator<Item = [Value; N]>,
+    ) -> Self {
         let row = |cells: [Value; N]| headings.map(str::to_owned).into_iter().zip(cells).collect();
         Self::Table(rows.into_iter().map(row).collect())
     }
 
     /// Those that are not empty.
     pub fn lines(lines: impl IntoIterator<Item = (&'static str, String)>) -> Self {
-        Self::Lines(lines.into_iter().filter(|(_, line)| !line.is_empty()).collect())
+        Self::Lines(
+            lines
+                .into_iter()
+                .filter(|(_, line)| !line.is_empty())
+                .collect(),
+        )
     }
 }

@@ -1,13 +1,15 @@
-//! How large a reply is, and may be: its length, and a cautious estimate of its tokens, without a tokenizer's megabytes
-//! of vocabulary.
+//! How large a reply is, and may be: its length, and a cautious estimate of its tokens, without a
+//! tokenizer's megabytes of vocabulary.
 //!
-//! Bytes divided by four would be far too low: JSON full of numbers and ids takes a token for about every two bytes.
-//! Models also differ, so this aims well above o200k_base, and a test holds it there.
+//! Bytes divided by four would be far too low: JSON full of numbers and ids takes a token for about
+//! every two bytes. Models also differ, so this aims well above o200k_base, and a test holds it
+//! there.
 
 use serde::Serialize;
 
 pub const DEFAULT_TOKENS: usize = 20_000;
-/// Gemini CLI and Codex cut the middle out of a text of about 40,000 characters. No character is under one byte.
+/// Gemini CLI and Codex cut the middle out of a text of about 40,000 characters. No character is
+/// under one byte.
 const DEFAULT_BYTES: usize = 38_000;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -19,23 +21,40 @@ pub struct Size {
 impl Size {
     /// A user who has raised the limit on tokens has a client that takes longer texts.
     pub fn limit(tokens: usize) -> Self {
-        Self { tokens, bytes: if tokens <= DEFAULT_TOKENS { DEFAULT_BYTES } else { usize::MAX } }
+        Self {
+            tokens,
+            bytes: if tokens <= DEFAULT_TOKENS {
+                DEFAULT_BYTES
+            } else {
+                usize::MAX
+            },
+        }
     }
 
     /// Of `value` as JSON.
     pub fn of(value: &impl Serialize) -> Self {
         let text = serde_json::to_vec(value).unwrap_or_default();
-        Self { tokens: tokens(&text), bytes: text.len() }
+        Self {
+            tokens: tokens(&text),
+            bytes: text.len(),
+        }
     }
 
     /// The same, with the comma that parts it from the next item of a list.
     pub fn of_item(value: &impl Serialize) -> Self {
-        Self::of(value) + Self { tokens: 1, bytes: 1 }
+        Self::of(value)
+            + Self {
+                tokens: 1,
+                bytes: 1,
+            }
     }
 
     /// Of sentences that have so many tokens.
     pub const fn of_prose(tokens: usize) -> Self {
-        Self { tokens, bytes: 5 * tokens }
+        Self {
+            tokens,
+            bytes: 5 * tokens,
+        }
     }
 
     pub fn fits_in(self, limit: Self) -> bool {
@@ -43,7 +62,10 @@ impl Size {
     }
 
     pub fn saturating_sub(self, other: Self) -> Self {
-        Self { tokens: self.tokens.saturating_sub(other.tokens), bytes: self.bytes.saturating_sub(other.bytes) }
+        Self {
+            tokens: self.tokens.saturating_sub(other.tokens),
+            bytes: self.bytes.saturating_sub(other.bytes),
+        }
     }
 }
 
@@ -51,7 +73,10 @@ impl std::ops::Add for Size {
     type Output = Self;
 
     fn add(self, other: Self) -> Self {
-        Self { tokens: self.tokens + other.tokens, bytes: self.bytes + other.bytes }
+        Self {
+            tokens: self.tokens + other.tokens,
+            bytes: self.bytes + other.bytes,
+        }
     }
 }
 
@@ -95,6 +120,11 @@ fn tokens(text: &[u8]) -> usize {
 }
 
 fn looks_like_a_word(letters: &[u8]) -> bool {
-    let vowels = letters.iter().filter(|letter| b"aeiouy".contains(&letter.to_ascii_lowercase())).count();
-    letters.len() <= 14 && letters[1..].iter().all(u8::is_ascii_lowercase) && vowels * 5 >= letters.len()
+    let vowels = letters
+        .iter()
+        .filter(|letter| b"aeiouy".contains(&letter.to_ascii_lowercase()))
+        .count();
+    letters.len() <= 14
+        && letters[1..].iter().all(u8::is_ascii_lowercase)
+        && vowels * 5 >= letters.len()
 }

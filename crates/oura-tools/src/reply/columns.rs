@@ -1,4 +1,5 @@
-//! How a list asks to be shown in a terminal, if its documents are too wide for one or hard to read as they are.
+//! How a list asks to be shown in a terminal, if its documents are too wide for one or hard to read
+//! as they are.
 
 #[derive(Clone, Copy, Debug)]
 pub enum Shown {

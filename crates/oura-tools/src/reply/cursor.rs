@@ -1,7 +1,9 @@
-//! The `next_token` of a truncated reply. It holds all that continuing needs, so any process can take it.
+//! The `next_token` of a truncated reply. It holds all that continuing needs, so any process can
+//! take it.
 //!
-//! It names a position and not a count of records, so data that arrives in between shifts nothing. It also pins the
-//! range, because "the last 24 hours" moves between two calls. Oura's own tokens are no part of it.
+//! It names a position and not a count of records, so data that arrives in between shifts nothing.
+//! It also pins the range, because "the last 24 hours" moves between two calls. Oura's own tokens
+//! are no part of it.
 
 use base64::Engine;
 use base64::engine::general_purpose::URL_SAFE_NO_PAD;
@@ -12,7 +14,8 @@ use sha2::{Digest, Sha256};
 use crate::request::ArgumentError;
 
 const CHECK_BYTES: usize = 4;
-/// 2014-12-30 to 2200, in Unix seconds. The checksum is no secret, so the bounds in a token are not trusted.
+/// 2014-12-30 to 2200, in Unix seconds. The checksum is no secret, so the bounds in a token are not
+/// trusted.
 const PLAUSIBLE: std::ops::Range<i64> = 1_419_897_600..7_258_118_400;
 
 #[derive(Debug, Serialize, Deserialize)]
@@ -48,9 +51,12 @@ impl Cursor {
         let read = || {
             let bytes = URL_SAFE_NO_PAD.decode(token).ok()?;
             let (check, content) = bytes.split_at_checked(CHECK_BYTES)?;
-            let cursor: Self = serde_json::from_slice(content).ok().filter(|_| check == checksum(scope, content))?;
+            let cursor: Self = serde_json::from_slice(content)
+                .ok()
+                .filter(|_| check == checksum(scope, content))?;
             let [start, end] = cursor.1;
-            (start <= end && PLAUSIBLE.contains(&start) && PLAUSIBLE.contains(&end)).then_some(cursor)
+            (start <= end && PLAUSIBLE.contains(&start) && PLAUSIBLE.contains(&end))
+                .then_some(cursor)
         };
         read().ok_or_else(Self::mismatch)
     }

@@ -7,7 +7,11 @@ use serde_json::{Map, Value};
 pub fn number(value: f64, places: i32) -> Value {
     let scale = 10f64.powi(places);
     let rounded = (value * scale).round() / scale;
-    if rounded.fract() == 0.0 && rounded.abs() < 1e15 { (rounded as i64).into() } else { rounded.into() }
+    if rounded.fract() == 0.0 && rounded.abs() < 1e15 {
+        (rounded as i64).into()
+    } else {
+        rounded.into()
+    }
 }
 
 /// A pulse as `get_heart_rate` and SQL both give it.
@@ -35,7 +39,12 @@ impl<T: Serialize> Serialize for Named<T> {
 
 impl<N: ToString, T> FromIterator<(N, T)> for Named<T> {
     fn from_iter<I: IntoIterator<Item = (N, T)>>(entries: I) -> Self {
-        Self(entries.into_iter().map(|(name, value)| (name.to_string(), value)).collect())
+        Self(
+            entries
+                .into_iter()
+                .map(|(name, value)| (name.to_string(), value))
+                .collect(),
+        )
     }
 }
 
@@ -47,6 +56,9 @@ pub struct DateRange {
 
 impl From<oura_core::Days> for DateRange {
     fn from(days: oura_core::Days) -> Self {
-        Self { start_date: days.first, end_date: days.last }
+        Self {
+            start_date: days.first,
+            end_date: days.last,
+        }
     }
 }

@@ -1,4 +1,5 @@
-//! The reply of a tool that answers a question. Its JSON, its table and its CSV all follow from these types.
+//! The reply of a tool that answers a question. Its JSON, its table and its CSV all follow from
+//! these types.
 
 use std::ops::ControlFlow;
 
@@ -99,12 +100,23 @@ impl Body {
         Self::broken_down(tested, findings, Vec::new())
     }
 
-    pub fn broken_down(tested: usize, findings: Vec<Finding>, parts: Vec<Map<String, Value>>) -> Self {
-        Self::Findings(Findings { tested: Some(tested), findings, repeats_figures: false, parts })
+    pub fn broken_down(
+        tested: usize,
+        findings: Vec<Finding>,
+        parts: Vec<Map<String, Value>>,
+    ) -> Self {
+        Self::Findings(Findings {
+            tested: Some(tested),
+            findings,
+            repeats_figures: false,
+            parts,
+        })
     }
 
     pub fn records(records: &[impl Serialize]) -> Self {
-        Self::Figures(Records { rows: records.iter().map(fields_of).collect() })
+        Self::Figures(Records {
+            rows: records.iter().map(fields_of).collect(),
+        })
     }
 }
 
@@ -160,14 +172,21 @@ pub struct InTerminal {
 
 impl InTerminal {
     pub fn cells(cells: impl IntoIterator<Item = (&'static str, Value)>) -> Self {
-        Self { cells: cells.into_iter().collect(), remarks: Vec::new() }
+        Self {
+            cells: cells.into_iter().collect(),
+            remarks: Vec::new(),
+        }
     }
 }
 
 impl Finding {
     /// `details` is what a tool adds to each of its findings. JSON and CSV have all of it.
     pub fn with(self, details: &impl Serialize, in_terminal: InTerminal) -> Self {
-        Self { details: fields_of(details), in_terminal, ..self }
+        Self {
+            details: fields_of(details),
+            in_terminal,
+            ..self
+        }
     }
 
     /// For a reply that has no room for that one of them.
@@ -182,8 +201,8 @@ impl Finding {
     }
 }
 
-/// Takes the first rows of a table that is too long to hold: its columns, some rows, and how many came before them.
-/// It breaks if it wants no more.
+/// Takes the first rows of a table that is too long to hold: its columns, some rows, and how many
+/// came before them. It breaks if it wants no more.
 pub type RowSink = fn(&[String], &[Vec<Value>], usize) -> Result<ControlFlow<()>, String>;
 
 #[derive(Debug, Default, Serialize)]

@@ -1,4 +1,5 @@
-//! Puts a list reply together: what was really queried, the notes, and as many rows as the budget allows.
+//! Puts a list reply together: what was really queried, the notes, and as many rows as the budget
+//! allows.
 //!
 //! Oura promises no order, so nothing from a request can be given out until its last page is in. A
 //! range is therefore read in parts that grow in length, several side by side, and consumed oldest
@@ -18,7 +19,13 @@ use crate::request::{ArgumentError, Resolved, resolve_days};
 use crate::text::irregular;
 
 /// The arguments that choose a range.
-const RANGE_ARGS: [&str; 5] = ["start_date", "end_date", "start_datetime", "end_datetime", "night"];
+const RANGE_ARGS: [&str; 5] = [
+    "start_date",
+    "end_date",
+    "start_datetime",
+    "end_datetime",
+    "night",
+];
 
 /// What a tool adds to the envelope about the rows that are in it.
 #[derive(Default)]
@@ -29,7 +36,10 @@ pub struct Additions {
 
 impl From<ListFields> for Additions {
     fn from(fields: ListFields) -> Self {
-        Self { fields, notes: Vec::new() }
+        Self {
+            fields,
+            notes: Vec::new(),
+        }
     }
 }
 
@@ -88,7 +98,8 @@ impl<'a> List<'a> {
         self.uses_zone = true;
     }
 
-    /// Declares that rows are cut up by `rule`, so that a `next_token` made under another rule is refused.
+    /// Declares that rows are cut up by `rule`, so that a `next_token` made under another rule is
+    /// refused.
     pub fn cut_by(&mut self, rule: &str) {
         self.scope = format!("{} {rule}", self.scope);
     }
@@ -97,7 +108,9 @@ impl<'a> List<'a> {
     pub fn expect(&mut self, expected: Expected) {
         self.expected = Some(expected).filter(|_| self.call.source.has_true_dates());
         let today = self.call.clock.today();
-        self.uses_zone |= self.days.is_some_and(|days| days.first <= days.last && (self.timed || days.last >= today));
+        self.uses_zone |= self
+            .days
+            .is_some_and(|days| days.first <= days.last && (self.timed || days.last >= today));
     }
 
     /// Where a `next_token` says to go on.
@@ -108,17 +121,22 @@ impl<'a> List<'a> {
     /// The days that the call asks for.
     pub fn days(&mut self) -> Result<Days, ArgumentError> {
         let Days { first, last } = self.adopt(resolve_days(&self.call.args, &self.call.clock)?);
-        let [first, last] = self.pin([first, last].map(Position::of_day))?.map(|bound| bound.day());
+        let [first, last] = self
+            .pin([first, last].map(Position::of_day))?
+            .map(|bound| bound.day());
         self.arg("start_date", first.to_string());
         self.arg("end_date", last.to_string());
         self.touched = Some(Days { first, last });
         Ok(*self.days.insert(Days { first, last }))
     }
 
-    /// The window that the call asks for: `resolved`, unless a `next_token` has pinned an earlier reading of it.
+    /// The window that the call asks for: `resolved`, unless a `next_token` has pinned an earlier
+    /// reading of it.
     pub fn times(&mut self, resolved: Resolved<TimeRange>) -> Result<TimeRange, ArgumentError> {
         let TimeRange { start, end } = self.adopt(resolved);
-        let [start, end] = self.pin([start, end].map(Position::of_instant))?.map(|bound| bound.instant());
+        let [start, end] = self
+            .pin([start, end].map(Position::of_instant))?
+            .map(|bound| bound.instant());
         self.arg("start_datetime", self.call.clock.local(start));
         self.arg("end_datetime", self.call.clock.local(end));
         let clock = &self.call.clock;
@@ -126,7 +144,10 @@ impl<'a> List<'a> {
         let whole = clock.whole_days(touched);
         let first = shift(touched.first, i64::from(whole.start < start));
         let last = shift(touched.last, -i64::from(end < whole.end.min(clock.now)));
-        self.touched = Some(Days { first: touched.first, last: touched.last });
+        self.touched = Some(Days {
+            first: touched.first,
+            last: touched.last,
+        });
         (self.days, self.timed) = (Some(Days { first, last }), true);
         Ok(TimeRange { start, end })
     }
@@ -137,18 +158,28 @@ impl<'a> List<'a> {
         resolved.range
     }
 
-    /// A token goes with the arguments as first written, with the `args` of its reply, or with no range at all.
+    /// A token goes with the arguments as first written, with the `args` of its reply, or with no
+    /// range at all.
     fn pin(&mut self, bounds: [Position; 2]) -> Result<[Position; 2], ArgumentError> {
         let written = RANGE_ARGS.map(|name| self.call.args.text(name));
-        self.pinned =
-            (digest(json!(written).to_string().as_bytes()), bounds.each_ref().map(|bound| bound.instant().as_second()));
-        let Some(token) = self.call.args.text("next_token") else { return Ok(bounds) };
+        self.pinned = (
+            digest(json!(written).to_string().as_bytes()),
+            bounds.each_ref().map(|bound| bound.instant().as_second()),
+        );
+        let Some(token) = self.call.args.text("next_token") else {
+            return Ok(bounds);
+        };
         let Cursor(first_written, seconds, from) = Cursor::decode(token, &self.scope)?;
-        if first_written != self.pinned.0 && seconds != self.pinned.1 && written.iter().any(Option::is_some) {
+        if first_written != self.pinned.0
+            && seconds != self.pinned.1
+            && written.iter().any(Option::is_some)
+        {
             return Err(Cursor::mismatch());
         }
         (self.pinned, self.from) = ((first_written, seconds), Some(from));
-        Ok(seconds.map(|second| Position::of_instant(jiff::Timestamp::from_second(second).unwrap_or_default())))
+        Ok(seconds.map(|second| {
+            Position::of_instant(jiff::Timestamp::from_second(second).unwrap_or_default())
+        }))
     }
 
     /// The reply for `page`, less any rows that do not fit.
@@ -156,12 +187,18 @@ impl<'a> List<'a> {
         self.finish_with(page, |_| Additions::default())
     }
 
-    /// `additions` is asked again whenever rows are left out, so that it never speaks of one that is not there.
-    pub fn finish_with<X>(self, mut page: Page<X>, additions: impl Fn(&Page<X>) -> Additions) -> Reply {
+    /// `additions` is asked again whenever rows are left out, so that it never speaks of one that
+    /// is not there.
+    pub fn finish_with<X>(
+        self,
+        mut page: Page<X>,
+        additions: impl Fn(&Page<X>) -> Additions,
+    ) -> Reply {
         let cuts = self.call.takes("next_token");
         loop {
             let mut reply = self.envelope(&page, additions(&page));
-            let excess = (Size::of(&reply) + page.size).saturating_sub(Size::limit(self.call.reply_tokens));
+            let excess =
+                (Size::of(&reply) + page.size).saturating_sub(Size::limit(self.call.reply_tokens));
             if excess == Size::default() || !cuts || !page.shed(excess) {
                 reply.data = page.rows.into_iter().map(|row| row.value).collect();
                 return Reply::List(Box::new(reply));
@@ -171,11 +208,20 @@ impl<'a> List<'a> {
 
     /// Everything but the rows.
     fn envelope<X>(&self, page: &Page<X>, additions: Additions) -> ListReply {
-        let mut notes =
-            [self.call.source.notes(&self.call.clock, self.touched), self.notes.clone(), additions.notes].concat();
-        let irregular =
-            page.rows.iter().flat_map(|row| row.irregularities.iter().map(|kind| (*kind, row.position.day())));
-        notes.extend(irregular::notes(irregular.filter(|_| self.call.source.has_true_dates())));
+        let mut notes = [
+            self.call.source.notes(&self.call.clock, self.touched),
+            self.notes.clone(),
+            additions.notes,
+        ]
+        .concat();
+        let irregular = page.rows.iter().flat_map(|row| {
+            row.irregularities
+                .iter()
+                .map(|kind| (*kind, row.position.day()))
+        });
+        notes.extend(irregular::notes(
+            irregular.filter(|_| self.call.source.has_true_dates()),
+        ));
         notes.extend(self.gap_notes(page));
         notes.extend(self.zone_note(&page.rows));
         if page.next.is_some() {
@@ -193,7 +239,10 @@ impl<'a> List<'a> {
             source: self.call.source.kind.name(),
             count: page.rows.len(),
             truncated: page.next.is_some(),
-            next_token: page.next.clone().map(|next| Cursor(written, seconds, next).encode(&self.scope)),
+            next_token: page
+                .next
+                .clone()
+                .map(|next| Cursor(written, seconds, next).encode(&self.scope)),
             history: self.call.source.history().map(DateRange::from),
             timezone: self.uses_zone.then(|| self.call.clock.zone_name()),
             fields: additions.fields,
@@ -205,16 +254,37 @@ impl<'a> List<'a> {
 
     /// Each day is reported by the one reply that finishes it.
     fn gap_notes<X>(&self, page: &Page<X>) -> Vec<String> {
-        let (Some(expected), Some(days)) = (self.expected, self.days) else { return Vec::new() };
-        let day =
-            |position: &Position| if self.timed { self.call.clock.day_of(position.instant()) } else { position.day() };
-        let first = self.from.as_ref().map_or(days.first, |from| day(from).max(days.first));
-        let last = page.next.as_ref().map_or(days.last, |next| shift(day(next), -1).min(days.last));
-        let filled = page.rows.iter().filter(|row| row.fills_day).map(|row| day(&row.position)).collect();
+        let (Some(expected), Some(days)) = (self.expected, self.days) else {
+            return Vec::new();
+        };
+        let day = |position: &Position| {
+            if self.timed {
+                self.call.clock.day_of(position.instant())
+            } else {
+                position.day()
+            }
+        };
+        let first = self
+            .from
+            .as_ref()
+            .map_or(days.first, |from| day(from).max(days.first));
+        let last = page
+            .next
+            .as_ref()
+            .map_or(days.last, |next| shift(day(next), -1).min(days.last));
+        let filled = page
+            .rows
+            .iter()
+            .filter(|row| row.fills_day)
+            .map(|row| day(&row.position))
+            .collect();
         gaps::notes(self.call, expected, Days { first, last }, &filled)
     }
 
     fn zone_note(&self, rows: &[Row]) -> Option<String> {
-        rows.iter().rev().filter(|_| self.uses_zone).find_map(|row| self.call.zone_disagreement(row.local_moment?))
+        rows.iter()
+            .rev()
+            .filter(|_| self.uses_zone)
+            .find_map(|row| self.call.zone_disagreement(row.local_moment?))
     }
 }

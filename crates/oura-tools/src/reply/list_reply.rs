@@ -49,8 +49,8 @@ pub struct ListFields {
     /// For each route that failed, the reason.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub unavailable: Option<Named<String>>,
-    /// The routes that were read only in part, for programs written against the Python server. Here a route is read
-    /// whole or is `unavailable`, so there are none.
+    /// The routes that were read only in part, for programs written against the Python server. Here
+    /// a route is read whole or is `unavailable`, so there are none.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub truncated_sources: Option<Vec<&'static str>>,
     #[serde(skip_serializing_if = "Vec::is_empty")]

@@ -1,4 +1,5 @@
-//! Replies as types, and how they are made to fit: the token budget, reading a range in parts, and continuing where a reply ended.
+//! Replies as types, and how they are made to fit: the token budget, reading a range in parts, and
+//! continuing where a reply ended.
 
 mod blocks;
 mod budget;
@@ -21,7 +22,9 @@ pub use columns::{Pick, Shown};
 pub use cursor::seal;
 pub use fields::{DateRange, Named, fields_of, number, to_tenths};
 pub use gaps::{Expected, notes as gap_notes};
-pub use insight::{Body, Caveat, Estimate, Finding, Findings, InTerminal, Insight, Records, RowSink, Stats, Table};
+pub use insight::{
+    Body, Caveat, Estimate, Finding, Findings, InTerminal, Insight, Records, RowSink, Stats, Table,
+};
 pub use list::{Additions, List};
 pub use list_reply::{ListFields, ListReply};
 pub use page::{Page, Part, Row, growing};

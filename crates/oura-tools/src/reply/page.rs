@@ -25,11 +25,20 @@ pub struct Row {
 
 impl Row {
     pub fn new(position: Position, value: Value) -> Self {
-        Self { position, value, fills_day: true, local_moment: None, irregularities: Vec::new() }
+        Self {
+            position,
+            value,
+            fills_day: true,
+            local_moment: None,
+            irregularities: Vec::new(),
+        }
     }
 
     pub fn of(document: &Document) -> Result<Self, Error> {
-        Ok(Self { local_moment: document.local_moment(), ..Self::new(document.position().clone(), document.view()?) })
+        Ok(Self {
+            local_moment: document.local_moment(),
+            ..Self::new(document.position().clone(), document.view()?)
+        })
     }
 
     fn size(&self) -> Size {
@@ -49,10 +58,11 @@ impl From<Vec<Row>> for Part {
     }
 }
 
-/// Lengths for the parts of a range: `first` for `each` parts, then twice that, and so on up to `longest`.
+/// Lengths for the parts of a range: `first` for `each` parts, then twice that, and so on up to
+/// `longest`.
 ///
-/// Short parts first mean that little is fetched in vain when the reply fills early; long ones later keep an almost
-/// empty decade to a few requests.
+/// Short parts first mean that little is fetched in vain when the reply fills early; long ones
+/// later keep an almost empty decade to a few requests.
 pub fn growing(first: i64, each: usize, longest: i64) -> impl Iterator<Item = i64> {
     let lengths = std::iter::successors(Some(first), move |length| Some((length * 2).min(longest)));
     lengths.flat_map(move |length| std::iter::repeat_n(length, each))
@@ -72,13 +82,19 @@ pub struct Page<X = ()> {
 impl From<Vec<Row>> for Page {
     fn from(rows: Vec<Row>) -> Self {
         let size = rows.iter().map(Row::size).sum();
-        Self { rows, next: None, extras: Vec::new(), out_of_time: false, size }
+        Self {
+            rows,
+            next: None,
+            extras: Vec::new(),
+            out_of_time: false,
+            size,
+        }
     }
 }
 
 impl<X> Page<X> {
-    /// Each of `parts` comes with the position at which it begins. `ahead` of them are read at once, and more as long
-    /// as the reply has room. Rows before `from` were in an earlier reply.
+    /// Each of `parts` comes with the position at which it begins. `ahead` of them are read at
+    /// once, and more as long as the reply has room. Rows before `from` were in an earlier reply.
     pub async fn read<F: Future<Output = Result<Part<X>, SourceError>>>(
         call: &Call,
         from: Option<&Position>,
@@ -87,13 +103,23 @@ impl<X> Page<X> {
     ) -> Result<Self, SourceError> {
         let (starts, reads): (Vec<Position>, Vec<F>) = parts.into_iter().unzip();
         let (mut waiting, mut running) = (reads.into_iter(), FuturesOrdered::new());
-        let mut page =
-            Self { rows: Vec::new(), next: None, extras: Vec::new(), out_of_time: false, size: Size::default() };
+        let mut page = Self {
+            rows: Vec::new(),
+            next: None,
+            extras: Vec::new(),
+            out_of_time: false,
+            size: Size::default(),
+        };
         for start in starts {
-            // Parts that are ready at once, as cached ones are, must not keep timers and other calls from running.
+            // Parts that are ready at once, as cached ones are, must not keep timers and other
+            // calls from running.
             tokio::task::yield_now().await;
             if !page.extras.is_empty() && tokio::time::Instant::now() >= call.deadline {
-                return Ok(Self { next: Some(start), out_of_time: true, ..page });
+                return Ok(Self {
+                    next: Some(start),
+                    out_of_time: true,
+                    ..page
+                });
             }
             running.extend(waiting.by_ref().take(ahead - running.len()));
             ahead = (ahead * 2).min(MAX_REQUESTS);
@@ -102,7 +128,13 @@ impl<X> Page<X> {
                 Ok(Some(part)) => part?,
                 Ok(None) => break,
                 Err(_) if page.extras.is_empty() => return Err(Error::TimedOut.into()),
-                Err(_) => return Ok(Self { next: Some(start), out_of_time: true, ..page }),
+                Err(_) => {
+                    return Ok(Self {
+                        next: Some(start),
+                        out_of_time: true,
+                        ..page
+                    });
+                }
             };
             page.extras.push(part.extra);
             for (index, mut row) in part.rows.into_iter().enumerate() {
@@ -113,12 +145,14 @@ impl<X> Page<X> {
                     continue;
                 }
                 // Rows that share a position cannot be told apart later, so they stay together.
-                if let Some(last) = page
-                    .rows
-                    .last()
-                    .filter(|last| !page.size.fits_in(Size::limit(call.reply_tokens)) && last.position != row.position)
-                {
-                    return Ok(Self { next: Some(row.position.boundary_after(&last.position)), ..page });
+                if let Some(last) = page.rows.last().filter(|last| {
+                    !page.size.fits_in(Size::limit(call.reply_tokens))
+                        && last.position != row.position
+                }) {
+                    return Ok(Self {
+                        next: Some(row.position.boundary_after(&last.position)),
+                        ..page
+                    });
                 }
                 page.size = page.size + row.size();
                 page.rows.push(row);
@@ -127,10 +161,18 @@ impl<X> Page<X> {
         Ok(page)
     }
 
-    /// Leaves at least `excess` worth of rows for the next reply, if it can. A reply must hold something.
+    /// Leaves at least `excess` worth of rows for the next reply, if it can. A reply must hold
+    /// something.
     pub(super) fn shed(&mut self, excess: Size) -> bool {
         let (mut shed, mut keep) = (Size::default(), self.rows.len());
-        for group in self.rows.chunk_by(|a, b| a.position == b.position).skip(1).collect::<Vec<_>>().into_iter().rev() {
+        for group in self
+            .rows
+            .chunk_by(|a, b| a.position == b.position)
+            .skip(1)
+            .collect::<Vec<_>>()
+            .into_iter()
+            .rev()
+        {
             if excess.fits_in(shed) {
                 break;
             }
@@ -139,8 +181,13 @@ impl<X> Page<X> {
         }
         self.size = self.size.saturating_sub(shed);
         let first_left = self.rows.drain(keep..).next();
-        let (Some(first_left), Some(last)) = (first_left, self.rows.last()) else { return false };
-        (self.next, self.out_of_time) = (Some(first_left.position.boundary_after(&last.position)), false);
+        let (Some(first_left), Some(last)) = (first_left, self.rows.last()) else {
+            return false;
+        };
+        (self.next, self.out_of_time) = (
+            Some(first_left.position.boundary_after(&last.position)),
+            false,
+        );
         true
     }
 }
@@ -161,18 +208,34 @@ mod tests {
         description: "",
         params: &[],
         run: |call| {
-            let parts = (0..3).map(|index| (Position::of_index(index), async { Ok(Part::from(Vec::new())) })).collect();
+            let parts = (0..3)
+                .map(|index| {
+                    (Position::of_index(index), async {
+                        Ok(Part::from(Vec::new()))
+                    })
+                })
+                .collect();
             Box::pin(async {
                 let page = Page::read(call, None, 1, parts).await?;
-                Ok(Reply::Prose(format!("{} parts, out of time: {}", page.extras.len(), page.out_of_time)))
+                Ok(Reply::Prose(format!(
+                    "{} parts, out of time: {}",
+                    page.extras.len(),
+                    page.out_of_time
+                )))
             })
         },
     }];
 
     #[tokio::test]
     async fn parts_that_need_no_wait_still_give_way_and_heed_the_deadline() {
-        for (seconds, expected) in [(45, "3 parts, out of time: false"), (0, "1 parts, out of time: true")] {
-            let account = Account::in_folder("unused".into(), oura_api::Endpoints::new(None, None, None).unwrap());
+        for (seconds, expected) in [
+            (45, "3 parts, out of time: false"),
+            (0, "1 parts, out of time: true"),
+        ] {
+            let account = Account::in_folder(
+                "unused".into(),
+                oura_api::Endpoints::new(None, None, None).unwrap(),
+            );
             let mut settings = ToolboxConfig::of(SourceConfig::of(Some(SourceKind::Demo), account));
             settings.source.account.call_time = std::time::Duration::from_secs(seconds);
             let toolbox = Toolbox::new(settings).unwrap();

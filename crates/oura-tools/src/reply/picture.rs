@@ -8,8 +8,8 @@ pub struct Picture {
     pub caption: String,
     pub png: Vec<u8>,
     pub svg: String,
-    /// What the MCP App draws from: the wide layout with the readouts, and the narrow one. Each is JSON in gzip in
-    /// Base64, since plain, years of it would be several times the size of the PNG.
+    /// What the MCP App draws from: the wide layout with the readouts, and the narrow one. Each is
+    /// JSON in gzip in Base64, since plain, years of it would be several times the size of the PNG.
     pub view: [String; 2],
     pub source: SourceKind,
 }

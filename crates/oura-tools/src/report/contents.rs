@@ -1,4 +1,5 @@
-//! What went into the report beside the ring's readings, for its owner to check before they hand it on.
+//! What went into the report beside the ring's readings, for its owner to check before they hand it
+//! on.
 
 use oura_analysis::Tagging;
 use oura_core::Days;
@@ -10,7 +11,12 @@ use crate::text::wording::tag;
 
 const MOST_NAMED: usize = 100;
 
-pub(super) fn describe(call: &Call, loaded: &Loaded, disclosure: &Disclosure, range: Days) -> Vec<String> {
+pub(super) fn describe(
+    call: &Call,
+    loaded: &Loaded,
+    disclosure: &Disclosure,
+    range: Days,
+) -> Vec<String> {
     let tagging = Tagging::new(&loaded.records, range);
     let tags = some_of(tagging.names().map(|(name, _)| tag(name)), MOST_NAMED);
     let columns = loaded.journal.fullest(range.widened(1, 0), usize::MAX);
@@ -36,7 +42,10 @@ pub(super) fn describe(call: &Call, loaded: &Loaded, disclosure: &Disclosure, ra
         left_out.push("any menstrual cycle (--cycle)");
     }
     if !left_out.is_empty() {
-        lines.push(format!("Left out until you ask: {}.", some_of(left_out, MOST_NAMED)));
+        lines.push(format!(
+            "Left out until you ask: {}.",
+            some_of(left_out, MOST_NAMED)
+        ));
     }
     lines
 }

@@ -1,4 +1,5 @@
-//! The report's cycle: that of `analyze_cycle`. It is there only when asked for, since the page is handed to others.
+//! The report's cycle: that of `analyze_cycle`. It is there only when asked for, since the page is
+//! handed to others.
 
 use maud::html;
 
@@ -35,5 +36,9 @@ pub(super) fn section(found: &CycleStudy, loaded: &Loaded) -> Section {
             p { "The phases of these days could not be compared." }
         }
     };
-    Section { title: "Menstrual cycle", summary: vec![found.summary()], body }
+    Section {
+        title: "Menstrual cycle",
+        summary: vec![found.summary()],
+        body,
+    }
 }

@@ -13,19 +13,30 @@ use crate::text::wording::{capital, level, signed, signed_interval, typeset};
 /// They are still to be judged together with those of the other factors.
 pub(super) fn of(predictor: Predictor, habits: &Habits, candidates: &Candidates) -> Effects {
     let (factor, range) = (habits.measure(predictor), habits.range);
-    let covariates =
-        candidates.choose(&factor, &Vec::from_iter(caveats::present(habits.loaded, &effect::DEFAULT, range)));
+    let covariates = candidates.choose(
+        &factor,
+        &Vec::from_iter(caveats::present(habits.loaded, &effect::DEFAULT, range)),
+    );
     let outcomes = effect::DEFAULT.map(|metric| (metric, habits.loaded.series(metric, range)));
-    let questions =
-        outcomes.each_ref().map(|(metric, outcome)| EffectQuestion::new(&factor, &covariates, metric, outcome, range));
-    let each = effect::DEFAULT.into_iter().zip(Adjusted::all(&questions)).collect();
+    let questions = outcomes
+        .each_ref()
+        .map(|(metric, outcome)| EffectQuestion::new(&factor, &covariates, metric, outcome, range));
+    let each = effect::DEFAULT
+        .into_iter()
+        .zip(Adjusted::all(&questions))
+        .collect();
     Effects::new(factor.predictor.clone(), &covariates, each)
 }
 
 /// The most nights with and without that any of its metrics has.
 pub(super) fn sides(effects: &Effects) -> (usize, usize) {
-    let counts = effects.each.iter().map(|(_, found)| (found.effect.n_with, found.effect.n_without));
-    counts.max_by_key(|(with, without)| with + without).unwrap_or_default()
+    let counts = effects
+        .each
+        .iter()
+        .map(|(_, found)| (found.effect.n_with, found.effect.n_without));
+    counts
+        .max_by_key(|(with, without)| with + without)
+        .unwrap_or_default()
 }
 
 pub(super) fn table(effects: &Effects, loaded: &Loaded) -> Markup {
@@ -54,8 +65,16 @@ fn pair(first: impl Render, second: impl Render) -> Markup {
 
 /// It gives its own nights with and without if they are fewer than `most`.
 fn row(loaded: &Loaded, metric: &Metric, effect: &Effect, most: (usize, usize)) -> Markup {
-    let Effect { finding, n_with, n_without, mean_with, mean_without, .. } = effect;
-    let mean = |mean: &Option<f64>| mean.map_or("none".to_owned(), |mean| typeset(&level(metric, mean)));
+    let Effect {
+        finding,
+        n_with,
+        n_without,
+        mean_with,
+        mean_without,
+        ..
+    } = effect;
+    let mean =
+        |mean: &Option<f64>| mean.map_or("none".to_owned(), |mean| typeset(&level(metric, mean)));
     let size = |value| match finding.verdict().is_clear() {
         true => html! { strong { (signed(metric, value)) } },
         false => html! { (signed(metric, value)) @if finding.is_borderline() { "*" } },

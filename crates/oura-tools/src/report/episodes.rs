@@ -1,4 +1,5 @@
-//! The report's episodes: those of `find_episodes`. A trend says nothing of a fever, and a doctor would ask first.
+//! The report's episodes: those of `find_episodes`. A trend says nothing of a fever, and a doctor
+//! would ask first.
 
 use maud::{Markup, html};
 use oura_core::Days;
@@ -35,7 +36,11 @@ pub(super) fn section(answer: &Answer, loaded: &Loaded, range: Days) -> Section 
         }
         @if !episodes.knows(Kind::RestMode) { p .small { "The source did not give the periods of rest mode." } }
     };
-    Section { title: "Episodes", summary: vec![summary], body }
+    Section {
+        title: "Episodes",
+        summary: vec![summary],
+        body,
+    }
 }
 
 fn row(found: &Found, loaded: &Loaded) -> Markup {

@@ -25,14 +25,21 @@ const MOST_COLUMNS: usize = 12;
 /// A chart is as tall as a printed page allows.
 const PANELS: usize = 6;
 
-/// The columns that the call names. If it names none, it means all, but those about the cycle only `with_cycle`.
-pub(super) fn asked_columns(call: &Call, with_cycle: bool) -> Result<Vec<&'static Metric>, ArgumentError> {
+/// The columns that the call names. If it names none, it means all, but those about the cycle only
+/// `with_cycle`.
+pub(super) fn asked_columns(
+    call: &Call,
+    with_cycle: bool,
+) -> Result<Vec<&'static Metric>, ArgumentError> {
     let journal = &call.journal;
     let Some(names) = call.args.list("columns") else {
         if journal.faults().is_empty() {
             journal.require_whole()?;
         }
-        let shown = journal.columns.iter().filter(|column| with_cycle || !column.is_about_the_cycle());
+        let shown = journal
+            .columns
+            .iter()
+            .filter(|column| with_cycle || !column.is_about_the_cycle());
         return Ok(shown.map(|column| column.metric).collect());
     };
     let mut asked = Vec::new();
@@ -47,8 +54,19 @@ pub(super) fn asked_columns(call: &Call, with_cycle: bool) -> Result<Vec<&'stati
 }
 
 /// Nothing, if the journal has no entry in `range`.
-pub(super) fn section(answer: &Answer, loaded: &Loaded, job: &Job, range: Days) -> Result<Option<Section>, Stopped> {
-    let metrics = Vec::from_iter(loaded.journal.fullest(range, MOST_COLUMNS).iter().map(|column| column.metric));
+pub(super) fn section(
+    answer: &Answer,
+    loaded: &Loaded,
+    job: &Job,
+    range: Days,
+) -> Result<Option<Section>, Stopped> {
+    let metrics = Vec::from_iter(
+        loaded
+            .journal
+            .fullest(range, MOST_COLUMNS)
+            .iter()
+            .map(|column| column.metric),
+    );
     if metrics.is_empty() {
         return Ok(None);
     }
@@ -56,20 +74,45 @@ pub(super) fn section(answer: &Answer, loaded: &Loaded, job: &Job, range: Days) 
     let habits = Habits::new(answer, loaded, range);
     let offered = habits.covariates();
     let candidates = Candidates::among(&offered);
-    let mut tested = job.each(&metrics, |metric| effects::of(Predictor::of_metric(metric), &habits, &candidates))?;
-    let tests = Adjusted::judge_together(tested.iter_mut().flat_map(|each| &mut each.each).map(|(_, found)| found));
-    let is_notable = |each: &Effects| each.has_a_finding() || each.findings().any(|finding| finding.is_borderline());
+    let mut tested = job.each(&metrics, |metric| {
+        effects::of(Predictor::of_metric(metric), &habits, &candidates)
+    })?;
+    let tests = Adjusted::judge_together(
+        tested
+            .iter_mut()
+            .flat_map(|each| &mut each.each)
+            .map(|(_, found)| found),
+    );
+    let is_notable = |each: &Effects| {
+        each.has_a_finding() || each.findings().any(|finding| finding.is_borderline())
+    };
     let (notable, others): (Vec<Effects>, Vec<Effects>) = tested.into_iter().partition(is_notable);
-    let (untold, quiet): (Vec<_>, Vec<_>) =
-        others.iter().partition(|each| each.findings().all(|finding| finding.estimate.is_err()));
-    let names = |those: &[&Effects]| listed(those.iter().map(|each| factors::subject(&each.factor)), "and");
+    let (untold, quiet): (Vec<_>, Vec<_>) = others
+        .iter()
+        .partition(|each| each.findings().all(|finding| finding.estimate.is_err()));
+    let names = |those: &[&Effects]| {
+        listed(
+            those.iter().map(|each| factors::subject(&each.factor)),
+            "and",
+        )
+    };
     let all = loaded.journal.fullest(range, usize::MAX);
-    let rest =
-        some_of(all.iter().filter(|column| !metrics.contains(&column.metric)).map(|column| column.metric.label), 12);
-    let unread = all.iter().any(|column| column.read.unreadable + column.skipped_rows > 0);
+    let rest = some_of(
+        all.iter()
+            .filter(|column| !metrics.contains(&column.metric))
+            .map(|column| column.metric.label),
+        12,
+    );
+    let unread = all
+        .iter()
+        .any(|column| column.read.unreadable + column.skipped_rows > 0);
 
     let mut summary = vec![trends.summary(loaded)];
-    let told = |each: &Effects| format!("{} {}", each.figures(loaded), each.adjustment()).trim_end().to_owned();
+    let told = |each: &Effects| {
+        format!("{} {}", each.figures(loaded), each.adjustment())
+            .trim_end()
+            .to_owned()
+    };
     summary.extend(notable.iter().filter(|each| each.has_a_finding()).map(told));
     let body = html! {
         p { "These are the wearer's own entries, and not the ring's." @if unread { " Some could not be read, and count as unknown." } }
@@ -92,5 +135,9 @@ pub(super) fn section(answer: &Answer, loaded: &Loaded, job: &Job, range: Days) 
         @if !untold.is_empty() { p .small { "There were too few days to test " bdi { (names(&untold)) } "." } }
         @if !rest.is_empty() { p .small { "Not shown, having fewer entries: " bdi { (rest) } "." } }
     };
-    Ok(Some(Section { title: "Journal", summary, body }))
+    Ok(Some(Section {
+        title: "Journal",
+        summary,
+        body,
+    }))
 }

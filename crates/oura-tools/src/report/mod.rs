@@ -1,4 +1,5 @@
-//! The report: what is read for it, and its sections in order. Each estimate comes from the code of a tool.
+//! The report: what is read for it, and its sections in order. Each estimate comes from the code of
+//! a tool.
 
 mod contents;
 mod cycle;
@@ -14,7 +15,8 @@ mod trends;
 use jiff::civil::Date;
 use maud::html;
 use oura_analysis::metric::{
-    BREATHS, HRV, LOWEST_HR, READINESS_SCORE, SLEEP_EFFICIENCY, SLEEP_SCORE, SPO2, STEPS, TEMPERATURE, TOTAL_SLEEP,
+    BREATHS, HRV, LOWEST_HR, READINESS_SCORE, SLEEP_EFFICIENCY, SLEEP_SCORE, SPO2, STEPS,
+    TEMPERATURE, TOTAL_SLEEP,
 };
 use oura_analysis::{Metric, Route, Spread};
 use oura_chart::Body;
@@ -58,7 +60,14 @@ const DEFAULT_DAYS: i64 = 90;
 /// The metrics of each chart, which is as tall as a printed page allows.
 static GROUPS: [&[&Metric]; 2] = [
     &[&TOTAL_SLEEP, &HRV, &LOWEST_HR, &READINESS_SCORE],
-    &[&SLEEP_SCORE, &SLEEP_EFFICIENCY, &TEMPERATURE, &BREATHS, &SPO2, &STEPS],
+    &[
+        &SLEEP_SCORE,
+        &SLEEP_EFFICIENCY,
+        &TEMPERATURE,
+        &BREATHS,
+        &SPO2,
+        &STEPS,
+    ],
 ];
 
 struct Reporting {
@@ -77,9 +86,18 @@ impl Question for Reporting {
         let disclosure = Disclosure {
             cycle,
             private_tags: args.flag("private_tags").unwrap_or(false),
-            columns: if with_journal { journal::asked_columns(&answer.call, cycle)? } else { Vec::new() },
+            columns: if with_journal {
+                journal::asked_columns(&answer.call, cycle)?
+            } else {
+                Vec::new()
+            },
         };
-        Ok(Self { range, history: reviews::history(answer, range), with_journal, disclosure })
+        Ok(Self {
+            range,
+            history: reviews::history(answer, range),
+            with_journal,
+            disclosure,
+        })
     }
 
     fn plan(&self) -> Plan {
@@ -95,7 +113,12 @@ impl Question for Reporting {
     }
 
     fn answer(self, mut answer: Answer, loaded: &Loaded, job: &Job) -> Result<Reply, ToolError> {
-        let Self { range: asked, history, with_journal, disclosure } = self;
+        let Self {
+            range: asked,
+            history,
+            with_journal,
+            disclosure,
+        } = self;
         let (call, metrics) = (answer.call.clone(), GROUPS.concat());
         loaded.require_any(&metrics)?;
         // Cures are for the owner, and can name this machine's folders.
@@ -108,15 +131,21 @@ impl Question for Reporting {
         }
         let range = caveats::since_first_data(&mut answer, loaded, &metrics, asked);
 
-        let (measured, lacking): (Vec<&Metric>, Vec<&Metric>) =
-            metrics.iter().partition(|metric| loaded.series(metric, range).extent(range).is_some());
+        let (measured, lacking): (Vec<&Metric>, Vec<&Metric>) = metrics
+            .iter()
+            .partition(|metric| loaded.series(metric, range).extent(range).is_some());
         let nights = caveats::present(loaded, &[&TOTAL_SLEEP], range).len();
-        let extent = format!("{range}, with a main sleep on {nights} of {}.", counted(range.count() as usize, "night"));
+        let extent = format!(
+            "{range}, with a main sleep on {nights} of {}.",
+            counted(range.count() as usize, "night")
+        );
         let mut sections = Vec::new();
         if !measured.is_empty() {
             let mut own = Answer::new(&call);
-            let of_cycle =
-                disclosure.cycle.then(|| CycleQuestion::about(asked).study(&mut own, loaded, job)).transpose()?;
+            let of_cycle = disclosure
+                .cycle
+                .then(|| CycleQuestion::about(asked).study(&mut own, loaded, job))
+                .transpose()?;
             sections.push(review::section(loaded, job, asked, history)?);
             sections.push(episodes::section(&answer, loaded, range));
             sections.push(trends::section(
@@ -135,19 +164,35 @@ impl Question for Reporting {
         sections.push(coverage(answer, loaded, &lacking, range));
         let html = page::page(&call, range, &headline(loaded, range, nights), &sections);
         let contents = contents::describe(&call, loaded, &disclosure, range);
-        Ok(Reply::Report(Report { html, extent, contents, notes, source: call.source.kind }))
+        Ok(Reply::Report(Report {
+            html,
+            extent,
+            contents,
+            notes,
+            source: call.source.kind,
+        }))
     }
 }
 
 fn headline(loaded: &Loaded, range: Days, nights: usize) -> String {
-    let means = [&TOTAL_SLEEP, &HRV, &LOWEST_HR].into_iter().filter_map(|metric| {
-        let values = loaded.values(metric, range);
-        let own = if values.len() == nights { String::new() } else { format!(" ({})", counted(values.len(), "night")) };
-        Some((metric.label, typeset(&level(metric, Spread::of(&values)?.mean)) + &own))
-    });
+    let means = [&TOTAL_SLEEP, &HRV, &LOWEST_HR]
+        .into_iter()
+        .filter_map(|metric| {
+            let values = loaded.values(metric, range);
+            let own = if values.len() == nights {
+                String::new()
+            } else {
+                format!(" ({})", counted(values.len(), "night"))
+            };
+            Some((
+                metric.label,
+                typeset(&level(metric, Spread::of(&values)?.mean)) + &own,
+            ))
+        });
     let verb = if nights == 1 { " was" } else { " averaged" };
-    let means =
-        means.enumerate().map(|(index, (name, mean))| format!("{name}{} {mean}", if index == 0 { verb } else { "" }));
+    let means = means.enumerate().map(|(index, (name, mean))| {
+        format!("{name}{} {mean}", if index == 0 { verb } else { "" })
+    });
     let asked = counted(range.count() as usize, "night");
     let recorded = match loaded.has(&TOTAL_SLEEP) {
         true => format!("a main sleep was recorded on {nights} of {asked}"),
@@ -159,16 +204,26 @@ fn headline(loaded: &Loaded, range: Days, nights: usize) -> String {
 /// It comes last, since it tells the caveats that the other sections have noted.
 fn coverage(answer: Answer, loaded: &Loaded, lacking: &[&Metric], range: Days) -> Section {
     let nights = calendar::body(loaded, &TOTAL_SLEEP, range);
-    let is_missing = |day: &Date| *day < answer.call.clock.today() && nights.values.get(*day).is_none();
+    let is_missing =
+        |day: &Date| *day < answer.call.clock.today() && nights.values.get(*day).is_none();
     let has_nights = nights.values.extent(range).is_some();
-    let gaps = caveats::gaps(&range.iter().filter(is_missing).collect::<Vec<_>>(), range).filter(|_| has_nights);
+    let gaps = caveats::gaps(&range.iter().filter(is_missing).collect::<Vec<_>>(), range)
+        .filter(|_| has_nights);
     let named = |opening: &str, is_read: bool| {
-        let names = lacking.iter().filter(|metric| loaded.has(metric) == is_read).map(|metric| metric.label);
-        Some(listed(names, "or")).filter(|names| !names.is_empty()).map(|names| format!("{opening} {names}."))
+        let names = lacking
+            .iter()
+            .filter(|metric| loaded.has(metric) == is_read)
+            .map(|metric| metric.label);
+        Some(listed(names, "or"))
+            .filter(|names| !names.is_empty())
+            .map(|names| format!("{opening} {names}."))
     };
-    let ring =
-        loaded.require([(Route::Ring, &[][..])]).err().map(|_| "Whether the ring was changed is not known.".to_owned());
-    let partial = Some(chart::partial_days(loaded, &GROUPS.concat(), range)).filter(|words| !words.is_empty());
+    let ring = loaded
+        .require([(Route::Ring, &[][..])])
+        .err()
+        .map(|_| "Whether the ring was changed is not known.".to_owned());
+    let partial = Some(chart::partial_days(loaded, &GROUPS.concat(), range))
+        .filter(|words| !words.is_empty());
     let own = [
         gaps,
         partial,
@@ -183,5 +238,9 @@ fn coverage(answer: Answer, loaded: &Loaded, lacking: &[&Metric], range: Days) -
             (page::figure(&answer.call, Body::Calendar(nights), "Total sleep on each night, dated by the morning."))
         }
     };
-    Section { title: "Coverage", summary: Vec::new(), body }
+    Section {
+        title: "Coverage",
+        summary: Vec::new(),
+        body,
+    }
 }

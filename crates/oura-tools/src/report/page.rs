@@ -1,4 +1,5 @@
-//! The page around the sections. It has no script and fetches nothing, and `maud` escapes all that goes into it.
+//! The page around the sections. It has no script and fetches nothing, and `maud` escapes all that
+//! goes into it.
 
 use jiff::civil::Date;
 use maud::{DOCTYPE, Markup, PreEscaped, html};
@@ -20,16 +21,21 @@ pub(super) struct Section {
     pub body: Markup,
 }
 
-/// `text` with its dates written out. A reader finds them easier so, and a line cannot break at their hyphens.
+/// `text` with its dates written out. A reader finds them easier so, and a line cannot break at
+/// their hyphens.
 pub(super) fn dated(text: &str) -> Markup {
     let split = |word: &str| {
         let start = word.find(|each: char| each.is_ascii_digit())?;
         Some((start, word.get(start..start + 10)?.parse::<Date>().ok()?))
     };
     // What is in quotes is the wearer's.
-    let words = text.split_inclusive('"').enumerate().flat_map(|(index, part)| {
-        part.split_inclusive(' ').map(move |word| (word, split(word).filter(|_| index % 2 == 0)))
-    });
+    let words = text
+        .split_inclusive('"')
+        .enumerate()
+        .flat_map(|(index, part)| {
+            part.split_inclusive(' ')
+                .map(move |word| (word, split(word).filter(|_| index % 2 == 0)))
+        });
     html! {
         @for (word, date) in words {
             @if let Some((start, date)) = date {
@@ -42,8 +48,21 @@ pub(super) fn dated(text: &str) -> Markup {
 /// In two layouts, of which the style sheet shows one.
 pub(super) fn figure(call: &Call, body: Body, caption: &str) -> Markup {
     let warning = warning(call.source.kind).to_owned();
-    let chart = Chart { warning, description: caption.to_owned(), ..Chart::bare(body) };
-    let svg = |layout: Layout| PreEscaped(chart.draw(Layout { margin: 1.0, ..layout }).svg);
+    let chart = Chart {
+        warning,
+        description: caption.to_owned(),
+        ..Chart::bare(body)
+    };
+    let svg = |layout: Layout| {
+        PreEscaped(
+            chart
+                .draw(Layout {
+                    margin: 1.0,
+                    ..layout
+                })
+                .svg,
+        )
+    };
     html! { figure { div .wide { (svg(Layout::WIDE)) } div .narrow { (svg(Layout::NARROW)) } figcaption { (caption) } } }
 }
 

@@ -11,7 +11,12 @@ use crate::insights::load::Loaded;
 use crate::insights::review::{DEFAULT, Reviews};
 use crate::text::wording::{capital, level, typeset};
 
-pub(super) fn section(loaded: &Loaded, job: &Job, range: Days, history: Days) -> Result<Section, Stopped> {
+pub(super) fn section(
+    loaded: &Loaded,
+    job: &Job,
+    range: Days,
+    history: Days,
+) -> Result<Section, Stopped> {
     let reviews = Reviews::new(loaded, job, &DEFAULT, range, history)?;
     let body = html! {
         table {
@@ -26,11 +31,16 @@ pub(super) fn section(loaded: &Loaded, job: &Job, range: Days, history: Days) ->
             tbody { @for (metric, review) in &reviews.each { @if review.comparison.mean.is_some() { (row(metric, review)) } } }
         }
     };
-    Ok(Section { title: "Against earlier periods", summary: vec![reviews.standing(loaded)], body })
+    Ok(Section {
+        title: "Against earlier periods",
+        summary: vec![reviews.standing(loaded)],
+        body,
+    })
 }
 
 fn row(metric: &Metric, review: &Review) -> Markup {
-    let mean = |mean: Option<f64>| mean.map_or("no data".to_owned(), |mean| typeset(&level(metric, mean)));
+    let mean =
+        |mean: Option<f64>| mean.map_or("no data".to_owned(), |mean| typeset(&level(metric, mean)));
     let finding = review.comparison.finding;
     html! {
         tr {

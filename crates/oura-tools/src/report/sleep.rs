@@ -18,23 +18,51 @@ use crate::text::wording::{clock, duration, signed_interval};
 pub(super) fn section(answer: &mut Answer, loaded: &Loaded, range: Days) -> Section {
     let (title, mut own) = ("Sleep pattern", Answer::new(&answer.call));
     if !loaded.has(&BEDTIME) {
-        return Section { title, summary: Vec::new(), body: html! { p { "The source did not give the nights." } } };
+        return Section {
+            title,
+            summary: Vec::new(),
+            body: html! { p { "The source did not give the nights." } },
+        };
     }
-    let (found, lacks) = pattern::study(&mut own, loaded, range, &FreeDays::default(), DEFAULT_NEED_HOURS);
+    let (found, lacks) = pattern::study(
+        &mut own,
+        loaded,
+        range,
+        &FreeDays::default(),
+        DEFAULT_NEED_HOURS,
+    );
     let notes = own.take_notes();
     pattern::explain_debt(&mut own, &found, DEFAULT_NEED_HOURS);
-    let summary = [pattern::summary(&found, DEFAULT_NEED_HOURS, lacks)].into_iter().chain(own.caveats().0);
+    let summary = [pattern::summary(&found, DEFAULT_NEED_HOURS, lacks)]
+        .into_iter()
+        .chain(own.caveats().0);
     let summary = summary.collect::<Vec<_>>().join(" ");
 
-    let SleepPattern { regularity, schedule, .. } = &found;
-    let has_travel =
-        schedule.usual.is_some_and(|usual| usual.nights < caveats::present(loaded, &[&BEDTIME], range).len());
+    let SleepPattern {
+        regularity,
+        schedule,
+        ..
+    } = &found;
+    let has_travel = schedule
+        .usual
+        .is_some_and(|usual| usual.nights < caveats::present(loaded, &[&BEDTIME], range).len());
     let kinds = [
-        (if has_travel { "Nights at home" } else { "All nights" }, schedule.usual),
+        (
+            if has_travel {
+                "Nights at home"
+            } else {
+                "All nights"
+            },
+            schedule.usual,
+        ),
         ("Before weekdays", schedule.workdays),
         ("Before Sat and Sun", schedule.free_days),
     ];
-    let jetlag = schedule.social_jetlag.estimate.ok().zip(pattern::jetlag(schedule));
+    let jetlag = schedule
+        .social_jetlag
+        .estimate
+        .ok()
+        .zip(pattern::jetlag(schedule));
     let body = html! {
         @if let Some(body) = schedule::body(loaded, schedule, range) {
             (figure(&answer.call, Body::Schedule(body), schedule::METHOD))
@@ -73,7 +101,11 @@ pub(super) fn section(answer: &mut Answer, loaded: &Loaded, range: Days) -> Sect
             @for note in notes { li { (dated(&note)) } }
         }
     };
-    Section { title, summary: vec![summary], body }
+    Section {
+        title,
+        summary: vec![summary],
+        body,
+    }
 }
 
 fn row(name: &str, times: Times) -> Markup {

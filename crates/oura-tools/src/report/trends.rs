@@ -25,25 +25,47 @@ pub(super) fn section(
     phases: Option<&Phases>,
 ) -> Result<Section, Stopped> {
     let trends = Trends::new(answer, loaded, job, metrics, range)?;
-    let groups = GROUPS.iter().map(|group| Vec::from_iter(group.iter().copied().filter(|each| metrics.contains(each))));
+    let groups = GROUPS
+        .iter()
+        .map(|group| Vec::from_iter(group.iter().copied().filter(|each| metrics.contains(each))));
     let groups: Vec<Vec<&Metric>> = groups.filter(|group| !group.is_empty()).collect();
     let chart = |(index, group): (usize, &Vec<&Metric>)| {
-        let tags = if index == 0 { timeline::tags(loaded, range) } else { Vec::new() };
+        let tags = if index == 0 {
+            timeline::tags(loaded, range)
+        } else {
+            Vec::new()
+        };
         let mut body = timeline::body(answer, loaded, &trends, group, &tags, range);
-        let shading =
-            phases.map(|phases| format!(" {}", timeline::shade_phases(&mut body, phases, range))).unwrap_or_default();
-        let band =
-            if index == 0 && body.panels.iter().any(|panel| !panel.usual.is_empty()) { timeline::BAND } else { "" };
-        let lanes = if tags.is_empty() { "" } else { " The commonest tags are marked at the morning after." };
+        let shading = phases
+            .map(|phases| format!(" {}", timeline::shade_phases(&mut body, phases, range)))
+            .unwrap_or_default();
+        let band = if index == 0 && body.panels.iter().any(|panel| !panel.usual.is_empty()) {
+            timeline::BAND
+        } else {
+            ""
+        };
+        let lanes = if tags.is_empty() {
+            ""
+        } else {
+            " The commonest tags are marked at the morning after."
+        };
         let names = capital(&listed(group.iter().map(|metric| metric.label), "and"));
-        figure(&answer.call, Body::Timeline(body), &format!("{names}. {band}{lanes}{shading}"))
+        figure(
+            &answer.call,
+            Body::Timeline(body),
+            &format!("{names}. {band}{lanes}{shading}"),
+        )
     };
     let body = html! {
         (table(&trends, loaded, range))
         @for figure in groups.iter().enumerate().map(chart) { (figure) }
     };
     job.checkpoint()?;
-    Ok(Section { title: "Trends", summary: vec![trends.summary(loaded)], body })
+    Ok(Section {
+        title: "Trends",
+        summary: vec![trends.summary(loaded)],
+        body,
+    })
 }
 
 pub(super) fn table(trends: &Trends, loaded: &Loaded, range: Days) -> Markup {
@@ -59,7 +81,9 @@ pub(super) fn table(trends: &Trends, loaded: &Loaded, range: Days) -> Markup {
 
 fn row(loaded: &Loaded, Course { metric, trend, .. }: &Course, range: Days) -> Markup {
     let (values, finding) = (loaded.values(metric, range), &trend.finding);
-    let Some(Spread { mean, min, max, .. }) = Spread::of(&values) else { return html! {} };
+    let Some(Spread { mean, min, max, .. }) = Spread::of(&values) else {
+        return html! {};
+    };
     html! {
         tr {
             th scope="row" { bdi { (capital(metric.label)) } span { (counted(values.len(), noun(metric))) } }

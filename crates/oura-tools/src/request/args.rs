@@ -17,7 +17,10 @@ pub struct ArgumentError(pub String);
 
 impl ArgumentError {
     pub fn invalid(name: &str, value: &str, expected: &str) -> Self {
-        Self(format!("`{name}` is {}, but must be {expected}.", quoted(value)))
+        Self(format!(
+            "`{name}` is {}, but must be {expected}.",
+            quoted(value)
+        ))
     }
 }
 
@@ -28,11 +31,20 @@ pub struct Args(BTreeMap<&'static str, Value>);
 impl Args {
     pub fn check(params: &[Param], given: Map<String, Value>) -> Result<Self, ArgumentError> {
         let mut args = BTreeMap::new();
-        for (name, value) in given.into_iter().filter(|(name, _)| !CLIENTS_OWN.contains(&name.as_str())) {
-            let param = params.iter().find(|param| param.name == name).ok_or_else(|| unknown(&name, params))?;
+        for (name, value) in given
+            .into_iter()
+            .filter(|(name, _)| !CLIENTS_OWN.contains(&name.as_str()))
+        {
+            let param = params
+                .iter()
+                .find(|param| param.name == name)
+                .ok_or_else(|| unknown(&name, params))?;
             args.extend(coerce(param, value)?.map(|value| (param.name, value)));
         }
-        match params.iter().find(|param| param.required && !args.contains_key(param.name)) {
+        match params
+            .iter()
+            .find(|param| param.required && !args.contains_key(param.name))
+        {
             Some(param) => Err(missing(param)),
             None => Ok(Self(args)),
         }
@@ -61,7 +73,14 @@ impl Args {
 
     /// Never empty.
     pub fn list(&self, name: &str) -> Option<Vec<&str>> {
-        Some(self.0.get(name)?.as_array()?.iter().filter_map(Value::as_str).collect())
+        Some(
+            self.0
+                .get(name)?
+                .as_array()?
+                .iter()
+                .filter_map(Value::as_str)
+                .collect(),
+        )
     }
 }
 
@@ -78,43 +97,73 @@ fn coerce(param: &Param, value: Value) -> Result<Option<Value>, ArgumentError> {
     let (value, expected) = match param.kind {
         Kind::Text => (scalar.then(|| text.as_str().into()), "a string".to_owned()),
         Kind::Flag => {
-            let among = |words: [&str; 3], flag: bool| words.contains(&word.as_str()).then_some(Value::Bool(flag));
-            (among(["true", "1", "yes"], true).or(among(["false", "0", "no"], false)), "true or false".to_owned())
+            let among = |words: [&str; 3], flag: bool| {
+                words.contains(&word.as_str()).then_some(Value::Bool(flag))
+            };
+            (
+                among(["true", "1", "yes"], true).or(among(["false", "0", "no"], false)),
+                "true or false".to_owned(),
+            )
         }
         Kind::Whole { min, max } => {
-            let number = text.parse::<f64>().ok().filter(|number| number.fract() == 0.0).map(|number| number as i64);
+            let number = text
+                .parse::<f64>()
+                .ok()
+                .filter(|number| number.fract() == 0.0)
+                .map(|number| number as i64);
             (
-                number.filter(|number| (min..=max).contains(number)).map(Value::from),
+                number
+                    .filter(|number| (min..=max).contains(number))
+                    .map(Value::from),
                 format!("a whole number from {min} to {max}"),
             )
         }
         Kind::Number { min, max } => {
-            let number = text.parse::<f64>().ok().filter(|number| (min..=max).contains(number));
-            (number.map(Value::from), format!("a number from {min} to {max}"))
+            let number = text
+                .parse::<f64>()
+                .ok()
+                .filter(|number| (min..=max).contains(number));
+            (
+                number.map(Value::from),
+                format!("a number from {min} to {max}"),
+            )
         }
         Kind::List => match items(&text) {
             items if items.is_empty() => return Ok(None),
-            items => ((!text.contains('{')).then(|| items.into()), "a list of strings".to_owned()),
+            items => (
+                (!text.contains('{')).then(|| items.into()),
+                "a list of strings".to_owned(),
+            ),
         },
         Kind::Choice(choices) => {
             let choices = choices();
-            (choices.contains(&word).then(|| word.into()), format!("one of: {}", choices.join(", ")))
+            (
+                choices.contains(&word).then(|| word.into()),
+                format!("one of: {}", choices.join(", ")),
+            )
         }
     };
-    value.map(Some).ok_or_else(|| ArgumentError::invalid(param.name, &text, &expected))
+    value
+        .map(Some)
+        .ok_or_else(|| ArgumentError::invalid(param.name, &text, &expected))
 }
 
-/// No item has a comma, bracket or quote of its own, so an array, its JSON or Python text, and `a,b` all read alike.
+/// No item has a comma, bracket or quote of its own, so an array, its JSON or Python text, and
+/// `a,b` all read alike.
 fn items(text: &str) -> Vec<&str> {
-    let items =
-        text.split(',').map(|item| item.trim_matches(|each: char| each.is_whitespace() || "[]\"'\\".contains(each)));
+    let items = text.split(',').map(|item| {
+        item.trim_matches(|each: char| each.is_whitespace() || "[]\"'\\".contains(each))
+    });
     items.filter(|item| !matches!(*item, "" | "null")).collect()
 }
 
 /// With as much of its description as a short message has room for.
 fn missing(param: &Param) -> ArgumentError {
     let mut description = param.description();
-    if let Some((cut, _)) = description.match_indices(' ').find(|(place, _)| *place > 400) {
+    if let Some((cut, _)) = description
+        .match_indices(' ')
+        .find(|(place, _)| *place > 400)
+    {
         description.replace_range(cut.., " ...");
     }
     ArgumentError(format!("`{}` is required. {description}", param.name))
@@ -122,14 +171,22 @@ fn missing(param: &Param) -> ArgumentError {
 
 fn unknown(name: &str, params: &[Param]) -> ArgumentError {
     let names: Vec<&str> = params.iter().map(|param| param.name).collect();
-    let valid =
-        if names.is_empty() { "None is taken".to_owned() } else { format!("The valid ones are: {}", names.join(", ")) };
+    let valid = if names.is_empty() {
+        "None is taken".to_owned()
+    } else {
+        format!("The valid ones are: {}", names.join(", "))
+    };
     ArgumentError(format!("There is no argument {}. {valid}.", quoted(name)))
 }
 
 /// The name that `wrong` was most likely meant to be.
 pub fn nearest<'a>(wrong: &str, names: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
     let wrong: String = wrong.chars().take(60).collect();
-    let scored = names.into_iter().map(|name| (strsim::sorensen_dice(&wrong, name), name));
-    scored.filter(|(score, _)| *score > 0.4).max_by(|a, b| a.0.total_cmp(&b.0)).map(|(_, name)| name)
+    let scored = names
+        .into_iter()
+        .map(|name| (strsim::sorensen_dice(&wrong, name), name));
+    scored
+        .filter(|(score, _)| *score > 0.4)
+        .max_by(|a, b| a.0.total_cmp(&b.0))
+        .map(|(_, name)| name)
 }

@@ -27,15 +27,20 @@ pub(super) fn read_day(text: &str, today: Date) -> Option<(Date, bool)> {
     let relative = match word.as_str() {
         "today" => Some(today),
         "yesterday" => Some(shift(today, -1)),
-        _ => word.split_at_checked(word.len().saturating_sub(1)).and_then(|(count, unit)| back(count, unit)),
+        _ => word
+            .split_at_checked(word.len().saturating_sub(1))
+            .and_then(|(count, unit)| back(count, unit)),
     };
     // A datetime means the date written in it, whatever its offset.
-    relative.map(|day| (day, true)).or_else(|| Some((Pieces::parse(text).ok()?.date(), false)))
+    relative
+        .map(|day| (day, true))
+        .or_else(|| Some((Pieces::parse(text).ok()?.date(), false)))
 }
 
 /// `text`, given for the argument `name`, as a day, and whether it was counted from today.
 pub fn day_from(name: &str, text: &str, clock: &Clock) -> Result<(Date, bool), ArgumentError> {
-    let expected = "a real date as YYYY-MM-DD, or today, yesterday or the like of -30d, -2w, -6m, -1y";
+    let expected =
+        "a real date as YYYY-MM-DD, or today, yesterday or the like of -30d, -2w, -6m, -1y";
     // A night is dated by the morning on which it ends.
     if text.to_ascii_lowercase().replace(['_', '-'], " ") == "last night" {
         return Ok((clock.today(), true));
@@ -44,15 +49,26 @@ pub fn day_from(name: &str, text: &str, clock: &Clock) -> Result<(Date, bool), A
 }
 
 /// The argument `name` as a day, and whether it was counted from today.
-pub fn parse_day(args: &Args, name: &str, clock: &Clock) -> Result<Option<(Date, bool)>, ArgumentError> {
-    args.text(name).map(|text| day_from(name, text, clock)).transpose()
+pub fn parse_day(
+    args: &Args,
+    name: &str,
+    clock: &Clock,
+) -> Result<Option<(Date, bool)>, ArgumentError> {
+    args.text(name)
+        .map(|text| day_from(name, text, clock))
+        .transpose()
 }
 
 pub(super) fn unreadable(name: &str, text: &str, expected: &str) -> ArgumentError {
     let ArgumentError(message) = ArgumentError::invalid(name, text, expected);
-    let day_or_month_first = text.split(['/', '.', '-']).next().is_some_and(|first| (1..=2).contains(&first.len()));
+    let day_or_month_first = text
+        .split(['/', '.', '-'])
+        .next()
+        .is_some_and(|first| (1..=2).contains(&first.len()));
     match day_or_month_first && text.matches(['/', '.', '-']).count() == 2 {
-        true => ArgumentError(format!("{message} Without the year first, day and month are ambiguous.")),
+        true => ArgumentError(format!(
+            "{message} Without the year first, day and month are ambiguous."
+        )),
         false => ArgumentError(message),
     }
 }
@@ -67,7 +83,8 @@ pub fn resolve_days(args: &Args, clock: &Clock) -> Result<Resolved<Days>, Argume
     resolve_range(args, clock, ["start_date", "end_date"], None, DEFAULT_DAYS)
 }
 
-/// The range between two arguments. It ends by default on `default_end` or else today, and has `default_days` days.
+/// The range between two arguments. It ends by default on `default_end` or else today, and has
+/// `default_days` days.
 pub fn resolve_range(
     args: &Args,
     clock: &Clock,
@@ -77,30 +94,48 @@ pub fn resolve_range(
 ) -> Result<Resolved<Days>, ArgumentError> {
     let start = parse_day(args, start_name, clock)?;
     let end = parse_day(args, end_name, clock)?;
-    let (mut last, end_is_relative) = end.unwrap_or((default_end.unwrap_or(clock.today()), default_end.is_none()));
+    let (mut last, end_is_relative) =
+        end.unwrap_or((default_end.unwrap_or(clock.today()), default_end.is_none()));
     let (mut notes, latest) = (Vec::new(), latest_day(clock));
     if last < EARLIEST_DAY {
-        return Err(ArgumentError(format!("`{end_name}` is {last}, but no ring has data before {EARLIEST_DAY}.")));
+        return Err(ArgumentError(format!(
+            "`{end_name}` is {last}, but no ring has data before {EARLIEST_DAY}."
+        )));
     }
     if last > latest {
-        notes.push(format!("{end_name} was moved in to {latest}, a year from today."));
+        notes.push(format!(
+            "{end_name} was moved in to {latest}, a year from today."
+        ));
         last = latest;
     }
     let (mut first, start_is_relative) = start.unwrap_or((shift(last, 1 - default_days), false));
     if first > last {
         let end = match end {
             None if default_end.is_some() => format!("`{end_name}`, which is by default {last}"),
-            None => format!("`{end_name}`, which is by default today ({last} in {})", clock.zone_name()),
-            Some((given, _)) if given > latest => format!("{latest}, the latest day that can be asked for"),
+            None => format!(
+                "`{end_name}`, which is by default today ({last} in {})",
+                clock.zone_name()
+            ),
+            Some((given, _)) if given > latest => {
+                format!("{latest}, the latest day that can be asked for")
+            }
             Some(_) => format!("`{end_name}` ({last})"),
         };
-        return Err(ArgumentError(format!("`{start_name}` ({first}) is after {end}. Give an earlier start.")));
+        return Err(ArgumentError(format!(
+            "`{start_name}` ({first}) is after {end}. Give an earlier start."
+        )));
     }
     if first < EARLIEST_DAY {
-        notes.push(format!("{start_name} was moved in to {EARLIEST_DAY}: no ring has older data."));
+        notes.push(format!(
+            "{start_name} was moved in to {EARLIEST_DAY}: no ring has older data."
+        ));
         first = EARLIEST_DAY;
     }
-    Ok(Resolved { range: Days { first, last }, used_zone: start_is_relative || end_is_relative, notes })
+    Ok(Resolved {
+        range: Days { first, last },
+        used_zone: start_is_relative || end_is_relative,
+        notes,
+    })
 }
 
 #[cfg(test)]
@@ -110,11 +145,17 @@ mod tests {
     #[test]
     fn days_are_read_in_every_accepted_spelling_and_no_other() {
         let check = |text: &str, expected: Option<&str>| {
-            let day = read_day(text, jiff::civil::date(2026, 3, 31)).map(|(day, _)| day.to_string());
+            let day =
+                read_day(text, jiff::civil::date(2026, 3, 31)).map(|(day, _)| day.to_string());
             assert_eq!(day.as_deref(), expected, "{text}");
         };
-        for text in ["2026-09-01", "20260901", "2026-09-01T23:30:00-08:00", "2026-09-01T00:10:00Z", "2026-09-01 07:00"]
-        {
+        for text in [
+            "2026-09-01",
+            "20260901",
+            "2026-09-01T23:30:00-08:00",
+            "2026-09-01T00:10:00Z",
+            "2026-09-01 07:00",
+        ] {
             check(text, Some("2026-09-01"));
         }
         check("Today", Some("2026-03-31"));
@@ -123,7 +164,17 @@ mod tests {
         check("-2W", Some("2026-03-17"));
         check("-1m", Some("2026-02-28"));
         check("-3y", Some("2023-03-31"));
-        for text in ["01/02/2026", "2026-02-30", "2026-09", "30d", "-d", "-1é", "é", "-1.5d", "2026-09-01x"] {
+        for text in [
+            "01/02/2026",
+            "2026-02-30",
+            "2026-09",
+            "30d",
+            "-d",
+            "-1é",
+            "é",
+            "-1.5d",
+            "2026-09-01x",
+        ] {
             check(text, None);
         }
     }

@@ -39,15 +39,30 @@ pub struct Param {
 
 impl Param {
     pub const fn new(name: &'static str, kind: Kind, description: &'static str) -> Self {
-        Self { name, kind, description: Description::Written(description), required: false, takes_none: false }
+        Self {
+            name,
+            kind,
+            description: Description::Written(description),
+            required: false,
+            takes_none: false,
+        }
     }
 
     pub const fn described_by(name: &'static str, kind: Kind, describe: fn() -> String) -> Self {
-        Self { name, kind, description: Description::Derived(describe), required: false, takes_none: false }
+        Self {
+            name,
+            kind,
+            description: Description::Derived(describe),
+            required: false,
+            takes_none: false,
+        }
     }
 
     pub const fn taking_none(self) -> Self {
-        Self { takes_none: true, ..self }
+        Self {
+            takes_none: true,
+            ..self
+        }
     }
 
     pub fn description(&self) -> String {
@@ -62,12 +77,15 @@ impl Param {
     }
 
     pub const fn required(self) -> Self {
-        Self { required: true, ..self }
+        Self {
+            required: true,
+            ..self
+        }
     }
 }
 
-/// Every input schema comes from here, in the small part of JSON Schema that all clients accept: no type arrays,
-/// references, unions, formats or null defaults, and always a `properties` object.
+/// Every input schema comes from here, in the small part of JSON Schema that all clients accept: no
+/// type arrays, references, unions, formats or null defaults, and always a `properties` object.
 pub fn input_schema(params: &[Param]) -> Map<String, Value> {
     let property = |param: &Param| {
         let mut schema = match param.kind {
@@ -83,8 +101,15 @@ pub fn input_schema(params: &[Param]) -> Map<String, Value> {
     };
     let mut schema = Map::new();
     schema.insert("type".to_owned(), "object".into());
-    schema.insert("properties".to_owned(), params.iter().map(property).collect());
-    let required: Vec<&str> = params.iter().filter(|param| param.required).map(|param| param.name).collect();
+    schema.insert(
+        "properties".to_owned(),
+        params.iter().map(property).collect(),
+    );
+    let required: Vec<&str> = params
+        .iter()
+        .filter(|param| param.required)
+        .map(|param| param.name)
+        .collect();
     if !required.is_empty() {
         schema.insert("required".to_owned(), required.into());
     }

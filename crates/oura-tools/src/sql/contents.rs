@@ -4,7 +4,9 @@ use std::sync::Arc;
 
 use futures::future::try_join_all;
 use futures::{StreamExt, stream};
-use oura_analysis::{Bucket, Course, Irregularity, Metric, Night, Partial, Pulse, Route, Span, metric};
+use oura_analysis::{
+    Bucket, Course, Irregularity, Metric, Night, Partial, Pulse, Route, Span, metric,
+};
 use oura_api::MAX_REQUESTS;
 use oura_core::phrases::dates;
 use oura_core::{Days, Documents};
@@ -16,7 +18,9 @@ use super::QueryError;
 use super::engine::Database;
 use super::needs::Needs;
 use super::rows::{self, Row};
-use super::tables::{DAYS, HEART_RATE, HEART_RATE_DAYS, HEART_RATE_HOURS, JOURNAL, NIGHT_SAMPLES, TABLES, Table};
+use super::tables::{
+    DAYS, HEART_RATE, HEART_RATE_DAYS, HEART_RATE_HOURS, JOURNAL, NIGHT_SAMPLES, TABLES, Table,
+};
 use crate::ToolError;
 use crate::call::Call;
 use crate::insights::answer::Answer;
@@ -46,7 +50,11 @@ struct HeartRate {
 }
 
 impl Contents {
-    pub async fn load(mut answer: Answer, needs: &Needs, range: Days) -> Result<(Answer, Self), ToolError> {
+    pub async fn load(
+        mut answer: Answer,
+        needs: &Needs,
+        range: Days,
+    ) -> Result<(Answer, Self), ToolError> {
         let call = answer.call.clone();
         let journal = needs.has(&JOURNAL).then(|| (call.journal.clone(), range));
         if journal.is_some() {
@@ -54,23 +62,40 @@ impl Contents {
                 Err(error) if call.journal.faults().is_empty() => answer.qualify(error.0),
                 outcome => outcome?,
             }
-            note_what_is_unread(&mut answer, &Vec::from_iter(call.journal.columns.iter().map(|column| column.metric)));
+            note_what_is_unread(
+                &mut answer,
+                &Vec::from_iter(call.journal.columns.iter().map(|column| column.metric)),
+            );
         }
         // The schema and the journal can be asked for while signed out.
         if needs.tables.iter().all(|table| **table == JOURNAL) {
-            return Ok((answer, Self { journal, ..Self::default() }));
+            return Ok((
+                answer,
+                Self {
+                    journal,
+                    ..Self::default()
+                },
+            ));
         }
         let reader = call.in_time(call.reader()).await?;
         let mut daily = None;
         if needs.has(&DAYS) {
-            let metrics: Vec<&Metric> = metric::all().filter(|metric| needs.reads(&DAYS, metric.name)).collect();
-            let loaded = Plan::default().metrics(&metrics, range).load_from(&call, &reader).await?;
+            let metrics: Vec<&Metric> = metric::all()
+                .filter(|metric| needs.reads(&DAYS, metric.name))
+                .collect();
+            let loaded = Plan::default()
+                .metrics(&metrics, range)
+                .load_from(&call, &reader)
+                .await?;
             loaded.require_any(&metrics)?;
             daily = Some((metrics, loaded));
         }
         let mut nights = None;
         if needs.has(&NIGHT_SAMPLES) {
-            let loaded = Plan::default().need(Course::NEEDS, range).load_from(&call, &reader).await?;
+            let loaded = Plan::default()
+                .need(Course::NEEDS, range)
+                .load_from(&call, &reader)
+                .await?;
             loaded.require(Course::NEEDS)?;
             nights = Some((loaded, range));
         }
@@ -80,7 +105,11 @@ impl Contents {
             heart = heart_rate(&call, &reader, needs, range).await?;
             answer.uses_zone = true;
             let today = call.clock.today();
-            if heart.days.last().is_some_and(|bucket| call.clock.day_of(bucket.start) == today) {
+            if heart
+                .days
+                .last()
+                .is_some_and(|bucket| call.clock.day_of(bucket.start) == today)
+            {
                 answer.note(format!(
                     "Only part of {today} is in `heart_rate_days`, so it does not compare with whole days."
                 ));
@@ -95,30 +124,59 @@ impl Contents {
             let mut irregularities = rows::Irregularities::default();
             let zone = answer.call.clock.zone.clone();
             // The sandbox's dates may lie outside the range, and its documents count all the same.
-            let listed = if answer.call.source.has_true_dates() { range } else { Days::ALL };
+            let listed = if answer.call.source.has_true_dates() {
+                range
+            } else {
+                Days::ALL
+            };
             for (table, documents) in documents {
                 job.checkpoint()?;
-                rows.push((table, rows::of_documents(table, &documents, listed, &zone, &mut irregularities)?));
+                rows.push((
+                    table,
+                    rows::of_documents(table, &documents, listed, &zone, &mut irregularities)?,
+                ));
             }
             if irregularities.has_repeated_workouts {
                 answer.note("Some workouts were recorded twice, and `workouts` has each once. get_workouts has both.");
             }
-            if irregularities.of_sleep.contains(&Irregularity::OverlappingSleeps) {
+            if irregularities
+                .of_sleep
+                .contains(&Irregularity::OverlappingSleeps)
+            {
                 answer
                     .note("`sleep_periods` lists sleeps that overlap: add up counted_sleep_min, not total_sleep_min.");
             }
             if irregularities.of_sleep.contains(&Irregularity::SplitNight) {
                 answer.note("Some nights are in parts. is_main marks only the longest part, and in_night all of them.");
             }
-            rows.push((&HEART_RATE_HOURS, rows::of_buckets(&HEART_RATE_HOURS, &heart.hours)));
-            rows.push((&HEART_RATE_DAYS, rows::of_buckets(&HEART_RATE_DAYS, &heart.days)));
+            rows.push((
+                &HEART_RATE_HOURS,
+                rows::of_buckets(&HEART_RATE_HOURS, &heart.hours),
+            ));
+            rows.push((
+                &HEART_RATE_DAYS,
+                rows::of_buckets(&HEART_RATE_DAYS, &heart.days),
+            ));
             rows.retain(|(_, rows)| !rows.is_empty());
-            Ok((answer, Self { rows, samples: heart.samples, nights, journal }))
+            Ok((
+                answer,
+                Self {
+                    rows,
+                    samples: heart.samples,
+                    nights,
+                    journal,
+                },
+            ))
         };
         compute::job(Some(call.computing_deadline()), make_rows).await?
     }
 
-    pub fn database(&self, needs: &Needs, clock: &Clock, job: &Job) -> Result<Database, QueryError> {
+    pub fn database(
+        &self,
+        needs: &Needs,
+        clock: &Clock,
+        job: &Job,
+    ) -> Result<Database, QueryError> {
         let mut database = Database::new(&TABLES, clock)?;
         for (table, rows) in &self.rows {
             job.checkpoint()?;
@@ -126,7 +184,9 @@ impl Contents {
         }
         if let Some((loaded, range)) = &self.nights {
             for day in range.iter() {
-                let Some(night) = Night::in_five_minute_steps(&loaded.records, day) else { continue };
+                let Some(night) = Night::in_five_minute_steps(&loaded.records, day) else {
+                    continue;
+                };
                 job.checkpoint()?;
                 database.insert(&NIGHT_SAMPLES, &rows::of_night(day, &night, &clock.zone))?;
             }
@@ -151,9 +211,13 @@ async fn documents(
 ) -> Result<Vec<(&'static Table, Documents)>, SourceError> {
     let mut reads = Vec::new();
     for table in needs.tables.iter().copied() {
-        let Some(collection) = table.collection else { continue };
+        let Some(collection) = table.collection else {
+            continue;
+        };
         reads.push(async move {
-            let route = [Route::Sleep, Route::Workout].into_iter().find(|route| route.name() == collection.route);
+            let route = [Route::Sleep, Route::Workout]
+                .into_iter()
+                .find(|route| route.name() == collection.route);
             let days = route.map_or(range, |route| route.reads(range));
             let parts = reader.list_days(collection, &table.fields(), days).await?;
             Ok::<_, SourceError>((table, Documents::from(parts.concat())))
@@ -163,21 +227,42 @@ async fn documents(
 }
 
 /// Part by part, so that hours and days are summed up without all of their samples being in memory.
-async fn heart_rate(call: &Call, reader: &Reader<'_>, needs: &Needs, range: Days) -> Result<HeartRate, ToolError> {
+async fn heart_rate(
+    call: &Call,
+    reader: &Reader<'_>,
+    needs: &Needs,
+    range: Days,
+) -> Result<HeartRate, ToolError> {
     let wanted = PULSE_TABLES.map(|table| needs.has(table));
     let read = |part: Days| async move {
-        let (pulse, zone) = (reader.pulse(call.clock.whole_days(part)).await?, call.clock.zone.clone());
+        let (pulse, zone) = (
+            reader.pulse(call.clock.whole_days(part)).await?,
+            call.clock.zone.clone(),
+        );
         let [has_samples, has_hours, has_days] = wanted;
         let sum_up = move |_: &Job| HeartRate {
-            hours: if has_hours { pulse.buckets(Span::Hour, &zone) } else { Vec::new() },
-            days: if has_days { pulse.buckets(Span::Day, &zone) } else { Vec::new() },
+            hours: if has_hours {
+                pulse.buckets(Span::Hour, &zone)
+            } else {
+                Vec::new()
+            },
+            days: if has_days {
+                pulse.buckets(Span::Day, &zone)
+            } else {
+                Vec::new()
+            },
             samples: if has_samples { vec![pulse] } else { Vec::new() },
         };
         Ok::<_, ToolError>(compute::job(None, sum_up).await?)
     };
     let length = call.source.heart_rate_part_days().unwrap_or(range.count());
-    let reads: Vec<_> =
-        Days { first: range.first, last: range.last }.split(std::iter::repeat(length)).map(read).collect();
+    let reads: Vec<_> = Days {
+        first: range.first,
+        last: range.last,
+    }
+    .split(std::iter::repeat(length))
+    .map(read)
+    .collect();
     let mut parts = stream::iter(reads).buffered(MAX_REQUESTS);
     let (mut all, mut count) = (HeartRate::default(), 0);
     while let Some(part) = call.in_time(async { Ok(parts.next().await) }).await? {
@@ -195,19 +280,36 @@ async fn heart_rate(call: &Call, reader: &Reader<'_>, needs: &Needs, range: Days
 
 fn days(answer: &mut Answer, loaded: &Loaded, metrics: &[&Metric], range: Days) -> Vec<Row> {
     caveats::failures(answer, loaded);
-    let unread = metrics.iter().filter_map(|metric| Some((loaded.lack(metric.needs())?, metric.name)));
+    let unread = metrics
+        .iter()
+        .filter_map(|metric| Some((loaded.lack(metric.needs())?, metric.name)));
     caveats::qualify_lacking(answer, "Null", unread, 4);
     for (kind, what) in [
         (Partial::Unfinished, "totals of an unfinished day"),
-        (Partial::Unworn, "activity of days with the ring off for much of the waking day"),
-        (Partial::NoNight, "sleep_24h_min of days with only short sleeps"),
+        (
+            Partial::Unworn,
+            "activity of days with the ring off for much of the waking day",
+        ),
+        (
+            Partial::NoNight,
+            "sleep_24h_min of days with only short sleeps",
+        ),
     ] {
         let days = caveats::partly(loaded, metrics, range, kind);
-        answer
-            .notes((!days.is_empty()).then(|| format!("Null in `days`, as in every mean: {what} ({}).", dates(days))));
+        answer.notes((!days.is_empty()).then(|| {
+            format!(
+                "Null in `days`, as in every mean: {what} ({}).",
+                dates(days)
+            )
+        }));
     }
     caveats::irregular_days(answer, loaded, metrics, range);
     rows::of_days(range, metrics, |metric, day| {
-        Some(loaded.reading(metric, day).filter(|reading| reading.partial.is_none())?.value)
+        Some(
+            loaded
+                .reading(metric, day)
+                .filter(|reading| reading.partial.is_none())?
+                .value,
+        )
     })
 }

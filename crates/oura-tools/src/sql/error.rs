@@ -17,7 +17,9 @@ pub enum QueryError {
     Several,
     #[error("SQLite refuses the query: {0}. {1}")]
     Invalid(String, String),
-    #[error("The query was stopped, as it took too long. Check that each join has a condition, or shorten the range.")]
+    #[error(
+        "The query was stopped, as it took too long. Check that each join has a condition, or shorten the range."
+    )]
     TooSlow,
     #[error(
         "The query needs over {MEMORY_MIB} MiB of memory, which it shares with any that run beside it. Shorten the range, \
@@ -49,22 +51,36 @@ impl From<Error> for QueryError {
         let (code, message) = match error {
             Error::MultipleStatement => return Self::Several,
             Error::SqlInputError { error, msg, .. } => (Some(error.code), msg),
-            Error::InvalidParameterCount(..) => (None, "it has a parameter; write the value in its place".to_owned()),
+            Error::InvalidParameterCount(..) => (
+                None,
+                "it has a parameter; write the value in its place".to_owned(),
+            ),
             other => (other.sqlite_error_code(), other.to_string()),
         };
         match code {
-            Some(ErrorCode::AuthorizationForStatementDenied | ErrorCode::ReadOnly) => Self::NotReading,
+            Some(ErrorCode::AuthorizationForStatementDenied | ErrorCode::ReadOnly) => {
+                Self::NotReading
+            }
             _ if message.starts_with("not authorized") => Self::NotReading,
             Some(ErrorCode::OperationInterrupted) => Self::TooSlow,
             Some(ErrorCode::OutOfMemory) => Self::TooMuchMemory,
             Some(ErrorCode::TooBig) => Self::TooLong,
             _ => {
                 let hint = match message.starts_with("no such table") {
-                    true => format!("The tables are {}.", TABLES.map(|table| table.name).join(", ")),
-                    false => format!("For the columns, run SELECT sql FROM sqlite_schema, or read {SCHEMA_URI}."),
+                    true => format!(
+                        "The tables are {}.",
+                        TABLES.map(|table| table.name).join(", ")
+                    ),
+                    false => format!(
+                        "For the columns, run SELECT sql FROM sqlite_schema, or read {SCHEMA_URI}."
+                    ),
                 };
                 Self::Invalid(
-                    message.chars().take(200).map(|each| if each.is_control() { ' ' } else { each }).collect(),
+                    message
+                        .chars()
+                        .take(200)
+                        .map(|each| if each.is_control() { ' ' } else { each })
+                        .collect(),
                     hint,
                 )
             }

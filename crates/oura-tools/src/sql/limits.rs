@@ -1,14 +1,14 @@
 //! What a query may use, and how it is made sure that one can be stopped.
 //!
-//! SQLite asks whether to stop only where its program jumps. A query can be written to have 100,000 steps and no jump, and
-//! a step's time grows with the length of its text. So the steps are priced before they run, and the more they could
-//! cost, the shorter the texts that they get.
+//! SQLite asks whether to stop only where its program jumps. A query can be written to have 100,000
+//! steps and no jump, and a step's time grows with the length of its text. So the steps are priced
+//! before they run, and the more they could cost, the shorter the texts that they get.
 
 use rusqlite::limits::Limit;
 use rusqlite::{Connection, Result};
 
-/// For all of SQLite in this process. Five years of heart rate, with every column, take a ninth of it. A sort's temporary
-/// files count too, and each reserves up to twice what it holds.
+/// For all of SQLite in this process. Five years of heart rate, with every column, take a ninth of
+/// it. A sort's temporary files count too, and each reserves up to twice what it holds.
 pub(super) const MEMORY_MIB: usize = 384;
 pub(super) const SQL_BYTES: i32 = 20_000;
 /// Of one text or row.
@@ -35,7 +35,8 @@ pub(super) fn set(connection: &Connection) -> Result<()> {
     Ok(())
 }
 
-/// The most that a program's steps take on texts of a given length, in nanoseconds on a slow machine.
+/// The most that a program's steps take on texts of a given length, in nanoseconds on a slow
+/// machine.
 #[derive(Default)]
 pub(super) struct Cost {
     per_byte: f64,
@@ -47,14 +48,26 @@ impl Cost {
     /// Of `sql`, which is known to compile.
     pub fn of(connection: &Connection, sql: &str) -> Result<Self> {
         let mut cost = Self::default();
-        connection.set_limit(Limit::SQLITE_LIMIT_SQL_LENGTH, SQL_BYTES + "EXPLAIN ".len() as i32)?;
+        connection.set_limit(
+            Limit::SQLITE_LIMIT_SQL_LENGTH,
+            SQL_BYTES + "EXPLAIN ".len() as i32,
+        )?;
         let mut listing = connection.prepare(&format!("EXPLAIN {}", statement_of(sql)))?;
         let mut steps = listing.query([])?;
         while let Some(step) = steps.next()? {
             cost.per_byte += 3.0;
-            if matches!(step.get_ref(1)?.as_str()?, "Function" | "PureFunc" | "AggStep") {
+            if matches!(
+                step.get_ref(1)?.as_str()?,
+                "Function" | "PureFunc" | "AggStep"
+            ) {
                 // It is written like `instr(2)`.
-                cost.add_function(step.get_ref(5)?.as_str()?.split('(').next().unwrap_or_default());
+                cost.add_function(
+                    step.get_ref(5)?
+                        .as_str()?
+                        .split('(')
+                        .next()
+                        .unwrap_or_default(),
+                );
             }
         }
         Ok(cost)
@@ -74,7 +87,11 @@ impl Cost {
 
     /// The length at which one pass takes `PASS_NANOSECONDS`.
     pub fn longest_value(&self) -> i32 {
-        let Self { per_byte, per_byte_squared, .. } = self;
+        let Self {
+            per_byte,
+            per_byte_squared,
+            ..
+        } = self;
         let root = (per_byte * per_byte + 4.0 * per_byte_squared * PASS_NANOSECONDS).sqrt();
         (2.0 * PASS_NANOSECONDS / (per_byte + root)).min(VALUE_BYTES.into()) as i32
     }
@@ -88,7 +105,8 @@ impl Cost {
 fn statement_of(sql: &str) -> &str {
     let mut rest = sql;
     loop {
-        rest = rest.trim_start_matches(|character: char| character == ';' || character.is_whitespace());
+        rest = rest
+            .trim_start_matches(|character: char| character == ';' || character.is_whitespace());
         let after = |opening, closing| Some(rest.strip_prefix(opening)?.split_once(closing)?.1);
         match after("--", "\n").or_else(|| after("/*", "*/")) {
             Some(after_comment) => rest = after_comment,

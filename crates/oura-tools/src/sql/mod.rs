@@ -1,5 +1,6 @@
-//! SQL over the wearer's data, from any source. Each query gets a database of its own, in memory, that holds only what
-//! it names. So API data never reaches the disk, and no query ever meets the history's file.
+//! SQL over the wearer's data, from any source. Each query gets a database of its own, in memory,
+//! that holds only what it names. So API data never reaches the disk, and no query ever meets the
+//! history's file.
 
 mod contents;
 mod dates;

@@ -13,7 +13,8 @@ use crate::reply::{RowSink, Size};
 
 /// Once its tables are loaded.
 pub(super) const QUERY_TIME: Duration = Duration::from_secs(10);
-/// What a result may come to when no token budget cuts it first, counting each cell as `CELL_BYTES` and its text.
+/// What a result may come to when no token budget cuts it first, counting each cell as `CELL_BYTES`
+/// and its text.
 const RESULT_BYTES: usize = 1 << 30;
 const CELL_BYTES: usize = 100;
 /// What gathers before it goes to a sink. A query that fails sooner has written nothing.
@@ -30,7 +31,8 @@ pub(super) struct Outcome {
     pub is_closed: bool,
 }
 
-/// The time that a query has left. Waiting does not count, whether for its turn or for a sink, which may be a person reading.
+/// The time that a query has left. Waiting does not count, whether for its turn or for a sink,
+/// which may be a person reading.
 #[derive(Clone)]
 pub(super) struct Stopwatch(Arc<Mutex<Instant>>);
 
@@ -59,7 +61,13 @@ pub(super) struct Collector {
 impl Collector {
     pub fn new(room: Option<Size>, sink: Option<RowSink>) -> Self {
         let stopwatch = Stopwatch(Arc::new(Mutex::new(Instant::now() + QUERY_TIME)));
-        Self { outcome: Outcome::default(), room, bytes: 0, sink, stopwatch }
+        Self {
+            outcome: Outcome::default(),
+            room,
+            bytes: 0,
+            sink,
+            stopwatch,
+        }
     }
 
     pub fn stopwatch(&self) -> Stopwatch {
@@ -78,14 +86,30 @@ impl Collector {
     pub fn add(&mut self, row: Vec<Value>) -> Result<ControlFlow<()>, QueryError> {
         if !self.spend(|| Size::of_item(&row)) {
             self.outcome.is_truncated = true;
-            return if self.outcome.rows.is_empty() { Err(QueryError::NoRoom) } else { Ok(ControlFlow::Break(())) };
+            return if self.outcome.rows.is_empty() {
+                Err(QueryError::NoRoom)
+            } else {
+                Ok(ControlFlow::Break(()))
+            };
         }
-        self.bytes += row.iter().map(|cell| CELL_BYTES + cell.as_str().map_or(0, str::len)).sum::<usize>();
-        let Outcome { columns, rows, streamed, is_closed, .. } = &mut self.outcome;
+        self.bytes += row
+            .iter()
+            .map(|cell| CELL_BYTES + cell.as_str().map_or(0, str::len))
+            .sum::<usize>();
+        let Outcome {
+            columns,
+            rows,
+            streamed,
+            is_closed,
+            ..
+        } = &mut self.outcome;
         rows.push(row);
         match &self.sink {
             Some(sink) if self.bytes >= BATCH_BYTES => {
-                let flow = self.stopwatch.paused(|| sink(columns, rows, *streamed)).map_err(QueryError::Unfinished)?;
+                let flow = self
+                    .stopwatch
+                    .paused(|| sink(columns, rows, *streamed))
+                    .map_err(QueryError::Unfinished)?;
                 *streamed += rows.len();
                 *is_closed = flow.is_break();
                 rows.clear();
@@ -101,7 +125,9 @@ impl Collector {
     pub fn explain(&self, error: QueryError) -> QueryError {
         match self.outcome.streamed {
             0 => error,
-            rows => QueryError::Unfinished(format!("The output is incomplete: it stops after {rows} rows. {error}")),
+            rows => QueryError::Unfinished(format!(
+                "The output is incomplete: it stops after {rows} rows. {error}"
+            )),
         }
     }
 

@@ -37,8 +37,14 @@ pub static TOOL: Tool = Tool {
         stdev(). Full schema: SELECT sql FROM sqlite_schema.",
     params: &[
         Param::new("sql", Kind::Text, "The query").required(),
-        start_date("YYYY-MM-DD or like -3y. Default: as the query needs, or a year (31 days of heart rate)"),
-        Param::new("end_date", Kind::Text, "Inclusive. Default: today, or the end of an export"),
+        start_date(
+            "YYYY-MM-DD or like -3y. Default: as the query needs, or a year (31 days of heart rate)",
+        ),
+        Param::new(
+            "end_date",
+            Kind::Text,
+            "Inclusive. Default: today, or the end of an export",
+        ),
     ],
     run: |call| Box::pin(run(call)),
 };
@@ -51,7 +57,10 @@ const CLOSING_WORDS: Size = Size::of_prose(200);
 async fn run(call: &Arc<Call>) -> Result<Reply, ToolError> {
     let mut answer = Answer::new(call);
     let sql = sql_of(call);
-    let shortened = sql.char_indices().nth(ECHOED_CHARACTERS).map(|(end, _)| format!("{}...", &sql[..end]));
+    let shortened = sql
+        .char_indices()
+        .nth(ECHOED_CHARACTERS)
+        .map(|(end, _)| format!("{}...", &sql[..end]));
     answer.arg("sql", shortened.as_deref().unwrap_or(sql));
     let needs = Arc::new(turns::take(|turn| find_needs(call.clone(), turn)).await?);
     let range = super::range::choose(&mut answer, sql, &needs)?;
@@ -59,20 +68,38 @@ async fn run(call: &Arc<Call>) -> Result<Reply, ToolError> {
 
     let names: Vec<&str> = needs.tables.iter().map(|table| table.name).collect();
     if !names.is_empty() {
-        // A count of 0 reads as "none", and the query may ask for days that the range does not have.
+        // A count of 0 reads as "none", and the query may ask for days that the range does not
+        // have.
         if let Some(sentence) = call.source.unknown_days(range) {
             answer.qualify(sentence);
         }
-        answer.tells_end = call.source.history().is_some_and(|history| range.last >= history.last);
+        answer.tells_end = call
+            .source
+            .history()
+            .is_some_and(|history| range.last >= history.last);
     }
-    let empty = Table { tables: Some(names.clone()), ..Table::default() };
+    let empty = Table {
+        tables: Some(names.clone()),
+        ..Table::default()
+    };
     let spent = Size::of(&answer.clone().finish("", &(), Body::Table(empty))) + CLOSING_WORDS;
-    let budget = (call.reply_tokens < usize::MAX).then(|| Size::limit(call.reply_tokens).saturating_sub(spent));
+    let budget = (call.reply_tokens < usize::MAX)
+        .then(|| Size::limit(call.reply_tokens).saturating_sub(spent));
     let contents = Arc::new(contents);
-    let Outcome { columns, rows, streamed, is_truncated, is_closed } =
-        turns::take(|turn| execute(call.clone(), needs.clone(), contents.clone(), budget, turn)).await?;
+    let Outcome {
+        columns,
+        rows,
+        streamed,
+        is_truncated,
+        is_closed,
+    } = turns::take(|turn| execute(call.clone(), needs.clone(), contents.clone(), budget, turn))
+        .await?;
 
-    let over = if names.is_empty() { String::new() } else { format!(", from {} for {range}", listed(&names, "and")) };
+    let over = if names.is_empty() {
+        String::new()
+    } else {
+        format!(", from {} for {range}", listed(&names, "and"))
+    };
     let count = counted(streamed + rows.len(), "row");
     let summary = if is_closed {
         "The query was stopped, as its output is no longer being read.".to_owned()
@@ -82,7 +109,14 @@ async fn run(call: &Arc<Call>) -> Result<Reply, ToolError> {
     } else {
         format!("The query gave {count}{over}.")
     };
-    let table = Table { tables: Some(names), truncated: is_truncated, columns, rows, streamed, ..Table::default() };
+    let table = Table {
+        tables: Some(names),
+        truncated: is_truncated,
+        columns,
+        rows,
+        streamed,
+        ..Table::default()
+    };
     Ok(answer.finish(&summary, &(), Body::Table(table)).into())
 }
 
@@ -111,7 +145,8 @@ async fn execute(
     let (database, turn) = compute::job(Some(call.computing_deadline()), fill).await?;
     let database = database?;
 
-    // Whoever reads from a sink may take as long as they like. The collector counts only the query's own time.
+    // Whoever reads from a sink may take as long as they like. The collector counts only the
+    // query's own time.
     let deadline = call.sink.is_none().then(|| call.computing_deadline());
     let run = move |job: &Job| {
         let _turn = turn;
@@ -124,11 +159,24 @@ async fn execute(
 mod tests {
     #[test]
     fn the_model_is_told_every_table_and_no_column_that_is_not_there() {
-        let description = super::TOOL.description.replace("TIMES,", "start_local,").replace("TIMES)", "end_utc)");
+        let description = super::TOOL
+            .description
+            .replace("TIMES,", "start_local,")
+            .replace("TIMES)", "end_utc)");
         for table in super::super::tables::TABLES {
-            let (_, rest) = description.split_once(&format!("\n{}(", table.name)).unwrap();
-            let told = rest.split(')').next().unwrap().split(", ").filter_map(|words| words.split(' ').next());
-            assert!(told.filter(|name| *name != "each").all(|name| table.column_names().any(|own| own == name)));
+            let (_, rest) = description
+                .split_once(&format!("\n{}(", table.name))
+                .unwrap();
+            let told = rest
+                .split(')')
+                .next()
+                .unwrap()
+                .split(", ")
+                .filter_map(|words| words.split(' ').next());
+            assert!(
+                told.filter(|name| *name != "each")
+                    .all(|name| table.column_names().any(|own| own == name))
+            );
         }
     }
 }

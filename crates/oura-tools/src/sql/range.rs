@@ -14,16 +14,20 @@ const DEFAULT_DAYS: i64 = 365;
 /// A day of heart rate is about a request to Oura.
 const DEFAULT_HEART_RATE_DAYS: i64 = 31;
 
-/// By default all of an export, since reading it costs little. On other sources the default follows the query's dates.
+/// By default all of an export, since reading it costs little. On other sources the default follows
+/// the query's dates.
 pub(super) fn choose(answer: &mut Answer, sql: &str, needs: &Needs) -> Result<Days, ArgumentError> {
     let call = answer.call.clone();
     let today = call.clock.today();
     let start = parse_day(&call.args, NAMES[0], &call.clock)?.map(|(day, _)| day);
     let end = parse_day(&call.args, NAMES[1], &call.clock)?.map(|(day, _)| day);
     let named = named_days(sql, today).filter(|_| !needs.tables.is_empty());
-    let bounds = named.filter(|named| named.are_bounds).map(|named| named.days);
+    let bounds = named
+        .filter(|named| named.are_bounds)
+        .map(|named| named.days);
     if let Some(named) = bounds
-        && (start.is_some_and(|start| named.last < start) || end.is_some_and(|end| named.first > end))
+        && (start.is_some_and(|start| named.last < start)
+            || end.is_some_and(|end| named.first > end))
     {
         return Err(ArgumentError(
             "The dates in the query lie outside start_date to end_date, which is all that the tables hold. Widen those, \
@@ -32,17 +36,36 @@ pub(super) fn choose(answer: &mut Answer, sql: &str, needs: &Needs) -> Result<Da
         ));
     }
     if let Some(span) = call.source.history_with_tags() {
-        let span = span.hull(call.journal.span().filter(|_| needs.has(&JOURNAL)).unwrap_or(span));
+        let span = span.hull(
+            call.journal
+                .span()
+                .filter(|_| needs.has(&JOURNAL))
+                .unwrap_or(span),
+        );
         let last = end.unwrap_or(span.last.min(today));
-        return answer.range_between(NAMES, start.is_none().then_some(last), Days { last, ..span }.count().max(1));
+        return answer.range_between(
+            NAMES,
+            start.is_none().then_some(last),
+            Days { last, ..span }.count().max(1),
+        );
     }
     let has_heart_rate = PULSE_TABLES.iter().any(|table| needs.has(table));
-    let usual_days = if has_heart_rate { DEFAULT_HEART_RATE_DAYS } else { DEFAULT_DAYS };
+    let usual_days = if has_heart_rate {
+        DEFAULT_HEART_RATE_DAYS
+    } else {
+        DEFAULT_DAYS
+    };
     let usual = Days::ending(end.unwrap_or(today).min(today), usual_days);
-    let Some(named) = named.map(|named| named.days).filter(|named| start.is_none() && named.first < usual.first) else {
+    let Some(named) = named
+        .map(|named| named.days)
+        .filter(|named| start.is_none() && named.first < usual.first)
+    else {
         let range = answer.range(usual_days)?;
         if start.is_none() && bounds.is_none() && !needs.tables.is_empty() {
-            answer.note(format!("The tables begin on {}. For earlier days, give start_date.", range.first));
+            answer.note(format!(
+                "The tables begin on {}. For earlier days, give start_date.",
+                range.first
+            ));
         }
         return Ok(range);
     };
@@ -53,5 +76,11 @@ pub(super) fn choose(answer: &mut Answer, sql: &str, needs: &Needs) -> Result<Da
             usual.first
         )));
     }
-    answer.range(Days { first: named.first.max(EARLIEST_DAY), last: end.unwrap_or(today) }.count())
+    answer.range(
+        Days {
+            first: named.first.max(EARLIEST_DAY),
+            last: end.unwrap_or(today),
+        }
+        .count(),
+    )
 }

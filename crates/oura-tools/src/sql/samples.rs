@@ -1,4 +1,5 @@
-//! Fills the table `heart_rate`. It can have millions of rows, so only the columns that a query reads are stored.
+//! Fills the table `heart_rate`. It can have millions of rows, so only the columns that a query
+//! reads are stored.
 
 use jiff::Timestamp;
 use jiff::tz::{Offset, TimeZone};
@@ -38,25 +39,38 @@ impl Database {
         job: &Job,
     ) -> Result<(), QueryError> {
         let transaction = self.0.transaction()?;
-        let mut stored: Vec<&str> = HEART_RATE.column_names().filter(|name| needs.reads(&HEART_RATE, name)).collect();
-        let times: Vec<&str> = TIMES.into_iter().filter(|name| stored.contains(name)).collect();
+        let mut stored: Vec<&str> = HEART_RATE
+            .column_names()
+            .filter(|name| needs.reads(&HEART_RATE, name))
+            .collect();
+        let times: Vec<&str> = TIMES
+            .into_iter()
+            .filter(|name| stored.contains(name))
+            .collect();
         if times == TIMES {
             transaction.execute_batch(WITH_COMPUTED_TIMES)?;
             stored.retain(|name| !["day", "time_local"].contains(name));
         } else if stored.is_empty() {
             stored.push("bpm");
         }
-        // SQLite makes its own indexes for joins on equal values, but not for subqueries or the samples between two
-        // times. They come before the rows, which are in order and so need no sorting.
+        // SQLite makes its own indexes for joins on equal values, but not for subqueries or the
+        // samples between two times. They come before the rows, which are in order and so need no
+        // sorting.
         for column in times.into_iter().filter(|_| needs.looks_up_samples) {
-            transaction.execute_batch(&format!("CREATE INDEX by_{column} ON heart_rate ({column})"))?;
+            transaction.execute_batch(&format!(
+                "CREATE INDEX by_{column} ON heart_rate ({column})"
+            ))?;
         }
 
         let mut full_batch = Insert::new(&transaction, &stored, ROWS_AT_ONCE, zone)?;
         let mut batch = Vec::with_capacity(ROWS_AT_ONCE);
         for run in pulse.iter().flat_map(Pulse::runs) {
             for (second, bpm) in run.samples() {
-                batch.push(Sample { second, bpm, source: run.source });
+                batch.push(Sample {
+                    second,
+                    bpm,
+                    source: run.source,
+                });
                 if batch.len() == ROWS_AT_ONCE {
                     job.checkpoint()?;
                     full_batch.execute(&batch)?;
@@ -76,17 +90,26 @@ impl Database {
 struct Insert<'a> {
     statement: Statement<'a>,
     columns: &'a [&'a str],
-    /// What each parameter holds. A day or a source is mostly the same as last time, and binding it would copy it.
+    /// What each parameter holds. A day or a source is mostly the same as last time, and binding it
+    /// would copy it.
     bound: Vec<Option<String>>,
     local: WallClock,
     utc: WallClock,
 }
 
 impl<'a> Insert<'a> {
-    fn new(connection: &'a Connection, columns: &'a [&'a str], rows: usize, zone: &TimeZone) -> rusqlite::Result<Self> {
+    fn new(
+        connection: &'a Connection,
+        columns: &'a [&'a str],
+        rows: usize,
+        zone: &TimeZone,
+    ) -> rusqlite::Result<Self> {
         let values = vec![format!("({})", vec!["?"; columns.len()].join(",")); rows].join(",");
         // Without OR FAIL, SQLite would keep a journal with which to undo each statement.
-        let sql = format!("INSERT OR FAIL INTO heart_rate ({}) VALUES {values}", columns.join(","));
+        let sql = format!(
+            "INSERT OR FAIL INTO heart_rate ({}) VALUES {values}",
+            columns.join(",")
+        );
         Ok(Self {
             statement: connection.prepare(&sql)?,
             columns,
@@ -120,7 +143,8 @@ impl<'a> Insert<'a> {
     }
 }
 
-/// Writes Unix seconds as a zone's clock showed them. It asks the zone once a day, and not once a sample.
+/// Writes Unix seconds as a zone's clock showed them. It asks the zone once a day, and not once a
+/// sample.
 struct WallClock {
     zone: TimeZone,
     /// The seconds that have the date in `text` and this `offset`.
@@ -131,7 +155,12 @@ struct WallClock {
 
 impl WallClock {
     fn new(zone: &TimeZone) -> Self {
-        Self { zone: zone.clone(), valid: 0..0, offset: Offset::UTC, text: String::new() }
+        Self {
+            zone: zone.clone(),
+            valid: 0..0,
+            offset: Offset::UTC,
+            text: String::new(),
+        }
     }
 
     fn date(&mut self, second: i64) -> &str {
@@ -139,7 +168,11 @@ impl WallClock {
             let instant = Timestamp::from_second(second).unwrap_or_default();
             self.offset = self.zone.to_offset(instant);
             let midnight = second + DAY_SECONDS - self.second_of_day(second);
-            let change = self.zone.following(instant).next().map_or(midnight, |change| change.timestamp().as_second());
+            let change = self
+                .zone
+                .following(instant)
+                .next()
+                .map_or(midnight, |change| change.timestamp().as_second());
             self.valid = second..midnight.min(change);
             self.text = self.offset.to_datetime(instant).date().to_string();
         }
@@ -151,7 +184,8 @@ impl WallClock {
         self.text.truncate(10);
         let time = self.second_of_day(second);
         for (separator, number) in [(' ', time / 3_600), (':', time / 60 % 60), (':', time % 60)] {
-            let [tens, ones] = [number / 10, number % 10].map(|digit| char::from(b'0' + digit as u8));
+            let [tens, ones] =
+                [number / 10, number % 10].map(|digit| char::from(b'0' + digit as u8));
             self.text.extend([separator, tens, ones]);
         }
         &self.text
@@ -172,7 +206,10 @@ mod tests {
             let zone = TimeZone::get(zone).unwrap();
             let mut clock = WallClock::new(&zone);
             for second in (1_735_689_600..1_767_225_600).step_by(1_747) {
-                let expected = zone.to_datetime(Timestamp::from_second(second).unwrap()).to_string().replace('T', " ");
+                let expected = zone
+                    .to_datetime(Timestamp::from_second(second).unwrap())
+                    .to_string()
+                    .replace('T', " ");
                 assert_eq!(clock.date(second), &expected[..10]);
                 assert_eq!(clock.date_and_time(second), expected);
             }

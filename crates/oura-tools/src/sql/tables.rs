@@ -1,10 +1,11 @@
-//! The tables that a query can read. The schema, the requests for data and the rows all derive from this.
+//! The tables that a query can read. The schema, the requests for data and the rows all derive from
+//! this.
 
 use std::fmt::Write;
 
 use Origin::{
-    Between, CountedSleep, CountedWorkout, Day, Field, FieldOf, InNight, IsMain, Local, Minutes, Sample, TagName,
-    TagTime, Utc,
+    Between, CountedSleep, CountedWorkout, Day, Field, FieldOf, InNight, IsMain, Local, Minutes,
+    Sample, TagName, TagTime, Utc,
 };
 use oura_analysis::Bucket;
 use oura_analysis::metric::{self, Metric};
@@ -60,11 +61,21 @@ pub struct Table {
 }
 
 const fn text(name: &'static str, origin: Origin, about: &'static str) -> Column {
-    Column { name, kind: "TEXT", origin, about }
+    Column {
+        name,
+        kind: "TEXT",
+        origin,
+        about,
+    }
 }
 
 const fn real(name: &'static str, origin: Origin) -> Column {
-    Column { name, kind: "REAL", origin, about: "" }
+    Column {
+        name,
+        kind: "REAL",
+        origin,
+        about: "",
+    }
 }
 
 const fn of_metric(metric: &'static Metric) -> Column {
@@ -96,12 +107,21 @@ const SAMPLES: Column = Column {
     origin: Origin::Bucket(|bucket| Cell::Integer(bucket.samples as i64)),
     about: "",
 };
-const MIN_BPM: Column = real("min_bpm", Origin::Bucket(|bucket| to_tenths(bucket.min_bpm).into()));
+const MIN_BPM: Column = real(
+    "min_bpm",
+    Origin::Bucket(|bucket| to_tenths(bucket.min_bpm).into()),
+);
 const AVG_BPM: Column = Column {
     about: "the mean of five-minute means, so a workout does not swamp it",
-    ..real("avg_bpm", Origin::Bucket(|bucket| to_tenths(bucket.avg_bpm).into()))
+    ..real(
+        "avg_bpm",
+        Origin::Bucket(|bucket| to_tenths(bucket.avg_bpm).into()),
+    )
 };
-const MAX_BPM: Column = real("max_bpm", Origin::Bucket(|bucket| to_tenths(bucket.max_bpm).into()));
+const MAX_BPM: Column = real(
+    "max_bpm",
+    Origin::Bucket(|bucket| to_tenths(bucket.max_bpm).into()),
+);
 
 pub static DAYS: Table = Table {
     name: "days",
@@ -116,8 +136,16 @@ static SLEEP_PERIODS: Table = Table {
     columns: &[
         ID,
         DAY,
-        word("type", "long_sleep, sleep and late_nap count as sleep; rest and deleted do not"),
-        Column { name: "is_main", kind: "INTEGER", origin: IsMain, about: "1 for the longest part of the night" },
+        word(
+            "type",
+            "long_sleep, sleep and late_nap count as sleep; rest and deleted do not",
+        ),
+        Column {
+            name: "is_main",
+            kind: "INTEGER",
+            origin: IsMain,
+            about: "1 for the longest part of the night",
+        },
         text("start_local", Local("bedtime_start"), ""),
         text("end_local", Local("bedtime_end"), "null while unfinished"),
         text("start_utc", Utc("bedtime_start"), ""),
@@ -134,7 +162,12 @@ static SLEEP_PERIODS: Table = Table {
         of_metric(&metric::LOWEST_HR),
         of_metric(&metric::SLEEP_HR),
         of_metric(&metric::BREATHS),
-        Column { name: "in_night", kind: "INTEGER", origin: InNight, about: "1 for each part of the night" },
+        Column {
+            name: "in_night",
+            kind: "INTEGER",
+            origin: InNight,
+            about: "1 for each part of the night",
+        },
         Column {
             about: "what it adds to days.sleep_24h_min: overlaps count once",
             ..real("counted_sleep_min", CountedSleep)
@@ -159,7 +192,10 @@ static WORKOUTS: Table = Table {
         DURATION,
         real("calories_kcal", Field("calories")),
         real("distance_m", Field("distance")),
-        Column { about: "what it adds to days.workout_min", ..real("counted_min", CountedWorkout) },
+        Column {
+            about: "what it adds to days.workout_min",
+            ..real("counted_min", CountedWorkout)
+        },
     ],
 };
 static TAGS: Table = Table {
@@ -170,10 +206,22 @@ static TAGS: Table = Table {
         ID,
         text("day", Day, "its first"),
         word("end_day", "null for a single day"),
-        text("name", TagName, "such as alcohol, beer or wine; else a custom tag's name, or the comment"),
-        text("code", Field("tag_type_code"), "Oura's own, such as tag_sleep_alcohol"),
+        text(
+            "name",
+            TagName,
+            "such as alcohol, beer or wine; else a custom tag's name, or the comment",
+        ),
+        text(
+            "code",
+            Field("tag_type_code"),
+            "Oura's own, such as tag_sleep_alcohol",
+        ),
         word("comment", "the wearer's own text"),
-        text("start_local", TagTime("start_time"), "00:00:00 means all day"),
+        text(
+            "start_local",
+            TagTime("start_time"),
+            "00:00:00 means all day",
+        ),
         text("end_local", TagTime("end_time"), ""),
         text("start_utc", Utc("start_time"), ""),
         text("end_utc", Utc("end_time"), ""),
@@ -183,7 +231,17 @@ static SESSIONS: Table = Table {
     name: "sessions",
     about: "Meditation, breathing and rest in the Oura app.",
     collection: Some(&oura::SESSION),
-    columns: &[ID, DAY, word("type", ""), word("mood", ""), START_LOCAL, END_LOCAL, START_UTC, END_UTC, DURATION],
+    columns: &[
+        ID,
+        DAY,
+        word("type", ""),
+        word("mood", ""),
+        START_LOCAL,
+        END_LOCAL,
+        START_UTC,
+        END_UTC,
+        DURATION,
+    ],
 };
 pub static HEART_RATE: Table = Table {
     name: "heart_rate",
@@ -194,7 +252,11 @@ pub static HEART_RATE: Table = Table {
         text("time_local", Sample, "in that zone, also while travelling"),
         text("time_utc", Sample, ""),
         real("bpm", Sample),
-        text("source", Sample, "such as rest (also asleep), awake or workout"),
+        text(
+            "source",
+            Sample,
+            "such as rest (also asleep), awake or workout",
+        ),
     ],
 };
 pub static HEART_RATE_HOURS: Table = Table {
@@ -217,7 +279,12 @@ pub static NIGHT_SAMPLES: Table = Table {
     columns: &[
         DAY,
         text("time_local", Sample, "its start"),
-        Column { name: "minute", kind: "INTEGER", origin: Sample, about: "since going to bed" },
+        Column {
+            name: "minute",
+            kind: "INTEGER",
+            origin: Sample,
+            about: "since going to bed",
+        },
         text("stage", Sample, "awake, rem, light or deep"),
         real("bpm", Sample),
         real("hrv_ms", Sample),
@@ -235,7 +302,10 @@ pub static JOURNAL: Table = Table {
             "as written; an entry bears on the night date(day, '+1 day'), unless marked as of the morning",
         ),
         text("name", Sample, "without journal:"),
-        Column { about: "1 and 0 for yes and no", ..real("value", Sample) },
+        Column {
+            about: "1 and 0 for yes and no",
+            ..real("value", Sample)
+        },
     ],
 };
 
@@ -268,7 +338,10 @@ impl Table {
             },
             ..real(metric.name, Origin::Metric(metric))
         };
-        self.columns.iter().copied().chain(metric::all().filter(|_| *self == DAYS).map(daily))
+        self.columns
+            .iter()
+            .copied()
+            .chain(metric::all().filter(|_| *self == DAYS).map(daily))
     }
 
     pub fn column_names(&self) -> impl Iterator<Item = &'static str> {
@@ -278,19 +351,32 @@ impl Table {
     /// The fields of a document that its columns are made from.
     pub fn fields(&self) -> Vec<&'static str> {
         let of = |column: &Column| match column.origin {
-            Field(field) | Minutes(field) | Local(field) | TagTime(field) | Utc(field) => vec![field],
+            Field(field) | Minutes(field) | Local(field) | TagTime(field) | Utc(field) => {
+                vec![field]
+            }
             FieldOf(metric) => Vec::from_iter(metric.field().map(|(_, field)| field)),
             TagName => vec!["custom_name", "start_day"],
             _ => Vec::new(),
         };
-        Vec::from_iter(self.columns.iter().flat_map(of).collect::<std::collections::BTreeSet<_>>())
+        Vec::from_iter(
+            self.columns
+                .iter()
+                .flat_map(of)
+                .collect::<std::collections::BTreeSet<_>>(),
+        )
     }
 
     pub(super) fn definition(&self) -> String {
         let mut sql = format!("CREATE TABLE {} ( -- {}\n", self.name, self.about);
         let mut columns = self.columns().peekable();
-        while let Some(Column { name, kind, about, .. }) = columns.next() {
-            let (comma, dashes) = (columns.peek().map_or("", |_| ","), if about.is_empty() { "" } else { " -- " });
+        while let Some(Column {
+            name, kind, about, ..
+        }) = columns.next()
+        {
+            let (comma, dashes) = (
+                columns.peek().map_or("", |_| ","),
+                if about.is_empty() { "" } else { " -- " },
+            );
             let _ = writeln!(sql, "  {name} {kind}{comma}{dashes}{about}");
         }
         sql + ");\n"
@@ -304,5 +390,9 @@ pub fn schema() -> String {
         -- A day is YYYY-MM-DD, and a night belongs to the day it ends on.\n\
         -- A time is YYYY-MM-DD HH:MM:SS: *_local as the wearer's clock showed it, and *_utc for joins and durations.\n\
         -- Added functions: today() and local_time(utc) in the wearer's zone, median, stdev, sqrt, pow, exp, ln, floor and ceil.\n";
-    [preface.to_owned()].into_iter().chain(TABLES.map(Table::definition)).collect::<Vec<_>>().join("\n")
+    [preface.to_owned()]
+        .into_iter()
+        .chain(TABLES.map(Table::definition))
+        .collect::<Vec<_>>()
+        .join("\n")
 }

@@ -1,5 +1,6 @@
-//! Queries run side by side. But SQLite has one limit on memory for the whole process, and a query must not fail because
-//! of another. So one that runs out of memory in company tries again once the others have ended. No new query waits for it.
+//! Queries run side by side. But SQLite has one limit on memory for the whole process, and a query
+//! must not fail because of another. So one that runs out of memory in company tries again once the
+//! others have ended. No new query waits for it.
 
 use std::collections::BTreeSet;
 use std::sync::{Arc, LazyLock};
@@ -57,7 +58,10 @@ where
         let ticket = Ticket::draw();
         if tries > 0 {
             // It fails only without a sender, and this one is never dropped.
-            let _ = LINE.subscribe().wait_for(|line| ticket.is_first(line)).await;
+            let _ = LINE
+                .subscribe()
+                .wait_for(|line| ticket.is_first(line))
+                .await;
         }
         let (number, began_first) = (ticket.0, ticket.is_first(&LINE.borrow()));
         let outcome = work(Arc::new(ticket)).await;

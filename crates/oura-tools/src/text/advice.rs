@@ -31,13 +31,19 @@ pub struct Command(pub &'static str);
 
 impl Display for Command {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let (executable, words) = (|| Some(std::env::current_exe().ok()?.to_string_lossy().into_owned()), self.0);
+        let (executable, words) = (
+            || Some(std::env::current_exe().ok()?.to_string_lossy().into_owned()),
+            self.0,
+        );
         match Package::current().map(|package| (package, executable())) {
-            // The bundle's executable lies deep in the application's own folder, under a path with spaces.
+            // The bundle's executable lies deep in the application's own folder, under a path with
+            // spaces.
             Some((Package::Bundle, Some(path))) if cfg!(windows) => {
                 write!(formatter, "& '{}' {words}", path.replace('\'', "''"))
             }
-            Some((Package::Bundle, Some(path))) => write!(formatter, "'{}' {words}", path.replace('\'', r"'\''")),
+            Some((Package::Bundle, Some(path))) => {
+                write!(formatter, "'{}' {words}", path.replace('\'', r"'\''"))
+            }
             _ => write!(formatter, "oura-mcp-server {words}"),
         }
     }
@@ -74,11 +80,18 @@ impl Display for SignIn {
 /// How the user leaves the demo or the sandbox for their own data, and how they get the demo.
 pub fn ways_to_switch() -> (&'static str, &'static str) {
     match Package::current() {
-        Some(Package::Bundle) => {
-            ("turn off Demo in this extension's settings", "turn on Demo in this extension's settings")
-        }
-        Some(Package::Container) => ("run it with -e OURA_MCP_SOURCE=api", "run the container with -e OURA_MCP_DEMO=1"),
-        None => ("restart it with --source api", "start the server with --demo"),
+        Some(Package::Bundle) => (
+            "turn off Demo in this extension's settings",
+            "turn on Demo in this extension's settings",
+        ),
+        Some(Package::Container) => (
+            "run it with -e OURA_MCP_SOURCE=api",
+            "run the container with -e OURA_MCP_DEMO=1",
+        ),
+        None => (
+            "restart it with --source api",
+            "start the server with --demo",
+        ),
     }
 }
 
@@ -109,11 +122,18 @@ pub fn explain_source(error: &SourceError) -> String {
         SourceError::History(HistoryError::TooNew(_)) => {
             "Update the program. The file has not been changed.".to_owned()
         }
-        SourceError::History(HistoryError::Damaged(_)) => format!("Run `{}`, and import again.", Command("forget")),
+        SourceError::History(HistoryError::Damaged(_)) => {
+            format!("Run `{}`, and import again.", Command("forget"))
+        }
         SourceError::History(HistoryError::Disk(_)) => CHECK_FOLDER.to_owned(),
-        SourceError::History(HistoryError::Busy(_)) => "Try again, with fewer calls at once.".to_owned(),
+        SourceError::History(HistoryError::Busy(_)) => {
+            "Try again, with fewer calls at once.".to_owned()
+        }
         SourceError::History(HistoryError::Other(_)) => {
-            format!("Nothing shows that the file is damaged: try again, and if it goes on run `{}`.", Command("doctor"))
+            format!(
+                "Nothing shows that the file is damaged: try again, and if it goes on run `{}`.",
+                Command("doctor")
+            )
         }
     };
     format!("{error} {cure}")
@@ -149,7 +169,8 @@ fn wait(seconds: u64) -> String {
 }
 
 fn session_cure(error: &SessionError) -> String {
-    let use_a_file = format!("Or keep the sign-in in a file: run `{Login}` with OURA_MCP_SESSION_STORE=file.");
+    let use_a_file =
+        format!("Or keep the sign-in in a file: run `{Login}` with OURA_MCP_SESSION_STORE=file.");
     let or_import = "Its `import` command reads an export of the wearer's own, with no sign-in.";
     match error {
         SessionError::NoneInSight if Package::current().is_none() => format!(
@@ -160,24 +181,39 @@ fn session_cure(error: &SessionError) -> String {
             format!("{SignIn}; a running server needs no restart. {or_import}")
         }
         SessionError::Elsewhere(store) => {
-            format!("Set OURA_MCP_SESSION_STORE to auto or {store}, or run `{Login}` with the same setting.")
+            format!(
+                "Set OURA_MCP_SESSION_STORE to auto or {store}, or run `{Login}` with the same setting."
+            )
         }
-        SessionError::RefreshFailed(Setback { wait_seconds: Some(seconds), .. }) => wait(*seconds),
+        SessionError::RefreshFailed(Setback {
+            wait_seconds: Some(seconds),
+            ..
+        }) => wait(*seconds),
         SessionError::RefreshFailed(Setback { refused: true, .. }) => {
-            format!("The stored sign-in is kept: try again shortly. If this goes on, run `{Login}`.")
+            format!(
+                "The stored sign-in is kept: try again shortly. If this goes on, run `{Login}`."
+            )
         }
         SessionError::Unsaved(_) | SessionError::UnsavedElsewhere => format!(
             "Repair the store (disk space, a locked keyring) while that server still runs, and it will save it. \
              Otherwise run `{Login}`."
         ),
-        SessionError::Rejected(_) | SessionError::Damaged(_) => format!("{SignIn} to sign in again."),
-        SessionError::RefreshFailed(_) => "The stored sign-in is kept: try again shortly.".to_owned(),
+        SessionError::Rejected(_) | SessionError::Damaged(_) => {
+            format!("{SignIn} to sign in again.")
+        }
+        SessionError::RefreshFailed(_) => {
+            "The stored sign-in is kept: try again shortly.".to_owned()
+        }
         SessionError::Changed => "Call again.".to_owned(),
         SessionError::KeyringUnreachable(_) | SessionError::NoKeyring(_) => {
-            format!("Unlock it, and on Linux give this program DBUS_SESSION_BUS_ADDRESS. {use_a_file}")
+            format!(
+                "Unlock it, and on Linux give this program DBUS_SESSION_BUS_ADDRESS. {use_a_file}"
+            )
         }
         SessionError::KeyringTimedOut(_) => {
-            format!("It may be showing a prompt: answer it (on macOS with Always Allow) and try again. {use_a_file}")
+            format!(
+                "It may be showing a prompt: answer it (on macOS with Always Allow) and try again. {use_a_file}"
+            )
         }
         SessionError::File { .. } => CHECK_FOLDER.to_owned(),
         SessionError::Locked => "Stop other copies of oura-mcp-server, then try again.".to_owned(),

@@ -1,4 +1,5 @@
-//! The notes that say what was made of overlapping sleeps, a night in parts, or two documents for one day.
+//! The notes that say what was made of overlapping sleeps, a night in parts, or two documents for
+//! one day.
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -14,7 +15,10 @@ pub fn notes(days: impl IntoIterator<Item = IrregularDay>) -> Vec<String> {
     for (kind, day) in days {
         by_kind.entry(kind).or_default().insert(day);
     }
-    by_kind.into_iter().filter_map(|(kind, days)| note(kind, &days)).collect()
+    by_kind
+        .into_iter()
+        .filter_map(|(kind, days)| note(kind, &days))
+        .collect()
 }
 
 fn note(kind: Irregularity, days: &BTreeSet<Date>) -> Option<String> {
@@ -23,10 +27,12 @@ fn note(kind: Irregularity, days: &BTreeSet<Date>) -> Option<String> {
         count => format!("{}, last on {}", counted(count, "day"), days.last()?),
     };
     match kind {
-        Irregularity::OverlappingSleeps => Some(format!("Sleeps that overlap count once ({when}).")),
-        Irregularity::SplitNight => {
-            Some(format!("A night in parts under two hours apart counts as one night ({when})."))
+        Irregularity::OverlappingSleeps => {
+            Some(format!("Sleeps that overlap count once ({when})."))
         }
+        Irregularity::SplitNight => Some(format!(
+            "A night in parts under two hours apart counts as one night ({when})."
+        )),
         Irregularity::Disagreement(route) => {
             let rule = match route {
                 Route::DailyActivity => "the one with more steps counts",
@@ -34,7 +40,10 @@ fn note(kind: Irregularity, days: &BTreeSet<Date>) -> Option<String> {
                 Route::DailySpo2 => "their mean counts",
                 _ => "the one listed last counts",
             };
-            Some(format!("Where two {} documents for one day disagree, {rule} ({when}).", route.name()))
+            Some(format!(
+                "Where two {} documents for one day disagree, {rule} ({when}).",
+                route.name()
+            ))
         }
     }
 }

@@ -26,18 +26,26 @@ pub trait JournalAdvice {
 impl JournalAdvice for Journal {
     fn require(&self, asked: &str) -> Result<&Column, ArgumentError> {
         self.find(asked).ok_or_else(|| {
-            ArgumentError(self.why_not(asked).unwrap_or_else(|| match self.require_whole() {
-                Err(ArgumentError(nothing_linked)) => nothing_linked,
-                Ok(()) => {
-                    let near = nearest(&column_name(asked), self.columns.iter().map(|column| column.metric.name));
-                    let near = near.map(|name| format!(" Did you mean `{name}`?")).unwrap_or_default();
-                    format!(
-                        "The journal has no column {}.{near} It has {}.",
-                        quoted(&column_name(asked)),
-                        self.names(12)
-                    )
-                }
-            }))
+            ArgumentError(
+                self.why_not(asked)
+                    .unwrap_or_else(|| match self.require_whole() {
+                        Err(ArgumentError(nothing_linked)) => nothing_linked,
+                        Ok(()) => {
+                            let near = nearest(
+                                &column_name(asked),
+                                self.columns.iter().map(|column| column.metric.name),
+                            );
+                            let near = near
+                                .map(|name| format!(" Did you mean `{name}`?"))
+                                .unwrap_or_default();
+                            format!(
+                                "The journal has no column {}.{near} It has {}.",
+                                quoted(&column_name(asked)),
+                                self.names(12)
+                            )
+                        }
+                    }),
+            )
         })
     }
 
@@ -63,12 +71,19 @@ impl JournalAdvice for Journal {
             Some(format!(
                 "The journal's column {key} holds words, and each is an event of its own. Give one of {names}."
             ))
-        } else if let Some(LeftOut { reason, .. }) = self.left_out().find(|column| column.name == key) {
+        } else if let Some(LeftOut { reason, .. }) =
+            self.left_out().find(|column| column.name == key)
+        {
             Some(format!("The journal's column {key} is left out: {reason}."))
         } else {
             let faults = self.faults();
-            (!faults.is_empty())
-                .then(|| format!("{} may be in a journal that cannot be read. {}", quoted(asked), faults.join(" ")))
+            (!faults.is_empty()).then(|| {
+                format!(
+                    "{} may be in a journal that cannot be read. {}",
+                    quoted(asked),
+                    faults.join(" ")
+                )
+            })
         }
     }
 
@@ -80,11 +95,17 @@ impl JournalAdvice for Journal {
         let of_file = |file: &File| {
             let (name, fault) = (quoted(&file.name()), file.reading.as_ref().err()?);
             let cure = match fault {
-                Fault::Missing => format!(" `{}` drops the old link.", Command("journal remove FILE")),
+                Fault::Missing => {
+                    format!(" `{}` drops the old link.", Command("journal remove FILE"))
+                }
                 _ => String::new(),
             };
             Some(format!("The journal {name} {fault}{cure}"))
         };
-        self.links_error.iter().map(LinksError::to_string).chain(self.files.iter().filter_map(of_file)).collect()
+        self.links_error
+            .iter()
+            .map(LinksError::to_string)
+            .chain(self.files.iter().filter_map(of_file))
+            .collect()
     }
 }

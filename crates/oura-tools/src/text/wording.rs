@@ -15,7 +15,12 @@ use crate::reply::number;
 
 pub fn capital(text: &str) -> String {
     let mut characters = text.chars();
-    characters.next().into_iter().flat_map(char::to_uppercase).chain(characters).collect()
+    characters
+        .next()
+        .into_iter()
+        .flat_map(char::to_uppercase)
+        .chain(characters)
+        .collect()
 }
 
 pub fn sentence(text: &str) -> String {
@@ -31,19 +36,36 @@ pub fn day(day: Date) -> String {
 pub fn span(Days { first, last }: Days) -> String {
     match first.year() == last.year() {
         _ if first == last => day(first),
-        true => format!("{} to {}", first.strftime("%-d %b"), last.strftime("%-d %b %Y")),
-        false => format!("{} to {}", first.strftime("%-d %b %Y"), last.strftime("%-d %b %Y")),
+        true => format!(
+            "{} to {}",
+            first.strftime("%-d %b"),
+            last.strftime("%-d %b %Y")
+        ),
+        false => format!(
+            "{} to {}",
+            first.strftime("%-d %b %Y"),
+            last.strftime("%-d %b %Y")
+        ),
     }
 }
 
 /// What one value of `metric` is of.
 pub fn noun(metric: &Metric) -> &'static str {
-    if metric.timing == Timing::Night { "night" } else { "day" }
+    if metric.timing == Timing::Night {
+        "night"
+    } else {
+        "day"
+    }
 }
 
 /// Each text that is not empty as a sentence.
 pub fn sentences(texts: impl IntoIterator<Item = String>) -> String {
-    texts.into_iter().filter(|text| !text.is_empty()).map(|text| sentence(&text)).collect::<Vec<_>>().join(" ")
+    texts
+        .into_iter()
+        .filter(|text| !text.is_empty())
+        .map(|text| sentence(&text))
+        .collect::<Vec<_>>()
+        .join(" ")
 }
 
 pub fn duration(minutes: f64) -> String {
@@ -92,7 +114,9 @@ fn bare_level(metric: &Metric, value: f64) -> String {
 
 /// A value in a table that a person reads: 01:18, 7 h 05 or 48.2.
 pub fn cell(metric: &Metric, value: Option<f64>) -> Value {
-    let Some(value) = value else { return Value::Null };
+    let Some(value) = value else {
+        return Value::Null;
+    };
     match metric.kind {
         Kind::TimeOfDay => clock(value).into(),
         Kind::Minutes => hours_and_minutes(value).into(),
@@ -117,7 +141,11 @@ pub fn length_of(days: i64) -> String {
 }
 
 fn with_unit(figure: impl Display, unit: &str) -> String {
-    if unit.is_empty() { figure.to_string() } else { format!("{figure} {unit}") }
+    if unit.is_empty() {
+        figure.to_string()
+    } else {
+        format!("{figure} {unit}")
+    }
 }
 
 /// For a page or a picture: with true minus signs, and with no break between a number and its unit.
@@ -136,18 +164,29 @@ pub fn between(metric: &Metric, [low, high]: [f64; 2]) -> String {
 
 /// "42 against 33 ms"
 pub fn against(metric: &Metric, [value, other]: [f64; 2]) -> String {
-    format!("{} against {}", bare_level(metric, value), level(metric, other))
+    format!(
+        "{} against {}",
+        bare_level(metric, value),
+        level(metric, other)
+    )
 }
 
-/// The size of a difference, without its unit. A small one gets a second digit, but at most one decimal more than the
-/// metric is read to.
+/// The size of a difference, without its unit. A small one gets a second digit, but at most one
+/// decimal more than the metric is read to.
 fn figure(metric: &Metric, difference: f64) -> Value {
-    let (size, places) =
-        if metric.is_clock() { (difference.abs() * 60.0, 0) } else { (difference.abs(), metric.places) };
-    number(size, (1 - size.log10().floor().max(-3.0) as i32).clamp(places, places + 1))
+    let (size, places) = if metric.is_clock() {
+        (difference.abs() * 60.0, 0)
+    } else {
+        (difference.abs(), metric.places)
+    };
+    number(
+        size,
+        (1 - size.log10().floor().max(-3.0) as i32).clamp(places, places + 1),
+    )
 }
 
-/// Whether a difference is large enough to show in the figures of `metric`, so that its sign means something.
+/// Whether a difference is large enough to show in the figures of `metric`, so that its sign means
+/// something.
 fn is_visible(metric: &Metric, difference: f64) -> bool {
     number(difference, metric.places) != 0
 }
@@ -160,7 +199,11 @@ pub fn are_opposed(metric: &Metric, a: f64, b: f64) -> bool {
 /// "3.2 ms", "18 min", "1.5 percentage points"
 pub fn amount(metric: &Metric, difference: f64) -> String {
     let figure = figure(metric, difference);
-    let unit = if metric.is_clock() { "min" } else { metric.unit_of_a_change() };
+    let unit = if metric.is_clock() {
+        "min"
+    } else {
+        metric.unit_of_a_change()
+    };
     match unit {
         "percentage points" | "points" | "steps" | "years" if figure == 1 => {
             format!("1 {}", unit.trim_end_matches('s'))
@@ -183,8 +226,19 @@ pub fn signed(metric: &Metric, difference: f64) -> String {
 }
 
 /// "−1.1 to +5.3 ms"
-pub fn signed_interval(metric: &Metric, Estimate { interval: [low, high], .. }: &Estimate) -> String {
-    format!("{}{} to {}", sign(metric, *low), figure(metric, *low), signed(metric, *high))
+pub fn signed_interval(
+    metric: &Metric,
+    Estimate {
+        interval: [low, high],
+        ..
+    }: &Estimate,
+) -> String {
+    format!(
+        "{}{} to {}",
+        sign(metric, *low),
+        figure(metric, *low),
+        signed(metric, *high)
+    )
 }
 
 /// "3.2 ms lower", "18 min later"
@@ -195,7 +249,11 @@ pub fn change(metric: &Metric, difference: f64) -> String {
         Kind::Minutes => ["shorter", "longer"],
         _ => ["lower", "higher"],
     };
-    format!("{} {}", amount(metric, difference), words[usize::from(difference > 0.0)])
+    format!(
+        "{} {}",
+        amount(metric, difference),
+        words[usize::from(difference > 0.0)]
+    )
 }
 
 /// "95% interval 1.1 to 5.3", for the size of a difference. One that takes in 0 has its signs.
@@ -204,6 +262,11 @@ pub fn interval(metric: &Metric, estimate: &Estimate) -> String {
     if low * high <= 0.0 {
         return format!("95% interval {}", signed_interval(metric, estimate));
     }
-    let [near, far] = if estimate.value < 0.0 { [high, low] } else { [low, high] }.map(|end| figure(metric, end));
+    let [near, far] = if estimate.value < 0.0 {
+        [high, low]
+    } else {
+        [low, high]
+    }
+    .map(|end| figure(metric, end));
     format!("95% interval {near} to {far}")
 }

@@ -10,7 +10,12 @@ use proptest::sample::select;
 use proptest::test_runner::{Config, RngAlgorithm, TestRng, TestRunner};
 use serde_json::{Value, json};
 
-const BOUNDS: [Bounds; 4] = [Bounds::UtcInstant, Bounds::Inclusive, Bounds::EndExclusive, Bounds::StartExclusive];
+const BOUNDS: [Bounds; 4] = [
+    Bounds::UtcInstant,
+    Bounds::Inclusive,
+    Bounds::EndExclusive,
+    Bounds::StartExclusive,
+];
 const ZONES: [&str; 8] = [
     "UTC",
     "Europe/Istanbul",
@@ -46,21 +51,33 @@ type World = (&'static str, Bounds, bool, u32);
 fn worlds() -> impl Strategy<Value = World> {
     // The first reading is the likeliest, and the only one that depends on the zone.
     let bounds = prop_oneof![Just(BOUNDS[0]), select(&BOUNDS[..])];
-    (select(&ZONES[..]), bounds, any::<bool>(), prop_oneof![1..1500u32, 1500..30_000u32])
+    (
+        select(&ZONES[..]),
+        bounds,
+        any::<bool>(),
+        prop_oneof![1..1500u32, 1500..30_000u32],
+    )
 }
 
 fn rig((zone, bounds, newest_first, budget): World, page_size: usize) -> Rig {
     let rig = Rig::in_zone(zone).with("OURA_MCP_MAX_REPLY_TOKENS", budget);
     rig.sim.change(|oura| {
-        (oura.bounds, oura.newest_first, oura.omit_last_token) = (bounds, newest_first, newest_first);
+        (oura.bounds, oura.newest_first, oura.omit_last_token) =
+            (bounds, newest_first, newest_first);
         (oura.page_size, oura.sample_page_size) = (page_size, page_size);
     });
     rig
 }
 
 fn check<S: Strategy>(cases: u32, strategy: S, test: impl Fn(S::Value)) {
-    let config = Config { cases, failure_persistence: None, max_shrink_iters: 20, ..Config::default() };
-    let mut runner = TestRunner::new_with_rng(config, TestRng::deterministic_rng(RngAlgorithm::ChaCha));
+    let config = Config {
+        cases,
+        failure_persistence: None,
+        max_shrink_iters: 20,
+        ..Config::default()
+    };
+    let mut runner =
+        TestRunner::new_with_rng(config, TestRng::deterministic_rng(RngAlgorithm::ChaCha));
     let outcome = runner.run(&strategy, |value| {
         test(value);
         Ok(())
@@ -75,11 +92,22 @@ fn sorted(documents: &[Value]) -> Vec<String> {
 }
 
 fn assert_exact(rig: &Rig, (tool, route): (&str, &str), first: Date, last: Date) {
-    let everything = rig.wearer.documents(route, first - 20.days(), last + 20.days());
-    let read = |document: &Value, field: &str| document[field].as_str().map(|text| text.parse::<Date>().unwrap());
-    let start = |document: &Value| read(document, "day").or(read(document, "start_day")).unwrap();
-    let overlaps =
-        |document: &&Value| start(document) <= last && first <= read(document, "end_day").unwrap_or(start(document));
+    let everything = rig
+        .wearer
+        .documents(route, first - 20.days(), last + 20.days());
+    let read = |document: &Value, field: &str| {
+        document[field]
+            .as_str()
+            .map(|text| text.parse::<Date>().unwrap())
+    };
+    let start = |document: &Value| {
+        read(document, "day")
+            .or(read(document, "start_day"))
+            .unwrap()
+    };
+    let overlaps = |document: &&Value| {
+        start(document) <= last && first <= read(document, "end_day").unwrap_or(start(document))
+    };
     let expected: Vec<Value> = everything.iter().filter(overlaps).cloned().collect();
     rig.sim.serve(route, everything);
 
@@ -88,7 +116,11 @@ fn assert_exact(rig: &Rig, (tool, route): (&str, &str), first: Date, last: Date)
         arguments["include_time_series"] = true.into();
     }
     let rows = rig.all_rows(tool, arguments);
-    assert_eq!(sorted(&rows), sorted(&expected), "{tool} from {first} to {last}");
+    assert_eq!(
+        sorted(&rows),
+        sorted(&expected),
+        "{tool} from {first} to {last}"
+    );
     assert!(rows.is_sorted_by_key(start));
 }
 
@@ -97,7 +129,13 @@ fn any_range_of_days_gives_exactly_its_documents_once_each() {
     let lengths = prop_oneof![0..3i64, 0..30i64, 85..110i64];
     check(
         64,
-        (worlds(), 1..60usize, select(&DAY_TOOLS[..]), 0..300i64, lengths),
+        (
+            worlds(),
+            1..60usize,
+            select(&DAY_TOOLS[..]),
+            0..300i64,
+            lengths,
+        ),
         |(world, page_size, tool, offset, length)| {
             let rig = rig(world, page_size);
             let first = date(2025, 8, 1) + offset.days();
@@ -105,10 +143,19 @@ fn any_range_of_days_gives_exactly_its_documents_once_each() {
                 &rig,
                 tool,
                 first,
-                first + if WITH_SERIES.contains(&tool.1) { length.min(20) } else { length }.days(),
+                first
+                    + if WITH_SERIES.contains(&tool.1) {
+                        length.min(20)
+                    } else {
+                        length
+                    }
+                    .days(),
             );
-            // Every case also tries the edges of the three routes that Oura filters by a time of night or evening.
-            DAY_TOOLS[..3].iter().for_each(|tool| assert_exact(&rig, *tool, first, first + (length % 3).days()));
+            // Every case also tries the edges of the three routes that Oura filters by a time of
+            // night or evening.
+            DAY_TOOLS[..3]
+                .iter()
+                .for_each(|tool| assert_exact(&rig, *tool, first, first + (length % 3).days()));
         },
     );
 }
@@ -121,14 +168,24 @@ fn any_window_of_time_gives_exactly_its_samples_once_each() {
         (worlds(), 100..600usize, 0..280i64, ends),
         |((zone, bounds, newest_first, budget), page_size, offset, (a, b))| {
             let rig = rig((zone, bounds, newest_first, budget + 6000), page_size);
-            let begin = "2025-08-20T00:00:00Z".parse::<Timestamp>().unwrap() + (offset * 24).hours();
+            let begin =
+                "2025-08-20T00:00:00Z".parse::<Timestamp>().unwrap() + (offset * 24).hours();
             let everything = rig.wearer.samples("heartrate", begin, begin + 60.hours());
-            let time = |row: &Value| row["timestamp"].as_str().unwrap().parse::<Timestamp>().unwrap();
+            let time = |row: &Value| {
+                row["timestamp"]
+                    .as_str()
+                    .unwrap()
+                    .parse::<Timestamp>()
+                    .unwrap()
+            };
             // Both ends lie exactly on a sample, where the readings of the bounds differ.
             let (a, b) = (time(a.get(&everything)), time(b.get(&everything)));
             let (start, end) = (a.min(b), a.max(b));
-            let expected: Vec<Value> =
-                everything.iter().filter(|row| (start..=end).contains(&time(row))).cloned().collect();
+            let expected: Vec<Value> = everything
+                .iter()
+                .filter(|row| (start..=end).contains(&time(row)))
+                .cloned()
+                .collect();
             rig.sim.serve("heartrate", everything);
 
             let mut arguments = json!({"start_datetime": start, "end_datetime": end});
@@ -137,18 +194,31 @@ fn any_window_of_time_gives_exactly_its_samples_once_each() {
             assert!(rows.is_sorted_by_key(time));
 
             arguments["aggregate"] = "hour".into();
-            let hours = rig.with("OURA_MCP_MAX_REPLY_TOKENS", budget / 8 + 700).all_rows("get_heart_rate", arguments);
-            let starts: Vec<Timestamp> =
-                hours.iter().map(|row| row["start"].as_str().unwrap().parse().unwrap()).collect();
+            let hours = rig
+                .with("OURA_MCP_MAX_REPLY_TOKENS", budget / 8 + 700)
+                .all_rows("get_heart_rate", arguments);
+            let starts: Vec<Timestamp> = hours
+                .iter()
+                .map(|row| row["start"].as_str().unwrap().parse().unwrap())
+                .collect();
             assert!(starts.is_sorted_by(|a, b| a < b), "a bucket was split");
-            assert_eq!(hours.iter().map(|row| row["samples"].as_u64().unwrap()).sum::<u64>(), expected.len() as u64);
+            assert_eq!(
+                hours
+                    .iter()
+                    .map(|row| row["samples"].as_u64().unwrap())
+                    .sum::<u64>(),
+                expected.len() as u64
+            );
         },
     );
 }
 
 #[test]
 fn one_day_keeps_its_night_near_midnight_and_its_evening_workout() {
-    for (bounds, offset) in BOUNDS.into_iter().flat_map(|bounds| [(bounds, "+03:00"), (bounds, "-08:00")]) {
+    for (bounds, offset) in BOUNDS
+        .into_iter()
+        .flat_map(|bounds| [(bounds, "+03:00"), (bounds, "-08:00")])
+    {
         let rig = Rig::new();
         rig.sim.change(|oura| oura.bounds = bounds);
         let at = |day: u8, time: &str| format!("2026-03-{day}T{time}:00{offset}");
@@ -166,7 +236,11 @@ fn one_day_keeps_its_night_near_midnight_and_its_evening_workout() {
         rig.sim.serve("sleep", (12..=18).map(night).collect());
         rig.sim.serve("workout", (12..=18).map(workout).collect());
         for tool in ["get_sleep_periods", "get_workouts"] {
-            assert_eq!(column(&rig.call(tool, day("2026-03-15")), "id"), json!(["15"]), "{tool} {bounds:?} {offset}");
+            assert_eq!(
+                column(&rig.call(tool, day("2026-03-15")), "id"),
+                json!(["15"]),
+                "{tool} {bounds:?} {offset}"
+            );
         }
     }
 }
@@ -174,10 +248,18 @@ fn one_day_keeps_its_night_near_midnight_and_its_evening_workout() {
 #[test]
 fn a_document_belongs_to_its_day_and_not_to_its_timestamp() {
     let rig = Rig::new();
-    let document =
-        |day: &str, stamped: &str| json!({"id": day, "day": day, "timestamp": format!("{stamped}T04:00:00-08:00")});
-    rig.sim.serve("daily_activity", vec![document("2026-03-15", "2026-03-16"), document("2026-03-14", "2026-03-15")]);
-    assert_eq!(column(&rig.call("get_daily_activity", day("2026-03-15")), "id"), json!(["2026-03-15"]));
+    let document = |day: &str, stamped: &str| json!({"id": day, "day": day, "timestamp": format!("{stamped}T04:00:00-08:00")});
+    rig.sim.serve(
+        "daily_activity",
+        vec![
+            document("2026-03-15", "2026-03-16"),
+            document("2026-03-14", "2026-03-15"),
+        ],
+    );
+    assert_eq!(
+        column(&rig.call("get_daily_activity", day("2026-03-15")), "id"),
+        json!(["2026-03-15"])
+    );
 }
 
 #[test]
@@ -193,19 +275,28 @@ fn a_span_belongs_to_every_range_that_it_overlaps() {
     ];
     rig.sim.serve("enhanced_tag", spans.clone());
     rig.sim.serve("rest_mode_period", spans);
-    assert_eq!(column(&rig.call("get_enhanced_tags", day("2026-03-15")), "id"), json!(["months", "that day"]));
+    assert_eq!(
+        column(&rig.call("get_enhanced_tags", day("2026-03-15")), "id"),
+        json!(["months", "that day"])
+    );
     let rests = rig.call("get_rest_mode_periods", day("2026-03-15"));
-    assert_eq!(column(&rests, "id"), json!(["years without an end", "months", "that day"]));
+    assert_eq!(
+        column(&rests, "id"),
+        json!(["years without an end", "months", "that day"])
+    );
 }
 
 #[test]
 fn unknown_fields_and_odd_numbers_pass_through_unchanged() {
     let rig = Rig::new();
-    let text =
-        r#"{"zeta":[{"new":null}],"day":"2026-03-15","vo2_max":38.0,"ratio":0.30000000000000004,"kind":"unheard of"}"#;
-    rig.sim.serve("vO2_max", vec![serde_json::from_str(text).unwrap()]);
+    let text = r#"{"zeta":[{"new":null}],"day":"2026-03-15","vo2_max":38.0,"ratio":0.30000000000000004,"kind":"unheard of"}"#;
+    rig.sim
+        .serve("vO2_max", vec![serde_json::from_str(text).unwrap()]);
     rig.sim.change(|oura| oura.gzip = true);
-    assert_eq!(rig.call("get_vo2_max", day("2026-03-15"))["data"][0].to_string(), text);
+    assert_eq!(
+        rig.call("get_vo2_max", day("2026-03-15"))["data"][0].to_string(),
+        text
+    );
 }
 
 #[test]
@@ -215,14 +306,29 @@ fn series_are_left_out_and_named_unless_asked_for() {
     let reply = tools.call("get_daily_activity", day("2026-03-04"));
     assert_eq!(reply["omitted_time_series"], json!(["class_5_min", "met"]));
     assert_eq!(
-        (reply["data"][0].get("met"), &reply["data"][0]["omitted_time_series"]),
+        (
+            reply["data"][0].get("met"),
+            &reply["data"][0]["omitted_time_series"]
+        ),
         (None, &json!(["class_5_min", "met"]))
     );
     let sleep = tools.call("get_sleep_periods", day("2026-03-04"));
-    let names = ["heart_rate", "hrv", "movement_30_sec", "sleep_phase_30_sec", "sleep_phase_5_min"];
+    let names = [
+        "heart_rate",
+        "hrv",
+        "movement_30_sec",
+        "sleep_phase_30_sec",
+        "sleep_phase_5_min",
+    ];
     assert_eq!(sleep["omitted_time_series"], json!(names));
 
-    let whole =
-        tools.call("get_document", json!({"data_type": "daily_activity", "document_id": reply["data"][0]["id"]}));
-    assert_eq!(whole, rig.wearer.documents("daily_activity", date(2026, 3, 4), date(2026, 3, 4))[0]);
+    let whole = tools.call(
+        "get_document",
+        json!({"data_type": "daily_activity", "document_id": reply["data"][0]["id"]}),
+    );
+    assert_eq!(
+        whole,
+        rig.wearer
+            .documents("daily_activity", date(2026, 3, 4), date(2026, 3, 4))[0]
+    );
 }

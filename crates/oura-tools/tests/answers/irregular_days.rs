@@ -1,4 +1,5 @@
-//! Overlapping sleeps, a night in two parts, and two documents for one day: every tool gives one account of them.
+//! Overlapping sleeps, a night in two parts, and two documents for one day: every tool gives one
+//! account of them.
 
 use oura_testing::documents::beat;
 use oura_testing::history::{daily, day, night, over, sleep, tag, wearer, with};
@@ -11,7 +12,8 @@ const DAY: i64 = 40;
 /// Forty ordinary nights of eight hours, and then these periods.
 fn after_ordinary_nights(periods: &[Value]) -> Rig {
     let ordinary = |index: i64| {
-        let readings = json!({"average_hrv": 50 + index % 5, "lowest_heart_rate": 50, "average_breath": 14});
+        let readings =
+            json!({"average_hrv": 50 + index % 5, "lowest_heart_rate": 50, "average_breath": 14});
         with(sleep(index, -1.0 + (index % 3) as f64 / 6.0, 7.0), readings)
     };
     wearer((0..DAY).map(ordinary).chain(periods.iter().cloned()))
@@ -23,10 +25,15 @@ fn short(bed: f64, wake: f64) -> Value {
 
 #[test]
 fn sleeps_that_overlap_count_once_in_every_tool() {
-    for (second, minutes) in [(sleep(DAY, -0.99, 7.0), 480), (short(1.0, 2.0), 480), (short(6.5, 8.0), 540)] {
+    for (second, minutes) in [
+        (sleep(DAY, -0.99, 7.0), 480),
+        (short(1.0, 2.0), 480),
+        (short(6.5, 8.0), 540),
+    ] {
         let rig = after_ordinary_nights(&[night(DAY, json!({})), second]);
         let tools = rig.tools();
-        let sql = "SELECT sleep_24h_min, (SELECT sum(counted_sleep_min) FROM sleep_periods) FROM days";
+        let sql =
+            "SELECT sleep_24h_min, (SELECT sum(counted_sleep_min) FROM sleep_periods) FROM days";
         let replies = [
             ("get_metrics", json!({"metrics": "total_sleep,sleep_24h"})),
             ("get_daily_summary", json!({})),
@@ -37,13 +44,31 @@ fn sleeps_that_overlap_count_once_in_every_tool() {
         .map(|(tool, arguments)| tools.call(tool, over(DAY, DAY, arguments)));
         let [metrics, summary, pattern, sql, periods] = &replies;
         assert_eq!(metrics["rows"], json!([[day(DAY), 480, minutes]]));
-        assert_eq!(column(summary, "total_sleep_24h_seconds"), json!([minutes * 60]));
+        assert_eq!(
+            column(summary, "total_sleep_24h_seconds"),
+            json!([minutes * 60])
+        );
         assert_eq!(pattern["sleep_debt_min"], 600 - minutes, "{pattern}");
-        assert_eq!((&sql["rows"], &periods["count"]), (&json!([[minutes, minutes]]), &json!(2)));
-        replies.iter().for_each(|reply| assert_says(&notes(reply), &["Sleeps that overlap count once (2025-02-15)"]));
+        assert_eq!(
+            (&sql["rows"], &periods["count"]),
+            (&json!([[minutes, minutes]]), &json!(2))
+        );
+        replies.iter().for_each(|reply| {
+            assert_says(
+                &notes(reply),
+                &["Sleeps that overlap count once (2025-02-15)"],
+            )
+        });
 
         let schedule = tools.picture(over(DAY, DAY, json!({"kind": "schedule"})));
-        assert_says(&schedule.caption, &[if minutes == 480 { "No nap" } else { "1, with 60 min asleep in all" }]);
+        assert_says(
+            &schedule.caption,
+            &[if minutes == 480 {
+                "No nap"
+            } else {
+                "1, with 60 min asleep in all"
+            }],
+        );
     }
 }
 
@@ -51,30 +76,74 @@ fn sleeps_that_overlap_count_once_in_every_tool() {
 fn a_night_in_two_parts_is_one_night_in_every_tool() {
     let first = json!({"average_hrv": 40, "average_heart_rate": 60, "lowest_heart_rate": 55, "average_breath": 15, "latency": 600});
     let second = json!({"average_hrv": 56, "average_heart_rate": 0, "lowest_heart_rate": 49, "average_breath": 13, "latency": 60});
-    let rig = after_ordinary_nights(&[with(sleep(DAY, -1.0, 2.0), first), with(sleep(DAY, 3.0, 8.0), second)]);
-    rig.sim
-        .serve("heartrate", vec![beat("2025-02-15T00:00:00Z", 60, "rest"), beat("2025-02-15T07:00:00Z", 50, "rest")]);
+    let rig = after_ordinary_nights(&[
+        with(sleep(DAY, -1.0, 2.0), first),
+        with(sleep(DAY, 3.0, 8.0), second),
+    ]);
+    rig.sim.serve(
+        "heartrate",
+        vec![
+            beat("2025-02-15T00:00:00Z", 60, "rest"),
+            beat("2025-02-15T07:00:00Z", 50, "rest"),
+        ],
+    );
     let tools = rig.tools();
 
     let names = "total_sleep,bedtime,wake,hrv,pulse,rhr,breathing_rate,latency,efficiency";
     let metrics = tools.call("get_metrics", over(DAY, DAY, json!({"metrics": names})));
-    assert_eq!(metrics["rows"], json!([[day(DAY), 480, -1, 8, 50, 60, 49, 13.75, 10, 100]]));
+    assert_eq!(
+        metrics["rows"],
+        json!([[day(DAY), 480, -1, 8, 50, 60, 49, 13.75, 10, 100]])
+    );
     let recovery = tools.call("get_recovery_status", json!({"date": day(DAY)}));
-    assert_eq!(tools.insight("get_recovery_status", json!({"date": day(DAY)})).caveats, []);
-    assert_says(&notes(&recovery), &["counts as one night", "from 23:00 to 02:00 and from 03:00 to 08:00"]);
+    assert_eq!(
+        tools
+            .insight("get_recovery_status", json!({"date": day(DAY)}))
+            .caveats,
+        []
+    );
+    assert_says(
+        &notes(&recovery),
+        &[
+            "counts as one night",
+            "from 23:00 to 02:00 and from 03:00 to 08:00",
+        ],
+    );
 
     let summary = tools.call("get_daily_summary", over(DAY, DAY, json!({})));
-    assert_eq!(summary["data"][0]["main_sleep"]["total_sleep_seconds"], 18_000.0);
-    assert_says(&notes(&summary), &["counts as one night", "main_sleep is only the longest part"]);
-    let roles = tools.call("query_sql", over(DAY, DAY, json!({"sql": "SELECT is_main, in_night FROM sleep_periods"})));
+    assert_eq!(
+        summary["data"][0]["main_sleep"]["total_sleep_seconds"],
+        18_000.0
+    );
+    assert_says(
+        &notes(&summary),
+        &["counts as one night", "main_sleep is only the longest part"],
+    );
+    let roles = tools.call(
+        "query_sql",
+        over(
+            DAY,
+            DAY,
+            json!({"sql": "SELECT is_main, in_night FROM sleep_periods"}),
+        ),
+    );
     assert_eq!(roles["rows"], json!([[0, 1], [1, 1]]));
-    assert_eq!(column(&tools.call("get_heart_rate", json!({"night": day(DAY)})), "bpm"), json!([60, 50]));
+    assert_eq!(
+        column(
+            &tools.call("get_heart_rate", json!({"night": day(DAY)})),
+            "bpm"
+        ),
+        json!([60, 50])
+    );
 
     let chart = tools.picture(json!({"kind": "night", "date": day(DAY)}));
     assert_says(&chart.caption, &["from 23:00 to 08:00", "asleep for 8 h"]);
     assert_says(
         &format!("{:?}", chart.readouts()),
-        &[r"02:30 to 02:35\nStage: not known", r"07:30 to 07:35\nStage: light"],
+        &[
+            r"02:30 to 02:35\nStage: not known",
+            r"07:30 to 07:35\nStage: light",
+        ],
     );
 }
 
@@ -85,14 +154,28 @@ fn one_nights_reply_names_a_shorter_sleep_that_adjoins_it() {
     let recovery = tools.call("get_recovery_status", json!({"date": day(DAY)}));
     let named = "A shorter sleep of 2 h 30 min, from 05:00 to 07:30, adjoins the night";
     assert_says(recovery["summary"].as_str().unwrap(), &[named]);
-    assert_eq!(tools.insight("get_recovery_status", json!({"date": day(DAY)})).caveats, [Caveat::AdjoiningSleep]);
-    assert_says(&tools.picture(json!({"kind": "night", "date": day(DAY)})).caption, &[named]);
-    assert_says(&notes(&tools.call("get_heart_rate", json!({"night": day(DAY)}))), &["adjoins this night", "150 min"]);
+    assert_eq!(
+        tools
+            .insight("get_recovery_status", json!({"date": day(DAY)}))
+            .caveats,
+        [Caveat::AdjoiningSleep]
+    );
+    assert_says(
+        &tools
+            .picture(json!({"kind": "night", "date": day(DAY)}))
+            .caption,
+        &[named],
+    );
+    assert_says(
+        &notes(&tools.call("get_heart_rate", json!({"night": day(DAY)}))),
+        &["adjoins this night", "150 min"],
+    );
 }
 
 #[test]
 fn no_day_of_the_simulated_wearer_holds_more_sleep_than_time() {
-    // The time in bed is counted anew here, as the part of each period that lies after all earlier ones.
+    // The time in bed is counted anew here, as the part of each period that lies after all earlier
+    // ones.
     let sql = "WITH sleeps AS (
             SELECT day, type, in_night, total_sleep_min, unixepoch(start_utc) AS began, unixepoch(end_utc) AS ended,
                 max(unixepoch(end_utc)) OVER (PARTITION BY day ORDER BY start_utc ROWS BETWEEN UNBOUNDED PRECEDING AND 1 PRECEDING) AS reached
@@ -104,9 +187,15 @@ fn no_day_of_the_simulated_wearer_holds_more_sleep_than_time() {
             FROM sleeps GROUP BY day)
         SELECT sum(sleep_24h_min > in_bed OR sleep_24h_min < longest), sum(listed > in_bed), sum(parts > 1), sum(duplicates),
             sum(inside), sum(overlaps) FROM by_day JOIN days USING (day)";
-    let reply = Rig::new().call("query_sql", json!({"sql": sql, "start_date": "2023-07-01", "end_date": "2026-06-14"}));
+    let reply = Rig::new().call(
+        "query_sql",
+        json!({"sql": sql, "start_date": "2023-07-01", "end_date": "2026-06-14"}),
+    );
     let counts = reply["rows"][0].as_array().unwrap();
-    assert!(counts[0] == 0 && counts[1..].iter().all(|count| count.as_u64() > Some(1)), "{reply}");
+    assert!(
+        counts[0] == 0 && counts[1..].iter().all(|count| count.as_u64() > Some(1)),
+        "{reply}"
+    );
 }
 
 #[test]
@@ -119,17 +208,40 @@ fn of_two_documents_for_a_day_the_one_with_more_steps_counts_whichever_is_later(
                 json!({"id": id, "steps": steps, "active_calories": steps / 20, "timestamp": format!("2025-01-06T04:00:00{offset}")}),
             )
         };
-        let agreeing = [daily(1, json!({"steps": 7})), daily(1, json!({"id": "again", "steps": 7}))];
+        let agreeing = [
+            daily(1, json!({"steps": 7})),
+            daily(1, json!({"id": "again", "steps": 7})),
+        ];
         rig.sim.serve(
             "daily_activity",
-            [[document("a", 9000, offsets[0]), document("b", 500, offsets[1])], agreeing].concat(),
+            [
+                [
+                    document("a", 9000, offsets[0]),
+                    document("b", 500, offsets[1]),
+                ],
+                agreeing,
+            ]
+            .concat(),
         );
         let tools = rig.tools();
-        let metrics = tools.call("get_metrics", over(0, 1, json!({"metrics": "steps,active_kcal"})));
+        let metrics = tools.call(
+            "get_metrics",
+            over(0, 1, json!({"metrics": "steps,active_kcal"})),
+        );
         let summary = tools.call("get_daily_summary", over(0, 1, json!({})));
-        assert_eq!((&metrics["rows"][0], column(&summary, "steps")), (&json!([day(0), 9000, 450]), json!([9000, 7])));
-        for reply in [metrics, summary, tools.call("get_daily_activity", over(0, 1, json!({})))] {
-            assert_says(&notes(&reply), &["disagree, the one with more steps counts (2025-01-06)."]);
+        assert_eq!(
+            (&metrics["rows"][0], column(&summary, "steps")),
+            (&json!([day(0), 9000, 450]), json!([9000, 7]))
+        );
+        for reply in [
+            metrics,
+            summary,
+            tools.call("get_daily_activity", over(0, 1, json!({}))),
+        ] {
+            assert_says(
+                &notes(&reply),
+                &["disagree, the one with more steps counts (2025-01-06)."],
+            );
         }
     }
 }
@@ -138,7 +250,12 @@ fn of_two_documents_for_a_day_the_one_with_more_steps_counts_whichever_is_later(
 fn a_factor_is_linked_by_construction_only_as_it_is_paired() {
     let rig = Rig::new();
     let tools = rig.tools();
-    let over_a_year = |arguments| with(json!({"start_date": "2025-06-01", "end_date": "2026-06-01"}), arguments);
+    let over_a_year = |arguments| {
+        with(
+            json!({"start_date": "2025-06-01", "end_date": "2026-06-01"}),
+            arguments,
+        )
+    };
     for (factor, metric, is_linked) in [
         ("steps", "active_kcal", false),
         ("workout", "workout_min", false),
@@ -147,8 +264,15 @@ fn a_factor_is_linked_by_construction_only_as_it_is_paired() {
         // Oura's readiness rates the activity of the day before.
         ("steps", "readiness", true),
     ] {
-        let reply = tools.call("analyze_effect", over_a_year(json!({"factor": factor, "metrics": metric})));
-        assert_eq!(reply["findings"][0]["by_construction"] == true, is_linked, "{factor} and {metric}");
+        let reply = tools.call(
+            "analyze_effect",
+            over_a_year(json!({"factor": factor, "metrics": metric})),
+        );
+        assert_eq!(
+            reply["findings"][0]["by_construction"] == true,
+            is_linked,
+            "{factor} and {metric}"
+        );
     }
     let (tested, _) = oura_analysis::habits(&oura_analysis::metric::ACTIVE_KCAL);
     assert!(tested.iter().any(|factor| factor.name() == "steps"));
@@ -163,7 +287,13 @@ fn a_cold_is_sickness_and_a_vaccine_is_not() {
         (10, "tag_generic_covid_19_vaccine"),
         (30, "tag_generic_beer"),
     ];
-    rig.sim.serve("enhanced_tag", codes.map(|(index, code)| tag(index, 12.0, code)).into());
-    let reply = rig.call("analyze_effect", over(0, DAY, json!({"factor": "sick", "metrics": "hrv"})));
+    rig.sim.serve(
+        "enhanced_tag",
+        codes.map(|(index, code)| tag(index, 12.0, code)).into(),
+    );
+    let reply = rig.call(
+        "analyze_effect",
+        over(0, DAY, json!({"factor": "sick", "metrics": "hrv"})),
+    );
     assert_eq!(reply["findings"][0]["n_with"], 1, "{reply}");
 }

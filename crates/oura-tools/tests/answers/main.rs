@@ -1,4 +1,5 @@
-//! What the tools answer, in process. After changing one, `cargo test --test answers NAME` builds no more than it must.
+//! What the tools answer, in process. After changing one, `cargo test --test answers NAME` builds
+//! no more than it must.
 
 // Clippy's exemption for tests does not reach the functions that they share.
 #![allow(clippy::unwrap_used, clippy::expect_used, clippy::panic)]

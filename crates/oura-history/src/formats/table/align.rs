@@ -6,10 +6,12 @@ use super::splitter::{Ending, Record};
 use crate::formats::Fault;
 use crate::formats::remarks::{Flaw, Outcome, Place};
 
-const CUT_OFF: &str = "ends the file with no line end, and seems to be cut off (if it is whole, add a line end)";
+const CUT_OFF: &str =
+    "ends the file with no line end, and seems to be cut off (if it is whole, add a line end)";
 
 impl Table<'_> {
-    /// A row with another number of cells than the header is taken only if just one placing of them reads without flaw.
+    /// A row with another number of cells than the header is taken only if just one placing of them
+    /// reads without flaw.
     pub(super) fn align(&self, record: &Record) -> Result<Row, Stop> {
         let (width, cells) = (self.header.width, record.width());
         let refuse = |cause| Err(Stop::Row(Flaw::of_row(cause)));
@@ -24,23 +26,34 @@ impl Table<'_> {
         }
         let clean = |missing| match self.read(record, missing) {
             Err(Stop::File(fault)) => Err(Stop::File(fault)),
-            row => Ok(row.ok().filter(|row| row.flaws.is_empty() && self.reader.date(row).is_ok())),
+            row => Ok(row
+                .ok()
+                .filter(|row| row.flaws.is_empty() && self.reader.date(row).is_ok())),
         };
         if cells > width {
             return clean(0)?.map_or(refuse("there are more cells than the header has"), Ok);
         }
-        // A row at the very end was probably cut, unless the file has shown that its rows lack their first cells.
+        // A row at the very end was probably cut, unless the file has shown that its rows lack
+        // their first cells.
         let (lacking_last, lacking_first) = match record.ending {
             Ending::FileEnd if self.short_rows == 0 => (None, None),
             Ending::FileEnd => (None, clean(width - cells)?),
             _ => (clean(0)?, clean(width - cells)?),
         };
         let (mut row, remark) = match (lacking_last, lacking_first) {
-            (Some(row), None) => {
-                (Row { lacks_last_cells: true, ..row }, "the last cells are missing, and were taken as empty")
-            }
+            (Some(row), None) => (
+                Row {
+                    lacks_last_cells: true,
+                    ..row
+                },
+                "the last cells are missing, and were taken as empty",
+            ),
             (None, Some(row)) => (row, "the first cells are missing, and were taken as empty"),
-            _ => return refuse("there are fewer cells than the header has, and which are missing cannot be told"),
+            _ => {
+                return refuse(
+                    "there are fewer cells than the header has, and which are missing cannot be told",
+                );
+            }
         };
         row.flaws.push((Flaw::of_row(remark), Outcome::Kept));
         Ok(row)
@@ -48,14 +61,25 @@ impl Table<'_> {
 
     /// `missing` cells are taken to have been left out at the start.
     fn read(&self, record: &Record, missing: usize) -> Result<Row, Stop> {
-        let mut row = Row { fields: Vec::with_capacity(self.header.picks.len()), ..Row::default() };
+        let mut row = Row {
+            fields: Vec::with_capacity(self.header.picks.len()),
+            ..Row::default()
+        };
         let cut_column = self.cut_column(record);
         for (column, places) in &self.header.picks {
             if cut_column.is_some_and(|cut| cut.field == column.field) {
-                self.reader.add_unreadable(&mut row, column, record.cell(record.width() - 1), CUT_OFF)?;
+                self.reader.add_unreadable(
+                    &mut row,
+                    column,
+                    record.cell(record.width() - 1),
+                    CUT_OFF,
+                )?;
             } else {
-                let cells = places.iter().filter_map(|place| Some(record.cell(place.checked_sub(missing)?)));
-                self.reader.add_field(&mut row, column, cells, Place::Lines(record.lines))?;
+                let cells = places
+                    .iter()
+                    .filter_map(|place| Some(record.cell(place.checked_sub(missing)?)));
+                self.reader
+                    .add_field(&mut row, column, cells, Place::Lines(record.lines))?;
             }
         }
         Ok(row)

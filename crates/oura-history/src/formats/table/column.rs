@@ -17,7 +17,10 @@ impl Column {
 
     /// Each title, squashed.
     pub fn names(&self) -> impl Iterator<Item = String> {
-        [self.title()].into_iter().chain(self.titles.iter().skip(1).copied()).map(squashed)
+        [self.title()]
+            .into_iter()
+            .chain(self.titles.iter().skip(1).copied())
+            .map(squashed)
     }
 
     pub fn is_named(&self, name: &str) -> bool {
@@ -27,5 +30,8 @@ impl Column {
 
 /// Lower-case ASCII letters and digits, so that `Daily-Sleep` and `daily_sleep` are one name.
 pub fn squashed(name: &str) -> String {
-    name.chars().filter(char::is_ascii_alphanumeric).map(|each| each.to_ascii_lowercase()).collect()
+    name.chars()
+        .filter(char::is_ascii_alphanumeric)
+        .map(|each| each.to_ascii_lowercase())
+        .collect()
 }

@@ -22,7 +22,11 @@ pub struct LastCells {
 }
 
 fn whole_digits(number: &str) -> usize {
-    number.trim_start_matches('-').bytes().take_while(u8::is_ascii_digit).count()
+    number
+        .trim_start_matches('-')
+        .bytes()
+        .take_while(u8::is_ascii_digit)
+        .count()
 }
 
 impl LastCells {
@@ -33,13 +37,22 @@ impl LastCells {
         }
     }
 
-    /// Whether `text`, which can be read, is more like the start of such a cell than like a whole one.
+    /// Whether `text`, which can be read, is more like the start of such a cell than like a whole
+    /// one.
     fn looks_cut(&self, column: &Column, text: &str) -> bool {
         let is_unusual = self.count >= TELLING_ROWS && !self.texts.contains(text);
-        let mut others = self.texts.iter().filter(|other| !other.is_empty()).peekable();
+        let mut others = self
+            .texts
+            .iter()
+            .filter(|other| !other.is_empty())
+            .peekable();
         match column.kind {
             // 2025-03-1 would be read as the first of March.
-            Kind::Day if text.len() == 9 && text.find('-') == Some(4) && text.rfind('-') == Some(7) => true,
+            Kind::Day
+                if text.len() == 9 && text.find('-') == Some(4) && text.rfind('-') == Some(7) =>
+            {
+                true
+            }
             _ if !is_unusual || others.peek().is_none() => false,
             Kind::Word | Kind::Name => {
                 others.clone().any(|other| other.starts_with(text))
@@ -53,8 +66,15 @@ impl LastCells {
 
     /// Whether `text` is only digits, and fewer than any of those cells has before its decimals.
     pub fn is_too_short_a_number(&self, text: &str) -> bool {
-        let fewest = self.texts.iter().map(|other| whole_digits(other)).filter(|digits| *digits > 0).min();
-        self.count >= TELLING_ROWS && text.bytes().all(|byte| byte.is_ascii_digit()) && fewest > Some(text.len())
+        let fewest = self
+            .texts
+            .iter()
+            .map(|other| whole_digits(other))
+            .filter(|digits| *digits > 0)
+            .min();
+        self.count >= TELLING_ROWS
+            && text.bytes().all(|byte| byte.is_ascii_digit())
+            && fewest > Some(text.len())
     }
 }
 
@@ -62,19 +82,31 @@ impl Table<'_> {
     /// The column of the record's last cell, if the file ends within or right after that cell.
     pub(super) fn open_column(&self, record: &Record) -> Option<&'static Column> {
         let is_open = record.ending == Ending::FileEnd && record.width() == self.header.width;
-        if is_open { self.header.last_column() } else { None }
+        if is_open {
+            self.header.last_column()
+        } else {
+            None
+        }
     }
 
     /// The same, if the cell can be read and yet looks cut.
     pub(super) fn cut_column(&self, record: &Record) -> Option<&'static Column> {
-        let column = self.open_column(record).filter(|_| !record.raw.ends_with(b"\""))?;
-        self.last_cells.looks_cut(column, record.cell(record.width() - 1).trim()).then_some(column)
+        let column = self
+            .open_column(record)
+            .filter(|_| !record.raw.ends_with(b"\""))?;
+        self.last_cells
+            .looks_cut(column, record.cell(record.width() - 1).trim())
+            .then_some(column)
     }
 
     /// Whether the file ends with this record, and within one of its cells.
     pub(super) fn breaks_off_in(&self, record: &Record) -> bool {
-        let is_unreadable =
-            |column: &Column| self.reader.spelling.read(column.kind, record.cell(record.width() - 1)).is_err();
+        let is_unreadable = |column: &Column| {
+            self.reader
+                .spelling
+                .read(column.kind, record.cell(record.width() - 1))
+                .is_err()
+        };
         record.ending == Ending::OpenQuote
             || self.cut_column(record).is_some()
             || self.open_column(record).is_some_and(is_unreadable)
@@ -83,15 +115,21 @@ impl Table<'_> {
     /// Whether a record that cannot be read is a total or a note, and so no loss.
     pub(super) fn is_aside(&self, record: &Record) -> bool {
         let is_filled = |place: &usize| !record.bytes(*place).trim_ascii().is_empty();
-        let Some(first) = (0..record.width()).find(is_filled) else { return true };
+        let Some(first) = (0..record.width()).find(is_filled) else {
+            return true;
+        };
         let text = record.cell(first);
         let is_sentence = text.trim().contains(' ');
         let may_be_cut = record.ending != Ending::LineEnd && record.width() < self.header.width;
         let is_label = text.trim().starts_with(char::is_alphabetic)
             && (is_sentence || !(may_be_cut || text.contains(char::is_numeric)));
         let times = self.header.picks.iter().filter(|(column, _)| {
-            column.field == self.reader.shape.key || matches!(column.kind, Kind::Moment | Kind::MomentOrTime)
+            column.field == self.reader.shape.key
+                || matches!(column.kind, Kind::Moment | Kind::MomentOrTime)
         });
-        is_label && !times.flat_map(|(_, places)| places).any(|place| *place != first && is_filled(place))
+        is_label
+            && !times
+                .flat_map(|(_, places)| places)
+                .any(|place| *place != first && is_filled(place))
     }
 }

@@ -40,8 +40,14 @@ impl Heading {
     fn read(line: &[u8], number: u64, separator: u8) -> Result<Self, Fault> {
         let is_open_ended = !line.ends_with(b"\n");
         let line = line.strip_suffix(b"\n").unwrap_or(line);
-        let outer = line.last().filter(|last| SEPARATORS.contains(last) && **last != separator);
-        let mut pieces = line.split(|byte| *byte == separator).skip(1).filter(|piece| !piece.is_empty()).peekable();
+        let outer = line
+            .last()
+            .filter(|last| SEPARATORS.contains(last) && **last != separator);
+        let mut pieces = line
+            .split(|byte| *byte == separator)
+            .skip(1)
+            .filter(|piece| !piece.is_empty())
+            .peekable();
         let is_spaced = pieces.peek().is_some() && pieces.all(|piece| piece[0] == b' ');
         let mut header = Header {
             width: 0,
@@ -56,12 +62,18 @@ impl Heading {
         let record = header.unwrapped(&record)?.unwrap_or(record);
         header.width = record.width();
         header.splitter.line = number + 1;
-        let titles: Vec<String> = (0..record.width()).map(|place| record.cell(place).trim().to_owned()).collect();
+        let titles: Vec<String> = (0..record.width())
+            .map(|place| record.cell(place).trim().to_owned())
+            .collect();
         let mut places: BTreeMap<String, Vec<usize>> = BTreeMap::new();
         for (place, title) in titles.iter().enumerate() {
             places.entry(squashed(title)).or_default().push(place);
         }
-        Ok(Self { header, titles, places })
+        Ok(Self {
+            header,
+            titles,
+            places,
+        })
     }
 
     /// The number of its titles that are not blank.
@@ -71,8 +83,12 @@ impl Heading {
 
     pub fn picks(&self, columns: impl IntoIterator<Item = &'static Column>) -> Picks {
         let pick = |column: &'static Column| {
-            let mut places: Vec<usize> =
-                column.names().filter_map(|name| self.places.get(&name)).flatten().copied().collect();
+            let mut places: Vec<usize> = column
+                .names()
+                .filter_map(|name| self.places.get(&name))
+                .flatten()
+                .copied()
+                .collect();
             places.sort_unstable();
             places.dedup();
             (!places.is_empty()).then_some((column, places))
@@ -83,14 +99,23 @@ impl Heading {
     pub fn into_header(self, shape: Shape) -> Header {
         let picks = self.picks(shape.all_columns());
         let is_read = |place: usize| picks.iter().any(|(_, places)| places.contains(&place));
-        let unread = self.titles.into_iter().enumerate().filter(|(place, title)| !is_read(*place) && !title.is_empty());
+        let unread = self
+            .titles
+            .into_iter()
+            .enumerate()
+            .filter(|(place, title)| !is_read(*place) && !title.is_empty());
         let unread = unread.map(|(_, title)| title).collect();
-        Header { picks, unread, ..self.header }
+        Header {
+            picks,
+            unread,
+            ..self.header
+        }
     }
 }
 
 impl Header {
-    /// Consumes `input` up to the first line that `judge` takes for a header, given the ways in which it can be cut.
+    /// Consumes `input` up to the first line that `judge` takes for a header, given the ways in
+    /// which it can be cut.
     pub fn find<T>(
         input: &mut impl BufRead,
         mut judge: impl FnMut(Vec<Heading>) -> Result<Option<T>, Fault>,
@@ -98,13 +123,21 @@ impl Header {
         let mut is_blank = true;
         for number in 1..=limits::TITLE_LINES as u64 + 1 {
             let mut line = Vec::new();
-            if input.take(limits::ROW_BYTES as u64).read_until(b'\n', &mut line)? == 0 && is_blank {
+            if input
+                .take(limits::ROW_BYTES as u64)
+                .read_until(b'\n', &mut line)?
+                == 0
+                && is_blank
+            {
                 return Err(Fault::Empty);
             }
             is_blank &= line.trim_ascii().is_empty();
             // A title that is past a limit is no header either.
-            let separators = SEPARATORS.into_iter().filter(|separator| line.contains(separator));
-            let headings = separators.filter_map(|separator| Heading::read(&line, number, separator).ok());
+            let separators = SEPARATORS
+                .into_iter()
+                .filter(|separator| line.contains(separator));
+            let headings =
+                separators.filter_map(|separator| Heading::read(&line, number, separator).ok());
             if let Some(found) = judge(headings.collect())? {
                 return Ok(Some(found));
             }
@@ -114,7 +147,10 @@ impl Header {
 
     /// The column of a row's last cell, if it is one that is read.
     pub fn last_column(&self) -> Option<&'static Column> {
-        self.picks.iter().find(|(_, places)| places.contains(&(self.width - 1))).map(|(column, _)| *column)
+        self.picks
+            .iter()
+            .find(|(_, places)| places.contains(&(self.width - 1)))
+            .map(|(column, _)| *column)
     }
 
     pub fn has(&self, field: &str) -> bool {
@@ -125,11 +161,15 @@ impl Header {
     pub fn unwrapped(&mut self, record: &Record) -> Result<Option<Record>, Fault> {
         let mut inner = if let Some((separator, outer)) = &mut self.outer {
             let pieces = outer.split(&record.raw)?;
-            let pieces: Vec<&[u8]> = (0..pieces.filled()).map(|place| pieces.bytes(place)).collect();
+            let pieces: Vec<&[u8]> = (0..pieces.filled())
+                .map(|place| pieces.bytes(place))
+                .collect();
             self.inner.split(&pieces.join(&*separator))?
         } else if record.raw.starts_with(b"\"") && record.filled() == 1 {
             self.inner.split(record.bytes(0))?
-        } else if let ([b'"', bare @ .., b'"'], true) = (&record.raw[..], record.width() < self.width) {
+        } else if let ([b'"', bare @ .., b'"'], true) =
+            (&record.raw[..], record.width() < self.width)
+        {
             // Its own quotes were not doubled.
             match self.inner.split(bare)? {
                 inner if inner.width() == self.width => inner,

@@ -1,5 +1,5 @@
-//! The one reader of tables: from bytes to dated rows of typed values, whatever the format. Its memory does not grow
-//! with the file.
+//! The one reader of tables: from bytes to dated rows of typed values, whatever the format. Its
+//! memory does not grow with the file.
 
 mod align;
 pub mod cell;
@@ -52,7 +52,10 @@ impl<'a> Table<'a> {
         Self {
             input: Box::new(input),
             header,
-            reader: RowReader { shape, spelling: Spelling::new(shape.possible_days(today)) },
+            reader: RowReader {
+                shape,
+                spelling: Spelling::new(shape.possible_days(today)),
+            },
             last_cells: LastCells::default(),
             ahead: VecDeque::new(),
             record: Record::default(),
@@ -63,16 +66,25 @@ impl<'a> Table<'a> {
         }
     }
 
-    /// Learns from the first rows how the file spells dates and numbers. This comes before any row is read.
+    /// Learns from the first rows how the file spells dates and numbers. This comes before any row
+    /// is read.
     pub fn look_ahead(&mut self) -> Result<(), Fault> {
         let mut bytes = 0;
         while self.ahead.len() < AHEAD_ROWS && bytes < AHEAD_BYTES && self.advance()? {
             bytes += self.record.raw.len() + 8 * self.record.width();
-            for (column, places) in self.header.picks.iter().filter(|_| self.record.width() == self.header.width) {
-                self.reader.spelling.learn(column.kind, self.record.cell(places[0]));
+            for (column, places) in self
+                .header
+                .picks
+                .iter()
+                .filter(|_| self.record.width() == self.header.width)
+            {
+                self.reader
+                    .spelling
+                    .learn(column.kind, self.record.cell(places[0]));
             }
             if self.record.ending == Ending::LineEnd {
-                self.last_cells.learn(self.record.cell(self.header.width - 1));
+                self.last_cells
+                    .learn(self.record.cell(self.header.width - 1));
             }
             self.ahead.push_back(self.record.clone());
         }
@@ -81,18 +93,26 @@ impl<'a> Table<'a> {
 
     /// The readable rows among those that `look_ahead` saw. They are still to come.
     pub fn first_rows(&self) -> impl Iterator<Item = Row> {
-        self.ahead.iter().filter_map(|record| self.align(record).ok())
+        self.ahead
+            .iter()
+            .filter_map(|record| self.align(record).ok())
     }
 
     /// Moves to the next record that is neither blank nor the header again.
     fn advance(&mut self) -> Result<bool, Fault> {
-        while self.header.splitter.next(&mut self.input, &mut self.record)? {
+        while self
+            .header
+            .splitter
+            .next(&mut self.input, &mut self.record)?
+        {
             if let Some(unwrapped) = self.header.unwrapped(&self.record)? {
                 self.record = unwrapped;
             }
             let is_title = |(column, places): &(&Column, Vec<usize>)| {
                 let cell = self.record.cell(places[0]);
-                cell.len() < 64 && !cell.starts_with(char::is_numeric) && column.is_named(&squashed(cell))
+                cell.len() < 64
+                    && !cell.starts_with(char::is_numeric)
+                    && column.is_named(&squashed(cell))
             };
             if self.record.filled() > 0 && !self.header.picks.iter().all(is_title) {
                 return Ok(true);
@@ -113,7 +133,10 @@ impl<'a> Table<'a> {
         let place = Place::Lines(self.record.lines);
         let is_short = self.record.width() < self.header.width;
         let mut looks_cut = self.breaks_off_in(&self.record);
-        match self.align(&self.record).and_then(|row| Ok((self.reader.date(&row)?, row))) {
+        match self
+            .align(&self.record)
+            .and_then(|row| Ok((self.reader.date(&row)?, row)))
+        {
             Ok((_, ref row)) if let Some(flaw) = row.fatal_flaw() => {
                 self.lose_record();
                 self.remarks.add(place, flaw, Outcome::RowSkipped);
@@ -124,10 +147,14 @@ impl<'a> Table<'a> {
                 self.has_rows = true;
                 if let Some(day) = dated.day {
                     self.remarks.losses.note_readable_row(day);
-                    self.remarks.losses.open_end = self.open_column(&self.record).map(|column| (day, column.field));
+                    self.remarks.losses.open_end = self
+                        .open_column(&self.record)
+                        .map(|column| (day, column.field));
                 }
                 take(dated, &mut row);
-                row.flaws.iter().for_each(|(flaw, outcome)| self.remarks.add(place, flaw, *outcome));
+                row.flaws
+                    .iter()
+                    .for_each(|(flaw, outcome)| self.remarks.add(place, flaw, *outcome));
             }
             Err(Stop::Row(flaw)) if self.is_aside(&self.record) => {
                 self.remarks.add(place, &flaw, Outcome::RowSkipped);
@@ -144,21 +171,35 @@ impl<'a> Table<'a> {
         Ok(true)
     }
 
-    /// Notes the days that the record, which is skipped, may have been about: any that one of its cells names.
+    /// Notes the days that the record, which is skipped, may have been about: any that one of its
+    /// cells names.
     fn lose_record(&mut self) {
         let (record, spelling) = (&self.record, &self.reader.spelling);
         let day_in = |place: usize| {
             let cell = record.cell(place);
-            let in_own_spelling = || spelling.read(cell::Kind::Day, cell).ok()?.as_str()?.parse().ok();
-            let day = cell.trim().get(..10).and_then(|start| Pieces::parse(start).ok()).map(|pieces| pieces.date());
-            day.or_else(in_own_spelling).filter(|day| spelling.is_possible(*day))
+            let in_own_spelling = || {
+                spelling
+                    .read(cell::Kind::Day, cell)
+                    .ok()?
+                    .as_str()?
+                    .parse()
+                    .ok()
+            };
+            let day = cell
+                .trim()
+                .get(..10)
+                .and_then(|start| Pieces::parse(start).ok())
+                .map(|pieces| pieces.date());
+            day.or_else(in_own_spelling)
+                .filter(|day| spelling.is_possible(*day))
         };
         let days: Vec<Date> = (0..record.width()).filter_map(day_in).collect();
         // A misplaced quote makes one record of several rows.
         if days.is_empty() || record.lines[1] > record.lines[0] {
             self.remarks.losses.lose_undated_rows();
         }
-        days.into_iter().for_each(|day| self.remarks.losses.lose_row_of(day));
+        days.into_iter()
+            .for_each(|day| self.remarks.losses.lose_row_of(day));
     }
 
     /// Fails if there were rows, and not one could be read.

@@ -1,4 +1,5 @@
-//! Cuts CSV into cells. It drives `csv_core` itself, since `csv` would hold a cell of any length in memory.
+//! Cuts CSV into cells. It drives `csv_core` itself, since `csv` would hold a cell of any length in
+//! memory.
 
 use std::io::BufRead;
 
@@ -33,8 +34,13 @@ impl Record {
 
     /// Empty past the last cell.
     pub fn bytes(&self, place: usize) -> &[u8] {
-        let start = place.checked_sub(1).and_then(|before| self.ends.get(before)).unwrap_or(&0);
-        self.ends.get(place).map_or(&[], |end| &self.text[*start..*end])
+        let start = place
+            .checked_sub(1)
+            .and_then(|before| self.ends.get(before))
+            .unwrap_or(&0);
+        self.ends
+            .get(place)
+            .map_or(&[], |end| &self.text[*start..*end])
     }
 
     /// A record is cut from text at ASCII characters, so each cell is text too.
@@ -44,7 +50,9 @@ impl Record {
 
     /// The number of cells up to the last that is not blank.
     pub fn filled(&self) -> usize {
-        (0..self.width()).rfind(|place| !self.bytes(*place).trim_ascii().is_empty()).map_or(0, |last| last + 1)
+        (0..self.width())
+            .rfind(|place| !self.bytes(*place).trim_ascii().is_empty())
+            .map_or(0, |last| last + 1)
     }
 }
 
@@ -59,8 +67,16 @@ pub struct Splitter {
 
 impl Splitter {
     pub fn new(separator: u8, is_spaced: bool) -> Self {
-        let core = ReaderBuilder::new().delimiter(separator).terminator(Terminator::Any(b'\n')).build();
-        Self { core, is_spaced, line: 1, scratch: vec![0; 16 << 10] }
+        let core = ReaderBuilder::new()
+            .delimiter(separator)
+            .terminator(Terminator::Any(b'\n'))
+            .build();
+        Self {
+            core,
+            is_spaced,
+            line: 1,
+            scratch: vec![0; 16 << 10],
+        }
     }
 
     /// The first record of `text`.
@@ -72,7 +88,11 @@ impl Splitter {
     /// Fills `record`, and says whether there was one.
     pub fn next(&mut self, input: &mut impl BufRead, record: &mut Record) -> Result<bool, Fault> {
         while input.fill_buf()?.first() == Some(&b'\n') {
-            let blank = input.fill_buf()?.iter().take_while(|byte| **byte == b'\n').count();
+            let blank = input
+                .fill_buf()?
+                .iter()
+                .take_while(|byte| **byte == b'\n')
+                .count();
             input.consume(blank);
             self.line += blank as u64;
         }
@@ -86,13 +106,18 @@ impl Splitter {
         record.ending = loop {
             let buffer = input.fill_buf()?;
             let is_end = buffer.is_empty();
-            if std::mem::take(&mut after_separator) && self.is_spaced && buffer.first() == Some(&b' ') {
+            if std::mem::take(&mut after_separator)
+                && self.is_spaced
+                && buffer.first() == Some(&b' ')
+            {
                 record.raw.push(b' ');
                 input.consume(1);
                 continue;
             }
             // A line end that does not end the record shows that a quote is open.
-            let (result, read, written) = self.core.read_field(if is_end { b"\n" } else { buffer }, &mut self.scratch);
+            let (result, read, written) = self
+                .core
+                .read_field(if is_end { b"\n" } else { buffer }, &mut self.scratch);
             record.text.extend_from_slice(&self.scratch[..written]);
             if !is_end {
                 record.raw.extend_from_slice(&buffer[..read]);
@@ -103,7 +128,11 @@ impl Splitter {
                 ReadFieldResult::Field { record_end } => {
                     record.ends.push(record.text.len());
                     if record_end {
-                        break if is_end { Ending::FileEnd } else { Ending::LineEnd };
+                        break if is_end {
+                            Ending::FileEnd
+                        } else {
+                            Ending::LineEnd
+                        };
                     }
                     after_separator = true;
                 }
@@ -124,7 +153,10 @@ impl Splitter {
 
     fn check(&self, record: &Record) -> Result<(), Fault> {
         let excess = if record.text.len() - record.ends.last().unwrap_or(&0) > limits::CELL_BYTES {
-            format!("a cell of over {} MiB, or a quote that is never closed", limits::CELL_BYTES >> 20)
+            format!(
+                "a cell of over {} MiB, or a quote that is never closed",
+                limits::CELL_BYTES >> 20
+            )
         } else if record.raw.len() > limits::ROW_BYTES {
             format!("a row of over {} MiB", limits::ROW_BYTES >> 20)
         } else if record.width() >= limits::COLUMNS {

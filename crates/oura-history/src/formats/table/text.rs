@@ -6,7 +6,8 @@ use encoding_rs::{Decoder, DecoderResult, UTF_8};
 
 const BUFFER_BYTES: usize = 64 << 10;
 
-/// The cause of the error that reading gives for bytes in any other encoding. Which one they have cannot be known.
+/// The cause of the error that reading gives for bytes in any other encoding. Which one they have
+/// cannot be known.
 #[derive(Debug, thiserror::Error)]
 #[error("it is neither UTF-8 nor UTF-16 with a byte-order mark")]
 pub struct NotText;
@@ -17,12 +18,24 @@ impl NotText {
     }
 }
 
-/// Reads UTF-8, or UTF-16 with its byte-order mark. The first `fill_buf` gives enough to tell one format from another.
+/// Reads UTF-8, or UTF-16 with its byte-order mark. The first `fill_buf` gives enough to tell one
+/// format from another.
 pub fn lines<'a>(input: impl BufRead + 'a) -> io::Result<impl BufRead + 'a> {
-    let decoded = Decoded { input, decoder: Some(UTF_8.new_decoder()) };
-    let mut text = BufReader::with_capacity(BUFFER_BYTES, Newlines { input: decoded, after_return: false });
+    let decoded = Decoded {
+        input,
+        decoder: Some(UTF_8.new_decoder()),
+    };
+    let mut text = BufReader::with_capacity(
+        BUFFER_BYTES,
+        Newlines {
+            input: decoded,
+            after_return: false,
+        },
+    );
     let mut start = Vec::new();
-    text.by_ref().take(BUFFER_BYTES as u64).read_to_end(&mut start)?;
+    text.by_ref()
+        .take(BUFFER_BYTES as u64)
+        .read_to_end(&mut start)?;
     Ok(io::Cursor::new(start).chain(text))
 }
 
@@ -37,7 +50,8 @@ impl<R: BufRead> Read for Decoded<R> {
         while let Some(decoder) = &mut self.decoder {
             let bytes = self.input.fill_buf()?;
             let is_last = bytes.is_empty();
-            let (result, read, written) = decoder.decode_to_utf8_without_replacement(bytes, buffer, is_last);
+            let (result, read, written) =
+                decoder.decode_to_utf8_without_replacement(bytes, buffer, is_last);
             self.input.consume(read);
             if let DecoderResult::Malformed(..) = result {
                 return Err(io::Error::new(io::ErrorKind::InvalidData, NotText));

@@ -23,7 +23,10 @@ pub(super) fn by_day(
         }
         points.extend(combine(of_day).map(|value| (day, value)));
     }
-    points.into_iter().chain(defaults.map(|day| (day, 0.0))).collect()
+    points
+        .into_iter()
+        .chain(defaults.map(|day| (day, 0.0)))
+        .collect()
 }
 
 pub(super) fn mean_of_the_known(entries: &[OfDay]) -> Option<f64> {
@@ -35,5 +38,9 @@ pub(super) fn mean_of_the_known(entries: &[OfDay]) -> Option<f64> {
 /// One yes settles it. A no does only if nothing of that day is unknown.
 pub(super) fn any_yes(entries: &[OfDay]) -> Option<f64> {
     let has = |value: Option<f64>| entries.iter().any(|(_, own)| *own == value);
-    if has(Some(1.0)) { Some(1.0) } else { (!has(None)).then_some(0.0) }
+    if has(Some(1.0)) {
+        Some(1.0)
+    } else {
+        (!has(None)).then_some(0.0)
+    }
 }

@@ -1,4 +1,5 @@
-//! What one thing in a journal is (a reading, an amount, an event or words), and its value on each day.
+//! What one thing in a journal is (a reading, an amount, an event or words), and its value on each
+//! day.
 
 mod days;
 mod numbers;
@@ -59,8 +60,14 @@ pub(super) struct Reader<'a> {
 }
 
 impl<'a> Reader<'a> {
-    pub fn new(thing: &'a Thing<'a>, sheet: &'a Sheet, dated: &'a Dated<'a>, is_morning: bool) -> Self {
-        let entry = |item: &Item<'a>| match (Entry::of(item.value), thing.unit_beside(sheet, item)) {
+    pub fn new(
+        thing: &'a Thing<'a>,
+        sheet: &'a Sheet,
+        dated: &'a Dated<'a>,
+        is_morning: bool,
+    ) -> Self {
+        let entry = |item: &Item<'a>| match (Entry::of(item.value), thing.unit_beside(sheet, item))
+        {
             (Entry::Number { readings, unit: "" }, Some(unit)) => Entry::Number { readings, unit },
             (entry, _) => entry,
         };
@@ -77,35 +84,52 @@ impl<'a> Reader<'a> {
             unreadable: 0,
             remarks: Vec::new(),
         };
-        Self { thing, dated, entries: thing.items.iter().map(entry).collect(), column }
+        Self {
+            thing,
+            dated,
+            entries: thing.items.iter().map(entry).collect(),
+            column,
+        }
     }
 
     /// Or why it is left out.
     pub fn read(self, is_amount: bool, marks: &FileMarks) -> Result<Vec<Column>, String> {
-        let count = |is_so: fn(&Entry) -> bool| self.entries.iter().filter(|entry| is_so(entry)).count();
-        let telling =
-            count(|entry| !matches!(entry, Entry::Blank | Entry::None | Entry::Unknown | Entry::Unreadable(_)));
+        let count =
+            |is_so: fn(&Entry) -> bool| self.entries.iter().filter(|entry| is_so(entry)).count();
+        let telling = count(|entry| {
+            !matches!(
+                entry,
+                Entry::Blank | Entry::None | Entry::Unknown | Entry::Unreadable(_)
+            )
+        });
         let (flags, numbers) = (
             count(|entry| entry.as_flag(true).is_some() && *entry != Entry::None),
             count(|entry| matches!(entry, Entry::Number { .. })),
         );
-        let other_numbers = count(|entry| matches!(entry, Entry::Number { .. }) && entry.as_flag(true).is_none());
+        let other_numbers =
+            count(|entry| matches!(entry, Entry::Number { .. }) && entry.as_flag(true).is_none());
         // In a column of no, mild and severe, the words are what happened.
         let yeses = count(|entry| entry.as_flag(true) == Some(true));
         let has_words_for_yes = count(|entry| matches!(entry, Entry::Words(_))) > yeses.max(1);
         if telling == 0 {
-            let cause = self
-                .entries
-                .iter()
-                .find_map(|entry| if let Entry::Unreadable(cause) = entry { Some(cause) } else { None });
-            Err(cause.map_or("it has no values".to_owned(), |cause| format!("each of its cells {cause}")))
+            let cause = self.entries.iter().find_map(|entry| {
+                if let Entry::Unreadable(cause) = entry {
+                    Some(cause)
+                } else {
+                    None
+                }
+            });
+            Err(cause.map_or("it has no values".to_owned(), |cause| {
+                format!("each of its cells {cause}")
+            }))
         } else if 2 * count(|entry| *entry == Entry::DateOrTime) >= telling {
             Err("it holds dates or times. Write a time or a length of time as a number of hours, such as 7.5"
                 .to_owned())
         } else if is_amount && 2 * (flags + other_numbers) >= telling {
             self.numbers(Role::Amount, marks).map(|column| vec![column])
         } else if other_numbers > 0 && 2 * numbers >= telling {
-            self.numbers(Role::Reading, marks).map(|column| vec![column])
+            self.numbers(Role::Reading, marks)
+                .map(|column| vec![column])
         } else if 4 * flags >= 3 * telling && !has_words_for_yes {
             Ok(vec![self.event()])
         } else if is_amount {
@@ -135,9 +159,15 @@ impl<'a> Reader<'a> {
 
     fn finish(mut self, values: Series) -> Column {
         if self.column.unreadable > MOST_EXAMPLES {
-            self.column.remarks.push(format!("In all, {} could not be read.", counted(self.column.unreadable, "cell")));
+            self.column.remarks.push(format!(
+                "In all, {} could not be read.",
+                counted(self.column.unreadable, "cell")
+            ));
         }
-        Column { values, ..self.column }
+        Column {
+            values,
+            ..self.column
+        }
     }
 
     fn kept_days(&self) -> impl Iterator<Item = Date> + use<'a> {
@@ -147,7 +177,9 @@ impl<'a> Reader<'a> {
     fn event(mut self) -> Column {
         let cross = !self.entries.contains(&Entry::Tick);
         if !cross && self.entries.contains(&Entry::Cross) {
-            self.column.remarks.push("It has both ticks and crosses, so a cross is read as no.".to_owned());
+            self.column
+                .remarks
+                .push("It has both ticks and crosses, so a cross is read as no.".to_owned());
         }
         let mut values = Vec::from_iter(self.thing.doubtful_days.iter().map(|day| (*day, None)));
         for (place, item) in self.thing.items.iter().enumerate() {
@@ -160,8 +192,10 @@ impl<'a> Reader<'a> {
                 }
             }
         }
-        let only_says_yes =
-            self.entries.iter().all(|entry| entry.as_flag(cross) != Some(false) || *entry == Entry::None);
+        let only_says_yes = self
+            .entries
+            .iter()
+            .all(|entry| entry.as_flag(cross) != Some(false) || *entry == Entry::None);
         self.column.is_blank_none = only_says_yes;
         let series = by_day(values, self.kept_days().filter(|_| only_says_yes), any_yes);
         self.finish(series)

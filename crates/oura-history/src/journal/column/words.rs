@@ -21,8 +21,13 @@ impl Reader<'_> {
         let mut words: BTreeMap<String, (&str, Vec<Date>)> = BTreeMap::new();
         let (mut unknown, mut too_long) = (self.thing.doubtful_days.clone(), 0);
         for (place, (item, text)) in self.thing.items.iter().zip(&shown).enumerate() {
-            let phrases = text.split([',', ';', '|', '+', '、']).map(str::trim).filter(|phrase| !phrase.is_empty());
-            let is_short = phrases.clone().all(|phrase| phrase.split(' ').count() <= LONGEST_PHRASE_WORDS);
+            let phrases = text
+                .split([',', ';', '|', '+', '、'])
+                .map(str::trim)
+                .filter(|phrase| !phrase.is_empty());
+            let is_short = phrases
+                .clone()
+                .all(|phrase| phrase.split(' ').count() <= LONGEST_PHRASE_WORDS);
             match self.entries[place] {
                 Entry::Blank | Entry::None => {}
                 Entry::Words(_) | Entry::Flag(_) | Entry::Tick | Entry::Cross if is_short => {
@@ -30,12 +35,17 @@ impl Reader<'_> {
                         let key = Some(name_of(phrase))
                             .filter(|name| !name.is_empty())
                             .unwrap_or_else(|| code_points(phrase));
-                        words.entry(key).or_insert((phrase.trim_end_matches('.'), Vec::new())).1.push(item.day);
+                        words
+                            .entry(key)
+                            .or_insert((phrase.trim_end_matches('.'), Vec::new()))
+                            .1
+                            .push(item.day);
                     }
                 }
                 entry if entry.as_flag(true) == Some(false) => {}
                 entry => {
-                    too_long += usize::from(!matches!(entry, Entry::Unknown | Entry::Unreadable(_)));
+                    too_long +=
+                        usize::from(!matches!(entry, Entry::Unknown | Entry::Unreadable(_)));
                     self.refuse(place, "is not one of the column's words");
                     unknown.push(item.day);
                 }
@@ -44,12 +54,20 @@ impl Reader<'_> {
                 break;
             }
         }
-        let uses =
-            |least: usize| words.values().map(|(_, days)| days.len()).filter(|uses| *uses >= least).sum::<usize>();
-        let has_letters =
-            words.values().all(|(phrase, _)| phrase.contains(|each: char| each.is_alphabetic() || !each.is_ascii()));
+        let uses = |least: usize| {
+            words
+                .values()
+                .map(|(_, days)| days.len())
+                .filter(|uses| *uses >= least)
+                .sum::<usize>()
+        };
+        let has_letters = words.values().all(|(phrase, _)| {
+            phrase.contains(|each: char| each.is_alphabetic() || !each.is_ascii())
+        });
         if !words.is_empty()
-            && words.values().all(|(phrase, _)| phrase.starts_with(|first: char| first.is_ascii_digit()))
+            && words
+                .values()
+                .all(|(phrase, _)| phrase.starts_with(|first: char| first.is_ascii_digit()))
         {
             return Err(
                 "it holds text that is not one plain number. Write 5000 for 5k, and 120/80 in two columns".to_owned()
@@ -61,15 +79,24 @@ impl Reader<'_> {
             || 5 * too_long > shown.len()
             || !has_letters
         {
-            return Err("it holds text, and neither numbers, yes and no, nor a few repeated words".to_owned());
+            return Err(
+                "it holds text, and neither numbers, yes and no, nor a few repeated words"
+                    .to_owned(),
+            );
         }
         let with_a_row = &self.dated.span.with_a_row;
         let unknown = BTreeSet::from_iter(unknown);
         let of_all = self.finish(Series::default());
         let event = |(key, (phrase, days)): (String, (&str, Vec<Date>))| {
-            let values = days.into_iter().map(|day| (day, Some(1.0))).chain(unknown.iter().map(|day| (*day, None)));
+            let values = days
+                .into_iter()
+                .map(|day| (day, Some(1.0)))
+                .chain(unknown.iter().map(|day| (*day, None)));
             Column {
-                name: name_of(&format!("{}_{key}", of_all.name.chars().take(40).collect::<String>())),
+                name: name_of(&format!(
+                    "{}_{key}",
+                    of_all.name.chars().take(40).collect::<String>()
+                )),
                 label: format!("{}: {phrase}", of_all.label),
                 alias: key,
                 group: Some(of_all.name.clone()),
@@ -84,5 +111,9 @@ impl Reader<'_> {
 
 /// A name for what has no letters, such as an emoji.
 fn code_points(phrase: &str) -> String {
-    phrase.chars().take(4).map(|each| format!("u{:x}", u32::from(each))).collect()
+    phrase
+        .chars()
+        .take(4)
+        .map(|each| format!("u{:x}", u32::from(each)))
+        .collect()
 }

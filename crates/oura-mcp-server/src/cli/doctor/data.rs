@@ -1,4 +1,5 @@
-//! The doctor's findings on the time zone and on how fresh the data is. They give ages, and never a measurement.
+//! The doctor's findings on the time zone and on how fresh the data is. They give ages, and never a
+//! measurement.
 
 use oura_analysis::SleepPeriod;
 use oura_core::{Document, Documents, Moment};
@@ -14,7 +15,11 @@ const STALE_HOURS: i64 = 48;
 /// `is_set` says whether the zone comes from a setting, and not from the machine.
 pub(super) fn zone(clock: &Clock, is_set: bool, sleeps: Option<&Documents>) -> Finding {
     let subject = "time zone";
-    let zone = format!("{} ({})", clock.zone_name(), if is_set { "as set" } else { "this machine's" });
+    let zone = format!(
+        "{} ({})",
+        clock.zone_name(),
+        if is_set { "as set" } else { "this machine's" }
+    );
     let cure = "set OURA_MCP_TIMEZONE to the wearer's zone";
     match sleeps.and_then(|sleeps| sleeps.iter().rev().find_map(Document::local_moment)) {
         Some(Moment { instant, offset }) if clock.zone.to_offset(instant) == offset => {
@@ -37,26 +42,49 @@ pub(super) fn zone(clock: &Clock, is_set: bool, sleeps: Option<&Documents>) -> F
 
 pub(super) fn newest_night(clock: &Clock, sleeps: Option<&Documents>) -> Finding {
     let subject = "freshness of sleep";
-    let Some(sleeps) = sleeps else { return Skipped.of(subject, "Not checked.") };
-    let is_night = |sleep: &&Document| sleep.view::<SleepPeriod>().is_ok_and(|period| period.is_long_sleep());
-    let age = match sleeps.iter().rfind(is_night).map(|night| clock.today().duration_since(night.day()).as_hours() / 24)
+    let Some(sleeps) = sleeps else {
+        return Skipped.of(subject, "Not checked.");
+    };
+    let is_night = |sleep: &&Document| {
+        sleep
+            .view::<SleepPeriod>()
+            .is_ok_and(|period| period.is_long_sleep())
+    };
+    let age = match sleeps
+        .iter()
+        .rfind(is_night)
+        .map(|night| clock.today().duration_since(night.day()).as_hours() / 24)
     {
         Some(..=0) => return Fine.of(subject, "The night that ended today has synced."),
         Some(1) => "The newest night ended yesterday".to_owned(),
         Some(days) => format!("The newest night ended {days} days ago"),
         None => format!("There is no night in the last {RECENT_DAYS} days"),
     };
-    Warning.of(subject, format!("{age}. Sleep syncs only when the Oura app is opened: open it with the ring near."))
+    Warning.of(
+        subject,
+        format!("{age}. Sleep syncs only when the Oura app is opened: open it with the ring near."),
+    )
 }
 
 pub(super) fn newest_pulse(clock: &Clock, samples: Option<&Documents>) -> Finding {
     let subject = "freshness of heart rate";
-    let Some(samples) = samples else { return Skipped.of(subject, "Not checked.") };
+    let Some(samples) = samples else {
+        return Skipped.of(subject, "Not checked.");
+    };
     let cure = "Charge and wear the ring, and open the Oura app.";
-    match samples.last().and_then(Document::instant).map(|instant| clock.now.duration_since(instant).as_hours()) {
+    match samples
+        .last()
+        .and_then(Document::instant)
+        .map(|instant| clock.now.duration_since(instant).as_hours())
+    {
         Some(..2) => Fine.of(subject, "The newest sample is less than two hours old."),
-        Some(hours @ ..STALE_HOURS) => Fine.of(subject, format!("The newest sample is {hours} hours old.")),
-        Some(hours) => Warning.of(subject, format!("The newest sample is {} days old. {cure}", hours / 24)),
+        Some(hours @ ..STALE_HOURS) => {
+            Fine.of(subject, format!("The newest sample is {hours} hours old."))
+        }
+        Some(hours) => Warning.of(
+            subject,
+            format!("The newest sample is {} days old. {cure}", hours / 24),
+        ),
         None => Warning.of(subject, format!("There is no sample. {cure}")),
     }
 }

@@ -21,7 +21,11 @@ pub(super) struct Finding {
 
 impl Grade {
     pub fn of(self, subject: impl Into<String>, text: impl Into<String>) -> Finding {
-        Finding { grade: self, subject: subject.into(), text: text.into() }
+        Finding {
+            grade: self,
+            subject: subject.into(),
+            text: text.into(),
+        }
     }
 }
 
@@ -33,6 +37,11 @@ impl fmt::Display for Finding {
             Grade::Failure => "FAIL",
             Grade::Skipped => "--",
         };
-        write!(formatter, "{grade:<4}  {:<24}  {}", self.subject, self.text.replace('\n', " "))
+        write!(
+            formatter,
+            "{grade:<4}  {:<24}  {}",
+            self.subject,
+            self.text.replace('\n', " ")
+        )
     }
 }

@@ -1,5 +1,5 @@
-//! The doctor's findings on remote access: the list of connections, and whether hosted clients can find the address.
-//! They never give the address itself.
+//! The doctor's findings on remote access: the list of connections, and whether hosted clients can
+//! find the address. They never give the address itself.
 
 use std::net::{IpAddr, Ipv4Addr};
 
@@ -11,14 +11,20 @@ use super::finding::Finding;
 use super::finding::Grade::{Failure, Fine, Warning};
 use super::tunnel;
 
-/// Without a configured address, it checks the one that a server has stored. There are no findings where remote access
-/// has never been used.
-pub(super) async fn examine(configured: Option<PublicAddress>, store: Option<GrantStore>) -> Vec<Finding> {
+/// Without a configured address, it checks the one that a server has stored. There are no findings
+/// where remote access has never been used.
+pub(super) async fn examine(
+    configured: Option<PublicAddress>,
+    store: Option<GrantStore>,
+) -> Vec<Finding> {
     let mut findings = Vec::new();
     let (mut stored, mut is_served) = (None, false);
     if let Some(store) = store.filter(|store| store.exists() || configured.is_some()) {
         findings.push(connections(&store));
-        stored = store.read().ok().and_then(|grants| PublicAddress::parse(grants.public_url.as_ref()?));
+        stored = store
+            .read()
+            .ok()
+            .and_then(|grants| PublicAddress::parse(grants.public_url.as_ref()?));
         is_served = store.has_running_server();
     }
     match (configured, stored, is_served) {
@@ -38,11 +44,16 @@ fn connections(store: &GrantStore) -> Finding {
     // Writing it back as it is shows that a renewal could be saved.
     let count = match is_served && store.exists() {
         true => store.change(|grants| grants.standing(Timestamp::now()).count()),
-        false => store.read().map(|grants| grants.standing(Timestamp::now()).count()),
+        false => store
+            .read()
+            .map(|grants| grants.standing(Timestamp::now()).count()),
     };
     match count {
         Err(error) => Failure.of(subject, error.to_string()),
-        Ok(count) if is_served => Fine.of(subject, format!("You have approved {}.", counted(count, "client"))),
+        Ok(count) if is_served => Fine.of(
+            subject,
+            format!("You have approved {}.", counted(count, "client")),
+        ),
         Ok(count) => (if count == 0 { Fine } else { Warning }).of(
             subject,
             format!(
@@ -54,8 +65,13 @@ fn connections(store: &GrantStore) -> Finding {
 }
 
 async fn visibility(address: &PublicAddress) -> Finding {
-    let found = tokio::net::lookup_host((address.host().trim_matches(['[', ']']), address.port())).await;
-    let found: Vec<IpAddr> = found.into_iter().flatten().map(|socket| socket.ip()).collect();
+    let found =
+        tokio::net::lookup_host((address.host().trim_matches(['[', ']']), address.port())).await;
+    let found: Vec<IpAddr> = found
+        .into_iter()
+        .flatten()
+        .map(|socket| socket.ip())
+        .collect();
     judge_visibility(&found, address.port())
 }
 
@@ -69,7 +85,9 @@ fn judge_visibility(found: &[IpAddr], port: u16) -> Finding {
         .collect();
     let mut doubts = Vec::new();
     if found.is_empty() {
-        doubts.push("Its name is not found. Check the spelling; a new name can take ten minutes to appear.");
+        doubts.push(
+            "Its name is not found. Check the spelling; a new name can take ten minutes to appear.",
+        );
     } else if ipv4.is_empty() {
         doubts.push("Its name has no IPv4 address, which Claude needs. Add an A record.");
     } else if ipv4.iter().all(is_carrier_grade) {
@@ -77,14 +95,22 @@ fn judge_visibility(found: &[IpAddr], port: u16) -> Finding {
             "From here its name leads into your own Tailscale network, so these checks do not pass through Funnel. \
              See that `tailscale funnel status` says Funnel on.",
         );
-    } else if ipv4.iter().all(|address| address.is_loopback() || address.is_private() || address.is_link_local()) {
-        doubts.push("From here its name has no public IPv4 address, and claude.ai and ChatGPT need one.");
+    } else if ipv4
+        .iter()
+        .all(|address| address.is_loopback() || address.is_private() || address.is_link_local())
+    {
+        doubts.push(
+            "From here its name has no public IPv4 address, and claude.ai and ChatGPT need one.",
+        );
     }
     if port != 443 {
         doubts.push("Its port is not 443, the only one that hosted clients are known to reach. Serve it there.");
     }
     match doubts.is_empty() {
-        true => Fine.of("public address", "It has a public IPv4 address, on port 443."),
+        true => Fine.of(
+            "public address",
+            "It has a public IPv4 address, on port 443.",
+        ),
         false => Warning.of("public address", doubts.join(" ")),
     }
 }
@@ -109,7 +135,10 @@ mod tests {
             ("100.101.102.103", 443, "warn", "tailscale funnel status"),
             ("192.168.1.5", 443, "warn", "no public IPv4"),
         ] {
-            let found: Vec<_> = found.split_whitespace().map(|address| address.parse().unwrap()).collect();
+            let found: Vec<_> = found
+                .split_whitespace()
+                .map(|address| address.parse().unwrap())
+                .collect();
             let line = judge_visibility(&found, port).to_string();
             assert!(line.starts_with(grade) && line.contains(says), "{line}");
         }

@@ -27,8 +27,15 @@ pub(super) fn flags(flags: &[(&str, &str)]) -> String {
 /// The file at that place among the journal's.
 pub(super) fn file(journal: &Journal, place: usize) -> String {
     let file = &journal.files[place];
-    let mut lines =
-        vec![format!("{} {}", path(&file.link.path), flags(&file.link.options.flags())).trim_end().to_owned()];
+    let mut lines = vec![
+        format!(
+            "{} {}",
+            path(&file.link.path),
+            flags(&file.link.options.flags())
+        )
+        .trim_end()
+        .to_owned(),
+    ];
     let reading = match &file.reading {
         Ok(reading) => reading,
         Err(fault) => return format!("{}\n  It {fault}", lines[0]),
@@ -38,19 +45,35 @@ pub(super) fn file(journal: &Journal, place: usize) -> String {
         lines.extend(table.remarks.iter().map(|remark| format!("  {remark}")));
     }
     if is_open_in_a_spreadsheet(&file.link.path) {
-        lines.push("  It seems to be open in a spreadsheet, where changes count once they are saved.".to_owned());
+        lines.push(
+            "  It seems to be open in a spreadsheet, where changes count once they are saved."
+                .to_owned(),
+        );
     }
     for (flag, name) in &reading.unmatched {
-        lines.push(format!("  It no longer has the column {} that {flag} names.", quoted(name)));
+        lines.push(format!(
+            "  It no longer has the column {} that {flag} names.",
+            quoted(name)
+        ));
     }
     lines.push(String::new());
     let mut told_group = None;
-    for column in journal.columns.iter().filter(|column| column.files.contains(&place)) {
+    for column in journal
+        .columns
+        .iter()
+        .filter(|column| column.files.contains(&place))
+    {
         lines.push(format!("  {}: {}", column.metric.name, in_words(column)));
         lines.extend(column.doubtful_blanks().map(|doubt| format!("    {doubt}")));
         // The words of one column share its remarks.
         if column.read.group.is_none() || told_group != column.read.group.as_ref() {
-            lines.extend(column.read.remarks.iter().map(|remark| format!("    {remark}")));
+            lines.extend(
+                column
+                    .read
+                    .remarks
+                    .iter()
+                    .map(|remark| format!("    {remark}")),
+            );
         }
         told_group = column.read.group.as_ref();
     }
@@ -59,11 +82,18 @@ pub(super) fn file(journal: &Journal, place: usize) -> String {
 }
 
 pub(super) fn left_out(table: &Table) -> impl Iterator<Item = String> {
-    table.left_out.iter().map(|column| format!("  Left out: {}, as {}.", column.name, column.reason))
+    table
+        .left_out
+        .iter()
+        .map(|column| format!("  Left out: {}, as {}.", column.name, column.reason))
 }
 
 fn outline(table: &Table) -> String {
-    let sheet = table.sheet.as_ref().map(|name| format!(" of the sheet {}", quoted(name))).unwrap_or_default();
+    let sheet = table
+        .sheet
+        .as_ref()
+        .map(|name| format!(" of the sheet {}", quoted(name)))
+        .unwrap_or_default();
     let order = match table.date_order {
         Some(DateOrder::Dmy) => ", with the day first",
         Some(DateOrder::Mdy) => ", with the month first",
@@ -74,7 +104,11 @@ fn outline(table: &Table) -> String {
     } else {
         quoted(&table.date_heading)
     };
-    let shape = if table.is_long { " Each row has a name and its value." } else { "" };
+    let shape = if table.is_long {
+        " Each row has a name and its value."
+    } else {
+        ""
+    };
     format!(
         "{}, for {}. The headings are in row {}{sheet}, and the dates in {column}{order}.{shape}",
         counted(table.rows, "row"),
@@ -86,13 +120,26 @@ fn outline(table: &Table) -> String {
 /// "an amount, 0 to 4 cups, on 612 days; a blank day is 0"
 fn in_words(column: &Column) -> String {
     let (metric, values) = (column.metric, column.values.values(Days::ALL));
-    let Some(Spread { mean, min, max, .. }) = Spread::of(&values) else { return "it has no value".to_owned() };
+    let Some(Spread { mean, min, max, .. }) = Spread::of(&values) else {
+        return "it has no value".to_owned();
+    };
     let days = counted(values.len(), "day");
     let figures = match column.read.role {
-        Role::Event => format!("an event, yes on {} of {days}", values.iter().filter(|value| **value > 0.0).count()),
+        Role::Event => format!(
+            "an event, yes on {} of {days}",
+            values.iter().filter(|value| **value > 0.0).count()
+        ),
         role => {
-            let kind = if role == Role::Amount { "an amount" } else { "a reading" };
-            format!("{kind}, {} (mean {}) on {days}", between(metric, [min, max]), level(metric, mean))
+            let kind = if role == Role::Amount {
+                "an amount"
+            } else {
+                "a reading"
+            };
+            format!(
+                "{kind}, {} (mean {}) on {days}",
+                between(metric, [min, max]),
+                level(metric, mean)
+            )
         }
     };
     let blank = if column.read.group.is_some() {
@@ -100,22 +147,41 @@ fn in_words(column: &Column) -> String {
     } else {
         format!("a blank day is {}", column.blank_name())
     };
-    let night = if column.read.is_morning { "; of the night just ended" } else { "" };
-    let periods = if column.period_days().is_empty() { "" } else { "; it gives the starts of periods" };
-    let joined = if column.files.len() > 1 { "; joined with its namesake in another sheet or file" } else { "" };
+    let night = if column.read.is_morning {
+        "; of the night just ended"
+    } else {
+        ""
+    };
+    let periods = if column.period_days().is_empty() {
+        ""
+    } else {
+        "; it gives the starts of periods"
+    };
+    let joined = if column.files.len() > 1 {
+        "; joined with its namesake in another sheet or file"
+    } else {
+        ""
+    };
     format!("{figures}; {blank}{night}{periods}{joined}.")
 }
 
 /// Excel and LibreOffice each keep a lock beside it.
 fn is_open_in_a_spreadsheet(path: &Path) -> bool {
     let name = path.file_name().unwrap_or_default().to_string_lossy();
-    [format!("~${name}"), format!(".~lock.{name}#")].iter().any(|lock| path.with_file_name(lock).exists())
+    [format!("~${name}"), format!(".~lock.{name}#")]
+        .iter()
+        .any(|lock| path.with_file_name(lock).exists())
 }
 
 pub(super) fn next_steps(journal: &Journal, place: usize) -> String {
-    let mut own = journal.columns.iter().filter(|column| column.files.contains(&place));
+    let mut own = journal
+        .columns
+        .iter()
+        .filter(|column| column.files.contains(&place));
     let hint = match own.any(|column| column.read.role == Role::Reading) {
-        true => "If a reading is really an amount, such as drinks, add the file again with --amount COLUMN.\n",
+        true => {
+            "If a reading is really an amount, such as drinks, add the file again with --amount COLUMN.\n"
+        }
         false => "",
     };
     format!(

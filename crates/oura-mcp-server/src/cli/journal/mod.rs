@@ -18,7 +18,9 @@ use super::terminal::say;
 use crate::settings::DataFlags;
 
 #[derive(Args)]
-#[command(after_help = "Example:\n  oura-mcp-server journal add diary.xlsx --amount coffees --morning \"slept well\"")]
+#[command(
+    after_help = "Example:\n  oura-mcp-server journal add diary.xlsx --amount coffees --morning \"slept well\""
+)]
 pub(super) struct Options {
     #[command(subcommand)]
     action: Action,
@@ -26,7 +28,8 @@ pub(super) struct Options {
 
 #[derive(Subcommand)]
 enum Action {
-    /// Link a CSV or an .xlsx, and show how each column is read. For a linked file, replace its options
+    /// Link a CSV or an .xlsx, and show how each column is read. For a linked file, replace its
+    /// options
     Add(Addition),
     /// Show the links and their columns
     List,
@@ -40,10 +43,12 @@ enum Action {
 
 #[derive(Args)]
 struct Addition {
-    /// A date column and a column for each thing, or the columns date, name and value. It is never written to
+    /// A date column and a column for each thing, or the columns date, name and value. It is never
+    /// written to
     #[arg(value_name = "FILE", value_hint = clap::ValueHint::FilePath)]
     file: PathBuf,
-    /// A column of amounts, such as drinks: a day's rows add up, and a day without any is 0 (repeats)
+    /// A column of amounts, such as drinks: a day's rows add up, and a day without any is 0
+    /// (repeats)
     #[arg(long, value_name = "COLUMN")]
     amount: Vec<String>,
     /// A column that is about the night just ended, and not about the day (repeats)
@@ -58,7 +63,8 @@ struct Addition {
     /// Whether the day or the month comes first in 03/04/2026 [default: as the other dates show]
     #[arg(long, value_name = "ORDER", ignore_case = true)]
     date_order: Option<Order>,
-    /// Which mark parts the decimals, for a number such as 1,250 [default: as the other numbers show]
+    /// Which mark parts the decimals, for a number such as 1,250
+    /// [default: as the other numbers show]
     #[arg(long, value_name = "MARK", ignore_case = true)]
     decimal: Option<Mark>,
 }
@@ -83,7 +89,10 @@ impl From<LinksError> for Failure {
 
 pub(super) fn run(Options { action }: Options, flags: &DataFlags) -> Result<(), Failure> {
     let settings = flags.resolve()?;
-    let (links, today) = (settings.source.account.journal_links()?, Clock::read(settings.zone.as_ref()).today());
+    let (links, today) = (
+        settings.source.account.journal_links()?,
+        Clock::read(settings.zone.as_ref()).today(),
+    );
     match action {
         Action::Add(addition) => add(addition, &links, today),
         Action::List => list(&links, today),
@@ -91,23 +100,39 @@ pub(super) fn run(Options { action }: Options, flags: &DataFlags) -> Result<(), 
     }
 }
 
-/// From the root, since a server starts in another folder. A symbolic link is kept, as it may be pointed elsewhere.
+/// From the root, since a server starts in another folder. A symbolic link is kept, as it may be
+/// pointed elsewhere.
 fn whole_path(path: &Path) -> Result<PathBuf, Failure> {
-    let whole = std::path::absolute(path).map_err(|error| Failure::Usage(format!("FILE is no path: {error}.")))?;
+    let whole = std::path::absolute(path)
+        .map_err(|error| Failure::Usage(format!("FILE is no path: {error}.")))?;
     match whole.to_str() {
         Some(_) => Ok(whole),
-        None => Err(Failure::Usage("The file's path is not Unicode. Rename the file or its folder.".to_owned())),
+        None => Err(Failure::Usage(
+            "The file's path is not Unicode. Rename the file or its folder.".to_owned(),
+        )),
     }
 }
 
 fn is_same_file(a: &Path, b: &Path) -> bool {
-    a == b || a.canonicalize().is_ok_and(|a| b.canonicalize().is_ok_and(|b| a == b))
+    a == b
+        || a.canonicalize()
+            .is_ok_and(|a| b.canonicalize().is_ok_and(|b| a == b))
 }
 
 fn add(addition: Addition, links: &Links, today: Date) -> Result<(), Failure> {
-    let Addition { file, amount, morning, ignore, sheet, date_order, decimal } = addition;
+    let Addition {
+        file,
+        amount,
+        morning,
+        ignore,
+        sheet,
+        date_order,
+        decimal,
+    } = addition;
     let (path, earlier) = (whole_path(&file)?, links.read()?);
-    let replaced = earlier.iter().position(|link| is_same_file(&link.path, &path));
+    let replaced = earlier
+        .iter()
+        .position(|link| is_same_file(&link.path, &path));
     let options = journal::Options {
         amount,
         morning,
@@ -115,17 +140,40 @@ fn add(addition: Addition, links: &Links, today: Date) -> Result<(), Failure> {
         known_columns: None,
         sheets: sheet,
         first_sheet: replaced.and_then(|place| earlier[place].options.first_sheet.clone()),
-        date_order: date_order.map(|order| if order == Order::Dmy { DateOrder::Dmy } else { DateOrder::Mdy }),
-        decimal: decimal.map(|mark| if mark == Mark::Point { Decimal::Point } else { Decimal::Comma }),
+        date_order: date_order.map(|order| {
+            if order == Order::Dmy {
+                DateOrder::Dmy
+            } else {
+                DateOrder::Mdy
+            }
+        }),
+        decimal: decimal.map(|mark| {
+            if mark == Mark::Point {
+                Decimal::Point
+            } else {
+                Decimal::Comma
+            }
+        }),
     };
     let mut file = File::read(Link { path, options }, today);
-    let unchanged = if replaced.is_some() { "The link is as it was." } else { "Nothing was linked." };
+    let unchanged = if replaced.is_some() {
+        "The link is as it was."
+    } else {
+        "Nothing was linked."
+    };
     let refusal = |cause: String| format!("{} {cause} {unchanged}", quoted(&file.name()));
-    let reading = file.reading.as_ref().map_err(|fault| Failure::Failed(refusal(fault.to_string())))?;
+    let reading = file
+        .reading
+        .as_ref()
+        .map_err(|fault| Failure::Failed(refusal(fault.to_string())))?;
     if let Some((flag, name)) = reading.unmatched.first() {
         let tables = reading.tables.iter();
         let names = tables.flat_map(|table| {
-            table.columns.iter().map(|column| &column.name).chain(table.left_out.iter().map(|column| &column.name))
+            table
+                .columns
+                .iter()
+                .map(|column| &column.name)
+                .chain(table.left_out.iter().map(|column| &column.name))
         });
         return Err(Failure::Usage(refusal(format!(
             "has no column {} for {flag}. It has {}.",
@@ -133,27 +181,50 @@ fn add(addition: Addition, links: &Links, today: Date) -> Result<(), Failure> {
             some_of(names, 30)
         ))));
     } else if reading.tables.iter().all(|table| table.columns.is_empty()) {
-        let reasons =
-            String::from_iter(reading.tables.iter().flat_map(describe::left_out).map(|line| format!("\n{line}")));
-        return Err(Failure::Failed(format!("{}{reasons}", refusal("has no column that can be used.".to_owned()))));
+        let reasons = String::from_iter(
+            reading
+                .tables
+                .iter()
+                .flat_map(describe::left_out)
+                .map(|line| format!("\n{line}")),
+        );
+        return Err(Failure::Failed(format!(
+            "{}{reasons}",
+            refusal("has no column that can be used.".to_owned())
+        )));
     }
     file.link.options.first_sheet = reading.tables[0].sheet.clone();
 
-    file.link.options.known_columns.clone_from(&reading.known_columns);
+    file.link
+        .options
+        .known_columns
+        .clone_from(&reading.known_columns);
     let link = file.link.clone();
-    links.change(|all| match all.iter_mut().find(|other| is_same_file(&other.path, &link.path)) {
-        Some(other) => *other = link.clone(),
-        None => all.push(link.clone()),
+    links.change(|all| {
+        match all
+            .iter_mut()
+            .find(|other| is_same_file(&other.path, &link.path))
+        {
+            Some(other) => *other = link.clone(),
+            None => all.push(link.clone()),
+        }
     })?;
     // Its columns get their names among those of the others.
-    let others = earlier.iter().enumerate().filter(|(place, _)| Some(*place) != replaced);
+    let others = earlier
+        .iter()
+        .enumerate()
+        .filter(|(place, _)| Some(*place) != replaced);
     let mut files = Vec::from_iter(others.map(|(_, link)| File::read(link.clone(), today)));
     let place = replaced.unwrap_or(files.len());
     files.insert(place, file);
     let journal = Journal::of(files);
     let mut lines = vec![describe::file(&journal, place), String::new()];
     if let Some(old) = replaced.map(|place| &earlier[place].options) {
-        let dropped = Vec::from_iter(old.flags().into_iter().filter(|flag| !link.options.flags().contains(flag)));
+        let dropped = Vec::from_iter(
+            old.flags()
+                .into_iter()
+                .filter(|flag| !link.options.flags().contains(flag)),
+        );
         if !dropped.is_empty() {
             lines.push(format!(
                 "These options were not given again, and no longer hold: {}.",
@@ -166,11 +237,23 @@ fn add(addition: Addition, links: &Links, today: Date) -> Result<(), Failure> {
 }
 
 fn list(links: &Links, today: Date) -> Result<(), Failure> {
-    let journal = Journal::of(links.read()?.into_iter().map(|link| File::read(link, today)).collect());
+    let journal = Journal::of(
+        links
+            .read()?
+            .into_iter()
+            .map(|link| File::read(link, today))
+            .collect(),
+    );
     if journal.files.is_empty() {
-        return say(&format!("No journal is linked. `{}` links a CSV or an .xlsx.", Command("journal add FILE")));
+        return say(&format!(
+            "No journal is linked. `{}` links a CSV or an .xlsx.",
+            Command("journal add FILE")
+        ));
     }
-    say(&Vec::from_iter((0..journal.files.len()).map(|place| describe::file(&journal, place))).join("\n\n"))
+    say(
+        &Vec::from_iter((0..journal.files.len()).map(|place| describe::file(&journal, place)))
+            .join("\n\n"),
+    )
 }
 
 /// The file may be gone, so its name alone will do.
@@ -181,11 +264,19 @@ fn remove(file: &Path, links: &Links) -> Result<(), Failure> {
         meant.extend(all.iter().filter(|link| link.path.ends_with(file)));
     }
     let [link] = meant[..] else {
-        let cause =
-            if meant.is_empty() { "is not linked" } else { "is the name of several links, so give its whole path" };
+        let cause = if meant.is_empty() {
+            "is not linked"
+        } else {
+            "is the name of several links, so give its whole path"
+        };
         let (name, list) = (quoted(&file.to_string_lossy()), Command("journal list"));
-        return Err(Failure::Failed(format!("{name} {cause}. `{list}` shows the links.")));
+        return Err(Failure::Failed(format!(
+            "{name} {cause}. `{list}` shows the links."
+        )));
     };
     links.change(|all| all.retain(|other| other.path != link.path))?;
-    say(&format!("Unlinked {}. The file is untouched.", describe::path(&link.path)))
+    say(&format!(
+        "Unlinked {}. The file is untouched.",
+        describe::path(&link.path)
+    ))
 }

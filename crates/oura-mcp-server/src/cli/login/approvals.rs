@@ -10,7 +10,8 @@ use oura_source::Account;
 use crate::cli::Failure;
 use crate::cli::pairing::end_approvals;
 
-/// They stay only if the account is known to be the same as before, or the folder held nobody's data.
+/// They stay only if the account is known to be the same as before, or the folder held nobody's
+/// data.
 pub(super) async fn end_unless_same_owner(
     account: &Account,
     keeper: &Arc<Keeper>,
@@ -18,7 +19,10 @@ pub(super) async fn end_unless_same_owner(
     signing_in: Option<&AccountMark>,
 ) -> Result<(), Failure> {
     let store = account.folder().map(GrantStore::in_folder)?;
-    if store.read().is_ok_and(|grants| grants.standing(Timestamp::now()).next().is_none()) {
+    if store
+        .read()
+        .is_ok_and(|grants| grants.standing(Timestamp::now()).next().is_none())
+    {
         return Ok(());
     }
     let earlier = match keeper.vault().account() {
@@ -29,12 +33,24 @@ pub(super) async fn end_unless_same_owner(
     match earlier.as_ref().zip(signing_in) {
         Some((earlier, now)) if earlier == now => Ok(()),
         Some(_) => end_approvals(&store, "this is another Oura account"),
-        None => end_approvals(&store, "this account is not known to be the one that they were approved for"),
+        None => end_approvals(
+            &store,
+            "this account is not known to be the one that they were approved for",
+        ),
     }
 }
 
-async fn of_stored_session(account: &Account, keeper: &Arc<Keeper>, http: &Http) -> Option<AccountMark> {
-    let client = Client::new(&account.endpoints, http.clone(), Some(keeper.clone()), account.patience());
+async fn of_stored_session(
+    account: &Account,
+    keeper: &Arc<Keeper>,
+    http: &Http,
+) -> Option<AccountMark> {
+    let client = Client::new(
+        &account.endpoints,
+        http.clone(),
+        Some(keeper.clone()),
+        account.patience(),
+    );
     let connection = client.connect(Progress::default()).await.ok()?;
     AccountMark::of(&connection.personal_info().await.ok()?)
 }

@@ -5,8 +5,8 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use oura_api::{
-    AccountMark, Application, Code, Consent, Http, Keeper, Profile, RedirectError, Refusal, Saved, Store, TokenError,
-    Tokens,
+    AccountMark, Application, Code, Consent, Http, Keeper, Profile, RedirectError, Refusal, Saved,
+    Store, TokenError, Tokens,
 };
 use oura_source::Account;
 use oura_tools::text::advice::{APPLICATIONS_URL, STRAY_ENTRY, TERMS_NOTICE};
@@ -38,31 +38,63 @@ impl Flow {
             self.redirect_uri
         ))?;
         vault.check_writable().await?;
-        let listener = if self.paste { None } else { Listener::bind(&self.redirect_uri).await? };
+        let listener = if self.paste {
+            None
+        } else {
+            Listener::bind(&self.redirect_uri).await?
+        };
         let application = input::application(vault).await?;
-        let tokens = self.tokens(&application, listener.as_ref(), vault.token_url().as_deref()).await?;
-        let mark = AccountMark::ask(&self.http, &self.account.endpoints, &tokens, self.account.patience()).await;
+        let tokens = self
+            .tokens(
+                &application,
+                listener.as_ref(),
+                vault.token_url().as_deref(),
+            )
+            .await?;
+        let mark = AccountMark::ask(
+            &self.http,
+            &self.account.endpoints,
+            &tokens,
+            self.account.patience(),
+        )
+        .await;
         approvals::end_unless_same_owner(&self.account, keeper, &self.http, mark.as_ref()).await?;
-        let Saved { store, keyring_failure, stray_entry, scopes } = vault.sign_in(application, &tokens, mark).await?;
+        let Saved {
+            store,
+            keyring_failure,
+            stray_entry,
+            scopes,
+        } = vault.sign_in(application, &tokens, mark).await?;
 
         if let Some(failure) = keyring_failure {
             say(&format!("{failure} A file is used in its place."))?;
         }
-        say(&format!("Signed in. The session is stored in {}.", place(store, vault)))?;
+        say(&format!(
+            "Signed in. The session is stored in {}.",
+            place(store, vault)
+        ))?;
         if store == Store::File {
-            say("That file holds the client secret and the tokens unencrypted, and only you can read it.")?;
+            say(
+                "That file holds the client secret and the tokens unencrypted, and only you can read it.",
+            )?;
         }
         if stray_entry {
             say(STRAY_ENTRY)?;
         }
-        match scopes.map(|scopes| scopes.missing()).filter(|missing| !missing.is_empty()) {
-            Some(missing) => say(&format!("Not granted: {}. That data will be unavailable.", missing.join(" "))),
+        match scopes
+            .map(|scopes| scopes.missing())
+            .filter(|missing| !missing.is_empty())
+        {
+            Some(missing) => say(&format!(
+                "Not granted: {}. That data will be unavailable.",
+                missing.join(" ")
+            )),
             None => Ok(()),
         }
     }
 
-    /// An application may be known at only one of Oura's sets of addresses, and the wrong token endpoint burns the code.
-    /// So each set gets a consent of its own.
+    /// An application may be known at only one of Oura's sets of addresses, and the wrong token
+    /// endpoint burns the code. So each set gets a consent of its own.
     async fn tokens(
         &self,
         application: &Application,
@@ -71,34 +103,58 @@ impl Flow {
     ) -> Result<Tokens, Failure> {
         let mut profiles = VecDeque::from(self.account.endpoints.profiles(remembered));
         if self.prefers_newer_addresses {
-            profiles.make_contiguous().sort_by_key(|profile| !profile.is_newer());
+            profiles
+                .make_contiguous()
+                .sort_by_key(|profile| !profile.is_newer());
         }
         let mut failure: Option<TokenError> = None;
         while let Some(profile) = profiles.pop_front() {
-            let consent = Consent::new(&self.redirect_uri)
-                .map_err(|error| Failure::Failed(format!("The system gave no random numbers: {error}.")))?;
+            let consent = Consent::new(&self.redirect_uri).map_err(|error| {
+                Failure::Failed(format!("The system gave no random numbers: {error}."))
+            })?;
             let is_other_page = |other: &Profile| other.authorize != profile.authorize;
             let has_other_page = profiles.iter().any(is_other_page);
-            let answer = self.code(&consent, &consent.address_for(&profile, application), listener).await;
+            let answer = self
+                .code(
+                    &consent,
+                    &consent.address_for(&profile, application),
+                    listener,
+                )
+                .await;
             let cause = match answer.map_err(|later| self.with_earlier(failure.as_ref(), later))? {
                 Err(error @ RedirectError::Other(_)) if has_other_page => {
                     profiles.retain(is_other_page);
                     error.to_string()
                 }
                 Err(error) => {
-                    return Err(self.with_earlier(failure.as_ref(), Failure::Failed(self.redirect_advice(&error))));
+                    return Err(self.with_earlier(
+                        failure.as_ref(),
+                        Failure::Failed(self.redirect_advice(&error)),
+                    ));
                 }
-                Ok(code) => match consent.exchange(&self.http, &profile.token, application, code).await {
+                Ok(code) => match consent
+                    .exchange(&self.http, &profile.token, application, code)
+                    .await
+                {
                     Ok(tokens) if tokens.grants_nothing() && has_other_page => {
                         profiles.retain(is_other_page);
                         "Oura granted no permission at all.".to_owned()
                     }
                     Ok(tokens) => return Ok(tokens),
-                    Err(error @ TokenError::RateLimited(_)) => return Err(Failure::Failed(self.token_advice(&error))),
+                    Err(error @ TokenError::RateLimited(_)) => {
+                        return Err(Failure::Failed(self.token_advice(&error)));
+                    }
                     Err(error) => {
                         let is_refusal = matches!(error, TokenError::Refused(_));
-                        let cause = if is_refusal { self.token_advice(&error) } else { error.to_string() };
-                        failure = [Some(error), failure].into_iter().flatten().min_by_key(vagueness);
+                        let cause = if is_refusal {
+                            self.token_advice(&error)
+                        } else {
+                            error.to_string()
+                        };
+                        failure = [Some(error), failure]
+                            .into_iter()
+                            .flatten()
+                            .min_by_key(vagueness);
                         cause
                     }
                 },
@@ -109,15 +165,20 @@ impl Flow {
                 ))?;
             }
         }
-        Err(Failure::Failed(failure.map(|error| self.token_advice(&error)).unwrap_or_default()))
+        Err(Failure::Failed(
+            failure
+                .map(|error| self.token_advice(&error))
+                .unwrap_or_default(),
+        ))
     }
 
     /// The first refusal is often the real cause, and a later attempt's failure must not hide it.
     fn with_earlier(&self, earlier: Option<&TokenError>, later: Failure) -> Failure {
         match (earlier, later) {
-            (Some(earlier), Failure::Failed(later)) => {
-                Failure::Failed(format!("{later}\nBefore that: {}", self.token_advice(earlier)))
-            }
+            (Some(earlier), Failure::Failed(later)) => Failure::Failed(format!(
+                "{later}\nBefore that: {}",
+                self.token_advice(earlier)
+            )),
             (_, later) => later,
         }
     }
@@ -128,9 +189,13 @@ impl Flow {
         address: &Url,
         listener: Option<&Listener>,
     ) -> Result<Result<Code, RedirectError>, Failure> {
-        say(&format!("Open this address in a browser, and allow access:\n\n{address}\n"))?;
+        say(&format!(
+            "Open this address in a browser, and allow access:\n\n{address}\n"
+        ))?;
         let answer = async {
-            let Some(listener) = listener else { return input::pasted_redirect(consent).await };
+            let Some(listener) = listener else {
+                return input::pasted_redirect(consent).await;
+            };
             if self.opens_browser {
                 open_browser(address);
             }
@@ -143,10 +208,16 @@ impl Flow {
                  and that the redirect URI is registered as exactly {:?}. If both are right, try --newer-addresses.{}",
                 self.timeout.as_secs(),
                 self.redirect_uri,
-                if listener.is_some() { " If the browser is on another machine, use --paste." } else { "" }
+                if listener.is_some() {
+                    " If the browser is on another machine, use --paste."
+                } else {
+                    ""
+                }
             ))
         };
-        tokio::time::timeout(self.timeout, answer).await.map_err(timed_out)?
+        tokio::time::timeout(self.timeout, answer)
+            .await
+            .map_err(timed_out)?
     }
 
     fn redirect_advice(&self, error: &RedirectError) -> String {
@@ -156,7 +227,9 @@ impl Flow {
             RedirectError::NoAnswer | RedirectError::WrongState => {
                 "Run login again, open the address that it prints, and paste the whole address that the browser ends on."
             }
-            RedirectError::Other(_) => "Check that the application has every scope enabled, then run login again.",
+            RedirectError::Other(_) => {
+                "Check that the application has every scope enabled, then run login again."
+            }
         };
         format!("{error} {cure}")
     }
@@ -173,7 +246,9 @@ impl Flow {
                 self.redirect_uri
             ),
             TokenError::Refused(Refusal::Other(code)) => {
-                format!("Oura refused the exchange ({code}). Check the application at {APPLICATIONS_URL}")
+                format!(
+                    "Oura refused the exchange ({code}). Check the application at {APPLICATIONS_URL}"
+                )
             }
             TokenError::RateLimited(_) => format!("{error} Run login again in a few minutes."),
             TokenError::Unreachable(cause) | TokenError::Inconclusive(cause) => {
@@ -191,7 +266,8 @@ impl Flow {
     }
 }
 
-/// The endpoint that does not know an application refuses vaguely, so the other's answer is the one to report.
+/// The endpoint that does not know an application refuses vaguely, so the other's answer is the one
+/// to report.
 fn vagueness(error: &TokenError) -> u8 {
     match error {
         TokenError::Refused(Refusal::Redirect) => 0,
@@ -215,6 +291,12 @@ fn open_browser(address: &Url) {
     let null = std::process::Stdio::null;
     // The browser has no business with our terminal or with the client secret.
     commands.into_iter().any(|mut command| {
-        command.stdin(null()).stdout(null()).stderr(null()).env_remove("OURA_CLIENT_SECRET").spawn().is_ok()
+        command
+            .stdin(null())
+            .stdout(null())
+            .stderr(null())
+            .env_remove("OURA_CLIENT_SECRET")
+            .spawn()
+            .is_ok()
     });
 }

@@ -29,17 +29,23 @@ pub(super) struct Listener {
 impl Listener {
     /// Nothing, if the redirect URI does not lead to this machine.
     pub async fn bind(redirect_uri: &str) -> Result<Option<Self>, Failure> {
-        let url = Url::parse(redirect_uri).ok().filter(|url| url.scheme() == "http");
+        let url = Url::parse(redirect_uri)
+            .ok()
+            .filter(|url| url.scheme() == "http");
         let addresses: Vec<IpAddr> = match url.as_ref().and_then(Url::host) {
             // A browser may take `localhost` to mean either.
-            Some(Host::Domain("localhost")) => vec![Ipv4Addr::LOCALHOST.into(), Ipv6Addr::LOCALHOST.into()],
+            Some(Host::Domain("localhost")) => {
+                vec![Ipv4Addr::LOCALHOST.into(), Ipv6Addr::LOCALHOST.into()]
+            }
             Some(Host::Ipv4(address)) if address.is_loopback() => vec![address.into()],
             Some(Host::Ipv6(address)) if address.is_loopback() => vec![address.into()],
             _ => Vec::new(),
         };
         let Some(url) = url.filter(|_| !addresses.is_empty()) else {
-            return say("That address is not plain HTTP on this machine, so you will be asked to paste it.")
-                .map(|()| None);
+            return say(
+                "That address is not plain HTTP on this machine, so you will be asked to paste it.",
+            )
+            .map(|()| None);
         };
         let port = url.port_or_known_default().unwrap_or(80);
         let (sender, visits) = mpsc::channel(16);
@@ -62,19 +68,31 @@ impl Listener {
                 "{cause}, use --paste, or register another port and pass --redirect-uri."
             )));
         }
-        Ok(Some(Self { visits: Mutex::new(visits) }))
+        Ok(Some(Self {
+            visits: Mutex::new(visits),
+        }))
     }
 
-    /// Waits for the answer to `consent`. Stray and stale requests are turned away, and the wait goes on.
+    /// Waits for the answer to `consent`. Stray and stale requests are turned away, and the wait
+    /// goes on.
     pub async fn answer(&self, consent: &Consent) -> Result<Code, RedirectError> {
         let mut visits = self.visits.lock().await;
         while let Some((query, page)) = visits.recv().await {
             let answer = consent.read_redirect(&format!("?{query}"));
-            let stray = matches!(answer, Err(RedirectError::NoAnswer | RedirectError::WrongState));
+            let stray = matches!(
+                answer,
+                Err(RedirectError::NoAnswer | RedirectError::WrongState)
+            );
             let _ = page.send(match answer {
                 Ok(_) => DONE,
-                Err(_) if stray => (StatusCode::BAD_REQUEST, "This is not the answer that the sign-in is waiting for."),
-                Err(_) => (StatusCode::OK, "Oura did not grant access. The terminal says what to do."),
+                Err(_) if stray => (
+                    StatusCode::BAD_REQUEST,
+                    "This is not the answer that the sign-in is waiting for.",
+                ),
+                Err(_) => (
+                    StatusCode::OK,
+                    "Oura did not grant access. The terminal says what to do.",
+                ),
             });
             if !stray {
                 tokio::time::sleep(FLUSH).await;
@@ -85,10 +103,14 @@ impl Listener {
     }
 }
 
-const DONE: Page = (StatusCode::OK, "Oura has answered. You can close this tab and return to the terminal.");
+const DONE: Page = (
+    StatusCode::OK,
+    "Oura has answered. You can close this tab and return to the terminal.",
+);
 
 fn router(path: String, visits: mpsc::Sender<Visit>) -> Router {
-    // Browsers may send the callback twice. The second gets the same page, and the code is still exchanged only once.
+    // Browsers may send the callback twice. The second gets the same page, and the code is still
+    // exchanged only once.
     let answered = std::sync::Arc::new(Mutex::new(None::<(String, Page)>));
     Router::new().fallback(async move |uri: Uri| {
         let query = uri.query().unwrap_or_default().to_owned();
@@ -109,6 +131,13 @@ fn router(path: String, visits: mpsc::Sender<Visit>) -> Router {
         } else {
             (StatusCode::NOT_FOUND, "Not found.")
         };
-        (page.0, [(header::CACHE_CONTROL, "no-store"), (header::REFERRER_POLICY, "no-referrer")], page.1)
+        (
+            page.0,
+            [
+                (header::CACHE_CONTROL, "no-store"),
+                (header::REFERRER_POLICY, "no-referrer"),
+            ],
+            page.1,
+        )
     })
 }

@@ -32,13 +32,15 @@ pub(super) struct Options {
     /// Remove the stored sign-in
     #[arg(long, conflicts_with = "paste")]
     logout: bool,
-    /// The application's redirect URI, exactly as registered [default: http://localhost:8765/callback] [env: OURA_MCP_REDIRECT_URI]
+    /// The application's redirect URI, exactly as registered
+    /// [default: http://localhost:8765/callback] [env: OURA_MCP_REDIRECT_URI]
     #[arg(long, value_name = "URI")]
     redirect_uri: Option<String>,
     /// Print the consent address without opening a browser
     #[arg(long)]
     no_browser: bool,
-    /// Try Oura's newer sign-in addresses first, for an application that its usual consent page does not know
+    /// Try Oura's newer sign-in addresses first, for an application that its usual consent page
+    /// does not know
     #[arg(long)]
     newer_addresses: bool,
     /// How long to wait for consent
@@ -54,9 +56,14 @@ pub(super) async fn run(options: Options) -> Result<(), Failure> {
     }
     if options.logout {
         // Neither step waits for the other to succeed.
-        let disconnected =
-            end_approvals(&account.folder().map(GrantStore::in_folder)?, "an approval ends with a logout");
-        let SignedOut { removed, stray_entry } = keeper.vault().sign_out().await?;
+        let disconnected = end_approvals(
+            &account.folder().map(GrantStore::in_folder)?,
+            "an approval ends with a logout",
+        );
+        let SignedOut {
+            removed,
+            stray_entry,
+        } = keeper.vault().sign_out().await?;
         say(match removed {
             true => {
                 "Signed out: the stored sign-in is removed. To end the grant as well, revoke it in your Oura account."
@@ -70,15 +77,27 @@ pub(super) async fn run(options: Options) -> Result<(), Failure> {
             )))
         });
     }
-    let redirect = Setting::new("--redirect-uri", options.redirect_uri.as_deref(), "OURA_MCP_REDIRECT_URI");
-    let is_address = |text: &str| url::Url::parse(text).is_ok_and(|url| matches!(url.scheme(), "http" | "https"));
-    if let Some(setting) = redirect.as_ref().filter(|setting| !is_address(&setting.value)) {
-        return Err(setting.invalid(&format!("an address such as {DEFAULT_REDIRECT_URI}")).into());
+    let redirect = Setting::new(
+        "--redirect-uri",
+        options.redirect_uri.as_deref(),
+        "OURA_MCP_REDIRECT_URI",
+    );
+    let is_address = |text: &str| {
+        url::Url::parse(text).is_ok_and(|url| matches!(url.scheme(), "http" | "https"))
+    };
+    if let Some(setting) = redirect
+        .as_ref()
+        .filter(|setting| !is_address(&setting.value))
+    {
+        return Err(setting
+            .invalid(&format!("an address such as {DEFAULT_REDIRECT_URI}"))
+            .into());
     }
     let flow = flow::Flow {
         account,
         http,
-        redirect_uri: redirect.map_or_else(|| DEFAULT_REDIRECT_URI.to_owned(), |setting| setting.value),
+        redirect_uri: redirect
+            .map_or_else(|| DEFAULT_REDIRECT_URI.to_owned(), |setting| setting.value),
         paste: options.paste,
         opens_browser: !options.no_browser,
         prefers_newer_addresses: options.newer_addresses,
@@ -91,7 +110,13 @@ async fn status(keeper: &Arc<Keeper>) -> Result<(), Failure> {
     let report = Stop::listen()?.unless_stopped(sign_in_status(keeper)).await;
     stop::settle(Some(keeper)).await?;
     let report: SignInStatus = report.ok_or(Failure::Reported)?;
-    let list = |names: Vec<&str>| if names.is_empty() { "none".to_owned() } else { names.join(" ") };
+    let list = |names: Vec<&str>| {
+        if names.is_empty() {
+            "none".to_owned()
+        } else {
+            names.join(" ")
+        }
+    };
     let expiry = |seconds: i64| match seconds {
         ..=0 => "has expired".to_owned(),
         1..120 => "is about to expire".to_owned(),
@@ -100,18 +125,38 @@ async fn status(keeper: &Arc<Keeper>) -> Result<(), Failure> {
         _ => format!("expires in {} days", seconds / 86_400),
     };
     let lines = [
-        report.authenticated.then(|| "Signed in to Oura.".to_owned()),
-        report.client_id.map(|id| format!("Client ID:       {id}")),
-        report.storage.map(|store| format!("Stored in:       {}", place(store, keeper.vault()))),
         report
-            .scopes_granted
-            .map(|scopes| format!("Scopes granted:  {}", list(scopes.iter().map(String::as_str).collect()))),
-        report.scopes_missing.map(|scopes| format!("Scopes missing:  {}", list(scopes))),
-        report.access_token_expires_in_seconds.map(|seconds| format!("Access token:    {}", expiry(seconds))),
+            .authenticated
+            .then(|| "Signed in to Oura.".to_owned()),
+        report.client_id.map(|id| format!("Client ID:       {id}")),
+        report
+            .storage
+            .map(|store| format!("Stored in:       {}", place(store, keeper.vault()))),
+        report.scopes_granted.map(|scopes| {
+            format!(
+                "Scopes granted:  {}",
+                list(scopes.iter().map(String::as_str).collect())
+            )
+        }),
+        report
+            .scopes_missing
+            .map(|scopes| format!("Scopes missing:  {}", list(scopes))),
+        report
+            .access_token_expires_in_seconds
+            .map(|seconds| format!("Access token:    {}", expiry(seconds))),
         report.next_step,
     ];
-    lines.iter().flatten().chain(&report.notes).map(String::as_str).try_for_each(say)?;
-    if report.authenticated { Ok(()) } else { Err(Failure::Reported) }
+    lines
+        .iter()
+        .flatten()
+        .chain(&report.notes)
+        .map(String::as_str)
+        .try_for_each(say)?;
+    if report.authenticated {
+        Ok(())
+    } else {
+        Err(Failure::Reported)
+    }
 }
 
 fn place(store: Store, vault: &oura_api::Vault) -> String {

@@ -14,7 +14,10 @@ pub struct Grid<'a> {
 impl<'a> Grid<'a> {
     /// Rows that are arrays already. Two columns may have one name.
     pub fn of_rows(columns: &[String], rows: &'a [Vec<Value>]) -> Self {
-        Self { columns: columns.to_vec(), rows: rows.iter().map(|row| row.iter().collect()).collect() }
+        Self {
+            columns: columns.to_vec(),
+            rows: rows.iter().map(|row| row.iter().collect()).collect(),
+        }
     }
 
     pub fn new(records: &'a [Value]) -> Self {
@@ -27,24 +30,40 @@ impl<'a> Grid<'a> {
         let places: HashMap<&str, usize> = columns.iter().map(String::as_str).zip(0..).collect();
         let row = |record: &'a Value| {
             let mut row = vec![&Value::Null; columns.len()];
-            spread("", record, &mut |name, value| places.get(&*name).into_iter().for_each(|place| row[*place] = value));
+            spread("", record, &mut |name, value| {
+                places
+                    .get(&*name)
+                    .into_iter()
+                    .for_each(|place| row[*place] = value)
+            });
             row
         };
-        Self { rows: records.iter().map(row).collect(), columns }
+        Self {
+            rows: records.iter().map(row).collect(),
+            columns,
+        }
     }
 }
 
-/// The columns that records have, in the order in which they first appear, and whether each ever has a value.
+/// The columns that records have, in the order in which they first appear, and whether each ever
+/// has a value.
 #[derive(Default)]
 pub struct Columns {
     seen: Map<String, Value>,
-    /// The series that were left out. Where one was null it is still there, and would read as "not measured".
+    /// The series that were left out. Where one was null it is still there, and would read as "not
+    /// measured".
     omitted: HashSet<String>,
 }
 
 impl Columns {
     pub fn learn(&mut self, record: &Value) {
-        self.omitted.extend(record[OMITTED_SERIES].as_array().into_iter().flatten().map(text));
+        self.omitted.extend(
+            record[OMITTED_SERIES]
+                .as_array()
+                .into_iter()
+                .flatten()
+                .map(text),
+        );
         spread("", record, &mut |name, value| {
             let is_filled = self.seen.entry(name).or_insert(false.into());
             *is_filled = (*is_filled == true || !value.is_null()).into();
@@ -52,13 +71,20 @@ impl Columns {
     }
 
     pub fn names(&self) -> Vec<String> {
-        // An object that is null in one record would otherwise be an empty column beside its own fields.
+        // An object that is null in one record would otherwise be an empty column beside its own
+        // fields.
         let is_parent = |name: &str| {
-            self.seen.keys().any(|other| other.strip_prefix(name).is_some_and(|rest| rest.starts_with('.')))
+            self.seen.keys().any(|other| {
+                other
+                    .strip_prefix(name)
+                    .is_some_and(|rest| rest.starts_with('.'))
+            })
         };
         self.seen
             .iter()
-            .filter(|(name, is_filled)| **is_filled == true || !(is_parent(name) || self.omitted.contains(*name)))
+            .filter(|(name, is_filled)| {
+                **is_filled == true || !(is_parent(name) || self.omitted.contains(*name))
+            })
             .map(|(name, _)| name.clone())
             .collect()
     }

@@ -1,11 +1,14 @@
-//! An insight for a person or a spreadsheet: the summary, a table, any other figures, and the notes.
+//! An insight for a person or a spreadsheet: the summary, a table, any other figures, and the
+//! notes.
 
 use std::ops::ControlFlow;
 
 use oura_analysis::Metric;
 use oura_analysis::metric::Kind;
 use oura_source::journal::PREFIX;
-use oura_tools::reply::{Block, Body, Finding, Findings, Insight, Records, Table, fields_of, number};
+use oura_tools::reply::{
+    Block, Body, Finding, Findings, Insight, Records, Table, fields_of, number,
+};
 use oura_tools::text::wording::{cell, tag_words};
 use serde_json::{Map, Value};
 
@@ -23,12 +26,18 @@ pub fn print_csv(insight: &Insight) -> Result<(), Failure> {
         Body::Table(rows) => with_grid(rows, spreadsheet::csv),
         Body::Figures(Records { rows }) => of_records(rows),
         Body::Findings(Findings { parts, .. }) if !parts.is_empty() => of_records(parts),
-        Body::Findings(Findings { findings, repeats_figures, .. }) => {
+        Body::Findings(Findings {
+            findings,
+            repeats_figures,
+            ..
+        }) => {
             let mut records: Vec<Record> = findings.iter().map(flat).collect();
             if *repeats_figures {
                 let mut repeated = arguments(insight, &["date"]);
                 repeated.extend(figures(insight));
-                records.iter_mut().for_each(|record| record.extend(repeated.clone()));
+                records
+                    .iter_mut()
+                    .for_each(|record| record.extend(repeated.clone()));
             }
             of_records(&records)
         }
@@ -37,13 +46,23 @@ pub fn print_csv(insight: &Insight) -> Result<(), Failure> {
 }
 
 fn of_records(records: &[Record]) -> Vec<u8> {
-    spreadsheet::csv(&Grid::new(&Vec::from_iter(records.iter().cloned().map(Value::from))))
+    spreadsheet::csv(&Grid::new(&Vec::from_iter(
+        records.iter().cloned().map(Value::from),
+    )))
 }
 
 /// A `RowSink`. `print_csv` writes the rows that remain.
-pub fn stream_csv(columns: &[String], rows: &[Vec<Value>], before: usize) -> Result<ControlFlow<()>, String> {
+pub fn stream_csv(
+    columns: &[String],
+    rows: &[Vec<Value>],
+    before: usize,
+) -> Result<ControlFlow<()>, String> {
     let grid = Grid::of_rows(columns, rows);
-    let csv = if before == 0 { spreadsheet::csv(&grid) } else { spreadsheet::rows(&grid) };
+    let csv = if before == 0 {
+        spreadsheet::csv(&grid)
+    } else {
+        spreadsheet::rows(&grid)
+    };
     terminal::try_write(&csv)
 }
 
@@ -60,10 +79,16 @@ pub fn print_table(insight: &Insight) -> Result<(), Failure> {
                 remarks.insert("next_start_date".to_owned(), date.to_string().into());
             }
             // A query's columns are the caller's own, whatever they are called.
-            parts.push(if rows.stats.is_some() { of_metrics(rows) } else { with_grid(rows, table::in_order) });
+            parts.push(if rows.stats.is_some() {
+                of_metrics(rows)
+            } else {
+                with_grid(rows, table::in_order)
+            });
         }
         Body::Findings(Findings { findings, .. }) => {
-            findings.iter().for_each(|finding| add_remarks(finding, &mut remarks));
+            findings
+                .iter()
+                .for_each(|finding| add_remarks(finding, &mut remarks));
             parts.push(of_rows(&Vec::from_iter(findings.iter().map(brief))));
         }
         Body::Figures(_) => {}
@@ -84,10 +109,17 @@ pub fn print_table(insight: &Insight) -> Result<(), Failure> {
 
 /// Every column that has a value in any row. The rows have the same headings.
 fn of_rows(rows: &[Vec<(String, Value)>]) -> String {
-    let Some(first) = rows.first() else { return String::new() };
-    let filled = Vec::from_iter((0..first.len()).filter(|place| rows.iter().any(|row| !row[*place].1.is_null())));
+    let Some(first) = rows.first() else {
+        return String::new();
+    };
+    let filled = Vec::from_iter(
+        (0..first.len()).filter(|place| rows.iter().any(|row| !row[*place].1.is_null())),
+    );
     let columns = filled.iter().map(|place| first[*place].0.clone()).collect();
-    let rows = rows.iter().map(|row| filled.iter().map(|place| &row[*place].1).collect()).collect();
+    let rows = rows
+        .iter()
+        .map(|row| filled.iter().map(|place| &row[*place].1).collect())
+        .collect();
     table::whole(&Grid { columns, rows })
 }
 
@@ -97,22 +129,36 @@ fn of_metrics(table: &Table) -> String {
     let mut columns = table.columns.clone();
     let mut rows = table.rows.clone();
     for (place, metric) in (1..).zip(&metrics) {
-        let Some(metric) = metric.filter(|metric| matches!(metric.kind, Kind::TimeOfDay | Kind::Minutes)) else {
+        let Some(metric) =
+            metric.filter(|metric| matches!(metric.kind, Kind::TimeOfDay | Kind::Minutes))
+        else {
             continue;
         };
-        columns[place] = metric.name.trim_end_matches("_min").trim_end_matches("_h").to_owned();
-        rows.iter_mut().for_each(|row| row[place] = cell(metric, row[place].as_f64()));
+        columns[place] = metric
+            .name
+            .trim_end_matches("_min")
+            .trim_end_matches("_h")
+            .to_owned();
+        rows.iter_mut()
+            .for_each(|row| row[place] = cell(metric, row[place].as_f64()));
     }
     if let Some(counts) = &table.counts {
-        columns.extend(Vec::from_iter(columns.iter().skip(1).map(|name| format!("counts_{name}"))));
-        rows.iter_mut().zip(counts).for_each(|(row, counts)| row.extend(counts.iter().copied().map(Value::from)));
+        columns.extend(Vec::from_iter(
+            columns.iter().skip(1).map(|name| format!("counts_{name}")),
+        ));
+        rows.iter_mut()
+            .zip(counts)
+            .for_each(|(row, counts)| row.extend(counts.iter().copied().map(Value::from)));
     }
     table::whole(&Grid::of_rows(&columns, &rows))
 }
 
 /// Those of `names` that the tool takes.
 fn arguments(insight: &Insight, names: &[&str]) -> Record {
-    names.iter().filter_map(|name| Some(((*name).to_owned(), insight.args.get(*name)?.clone()))).collect()
+    names
+        .iter()
+        .filter_map(|name| Some(((*name).to_owned(), insight.args.get(*name)?.clone())))
+        .collect()
 }
 
 fn figures(insight: &Insight) -> Record {
@@ -127,11 +173,19 @@ fn figures(insight: &Insight) -> Record {
 /// Renders a table, with each row of means followed by the counts behind them.
 fn with_grid<T>(table: &Table, render: impl FnOnce(&Grid) -> T) -> T {
     let mut grid = Grid::of_rows(&table.columns, &table.rows);
-    let counts = table.counts.iter().flatten().map(|row| row.iter().copied().map(Value::from).collect());
+    let counts = table
+        .counts
+        .iter()
+        .flatten()
+        .map(|row| row.iter().copied().map(Value::from).collect());
     let counts: Vec<Vec<Value>> = counts.collect();
     if table.counts.is_some() {
-        grid.columns.extend(table.columns.iter().skip(1).map(|name| format!("n_{name}")));
-        grid.rows.iter_mut().zip(&counts).for_each(|(row, counts)| row.extend(counts));
+        grid.columns
+            .extend(table.columns.iter().skip(1).map(|name| format!("n_{name}")));
+        grid.rows
+            .iter_mut()
+            .zip(&counts)
+            .for_each(|(row, counts)| row.extend(counts));
     }
     render(&grid)
 }
@@ -180,14 +234,33 @@ fn brief(finding: &Finding) -> Vec<(String, Value)> {
         None => ("metric", finding.metric.into()),
     }];
     cells.extend(finding.in_terminal.cells.iter().cloned());
-    cells.push(("verdict", if finding.borderline { "borderline" } else { finding.verdict }.into()));
+    cells.push((
+        "verdict",
+        if finding.borderline {
+            "borderline"
+        } else {
+            finding.verdict
+        }
+        .into(),
+    ));
     cells.push(("estimate", size(&finding.estimate)));
     cells.extend(bounds(finding).map(|(name, bound)| (name, size(&bound))));
-    cells.push(("unit", if finding.is_of_clock { "min" } else { finding.unit }.into()));
+    cells.push((
+        "unit",
+        if finding.is_of_clock {
+            "min"
+        } else {
+            finding.unit
+        }
+        .into(),
+    ));
     cells.push(("per", finding.per.clone().into()));
     cells.push(("n", finding.n.into()));
     cells.push(("detectable", finding.detectable.as_ref().map(size).into()));
-    cells.into_iter().map(|(heading, cell)| (heading.to_owned(), cell)).collect()
+    cells
+        .into_iter()
+        .map(|(heading, cell)| (heading.to_owned(), cell))
+        .collect()
 }
 
 fn add_remarks(finding: &Finding, remarks: &mut Record) {

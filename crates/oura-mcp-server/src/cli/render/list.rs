@@ -30,7 +30,11 @@ impl WholeList {
     }
 
     fn of(records: Records) -> Self {
-        Self { records, notes: Vec::new(), unavailable: Vec::new() }
+        Self {
+            records,
+            notes: Vec::new(),
+            unavailable: Vec::new(),
+        }
     }
 
     pub fn add(&mut self, mut reply: ListReply) {
@@ -39,7 +43,12 @@ impl WholeList {
                 self.notes.push(note.clone());
             }
         }
-        for (route, reason) in reply.fields.unavailable.into_iter().flat_map(|routes| routes.0) {
+        for (route, reason) in reply
+            .fields
+            .unavailable
+            .into_iter()
+            .flat_map(|routes| routes.0)
+        {
             if !self.unavailable.iter().any(|(known, _)| *known == route) {
                 self.unavailable.push((route, reason));
             }
@@ -54,7 +63,10 @@ impl WholeList {
     }
 
     pub fn print(self) -> Result<(), Failure> {
-        let unavailable = self.unavailable.iter().map(|(route, reason)| format!("{route} is unavailable. {reason}"));
+        let unavailable = self
+            .unavailable
+            .iter()
+            .map(|(route, reason)| format!("{route} is unavailable. {reason}"));
         let mut remarks = self.notes.into_iter().chain(unavailable);
         match self.records {
             Records::Table(columns, records) => {

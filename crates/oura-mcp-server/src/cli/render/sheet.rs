@@ -1,5 +1,6 @@
-//! The records of any number of replies as one CSV. The header must know every column, so they wait in memory, as
-//! compressed lines of JSON. A million parsed records would take gigabytes, and API data may not go to a file.
+//! The records of any number of replies as one CSV. The header must know every column, so they wait
+//! in memory, as compressed lines of JSON. A million parsed records would take gigabytes, and API
+//! data may not go to a file.
 
 use std::io::{BufRead, BufReader, Write};
 
@@ -21,7 +22,10 @@ pub struct Sheet {
 
 impl Sheet {
     pub fn new() -> Self {
-        Self { columns: Columns::default(), lines: DeflateEncoder::new(Vec::new(), Compression::fast()) }
+        Self {
+            columns: Columns::default(),
+            lines: DeflateEncoder::new(Vec::new(), Compression::fast()),
+        }
     }
 
     pub fn add(&mut self, records: &[Value]) {
@@ -36,15 +40,24 @@ impl Sheet {
 
     pub fn print(self) -> Result<(), Failure> {
         let compressed = self.lines.finish().unwrap_or_default();
-        let mut lines = BufReader::new(DeflateDecoder::new(&compressed[..])).lines().map_while(Result::ok).peekable();
+        let mut lines = BufReader::new(DeflateDecoder::new(&compressed[..]))
+            .lines()
+            .map_while(Result::ok)
+            .peekable();
         if lines.peek().is_none() {
             terminal::warn("No records.");
         }
         let names = self.columns.names();
         terminal::write(&spreadsheet::header(&names))?;
         while lines.peek().is_some() {
-            let records = lines.by_ref().take(ROWS_AT_ONCE).map(|line| serde_json::from_str(&line).unwrap_or_default());
-            terminal::write(&spreadsheet::rows(&Grid::with_columns(names.clone(), &Vec::from_iter(records))))?;
+            let records = lines
+                .by_ref()
+                .take(ROWS_AT_ONCE)
+                .map(|line| serde_json::from_str(&line).unwrap_or_default());
+            terminal::write(&spreadsheet::rows(&Grid::with_columns(
+                names.clone(),
+                &Vec::from_iter(records),
+            )))?;
         }
         Ok(())
     }

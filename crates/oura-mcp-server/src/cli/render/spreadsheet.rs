@@ -13,7 +13,10 @@ pub fn csv(grid: &Grid) -> Vec<u8> {
 }
 
 pub fn header(columns: &[String]) -> Vec<u8> {
-    lines((!columns.is_empty()).then(|| columns.iter().map(|name| defuse(name))), QuoteStyle::Necessary)
+    lines(
+        (!columns.is_empty()).then(|| columns.iter().map(|name| defuse(name))),
+        QuoteStyle::Necessary,
+    )
 }
 
 pub fn rows(grid: &Grid) -> Vec<u8> {
@@ -21,28 +24,55 @@ pub fn rows(grid: &Grid) -> Vec<u8> {
         Value::Null | Value::Bool(_) | Value::Number(_) => text(value),
         _ => defuse(&text(value)),
     };
-    // Where the comma marks decimals a line is one cell, and `-1,5+A1` a formula. With quotes in it, it is none.
-    let has_sign =
-        grid.rows.iter().any(|row| row.first().and_then(|first| first.as_f64()).is_some_and(f64::is_sign_negative));
-    let style = if has_sign { QuoteStyle::NonNumeric } else { QuoteStyle::Necessary };
-    lines(grid.rows.iter().filter(|row| !row.is_empty()).map(|row| row.iter().map(cell)), style)
+    // Where the comma marks decimals a line is one cell, and `-1,5+A1` a formula. With quotes in
+    // it, it is none.
+    let has_sign = grid.rows.iter().any(|row| {
+        row.first()
+            .and_then(|first| first.as_f64())
+            .is_some_and(f64::is_sign_negative)
+    });
+    let style = if has_sign {
+        QuoteStyle::NonNumeric
+    } else {
+        QuoteStyle::Necessary
+    };
+    lines(
+        grid.rows
+            .iter()
+            .filter(|row| !row.is_empty())
+            .map(|row| row.iter().map(cell)),
+        style,
+    )
 }
 
-fn lines(rows: impl IntoIterator<Item = impl Iterator<Item = String>>, style: QuoteStyle) -> Vec<u8> {
-    let mut writer = WriterBuilder::new().quote_style(style).from_writer(Vec::new());
+fn lines(
+    rows: impl IntoIterator<Item = impl Iterator<Item = String>>,
+    style: QuoteStyle,
+) -> Vec<u8> {
+    let mut writer = WriterBuilder::new()
+        .quote_style(style)
+        .from_writer(Vec::new());
     // Writing to memory cannot fail, and all rows are of one length.
-    rows.into_iter().for_each(|row| drop(writer.write_record(row)));
+    rows.into_iter()
+        .for_each(|row| drop(writer.write_record(row)));
     writer.into_inner().unwrap_or_default()
 }
 
-/// Puts an apostrophe before a sign that starts a formula: at the start of the cell, and wherever a spreadsheet that
-/// expects another separator would start one. CSV often goes to a terminal too, so its controls are spelt out.
+/// Puts an apostrophe before a sign that starts a formula: at the start of the cell, and wherever a
+/// spreadsheet that expects another separator would start one. CSV often goes to a terminal too, so
+/// its controls are spelt out.
 fn defuse(text: &str) -> String {
     let piece = |piece: &str| {
         let start = piece.trim_start_matches(|each: char| each.is_whitespace() || each == '"');
-        let guard = if start.starts_with(['=', '+', '-', '@']) { "'" } else { "" };
+        let guard = if start.starts_with(['=', '+', '-', '@']) {
+            "'"
+        } else {
+            ""
+        };
         let body = piece.trim_end_matches(['\t', '\r', '\n']);
         format!("{guard}{}{}", inert(body), &piece[body.len()..])
     };
-    text.split_inclusive([';', '\t', '\r', '\n']).map(piece).collect()
+    text.split_inclusive([';', '\t', '\r', '\n'])
+        .map(piece)
+        .collect()
 }

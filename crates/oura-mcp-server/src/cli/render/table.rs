@@ -23,18 +23,35 @@ impl Column {
     fn new(grid: &Grid, place: usize, heading: String, shown: Shown) -> Self {
         let values = || grid.rows.iter().map(|row| row[place]);
         // Lengths of time, such as "7 h 05", line up as numbers do.
-        let is_length = |value: &Value| value.as_str().is_some_and(|text| text.len() < 9 && text.contains(" h "));
-        let numeric = values().all(|value| value.is_number() || value.is_null() || is_length(value));
-        Self { heading, cells: values().map(|value| cell(value, shown)).collect(), numeric }
+        let is_length = |value: &Value| {
+            value
+                .as_str()
+                .is_some_and(|text| text.len() < 9 && text.contains(" h "))
+        };
+        let numeric =
+            values().all(|value| value.is_number() || value.is_null() || is_length(value));
+        Self {
+            heading,
+            cells: values().map(|value| cell(value, shown)).collect(),
+            numeric,
+        }
     }
 
     /// Broken at its underscores, a long name is no wider than its numbers.
     fn named(grid: &Grid, place: usize) -> Self {
-        Self::new(grid, place, inert(&grid.columns[place]).replace(['_', '.'], "\n"), Shown::AsIs)
+        Self::new(
+            grid,
+            place,
+            inert(&grid.columns[place]).replace(['_', '.'], "\n"),
+            Shown::AsIs,
+        )
     }
 
     fn width(&self) -> usize {
-        let lines = self.heading.lines().chain(self.cells.iter().map(String::as_str));
+        let lines = self
+            .heading
+            .lines()
+            .chain(self.cells.iter().map(String::as_str));
         lines.map(UnicodeWidthStr::width).max().unwrap_or(0) + GAP
     }
 }
@@ -43,7 +60,9 @@ fn cell(value: &Value, shown: Shown) -> String {
     let whole = match (shown, value) {
         (Shown::UnlessNight, _) if value.is_null() || value == "long_sleep" => String::new(),
         (_, Value::Null) => "-".to_owned(),
-        (Shown::Duration, Value::Number(seconds)) => hours_and_minutes(seconds.as_f64().unwrap_or_default() / 60.0),
+        (Shown::Duration, Value::Number(seconds)) => {
+            hours_and_minutes(seconds.as_f64().unwrap_or_default() / 60.0)
+        }
         (Shown::Clock, Value::String(time)) => inert(time.get(11..16).unwrap_or(time)),
         _ => inert(&text(value)),
     };
@@ -77,14 +96,24 @@ pub fn rows(picks: &[Pick], grid: &Grid) -> String {
         return "No records.".to_owned();
     }
     let place_of = |name: &str| grid.columns.iter().position(|column| column == name);
-    let picked = picks
-        .iter()
-        .filter_map(|(heading, name, shown)| Some(Column::new(grid, place_of(name)?, (*heading).to_owned(), *shown)));
-    let mut columns: Vec<Column> = picked.filter(|column| column.cells.iter().any(|cell| !cell.is_empty())).collect();
+    let picked = picks.iter().filter_map(|(heading, name, shown)| {
+        Some(Column::new(
+            grid,
+            place_of(name)?,
+            (*heading).to_owned(),
+            *shown,
+        ))
+    });
+    let mut columns: Vec<Column> = picked
+        .filter(|column| column.cells.iter().any(|cell| !cell.is_empty()))
+        .collect();
     if columns.is_empty() {
         let mut places: Vec<usize> = (0..grid.columns.len()).collect();
         places.sort_by_key(|place| importance(&grid.columns[*place], place_of("day").is_some()));
-        columns = places.into_iter().map(|place| Column::named(grid, place)).collect();
+        columns = places
+            .into_iter()
+            .map(|place| Column::named(grid, place))
+            .collect();
     }
     fit(grid, columns)
 }
@@ -93,16 +122,23 @@ pub fn rows(picks: &[Pick], grid: &Grid) -> String {
 pub fn in_order(grid: &Grid) -> String {
     match grid.rows.is_empty() {
         true => String::new(),
-        false => fit(grid, (0..grid.columns.len()).map(|place| Column::named(grid, place)).collect()),
+        false => fit(
+            grid,
+            (0..grid.columns.len())
+                .map(|place| Column::named(grid, place))
+                .collect(),
+        ),
     }
 }
 
-/// The same with every column. Those that do not fit go on in another table, beside the first column again.
+/// The same with every column. Those that do not fit go on in another table, beside the first
+/// column again.
 pub fn whole(grid: &Grid) -> String {
     if grid.rows.is_empty() {
         return String::new();
     }
-    let mut columns = Vec::from_iter((0..grid.columns.len()).map(|place| Column::named(grid, place)));
+    let mut columns =
+        Vec::from_iter((0..grid.columns.len()).map(|place| Column::named(grid, place)));
     let mut tables = Vec::new();
     loop {
         let count = fitting(&columns).max(2).min(columns.len());
@@ -117,14 +153,21 @@ pub fn whole(grid: &Grid) -> String {
 /// How many of `columns` the terminal has room for.
 fn fitting(columns: &[Column]) -> usize {
     let mut room = plain().width().map_or(DEFAULT_WIDTH, usize::from) + GAP;
-    columns.iter().map_while(|column| room.checked_sub(column.width()).map(|left| room = left)).count()
+    columns
+        .iter()
+        .map_while(|column| room.checked_sub(column.width()).map(|left| room = left))
+        .count()
 }
 
 fn of_columns(columns: &[Column], rows: usize) -> String {
     let mut table = plain();
     table.set_header(columns.iter().map(|column| &column.heading));
     table.add_rows((0..rows).map(|row| columns.iter().map(move |column| &column.cells[row])));
-    for (drawn, _) in table.column_iter_mut().zip(columns).filter(|(_, column)| column.numeric) {
+    for (drawn, _) in table
+        .column_iter_mut()
+        .zip(columns)
+        .filter(|(_, column)| column.numeric)
+    {
         drawn.set_cell_alignment(CellAlignment::Right);
     }
     draw(table)
@@ -135,7 +178,9 @@ fn fit(grid: &Grid, mut columns: Vec<Column>) -> String {
     let table = of_columns(&columns, grid.rows.len());
     match grid.columns.len() - columns.len() {
         0 => table,
-        hidden => format!("{table}\n\nColumns not shown: {hidden}. For all, use --format csv or json."),
+        hidden => {
+            format!("{table}\n\nColumns not shown: {hidden}. For all, use --format csv or json.")
+        }
     }
 }
 
@@ -165,19 +210,37 @@ pub fn definitions(grid: &Grid) -> String {
 }
 
 fn in_lines(mut table: Table, grid: &Grid) -> String {
-    let fields = grid.rows.iter().flat_map(|row| grid.columns.iter().zip(row));
-    table.set_content_arrangement(ContentArrangement::Dynamic).add_rows(fields.map(|(name, value)| {
-        let is_series = value.as_array().is_some_and(|items| items.len() > 20);
-        [inert(name), if is_series || value.is_null() { cell(value, Shown::AsIs) } else { inert(&text(value)) }]
-    }));
+    let fields = grid
+        .rows
+        .iter()
+        .flat_map(|row| grid.columns.iter().zip(row));
+    table
+        .set_content_arrangement(ContentArrangement::Dynamic)
+        .add_rows(fields.map(|(name, value)| {
+            let is_series = value.as_array().is_some_and(|items| items.len() > 20);
+            [
+                inert(name),
+                if is_series || value.is_null() {
+                    cell(value, Shown::AsIs)
+                } else {
+                    inert(&text(value))
+                },
+            ]
+        }));
     draw(table)
 }
 
 /// Every column, with long cells wrapped.
 pub fn wrapped(grid: &Grid) -> String {
     let mut table = plain();
-    table.set_content_arrangement(ContentArrangement::Dynamic).set_header(&grid.columns);
-    table.add_rows(grid.rows.iter().map(|row| row.iter().map(|value| inert(&text(value)))));
+    table
+        .set_content_arrangement(ContentArrangement::Dynamic)
+        .set_header(&grid.columns);
+    table.add_rows(
+        grid.rows
+            .iter()
+            .map(|row| row.iter().map(|value| inert(&text(value)))),
+    );
     draw(table)
 }
 
@@ -185,6 +248,8 @@ pub fn wrapped(grid: &Grid) -> String {
 pub fn prose(paragraphs: &[String]) -> String {
     let mut table = plain();
     table.set_width(table.width().unwrap_or(DEFAULT_WIDTH as u16));
-    table.set_content_arrangement(ContentArrangement::Dynamic).add_rows(paragraphs.iter().map(|text| [inert(text)]));
+    table
+        .set_content_arrangement(ContentArrangement::Dynamic)
+        .add_rows(paragraphs.iter().map(|text| [inert(text)]));
     draw(table)
 }

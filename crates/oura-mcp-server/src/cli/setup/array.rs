@@ -1,4 +1,5 @@
-//! Gives an array new items without losing the comments among the old ones. JSON and TOML spell arrays alike.
+//! Gives an array new items without losing the comments among the old ones. JSON and TOML spell
+//! arrays alike.
 
 use serde_json::Value;
 
@@ -12,16 +13,27 @@ pub(super) enum Piece {
     Between(String),
 }
 
-/// The text of an array of `items`, in which those that were there keep their place. Nothing, if it had no comments.
+/// The text of an array of `items`, in which those that were there keep their place. Nothing, if it
+/// had no comments.
 pub(super) fn respell(pieces: Vec<Piece>, items: &[Value]) -> Option<String> {
-    pieces.iter().find(|piece| matches!(piece, Piece::Between(text) if !text.trim().is_empty()))?;
+    pieces
+        .iter()
+        .find(|piece| matches!(piece, Piece::Between(text) if !text.trim().is_empty()))?;
     // From the end, since items are only ever added or replaced at the front.
     let (mut unplaced, mut reversed) = (items, Vec::new());
-    let comma = |unplaced: &[Value]| if unplaced.len() < items.len() { "," } else { "" };
+    let comma = |unplaced: &[Value]| {
+        if unplaced.len() < items.len() {
+            ","
+        } else {
+            ""
+        }
+    };
     for piece in pieces.into_iter().rev() {
         match (piece, unplaced.split_last()) {
             (Piece::Between(text), _) => reversed.push(text),
-            (Piece::Item { text, value }, Some((last, rest))) if last.as_str() == value.as_deref() => {
+            (Piece::Item { text, value }, Some((last, rest)))
+                if last.as_str() == value.as_deref() =>
+            {
                 reversed.push(format!("{text}{}", comma(unplaced)));
                 unplaced = rest;
             }
@@ -29,6 +41,14 @@ pub(super) fn respell(pieces: Vec<Piece>, items: &[Value]) -> Option<String> {
         }
     }
     let added: Vec<String> = unplaced.iter().map(Value::to_string).collect();
-    let comma = if added.is_empty() { "" } else { comma(unplaced) };
-    Some(format!("[{}{comma}{}]", added.join(", "), reversed.into_iter().rev().collect::<String>()))
+    let comma = if added.is_empty() {
+        ""
+    } else {
+        comma(unplaced)
+    };
+    Some(format!(
+        "[{}{comma}{}]",
+        added.join(", "),
+        reversed.into_iter().rev().collect::<String>()
+    ))
 }

@@ -32,7 +32,11 @@ impl Client {
     }
 
     pub fn syntax(self) -> Syntax {
-        if self == Self::Codex { Syntax::Toml } else { Syntax::Json }
+        if self == Self::Codex {
+            Syntax::Toml
+        } else {
+            Syntax::Json
+        }
     }
 
     /// The top-level key under which servers are listed by name.
@@ -61,16 +65,28 @@ impl Client {
             Self::ClaudeDesktop => claude_desktop_folder(&home?).join("claude_desktop_config.json"),
             Self::ClaudeCode => moved("CLAUDE_CONFIG_DIR").or(home)?.join(".claude.json"),
             Self::Cursor => home?.join(".cursor").join("mcp.json"),
-            Self::VsCode => application_settings(&home?).join("Code").join("User").join("mcp.json"),
-            Self::Codex => moved("CODEX_HOME").or_else(|| Some(home?.join(".codex")))?.join("config.toml"),
-            Self::Gemini => moved("GEMINI_CLI_HOME").or(home)?.join(".gemini").join("settings.json"),
+            Self::VsCode => application_settings(&home?)
+                .join("Code")
+                .join("User")
+                .join("mcp.json"),
+            Self::Codex => moved("CODEX_HOME")
+                .or_else(|| Some(home?.join(".codex")))?
+                .join("config.toml"),
+            Self::Gemini => moved("GEMINI_CLI_HOME")
+                .or(home)?
+                .join(".gemini")
+                .join("settings.json"),
         })
     }
 }
 
 /// Where desktop applications keep their settings.
 fn application_settings(home: &Path) -> PathBuf {
-    let folder = |name| variable(name).map(PathBuf::from).filter(|folder| folder.is_absolute());
+    let folder = |name| {
+        variable(name)
+            .map(PathBuf::from)
+            .filter(|folder| folder.is_absolute())
+    };
     if cfg!(target_os = "macos") {
         home.join("Library").join("Application Support")
     } else if cfg!(windows) {
@@ -80,13 +96,26 @@ fn application_settings(home: &Path) -> PathBuf {
     }
 }
 
-/// Windows gives an application from an MSIX package a private copy of `APPDATA`, and that copy is the one it reads.
+/// Windows gives an application from an MSIX package a private copy of `APPDATA`, and that copy is
+/// the one it reads.
 fn claude_desktop_folder(home: &Path) -> PathBuf {
-    let packages = variable("LOCALAPPDATA").filter(|_| cfg!(windows)).map(|local| Path::new(&local).join("Packages"));
-    let packages = packages.and_then(|folder| folder.read_dir().ok()).into_iter().flatten().flatten();
+    let packages = variable("LOCALAPPDATA")
+        .filter(|_| cfg!(windows))
+        .map(|local| Path::new(&local).join("Packages"));
+    let packages = packages
+        .and_then(|folder| folder.read_dir().ok())
+        .into_iter()
+        .flatten()
+        .flatten();
     packages
         .filter(|package| package.file_name().to_string_lossy().starts_with("Claude_"))
-        .map(|package| package.path().join("LocalCache").join("Roaming").join("Claude"))
+        .map(|package| {
+            package
+                .path()
+                .join("LocalCache")
+                .join("Roaming")
+                .join("Claude")
+        })
         .find(|folder| folder.is_dir())
         .unwrap_or_else(|| application_settings(home).join("Claude"))
 }

@@ -22,22 +22,38 @@ const DIALECT: ParseOptions = ParseOptions {
 };
 
 pub(super) fn read(text: &str) -> Result<Value, String> {
-    let root = CstRootNode::parse(text, &DIALECT).map_err(|error| format!("it cannot be read as JSON ({error})"))?;
+    let root = CstRootNode::parse(text, &DIALECT)
+        .map_err(|error| format!("it cannot be read as JSON ({error})"))?;
     match root.value() {
         None => Ok(json!({})),
-        Some(value) => value.to_serde_value().filter(Value::is_object).ok_or("it is not a JSON object".to_owned()),
+        Some(value) => value
+            .to_serde_value()
+            .filter(Value::is_object)
+            .ok_or("it is not a JSON object".to_owned()),
     }
 }
 
 /// The line of the first comment, trailing comma or other thing that plain JSON lacks.
 pub(super) fn first_extension(text: &str) -> Option<usize> {
-    serde_json::from_str::<serde::de::IgnoredAny>(text).err().filter(|error| !error.is_eof()).map(|error| error.line())
+    serde_json::from_str::<serde::de::IgnoredAny>(text)
+        .err()
+        .filter(|error| !error.is_eof())
+        .map(|error| error.line())
 }
 
 pub(super) fn edit(text: &str, changes: &[Change]) -> Option<String> {
     let root = CstRootNode::parse(text, &DIALECT).ok()?;
-    for Change { parents, key, value } in changes {
-        let object = parents.iter().fold(root.object_value_or_set(), |object, key| object.object_value_or_set(key));
+    for Change {
+        parents,
+        key,
+        value,
+    } in changes
+    {
+        let object = parents
+            .iter()
+            .fold(root.object_value_or_set(), |object, key| {
+                object.object_value_or_set(key)
+            });
         match object.get(key) {
             Some(property) => set(&property, value)?,
             None => drop(object.append(key, input(value))),
@@ -51,12 +67,24 @@ fn set(property: &CstObjectProp, value: &Value) -> Option<()> {
         true => Piece::Between(node.to_string()),
         false => Piece::Item {
             text: node.to_string(),
-            value: node.as_string_lit().and_then(|item| item.decoded_value().ok()),
+            value: node
+                .as_string_lit()
+                .and_then(|item| item.decoded_value().ok()),
         },
     };
-    let commented = property.array_value().zip(value.as_array()).and_then(|(old, items)| {
-        array::respell(old.children().into_iter().filter(|node| !node.is_token()).map(piece).collect(), items)
-    });
+    let commented = property
+        .array_value()
+        .zip(value.as_array())
+        .and_then(|(old, items)| {
+            array::respell(
+                old.children()
+                    .into_iter()
+                    .filter(|node| !node.is_token())
+                    .map(piece)
+                    .collect(),
+                items,
+            )
+        });
     match commented {
         // The tree takes text as it stands only in the place of a string.
         Some(text) => {
@@ -75,8 +103,11 @@ fn input(value: &Value) -> CstInputValue {
         Value::Number(number) => CstInputValue::Number(number.to_string()),
         Value::String(text) => CstInputValue::String(text.clone()),
         Value::Array(items) => CstInputValue::Array(items.iter().map(input).collect()),
-        Value::Object(fields) => {
-            CstInputValue::Object(fields.iter().map(|(key, value)| (key.clone(), input(value))).collect())
-        }
+        Value::Object(fields) => CstInputValue::Object(
+            fields
+                .iter()
+                .map(|(key, value)| (key.clone(), input(value)))
+                .collect(),
+        ),
     }
 }

@@ -1,4 +1,5 @@
-//! The `setup` command: add this server to an MCP client's configuration, and leave all else in it alone.
+//! The `setup` command: add this server to an MCP client's configuration, and leave all else in it
+//! alone.
 
 mod array;
 mod change;
@@ -49,52 +50,105 @@ pub(super) struct Options {
 
 /// Clients put the name in front of each tool's, where models accept only these characters.
 fn plain_name(name: &str) -> Result<String, &'static str> {
-    let plain = !name.is_empty() && name.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"-_".contains(&byte));
-    plain.then(|| name.to_owned()).ok_or("use only letters, digits, - and _")
+    let plain = !name.is_empty()
+        && name
+            .bytes()
+            .all(|byte| byte.is_ascii_alphanumeric() || b"-_".contains(&byte));
+    plain
+        .then(|| name.to_owned())
+        .ok_or("use only letters, digits, - and _")
 }
 
 /// `leading` are the flags that stood before the word `setup`.
 pub(super) fn run(options: Options, leading: DataFlags) -> Result<(), Failure> {
-    let Options { client, print, config, name, replace, data } = options;
+    let Options {
+        client,
+        print,
+        config,
+        name,
+        replace,
+        data,
+    } = options;
     let data = data.or(leading);
     // A setting with which the server would not start is refused now, where it can be seen.
     let source = data.resolve()?.source.kind();
     let entry = Entry::new(client, &data)?;
     let alone = entry.changes(name.as_deref().unwrap_or(DEFAULT_NAME), &Value::Null);
-    let snippet = client.syntax().edit("", json!({}), &alone).map_err(Failure::Failed)?;
-    let path = config.and_then(|path| std::path::absolute(path).ok()).or_else(|| client.file());
+    let snippet = client
+        .syntax()
+        .edit("", json!({}), &alone)
+        .map_err(Failure::Failed)?;
+    let path = config
+        .and_then(|path| std::path::absolute(path).ok())
+        .or_else(|| client.file());
     if print {
-        path.inspect(|path| warn(&format!("For {}, merge this into {}:", client.title(), path.display())));
+        path.inspect(|path| {
+            warn(&format!(
+                "For {}, merge this into {}:",
+                client.title(),
+                path.display()
+            ))
+        });
         return say(snippet.trim());
     }
-    let path =
-        path.ok_or_else(|| Failure::Failed("There is no home folder. Name the file with --config.".to_owned()))?;
-    let (Plan { name, changes, updates, remarks }, backup) = match install(&entry, &path, name.as_deref(), replace) {
+    let path = path.ok_or_else(|| {
+        Failure::Failed("There is no home folder. Name the file with --config.".to_owned())
+    })?;
+    let (
+        Plan {
+            name,
+            changes,
+            updates,
+            remarks,
+        },
+        backup,
+    ) = match install(&entry, &path, name.as_deref(), replace) {
         Ok(installed) => installed,
         Err(reason) => {
-            warn(&format!("error: {} was not changed, because {reason}.", path.display()));
+            warn(&format!(
+                "error: {} was not changed, because {reason}.",
+                path.display()
+            ));
             warn("To add the server by hand, merge this into it:");
             return say(snippet.trim()).and(Err(Failure::Reported));
         }
     };
     let (path, variables) = (path.display(), entry.variables().join(", "));
     let lines = if changes.is_empty() {
-        vec![Some(format!("`{name}` is already set up in {path}. Nothing was changed."))]
+        vec![Some(format!(
+            "`{name}` is already set up in {path}. Nothing was changed."
+        ))]
     } else {
         vec![
-            Some(if updates { format!("Updated `{name}` in {path}") } else { format!("Added `{name}` to {path}") }),
+            Some(if updates {
+                format!("Updated `{name}` in {path}")
+            } else {
+                format!("Added `{name}` to {path}")
+            }),
             backup.map(|backup| format!("The file as it was: {}", backup.display())),
-            (!variables.is_empty()).then(|| format!("It passes on these settings of your shell: {variables}.")),
+            (!variables.is_empty())
+                .then(|| format!("It passes on these settings of your shell: {variables}.")),
             Some(how_to_load(client)),
             Some(match source {
-                SourceKind::Api => format!("If you have not signed in yet, run `{Login}`, or import an export."),
-                SourceKind::Export => format!("If you have not imported your export yet, run `{IMPORT}`."),
-                other => format!("It serves the {0}. For your own data, run this again without the {0}.", other.name()),
+                SourceKind::Api => {
+                    format!("If you have not signed in yet, run `{Login}`, or import an export.")
+                }
+                SourceKind::Export => {
+                    format!("If you have not imported your export yet, run `{IMPORT}`.")
+                }
+                other => format!(
+                    "It serves the {0}. For your own data, run this again without the {0}.",
+                    other.name()
+                ),
             }),
         ]
     };
     let remarks = remarks.iter().map(|remark| format!("Note: {remark}"));
-    lines.into_iter().flatten().chain(remarks).try_for_each(|line| say(&line))
+    lines
+        .into_iter()
+        .flatten()
+        .chain(remarks)
+        .try_for_each(|line| say(&line))
 }
 
 fn how_to_load(client: Client) -> String {
@@ -109,7 +163,12 @@ fn how_to_load(client: Client) -> String {
 }
 
 /// Gives the plan that it carried out, and the backup if one was needed.
-fn install(entry: &Entry, path: &Path, name: Option<&str>, replace: bool) -> Result<(Plan, Option<PathBuf>), String> {
+fn install(
+    entry: &Entry,
+    path: &Path,
+    name: Option<&str>,
+    replace: bool,
+) -> Result<(Plan, Option<PathBuf>), String> {
     let (client, file) = (entry.client, ConfigFile::read(path)?);
     let configuration = client.syntax().read(&file.text)?;
     let mut plan = Plan::new(entry, &configuration, name, replace)?;
@@ -123,7 +182,11 @@ fn install(entry: &Entry, path: &Path, name: Option<&str>, replace: bool) -> Res
     }
     let backup = match plan.changes.is_empty() {
         true => None,
-        false => file.replace(&client.syntax().edit(&file.text, configuration, &plan.changes)?)?,
+        false => file.replace(&client.syntax().edit(
+            &file.text,
+            configuration,
+            &plan.changes,
+        )?)?,
     };
     Ok((plan, backup))
 }

@@ -24,11 +24,16 @@ impl Syntax {
         }
     }
 
-    /// `text` with the changes, once reading it back has shown those changes and no others. `before` is what
-    /// `read` gave for `text`.
+    /// `text` with the changes, once reading it back has shown those changes and no others.
+    /// `before` is what `read` gave for `text`.
     pub fn edit(self, text: &str, before: Value, changes: &[Change]) -> Result<String, String> {
         let mut expected = before;
-        for Change { parents, key, value } in changes {
+        for Change {
+            parents,
+            key,
+            value,
+        } in changes
+        {
             let mut place = &mut expected;
             for parent in parents {
                 place = &mut place[parent];
@@ -38,7 +43,8 @@ impl Syntax {
             }
             place[key] = value.clone();
         }
-        let (mark, text) = text.split_at(text.len() - text.trim_start_matches(BYTE_ORDER_MARK).len());
+        let (mark, text) =
+            text.split_at(text.len() - text.trim_start_matches(BYTE_ORDER_MARK).len());
         let edited = match self {
             Self::Json => json::edit(text, changes),
             Self::Toml => toml::edit(text, changes),

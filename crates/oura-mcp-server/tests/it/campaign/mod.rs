@@ -1,6 +1,8 @@
-//! Sixteen servers on one session, while Oura fails in every way that the simulator knows and clients come and go.
+//! Sixteen servers on one session, while Oura fails in every way that the simulator knows and
+//! clients come and go.
 //!
-//! The seed fixes each client's questions and actions, and each round's faults. How they interleave is up to the machine.
+//! The seed fixes each client's questions and actions, and each round's faults. How they interleave
+//! is up to the machine.
 
 mod client;
 mod questions;
@@ -26,13 +28,19 @@ const SERVERS: u64 = 16;
 const CALLS: usize = 10;
 
 fn setting(name: &str, default: u64) -> u64 {
-    std::env::var(name).map_or(default, |text| text.parse().unwrap_or_else(|_| panic!("{name} must be a number")))
+    std::env::var(name).map_or(default, |text| {
+        text.parse()
+            .unwrap_or_else(|_| panic!("{name} must be a number"))
+    })
 }
 
 #[test]
 #[ignore = "it takes every core, so `cargo campaign` runs it after the other tests"]
 fn no_session_is_lost_and_no_answer_is_wrong() {
-    let (seed, calls) = (setting("OURA_CAMPAIGN_SEED", 1), setting("OURA_CAMPAIGN_CALLS", 600));
+    let (seed, calls) = (
+        setting("OURA_CAMPAIGN_SEED", 1),
+        setting("OURA_CAMPAIGN_CALLS", 600),
+    );
     let rig = Rig::in_zone("America/New_York").with_both_token_endpoints();
     let dice = &mut Pcg64::seed_from_u64(seed);
     let questions = questions::ask_in_calm(&rig, dice, calls / 50);
@@ -68,18 +76,25 @@ fn play(rig: &Rig, weather: &Weather, questions: &[Question], tally: &Tally, dic
     std::thread::scope(|scope| {
         let storm = fork();
         scope.spawn(move || weather.rage(rig, storm, is_over));
-        let play = |dice| scope.spawn(move || Client::new(rig, weather, questions, tally, dice).play(CALLS));
+        let play = |dice| {
+            scope.spawn(move || Client::new(rig, weather, questions, tally, dice).play(CALLS))
+        };
         let clients: Vec<_> = (0..SERVERS).map(|_| fork()).map(play).collect();
-        let failures = clients.into_iter().filter_map(|client| client.join().err()).count();
+        let failures = clients
+            .into_iter()
+            .filter_map(|client| client.join().err())
+            .count();
         is_over.store(true, Ordering::Relaxed);
         assert_eq!(failures, 0, "clients failed");
     });
 }
 
-/// Whether the stored tokens work, and can be renewed. If they cannot, the next call and the status must both say so.
+/// Whether the stored tokens work, and can be renewed. If they cannot, the next call and the status
+/// must both say so.
 fn is_alive(rig: &Rig, weather: &Weather, status_first: bool) -> bool {
     let started = Instant::now();
-    // A `Retry-After` or a futile refresh is heeded for a few seconds more. Deadly weather has neither.
+    // A `Retry-After` or a futile refresh is heeded for a few seconds more. Deadly weather has
+    // neither.
     let may_wait = || !weather.is_deadly() && started.elapsed() < Duration::from_secs(60);
     let call = |server: &mut Server| loop {
         let id = server.begin("get_personal_info", json!({}));
@@ -90,17 +105,28 @@ fn is_alive(rig: &Rig, weather: &Weather, status_first: bool) -> bool {
             outcome => return outcome,
         }
     };
-    let (mut server, status) = (rig.server(), || rig.server().call("check_auth_status", json!({})));
+    let (mut server, status) = (rig.server(), || {
+        rig.server().call("check_auth_status", json!({}))
+    });
     let before = status_first.then(status);
     let outcome = call(&mut server);
     let status = before.unwrap_or_else(status);
     if let Err(error) = &outcome {
-        assert_says(error, &["no longer accepts the stored sign-in", "oura-mcp-server login"]);
+        assert_says(
+            error,
+            &[
+                "no longer accepts the stored sign-in",
+                "oura-mcp-server login",
+            ],
+        );
         assert_eq!(status["authenticated"], false, "{status}");
         assert_says(&status["next_step"].to_string(), &["oura-mcp-server login"]);
         return false;
     }
-    assert!(status["authenticated"] == true || status["next_step"].to_string().contains("401"), "{status}");
+    assert!(
+        status["authenticated"] == true || status["next_step"].to_string().contains("401"),
+        "{status}"
+    );
     rig.sim.expire_access_tokens();
     call(&mut server).expect("the session seemed alive, but cannot be renewed");
     true

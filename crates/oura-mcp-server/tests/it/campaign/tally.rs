@@ -29,7 +29,14 @@ impl Tally {
 
 impl fmt::Display for Tally {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        self.counts.lock().iter().try_for_each(|(what, count)| writeln!(formatter, "{count:6} {what}"))?;
-        writeln!(formatter, "{:6.1} seconds, the longest wait for a reply", self.slowest.lock().as_secs_f64())
+        self.counts
+            .lock()
+            .iter()
+            .try_for_each(|(what, count)| writeln!(formatter, "{count:6} {what}"))?;
+        writeln!(
+            formatter,
+            "{:6.1} seconds, the longest wait for a reply",
+            self.slowest.lock().as_secs_f64()
+        )
     }
 }

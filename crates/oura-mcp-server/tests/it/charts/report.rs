@@ -14,18 +14,44 @@ fn report(rig: &Rig, flags: &[&str]) -> (Ended, String) {
     assert_eq!(ended.status, Some(0), "{ended:?}");
     let page = std::fs::read_to_string(rig.home().join("report.html")).unwrap();
     for svg in page.split("<svg").skip(1) {
-        assert_tidy(&format!("<svg{}</svg>", svg.split("</svg>").next().unwrap()));
+        assert_tidy(&format!(
+            "<svg{}</svg>",
+            svg.split("</svg>").next().unwrap()
+        ));
     }
-    assert!(!page.contains("<script") && !page.replace("http://www.w3.org/2000/svg", "").contains("://"));
+    assert!(
+        !page.contains("<script")
+            && !page
+                .replace("http://www.w3.org/2000/svg", "")
+                .contains("://")
+    );
     // With dates as the tools write them.
     let date = |part: &str| {
-        part.split_once("</time>").map_or(part.to_owned(), |(time, rest)| format!("{}{rest}", &time[..10]))
+        part.split_once("</time>")
+            .map_or(part.to_owned(), |(time, rest)| {
+                format!("{}{rest}", &time[..10])
+            })
     };
-    (ended, page.split("<time datetime=\"").map(date).collect::<String>().replace("&quot;", "\""))
+    (
+        ended,
+        page.split("<time datetime=\"")
+            .map(date)
+            .collect::<String>()
+            .replace("&quot;", "\""),
+    )
 }
 
 fn page_up_to(rig: &Rig, last: i64) -> String {
-    report(rig, &["--start-date", &day(0).to_string(), "--end-date", &day(last).to_string()]).1
+    report(
+        rig,
+        &[
+            "--start-date",
+            &day(0).to_string(),
+            "--end-date",
+            &day(last).to_string(),
+        ],
+    )
+    .1
 }
 
 fn summary(reply: &Value) -> &str {
@@ -35,10 +61,20 @@ fn summary(reply: &Value) -> &str {
 #[test]
 fn the_page_has_every_section_and_says_what_the_tools_say() {
     let rig = Rig::in_zone("Europe/Helsinki");
-    let (ended, page) = report(&rig, &["--start-date", "2025-06-01", "--end-date", "2026-05-31"]);
-    assert_says(&ended.stdout, &["Wrote report.html: 2025-06-01 to 2026-05-31, with a main sleep on"]);
+    let (ended, page) = report(
+        &rig,
+        &["--start-date", "2025-06-01", "--end-date", "2026-05-31"],
+    );
+    assert_says(
+        &ended.stdout,
+        &["Wrote report.html: 2025-06-01 to 2026-05-31, with a main sleep on"],
+    );
     assert_says(&ended.stderr, &["terms restrict storing"]);
-    let sections: Vec<&str> = page.split("<h2>").skip(1).map(|rest| rest.split('<').next().unwrap()).collect();
+    let sections: Vec<&str> = page
+        .split("<h2>")
+        .skip(1)
+        .map(|rest| rest.split('<').next().unwrap())
+        .collect();
     assert_eq!(
         sections,
         [
@@ -55,19 +91,46 @@ fn the_page_has_every_section_and_says_what_the_tools_say() {
 
     let range = json!({"start_date": "2025-06-01", "end_date": "2026-05-31"});
     let ask = |tool: &str, arguments: Value| rig.call(tool, with(range.clone(), arguments));
-    let metrics = "total_sleep,efficiency,sleep_score,hrv,lowest_hr,readiness,temperature,breaths,spo2,steps";
-    let (trend, pattern) = (ask("analyze_trend", json!({"metrics": metrics})), ask("analyze_sleep_pattern", json!({})));
+    let metrics =
+        "total_sleep,efficiency,sleep_score,hrv,lowest_hr,readiness,temperature,breaths,spo2,steps";
+    let (trend, pattern) = (
+        ask("analyze_trend", json!({"metrics": metrics})),
+        ask("analyze_sleep_pattern", json!({})),
+    );
     let effect = ask("analyze_effect", json!({"factor": "alcohol"}));
     let hrv = &effect["findings"][2];
     let interval = format!("{} to {} ms", hrv["interval"][0], hrv["interval"][1]).replace('-', "−");
     let present = format!("recorded on {} of 365 nights", pattern["nights_present"]);
-    let (review, episodes) = (ask("review_period", json!({})), ask("find_episodes", json!({})));
-    assert_says(&page, &[summary(&episodes), &summary(&review)[summary(&review).find("Against").unwrap()..]]);
-    assert!(!page.contains("0.000"));
-    assert_says(&page, &[summary(&trend), summary(&pattern), summary(&effect), &interval, &present]);
+    let (review, episodes) = (
+        ask("review_period", json!({})),
+        ask("find_episodes", json!({})),
+    );
     assert_says(
         &page,
-        &["A new ring was set up", "Includes travel", "missing, not zero", "nothing here is a diagnosis"],
+        &[
+            summary(&episodes),
+            &summary(&review)[summary(&review).find("Against").unwrap()..],
+        ],
+    );
+    assert!(!page.contains("0.000"));
+    assert_says(
+        &page,
+        &[
+            summary(&trend),
+            summary(&pattern),
+            summary(&effect),
+            &interval,
+            &present,
+        ],
+    );
+    assert_says(
+        &page,
+        &[
+            "A new ring was set up",
+            "Includes travel",
+            "missing, not zero",
+            "nothing here is a diagnosis",
+        ],
     );
     assert_only_first_says(&Rig::signed_out().report(&["--demo"]), &page, "Demo");
     for name in ["within_noise", "hrv_ms"] {
@@ -79,20 +142,37 @@ fn the_page_has_every_section_and_says_what_the_tools_say() {
 fn by_default_it_is_the_last_90_days_which_for_an_export_end_with_it() {
     let (rig, today) = Rig::at_noon();
     let (ended, page) = report(&rig, &["--demo"]);
-    assert_says(&ended.stdout, &[&format!("{} to {today}", oura_core::shift(today, -89))]);
-    assert_says(&page, &["(Demo data: an invented wearer)</title>", "DEMO DATA"]);
+    assert_says(
+        &ended.stdout,
+        &[&format!("{} to {today}", oura_core::shift(today, -89))],
+    );
+    assert_says(
+        &page,
+        &["(Demo data: an invented wearer)</title>", "DEMO DATA"],
+    );
     assert_says(
         &report(&rig, &["--demo", "--start-date", "-6d"]).1,
         &["of 7 nights", "Chance cannot be told from a real change"],
     );
 
     let rig = Rig::signed_out();
-    let wearer = oura_sim::Wearer::new(1, jiff::tz::TimeZone::UTC, "2024-03-20T12:00:00Z".parse().unwrap());
-    wearer.since(date(2024, 2, 1)).write_export(&rig.home().join("trends"), oura_sim::ExportFormat::Trends).unwrap();
+    let wearer = oura_sim::Wearer::new(
+        1,
+        jiff::tz::TimeZone::UTC,
+        "2024-03-20T12:00:00Z".parse().unwrap(),
+    );
+    wearer
+        .since(date(2024, 2, 1))
+        .write_export(&rig.home().join("trends"), oura_sim::ExportFormat::Trends)
+        .unwrap();
     rig.import_files(&["trends"]);
     let (ended, page) = report(&rig, &[]);
     assert_says(&ended.stdout, &["2024-02-01 to 2024-03-20"]);
-    assert_only_first_says(&report(&Rig::new(), &["--end-date", "2026-06-14"]).0.stderr, &ended.stderr, "terms");
+    assert_only_first_says(
+        &report(&Rig::new(), &["--end-date", "2026-06-14"]).0.stderr,
+        &ended.stderr,
+        "terms",
+    );
     assert_says(
         &page,
         &[
@@ -108,15 +188,28 @@ fn by_default_it_is_the_last_90_days_which_for_an_export_end_with_it() {
 #[test]
 fn a_tag_stays_text_and_one_without_an_effect_is_not_called_clear() {
     let rig = tagged(&[]);
-    let every = |step: usize, name| (0..70).step_by(step).map(move |index| tag(index, 20.0, name));
-    rig.sim.serve("enhanced_tag", every(5, MARKUP).chain(every(3, "tea\u{202e}")).collect());
+    let every = |step: usize, name| {
+        (0..70)
+            .step_by(step)
+            .map(move |index| tag(index, 20.0, name))
+    };
+    rig.sim.serve(
+        "enhanced_tag",
+        every(5, MARKUP).chain(every(3, "tea\u{202e}")).collect(),
+    );
     let page = page_up_to(&rig, 69);
-    let [_, markup, tea] = page.split("<h3>").collect::<Vec<_>>()[..] else { panic!("not two tags") };
+    let [_, markup, tea] = page.split("<h3>").collect::<Vec<_>>()[..] else {
+        panic!("not two tags")
+    };
     assert!(
-        markup.starts_with("After <bdi>\"&lt;/text&gt;&lt;script&gt;x('&amp;amp;')") && markup.contains("<strong>−1")
+        markup.starts_with("After <bdi>\"&lt;/text&gt;&lt;script&gt;x('&amp;amp;')")
+            && markup.contains("<strong>−1")
     );
     assert!(!tea.contains("<strong>") && !page.contains('\u{202e}'));
-    assert_says(&page, &["These days have no complete value of lowest pulse, readiness"]);
+    assert_says(
+        &page,
+        &["These days have no complete value of lowest pulse, readiness"],
+    );
 }
 
 #[test]
@@ -130,10 +223,15 @@ fn without_data_or_a_route_the_page_says_so_and_the_cure_goes_only_to_the_termin
 
     let rig = Rig::new();
     for path in ["enhanced_tag", "daily_spo2"] {
-        rig.sim.add_fault(serde_json::from_value(json!({"path": path, "failure": {"status": 400}})).unwrap());
+        rig.sim.add_fault(
+            serde_json::from_value(json!({"path": path, "failure": {"status": 400}})).unwrap(),
+        );
     }
     let (ended, page) = report(&rig, &["--end-date", "2026-03-08"]);
-    assert_says(&page, &["did not give blood oxygen", "did not give the tags"]);
+    assert_says(
+        &page,
+        &["did not give blood oxygen", "did not give the tags"],
+    );
     assert!(ended.stderr.contains("daily_spo2") && !page.contains("daily_spo2"));
 }
 
@@ -144,13 +242,33 @@ fn a_tag_takes_in_the_same_others_as_in_the_tool() {
     let page = page_up_to(&rig, 69);
     let hrv = &effect["findings"][2];
     assert_eq!(hrv["n_with"], 28);
-    assert_says(&page, &[&format!("28 nights with, {} without", hrv["n_without"]), "\"Work\" stands for"]);
+    assert_says(
+        &page,
+        &[
+            &format!("28 nights with, {} without", hrv["n_without"]),
+            "\"Work\" stands for",
+        ],
+    );
 }
 
 #[test]
 fn the_headline_counts_the_nights_behind_its_means() {
-    let rig = wearer((0..10).map(|index| night(index, json!({"average_hrv": (index < 4).then_some(50)}))));
-    rig.sim.serve("daily_readiness", (0..30).map(|index| daily(index, json!({"score": 80}))).collect());
+    let rig = wearer(
+        (0..10).map(|index| night(index, json!({"average_hrv": (index < 4).then_some(50)}))),
+    );
+    rig.sim.serve(
+        "daily_readiness",
+        (0..30)
+            .map(|index| daily(index, json!({"score": 80})))
+            .collect(),
+    );
     let page = page_up_to(&rig, 29);
-    assert_says(&page, &["recorded on 10 of 30 nights", "HRV 50\u{a0}ms (4 nights)", "No data for 20 of 30 days"]);
+    assert_says(
+        &page,
+        &[
+            "recorded on 10 of 30 nights",
+            "HRV 50\u{a0}ms (4 nights)",
+            "No data for 20 of 30 days",
+        ],
+    );
 }

@@ -32,24 +32,49 @@ fn a_hub_zip_gives_documents_in_the_shape_of_the_api() {
     )]);
     assert_says(
         &report,
-        &["sleep               1  2024-03-05  2024-03-05", "session.csv is empty", "(1 file): temperature.csv"],
+        &[
+            "sleep               1  2024-03-05  2024-03-05",
+            "session.csv is empty",
+            "(1 file): temperature.csv",
+        ],
     );
-    assert_says(&report, &["column `latitude`", "The history covers 2024-03-04 to 2024-03-05"]);
+    assert_says(
+        &report,
+        &[
+            "column `latitude`",
+            "The history covers 2024-03-04 to 2024-03-05",
+        ],
+    );
 
     let night = json!({
         "id": "s1", "average_heart_rate": 51.0, "average_hrv": 63, "bedtime_end": "2024-03-05T06:00:00+02:00",
         "bedtime_start": "2024-03-04T22:30:00.000+02:00", "day": "2024-03-05", "hrv": {"interval": 300.0, "items": [null, 61.0]},
         "low_battery_alert": false, "sleep_phase_5_min": "0421", "type": "long_sleep",
     });
-    assert_eq!(rig.call("get_document", json!({"data_type": "sleep", "document_id": "s1"})), night);
-    assert_says(&rig.fail("get_document", json!({"data_type": "sleep", "document_id": "s"})), &["no such document"]);
+    assert_eq!(
+        rig.call(
+            "get_document",
+            json!({"data_type": "sleep", "document_id": "s1"})
+        ),
+        night
+    );
+    assert_says(
+        &rig.fail(
+            "get_document",
+            json!({"data_type": "sleep", "document_id": "s"}),
+        ),
+        &["no such document"],
+    );
     let tag = json!({
         "id": "t1", "tag_type_code": "custom", "start_time": "2024-03-04T21:15:00+02:00", "end_time": null,
         "start_day": "2024-03-04", "end_day": null, "comment": "@late; \"café\"\n  and None ", "custom_name": "None",
     });
     assert_eq!(data(&rig.call("get_enhanced_tags", march())), [tag]);
     let beat = json!({"timestamp": "2024-03-05T01:00:00.25+00:00", "timestamp_unix": 1_709_600_400_250_i64, "bpm": 50, "source": "rest"});
-    assert_eq!(data(&rig.call("get_heart_rate", json!({"night": "2024-03-05"}))), [beat.clone(), beat]);
+    assert_eq!(
+        data(&rig.call("get_heart_rate", json!({"night": "2024-03-05"}))),
+        [beat.clone(), beat]
+    );
 }
 
 #[test]
@@ -68,7 +93,10 @@ fn per_type_files_have_python_literals_rows_without_ids_and_two_rows_for_a_day()
             "day,timestamp,vo2_max,id\n2024-03-02,2024-03-02T10:00:00+00:00,41.0,v\n",
         ),
         rig.write("workout_2024-03-01_2024-03-09.csv", "day,activity,id\n"),
-        rig.write("oura_daily-sleep_2024-03-09T18-26-04.csv", "day,score\n2024-03-02,71\n"),
+        rig.write(
+            "oura_daily-sleep_2024-03-09T18-26-04.csv",
+            "day,score\n2024-03-02,71\n",
+        ),
     ]);
     let reply = rig.call(
         "get_metrics",
@@ -97,12 +125,25 @@ fn lines_in_quotes_and_rows_without_their_first_cells_are_read() {
     let report = rig.import(&[rig.write("dailysleep.csv", lines.join("\n"))]);
     assert_says(
         &report,
-        &["At line 6, the first cells are missing", "At line 7, the last cells are missing", "Imported.\n"],
+        &[
+            "At line 6, the first cells are missing",
+            "At line 7, the last cells are missing",
+            "Imported.\n",
+        ],
     );
     let reply = rig.call("get_daily_sleep", march());
-    assert_eq!(column(&reply, "score"), json!([81, 82, 83, 84, 85, null, 87]));
-    assert_eq!(column(&reply, "id"), json!(["a", "b", "c", null, null, "f", "g"]));
-    assert_eq!(column(&reply, "contributors")[0], json!({"timing": 1, "latency": 2}));
+    assert_eq!(
+        column(&reply, "score"),
+        json!([81, 82, 83, 84, 85, null, 87])
+    );
+    assert_eq!(
+        column(&reply, "id"),
+        json!(["a", "b", "c", null, null, "f", "g"])
+    );
+    assert_eq!(
+        column(&reply, "contributors")[0],
+        json!({"timing": 1, "latency": 2})
+    );
     assert_eq!(column(&reply, "contributors")[1], json!({"timing": 3}));
 }
 
@@ -132,11 +173,20 @@ fn a_bad_row_or_cell_is_reported_with_its_file_and_line_and_the_rest_is_kept() {
             "Imported, less 6 lines that could not be read.",
         ],
     );
-    assert_eq!(values(&rig, "get_daily_sleep", "score"), json!([null, null, 74]));
+    assert_eq!(
+        values(&rig, "get_daily_sleep", "score"),
+        json!([null, null, 74])
+    );
     assert_eq!(values(&rig, "get_enhanced_tags", "id"), json!(["t1", "t3"]));
 
-    let swallowed = rig.write("dailysleep.csv", "id;day;score\na;2024-03-01;1\nb;2024-03-02;\"2\nc;2024-03-03;3\n");
-    assert_says(&rig.refuse_import(&[swallowed]), &["a quote at line 3 that is never closed"]);
+    let swallowed = rig.write(
+        "dailysleep.csv",
+        "id;day;score\na;2024-03-01;1\nb;2024-03-02;\"2\nc;2024-03-03;3\n",
+    );
+    assert_says(
+        &rig.refuse_import(&[swallowed]),
+        &["a quote at line 3 that is never closed"],
+    );
 }
 
 #[test]
@@ -146,18 +196,28 @@ fn a_fault_in_every_row_is_counted_and_does_not_hide_another() {
     let report = rig.import(&[rig.write("dailysleep.csv", file)]);
     assert_says(
         &report,
-        &["At line 11, `score`", "In 15 more rows, `score` is outside", "At line 27, `day` is `never`"],
+        &[
+            "At line 11, `score`",
+            "In 15 more rows, `score` is outside",
+            "At line 27, `day` is `never`",
+        ],
     );
     // Ten examples of the first fault, its count, and the second fault.
     assert_eq!(remarks(&rig.import_files(&["dailysleep.csv"])).len(), 12);
-    assert_says(report.lines().last().unwrap(), &["Try asking", "review_period"]);
+    assert_says(
+        report.lines().last().unwrap(),
+        &["Try asking", "review_period"],
+    );
 }
 
 #[test]
 fn a_row_that_could_lack_its_first_cell_or_its_last_is_not_guessed_at() {
     let rig = Rig::signed_out();
     let file = "id;bedtime_end;bedtime_start;day;latency;time_in_bed\n;;;2024-03-01;600;28000\na;;;2024-03-02;28";
-    assert_says(&rig.import(&[rig.write("sleepmodel.csv", file)]), &["At line 3, there are fewer cells"]);
+    assert_says(
+        &rig.import(&[rig.write("sleepmodel.csv", file)]),
+        &["At line 3, there are fewer cells"],
+    );
     let file = "vo2_max;id;day\n40;a;2024-03-01\n41;2024-03-02\n";
     rig.import_files(&[rig.write("vo2max.csv", file)]);
     assert_eq!(values(&rig, "get_vo2_max", "vo2_max"), json!([40, null]));

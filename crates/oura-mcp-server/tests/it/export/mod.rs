@@ -1,4 +1,5 @@
-//! `import`, `forget` and the export source. Every file here is invented, and most dates are in March 2024.
+//! `import`, `forget` and the export source. Every file here is invented, and most dates are in
+//! March 2024.
 
 mod cycle;
 mod damage;
@@ -32,7 +33,9 @@ fn values(rig: &Rig, tool: &str, field: &str) -> Value {
 
 /// A `dailysleep.csv` with that score on each of those days, and ids that begin with `prefix`.
 fn scores(prefix: &str, days: impl IntoIterator<Item = u8>, score: u8) -> String {
-    let rows = days.into_iter().map(|day| format!("{prefix}{day};2024-03-{day:02};{score}\n"));
+    let rows = days
+        .into_iter()
+        .map(|day| format!("{prefix}{day};2024-03-{day:02};{score}\n"));
     format!("id;day;score\n{}", rows.collect::<String>())
 }
 
@@ -40,8 +43,16 @@ fn scores(prefix: &str, days: impl IntoIterator<Item = u8>, score: u8) -> String
 fn activity(days: impl IntoIterator<Item = (u8, u32, u32)>) -> String {
     let header = "id;day;steps;sedentary_time;resting_time;low_activity_time;medium_activity_time;high_activity_time;\
         non_wear_time\n";
-    let row = |(day, steps, hours)| format!("a{day};2024-03-{day:02};{steps};{};3600;0;0;0;0\n", (hours - 1) * 3600);
-    [header.to_owned()].into_iter().chain(days.into_iter().map(row)).collect()
+    let row = |(day, steps, hours)| {
+        format!(
+            "a{day};2024-03-{day:02};{steps};{};3600;0;0;0;0\n",
+            (hours - 1) * 3600
+        )
+    };
+    [header.to_owned()]
+        .into_iter()
+        .chain(days.into_iter().map(row))
+        .collect()
 }
 
 /// A `workout.csv` with half an hour on each of those days.
@@ -50,11 +61,19 @@ fn workouts(prefix: &str, days: &[u8]) -> String {
         let date = format!("2024-03-{day:02}");
         format!("{prefix}{day};walking;{date};{date}T17:00:00+00:00;{date}T17:30:00+00:00\n")
     };
-    format!("id;activity;day;start_datetime;end_datetime\n{}", days.iter().map(row).collect::<String>())
+    format!(
+        "id;activity;day;start_datetime;end_datetime\n{}",
+        days.iter().map(row).collect::<String>()
+    )
 }
 
 /// All that an import had to say about rows and columns, and the files that it skipped.
 fn remarks(report: &oura_history::Report) -> Vec<String> {
-    let of_rows = report.remarks.iter().flat_map(|(_, remarks)| remarks.lines());
-    of_rows.chain(report.skipped.iter().map(ToString::to_string)).collect()
+    let of_rows = report
+        .remarks
+        .iter()
+        .flat_map(|(_, remarks)| remarks.lines());
+    of_rows
+        .chain(report.skipped.iter().map(ToString::to_string))
+        .collect()
 }

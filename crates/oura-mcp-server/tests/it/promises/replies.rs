@@ -1,4 +1,5 @@
-//! The fields of replies with their types, and the columns of CSV, for calls that reach each kind of reply.
+//! The fields of replies with their types, and the columns of CSV, for calls that reach each kind
+//! of reply.
 
 use oura_analysis::{Blocks, Experiment, metric};
 use oura_sim::{ExportFormat, Failure, Fault};
@@ -71,7 +72,11 @@ fn calls() -> Vec<String> {
     ];
     let lists = lists.map(|call| format!("{call} {WEEK}"));
     let analyses = analyses.map(|call| format!("{call} {MONTHS}"));
-    lists.into_iter().chain(analyses).chain(others.map(str::to_owned)).collect()
+    lists
+        .into_iter()
+        .chain(analyses)
+        .chain(others.map(str::to_owned))
+        .collect()
 }
 
 pub fn observe(rig: Rig) -> Facts {
@@ -81,25 +86,53 @@ pub fn observe(rig: Rig) -> Facts {
         ask(&mut server, &call, &mut facts);
         describe_csv(&rig, &call, &mut facts);
     }
-    let sleeps = ask(&mut server, &format!("get_sleep_periods include_time_series=true {WEEK}"), &mut facts);
+    let sleeps = ask(
+        &mut server,
+        &format!("get_sleep_periods include_time_series=true {WEEK}"),
+        &mut facts,
+    );
     let id = sleeps["data"][0]["id"].as_str().unwrap();
-    ask(&mut server, &format!("get_document data_type=sleep document_id={id}"), &mut facts);
+    ask(
+        &mut server,
+        &format!("get_document data_type=sleep document_id={id}"),
+        &mut facts,
+    );
 
-    let chart = server.request("tools/call", json!({"name": "render_chart", "arguments": {"kind": "schedule"}}));
+    let chart = server.request(
+        "tools/call",
+        json!({"name": "render_chart", "arguments": {"kind": "schedule"}}),
+    );
     describe("reply render_chart result", &chart["result"], &mut facts);
     let printed = rig.run(&["call", "render_chart", "kind=schedule"]).stdout;
-    describe("reply render_chart printed", &serde_json::from_str(&printed).unwrap(), &mut facts);
-    describe("reply call printed", &serde_json::from_str(&rig.run(&["call"]).stdout).unwrap(), &mut facts);
+    describe(
+        "reply render_chart printed",
+        &serde_json::from_str(&printed).unwrap(),
+        &mut facts,
+    );
+    describe(
+        "reply call printed",
+        &serde_json::from_str(&rig.run(&["call"]).stdout).unwrap(),
+        &mut facts,
+    );
 
     observe_export(&rig, &mut facts);
     observe_shifts(&mut facts);
     observe_experiment(&mut server, &mut facts);
     observe_journal_and_cycle(&mut facts);
-    rig.sim.add_fault(Fault::always("daily_spo2", Failure::Status(403)));
+    rig.sim
+        .add_fault(Fault::always("daily_spo2", Failure::Status(403)));
     let rig = rig.with("OURA_MCP_MAX_REPLY_TOKENS", 800);
     let mut server = rig.server();
-    ask(&mut server, &format!("get_daily_summary {WEEK}"), &mut facts);
-    ask(&mut server, &format!("get_metrics metrics=hrv by=day {MONTHS}"), &mut facts);
+    ask(
+        &mut server,
+        &format!("get_daily_summary {WEEK}"),
+        &mut facts,
+    );
+    ask(
+        &mut server,
+        &format!("get_metrics metrics=hrv by=day {MONTHS}"),
+        &mut facts,
+    );
     std::fs::remove_dir_all(rig.folder()).unwrap();
     ask(&mut server, "check_auth_status", &mut facts);
     facts
@@ -107,30 +140,61 @@ pub fn observe(rig: Rig) -> Facts {
 
 fn observe_export(rig: &Rig, facts: &mut Facts) {
     let wearer = rig.wearer.clone().since(jiff::civil::date(2026, 6, 10));
-    wearer.write_export(&rig.home().join("export"), ExportFormat::Hub).unwrap();
+    wearer
+        .write_export(&rig.home().join("export"), ExportFormat::Hub)
+        .unwrap();
     rig.import(&["export"]);
     let mut server = Server::initialize(rig.spawn(&["--source", "export"]));
-    for call in ["get_daily_sleep", "get_metrics metrics=hrv", "check_auth_status"] {
+    for call in [
+        "get_daily_sleep",
+        "get_metrics metrics=hrv",
+        "check_auth_status",
+    ] {
         ask(&mut server, call, facts);
     }
 }
 
-/// A wearer whose HRV falls for good with a new sleep algorithm, which the simulated one's never does.
+/// A wearer whose HRV falls for good with a new sleep algorithm, which the simulated one's never
+/// does.
 fn observe_shifts(facts: &mut Facts) {
     let shifted = hrv_wearer(0, |_| None);
     let night = |index| {
-        let (level, version) = if index < 170 { (60.0, "v1") } else { (35.0, "v2") };
-        night(index, json!({"average_hrv": level + 3.0 * noise(0, index), "sleep_algorithm_version": version}))
+        let (level, version) = if index < 170 {
+            (60.0, "v1")
+        } else {
+            (35.0, "v2")
+        };
+        night(
+            index,
+            json!({"average_hrv": level + 3.0 * noise(0, index), "sleep_algorithm_version": version}),
+        )
     };
     shifted.sim.serve("sleep", (0..200).map(night).collect());
     let mut server = shifted.server();
-    ask(&mut server, &format!("analyze_trend metrics=hrv end_date={}", day(199)), facts);
-    ask(&mut server, &format!("get_recovery_status date={}", day(199)), facts);
+    ask(
+        &mut server,
+        &format!("analyze_trend metrics=hrv end_date={}", day(199)),
+        facts,
+    );
+    ask(
+        &mut server,
+        &format!("get_recovery_status date={}", day(199)),
+        facts,
+    );
 }
 
 fn observe_experiment(server: &mut Server, facts: &mut Facts) {
-    let finished = Experiment::draw(&metric::HRV, jiff::civil::date(2026, 3, 2), Blocks::within(4, false), 1);
-    ask(server, &format!("analyze_experiment code={}", finished.code), facts);
+    let finished = Experiment::draw(
+        &metric::HRV,
+        jiff::civil::date(2026, 3, 2),
+        Blocks::within(4, false),
+        1,
+    );
+    ask(
+        server,
+        &format!("analyze_experiment code={}", finished.code),
+        facts,
+    );
 }
 
 fn observe_journal_and_cycle(facts: &mut Facts) {
@@ -138,7 +202,11 @@ fn observe_journal_and_cycle(facts: &mut Facts) {
     let cells = |index: i64| format!("{},{}", u8::from(index % 28 < 4), 1 + index % 5);
     rig.link(&[rig.write("diary.csv", sheet("Period,Mood", 0..200, cells))]);
     let mut server = rig.server();
-    for call in ["analyze_cycle metrics=hrv", "get_metrics metrics=journal", "analyze_effect factor=mood metrics=hrv"] {
+    for call in [
+        "analyze_cycle metrics=hrv",
+        "get_metrics metrics=journal",
+        "analyze_effect factor=mood metrics=hrv",
+    ] {
         ask(&mut server, &format!("{call} end_date={}", day(199)), facts);
     }
 }
@@ -147,7 +215,9 @@ fn ask(server: &mut Server, call: &str, facts: &mut Facts) -> Value {
     let mut words = call.split(' ');
     let tool = words.next().unwrap();
     let pairs = words.filter_map(|word| word.split_once('='));
-    let arguments: Map<String, Value> = pairs.map(|(name, value)| (name.to_owned(), value.into())).collect();
+    let arguments: Map<String, Value> = pairs
+        .map(|(name, value)| (name.to_owned(), value.into()))
+        .collect();
     let reply = server.call(tool, arguments.into());
     describe(&format!("reply {tool} json"), &reply, facts);
     reply
@@ -164,14 +234,20 @@ fn describe(path: &str, value: &Value, facts: &mut Facts) {
         Value::Number(_) => "number",
         Value::String(_) => "string",
         Value::Array(items) => {
-            items.iter().for_each(|item| describe(&format!("{path}[]"), item, facts));
+            items
+                .iter()
+                .for_each(|item| describe(&format!("{path}[]"), item, facts));
             "array"
         }
         Value::Object(fields) => {
             for (name, value) in fields {
                 // These names come from the wearer's data.
                 let is_data = path.ends_with(".line") || path.ends_with("_contributors");
-                describe(&format!("{path}.{}", if is_data { "*" } else { name }), value, facts);
+                describe(
+                    &format!("{path}.{}", if is_data { "*" } else { name }),
+                    value,
+                    facts,
+                );
             }
             "object"
         }
@@ -181,9 +257,12 @@ fn describe(path: &str, value: &Value, facts: &mut Facts) {
 
 fn describe_csv(rig: &Rig, call: &str, facts: &mut Facts) {
     let words: Vec<&str> = call.split(' ').collect();
-    let csv = rig.run(&[&["call", "--format", "csv"], &words[..]].concat()).stdout;
+    let csv = rig
+        .run(&[&["call", "--format", "csv"], &words[..]].concat())
+        .stdout;
     let columns = csv.lines().next().unwrap_or_default().split(',');
-    for column in columns.filter(|column| !column.is_empty() && !column.contains("_contributors.")) {
+    for column in columns.filter(|column| !column.is_empty() && !column.contains("_contributors."))
+    {
         facts.insert(format!("reply {} csv has {column}", words[0]));
     }
 }

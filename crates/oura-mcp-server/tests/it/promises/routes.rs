@@ -26,9 +26,16 @@ pub fn observe(rig: Rig) -> Facts {
     let mut facts = Facts::new();
     for route in ROUTES {
         let response = server.ask(&request(route, &["Host: oura.example"], ""));
-        facts.insert(format!("route {route} answers an empty request with {}", response.status));
+        facts.insert(format!(
+            "route {route} answers an empty request with {}",
+            response.status
+        ));
         if let Ok(Value::Object(fields)) = response.body.parse() {
-            facts.extend(fields.keys().map(|name| format!("route {route} gives {name}")));
+            facts.extend(
+                fields
+                    .keys()
+                    .map(|name| format!("route {route} gives {name}")),
+            );
         }
     }
     facts

@@ -28,9 +28,20 @@ const CHECKED: [(&str, &[&str]); 21] = [
     ("OURA_MCP_ALLOWED_ORIGINS", SERVE),
     ("OURA_MCP_HTTP_TOKEN", SERVE),
     ("OURA_MCP_PUBLIC_URL", SERVE),
-    ("OURA_MCP_OAUTH_CLIENTS", &["--transport", "http", "--public-url", "https://oura.example"]),
+    (
+        "OURA_MCP_OAUTH_CLIENTS",
+        &[
+            "--transport",
+            "http",
+            "--public-url",
+            "https://oura.example",
+        ],
+    ),
     ("OURA_MCP_REDIRECT_URI", LOGIN),
-    ("OURA_MCP_DEMO_WEARER", &["call", "--demo", "check_auth_status"]),
+    (
+        "OURA_MCP_DEMO_WEARER",
+        &["call", "--demo", "check_auth_status"],
+    ),
     ("OURA_MCP_LOG", STATUS),
 ];
 
@@ -38,9 +49,24 @@ const CHECKED: [(&str, &[&str]); 21] = [
 const UNCHECKED: [(&str, &str, &[&str], &str); 5] = [
     ("OURA_MCP_DEMO", "1", STATUS, r#""mode":"demo""#),
     ("OURA_MCP_SANDBOX", "1", STATUS, r#""mode":"sandbox""#),
-    ("OURA_MCP_SESSION_DIR", "elsewhere", STATUS, r#""authenticated":false"#),
-    ("OURA_MCP_PACKAGE", "container", &["call", "setup_authentication"], "oura-mcp-login --paste"),
-    ("OURA_MCP_PACKAGE", "bundle", &["call", "setup_authentication"], "extension's settings"),
+    (
+        "OURA_MCP_SESSION_DIR",
+        "elsewhere",
+        STATUS,
+        r#""authenticated":false"#,
+    ),
+    (
+        "OURA_MCP_PACKAGE",
+        "container",
+        &["call", "setup_authentication"],
+        "oura-mcp-login --paste",
+    ),
+    (
+        "OURA_MCP_PACKAGE",
+        "bundle",
+        &["call", "setup_authentication"],
+        "extension's settings",
+    ),
 ];
 
 pub fn observe(rig: impl Fn() -> Rig) -> Facts {
@@ -57,7 +83,10 @@ pub fn observe(rig: impl Fn() -> Rig) -> Facts {
         }
     }
     // Without either, `login` would ask for it and fail at the end of its input.
-    let asked = rig().with("OURA_CLIENT_ID", "mine").with("OURA_CLIENT_SECRET", "hidden").run(LOGIN);
+    let asked = rig()
+        .with("OURA_CLIENT_ID", "mine")
+        .with("OURA_CLIENT_SECRET", "hidden")
+        .run(LOGIN);
     if asked.stdout.contains("client_id=mine") {
         facts.insert("variable OURA_CLIENT_ID and OURA_CLIENT_SECRET are read".to_owned());
     }

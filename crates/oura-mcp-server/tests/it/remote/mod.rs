@@ -28,31 +28,52 @@ const CHALLENGE: &str = "E9Melhoa2OwvFrEMTJguCHaoeK1t8URWbuGJSstw-cM";
 
 /// A client's ID and redirect.
 type Client<'a> = (&'a str, &'a str);
-const CLAUDE: Client = ("https://claude.ai/oauth/mcp-oauth-client-metadata", "https://claude.ai/api/mcp/auth_callback");
-const CHATGPT: Client =
-    ("https://chatgpt.com/oauth/client.json", "https://chatgpt.com/connector_platform_oauth_redirect");
+const CLAUDE: Client = (
+    "https://claude.ai/oauth/mcp-oauth-client-metadata",
+    "https://claude.ai/api/mcp/auth_callback",
+);
+const CHATGPT: Client = (
+    "https://chatgpt.com/oauth/client.json",
+    "https://chatgpt.com/connector_platform_oauth_redirect",
+);
 
 #[derive(Clone)]
 struct Form(Vec<(String, String)>);
 
 impl Form {
     fn of(pairs: &[(&str, &str)]) -> Self {
-        pairs.iter().fold(Self(Vec::new()), |form, (name, value)| form.and(name, value))
+        pairs.iter().fold(Self(Vec::new()), |form, (name, value)| {
+            form.and(name, value)
+        })
     }
 
     fn authorization((id, redirect): Client) -> Self {
-        Self::of(&[("response_type", "code"), ("client_id", id), ("redirect_uri", redirect), ("state", "abc")])
-            .and("code_challenge", CHALLENGE)
-            .and("code_challenge_method", "S256")
+        Self::of(&[
+            ("response_type", "code"),
+            ("client_id", id),
+            ("redirect_uri", redirect),
+            ("state", "abc"),
+        ])
+        .and("code_challenge", CHALLENGE)
+        .and("code_challenge_method", "S256")
     }
 
     fn exchange((id, redirect): Client, code: &str) -> Self {
-        Self::of(&[("grant_type", "authorization_code"), ("client_id", id), ("redirect_uri", redirect), ("code", code)])
-            .and("code_verifier", VERIFIER)
+        Self::of(&[
+            ("grant_type", "authorization_code"),
+            ("client_id", id),
+            ("redirect_uri", redirect),
+            ("code", code),
+        ])
+        .and("code_verifier", VERIFIER)
     }
 
     fn renewal((id, _): Client, token: &str) -> Self {
-        Self::of(&[("grant_type", "refresh_token"), ("client_id", id), ("refresh_token", token)])
+        Self::of(&[
+            ("grant_type", "refresh_token"),
+            ("client_id", id),
+            ("refresh_token", token),
+        ])
     }
 
     fn and(mut self, name: &str, value: &str) -> Self {
@@ -70,11 +91,17 @@ impl Form {
     }
 
     fn encoded(&self) -> String {
-        url::form_urlencoded::Serializer::new(String::new()).extend_pairs(&self.0).finish()
+        url::form_urlencoded::Serializer::new(String::new())
+            .extend_pairs(&self.0)
+            .finish()
     }
 
     fn posted_to(&self, path: &str) -> String {
-        request(&format!("POST {path}"), &[HOST, "Content-Type: application/x-www-form-urlencoded"], &self.encoded())
+        request(
+            &format!("POST {path}"),
+            &[HOST, "Content-Type: application/x-www-form-urlencoded"],
+            &self.encoded(),
+        )
     }
 }
 
@@ -117,7 +144,12 @@ impl Owner for Rig {
     fn pair(&self) -> String {
         let ended = self.run(&["pair"]);
         assert_eq!(ended.status, Some(0), "{ended:?}");
-        ended.stdout.lines().find_map(|line| line.strip_prefix("    ")).unwrap().to_owned()
+        ended
+            .stdout
+            .lines()
+            .find_map(|line| line.strip_prefix("    "))
+            .unwrap()
+            .to_owned()
     }
 
     fn approve(&self, server: &HttpServer, client: Client) -> String {
@@ -126,7 +158,12 @@ impl Owner for Rig {
     }
 
     fn connect(&self, server: &HttpServer, client: Client) -> Tokens {
-        server.submit("/token", &Form::exchange(client, &self.approve(server, client))).tokens()
+        server
+            .submit(
+                "/token",
+                &Form::exchange(client, &self.approve(server, client)),
+            )
+            .tokens()
     }
 
     fn grants_file(&self) -> std::path::PathBuf {
@@ -170,14 +207,22 @@ impl HttpServer {
     }
 
     fn ping(&self, token: &str) -> Response {
-        self.ask(&post("ping", json!({}), &[HOST, &format!("Authorization: Bearer {token}")]))
+        self.ask(&post(
+            "ping",
+            json!({}),
+            &[HOST, &format!("Authorization: Bearer {token}")],
+        ))
     }
 }
 
 impl Response {
     #[track_caller]
     fn json(&self, status: u16) -> Value {
-        assert_eq!((self.status, self.header("cache-control")), (status, Some("no-store")), "{self:?}");
+        assert_eq!(
+            (self.status, self.header("cache-control")),
+            (status, Some("no-store")),
+            "{self:?}"
+        );
         assert_eq!(self.header("content-type"), Some("application/json"));
         serde_json::from_str(&self.body).unwrap()
     }
@@ -190,7 +235,10 @@ impl Response {
             json!(["Bearer", 3600, "oura:read"])
         );
         let token = |name: &str| reply[name].as_str().unwrap().to_owned();
-        Tokens { access: token("access_token"), refresh: token("refresh_token") }
+        Tokens {
+            access: token("access_token"),
+            refresh: token("refresh_token"),
+        }
     }
 
     #[track_caller]
@@ -203,8 +251,17 @@ impl Response {
     fn redirect(&self, target: &str) -> BTreeMap<String, String> {
         assert_eq!(self.status, 303, "{self:?}");
         let location = self.header("location").unwrap();
-        assert!(location.strip_prefix(target).is_some_and(|rest| rest.starts_with(['?', '&'])), "{location}");
-        let query: BTreeMap<_, _> = Url::parse(location).unwrap().query_pairs().into_owned().collect();
+        assert!(
+            location
+                .strip_prefix(target)
+                .is_some_and(|rest| rest.starts_with(['?', '&'])),
+            "{location}"
+        );
+        let query: BTreeMap<_, _> = Url::parse(location)
+            .unwrap()
+            .query_pairs()
+            .into_owned()
+            .collect();
         assert_eq!(query["iss"], ORIGIN);
         query
     }

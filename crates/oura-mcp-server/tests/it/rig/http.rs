@@ -18,9 +18,17 @@ impl HttpServer {
     /// Waits until `process` says where it listens.
     pub fn of(mut process: Process) -> Self {
         loop {
-            let Some(line) = process.read_warning() else { panic!("the server ended: {}", process.warnings()) };
-            if let Some(address) = line.strip_suffix("/mcp").filter(|_| line.starts_with("Serving")) {
-                return Self { port: address.rsplit(':').next().unwrap().parse().unwrap(), process };
+            let Some(line) = process.read_warning() else {
+                panic!("the server ended: {}", process.warnings())
+            };
+            if let Some(address) = line
+                .strip_suffix("/mcp")
+                .filter(|_| line.starts_with("Serving"))
+            {
+                return Self {
+                    port: address.rsplit(':').next().unwrap().parse().unwrap(),
+                    process,
+                };
             }
         }
     }
@@ -49,32 +57,62 @@ impl HttpServer {
     }
 }
 
-/// The text of a request. `headers` replace the usual ones of the same name, and one without a value removes it.
+/// The text of a request. `headers` replace the usual ones of the same name, and one without a
+/// value removes it.
 pub fn request(line: &str, headers: &[&str], body: &str) -> String {
     let length = format!("Content-Length: {}", body.len());
-    let usual =
-        ["Host: localhost", "Content-Type: application/json", "Accept: application/json, text/event-stream", &length];
+    let usual = [
+        "Host: localhost",
+        "Content-Type: application/json",
+        "Accept: application/json, text/event-stream",
+        &length,
+    ];
     let name = |header: &str| header.split(':').next().unwrap().to_owned();
-    let kept = usual.into_iter().filter(|usual| headers.iter().all(|header| name(header) != name(usual)));
-    let headers: Vec<&str> = kept.chain(headers.iter().copied().filter(|header| header.contains(':'))).collect();
+    let kept = usual
+        .into_iter()
+        .filter(|usual| headers.iter().all(|header| name(header) != name(usual)));
+    let headers: Vec<&str> = kept
+        .chain(
+            headers
+                .iter()
+                .copied()
+                .filter(|header| header.contains(':')),
+        )
+        .collect();
     format!("{line} HTTP/1.1\r\n{}\r\n\r\n{body}", headers.join("\r\n"))
 }
 
 pub fn post(method: &str, params: Value, headers: &[&str]) -> String {
-    request("POST /mcp", headers, &json!({"jsonrpc": "2.0", "id": 1, "method": method, "params": params}).to_string())
+    request(
+        "POST /mcp",
+        headers,
+        &json!({"jsonrpc": "2.0", "id": 1, "method": method, "params": params}).to_string(),
+    )
 }
 
 pub fn tool_call(tool: &str, arguments: Value) -> String {
-    post("tools/call", json!({"name": tool, "arguments": arguments}), &[])
+    post(
+        "tools/call",
+        json!({"name": tool, "arguments": arguments}),
+        &[],
+    )
 }
 
-/// This process holds the other end of every connection, beside the files of the tests that run with it.
+/// This process holds the other end of every connection, beside the files of the tests that run
+/// with it.
 pub fn allow_many_files() {
     #[cfg(unix)]
     {
         use rustix::process::{Resource, Rlimit, getrlimit, setrlimit};
         let maximum = getrlimit(Resource::Nofile).maximum;
-        setrlimit(Resource::Nofile, Rlimit { current: Some(maximum.unwrap_or(u64::MAX).min(8192)), maximum }).unwrap();
+        setrlimit(
+            Resource::Nofile,
+            Rlimit {
+                current: Some(maximum.unwrap_or(u64::MAX).min(8192)),
+                maximum,
+            },
+        )
+        .unwrap();
     }
 }
 
@@ -87,9 +125,21 @@ impl Connection {
 
     /// The status and headers, with the body left unread.
     pub fn receive_head(&mut self) -> Response {
-        let status = self.line().split(' ').nth(1).expect("the connection closed without a response").parse().unwrap();
-        let headers = std::iter::repeat_with(|| self.line()).take_while(|line| !line.is_empty()).collect();
-        Response { status, headers, body: String::new() }
+        let status = self
+            .line()
+            .split(' ')
+            .nth(1)
+            .expect("the connection closed without a response")
+            .parse()
+            .unwrap();
+        let headers = std::iter::repeat_with(|| self.line())
+            .take_while(|line| !line.is_empty())
+            .collect();
+        Response {
+            status,
+            headers,
+            body: String::new(),
+        }
     }
 
     pub fn receive(&mut self) -> Response {
@@ -99,7 +149,11 @@ impl Connection {
     }
 
     pub fn receive_body(&mut self, response: &mut Response) {
-        let mut body = self.bytes(response.header("content-length").map_or(0, |length| length.parse().unwrap()));
+        let mut body = self.bytes(
+            response
+                .header("content-length")
+                .map_or(0, |length| length.parse().unwrap()),
+        );
         while response.header("transfer-encoding").is_some() {
             let length = usize::from_str_radix(&self.line(), 16).unwrap();
             body.extend(&self.bytes(length + 2)[..length]);
@@ -136,7 +190,13 @@ impl Connection {
 /// Tells the server's closing from the client's own time-out.
 pub fn assert_closed(error: &std::io::Error) {
     use std::io::ErrorKind::{BrokenPipe, ConnectionAborted, ConnectionReset};
-    assert!(matches!(error.kind(), BrokenPipe | ConnectionAborted | ConnectionReset), "{error}");
+    assert!(
+        matches!(
+            error.kind(),
+            BrokenPipe | ConnectionAborted | ConnectionReset
+        ),
+        "{error}"
+    );
 }
 
 #[derive(Debug)]
@@ -148,7 +208,9 @@ pub struct Response {
 
 impl Response {
     pub fn header(&self, name: &str) -> Option<&str> {
-        self.headers.iter().find_map(|header| header.strip_prefix(name)?.strip_prefix(": "))
+        self.headers
+            .iter()
+            .find_map(|header| header.strip_prefix(name)?.strip_prefix(": "))
     }
 
     #[track_caller]

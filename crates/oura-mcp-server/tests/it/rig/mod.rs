@@ -1,6 +1,7 @@
 //! The real executables, pointed at a rig's simulator and its scratch home.
 //!
-//! Every byte that a process writes is searched for the simulator's secrets, so every test is also a test for leaks.
+//! Every byte that a process writes is searched for the simulator's secrets, so every test is also
+//! a test for leaks.
 
 pub mod http;
 mod process;
@@ -18,7 +19,8 @@ pub use server::Server;
 pub const OTHER_EXECUTABLE: &str = "OURA_RECORD_EXECUTABLE";
 
 pub fn executable() -> String {
-    std::env::var(OTHER_EXECUTABLE).unwrap_or_else(|_| env!("CARGO_BIN_EXE_oura-mcp-server").to_owned())
+    std::env::var(OTHER_EXECUTABLE)
+        .unwrap_or_else(|_| env!("CARGO_BIN_EXE_oura-mcp-server").to_owned())
 }
 
 pub trait Executable {
@@ -49,10 +51,21 @@ impl Executable for Rig {
     fn command(&self, executable: &str, args: &[&str]) -> Command {
         let mut command = Command::new(executable);
         // Windows cannot open a socket without SYSTEMROOT.
-        command.args(args).env_clear().envs(std::env::var_os("SYSTEMROOT").map(|root| ("SYSTEMROOT", root)));
-        command.env("HOME", self.home()).env("USERPROFILE", self.home()).current_dir(self.home());
-        command.env("DBUS_SESSION_BUS_ADDRESS", format!("unix:path={}", self.home().join("bus").display()));
-        command.env("OURA_MCP_API_URL", self.sim.origin()).envs(self.variables());
+        command
+            .args(args)
+            .env_clear()
+            .envs(std::env::var_os("SYSTEMROOT").map(|root| ("SYSTEMROOT", root)));
+        command
+            .env("HOME", self.home())
+            .env("USERPROFILE", self.home())
+            .current_dir(self.home());
+        command.env(
+            "DBUS_SESSION_BUS_ADDRESS",
+            format!("unix:path={}", self.home().join("bus").display()),
+        );
+        command
+            .env("OURA_MCP_API_URL", self.sim.origin())
+            .envs(self.variables());
         command
     }
 
@@ -93,7 +106,11 @@ impl Executable for Rig {
     fn refuse_import(&self, paths: &[&str]) -> String {
         let before = self.history();
         let ended = self.run(&[&["import"], paths].concat());
-        assert_eq!((ended.status, ended.stdout.as_str()), (Some(1), ""), "{ended:?}");
+        assert_eq!(
+            (ended.status, ended.stdout.as_str()),
+            (Some(1), ""),
+            "{ended:?}"
+        );
         assert!(self.history() == before && self.working_files().is_empty());
         ended.stderr
     }

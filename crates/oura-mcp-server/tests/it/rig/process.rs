@@ -30,7 +30,10 @@ pub struct Ended {
 fn lines_of(stream: impl Read + Send + 'static) -> Receiver<String> {
     let (sender, lines) = channel();
     std::thread::spawn(move || {
-        BufReader::new(stream).lines().map_while(Result::ok).try_for_each(|line| sender.send(line))
+        BufReader::new(stream)
+            .lines()
+            .map_while(Result::ok)
+            .try_for_each(|line| sender.send(line))
     });
     lines
 }
@@ -47,9 +50,24 @@ fn next_line(lines: &Receiver<String>, so_far: &mut String) -> Option<String> {
 
 impl Process {
     pub fn spawn(mut command: Command) -> Self {
-        let mut child = command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
-        let (lines, warnings) = (lines_of(child.stdout.take().unwrap()), lines_of(child.stderr.take().unwrap()));
-        Self { stdin: child.stdin.take(), child, lines, stdout: String::new(), warnings, stderr: String::new() }
+        let mut child = command
+            .stdin(Stdio::piped())
+            .stdout(Stdio::piped())
+            .stderr(Stdio::piped())
+            .spawn()
+            .unwrap();
+        let (lines, warnings) = (
+            lines_of(child.stdout.take().unwrap()),
+            lines_of(child.stderr.take().unwrap()),
+        );
+        Self {
+            stdin: child.stdin.take(),
+            child,
+            lines,
+            stdout: String::new(),
+            warnings,
+            stderr: String::new(),
+        }
     }
 
     pub fn write_line(&mut self, line: &str) {
@@ -73,7 +91,8 @@ impl Process {
 
     #[cfg(unix)]
     pub fn signal(&self, signal: rustix::process::Signal) {
-        rustix::process::kill_process(rustix::process::Pid::from_child(&self.child), signal).unwrap();
+        rustix::process::kill_process(rustix::process::Pid::from_child(&self.child), signal)
+            .unwrap();
     }
 
     /// Closes standard input, and waits for the end.
@@ -86,8 +105,15 @@ impl Process {
     pub fn wait(mut self) -> Ended {
         while self.read_line().is_some() {}
         while self.read_warning().is_some() {}
-        let (stdout, stderr) = (std::mem::take(&mut self.stdout), std::mem::take(&mut self.stderr));
-        Ended { status: self.child.wait().unwrap().code(), stdout, stderr }
+        let (stdout, stderr) = (
+            std::mem::take(&mut self.stdout),
+            std::mem::take(&mut self.stderr),
+        );
+        Ended {
+            status: self.child.wait().unwrap().code(),
+            stdout,
+            stderr,
+        }
     }
 }
 

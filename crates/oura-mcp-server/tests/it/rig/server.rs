@@ -17,7 +17,12 @@ pub struct Server {
 
 impl Server {
     pub fn uninitialized(process: Process) -> Self {
-        Self { process, info: Value::Null, inbox: Vec::new(), last_id: 0 }
+        Self {
+            process,
+            info: Value::Null,
+            inbox: Vec::new(),
+            last_id: 0,
+        }
     }
 
     pub fn initialize(process: Process) -> Self {
@@ -34,14 +39,17 @@ impl Server {
     }
 
     pub fn notify(&mut self, method: &str, params: Value) {
-        self.process.write_line(&json!({"jsonrpc": "2.0", "method": method, "params": params}).to_string());
+        self.process
+            .write_line(&json!({"jsonrpc": "2.0", "method": method, "params": params}).to_string());
     }
 
     /// Sends a request, and gives its id.
     pub fn send(&mut self, method: &str, params: Value) -> u64 {
         self.last_id += 1;
-        self.process
-            .write_line(&json!({"jsonrpc": "2.0", "id": self.last_id, "method": method, "params": params}).to_string());
+        self.process.write_line(
+            &json!({"jsonrpc": "2.0", "id": self.last_id, "method": method, "params": params})
+                .to_string(),
+        );
         self.last_id
     }
 
@@ -51,8 +59,8 @@ impl Server {
                 return self.inbox.remove(place);
             }
             let line = self.process.read_line().expect("the server ended");
-            let message: Value =
-                serde_json::from_str(&line).unwrap_or_else(|_| panic!("a stray line on stdout: {line}"));
+            let message: Value = serde_json::from_str(&line)
+                .unwrap_or_else(|_| panic!("a stray line on stdout: {line}"));
             assert_eq!(message["jsonrpc"], "2.0");
             self.inbox.push(message);
         }
@@ -108,12 +116,18 @@ impl Server {
         assert!(result["isError"] != true, "{arguments}: {text}");
         assert!(result.get("structuredContent").is_none() && image["mimeType"] == "image/png");
         assert!(result.to_string().len() < 150_000, "{arguments}");
-        let png = BASE64_STANDARD.decode(image["data"].as_str().unwrap()).unwrap();
-        let layouts: Vec<String> = serde_json::from_value(result["_meta"]["oura-mcp-server/view"].clone()).unwrap();
+        let png = BASE64_STANDARD
+            .decode(image["data"].as_str().unwrap())
+            .unwrap();
+        let layouts: Vec<String> =
+            serde_json::from_value(result["_meta"]["oura-mcp-server/view"].clone()).unwrap();
         Picture::checked(text["text"].as_str().unwrap().to_owned(), png, &layouts)
     }
 
     pub fn tools(&mut self) -> Vec<Value> {
-        self.request("tools/list", json!({}))["result"]["tools"].as_array().unwrap().clone()
+        self.request("tools/list", json!({}))["result"]["tools"]
+            .as_array()
+            .unwrap()
+            .clone()
     }
 }

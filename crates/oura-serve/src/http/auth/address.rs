@@ -1,4 +1,5 @@
-//! The public address. All that names this server is made from it, and nothing from a request's headers.
+//! The public address. All that names this server is made from it, and nothing from a request's
+//! headers.
 
 use axum::http::HeaderValue;
 use url::{Position, Url};
@@ -11,19 +12,25 @@ use crate::http::AllowedHost;
 pub struct PublicAddress(Url);
 
 impl PublicAddress {
-    pub const EXPECTED: &str =
-        "an HTTPS address without a path, not even /mcp, such as https://oura.example.com (http:// only on loopback)";
+    pub const EXPECTED: &str = "an HTTPS address without a path, not even /mcp, such as https://oura.example.com (http:// only on loopback)";
 
     pub fn parse(text: &str) -> Option<Self> {
         let mut url = Url::parse(text).ok()?;
         // Tailscale prints its names with the final dot of DNS, which no client sends.
-        if let Some(name) = url.domain().and_then(|name| name.strip_suffix('.')).map(str::to_owned) {
+        if let Some(name) = url
+            .domain()
+            .and_then(|name| name.strip_suffix('.'))
+            .map(str::to_owned)
+        {
             url.set_host(Some(&name)).ok()?;
         }
         let address = Self(url);
-        let is_bare = address.0.as_str() == format!("{}://{}/", address.0.scheme(), address.authority());
-        let is_private = address.0.scheme() == "https" || (address.0.scheme() == "http" && address.is_loopback());
-        (is_bare && is_private && AllowedHost::parse(address.authority()).is_some()).then_some(address)
+        let is_bare =
+            address.0.as_str() == format!("{}://{}/", address.0.scheme(), address.authority());
+        let is_private = address.0.scheme() == "https"
+            || (address.0.scheme() == "http" && address.is_loopback());
+        (is_bare && is_private && AllowedHost::parse(address.authority()).is_some())
+            .then_some(address)
     }
 
     /// The issuer, without a trailing slash.
@@ -59,8 +66,13 @@ impl PublicAddress {
 
     /// A proxy may spell out port 443.
     pub(in crate::http) fn allowed_hosts(&self) -> impl Iterator<Item = AllowedHost> {
-        let spellings = [self.authority().to_owned(), format!("{}:{}", self.host(), self.port())];
-        spellings.into_iter().filter_map(|spelling| AllowedHost::parse(&spelling))
+        let spellings = [
+            self.authority().to_owned(),
+            format!("{}:{}", self.host(), self.port()),
+        ];
+        spellings
+            .into_iter()
+            .filter_map(|spelling| AllowedHost::parse(&spelling))
     }
 
     /// Whether a client's `resource` parameter means this server.
@@ -74,8 +86,10 @@ impl PublicAddress {
 
     /// The `WWW-Authenticate` header of a 401.
     pub(in crate::http) fn challenge(&self, error: Option<&str>) -> HeaderValue {
-        let mut challenge =
-            format!(r#"Bearer resource_metadata="{}", scope="{SCOPE}""#, self.at(RESOURCE_METADATA_PATH));
+        let mut challenge = format!(
+            r#"Bearer resource_metadata="{}", scope="{SCOPE}""#,
+            self.at(RESOURCE_METADATA_PATH)
+        );
         if let Some(error) = error {
             challenge += &format!(r#", error="{error}""#);
         }

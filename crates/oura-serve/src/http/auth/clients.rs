@@ -1,6 +1,7 @@
 //! Which clients may ask for approval, and where each may be sent afterwards.
 //!
-//! A client's metadata document is never fetched, so that no stranger can make this server send a request.
+//! A client's metadata document is never fetched, so that no stranger can make this server send a
+//! request.
 
 use base64::Engine;
 use base64::prelude::BASE64_URL_SAFE_NO_PAD;
@@ -57,9 +58,16 @@ const KNOWN: [KnownClient; 9] = [
     KnownClient {
         name: "Grok",
         id: "https://grok.com/oauth/mcp-client.json",
-        redirects: &[GROK_REDIRECT, "https://console.x.ai/connectors-oauth-exchange-code/"],
+        redirects: &[
+            GROK_REDIRECT,
+            "https://console.x.ai/connectors-oauth-exchange-code/",
+        ],
     },
-    KnownClient { name: "Grok Bot", id: CURSOR_ID, redirects: &[GROK_REDIRECT] },
+    KnownClient {
+        name: "Grok Bot",
+        id: CURSOR_ID,
+        redirects: &[GROK_REDIRECT],
+    },
     KnownClient {
         name: "Cursor",
         id: CURSOR_ID,
@@ -86,7 +94,10 @@ impl ExtraClient {
         let (id, redirect) = text.split_once('=')?;
         let (id, redirect) = (id.trim(), Redirect::parse(redirect.trim())?);
         let is_plain = id.bytes().all(|byte| byte.is_ascii_graphic());
-        (is_plain && !id.is_empty()).then(|| Self { id: id.to_owned(), redirect })
+        (is_plain && !id.is_empty()).then(|| Self {
+            id: id.to_owned(),
+            redirect,
+        })
     }
 }
 
@@ -132,20 +143,33 @@ impl Clients {
         let name = match listed.iter().find(|entry| redirect.matches(entry.redirect)) {
             Some(entry) => Some(entry.name),
             // Anybody can make up such an ID, so what it holds is judged again.
-            None if registered.iter().any(|each| redirect.matches(each)) => self.name_if_registrable(&redirect),
-            // Its document is not read, and could vouch for no more than a registration of that redirect does.
+            None if registered.iter().any(|each| redirect.matches(each)) => {
+                self.name_if_registrable(&redirect)
+            }
+            // Its document is not read, and could vouch for no more than a registration of that
+            // redirect does.
             None => (is_metadata_address(id) && redirect.is_loopback()).then_some(UNNAMED),
         };
-        Ok(Client { id: id.to_owned(), name: name.ok_or(ClientError::ForeignRedirect)?.to_owned(), redirect })
+        Ok(Client {
+            id: id.to_owned(),
+            name: name.ok_or(ClientError::ForeignRedirect)?.to_owned(),
+            redirect,
+        })
     }
 
-    /// Stores nothing: the ID holds the redirects. Those that are not allowed are dropped, since some clients would fail
-    /// if the whole set were refused.
-    pub(super) fn register(&self, asked: &[&str]) -> Result<Option<Registration>, getrandom::Error> {
+    /// Stores nothing: the ID holds the redirects. Those that are not allowed are dropped, since
+    /// some clients would fail if the whole set were refused.
+    pub(super) fn register(
+        &self,
+        asked: &[&str],
+    ) -> Result<Option<Registration>, getrandom::Error> {
         let mut redirects: Vec<String> = Vec::new();
         for redirect in asked.iter().filter_map(|text| Redirect::parse(text)) {
             let is_new = redirects.iter().all(|kept| kept != redirect.as_str());
-            if is_new && redirects.len() < MAX_REGISTERED_REDIRECTS && self.name_if_registrable(&redirect).is_some() {
+            if is_new
+                && redirects.len() < MAX_REGISTERED_REDIRECTS
+                && self.name_if_registrable(&redirect).is_some()
+            {
                 redirects.push(redirect.as_str().to_owned());
             }
         }
@@ -153,24 +177,40 @@ impl Clients {
             return Ok(None);
         }
         // The random part tells two clients with the same redirects apart.
-        let (random, encoded) = (random_text::<9>()?, BASE64_URL_SAFE_NO_PAD.encode(redirects.join(" ")));
-        Ok(Some(Registration { client_id: format!("{REGISTERED_PREFIX}{random}.{encoded}"), redirects }))
+        let (random, encoded) = (
+            random_text::<9>()?,
+            BASE64_URL_SAFE_NO_PAD.encode(redirects.join(" ")),
+        );
+        Ok(Some(Registration {
+            client_id: format!("{REGISTERED_PREFIX}{random}.{encoded}"),
+            redirects,
+        }))
     }
 
-    /// A code that is sent to a known client's address reaches that client alone, whoever registered it.
+    /// A code that is sent to a known client's address reaches that client alone, whoever
+    /// registered it.
     fn name_if_registrable(&self, redirect: &Redirect) -> Option<&str> {
         if redirect.is_loopback() {
             return Some(UNNAMED);
         }
-        self.entries().find(|entry| redirect.matches(entry.redirect)).map(|entry| entry.name)
+        self.entries()
+            .find(|entry| redirect.matches(entry.redirect))
+            .map(|entry| entry.name)
     }
 
     fn entries(&self) -> impl Iterator<Item = Entry<'_>> {
         let known = KNOWN.iter().flat_map(|client| {
-            client.redirects.iter().map(|redirect| Entry { name: client.name, id: client.id, redirect })
+            client.redirects.iter().map(|redirect| Entry {
+                name: client.name,
+                id: client.id,
+                redirect,
+            })
         });
-        let extra =
-            self.0.iter().map(|ExtraClient { id, redirect }| Entry { name: id, id, redirect: redirect.as_str() });
+        let extra = self.0.iter().map(|ExtraClient { id, redirect }| Entry {
+            name: id,
+            id,
+            redirect: redirect.as_str(),
+        });
         known.chain(extra)
     }
 }
@@ -184,8 +224,12 @@ fn registered_redirects(id: &str) -> Option<Vec<String>> {
     let (random, encoded) = id.strip_prefix(REGISTERED_PREFIX)?.split_once('.')?;
     let decoded = String::from_utf8(BASE64_URL_SAFE_NO_PAD.decode(encoded).ok()?).ok()?;
     let redirects: Vec<String> = decoded.split(' ').map(str::to_owned).collect();
-    let could_be_ours = BASE64_URL_SAFE_NO_PAD.decode(random).is_ok_and(|bytes| bytes.len() == 9)
+    let could_be_ours = BASE64_URL_SAFE_NO_PAD
+        .decode(random)
+        .is_ok_and(|bytes| bytes.len() == 9)
         && redirects.len() <= MAX_REGISTERED_REDIRECTS
-        && redirects.iter().all(|redirect| Redirect::parse(redirect).is_some());
+        && redirects
+            .iter()
+            .all(|redirect| Redirect::parse(redirect).is_some());
     could_be_ours.then_some(redirects)
 }

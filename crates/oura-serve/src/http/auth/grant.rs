@@ -1,4 +1,5 @@
-//! One approval of one client, from its authorization code through every renewal. This is a stored format.
+//! One approval of one client, from its authorization code through every renewal. This is a stored
+//! format.
 
 use std::fmt;
 
@@ -14,10 +15,11 @@ const CODE_LIFE: SignedDuration = SignedDuration::from_mins(2);
 /// Far more than a thumb taps.
 const MOST_CODES: usize = 32;
 const IDLE_LIFE: SignedDuration = SignedDuration::from_hours(90 * 24);
-/// How long a retired refresh token is still answered. Hosted clients renew from several machines, and an honest one has
-/// been seen to come eight minutes late.
+/// How long a retired refresh token is still answered. Hosted clients renew from several machines,
+/// and an honest one has been seen to come eight minutes late.
 const GRACE: SignedDuration = SignedDuration::from_mins(60);
-/// Renewals this close together share one record, so that a client which renews without a pause cannot grow the file.
+/// Renewals this close together share one record, so that a client which renews without a pause
+/// cannot grow the file.
 const RETIREMENT_STEP: SignedDuration = SignedDuration::from_secs(10);
 
 /// Twelve hexadecimal digits. It is no secret: `connections` and the log show it.
@@ -28,11 +30,16 @@ impl GrantId {
     const BYTES: usize = 6;
 
     fn random() -> Result<Self, getrandom::Error> {
-        Ok(Self(random_bytes::<{ Self::BYTES }>()?.map(|byte| format!("{byte:02x}")).concat()))
+        Ok(Self(
+            random_bytes::<{ Self::BYTES }>()?
+                .map(|byte| format!("{byte:02x}"))
+                .concat(),
+        ))
     }
 
     pub fn parse(text: &str) -> Option<Self> {
-        let is_id = text.len() == 2 * Self::BYTES && text.bytes().all(|byte| byte.is_ascii_hexdigit());
+        let is_id =
+            text.len() == 2 * Self::BYTES && text.bytes().all(|byte| byte.is_ascii_hexdigit());
         is_id.then(|| Self(text.to_ascii_lowercase()))
     }
 }
@@ -88,7 +95,9 @@ pub(super) struct Application {
 impl Application {
     /// The same for two forms only if they have one state and one pairing code.
     fn form_digest(&self, typed: &PairingCode) -> Secret {
-        typed.digest().sign(self.state.as_deref().unwrap_or_default())
+        typed
+            .digest()
+            .sign(self.state.as_deref().unwrap_or_default())
     }
 }
 
@@ -138,7 +147,11 @@ impl Grant {
             data: Some(application.data),
             approved_at: now,
             last_used_at: None,
-            codes: vec![Code { digest: Secret::digest_of(code), issued_at: now, is_used: false }],
+            codes: vec![Code {
+                digest: Secret::digest_of(code),
+                issued_at: now,
+                is_used: false,
+            }],
             form_digest: Some(application.form_digest(typed)),
             code_challenge: application.code_challenge.clone(),
             generation: 1,
@@ -146,7 +159,8 @@ impl Grant {
         })
     }
 
-    /// Whether it came of that request. Only the client and the owner's browser have seen the challenge.
+    /// Whether it came of that request. Only the client and the owner's browser have seen the
+    /// challenge.
     pub(super) fn answers(&self, application: &Application) -> bool {
         self.code_challenge == application.code_challenge
             && self.client_id == application.client.id
@@ -154,7 +168,8 @@ impl Grant {
             && self.resource == application.resource
     }
 
-    /// Whether `other` is this approval's own form, sent once more while its pairing code would still be good.
+    /// Whether `other` is this approval's own form, sent once more while its pairing code would
+    /// still be good.
     pub(super) fn is_repeated_by(&self, other: &Self) -> bool {
         self.form_digest == other.form_digest
             && self.code_challenge == other.code_challenge
@@ -168,7 +183,9 @@ impl Grant {
 
     /// Where its code was sent, for a person to read.
     pub fn destination(&self) -> String {
-        Redirect::parse(&self.redirect_uri).map(|redirect| redirect.destination().to_owned()).unwrap_or_default()
+        Redirect::parse(&self.redirect_uri)
+            .map(|redirect| redirect.destination().to_owned())
+            .unwrap_or_default()
     }
 
     pub(super) fn has_lapsed(&self, now: Timestamp) -> bool {
@@ -179,16 +196,28 @@ impl Grant {
     }
 
     pub(super) fn rotate(&mut self, now: Timestamp) {
-        self.retirements.retain(|retirement| now.duration_since(retirement.at) <= GRACE);
-        if self.retirements.last().is_none_or(|last| now.duration_since(last.at) >= RETIREMENT_STEP) {
-            self.retirements.push(Retirement { generation: self.generation, at: now });
+        self.retirements
+            .retain(|retirement| now.duration_since(retirement.at) <= GRACE);
+        if self
+            .retirements
+            .last()
+            .is_none_or(|last| now.duration_since(last.at) >= RETIREMENT_STEP)
+        {
+            self.retirements.push(Retirement {
+                generation: self.generation,
+                at: now,
+            });
         }
         self.generation += 1;
         self.last_used_at = Some(now);
     }
 
     pub(super) fn is_within_grace(&self, generation: i64, now: Timestamp) -> bool {
-        let retirement = self.retirements.iter().rfind(|retirement| retirement.generation <= generation);
-        generation < self.generation && retirement.is_some_and(|retirement| now.duration_since(retirement.at) <= GRACE)
+        let retirement = self
+            .retirements
+            .iter()
+            .rfind(|retirement| retirement.generation <= generation);
+        generation < self.generation
+            && retirement.is_some_and(|retirement| now.duration_since(retirement.at) <= GRACE)
     }
 }

@@ -34,7 +34,14 @@ impl Issuer {
         store: GrantStore,
     ) -> Result<Self, StoreError> {
         let write_turn = Arc::new(Mutex::new(Roster::of(&*store.read()?, Timestamp::now())));
-        let issuer = Self { address, clients, served, store, write_turn, serving_lock: OnceLock::new() };
+        let issuer = Self {
+            address,
+            clients,
+            served,
+            store,
+            write_turn,
+            serving_lock: OnceLock::new(),
+        };
         issuer.store.change(|grants| {
             grants.bind_unbound(served);
             if issuer.is_announced() {
@@ -49,22 +56,37 @@ impl Issuer {
     }
 
     /// The grant of an access token, if the token is good.
-    pub(in crate::http) fn admit(self: &Arc<Self>, token: &str) -> Result<Option<GrantId>, StoreError> {
-        let Some(token) = UnverifiedToken::parse(token) else { return Ok(None) };
+    pub(in crate::http) fn admit(
+        self: &Arc<Self>,
+        token: &str,
+    ) -> Result<Option<GrantId>, StoreError> {
+        let Some(token) = UnverifiedToken::parse(token) else {
+            return Ok(None);
+        };
         let (grants, now) = (self.store.read()?, Timestamp::now());
-        let Some(grant) = grants.admit(&token, &self.address.resource(), self.served, now) else { return Ok(None) };
+        let Some(grant) = grants.admit(&token, &self.address.resource(), self.served, now) else {
+            return Ok(None);
+        };
         // The call does not wait for this, and does not fail with it.
-        if grant.last_used_at.is_none_or(|last_use| now.duration_since(last_use) >= LAST_USE_STEP)
+        if grant
+            .last_used_at
+            .is_none_or(|last_use| now.duration_since(last_use) >= LAST_USE_STEP)
             && let Ok(turn) = self.write_turn.clone().try_lock_owned()
         {
             let (issuer, id) = (self.clone(), grant.id.clone());
-            tokio::task::spawn_blocking(move || issuer.write(turn, |grants| grants.note_use(&id, now)));
+            tokio::task::spawn_blocking(move || {
+                issuer.write(turn, |grants| grants.note_use(&id, now))
+            });
         }
         Ok(Some(grant.id.clone()))
     }
 
     pub(in crate::http) fn has_grant(&self, id: &GrantId) -> Result<bool, StoreError> {
-        Ok(self.store.read()?.standing(Timestamp::now()).any(|grant| grant.id == *id))
+        Ok(self
+            .store
+            .read()?
+            .standing(Timestamp::now())
+            .any(|grant| grant.id == *id))
     }
 
     /// Sees to it that `pair` and `doctor` find this server. To be called every few seconds.
@@ -72,14 +94,19 @@ impl Issuer {
         if self.is_announced() && self.store.exists() {
             let origin = self.address.origin().to_owned();
             // The next request that needs the file reports what is wrong with it.
-            let _ = self.apply(move |grants| grants.public_url = Some(origin.clone())).await;
+            let _ = self
+                .apply(move |grants| grants.public_url = Some(origin.clone()))
+                .await;
         }
     }
 
     /// Whether it has the lock of the running server, which it takes if that is free.
     fn is_announced(&self) -> bool {
         self.serving_lock.get().is_some()
-            || self.store.announce_server().is_some_and(|lock| self.serving_lock.set(lock).is_ok())
+            || self
+                .store
+                .announce_server()
+                .is_some_and(|lock| self.serving_lock.set(lock).is_ok())
     }
 
     /// Logs what other processes and the passing of time have done. To be called every few seconds.
@@ -91,8 +118,9 @@ impl Issuer {
         }
     }
 
-    /// Applies a rule. It is tried on a copy first, so a request that changes nothing waits for no lock and no disk.
-    /// Once a write has begun, it is finished and logged even if the client leaves.
+    /// Applies a rule. It is tried on a copy first, so a request that changes nothing waits for no
+    /// lock and no disk. Once a write has begun, it is finished and logged even if the client
+    /// leaves.
     pub(super) async fn apply<T: Send + 'static>(
         self: &Arc<Self>,
         rule: impl Fn(&mut Grants) -> T + Send + 'static,
@@ -108,7 +136,11 @@ impl Issuer {
         written.map_err(|error| StoreError::Unusable(error.to_string()))?
     }
 
-    fn write<T>(&self, mut turn: OwnedMutexGuard<Roster>, rule: impl Fn(&mut Grants) -> T) -> Result<T, StoreError> {
+    fn write<T>(
+        &self,
+        mut turn: OwnedMutexGuard<Roster>,
+        rule: impl Fn(&mut Grants) -> T,
+    ) -> Result<T, StoreError> {
         let (outcome, after) = self.store.change(|grants| (rule(grants), grants.clone()))?;
         turn.log_changes(&after, Timestamp::now());
         Ok(outcome)

@@ -1,7 +1,8 @@
-//! The authorization server for one owner, who approves each client with a pairing code. `docs/reference/oauth.md` has
-//! the rules.
+//! The authorization server for one owner, who approves each client with a pairing code.
+//! `docs/reference/oauth.md` has the rules.
 //!
-//! A stranger's request changes nothing: it takes no lock, writes no file, stays in no table and causes no request.
+//! A stranger's request changes nothing: it takes no lock, writes no file, stays in no table and
+//! causes no request.
 
 mod address;
 mod clients;
@@ -47,7 +48,10 @@ pub(super) fn routes(issuer: Arc<Issuer>) -> Router {
 
     Router::new()
         .route(RESOURCE_METADATA_PATH, get(discovery::resource_metadata))
-        .route("/.well-known/oauth-protected-resource", get(discovery::resource_metadata))
+        .route(
+            "/.well-known/oauth-protected-resource",
+            get(discovery::resource_metadata),
+        )
         .route(SERVER_METADATA_PATH, get(discovery::server_metadata))
         .route(AUTHORIZE_PATH, get(authorize::ask).post(authorize::decide))
         .route(TOKEN_PATH, post(token::issue))

@@ -1,4 +1,5 @@
-//! The consent page, and the page for a client that may not ask. Anybody can open them, so they tell nothing of the owner.
+//! The consent page, and the page for a client that may not ask. Anybody can open them, so they
+//! tell nothing of the owner.
 
 use axum::Extension;
 use axum::http::{HeaderName, StatusCode, header};
@@ -13,8 +14,8 @@ const STYLE: &str = include_str!("page.css");
 
 /// Why the form is shown again.
 pub(super) enum Setback {
-    /// With what was typed, if that is known. It may also be a code that has expired, was used or was never made: a
-    /// stranger must not learn whether one is waiting.
+    /// With what was typed, if that is known. It may also be a code that has expired, was used or
+    /// was never made: a stranger must not learn whether one is waiting.
     Mistyped(Option<String>),
     /// The form is of a page that spoke of other data than the server has now.
     OtherData,
@@ -36,7 +37,8 @@ pub(super) enum Page<'a> {
 }
 
 impl Page<'_> {
-    /// The policy has no `form-action`, which Chromium would apply to each of the client's own redirects as well.
+    /// The policy has no `form-action`, which Chromium would apply to each of the client's own
+    /// redirects as well.
     pub const HEADERS: [(HeaderName, &'static str); 2] = [
         (
             header::CONTENT_SECURITY_POLICY,
@@ -47,8 +49,12 @@ impl Page<'_> {
 
     fn refusal(&self) -> Option<(StatusCode, &'static str)> {
         Some(match self {
-            Self::Refusal(ClientError::UnknownClient) => (StatusCode::BAD_REQUEST, "an unknown client"),
-            Self::Refusal(ClientError::ForeignRedirect) => (StatusCode::BAD_REQUEST, "an unknown redirect"),
+            Self::Refusal(ClientError::UnknownClient) => {
+                (StatusCode::BAD_REQUEST, "an unknown client")
+            }
+            Self::Refusal(ClientError::ForeignRedirect) => {
+                (StatusCode::BAD_REQUEST, "an unknown redirect")
+            }
             Self::Consent(consent) => match consent.setback.as_ref()? {
                 Setback::Mistyped(_) => (StatusCode::BAD_REQUEST, "a wrong pairing code"),
                 Setback::OtherData => (StatusCode::BAD_REQUEST, "a form that was for other data"),
@@ -61,9 +67,10 @@ impl Page<'_> {
 impl IntoResponse for Page<'_> {
     fn into_response(self) -> Response {
         let page = match &self {
-            Self::Consent(consent) => {
-                document(&format!("Allow access to {}?", subject(consent.data)), &consent_form(consent))
-            }
+            Self::Consent(consent) => document(
+                &format!("Allow access to {}?", subject(consent.data)),
+                &consent_form(consent),
+            ),
             Self::Refusal(error) => document("This app cannot connect", &explain_refusal(*error)),
         };
         let page = (Self::HEADERS, Html(page.into_string()));
@@ -97,8 +104,20 @@ fn subject(data: ServedData) -> &'static str {
     }
 }
 
-fn consent_form(Consent { server, client, data, fields, setback }: &Consent) -> Markup {
-    let typed = if let Some(Setback::Mistyped(typed)) = setback { typed.as_deref() } else { None };
+fn consent_form(
+    Consent {
+        server,
+        client,
+        data,
+        fields,
+        setback,
+    }: &Consent,
+) -> Markup {
+    let typed = if let Some(Setback::Mistyped(typed)) = setback {
+        typed.as_deref()
+    } else {
+        None
+    };
     html! {
         p.server { "oura-mcp-server at " (server) }
         h1 { (client.name) " asks to read " (subject(*data)) }

@@ -6,9 +6,20 @@ use crate::http::AllowedHost;
 
 const MAX_BYTES: usize = 512;
 /// A browser would run these, open them from the device, or send them unencrypted.
-const UNFIT_SCHEMES: [&str; 9] = ["http", "ws", "wss", "ftp", "file", "javascript", "vbscript", "data", "blob"];
+const UNFIT_SCHEMES: [&str; 9] = [
+    "http",
+    "ws",
+    "wss",
+    "ftp",
+    "file",
+    "javascript",
+    "vbscript",
+    "data",
+    "blob",
+];
 
-/// An HTTPS address, a plain one on loopback, or one in an application's own scheme. It keeps its exact spelling.
+/// An HTTPS address, a plain one on loopback, or one in an application's own scheme. It keeps its
+/// exact spelling.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(super) struct Redirect {
     text: String,
@@ -17,12 +28,18 @@ pub(super) struct Redirect {
 
 impl Redirect {
     pub fn parse(text: &str) -> Option<Self> {
-        let is_plain = text.bytes().all(|byte| byte.is_ascii_graphic() && !b"#\\".contains(&byte));
+        let is_plain = text
+            .bytes()
+            .all(|byte| byte.is_ascii_graphic() && !b"#\\".contains(&byte));
         if !is_plain || text.len() > MAX_BYTES {
             return None;
         }
-        let redirect = Self { text: text.to_owned(), url: Url::parse(text).ok()? };
-        (redirect.is_loopback() || !UNFIT_SCHEMES.contains(&redirect.url.scheme())).then_some(redirect)
+        let redirect = Self {
+            text: text.to_owned(),
+            url: Url::parse(text).ok()?,
+        };
+        (redirect.is_loopback() || !UNFIT_SCHEMES.contains(&redirect.url.scheme()))
+            .then_some(redirect)
     }
 
     pub fn as_str(&self) -> &str {
@@ -33,7 +50,8 @@ impl Redirect {
         around_loopback_port(&self.text).is_some()
     }
 
-    /// Whether it is exactly `allowed`. A program on the device takes any port that is free, so that may differ.
+    /// Whether it is exactly `allowed`. A program on the device takes any port that is free, so
+    /// that may differ.
     pub fn matches(&self, allowed: &str) -> bool {
         match around_loopback_port(&self.text) {
             Some(ours) => around_loopback_port(allowed) == Some(ours),
@@ -51,7 +69,9 @@ impl Redirect {
 
     /// With these parameters after any of its own.
     pub fn with_query(&self, parameters: &[(&str, &str)]) -> String {
-        let query = url::form_urlencoded::Serializer::new(String::new()).extend_pairs(parameters).finish();
+        let query = url::form_urlencoded::Serializer::new(String::new())
+            .extend_pairs(parameters)
+            .finish();
         let separator = if self.url.query().is_some() { '&' } else { '?' };
         format!("{}{separator}{query}", self.text)
     }
@@ -60,7 +80,8 @@ impl Redirect {
 /// For a plain-HTTP loopback address, its host and all that follows its port.
 fn around_loopback_port(text: &str) -> Option<(&str, &str)> {
     let after_scheme = text.strip_prefix("http://")?;
-    let (authority, rest) = after_scheme.split_at(after_scheme.find(['/', '?']).unwrap_or(after_scheme.len()));
+    let (authority, rest) =
+        after_scheme.split_at(after_scheme.find(['/', '?']).unwrap_or(after_scheme.len()));
     let host = match authority.rsplit_once(':') {
         Some((host, _)) if !authority.ends_with(']') => host,
         _ => authority,

@@ -1,5 +1,5 @@
-//! The log of approvals and of their ends. It compares the list with the last one seen, and so also tells of what
-//! `disconnect` did in another process.
+//! The log of approvals and of their ends. It compares the list with the last one seen, and so also
+//! tells of what `disconnect` did in another process.
 
 use jiff::Timestamp;
 
@@ -21,7 +21,9 @@ impl Roster {
                 Some(Revocation::ByClient) => "the client gave it up",
                 Some(Revocation::Denied) => "the owner pressed Deny after Allow",
                 Some(Revocation::CodeReplayed) => "its authorization code was used twice",
-                Some(Revocation::LateRefreshToken) => "an old refresh token was used again, and may have been stolen",
+                Some(Revocation::LateRefreshToken) => {
+                    "an old refresh token was used again, and may have been stolen"
+                }
                 None if grant.has_lapsed(now) => "it lapsed unused",
                 None => "it was disconnected",
             };
@@ -33,6 +35,8 @@ impl Roster {
     }
 
     fn absent_from<'a>(&'a self, other: &'a Self) -> impl Iterator<Item = &'a Grant> {
-        self.0.iter().filter(|grant| other.0.iter().all(|each| each.id != grant.id))
+        self.0
+            .iter()
+            .filter(|grant| other.0.iter().all(|each| each.id != grant.id))
     }
 }

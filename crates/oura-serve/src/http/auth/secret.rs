@@ -1,5 +1,5 @@
-//! The key, and the digests that stand in for codes and for the static token. None can be printed, and all
-//! compare in constant time.
+//! The key, and the digests that stand in for codes and for the static token. None can be printed,
+//! and all compare in constant time.
 
 use base64::Engine;
 use base64::prelude::BASE64_URL_SAFE_NO_PAD;
@@ -24,7 +24,12 @@ impl Secret {
     }
 
     pub fn parse(text: &str) -> Option<Self> {
-        BASE64_URL_SAFE_NO_PAD.decode(text).ok()?.try_into().ok().map(Self)
+        BASE64_URL_SAFE_NO_PAD
+            .decode(text)
+            .ok()?
+            .try_into()
+            .ok()
+            .map(Self)
     }
 
     /// The HMAC-SHA-256 of a message, with this as the key.
@@ -32,7 +37,13 @@ impl Secret {
         // HMAC pads a key with zeros to the length of a block in any case.
         let mut block = [0; 64];
         block[..32].copy_from_slice(&self.0);
-        Self(Hmac::<Sha256>::new(&block.into()).chain_update(message).finalize().into_bytes().into())
+        Self(
+            Hmac::<Sha256>::new(&block.into())
+                .chain_update(message)
+                .finalize()
+                .into_bytes()
+                .into(),
+        )
     }
 }
 

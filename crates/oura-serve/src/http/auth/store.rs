@@ -1,4 +1,5 @@
-//! `grants.json`, which the server and the commands share. It is changed under a lock, and replaced whole.
+//! `grants.json`, which the server and the commands share. It is changed under a lock, and replaced
+//! whole.
 
 use std::io::{self, ErrorKind};
 use std::path::{Path, PathBuf};
@@ -35,14 +36,15 @@ pub enum StoreError {
          `oura-mcp-server disconnect --all` to start it afresh, and pair each client again."
     )]
     Damaged,
-    #[error("The list of connections was written by a later version of oura-mcp-server. Upgrade to use it.")]
+    #[error(
+        "The list of connections was written by a later version of oura-mcp-server. Upgrade to use it."
+    )]
     TooNew,
 }
 
 impl StoreError {
     /// All that is said over HTTP.
-    pub(in crate::http) const FOR_CLIENTS: &str =
-        "The server cannot use its list of connections. Its owner can run `oura-mcp-server doctor` to see why.";
+    pub(in crate::http) const FOR_CLIENTS: &str = "The server cannot use its list of connections. Its owner can run `oura-mcp-server doctor` to see why.";
 
     /// For the log.
     pub(in crate::http) fn in_brief(&self) -> &'static str {
@@ -81,7 +83,10 @@ pub struct GrantStore {
 impl GrantStore {
     /// Touches nothing.
     pub fn in_folder(folder: PathBuf) -> Self {
-        Self { folder: PrivateFolder(folder), last_read: Mutex::default() }
+        Self {
+            folder: PrivateFolder(folder),
+            last_read: Mutex::default(),
+        }
     }
 
     pub fn folder(&self) -> &Path {
@@ -95,7 +100,8 @@ impl GrantStore {
     /// As the file stands now. It is parsed again only if it may have changed.
     pub fn read(&self) -> Result<Arc<Grants>, StoreError> {
         let last_read = || self.last_read.lock();
-        let identity = FileIdentity::of(&self.folder.path(FILE)).filter(|identity| !identity.is_fresh());
+        let identity =
+            FileIdentity::of(&self.folder.path(FILE)).filter(|identity| !identity.is_fresh());
         if let Some((known, grants)) = &*last_read()
             && identity.as_ref() == Some(known)
         {
@@ -126,8 +132,8 @@ impl GrantStore {
         })
     }
 
-    /// Ends every grant and the pairing code, under a new key, so that a stolen copy of the file is of no more use. It
-    /// says how many grants there were, or nothing if the file was damaged.
+    /// Ends every grant and the pairing code, under a new key, so that a stolen copy of the file is
+    /// of no more use. It says how many grants there were, or nothing if the file was damaged.
     pub fn disconnect_all(&self) -> Result<Option<usize>, StoreError> {
         let (lock, mut fresh) = (self.lock()?, Grants::new()?);
         let ended = match self.load() {
@@ -145,7 +151,8 @@ impl GrantStore {
         Ok(ended)
     }
 
-    /// Ends every grant, for when the folder is about to hold somebody else's data, and says how many there were.
+    /// Ends every grant, for when the folder is about to hold somebody else's data, and says how
+    /// many there were.
     pub fn end_grants(&self) -> Result<usize, StoreError> {
         if !self.exists() {
             return Ok(0);
@@ -163,7 +170,8 @@ impl GrantStore {
     }
 
     pub fn has_running_server(&self) -> bool {
-        self.folder.path(SERVING_LOCK_FILE).exists() && matches!(self.folder.try_lock(SERVING_LOCK_FILE), Ok(None))
+        self.folder.path(SERVING_LOCK_FILE).exists()
+            && matches!(self.folder.try_lock(SERVING_LOCK_FILE), Ok(None))
     }
 
     fn load(&self) -> Result<Grants, StoreError> {
@@ -176,7 +184,11 @@ impl GrantStore {
 
     fn save(&self, lock: &Lock, mut grants: Grants) -> Result<(), StoreError> {
         grants.forget_lapsed(Timestamp::now());
-        let json = serde_json::to_vec_pretty(&Stored { version: VERSION, content: grants }).map_err(io::Error::from)?;
+        let json = serde_json::to_vec_pretty(&Stored {
+            version: VERSION,
+            content: grants,
+        })
+        .map_err(io::Error::from)?;
         Ok(self.folder.write(lock, FILE, &json)?)
     }
 
@@ -184,13 +196,18 @@ impl GrantStore {
         refuse_to_take_over(&self.folder.path(FILE))?;
         self.folder.create()?;
         let started = Instant::now();
-        let lock = self.folder.lock_while(LOCK_FILE, || started.elapsed() < LOCK_TIMEOUT)?;
+        let lock = self
+            .folder
+            .lock_while(LOCK_FILE, || started.elapsed() < LOCK_TIMEOUT)?;
         lock.ok_or_else(|| StoreError::Unusable("another process keeps it locked".to_owned()))
     }
 }
 
 fn parse(bytes: &[u8]) -> Result<Grants, StoreError> {
-    let Stored { version, mut content } = serde_json::from_slice(bytes).map_err(|_| StoreError::Damaged)?;
+    let Stored {
+        version,
+        mut content,
+    } = serde_json::from_slice(bytes).map_err(|_| StoreError::Damaged)?;
     match version {
         0 => return Err(StoreError::Damaged),
         1 => migrate_from_version_1(&mut content).ok_or(StoreError::Damaged)?,
@@ -205,7 +222,9 @@ fn migrate_from_version_1(content: &mut Value) -> Option<()> {
     for grant in content.get_mut("grants")?.as_array_mut()? {
         let is_used = !grant["last_used_at"].is_null();
         let code = json!({"digest": grant["code_digest"], "issued_at": grant["approved_at"], "is_used": is_used});
-        grant.as_object_mut()?.insert("codes".to_owned(), json!([code]));
+        grant
+            .as_object_mut()?
+            .insert("codes".to_owned(), json!([code]));
     }
     Some(())
 }

@@ -1,4 +1,5 @@
-//! Access and refresh tokens. None is stored: each names its grant and a number, and is signed for one address.
+//! Access and refresh tokens. None is stored: each names its grant and a number, and is signed for
+//! one address.
 
 use super::GrantId;
 use super::secret::Secret;
@@ -29,7 +30,11 @@ pub(super) struct Claims {
 
 impl Claims {
     pub fn sign(&self, key: &Secret, resource: &str) -> String {
-        format!("{}.{}", self.text(), String::from(self.signature(key, resource)))
+        format!(
+            "{}.{}",
+            self.text(),
+            String::from(self.signature(key, resource))
+        )
     }
 
     fn signature(&self, key: &Secret, resource: &str) -> Secret {
@@ -53,12 +58,17 @@ impl UnverifiedToken {
         let mut parts = signed.split('.');
         let label = parts.next()?;
         let claims = Claims {
-            kind: [TokenKind::Access, TokenKind::Refresh].into_iter().find(|kind| kind.label() == label)?,
+            kind: [TokenKind::Access, TokenKind::Refresh]
+                .into_iter()
+                .find(|kind| kind.label() == label)?,
             grant: GrantId::parse(parts.next()?)?,
             number: parts.next()?.parse().ok()?,
         };
         // A token has one spelling.
-        (claims.text() == signed).then_some(Self { claims, signature: Secret::parse(signature)? })
+        (claims.text() == signed).then_some(Self {
+            claims,
+            signature: Secret::parse(signature)?,
+        })
     }
 
     pub fn verify(&self, key: &Secret, resource: &str) -> Option<&Claims> {

@@ -1,4 +1,5 @@
-//! The token that `/mcp` needs: the static one, or one of OAuth whose grant stands until the answer has left.
+//! The token that `/mcp` needs: the static one, or one of OAuth whose grant stands until the answer
+//! has left.
 
 use std::future::ready;
 use std::sync::Arc;
@@ -47,7 +48,12 @@ pub(super) async fn check_token(
     request.extensions_mut().insert(caller.clone());
     match (caller, &access.issuer) {
         (Caller::Grant(grant), Some(issuer)) => {
-            Standing { issuer: issuer.clone(), grant }.answer(next.run(request)).await
+            Standing {
+                issuer: issuer.clone(),
+                grant,
+            }
+            .answer(next.run(request))
+            .await
         }
         _ => Ok(next.run(request).await),
     }
@@ -55,26 +61,38 @@ pub(super) async fn check_token(
 
 fn identify(access: &Access, headers: &HeaderMap) -> Result<Caller, Refusal> {
     let shown = bearer_token(headers);
-    let is_static_token = access.token.as_ref().zip(shown).is_some_and(|(token, shown)| token.is(shown));
+    let is_static_token = access
+        .token
+        .as_ref()
+        .zip(shown)
+        .is_some_and(|(token, shown)| token.is(shown));
     let Some(issuer) = &access.issuer else {
         return match &access.token {
-            Some(token) if !is_static_token => Err(Refusal::StaticToken { is_generated: token.is_generated }),
-            None if !access.is_open_to_others && has_passed_a_proxy(headers) => Err(Refusal::Proxied),
+            Some(token) if !is_static_token => Err(Refusal::StaticToken {
+                is_generated: token.is_generated,
+            }),
+            None if !access.is_open_to_others && has_passed_a_proxy(headers) => {
+                Err(Refusal::Proxied)
+            }
             _ => Ok(Caller::Private),
         };
     };
     match shown {
         _ if is_static_token => Ok(Caller::StaticToken),
-        Some(shown) => {
-            issuer.admit(shown).map_err(Refusal::Grants)?.map(Caller::Grant).ok_or_else(|| bad_token(issuer))
-        }
+        Some(shown) => issuer
+            .admit(shown)
+            .map_err(Refusal::Grants)?
+            .map(Caller::Grant)
+            .ok_or_else(|| bad_token(issuer)),
         None => Err(Refusal::NoToken(issuer.address().challenge(None))),
     }
 }
 
 fn bearer_token(headers: &HeaderMap) -> Option<&str> {
     let (scheme, token) = only(headers, header::AUTHORIZATION)?.split_once(' ')?;
-    scheme.eq_ignore_ascii_case("bearer").then_some(token.trim())
+    scheme
+        .eq_ignore_ascii_case("bearer")
+        .then_some(token.trim())
 }
 
 fn bad_token(issuer: &Issuer) -> Refusal {
@@ -100,7 +118,9 @@ impl Standing {
         }
         // An event stream has its answer still to come.
         Ok(response.map(|events| {
-            let events = events.into_data_stream().take_until(self.clone().until_ended());
+            let events = events
+                .into_data_stream()
+                .take_until(self.clone().until_ended());
             Body::from_stream(events.take_while(move |_| ready(self.check().is_ok())))
         }))
     }

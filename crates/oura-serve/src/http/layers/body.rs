@@ -12,16 +12,23 @@ use crate::http::limits;
 use crate::http::refusal::Refusal;
 
 pub(super) async fn read_within_limits(request: Request, next: Next) -> Result<Response, Refusal> {
-    let limit = if is_for_mcp(&request) { limits::MCP_BODY_BYTES } else { limits::OTHER_BODY_BYTES };
+    let limit = if is_for_mcp(&request) {
+        limits::MCP_BODY_BYTES
+    } else {
+        limits::OTHER_BODY_BYTES
+    };
     let (head, body) = request.into_parts();
     if body.size_hint().lower() > limit as u64 {
         return Err(Refusal::TooLarge { limit });
     }
-    let body = timeout(limits::CLIENT_PATIENCE, read(body, limit)).await.map_err(|_| Refusal::TooSlow)??;
+    let body = timeout(limits::CLIENT_PATIENCE, read(body, limit))
+        .await
+        .map_err(|_| Refusal::TooSlow)??;
     Ok(next.run(Request::from_parts(head, Body::from(body))).await)
 }
 
-/// Each chunk is copied as it comes. Were they collected, a body sent byte by byte would take many times its size.
+/// Each chunk is copied as it comes. Were they collected, a body sent byte by byte would take many
+/// times its size.
 async fn read(body: Body, limit: usize) -> Result<Vec<u8>, Refusal> {
     let (mut chunks, mut bytes) = (body.into_data_stream(), Vec::new());
     while let Some(chunk) = chunks.try_next().await.map_err(|_| Refusal::BrokenBody)? {

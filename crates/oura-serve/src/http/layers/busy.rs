@@ -25,24 +25,41 @@ pub(super) struct Places {
 
 impl Default for Places {
     fn default() -> Self {
-        Self { all: Arc::new(Semaphore::new(limits::CALLS)), shares: Mutex::default() }
+        Self {
+            all: Arc::new(Semaphore::new(limits::CALLS)),
+            shares: Mutex::default(),
+        }
     }
 }
 
 impl Places {
-    fn take(&self, caller: &Caller) -> Result<(Option<OwnedSemaphorePermit>, OwnedSemaphorePermit), Refusal> {
+    fn take(
+        &self,
+        caller: &Caller,
+    ) -> Result<(Option<OwnedSemaphorePermit>, OwnedSemaphorePermit), Refusal> {
         let of_share = match caller {
             Caller::Private => None,
             Caller::StaticToken | Caller::Grant(_) => Some(self.take_of_share(caller)?),
         };
-        Ok((of_share, self.all.clone().try_acquire_owned().map_err(|_| Refusal::Busy)?))
+        Ok((
+            of_share,
+            self.all
+                .clone()
+                .try_acquire_owned()
+                .map_err(|_| Refusal::Busy)?,
+        ))
     }
 
     fn take_of_share(&self, caller: &Caller) -> Result<OwnedSemaphorePermit, Refusal> {
         let mut shares = self.shares.lock();
         shares.retain(|_, share| share.available_permits() < limits::CALLS_EACH);
-        let share = shares.entry(caller.clone()).or_insert_with(|| Arc::new(Semaphore::new(limits::CALLS_EACH)));
-        share.clone().try_acquire_owned().map_err(|_| Refusal::OverShare)
+        let share = shares
+            .entry(caller.clone())
+            .or_insert_with(|| Arc::new(Semaphore::new(limits::CALLS_EACH)));
+        share
+            .clone()
+            .try_acquire_owned()
+            .map_err(|_| Refusal::OverShare)
     }
 }
 
@@ -53,11 +70,15 @@ pub(super) async fn hold_place(
     next: Next,
 ) -> Result<Response, Refusal> {
     let occupied = connection.occupy();
-    // Any other reply is whole once it is made, so a stranger who does not read it keeps nothing busy.
-    let Some(caller) = request.extensions().get::<Caller>() else { return Ok(next.run(request).await) };
+    // Any other reply is whole once it is made, so a stranger who does not read it keeps nothing
+    // busy.
+    let Some(caller) = request.extensions().get::<Caller>() else {
+        return Ok(next.run(request).await);
+    };
     let place = (places.take(caller)?, occupied);
     let response = next.run(request).await;
-    // A call that reports progress runs on after its response has begun, so the body keeps the place.
+    // A call that reports progress runs on after its response has begun, so the body keeps the
+    // place.
     Ok(response.map(|body| {
         Body::new(body.map_err(move |error| {
             let _held = &place;

@@ -1,6 +1,6 @@
-//! CORS, for the pages that the `guard` has let in. Any program can serve a page on localhost, so such a page may read
-//! a reply only if the owner has listed it or it must show a token. The consent page is for a person, and no other page
-//! may read it.
+//! CORS, for the pages that the `guard` has let in. Any program can serve a page on localhost, so
+//! such a page may read a reply only if the owner has listed it or it must show a token. The
+//! consent page is for a person, and no other page may read it.
 
 use std::sync::{Arc, LazyLock};
 use std::time::Duration;
@@ -26,10 +26,16 @@ static CORS: LazyLock<CorsLayer> = LazyLock::new(|| {
         .max_age(Duration::from_secs(600))
 });
 
-/// It stands before the token: a browser sends none with a preflight, and a page must be able to read a 401.
-pub(super) async fn let_page_read(State(access): State<Arc<Access>>, request: Request, next: Next) -> Response {
-    let may_read = only(request.headers(), header::ORIGIN)
-        .is_some_and(|origin| access.needs_token() || AllowedOrigin::lists(&access.origins, origin));
+/// It stands before the token: a browser sends none with a preflight, and a page must be able to
+/// read a 401.
+pub(super) async fn let_page_read(
+    State(access): State<Arc<Access>>,
+    request: Request,
+    next: Next,
+) -> Response {
+    let may_read = only(request.headers(), header::ORIGIN).is_some_and(|origin| {
+        access.needs_token() || AllowedOrigin::lists(&access.origins, origin)
+    });
     if !may_read || is_for_consent_page(&access, &request) {
         return next.run(request).await;
     }

@@ -23,21 +23,28 @@ pub(super) async fn check_host_and_origin(
     } else {
         next.run(request).await
     };
-    let headers =
-        [(header::VARY, "Origin"), (header::CACHE_CONTROL, "no-store"), (header::X_CONTENT_TYPE_OPTIONS, "nosniff")];
+    let headers = [
+        (header::VARY, "Origin"),
+        (header::CACHE_CONTROL, "no-store"),
+        (header::X_CONTENT_TYPE_OPTIONS, "nosniff"),
+    ];
     (headers, response)
 }
 
 fn has_our_host(access: &Access, request: &Request) -> bool {
     let is_ours = |host: &str| AllowedHost::admits(&access.hosts, host);
     // A request written as if for a proxy names the host a second time.
-    let target = request.uri().authority().map(|authority| authority.as_str());
+    let target = request
+        .uri()
+        .authority()
+        .map(|authority| authority.as_str());
     only(request.headers(), header::HOST).is_some_and(is_ours) && target.is_none_or(is_ours)
 }
 
 fn has_allowed_origin(access: &Access, request: &Request) -> bool {
     match only(request.headers(), header::ORIGIN) {
-        // Some browsers withhold the origin of the consent form. Its pairing code is what no other site can forge.
+        // Some browsers withhold the origin of the consent form. Its pairing code is what no other
+        // site can forge.
         Some("null") => request.method() == Method::POST && is_for_consent_page(access, request),
         Some(origin) => AllowedOrigin::admits(&access.origins, origin),
         // Only browsers send an Origin.

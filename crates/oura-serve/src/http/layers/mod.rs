@@ -22,14 +22,18 @@ pub(super) use bearer::Caller;
 
 pub(super) const MCP_PATHS: [&str; 2] = ["/mcp", "/mcp/"];
 
-/// A request meets the layers from the first to the last. The token comes before the body, so a stranger's body is
-/// never read at `/mcp`. The body comes before the count, so a slow sender holds no place.
+/// A request meets the layers from the first to the last. The token comes before the body, so a
+/// stranger's body is never read at `/mcp`. The body comes before the count, so a slow sender holds
+/// no place.
 pub(super) fn protect(routes: Router, access: Access, refusals: Arc<RefusalLog>) -> Router {
     let access = Arc::new(access);
     routes.layer(
         ServiceBuilder::new()
             .layer(map_response_with_state(refusals, log_refusal))
-            .layer(from_fn_with_state(access.clone(), guard::check_host_and_origin))
+            .layer(from_fn_with_state(
+                access.clone(),
+                guard::check_host_and_origin,
+            ))
             .layer(from_fn_with_state(access.clone(), cors::let_page_read))
             .layer(from_fn_with_state(access, bearer::check_token))
             .layer(from_fn(body::read_within_limits))
@@ -55,5 +59,9 @@ fn is_for_consent_page(access: &Access, request: &Request) -> bool {
 /// A header that is sent once. Of two, a proxy and this server might each believe a different one.
 fn only(headers: &HeaderMap, name: HeaderName) -> Option<&str> {
     let mut values = headers.get_all(name).iter();
-    values.next().filter(|_| values.next().is_none())?.to_str().ok()
+    values
+        .next()
+        .filter(|_| values.next().is_none())?
+        .to_str()
+        .ok()
 }

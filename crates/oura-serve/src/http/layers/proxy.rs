@@ -1,4 +1,5 @@
-//! Tells a request that has come through a tunnel or a proxy. It arrives from loopback, and may be anybody's.
+//! Tells a request that has come through a tunnel or a proxy. It arrives from loopback, and may be
+//! anybody's.
 
 use axum::http::HeaderMap;
 
@@ -23,5 +24,9 @@ const PROXY_HEADERS: [&str; 16] = [
 ];
 
 pub(super) fn has_passed_a_proxy(headers: &HeaderMap) -> bool {
-    headers.keys().any(|name| PROXY_HEADERS.iter().any(|start| name.as_str().starts_with(start)))
+    headers.keys().any(|name| {
+        PROXY_HEADERS
+            .iter()
+            .any(|start| name.as_str().starts_with(start))
+    })
 }

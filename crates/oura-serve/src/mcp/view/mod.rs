@@ -1,4 +1,5 @@
-//! A picture over MCP: an image and a caption for every client, and an MCP App for the hosts that can show one.
+//! A picture over MCP: an image and a caption for every client, and an MCP App for the hosts that
+//! can show one.
 
 use base64::prelude::{BASE64_STANDARD, Engine};
 use maud::{DOCTYPE, PreEscaped, html};
@@ -8,12 +9,15 @@ use serde_json::{Value, json};
 
 pub(super) const URI: &str = "ui://oura-mcp-server/chart.html";
 pub(super) const MIME_TYPE: &str = "text/html;profile=mcp-app";
-/// Where in a result's `_meta` the view finds what to draw. Hosts pass that to the view, and not to the model.
+/// Where in a result's `_meta` the view finds what to draw. Hosts pass that to the view, and not to
+/// the model.
 const DATA_KEY: &str = "oura-mcp-server/view";
-/// To keep a whole result under 150 KB, the view does without its narrow layout, and then shows just the PNG.
+/// To keep a whole result under 150 KB, the view does without its narrow layout, and then shows
+/// just the PNG.
 const MOST_BYTES: usize = 149_000;
 /// The page asks for no address, and this holds it to that in a host that would let it.
-const POLICY: &str = "default-src 'none'; script-src 'unsafe-inline'; style-src 'unsafe-inline'; img-src data:";
+const POLICY: &str =
+    "default-src 'none'; script-src 'unsafe-inline'; style-src 'unsafe-inline'; img-src data:";
 
 fn meta(key: &str, value: Value) -> MetaObject {
     MetaObject([(key.to_owned(), value)].into_iter().collect())
@@ -21,8 +25,12 @@ fn meta(key: &str, value: Value) -> MetaObject {
 
 /// Declares that this server has an MCP App.
 pub(super) fn extension() -> ExtensionCapabilities {
-    let settings = [("mimeTypes".to_owned(), json!([MIME_TYPE]))].into_iter().collect();
-    [("io.modelcontextprotocol/ui".to_owned(), settings)].into_iter().collect()
+    let settings = [("mimeTypes".to_owned(), json!([MIME_TYPE]))]
+        .into_iter()
+        .collect();
+    [("io.modelcontextprotocol/ui".to_owned(), settings)]
+        .into_iter()
+        .collect()
 }
 
 pub(super) fn tool_meta() -> MetaObject {
@@ -34,7 +42,11 @@ pub(super) fn resource_meta() -> MetaObject {
 }
 
 /// It has no `structuredContent`, which some clients would show the model in place of the image.
-pub(super) fn result(Picture { caption, png, view, .. }: Picture) -> CallToolResult {
+pub(super) fn result(
+    Picture {
+        caption, png, view, ..
+    }: Picture,
+) -> CallToolResult {
     let png = BASE64_STANDARD.encode(png);
     let mut size = png.len() + caption.len();
     let fits = |layout: &String| {
@@ -42,7 +54,10 @@ pub(super) fn result(Picture { caption, png, view, .. }: Picture) -> CallToolRes
         size <= MOST_BYTES
     };
     let layouts: Value = view.into_iter().take_while(fits).collect();
-    let mut result = CallToolResult::success(vec![ContentBlock::text(caption), ContentBlock::image(png, "image/png")]);
+    let mut result = CallToolResult::success(vec![
+        ContentBlock::text(caption),
+        ContentBlock::image(png, "image/png"),
+    ]);
     result.meta = Some(meta(DATA_KEY, layouts));
     result
 }

@@ -1,4 +1,5 @@
-//! `analyze_cycle`: the lengths of a menstrual cycle, the phase now, and what differs between its phases.
+//! `analyze_cycle`: the lengths of a menstrual cycle, the phase now, and what differs between its
+//! phases.
 
 mod words;
 
@@ -27,11 +28,25 @@ pub static TOOL: Tool = Tool {
     title: "Menstrual cycle",
     description: "Only if asked: menstrual cycle lengths, the phase now, and Oura's readings in the warm (luteal) phase against the cool one. \
         Not contraception; no fertile days.",
-    params: &[YEAR_BACK, END_OR_EXPORT, Param::new("metrics", Kind::List, "As in get_metrics. Default: the main five")],
+    params: &[
+        YEAR_BACK,
+        END_OR_EXPORT,
+        Param::new(
+            "metrics",
+            Kind::List,
+            "As in get_metrics. Default: the main five",
+        ),
+    ],
     run: ask::<CycleQuestion>,
 };
 
-static DEFAULT: [&Metric; 5] = [&TEMPERATURE, &LOWEST_HR, &HRV, &READINESS_SCORE, &TOTAL_SLEEP];
+static DEFAULT: [&Metric; 5] = [
+    &TEMPERATURE,
+    &LOWEST_HR,
+    &HRV,
+    &READINESS_SCORE,
+    &TOTAL_SLEEP,
+];
 /// A year's. More would not fit a small reply.
 const MOST_SHOWN: usize = 14;
 
@@ -84,20 +99,46 @@ impl CycleQuestion {
     }
 
     fn new(range: Days, metrics: Vec<&'static Metric>) -> Self {
-        let study = StudyQuestion::over(range, Asked::Recorded("luteal".to_owned()), metrics.clone());
-        Self { study: study.without_bedtime(), metrics }
+        let study =
+            StudyQuestion::over(range, Asked::Recorded("luteal".to_owned()), metrics.clone());
+        Self {
+            study: study.without_bedtime(),
+            metrics,
+        }
     }
 
-    pub fn study<'a>(self, answer: &mut Answer, loaded: &'a Loaded, job: &Job) -> Result<CycleStudy<'a>, ToolError> {
+    pub fn study<'a>(
+        self,
+        answer: &mut Answer,
+        loaded: &'a Loaded,
+        job: &Job,
+    ) -> Result<CycleStudy<'a>, ToolError> {
         let range = self.study.range();
         let phases = Phases::new(&loaded.records, range);
-        let (nights, study) = if phases.nights().extent(range).is_some() && loaded.require_any(&self.metrics).is_ok() {
-            let study = Study::new(answer, self.study.about(Predictor::Luteal(phases.clone())), loaded, job)?;
+        let (nights, study) = if phases.nights().extent(range).is_some()
+            && loaded.require_any(&self.metrics).is_ok()
+        {
+            let study = Study::new(
+                answer,
+                self.study.about(Predictor::Luteal(phases.clone())),
+                loaded,
+                job,
+            )?;
             (study.nights, Some(study))
         } else {
-            (caveats::coverage(answer, loaded, &[&TEMPERATURE], range), None)
+            (
+                caveats::coverage(answer, loaded, &[&TEMPERATURE], range),
+                None,
+            )
         };
-        Ok(CycleStudy { cycles: phases.cycles(), phases, study, range, nights, loaded })
+        Ok(CycleStudy {
+            cycles: phases.cycles(),
+            phases,
+            study,
+            range,
+            nights,
+            loaded,
+        })
     }
 }
 
@@ -109,7 +150,9 @@ impl Question for CycleQuestion {
     }
 
     fn plan(&self) -> Plan {
-        self.study.reads().metrics(&[&TEMPERATURE], self.study.range())
+        self.study
+            .reads()
+            .metrics(&[&TEMPERATURE], self.study.range())
     }
 
     fn answer(self, mut answer: Answer, loaded: &Loaded, job: &Job) -> Result<Reply, ToolError> {
@@ -121,30 +164,59 @@ impl Question for CycleQuestion {
             answer.note(how_phases_are_known(&found.phases));
             body = Body::findings(
                 study.tested,
-                study.findings().into_iter().map(|finding| finding.without("unadjusted")).collect(),
+                study
+                    .findings()
+                    .into_iter()
+                    .map(|finding| finding.without("unadjusted"))
+                    .collect(),
             );
         }
-        let most = if answer.has_budget() { MOST_SHOWN } else { usize::MAX };
+        let most = if answer.has_budget() {
+            MOST_SHOWN
+        } else {
+            usize::MAX
+        };
         if found.cycles.len() > most {
-            answer.note(format!("`cycles` has only the latest {most}. For others, give an earlier end_date."));
+            answer.note(format!(
+                "`cycles` has only the latest {most}. For others, give an earlier end_date."
+            ));
         }
         let figures = found.figures(most);
         let row = |cycle: &Described| {
-            let Described { days, length_days, estimated } = cycle;
+            let Described {
+                days,
+                length_days,
+                estimated,
+            } = cycle;
             let basis = estimated.then_some("temperature");
-            [days.start_date.to_string().into(), days.end_date.to_string().into(), (*length_days).into(), basis.into()]
+            [
+                days.start_date.to_string().into(),
+                days.end_date.to_string().into(),
+                (*length_days).into(),
+                basis.into(),
+            ]
         };
         let blocks = vec![
-            Block::table(["cycle from", "to", "days", "estimated from"], figures.cycles.iter().map(row)),
+            Block::table(
+                ["cycle from", "to", "days", "estimated from"],
+                figures.cycles.iter().map(row),
+            ),
             Block::lines([("basis", figures.basis.to_owned())]),
         ];
-        Ok(answer.finish(&found.summary(), &figures, body).showing(blocks).into())
+        Ok(answer
+            .finish(&found.summary(), &figures, body)
+            .showing(blocks)
+            .into())
     }
 }
 
 impl CycleStudy<'_> {
     fn phase_now(&self) -> Option<&'static str> {
-        Some(if self.phases.is_warm(self.range.last)? { "warm" } else { "cool" })
+        Some(if self.phases.is_warm(self.range.last)? {
+            "warm"
+        } else {
+            "cool"
+        })
     }
 
     fn figures(&self, most: usize) -> Figures {
@@ -162,8 +234,15 @@ impl CycleStudy<'_> {
             last_period_start: self.phases.last_start(),
             cycle_count: self.cycles.len(),
             median_length_days: OneCycle::median_length(&self.cycles),
-            cycles: self.cycles[self.cycles.len().saturating_sub(most)..].iter().map(describe).collect(),
-            adjusted_for: self.study.as_ref().map(|study| study.effects.adjusted_for()).unwrap_or_default(),
+            cycles: self.cycles[self.cycles.len().saturating_sub(most)..]
+                .iter()
+                .map(describe)
+                .collect(),
+            adjusted_for: self
+                .study
+                .as_ref()
+                .map(|study| study.effects.adjusted_for())
+                .unwrap_or_default(),
         }
     }
 }

@@ -30,7 +30,10 @@ impl CycleStudy<'_> {
             return format!("no whole cycle ended in {}", self.range);
         };
         let lengths = || self.cycles.iter().map(|cycle| cycle.days.count());
-        let (shortest, longest) = (lengths().min().unwrap_or_default(), lengths().max().unwrap_or_default());
+        let (shortest, longest) = (
+            lengths().min().unwrap_or_default(),
+            lengths().max().unwrap_or_default(),
+        );
         let lasting = match shortest == longest {
             true => format!("{shortest} days"),
             false => format!("{shortest} to {longest} days, with a median of {median}"),
@@ -40,23 +43,39 @@ impl CycleStudy<'_> {
             recorded if recorded == self.cycles.len() => "going by the recorded periods",
             _ => "going by the recorded periods, and by the temperature where there are none",
         };
-        format!("{} ended in {}, lasting {lasting}, {basis}", counted(self.cycles.len(), "cycle"), self.range)
+        format!(
+            "{} ended in {}, lasting {lasting}, {basis}",
+            counted(self.cycles.len(), "cycle"),
+            self.range
+        )
     }
 
     fn odd_lengths(&self) -> String {
-        let odd = self.cycles.iter().filter(|cycle| cycle.is_recorded && !cycle.has_a_plausible_length());
-        match some_of(odd.map(|cycle| format!("{} days from {}", cycle.days.count(), cycle.days.first)), 3) {
+        let odd = self
+            .cycles
+            .iter()
+            .filter(|cycle| cycle.is_recorded && !cycle.has_a_plausible_length());
+        match some_of(
+            odd.map(|cycle| format!("{} days from {}", cycle.days.count(), cycle.days.first)),
+            3,
+        ) {
             none if none.is_empty() => none,
-            odd => format!("that includes {odd}, where a start may be missing or extra in the records"),
+            odd => {
+                format!("that includes {odd}, where a start may be missing or extra in the records")
+            }
         }
     }
 
     fn now(&self) -> String {
         let last = self.range.last;
         let day = self.phases.day_of_cycle().zip(self.phases.last_start());
-        let day = day.map(|(day, start)| format!("is day {day} since the last recorded period began ({start})"));
+        let day = day.map(|(day, start)| {
+            format!("is day {day} since the last recorded period began ({start})")
+        });
         match (day, self.phase_now()) {
-            (Some(day), Some(phase)) => format!("{last} {day}, and is probably in the {phase} phase"),
+            (Some(day), Some(phase)) => {
+                format!("{last} {day}, and is probably in the {phase} phase")
+            }
             (Some(day), None) => format!("{last} {day}, and its phase is not known"),
             (None, Some(phase)) => format!("{last} is probably in the {phase} phase"),
             (None, None) => format!("the phase on {last} is not known"),

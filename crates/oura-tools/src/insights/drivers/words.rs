@@ -12,7 +12,13 @@ use crate::text::wording::sentences;
 
 impl Screened<'_> {
     pub(super) fn summary(&self) -> String {
-        let Self { metric, tested, ref drivers, ref ingredients, .. } = *self;
+        let Self {
+            metric,
+            tested,
+            ref drivers,
+            ref ingredients,
+            ..
+        } = *self;
         let label = metric.label;
         // "HRV averaged 42 against 53 ms after "alcohol" (an estimated 10 ms lower), and ..."
         let told = |drivers: &[&Driver], most: usize| {
@@ -26,18 +32,37 @@ impl Screened<'_> {
                 )
             };
             let drivers = without_second_twins(drivers);
-            let mut words =
-                format!("{label} averaged {}", listed(drivers.iter().take(most).map(|each| figures(each)), "and"));
+            let mut words = format!(
+                "{label} averaged {}",
+                listed(drivers.iter().take(most).map(|each| figures(each)), "and")
+            );
             if drivers.len() > most {
-                let others = some_of(drivers[most..].iter().map(|each| factors::subject(each.factor())), 4);
+                let others = some_of(
+                    drivers[most..]
+                        .iter()
+                        .map(|each| factors::subject(each.factor())),
+                    4,
+                );
                 words += &format!(", and also went with {others}");
             }
             words
         };
-        let having = |keep: fn(&Finding) -> bool| Vec::from_iter(drivers.iter().filter(|each| keep(&each.finding())));
-        let (clear, borderline) = (having(|finding| finding.verdict().is_clear()), having(Finding::is_borderline));
+        let having = |keep: fn(&Finding) -> bool| {
+            Vec::from_iter(drivers.iter().filter(|each| keep(&each.finding())))
+        };
+        let (clear, borderline) = (
+            having(|finding| finding.verdict().is_clear()),
+            having(Finding::is_borderline),
+        );
         let parts = Vec::from_iter(ingredients.iter().filter(|driver| driver.is_notable()));
-        let factors = counted(tested, if parts.is_empty() { "factor" } else { "other factor" });
+        let factors = counted(
+            tested,
+            if parts.is_empty() {
+                "factor"
+            } else {
+                "other factor"
+            },
+        );
 
         let mut said = Vec::new();
         if !parts.is_empty() {
@@ -52,18 +77,28 @@ impl Screened<'_> {
                     names.push(name);
                 }
             }
-            let verb = if names.len() == 1 { "is an ingredient" } else { "are ingredients" };
+            let verb = if names.len() == 1 {
+                "is an ingredient"
+            } else {
+                "are ingredients"
+            };
             let names = listed(names, "and");
             said.push(format!("{}, though {names} {verb} of it", told(&parts, 2)));
         }
         if !clear.is_empty() {
             said.push(told(&clear, 3));
-            said.push(format!("that makes {} of {factors} tested that stood out from usual drift", clear.len()));
+            said.push(format!(
+                "that makes {} of {factors} tested that stood out from usual drift",
+                clear.len()
+            ));
         }
         if !borderline.is_empty() {
             said.push(format!("{}, which is borderline", told(&borderline, 2)));
         } else if clear.is_empty() && tested > 0 {
-            said.push(format!("{}, which usual drift could explain", told(&[&drivers[0]], 1)));
+            said.push(format!(
+                "{}, which usual drift could explain",
+                told(&[&drivers[0]], 1)
+            ));
         }
         if clear.is_empty() && tested > 0 {
             said.push(format!(
@@ -82,20 +117,39 @@ impl Screened<'_> {
 
     /// What was allowed for, and what that changed.
     fn adjustment(&self, notable: &[&Driver]) -> Vec<String> {
-        let mut said = Vec::from_iter(notable.iter().find_map(|driver| driver.effects.inseparable()));
+        let mut said = Vec::from_iter(
+            notable
+                .iter()
+                .find_map(|driver| driver.effects.inseparable()),
+        );
         let allowed_for = match self.adjust {
-            Adjust::Listed(_) => {
-                self.drivers.iter().filter_map(|driver| driver.effects.allowed_for()).max_by_key(String::len)
-            }
+            Adjust::Listed(_) => self
+                .drivers
+                .iter()
+                .filter_map(|driver| driver.effects.allowed_for())
+                .max_by_key(String::len),
             _ if self.adjusted_for().is_empty() => None,
             _ => Some("whichever other habits go most with that factor".to_owned()),
         };
         said.extend(allowed_for.map(|habits| format!("each estimate allows for {habits}")));
-        let mut changed = Vec::from_iter(self.drivers.iter().filter(|driver| driver.adjusted().has_changed()));
+        let mut changed = Vec::from_iter(
+            self.drivers
+                .iter()
+                .filter(|driver| driver.adjusted().has_changed()),
+        );
         changed.sort_by_key(|driver| driver.adjusted().confounder.is_none());
         if let Some(change) = changed.first().and_then(|driver| driver.effects.change()) {
-            let factors = some_of(changed.iter().map(|driver| factors::subject(driver.factor())), 3);
-            let factors = if changed.len() > 1 { format!(" for {factors}") } else { String::new() };
+            let factors = some_of(
+                changed
+                    .iter()
+                    .map(|driver| factors::subject(driver.factor())),
+                3,
+            );
+            let factors = if changed.len() > 1 {
+                format!(" for {factors}")
+            } else {
+                String::new()
+            };
             said.push(format!("that changed the answer{factors}: {change}"));
         }
         said
@@ -106,7 +160,10 @@ impl Screened<'_> {
 fn without_second_twins<'a>(drivers: &[&'a Driver]) -> Vec<&'a Driver> {
     let mut kept: Vec<&Driver> = Vec::new();
     for driver in drivers {
-        if !kept.iter().any(|earlier| earlier.effects.twins().contains(&driver.argument)) {
+        if !kept
+            .iter()
+            .any(|earlier| earlier.effects.twins().contains(&driver.argument))
+        {
             kept.push(driver);
         }
     }
@@ -117,7 +174,10 @@ fn without_second_twins<'a>(drivers: &[&'a Driver]) -> Vec<&'a Driver> {
 fn nearest_reason(metric: &Metric, drivers: &[Driver], loaded: &Loaded) -> String {
     let distance = |finding: &Finding| match finding.estimate {
         Err(Shortfall::Constant(_)) => 0,
-        Err(Shortfall::Few { of: Wanted::Any, more }) => more,
+        Err(Shortfall::Few {
+            of: Wanted::Any,
+            more,
+        }) => more,
         _ => usize::MAX,
     };
     let nearest = drivers.iter().map(Driver::finding).min_by_key(distance);

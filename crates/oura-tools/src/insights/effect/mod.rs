@@ -4,7 +4,9 @@ pub mod dose;
 pub mod lags;
 
 use oura_analysis::Metric;
-use oura_analysis::metric::{HRV, LOWEST_HR, READINESS_SCORE, SLEEP_LATENCY, SLEEP_SCORE, TOTAL_SLEEP};
+use oura_analysis::metric::{
+    HRV, LOWEST_HR, READINESS_SCORE, SLEEP_LATENCY, SLEEP_SCORE, TOTAL_SLEEP,
+};
 use oura_source::compute::Job;
 
 use super::adjusting::ADJUST;
@@ -30,9 +32,21 @@ pub static TOOL: Tool = Tool {
             "A tag such as alcohol; workout, late_workout, hard_workout or an activity such as running; nap, session, \
              travel, luteal; a metric or journal:NAME",
         ),
-        Param::new("days", Kind::List, "Dates on which it happened (not the mornings after), or spans as A..B"),
-        Param::new("since", Kind::Text, "The date on which a drug, habit or life change began"),
-        Param::new("metrics", Kind::List, "Outcomes, as in get_metrics. Default: the main ones"),
+        Param::new(
+            "days",
+            Kind::List,
+            "Dates on which it happened (not the mornings after), or spans as A..B",
+        ),
+        Param::new(
+            "since",
+            Kind::Text,
+            "The date on which a drug, habit or life change began",
+        ),
+        Param::new(
+            "metrics",
+            Kind::List,
+            "Outcomes, as in get_metrics. Default: the main ones",
+        ),
         Param::new(
             "breakdown",
             Kind::Choice(|| vec!["dose".to_owned(), "lag".to_owned()]),
@@ -50,11 +64,21 @@ pub static TOOL: Tool = Tool {
     },
 };
 
-pub static DEFAULT: [&Metric; 6] = [&READINESS_SCORE, &SLEEP_SCORE, &HRV, &LOWEST_HR, &TOTAL_SLEEP, &SLEEP_LATENCY];
+pub static DEFAULT: [&Metric; 6] = [
+    &READINESS_SCORE,
+    &SLEEP_SCORE,
+    &HRV,
+    &LOWEST_HR,
+    &TOTAL_SLEEP,
+    &SLEEP_LATENCY,
+];
 
 impl Question for StudyQuestion {
     fn read(answer: &mut Answer) -> Result<Self, ArgumentError> {
-        let (asked, metrics) = (asked(&answer.call)?, arguments::metrics(&answer.call, &DEFAULT)?);
+        let (asked, metrics) = (
+            asked(&answer.call)?,
+            arguments::metrics(&answer.call, &DEFAULT)?,
+        );
         Self::new(answer, asked, metrics)
     }
 
@@ -65,6 +89,8 @@ impl Question for StudyQuestion {
     fn answer(self, mut answer: Answer, loaded: &Loaded, job: &Job) -> Result<Reply, ToolError> {
         let study = Study::new(&mut answer, self, loaded, job)?;
         study.explain(&mut answer, study.effects.findings(), study.tested);
-        Ok(answer.finish(&study.summary(), &study.figures(), study.body()).into())
+        Ok(answer
+            .finish(&study.summary(), &study.figures(), study.body())
+            .into())
     }
 }

@@ -55,7 +55,9 @@ impl Found {
             Kind::Strain => days_between(episode.days.first, usual),
             Kind::Trip | Kind::RestMode => days_between(episode.days.last, usual) - 1,
         };
-        let offset = |days: Days| Some(f64::from(loaded.records.last_waking(days)?.offset.seconds()) / 3600.0);
+        let offset = |days: Days| {
+            Some(f64::from(loaded.records.last_waking(days)?.offset.seconds()) / 3600.0)
+        };
         let before = Days::ending(shift(episode.days.first, -1), 60);
         let sleep = loaded.series(&TOTAL_SLEEP, before.hull(episode.days));
         Self {
@@ -65,17 +67,25 @@ impl Found {
                 .zip(offset(before))
                 .map(|(away, home)| away - home)
                 .filter(|_| kind == Kind::Trip),
-            sleep_change: sleep.mean(episode.days).zip(sleep.mean(before)).map(|(during, before)| during - before),
+            sleep_change: sleep
+                .mean(episode.days)
+                .zip(sleep.mean(before))
+                .map(|(during, before)| during - before),
             episode,
         }
     }
 
     fn trip_in_words(&self) -> String {
-        let zone = self
-            .hours_ahead
-            .map(|hours| format!(", {} h {}", number(hours.abs(), 2), if hours > 0.0 { "ahead" } else { "behind" }));
-        let sleep =
-            self.sleep_change.map(|minutes| format!(", with sleep {} than before", change(&TOTAL_SLEEP, minutes)));
+        let zone = self.hours_ahead.map(|hours| {
+            format!(
+                ", {} h {}",
+                number(hours.abs(), 2),
+                if hours > 0.0 { "ahead" } else { "behind" }
+            )
+        });
+        let sleep = self
+            .sleep_change
+            .map(|minutes| format!(", with sleep {} than before", change(&TOTAL_SLEEP, minutes)));
         let ending = match self.nights_to_usual {
             Some(nights) => format!("; no signal was out by night {} back home", nights + 1),
             None => String::new(),
@@ -96,17 +106,22 @@ impl Found {
             (_, Some(peak)) => Days::ending(peak, 1),
             (_, None) => return Vec::new(),
         };
-        Tagging::new(&loaded.records, days).telling_first().take(MOST_TAGS).map(str::to_owned).collect()
+        Tagging::new(&loaded.records, days)
+            .telling_first()
+            .take(MOST_TAGS)
+            .map(str::to_owned)
+            .collect()
     }
 
     /// "sleeping pulse 11 bpm higher and HRV 20 ms lower"
     pub fn furthest(&self, most: usize) -> String {
-        let told = self
-            .episode
-            .out
-            .iter()
-            .take(most)
-            .map(|peak| format!("{} {}", peak.metric.label, change(peak.metric, peak.value - peak.usual)));
+        let told = self.episode.out.iter().take(most).map(|peak| {
+            format!(
+                "{} {}",
+                peak.metric.label,
+                change(peak.metric, peak.value - peak.usual)
+            )
+        });
         listed(told, "and")
     }
 
@@ -116,10 +131,17 @@ impl Found {
             names => format!(", tagged {names}"),
         };
         let ending = match self.nights_to_usual {
-            Some(nights) => format!("things were usual again after {}", counted(nights as usize, "night")),
+            Some(nights) => format!(
+                "things were usual again after {}",
+                counted(nights as usize, "night")
+            ),
             None => "the data does not show things usual again".to_owned(),
         };
-        format!("ran from {}{tags}, with {} than usual at the furthest; {ending}", self.episode.days, self.furthest(3))
+        format!(
+            "ran from {}{tags}, with {} than usual at the furthest; {ending}",
+            self.episode.days,
+            self.furthest(3)
+        )
     }
 }
 
@@ -143,8 +165,11 @@ pub struct Episodes {
 impl Episodes {
     pub fn plan(plan: Plan, range: Days) -> Plan {
         let around = range.widened(LONGEST_TRIP_DAYS, LONGEST_TRIP_DAYS);
-        let plan = plan.need(Signals::needs(), Signals::reads(range)).circumstances(&[&HRV], around);
-        plan.tags(Tagging::reads(range), range).list(&REST_MODE_PERIOD, &[], range)
+        let plan = plan
+            .need(Signals::needs(), Signals::reads(range))
+            .circumstances(&[&HRV], around);
+        plan.tags(Tagging::reads(range), range)
+            .list(&REST_MODE_PERIOD, &[], range)
     }
 
     pub fn new(answer: &mut Answer, loaded: &Loaded, range: Days) -> Self {
@@ -152,20 +177,38 @@ impl Episodes {
         let spells = signals.spells();
         let mut single_nights = signals.strained_nights();
         single_nights.retain(|day| !spells.iter().any(|spell| spell.days.contains(*day)));
-        let mut all = Vec::from_iter(spells.into_iter().map(|spell| Found::new(Kind::Strain, spell, loaded)));
+        let mut all = Vec::from_iter(
+            spells
+                .into_iter()
+                .map(|spell| Found::new(Kind::Strain, spell, loaded)),
+        );
 
-        let trips =
-            trips(&loaded.records, range.widened(LONGEST_TRIP_DAYS, LONGEST_TRIP_DAYS), &answer.call.clock.zone);
+        let trips = trips(
+            &loaded.records,
+            range.widened(LONGEST_TRIP_DAYS, LONGEST_TRIP_DAYS),
+            &answer.call.clock.zone,
+        );
         let rests = rest_modes(answer, loaded, range);
         let knows_rest_mode = rests.is_some();
-        for (kind, periods) in [(Kind::Trip, trips), (Kind::RestMode, rests.unwrap_or_default())] {
-            let touching = periods.into_iter().filter(|days| days.overlap(range).count() > 0);
+        for (kind, periods) in [
+            (Kind::Trip, trips),
+            (Kind::RestMode, rests.unwrap_or_default()),
+        ] {
+            let touching = periods
+                .into_iter()
+                .filter(|days| days.overlap(range).count() > 0);
             all.extend(touching.map(|days| Found::new(kind, signals.during(days), loaded)));
         }
         all.sort_by_key(|found| found.episode.days.first);
         answer.note("A trip shows only if it was to another time zone.");
         let knows_trips = loaded.records.last_waking(range).is_some();
-        Self { all, single_nights, knows_trips, knows_rest_mode, judged_nights: signals.judged_nights() }
+        Self {
+            all,
+            single_nights,
+            knows_trips,
+            knows_rest_mode,
+            judged_nights: signals.judged_nights(),
+        }
     }
 
     fn of_kind(&self, kind: Kind) -> impl DoubleEndedIterator<Item = &Found> {
@@ -188,9 +231,14 @@ impl Episodes {
     pub fn most_telling(&self, most: usize) -> (Vec<&Found>, Vec<&Found>) {
         // Each kind takes its turn, and spells have two.
         let turn = |found: &Found| {
-            let later =
-                self.of_kind(found.kind).filter(|other| other.episode.days.first > found.episode.days.first).count();
-            let heavier = self.of_kind(found.kind).filter(|other| other.episode.burden > found.episode.burden).count();
+            let later = self
+                .of_kind(found.kind)
+                .filter(|other| other.episode.days.first > found.episode.days.first)
+                .count();
+            let heavier = self
+                .of_kind(found.kind)
+                .filter(|other| other.episode.burden > found.episode.burden)
+                .count();
             match found.kind {
                 Kind::Strain if later == 0 => 0,
                 Kind::Strain => heavier,
@@ -223,7 +271,10 @@ impl Episodes {
         }
         let mut said = Vec::new();
         if !counts.is_empty() {
-            said.push(format!("the days from {range} had {}", listed(counts, "and")));
+            said.push(format!(
+                "the days from {range} had {}",
+                listed(counts, "and")
+            ));
         }
         if !self.knows(Kind::Trip) {
             said.push("trips cannot be seen, as no night of these days has its times".to_owned());
@@ -231,9 +282,15 @@ impl Episodes {
         if self.judged_nights == 0 {
             said.push("strain cannot be judged, as no night has both its readings and 14 nights before it".to_owned());
         }
-        let heaviest = self.of_kind(Kind::Strain).max_by(|a, b| a.episode.burden.total_cmp(&b.episode.burden));
+        let heaviest = self
+            .of_kind(Kind::Strain)
+            .max_by(|a, b| a.episode.burden.total_cmp(&b.episode.burden));
         if let Some((heaviest, latest)) = heaviest.zip(self.of_kind(Kind::Strain).next_back()) {
-            let which = if self.count(Kind::Strain) == 1 { "the spell" } else { "the heaviest spell" };
+            let which = if self.count(Kind::Strain) == 1 {
+                "the spell"
+            } else {
+                "the heaviest spell"
+            };
             said.push(format!("{which} {}", heaviest.in_words(loaded)));
             if latest.episode.days != heaviest.episode.days {
                 said.push(format!("the latest ran from {}", latest.episode.days));
@@ -241,9 +298,15 @@ impl Episodes {
         }
         if let Some(heaviest) = self.single_nights.first() {
             let nights = counted(self.single_nights.len(), "single night");
-            said.push(format!("{nights} outside any spell showed strain, the most on {heaviest}"));
+            said.push(format!(
+                "{nights} outside any spell showed strain, the most on {heaviest}"
+            ));
         }
-        said.extend(self.of_kind(Kind::Trip).next_back().map(Found::trip_in_words));
+        said.extend(
+            self.of_kind(Kind::Trip)
+                .next_back()
+                .map(Found::trip_in_words),
+        );
         sentences(said)
     }
 }
@@ -257,17 +320,24 @@ fn rest_modes(answer: &mut Answer, loaded: &Loaded, range: Days) -> Option<Vec<D
             return None;
         }
         Err(error) => {
-            answer.note(format!("This answer lacks rest mode. {}", advice::explain_source(&error)));
+            answer.note(format!(
+                "This answer lacks rest mode. {}",
+                advice::explain_source(&error)
+            ));
             return None;
         }
     };
     let mut periods = Vec::new();
     for document in parts.iter().flat_map(|part| part.iter()) {
         let Ok(RestMode { start_day, end_day }) = document.view() else {
-            answer.note("This answer lacks rest mode, as one of its periods has no readable dates.");
+            answer
+                .note("This answer lacks rest mode, as one of its periods has no readable dates.");
             return None;
         };
-        periods.push(Days { first: start_day, last: end_day.unwrap_or(range.last).max(start_day) });
+        periods.push(Days {
+            first: start_day,
+            last: end_day.unwrap_or(range.last).max(start_day),
+        });
     }
     Some(periods)
 }

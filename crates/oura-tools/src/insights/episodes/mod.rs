@@ -1,4 +1,5 @@
-//! `find_episodes`: spells of strain, trips and periods of rest mode, and how long each took to get over.
+//! `find_episodes`: spells of strain, trips and periods of rest mode, and how long each took to get
+//! over.
 
 mod found;
 
@@ -74,7 +75,9 @@ struct Described {
 
 impl Question for Search {
     fn read(answer: &mut Answer) -> Result<Self, ArgumentError> {
-        Ok(Self { range: answer.range(365)? })
+        Ok(Self {
+            range: answer.range(365)?,
+        })
     }
 
     fn plan(&self) -> Plan {
@@ -89,12 +92,20 @@ impl Question for Search {
         job.checkpoint()?;
         let (shown, rest) = episodes.most_telling(MOST_SHOWN);
         if !rest.is_empty() {
-            let starts =
-                some_of(rest.iter().rev().map(|each| format!("{} {}", each.kind.name(), each.episode.days.first)), 8);
-            answer.note(format!("Not shown, with their starts: {starts}. Ask about a shorter range for those."));
+            let starts = some_of(
+                rest.iter()
+                    .rev()
+                    .map(|each| format!("{} {}", each.kind.name(), each.episode.days.first)),
+                8,
+            );
+            answer.note(format!(
+                "Not shown, with their starts: {starts}. Ask about a shorter range for those."
+            ));
         }
         if !shown.is_empty() {
-            answer.note(format!("`out` is each signal's furthest night less its usual value. {NIGHTS_TO_USUAL}"));
+            answer.note(format!(
+                "`out` is each signal's furthest night less its usual value. {NIGHTS_TO_USUAL}"
+            ));
         }
         if episodes.count(Kind::Strain) > 0 {
             answer.qualify(NO_DIAGNOSIS);
@@ -102,19 +113,36 @@ impl Question for Search {
         let count = |kind: Kind| episodes.knows(kind).then(|| episodes.count(kind));
         let figures = Figures {
             nights,
-            counts: Kind::ALL.into_iter().map(|kind| (kind.name(), count(kind))).collect(),
+            counts: Kind::ALL
+                .into_iter()
+                .map(|kind| (kind.name(), count(kind)))
+                .collect(),
             single_strain_nights: episodes.single_nights.len(),
-            heaviest_single_nights: episodes.single_nights.iter().copied().take(MOST_SINGLE_NIGHTS).collect(),
+            heaviest_single_nights: episodes
+                .single_nights
+                .iter()
+                .copied()
+                .take(MOST_SINGLE_NIGHTS)
+                .collect(),
             episodes: shown.iter().map(|found| describe(found, loaded)).collect(),
         };
-        let insight = answer.finish(&episodes.summary(nights.days, loaded), &figures, Body::records(&figures.episodes));
+        let insight = answer.finish(
+            &episodes.summary(nights.days, loaded),
+            &figures,
+            Body::records(&figures.episodes),
+        );
         Ok(insight.showing(vec![table(&shown, loaded)]).into())
     }
 }
 
 fn describe(found: &Found, loaded: &Loaded) -> Described {
     let Found { kind, episode, .. } = found;
-    let distance = |peak: &Peak| (peak.metric.name, number(peak.value - peak.usual, peak.metric.places));
+    let distance = |peak: &Peak| {
+        (
+            peak.metric.name,
+            number(peak.value - peak.usual, peak.metric.places),
+        )
+    };
     Described {
         kind: kind.name(),
         days: episode.days.into(),
@@ -124,17 +152,23 @@ fn describe(found: &Found, loaded: &Loaded) -> Described {
         nights_to_usual: found.nights_to_usual,
         sleep_change_min: found.sleep_change.map(|minutes| number(minutes, 0)),
         hours_ahead: found.hours_ahead.map(|hours| number(hours, 2)),
-        tags: found.tags(loaded).iter().map(|name| tag_words(name)).collect(),
+        tags: found
+            .tags(loaded)
+            .iter()
+            .map(|name| tag_words(name))
+            .collect(),
     }
 }
 
 fn table(shown: &[&Found], loaded: &Loaded) -> Block {
     let row = |found: &&Found| {
-        let furthest = found
-            .episode
-            .out
-            .first()
-            .map(|peak| format!("{} {}", peak.metric.label, signed(peak.metric, peak.value - peak.usual)));
+        let furthest = found.episode.out.first().map(|peak| {
+            format!(
+                "{} {}",
+                peak.metric.label,
+                signed(peak.metric, peak.value - peak.usual)
+            )
+        });
         [
             found.kind.name().into(),
             found.episode.days.first.to_string().into(),
@@ -144,5 +178,8 @@ fn table(shown: &[&Found], loaded: &Loaded) -> Block {
             listed(found.tags(loaded).iter().map(|name| tag_words(name)), "and").into(),
         ]
     };
-    Block::table(["kind", "from", "to", "nights_to_usual", "out", "tags"], shown.iter().map(row))
+    Block::table(
+        ["kind", "from", "to", "nights_to_usual", "out", "tags"],
+        shown.iter().map(row),
+    )
 }

@@ -13,7 +13,9 @@ pub(super) fn of(experiment: &Experiment, habit: Option<&str>) -> String {
     let mut calendar = Calendar::new();
     let mut add = |day: Date, name: &str, title: &str, advice: &str| {
         let date = |key: &str, day: Date| {
-            Property::new(key, day.strftime("%Y%m%d").to_string()).add_parameter("VALUE", "DATE").done()
+            Property::new(key, day.strftime("%Y%m%d").to_string())
+                .add_parameter("VALUE", "DATE")
+                .done()
         };
         let mut event = Event::new();
         // With these, importing the file a second time makes no duplicates.
@@ -21,7 +23,9 @@ pub(super) fn of(experiment: &Experiment, habit: Option<&str>) -> String {
             .uid(&format!("{code}-{name}"))
             .summary(title)
             .description(&format!("{advice} The experiment's code is {code}"));
-        event.append_property(date("DTSTART", day)).append_property(date("DTEND", shift(day, 1)));
+        event
+            .append_property(date("DTSTART", day))
+            .append_property(date("DTEND", shift(day, 1)));
         calendar.push(event.add_property("TRANSP", "TRANSPARENT").done());
     };
     let habit = habit.map(|habit| format!(": {habit}")).unwrap_or_default();

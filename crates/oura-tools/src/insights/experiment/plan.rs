@@ -27,15 +27,37 @@ pub static TOOL: Tool = Tool {
         wearer's noise. Nothing is stored, so they must keep the code. Never for prescribed medication.",
     params: &[
         Param::new("metric", Kind::Text, "The one outcome, as in get_metrics").required(),
-        Param::new("weeks", Kind::Whole { min: 2, max: MOST_WEEKS }, "Default: 4, or as effect needs"),
+        Param::new(
+            "weeks",
+            Kind::Whole {
+                min: 2,
+                max: MOST_WEEKS,
+            },
+            "Default: 4, or as effect needs",
+        ),
         Param::new(
             "effect",
-            Kind::Number { min: -100_000.0, max: 100_000.0 },
+            Kind::Number {
+                min: -100_000.0,
+                max: 100_000.0,
+            },
             "The change to find, in the metric's unit",
         ),
-        Param::new("lingers", Kind::Flag, "Whether it may act for a second night"),
-        Param::new("start_date", Kind::Text, "The first evening. Default: today"),
-        Param::new("habit", Kind::Text, "What is done on the on days, for the calendar"),
+        Param::new(
+            "lingers",
+            Kind::Flag,
+            "Whether it may act for a second night",
+        ),
+        Param::new(
+            "start_date",
+            Kind::Text,
+            "The first evening. Default: today",
+        ),
+        Param::new(
+            "habit",
+            Kind::Text,
+            "What is done on the on days, for the calendar",
+        ),
     ],
     run: ask::<Planning>,
 };
@@ -79,7 +101,8 @@ struct Figures {
 impl Question for Planning {
     fn read(answer: &mut Answer) -> Result<Self, ArgumentError> {
         let call = answer.call.clone();
-        let metric = arguments::metric(&call.journal, call.args.text("metric").unwrap_or_default())?;
+        let metric =
+            arguments::metric(&call.journal, call.args.text("metric").unwrap_or_default())?;
         if !metric.is_supplied() && (!metric.is_daily() || *metric == VASCULAR_AGE) {
             return Err(ArgumentError(format!(
                 "Oura estimates {} over weeks, so a few days of a habit cannot move it. Choose a nightly metric, or keep the \
@@ -87,25 +110,43 @@ impl Question for Planning {
                 metric.label
             )));
         }
-        let (weeks, lingers) = (call.args.whole("weeks"), call.args.flag("lingers").unwrap_or(false));
+        let (weeks, lingers) = (
+            call.args.whole("weeks"),
+            call.args.flag("lingers").unwrap_or(false),
+        );
         if weeks.is_some_and(|weeks| Blocks::within(weeks, lingers).pairs < LEAST_PAIRS) {
             return Err(ArgumentError(
-                "A habit that lingers needs longer blocks, so `weeks` must be 4 or more.".to_owned(),
+                "A habit that lingers needs longer blocks, so `weeks` must be 4 or more."
+                    .to_owned(),
             ));
         }
         let (effect, first_evening) = (effect(&call, metric)?, first_evening(&call)?);
         let known_to = call.known_to(metric);
-        (answer.days, answer.uses_zone, answer.tells_end) =
-            (Some(UsualNoise::reads(known_to)), true, !metric.is_supplied());
+        (answer.days, answer.uses_zone, answer.tells_end) = (
+            Some(UsualNoise::reads(known_to)),
+            true,
+            !metric.is_supplied(),
+        );
         answer.arg("metric", metric.name);
         answer.arg("lingers", lingers);
         answer.arg("start_date", first_evening.to_string());
         if let Some(effect) = effect {
             answer.arg("effect", number(effect, 4));
         }
-        let seed = getrandom::u32()
-            .map_err(|error| ArgumentError(format!("This machine gave no random number ({error}). Try again.")))?;
-        Ok(Self { metric, weeks, effect, lingers, first_evening, known_to, seed: seed as u16 })
+        let seed = getrandom::u32().map_err(|error| {
+            ArgumentError(format!(
+                "This machine gave no random number ({error}). Try again."
+            ))
+        })?;
+        Ok(Self {
+            metric,
+            weeks,
+            effect,
+            lingers,
+            first_evening,
+            known_to,
+            seed: seed as u16,
+        })
     }
 
     fn plan(&self) -> Plan {
@@ -118,18 +159,33 @@ impl Question for Planning {
         let learnt = UsualNoise::reads(self.known_to);
         let noise = UsualNoise::new(&loaded.series(metric, learnt), self.known_to);
         caveats::qualify_if_scattered(&mut answer, loaded, &[metric], learnt);
-        let weeks_needed = noise.as_ref().ok().zip(self.effect).map(|(noise, effect)| self.weeks_needed(noise, effect));
+        let weeks_needed = noise
+            .as_ref()
+            .ok()
+            .zip(self.effect)
+            .map(|(noise, effect)| self.weeks_needed(noise, effect));
         let usual_weeks = if self.lingers { 8 } else { 4 };
-        let weeks = self.weeks.or(weeks_needed).unwrap_or(usual_weeks).min(MOST_WEEKS);
+        let weeks = self
+            .weeks
+            .or(weeks_needed)
+            .unwrap_or(usual_weeks)
+            .min(MOST_WEEKS);
         answer.arg("weeks", weeks);
         let experiment = self.experiment(weeks);
-        let precision = noise.as_ref().map(|noise| noise.precision(&experiment)).map_err(|lack| *lack);
+        let precision = noise
+            .as_ref()
+            .map(|noise| noise.precision(&experiment))
+            .map_err(|lack| *lack);
         if let Ok(noise) = &noise {
             answer.note(format!(
                 "The size rests on {} up to {}, and expects {} on {:.0}% of them, as it was then.",
                 counted(noise.nights, noun(metric)),
                 self.known_to,
-                if metric.is_supplied() { "an entry" } else { "the ring to be worn" },
+                if metric.is_supplied() {
+                    "an entry"
+                } else {
+                    "the ring to be worn"
+                },
                 100.0 * noise.share_worn
             ));
         }
@@ -140,45 +196,82 @@ impl Question for Planning {
             outline: Outline::of(&experiment),
             weeks,
             unit: metric.unit_of_a_change(),
-            detectable: precision.ok().map(|precision| number(precision.detectable(), metric.places + 1)),
-            power: precision.ok().zip(self.effect).map(|(precision, effect)| number(precision.power(effect), 2)),
+            detectable: precision
+                .ok()
+                .map(|precision| number(precision.detectable(), metric.places + 1)),
+            power: precision
+                .ok()
+                .zip(self.effect)
+                .map(|(precision, effect)| number(precision.power(effect), 2)),
             weeks_needed,
-            more_nights_needed: if let Err(Shortfall::Few { more, .. }) = precision { Some(more) } else { None },
+            more_nights_needed: if let Err(Shortfall::Few { more, .. }) = precision {
+                Some(more)
+            } else {
+                None
+            },
             schedule: schedule.fields(),
             pairing: PAIRING,
         };
         let size = match precision {
             Ok(precision) => self.size(precision, weeks, weeks_needed),
             Err(lack) => {
-                let reason =
-                    findings::reason(metric, &Finding { n: 0, estimate: Err(lack) }, loaded).unwrap_or_default();
+                let reason = findings::reason(
+                    metric,
+                    &Finding {
+                        n: 0,
+                        estimate: Err(lack),
+                    },
+                    loaded,
+                )
+                .unwrap_or_default();
                 format!(
                     "the last 90 days cannot show how small a change it would find: {reason}. It can be run all the same"
                 )
             }
         };
-        let summary = sentences([outline(&experiment, &schedule), size, keeping(&experiment)]) + " " + MEDICATION;
-        let calendar = Some(calendar::of(&experiment, answer.call.args.text("habit").map(tag_name).as_deref()));
-        let blocks = vec![schedule.for_people(), Block::lines([("code", experiment.code.clone())])];
-        Ok(Insight { calendar, ..answer.finish(&summary, &figures, schedule.as_body()).showing(blocks) }.into())
+        let summary = sentences([outline(&experiment, &schedule), size, keeping(&experiment)])
+            + " "
+            + MEDICATION;
+        let calendar = Some(calendar::of(
+            &experiment,
+            answer.call.args.text("habit").map(tag_name).as_deref(),
+        ));
+        let blocks = vec![
+            schedule.for_people(),
+            Block::lines([("code", experiment.code.clone())]),
+        ];
+        Ok(Insight {
+            calendar,
+            ..answer
+                .finish(&summary, &figures, schedule.as_body())
+                .showing(blocks)
+        }
+        .into())
     }
 }
 
 impl Planning {
     fn experiment(&self, weeks: i64) -> Experiment {
-        Experiment::draw(self.metric, shift(self.first_evening, 1), Blocks::within(weeks, self.lingers), self.seed)
+        Experiment::draw(
+            self.metric,
+            shift(self.first_evening, 1),
+            Blocks::within(weeks, self.lingers),
+            self.seed,
+        )
     }
 
     /// It may be more than the longest plan.
     fn weeks_needed(&self, noise: &UsualNoise, effect: f64) -> i64 {
         let is_enough = |weeks: &i64| {
             let experiment = self.experiment(*weeks);
-            experiment.blocks.pairs >= LEAST_PAIRS && noise.precision(&experiment).power(effect) >= WANTED_POWER
+            experiment.blocks.pairs >= LEAST_PAIRS
+                && noise.precision(&experiment).power(effect) >= WANTED_POWER
         };
         (2..=MOST_WEEKS).find(is_enough).unwrap_or_else(|| {
             // Precision grows with the square root of the length.
             let shortfall = noise.precision(&self.experiment(MOST_WEEKS)).detectable() / effect;
-            ((MOST_WEEKS as f64 * shortfall * shortfall).ceil() as i64).clamp(MOST_WEEKS + 1, 99_999)
+            ((MOST_WEEKS as f64 * shortfall * shortfall).ceil() as i64)
+                .clamp(MOST_WEEKS + 1, 99_999)
         })
     }
 
@@ -190,12 +283,19 @@ impl Planning {
             amount(metric, precision.detectable())
         );
         let Some(effect) = self.effect else {
-            return format!("{detectable}. A smaller one is easily missed, and half the size takes four times as long");
+            return format!(
+                "{detectable}. A smaller one is easily missed, and half the size takes four times as long"
+            );
         };
-        let (size, power) = (amount(metric, effect), (100.0 * precision.power(effect)).clamp(1.0, 99.0));
+        let (size, power) = (
+            amount(metric, effect),
+            (100.0 * precision.power(effect)).clamp(1.0, 99.0),
+        );
         let advice = match weeks_needed {
             Some(needed) if needed > MOST_WEEKS => {
-                format!(": to count on that would take about {needed} weeks, and the longest plan has {MOST_WEEKS}")
+                format!(
+                    ": to count on that would take about {needed} weeks, and the longest plan has {MOST_WEEKS}"
+                )
             }
             Some(needed) if needed > weeks => format!(": to count on that takes {needed} weeks"),
             _ => String::new(),
@@ -215,9 +315,10 @@ fn effect(call: &Call, metric: &Metric) -> Result<Option<f64>, ArgumentError> {
             "`effect` is 0. Give the smallest change that would matter, in {}.",
             metric.unit_of_a_change()
         ))),
-        Some(effect) if metric.is_clock() && effect.abs() > 4.0 => {
-            Err(ArgumentError(format!("`effect` is {effect}, but {} is in hours: 0.5 is 30 minutes.", metric.name)))
-        }
+        Some(effect) if metric.is_clock() && effect.abs() > 4.0 => Err(ArgumentError(format!(
+            "`effect` is {effect}, but {} is in hours: 0.5 is 30 minutes.",
+            metric.name
+        ))),
         effect => Ok(effect),
     }
 }
@@ -235,7 +336,9 @@ fn first_evening(call: &Call) -> Result<Date, ArgumentError> {
         )));
     }
     if day > shift(today, LATEST_START_DAYS) {
-        return Err(ArgumentError(format!("`start_date` is {day}, but must be within a year of today ({today}).")));
+        return Err(ArgumentError(format!(
+            "`start_date` is {day}, but must be within a year of today ({today})."
+        )));
     }
     Ok(day)
 }
@@ -263,10 +366,14 @@ fn keeping(experiment: &Experiment) -> String {
 
 fn explain(answer: &mut Answer, experiment: &Experiment, weeks: i64) {
     if experiment.mornings.count() < 7 * weeks {
-        answer.note(format!("It is a few days short of {weeks} weeks, since it takes whole pairs of blocks."));
+        answer.note(format!(
+            "It is a few days short of {weeks} weeks, since it takes whole pairs of blocks."
+        ));
     }
     if experiment.blocks.washout_nights > 0 {
-        answer.note("The first night of each block does not count, so that the block before can wear off.");
+        answer.note(
+            "The first night of each block does not count, so that the block before can wear off.",
+        );
     }
     answer.note(
         "Days count as they were assigned, whatever was done. Skipping a fifth of the on days cuts a chance of 80% to about 60%.",

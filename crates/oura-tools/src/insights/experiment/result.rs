@@ -76,25 +76,47 @@ impl Question for Following {
             .map_err(|error| lack.unwrap_or_else(|| unreadable(code, error)))?;
         answer.arg("code", experiment.code.as_str());
         answer.uses_zone = true;
-        Ok(Self { today: call.clock.today(), known_to: call.known_to(experiment.metric), experiment })
+        Ok(Self {
+            today: call.clock.today(),
+            known_to: call.known_to(experiment.metric),
+            experiment,
+        })
     }
 
     fn plan(&self) -> Plan {
-        let Self { experiment, known_to, .. } = self;
+        let Self {
+            experiment,
+            known_to,
+            ..
+        } = self;
         if *known_to < experiment.mornings.first {
             return Plan::default();
         }
         let metrics = [experiment.metric];
-        Plan::default().metrics(&metrics, Trial::reads(experiment)).circumstances(&metrics, experiment.mornings)
+        Plan::default()
+            .metrics(&metrics, Trial::reads(experiment))
+            .circumstances(&metrics, experiment.mornings)
     }
 
     fn answer(self, mut answer: Answer, loaded: &Loaded, _: &Job) -> Result<Reply, ToolError> {
-        let Self { experiment, today, known_to } = &self;
+        let Self {
+            experiment,
+            today,
+            known_to,
+        } = &self;
         let metric = experiment.metric;
         loaded.require(metric.needs())?;
-        let trial = Trial::new(experiment, &loaded.series(metric, Trial::reads(experiment)), *today, *known_to);
+        let trial = Trial::new(
+            experiment,
+            &loaded.series(metric, Trial::reads(experiment)),
+            *today,
+            *known_to,
+        );
         if trial.status != Status::NotStarted {
-            answer.days = Some(Days { last: experiment.mornings.last.min(*today), ..experiment.mornings });
+            answer.days = Some(Days {
+                last: experiment.mornings.last.min(*today),
+                ..experiment.mornings
+            });
         }
         let coming = self.coming();
         let schedule = Schedule::of(experiment, coming);
@@ -111,15 +133,22 @@ impl Question for Following {
             },
             today: self.assignment_of(*today).filter(|_| is_open),
             schedule: is_open.then(|| schedule.fields()),
-            stopped_on: trial.early.filter(|_| trial.status == Status::StoppedEarly).map(|(morning, _)| morning),
+            stopped_on: trial
+                .early
+                .filter(|_| trial.status == Status::StoppedEarly)
+                .map(|(morning, _)| morning),
             pairing: PAIRING,
         };
         let mut blocks = vec![Block::lines([("status", trial.status.name().to_owned())])];
         let (said, body) = match &trial.effect {
             Some(effect) => {
                 self.explain_result(&mut answer, effect, loaded);
-                let finding =
-                    factors::with_sides(findings::of_metric(metric, &effect.finding, loaded), metric, effect, false);
+                let finding = factors::with_sides(
+                    findings::of_metric(metric, &effect.finding, loaded),
+                    metric,
+                    effect,
+                    false,
+                );
                 (
                     self.result(&trial, effect, loaded),
                     Body::findings(effect.finding.estimate.iter().count(), vec![finding]),
@@ -127,7 +156,10 @@ impl Question for Following {
             }
             None => {
                 if coming.last < experiment.evenings().last {
-                    answer.note(format!("The schedule is shown up to {}, and goes on after that.", coming.last));
+                    answer.note(format!(
+                        "The schedule is shown up to {}, and goes on after that.",
+                        coming.last
+                    ));
                 }
                 blocks.push(schedule.for_people());
                 (self.progress(&trial), schedule.as_body())
@@ -135,41 +167,68 @@ impl Question for Following {
         };
         let summary = sentences(said.into_iter().chain(self.missed(&trial)));
         let calendar = Some(calendar::of(experiment, None));
-        Ok(Insight { calendar, ..answer.finish(&summary, &figures, body).showing(blocks) }.into())
+        Ok(Insight {
+            calendar,
+            ..answer.finish(&summary, &figures, body).showing(blocks)
+        }
+        .into())
     }
 }
 
 impl Following {
     fn nights_planned(&self) -> usize {
-        self.experiment.assignments().filter(|night| night.is_counted).count()
+        self.experiment
+            .assignments()
+            .filter(|night| night.is_counted)
+            .count()
     }
 
     /// The next two weeks of evenings, and any more that have the same assignment as their last.
     fn coming(&self) -> Days {
-        let mut last = shift(self.experiment.evenings().first.max(self.today), COMING_DAYS - 1);
-        while self.assignment_of(last).is_some() && self.assignment_of(shift(last, 1)) == self.assignment_of(last) {
+        let mut last = shift(
+            self.experiment.evenings().first.max(self.today),
+            COMING_DAYS - 1,
+        );
+        while self.assignment_of(last).is_some()
+            && self.assignment_of(shift(last, 1)) == self.assignment_of(last)
+        {
             last = shift(last, 1);
         }
-        Days { first: self.today, last }
+        Days {
+            first: self.today,
+            last,
+        }
     }
 
     fn assignment_of(&self, evening: Date) -> Option<&'static str> {
-        Some(on_or_off(self.experiment.assignment(shift(evening, 1))?.is_on))
+        Some(on_or_off(
+            self.experiment.assignment(shift(evening, 1))?.is_on,
+        ))
     }
 
     /// It says nothing of the readings.
     fn progress(&self, trial: &Trial) -> Vec<String> {
-        let Self { experiment, today, known_to } = self;
+        let Self {
+            experiment,
+            today,
+            known_to,
+        } = self;
         let (label, evenings) = (experiment.metric.label, experiment.evenings());
         let verdict_date = format!("the verdict comes on {}", day(result_date(experiment)));
         if trial.status == Status::NotStarted {
             let when = match days_between(*today, evenings.first) {
                 0 => "this evening".to_owned(),
-                days => format!("in {}, on the evening of {}", counted(days as usize, "day"), day(evenings.first)),
+                days => format!(
+                    "in {}, on the evening of {}",
+                    counted(days as usize, "day"),
+                    day(evenings.first)
+                ),
             };
             let first = self.assignment_of(evenings.first).unwrap_or_default();
             return vec![
-                format!("the experiment on {label} has not begun. It starts {when}, which is {first}"),
+                format!(
+                    "the experiment on {label} has not begun. It starts {when}, which is {first}"
+                ),
                 verdict_date,
             ];
         }
@@ -180,7 +239,9 @@ impl Following {
         );
         let mut said = match self.assignment_of(*today) {
             Some(assignment) => vec![
-                format!("the experiment on {label} is running, with {recorded}. This evening is {assignment}"),
+                format!(
+                    "the experiment on {label} is running, with {recorded}. This evening is {assignment}"
+                ),
                 format!(
                     "{verdict_date}. Until then its readings are not shown, since looking early makes false findings likelier"
                 ),
@@ -201,7 +262,9 @@ impl Following {
         let metric = self.experiment.metric;
         let mut said = vec![match trial.early {
             Some((morning, _)) if trial.status == Status::StoppedEarly => {
-                format!("the experiment can stop early, as the evidence up to {morning} is overwhelming")
+                format!(
+                    "the experiment can stop early, as the evidence up to {morning} is overwhelming"
+                )
             }
             _ => "the experiment has finished".to_owned(),
         }];
@@ -248,8 +311,16 @@ impl Following {
 
     fn missed(&self, trial: &Trial) -> Option<String> {
         let (count, noun) = (trial.missed.len(), noun(self.experiment.metric));
-        let (has, is) = if count == 1 { ("has", "is") } else { ("have", "are") };
-        let advice = if trial.effect.is_none() { "; keep to the schedule as it stands" } else { "" };
+        let (has, is) = if count == 1 {
+            ("has", "is")
+        } else {
+            ("have", "are")
+        };
+        let advice = if trial.effect.is_none() {
+            "; keep to the schedule as it stands"
+        } else {
+            ""
+        };
         (count > 0).then(|| {
             format!(
                 "{} {has} no reading and {is} left out ({}){advice}",
@@ -276,12 +347,17 @@ impl Following {
 }
 
 fn unreadable(code: &str, error: CodeError) -> ArgumentError {
-    let cure =
-        "Copy it whole from the plan or from its calendar entries. If it is lost, plan_experiment makes a new one.";
+    let cure = "Copy it whole from the plan or from its calendar entries. If it is lost, plan_experiment makes a new one.";
     ArgumentError(match error {
-        CodeError::Mistyped => format!("The code {} has a typo: it fails its own check. {cure}", quoted(code)),
+        CodeError::Mistyped => format!(
+            "The code {} has a typo: it fails its own check. {cure}",
+            quoted(code)
+        ),
         CodeError::Unknown => {
-            format!("The code {} is mistyped, or comes from a later version of oura-mcp-server. {cure}", quoted(code))
+            format!(
+                "The code {} is mistyped, or comes from a later version of oura-mcp-server. {cure}",
+                quoted(code)
+            )
         }
         _ => format!(
             "{} is not an experiment's code, which has five parts, as in x1-20260302-hrv_ms-2x7w0-0a1b. {cure}",

@@ -51,8 +51,11 @@ pub(super) fn meaning(word: &str) -> Option<Meaning> {
 
 impl Asked {
     pub fn parse(text: &str) -> Self {
-        let (prefix, rest) =
-            text.split_once(':').map_or((String::new(), ""), |(prefix, rest)| (spelt(prefix), rest.trim()));
+        let (prefix, rest) = text
+            .split_once(':')
+            .map_or((String::new(), ""), |(prefix, rest)| {
+                (spelt(prefix), rest.trim())
+            });
         match (prefix.as_str(), meaning(text)) {
             ("tag", _) => Self::Tag(rest.to_owned()),
             ("workout", _) => Self::Activity(rest.to_owned()),
@@ -60,10 +63,15 @@ impl Asked {
             ("ring", _) => Self::Recorded(rest.to_owned()),
             ("session", Some(_)) => Self::Recorded(text.to_owned()),
             // Oura has a tag named stress, and wearers make one named exercise.
-            _ if matches!(spelt(text).as_str(), "stress" | "exercise") => Self::Word(text.to_owned()),
-            (_, Some(Meaning::Fixed(known @ (Predictor::Workout | Predictor::LateWorkout | Predictor::Metric(_))))) => {
-                Self::Known(known)
+            _ if matches!(spelt(text).as_str(), "stress" | "exercise") => {
+                Self::Word(text.to_owned())
             }
+            (
+                _,
+                Some(Meaning::Fixed(
+                    known @ (Predictor::Workout | Predictor::LateWorkout | Predictor::Metric(_)),
+                )),
+            ) => Self::Known(known),
             _ => Self::Word(text.to_owned()),
         }
     }
@@ -72,9 +80,13 @@ impl Asked {
         let evenings = range.widened(1, 0);
         let recorded = |plan: Plan, word: &str| match meaning(word) {
             Some(Meaning::Fixed(fixed)) => plan.may_use(fixed.needs(), evenings),
-            Some(Meaning::Sessions(_)) => Habits::with_sessions(plan, range).may_use(WORKOUTS, evenings),
+            Some(Meaning::Sessions(_)) => {
+                Habits::with_sessions(plan, range).may_use(WORKOUTS, evenings)
+            }
             Some(Meaning::Luteal) => plan.phases(range),
-            None => plan.may_use(WORKOUTS, evenings).may_use([(Route::Sleep, &[][..])], around_trips(range)),
+            None => plan
+                .may_use(WORKOUTS, evenings)
+                .may_use([(Route::Sleep, &[][..])], around_trips(range)),
         };
         // A day without the ring is not known to be one without a workout.
         let may_be_workouts = match self {
@@ -82,7 +94,10 @@ impl Asked {
             Self::Word(_) | Self::Recorded(_) | Self::Activity(_) => true,
             Self::Tag(_) | Self::Column(_) => false,
         };
-        let plan = plan.may_use(may_be_workouts.then_some((Route::DailyActivity, &[][..])), evenings);
+        let plan = plan.may_use(
+            may_be_workouts.then_some((Route::DailyActivity, &[][..])),
+            evenings,
+        );
         match self {
             Self::Known(known) => plan.need(known.needs(), evenings),
             Self::Word(word) => recorded(plan.tags(Tagging::reads(range), range), word),

@@ -23,8 +23,16 @@ pub struct Figures {
 #[serde(untagged)]
 enum Sides {
     All(ProfileFigures),
-    One { night: Option<NightFigures>, usual: ProfileFigures },
-    ByFactor { with: ProfileFigures, without: ProfileFigures, adjusted_for: Vec<String>, pairing: &'static str },
+    One {
+        night: Option<NightFigures>,
+        usual: ProfileFigures,
+    },
+    ByFactor {
+        with: ProfileFigures,
+        without: ProfileFigures,
+        adjusted_for: Vec<String>,
+        pairing: &'static str,
+    },
 }
 
 #[derive(Serialize)]
@@ -91,7 +99,10 @@ impl ProfileFigures {
         Self {
             nights_with_pulse: profile.measured_nights,
             nights_with_stages: profile.staged_nights,
-            curves: Curves { pulse_bpm_by_tenth: rounded(&profile.pulse), hrv_ms_by_tenth: rounded(&profile.hrv) },
+            curves: Curves {
+                pulse_bpm_by_tenth: rounded(&profile.pulse),
+                hrv_ms_by_tenth: rounded(&profile.hrv),
+            },
             low_point: profile.low_point.map(|point| LowPoint {
                 at_pct: number(point.percent, 1),
                 time: point.hours.map(clock),
@@ -112,14 +123,20 @@ impl NightFigures {
             minutes: number((each.to - each.from) / 60.0, 0),
         };
         Self {
-            curves: Curves { pulse_bpm_by_tenth: rounded(&night.pulse), hrv_ms_by_tenth: rounded(&night.hrv) },
+            curves: Curves {
+                pulse_bpm_by_tenth: rounded(&night.pulse),
+                hrv_ms_by_tenth: rounded(&night.hrv),
+            },
             low_point: night.low_point.map(|point| LowPoint {
                 at_pct: number(point.percent, 1),
                 time: Some(clock(night.hours_at(point.seconds))),
                 bpm: number(point.bpm, 1),
                 middle_half_pct: None,
             }),
-            wakings: night.wakings.as_ref().map(|all| all.iter().take(MOST_WAKINGS).map(waking).collect()),
+            wakings: night
+                .wakings
+                .as_ref()
+                .map(|all| all.iter().take(MOST_WAKINGS).map(waking).collect()),
         }
     }
 }
@@ -129,7 +146,11 @@ impl NightsStudy<'_> {
     pub fn profiles(&self) -> Vec<(&'static str, Profile)> {
         match &self.compared {
             Compared::All(profile) => vec![("", profile.clone())],
-            Compared::One { night: Ok(night), usual, .. } => {
+            Compared::One {
+                night: Ok(night),
+                usual,
+                ..
+            } => {
                 vec![("night", Profile::of([&**night])), ("usual", usual.clone())]
             }
             Compared::One { usual, .. } => vec![("usual", usual.clone())],
@@ -142,26 +163,44 @@ impl NightsStudy<'_> {
     pub(super) fn figures(&self) -> Figures {
         let compared = match &self.compared {
             Compared::All(profile) => Sides::All(ProfileFigures::new(profile)),
-            Compared::One { night, usual, .. } => {
-                Sides::One { night: night.as_deref().ok().map(NightFigures::new), usual: ProfileFigures::new(usual) }
-            }
-            Compared::ByFactor { study, with, without } => Sides::ByFactor {
+            Compared::One { night, usual, .. } => Sides::One {
+                night: night.as_deref().ok().map(NightFigures::new),
+                usual: ProfileFigures::new(usual),
+            },
+            Compared::ByFactor {
+                study,
+                with,
+                without,
+            } => Sides::ByFactor {
                 with: ProfileFigures::new(with),
                 without: ProfileFigures::new(without),
                 adjusted_for: study.effects.adjusted_for(),
                 pairing: study.pairing(),
             },
         };
-        Figures { nights: self.nights, compared }
+        Figures {
+            nights: self.nights,
+            compared,
+        }
     }
 
     pub(super) fn body(&self) -> Body {
         match &self.compared {
             Compared::ByFactor { study, .. } => Body::findings(
                 study.tested,
-                study.findings().into_iter().map(|finding| finding.without("unadjusted")).collect(),
+                study
+                    .findings()
+                    .into_iter()
+                    .map(|finding| finding.without("unadjusted"))
+                    .collect(),
             ),
-            _ => Body::Figures(Records { rows: self.rows_by_tenth().into_iter().map(Map::from_iter).collect() }),
+            _ => Body::Figures(Records {
+                rows: self
+                    .rows_by_tenth()
+                    .into_iter()
+                    .map(Map::from_iter)
+                    .collect(),
+            }),
         }
     }
 
@@ -171,17 +210,30 @@ impl NightsStudy<'_> {
         let row = |hour: usize| {
             let share = |(name, profile): &(&str, Profile)| {
                 let own = profile.hours.iter().find(|own| own.hour == hour);
-                (heading(name, "woken"), own.map(|own| format!("{:.0}% of {}", own.percent_woken(), own.nights)).into())
+                (
+                    heading(name, "woken"),
+                    own.map(|own| format!("{:.0}% of {}", own.percent_woken(), own.nights))
+                        .into(),
+                )
             };
             [("hour".to_owned(), format!("{hour:02}:00").into())]
                 .into_iter()
                 .chain(profiles.iter().map(share))
                 .collect()
         };
-        let hours = profiles.iter().map(|(_, profile)| &profile.hours).max_by_key(|hours| hours.len());
+        let hours = profiles
+            .iter()
+            .map(|(_, profile)| &profile.hours)
+            .max_by_key(|hours| hours.len());
         vec![
             Block::Table(self.rows_by_tenth()),
-            Block::Table(hours.into_iter().flatten().map(|each| row(each.hour)).collect()),
+            Block::Table(
+                hours
+                    .into_iter()
+                    .flatten()
+                    .map(|each| row(each.hour))
+                    .collect(),
+            ),
         ]
     }
 
@@ -190,8 +242,14 @@ impl NightsStudy<'_> {
         let row = |tenth: usize| {
             let mut row = vec![("tenth".to_owned(), (tenth + 1).into())];
             for (name, profile) in &profiles {
-                row.push((heading(name, "pulse_bpm"), profile.pulse[tenth].map(|mean| number(mean, 1)).into()));
-                row.push((heading(name, "hrv_ms"), profile.hrv[tenth].map(|mean| number(mean, 1)).into()));
+                row.push((
+                    heading(name, "pulse_bpm"),
+                    profile.pulse[tenth].map(|mean| number(mean, 1)).into(),
+                ));
+                row.push((
+                    heading(name, "hrv_ms"),
+                    profile.hrv[tenth].map(|mean| number(mean, 1)).into(),
+                ));
             }
             row
         };
@@ -200,5 +258,9 @@ impl NightsStudy<'_> {
 }
 
 fn heading(kind: &str, figure: &str) -> String {
-    if kind.is_empty() { figure.to_owned() } else { format!("{kind}_{figure}") }
+    if kind.is_empty() {
+        figure.to_owned()
+    } else {
+        format!("{kind}_{figure}")
+    }
 }

@@ -29,8 +29,16 @@ pub static TOOL: Tool = Tool {
     params: &[
         start_date("YYYY-MM-DD or like -1y. Default: 90 days, or a year with factor"),
         END_OR_EXPORT,
-        Param::new("date", Kind::Text, "Sets the night that ended then against the usual"),
-        Param::new("factor", Kind::Text, "As in analyze_effect: nights with against without"),
+        Param::new(
+            "date",
+            Kind::Text,
+            "Sets the night that ended then against the usual",
+        ),
+        Param::new(
+            "factor",
+            Kind::Text,
+            "As in analyze_effect: nights with against without",
+        ),
     ],
     run: ask::<NightsQuestion>,
 };
@@ -52,38 +60,65 @@ pub struct NightsStudy<'a> {
 
 pub enum Compared<'a> {
     All(Profile),
-    One { day: Date, night: Result<Box<Course>, String>, others: Vec<Course>, usual: Profile },
-    ByFactor { study: Box<Study<'a>>, with: Box<Profile>, without: Box<Profile> },
+    One {
+        day: Date,
+        night: Result<Box<Course>, String>,
+        others: Vec<Course>,
+        usual: Profile,
+    },
+    ByFactor {
+        study: Box<Study<'a>>,
+        with: Box<Profile>,
+        without: Box<Profile>,
+    },
 }
 
 impl NightsQuestion {
-    pub fn study<'a>(self, answer: &mut Answer, loaded: &'a Loaded, job: &Job) -> Result<NightsStudy<'a>, ToolError> {
+    pub fn study<'a>(
+        self,
+        answer: &mut Answer,
+        loaded: &'a Loaded,
+        job: &Job,
+    ) -> Result<NightsStudy<'a>, ToolError> {
         loaded.require(Course::NEEDS)?;
         let home = answer.call.clock.zone.clone();
         let courses = |range: Days| Course::all(&loaded.records, range, &home);
         let (nights, compared) = match self {
-            Self::All(range) => (coverage(answer, loaded, range), Compared::All(Profile::of(&courses(range)))),
+            Self::All(range) => (
+                coverage(answer, loaded, range),
+                Compared::All(Profile::of(&courses(range))),
+            ),
             Self::One { day, usual } => {
                 let nights = coverage(answer, loaded, usual);
                 caveats::irregular_days(answer, loaded, &[&BEDTIME], Days::ending(day, 1));
-                let night = Course::new(&loaded.records, day, &home).map(Box::new).ok_or_else(|| {
-                    match loaded.records.has_night(day) {
-                        true => format!("the times of the night that ended on {day} are missing or implausible"),
+                let night = Course::new(&loaded.records, day, &home)
+                    .map(Box::new)
+                    .ok_or_else(|| match loaded.records.has_night(day) {
+                        true => format!(
+                            "the times of the night that ended on {day} are missing or implausible"
+                        ),
                         false => caveats::no_night(answer, loaded, day),
-                    }
-                });
+                    });
                 let mut others = courses(usual);
                 others.retain(|course| course.day != day);
-                (nights, Compared::One { day, night, usual: Profile::of(&others), others })
+                (
+                    nights,
+                    Compared::One {
+                        day,
+                        night,
+                        usual: Profile::of(&others),
+                        others,
+                    },
+                )
             }
             Self::ByFactor(question) => {
                 let study = Study::new(answer, question, loaded, job)?;
                 study.explain_factor(answer);
                 let courses = courses(study.range);
-                let pairs = study
-                    .factor
-                    .exposure
-                    .pairs(&Series::from_iter(courses.iter().map(|course| (course.day, 0.0))), study.range);
+                let pairs = study.factor.exposure.pairs(
+                    &Series::from_iter(courses.iter().map(|course| (course.day, 0.0))),
+                    study.range,
+                );
                 let [with, without] = [true, false].map(|side| {
                     let is_on_side = |course: &&Course| {
                         pairs
@@ -92,7 +127,14 @@ impl NightsQuestion {
                     };
                     Box::new(Profile::of(courses.iter().filter(is_on_side)))
                 });
-                (study.nights, Compared::ByFactor { study: Box::new(study), with, without })
+                (
+                    study.nights,
+                    Compared::ByFactor {
+                        study: Box::new(study),
+                        with,
+                        without,
+                    },
+                )
             }
         };
         job.checkpoint()?;
@@ -111,15 +153,26 @@ impl Question for NightsQuestion {
     fn read(answer: &mut Answer) -> Result<Self, ArgumentError> {
         let call = answer.call.clone();
         match (call.args.text("date"), call.args.text("factor")) {
-            (Some(_), Some(_)) => Err(ArgumentError("Give `date` or `factor`, but not both.".to_owned())),
+            (Some(_), Some(_)) => Err(ArgumentError(
+                "Give `date` or `factor`, but not both.".to_owned(),
+            )),
             (Some(_), None) => {
                 let day = answer.date()?;
                 let eve = shift(day, -1).max(oura_core::EARLIEST_DAY);
-                Ok(Self::One { day, usual: answer.range_between(["start_date", "end_date"], Some(eve), USUAL_DAYS)? })
+                Ok(Self::One {
+                    day,
+                    usual: answer.range_between(
+                        ["start_date", "end_date"],
+                        Some(eve),
+                        USUAL_DAYS,
+                    )?,
+                })
             }
             (None, Some(_)) => {
                 let metrics = vec![&LOWEST_HR_AT, &WAKINGS, &AWAKE_AFTER_ONSET];
-                Ok(Self::ByFactor(StudyQuestion::new(answer, asked(&call)?, metrics)?.without_bedtime()))
+                Ok(Self::ByFactor(
+                    StudyQuestion::new(answer, asked(&call)?, metrics)?.without_bedtime(),
+                ))
             }
             (None, None) => Ok(Self::All(answer.range(USUAL_DAYS)?)),
         }
@@ -127,7 +180,9 @@ impl Question for NightsQuestion {
 
     fn plan(&self) -> Plan {
         match self {
-            Self::All(range) => Plan::default().need(Course::NEEDS, *range).circumstances(&[&BEDTIME], *range),
+            Self::All(range) => Plan::default()
+                .need(Course::NEEDS, *range)
+                .circumstances(&[&BEDTIME], *range),
             Self::One { day, usual } => Plan::default()
                 .need(Course::NEEDS, usual.hull(Days::ending(*day, 1)))
                 .circumstances(&[&BEDTIME], *usual),

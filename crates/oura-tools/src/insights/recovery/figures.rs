@@ -49,19 +49,41 @@ struct Rating {
 }
 
 impl NightFigures {
-    pub fn new(recovery: &Recovery, ongoing: &[Ongoing], day: Date, tags: &[&str], loaded: &Loaded) -> Self {
+    pub fn new(
+        recovery: &Recovery,
+        ongoing: &[Ongoing],
+        day: Date,
+        tags: &[&str],
+        loaded: &Loaded,
+    ) -> Self {
         let ratings = |route: Route| {
-            let moved = contributors(&loaded.records, route, day).into_iter().take(MOST_CONTRIBUTORS);
+            let moved = contributors(&loaded.records, route, day)
+                .into_iter()
+                .take(MOST_CONTRIBUTORS);
             moved
-                .map(|each| (each.name, Rating { rating: number(each.rating, 0), usual: number(each.usual, 0) }))
+                .map(|each| {
+                    (
+                        each.name,
+                        Rating {
+                            rating: number(each.rating, 0),
+                            usual: number(each.usual, 0),
+                        },
+                    )
+                })
                 .collect()
         };
         Self {
-            strain: recovery.strain.as_ref().map(|strain| StrainFigures::new(strain, ongoing)),
+            strain: recovery
+                .strain
+                .as_ref()
+                .map(|strain| StrainFigures::new(strain, ongoing)),
             hrv_week: recovery.hrv_week.map(WeekFigures::new),
             readiness_contributors: ratings(Route::DailyReadiness),
             sleep_contributors: ratings(Route::DailySleep),
-            tags: loaded.require(Tagging::NEEDS).is_ok().then(|| tags.iter().map(|name| tag_name(name)).collect()),
+            tags: loaded
+                .require(Tagging::NEEDS)
+                .is_ok()
+                .then(|| tags.iter().map(|name| tag_name(name)).collect()),
         }
     }
 }
@@ -117,7 +139,10 @@ impl StrainFigures {
             earlier: rounded(each.metric, Some(each.usual)),
             since: Some(each.since),
         });
-        let undated = strain.lasting.iter().filter(|shift| ongoing.iter().all(|each| each.metric != shift.metric));
+        let undated = strain
+            .lasting
+            .iter()
+            .filter(|shift| ongoing.iter().all(|each| each.metric != shift.metric));
         let undated = undated.map(|shift| LastingShift {
             since: None,
             metric: shift.metric.name,
@@ -149,9 +174,17 @@ struct WeekFigures {
 
 impl WeekFigures {
     fn in_words(&self) -> String {
-        let Self { mean_ms, position, band_ms: [low, high], weeks_as_far_pct, .. } = self;
-        let share =
-            weeks_as_far_pct.as_ref().map(|percent| format!("; weeks_as_far_pct {percent}")).unwrap_or_default();
+        let Self {
+            mean_ms,
+            position,
+            band_ms: [low, high],
+            weeks_as_far_pct,
+            ..
+        } = self;
+        let share = weeks_as_far_pct
+            .as_ref()
+            .map(|percent| format!("; weeks_as_far_pct {percent}"))
+            .unwrap_or_default();
         format!("{mean_ms} ms, {position} its band of {low} to {high}{share}")
     }
 
@@ -177,9 +210,23 @@ struct AgainstUsual {
     usual: Value,
 }
 
-pub fn describe(Departure { metric, value, usual, finding }: &Departure, loaded: &Loaded) -> Finding {
-    let details = AgainstUsual { value: rounded(metric, *value), usual: rounded(metric, *usual) };
-    let shown = InTerminal::cells([("value", cell(metric, *value)), ("usual", cell(metric, *usual))]);
+pub fn describe(
+    Departure {
+        metric,
+        value,
+        usual,
+        finding,
+    }: &Departure,
+    loaded: &Loaded,
+) -> Finding {
+    let details = AgainstUsual {
+        value: rounded(metric, *value),
+        usual: rounded(metric, *usual),
+    };
+    let shown = InTerminal::cells([
+        ("value", cell(metric, *value)),
+        ("usual", cell(metric, *usual)),
+    ]);
     findings::of_metric(metric, finding, loaded).with(&details, shown)
 }
 
@@ -188,24 +235,56 @@ impl Figures {
         let Baseline { days, nights } = &self.baseline;
         let mut lines = vec![
             ("status", self.status.to_owned()),
-            ("baseline", format!("{} from {} to {}", counted(*nights, "night"), days.start_date, days.end_date)),
+            (
+                "baseline",
+                format!(
+                    "{} from {} to {}",
+                    counted(*nights, "night"),
+                    days.start_date,
+                    days.end_date
+                ),
+            ),
         ];
         if let Some(night) = &self.night {
             let out = night.strain.iter().flat_map(|strain| &strain.out);
-            let out = out
-                .map(|signal| format!("{} at {} SD, for {}", signal.metric, signal.z, counted(signal.nights, "night")));
+            let out = out.map(|signal| {
+                format!(
+                    "{} at {} SD, for {}",
+                    signal.metric,
+                    signal.z,
+                    counted(signal.nights, "night")
+                )
+            });
             let ratings = |Named(ratings): &Named<Rating>| {
-                let told = ratings
-                    .iter()
-                    .map(|(name, each)| format!("{} {} (usually {})", name.replace('_', " "), each.rating, each.usual));
+                let told = ratings.iter().map(|(name, each)| {
+                    format!(
+                        "{} {} (usually {})",
+                        name.replace('_', " "),
+                        each.rating,
+                        each.usual
+                    )
+                });
                 listed(told, "and")
             };
             lines.extend([
                 ("signals out", listed(out, "and")),
-                ("hrv_week", night.hrv_week.as_ref().map(WeekFigures::in_words).unwrap_or_default()),
-                ("readiness contributors", ratings(&night.readiness_contributors)),
+                (
+                    "hrv_week",
+                    night
+                        .hrv_week
+                        .as_ref()
+                        .map(WeekFigures::in_words)
+                        .unwrap_or_default(),
+                ),
+                (
+                    "readiness contributors",
+                    ratings(&night.readiness_contributors),
+                ),
                 ("sleep contributors", ratings(&night.sleep_contributors)),
-                ("tags", listed(night.tags.iter().flatten().map(|name| tag(name)), "and")),
+                (
+                    "tags",
+                    listed(night.tags.iter().flatten().map(|name| tag(name)), "and"),
+                ),
             ]);
         }
         Block::lines(lines)

@@ -83,7 +83,10 @@ struct Workouts {
 
 impl Reviewed {
     fn new(metric: &Metric, review: &Review) -> Self {
-        let extreme = |(day, value): Point| Extreme { day, value: rounded(metric, Some(value)) };
+        let extreme = |(day, value): Point| Extreme {
+            day,
+            value: rounded(metric, Some(value)),
+        };
         let unusual = review.unusual.iter().flatten().take(MOST_UNUSUAL_DAYS);
         Self {
             metric: metric.name,
@@ -134,13 +137,21 @@ impl Figures {
         Self {
             nights,
             previous: Review::previous(reviews.range).into(),
-            metrics: reviews.each.iter().map(|(metric, review)| Reviewed::new(metric, review)).collect(),
+            metrics: reviews
+                .each
+                .iter()
+                .map(|(metric, review)| Reviewed::new(metric, review))
+                .collect(),
             goals: kept.iter().map(GoalFigures::new).collect(),
             journal: None,
             workout_count: workouts.map(|all| all.iter().map(|activity| activity.workouts).sum()),
             workouts: workouts.map(|all| all.iter().take(MOST_ACTIVITIES).map(describe).collect()),
-            tags: tagging
-                .map(|tags| tags.names().take(MOST_TAGS).map(|(name, nights)| (tag_words(name), nights)).collect()),
+            tags: tagging.map(|tags| {
+                tags.names()
+                    .take(MOST_TAGS)
+                    .map(|(name, nights)| (tag_words(name), nights))
+                    .collect()
+            }),
         }
     }
 
@@ -148,7 +159,11 @@ impl Figures {
         let metric_row = |(metric, review): &(&Metric, Review)| {
             let extreme = |point: Option<Point>| {
                 point.filter(|_| !metric.is_event()).map(|(day, value)| {
-                    format!("{} on {}", cell(metric, Some(value)).to_string().trim_matches('"'), day.strftime("%-d %b"))
+                    format!(
+                        "{} on {}",
+                        cell(metric, Some(value)).to_string().trim_matches('"'),
+                        day.strftime("%-d %b")
+                    )
                 })
             };
             [
@@ -156,7 +171,10 @@ impl Figures {
                 cell(metric, review.comparison.mean),
                 cell(metric, review.comparison.baseline_mean),
                 cell(metric, review.year_before_mean),
-                review.rank.map(|(rank, of)| format!("{rank} of {of}")).into(),
+                review
+                    .rank
+                    .map(|(rank, of)| format!("{rank} of {of}"))
+                    .into(),
                 extreme(review.highest).into(),
                 extreme(review.lowest).into(),
                 review.unusual.as_ref().map(Vec::len).into(),
@@ -177,11 +195,33 @@ impl Figures {
                 .as_ref()
                 .and_then(Value::as_f64)
                 .map(|minutes| format!(" ({})", hours_and_minutes(minutes)));
-            format!("{} {}{}", each.count, each.activity, time.unwrap_or_default())
+            format!(
+                "{} {}{}",
+                each.count,
+                each.activity,
+                time.unwrap_or_default()
+            )
         });
-        let tags = self.tags.iter().flat_map(|tags| &tags.0).map(|(name, nights)| format!("{name} ({nights})"));
-        let journal = self.journal.iter().flat_map(|means| &means.0).map(|(name, mean)| format!("{name} {mean}"));
-        let headings = ["metric", "mean", "previous", "year_before", "rank", "highest", "lowest", "unusual_days"];
+        let tags = self
+            .tags
+            .iter()
+            .flat_map(|tags| &tags.0)
+            .map(|(name, nights)| format!("{name} ({nights})"));
+        let journal = self
+            .journal
+            .iter()
+            .flat_map(|means| &means.0)
+            .map(|(name, mean)| format!("{name} {mean}"));
+        let headings = [
+            "metric",
+            "mean",
+            "previous",
+            "year_before",
+            "rank",
+            "highest",
+            "lowest",
+            "unusual_days",
+        ];
         vec![
             Block::table(headings, reviews.each.iter().map(metric_row)),
             Block::table(

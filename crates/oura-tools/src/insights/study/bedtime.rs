@@ -1,9 +1,12 @@
 //! The effect at the same bedtime, for a factor that goes with going to bed later or earlier.
 //!
-//! Bedtime may be how a habit acts, or it may be the real cause. So it stays out of the estimate, and this is told beside it.
+//! Bedtime may be how a habit acts, or it may be the real cause. So it stays out of the estimate,
+//! and this is told beside it.
 
 use oura_analysis::metric::{BEDTIME, MIDSLEEP};
-use oura_analysis::{Adjusted, EffectQuestion, Finding, Metric, Predictor, Regressor, judge_together};
+use oura_analysis::{
+    Adjusted, EffectQuestion, Finding, Metric, Predictor, Regressor, judge_together,
+};
 use oura_core::phrases::some_of;
 use serde::Serialize;
 
@@ -32,29 +35,49 @@ impl SameBedtime {
     }
 
     /// Nothing, unless the factor moves bedtime, as `on_bedtime` tells.
-    pub fn new(on_bedtime: &Adjusted, questions: &[EffectQuestion], habits: &Habits) -> Option<Self> {
-        let moved = on_bedtime.effect.finding.estimate.ok().filter(|estimate| estimate.is_clear_alone())?;
+    pub fn new(
+        on_bedtime: &Adjusted,
+        questions: &[EffectQuestion],
+        habits: &Habits,
+    ) -> Option<Self> {
+        let moved = on_bedtime
+            .effect
+            .finding
+            .estimate
+            .ok()
+            .filter(|estimate| estimate.is_clear_alone())?;
         let bedtime = habits.measure(Predictor::Metric(&BEDTIME));
         let covariates = [&[&bedtime], questions.first()?.covariates].concat();
         let questions = Vec::from_iter(questions.iter().map(|question| {
-            EffectQuestion::new(question.factor, &covariates, question.metric, question.outcome, question.range)
+            EffectQuestion::new(
+                question.factor,
+                &covariates,
+                question.metric,
+                question.outcome,
+                question.range,
+            )
         }));
         let finding = |(question, adjusted): (&EffectQuestion, Adjusted)| {
             let is_told = adjusted.allowed_for.contains(&0) && *question.metric != MIDSLEEP;
             (is_told && adjusted.effect.finding.estimate.is_ok()).then_some(adjusted.effect.finding)
         };
-        let mut findings = Vec::from_iter(questions.iter().zip(Adjusted::all(&questions)).map(finding));
+        let mut findings =
+            Vec::from_iter(questions.iter().zip(Adjusted::all(&questions)).map(finding));
         judge_together(findings.iter_mut().flatten());
-        Some(Self { later_by: moved.value, findings })
+        Some(Self {
+            later_by: moved.value,
+            findings,
+        })
     }
 
     pub fn add_to(&self, finding: &mut reply::Finding, place: usize, metric: &Metric) {
         if let Some(own) = &self.findings[place] {
-            finding.add(&Details { at_same_bedtime: findings::secondary(metric, own) });
-            finding
-                .in_terminal
-                .remarks
-                .extend(findings::secondary_remark(metric, own).map(|remark| ("at same bedtime", remark)));
+            finding.add(&Details {
+                at_same_bedtime: findings::secondary(metric, own),
+            });
+            finding.in_terminal.remarks.extend(
+                findings::secondary_remark(metric, own).map(|remark| ("at same bedtime", remark)),
+            );
         }
     }
 
@@ -63,11 +86,22 @@ impl SameBedtime {
         let per = factors::per(&effects.factor);
         let mut told = Vec::new();
         for ((metric, adjusted), same) in effects.each.iter().zip(&self.findings) {
-            let Some((same, estimate)) = same.and_then(|same| Some((same, same.estimate.ok()?))) else { continue };
+            let Some((same, estimate)) = same.and_then(|same| Some((same, same.estimate.ok()?)))
+            else {
+                continue;
+            };
             let is_clear = same.verdict().is_clear();
             if is_clear || adjusted.effect.finding.verdict().is_clear() {
-                let doubt = if is_clear { String::new() } else { format!(" ({})", findings::certainty(&same)) };
-                told.push((is_clear, metric.label, format!("{}{per}{doubt}", change(metric, estimate.value))));
+                let doubt = if is_clear {
+                    String::new()
+                } else {
+                    format!(" ({})", findings::certainty(&same))
+                };
+                told.push((
+                    is_clear,
+                    metric.label,
+                    format!("{}{per}{doubt}", change(metric, estimate.value)),
+                ));
             }
         }
         told.first()?;
@@ -76,6 +110,9 @@ impl SameBedtime {
             format!("{label} {}{size}", if place == 0 { "was " } else { "" })
         };
         let figures = some_of(told.iter().enumerate().map(item), 4);
-        Some(format!("bedtime was also {}{per}. At the same bedtime, {figures}", change(&BEDTIME, self.later_by)))
+        Some(format!(
+            "bedtime was also {}{per}. At the same bedtime, {figures}",
+            change(&BEDTIME, self.later_by)
+        ))
     }
 }

@@ -1,4 +1,5 @@
-//! One factor against some metrics, judged together. The charts draw the same study that the tools tell.
+//! One factor against some metrics, judged together. The charts draw the same study that the tools
+//! tell.
 
 mod bedtime;
 mod notes;
@@ -7,7 +8,9 @@ use std::collections::BTreeSet;
 
 use jiff::civil::Date;
 use oura_analysis::metric::{BEDTIME, SLEEP_24H};
-use oura_analysis::{Adjusted, EffectQuestion, Finding, Metric, Predictor, Regressor, Series, Timing};
+use oura_analysis::{
+    Adjusted, EffectQuestion, Finding, Metric, Predictor, Regressor, Series, Timing,
+};
 use oura_core::phrases::{dates, listed};
 use oura_core::{Days, shift};
 use oura_source::compute::{Job, Stopped};
@@ -26,7 +29,9 @@ use crate::reply::{self, Body};
 use crate::request::ArgumentError;
 use crate::text::wording::sentences;
 use bedtime::SameBedtime;
-use notes::{explain_tags, name_factor, note_a_median_at_the_top, note_circumstances, note_partial_tagging};
+use notes::{
+    explain_tags, name_factor, note_a_median_at_the_top, note_circumstances, note_partial_tagging,
+};
 
 /// By default, listed dates are set against this many days on either side.
 const DAYS_AROUND: i64 = 60;
@@ -35,11 +40,19 @@ const DAYS_AROUND: i64 = 60;
 pub fn asked(call: &Call) -> Result<Asked, ArgumentError> {
     match (call.args.text("factor"), call.args.list("days")) {
         (Some(name), None) => Ok(Asked::parse(name)),
-        (None, Some(days)) => Ok(Asked::Known(Predictor::Days(arguments::days("days", &days, &call.clock)?))),
+        (None, Some(days)) => Ok(Asked::Known(Predictor::Days(arguments::days(
+            "days",
+            &days,
+            &call.clock,
+        )?))),
         (given, _) => Err(ArgumentError(format!(
             "Give {} `factor` (a tag such as alcohol, workout, running, nap, travel or a metric), `days` (dates) or \
              `since` (the date on which something began).",
-            if given.is_some() { "only one of" } else { "one of" }
+            if given.is_some() {
+                "only one of"
+            } else {
+                "one of"
+            }
         ))),
     }
 }
@@ -56,28 +69,48 @@ pub struct StudyQuestion {
 }
 
 impl StudyQuestion {
-    pub fn new(answer: &mut Answer, asked: Asked, metrics: Vec<&'static Metric>) -> Result<Self, ArgumentError> {
+    pub fn new(
+        answer: &mut Answer,
+        asked: Asked,
+        metrics: Vec<&'static Metric>,
+    ) -> Result<Self, ArgumentError> {
         let adjust = Adjust::read(&answer.call.args)?;
         let range = match &asked {
             Asked::Known(Predictor::Days(days)) => range_around(answer, days)?,
             _ => answer.range(365)?,
         };
-        Ok(Self { adjust, ..Self::over(range, asked, metrics) })
+        Ok(Self {
+            adjust,
+            ..Self::over(range, asked, metrics)
+        })
     }
 
     /// For an answer that takes no `adjust`, and has settled its range.
     pub fn over(range: Days, asked: Asked, metrics: Vec<&'static Metric>) -> Self {
-        Self { asked, adjust: Adjust::Auto, metrics, range, refine: Ok, tells_bedtime: true }
+        Self {
+            asked,
+            adjust: Adjust::Auto,
+            metrics,
+            range,
+            refine: Ok,
+            tells_bedtime: true,
+        }
     }
 
     /// For an answer that has no room for the effect at the same bedtime.
     pub fn without_bedtime(self) -> Self {
-        Self { tells_bedtime: false, ..self }
+        Self {
+            tells_bedtime: false,
+            ..self
+        }
     }
 
     /// For a factor that is known only once the records are read.
     pub fn about(self, factor: Predictor) -> Self {
-        Self { asked: Asked::Known(factor), ..self }
+        Self {
+            asked: Asked::Known(factor),
+            ..self
+        }
     }
 
     pub fn range(&self) -> Days {
@@ -85,8 +118,16 @@ impl StudyQuestion {
     }
 
     pub fn reads(&self) -> Plan {
-        let Self { asked, adjust, metrics, range, .. } = self;
-        let plan = Plan::default().metrics(metrics, *range).circumstances(metrics, *range);
+        let Self {
+            asked,
+            adjust,
+            metrics,
+            range,
+            ..
+        } = self;
+        let plan = Plan::default()
+            .metrics(metrics, *range)
+            .circumstances(metrics, *range);
         adjust.add_to(asked.add_to(plan, *range), *range)
     }
 }
@@ -105,8 +146,20 @@ pub struct Study<'a> {
 }
 
 impl<'a> Study<'a> {
-    pub fn new(answer: &mut Answer, question: StudyQuestion, loaded: &'a Loaded, job: &Job) -> Result<Self, ToolError> {
-        let StudyQuestion { asked, adjust, mut metrics, range, refine, tells_bedtime } = question;
+    pub fn new(
+        answer: &mut Answer,
+        question: StudyQuestion,
+        loaded: &'a Loaded,
+        job: &Job,
+    ) -> Result<Self, ToolError> {
+        let StudyQuestion {
+            asked,
+            adjust,
+            mut metrics,
+            range,
+            refine,
+            tells_bedtime,
+        } = question;
         let habits = Habits::new(answer, loaded, range);
         let predictor = refine(habits.find(&asked)?)?;
         loaded.require(predictor.needs())?;
@@ -114,7 +167,10 @@ impl<'a> Study<'a> {
         if let Some(itself) = predictor.metric() {
             metrics.retain(|metric| *metric != itself);
             if metrics.is_empty() {
-                let message = format!("`{}` is the factor, so `metrics` must name another.", itself.name);
+                let message = format!(
+                    "`{}` is the factor, so `metrics` must name another.",
+                    itself.name
+                );
                 return Err(ArgumentError(message).into());
             }
         }
@@ -125,26 +181,45 @@ impl<'a> Study<'a> {
 
         let factor = habits.measure(predictor);
         let offered = adjust.habits(answer, &habits)?;
-        let days =
-            BTreeSet::from_iter(outcomes.iter().flat_map(|(_, series)| series.points(range)).map(|(day, _)| day));
-        let covariates = adjust.candidates(&offered).choose(&factor, &Vec::from_iter(days));
+        let days = BTreeSet::from_iter(
+            outcomes
+                .iter()
+                .flat_map(|(_, series)| series.points(range))
+                .map(|(day, _)| day),
+        );
+        let covariates = adjust
+            .candidates(&offered)
+            .choose(&factor, &Vec::from_iter(days));
         let is_auto = matches!(adjust, Adjust::Auto);
-        // Bedtime is fitted with the metrics, since it has the same nights and so costs little more.
+        // Bedtime is fitted with the metrics, since it has the same nights and so costs little
+        // more.
         let bedtimes = loaded.series(&BEDTIME, range);
-        let tries_bedtime =
-            tells_bedtime && !matches!(adjust, Adjust::None) && SameBedtime::applies(&factor, &covariates);
+        let tries_bedtime = tells_bedtime
+            && !matches!(adjust, Adjust::None)
+            && SameBedtime::applies(&factor, &covariates);
         let mut questions = questions(&factor, &covariates, &outcomes, range);
         if tries_bedtime {
-            questions.push(EffectQuestion::new(&factor, &covariates, &BEDTIME, &bedtimes, range));
+            questions.push(EffectQuestion::new(
+                &factor,
+                &covariates,
+                &BEDTIME,
+                &bedtimes,
+                range,
+            ));
         }
         job.checkpoint()?;
         let mut found = Adjusted::all(&questions);
         let on_bedtime = found.split_off(metrics.len()).pop();
         let tested = Adjusted::judge_together(&mut found);
         job.checkpoint()?;
-        let same_bedtime = on_bedtime.and_then(|moved| SameBedtime::new(&moved, &questions[..metrics.len()], &habits));
+        let same_bedtime = on_bedtime
+            .and_then(|moved| SameBedtime::new(&moved, &questions[..metrics.len()], &habits));
 
-        let effects = Effects::new(factor.predictor.clone(), &covariates, metrics.into_iter().zip(found).collect());
+        let effects = Effects::new(
+            factor.predictor.clone(),
+            &covariates,
+            metrics.into_iter().zip(found).collect(),
+        );
         note_a_median_at_the_top(answer, &effects);
         if tested > 0 {
             adjust.note_what_is_unread(answer, &habits);
@@ -152,14 +227,28 @@ impl<'a> Study<'a> {
         if let Some(tagging) = &habits.tagging {
             match &factor.predictor {
                 Predictor::Tags(group) => explain_tags(answer, tagging, group, &effects, range),
-                _ if tested > 0 && covariates.iter().any(|each| matches!(each.predictor, Predictor::Tags(_))) => {
+                _ if tested > 0
+                    && covariates
+                        .iter()
+                        .any(|each| matches!(each.predictor, Predictor::Tags(_))) =>
+                {
                     note_partial_tagging(answer, tagging, nights.days);
                 }
                 _ => {}
             }
         }
         let covariates = covariates.into_iter().cloned().collect();
-        Ok(Self { factor, effects, range, loaded, nights, tested, covariates, same_bedtime, is_auto })
+        Ok(Self {
+            factor,
+            effects,
+            range,
+            loaded,
+            nights,
+            tested,
+            covariates,
+            same_bedtime,
+            is_auto,
+        })
     }
 
     /// `compute` of each metric's question, with what was found for it.
@@ -171,7 +260,10 @@ impl<'a> Study<'a> {
         let covariates = Vec::from_iter(&self.covariates);
         job.each(&self.effects.each, |(metric, adjusted)| {
             let outcome = self.loaded.series(metric, self.range);
-            compute(&EffectQuestion::new(&self.factor, &covariates, metric, &outcome, self.range), adjusted)
+            compute(
+                &EffectQuestion::new(&self.factor, &covariates, metric, &outcome, self.range),
+                adjusted,
+            )
         })
     }
 
@@ -187,7 +279,10 @@ impl<'a> Study<'a> {
             }
             adjustment => adjustment,
         };
-        let bedtime = self.same_bedtime.as_ref().and_then(|same| same.in_words(&self.effects));
+        let bedtime = self
+            .same_bedtime
+            .as_ref()
+            .and_then(|same| same.in_words(&self.effects));
         let parts = [figures, adjustment, sentences(bedtime)];
         Vec::from_iter(parts.into_iter().filter(|part| !part.is_empty())).join(" ")
     }
@@ -208,7 +303,11 @@ impl<'a> Study<'a> {
     }
 
     pub fn figures(&self) -> Paired {
-        Paired { nights: self.nights, adjusted_for: self.effects.adjusted_for(), pairing: self.pairing() }
+        Paired {
+            nights: self.nights,
+            adjusted_for: self.effects.adjusted_for(),
+            pairing: self.pairing(),
+        }
     }
 
     pub fn pairing(&self) -> &'static str {
@@ -216,12 +315,18 @@ impl<'a> Study<'a> {
             Predictor::Tags(_) => {
                 "A tag goes with the night that it falls in or precedes, and the day after that night."
             }
-            Predictor::Travel(_) => "Travel goes with each night that was spent away, and the day after that night.",
+            Predictor::Travel(_) => {
+                "Travel goes with each night that was spent away, and the day after that night."
+            }
             Predictor::Metric(metric) if *metric == SLEEP_24H => {
                 "The factor goes with its own date. It includes naps taken after that night, which may be a result of it."
             }
-            Predictor::Luteal(_) => "A phase goes with its own night, and the day after that night.",
-            Predictor::Metric(metric) | Predictor::Event(metric) if metric.timing == Timing::Night => {
+            Predictor::Luteal(_) => {
+                "A phase goes with its own night, and the day after that night."
+            }
+            Predictor::Metric(metric) | Predictor::Event(metric)
+                if metric.timing == Timing::Night =>
+            {
                 "The factor goes with the same night, and the day that follows it: both have its date."
             }
             _ => "Day D goes with the night after it and the next day, both dated D+1.",
@@ -232,7 +337,11 @@ impl<'a> Study<'a> {
     pub fn explain_factor(&self, answer: &mut Answer) {
         let factor = &self.factor.predictor;
         answer.notes(factors::definition(factor));
-        let linked = self.effects.each.iter().filter(|(metric, _)| self.tested > 0 && factor.is_linked_to(metric));
+        let linked = self
+            .effects
+            .each
+            .iter()
+            .filter(|(metric, _)| self.tested > 0 && factor.is_linked_to(metric));
         let linked = listed(linked.map(|(metric, _)| metric.name), "or");
         if !linked.is_empty() {
             answer.note(format!(
@@ -243,14 +352,24 @@ impl<'a> Study<'a> {
     }
 
     /// All the notes of the tool's reply, which has the `shown` findings of `tested`.
-    pub(super) fn explain(&self, answer: &mut Answer, shown: impl Iterator<Item = Finding>, tested: usize) {
+    pub(super) fn explain(
+        &self,
+        answer: &mut Answer,
+        shown: impl Iterator<Item = Finding>,
+        tested: usize,
+    ) {
         findings::explain_verdicts(answer, shown, tested);
         self.explain_factor(answer);
-        answer.note_clock_notation(&Vec::from_iter(self.effects.each.iter().map(|(metric, _)| *metric)));
+        answer.note_clock_notation(&Vec::from_iter(
+            self.effects.each.iter().map(|(metric, _)| *metric),
+        ));
         if self.tested == 0 {
             return;
         }
-        let has_tags = self.covariates.iter().any(|each| matches!(each.predictor, Predictor::Tags(_)));
+        let has_tags = self
+            .covariates
+            .iter()
+            .any(|each| matches!(each.predictor, Predictor::Tags(_)));
         let rest = match self.factor.predictor {
             Predictor::Metric(_) if answer.call.args.text("breakdown") != Some("dose") => {
                 " 'With' means the days above the factor's median, and 'without' the rest."
@@ -275,22 +394,45 @@ fn questions<'a>(
     outcomes: &'a [(&Metric, Series)],
     range: Days,
 ) -> Vec<EffectQuestion<'a>> {
-    outcomes.iter().map(|(metric, outcome)| EffectQuestion::new(factor, covariates, metric, outcome, range)).collect()
+    outcomes
+        .iter()
+        .map(|(metric, outcome)| EffectQuestion::new(factor, covariates, metric, outcome, range))
+        .collect()
 }
 
 fn range_around(answer: &mut Answer, days: &BTreeSet<Date>) -> Result<Days, ArgumentError> {
     let (call, end) = (answer.call.clone(), answer.last_day()?);
-    let (first, last) = (days.first().copied().unwrap_or(end), days.last().copied().unwrap_or(end));
+    let (first, last) = (
+        days.first().copied().unwrap_or(end),
+        days.last().copied().unwrap_or(end),
+    );
     let around = Days { first, last }.widened(DAYS_AROUND, DAYS_AROUND);
     answer.tells_end &= around.last > end;
-    let (around, args) = (Days { last: around.last.min(end.max(first)), ..around }, &call.args);
+    let (around, args) = (
+        Days {
+            last: around.last.min(end.max(first)),
+            ..around
+        },
+        &call.args,
+    );
     let range = match args.text("start_date").or(args.text("end_date")) {
         Some(_) => answer.range(365)?,
-        None => answer.range_between(["start_date", "end_date"], Some(around.last), around.count())?,
+        None => answer.range_between(
+            ["start_date", "end_date"],
+            Some(around.last),
+            around.count(),
+        )?,
     };
-    let outside: Vec<_> = days.iter().copied().filter(|day| !range.contains(shift(*day, 1))).collect();
+    let outside: Vec<_> = days
+        .iter()
+        .copied()
+        .filter(|day| !range.contains(shift(*day, 1)))
+        .collect();
     if !outside.is_empty() {
-        answer.note(format!("Left out, as the night after is not in the range: {}.", dates(outside)));
+        answer.note(format!(
+            "Left out, as the night after is not in the range: {}.",
+            dates(outside)
+        ));
     }
     Ok(range)
 }

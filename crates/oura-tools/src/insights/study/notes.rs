@@ -43,14 +43,20 @@ pub(super) fn name_factor(answer: &mut Answer, asked: &Asked, factor: &Predictor
         }
         _ => answer.arg("factor", factors::argument(factor)),
     }
-    let namesake = answer.call.args.text("factor").and_then(|word| habits.loaded.journal.named(word));
+    let namesake = answer
+        .call
+        .args
+        .text("factor")
+        .and_then(|word| habits.loaded.journal.named(word));
     if let Some(column) = namesake.filter(|column| factor.metric() != Some(column.metric)) {
         answer.note(format!(
             "The journal has a column of that name too. For that, give the factor as {}.",
             column.metric.name
         ));
     }
-    if let Some(column) = factor.metric().and_then(|metric| habits.loaded.journal.column_of(metric))
+    if let Some(column) = factor
+        .metric()
+        .and_then(|metric| habits.loaded.journal.column_of(metric))
         && let Some(span) = column.span().filter(|_| column.read.is_blank_none)
     {
         answer.note(format!(
@@ -59,8 +65,13 @@ pub(super) fn name_factor(answer: &mut Answer, asked: &Asked, factor: &Predictor
             column.blank_name()
         ));
     }
-    let Predictor::Tags(group) = factor else { return };
-    answer.note(format!("Tags matched, with their nights: {}.", factors::members(group)));
+    let Predictor::Tags(group) = factor else {
+        return;
+    };
+    answer.note(format!(
+        "Tags matched, with their nights: {}.",
+        factors::members(group)
+    ));
     if let Asked::Word(word) = asked
         && let Ok(Some(recorded)) = habits.recorded(word)
         && let Some(nights @ LEAST_NIGHTS..) = habits.measure(recorded).nights_with()
@@ -74,7 +85,10 @@ pub(super) fn name_factor(answer: &mut Answer, asked: &Asked, factor: &Predictor
 
 /// There is then no day above the median, and the halves are cut just under it.
 pub(super) fn note_a_median_at_the_top(answer: &mut Answer, effects: &Effects) {
-    let highest = effects.each.iter().find_map(|(_, adjusted)| adjusted.effect.median_at_the_top);
+    let highest = effects
+        .each
+        .iter()
+        .find_map(|(_, adjusted)| adjusted.effect.median_at_the_top);
     if let (Predictor::Metric(metric), Some(highest)) = (&effects.factor, highest) {
         let top = wording::level(metric, highest * metric.step);
         answer.qualify(format!(
@@ -84,7 +98,13 @@ pub(super) fn note_a_median_at_the_top(answer: &mut Answer, effects: &Effects) {
     }
 }
 
-pub(super) fn explain_tags(answer: &mut Answer, tagging: &Tagging, group: &TagGroup, effects: &Effects, range: Days) {
+pub(super) fn explain_tags(
+    answer: &mut Answer,
+    tagging: &Tagging,
+    group: &TagGroup,
+    effects: &Effects,
+    range: Days,
+) {
     factors::tagging_span(answer, tagging, range);
     if group.members.len() > 1 {
         let members = some_of(group.members.iter().map(|(name, _)| wording::tag(name)), 4);
@@ -93,8 +113,10 @@ pub(super) fn explain_tags(answer: &mut Answer, tagging: &Tagging, group: &TagGr
     if let Some(other) = factors::companions(answer, tagging, group, &effects.handled()) {
         answer.qualify(format!("It often came with {other}."));
     }
-    let (untagged, outside) =
-        (tagging.active.len() - group.nights.len(), range.count() as usize - tagging.active.len());
+    let (untagged, outside) = (
+        tagging.active.len() - group.nights.len(),
+        range.count() as usize - tagging.active.len(),
+    );
     if untagged < LEAST_NIGHTS && outside >= LEAST_NIGHTS {
         answer
             .qualify("To set it against the time without any tags, give its dates as `days`, or use compare_periods.");
@@ -104,6 +126,8 @@ pub(super) fn explain_tags(answer: &mut Answer, tagging: &Tagging, group: &TagGr
 pub(super) fn note_partial_tagging(answer: &mut Answer, tagging: &Tagging, range: Days) {
     let (active, all) = (tagging.active.len(), range.count() as usize);
     if active * 10 < all * 9 {
-        answer.note(format!("Tags could be allowed for only while the wearer was tagging: {active} of {all} nights."));
+        answer.note(format!(
+            "Tags could be allowed for only while the wearer was tagging: {active} of {all} nights."
+        ));
     }
 }

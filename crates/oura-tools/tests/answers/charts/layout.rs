@@ -1,4 +1,5 @@
-//! How charts look: a snapshot of each kind, and tidiness at every length, on every metric and source.
+//! How charts look: a snapshot of each kind, and tidiness at every length, on every metric and
+//! source.
 
 use jiff::ToSpan;
 use jiff::civil::date;
@@ -15,7 +16,10 @@ fn each_kind_matches_its_snapshot() {
     let rig = Rig::in_zone("Europe/Helsinki");
     let tools = rig.tools();
     for arguments in each_kind("2026-01-12", "2026-03-15") {
-        let (name, picture) = (arguments["kind"].as_str().unwrap().to_owned(), tools.picture(arguments));
+        let (name, picture) = (
+            arguments["kind"].as_str().unwrap().to_owned(),
+            tools.picture(arguments),
+        );
         insta::assert_snapshot!(name.clone(), picture.svg());
         insta::assert_snapshot!(name + "_caption", picture.caption);
     }
@@ -27,21 +31,35 @@ fn the_png_shows_all_that_resvg_by_itself_draws_of_the_svg() {
     for arguments in each_kind("2026-01-12", "2026-03-15") {
         let picture = rig.picture(arguments.clone());
         let ours = Pixmap::decode_png(&picture.png).unwrap();
-        let (mut plain, scale) = (Pixmap::new(ours.width(), ours.height()).unwrap(), ours.width() as f32 / 720.0);
+        let (mut plain, scale) = (
+            Pixmap::new(ours.width(), ours.height()).unwrap(),
+            ours.width() as f32 / 720.0,
+        );
         resvg::render(
             &oura_chart::outline(picture.svg()).unwrap(),
             Transform::from_scale(scale, scale),
             &mut plain.as_mut(),
         );
         // Dots may lie up to half a pixel apart, and darken each other more.
-        let dots = [BLUE, NAVY, ORANGE, 0x8b949e].into_iter().flat_map(|ink| marks_from(&picture, ink, 0.0));
+        let dots = [BLUE, NAVY, ORANGE, 0x8b949e]
+            .into_iter()
+            .flat_map(|ink| marks_from(&picture, ink, 0.0));
         let mut is_dot = vec![false; ours.pixels().len()];
-        for dot in dots.filter(|mark| mark.len() == 2 && (mark[1].0 - mark[0].0 - 0.1).abs() < 0.01) {
+        for dot in dots.filter(|mark| mark.len() == 2 && (mark[1].0 - mark[0].0 - 0.1).abs() < 0.01)
+        {
             let [x, y] = [dot[0].0, dot[0].1].map(|along| (along * scale) as usize);
-            (y - 9..=y + 9).for_each(|row| is_dot[row * ours.width() as usize + x - 9..][..19].fill(true));
+            (y - 9..=y + 9)
+                .for_each(|row| is_dot[row * ours.width() as usize + x - 9..][..19].fill(true));
         }
-        let pairs = ours.pixels().iter().zip(plain.pixels()).zip(is_dot).filter(|(_, is_dot)| !is_dot);
-        let worst = pairs.map(|((a, b), _)| a.red().abs_diff(b.red()).max(a.blue().abs_diff(b.blue()))).max();
+        let pairs = ours
+            .pixels()
+            .iter()
+            .zip(plain.pixels())
+            .zip(is_dot)
+            .filter(|(_, is_dot)| !is_dot);
+        let worst = pairs
+            .map(|((a, b), _)| a.red().abs_diff(b.red()).max(a.blue().abs_diff(b.blue())))
+            .max();
         assert!(worst <= Some(12), "{arguments}: {worst:?}");
     }
 }
@@ -68,10 +86,24 @@ fn every_metric_has_its_unit_on_every_kind_of_axis() {
     };
     let all = Vec::from_iter(metric::all());
     for metrics in all.chunks(8) {
-        let labels = draw("timeline", &metrics.iter().map(|metric| metric.name).collect::<Vec<_>>());
-        for metric in metrics.iter().filter(|metric| metric.kind != metric::Kind::Count) {
-            let below = labels.lines().skip_while(|line| !line.eq_ignore_ascii_case(metric.label)).nth(1).unwrap();
-            assert!(below.starts_with(metric.unit) || ["hours", "local time"].contains(&below), "{}", metric.name);
+        let labels = draw(
+            "timeline",
+            &metrics.iter().map(|metric| metric.name).collect::<Vec<_>>(),
+        );
+        for metric in metrics
+            .iter()
+            .filter(|metric| metric.kind != metric::Kind::Count)
+        {
+            let below = labels
+                .lines()
+                .skip_while(|line| !line.eq_ignore_ascii_case(metric.label))
+                .nth(1)
+                .unwrap();
+            assert!(
+                below.starts_with(metric.unit) || ["hours", "local time"].contains(&below),
+                "{}",
+                metric.name
+            );
         }
     }
     for pair in all.windows(2).step_by(2) {
@@ -90,8 +122,16 @@ fn sparse_constant_and_absurd_values_still_make_a_tidy_chart() {
         for arguments in each_kind(&day(100).to_string(), &day(199).to_string()) {
             tools.picture(arguments);
         }
-        tools.picture(over(140, 160, json!({"kind": "calendar", "metrics": "hrv"})));
-        tools.picture(over(100, 199, json!({"kind": "scatter", "metrics": "hrv,total_sleep"})));
+        tools.picture(over(
+            140,
+            160,
+            json!({"kind": "calendar", "metrics": "hrv"}),
+        ));
+        tools.picture(over(
+            100,
+            199,
+            json!({"kind": "scatter", "metrics": "hrv,total_sleep"}),
+        ));
     }
 }
 
@@ -100,20 +140,36 @@ fn without_data_each_kind_says_so_in_the_picture_and_in_the_caption() {
     let rig = wearer([]);
     for arguments in each_kind("2026-03-02", "2026-03-08") {
         let picture = rig.picture(arguments);
-        assert!(picture.labels().contains("\nNo ") && picture.readouts().is_empty(), "{}", picture.labels());
+        assert!(
+            picture.labels().contains("\nNo ") && picture.readouts().is_empty(),
+            "{}",
+            picture.labels()
+        );
         assert_says(&picture.caption, &["missing, not zero"]);
     }
 }
 
 #[test]
 fn data_that_is_not_the_wearers_is_marked_in_the_picture_and_in_the_caption() {
-    let cases = [("demo", "DEMO DATA", "Demo data"), ("sandbox", "SANDBOX DATA", "Oura's sandbox")];
+    let cases = [
+        ("demo", "DEMO DATA", "Demo data"),
+        ("sandbox", "SANDBOX DATA", "Oura's sandbox"),
+    ];
     for (source, mark, caveat) in cases {
         let rig = Rig::signed_out().with("OURA_MCP_SOURCE", source);
         for arguments in each_kind("-9d", "-2d") {
             let picture = rig.picture(arguments);
-            assert!(picture.labels().starts_with(mark) && picture.caption.contains(caveat), "{}", picture.caption);
+            assert!(
+                picture.labels().starts_with(mark) && picture.caption.contains(caveat),
+                "{}",
+                picture.caption
+            );
         }
     }
-    assert!(Rig::new().picture(json!({"kind": "night", "date": "2026-03-10"})).labels().starts_with("The night"));
+    assert!(
+        Rig::new()
+            .picture(json!({"kind": "night", "date": "2026-03-10"}))
+            .labels()
+            .starts_with("The night")
+    );
 }

@@ -1,4 +1,5 @@
-//! `render_chart`. `Picture::checked` makes sure of every chart that no label overlaps or is clipped.
+//! `render_chart`. `Picture::checked` makes sure of every chart that no label overlaps or is
+//! clipped.
 
 mod agreement;
 mod breakdown;
@@ -18,15 +19,31 @@ const ORANGE: u32 = 0xe07b12;
 
 /// The corners of each line, dot or shape in that colour, below the legend.
 fn marks(picture: &Picture, ink: u32) -> Vec<Vec<(f32, f32)>> {
-    marks_from(picture, ink, picture.areas().iter().map(|area| area[1]).fold(f32::MAX, f32::min))
+    marks_from(
+        picture,
+        ink,
+        picture
+            .areas()
+            .iter()
+            .map(|area| area[1])
+            .fold(f32::MAX, f32::min),
+    )
 }
 
 fn marks_from(picture: &Picture, ink: u32, top: f32) -> Vec<Vec<(f32, f32)>> {
     let mut marks: Vec<Vec<(f32, f32)>> = Vec::new();
-    for node in oura_chart::outline(picture.svg()).unwrap().root().children() {
+    for node in oura_chart::outline(picture.svg())
+        .unwrap()
+        .root()
+        .children()
+    {
         let Node::Path(path) = node else { continue };
-        let paint = path.stroke().map(|stroke| stroke.paint()).or(path.fill().map(|fill| fill.paint()));
-        if matches!(paint, Some(Paint::Color(own)) if u32::from_be_bytes([0, own.red, own.green, own.blue]) == ink) {
+        let paint = path
+            .stroke()
+            .map(|stroke| stroke.paint())
+            .or(path.fill().map(|fill| fill.paint()));
+        if matches!(paint, Some(Paint::Color(own)) if u32::from_be_bytes([0, own.red, own.green, own.blue]) == ink)
+        {
             for segment in path.data().segments() {
                 match segment {
                     PathSegment::MoveTo(to) => marks.push(vec![(to.x, to.y)]),
@@ -42,15 +59,21 @@ fn marks_from(picture: &Picture, ink: u32, top: f32) -> Vec<Vec<(f32, f32)>> {
 
 /// The index of the readout whose column holds `x`.
 fn column(picture: &Picture, x: f32) -> usize {
-    picture.areas().iter().position(|area| (area[0]..=area[2]).contains(&x)).unwrap()
+    picture
+        .areas()
+        .iter()
+        .position(|area| (area[0]..=area[2]).contains(&x))
+        .unwrap()
 }
 
 /// The value at height `y`, going by two labels of the upright axis, as a reader would find it.
 fn read_off(picture: &Picture, [low, high]: [(&str, f32); 2], y: f32) -> f32 {
     let labels = oura_testing::labels(picture.svg());
     let height = |wanted: &str| {
-        let (_, area) =
-            labels.iter().find(|(text, _)| text == wanted).unwrap_or_else(|| panic!("no {wanted}: {labels:?}"));
+        let (_, area) = labels
+            .iter()
+            .find(|(text, _)| text == wanted)
+            .unwrap_or_else(|| panic!("no {wanted}: {labels:?}"));
         area.top().midpoint(area.bottom())
     };
     low.1 + (high.1 - low.1) * (y - height(low.0)) / (height(high.0) - height(low.0))

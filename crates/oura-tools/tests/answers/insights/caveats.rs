@@ -8,21 +8,36 @@ use serde_json::json;
 #[test]
 fn an_answer_with_nothing_to_warn_of_has_no_warnings() {
     let rig = hrv_wearer(705, |index| Some(index as f64 / 30.0));
-    rig.sim.serve("ring_configuration", vec![json!({"id": "first", "set_up_at": time(-1, 12.0, "Z")})]);
+    rig.sim.serve(
+        "ring_configuration",
+        vec![json!({"id": "first", "set_up_at": time(-1, 12.0, "Z")})],
+    );
     let reply = rig.call("analyze_trend", over(-10, 704, json!({"metrics": "hrv"})));
-    assert_eq!(reply["notes"], json!(["No data for 10 of 715 days (missing, not zero): 2024-12-27 to 2025-01-05."]));
+    assert_eq!(
+        reply["notes"],
+        json!(["No data for 10 of 715 days (missing, not zero): 2024-12-27 to 2025-01-05."])
+    );
 }
 
 #[test]
 fn a_change_of_ring_is_flagged_where_it_falls_inside_what_is_compared() {
     let rig = hrv_wearer(300, |index| Some(if index > 150 { 9.0 } else { 0.0 }));
-    let rings = [json!({"id": "old", "set_up_at": null}), json!({"id": "new", "set_up_at": time(150, 12.0, "Z")})];
+    let rings = [
+        json!({"id": "old", "set_up_at": null}),
+        json!({"id": "new", "set_up_at": time(150, 12.0, "Z")}),
+    ];
     rig.sim.serve("ring_configuration", rings.into());
     let hrv = || json!({"metrics": "hrv"});
     let trend = rig.call("analyze_trend", over(0, 299, hrv()));
-    assert_eq!(finding(&trend, "hrv_ms")["change_points"][0]["at_ring_or_algorithm_change"], true);
+    assert_eq!(
+        finding(&trend, "hrv_ms")["change_points"][0]["at_ring_or_algorithm_change"],
+        true
+    );
     assert_says(summary(&trend), &["when the ring"]);
-    assert_says(summary(&rig.call("compare_periods", over(151, 180, hrv()))), &["may account for it"]);
+    assert_says(
+        summary(&rig.call("compare_periods", over(151, 180, hrv()))),
+        &["may account for it"],
+    );
     let recovery = rig.call("get_recovery_status", json!({"date": day(155)}));
     for reply in [
         trend,
@@ -32,7 +47,11 @@ fn a_change_of_ring_is_flagged_where_it_falls_inside_what_is_compared() {
     ] {
         assert_says(&notes(&reply), &["A new ring was set up on 2025-06-05"]);
     }
-    let has_new_ring = |first| rig.insight("analyze_trend", over(first, 299, hrv())).caveats.contains(&Caveat::NewRing);
+    let has_new_ring = |first| {
+        rig.insight("analyze_trend", over(first, 299, hrv()))
+            .caveats
+            .contains(&Caveat::NewRing)
+    };
     assert_eq!([0, 160].map(has_new_ring), [true, false]);
 }
 
@@ -40,19 +59,29 @@ fn a_change_of_ring_is_flagged_where_it_falls_inside_what_is_compared() {
 fn travel_and_a_new_algorithm_are_flagged() {
     let rig = wearer((0..120).map(|index| {
         let version = if index < 70 { "v1" } else { "v2" };
-        let night = night(index, json!({"average_hrv": 50.0 + noise(0, index), "sleep_algorithm_version": version}));
+        let night = night(
+            index,
+            json!({"average_hrv": 50.0 + noise(0, index), "sleep_algorithm_version": version}),
+        );
         if (100..105).contains(&index) {
             with(night, json!({"bedtime_end": time(index, 7.0, "-08:00")}))
         } else {
             night
         }
     }));
-    let notes_for = |last| notes(&rig.call("analyze_trend", over(0, last, json!({"metrics": "hrv"}))));
+    let notes_for =
+        |last| notes(&rig.call("analyze_trend", over(0, last, json!({"metrics": "hrv"}))));
     assert_says(
         &notes_for(119),
-        &["algorithm changed on 2025-03-17", "5 nights in another time zone (2025-04-16 to 2025-04-20)"],
+        &[
+            "algorithm changed on 2025-03-17",
+            "5 nights in another time zone (2025-04-16 to 2025-04-20)",
+        ],
     );
-    let caveats_for = |last| rig.insight("analyze_trend", over(0, last, json!({"metrics": "hrv"}))).caveats;
+    let caveats_for = |last| {
+        rig.insight("analyze_trend", over(0, last, json!({"metrics": "hrv"})))
+            .caveats
+    };
     assert_eq!(caveats_for(119), [Caveat::NewAlgorithm, Caveat::Travel]);
     assert_eq!(caveats_for(69), []);
 }
@@ -60,23 +89,59 @@ fn travel_and_a_new_algorithm_are_flagged() {
 #[test]
 fn a_metric_or_factor_with_data_for_part_of_the_range_is_named() {
     let rig = hrv_wearer(200, |_| Some(0.0));
-    let spo2 = |index| daily(index, json!({"spo2_percentage": {"average": 96.0 + noise(1, index)}}));
+    let spo2 = |index| {
+        daily(
+            index,
+            json!({"spo2_percentage": {"average": 96.0 + noise(1, index)}}),
+        )
+    };
     rig.sim.serve("daily_spo2", (170..200).map(spo2).collect());
     let table = rig.call("get_metrics", over(0, 199, json!({"metrics": "hrv,spo2"})));
     assert_says(summary(&table), &["200 of 200 days", "% (30 days)"]);
-    let trend = rig.call("analyze_trend", over(0, 199, json!({"metrics": "hrv,spo2"})));
-    for reply in [table, trend, rig.call("analyze_effect", over(0, 199, json!({"factor": "spo2", "metrics": "hrv"})))] {
-        assert_says(&notes(&reply), &["spo2_pct has 30 days in 2025-06-25 to 2025-07-24"]);
+    let trend = rig.call(
+        "analyze_trend",
+        over(0, 199, json!({"metrics": "hrv,spo2"})),
+    );
+    for reply in [
+        table,
+        trend,
+        rig.call(
+            "analyze_effect",
+            over(0, 199, json!({"factor": "spo2", "metrics": "hrv"})),
+        ),
+    ] {
+        assert_says(
+            &notes(&reply),
+            &["spo2_pct has 30 days in 2025-06-25 to 2025-07-24"],
+        );
     }
 }
 
 #[test]
 fn a_route_with_an_unreadable_document_is_left_out_whole() {
     let rig = hrv_wearer(100, |_| Some(0.0));
-    rig.sim.serve("ring_configuration", vec![json!({"id": "odd", "set_up_at": "soon"})]);
-    let score = |index| daily(index, json!({"score": if index == 98 { json!("high") } else { json!(80) }}));
-    rig.sim.serve("daily_readiness", (0..100).map(score).collect());
+    rig.sim.serve(
+        "ring_configuration",
+        vec![json!({"id": "odd", "set_up_at": "soon"})],
+    );
+    let score = |index| {
+        daily(
+            index,
+            json!({"score": if index == 98 { json!("high") } else { json!(80) }}),
+        )
+    };
+    rig.sim
+        .serve("daily_readiness", (0..100).map(score).collect());
     let reply = rig.call("get_recovery_status", json!({"date": day(99)}));
-    assert_eq!([&finding(&reply, "readiness_score")["n"], &finding(&reply, "hrv_ms")["n"]], [0, 60]);
-    assert_says(&notes(&reply), &["lacks daily_readiness", "ring could not be checked"]);
+    assert_eq!(
+        [
+            &finding(&reply, "readiness_score")["n"],
+            &finding(&reply, "hrv_ms")["n"]
+        ],
+        [0, 60]
+    );
+    assert_says(
+        &notes(&reply),
+        &["lacks daily_readiness", "ring could not be checked"],
+    );
 }

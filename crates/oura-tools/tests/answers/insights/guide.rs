@@ -1,4 +1,5 @@
-//! The guides' answers are the ones that the demo gives. `UPDATE_DOCS=1 cargo test guide` rewrites them.
+//! The guides' answers are the ones that the demo gives. `UPDATE_DOCS=1 cargo test guide` rewrites
+//! them.
 
 use oura_testing::demo::{demo, second_demo};
 use oura_testing::{Rig, summary};
@@ -27,9 +28,16 @@ fn each_command_of_a_guide_is_followed_by_its_answer_and_each_bold_figure_is_fro
 
 #[test]
 fn the_readme_quotes_the_guide() {
-    let read = |name: &str| std::fs::read_to_string(format!("{GUIDES}/{name}")).unwrap().replace("\r\n", "\n");
+    let read = |name: &str| {
+        std::fs::read_to_string(format!("{GUIDES}/{name}"))
+            .unwrap()
+            .replace("\r\n", "\n")
+    };
     let readme = read("../../README.md");
-    let quotation = readme.split("\n\n").find(|paragraph| paragraph.starts_with('>')).unwrap();
+    let quotation = readme
+        .split("\n\n")
+        .find(|paragraph| paragraph.starts_with('>'))
+        .unwrap();
     assert!(
         read("questions.md").contains(quotation),
         "copy the start of the guide's answer on alcohol into the README"
@@ -37,27 +45,43 @@ fn the_readme_quotes_the_guide() {
 }
 
 fn check(name: &str, rig: &Rig, flags: &str, least_answers: usize) {
-    let (guide, opening) = (format!("{GUIDES}/{name}"), format!("```sh\noura-mcp-server call {flags} "));
+    let (guide, opening) = (
+        format!("{GUIDES}/{name}"),
+        format!("```sh\noura-mcp-server call {flags} "),
+    );
     let tools = rig.tools();
-    let committed = std::fs::read_to_string(&guide).unwrap().replace("\r\n", "\n");
+    let committed = std::fs::read_to_string(&guide)
+        .unwrap()
+        .replace("\r\n", "\n");
     let mut paragraphs = Vec::from_iter(committed.split("\n\n").map(str::to_owned));
     let (mut answer, mut answered) = (String::new(), 0);
     for place in 0..paragraphs.len() {
         if let Some(command) = paragraphs[place].strip_prefix(&opening) {
-            let mut words = command.trim_end_matches('`').split_whitespace().filter(|word| *word != "\\");
+            let mut words = command
+                .trim_end_matches('`')
+                .split_whitespace()
+                .filter(|word| *word != "\\");
             let tool = words.next().unwrap();
             let pairs = words.map(|word| word.trim_matches('"').split_once('=').unwrap());
-            let arguments: Map<String, Value> = pairs.map(|(name, value)| (name.to_owned(), value.into())).collect();
+            let arguments: Map<String, Value> = pairs
+                .map(|(name, value)| (name.to_owned(), value.into()))
+                .collect();
             answer = summary(&tools.call(tool, arguments.into())).to_owned();
             assert!(paragraphs[place + 1].starts_with('>'));
             paragraphs[place + 1] = quoted(&answer);
             answered += 1;
         } else if std::env::var_os("UPDATE_DOCS").is_none() {
             let prose = paragraphs[place].replace('\n', " ");
-            for bold in
-                prose.split("**").skip(1).step_by(2).filter(|bold| bold.contains(|each: char| each.is_ascii_digit()))
+            for bold in prose
+                .split("**")
+                .skip(1)
+                .step_by(2)
+                .filter(|bold| bold.contains(|each: char| each.is_ascii_digit()))
             {
-                assert!(answer.contains(bold), "the guide explains {bold:?}, which is not in: {answer}");
+                assert!(
+                    answer.contains(bold),
+                    "the guide explains {bold:?}, which is not in: {answer}"
+                );
             }
         }
     }

@@ -13,7 +13,12 @@ fn every_metric_is_read_from_its_own_field_in_its_own_unit() {
         "latency": 600, "efficiency": 90, "time_in_bed": 27900, "restless_periods": 180, "sleep_phase_5_min": "4422442142344",
         "heart_rate": {"interval": 300, "items": Vec::from_iter((0..105).map(|index| if (39..45).contains(&index) { 50 } else { 55 }))},
     });
-    let other = |kind: &str, hour: f64| with(sleep(0, hour, hour + 0.5), json!({"type": kind, "average_hrv": 99}));
+    let other = |kind: &str, hour: f64| {
+        with(
+            sleep(0, hour, hour + 0.5),
+            json!({"type": kind, "average_hrv": 99}),
+        )
+    };
     let rig = wearer([
         night(0, main),
         other("sleep", 13.0),
@@ -35,11 +40,24 @@ fn every_metric_is_read_from_its_own_field_in_its_own_unit() {
             "high_activity_met_minutes": 120, "medium_activity_met_minutes": 150,
         }),
     );
-    serve("daily_stress", json!({"stress_high": 1800, "recovery_high": 0}));
-    serve("daily_spo2", json!({"spo2_percentage": {"average": 97.25}, "breathing_disturbance_index": 4}));
+    serve(
+        "daily_stress",
+        json!({"stress_high": 1800, "recovery_high": 0}),
+    );
+    serve(
+        "daily_spo2",
+        json!({"spo2_percentage": {"average": 97.25}, "breathing_disturbance_index": 4}),
+    );
     serve("vO2_max", json!({"vo2_max": 44}));
     serve("daily_cardiovascular_age", json!({"vascular_age": 35}));
-    rig.sim.serve("workout", vec![workout(0, 10.0, 11.0), workout(0, 10.5, 11.25), workout(0, 18.0, 18.5)]);
+    rig.sim.serve(
+        "workout",
+        vec![
+            workout(0, 10.0, 11.0),
+            workout(0, 10.5, 11.25),
+            workout(0, 18.0, 18.5),
+        ],
+    );
 
     let names = Vec::from_iter(oura_analysis::metric::all().map(|metric| metric.name));
     let expected = json!({
@@ -60,8 +78,17 @@ fn every_metric_is_read_from_its_own_field_in_its_own_unit() {
     let expected = with(expected, others);
     let tools = rig.tools();
     let all = tools.call("get_metrics", over(0, 0, json!({"metrics": names})));
-    let columns = all["columns"].as_array().unwrap().iter().map(|name| name.as_str().unwrap());
-    assert_eq!(columns.zip(all["rows"][0].as_array().unwrap().clone()).collect::<Value>(), expected);
+    let columns = all["columns"]
+        .as_array()
+        .unwrap()
+        .iter()
+        .map(|name| name.as_str().unwrap());
+    assert_eq!(
+        columns
+            .zip(all["rows"][0].as_array().unwrap().clone())
+            .collect::<Value>(),
+        expected
+    );
     // Alone, a metric gets only the fields that it asks for itself.
     for name in names {
         assert_eq!(
@@ -74,21 +101,45 @@ fn every_metric_is_read_from_its_own_field_in_its_own_unit() {
 
 #[test]
 fn what_was_not_measured_is_null_and_what_is_partial_stays_out_of_the_mean() {
-    let nap = with(sleep(2, 14.0, 14.5), json!({"type": "sleep", "lowest_heart_rate": 70}));
-    let pulses =
-        [(0, 50), (1, 255), (3, 0), (5, 54)].map(|(index, bpm)| night(index, json!({"lowest_heart_rate": bpm})));
+    let nap = with(
+        sleep(2, 14.0, 14.5),
+        json!({"type": "sleep", "lowest_heart_rate": 70}),
+    );
+    let pulses = [(0, 50), (1, 255), (3, 0), (5, 54)]
+        .map(|(index, bpm)| night(index, json!({"lowest_heart_rate": bpm})));
     let rig = wearer(pulses.into_iter().chain([nap]));
     let activity = [(0, 8000, 600), (1, 12, 84000), (2, 6000, 0)];
     rig.sim.serve(
         "daily_activity",
-        activity.map(|(index, steps, off)| daily(index, json!({"steps": steps, "non_wear_time": off}))).into(),
+        activity
+            .map(|(index, steps, off)| daily(index, json!({"steps": steps, "non_wear_time": off})))
+            .into(),
     );
-    rig.sim.serve("daily_stress", vec![daily(0, json!({"stress_high": 0, "recovery_high": 0, "day_summary": null}))]);
+    rig.sim.serve(
+        "daily_stress",
+        vec![daily(
+            0,
+            json!({"stress_high": 0, "recovery_high": 0, "day_summary": null}),
+        )],
+    );
     rig.sim.serve("workout", vec![workout(2, 9.0, 10.0)]);
 
-    let reply = rig.call("get_metrics", over(0, 5, json!({"metrics": "rhr,sleep_24h,steps,workout_min,stress"})));
-    let column =
-        |place: usize| reply["rows"].as_array().unwrap().iter().map(|row| row[place].clone()).collect::<Value>();
+    let reply = rig.call(
+        "get_metrics",
+        over(
+            0,
+            5,
+            json!({"metrics": "rhr,sleep_24h,steps,workout_min,stress"}),
+        ),
+    );
+    let column = |place: usize| {
+        reply["rows"]
+            .as_array()
+            .unwrap()
+            .iter()
+            .map(|row| row[place].clone())
+            .collect::<Value>()
+    };
     assert_eq!(column(1), json!([50, null, null, null, null, 54]));
     assert_eq!(column(2), json!([480, 480, 30, 480, null, 480]));
     assert_eq!(column(3), json!([8000, 12, 6000, null, null, null]));
@@ -98,43 +149,85 @@ fn what_was_not_measured_is_null_and_what_is_partial_stays_out_of_the_mean() {
         reply["stats"]["lowest_hr_bpm"],
         json!({"unit": "bpm", "count": 2, "mean": 52, "sd": 2.83, "min": 50, "max": 54})
     );
-    assert_eq!([&reply["stats"]["sleep_24h_min"]["mean"], &reply["stats"]["steps"]["mean"]], [480, 7000]);
+    assert_eq!(
+        [
+            &reply["stats"]["sleep_24h_min"]["mean"],
+            &reply["stats"]["steps"]["mean"]
+        ],
+        [480, 7000]
+    );
     assert_eq!([&reply["nights_asked"], &reply["nights_present"]], [6, 4]);
-    assert_says(&notes(&reply), &["No data for 2 of 6 days", "ring off", "only short sleeps"]);
+    assert_says(
+        &notes(&reply),
+        &["No data for 2 of 6 days", "ring off", "only short sleeps"],
+    );
 }
 
 #[test]
 fn today_is_shown_and_marked_but_its_daytime_is_in_no_mean() {
     let (rig, today) = Rig::at_noon();
     let index = i64::from((today - day(0)).get_days());
-    rig.sim
-        .serve("daily_activity", vec![daily(index - 1, json!({"steps": 9000})), daily(index, json!({"steps": 1000}))]);
-    let reply =
-        rig.call("get_metrics", json!({"metrics": "steps,hrv", "start_date": "yesterday", "end_date": day(index + 5)}));
-    assert_eq!(reply["rows"], json!([[day(index - 1), 9000, null], [today, 1000, null]]));
+    rig.sim.serve(
+        "daily_activity",
+        vec![
+            daily(index - 1, json!({"steps": 9000})),
+            daily(index, json!({"steps": 1000})),
+        ],
+    );
+    let reply = rig.call(
+        "get_metrics",
+        json!({"metrics": "steps,hrv", "start_date": "yesterday", "end_date": day(index + 5)}),
+    );
+    assert_eq!(
+        reply["rows"],
+        json!([[day(index - 1), 9000, null], [today, 1000, null]])
+    );
     assert_eq!(reply["stats"]["steps"]["mean"], 9000);
     assert_eq!(reply["timezone"], rig.zone());
-    assert_says(&notes(&reply), &["unfinished day", "moved in to today", "not synced yet"]);
+    assert_says(
+        &notes(&reply),
+        &["unfinished day", "moved in to today", "not synced yet"],
+    );
 }
 
 #[test]
 fn periods_are_means_with_their_counts_and_empty_ones_are_kept() {
-    let rig = wearer((0..7).chain(14..28).map(|index| night(index, json!({"average_hrv": 40 + index}))));
+    let rig = wearer(
+        (0..7)
+            .chain(14..28)
+            .map(|index| night(index, json!({"average_hrv": 40 + index}))),
+    );
     let tools = rig.tools();
-    let by = |by: &str| tools.call("get_metrics", over(1, 27, json!({"metrics": ["hrv"], "by": by})));
+    let by = |by: &str| {
+        tools.call(
+            "get_metrics",
+            over(1, 27, json!({"metrics": ["hrv"], "by": by})),
+        )
+    };
     let weeks = by("week");
     assert_eq!(weeks["columns"], json!(["week", "hrv_ms"]));
     assert_eq!(
         weeks["rows"],
-        json!([["2025-01-06", 43.5], ["2025-01-13", null], ["2025-01-20", 57], ["2025-01-27", 64]])
+        json!([
+            ["2025-01-06", 43.5],
+            ["2025-01-13", null],
+            ["2025-01-20", 57],
+            ["2025-01-27", 64]
+        ])
     );
     assert_eq!(weeks["counts"], json!([[6], [0], [7], [7]]));
     assert_says(&notes(&weeks), &["only part of the first."]);
     assert_says(summary(&weeks), &["20 of 27 days", "HRV averaged 55.4 ms"]);
-    assert_eq!(by("month")["rows"], json!([["2025-01", 54.17], ["2025-02", 66.5]]));
+    assert_eq!(
+        by("month")["rows"],
+        json!([["2025-01", 54.17], ["2025-02", 66.5]])
+    );
     assert_eq!(by("year")["rows"], json!([["2025", 55.4]]));
     let weekdays = by("weekday");
-    assert_eq!([&weekdays["rows"][0], &weekdays["rows"][6]], [&json!(["Monday", 57.5]), &json!(["Sunday", 57.67])]);
+    assert_eq!(
+        [&weekdays["rows"][0], &weekdays["rows"][6]],
+        [&json!(["Monday", 57.5]), &json!(["Sunday", 57.67])]
+    );
 }
 
 #[test]
@@ -142,19 +235,35 @@ fn a_table_too_large_for_a_reply_is_coarsened_or_cut_and_says_so() {
     let rig = wearer((0..300).map(|index| night(index, json!({"average_hrv": 40 + index % 30}))));
     let rig = rig.with("OURA_MCP_MAX_REPLY_TOKENS", 2000);
     let coarse = rig.call("get_metrics", over(0, 299, json!({"metrics": "hrv"})));
-    assert_eq!([&coarse["args"]["by"], &coarse["truncated"]], [&json!("week"), &json!(false)]);
+    assert_eq!(
+        [&coarse["args"]["by"], &coarse["truncated"]],
+        [&json!("week"), &json!(false)]
+    );
     assert_says(&notes(&coarse), &["Rows are by week"]);
 
-    let (mut arguments, mut days) = (over(0, 299, json!({"metrics": "hrv", "by": "day"})), Vec::new());
+    let (mut arguments, mut days) = (
+        over(0, 299, json!({"metrics": "hrv", "by": "day"})),
+        Vec::new(),
+    );
     while arguments["start_date"].is_string() {
         let reply = rig.call("get_metrics", arguments.clone());
         assert!(
-            reply["rows"].as_array().unwrap().len() < 200 && reply["truncated"] == reply["next_start_date"].is_string()
+            reply["rows"].as_array().unwrap().len() < 200
+                && reply["truncated"] == reply["next_start_date"].is_string()
         );
-        days.extend(reply["rows"].as_array().unwrap().iter().map(|row| row[0].clone()));
+        days.extend(
+            reply["rows"]
+                .as_array()
+                .unwrap()
+                .iter()
+                .map(|row| row[0].clone()),
+        );
         arguments["start_date"] = reply["next_start_date"].clone();
     }
-    assert_eq!(days, (0..300).map(|index| json!(day(index))).collect::<Vec<_>>());
+    assert_eq!(
+        days,
+        (0..300).map(|index| json!(day(index))).collect::<Vec<_>>()
+    );
 }
 
 #[test]
@@ -177,7 +286,10 @@ fn a_list_of_metrics_may_be_written_in_any_way_that_clients_do() {
     }
     let fail = |metrics: Value| tools.fail("get_metrics", json!({"metrics": metrics}));
     assert_says(&fail(json!(["hvr"])), &["`hvr`", "Did you mean `hrv_ms`"]);
-    assert_says(&fail(json!("deep_slep")), &["Did you mean `deep_sleep_min`"]);
+    assert_says(
+        &fail(json!("deep_slep")),
+        &["Did you mean `deep_sleep_min`"],
+    );
     assert_says(&fail(json!([])), &["`metrics` is required"]);
     assert_says(&fail(json!({"hrv": true})), &["a list of strings"]);
 }
@@ -185,10 +297,31 @@ fn a_list_of_metrics_may_be_written_in_any_way_that_clients_do() {
 #[test]
 fn seasons_and_months_are_pooled_across_years() {
     // From 2024-01-07 to 2026-01-05.
-    let rig = wearer((-365..365).map(|index| night(index, json!({"average_hrv": 40 + day(index).month()}))));
-    let by = |by: &str| rig.call("get_metrics", over(-365, 364, json!({"metrics": "hrv", "by": by})));
+    let rig = wearer(
+        (-365..365).map(|index| night(index, json!({"average_hrv": 40 + day(index).month()}))),
+    );
+    let by = |by: &str| {
+        rig.call(
+            "get_metrics",
+            over(-365, 364, json!({"metrics": "hrv", "by": by})),
+        )
+    };
     let (seasons, months) = (by("season"), by("month_of_year"));
-    assert_eq!(seasons["rows"], json!([["Dec-Feb", 45.11], ["Mar-May", 44], ["Jun-Aug", 47.01], ["Sep-Nov", 50]]));
-    assert_eq!([&months["rows"][11], &months["counts"][11]], [&json!(["December", 52]), &json!([62])]);
-    assert_says(oura_testing::summary(&seasons), &["highest for Sep-Nov (50 ms) and lowest for Mar-May (44 ms)"]);
+    assert_eq!(
+        seasons["rows"],
+        json!([
+            ["Dec-Feb", 45.11],
+            ["Mar-May", 44],
+            ["Jun-Aug", 47.01],
+            ["Sep-Nov", 50]
+        ])
+    );
+    assert_eq!(
+        [&months["rows"][11], &months["counts"][11]],
+        [&json!(["December", 52]), &json!([62])]
+    );
+    assert_says(
+        oura_testing::summary(&seasons),
+        &["highest for Sep-Nov (50 ms) and lowest for Mar-May (44 ms)"],
+    );
 }

@@ -12,65 +12,134 @@ fn routes(tool: &str, arguments: Value) -> String {
     let rig = hrv_wearer(0, |_| None);
     rig.call(tool, over(0, 30, arguments));
     let seen = rig.sim.seen("usercollection");
-    for field in seen.iter().flat_map(|seen| seen.params["fields"].split(',')) {
-        let is_series = ["hrv", "heart_rate", "met", "movement_30_sec"].contains(&field) || field.contains("5_min");
-        assert!(!is_series || tool == "analyze_sleep_pattern", "{tool} asks for {field}");
+    for field in seen
+        .iter()
+        .flat_map(|seen| seen.params["fields"].split(','))
+    {
+        let is_series = ["hrv", "heart_rate", "met", "movement_30_sec"].contains(&field)
+            || field.contains("5_min");
+        assert!(
+            !is_series || tool == "analyze_sleep_pattern",
+            "{tool} asks for {field}"
+        );
     }
-    let routes: BTreeSet<&str> = seen.iter().map(|seen| seen.path.rsplit('/').next().unwrap()).collect();
+    let routes: BTreeSet<&str> = seen
+        .iter()
+        .map(|seen| seen.path.rsplit('/').next().unwrap())
+        .collect();
     assert_eq!(routes.len(), seen.len());
     routes.into_iter().collect::<Vec<_>>().join(" ")
 }
 
 #[test]
 fn only_the_routes_and_fields_of_the_question_are_fetched_and_each_once() {
-    assert_eq!(routes("get_metrics", json!({"metrics": "hrv,rhr"})), "sleep");
-    assert_eq!(routes("get_metrics", json!({"metrics": "steps"})), "daily_activity");
-    assert_eq!(routes("analyze_trend", json!({"metrics": "steps"})), "daily_activity ring_configuration");
-    assert_eq!(routes("compare_periods", json!({"metrics": "hrv"})), "ring_configuration sleep");
     assert_eq!(
-        routes("analyze_effect", json!({"factor": "workout", "metrics": "hrv", "adjust": "none"})),
+        routes("get_metrics", json!({"metrics": "hrv,rhr"})),
+        "sleep"
+    );
+    assert_eq!(
+        routes("get_metrics", json!({"metrics": "steps"})),
+        "daily_activity"
+    );
+    assert_eq!(
+        routes("analyze_trend", json!({"metrics": "steps"})),
+        "daily_activity ring_configuration"
+    );
+    assert_eq!(
+        routes("compare_periods", json!({"metrics": "hrv"})),
+        "ring_configuration sleep"
+    );
+    assert_eq!(
+        routes(
+            "analyze_effect",
+            json!({"factor": "workout", "metrics": "hrv", "adjust": "none"})
+        ),
         "daily_activity ring_configuration sleep workout"
     );
     assert_eq!(
-        routes("analyze_effect", json!({"factor": "workout", "metrics": "hrv"})),
+        routes(
+            "analyze_effect",
+            json!({"factor": "workout", "metrics": "hrv"})
+        ),
         "daily_activity enhanced_tag ring_configuration sleep workout"
     );
-    assert_eq!(routes("analyze_sleep_pattern", json!({})), "daily_activity sleep");
+    assert_eq!(
+        routes("analyze_sleep_pattern", json!({})),
+        "daily_activity sleep"
+    );
 }
 
 #[test]
 fn a_missing_scope_costs_only_what_needs_it() {
     let rig = Rig::new();
     rig.sim.change(|oura| {
-        oura.withheld_scopes = ["spo2", "tag", "workout", "ring_configuration"].map(String::from).into()
+        oura.withheld_scopes = ["spo2", "tag", "workout", "ring_configuration"]
+            .map(String::from)
+            .into()
     });
     rig.write_session(&rig.sim.session());
     let tools = rig.tools();
-    let trend = tools.call("analyze_trend", over(0, 99, json!({"metrics": "hrv,spo2,workout_min"})));
+    let trend = tools.call(
+        "analyze_trend",
+        over(0, 99, json!({"metrics": "hrv,spo2,workout_min"})),
+    );
     assert!(finding(&trend, "hrv_ms")["estimate"].is_number());
     // Without the workouts, every day would read as one with none.
     for metric in ["spo2_pct", "workout_min"] {
         assert_eq!(
-            [&finding(&trend, metric)["verdict"], &finding(&trend, metric)["n"]],
+            [
+                &finding(&trend, metric)["verdict"],
+                &finding(&trend, metric)["n"]
+            ],
             [&json!("cannot_tell"), &json!(0)]
         );
     }
     assert_says(summary(&trend), &["the sign-in does not grant the data"]);
-    assert_says(&notes(&trend), &["`spo2` scope", "change of ring could not be checked", "login"]);
+    assert_says(
+        &notes(&trend),
+        &[
+            "`spo2` scope",
+            "change of ring could not be checked",
+            "login",
+        ],
+    );
 
     let drivers = tools.call("find_drivers", over(0, 99, json!({"metric": "hrv"})));
     assert_eq!(drivers["tested"], 8);
-    assert_says(summary(&drivers), &["does not grant the data: tags, workout and late_workout"]);
+    assert_says(
+        summary(&drivers),
+        &["does not grant the data: tags, workout and late_workout"],
+    );
     assert_says(&notes(&drivers), &["lacks enhanced_tag", "`workout` scope"]);
-    let caveats = tools.insight("find_drivers", over(0, 99, json!({"metric": "hrv"}))).caveats;
+    let caveats = tools
+        .insight("find_drivers", over(0, 99, json!({"metric": "hrv"})))
+        .caveats;
     assert!(!caveats.contains(&Caveat::NoTags));
     assert!(tools.call("get_recovery_status", json!({"date": "2026-03-04"}))["tags"].is_null());
-    assert_says(&tools.fail("analyze_effect", json!({"factor": "alcohol"})), &["`tag` scope"]);
-    assert_says(&tools.fail("analyze_effect", json!({"factor": "workout"})), &["`workout` scope"]);
-    assert_says(&tools.fail("get_metrics", json!({"metrics": "spo2"})), &["`spo2` scope"]);
-    assert_says(&tools.fail("analyze_effect", json!({"factor": "workout:running"})), &["`workout` scope"]);
-    let nap = tools.call("analyze_effect", over(0, 300, json!({"factor": "ring:nap", "metrics": "hrv"})));
-    assert_says(&notes(&nap), &["Not allowed for, as the sign-in does not grant the data: tags and workouts."]);
+    assert_says(
+        &tools.fail("analyze_effect", json!({"factor": "alcohol"})),
+        &["`tag` scope"],
+    );
+    assert_says(
+        &tools.fail("analyze_effect", json!({"factor": "workout"})),
+        &["`workout` scope"],
+    );
+    assert_says(
+        &tools.fail("get_metrics", json!({"metrics": "spo2"})),
+        &["`spo2` scope"],
+    );
+    assert_says(
+        &tools.fail("analyze_effect", json!({"factor": "workout:running"})),
+        &["`workout` scope"],
+    );
+    let nap = tools.call(
+        "analyze_effect",
+        over(0, 300, json!({"factor": "ring:nap", "metrics": "hrv"})),
+    );
+    assert_says(
+        &notes(&nap),
+        &["Not allowed for, as the sign-in does not grant the data: tags and workouts."],
+    );
     assert_eq!(nap["adjusted_for"], json!(["steps", "travel"]));
     assert_eq!(rig.refreshes(), 0);
 }
@@ -86,26 +155,41 @@ fn allowing_for_other_habits_takes_one_wave_of_requests_for_a_year_and_two_for_t
         ] {
             let rig = hrv_wearer(0, |_| None);
             rig.call(tool, over(400 - days, 399, arguments));
-            assert!(rig.sim.seen("usercollection").len() <= waves * oura_api::MAX_REQUESTS, "{tool} over {days} days");
+            assert!(
+                rig.sim.seen("usercollection").len() <= waves * oura_api::MAX_REQUESTS,
+                "{tool} over {days} days"
+            );
         }
     }
 }
 
-/// The habits and the cycle's temperature fill a wave, and the sleep score is in none of their routes.
+/// The habits and the cycle's temperature fill a wave, and the sleep score is in none of their
+/// routes.
 #[test]
 fn screening_a_year_of_the_sleep_score_takes_one_request_more_than_a_wave() {
     let rig = hrv_wearer(0, |_| None);
-    rig.call("find_drivers", over(35, 399, json!({"metric": "sleep_score"})));
-    assert_eq!(rig.sim.seen("usercollection").len(), oura_api::MAX_REQUESTS + 1);
+    rig.call(
+        "find_drivers",
+        over(35, 399, json!({"metric": "sleep_score"})),
+    );
+    assert_eq!(
+        rig.sim.seen("usercollection").len(),
+        oura_api::MAX_REQUESTS + 1
+    );
 }
 
 #[test]
 fn a_range_is_analysed_whole_or_not_at_all() {
     let rig = hrv_wearer(500, |_| Some(0.0)).with("OURA_MCP_MAX_REPLY_TOKENS", 100);
-    rig.sim.change(|oura| (oura.page_size, oura.newest_first) = (50, true));
+    rig.sim
+        .change(|oura| (oura.page_size, oura.newest_first) = (50, true));
     let arguments = over(0, 499, json!({"metrics": "hrv"}));
-    assert_eq!(finding(&rig.call("analyze_trend", arguments.clone()), "hrv_ms")["n"], 500);
-    rig.sim.add_fault(Fault::always("usercollection/sleep", Failure::Status(500)).after(8));
+    assert_eq!(
+        finding(&rig.call("analyze_trend", arguments.clone()), "hrv_ms")["n"],
+        500
+    );
+    rig.sim
+        .add_fault(Fault::always("usercollection/sleep", Failure::Status(500)).after(8));
     assert_says(&rig.fail("analyze_trend", arguments), &["500"]);
 }
 
@@ -120,7 +204,10 @@ fn signed_out_every_insight_says_to_sign_in_and_in_the_sandbox_that_it_means_not
         ("find_drivers", json!({"metric": "hrv"})),
         ("analyze_sleep_pattern", json!({})),
     ];
-    let (signed_out, sandbox) = (Rig::signed_out(), Rig::signed_out().with("OURA_MCP_SOURCE", "sandbox"));
+    let (signed_out, sandbox) = (
+        Rig::signed_out(),
+        Rig::signed_out().with("OURA_MCP_SOURCE", "sandbox"),
+    );
     for (tool, arguments) in questions {
         assert_says(&signed_out.fail(tool, arguments.clone()), &["login"]);
         assert_says(&notes(&sandbox.call(tool, arguments)), &["mean nothing"]);

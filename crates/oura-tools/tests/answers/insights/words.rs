@@ -2,36 +2,65 @@
 
 use jiff::civil::date;
 use oura_sim::ExportFormat;
-use oura_testing::history::{chance, daily, day, hrv_wearer, night, noise, over, sleep, wearer, with, workout};
+use oura_testing::history::{
+    chance, daily, day, hrv_wearer, night, noise, over, sleep, wearer, with, workout,
+};
 use oura_testing::{Rig, assert_says, data, finding, notes, summary};
 use serde_json::{Value, json};
 
 use super::recovery::warming;
 
-/// The simulated wearer's export, from 1 March to 15 June 2026, without the files that `keep` refuses.
+/// The simulated wearer's export, from 1 March to 15 June 2026, without the files that `keep`
+/// refuses.
 fn exported(format: ExportFormat, keep: fn(&str) -> bool) -> Rig {
     let rig = Rig::signed_out();
     let folder = rig.home().join("export");
-    rig.wearer.clone().since(date(2026, 3, 1)).write_export(&folder, format).unwrap();
-    let files = walk(&folder).into_iter().filter(|path| !keep(path.file_name().unwrap().to_str().unwrap()));
+    rig.wearer
+        .clone()
+        .since(date(2026, 3, 1))
+        .write_export(&folder, format)
+        .unwrap();
+    let files = walk(&folder)
+        .into_iter()
+        .filter(|path| !keep(path.file_name().unwrap().to_str().unwrap()));
     files.for_each(|path| std::fs::remove_file(path).unwrap());
     rig.import_files(&["export"]);
     rig
 }
 
 fn walk(folder: &std::path::Path) -> Vec<std::path::PathBuf> {
-    let paths = folder.read_dir().unwrap().map(|entry| entry.unwrap().path());
-    paths.flat_map(|path| if path.is_dir() { walk(&path) } else { vec![path] }).collect()
+    let paths = folder
+        .read_dir()
+        .unwrap()
+        .map(|entry| entry.unwrap().path());
+    paths
+        .flat_map(|path| {
+            if path.is_dir() {
+                walk(&path)
+            } else {
+                vec![path]
+            }
+        })
+        .collect()
 }
 
 #[test]
 fn a_warmth_that_lasts_is_told_with_its_date_and_not_as_an_easier_day_each_morning() {
-    let rig = warming(110, |index| if index >= 90 { (0.5, 0.0) } else { (0.0, 0.0) });
+    let rig = warming(
+        110,
+        |index| if index >= 90 { (0.5, 0.0) } else { (0.0, 0.0) },
+    );
     let tools = rig.tools();
     let mut summaries = Vec::new();
     for index in 97..108 {
         let reply = tools.call("get_recovery_status", json!({"date": day(index)}));
-        assert_says(summary(&reply), &["emperature deviation has been 0.", &format!("since {}", day(90))]);
+        assert_says(
+            summary(&reply),
+            &[
+                "emperature deviation has been 0.",
+                &format!("since {}", day(90)),
+            ],
+        );
         summaries.push(summary(&reply).to_owned());
     }
     insta::assert_snapshot!("lasting_warmth", summaries.join("\n\n"));
@@ -39,12 +68,36 @@ fn a_warmth_that_lasts_is_told_with_its_date_and_not_as_an_easier_day_each_morni
 
 #[test]
 fn two_warm_spells_that_ended_are_two_spells_and_no_shift() {
-    let rig = warming(360, |index| (if matches!(index, 100..125 | 160..200) { 0.45 } else { 0.0 }, 0.0));
-    let reply = rig.call("analyze_trend", over(0, 359, json!({"metrics": "temperature"})));
-    assert_says(summary(&reply), &["Temperature deviation had 2 spells", "from 2025-06-15 to 2025-07-24"]);
+    let rig = warming(360, |index| {
+        (
+            if matches!(index, 100..125 | 160..200) {
+                0.45
+            } else {
+                0.0
+            },
+            0.0,
+        )
+    });
+    let reply = rig.call(
+        "analyze_trend",
+        over(0, 359, json!({"metrics": "temperature"})),
+    );
+    assert_says(
+        summary(&reply),
+        &[
+            "Temperature deviation had 2 spells",
+            "from 2025-06-15 to 2025-07-24",
+        ],
+    );
     insta::assert_snapshot!("two_spells", summary(&reply));
     let episodes = rig.call("find_episodes", over(0, 359, json!({})));
-    let starts = Vec::from_iter(episodes["episodes"].as_array().unwrap().iter().map(|each| each["start_date"].clone()));
+    let starts = Vec::from_iter(
+        episodes["episodes"]
+            .as_array()
+            .unwrap()
+            .iter()
+            .map(|each| each["start_date"].clone()),
+    );
     assert_eq!(starts, [json!(day(100)), json!(day(160))]);
 }
 
@@ -52,11 +105,27 @@ fn two_warm_spells_that_ended_are_two_spells_and_no_shift() {
 fn what_the_workouts_were_is_named() {
     let rig = hrv_wearer(100, |_| Some(0.0));
     let late = |index| {
-        with(workout(index, 20.0, 21.0), json!({"activity": if index % 4 == 0 { "running" } else { "walking" }}))
+        with(
+            workout(index, 20.0, 21.0),
+            json!({"activity": if index % 4 == 0 { "running" } else { "walking" }}),
+        )
     };
-    rig.sim.serve("workout", (0..80).step_by(2).map(late).chain([workout(91, 9.0, 10.0)]).collect());
-    let reply = rig.call("analyze_effect", over(0, 99, json!({"factor": "late_workout", "metrics": "hrv"})));
-    assert_says(summary(&reply), &["The 40 late workouts were running (20) and walking (20)."]);
+    rig.sim.serve(
+        "workout",
+        (0..80)
+            .step_by(2)
+            .map(late)
+            .chain([workout(91, 9.0, 10.0)])
+            .collect(),
+    );
+    let reply = rig.call(
+        "analyze_effect",
+        over(0, 99, json!({"factor": "late_workout", "metrics": "hrv"})),
+    );
+    assert_says(
+        summary(&reply),
+        &["The 40 late workouts were running (20) and walking (20)."],
+    );
 }
 
 #[test]
@@ -67,9 +136,16 @@ fn four_nights_on_and_four_off_have_no_social_jetlag_and_no_mean_bedtime() {
     let tools = rig.tools();
     for first in (0..330).step_by(30) {
         let reply = tools.call("analyze_sleep_pattern", over(first, first + 29, json!({})));
-        let told = [&reply["social_jetlag_min"], &reply["usual"]["bedtime"], &reply["chronotype_midsleep"]];
+        let told = [
+            &reply["social_jetlag_min"],
+            &reply["usual"]["bedtime"],
+            &reply["chronotype_midsleep"],
+        ];
         assert!(told.iter().all(|figure| figure.is_null()), "{reply}");
-        assert_says(reply["findings"][0]["reason"].as_str().unwrap(), &["dates in free_days"]);
+        assert_says(
+            reply["findings"][0]["reason"].as_str().unwrap(),
+            &["dates in free_days"],
+        );
     }
     for tool in ["get_metrics", "review_period"] {
         assert_says(
@@ -77,10 +153,21 @@ fn four_nights_on_and_four_off_have_no_social_jetlag_and_no_mean_bedtime() {
             &["bedtime was either about 23:"],
         );
     }
-    let days_off = Vec::from_iter((0..32).step_by(8).map(|first| format!("{}..{}", day(first), day(first + 3))));
-    let reply = tools.call("analyze_sleep_pattern", over(0, 31, json!({"free_days": days_off})));
+    let days_off = Vec::from_iter(
+        (0..32)
+            .step_by(8)
+            .map(|first| format!("{}..{}", day(first), day(first + 3))),
+    );
+    let reply = tools.call(
+        "analyze_sleep_pattern",
+        over(0, 31, json!({"free_days": days_off})),
+    );
     assert!(
-        reply["free_days"]["bedtime"].as_str().unwrap().starts_with("23:") && reply["workdays"]["nights"] == 16,
+        reply["free_days"]["bedtime"]
+            .as_str()
+            .unwrap()
+            .starts_with("23:")
+            && reply["workdays"]["nights"] == 16,
         "{reply}"
     );
     assert_eq!(reply["args"]["free_days"], json!(days_off));
@@ -89,7 +176,8 @@ fn four_nights_on_and_four_off_have_no_social_jetlag_and_no_mean_bedtime() {
 #[test]
 fn a_lack_is_given_its_true_reason() {
     let rig = wearer((0..30).map(|index| night(index, json!({"sleep_phase_5_min": null}))));
-    rig.sim.serve("daily_readiness", vec![daily(30, json!({"score": 81}))]);
+    rig.sim
+        .serve("daily_readiness", vec![daily(30, json!({"score": 81}))]);
     assert_says(
         summary(&rig.call("analyze_sleep_pattern", over(0, 29, json!({})))),
         &["no stages to rate regularity by"],
@@ -99,12 +187,18 @@ fn a_lack_is_given_its_true_reason() {
         &["no stages or pulse through"],
     );
     let recovery = rig.call("get_recovery_status", json!({"date": day(30)}));
-    assert_says(summary(&recovery), &["Oura gave readiness 81", "no main sleep"]);
+    assert_says(
+        summary(&recovery),
+        &["Oura gave readiness 81", "no main sleep"],
+    );
     assert_eq!(finding(&recovery, "readiness_score")["value"], 81);
 
     let trends = exported(ExportFormat::Trends, |_| true);
     let tools = trends.tools();
-    for (tool, arguments) in [("compare_periods", json!({})), ("find_drivers", json!({"metric": "hrv"}))] {
+    for (tool, arguments) in [
+        ("compare_periods", json!({})),
+        ("find_drivers", json!({"metric": "hrv"})),
+    ] {
         let reply = tools.call(tool, arguments);
         assert_says(summary(&reply), &["the export does not have the data"]);
         // The rest gives the export's age, which moves with the date.
@@ -115,7 +209,10 @@ fn a_lack_is_given_its_true_reason() {
         summary(&tools.call("analyze_nights", json!({}))),
         &["no pulse through the night", "no stages over time"],
     );
-    assert_eq!(tools.call("get_metrics", json!({"metrics": "nap_min"}))["stats"]["nap_min"]["count"], 0);
+    assert_eq!(
+        tools.call("get_metrics", json!({"metrics": "nap_min"}))["stats"]["nap_min"]["count"],
+        0
+    );
 }
 
 #[test]
@@ -127,12 +224,25 @@ fn without_samples_a_nights_pulse_comes_from_its_own_series() {
         "get_sleep_periods",
         json!({"start_date": "2026-06-10", "end_date": "2026-06-10", "include_time_series": true}),
     );
-    let main = data(&period).iter().find(|each| each["type"] == "long_sleep").unwrap();
-    let series = main["heart_rate"]["items"].as_array().unwrap().iter().filter_map(Value::as_f64);
-    assert_eq!(Vec::from_iter(data(&reply).iter().filter_map(|row| row["bpm"].as_f64())), Vec::from_iter(series));
+    let main = data(&period)
+        .iter()
+        .find(|each| each["type"] == "long_sleep")
+        .unwrap();
+    let series = main["heart_rate"]["items"]
+        .as_array()
+        .unwrap()
+        .iter()
+        .filter_map(Value::as_f64);
+    assert_eq!(
+        Vec::from_iter(data(&reply).iter().filter_map(|row| row["bpm"].as_f64())),
+        Vec::from_iter(series)
+    );
     assert_says(&notes(&reply), &["the night's own five-minute series"]);
     let hours = rig.call("get_heart_rate", with(night, json!({"aggregate": "hour"})));
-    assert!(hours["sample_count"] == reply["count"] && data(&hours)[0]["sources"]["night_series"].is_number());
+    assert!(
+        hours["sample_count"] == reply["count"]
+            && data(&hours)[0]["sources"]["night_series"].is_number()
+    );
 }
 
 #[test]
@@ -156,11 +266,18 @@ fn on_an_export_a_default_range_ends_with_it_and_the_days_before_the_ring_are_le
         let reply = tools.call(tool, arguments);
         assert_eq!(reply["args"]["end_date"], "2026-06-15", "{tool}");
         assert_says(summary(&reply), &["The export ends on 2026-06-15"]);
-        assert!(reply["nights_asked"].as_i64() <= Some(107) && reply["nights_present"].as_i64() > Some(10), "{reply}");
+        assert!(
+            reply["nights_asked"].as_i64() <= Some(107)
+                && reply["nights_present"].as_i64() > Some(10),
+            "{reply}"
+        );
     }
     let calendar = tools.picture(json!({"kind": "calendar", "metrics": "hrv"}));
     assert_eq!(calendar.readouts().len(), 106);
-    assert_eq!(tools.call("get_recovery_status", json!({}))["status"], "cannot_tell");
+    assert_eq!(
+        tools.call("get_recovery_status", json!({}))["status"],
+        "cannot_tell"
+    );
     assert_eq!(tools.call("get_daily_sleep", json!({}))["count"], 0);
 }
 
@@ -175,11 +292,19 @@ fn a_finding_that_only_the_number_of_tests_holds_back_is_borderline_and_named() 
         night(index, fields)
     }));
     let days = Vec::from_iter((0..199).filter(|index| chance(7, *index) < 0.25).map(day));
-    let reply =
-        rig.call("analyze_effect", over(0, 199, json!({"days": days, "metrics": "hrv,rhr,pulse,breaths,efficiency"})));
+    let reply = rig.call(
+        "analyze_effect",
+        over(
+            0,
+            199,
+            json!({"days": days, "metrics": "hrv,rhr,pulse,breaths,efficiency"}),
+        ),
+    );
     let hrv = finding(&reply, "hrv_ms");
     assert!(
-        hrv["verdict"] == "within_noise" && hrv["borderline"] == true && hrv["interval"][0].as_f64() > Some(0.0),
+        hrv["verdict"] == "within_noise"
+            && hrv["borderline"] == true
+            && hrv["interval"][0].as_f64() > Some(0.0),
         "{hrv}"
     );
     assert_says(summary(&reply), &["HRV averaged", "which is borderline"]);

@@ -19,18 +19,28 @@ pub struct Orders {
 
 impl Orders {
     pub fn new(possible: Days) -> Self {
-        Self { possible, votes: [0; 3], is_given: false }
+        Self {
+            possible,
+            votes: [0; 3],
+            is_given: false,
+        }
     }
 
     /// For a file whose owner has said whether the day or the month comes first.
     pub fn given(possible: Days, is_day_first: bool) -> Self {
-        Self { possible, votes: [is_day_first.into(), (!is_day_first).into(), 0], is_given: true }
+        Self {
+            possible,
+            votes: [is_day_first.into(), (!is_day_first).into(), 0],
+            is_given: true,
+        }
     }
 
-    /// Nothing, unless the dates that it has learnt from show either the day or the month to come first.
+    /// Nothing, unless the dates that it has learnt from show either the day or the month to come
+    /// first.
     pub fn is_day_first(&self) -> Option<bool> {
         let [day_first, month_first, year_first] = self.votes;
-        (day_first != month_first && day_first.max(month_first) > year_first).then_some(day_first > month_first)
+        (day_first != month_first && day_first.max(month_first) > year_first)
+            .then_some(day_first > month_first)
     }
 
     pub fn learn(&mut self, text: &str) {
@@ -43,12 +53,19 @@ impl Orders {
     }
 
     pub fn read(&self, text: &str) -> Result<Date, Misread> {
-        if let Some(day) = Pieces::parse(text).ok().map(|pieces| pieces.date()).or_else(|| month_names::date(text)) {
+        if let Some(day) = Pieces::parse(text)
+            .ok()
+            .map(|pieces| pieces.date())
+            .or_else(|| month_names::date(text))
+        {
             return Ok(day);
         }
         let most = self.votes.into_iter().max().unwrap_or_default();
         let readings = self.readings(text);
-        let likeliest = readings.into_iter().zip(self.votes).filter(|(_, votes)| *votes == most);
+        let likeliest = readings
+            .into_iter()
+            .zip(self.votes)
+            .filter(|(_, votes)| *votes == most);
         let mut days = likeliest.filter_map(|(day, _)| day);
         // A year of four digits at the start leaves no doubt, however the other dates are written.
         let begins_with_year = text.bytes().take_while(u8::is_ascii_digit).count() == 4;
@@ -59,22 +76,38 @@ impl Orders {
                  YYYY-MM-DD",
             )),
             // Spreadsheets count from 1900 or from 1904, and a CSV does not say which.
-            None if text.parse::<f64>().is_ok_and(|days| (40_000.0..70_000.0).contains(&days)) => {
-                Err(Misread::Unreadable("is a spreadsheet's serial number; format the dates as YYYY-MM-DD"))
+            None if text
+                .parse::<f64>()
+                .is_ok_and(|days| (40_000.0..70_000.0).contains(&days)) =>
+            {
+                Err(Misread::Unreadable(
+                    "is a spreadsheet's serial number; format the dates as YYYY-MM-DD",
+                ))
             }
-            None => Err(Misread::Unreadable("is not a possible date; dates should be YYYY-MM-DD")),
+            None => Err(Misread::Unreadable(
+                "is not a possible date; dates should be YYYY-MM-DD",
+            )),
         }
     }
 
     /// The date under each order, without any weekday before it or time after it.
     fn readings(&self, text: &str) -> [Option<Date>; 3] {
-        let after_weekday = text.split_once(' ').filter(|(word, _)| !word.contains(char::is_numeric));
+        let after_weekday = text
+            .split_once(' ')
+            .filter(|(word, _)| !word.contains(char::is_numeric));
         let text = after_weekday.map_or(text, |(_, rest)| rest);
-        let text = text.replace(['年', '月', '년', '월'], ".").replace(". ", ".");
-        let text = text.split([' ', '日', '일', '(']).next().unwrap_or_default().trim_end_matches(['.', ',']);
+        let text = text
+            .replace(['年', '月', '년', '월'], ".")
+            .replace(". ", ".");
+        let text = text
+            .split([' ', '日', '일', '('])
+            .next()
+            .unwrap_or_default()
+            .trim_end_matches(['.', ',']);
         let parts: Vec<&str> = text.split(['/', '.', '-']).collect();
         ORDERS.map(|places| {
-            let [year, month, day] = places.map(|place| parts.get(place).filter(|_| parts.len() == 3).copied());
+            let [year, month, day] =
+                places.map(|place| parts.get(place).filter(|_| parts.len() == 3).copied());
             let year = match year? {
                 short if short.len() == 2 => 2000 + short.parse::<i16>().ok()?,
                 long => long.parse().ok()?,
@@ -89,23 +122,37 @@ impl Orders {
 
 /// The time as Oura wrote it, or else in that spelling.
 pub(super) fn moment(text: &str) -> Result<String, Misread> {
-    let no_offset = Misread::Unreadable("has no UTC offset, so the moment that it means is unknown");
-    let pieces =
-        Pieces::parse(text).map_err(|_| Misread::Unreadable("is not a time such as 2025-03-01T23:10:00-05:00"))?;
-    let (time, offset) = pieces.time().zip(pieces.to_numeric_offset()).ok_or(no_offset)?;
+    let no_offset =
+        Misread::Unreadable("has no UTC offset, so the moment that it means is unknown");
+    let pieces = Pieces::parse(text)
+        .map_err(|_| Misread::Unreadable("is not a time such as 2025-03-01T23:10:00-05:00"))?;
+    let (time, offset) = pieces
+        .time()
+        .zip(pieces.to_numeric_offset())
+        .ok_or(no_offset)?;
     let local = pieces.date().to_datetime(time);
-    offset.to_timestamp(local).map_err(|_| Misread::Unreadable("is not a possible time"))?;
+    offset
+        .to_timestamp(local)
+        .map_err(|_| Misread::Unreadable("is not a possible time"))?;
     let bytes = text.as_bytes();
-    let is_extended = bytes.len() >= 20 && [bytes[4], bytes[13], bytes[16]] == *b"-::" && !text.contains(['[', ',']);
+    let is_extended = bytes.len() >= 20
+        && [bytes[4], bytes[13], bytes[16]] == *b"-::"
+        && !text.contains(['[', ',']);
     if is_extended && bytes[10] == b'T' && (text.ends_with('Z') || bytes[bytes.len() - 3] == b':') {
         return Ok(text.to_owned());
     }
-    let decimals =
-        text.split_once(['.', ',']).map_or(0, |(_, rest)| rest.bytes().take_while(u8::is_ascii_digit).count());
+    let decimals = text.split_once(['.', ',']).map_or(0, |(_, rest)| {
+        rest.bytes().take_while(u8::is_ascii_digit).count()
+    });
     let minutes = offset.seconds().abs() / 60;
     let offset = match text.ends_with(['Z', 'z']) {
         true => "Z".to_owned(),
-        false => format!("{}{:02}:{:02}", if offset.is_negative() { '-' } else { '+' }, minutes / 60, minutes % 60),
+        false => format!(
+            "{}{:02}:{:02}",
+            if offset.is_negative() { '-' } else { '+' },
+            minutes / 60,
+            minutes % 60
+        ),
     };
     Ok(format!("{local:.decimals$}{offset}"))
 }
@@ -133,7 +180,10 @@ mod tests {
     #[test]
     fn the_other_dates_of_a_file_show_which_comes_first() {
         let read = |texts: &[&str]| {
-            let mut orders = Orders::new(Days { first: date(2015, 1, 1), last: date(2026, 6, 1) });
+            let mut orders = Orders::new(Days {
+                first: date(2015, 1, 1),
+                last: date(2026, 6, 1),
+            });
             texts.iter().for_each(|text| orders.learn(text));
             orders.read(texts[0])
         };
@@ -160,17 +210,33 @@ mod tests {
         ] {
             assert_eq!(read(texts), Ok(date(2025, 3, 2)), "{texts:?}");
         }
-        assert!(matches!(read(&["02/03/2025", "03/03/2025"]), Err(Misread::Ambiguous(_))));
-        assert!(matches!(read(&["45718"]), Err(Misread::Unreadable(cause)) if cause.contains("serial")));
-        assert!(read(&["2025-02-30"]).is_err() && read(&["Total"]).is_err() && read(&["March 2025"]).is_err());
+        assert!(matches!(
+            read(&["02/03/2025", "03/03/2025"]),
+            Err(Misread::Ambiguous(_))
+        ));
+        assert!(
+            matches!(read(&["45718"]), Err(Misread::Unreadable(cause)) if cause.contains("serial"))
+        );
+        assert!(
+            read(&["2025-02-30"]).is_err()
+                && read(&["Total"]).is_err()
+                && read(&["March 2025"]).is_err()
+        );
     }
 
     #[test]
     fn a_time_keeps_its_offset_and_is_refused_without_one() {
-        for text in ["2025-03-01T23:10:00.000-05:00", "2025-03-01 23:10:00.000-05:00", "2025-03-01t23:10:00.000-0500"] {
+        for text in [
+            "2025-03-01T23:10:00.000-05:00",
+            "2025-03-01 23:10:00.000-05:00",
+            "2025-03-01t23:10:00.000-0500",
+        ] {
             assert_eq!(moment(text).as_deref(), Ok("2025-03-01T23:10:00.000-05:00"));
         }
-        assert_eq!(moment("2025-03-01 23:10z").as_deref(), Ok("2025-03-01T23:10:00Z"));
+        assert_eq!(
+            moment("2025-03-01 23:10z").as_deref(),
+            Ok("2025-03-01T23:10:00Z")
+        );
         assert!(moment("2025-03-01T23:10:00").is_err() && moment("3/1/2025 23:10").is_err());
     }
 }

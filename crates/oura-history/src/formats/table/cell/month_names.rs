@@ -2,8 +2,8 @@
 
 use jiff::civil::Date;
 
-/// English, German, French, Spanish, Italian, Portuguese, Dutch, the Nordic languages, Polish and Russian. Any start of
-/// three letters or more will do, unless two months share it.
+/// English, German, French, Spanish, Italian, Portuguese, Dutch, the Nordic languages, Polish and
+/// Russian. Any start of three letters or more will do, unless two months share it.
 const MONTHS: [&str; 12] = [
     "january januar jänner janvier enero gennaio janeiro januari tammikuuta stycznia января январь",
     "february februar février fevrier febrero febbraio fevereiro februari helmikuuta lutego февраля февраль",
@@ -26,7 +26,9 @@ fn month(word: &str) -> Option<i8> {
     if word == "marraskuuta" {
         return Some(11);
     }
-    let is_start = |names: &&str| word.chars().count() >= 3 && names.split(' ').any(|name| name.starts_with(word));
+    let is_start = |names: &&str| {
+        word.chars().count() >= 3 && names.split(' ').any(|name| name.starts_with(word))
+    };
     let mut months = (1..).zip(MONTHS).filter(|(_, names)| is_start(names));
     let (month, _) = months.next()?;
     months.next().is_none().then_some(month)
@@ -37,10 +39,15 @@ pub(super) fn date(text: &str) -> Option<Date> {
     if !text.contains(char::is_alphabetic) {
         return None;
     }
-    let before_time = text.split_once(':').map_or(text, |(start, _)| start.trim_end_matches(char::is_numeric));
+    let before_time = text
+        .split_once(':')
+        .map_or(text, |(start, _)| start.trim_end_matches(char::is_numeric));
     let text = before_time.to_lowercase();
     let runs = |is_of_run: fn(&char) -> bool| {
-        Vec::from_iter(text.split(|each: char| !is_of_run(&each)).filter(|run| !run.is_empty()))
+        Vec::from_iter(
+            text.split(|each: char| !is_of_run(&each))
+                .filter(|run| !run.is_empty()),
+        )
     };
     let words = runs(|each| each.is_alphabetic());
     let (day, year): (i8, i16) = match runs(char::is_ascii_digit)[..] {

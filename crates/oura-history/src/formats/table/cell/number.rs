@@ -1,7 +1,7 @@
 //! Numbers, with a point or a comma for the decimals and any mark between thousands.
 //!
-//! `1,250` has two readings. The column's bounds rule one out if they can, then the rest of the file, and otherwise
-//! nobody can tell.
+//! `1,250` has two readings. The column's bounds rule one out if they can, then the rest of the
+//! file, and otherwise nobody can tell.
 
 use serde_json::Value;
 
@@ -17,11 +17,19 @@ pub struct Scale {
 
 impl Scale {
     pub const fn whole(min: i32, max: i32) -> Self {
-        Self { min, max, is_whole: true }
+        Self {
+            min,
+            max,
+            is_whole: true,
+        }
     }
 
     pub const fn real(min: i32, max: i32) -> Self {
-        Self { min, max, is_whole: false }
+        Self {
+            min,
+            max,
+            is_whole: false,
+        }
     }
 
     pub fn holds(self, number: f64) -> bool {
@@ -29,7 +37,11 @@ impl Scale {
     }
 
     fn value(self, number: f64) -> Value {
-        if self.is_whole && number.fract() == 0.0 { (number as i64).into() } else { number.into() }
+        if self.is_whole && number.fract() == 0.0 {
+            (number as i64).into()
+        } else {
+            number.into()
+        }
     }
 }
 
@@ -41,8 +53,14 @@ pub struct Marks {
 }
 
 impl Marks {
-    pub const POINT: Self = Self { points: 1, commas: 0 };
-    pub const COMMA: Self = Self { points: 0, commas: 1 };
+    pub const POINT: Self = Self {
+        points: 1,
+        commas: 0,
+    };
+    pub const COMMA: Self = Self {
+        points: 0,
+        commas: 1,
+    };
 
     pub fn learn(&mut self, text: &str, scale: Scale) {
         self.count(readings(text).map(|number| number.filter(|number| scale.holds(*number))));
@@ -60,18 +78,26 @@ impl Marks {
     pub fn choose(&self, readings: Readings) -> Option<f64> {
         match readings {
             [only, None] | [None, only] => only,
-            [Some(point), Some(comma)] if point == comma || self.points > self.commas => Some(point),
+            [Some(point), Some(comma)] if point == comma || self.points > self.commas => {
+                Some(point)
+            }
             [_, comma] => comma.filter(|_| self.commas > self.points),
         }
     }
 
     pub fn read(&self, text: &str, scale: Scale) -> Result<Value, Misread> {
-        let readings = text.parse::<i32>().map_or_else(|_| readings(text), |whole| [Some(whole.into()); 2]);
+        let readings = text
+            .parse::<i32>()
+            .map_or_else(|_| readings(text), |whole| [Some(whole.into()); 2]);
         let possible = readings.map(|number| number.filter(|number| scale.holds(*number)));
         let number = match possible {
             _ if let Some(number) = self.choose(possible) => number,
-            [None, None] if readings == [None, None] => return Err(Misread::Unreadable("is not a number")),
-            [None, None] => return Err(Misread::Unreadable("is outside what that column can hold")),
+            [None, None] if readings == [None, None] => {
+                return Err(Misread::Unreadable("is not a number"));
+            }
+            [None, None] => {
+                return Err(Misread::Unreadable("is outside what that column can hold"));
+            }
             // This is how Oura itself writes such a column.
             [Some(point), Some(_)] if !scale.is_whole && text.contains('.') => point,
             _ => {
@@ -91,7 +117,8 @@ pub type Readings = [Option<f64>; 2];
 pub fn readings(text: &str) -> Readings {
     // Nearly every number is this plain, and the general way takes ten times as long.
     let (whole, fraction) = text.split_once(['.', ',']).unwrap_or((text, ""));
-    let are_digits = |part: &str| !part.is_empty() && part.bytes().all(|byte| byte.is_ascii_digit());
+    let are_digits =
+        |part: &str| !part.is_empty() && part.bytes().all(|byte| byte.is_ascii_digit());
     if are_digits(text) {
         [text.parse().ok(); 2]
     } else if !are_digits(whole) || !are_digits(fraction) || fraction.len() == 3 {
@@ -104,17 +131,26 @@ pub fn readings(text: &str) -> Readings {
 }
 
 fn reading(text: &str, decimal: char, thousands: char) -> Option<f64> {
-    let (sign, text) =
-        text.strip_prefix(['-', '\u{2212}']).map_or(("", text.trim_start_matches('+')), |rest| ("-", rest));
+    let (sign, text) = text
+        .strip_prefix(['-', '\u{2212}'])
+        .map_or(("", text.trim_start_matches('+')), |rest| ("-", rest));
     let (mantissa, exponent) = text.split_once(['e', 'E']).unwrap_or((text, "0"));
     let (whole, fraction) = mantissa.split_once(decimal).unwrap_or((mantissa, ""));
-    let groups: Vec<&str> = whole.split([thousands, ' ', '\u{a0}', '\u{202f}', '\'', '\u{2019}']).collect();
+    let groups: Vec<&str> = whole
+        .split([thousands, ' ', '\u{a0}', '\u{202f}', '\'', '\u{2019}'])
+        .collect();
     let is_grouped = (1..=3).contains(&groups[0].len())
         && !groups[0].starts_with('0')
         && groups[1..].iter().all(|group| group.len() == 3);
-    let are_digits = groups.iter().chain([&fraction]).all(|part| part.bytes().all(|byte| byte.is_ascii_digit()));
-    (are_digits && (groups.len() == 1 || is_grouped))
-        .then(|| format!("{sign}{}.{fraction}e{exponent}", groups.concat()).parse().ok())?
+    let are_digits = groups
+        .iter()
+        .chain([&fraction])
+        .all(|part| part.bytes().all(|byte| byte.is_ascii_digit()));
+    (are_digits && (groups.len() == 1 || is_grouped)).then(|| {
+        format!("{sign}{}.{fraction}e{exponent}", groups.concat())
+            .parse()
+            .ok()
+    })?
 }
 
 #[cfg(test)]
@@ -126,17 +162,28 @@ mod tests {
     #[track_caller]
     fn check(others: &[&str], text: &str, scale: Scale, expected: Result<Value, &str>) {
         let mut marks = Marks::default();
-        others.iter().for_each(|other| marks.learn(other, Scale::real(0, 1_000_000)));
-        let read = marks.read(text, scale).map_err(|misread| format!("{misread:?}"));
+        others
+            .iter()
+            .for_each(|other| marks.learn(other, Scale::real(0, 1_000_000)));
+        let read = marks
+            .read(text, scale)
+            .map_err(|misread| format!("{misread:?}"));
         match expected {
             Ok(value) => assert_eq!(read, Ok(value)),
-            Err(cause) => assert!(read.as_ref().is_err_and(|error| error.contains(cause)), "{read:?}"),
+            Err(cause) => assert!(
+                read.as_ref().is_err_and(|error| error.contains(cause)),
+                "{read:?}"
+            ),
         }
     }
 
     #[test]
     fn a_number_is_read_where_it_has_one_reading_and_refused_where_it_has_two() {
-        let (breaths, steps, metres) = (Scale::real(-99, 99), Scale::whole(0, 999_999), Scale::real(0, 999_999));
+        let (breaths, steps, metres) = (
+            Scale::real(-99, 99),
+            Scale::whole(0, 999_999),
+            Scale::real(0, 999_999),
+        );
         for text in ["14.125", "14,125", "1.4125E+1", "+14.125"] {
             check(&[], text, breaths, Ok(json!(14.125)));
         }
@@ -155,7 +202,9 @@ mod tests {
         for text in ["inf", "1e999"] {
             assert!(Marks::default().read(text, metres).is_err());
         }
-        for text in ["about 5", "5-", "(5)", "1,2,3", "-", ".", "e5", "14. Mai", "#DIV/0!"] {
+        for text in [
+            "about 5", "5-", "(5)", "1,2,3", "-", ".", "e5", "14. Mai", "#DIV/0!",
+        ] {
             check(&[], text, metres, Err("not a number"));
         }
     }

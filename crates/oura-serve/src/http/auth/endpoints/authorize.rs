@@ -26,7 +26,11 @@ const MAX_STATE_BYTES: usize = 4096;
 /// So much of what was typed is shown again.
 const MAX_TYPED_CHARACTERS: usize = 64;
 
-pub async fn ask(State(issuer): State<Arc<Issuer>>, RawQuery(query): RawQuery, headers: HeaderMap) -> Response {
+pub async fn ask(
+    State(issuer): State<Arc<Issuer>>,
+    RawQuery(query): RawQuery,
+    headers: HeaderMap,
+) -> Response {
     let query = Parameters::parse(query.unwrap_or_default().as_bytes());
     let request = match Request::read(&issuer, &query) {
         Ok(request) => request,
@@ -54,7 +58,10 @@ pub async fn decide(
         return request.deny().await;
     }
     // The server may have been restarted with other data since it showed the page.
-    if form.required("data").is_ok_and(|shown| shown != issuer.served.name()) {
+    if form
+        .required("data")
+        .is_ok_and(|shown| shown != issuer.served.name())
+    {
         return request.consent_page(Some(Setback::OtherData));
     }
     let typed = form.required("pairing_code").unwrap_or_default();
@@ -83,11 +90,18 @@ impl WayBack<'_> {
             parameters.push(("state", state));
         }
         parameters.push(("iss", self.issuer.address().origin()));
-        (Page::HEADERS, Redirect::to(&self.client.redirect.with_query(&parameters))).into_response()
+        (
+            Page::HEADERS,
+            Redirect::to(&self.client.redirect.with_query(&parameters)),
+        )
+            .into_response()
     }
 
     fn with_error(&self, error: &OAuthError) -> Response {
-        let redirect = self.with(&[("error", error.code()), ("error_description", &error.description())]);
+        let redirect = self.with(&[
+            ("error", error.code()),
+            ("error_description", &error.description()),
+        ]);
         (error.refused(), redirect).into_response()
     }
 }
@@ -102,18 +116,33 @@ impl<'a> Request<'a> {
         let client_id = parameters.required("client_id").unwrap_or_default();
         let redirect_uri = parameters.required("redirect_uri").unwrap_or_default();
         // Here the redirect is not known to be the client's, so the browser is sent nowhere.
-        let client =
-            issuer.clients.find(client_id, redirect_uri).map_err(|error| Page::Refusal(error).into_response())?;
-        let mut way_back = WayBack { issuer, client, state: None };
+        let client = issuer
+            .clients
+            .find(client_id, redirect_uri)
+            .map_err(|error| Page::Refusal(error).into_response())?;
+        let mut way_back = WayBack {
+            issuer,
+            client,
+            state: None,
+        };
         way_back.state = read_state(parameters).map_err(|error| way_back.with_error(&error))?;
         let challenge = read_challenge(parameters).map_err(|error| way_back.with_error(&error))?;
-        parameters.check_resource(issuer.address()).map_err(|error| way_back.with_error(&error))?;
-        Ok(Self { way_back, challenge })
+        parameters
+            .check_resource(issuer.address())
+            .map_err(|error| way_back.with_error(&error))?;
+        Ok(Self {
+            way_back,
+            challenge,
+        })
     }
 
     /// The parameters that make this request.
     fn parameters(&self) -> Vec<(&'static str, String)> {
-        let WayBack { issuer, client, state } = &self.way_back;
+        let WayBack {
+            issuer,
+            client,
+            state,
+        } = &self.way_back;
         let mut parameters = vec![
             ("response_type", "code".to_owned()),
             ("client_id", client.id.clone()),
@@ -127,7 +156,11 @@ impl<'a> Request<'a> {
     }
 
     fn application(&self) -> Application {
-        let WayBack { issuer, client, state } = &self.way_back;
+        let WayBack {
+            issuer,
+            client,
+            state,
+        } = &self.way_back;
         Application {
             client: client.clone(),
             code_challenge: self.challenge.clone(),
@@ -140,8 +173,14 @@ impl<'a> Request<'a> {
     fn consent_page(&self, setback: Option<Setback>) -> Response {
         let WayBack { issuer, client, .. } = &self.way_back;
         let server = issuer.address().authority();
-        Page::Consent(Consent { server, client, data: issuer.served, fields: self.parameters(), setback })
-            .into_response()
+        Page::Consent(Consent {
+            server,
+            client,
+            data: issuer.served,
+            fields: self.parameters(),
+            setback,
+        })
+        .into_response()
     }
 
     fn ask_again(&self, typed: String, headers: &HeaderMap) -> Response {
@@ -149,22 +188,44 @@ impl<'a> Request<'a> {
             return self.consent_page(Some(Setback::Mistyped(Some(typed))));
         }
         let mut query = url::form_urlencoded::Serializer::new(String::new());
-        query.extend_pairs(self.parameters()).append_pair(mistyped::PARAMETER, "yes");
-        let cookie = [(header::SET_COOKIE, mistyped::cookie(&typed, self.way_back.issuer.address()))];
-        (Page::HEADERS, cookie, Redirect::to(&format!("{AUTHORIZE_PATH}?{}", query.finish()))).into_response()
+        query
+            .extend_pairs(self.parameters())
+            .append_pair(mistyped::PARAMETER, "yes");
+        let cookie = [(
+            header::SET_COOKIE,
+            mistyped::cookie(&typed, self.way_back.issuer.address()),
+        )];
+        (
+            Page::HEADERS,
+            cookie,
+            Redirect::to(&format!("{AUTHORIZE_PATH}?{}", query.finish())),
+        )
+            .into_response()
     }
 
     /// The authorization code, if the pairing code is right.
     async fn approve(&self, typed: &str) -> Result<Option<String>, StoreError> {
-        let Some(typed) = PairingCode::read(typed) else { return Ok(None) };
+        let Some(typed) = PairingCode::read(typed) else {
+            return Ok(None);
+        };
         let code = random_text::<32>()?;
         let grant = Grant::new(&self.application(), &typed, &code, Timestamp::now())?;
-        Ok(self.way_back.issuer.apply(move |grants| grants.approve(&typed, &grant)).await?.then_some(code))
+        Ok(self
+            .way_back
+            .issuer
+            .apply(move |grants| grants.approve(&typed, &grant))
+            .await?
+            .then_some(code))
     }
 
     async fn deny(&self) -> Response {
         let application = self.application();
-        match self.way_back.issuer.apply(move |grants| grants.deny(&application)).await {
+        match self
+            .way_back
+            .issuer
+            .apply(move |grants| grants.deny(&application))
+            .await
+        {
             Ok(()) => self.way_back.with_error(&OAuthError::Denied),
             Err(error) => self.consent_page(Some(Setback::Store(error))),
         }
@@ -175,7 +236,9 @@ fn read_state(parameters: &Parameters) -> Result<Option<&str>, OAuthError> {
     match parameters.optional("state")? {
         // A browser would change a line break on its way through the form.
         Some(state) if state.len() > MAX_STATE_BYTES || state.contains(char::is_control) => {
-            Err(OAuthError::Malformed("The state must be at most 4096 bytes, without control characters."))
+            Err(OAuthError::Malformed(
+                "The state must be at most 4096 bytes, without control characters.",
+            ))
         }
         state => Ok(state),
     }
@@ -185,9 +248,13 @@ fn read_challenge(parameters: &Parameters) -> Result<Secret, OAuthError> {
     if parameters.required("response_type")? != "code" {
         return Err(OAuthError::ResponseType);
     }
-    let challenge = parameters.optional("code_challenge")?.and_then(Secret::parse);
+    let challenge = parameters
+        .optional("code_challenge")?
+        .and_then(Secret::parse);
     match (challenge, parameters.optional("code_challenge_method")?) {
         (Some(challenge), Some("S256")) => Ok(challenge),
-        _ => Err(OAuthError::Malformed("Use PKCE: a code_challenge of 43 characters, and code_challenge_method=S256.")),
+        _ => Err(OAuthError::Malformed(
+            "Use PKCE: a code_challenge of 43 characters, and code_challenge_method=S256.",
+        )),
     }
 }

@@ -30,7 +30,8 @@ pub async fn server_metadata(State(issuer): State<Arc<Issuer>>) -> Json<Value> {
         "grant_types_supported": GRANT_TYPES,
         "code_challenge_methods_supported": ["S256"],
         "scopes_supported": [SCOPE, "offline_access"],
-        // Offered `private_key_jwt`, ChatGPT would use it, and checking that would mean fetching its keys.
+        // Offered `private_key_jwt`, ChatGPT would use it, and checking that would mean fetching
+        // its keys.
         "token_endpoint_auth_methods_supported": ["none"],
         "revocation_endpoint_auth_methods_supported": ["none"],
         "client_id_metadata_document_supported": true,

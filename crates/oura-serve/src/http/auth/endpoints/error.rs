@@ -1,4 +1,5 @@
-//! OAuth's errors, each with its code and what to do about it. None repeats anything from the request.
+//! OAuth's errors, each with its code and what to do about it. None repeats anything from the
+//! request.
 
 use axum::http::StatusCode;
 use axum::response::{IntoResponse, Response};
@@ -43,18 +44,30 @@ impl OAuthError {
 
     pub fn description(&self) -> String {
         let fixed = match self {
-            Self::Missing(name) => return format!("Send {name}, encoded as application/x-www-form-urlencoded."),
+            Self::Missing(name) => {
+                return format!("Send {name}, encoded as application/x-www-form-urlencoded.");
+            }
             Self::Repeated(name) => return format!("Send {name} only once."),
             Self::Malformed(rule) => rule,
-            Self::OtherResource => "The resource is not this server. Use the address that its metadata gives.",
+            Self::OtherResource => {
+                "The resource is not this server. Use the address that its metadata gives."
+            }
             Self::ResponseType => "Use response_type=code.",
             Self::Denied => "The owner did not allow it.",
             Self::GrantType => "Use the grant_type authorization_code or refresh_token.",
-            Self::Grant(GrantError::Unknown) => "It is wrong, has expired or was revoked. Connect again.",
+            Self::Grant(GrantError::Unknown) => {
+                "It is wrong, has expired or was revoked. Connect again."
+            }
             Self::Grant(GrantError::OtherClient) => "It was issued to another client_id.",
-            Self::Grant(GrantError::OtherRedirect) => "The code was issued for another redirect_uri.",
-            Self::Grant(GrantError::WrongVerifier) => "The code_verifier does not match the code_challenge.",
-            Self::Grant(GrantError::Reused) => "It had been used before, so its grant is revoked. Connect again.",
+            Self::Grant(GrantError::OtherRedirect) => {
+                "The code was issued for another redirect_uri."
+            }
+            Self::Grant(GrantError::WrongVerifier) => {
+                "The code_verifier does not match the code_challenge."
+            }
+            Self::Grant(GrantError::Reused) => {
+                "It had been used before, so its grant is revoked. Connect again."
+            }
             Self::Metadata => "Send the client's metadata as a JSON object.",
             Self::NoRedirect => {
                 "None of the redirect_uris is on loopback or of a known client. The owner can add one with --oauth-client."

@@ -16,10 +16,18 @@ pub(in crate::http::auth) async fn register(
     State(issuer): State<Arc<Issuer>>,
     body: Bytes,
 ) -> Result<Response, OAuthError> {
-    let metadata: Map<String, Value> = serde_json::from_slice(&body).map_err(|_| OAuthError::Metadata)?;
-    let listed = metadata.get("redirect_uris").and_then(Value::as_array).ok_or(OAuthError::NoRedirect)?;
+    let metadata: Map<String, Value> =
+        serde_json::from_slice(&body).map_err(|_| OAuthError::Metadata)?;
+    let listed = metadata
+        .get("redirect_uris")
+        .and_then(Value::as_array)
+        .ok_or(OAuthError::NoRedirect)?;
     let asked: Vec<&str> = listed.iter().filter_map(Value::as_str).collect();
-    let registration = issuer.clients.register(&asked).map_err(StoreError::from)?.ok_or(OAuthError::NoRedirect)?;
+    let registration = issuer
+        .clients
+        .register(&asked)
+        .map_err(StoreError::from)?
+        .ok_or(OAuthError::NoRedirect)?;
     let reply = json!({
         "client_id": registration.client_id,
         "redirect_uris": registration.redirects,

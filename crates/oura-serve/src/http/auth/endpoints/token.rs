@@ -9,7 +9,9 @@ use jiff::Timestamp;
 use serde_json::{Value, json};
 
 use super::OAuthError;
-use crate::http::auth::grants::{ACCESS_LIFE, CodeExchange, GrantError, Presenter, Revocation, Tokens};
+use crate::http::auth::grants::{
+    ACCESS_LIFE, CodeExchange, GrantError, Presenter, Revocation, Tokens,
+};
 use crate::http::auth::parameters::Parameters;
 use crate::http::auth::tokens::UnverifiedToken;
 use crate::http::auth::{Issuer, SCOPE};
@@ -49,36 +51,61 @@ async fn exchange(issuer: &Arc<Issuer>, form: &Parameters) -> Result<Tokens, OAu
     if !VERIFIER_LENGTHS.contains(&exchange.verifier.len()) {
         return Err(GrantError::WrongVerifier.into());
     }
-    Ok(issuer.apply(move |grants| grants.exchange(&exchange, &presenter)).await??)
+    Ok(issuer
+        .apply(move |grants| grants.exchange(&exchange, &presenter))
+        .await??)
 }
 
 async fn renew(issuer: &Arc<Issuer>, form: &Parameters) -> Result<Tokens, OAuthError> {
     let presenter = presenter(issuer, form)?;
-    let token = UnverifiedToken::parse(form.required("refresh_token")?).ok_or(GrantError::Unknown)?;
+    let token =
+        UnverifiedToken::parse(form.required("refresh_token")?).ok_or(GrantError::Unknown)?;
     // The owner may have taken its `--oauth-client` away since.
     if let Some(grant) = issuer.store.read()?.grant_of(&token, &presenter.resource)
-        && issuer.clients.find(&grant.client_id, &grant.redirect_uri).is_err()
+        && issuer
+            .clients
+            .find(&grant.client_id, &grant.redirect_uri)
+            .is_err()
     {
         return Err(GrantError::Unknown.into());
     }
-    Ok(issuer.apply(move |grants| grants.renew(&token, &presenter)).await??)
+    Ok(issuer
+        .apply(move |grants| grants.renew(&token, &presenter))
+        .await??)
 }
 
 fn presenter(issuer: &Issuer, form: &Parameters) -> Result<Presenter, OAuthError> {
     form.check_resource(issuer.address())?;
     let client_id = form.required("client_id")?.to_owned();
-    Ok(Presenter { client_id, resource: issuer.address().resource(), data: issuer.served, now: Timestamp::now() })
+    Ok(Presenter {
+        client_id,
+        resource: issuer.address().resource(),
+        data: issuer.served,
+        now: Timestamp::now(),
+    })
 }
 
 /// An unknown token is as good as revoked, and gets the same answer.
-pub(in crate::http::auth) async fn revoke(State(issuer): State<Arc<Issuer>>, body: Bytes) -> Result<(), OAuthError> {
+pub(in crate::http::auth) async fn revoke(
+    State(issuer): State<Arc<Issuer>>,
+    body: Bytes,
+) -> Result<(), OAuthError> {
     let form = Parameters::parse(&body);
-    let Some(token) = UnverifiedToken::parse(form.required("token")?) else { return Ok(()) };
+    let Some(token) = UnverifiedToken::parse(form.required("token")?) else {
+        return Ok(());
+    };
     let grants = issuer.store.read()?;
-    let Some(grant) = grants.grant_of(&token, &issuer.address().resource()) else { return Ok(()) };
-    if form.optional("client_id")?.is_some_and(|client_id| client_id != grant.client_id) {
+    let Some(grant) = grants.grant_of(&token, &issuer.address().resource()) else {
+        return Ok(());
+    };
+    if form
+        .optional("client_id")?
+        .is_some_and(|client_id| client_id != grant.client_id)
+    {
         return Err(GrantError::OtherClient.into());
     }
     let id = grant.id.clone();
-    Ok(issuer.apply(move |grants| grants.revoke(id.clone(), Revocation::ByClient)).await?)
+    Ok(issuer
+        .apply(move |grants| grants.revoke(id.clone(), Revocation::ByClient))
+        .await?)
 }

@@ -1,4 +1,5 @@
-//! All that the authorization server remembers, and each rule that changes it. The time is an argument.
+//! All that the authorization server remembers, and each rule that changes it. The time is an
+//! argument.
 
 #[cfg(test)]
 mod tests;
@@ -73,17 +74,28 @@ pub struct Grants {
 impl Grants {
     pub(super) fn new() -> Result<Self, getrandom::Error> {
         let key = Secret::random()?;
-        Ok(Self { key, public_url: None, pairing: None, grants: Vec::new(), revocations: Vec::new() })
+        Ok(Self {
+            key,
+            public_url: None,
+            pairing: None,
+            grants: Vec::new(),
+            revocations: Vec::new(),
+        })
     }
 
     /// Those that have not lapsed, oldest first.
     pub fn standing(&self, now: Timestamp) -> impl Iterator<Item = &Grant> {
-        self.grants.iter().filter(move |grant| !grant.has_lapsed(now))
+        self.grants
+            .iter()
+            .filter(move |grant| !grant.has_lapsed(now))
     }
 
     /// The code takes the place of any other.
     pub(super) fn offer(&mut self, code: &PairingCode, now: Timestamp) {
-        self.pairing = Some(Pairing { digest: code.digest(), made_at: now });
+        self.pairing = Some(Pairing {
+            digest: code.digest(),
+            made_at: now,
+        });
     }
 
     pub fn disconnect(&mut self, id: &GrantId) -> Option<Grant> {
@@ -99,7 +111,8 @@ impl Grants {
         count
     }
 
-    /// Grants of format 1 do not say what they were given for, and take what is served when they are first opened.
+    /// Grants of format 1 do not say what they were given for, and take what is served when they
+    /// are first opened.
     pub(super) fn bind_unbound(&mut self, served: ServedData) {
         for grant in &mut self.grants {
             grant.data.get_or_insert(served);
@@ -110,17 +123,22 @@ impl Grants {
         self.grants.retain(|grant| !grant.has_lapsed(now));
     }
 
-    /// Spends the pairing code on a new grant, if it is the right one. A repeat of a form that was just approved only
-    /// adds its authorization code to that grant. A wrong code changes nothing.
+    /// Spends the pairing code on a new grant, if it is the right one. A repeat of a form that was
+    /// just approved only adds its authorization code to that grant. A wrong code changes nothing.
     pub(super) fn approve(&mut self, typed: &PairingCode, grant: &Grant) -> bool {
         let is_right = |pairing: &mut Pairing| {
-            pairing.digest == typed.digest() && grant.approved_at.duration_since(pairing.made_at) <= PAIRING_LIFE
+            pairing.digest == typed.digest()
+                && grant.approved_at.duration_since(pairing.made_at) <= PAIRING_LIFE
         };
         if self.pairing.take_if(is_right).is_some() {
             self.grants.push(grant.clone());
             return true;
         }
-        let Some(approved) = self.grants.iter_mut().find(|approved| approved.is_repeated_by(grant)) else {
+        let Some(approved) = self
+            .grants
+            .iter_mut()
+            .find(|approved| approved.is_repeated_by(grant))
+        else {
             return false;
         };
         approved.codes.extend_from_slice(&grant.codes);
@@ -129,23 +147,41 @@ impl Grants {
 
     /// A client that is told no must not keep what an earlier Allow on the same page gave it.
     pub(super) fn deny(&mut self, application: &Application) {
-        let approved = self.grants.iter().filter(|grant| grant.answers(application));
+        let approved = self
+            .grants
+            .iter()
+            .filter(|grant| grant.answers(application));
         for id in Vec::from_iter(approved.map(|grant| grant.id.clone())) {
             self.revoke(id, Revocation::Denied);
         }
     }
 
-    pub(super) fn exchange(&mut self, exchange: &CodeExchange, by: &Presenter) -> Result<Tokens, GrantError> {
+    pub(super) fn exchange(
+        &mut self,
+        exchange: &CodeExchange,
+        by: &Presenter,
+    ) -> Result<Tokens, GrantError> {
         let (key, digest) = (self.key.clone(), Secret::digest_of(&exchange.code));
-        let grant = self.presented(by, |grant| grant.codes.iter().any(|code| code.digest == digest))?;
-        if exchange.redirect_uri.as_ref().is_some_and(|redirect| *redirect != grant.redirect_uri) {
+        let grant = self.presented(by, |grant| {
+            grant.codes.iter().any(|code| code.digest == digest)
+        })?;
+        if exchange
+            .redirect_uri
+            .as_ref()
+            .is_some_and(|redirect| *redirect != grant.redirect_uri)
+        {
             return Err(GrantError::OtherRedirect);
         }
         if grant.code_challenge != Secret::digest_of(&exchange.verifier) {
             return Err(GrantError::WrongVerifier);
         }
-        let code = grant.codes.iter_mut().find(|code| code.digest == digest).ok_or(GrantError::Unknown)?;
-        // Only a replay that is right in every other way revokes, or whoever saw the code could end the grant.
+        let code = grant
+            .codes
+            .iter_mut()
+            .find(|code| code.digest == digest)
+            .ok_or(GrantError::Unknown)?;
+        // Only a replay that is right in every other way revokes, or whoever saw the code could end
+        // the grant.
         if code.is_used {
             let id = grant.id.clone();
             self.revoke(id, Revocation::CodeReplayed);
@@ -159,8 +195,14 @@ impl Grants {
         Ok(current_tokens(grant, &key, by.now))
     }
 
-    pub(super) fn renew(&mut self, token: &UnverifiedToken, by: &Presenter) -> Result<Tokens, GrantError> {
-        let claims = self.verify(token, TokenKind::Refresh, &by.resource).ok_or(GrantError::Unknown)?;
+    pub(super) fn renew(
+        &mut self,
+        token: &UnverifiedToken,
+        by: &Presenter,
+    ) -> Result<Tokens, GrantError> {
+        let claims = self
+            .verify(token, TokenKind::Refresh, &by.resource)
+            .ok_or(GrantError::Unknown)?;
         let key = self.key.clone();
         let grant = self.presented(by, |grant| grant.id == claims.grant)?;
         if claims.number == grant.generation {
@@ -203,14 +245,28 @@ impl Grants {
         }
     }
 
-    fn verify<'a>(&self, token: &'a UnverifiedToken, kind: TokenKind, resource: &str) -> Option<&'a Claims> {
-        token.verify(&self.key, resource).filter(|claims| claims.kind == kind)
+    fn verify<'a>(
+        &self,
+        token: &'a UnverifiedToken,
+        kind: TokenKind,
+        resource: &str,
+    ) -> Option<&'a Claims> {
+        token
+            .verify(&self.key, resource)
+            .filter(|claims| claims.kind == kind)
     }
 
-    /// The grant that is meant, if it stands at this address for this data, and is the presenter's own.
-    fn presented(&mut self, by: &Presenter, is_meant: impl Fn(&Grant) -> bool) -> Result<&mut Grant, GrantError> {
+    /// The grant that is meant, if it stands at this address for this data, and is the presenter's
+    /// own.
+    fn presented(
+        &mut self,
+        by: &Presenter,
+        is_meant: impl Fn(&Grant) -> bool,
+    ) -> Result<&mut Grant, GrantError> {
         match self.grants.iter_mut().find(|grant| is_meant(grant)) {
-            Some(grant) if grant.has_lapsed(by.now) || grant.resource != by.resource => Err(GrantError::Unknown),
+            Some(grant) if grant.has_lapsed(by.now) || grant.resource != by.resource => {
+                Err(GrantError::Unknown)
+            }
             Some(grant) if grant.data != Some(by.data) => Err(GrantError::Unknown),
             Some(grant) if grant.client_id != by.client_id => Err(GrantError::OtherClient),
             Some(grant) => Ok(grant),
@@ -220,7 +276,14 @@ impl Grants {
 }
 
 fn current_tokens(grant: &Grant, key: &Secret, now: Timestamp) -> Tokens {
-    let sign = |kind, number| Claims { kind, grant: grant.id.clone(), number }.sign(key, &grant.resource);
+    let sign = |kind, number| {
+        Claims {
+            kind,
+            grant: grant.id.clone(),
+            number,
+        }
+        .sign(key, &grant.resource)
+    };
     Tokens {
         access: sign(TokenKind::Access, (now + ACCESS_LIFE).as_microsecond()),
         refresh: sign(TokenKind::Refresh, grant.generation),

@@ -14,7 +14,12 @@ fn at(seconds: i64) -> Timestamp {
 }
 
 fn claude_at(seconds: i64) -> Presenter {
-    Presenter { client_id: CLAUDE.into(), resource: RESOURCE.into(), data: ServedData::Owner, now: at(seconds) }
+    Presenter {
+        client_id: CLAUDE.into(),
+        resource: RESOURCE.into(),
+        data: ServedData::Owner,
+        now: at(seconds),
+    }
 }
 
 /// With a pairing code made at second 0.
@@ -26,17 +31,26 @@ fn approved_at(seconds: i64) -> Option<Grants> {
 
 fn allow(grants: &mut Grants, typed: &PairingCode, code: &str, seconds: i64) -> bool {
     let application = Application {
-        client: Clients::default().find(CLAUDE, "https://claude.ai/api/mcp/auth_callback").unwrap(),
+        client: Clients::default()
+            .find(CLAUDE, "https://claude.ai/api/mcp/auth_callback")
+            .unwrap(),
         code_challenge: Secret::digest_of("verifier"),
         state: None,
         resource: RESOURCE.into(),
         data: ServedData::Owner,
     };
-    grants.approve(typed, &Grant::new(&application, typed, code, at(seconds)).unwrap())
+    grants.approve(
+        typed,
+        &Grant::new(&application, typed, code, at(seconds)).unwrap(),
+    )
 }
 
 fn exchange(grants: &mut Grants, seconds: i64) -> Result<Tokens, GrantError> {
-    let exchange = CodeExchange { code: "code".into(), verifier: "verifier".into(), redirect_uri: None };
+    let exchange = CodeExchange {
+        code: "code".into(),
+        verifier: "verifier".into(),
+        redirect_uri: None,
+    };
     grants.exchange(&exchange, &claude_at(seconds))
 }
 
@@ -47,18 +61,31 @@ fn connected() -> (Grants, Tokens) {
 }
 
 fn renew(grants: &mut Grants, tokens: &Tokens, seconds: i64) -> Result<Tokens, GrantError> {
-    grants.renew(&UnverifiedToken::parse(&tokens.refresh).unwrap(), &claude_at(seconds))
+    grants.renew(
+        &UnverifiedToken::parse(&tokens.refresh).unwrap(),
+        &claude_at(seconds),
+    )
 }
 
 fn admits(grants: &Grants, tokens: &Tokens, seconds: i64) -> bool {
-    grants.admit(&UnverifiedToken::parse(&tokens.access).unwrap(), RESOURCE, ServedData::Owner, at(seconds)).is_some()
+    grants
+        .admit(
+            &UnverifiedToken::parse(&tokens.access).unwrap(),
+            RESOURCE,
+            ServedData::Owner,
+            at(seconds),
+        )
+        .is_some()
 }
 
 #[test]
 fn a_pairing_code_lasts_ten_minutes_and_an_authorization_code_two() {
     assert!(approved_at(10 * MINUTE).is_some() && approved_at(10 * MINUTE + 1).is_none());
     assert!(exchange(&mut approved_at(0).unwrap(), 2 * MINUTE).is_ok());
-    assert_eq!(exchange(&mut approved_at(0).unwrap(), 2 * MINUTE + 1).err(), Some(GrantError::Unknown));
+    assert_eq!(
+        exchange(&mut approved_at(0).unwrap(), 2 * MINUTE + 1).err(),
+        Some(GrantError::Unknown)
+    );
 }
 
 #[test]
@@ -66,9 +93,15 @@ fn a_form_can_be_repeated_for_ten_minutes_and_each_of_its_codes_has_its_own_two(
     let (mut grants, typed) = (Grants::new().unwrap(), PairingCode::random().unwrap());
     grants.offer(&typed, at(0));
     assert!(allow(&mut grants, &typed, "lost", 0) && allow(&mut grants, &typed, "code", MINUTE));
-    assert_eq!(exchange(&mut grants.clone(), 3 * MINUTE + 1).err(), Some(GrantError::Unknown));
+    assert_eq!(
+        exchange(&mut grants.clone(), 3 * MINUTE + 1).err(),
+        Some(GrantError::Unknown)
+    );
     assert!(exchange(&mut grants, 3 * MINUTE).is_ok());
-    assert!(allow(&mut grants, &typed, "late", 10 * MINUTE) && !allow(&mut grants, &typed, "later", 10 * MINUTE + 1));
+    assert!(
+        allow(&mut grants, &typed, "late", 10 * MINUTE)
+            && !allow(&mut grants, &typed, "later", 10 * MINUTE + 1)
+    );
     assert_eq!(grants.standing(at(HOUR)).count(), 1);
 }
 
@@ -91,7 +124,10 @@ fn a_grant_lapses_after_ninety_days_without_use() {
     let (mut grants, first) = connected();
     let second = renew(&mut grants, &first, 90 * DAY).unwrap();
     let third = renew(&mut grants, &second, 180 * DAY).unwrap();
-    assert_eq!(renew(&mut grants, &third, 270 * DAY + 1).err(), Some(GrantError::Unknown));
+    assert_eq!(
+        renew(&mut grants, &third, 270 * DAY + 1).err(),
+        Some(GrantError::Unknown)
+    );
 }
 
 #[test]
@@ -102,11 +138,21 @@ fn each_retired_token_has_its_own_hour_of_grace() {
     let before = grants.clone();
     for (retired, seconds) in [(&first, DAY + HOUR), (&second, DAY + 110 * MINUTE)] {
         let again = renew(&mut grants, retired, seconds).unwrap();
-        assert!(again.refresh == third.refresh && admits(&grants, &again, seconds + HOUR - 1) && grants == before);
+        assert!(
+            again.refresh == third.refresh
+                && admits(&grants, &again, seconds + HOUR - 1)
+                && grants == before
+        );
 
         let mut grants = grants.clone();
-        assert_eq!(renew(&mut grants, retired, seconds + 1).err(), Some(GrantError::Reused));
-        assert_eq!(renew(&mut grants, &third, seconds + 1).err(), Some(GrantError::Unknown));
+        assert_eq!(
+            renew(&mut grants, retired, seconds + 1).err(),
+            Some(GrantError::Reused)
+        );
+        assert_eq!(
+            renew(&mut grants, &third, seconds + 1).err(),
+            Some(GrantError::Unknown)
+        );
         assert!(!admits(&grants, &again, seconds + 1));
     }
 }
@@ -125,5 +171,8 @@ fn renewing_without_a_pause_neither_grows_the_file_nor_lengthens_the_grace() {
     }
     assert!(sizes[2] < 20_000 && sizes[2] < sizes[0] + 1000, "{sizes:?}");
     assert!(renew(&mut grants, &issued[2 * HOUR as usize + 10], 3 * HOUR).is_ok());
-    assert_eq!(renew(&mut grants, &issued[2 * HOUR as usize - 1], 3 * HOUR).err(), Some(GrantError::Reused));
+    assert_eq!(
+        renew(&mut grants, &issued[2 * HOUR as usize - 1], 3 * HOUR).err(),
+        Some(GrantError::Reused)
+    );
 }

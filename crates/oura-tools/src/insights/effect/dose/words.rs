@@ -16,15 +16,25 @@ pub(super) const TOO_FEW_AMOUNTS: &str =
 impl DoseStudy<'_> {
     pub fn summary(&self) -> String {
         if self.doses.iter().all(Result::is_err) {
-            let has_effect = self.each().any(|(_, adjusted, _)| adjusted.effect.finding.estimate.is_ok());
-            let why = if has_effect { TOO_FEW_AMOUNTS } else { "so nothing can be told of the amount" };
+            let has_effect = self
+                .each()
+                .any(|(_, adjusted, _)| adjusted.effect.finding.estimate.is_ok());
+            let why = if has_effect {
+                TOO_FEW_AMOUNTS
+            } else {
+                "so nothing can be told of the amount"
+            };
             return format!("{} {}", self.study.summary(), sentences([why.to_owned()]));
         }
         let told = |(metric, adjusted, dose): (_, &Adjusted, &Result<Dose, _>)| match dose {
             Ok(dose) => self.in_words(metric, adjusted, dose),
             Err(_) => {
                 let reason = findings::reason(metric, &adjusted.effect.finding, self.study.loaded);
-                format!("nothing can be told about {}: {}", metric.label, reason.as_deref().unwrap_or(TOO_FEW_AMOUNTS))
+                format!(
+                    "nothing can be told about {}: {}",
+                    metric.label,
+                    reason.as_deref().unwrap_or(TOO_FEW_AMOUNTS)
+                )
             }
         };
         self.study.with_adjustment(sentences(self.each().map(told)))
@@ -33,13 +43,19 @@ impl DoseStudy<'_> {
     /// What the bins' estimates are set against.
     pub fn reference(&self) -> Option<&'static str> {
         let dose = self.doses.iter().flatten().next()?;
-        Some(if dose.bins[0].estimate.is_none() { "the nights with none" } else { "the mean of all nights" })
+        Some(if dose.bins[0].estimate.is_none() {
+            "the nights with none"
+        } else {
+            "the mean of all nights"
+        })
     }
 
     /// "bedtime", "step count the day before"
     pub fn measure(&self) -> String {
         match &self.study.effects.factor {
-            Predictor::Metric(metric) if metric.timing == Timing::Day => format!("{} the day before", metric.label),
+            Predictor::Metric(metric) if metric.timing == Timing::Day => {
+                format!("{} the day before", metric.label)
+            }
             Predictor::Metric(metric) => metric.label.to_owned(),
             tags => format!("the number of {} tags", factors::subject(tags)),
         }
@@ -55,7 +71,9 @@ impl DoseStudy<'_> {
 
     /// For an axis.
     pub fn short_level(&self, amount: f64) -> String {
-        self.level(amount).replace(" h ", "h").replace(" min", if amount < 100.0 { "\u{a0}min" } else { "" })
+        self.level(amount)
+            .replace(" h ", "h")
+            .replace(" min", if amount < 100.0 { "\u{a0}min" } else { "" })
     }
 
     fn is_clock(&self) -> bool {
@@ -78,8 +96,14 @@ impl DoseStudy<'_> {
 
     /// "best before 23:30, and worse after"
     pub fn verdict(&self, metric: &Metric, dose: &Dose) -> String {
-        let Some(best) = dose.best.clone() else { return "no band stands out from usual drift".to_owned() };
-        let [most, less] = if has_a_best(metric) { ["best", "worse"] } else { ["highest", "lower"] };
+        let Some(best) = dose.best.clone() else {
+            return "no band stands out from usual drift".to_owned();
+        };
+        let [most, less] = if has_a_best(metric) {
+            ["best", "worse"]
+        } else {
+            ["highest", "lower"]
+        };
         let beyond = match (dose.shape, self.is_clock()) {
             (Shape::Optimum, _) => "at both ends",
             (Shape::BestAtLowEnd, true) => "after",
@@ -92,25 +116,53 @@ impl DoseStudy<'_> {
 
     fn in_words(&self, metric: &Metric, adjusted: &Adjusted, dose: &Dose) -> String {
         let (label, measure) = (metric.label, self.measure());
-        let Some(best) = dose.best.clone() else { return self.without_a_difference(metric, adjusted, dose) };
+        let Some(best) = dose.best.clone() else {
+            return self.without_a_difference(metric, adjusted, dose);
+        };
         let inside = &dose.bins[best.clone()];
-        let (usual, usual_estimate) = (weighted(inside, |bin| bin.mean), weighted(inside, estimate));
-        let sign = if metric.better == Better::Lower { -1.0 } else { 1.0 };
+        let (usual, usual_estimate) =
+            (weighted(inside, |bin| bin.mean), weighted(inside, estimate));
+        let sign = if metric.better == Better::Lower {
+            -1.0
+        } else {
+            1.0
+        };
         let outside = (0..dose.bins.len()).filter(|place| !best.contains(place));
-        let worst =
-            outside.min_by(|a, b| (sign * estimate(&dose.bins[*a])).total_cmp(&(sign * estimate(&dose.bins[*b]))));
-        let compared = if dose.shape == Shape::Optimum { vec![0, dose.bins.len() - 1] } else { Vec::from_iter(worst) };
+        let worst = outside.min_by(|a, b| {
+            (sign * estimate(&dose.bins[*a])).total_cmp(&(sign * estimate(&dose.bins[*b])))
+        });
+        let compared = if dose.shape == Shape::Optimum {
+            vec![0, dose.bins.len() - 1]
+        } else {
+            Vec::from_iter(worst)
+        };
         let other = |place: usize| {
             let (bin, band) = (&dose.bins[place], self.band(dose, place..=place));
             let gap = estimate(bin) - usual_estimate;
-            let but = if are_opposed(metric, gap, bin.mean - usual) { "but " } else { "" };
+            let but = if are_opposed(metric, gap, bin.mean - usual) {
+                "but "
+            } else {
+                ""
+            };
             let is_far = (gap - (bin.mean - usual)).abs() > gap.abs() / 4.0;
-            let why = if is_far { ", other things being equal" } else { "" };
-            format!("{} {band} ({but}an estimated {} there{why})", level(metric, bin.mean), change(metric, gap))
+            let why = if is_far {
+                ", other things being equal"
+            } else {
+                ""
+            };
+            format!(
+                "{} {band} ({but}an estimated {} there{why})",
+                level(metric, bin.mean),
+                change(metric, gap)
+            )
         };
         let others = listed(compared.into_iter().map(other), "and");
         let is_linked = self.study.effects.factor.is_linked_to(metric);
-        let linked = if is_linked { ". The two are linked by construction" } else { "" };
+        let linked = if is_linked {
+            ". The two are linked by construction"
+        } else {
+            ""
+        };
         let further = match (dose.shape == Shape::BestAtLowEnd, self.is_clock()) {
             (true, true) => "earlier",
             (true, false) => "less",
@@ -132,12 +184,20 @@ impl DoseStudy<'_> {
 
     fn without_a_difference(&self, metric: &Metric, adjusted: &Adjusted, dose: &Dose) -> String {
         let means = || dose.bins.iter().map(|bin| bin.mean);
-        let span = between(metric, [means().fold(f64::MAX, f64::min), means().fold(f64::MIN, f64::max)]);
+        let span = between(
+            metric,
+            [
+                means().fold(f64::MAX, f64::min),
+                means().fold(f64::MIN, f64::max),
+            ],
+        );
         let finding = adjusted.effect.finding;
         let overall = match finding.estimate {
             Ok(estimate) if finding.verdict().is_clear() => {
-                let (size, circumstance) =
-                    (change(metric, estimate.value), factors::circumstance(&self.study.effects.factor));
+                let (size, circumstance) = (
+                    change(metric, estimate.value),
+                    factors::circumstance(&self.study.effects.factor),
+                );
                 format!(", though overall it was {size} {circumstance}")
             }
             _ => String::new(),
@@ -156,5 +216,6 @@ fn estimate(bin: &Bin) -> f64 {
 }
 
 fn weighted(bins: &[Bin], of: fn(&Bin) -> f64) -> f64 {
-    bins.iter().map(|bin| bin.n as f64 * of(bin)).sum::<f64>() / bins.iter().map(|bin| bin.n as f64).sum::<f64>()
+    bins.iter().map(|bin| bin.n as f64 * of(bin)).sum::<f64>()
+        / bins.iter().map(|bin| bin.n as f64).sum::<f64>()
 }
