@@ -90,7 +90,11 @@ impl Rig {
     }
 
     fn config(&self) -> ToolboxConfig {
-        let endpoints = Endpoints::new(Some(&self.sim.origin()), None, None).unwrap();
+        let token_urls = self
+            .variables()
+            .get("OURA_MCP_TOKEN_URL")
+            .map(String::as_str);
+        let endpoints = Endpoints::new(Some(&self.sim.origin()), None, token_urls).unwrap();
         let mut config = ToolboxConfig::of(SourceConfig::of(
             None,
             Account::in_folder(self.folder(), endpoints),
@@ -98,6 +102,7 @@ impl Rig {
         for (variable, value) in self.variables() {
             let source = &mut config.source;
             match *variable {
+                "OURA_MCP_TOKEN_URL" => {}
                 "OURA_MCP_SESSION_STORE" => assert_eq!(value, "file"),
                 "OURA_MCP_TIMEZONE" => config.zone = Some(jiff::tz::TimeZone::get(value).unwrap()),
                 "OURA_MCP_MAX_REPLY_TOKENS" => config.reply_tokens = value.parse().unwrap(),
