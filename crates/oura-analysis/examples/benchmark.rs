@@ -17,8 +17,8 @@ use jiff::tz::TimeZone;
 use oura_analysis::metric::HRV;
 use oura_analysis::{
     Adjusted, Candidates, Comparison, Course, EffectQuestion, FreeDays, LEAST_NIGHTS, Predictor,
-    Profile, Records, Recovery, Regressor, Review, Route, Signals, Since, SleepPattern, Tagging,
-    Trend, habits,
+    Profile, Records, Recovery, Regressor, Regularity, Review, Route, Schedule, Signals, Since,
+    Tagging, Trend, habits,
 };
 use oura_core::{Days, shift};
 use oura_sim::Wearer;
@@ -94,6 +94,7 @@ const ANALYSES: [(&str, Analysis); 10] = [
             &HRV,
             &HRV.series(records, range.hull(Review::previous(range))),
             range,
+            Days::ALL,
         ));
     }),
     ("Spells of strain", |records, range| {
@@ -107,11 +108,11 @@ const ANALYSES: [(&str, Analysis); 10] = [
         );
     }),
     ("Sleep pattern", |records, range| {
-        black_box(SleepPattern::new(
+        black_box(Regularity::new(records, range));
+        black_box(Schedule::new(
             records,
             range,
             &FreeDays::default(),
-            8.0,
             &BTreeSet::new(),
         ));
     }),

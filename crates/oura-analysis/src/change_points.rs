@@ -13,7 +13,7 @@ use crate::Point;
 use crate::finding::LEVEL;
 use crate::stats::{Fit, column, is_smooth, less_weekday_means, mean, median, pelt, robust_sd};
 
-const SHORTEST_STRETCH: usize = 14;
+pub(crate) const SHORTEST_STRETCH: usize = 14;
 /// Bounds the work. The needless proposals that this forces on a steady history are not confirmed.
 const LONGEST_STRETCH: usize = 550;
 /// How many values on either side a proposal is judged by. Bounding this keeps the work linear in

@@ -104,6 +104,8 @@ pub struct Effect {
     pub mean_without: Option<f64>,
     /// The amount's median over these days, in its steps, if no day is above it.
     pub median_at_the_top: Option<f64>,
+    /// How much more of the factor the nights with it had, in its steps. It is 1 for an event.
+    pub contrast: f64,
 }
 
 impl Effect {
@@ -151,9 +153,15 @@ impl Effect {
             mean_with: mean(&with),
             mean_without: mean(&without),
             median_at_the_top: divide.is_mostly_highest.then_some(divide.amount),
+            contrast: contrast(&pairs).unwrap_or(1.0),
         };
         (effect, shortfall.is_none().then_some(pairs))
     }
+}
+
+fn contrast(pairs: &[Pair]) -> Option<f64> {
+    let (with, without): (Vec<Pair>, Vec<Pair>) = pairs.iter().partition(|pair| pair.is_with);
+    Some(mean(&amounts(&with))? - mean(&amounts(&without))?)
 }
 
 pub(crate) fn outcomes(pairs: &[Pair]) -> Vec<Point> {

@@ -63,13 +63,28 @@ impl Estimate {
         self.p_value < LEVEL
     }
 
+    /// As its interval implies, if that is taken as normal.
+    pub fn standard_error(&self) -> f64 {
+        (self.interval[1] - self.interval[0]) / (2.0 * z(0.975))
+    }
+
+    /// The interval that must lie within a margin, narrowed as a normal one would be. At 90%, an
+    /// effect of just the margin would pass in 5% of questions, and by chance in a few more.
+    pub(crate) fn interval_at_92(&self) -> [f64; 2] {
+        let narrowing = z(0.96) / z(0.975);
+        self.interval
+            .map(|end| self.value + (end - self.value) * narrowing)
+    }
+
     /// The size of change that would be found four times in five, were it the only real one among
     /// those tested.
     pub fn detectable(&self) -> f64 {
-        let z = |share: f64| Normal::standard().inverse_cdf(share);
-        let error = (self.interval[1] - self.interval[0]) / (2.0 * z(0.975));
-        error * (z(1.0 - LEVEL / 2.0 / self.tests as f64) + z(0.8))
+        self.standard_error() * (z(1.0 - LEVEL / 2.0 / self.tests as f64) + z(0.8))
     }
+}
+
+fn z(share: f64) -> f64 {
+    Normal::standard().inverse_cdf(share)
 }
 
 impl From<Mixture> for Estimate {

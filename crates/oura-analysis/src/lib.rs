@@ -18,14 +18,18 @@ mod excursions;
 mod experiment;
 mod factor;
 mod finding;
+mod grade;
 mod grouping;
 mod heart_rate;
 mod irregular;
 mod lags;
+mod load_ratio;
 pub mod metric;
 mod night;
 mod parallel;
 mod pattern;
+mod persistence;
+mod precedent;
 mod pulse;
 mod records;
 mod recovery;
@@ -61,21 +65,23 @@ pub use factor::{
     habits,
 };
 pub use finding::{Estimate, Finding, LEAST_EVENTS, Shortfall, Verdict, Wanted, judge_together};
+pub use grade::{Grade, Graded};
 pub use grouping::{Group, Grouping, WEEKDAYS};
 pub use heart_rate::{Bucket, Span};
 pub use irregular::{IrregularDay, Irregularity, amount_recorded};
 pub use lags::Lags;
+pub use load_ratio::LoadRatio;
 pub use metric::{Metric, Partial, Reading, Timing};
 pub use night::{InBed, Night, Stage, Stretch};
 pub use parallel::side_by_side;
-pub use pattern::{
-    Debt, FreeDays, LEAST_PAIRED_DAYS, Regularity, Schedule, SleepPattern, Times, WEEKEND,
-};
+pub use pattern::{Debt, FreeDays, LEAST_PAIRED_DAYS, Regularity, Schedule, Times, WEEKEND};
+pub use persistence::Persistence;
+pub use precedent::Precedent;
 pub use pulse::{Pulse, PulseBuilder, PulseRun};
 pub use records::{Records, SleepDay, SleepPeriod, measured_pulse, tag_name};
 pub use recovery::{
-    Contributor, Cycle, Departure, Episode, HrvWeek, Lasting, Ongoing, Peak, RECOVERY_METRICS,
-    Recovery, Signal, Signals, Strain, baseline_days, contributors, usual_ranges,
+    Contributor, Cycle, Departure, Episode, HrvWeek, Lasting, LastingShift, Peak, RECOVERY_METRICS,
+    Recovery, Signal, Signals, Strain, baseline_days, contributors, low_contributors, usual_ranges,
 };
 use regression::Regression;
 pub use review::{Review, Streaks};

@@ -34,12 +34,12 @@ impl Review {
         (last < range.first).then_some(Days { first, last })
     }
 
-    /// `series` holds all the history that the period is to be ranked in.
-    pub fn new(metric: &Metric, series: &Series, range: Days) -> Self {
+    /// The period is ranked in `history`.
+    pub fn new(metric: &Metric, series: &Series, range: Days, history: Days) -> Self {
         Self {
             comparison: Comparison::new(series, range, Self::previous(range)),
             year_before_mean: Self::year_before(range).and_then(|days| series.mean(days)),
-            rank: rank(metric, series, range),
+            rank: rank(metric, series, range, history),
             highest: series
                 .points(range)
                 .reduce(|best, point| if point.1 > best.1 { point } else { best }),
@@ -53,9 +53,11 @@ impl Review {
 
 /// The periods lie end to end, before and after `range`. One counts if half of its days have a
 /// value.
-fn rank(metric: &Metric, series: &Series, range: Days) -> Option<(usize, usize)> {
-    let (history, length) = (series.extent(Days::ALL)?, range.count());
+fn rank(metric: &Metric, series: &Series, range: Days, history: Days) -> Option<(usize, usize)> {
+    let history = series.extent(history)?;
+    let length = range.count();
     let mean = |days: Days| {
+        let days = days.overlap(history);
         let is_enough = !metric.is_daily() || 2 * series.points(days).count() as i64 >= length;
         series.mean(days).filter(|_| is_enough)
     };

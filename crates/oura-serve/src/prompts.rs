@@ -47,9 +47,9 @@ impl Prompt {
 
 const LONGEST_HUNCH: usize = 300;
 const CARE: &str = "Contributors are ratings from 1 to 100, not measurements. Say which days are missing, and never count \
-    them as zero. Single nights vary a lot, so say when a difference may be chance. Do not diagnose.";
-const VERDICTS: &str = "Give the recorded figures first, and then how sure they are: up and down are more than my usual \
-    drift, and within_noise means that drift could explain it, not that nothing changed. Name what is borderline.";
+    them as zero. Do not diagnose.";
+const TELLING: &str = "Lead with each reply's summary, which is the answer. A recorded change is a fact. For a cause, \
+    keep the summary's own degree of certainty.";
 
 pub static PROMPTS: [Prompt; 3] = [
     Prompt {
@@ -117,11 +117,11 @@ fn weekly_health_review(
     ) {
         (true, true) => format!(
             "{insights} Call get_enhanced_tags for those dates, and analyze_effect, with its default range, for the \
-             commonest tags. {VERDICTS}"
+             commonest tags. {TELLING}"
         ),
         (true, false) => {
             format!(
-                "{insights} For tags, call find_drivers for hrv_ms, with its default range. {VERDICTS}"
+                "{insights} For tags, call find_drivers for hrv_ms, with its default range. {TELLING}"
             )
         }
         (false, _) => "Call get_daily_summary and get_enhanced_tags for those dates.".to_owned(),
@@ -153,9 +153,9 @@ fn sleep_deep_dive(
         toolsets.contains(&Toolset::Data),
     ) {
         (true, true) => {
-            format!("{insights} {course}, and get_daily_sleep from {first} to {day}. {VERDICTS}")
+            format!("{insights} {course}, and get_daily_sleep from {first} to {day}. {TELLING}")
         }
-        (true, false) => format!("{insights} {VERDICTS}"),
+        (true, false) => format!("{insights} {TELLING}"),
         (false, _) => format!(
             "{course}, get_daily_sleep and get_daily_summary from {first} to {day}, and get_enhanced_tags from {eve} to \
              {day}."
@@ -199,6 +199,6 @@ fn test_a_hunch(args: &Args, clock: &Clock, toolsets: &[Toolset]) -> Result<Stri
          4. Call plan_experiment with the metric, that effect, the start_date, and lingers if the habit may act for a second \
          night. If it takes longer than I can keep up, tell me what fewer weeks could find.\n\
          5. Give me the evenings on and off as a table, the code to keep, the command for the calendar file, and the day on \
-         which to ask analyze_experiment for the verdict.\n\n{VERDICTS} Do not diagnose."
+         which to ask analyze_experiment for the verdict.\n\n{TELLING} Do not diagnose."
     ))
 }

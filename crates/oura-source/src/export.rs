@@ -3,9 +3,7 @@
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
-use jiff::civil::Date;
-use oura_core::phrases::counted;
-use oura_core::{Collection, Dating, Days, collection, days_between};
+use oura_core::{Collection, Dating, Days, collection};
 use oura_history::{Coverage, History, Snapshot};
 use parking_lot::Mutex;
 
@@ -66,20 +64,5 @@ impl Export {
             .ok_or(SourceError::NotExported(collection.route))?;
         self.read.lock().insert(collection.route);
         Ok(())
-    }
-
-    /// "2025-03-02, 90 days ago"
-    pub fn ending(&self, today: Date) -> String {
-        match (self.span().last, days_between(self.span().last, today)) {
-            (last, ..=0) => last.to_string(),
-            (last, days) => format!("{last}, {} ago", counted(days as usize, "day")),
-        }
-    }
-
-    pub(super) fn caveat(&self, today: Date) -> String {
-        format!(
-            "From the wearer's export, which ends on {}. No later measurement is known.",
-            self.ending(today)
-        )
     }
 }

@@ -9,7 +9,7 @@ use oura_history::CycleRecords;
 use oura_history::formats::CYCLE;
 
 use super::{Export, Source, SourceError};
-use crate::{Clock, compute};
+use crate::{Clock, Limit, compute};
 
 impl Source {
     /// From the first record to the last measurement, for a source that has an end. Replies give it
@@ -91,18 +91,11 @@ impl Source {
         })
     }
 
-    /// A sentence, if a route that the call has read is unknown on some days of `range`.
-    pub fn unknown_days(&self, range: Days) -> Option<String> {
-        self.export()?.lacking(range)
-    }
-
-    /// A sentence, if the source ends before `day`.
-    pub fn ends_before(&self, day: Date, clock: &Clock) -> Option<String> {
-        let export = self.export().filter(|export| day > export.span().last)?;
-        Some(format!(
-            "The export ends on {}.",
-            export.ending(clock.today())
-        ))
+    /// What it lacks in `range`, of the routes that the call has read.
+    pub fn limits(&self, range: Days) -> Vec<Limit> {
+        self.export()
+            .map(|export| export.limits(range))
+            .unwrap_or_default()
     }
 
     /// What Oura's own cycle feature recorded, where the source has that.

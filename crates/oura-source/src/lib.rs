@@ -9,13 +9,13 @@
 mod clock;
 pub mod compute;
 mod config;
-mod coverage_notes;
 mod dataset;
 mod demo;
 mod error;
 mod export;
 mod extent;
 pub mod journal;
+mod limits;
 mod offset;
 mod reader;
 mod sources;
@@ -27,5 +27,6 @@ pub use config::{
 };
 pub use error::SourceError;
 pub use export::Export;
-pub use reader::Reader;
+pub use limits::Limit;
+pub use reader::{Reader, by_deadline};
 pub use sources::{Source, Sources};

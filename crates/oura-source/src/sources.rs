@@ -3,7 +3,6 @@
 use std::sync::Arc;
 
 use oura_api::{Client, Http, Keeper, Progress};
-use oura_core::Days;
 use oura_history::History;
 
 use crate::dataset::{Dataset, Identity};
@@ -176,29 +175,5 @@ impl Source {
     /// checked for gaps.
     pub fn has_true_dates(&self) -> bool {
         self.kind != SourceKind::Sandbox
-    }
-
-    /// What every reply must say about data that is not the wearer's own, or not of today.
-    pub fn caveat(&self, clock: &Clock) -> Option<String> {
-        match self.kind {
-            SourceKind::Api => None,
-            SourceKind::Sandbox => {
-                Some("Oura's sandbox: these values and dates are made up, and mean nothing.".into())
-            }
-            SourceKind::Export => Some(self.export()?.caveat(clock.today())),
-            SourceKind::Demo => Some("Demo data: an invented wearer, not the user.".into()),
-        }
-    }
-
-    /// The caveat, and what the source lacks in `range` of the routes that the call has read.
-    pub fn notes(&self, clock: &Clock, range: Option<Days>) -> Vec<String> {
-        let lacks = self
-            .export()
-            .zip(range)
-            .map(|(export, range)| export.notes(range));
-        self.caveat(clock)
-            .into_iter()
-            .chain(lacks.into_iter().flatten())
-            .collect()
     }
 }

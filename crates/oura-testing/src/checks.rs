@@ -32,6 +32,17 @@ pub fn assert_says(text: &str, phrases: &[&str]) {
     }
 }
 
+/// Whether an insight has a caveat that matches a pattern, whether or not it had room to tell it.
+#[macro_export]
+macro_rules! has_caveat {
+    ($insight:expr, $pattern:pat) => {
+        $insight
+            .caveats
+            .iter()
+            .any(|caveat| matches!(caveat, $pattern))
+    };
+}
+
 pub fn findings(reply: &Value) -> &[Value] {
     reply["findings"]
         .as_array()

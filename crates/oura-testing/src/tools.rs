@@ -44,6 +44,12 @@ impl Tools {
         reply
     }
 
+    /// The object that a client gets, or the text of the error.
+    pub fn try_call(&self, tool: &str, arguments: Value) -> Result<Value, String> {
+        let reply = self.run(self.0.find(tool).unwrap(), arguments)?;
+        Ok(reply.json().expect("the reply is no object"))
+    }
+
     /// The text of the error.
     #[track_caller]
     pub fn fail(&self, tool: &str, arguments: Value) -> String {

@@ -6,9 +6,11 @@ use std::time::Duration;
 use jiff::civil::Date;
 use oura_analysis::Metric;
 use oura_api::Progress;
-use oura_core::Moment;
+use oura_core::{Days, Moment};
 use oura_source::journal::Journal;
-use oura_source::{Clock, Reader, Source, SourceError};
+use oura_source::{Clock, Reader, Source, SourceError, by_deadline};
+use oura_study::{Access, Caveat};
+use oura_words::caveats::as_notes;
 use tokio::time::Instant;
 
 use crate::reply::RowSink;
@@ -22,7 +24,7 @@ pub struct Call {
     pub params: &'static [Param],
     pub args: Args,
     pub clock: Clock,
-    pub source: Source,
+    pub source: Arc<Source>,
     /// It is empty for a tool that lists Oura's documents.
     pub journal: Arc<Journal>,
     pub reply_tokens: usize,
@@ -36,6 +38,16 @@ pub struct Call {
 impl Call {
     pub fn takes(&self, argument: &str) -> bool {
         Param::is_among(argument, self.params)
+    }
+
+    pub fn access(&self) -> Access {
+        Access {
+            source: self.source.clone(),
+            clock: self.clock.clone(),
+            journal: self.journal.clone(),
+            deadline: self.deadline,
+            progress: self.progress.clone(),
+        }
     }
 
     /// The last day on which `metric` can have a value. A journal goes on where an export ends.
@@ -65,20 +77,20 @@ impl Call {
         &self,
         read: impl Future<Output = Result<T, SourceError>>,
     ) -> Result<T, SourceError> {
-        tokio::time::timeout_at(self.deadline, read)
-            .await
-            .unwrap_or(Err(oura_api::Error::TimedOut.into()))
+        by_deadline(self.deadline, read).await
     }
 
     /// A note, if the ring recorded another offset at that moment than the wearer's zone has.
-    pub fn zone_disagreement(&self, Moment { instant, offset }: Moment) -> Option<String> {
-        (self.source.has_true_dates() && self.clock.zone.to_offset(instant) != offset).then(|| {
-            format!(
-                "The ring recorded {}, an offset that {} did not have then. Either the wearer was travelling or \
-                 OURA_MCP_TIMEZONE should be set.",
-                instant.display_with_offset(offset),
-                self.clock.zone_name()
-            )
-        })
+    pub fn zone_disagreement(&self, moment: Moment) -> Option<String> {
+        as_notes(
+            oura_study::zone_disagreement(&self.source, &self.clock, moment),
+            self.clock.today(),
+        )
+        .pop()
+    }
+
+    /// What a list must say of its source, and of what that lacks in `range`.
+    pub fn source_notes(&self, range: Option<Days>) -> Vec<String> {
+        as_notes(Caveat::of_source(&self.source, range), self.clock.today())
     }
 }

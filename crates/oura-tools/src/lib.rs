@@ -6,8 +6,7 @@
 //! which holds all that it may use. The function gives a typed [`reply::Reply`] or a [`ToolError`].
 //!
 //! The tools of `data` list Oura's documents, those of `insights` answer a question, [`sql`] runs a
-//! query and [`chart`] draws. [`report`] puts the same studies on one page, and [`text`] has the
-//! words that they share.
+//! query and [`chart`] draws. [`report`] puts the same studies on one page.
 
 pub mod call;
 pub mod chart;
@@ -18,12 +17,12 @@ pub mod reply;
 pub mod report;
 pub mod request;
 pub mod sql;
-pub mod text;
 mod tool;
 mod toolbox;
 
 pub use config::{ToolboxConfig, Toolset};
 pub use data::auth::{SignInStatus, sign_in_status};
+pub use insights::findings::cell;
 use tool::END_DATE;
 pub use tool::{Tool, ToolError};
 pub use toolbox::{Toolbox, tools_of};

@@ -6,15 +6,15 @@ use futures::future::BoxFuture;
 use oura_core::Unreadable;
 use oura_source::SourceError;
 use oura_source::compute::Stopped;
+use oura_words::advice;
 
 use crate::call::Call;
 use crate::insights::experiment;
 use crate::reply::Reply;
 use crate::request::{ArgumentError, Kind, Param};
 use crate::sql::QueryError;
-use crate::text::advice;
 
-pub const END_DATE: Param = Param::new("end_date", Kind::Text, "Inclusive. Default: today");
+pub const END_DATE: Param = Param::new("end_date", Kind::Text, "Default: today");
 
 /// Every tool only reads.
 pub struct Tool {

@@ -10,13 +10,14 @@ use oura_api::{Error, Progress};
 use oura_core::sanitise::quoted;
 use oura_source::journal::Journals;
 use oura_source::{Clock, NoFolder, SourceError, Sources};
+use oura_words::spelling::nearest;
 use serde_json::{Map, Value};
 use tokio::time::Instant;
 
 use super::{Tool, ToolError, data};
 use crate::call::Call;
 use crate::reply::{Reply, RowSink};
-use crate::request::{Args, ArgumentError, nearest};
+use crate::request::{Args, ArgumentError};
 use crate::{ToolboxConfig, Toolset, insights};
 
 /// Lets a list that has met its deadline still put its reply together.
@@ -153,7 +154,7 @@ impl Toolbox {
                 params,
                 args,
                 clock,
-                source,
+                source: Arc::new(source),
                 journal,
                 reply_tokens,
                 cache_life,

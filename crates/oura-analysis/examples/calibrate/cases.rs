@@ -3,14 +3,15 @@
 use jiff::civil::Date;
 use oura_analysis::metric::{BEDTIME, HRV};
 use oura_analysis::{
-    Adjusted, Blocks, Candidates, Comparison, Exposure, Predictor, Records, Regressor, Route,
-    Series, Shape, Since, Spread, Tagging, Trend, change_points, habits, judge_together,
+    Adjusted, Blocks, Candidates, Comparison, Exposure, Grade, Predictor, Records, Regressor,
+    Route, Series, Shape, Since, Spread, Tagging, Trend, change_points, habits, judge_together,
 };
 use oura_core::{Days, days_between, shift};
 use serde_json::{Value, json};
 
 use crate::causes::{self, among_useless_covariates, experiment, lag, optimum, with_a_companion};
 use crate::cycle::{self, Night};
+use crate::grades::graded_as;
 use crate::journal::{after_a_metric, event_after_a_habit, rare_event, rating, weight};
 use crate::outcome::{END, Kind, Outcome, effect, outcome, planted};
 use crate::wearer::{self, Dice, long_memory, metric, smoothed};
@@ -20,8 +21,9 @@ pub struct Case {
     /// The size of the planted effect, in `unit`.
     pub planted: f64,
     pub unit: &'static str,
-    /// With nothing planted, the most that may be found. Otherwise the least that must be.
     pub target: f64,
+    /// Whether `target` is the least that must be found, and not the most that may be.
+    pub is_floor: bool,
     pub draw: fn(&mut Dice, f64) -> Option<Outcome>,
 }
 
@@ -35,6 +37,7 @@ const fn case(
         planted,
         unit: "SD",
         target: if planted > 0.0 { 0.3 } else { 0.07 },
+        is_floor: planted > 0.0,
         draw,
     }
 }
@@ -42,6 +45,22 @@ const fn case(
 impl Case {
     const fn target(self, target: f64) -> Self {
         Self { target, ..self }
+    }
+
+    const fn at_most(self, target: f64) -> Self {
+        Self {
+            target,
+            is_floor: false,
+            ..self
+        }
+    }
+
+    const fn at_least(self, target: f64) -> Self {
+        Self {
+            target,
+            is_floor: true,
+            ..self
+        }
     }
 
     const fn unit(self, unit: &'static str) -> Self {
@@ -466,6 +485,26 @@ pub static CASES: &[Case] = &[
     case("Journal weight, trend, 1 year", 8.0, |dice, size| {
         trend(dice, weight, 365, 0, size)
     }),
+    case("Grade under the margin, 240 days", 0.5, |dice, size| {
+        graded_as(dice, Grade::UnderMargin, 240, 0, size)
+    })
+    .at_most(0.05),
+    case(
+        "Grade under the margin, 1 year, among 6 tests",
+        0.5,
+        |dice, size| graded_as(dice, Grade::UnderMargin, 365, 5, size),
+    )
+    .at_most(0.05),
+    case(
+        "Grade under the margin, 1 year, among 6 tests",
+        0.0,
+        |dice, size| graded_as(dice, Grade::UnderMargin, 365, 5, size),
+    )
+    .at_least(0.8),
+    case("Grade almost certain, 1 year", 0.0, |dice, size| {
+        graded_as(dice, Grade::AlmostCertain, 365, 0, size)
+    })
+    .at_most(0.005),
 ];
 
 fn tag(dice: &mut Dice, habit: Kind, length: i64, size: f64) -> Option<Outcome> {

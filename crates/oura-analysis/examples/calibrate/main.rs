@@ -9,6 +9,7 @@
 mod cases;
 mod causes;
 mod cycle;
+mod grades;
 mod journal;
 mod outcome;
 mod wearer;
@@ -53,7 +54,7 @@ impl Rates {
 
     /// `slack` allows for the chance in a short run.
     fn keep_promises(&self, case: &Case, slack: f64) -> bool {
-        let found = match case.planted > 0.0 {
+        let found = match case.is_floor {
             true => self.found >= case.target - slack,
             false => self.found <= case.target + slack,
         };

@@ -96,6 +96,18 @@ impl Adjusted {
         prepared.into_iter().map(finish).collect()
     }
 
+    /// With no other habit allowed for.
+    pub fn alone(effect: Effect) -> Self {
+        Self {
+            effect,
+            unadjusted: effect.finding,
+            allowed_for: Vec::new(),
+            confounder: None,
+            twins: Vec::new(),
+            opposites: Vec::new(),
+        }
+    }
+
     /// Whether adjusting changed the verdict, or the size of a finding by more than its
     /// uncertainty.
     pub fn has_changed(&self) -> bool {
@@ -122,15 +134,7 @@ impl Adjusted {
     fn prepare(question: &EffectQuestion) -> Prepared {
         let (effect, pairs) =
             Effect::unfitted(question.outcome, &question.factor.exposure, question.range);
-        let (allowed_for, confounder, twins, opposites) = Default::default();
-        let mut adjusted = Self {
-            effect,
-            unadjusted: effect.finding,
-            allowed_for,
-            confounder,
-            twins,
-            opposites,
-        };
+        let mut adjusted = Self::alone(effect);
         let Some(pairs) = pairs else {
             return Prepared {
                 adjusted,

@@ -179,6 +179,7 @@ fn effect(experiment: &Experiment, series: &Series, last: Date) -> Effect {
     };
     Effect {
         median_at_the_top: None,
+        contrast: 1.0,
         finding: Finding {
             n: on.len() + off.len(),
             estimate: estimate(),

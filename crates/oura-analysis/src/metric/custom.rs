@@ -5,11 +5,15 @@ use std::collections::BTreeMap;
 
 use parking_lot::Mutex;
 
+use super::margin::Margin;
 use super::{Better, Kind, Measured, Metric, Origin, Timing, YES};
 
 /// By name. Analyses and charts hold a metric for good, so each definition is kept once and never
 /// freed.
 static DEFINED: Mutex<BTreeMap<String, Vec<&'static Metric>>> = Mutex::new(BTreeMap::new());
+
+/// A reading in one of these is a distance or an effort, whatever a blank means.
+const UNITS_OF_TOTALS: [&str; 4] = ["km", "mi", "miles", "kcal"];
 
 /// The description of a metric that is not in the table.
 /// [`Records::supply`](crate::Records::supply) takes its values.
@@ -74,6 +78,7 @@ impl Definition {
         if let Some(metric) = namesakes.iter().find(|metric| self.describes(metric)) {
             return metric;
         }
+        let adds_up = self.is_habit || UNITS_OF_TOTALS.contains(&self.unit.to_lowercase().as_str());
         let metric = Box::leak(Box::new(Metric {
             name: self.name.leak(),
             aliases: &[],
@@ -88,6 +93,8 @@ impl Definition {
             origin: Origin::Supplied,
             measured: Measured::Always,
             is_daily: self.is_daily,
+            margin: Margin::HalfSpread,
+            adds_up,
             remark: None,
             // That of a rating from 1 to 5 would take in its whole scale, and more.
             has_usual_range: !self.is_habit && !matches!(self.kind, Kind::Event | Kind::Count),

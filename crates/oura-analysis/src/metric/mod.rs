@@ -2,6 +2,7 @@
 
 mod custom;
 mod kind;
+mod margin;
 mod row;
 mod table;
 
@@ -18,6 +19,7 @@ use crate::{
 pub use custom::Definition;
 use kind::Measured;
 pub use kind::{Better, Kind, YES};
+use margin::Margin;
 pub use table::*;
 
 /// When a metric dated D is measured. This decides how it pairs with others.
@@ -43,6 +45,7 @@ enum Origin {
     /// Computed from these series of the night, which are read only when it is asked for.
     Course(&'static [&'static str], fn(&Records, Date) -> Option<f64>),
     AllSleep,
+    OtherSleep,
     Naps,
     Daily(Route, &'static [&'static str], fn(&Daily) -> Option<f64>),
     Spo2(&'static [&'static str], fn(&Spo2Day) -> Option<f64>),
@@ -71,6 +74,8 @@ pub struct Metric {
     origin: Origin,
     measured: Measured,
     is_daily: bool,
+    margin: Margin,
+    adds_up: bool,
     remark: Option<&'static str>,
     /// Whether nights scatter around a usual value, so that a range of ordinary ones means
     /// something.
@@ -224,6 +229,22 @@ impl Metric {
         self.is_daily
     }
 
+    /// Whether it is something that the owner does, of which a week has a total.
+    pub fn adds_up(&self) -> bool {
+        self.adds_up
+    }
+
+    /// Whether most days have little or none of it, so that a day's mean is hard to picture.
+    pub fn is_sporadic(&self) -> bool {
+        self.adds_up && !self.has_usual_range && !self.is_supplied()
+    }
+
+    /// Whether a sum of its values means anything. Only its owner knows that of a journal's column.
+    pub fn can_be_summed(&self) -> bool {
+        let is_amount = matches!(self.kind, Kind::Minutes | Kind::Count);
+        self.adds_up || is_amount || (self.is_supplied() && !self.is_clock())
+    }
+
     /// What a wearer should know before comparing it with Oura's app.
     pub fn remark(&self) -> Option<&'static str> {
         self.remark
@@ -235,7 +256,7 @@ impl Metric {
             Origin::MainSleep(fields, _) | Origin::Course(fields, _) => {
                 vec![(Route::Sleep, fields)]
             }
-            Origin::AllSleep | Origin::Naps => vec![(Route::Sleep, &[])],
+            Origin::AllSleep | Origin::OtherSleep | Origin::Naps => vec![(Route::Sleep, &[])],
             Origin::Daily(route, fields, _) => vec![(route, fields)],
             Origin::Spo2(fields, _) => vec![(Route::DailySpo2, fields)],
             // Only a day on which the ring was worn can be said to have had no workout.
@@ -267,7 +288,8 @@ impl Metric {
             Origin::MainSleep(_, read) => read(records.night(day)?, day),
             Origin::Course(_, read) => read(records, day),
             Origin::AllSleep => records.minutes_asleep(day),
-            Origin::Naps => records.minutes_napped(day),
+            Origin::OtherSleep => records.minutes_outside_the_night(day),
+            Origin::Naps => Some(records.naps(day)?.len() as f64),
             Origin::Daily(route, _, read) => records.daily(route, day, read),
             Origin::Spo2(_, read) => read(records.spo2.get(day)?),
             Origin::Workouts => workout_minutes(records, day),
@@ -280,14 +302,19 @@ impl Metric {
             Origin::Number(route, _) | Origin::Seconds(route, _) | Origin::Daily(route, ..) => {
                 route
             }
-            Origin::MainSleep(..) | Origin::Course(..) | Origin::AllSleep | Origin::Naps => {
-                Route::Sleep
-            }
+            Origin::MainSleep(..)
+            | Origin::Course(..)
+            | Origin::AllSleep
+            | Origin::OtherSleep
+            | Origin::Naps => Route::Sleep,
             Origin::Spo2(..) => Route::DailySpo2,
             Origin::Workouts => Route::Workout,
             Origin::Supplied => return None,
         };
-        let has_naps = matches!(self.origin, Origin::AllSleep | Origin::Naps);
+        let has_naps = matches!(
+            self.origin,
+            Origin::AllSleep | Origin::OtherSleep | Origin::Naps
+        );
         let grows = (self.timing == Timing::Day && self.is_daily) || has_naps;
         if grows && (day >= records.unfinished || records.cut_short.contains(&(route, day))) {
             Some(Partial::Unfinished)
@@ -316,6 +343,7 @@ impl Metric {
             | Origin::MainSleep(..)
             | Origin::Course(..)
             | Origin::AllSleep
+            | Origin::OtherSleep
             | Origin::Naps => {
                 let accounts = records
                     .sleeps

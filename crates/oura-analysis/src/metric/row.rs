@@ -1,5 +1,6 @@
 //! How a row of the table is written: what every metric has, and what some add.
 
+use super::margin::Margin;
 use super::{Better, Kind, Measured, Metric, Origin, Timing};
 
 pub(super) type Names = &'static [&'static str];
@@ -29,6 +30,8 @@ pub(super) const fn metric(
         origin,
         measured: Measured::Always,
         is_daily: true,
+        margin: Margin::HalfSpread,
+        adds_up: false,
         remark: None,
         has_usual_range: true,
         least_spread: None,
@@ -60,6 +63,17 @@ impl Metric {
     pub(super) const fn remarking(self, remark: &'static str) -> Self {
         Self {
             remark: Some(remark),
+            ..self
+        }
+    }
+
+    pub(super) const fn with_margin(self, margin: Margin) -> Self {
+        Self { margin, ..self }
+    }
+
+    pub(super) const fn adding_up(self) -> Self {
+        Self {
+            adds_up: true,
             ..self
         }
     }

@@ -4,8 +4,11 @@ use super::Better::{Higher, Lower};
 use super::Kind::{Count, Minutes, Percentage, Quantity, Score, TemperatureDeviation, TimeOfDay};
 use super::Measured::{AboveZero, AsPulse};
 use super::Metric;
-use super::Origin::{AllSleep, Course, Daily, MainSleep, Naps, Number, Seconds, Spo2, Workouts};
+use super::Origin::{
+    AllSleep, Course, Daily, MainSleep, Naps, Number, OtherSleep, Seconds, Spo2, Workouts,
+};
 use super::Timing::{Day, Night};
+use super::margin::Margin::{Fixed, ShareOfMean};
 use super::row::{Names, Scale, metric};
 use crate::{LowPoint, Route, SleepPeriod, Spo2Day, Waking};
 
@@ -45,7 +48,8 @@ pub static SLEEP_SCORE: Metric = metric(
 )
 .measured(AboveZero)
 .made_of(SLEEP_PARTS)
-.better(Higher);
+.better(Higher)
+.with_margin(Fixed(4.0));
 pub static READINESS_SCORE: Metric = metric(
     "readiness_score",
     "readiness",
@@ -56,7 +60,8 @@ pub static READINESS_SCORE: Metric = metric(
 .measured(AboveZero)
 .or(&["readiness"])
 .made_of(READINESS_PARTS)
-.better(Higher);
+.better(Higher)
+.with_margin(Fixed(4.0));
 pub static ACTIVITY_SCORE: Metric = metric(
     "activity_score",
     "activity score",
@@ -67,7 +72,8 @@ pub static ACTIVITY_SCORE: Metric = metric(
 .measured(AboveZero)
 .or(&["activity"])
 .made_of(MOVEMENT)
-.better(Higher);
+.better(Higher)
+.with_margin(Fixed(4.0));
 pub static HRV: Metric = metric(
     "hrv_ms",
     "HRV",
@@ -78,7 +84,8 @@ pub static HRV: Metric = metric(
 .measured(AboveZero)
 .or(&["average_hrv", "heart_rate_variability"])
 .least_spread(0.05)
-.better(Higher);
+.better(Higher)
+.with_margin(ShareOfMean(0.1));
 pub static LOWEST_HR: Metric = metric(
     "lowest_hr_bpm",
     "lowest pulse",
@@ -93,7 +100,8 @@ pub static LOWEST_HR: Metric = metric(
     "resting_heart_rate",
     "lowest_heart_rate",
 ])
-.better(Lower);
+.better(Lower)
+.with_margin(Fixed(2.0));
 pub static SLEEP_HR: Metric = metric(
     "sleep_hr_bpm",
     "sleeping pulse",
@@ -105,7 +113,8 @@ pub static SLEEP_HR: Metric = metric(
 .or(&["hr", "pulse", "heart_rate", "average_heart_rate"])
 .made_of(&["lowest_hr_bpm"])
 .remarking("about 2 bpm above the Oura app's")
-.better(Lower);
+.better(Lower)
+.with_margin(Fixed(2.0));
 pub static BREATHS: Metric = metric(
     "breaths_per_min",
     "breathing rate",
@@ -130,7 +139,8 @@ pub static TOTAL_SLEEP: Metric = metric(
     "light_sleep_min",
     "sleep_24h_min",
 ])
-.better(Higher);
+.better(Higher)
+.with_margin(Fixed(30.0));
 pub static DEEP_SLEEP: Metric = metric(
     "deep_sleep_min",
     "deep sleep",
@@ -175,7 +185,8 @@ pub static SLEEP_LATENCY: Metric = metric(
     Seconds(Route::Sleep, &["latency"]),
 )
 .or(&["latency"])
-.better(Lower);
+.better(Lower)
+.with_margin(Fixed(5.0));
 pub static SLEEP_EFFICIENCY: Metric = metric(
     "sleep_efficiency_pct",
     "sleep efficiency",
@@ -209,7 +220,8 @@ pub static SLEEP_24H: Metric = metric(
     AllSleep,
 )
 .made_of(&["deep_sleep_min", "rem_sleep_min", "light_sleep_min"])
-.better(Higher);
+.better(Higher)
+.with_margin(Fixed(30.0));
 pub static TEMPERATURE: Metric = metric(
     "temperature_deviation_c",
     "temperature deviation",
@@ -248,7 +260,8 @@ pub static STEPS: Metric = metric(
     Number(Route::DailyActivity, &["steps"]),
 )
 .made_of(MOVEMENT)
-.better(Higher);
+.better(Higher)
+.adding_up();
 pub static ACTIVE_KCAL: Metric = metric(
     "active_kcal",
     "active burn",
@@ -258,7 +271,8 @@ pub static ACTIVE_KCAL: Metric = metric(
 )
 .or(&["active_calories"])
 .made_of(MOVEMENT)
-.better(Higher);
+.better(Higher)
+.adding_up();
 pub static TOTAL_KCAL: Metric = metric(
     "total_kcal",
     "total burn",
@@ -287,7 +301,8 @@ pub static WORKOUT_TIME: Metric = metric(
 )
 .or(&["workouts"])
 .without_usual_range()
-.better(Higher);
+.better(Higher)
+.adding_up();
 pub static STRESS_HIGH: Metric = metric(
     "stress_high_min",
     "time in high stress",
@@ -342,7 +357,8 @@ pub static TIME_IN_BED: Metric = metric(
     Seconds(Route::Sleep, &["time_in_bed"]),
 )
 .measured(AboveZero)
-.made_of(SLEEP_PARTS);
+.made_of(SLEEP_PARTS)
+.with_margin(Fixed(30.0));
 pub static MIDSLEEP: Metric = metric(
     "midsleep_h",
     "middle of sleep",
@@ -425,14 +441,14 @@ pub static LOWEST_HR_AT: Metric = metric(
 .better(Lower);
 pub static NAP_TIME: Metric = metric(
     "nap_min",
-    "nap time",
+    "sleep outside the night",
     Scale(Minutes, "min", 0, 30.0),
     Day,
-    Naps,
+    OtherSleep,
 )
-.or(&["naps"])
 .made_of(&["sleep_24h_min"])
-.without_usual_range();
+.without_usual_range()
+.adding_up();
 pub static HIGH_ACTIVITY: Metric = metric(
     "high_activity_min",
     "high activity",
@@ -442,7 +458,8 @@ pub static HIGH_ACTIVITY: Metric = metric(
 )
 .made_of(MOVEMENT)
 .without_usual_range()
-.better(Higher);
+.better(Higher)
+.adding_up();
 pub static MEDIUM_ACTIVITY: Metric = metric(
     "medium_activity_min",
     "medium activity",
@@ -451,7 +468,8 @@ pub static MEDIUM_ACTIVITY: Metric = metric(
     Seconds(Route::DailyActivity, &["medium_activity_time"]),
 )
 .made_of(MOVEMENT)
-.better(Higher);
+.better(Higher)
+.adding_up();
 pub static WALKING_EQUIVALENT: Metric = metric(
     "walking_equivalent_km",
     "walking equivalent",
@@ -465,7 +483,8 @@ pub static WALKING_EQUIVALENT: Metric = metric(
 )
 .or(&["walking_equivalent"])
 .made_of(MOVEMENT)
-.better(Higher);
+.better(Higher)
+.adding_up();
 pub static TRAINING_LOAD: Metric = metric(
     "training_load_met_min",
     "training load",
@@ -484,7 +503,19 @@ pub static TRAINING_LOAD: Metric = metric(
 )
 .or(&["training_load"])
 .made_of(MOVEMENT)
-.without_usual_range();
+.without_usual_range()
+.adding_up();
+
+pub static NAPS: Metric = metric(
+    "naps",
+    "number of naps",
+    Scale(Count, "naps", 1, 1.0),
+    Day,
+    Naps,
+)
+.made_of(&["sleep_24h_min", "nap_min"])
+.without_usual_range()
+.adding_up();
 
 /// A new metric goes at the end, since this is the order of the columns of SQL's `days`.
 static METRICS: &[&Metric] = &[
@@ -530,6 +561,7 @@ static METRICS: &[&Metric] = &[
     &MEDIUM_ACTIVITY,
     &WALKING_EQUIVALENT,
     &TRAINING_LOAD,
+    &NAPS,
 ];
 
 #[cfg(test)]

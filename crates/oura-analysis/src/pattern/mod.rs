@@ -4,17 +4,12 @@ mod regularity;
 mod timing;
 mod wear;
 
-use std::collections::BTreeSet;
-
-use jiff::civil::Date;
 use oura_core::Days;
 
-use crate::{Need, Records, Route};
+use crate::Records;
 pub use regularity::{LEAST_PAIRED_DAYS, Regularity};
 pub use timing::{FreeDays, Schedule, Times, WEEKEND};
 use wear::saw_whole;
-
-const DEBT_DAYS: i64 = 14;
 
 /// The need less the sleep, naps included, added up over recorded days. No formula for this has
 /// been validated.
@@ -28,33 +23,12 @@ pub struct Debt {
     pub doubtful: usize,
 }
 
-#[derive(Clone, Debug)]
-pub struct SleepPattern {
-    pub regularity: Regularity,
-    pub schedule: Schedule,
-    pub debt: Debt,
-}
+impl Debt {
+    pub const DAYS: i64 = 14;
 
-impl SleepPattern {
-    /// The second shows when the ring was off.
-    pub const NEEDS: [Need; 2] = [
-        (
-            Route::Sleep,
-            &["latency", "sleep_phase_30_sec", "sleep_phase_5_min"],
-        ),
-        (Route::DailyActivity, &["class_5_min", "timestamp"]),
-    ];
-
-    /// A night is free if the day that it ends on is among `free`. Nights `away` are left out of
-    /// the schedule.
-    pub fn new(
-        records: &Records,
-        range: Days,
-        free: &FreeDays,
-        need_hours: f64,
-        away: &BTreeSet<Date>,
-    ) -> Self {
-        let days = Days::ending(range.last, DEBT_DAYS).overlap(range);
+    /// Over the last days of `range`.
+    pub fn new(records: &Records, range: Days, need_hours: f64) -> Self {
+        let days = Days::ending(range.last, Self::DAYS).overlap(range);
         // Last night counts, although a nap may still follow it.
         let slept = days
             .iter()
@@ -71,14 +45,10 @@ impl SleepPattern {
             .map(|minutes| need_hours * 60.0 - minutes)
             .reduce(|a, b| a + b);
         Self {
-            regularity: Regularity::new(records, range),
-            schedule: Schedule::new(records, range, free, away),
-            debt: Debt {
-                minutes,
-                days,
-                recorded: slept.len(),
-                doubtful,
-            },
+            minutes,
+            days,
+            recorded: slept.len(),
+            doubtful,
         }
     }
 }

@@ -4,7 +4,7 @@
 use oura_core::{Days, shift};
 
 use super::wear::{classes, saw_whole};
-use crate::{Records, SleepPeriod, Stage};
+use crate::{Need, Records, Route, SleepPeriod, Stage};
 
 pub const LEAST_PAIRED_DAYS: f64 = 5.0;
 const EPOCH_SECONDS: i64 = 30;
@@ -70,7 +70,15 @@ impl Timeline {
 }
 
 impl Regularity {
-    pub(super) fn new(records: &Records, range: Days) -> Self {
+    /// The second shows when the ring was off.
+    pub const NEEDS: [Need; 2] = [
+        (
+            Route::Sleep,
+            &["latency", "sleep_phase_30_sec", "sleep_phase_5_min"],
+        ),
+        (Route::DailyActivity, &["class_5_min", "timestamp"]),
+    ];
+    pub fn new(records: &Records, range: Days) -> Self {
         // Part of a day would be mostly night, and so tilt the index.
         let days = range.overlap(Days {
             first: range.first,

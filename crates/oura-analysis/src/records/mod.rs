@@ -218,7 +218,7 @@ impl Records {
     }
 
     /// In the sleeps that are no part of the night.
-    pub(crate) fn minutes_napped(&self, day: Date) -> Option<f64> {
+    pub(crate) fn minutes_outside_the_night(&self, day: Date) -> Option<f64> {
         let sleeps = self.sleeps.get(day).filter(|_| self.knows_naps(day))?;
         sleeps.account().total_seconds?;
         sleeps.others().try_fold(0.0, |total, (_, sleep, share)| {

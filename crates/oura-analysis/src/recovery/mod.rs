@@ -4,6 +4,7 @@ mod baseline;
 mod cycle;
 mod episodes;
 mod hrv_week;
+mod lasting;
 mod ongoing;
 mod scores;
 mod strain;
@@ -20,8 +21,8 @@ pub use baseline::{Departure, baseline_days, usual_ranges};
 pub use cycle::Cycle;
 pub use episodes::{Episode, Peak, Signals};
 pub use hrv_week::HrvWeek;
-pub use ongoing::Ongoing;
-pub use scores::{Contributor, contributors};
+pub use lasting::LastingShift;
+pub use scores::{Contributor, contributors, low_contributors};
 pub use strain::{Lasting, Signal, Strain};
 
 /// How far back "how often has this happened before" looks.

@@ -2,46 +2,36 @@
 //! before it began, since each later one follows it further.
 
 use jiff::civil::Date;
-use oura_core::Days;
+use oura_core::{Days, shift};
 
 use super::baseline::Baseline;
-use super::strain::{OUT_AT_Z, SIGNALS};
-use super::{Cycle, in_phase};
+use super::strain::OUT_AT_Z;
 use crate::stats::median;
-use crate::{Metric, Records, Series};
+use crate::{Metric, Series};
 
 const LEAST_NIGHTS: usize = 7;
 const SEARCHED_DAYS: i64 = 120;
+const LEVEL_BEFORE_DAYS: i64 = 28;
 /// It has ended, unless so many of the last nights are still out in their median.
 const LATEST_NIGHTS: usize = 5;
 
 #[derive(Clone, Copy, Debug)]
-pub struct Ongoing {
-    pub metric: &'static Metric,
+pub(super) struct Ongoing {
     pub since: Date,
-    /// Those recorded since then, and their median.
-    pub nights: usize,
+    /// The median since then.
     pub recent: f64,
     /// The median of the baseline before.
     pub usual: f64,
 }
 
 impl Ongoing {
-    /// As of the night that ended on `day`, given the cycle of that night's
-    /// [`Recovery`](super::Recovery).
-    pub fn all(records: &Records, day: Date, cycle: Option<&Cycle>) -> Vec<Self> {
-        let of = |(metric, direction): &(&'static Metric, f64)| {
-            Self::new(
-                metric,
-                *direction,
-                &in_phase(records, metric, day, cycle),
-                day,
-            )
-        };
-        SIGNALS.iter().filter_map(of).collect()
-    }
-
-    fn new(metric: &'static Metric, direction: f64, series: &Series, day: Date) -> Option<Self> {
+    /// As of the night that ended on `day`.
+    pub fn new(
+        metric: &'static Metric,
+        direction: f64,
+        series: &Series,
+        day: Date,
+    ) -> Option<Self> {
         // It began on the night from which the most strain has added up, beyond half of what counts
         // as out.
         let mut best: Option<(f64, Date, Baseline)> = None;
@@ -65,7 +55,10 @@ impl Ongoing {
                 best = Some((excess, onset, baseline));
             }
         }
-        let (_, since, baseline) = best?;
+        let (_, onset, baseline) = best?;
+        let since = sharpest_rise(series, onset, day, |value| {
+            (direction * baseline.z(value)).min(2.0 * OUT_AT_Z)
+        });
         let values = series.values(Days {
             first: since,
             last: day,
@@ -85,11 +78,38 @@ impl Ongoing {
             return None;
         }
         Some(Self {
-            metric,
             since,
-            nights: values.len(),
             recent: median(&values)?,
             usual: baseline.usual(),
         })
     }
+}
+
+/// A few high nights can come weeks before a step, and add up with it. Of the nights from `onset`
+/// on, this is the one that best parts two levels of `strain`, by least squares.
+fn sharpest_rise(series: &Series, onset: Date, day: Date, strain: impl Fn(f64) -> f64) -> Date {
+    let around = Days {
+        first: shift(onset, -LEVEL_BEFORE_DAYS),
+        last: day,
+    };
+    let nights = Vec::from_iter(
+        series
+            .points(around)
+            .map(|(night, value)| (night, strain(value))),
+    );
+    let total: f64 = nights.iter().map(|(_, strain)| strain).sum();
+    let mut sum_before = 0.0;
+    let mut best = (f64::MIN, onset);
+    for (place, (night, strain)) in nights.iter().enumerate() {
+        let remaining = nights.len() - place;
+        if *night >= onset && place > 0 && remaining >= LEAST_NIGHTS {
+            let rise = (total - sum_before) / remaining as f64 - sum_before / place as f64;
+            let fit = rise * ((place * remaining) as f64).sqrt();
+            if fit > best.0 {
+                best = (fit, *night);
+            }
+        }
+        sum_before += strain;
+    }
+    best.1
 }

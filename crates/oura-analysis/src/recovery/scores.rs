@@ -9,6 +9,8 @@ use crate::stats::median;
 use crate::{Records, Route};
 
 const LEAST_MOVE: f64 = 5.0;
+/// Under this, Oura's app asks the owner to pay attention.
+const LEAST_GOOD_RATING: f64 = 70.0;
 
 /// Ratings from 1 to 100, not measurements.
 #[derive(Clone, Debug, PartialEq)]
@@ -47,4 +49,20 @@ pub fn contributors(records: &Records, route: Route, day: Date) -> Vec<Contribut
             .total_cmp(&(a.rating - a.usual).abs())
     });
     moved
+}
+
+/// Those that Oura rates poorly on `day`, each with its rating and the lowest first. They need no
+/// baseline.
+pub fn low_contributors(records: &Records, route: Route, day: Date) -> Vec<(String, f64)> {
+    let ratings = records
+        .daily(route, day, Daily::contributors)
+        .unwrap_or_default();
+    let mut low = Vec::from_iter(
+        ratings
+            .into_iter()
+            .filter_map(|(name, rating)| Some((name, rating.as_f64()?))),
+    );
+    low.retain(|(_, rating)| (1.0..LEAST_GOOD_RATING).contains(rating));
+    low.sort_by(|a, b| a.1.total_cmp(&b.1));
+    low
 }

@@ -13,7 +13,7 @@ use oura_history::formats::{CYCLE, Search};
 use oura_history::{Event, ImportError, ImportMode};
 use oura_serve::http::auth::GrantStore;
 use oura_source::{Clock, compute};
-use oura_tools::text::advice;
+use oura_words::advice;
 
 use super::Failure;
 use super::import_report::describe;

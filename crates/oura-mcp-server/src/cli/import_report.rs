@@ -4,7 +4,7 @@ use oura_core::Days;
 use oura_core::phrases::{counted, some_of};
 use oura_history::{Affected, History, HistoryError, Report, Tally};
 use oura_source::Clock;
-use oura_tools::text::advice::{self, Command};
+use oura_words::advice::{self, Command};
 use serde_json::{Value, json};
 
 use super::render::grid::Grid;

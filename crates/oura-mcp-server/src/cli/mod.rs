@@ -126,7 +126,7 @@ impl From<NoFolder> for Failure {
 
 impl From<SessionError> for Failure {
     fn from(error: SessionError) -> Self {
-        Self::Failed(oura_tools::text::advice::explain_session(error))
+        Self::Failed(oura_words::advice::explain_session(error))
     }
 }
 

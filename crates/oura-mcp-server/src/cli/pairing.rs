@@ -9,8 +9,8 @@ use oura_serve::http::auth::{
     Grant, GrantId, GrantStore, PAIRING_LIFE, PairingCode, ServedData, StoreError,
 };
 use oura_source::Clock;
-use oura_tools::text::advice::{Command, TERMS_NOTICE};
-use oura_tools::text::package::Package;
+use oura_words::advice::{Command, TERMS_NOTICE};
+use oura_words::package::Package;
 
 use super::Failure;
 use super::render::table::{draw, plain};

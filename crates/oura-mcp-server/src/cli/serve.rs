@@ -8,8 +8,8 @@ use oura_serve::http::auth::{GrantStore, Issuer, ServedData};
 use oura_serve::http::{self, Access, Listeners, Token, TokenFile};
 use oura_source::{Account, SourceKind};
 use oura_tools::Toolbox;
-use oura_tools::text::advice::Command;
-use oura_tools::text::package::Package;
+use oura_words::advice::Command;
+use oura_words::package::Package;
 
 use super::serving::{HttpSettings, ServingFlags, Transport};
 use super::stop::{self, Stop};

@@ -7,7 +7,7 @@ use oura_api::{Application, Consent, Endpoints};
 use super::verdict;
 
 static CONSENT: LazyLock<(Consent, String)> = LazyLock::new(|| {
-    let consent = Consent::new(oura_tools::text::advice::DEFAULT_REDIRECT_URI).unwrap();
+    let consent = Consent::new(oura_words::advice::DEFAULT_REDIRECT_URI).unwrap();
     let endpoints = Endpoints::new(Some("http://127.0.0.1:0"), None, None).unwrap();
     let address = consent.address(
         &endpoints,

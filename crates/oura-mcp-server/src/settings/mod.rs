@@ -11,8 +11,8 @@ use oura_api::{EndpointError, Endpoints, StoreChoice};
 use oura_source::{
     Account, DEFAULT_CACHE_SECONDS, DEFAULT_CALL_SECONDS, DemoWearer, SourceConfig, SourceKind,
 };
-use oura_tools::text::package::Package;
 use oura_tools::{ToolboxConfig, Toolset};
+use oura_words::package::Package;
 
 pub use value::{Setting, SettingError, is_on, variable};
 use value::{filled, number};

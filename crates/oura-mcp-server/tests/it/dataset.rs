@@ -242,7 +242,7 @@ fn what_was_read_before_a_sync_is_not_joined_with_what_is_read_after() {
     ));
     assert_says(
         &notes(&days),
-        &[&format!("Only part of {today} is in `heart_rate_days`")],
+        &["Only part of today is in `heart_rate_days`"],
     );
 }
 

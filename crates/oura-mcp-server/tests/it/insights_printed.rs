@@ -53,7 +53,7 @@ fn tables_have_times_as_people_say_them_and_the_columns_that_notes_cite() {
     assert_says(&day, &["2025-01-06  01:18", "7 h 05"]);
     insta::assert_snapshot!("one_day", day);
     let compared = table(&["compare_periods", "metrics=sleep", "end_date=2025-05-31"]);
-    assert_says(&compared, &["7 h 10", "baseline", "  detectable"]);
+    assert_says(&compared, &["7 h 10", "baseline"]);
     let recovery = Rig::new()
         .run(&[
             "call",

@@ -35,10 +35,7 @@ fn workouts_with_each_days_activity_score_are_one_call_that_reads_two_routes() {
         ["daily_activity", "workout"].map(String::from).into()
     );
     assert_eq!(reply["columns"], json!(["id", "day", "activity_score"]));
-    assert_says(
-        reply["summary"].as_str().unwrap(),
-        &["days and workouts for 2026-03-02 to 2026-03-08"],
-    );
+    assert_says(reply["summary"].as_str().unwrap(), &["2 to 8 March 2026"]);
 
     let (workouts, activity) = (
         rig.server().call("get_workouts", week()),
@@ -215,13 +212,7 @@ fn the_default_range_is_named_and_today_is_the_wearers() {
         json!({"sql": "SELECT count(*), max(day), today() FROM days"}),
     );
     assert_eq!(reply["rows"], json!([[365, today, today]]));
-    assert_says(
-        &notes(&reply),
-        &[&format!(
-            "The tables begin on {}",
-            reply["args"]["start_date"].as_str().unwrap()
-        )],
-    );
+    assert_says(&notes(&reply), &["The tables begin on 1 January 2026"]);
     let reply = rig.server().call(
         "query_sql",
         json!({"sql": "SELECT count(*) FROM days LEFT JOIN heart_rate ON 0"}),
@@ -283,7 +274,7 @@ fn a_route_that_fails_is_never_an_empty_table() {
     assert_eq!(reply["rows"], json!([[7, 0]]));
     assert_says(
         reply["summary"].as_str().unwrap(),
-        &["could not be read: workout_min"],
+        &["`workout_min` was null"],
     );
 }
 

@@ -77,7 +77,13 @@ impl Handler {
 fn describe_tool(tool: &Tool) -> model::Tool {
     let described = model::Tool::new(tool.name, tool.description, input_schema(tool.params))
         .with_title(tool.title)
-        .with_annotations(ToolAnnotations::new().read_only(true));
+        .with_annotations(
+            ToolAnnotations::new()
+                .read_only(true)
+                .destructive(false)
+                .idempotent(true)
+                .open_world(false),
+        );
     if tool.name == chart::TOOL.name {
         described.with_meta(view::tool_meta())
     } else {

@@ -112,9 +112,9 @@ impl Column {
             .count()
     }
 
-    /// A sentence, if its entries begin far later than its file or end far sooner. It may not have
-    /// been kept then, and yet those days count as none.
-    pub fn doubtful_blanks(&self) -> Option<String> {
+    /// The span of its entries, if they begin far later than its file or end far sooner. It may not
+    /// have been kept on the other days, and yet they count as none.
+    pub fn doubtful_blanks(&self) -> Option<Days> {
         let span = self
             .span()
             .filter(|_| self.read.is_blank_none && self.read.group.is_none())?;
@@ -134,14 +134,7 @@ impl Column {
         };
         let outside =
             days_between(span.first, entered.first).max(days_between(entered.last, span.last));
-        (outside > LEAST_DOUBTFUL_DAYS.max(2 * longest_pause)).then(|| {
-            format!(
-                "{} has entries only for {entered}, and the file's other days count as {}. If it was not kept on those, ask \
-                 about these days alone.",
-                self.metric.label,
-                self.blank_name()
-            )
-        })
+        (outside > LEAST_DOUBTFUL_DAYS.max(2 * longest_pause)).then_some(entered)
     }
 
     pub fn kind_name(&self) -> &'static str {

@@ -33,6 +33,16 @@ impl File {
     }
 }
 
+/// Why a journal cannot be read.
+#[derive(Clone, Debug)]
+pub struct JournalFault {
+    /// Nothing, if it is the list of links that cannot be read.
+    pub file_name: Option<String>,
+    /// As the reader gives it.
+    pub cause: String,
+    pub is_missing: bool,
+}
+
 /// All the journals together, as they stood when a call began.
 #[derive(Clone, Default)]
 pub struct Journal {
@@ -49,6 +59,27 @@ impl Journal {
             files: files.into(),
             links_error: None,
         }
+    }
+
+    pub fn faults(&self) -> Vec<JournalFault> {
+        let mut faults = Vec::new();
+        if let Some(error) = &self.links_error {
+            faults.push(JournalFault {
+                file_name: None,
+                cause: error.to_string(),
+                is_missing: false,
+            });
+        }
+        for file in self.files.iter() {
+            if let Err(fault) = &file.reading {
+                faults.push(JournalFault {
+                    file_name: Some(file.name()),
+                    cause: fault.to_string(),
+                    is_missing: matches!(fault, Fault::Missing),
+                });
+            }
+        }
+        faults
     }
 
     pub fn only(&self, keep: impl Fn(&Column) -> bool) -> Self {

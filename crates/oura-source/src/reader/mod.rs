@@ -148,3 +148,14 @@ impl Reader<'_> {
         }
     }
 }
+
+/// Gives up on a read at the deadline.
+pub async fn by_deadline<T>(
+    deadline: tokio::time::Instant,
+    read: impl Future<Output = Result<T, SourceError>>,
+) -> Result<T, SourceError> {
+    let timed_out = Err(oura_api::Error::TimedOut.into());
+    tokio::time::timeout_at(deadline, read)
+        .await
+        .unwrap_or(timed_out)
+}

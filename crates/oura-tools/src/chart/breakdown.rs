@@ -1,109 +1,91 @@
 //! The dose and the lag: the breakdowns of `analyze_effect`, as estimates side by side.
 
-use oura_analysis::{Bin, Dose, Finding, Lags, Metric};
+use oura_analysis::{Dose, Lags, Metric, Predictor};
 use oura_chart::{Body, Breakdown, BreakdownPanel, Part};
 use oura_core::phrases::counted;
-use oura_source::compute::Job;
+use oura_study::{DoseQuestion, DoseStudy, EffectStudy, LagQuestion, LagStudy, Loaded, Outcome};
+use oura_words::Calendar;
+use oura_words::charts::{self, ChartWords};
+use oura_words::dose::{band, short_amount, verdict};
+use oura_words::lags::how_long;
+use oura_words::measures::{level, noun, signed, signed_interval};
+use oura_words::prose::capital;
 
-use super::effect::require_factor;
-use super::{ChartQuestion, Figure, MOST_METRICS, words};
-use crate::ToolError;
-use crate::insights::answer::Answer;
-use crate::insights::effect::dose::{self, DoseQuestion, DoseStudy};
-use crate::insights::effect::lags::{self, LagQuestion};
-use crate::insights::load::{Loaded, Plan};
-use crate::insights::question::Question;
-use crate::insights::{factors, findings};
+use super::Figure;
+use super::effect::{own_words, read_with};
+use crate::insights::request::Request;
 use crate::request::ArgumentError;
-use crate::text::wording::{capital, level, noun, signed, signed_interval};
 
-const TOO_FEW: Body = Body::Blank("No breakdown, for lack of data");
+pub(super) fn read_dose(request: &mut Request) -> Result<DoseQuestion, ArgumentError> {
+    read_with(request, &DoseQuestion::default_metrics()).map(DoseQuestion::new)
+}
+
+pub(super) fn read_lags(request: &mut Request) -> Result<LagQuestion, ArgumentError> {
+    read_with(request, &LagQuestion::default_metrics()).map(LagQuestion::new)
+}
+
+pub(super) fn dose(study: &DoseStudy, _: &Loaded, _: Calendar) -> Figure {
+    let factor = &study.effect.effects.factor;
+    let panels = Vec::from_iter(study.each().map(|(outcome, dose)| match dose {
+        Some(dose) => BreakdownPanel::new(
+            outcome.metric,
+            capital(&verdict(factor, outcome.metric, dose)),
+            bins(factor, outcome.metric, dose),
+        ),
+        None => BreakdownPanel::new(outcome.metric, String::new(), Vec::new()),
+    }));
+    of_panels(
+        &study.effect,
+        charts::of_dose(study, details(&panels)),
+        panels,
+    )
+}
+
+pub(super) fn lags(study: &LagStudy, _: &Loaded, _: Calendar) -> Figure {
+    let panels = Vec::from_iter(study.each().map(|(outcome, lags)| nights(outcome, lags)));
+    of_panels(
+        &study.effect,
+        charts::of_lags(study, details(&panels)),
+        panels,
+    )
+}
+
+fn of_panels(study: &EffectStudy, words: ChartWords, panels: Vec<BreakdownPanel>) -> Figure {
+    let is_empty = panels.iter().all(|panel| panel.parts.is_empty());
+    let body = if is_empty {
+        Body::Blank("No breakdown, for lack of data")
+    } else {
+        Body::Breakdown(Breakdown::new(panels))
+    };
+    Figure {
+        words,
+        body,
+        days: study.range,
+        names: own_words(&study.effects),
+    }
+}
 
 /// "HRV. Night 1: −10 ms (−12 to −8 ms). Night 2: ..."
-fn caption(panel: &BreakdownPanel) -> Option<String> {
-    let parts = Vec::from_iter(
-        panel
-            .parts
-            .iter()
-            .map(|part| part.readout.replace('\n', ", ")),
-    );
-    (!parts.is_empty()).then(|| format!("{}. {}.", capital(panel.metric.label), parts.join(". ")))
+fn details(panels: &[BreakdownPanel]) -> Vec<String> {
+    let lines = panels
+        .iter()
+        .filter(|panel| !panel.parts.is_empty())
+        .map(|panel| {
+            let parts = Vec::from_iter(
+                panel
+                    .parts
+                    .iter()
+                    .map(|part| part.readout.replace('\n', ", ")),
+            );
+            format!("{}. {}.", capital(panel.metric.label), parts.join(". "))
+        });
+    lines.collect()
 }
 
-pub(super) struct DoseChart(DoseQuestion);
-
-impl ChartQuestion for DoseChart {
-    fn read(answer: &mut Answer) -> Result<Self, ArgumentError> {
-        require_factor(&answer.call)?;
-        let metrics = super::metrics(&answer.call, &dose::DEFAULT, 1..=MOST_METRICS, "`metrics`")?;
-        DoseQuestion::new(answer, metrics).map(Self)
-    }
-
-    fn plan(&self) -> Plan {
-        self.0.plan()
-    }
-
-    fn figure(self, answer: &mut Answer, loaded: &Loaded, job: &Job) -> Result<Figure, ToolError> {
-        let found = self.0.study(answer, loaded, job)?;
-        found.study.explain_factor(answer);
-        let (title, names) = (format!("By {}", found.measure()), found.study.names());
-        let Some(reference) = found.reference() else {
-            return Ok(Figure {
-                names,
-                ..Figure::blank(title, TOO_FEW, found.summary())
-            });
-        };
-        let panel = |(metric, _, dose): (_, _, &Result<Dose, _>)| match dose {
-            Ok(dose) => BreakdownPanel::new(
-                metric,
-                capital(&found.verdict(metric, dose)),
-                bins(&found, metric, dose),
-            ),
-            Err(_) => BreakdownPanel::new(metric, String::new(), Vec::new()),
-        };
-        let panels = Vec::from_iter(found.each().map(panel));
-        let figures = [found.summary()]
-            .into_iter()
-            .chain(panels.iter().filter_map(caption))
-            .collect();
-        let is_shaded = panels
-            .iter()
-            .flat_map(|panel| &panel.parts)
-            .any(|part| part.is_shaded);
-        let shading = "The shaded bands are as good as the best one, as far as the data can tell.";
-        let is_hollow = panels
-            .iter()
-            .flat_map(|panel| &panel.parts)
-            .any(|part| !part.is_filled);
-        let keys = [
-            (is_shaded, shading),
-            (is_hollow, "Hollow dots may differ only by chance."),
-        ];
-        let method = found.study.method(&words(
-            keys.into_iter()
-                .filter(|(applies, _)| *applies)
-                .map(|(_, key)| key.to_owned()),
-        ));
-        let finding = format!("Each band against {reference}, allowing for weekdays and drift.");
-        let footnote = found.study.effects.adjustment();
-        Ok(Figure {
-            title,
-            finding,
-            body: Body::Breakdown(Breakdown::new(panels)),
-            method,
-            footnote,
-            figures,
-            names,
-        })
-    }
-}
-
-fn bins(found: &DoseStudy, metric: &Metric, dose: &Dose) -> Vec<Part> {
-    let part = |(place, bin): (usize, &Bin)| {
-        let (band, nights) = (
-            found.band(dose, place..=place),
-            counted(bin.n, noun(metric)),
-        );
+fn bins(factor: &Predictor, metric: &Metric, dose: &Dose) -> Vec<Part> {
+    let mut parts = Vec::new();
+    for (place, bin) in dose.bins.iter().enumerate() {
+        let nights = counted(bin.n, noun(metric));
         let size = bin.estimate.map(|estimate| {
             format!(
                 "\n{} ({})",
@@ -113,107 +95,54 @@ fn bins(found: &DoseStudy, metric: &Metric, dose: &Dose) -> Vec<Part> {
         });
         let readout = format!(
             "{}: {nights}\nmean {}{}",
-            capital(&band),
+            capital(&band(factor, dose, place..=place)),
             level(metric, bin.mean),
             size.unwrap_or_default()
         );
         let mut part = Part::new(bin.estimate, readout);
         part.count = nights;
-        part.is_shaded = found.is_best(metric, dose, place) == Some(true);
+        part.is_shaded =
+            DoseStudy::best_bins(metric, dose).is_some_and(|best| best.contains(&place));
         part.is_filled = dose.best.is_some();
-        let (from, is_last) = (found.short_level(bin.from), place + 1 == dose.bins.len());
+        let from = short_amount(factor, bin.from);
+        let is_last = place + 1 == dose.bins.len();
         if dose.is_count || bin.estimate.is_none() {
             part.label = match (bin.from == bin.to, is_last) {
                 (true, _) => from,
                 (false, true) => from + "+",
-                (false, false) => format!("{from} to {}", found.short_level(bin.to)),
+                (false, false) => format!("{from} to {}", short_amount(factor, bin.to)),
             };
         } else if !is_last {
-            part.upper_edge = found.short_level(bin.to);
+            part.upper_edge = short_amount(factor, bin.to);
         }
-        part
-    };
-    dose.bins.iter().enumerate().map(part).collect()
+        parts.push(part);
+    }
+    parts
 }
 
-pub(super) struct LagChart(LagQuestion);
-
-impl ChartQuestion for LagChart {
-    fn read(answer: &mut Answer) -> Result<Self, ArgumentError> {
-        require_factor(&answer.call)?;
-        let metrics = super::metrics(&answer.call, &lags::DEFAULT, 1..=MOST_METRICS, "`metrics`")?;
-        LagQuestion::new(answer, metrics).map(Self)
-    }
-
-    fn plan(&self) -> Plan {
-        self.0.plan()
-    }
-
-    fn figure(self, answer: &mut Answer, loaded: &Loaded, job: &Job) -> Result<Figure, ToolError> {
-        let found = self.0.study(answer, loaded, job)?;
-        let study = &found.study;
-        study.explain_factor(answer);
-        let (title, names) = (
-            format!(
-                "How long it lasts: {}",
-                factors::subject(&study.effects.factor)
-            ),
-            study.names(),
-        );
-        let panels = Vec::from_iter(found.each().map(|(metric, _, lags)| nights(metric, lags)));
-        if panels.iter().all(|panel| panel.parts.is_empty()) {
-            return Ok(Figure {
-                names,
-                ..Figure::blank(title, TOO_FEW, found.summary())
-            });
-        }
-        let figures = [found.summary()]
-            .into_iter()
-            .chain(panels.iter().filter_map(caption))
-            .collect();
-        let finding = format!(
-            "The change {}, on each of three nights.",
-            factors::circumstance(&study.effects.factor)
-        );
-        let method = study.method("The three are fitted together. A hollow dot may be chance.");
-        let footnote = found.study.effects.adjustment();
-        Ok(Figure {
-            title,
-            finding,
-            body: Body::Breakdown(Breakdown::new(panels)),
-            method,
-            footnote,
-            figures,
-            names,
-        })
-    }
-}
-
-fn nights(metric: &'static Metric, lags: &Lags) -> BreakdownPanel {
-    let part = |(place, night): (usize, &Finding)| {
-        let (estimate, label) = (
-            night.estimate.ok()?,
-            format!("{} {}", capital(noun(metric)), place + 1),
-        );
-        let (size, interval) = (
+fn nights(outcome: &Outcome, lags: &Lags) -> BreakdownPanel {
+    let metric = outcome.metric;
+    let mut parts = Vec::new();
+    for (place, night) in lags.nights.iter().enumerate() {
+        let Ok(estimate) = night.estimate else {
+            continue;
+        };
+        let label = format!("{} {}", capital(noun(metric)), place + 1);
+        let sureness = oura_words::grades::label(metric, &outcome.grading(*night));
+        let readout = format!(
+            "{label}: {} ({})\n{sureness}",
             signed(metric, estimate.value),
-            signed_interval(metric, &estimate),
+            signed_interval(metric, &estimate)
         );
-        let mut part = Part::new(
-            Some(estimate),
-            format!(
-                "{label}: {size} ({interval})\n{}",
-                findings::certainty(night)
-            ),
-        );
-        (part.label, part.is_filled) = (label, night.verdict().is_clear());
-        Some(part)
-    };
-    let parts = Vec::from_iter(lags.nights.iter().enumerate().filter_map(part));
+        let mut part = Part::new(Some(estimate), readout);
+        part.label = label;
+        part.is_filled = night.verdict().is_clear();
+        parts.push(part);
+    }
     let remark = if parts.is_empty() {
         String::new()
     } else {
-        capital(&lags::how_long(metric, lags))
+        capital(&how_long(metric, lags))
     };
     BreakdownPanel::new(metric, remark, parts)
 }

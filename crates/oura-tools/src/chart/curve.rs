@@ -2,107 +2,83 @@
 
 use oura_analysis::Profile;
 use oura_chart::{Body, Curve, CurveLine};
+use oura_core::Days;
 use oura_core::phrases::counted;
-use oura_source::compute::Job;
+use oura_study::{Compared, Loaded, NightsStudy};
+use oura_words::prose::capital;
+use oura_words::{Calendar, charts};
 
-use super::{ChartQuestion, Figure};
-use crate::ToolError;
-use crate::insights::answer::Answer;
-use crate::insights::factors;
-use crate::insights::load::{Loaded, Plan};
-use crate::insights::nights::{Compared, NightsQuestion, low_point_in_words, wakings_in_words};
-use crate::insights::question::Question;
-use crate::request::ArgumentError;
-use crate::text::wording::capital;
+use super::Figure;
+use super::effect::own_words;
+use crate::insights::nights::profiles;
 
-const METHOD: &str = "Each night is stretched to one length, and each dot is the mean of a tenth of it. The low point is \
-    the mean of the nights' own, so it need not be at the curve's lowest dot.";
-
-pub(super) struct CurveChart(NightsQuestion);
-
-impl ChartQuestion for CurveChart {
-    fn read(answer: &mut Answer) -> Result<Self, ArgumentError> {
-        NightsQuestion::read(answer).map(Self)
-    }
-
-    fn plan(&self) -> Plan {
-        self.0.plan()
-    }
-
-    fn figure(self, answer: &mut Answer, loaded: &Loaded, job: &Job) -> Result<Figure, ToolError> {
-        let found = self.0.study(answer, loaded, job)?;
-        let mut names = Vec::new();
-        let title = match &found.compared {
-            Compared::All(_) => "The course of a night".to_owned(),
-            Compared::One { day, .. } => day
-                .strftime("The night that ended on %a %-d %b, against the usual")
-                .to_string(),
-            Compared::ByFactor { study, .. } => {
-                names.push(
-                    factors::subject(&study.effects.factor)
-                        .trim_matches('"')
-                        .to_owned(),
-                );
-                format!(
-                    "The course of a night {}",
-                    factors::nights_with(&study.effects.factor)
-                )
-            }
-        };
-        let profiles = found.profiles();
-        if profiles
+pub(super) fn figure(study: &NightsStudy, _: &Loaded, calendar: Calendar) -> Figure {
+    let profiles = profiles(study);
+    let curve = Curve {
+        readouts: (0..10)
+            .map(|tenth| tenth_readout(&profiles, tenth))
+            .collect(),
+        remarks: remarks(&profiles),
+        lines: profiles
             .iter()
-            .all(|(_, profile)| profile.measured_nights + profile.staged_nights == 0)
-        {
-            return Ok(Figure::blank(
-                title,
-                Body::Blank("No readings through these nights"),
-                found.summary(),
-            ));
-        }
-        let mut curve = Curve {
-            readouts: (0..10).map(|tenth| readout(&profiles, tenth)).collect(),
-            ..Curve::default()
-        };
-        if let [(_, only)] = &profiles[..] {
-            let [pulse, wakings] =
-                [low_point_in_words(only), wakings_in_words(only)].map(Option::unwrap_or_default);
-            curve.remarks = [capital(&pulse), String::new(), wakings];
-        } else {
-            let when = profiles.iter().filter_map(|(name, profile)| {
-                Some(format!("{:.0}% ({name})", profile.low_point?.percent))
-            });
-            let when = Vec::from_iter(when).join(" against ");
-            curve.remarks[0] = if when.is_empty() {
-                when
-            } else {
-                format!("Lowest at {when}")
-            };
-        }
-        let line = |(name, profile): &(&str, Profile)| {
-            let nights = counted(profile.measured_nights.max(profile.staged_nights), "night");
-            let label = match *name {
-                "" => format!("Mean of {nights}"),
-                "night" => "That night".to_owned(),
-                name => format!("{} ({nights})", capital(name)),
-            };
-            CurveLine::new(label, profile.clone())
-        };
-        curve.lines = profiles.iter().map(line).collect();
-        let figures = [found.summary()]
-            .into_iter()
-            .chain(curve.lines.iter().filter_map(by_tenth))
-            .collect();
-        Ok(Figure {
-            title,
-            finding: String::new(),
-            body: Body::Curve(curve),
-            method: METHOD.to_owned(),
-            footnote: String::new(),
-            figures,
-            names,
-        })
+            .map(|(name, profile)| line(name, profile))
+            .collect(),
+    };
+    let (days, names) = match &study.compared {
+        Compared::All(_) => (study.nights.days, Vec::new()),
+        Compared::One { day, .. } => (study.nights.days.hull(Days::single(*day)), Vec::new()),
+        Compared::ByFactor { study, .. } => (study.nights.days, own_words(&study.effects)),
+    };
+    let words = charts::of_curve(
+        study,
+        curve.lines.iter().filter_map(by_tenth).collect(),
+        calendar,
+    );
+    let is_empty = profiles
+        .iter()
+        .all(|(_, profile)| profile.measured_nights + profile.staged_nights == 0);
+    let body = if is_empty {
+        Body::Blank("No readings through these nights")
+    } else {
+        Body::Curve(curve)
+    };
+    Figure {
+        words,
+        body,
+        days,
+        names,
     }
+}
+
+/// Beside the panels of the pulse, of HRV and of the wakings.
+fn remarks(profiles: &[(&str, Profile)]) -> [String; 3] {
+    if let [(_, only)] = profiles {
+        let [pulse, wakings] = charts::curve_remarks(only);
+        return [pulse, String::new(), wakings];
+    }
+    let places = profiles
+        .iter()
+        .filter_map(|(name, profile)| Some(format!("{:.0}% ({name})", profile.low_point?.percent)));
+    let places = Vec::from_iter(places).join(" against ");
+    [
+        if places.is_empty() {
+            places
+        } else {
+            format!("Lowest at {places}")
+        },
+        String::new(),
+        String::new(),
+    ]
+}
+
+fn line(name: &str, profile: &Profile) -> CurveLine {
+    let nights = counted(profile.measured_nights.max(profile.staged_nights), "night");
+    let label = match name {
+        "" => format!("Mean of {nights}"),
+        "night" => "That night".to_owned(),
+        name => format!("{} ({nights})", capital(name)),
+    };
+    CurveLine::new(label, profile.clone())
 }
 
 fn whole(mean: Option<f64>) -> String {
@@ -115,7 +91,7 @@ fn by_tenth(CurveLine { label, profile, .. }: &CurveLine) -> Option<String> {
         .then(|| format!("{label}, by tenth: pulse {pulse} bpm; HRV {hrv} ms."))
 }
 
-fn readout(profiles: &[(&str, Profile)], tenth: usize) -> String {
+fn tenth_readout(profiles: &[(&str, Profile)], tenth: usize) -> String {
     let mut readout = format!("{} to {}% of the night", 10 * tenth, 10 * tenth + 10);
     for (name, profile) in profiles {
         let name = if name.is_empty() {

@@ -5,23 +5,26 @@ use std::collections::BTreeMap;
 
 use jiff::civil::Date;
 use oura_analysis::{
-    Metric, Phases, Series, Since, Spread, TagGroup, Tagging, baseline_days, side_by_side, trips,
-    usual_ranges,
+    Phases, Series, TagGroup, Tagging, baseline_days, side_by_side, trips, usual_ranges,
 };
 use oura_chart::{Body, Lane, Panel, Timeline};
 use oura_core::phrases::{counted, some_of};
-use oura_core::{Days, days_between, shift};
+use oura_core::sanitise::tag_words;
+use oura_core::{Days, shift};
 use oura_source::compute::Job;
+use oura_study::{
+    Loaded, MetricSince, MetricTrend, Overview, Plan, Question, SinceQuestion, SinceStudy,
+    StudyError, TrendQuestion, TrendStudy,
+};
+use oura_words::Calendar;
+use oura_words::charts::{self, TimelineMarks};
+use oura_words::measures::{between, short_date};
+use oura_words::prose::{capital, joined};
 
-use super::{ChartQuestion, Figure, MOST_METRICS, NO_DATA, words};
-use crate::ToolError;
-use crate::insights::answer::Answer;
-use crate::insights::load::{Loaded, Plan};
-use crate::insights::since::{SinceQuestion, SinceStudy};
-use crate::insights::trend::{Course, Trends};
-use crate::insights::{caveats, factors, findings};
+use super::{Figure, MOST_METRICS, NO_DATA, read_metrics};
+use crate::insights::request::Request;
+use crate::insights::since::read_dates;
 use crate::request::ArgumentError;
-use crate::text::wording::{self, against, between, capital, level, tag_words};
 
 /// A metric of whole numbers has a spread that jumps between two sizes, which unsmoothed looks like
 /// torn paper.
@@ -29,346 +32,313 @@ const BAND_WINDOW: i64 = 31;
 const MOST_LANES: usize = 5;
 /// Over more days than this, a week's mean is too restless a line.
 const LONGEST_WEEKLY_DAYS: i64 = 200;
-pub const BAND: &str = "The usual range is where 19 in 20 ordinary values would fall, going by the two months before, and smoothed.";
 
-pub fn plan(metrics: &[&Metric], range: Days) -> Plan {
-    Trends::plan(metrics, range)
-        .metrics(metrics, reads(range))
-        .tags(Tagging::reads(range), range)
-}
-
-/// With the days that its usual ranges rest on.
-pub fn reads(range: Days) -> Days {
-    range.hull(baseline_days(range.first))
-}
-
-/// Commonest first; none if tags could not be read.
-pub fn tags(loaded: &Loaded, range: Days) -> Vec<TagGroup> {
-    loaded
-        .require(Tagging::NEEDS)
-        .map(|()| Tagging::new(&loaded.records, range).groups_as_asked())
-        .unwrap_or_default()
-}
-
-pub(super) struct TimelineChart {
-    metrics: Vec<&'static Metric>,
-    range: Days,
+pub(super) struct TimelineQuestion {
+    trends: TrendQuestion,
     since: Option<SinceQuestion>,
 }
 
-impl ChartQuestion for TimelineChart {
-    fn read(answer: &mut Answer) -> Result<Self, ArgumentError> {
-        let metrics = super::metrics(
-            &answer.call,
-            &[],
-            1..=MOST_METRICS,
-            "`metrics`, such as hrv,total_sleep",
-        )?;
-        if answer.call.args.text("since").is_none() {
-            return Ok(Self {
-                metrics,
-                range: answer.range(90)?,
-                since: None,
-            });
-        }
-        let since = SinceQuestion::new(answer, metrics.clone())?;
-        Ok(Self {
-            metrics,
-            range: since.range,
-            since: Some(since),
-        })
-    }
+pub(super) struct TimelineStudy {
+    trends: TrendStudy,
+    since: Option<SinceStudy>,
+    phases: Phases,
+}
 
-    fn plan(&self) -> Plan {
-        let plan = plan(&self.metrics, self.range).phases(self.range);
+impl Question for TimelineQuestion {
+    type Study = TimelineStudy;
+
+    fn add_to(&self, plan: Plan) -> Plan {
+        let plan = add_to(plan, &self.trends).phases(self.trends.range);
         match &self.since {
             Some(since) => since.add_to(plan),
             None => plan,
         }
     }
 
-    fn figure(self, answer: &mut Answer, loaded: &Loaded, job: &Job) -> Result<Figure, ToolError> {
-        let Self {
-            metrics,
-            range,
-            since,
-        } = self;
-        loaded.require_any(&metrics)?;
-        let asked = range;
-        let range = super::drawn_days(answer, loaded, &metrics, asked);
-        caveats::qualify_if_scattered(answer, loaded, &metrics, range);
-        let (trends, tags) = (
-            Trends::new(answer, loaded, job, &metrics, asked)?,
-            tags(loaded, range),
-        );
-        job.checkpoint()?;
-        let mut timeline = body(answer, loaded, &trends, &metrics, &tags, range);
-        let shading = shade_phases(&mut timeline, &Phases::new(&loaded.records, asked), range);
-        let since = since
-            .map(|question| SinceStudy::new(answer, &question, loaded, job))
-            .transpose()?;
-        if let Some(study) = &since {
-            for (panel, (_, since)) in timeline.panels.iter_mut().zip(&study.each) {
-                mark_since(panel, (study, since), range);
-            }
-        }
-
-        let title = capital(&some_of(metrics.iter().map(|metric| metric.label), 4));
-        if timeline
-            .panels
-            .iter()
-            .all(|panel| panel.values.extent(range).is_none())
-        {
-            return Ok(Figure::blank(
-                title,
-                NO_DATA,
-                "There is no value to draw.".to_owned(),
-            ));
-        }
-        let mut figures: Vec<String> = timeline
-            .panels
-            .iter()
-            .map(|panel| describe(loaded, panel, range))
-            .collect();
-        figures.push(since.map_or_else(|| trends.summary(loaded), |study| study.summary(loaded)));
-        if !tags.is_empty() {
-            let names = tags
-                .iter()
-                .take(MOST_LANES)
-                .map(|group| (group.name.as_str(), group.nights.len()));
-            figures.push(format!(
-                "Tags marked, with their nights: {}.",
-                factors::tags_with_nights(names, MOST_LANES)
-            ));
-        }
-        let has_band = timeline.panels.iter().any(|panel| !panel.usual.is_empty());
-        let lanes = match tags.len() {
-            0 => String::new(),
-            1..=MOST_LANES => "A tag is marked at the morning after.".to_owned(),
-            all => format!(
-                "The {MOST_LANES} commonest of {all} tags are marked, each at the morning after."
-            ),
-        };
-        let method = words([
-            if has_band { BAND } else { "" }.to_owned(),
-            shading,
-            lanes,
-            super::partial_days(loaded, &metrics, range),
-        ]);
-        let names = tags
-            .iter()
-            .take(MOST_LANES)
-            .map(|group| tag_words(&group.name))
-            .collect();
-        Ok(Figure {
-            title,
-            finding: String::new(),
-            body: Body::Timeline(timeline),
-            method,
-            footnote: String::new(),
-            figures,
-            names,
+    fn study(&self, loaded: &Loaded, job: &Job) -> Result<TimelineStudy, StudyError> {
+        Ok(TimelineStudy {
+            trends: self.trends.study(loaded, job)?,
+            since: self
+                .since
+                .as_ref()
+                .map(|since| since.study(loaded, job))
+                .transpose()?,
+            phases: Phases::new(&loaded.records, self.trends.range),
         })
     }
 }
 
-/// A panel for each of `metrics`, which are among those of `trends`.
-pub fn body(
-    answer: &Answer,
+/// The trends, with the tags and the days that the usual ranges rest on.
+pub fn add_to(plan: Plan, trends: &TrendQuestion) -> Plan {
+    let range = trends.range;
+    trends
+        .add_to(plan)
+        .metrics(&trends.metrics, with_baselines(range))
+        .tags(Tagging::reads(range), range)
+}
+
+fn with_baselines(range: Days) -> Days {
+    range.hull(baseline_days(range.first))
+}
+
+pub(super) fn read(request: &mut Request) -> Result<TimelineQuestion, ArgumentError> {
+    let metrics = read_metrics(
+        &request.call,
+        &[],
+        1..=MOST_METRICS,
+        "`metrics`, such as hrv,total_sleep",
+    )?;
+    if request.call.args.text("since").is_none() {
+        return Ok(TimelineQuestion {
+            trends: TrendQuestion {
+                metrics,
+                range: request.range(90)?,
+            },
+            since: None,
+        });
+    }
+    let since = read_dates(request, metrics.clone())?;
+    Ok(TimelineQuestion {
+        trends: TrendQuestion {
+            metrics,
+            range: since.range,
+        },
+        since: Some(since),
+    })
+}
+
+pub(super) fn figure(study: &TimelineStudy, loaded: &Loaded, calendar: Calendar) -> Figure {
+    let days = study.trends.nights.days;
+    let tags = tag_groups(loaded, days);
+    let mut timeline = panels(
+        loaded,
+        &study.trends,
+        &Vec::from_iter(&study.trends.metrics),
+        &tags,
+    );
+    shade_phases(&mut timeline, &study.phases);
+    let told = match &study.since {
+        Some(since) => {
+            for (panel, each) in timeline.panels.iter_mut().zip(&since.metrics) {
+                mark_since(panel, since, each, days);
+            }
+            oura_words::since::told(since, calendar)
+        }
+        None => oura_words::trend::told(&study.trends, calendar),
+    };
+    let details = timeline
+        .panels
+        .iter()
+        .map(|panel| details(loaded, panel, days, calendar))
+        .collect();
+    let words = charts::of_timeline(
+        &study.trends,
+        told,
+        &marks(&timeline, &tags, Some(&study.phases)),
+        details,
+    );
+    let is_empty = timeline
+        .panels
+        .iter()
+        .all(|panel| panel.values.extent(days).is_none());
+    Figure {
+        words,
+        body: if is_empty {
+            NO_DATA
+        } else {
+            Body::Timeline(timeline)
+        },
+        days,
+        names: tags
+            .iter()
+            .take(MOST_LANES)
+            .map(|group| tag_words(&group.name))
+            .collect(),
+    }
+}
+
+/// Commonest first; none if tags could not be read.
+pub fn tag_groups(loaded: &Loaded, range: Days) -> Vec<TagGroup> {
+    loaded
+        .tagging(range)
+        .map(|tagging| tagging.groups_as_asked())
+        .unwrap_or_default()
+}
+
+pub fn marks(timeline: &Timeline, tags: &[TagGroup], phases: Option<&Phases>) -> TimelineMarks {
+    TimelineMarks {
+        has_usual_range: timeline.panels.iter().any(|panel| !panel.usual.is_empty()),
+        tags: tags
+            .iter()
+            .map(|group| (group.name.clone(), group.nights.len()))
+            .collect(),
+        tags_marked: timeline.lanes.len(),
+        shading: phases
+            .filter(|_| !timeline.warm_spells.is_empty())
+            .map(Phases::has_recorded_periods),
+    }
+}
+
+/// A panel for each of `drawn`, which are among the metrics of `study`.
+pub fn panels(
     loaded: &Loaded,
-    trends: &Trends,
-    metrics: &[&Metric],
+    study: &TrendStudy,
+    drawn: &[&MetricTrend],
     tags: &[TagGroup],
-    range: Days,
 ) -> Timeline {
+    let range = study.nights.days;
     let window = if range.count() <= LONGEST_WEEKLY_DAYS {
         7
     } else {
         31
     };
-    let drawn: Vec<_> = trends
-        .each
+    let mut panels = side_by_side(drawn, |trend| panel(loaded, trend, range, window));
+    let readouts = range
         .iter()
-        .filter(|course| metrics.contains(&course.metric))
+        .map(|day| day_readout(loaded, &panels, tags, day, window == 7))
         .collect();
-    let mut panels = side_by_side(&drawn, |course| {
-        let metric = course.metric;
-        let series = loaded.series(metric, reads(range));
-        let values: Series = series.points(range).collect();
-        let has_middle = has_middle(loaded, metric, range);
-        let usual = if has_middle {
-            usual_ranges(metric, &series, range)
-        } else {
-            BTreeMap::new()
-        };
-        let mut panel = Panel {
-            metric,
-            remark: remark(loaded, course, range),
-            mean: Series::default(),
-            values,
-            usual,
-            events: Vec::new(),
-            levels: Vec::new(),
-        };
-        mark_shifts(&mut panel, course, range);
-        if has_middle {
-            panel.mean = panel.tame_values(range).running_mean(window);
-        }
-        panel
-    });
-    let readout = |day| {
-        let value = |panel: &Panel| {
-            let usual = panel
-                .usual
-                .get(&day)
-                .filter(|_| window == 7)
-                .map(|usual| between(panel.metric, *usual));
-            let usual = usual
-                .map(|usual| format!(" (usual {usual})"))
-                .unwrap_or_default();
-            format!(
-                "{}: {}{usual}",
-                capital(panel.metric.label),
-                super::reading(loaded, panel.metric, day)
-            )
-        };
-        let tagged = tags
-            .iter()
-            .filter(|group| group.nights.contains(&day))
-            .map(|group| tag_words(&group.name));
-        let tagged = Some(some_of(tagged, 6))
-            .filter(|names| !names.is_empty())
-            .map(|names| format!("Tags: {names}"));
-        [wording::day(day)]
-            .into_iter()
-            .chain(panels.iter().map(value))
-            .chain(tagged)
-            .collect::<Vec<_>>()
-            .join("\n")
-    };
-    let lane = |group: &TagGroup| Lane {
+    for panel in &mut panels {
+        panel.usual = smoothed(&panel.usual);
+    }
+    let lanes = tags.iter().take(MOST_LANES).map(|group| Lane {
         label: format!(
             "{} ({})",
             tag_words(&group.name),
             counted(group.nights.len(), "night")
         ),
         nights: group.nights.clone(),
-    };
-    let (lanes, readouts) = (
-        tags.iter().take(MOST_LANES).map(lane).collect(),
-        range.iter().map(readout).collect(),
-    );
-    panels
-        .iter_mut()
-        .for_each(|panel| panel.usual = smoothed(&panel.usual));
+    });
     Timeline {
         range,
         window,
         panels,
-        lanes,
-        changes: trends.equipment.clone(),
-        trips: trips(&loaded.records, range, &answer.call.clock.zone),
+        lanes: lanes.collect(),
+        changes: study.equipment.clone(),
+        trips: trips(&loaded.records, range, &loaded.clock.zone),
         warm_spells: Vec::new(),
         warm_name: "",
         readouts,
     }
 }
 
-/// Gives a sentence on them, which is empty for a wearer without a cycle.
-pub fn shade_phases(timeline: &mut Timeline, phases: &Phases, range: Days) -> String {
-    timeline.warm_spells = phases.warm_spells(range);
+fn panel(loaded: &Loaded, trend: &MetricTrend, range: Days, window: i64) -> Panel {
+    let metric = trend.metric;
+    let series = loaded.series(metric, with_baselines(range));
+    let overview = Overview::new(loaded, metric, range);
+    let mut panel = Panel {
+        metric,
+        remark: charts::trend_remark(trend, overview),
+        mean: Series::default(),
+        values: series.points(range).collect(),
+        usual: BTreeMap::new(),
+        events: Vec::new(),
+        levels: Vec::new(),
+    };
+    // Scattered times of day have neither a mean nor a usual range.
+    if overview.is_ok() {
+        panel.usual = usual_ranges(metric, &series, range);
+        mark_shifts(&mut panel, trend, range);
+        panel.mean = panel.tame_values(range).running_mean(window);
+    }
+    panel
+}
+
+fn day_readout(
+    loaded: &Loaded,
+    panels: &[Panel],
+    tags: &[TagGroup],
+    day: Date,
+    with_usual: bool,
+) -> String {
+    let mut lines = vec![short_date(day)];
+    for panel in panels {
+        let usual = panel
+            .usual
+            .get(&day)
+            .filter(|_| with_usual)
+            .map(|usual| format!(" (usual {})", between(panel.metric, *usual)));
+        lines.push(format!(
+            "{}: {}{}",
+            capital(panel.metric.label),
+            charts::readout(loaded, panel.metric, day),
+            usual.unwrap_or_default()
+        ));
+    }
+    let tagged = some_of(
+        tags.iter()
+            .filter(|group| group.nights.contains(&day))
+            .map(|group| tag_words(&group.name)),
+        6,
+    );
+    lines.extend((!tagged.is_empty()).then(|| format!("Tags: {tagged}")));
+    lines.join("\n")
+}
+
+pub fn shade_phases(timeline: &mut Timeline, phases: &Phases) {
+    timeline.warm_spells = phases.warm_spells(timeline.range);
     timeline.warm_name = if phases.has_recorded_periods() {
         "Luteal phase"
     } else {
         "Warm phase"
     };
-    match (
-        timeline.warm_spells.is_empty(),
-        phases.has_recorded_periods(),
-    ) {
-        (true, _) => "",
-        (false, true) => "The luteal phase of the cycle is shaded, to within a few days.",
-        (false, false) => {
-            "Shaded are the warm spells of a monthly rhythm in temperature, to within a few days."
-        }
-    }
-    .to_owned()
 }
 
-/// The shifts and spells that the caption names, and the means on either side of each shift.
-fn mark_shifts(panel: &mut Panel, course: &Course, range: Days) {
-    let name = |kind: &str, day: Date| format!("{kind} {}", day.strftime("%-d %b"));
-    let dates = Vec::from_iter(course.trend.change_points.iter().map(|point| point.date));
-    for point in course.shifts() {
+/// The shifts and the spells, and the means on either side of each shift.
+fn mark_shifts(panel: &mut Panel, trend: &MetricTrend, range: Days) {
+    let dates = Vec::from_iter(trend.trend.change_points.iter().map(|point| point.date));
+    for (date, change) in trend.shifts() {
         let first = dates
             .iter()
             .copied()
-            .rfind(|date| *date < point.date)
+            .rfind(|other| *other < date)
             .unwrap_or(range.first);
         let last = dates
             .iter()
-            .find(|date| **date > point.date)
+            .find(|other| **other > date)
             .map_or(range.last, |next| shift(*next, -1));
-        panel.events.push((point.date, name("Shift", point.date)));
+        panel
+            .events
+            .push((date, date.strftime("Shift %-d %b").to_string()));
         panel.levels.push((
             Days {
                 first,
-                last: shift(point.date, -1),
+                last: shift(date, -1),
             },
-            point.before,
+            change.from,
         ));
-        panel.levels.push((
-            Days {
-                first: point.date,
-                last,
-            },
-            point.after,
-        ));
+        panel.levels.push((Days { first: date, last }, change.to));
     }
-    for spell in &course.spells {
-        panel
-            .events
-            .push((spell.days.first, name("Spell from", spell.days.first)));
+    for spell in &trend.spells {
+        panel.events.push((
+            spell.days.first,
+            spell.days.first.strftime("Spell from %-d %b").to_string(),
+        ));
         panel.levels.push((spell.days, spell.mean));
     }
     panel.events.sort();
 }
 
 /// The date and the means on either side of it, in place of the trend.
-fn mark_since(panel: &mut Panel, (study, since): (&SinceStudy, &Since), range: Days) {
+fn mark_since(panel: &mut Panel, study: &SinceStudy, each: &MetricSince, range: Days) {
     panel.events = vec![(
         study.after.first.min(range.last),
         study.date.strftime("Since %-d %b").to_string(),
     )];
-    let sides = [
-        (study.before, since.mean_before),
-        (study.after, since.mean_since),
-    ];
-    panel.levels = sides
-        .into_iter()
-        .filter_map(|(days, mean)| Some((days.overlap(range), mean?)))
-        .collect();
-    if let Some(means) = since.mean_since.zip(since.mean_before) {
-        let figures = against(panel.metric, means.into()).replace('-', "−");
-        panel.remark = format!(
-            "Mean {figures} before ({})",
-            findings::certainty(&since.stronger())
-        );
+    panel.levels.clear();
+    if let Ok(change) = &each.change {
+        panel.levels = vec![
+            (study.before.overlap(range), change.from),
+            (study.after.overlap(range), change.to),
+        ];
+        panel.remark = charts::since_remark(change);
     }
 }
 
-/// Whether a mean and a usual range would say anything.
-fn has_middle(loaded: &Loaded, metric: &Metric, range: Days) -> bool {
-    let values = loaded.values(metric, range);
-    !values.is_empty() && !metric.is_scattered(&values)
-}
-
 fn smoothed(usual: &BTreeMap<Date, [f64; 2]>) -> BTreeMap<Date, [f64; 2]> {
-    let edge = |side: usize| {
+    let [low, high] = [0, 1].map(|side| {
         Series::from_iter(usual.iter().map(|(day, ends)| (*day, ends[side])))
             .running_mean(BAND_WINDOW)
-    };
-    let [low, high] = [0, 1].map(edge);
+    });
     usual
         .iter()
         .map(|(day, ends)| {
@@ -383,52 +353,24 @@ fn smoothed(usual: &BTreeMap<Date, [f64; 2]>) -> BTreeMap<Date, [f64; 2]> {
         .collect()
 }
 
-/// "Mean 48.2 ms; went from 44 to 51 ms (more than usual drift)"
-fn remark(loaded: &Loaded, Course { metric, trend, .. }: &Course, range: Days) -> String {
-    let values = loaded.values(metric, range);
-    let Some(Spread { mean, .. }) = Spread::of(&values) else {
-        return capital(super::lack(loaded, metric));
-    };
-    if !has_middle(loaded, metric, range) {
-        return "Too scattered for a mean".to_owned();
-    }
-    let mut remark = if values.len() > 1 {
-        format!("Mean {}", level(metric, mean))
-    } else {
-        level(metric, mean)
-    };
-    if let Some(fifths) = trend.fifths.filter(|_| trend.finding.estimate.is_ok()) {
-        remark += &format!(
-            "; went from {}",
-            between(metric, [fifths.first_mean, fifths.last_mean])
-        );
-        if days_between(fifths.span.last, range.last) > 14 {
-            remark += &fifths.span.last.strftime(" by %-d %b %Y").to_string();
-        }
-        remark += &format!(" ({})", findings::certainty(&trend.finding));
-    }
-    remark.replace('-', "−")
-}
-
-fn describe(loaded: &Loaded, Panel { metric, values, .. }: &Panel, range: Days) -> String {
-    let latest = values.points(range).next_back().map(|(day, value)| {
+fn details(loaded: &Loaded, panel: &Panel, range: Days, calendar: Calendar) -> String {
+    let metric = panel.metric;
+    let overview = Overview::new(loaded, metric, range);
+    let latest = panel.values.points(range).next_back().map(|(day, value)| {
         let usual = usual_ranges(
             metric,
-            &loaded.series(metric, reads(range)),
-            Days::ending(day, 1),
+            &loaded.series(metric, with_baselines(range)),
+            Days::single(day),
         );
-        let usual = usual
-            .get(&day)
-            .filter(|_| has_middle(loaded, metric, range))
-            .map(|usual| format!(", against a usual {}", between(metric, *usual)));
-        format!(
-            "Latest: {} on {day}{}.",
-            wording::level_of_a_day(metric, value),
-            usual.unwrap_or_default()
+        charts::latest_line(
+            metric,
+            (day, value),
+            usual.get(&day).copied().filter(|_| overview.is_ok()),
+            calendar,
         )
     });
-    words([
-        super::describe(loaded, metric, range),
+    joined([
+        charts::overview_line(metric, overview, calendar),
         latest.unwrap_or_default(),
     ])
 }

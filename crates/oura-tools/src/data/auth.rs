@@ -5,15 +5,15 @@ use std::sync::Arc;
 
 use oura_api::{Keeper, Store};
 use oura_source::SourceKind;
+use oura_words::advice::{
+    APPLICATIONS_URL, DEFAULT_REDIRECT_URI, EXPORT_URL, IMPORT, STRAY_ENTRY, SignIn, TERMS_NOTICE,
+    explain_session, explain_source, ways_to_switch,
+};
 use serde::Serialize;
 
 use crate::ToolError;
 use crate::call::Call;
 use crate::reply::{DateRange, Reply, fields_of};
-use crate::text::advice::{
-    APPLICATIONS_URL, DEFAULT_REDIRECT_URI, EXPORT_URL, IMPORT, STRAY_ENTRY, SignIn, TERMS_NOTICE,
-    explain_session, explain_source, ways_to_switch,
-};
 
 /// The answer of `check_auth_status`, and of `login --status`.
 #[derive(Debug, Default, Serialize)]
@@ -103,7 +103,7 @@ pub(super) async fn status(call: &Call) -> Result<Reply, ToolError> {
                     SourceKind::Export => call.reader().await.err().as_ref().map(explain_source),
                     _ => None,
                 },
-                notes: source.notes(&call.clock, None),
+                notes: call.source_notes(None),
                 ..SignInStatus::default()
             };
             let by_default =

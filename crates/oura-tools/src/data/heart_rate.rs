@@ -11,6 +11,8 @@ use oura_api::{Error, MAX_REQUESTS};
 use oura_core::collection::{HEART_RATE, SLEEP};
 use oura_core::{Days, Document, EARLIEST_DAY, Position, TimeRange, Unreadable, shift};
 use oura_source::{Reader, compute, whole_second};
+use oura_study::Plan;
+use oura_words::caveats::irregular_days;
 use serde::Serialize;
 use serde_json::Value;
 
@@ -18,13 +20,11 @@ use super::days::{of_day, sleep_day, sleep_window};
 use super::samples::{self, LONGEST_PART_DAYS};
 use crate::ToolError;
 use crate::call::Call;
-use crate::insights::load::Plan;
 use crate::reply::{
     Additions, Expected, List, ListFields, Page, Part, Reply, Row, fields_of, growing, number,
     to_tenths,
 };
 use crate::request::{ArgumentError, Resolved, parse_day, resolve_times};
-use crate::text::irregular;
 
 const SERIES_SOURCE: &str = "night_series";
 
@@ -109,7 +109,7 @@ async fn series_in_place_of_samples(
     }
     let loaded = Plan::default()
         .need(Night::NEEDS, Days::ending(day, 1))
-        .load_from(call, reader)
+        .load_from(&call.access(), reader)
         .await?;
     let Some(night) = Night::new(&loaded.records, day).filter(|night| !night.pulse.is_empty())
     else {
@@ -237,9 +237,12 @@ async fn night_range(
     let (start, end) = night
         .filter(|(start, end)| start <= end)
         .ok_or(unreadable)?;
-    irregular::notes(account.irregularities().map(|kind| (kind, day)))
-        .into_iter()
-        .for_each(|note| list.note(note));
+    irregular_days(
+        account.irregularities().map(|kind| (kind, day)),
+        list.call.clock.today(),
+    )
+    .into_iter()
+    .for_each(|note| list.note(note));
     for place in account.adjoining.iter().take(3) {
         list.note(format!(
             "A shorter sleep adjoins this night, and is not included: {}.",

@@ -9,6 +9,7 @@ use oura_core::{
     Collection, Days, Document, Documents, Position, Window, collection as oura, shift,
 };
 use oura_source::{Reader, SourceError};
+use oura_words::advice;
 use serde_json::{Map, Value, json};
 
 use super::columns;
@@ -18,7 +19,6 @@ use super::days::{
 use crate::ToolError;
 use crate::call::Call;
 use crate::reply::{Additions, Expected, List, ListFields, Named, Page, Part, Reply, Row, number};
-use crate::text::advice;
 
 /// Pairs of a name in the reply and the field of Oura's that it copies.
 type Copied = &'static [(&'static str, &'static str)];

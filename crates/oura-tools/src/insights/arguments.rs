@@ -3,36 +3,35 @@
 use std::collections::BTreeSet;
 
 use jiff::civil::{Date, Weekday};
-use oura_analysis::{Metric, WEEKDAYS, metric};
+use oura_analysis::metric::BEDTIME;
+use oura_analysis::{Metric, Predictor, Timing, WEEKDAYS};
 use oura_core::sanitise::quoted;
 use oura_core::{Days, EARLIEST_DAY};
 use oura_source::Clock;
 use oura_source::journal::{Journal, without_prefix};
+use oura_study::{Adjust, Asked};
+use oura_words::journal::{column_names, no_column, why_unusable};
+use oura_words::spelling::nearest_metric;
 use serde_json::Value;
 
+use super::experiment;
 use crate::call::Call;
-use crate::request::{ArgumentError, Kind, Param, day_from, nearest};
-use crate::text::journal::JournalAdvice;
+use crate::request::{Args, ArgumentError, Kind, Param, day_from};
 
 const MOST_COLUMNS: usize = 100;
 
-pub const YEAR_BACK: Param = start_date("YYYY-MM-DD or like -3y. Default: a year up to end_date");
-
-pub const END_OR_EXPORT: Param =
-    Param::new("end_date", Kind::Text, "Default: today, or an export's end");
+pub const YEAR_BACK: Param = start_date("Default: a year");
+pub const END_OR_EXPORT: Param = Param::new("end_date", Kind::Text, "Default: today");
+pub const ADJUST: Param = Param::new(
+    "adjust",
+    Kind::List,
+    "auto (default), none, or factors to allow for",
+)
+.taking_none();
+const MOST_LISTED_HABITS: usize = 12;
 
 pub const fn start_date(description: &'static str) -> Param {
     Param::new("start_date", Kind::Text, description)
-}
-
-pub fn nearest_metric(name: &str) -> Option<&'static Metric> {
-    let (name, names) = (name.to_lowercase(), || {
-        metric::all().flat_map(|metric| metric.names())
-    });
-    // Short names share too few pairs of letters with their own misspellings.
-    let one_slip_away =
-        || names().find(|known| name.len() < 8 && strsim::osa_distance(&name, known) == 1);
-    Metric::named(one_slip_away().or_else(|| nearest(&name, names()))?)
 }
 
 /// One of the ring's, or else a column of the journal.
@@ -40,24 +39,36 @@ pub fn metric(journal: &Journal, name: &str) -> Result<&'static Metric, Argument
     if let Some(metric) = Metric::named(name) {
         return Ok(metric);
     } else if without_prefix(name).is_some() || journal.find(name).is_some() {
-        return Ok(journal.require(name)?.metric);
+        return column(journal, name);
     }
     let hint = nearest_metric(name)
         .map(|near| format!(" Did you mean `{}`?", near.name))
         .unwrap_or_default();
-    if let Some(reason) = journal.why_not(name) {
+    if let Some(reason) = oura_words::journal::why_not(journal, name) {
         return Err(ArgumentError(reason + &hint));
     }
     let own = if journal.columns.is_empty() {
         String::new()
     } else {
-        format!(" The journal has {}.", journal.names(6))
+        format!(" The journal has {}.", column_names(journal, 6))
     };
     Err(ArgumentError(format!(
         "There is no metric {}.{hint} The description of get_metrics lists them all; common ones are hrv_ms, \
          lowest_hr_bpm, total_sleep_min, sleep_score, readiness_score and steps.{own}",
         quoted(name)
     )))
+}
+
+pub fn column(journal: &Journal, name: &str) -> Result<&'static Metric, ArgumentError> {
+    match journal.find(name) {
+        Some(column) => Ok(column.metric),
+        None => Err(ArgumentError(no_column(journal, name))),
+    }
+}
+
+/// Fails if there is no journal, or one cannot be read.
+pub fn require_journal(journal: &Journal) -> Result<(), ArgumentError> {
+    why_unusable(journal).map_or(Ok(()), |reason| Err(ArgumentError(reason)))
 }
 
 pub fn is_whole_journal(name: &str) -> bool {
@@ -84,7 +95,7 @@ pub fn metrics(
         return Err(ArgumentError(format!(
             "One answer takes at most {MOST_COLUMNS} of the journal's columns. Name some, such as {}. query_sql lists them \
              all: SELECT DISTINCT name FROM journal.",
-            call.journal.names(5)
+            column_names(&call.journal, 5)
         )));
     }
     Ok(metrics)
@@ -93,7 +104,7 @@ pub fn metrics(
 /// One item of `metrics` can stand for several.
 fn meant_by(journal: &Journal, name: &str) -> Result<Vec<&'static Metric>, ArgumentError> {
     if is_whole_journal(name) {
-        journal.require_whole()?;
+        require_journal(journal)?;
         return Ok(journal.columns.iter().map(|column| column.metric).collect());
     }
     metric(journal, name)
@@ -114,7 +125,11 @@ fn meant_by(journal: &Journal, name: &str) -> Result<Vec<&'static Metric>, Argum
 /// The last day of the columns that the call asks about, if it asks about nothing else.
 pub fn end_of_the_journal(call: &Call) -> Option<Date> {
     let mut asked = metrics(call, &[]).ok()?;
-    if let Some(name) = call.args.text("metric").filter(|_| call.takes("weeks")) {
+    if let Some(name) = call
+        .args
+        .text("metric")
+        .filter(|_| call.tool == experiment::plan::TOOL.name)
+    {
         asked.push(metric(&call.journal, name).ok()?);
     }
     asked.first()?;
@@ -200,4 +215,66 @@ pub fn weekdays(items: &[&str]) -> Result<Vec<Weekday>, ArgumentError> {
         .into_iter()
         .map(|index| Weekday::Monday.wrapping_add(index as i64))
         .collect())
+}
+
+/// The call's `factor`, or its `days`.
+pub fn factor(call: &Call) -> Result<Asked, ArgumentError> {
+    match (call.args.text("factor"), call.args.list("days")) {
+        (Some(name), None) => Ok(Asked::parse(name)),
+        (None, Some(items)) => Ok(Asked::Known(Predictor::Days(days(
+            "days",
+            &items,
+            &call.clock,
+        )?))),
+        (given, _) => Err(ArgumentError(format!(
+            "Give {} `factor` (a tag such as alcohol, workout, running, nap, travel or a metric), `days` (dates) or \
+             `since` (the date on which something began).",
+            if given.is_some() {
+                "only one of"
+            } else {
+                "one of"
+            }
+        ))),
+    }
+}
+
+pub fn adjust(args: &Args) -> Result<Adjust, ArgumentError> {
+    let items = args.list("adjust").unwrap_or(vec!["auto"]);
+    match (
+        items.iter().find_map(|item| adjust_keyword(item)),
+        items.len(),
+    ) {
+        (Some(only), 1) => Ok(only),
+        (None, ..=MOST_LISTED_HABITS) => items
+            .into_iter()
+            .map(listed_habit)
+            .collect::<Result<_, _>>()
+            .map(Adjust::Listed),
+        _ => Err(ArgumentError(format!(
+            "`adjust` takes either auto, or none, or a list of at most {MOST_LISTED_HABITS} factors, such as alcohol,workout."
+        ))),
+    }
+}
+
+fn adjust_keyword(item: &str) -> Option<Adjust> {
+    match item.to_lowercase().as_str() {
+        "auto" | "on" | "yes" | "true" => Some(Adjust::Auto),
+        "none" | "off" | "no" | "false" => Some(Adjust::None),
+        _ => None,
+    }
+}
+
+fn listed_habit(item: &str) -> Result<Asked, ArgumentError> {
+    match Asked::parse(item) {
+        Asked::Known(Predictor::Metric(metric))
+            if metric.timing == Timing::Night && *metric != BEDTIME =>
+        {
+            Err(ArgumentError(format!(
+                "`adjust` cannot take `{}`. It is measured in the same night, so a habit acts through it, and holding it \
+             still would hide a real effect. Name tags, workouts, daytime metrics or bedtime.",
+                metric.name
+            )))
+        }
+        asked => Ok(asked),
+    }
 }

@@ -1,35 +1,26 @@
-//! The table of the tools that answer a question, in place of listing documents. `oura-analysis`
-//! does the computing.
+//! The tools that answer a question, in place of listing documents. Each reads its arguments into a
+//! question of `oura-study`, and gives its study as fields beside the words of `oura-words`.
 
-pub mod adjusting;
-pub mod answer;
 pub mod arguments;
-pub mod caveats;
+pub mod ask;
 mod comparison;
-pub mod cycle;
+mod cycle;
 mod drivers;
 pub mod effect;
-pub mod effects;
-pub mod episodes;
+mod episodes;
 pub mod experiment;
-pub mod factors;
 pub mod findings;
-pub mod habits;
-pub mod journal;
-pub mod load;
-pub mod metrics;
+mod goals;
+mod metrics;
 pub mod nights;
-pub mod pattern;
-pub mod phases;
-pub mod question;
-pub mod recovery;
-pub mod review;
+mod pattern;
+mod recovery;
+pub mod request;
+mod review;
 pub mod since;
-pub mod study;
-pub mod summary;
-pub mod trend;
+mod trend;
 
-use super::{Tool, chart, sql};
+use crate::{Tool, chart, sql};
 
 pub static TOOLS: &[&Tool] = &[
     &metrics::TOOL,

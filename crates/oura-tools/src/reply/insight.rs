@@ -4,6 +4,7 @@
 use std::ops::ControlFlow;
 
 use jiff::civil::Date;
+use oura_study::Caveat;
 use serde::Serialize;
 use serde_json::{Map, Value};
 
@@ -26,41 +27,26 @@ pub struct Insight {
     #[serde(flatten)]
     pub body: Body,
     pub notes: Vec<String>,
-    /// Those of the notes and of the summary's last sentences that have a kind.
+    /// All that apply, whether or not there was room to tell them.
     #[serde(skip)]
     pub caveats: Vec<Caveat>,
     /// The figures as a person reads them. Without any, a terminal lists the fields.
     #[serde(skip)]
     pub blocks: Vec<Block>,
-    /// Those of `notes` that explain a notation which a terminal does not use.
+    /// The notes, less any on a notation that a terminal does not use.
     #[serde(skip)]
-    pub notes_on_notation: Vec<&'static str>,
+    pub notes_in_terminal: Vec<String>,
     /// The file that `call --out` writes, in iCalendar's format.
     #[serde(skip)]
     pub calendar: Option<String>,
 }
 
-/// A reason to read an answer with care.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Caveat {
-    /// A shorter sleep adjoins the night, and is not counted in it.
-    AdjoiningSleep,
-    NewAlgorithm,
-    NewRing,
-    /// Signs of strain have many causes.
-    NoDiagnosis,
-    /// Only habits that the ring sees were screened.
-    NoTags,
-    /// The usual values are those of one part of a pattern.
-    RecurringPattern,
-    /// The habit tends to follow an unusual night.
-    ReverseLink,
-    /// The data is too short to tell a trend from the season.
-    Season,
-    Travel,
-}
-
 impl Insight {
+    /// For an argument whose meaning is known only from the study.
+    pub fn with_arg(mut self, name: &str, value: impl Into<Value>) -> Self {
+        self.args.insert(name.to_owned(), value.into());
+        self
+    }
     pub fn showing(self, blocks: Vec<Block>) -> Self {
         Self { blocks, ..self }
     }
@@ -148,6 +134,9 @@ pub struct Finding {
     pub details: Map<String, Value>,
     #[serde(skip)]
     pub in_terminal: InTerminal,
+    /// Its verdict or its grade, in a few words for a terminal.
+    #[serde(skip)]
+    pub sureness: String,
     /// Whether it is a difference between times of day, which a terminal gives in minutes.
     #[serde(skip)]
     pub is_of_clock: bool,
@@ -235,4 +224,7 @@ pub struct Stats {
     pub sd: Value,
     pub min: Value,
     pub max: Value,
+    /// For what adds up.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub sum: Option<Value>,
 }

@@ -9,6 +9,7 @@
 
 use oura_core::sanitise::visible;
 use oura_core::{Days, Position, TimeRange, shift};
+use oura_words::caveats::irregular_days;
 use serde_json::{Map, Value, json};
 
 use super::cursor::{Cursor, digest};
@@ -16,7 +17,6 @@ use super::page::{Page, Row};
 use super::{DateRange, Expected, ListFields, ListReply, Pick, Reply, Size, gaps};
 use crate::call::Call;
 use crate::request::{ArgumentError, Resolved, resolve_days};
-use crate::text::irregular;
 
 /// The arguments that choose a range.
 const RANGE_ARGS: [&str; 5] = [
@@ -44,7 +44,7 @@ impl From<ListFields> for Additions {
 }
 
 pub struct List<'a> {
-    call: &'a Call,
+    pub call: &'a Call,
     args: Map<String, Value>,
     notes: Vec<String>,
     uses_zone: bool,
@@ -209,7 +209,7 @@ impl<'a> List<'a> {
     /// Everything but the rows.
     fn envelope<X>(&self, page: &Page<X>, additions: Additions) -> ListReply {
         let mut notes = [
-            self.call.source.notes(&self.call.clock, self.touched),
+            self.call.source_notes(self.touched),
             self.notes.clone(),
             additions.notes,
         ]
@@ -219,8 +219,9 @@ impl<'a> List<'a> {
                 .iter()
                 .map(|kind| (*kind, row.position.day()))
         });
-        notes.extend(irregular::notes(
+        notes.extend(irregular_days(
             irregular.filter(|_| self.call.source.has_true_dates()),
+            self.call.clock.today(),
         ));
         notes.extend(self.gap_notes(page));
         notes.extend(self.zone_note(&page.rows));

@@ -23,7 +23,7 @@ pub use cursor::seal;
 pub use fields::{DateRange, Named, fields_of, number, to_tenths};
 pub use gaps::{Expected, notes as gap_notes};
 pub use insight::{
-    Body, Caveat, Estimate, Finding, Findings, InTerminal, Insight, Records, RowSink, Stats, Table,
+    Body, Estimate, Finding, Findings, InTerminal, Insight, Records, RowSink, Stats, Table,
 };
 pub use list::{Additions, List};
 pub use list_reply::{ListFields, ListReply};

@@ -4,10 +4,10 @@
 use oura_analysis::Tagging;
 use oura_core::Days;
 use oura_core::phrases::some_of;
+use oura_core::sanitise::tag;
+use oura_study::{Disclosure, Loaded};
 
 use crate::call::Call;
-use crate::insights::load::{Disclosure, Loaded};
-use crate::text::wording::tag;
 
 const MOST_NAMED: usize = 100;
 

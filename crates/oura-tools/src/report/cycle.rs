@@ -2,23 +2,23 @@
 //! handed to others.
 
 use maud::html;
+use oura_study::CycleStudy;
+use oura_words::cycle::how_phases_are_known;
+use oura_words::measures::short_span;
+use oura_words::prose::sentence;
 
-use super::effects;
 use super::page::Section;
-use crate::insights::cycle::CycleStudy;
-use crate::insights::load::Loaded;
-use crate::insights::phases::how_phases_are_known;
-use crate::text::wording::span;
+use super::{Sources, effects};
 
-pub(super) fn section(found: &CycleStudy, loaded: &Loaded) -> Section {
+pub(super) fn section(sources: Sources, study: &CycleStudy) -> Section {
     let body = html! {
-        @if !found.cycles.is_empty() {
+        @if !study.cycles.is_empty() {
             table {
                 thead { tr { th { "Cycle" } th { "Days" } th { "Known from" } } }
                 tbody {
-                    @for cycle in &found.cycles {
+                    @for cycle in &study.cycles {
                         tr {
-                            th scope="row" { (span(cycle.days)) }
+                            th scope="row" { (short_span(cycle.days)) }
                             td { (cycle.days.count()) }
                             td { @if cycle.is_recorded { "Recorded periods" } @else { "Temperature" } }
                         }
@@ -26,19 +26,22 @@ pub(super) fn section(found: &CycleStudy, loaded: &Loaded) -> Section {
                 }
             }
         }
-        @if let Some(study) = &found.study {
+        @if let Some(effect) = &study.effect {
             article {
                 h3 { "In the warm phase " span { "against the cool one" } }
-                (effects::table(&study.effects, loaded))
-                p .small { (how_phases_are_known(&found.phases)) }
+                (effects::table(&effect.effects))
+                p .small { (sentence(&how_phases_are_known(&study.phases))) " This is not contraception." }
             }
         } @else {
             p { "The phases of these days could not be compared." }
         }
     };
+    let summary = sources
+        .tell(&oura_words::cycle::told(study, false, sources.calendar()))
+        .summary;
     Section {
         title: "Menstrual cycle",
-        summary: vec![found.summary()],
+        summary: vec![summary],
         body,
     }
 }

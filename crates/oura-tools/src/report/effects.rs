@@ -1,97 +1,86 @@
 //! One factor's effects on the default metrics of `analyze_effect`, as a table of the report.
 
-use maud::{Markup, PreEscaped, Render, html};
-use oura_analysis::{Adjusted, Candidates, Effect, EffectQuestion, Metric, Predictor};
+use maud::{Markup, PreEscaped, html};
+use oura_analysis::Predictor;
 use oura_chart::interval_mark;
+use oura_core::phrases::counted;
+use oura_study::{Effects, Outcome, Survey, Surveyed};
+use oura_words::charts::allowance;
+use oura_words::effect::told_surveyed;
+use oura_words::factor::{circumstance, side};
+use oura_words::grades::outcome_label;
+use oura_words::measures::{level, signed, signed_interval, typeset};
+use oura_words::prose::{capital, joined};
 
-use crate::insights::effects::Effects;
-use crate::insights::habits::Habits;
-use crate::insights::load::Loaded;
-use crate::insights::{caveats, effect, findings};
-use crate::text::wording::{capital, level, signed, signed_interval, typeset};
+use super::Sources;
 
-/// They are still to be judged together with those of the other factors.
-pub(super) fn of(predictor: Predictor, habits: &Habits, candidates: &Candidates) -> Effects {
-    let (factor, range) = (habits.measure(predictor), habits.range);
-    let covariates = candidates.choose(
-        &factor,
-        &Vec::from_iter(caveats::present(habits.loaded, &effect::DEFAULT, range)),
-    );
-    let outcomes = effect::DEFAULT.map(|metric| (metric, habits.loaded.series(metric, range)));
-    let questions = outcomes
-        .each_ref()
-        .map(|(metric, outcome)| EffectQuestion::new(&factor, &covariates, metric, outcome, range));
-    let each = effect::DEFAULT
-        .into_iter()
-        .zip(Adjusted::all(&questions))
-        .collect();
-    Effects::new(factor.predictor.clone(), &covariates, each)
-}
+pub(super) const KEY: &str = "A difference in bold is probable or almost certain. It allows for weekdays and other habits, \
+    which the plain means beside it do not. It shows what follows a habit, and not that the habit is the cause.";
 
-/// The most nights with and without that any of its metrics has.
-pub(super) fn sides(effects: &Effects) -> (usize, usize) {
-    let counts = effects
-        .each
+/// The answer for each factor that has a finding.
+pub(super) fn summaries(sources: Sources, survey: &Survey) -> Vec<String> {
+    let with_findings = survey
+        .factors
         .iter()
-        .map(|(_, found)| (found.effect.n_with, found.effect.n_without));
-    counts
-        .max_by_key(|(with, without)| with + without)
-        .unwrap_or_default()
+        .filter(|each| each.effects.has_a_finding());
+    with_findings
+        .map(|each| sources.tell(&told_surveyed(each)).summary)
+        .collect()
 }
 
-pub(super) fn table(effects: &Effects, loaded: &Loaded) -> Markup {
+pub(super) fn article(sources: Sources, surveyed: &Surveyed) -> Markup {
+    let effects = &surveyed.effects;
+    let (with, without) = effects.sides();
+    let telling = sources.tell(&told_surveyed(surveyed));
     html! {
-        @if effects.findings().all(|finding| finding.estimate.is_err()) {
-            p { (effects.figures(loaded)) }
-        } @else {
+        article {
+            h3 { bdi { (capital(&side(&effects.factor, true))) } " " span { (counted(with, "night")) " with, " (without) " without" } }
+            // The summary at the top has the answer for one with a finding.
+            @if !effects.has_a_finding() { p { (telling.summary) } }
+            (table(effects))
+            @if let Predictor::Metric(_) = effects.factor { p .small { "Differences are " bdi { (circumstance(&effects.factor)) } "." } }
+            p .small { (joined([allowance(effects)].iter().chain(&telling.notes))) }
+        }
+    }
+}
+
+pub(super) fn table(effects: &Effects) -> Markup {
+    html! {
+        @if effects.has_an_estimate() {
             table .effects {
-                thead {
-                    tr {
-                        th { "Measure" }
-                        th { (pair("With it", "without it")) }
-                        th { (pair("Difference", "95% interval")) }
-                        th {}
-                    }
-                }
-                tbody { @for (metric, found) in &effects.each { (row(loaded, metric, &found.effect, sides(effects))) } }
+                thead { tr { th { "Measure" } th { (pair("With it", "without it")) } th { (pair("Difference", "95% interval")) } th {} } }
+                tbody { @for outcome in &effects.outcomes { (row(outcome, effects.sides())) } }
             }
         }
     }
 }
 
-fn pair(first: impl Render, second: impl Render) -> Markup {
+fn pair(first: impl maud::Render, second: impl maud::Render) -> Markup {
     html! { div .pair { div { (first) } span { (second) } } }
 }
 
 /// It gives its own nights with and without if they are fewer than `most`.
-fn row(loaded: &Loaded, metric: &Metric, effect: &Effect, most: (usize, usize)) -> Markup {
-    let Effect {
-        finding,
-        n_with,
-        n_without,
-        mean_with,
-        mean_without,
-        ..
-    } = effect;
-    let mean =
-        |mean: &Option<f64>| mean.map_or("none".to_owned(), |mean| typeset(&level(metric, mean)));
-    let size = |value| match finding.verdict().is_clear() {
-        true => html! { strong { (signed(metric, value)) } },
-        false => html! { (signed(metric, value)) @if finding.is_borderline() { "*" } },
-    };
+fn row(outcome: &Outcome, most: (usize, usize)) -> Markup {
+    let metric = outcome.metric;
+    let effect = &outcome.adjusted.effect;
+    let label = outcome_label(outcome);
+    let [with, without] = [effect.mean_with, effect.mean_without]
+        .map(|mean| mean.map_or("none".to_owned(), |mean| typeset(&level(metric, mean))));
     html! {
         tr {
             th scope="row" {
                 (capital(metric.label))
-                @if (*n_with, *n_without) != most { span { (n_with) " with, " (n_without) " without" } }
+                @if (effect.n_with, effect.n_without) != most { span { (effect.n_with) " with, " (effect.n_without) " without" } }
             }
-            td { (pair(mean(mean_with), mean(mean_without))) }
-            @match finding.estimate {
+            td { (pair(with, without)) }
+            @match effect.finding.estimate {
                 Ok(estimate) => {
-                    td { (pair(size(estimate.value), signed_interval(metric, &estimate))) }
-                    td .mark { (PreEscaped(interval_mark(finding, &findings::in_words(metric, finding, loaded)))) }
+                    @let size = signed(metric, estimate.value);
+                    @let size = html! { @if outcome.grade().is_clear() { strong { (size) } } @else { (size) } };
+                    td { (pair(size, signed_interval(metric, &estimate))) }
+                    td .mark { (PreEscaped(interval_mark(&effect.finding, &label))) }
                 }
-                Err(_) => td colspan="2" { (capital(&findings::in_words(metric, finding, loaded))) },
+                Err(_) => td colspan="2" { (capital(&label)) },
             }
         }
     }

@@ -2,56 +2,70 @@
 //! would ask first.
 
 use maud::{Markup, html};
+use oura_analysis::metric::HRV;
 use oura_core::Days;
 use oura_core::phrases::listed;
+use oura_core::sanitise::tag;
+use oura_study::{EpisodeKind, EpisodesQuestion, FoundEpisode};
+use oura_words::episodes::furthest;
+use oura_words::measures::short_span;
+use oura_words::prose::capital;
 
-use super::page::{Section, dated};
-use crate::insights::answer::Answer;
-use crate::insights::episodes::{Episodes, Found, Kind, NIGHTS_TO_USUAL};
-use crate::insights::load::Loaded;
-use crate::insights::recovery::NO_DIAGNOSIS;
-use crate::text::wording::{capital, span, tag};
+use super::Sources;
+use super::page::Section;
+use crate::tool::ToolError;
 
 const MOST_SHOWN: usize = 20;
 
-pub(super) fn section(answer: &Answer, loaded: &Loaded, range: Days) -> Section {
-    // Its notes can hold a cure, which is for the owner and not for the page.
-    let episodes = Episodes::new(&mut Answer::new(&answer.call), loaded, range);
-    let (shown, rest) = episodes.most_telling(MOST_SHOWN);
-    let mut summary = episodes.summary(range, loaded);
-    if episodes.count(Kind::Strain) > 0 {
-        summary = format!("{summary} {NO_DIAGNOSIS}");
+/// Nothing, if the nights could not be read.
+pub(super) fn section(sources: Sources, range: Days) -> Result<Option<Section>, ToolError> {
+    if !sources.loaded.has(&HRV) {
+        return Ok(None);
     }
+    let study = sources.study(&EpisodesQuestion { range })?;
+    let (shown, rest) = study.most_telling(MOST_SHOWN);
+    let summary = sources
+        .tell(&oura_words::episodes::told(
+            &study,
+            &rest,
+            sources.calendar(),
+        ))
+        .summary;
     let body = html! {
-        @if shown.is_empty() { p { (dated(&summary)) } } @else {
+        @if shown.is_empty() {
+            p { (summary) }
+        } @else {
             table {
                 thead { tr { th { "Episode" } th { "Furthest from usual" } th { "Nights to usual" } } }
-                tbody { @for found in &shown { (row(found, loaded)) } }
+                tbody { @for found in &shown { (row(found)) } }
             }
             p .small {
-                "A spell of strain is two nights or more on which pulse, temperature, breathing or HRV stood out. "
-                (NIGHTS_TO_USUAL)
+                (oura_words::episodes::METHOD)
                 @if !rest.is_empty() { " Lighter or older episodes that are not shown: " (rest.len()) "." }
             }
         }
-        @if !episodes.knows(Kind::RestMode) { p .small { "The source did not give the periods of rest mode." } }
+        @if study.count(EpisodeKind::RestMode).is_none() { p .small { "The source did not give the periods of rest mode." } }
     };
-    Section {
+    Ok(Some(Section {
         title: "Episodes",
         summary: vec![summary],
         body,
-    }
+    }))
 }
 
-fn row(found: &Found, loaded: &Loaded) -> Markup {
-    let tags = listed(found.tags(loaded).iter().map(|name| tag(name)), "and");
+fn row(found: &FoundEpisode) -> Markup {
+    let tags = listed(found.tags.iter().map(|name| tag(name)), "and");
     html! {
         tr {
-            th scope="row" { (capital(&found.kind.name().replace('_', " "))) span { (span(found.episode.days)) } }
+            th scope="row" { (capital(&found.kind.name().replace('_', " "))) span { (short_span(found.episode.days)) } }
             td {
-                @if found.episode.judged_nights == 0 { "Not known" }
-                @else if found.episode.out.is_empty() { "No signal was out" }
-                @else { (capital(&found.furthest(4))) }
+                @if found.episode.judged_nights == 0 {
+                    "Not known"
+                } @else if found.episode.out.is_empty() {
+                    "No sign of strain"
+                } @else {
+                    (capital(&furthest(found, 4)))
+                }
                 @if !tags.is_empty() { span { "Tagged " bdi { (tags) } } }
             }
             td { (found.nights_to_usual.map_or("not known".to_owned(), |nights| nights.to_string())) }

@@ -1,5 +1,4 @@
-//! The report: what is read for it, and its sections in order. Each estimate comes from the code of
-//! a tool.
+//! The report: what is read for it, and its sections in order. Each tells the study of a tool.
 
 mod contents;
 mod cycle;
@@ -18,26 +17,27 @@ use oura_analysis::metric::{
     BREATHS, HRV, LOWEST_HR, READINESS_SCORE, SLEEP_EFFICIENCY, SLEEP_SCORE, SPO2, STEPS,
     TEMPERATURE, TOTAL_SLEEP,
 };
-use oura_analysis::{Metric, Route, Spread};
+use oura_analysis::{FreeDays, Grouping, Metric};
 use oura_chart::Body;
 use oura_core::Days;
-use oura_core::phrases::{counted, listed};
+use oura_core::phrases::counted;
 use oura_source::compute::Job;
+use oura_study::{
+    Caveat, CycleQuestion, Disclosure, EpisodesQuestion, Loaded, PatternQuestion, Plan, Question,
+    ReviewQuestion, ScheduleQuestion, Statistic, Survey, TableQuestion, TableStudy, TrendQuestion,
+};
+use oura_words::caveats::as_notes;
+use oura_words::table::Rows;
+use oura_words::{Calendar, Form, Telling, Told};
 
-use crate::chart::{self, calendar, timeline};
-use crate::insights::answer::Answer;
+use crate::chart::calendar::heat_map;
+use crate::chart::timeline;
 use crate::insights::arguments::{END_OR_EXPORT, start_date};
-use crate::insights::cycle::CycleQuestion;
-use crate::insights::episodes::Episodes;
-use crate::insights::habits::Habits;
-use crate::insights::load::{Disclosure, Loaded, Plan};
-use crate::insights::question::{Question, ask};
-use crate::insights::{caveats, effect, pattern, review as reviews};
+use crate::insights::ask::{plan_of, respond};
+use crate::insights::request::Request;
 use crate::reply::{Reply, Report};
 use crate::request::{ArgumentError, Kind, Param};
-use crate::text::journal::JournalAdvice;
-use crate::text::wording::{level, sentences, typeset};
-use crate::{Tool, ToolError};
+use crate::tool::{Tool, ToolError};
 use page::Section;
 
 /// What the `report` command runs. It is in no toolset, since a page is too long for a chat.
@@ -46,14 +46,14 @@ pub static TOOL: Tool = Tool {
     title: "Report",
     description: "One self-contained HTML page.",
     params: &[
-        start_date("Default: 90 days up to end_date"),
+        start_date("Default: 90 days"),
         END_OR_EXPORT,
         Param::new("cycle", Kind::Flag, "Default: false"),
         Param::new("private_tags", Kind::Flag, "Default: false"),
         Param::new("journal", Kind::Flag, "Default: false"),
         Param::new("columns", Kind::List, "Those of the journal. Default: all"),
     ],
-    run: ask::<Reporting>,
+    run: |call| respond(call, read, plan, finish),
 };
 
 const DEFAULT_DAYS: i64 = 90;
@@ -72,170 +72,179 @@ static GROUPS: [&[&Metric]; 2] = [
 
 struct Reporting {
     range: Days,
-    history: Days,
+    /// The values of every metric that the page may draw.
+    table: TableQuestion,
+    review: ReviewQuestion,
+    pattern: PatternQuestion,
+    cycle: Option<CycleQuestion>,
     with_journal: bool,
     disclosure: Disclosure,
 }
 
-impl Question for Reporting {
-    fn read(answer: &mut Answer) -> Result<Self, ArgumentError> {
-        let range = answer.range(DEFAULT_DAYS)?;
-        let args = &answer.call.args;
-        let with_journal = args.flag("journal").unwrap_or(false);
-        let cycle = args.flag("cycle").unwrap_or(false);
-        let disclosure = Disclosure {
-            cycle,
-            private_tags: args.flag("private_tags").unwrap_or(false),
+/// What each section is written from.
+#[derive(Clone, Copy)]
+struct Sources<'a> {
+    request: &'a Request,
+    loaded: &'a Loaded,
+    job: &'a Job,
+}
+
+impl Sources<'_> {
+    fn study<Q: Question>(&self, question: &Q) -> Result<Q::Study, ToolError> {
+        self.request.study(question, self.loaded, self.job)
+    }
+
+    fn calendar(&self) -> Calendar {
+        self.request.calendar()
+    }
+
+    fn tell(&self, told: &Told) -> Telling {
+        told.tell(Form::Report, self.calendar())
+    }
+}
+
+fn read(request: &mut Request) -> Result<Reporting, ArgumentError> {
+    let range = request.range(DEFAULT_DAYS)?;
+    let call = &request.call;
+    let with_journal = call.args.flag("journal").unwrap_or(false);
+    let with_cycle = call.args.flag("cycle").unwrap_or(false);
+    Ok(Reporting {
+        range,
+        table: TableQuestion {
+            metrics: GROUPS.concat(),
+            range,
+            statistic: Statistic::Mean,
+        },
+        review: ReviewQuestion::new(
+            &call.access(),
+            ReviewQuestion::default_metrics(),
+            Vec::new(),
+            range,
+        ),
+        pattern: PatternQuestion {
+            times: ScheduleQuestion {
+                range,
+                free: FreeDays::default(),
+            },
+            need_hours: None,
+        },
+        cycle: with_cycle.then(|| CycleQuestion {
+            metrics: CycleQuestion::default_metrics(),
+            range,
+        }),
+        with_journal,
+        disclosure: Disclosure {
+            cycle: with_cycle,
+            private_tags: call.args.flag("private_tags").unwrap_or(false),
             columns: if with_journal {
-                journal::asked_columns(&answer.call, cycle)?
+                journal::asked_columns(call, with_cycle)?
             } else {
                 Vec::new()
             },
-        };
-        Ok(Self {
+        },
+    })
+}
+
+fn plan(asked: &Reporting) -> Plan {
+    let range = asked.range;
+    let mut plan = timeline::add_to(
+        plan_of(&asked.review),
+        &TrendQuestion {
+            metrics: GROUPS.concat(),
             range,
-            history: reviews::history(answer, range),
-            with_journal,
-            disclosure,
-        })
+        },
+    );
+    plan = Survey::add_to(
+        EpisodesQuestion { range }.add_to(asked.pattern.add_to(plan)),
+        range,
+    );
+    if let Some(cycle) = &asked.cycle {
+        plan = cycle.add_to(plan);
     }
+    plan.disclosure = Some(asked.disclosure.clone());
+    plan
+}
 
-    fn plan(&self) -> Plan {
-        let timelines = timeline::plan(&GROUPS.concat(), self.range);
-        let plan = pattern::plan(timelines, self.range).metrics(&effect::DEFAULT, self.range);
-        let plan = Episodes::plan(Habits::with_covariates(plan, self.range), self.range);
-        let mut plan = plan.metrics(&reviews::DEFAULT, self.history);
-        if self.disclosure.cycle {
-            plan = plan.phases(self.range);
-        }
-        plan.disclosure = Some(self.disclosure.clone());
-        plan
+fn finish(
+    request: &Request,
+    asked: &Reporting,
+    loaded: &Loaded,
+    job: &Job,
+) -> Result<Reply, ToolError> {
+    let call = &request.call;
+    let sources = Sources {
+        request,
+        loaded,
+        job,
+    };
+    let table = sources.study(&asked.table)?;
+    let range = table.nights.days;
+    let measured = table
+        .columns
+        .iter()
+        .filter(|column| column.series.extent(range).is_some());
+    let measured = Vec::from_iter(measured.map(|column| column.metric));
+    let mut sections = Vec::new();
+    if !measured.is_empty() {
+        let cycle = asked
+            .cycle
+            .as_ref()
+            .map(|cycle| sources.study(cycle))
+            .transpose()?;
+        sections.extend(review::section(sources, &asked.review)?);
+        sections.extend(episodes::section(sources, range)?);
+        sections.push(trends::section(
+            sources,
+            measured,
+            range,
+            cycle.as_ref().map(|cycle| &cycle.phases),
+        )?);
+        sections.push(sleep::section(sources, &asked.pattern)?);
+        sections.push(tags::section(sources, range)?);
+        sections.extend(journal::section(sources, range)?);
+        sections.extend(cycle.map(|cycle| cycle::section(sources, &cycle)));
     }
-
-    fn answer(self, mut answer: Answer, loaded: &Loaded, job: &Job) -> Result<Reply, ToolError> {
-        let Self {
-            range: asked,
-            history,
-            with_journal,
-            disclosure,
-        } = self;
-        let (call, metrics) = (answer.call.clone(), GROUPS.concat());
-        loaded.require_any(&metrics)?;
-        // Cures are for the owner, and can name this machine's folders.
-        caveats::failures(&mut answer, loaded);
-        caveats::zone(&mut answer, loaded, asked);
-        let mut notes = answer.take_notes();
-        answer.tells_of_journals = false;
-        if with_journal {
-            notes.extend(call.journal.faults());
-        }
-        let range = caveats::since_first_data(&mut answer, loaded, &metrics, asked);
-
-        let (measured, lacking): (Vec<&Metric>, Vec<&Metric>) = metrics
-            .iter()
-            .partition(|metric| loaded.series(metric, range).extent(range).is_some());
-        let nights = caveats::present(loaded, &[&TOTAL_SLEEP], range).len();
-        let extent = format!(
+    let rows = Rows {
+        by: Grouping::Day,
+        is_coarsened: false,
+        next: None,
+    };
+    let told = request.with_its_caveats(oura_words::table::told(&table, rows, sources.calendar()));
+    let telling = sources.tell(&told);
+    sections.push(coverage(sources, &table, &told));
+    let nights = loaded.values(&TOTAL_SLEEP, range).len();
+    Ok(Reply::Report(Report {
+        html: page::page(call, range, &telling.headline, &sections),
+        extent: format!(
             "{range}, with a main sleep on {nights} of {}.",
             counted(range.count() as usize, "night")
-        );
-        let mut sections = Vec::new();
-        if !measured.is_empty() {
-            let mut own = Answer::new(&call);
-            let of_cycle = disclosure
-                .cycle
-                .then(|| CycleQuestion::about(asked).study(&mut own, loaded, job))
-                .transpose()?;
-            sections.push(review::section(loaded, job, asked, history)?);
-            sections.push(episodes::section(&answer, loaded, range));
-            sections.push(trends::section(
-                &mut answer,
-                loaded,
-                job,
-                &measured,
-                range,
-                of_cycle.as_ref().map(|found| &found.phases),
-            )?);
-            sections.push(sleep::section(&mut answer, loaded, range));
-            sections.push(tags::section(&mut answer, loaded, job, range)?);
-            sections.extend(journal::section(&answer, loaded, job, range)?);
-            sections.extend(of_cycle.map(|found| cycle::section(&found, loaded)));
-        }
-        sections.push(coverage(answer, loaded, &lacking, range));
-        let html = page::page(&call, range, &headline(loaded, range, nights), &sections);
-        let contents = contents::describe(&call, loaded, &disclosure, range);
-        Ok(Reply::Report(Report {
-            html,
-            extent,
-            contents,
-            notes,
-            source: call.source.kind,
-        }))
-    }
+        ),
+        contents: contents::describe(call, loaded, &asked.disclosure, range),
+        notes: cures(&told, asked.with_journal, call.clock.today()),
+        source: call.source.kind,
+    }))
 }
 
-fn headline(loaded: &Loaded, range: Days, nights: usize) -> String {
-    let means = [&TOTAL_SLEEP, &HRV, &LOWEST_HR]
-        .into_iter()
-        .filter_map(|metric| {
-            let values = loaded.values(metric, range);
-            let own = if values.len() == nights {
-                String::new()
-            } else {
-                format!(" ({})", counted(values.len(), "night"))
-            };
-            Some((
-                metric.label,
-                typeset(&level(metric, Spread::of(&values)?.mean)) + &own,
-            ))
-        });
-    let verb = if nights == 1 { " was" } else { " averaged" };
-    let means = means.enumerate().map(|(index, (name, mean))| {
-        format!("{name}{} {mean}", if index == 0 { verb } else { "" })
+/// What the owner can mend. It is not for the page, as it can name this machine's folders.
+fn cures(told: &Told, with_journal: bool, today: Date) -> Vec<String> {
+    let mendable = told.caveats().iter().filter(|caveat| match caveat {
+        Caveat::NotExported(_)
+        | Caveat::Unread { .. }
+        | Caveat::RingUnchecked(_)
+        | Caveat::ZoneDisagrees { .. } => true,
+        Caveat::JournalFault(_) => with_journal,
+        _ => false,
     });
-    let asked = counted(range.count() as usize, "night");
-    let recorded = match loaded.has(&TOTAL_SLEEP) {
-        true => format!("a main sleep was recorded on {nights} of {asked}"),
-        false => "the source did not give the nights".to_owned(),
-    };
-    sentences([recorded, listed(means, "and")])
+    as_notes(mendable.cloned(), today)
 }
 
-/// It comes last, since it tells the caveats that the other sections have noted.
-fn coverage(answer: Answer, loaded: &Loaded, lacking: &[&Metric], range: Days) -> Section {
-    let nights = calendar::body(loaded, &TOTAL_SLEEP, range);
-    let is_missing =
-        |day: &Date| *day < answer.call.clock.today() && nights.values.get(*day).is_none();
-    let has_nights = nights.values.extent(range).is_some();
-    let gaps = caveats::gaps(&range.iter().filter(is_missing).collect::<Vec<_>>(), range)
-        .filter(|_| has_nights);
-    let named = |opening: &str, is_read: bool| {
-        let names = lacking
-            .iter()
-            .filter(|metric| loaded.has(metric) == is_read)
-            .map(|metric| metric.label);
-        Some(listed(names, "or"))
-            .filter(|names| !names.is_empty())
-            .map(|names| format!("{opening} {names}."))
-    };
-    let ring = loaded
-        .require([(Route::Ring, &[][..])])
-        .err()
-        .map(|_| "Whether the ring was changed is not known.".to_owned());
-    let partial = Some(chart::partial_days(loaded, &GROUPS.concat(), range))
-        .filter(|words| !words.is_empty());
-    let own = [
-        gaps,
-        partial,
-        named("These days have no complete value of", true),
-        named("The source did not give", false),
-        ring,
-    ];
-    let (qualifiers, notes) = answer.caveats();
+fn coverage(sources: Sources, table: &TableStudy, told: &Told) -> Section {
+    let range = table.nights.days;
+    let nights = heat_map(sources.loaded, &TOTAL_SLEEP, range);
     let body = html! {
-        ul { @for line in own.into_iter().flatten().chain(qualifiers).chain(notes) { li { (page::dated(&line)) } } }
-        @if has_nights {
-            (page::figure(&answer.call, Body::Calendar(nights), "Total sleep on each night, dated by the morning."))
+        ul { @for line in told.all_caveats(sources.calendar()) { li { (line) } } }
+        @if nights.values.extent(range).is_some() {
+            (page::figure(&sources.request.call, Body::Calendar(nights), "Total sleep on each night, dated by the morning."))
         }
     };
     Section {

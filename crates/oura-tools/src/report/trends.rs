@@ -1,104 +1,112 @@
 //! The report's trends: a table of every metric, and their timelines.
 
 use maud::{Markup, html};
-use oura_analysis::{Metric, Phases, Spread};
+use oura_analysis::{Metric, Phases, TagGroup};
 use oura_chart::Body;
 use oura_core::Days;
 use oura_core::phrases::{counted, listed};
-use oura_source::compute::{Job, Stopped};
+use oura_study::{Loaded, MetricTrend, Overview, TrendQuestion, TrendStudy};
+use oura_words::lacks;
+use oura_words::measures::{between, level, noun, signed, signed_interval, typeset};
+use oura_words::prose::{capital, joined, sentence};
 
-use super::GROUPS;
-use super::page::{BORDERLINE, Section, figure};
-use crate::chart::timeline;
-use crate::insights::answer::Answer;
-use crate::insights::findings;
-use crate::insights::load::Loaded;
-use crate::insights::trend::{Course, Trends};
-use crate::text::wording::{between, capital, level, noun, signed, signed_interval, typeset};
+use super::page::{self, Section};
+use super::{GROUPS, Sources};
+use crate::chart::timeline::{marks, panels, shade_phases, tag_groups};
+use crate::tool::ToolError;
 
 pub(super) fn section(
-    answer: &mut Answer,
-    loaded: &Loaded,
-    job: &Job,
-    metrics: &[&'static Metric],
+    sources: Sources,
+    metrics: Vec<&'static Metric>,
     range: Days,
     phases: Option<&Phases>,
-) -> Result<Section, Stopped> {
-    let trends = Trends::new(answer, loaded, job, metrics, range)?;
-    let groups = GROUPS
-        .iter()
-        .map(|group| Vec::from_iter(group.iter().copied().filter(|each| metrics.contains(each))));
-    let groups: Vec<Vec<&Metric>> = groups.filter(|group| !group.is_empty()).collect();
-    let chart = |(index, group): (usize, &Vec<&Metric>)| {
-        let tags = if index == 0 {
-            timeline::tags(loaded, range)
-        } else {
-            Vec::new()
-        };
-        let mut body = timeline::body(answer, loaded, &trends, group, &tags, range);
-        let shading = phases
-            .map(|phases| format!(" {}", timeline::shade_phases(&mut body, phases, range)))
-            .unwrap_or_default();
-        let band = if index == 0 && body.panels.iter().any(|panel| !panel.usual.is_empty()) {
-            timeline::BAND
-        } else {
-            ""
-        };
-        let lanes = if tags.is_empty() {
-            ""
-        } else {
-            " The commonest tags are marked at the morning after."
-        };
-        let names = capital(&listed(group.iter().map(|metric| metric.label), "and"));
-        figure(
-            &answer.call,
-            Body::Timeline(body),
-            &format!("{names}. {band}{lanes}{shading}"),
-        )
-    };
-    let body = html! {
-        (table(&trends, loaded, range))
-        @for figure in groups.iter().enumerate().map(chart) { (figure) }
-    };
-    job.checkpoint()?;
+) -> Result<Section, ToolError> {
+    let study = sources.study(&TrendQuestion { metrics, range })?;
+    let mut figures = Vec::new();
+    for group in GROUPS {
+        let drawn = Vec::from_iter(
+            study
+                .metrics
+                .iter()
+                .filter(|each| group.contains(&each.metric)),
+        );
+        if !drawn.is_empty() {
+            let tags = if figures.is_empty() {
+                tag_groups(sources.loaded, range)
+            } else {
+                Vec::new()
+            };
+            figures.push(chart(sources, &study, &drawn, &tags, phases));
+        }
+    }
+    sources.job.checkpoint()?;
+    let body = html! { (table(sources.loaded, &study)) @for figure in figures { (figure) } };
+    let summary = sources
+        .tell(&oura_words::trend::told(&study, sources.calendar()))
+        .summary;
     Ok(Section {
         title: "Trends",
-        summary: vec![trends.summary(loaded)],
+        summary: vec![summary],
         body,
     })
 }
 
-pub(super) fn table(trends: &Trends, loaded: &Loaded, range: Days) -> Markup {
+pub(super) fn chart(
+    sources: Sources,
+    study: &TrendStudy,
+    drawn: &[&MetricTrend],
+    tags: &[TagGroup],
+    phases: Option<&Phases>,
+) -> Markup {
+    let mut timeline = panels(sources.loaded, study, drawn, tags);
+    if let Some(phases) = phases {
+        shade_phases(&mut timeline, phases);
+    }
+    let names = sentence(&listed(drawn.iter().map(|each| each.metric.label), "and"));
+    let caption = joined([names, marks(&timeline, tags, phases).key()]);
+    page::figure(&sources.request.call, Body::Timeline(timeline), &caption)
+}
+
+pub(super) fn table(loaded: &Loaded, study: &TrendStudy) -> Markup {
     html! {
         table {
-            thead { tr { th { "Measure" } th { "Mean" span { "lowest to highest" } } th { "From the first fifth to the last" span { "its trend, with a 95% interval" } } } }
-            tbody { @for course in &trends.each { (row(loaded, course, range)) } }
+            thead {
+                tr {
+                    th { "Measure" }
+                    th { "Mean" span { "lowest to highest" } }
+                    th { "From the first fifth to the last" span { "its trend, with a 95% interval" } }
+                }
+            }
+            tbody { @for each in &study.metrics { (row(loaded, each, study.nights.days)) } }
         }
-        p .small { "A trend in bold is more than usual drift explains. The others may be drift, or may be real." }
-        @if trends.each.iter().any(|course| course.trend.finding.is_borderline()) { p .small { (BORDERLINE) } }
+        p .small { "A trend in bold is beyond the usual ups and downs." }
     }
 }
 
-fn row(loaded: &Loaded, Course { metric, trend, .. }: &Course, range: Days) -> Markup {
-    let (values, finding) = (loaded.values(metric, range), &trend.finding);
-    let Some(Spread { mean, min, max, .. }) = Spread::of(&values) else {
+fn row(loaded: &Loaded, each: &MetricTrend, range: Days) -> Markup {
+    let MetricTrend { metric, trend, .. } = each;
+    let Ok(overview) = Overview::new(loaded, metric, range) else {
         return html! {};
     };
     html! {
         tr {
-            th scope="row" { bdi { (capital(metric.label)) } span { (counted(values.len(), noun(metric))) } }
-            td { (typeset(&level(metric, mean))) @if values.len() > 1 && !metric.is_event() { span { (typeset(&between(metric, [min, max]))) } } }
+            th scope="row" { bdi { (capital(metric.label)) } span { (counted(overview.count, noun(metric))) } }
             td {
-                @if let Some(fifths) = trend.fifths { div { (typeset(&between(metric, [fifths.first_mean, fifths.last_mean]))) } }
+                (typeset(&level(metric, overview.mean)))
+                @if overview.count > 1 && !metric.is_event() {
+                    span { (typeset(&between(metric, [overview.lowest.1, overview.highest.1]))) }
+                }
+            }
+            td {
+                @if let Ok(change) = each.change { div { (typeset(&between(metric, [change.from, change.to]))) } }
                 @if let Some(change) = trend.change() {
                     @let size = format!("Trend {}", signed(metric, change.value));
                     span {
-                        @if finding.verdict().is_clear() { strong { (size) } } @else { (size) }
-                        @if finding.is_borderline() { "*" }
+                        @if trend.finding.verdict().is_clear() { strong { (size) } } @else { (size) }
                         " (" (signed_interval(metric, &change)) ")"
                     }
-                } @else {
-                    span { "No trend can be told: " (findings::reason(metric, finding, loaded).unwrap_or_default()) }
+                } @else if let Some(lack) = each.result().lack {
+                    span { "No trend can be told: " (lacks::reason(metric, lack)) }
                 }
             }
         }

@@ -159,6 +159,13 @@ fn items(text: &str) -> Vec<&str> {
 
 /// With as much of its description as a short message has room for.
 fn missing(param: &Param) -> ArgumentError {
+    if let Kind::Choice(choices) = param.kind {
+        return ArgumentError(format!(
+            "`{}` is required. It is one of: {}.",
+            param.name,
+            choices().join(", ")
+        ));
+    }
     let mut description = param.description();
     if let Some((cut, _)) = description
         .match_indices(' ')
@@ -177,16 +184,4 @@ fn unknown(name: &str, params: &[Param]) -> ArgumentError {
         format!("The valid ones are: {}", names.join(", "))
     };
     ArgumentError(format!("There is no argument {}. {valid}.", quoted(name)))
-}
-
-/// The name that `wrong` was most likely meant to be.
-pub fn nearest<'a>(wrong: &str, names: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
-    let wrong: String = wrong.chars().take(60).collect();
-    let scored = names
-        .into_iter()
-        .map(|name| (strsim::sorensen_dice(&wrong, name), name));
-    scored
-        .filter(|(score, _)| *score > 0.4)
-        .max_by(|a, b| a.0.total_cmp(&b.0))
-        .map(|(_, name)| name)
 }

@@ -10,26 +10,26 @@ use super::{Args, ArgumentError, Resolved};
 
 const DEFAULT_DAYS: i64 = 7;
 
+/// The day that the likes of `-30d` mean, going back from `from`.
+fn counted_back(text: &str, from: Date) -> Option<Date> {
+    let (count, unit) = text.split_at_checked(text.len().saturating_sub(1))?;
+    let count = i64::from(count.strip_prefix('-')?.parse::<u32>().ok()?);
+    let span = match unit {
+        "d" | "D" => Span::new().try_days(count),
+        "w" | "W" => Span::new().try_weeks(count),
+        "m" | "M" => Span::new().try_months(count),
+        "y" | "Y" => Span::new().try_years(count),
+        _ => return None,
+    };
+    Some(span.map_or(Date::MIN, |span| from.saturating_sub(span)))
+}
+
 /// A day, and whether it was counted from today.
 pub(super) fn read_day(text: &str, today: Date) -> Option<(Date, bool)> {
-    let word = text.to_ascii_lowercase();
-    let back = |count: &str, unit: &str| {
-        let count = i64::from(count.strip_prefix('-')?.parse::<u32>().ok()?);
-        let span = match unit {
-            "d" => Span::new().try_days(count),
-            "w" => Span::new().try_weeks(count),
-            "m" => Span::new().try_months(count),
-            "y" => Span::new().try_years(count),
-            _ => return None,
-        };
-        Some(span.map_or(Date::MIN, |span| today.saturating_sub(span)))
-    };
-    let relative = match word.as_str() {
+    let relative = match text.to_ascii_lowercase().as_str() {
         "today" => Some(today),
         "yesterday" => Some(shift(today, -1)),
-        _ => word
-            .split_at_checked(word.len().saturating_sub(1))
-            .and_then(|(count, unit)| back(count, unit)),
+        _ => counted_back(text, today),
     };
     // A datetime means the date written in it, whatever its offset.
     relative
@@ -59,6 +59,19 @@ pub fn parse_day(
         .transpose()
 }
 
+/// The same, but the likes of `-30d` count back from `from`. Today and yesterday stay what they are.
+pub fn parse_day_from(
+    args: &Args,
+    name: &str,
+    clock: &Clock,
+    from: Date,
+) -> Result<Option<(Date, bool)>, ArgumentError> {
+    match args.text(name).and_then(|text| counted_back(text, from)) {
+        Some(day) => Ok(Some((day, true))),
+        None => parse_day(args, name, clock),
+    }
+}
+
 pub(super) fn unreadable(name: &str, text: &str, expected: &str) -> ArgumentError {
     let ArgumentError(message) = ArgumentError::invalid(name, text, expected);
     let day_or_month_first = text
@@ -80,7 +93,14 @@ pub(super) fn latest_day(clock: &Clock) -> Date {
 
 /// `start_date` and `end_date`: by default the seven days that end today.
 pub fn resolve_days(args: &Args, clock: &Clock) -> Result<Resolved<Days>, ArgumentError> {
-    resolve_range(args, clock, ["start_date", "end_date"], None, DEFAULT_DAYS)
+    resolve_range(
+        args,
+        clock,
+        ["start_date", "end_date"],
+        clock.today(),
+        None,
+        DEFAULT_DAYS,
+    )
 }
 
 /// The range between two arguments. It ends by default on `default_end` or else today, and has
@@ -89,11 +109,12 @@ pub fn resolve_range(
     args: &Args,
     clock: &Clock,
     [start_name, end_name]: [&str; 2],
+    counts_back_from: Date,
     default_end: Option<Date>,
     default_days: i64,
 ) -> Result<Resolved<Days>, ArgumentError> {
-    let start = parse_day(args, start_name, clock)?;
-    let end = parse_day(args, end_name, clock)?;
+    let start = parse_day_from(args, start_name, clock, counts_back_from)?;
+    let end = parse_day_from(args, end_name, clock, counts_back_from)?;
     let (mut last, end_is_relative) =
         end.unwrap_or((default_end.unwrap_or(clock.today()), default_end.is_none()));
     let (mut notes, latest) = (Vec::new(), latest_day(clock));

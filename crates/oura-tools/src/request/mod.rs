@@ -5,8 +5,8 @@ mod days;
 mod param;
 mod times;
 
-pub use args::{Args, ArgumentError, nearest};
-pub use days::{day_from, parse_day, resolve_days, resolve_range};
+pub use args::{Args, ArgumentError};
+pub use days::{day_from, parse_day, parse_day_from, resolve_days, resolve_range};
 pub use param::{Kind, Param, input_schema};
 pub use times::resolve_times;
 

@@ -98,7 +98,7 @@ pub fn resolve_times(args: &Args, clock: &Clock) -> Result<Resolved<TimeRange>, 
     );
     if misread {
         notes.push(format!(
-            "A time without an offset was read as UTC, but the wearer's zone is {}. For local time, add the offset.",
+            "A time without an offset was read as UTC, but your zone is {}. For local time, add the offset.",
             clock.zone_name()
         ));
     }

@@ -1,5 +1,6 @@
 //! Loads what a query's tables are to hold, and notes what its reader should know about them.
 
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use futures::future::try_join_all;
@@ -8,11 +9,13 @@ use oura_analysis::{
     Bucket, Course, Irregularity, Metric, Night, Partial, Pulse, Route, Span, metric,
 };
 use oura_api::MAX_REQUESTS;
-use oura_core::phrases::dates;
 use oura_core::{Days, Documents};
 use oura_source::compute::{self, Job};
 use oura_source::journal::Journal;
 use oura_source::{Clock, Reader, SourceError};
+use oura_study::{
+    Caveat, Loaded, Plan, QueryCaveat, Unread, journal_caveats, odd_days, partial_days, unread,
+};
 
 use super::QueryError;
 use super::engine::Database;
@@ -23,11 +26,6 @@ use super::tables::{
 };
 use crate::ToolError;
 use crate::call::Call;
-use crate::insights::answer::Answer;
-use crate::insights::caveats;
-use crate::insights::journal::note_what_is_unread;
-use crate::insights::load::{Loaded, Plan};
-use crate::text::journal::JournalAdvice;
 
 pub(super) static PULSE_TABLES: [&Table; 3] = [&HEART_RATE, &HEART_RATE_HOURS, &HEART_RATE_DAYS];
 /// More than this could never fit in SQLite's memory, and would meanwhile fill ours.
@@ -51,30 +49,25 @@ struct HeartRate {
 
 impl Contents {
     pub async fn load(
-        mut answer: Answer,
+        call: &Arc<Call>,
         needs: &Needs,
         range: Days,
-    ) -> Result<(Answer, Self), ToolError> {
-        let call = answer.call.clone();
+    ) -> Result<(Self, Vec<Caveat>), ToolError> {
+        let call = call.clone();
+        let mut caveats = Vec::new();
         let journal = needs.has(&JOURNAL).then(|| (call.journal.clone(), range));
         if journal.is_some() {
-            match call.journal.require_whole() {
-                Err(error) if call.journal.faults().is_empty() => answer.qualify(error.0),
-                outcome => outcome?,
-            }
-            note_what_is_unread(
-                &mut answer,
-                &Vec::from_iter(call.journal.columns.iter().map(|column| column.metric)),
-            );
+            let metrics = Vec::from_iter(call.journal.columns.iter().map(|column| column.metric));
+            caveats.extend(journal_caveats(&call.journal, &metrics));
         }
         // The schema and the journal can be asked for while signed out.
         if needs.tables.iter().all(|table| **table == JOURNAL) {
             return Ok((
-                answer,
                 Self {
                     journal,
                     ..Self::default()
                 },
+                caveats,
             ));
         }
         let reader = call.in_time(call.reader()).await?;
@@ -85,7 +78,7 @@ impl Contents {
                 .collect();
             let loaded = Plan::default()
                 .metrics(&metrics, range)
-                .load_from(&call, &reader)
+                .load_from(&call.access(), &reader)
                 .await?;
             loaded.require_any(&metrics)?;
             daily = Some((metrics, loaded));
@@ -94,7 +87,7 @@ impl Contents {
         if needs.has(&NIGHT_SAMPLES) {
             let loaded = Plan::default()
                 .need(Course::NEEDS, range)
-                .load_from(&call, &reader)
+                .load_from(&call.access(), &reader)
                 .await?;
             loaded.require(Course::NEEDS)?;
             nights = Some((loaded, range));
@@ -103,28 +96,37 @@ impl Contents {
         let mut heart = HeartRate::default();
         if PULSE_TABLES.iter().any(|table| needs.has(table)) {
             heart = heart_rate(&call, &reader, needs, range).await?;
-            answer.uses_zone = true;
             let today = call.clock.today();
             if heart
                 .days
                 .last()
                 .is_some_and(|bucket| call.clock.day_of(bucket.start) == today)
             {
-                answer.note(format!(
-                    "Only part of {today} is in `heart_rate_days`, so it does not compare with whole days."
-                ));
+                caveats.push(Caveat::Query(QueryCaveat::PartOfToday));
             }
         }
 
+        let deadline = call.computing_deadline();
         let make_rows = move |job: &Job| {
             let mut rows = Vec::new();
             if let Some((metrics, loaded)) = daily {
-                rows.push((&DAYS, days(&mut answer, &loaded, &metrics, range)));
+                caveats.extend(caveats_on_days(&loaded, &metrics, range));
+                rows.push((
+                    &DAYS,
+                    rows::of_days(range, &metrics, |metric, day| {
+                        Some(
+                            loaded
+                                .reading(metric, day)
+                                .filter(|reading| reading.partial.is_none())?
+                                .value,
+                        )
+                    }),
+                ));
             }
             let mut irregularities = rows::Irregularities::default();
-            let zone = answer.call.clock.zone.clone();
+            let zone = call.clock.zone.clone();
             // The sandbox's dates may lie outside the range, and its documents count all the same.
-            let listed = if answer.call.source.has_true_dates() {
+            let listed = if call.source.has_true_dates() {
                 range
             } else {
                 Days::ALL
@@ -136,19 +138,28 @@ impl Contents {
                     rows::of_documents(table, &documents, listed, &zone, &mut irregularities)?,
                 ));
             }
-            if irregularities.has_repeated_workouts {
-                answer.note("Some workouts were recorded twice, and `workouts` has each once. get_workouts has both.");
-            }
-            if irregularities
-                .of_sleep
-                .contains(&Irregularity::OverlappingSleeps)
-            {
-                answer
-                    .note("`sleep_periods` lists sleeps that overlap: add up counted_sleep_min, not total_sleep_min.");
-            }
-            if irregularities.of_sleep.contains(&Irregularity::SplitNight) {
-                answer.note("Some nights are in parts. is_main marks only the longest part, and in_night all of them.");
-            }
+            let oddities = [
+                (
+                    irregularities.has_repeated_workouts,
+                    QueryCaveat::RepeatedWorkouts,
+                ),
+                (
+                    irregularities
+                        .of_sleep
+                        .contains(&Irregularity::OverlappingSleeps),
+                    QueryCaveat::OverlappingSleeps,
+                ),
+                (
+                    irregularities.of_sleep.contains(&Irregularity::SplitNight),
+                    QueryCaveat::SplitNights,
+                ),
+            ];
+            caveats.extend(
+                oddities
+                    .into_iter()
+                    .filter(|(applies, _)| *applies)
+                    .map(|(_, caveat)| Caveat::Query(caveat)),
+            );
             rows.push((
                 &HEART_RATE_HOURS,
                 rows::of_buckets(&HEART_RATE_HOURS, &heart.hours),
@@ -159,16 +170,16 @@ impl Contents {
             ));
             rows.retain(|(_, rows)| !rows.is_empty());
             Ok((
-                answer,
                 Self {
                     rows,
                     samples: heart.samples,
                     nights,
                     journal,
                 },
+                caveats,
             ))
         };
-        compute::job(Some(call.computing_deadline()), make_rows).await?
+        compute::job(Some(deadline), make_rows).await?
     }
 
     pub fn database(
@@ -278,38 +289,25 @@ async fn heart_rate(
     Ok(all)
 }
 
-fn days(answer: &mut Answer, loaded: &Loaded, metrics: &[&Metric], range: Days) -> Vec<Row> {
-    caveats::failures(answer, loaded);
-    let unread = metrics
-        .iter()
-        .filter_map(|metric| Some((loaded.lack(metric.needs())?, metric.name)));
-    caveats::qualify_lacking(answer, "Null", unread, 4);
-    for (kind, what) in [
-        (Partial::Unfinished, "totals of an unfinished day"),
-        (
-            Partial::Unworn,
-            "activity of days with the ring off for much of the waking day",
-        ),
-        (
-            Partial::NoNight,
-            "sleep_24h_min of days with only short sleeps",
-        ),
-    ] {
-        let days = caveats::partly(loaded, metrics, range, kind);
-        answer.notes((!days.is_empty()).then(|| {
-            format!(
-                "Null in `days`, as in every mean: {what} ({}).",
-                dates(days)
-            )
-        }));
+fn caveats_on_days(loaded: &Loaded, metrics: &[&Metric], range: Days) -> Vec<Caveat> {
+    let mut caveats = unread(loaded);
+    let mut null_columns: BTreeMap<Unread, Vec<&str>> = BTreeMap::new();
+    for metric in metrics {
+        if let Some(unread) = loaded.unread(metric.needs()) {
+            null_columns.entry(unread).or_default().push(metric.name);
+        }
     }
-    caveats::irregular_days(answer, loaded, metrics, range);
-    rows::of_days(range, metrics, |metric, day| {
-        Some(
-            loaded
-                .reading(metric, day)
-                .filter(|reading| reading.partial.is_none())?
-                .value,
-        )
-    })
+    caveats.extend(
+        null_columns
+            .into_iter()
+            .map(|(unread, names)| Caveat::Query(QueryCaveat::NullColumns(unread, names))),
+    );
+    for partial in [Partial::Unfinished, Partial::Unworn, Partial::NoNight] {
+        let days = partial_days(loaded, metrics, range, partial);
+        caveats.extend(
+            (!days.is_empty()).then_some(Caveat::Query(QueryCaveat::NullDays(partial, days))),
+        );
+    }
+    caveats.extend(odd_days(loaded, metrics, range));
+    caveats
 }

@@ -1,26 +1,30 @@
 //! The days that a query's tables hold.
 
 use oura_core::{Days, EARLIEST_DAY};
+use oura_study::{Caveat, QueryCaveat};
 
 use super::contents::PULSE_TABLES;
 use super::dates::named_days;
 use super::needs::Needs;
 use super::tables::JOURNAL;
-use crate::insights::answer::Answer;
-use crate::request::{ArgumentError, parse_day};
+use crate::insights::request::Request;
+use crate::request::ArgumentError;
 
-const NAMES: [&str; 2] = ["start_date", "end_date"];
 const DEFAULT_DAYS: i64 = 365;
 /// A day of heart rate is about a request to Oura.
 const DEFAULT_HEART_RATE_DAYS: i64 = 31;
 
 /// By default all of an export, since reading it costs little. On other sources the default follows
 /// the query's dates.
-pub(super) fn choose(answer: &mut Answer, sql: &str, needs: &Needs) -> Result<Days, ArgumentError> {
-    let call = answer.call.clone();
+pub(super) fn choose(
+    request: &mut Request,
+    sql: &str,
+    needs: &Needs,
+) -> Result<Days, ArgumentError> {
+    let call = request.call.clone();
     let today = call.clock.today();
-    let start = parse_day(&call.args, NAMES[0], &call.clock)?.map(|(day, _)| day);
-    let end = parse_day(&call.args, NAMES[1], &call.clock)?.map(|(day, _)| day);
+    let start = request.day("start_date")?;
+    let end = request.day("end_date")?;
     let named = named_days(sql, today).filter(|_| !needs.tables.is_empty());
     let bounds = named
         .filter(|named| named.are_bounds)
@@ -43,9 +47,8 @@ pub(super) fn choose(answer: &mut Answer, sql: &str, needs: &Needs) -> Result<Da
                 .unwrap_or(span),
         );
         let last = end.unwrap_or(span.last.min(today));
-        return answer.range_between(
-            NAMES,
-            start.is_none().then_some(last),
+        return request.range_to(
+            (start.is_none() || request.ends_with_the_export()).then_some(last),
             Days { last, ..span }.count().max(1),
         );
     }
@@ -60,12 +63,9 @@ pub(super) fn choose(answer: &mut Answer, sql: &str, needs: &Needs) -> Result<Da
         .map(|named| named.days)
         .filter(|named| start.is_none() && named.first < usual.first)
     else {
-        let range = answer.range(usual_days)?;
+        let range = request.range(usual_days)?;
         if start.is_none() && bounds.is_none() && !needs.tables.is_empty() {
-            answer.note(format!(
-                "The tables begin on {}. For earlier days, give start_date.",
-                range.first
-            ));
+            request.add_caveat(Caveat::Query(QueryCaveat::TablesBegin(range.first)));
         }
         return Ok(range);
     };
@@ -76,7 +76,7 @@ pub(super) fn choose(answer: &mut Answer, sql: &str, needs: &Needs) -> Result<Da
             usual.first
         )));
     }
-    answer.range(
+    request.range(
         Days {
             first: named.first.max(EARLIEST_DAY),
             last: end.unwrap_or(today),

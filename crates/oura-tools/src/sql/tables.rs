@@ -94,7 +94,7 @@ const START_UTC: Column = text("start_utc", Utc("start_datetime"), "");
 const END_UTC: Column = text("end_utc", Utc("end_datetime"), "");
 const DURATION: Column = real("duration_min", Between("start_datetime", "end_datetime"));
 
-const CALENDAR_DAY: Column = text("day", Day, "the calendar date in the wearer's zone");
+const CALENDAR_DAY: Column = text("day", Day, "the calendar date in the user's zone");
 const HOUR: Column = Column {
     name: "hour",
     kind: "INTEGER",
@@ -183,7 +183,7 @@ static WORKOUTS: Table = Table {
         DAY,
         word("activity", "such as running or strengthTraining"),
         word("intensity", "easy, moderate or hard"),
-        word("label", "the wearer's own text"),
+        word("label", "the user's own text"),
         word("source", ""),
         START_LOCAL,
         END_LOCAL,
@@ -216,7 +216,7 @@ static TAGS: Table = Table {
             Field("tag_type_code"),
             "Oura's own, such as tag_sleep_alcohol",
         ),
-        word("comment", "the wearer's own text"),
+        word("comment", "the user's own text"),
         text(
             "start_local",
             TagTime("start_time"),
@@ -293,7 +293,7 @@ pub static NIGHT_SAMPLES: Table = Table {
 
 pub static JOURNAL: Table = Table {
     name: "journal",
-    about: "The wearer's own spreadsheet: a row for each day and column that is known, the days of none among them.",
+    about: "The user's own spreadsheet: a row for each day and column that is known, the days of none among them.",
     collection: None,
     columns: &[
         text(
@@ -388,8 +388,8 @@ pub fn schema() -> String {
     let preface = "\
         -- The tables of query_sql, in SQLite's dialect. They hold only the range of the call. Null is missing, not zero.\n\
         -- A day is YYYY-MM-DD, and a night belongs to the day it ends on.\n\
-        -- A time is YYYY-MM-DD HH:MM:SS: *_local as the wearer's clock showed it, and *_utc for joins and durations.\n\
-        -- Added functions: today() and local_time(utc) in the wearer's zone, median, stdev, sqrt, pow, exp, ln, floor and ceil.\n";
+        -- A time is YYYY-MM-DD HH:MM:SS: *_local as the user's clock showed it, and *_utc for joins and durations.\n\
+        -- Added functions: today() and local_time(utc) in the user's zone, median, stdev, sqrt, pow, exp, ln, floor and ceil.\n";
     [preface.to_owned()]
         .into_iter()
         .chain(TABLES.map(Table::definition))

@@ -1,10 +1,10 @@
 //! Overlapping sleeps, a night in two parts, and two documents for one day: every tool gives one
 //! account of them.
 
+use oura_study::Caveat;
 use oura_testing::documents::beat;
 use oura_testing::history::{daily, day, night, over, sleep, tag, wearer, with};
-use oura_testing::{Rig, assert_says, column, notes};
-use oura_tools::reply::Caveat;
+use oura_testing::{Rig, assert_says, column, has_caveat, notes};
 use serde_json::{Value, json};
 
 const DAY: i64 = 40;
@@ -53,21 +53,15 @@ fn sleeps_that_overlap_count_once_in_every_tool() {
             (&sql["rows"], &periods["count"]),
             (&json!([[minutes, minutes]]), &json!(2))
         );
-        replies.iter().for_each(|reply| {
-            assert_says(
-                &notes(reply),
-                &["Sleeps that overlap count once (2025-02-15)"],
-            )
-        });
+        replies
+            .iter()
+            .for_each(|reply| assert_says(&notes(reply), &["Sleeps that overlap count once"]));
 
         let schedule = tools.picture(over(DAY, DAY, json!({"kind": "schedule"})));
-        assert_says(
-            &schedule.caption,
-            &[if minutes == 480 {
-                "No nap"
-            } else {
-                "1, with 60 min asleep in all"
-            }],
+        assert_says(&schedule.caption, &["no naps"]);
+        assert_eq!(
+            schedule.caption.contains("Another 60 min of sleep"),
+            minutes > 480
         );
     }
 }
@@ -96,19 +90,11 @@ fn a_night_in_two_parts_is_one_night_in_every_tool() {
         json!([[day(DAY), 480, -1, 8, 50, 60, 49, 13.75, 10, 100]])
     );
     let recovery = tools.call("get_recovery_status", json!({"date": day(DAY)}));
-    assert_eq!(
-        tools
-            .insight("get_recovery_status", json!({"date": day(DAY)}))
-            .caveats,
-        []
-    );
-    assert_says(
-        &notes(&recovery),
-        &[
-            "counts as one night",
-            "from 23:00 to 02:00 and from 03:00 to 08:00",
-        ],
-    );
+    assert!(!has_caveat!(
+        tools.insight("get_recovery_status", json!({"date": day(DAY)})),
+        Caveat::AdjoiningSleep(_)
+    ));
+    insta::assert_snapshot!(notes(&recovery));
 
     let summary = tools.call("get_daily_summary", over(DAY, DAY, json!({})));
     assert_eq!(
@@ -137,7 +123,7 @@ fn a_night_in_two_parts_is_one_night_in_every_tool() {
     );
 
     let chart = tools.picture(json!({"kind": "night", "date": day(DAY)}));
-    assert_says(&chart.caption, &["from 23:00 to 08:00", "asleep for 8 h"]);
+    insta::assert_snapshot!(chart.caption);
     assert_says(
         &format!("{:?}", chart.readouts()),
         &[
@@ -152,19 +138,15 @@ fn one_nights_reply_names_a_shorter_sleep_that_adjoins_it() {
     let rig = after_ordinary_nights(&[sleep(DAY, -1.0, 4.0), short(5.0, 7.5), short(14.0, 15.0)]);
     let tools = rig.tools();
     let recovery = tools.call("get_recovery_status", json!({"date": day(DAY)}));
-    let named = "A shorter sleep of 2 h 30 min, from 05:00 to 07:30, adjoins the night";
-    assert_says(recovery["summary"].as_str().unwrap(), &[named]);
-    assert_eq!(
+    insta::assert_snapshot!(recovery["summary"].as_str().unwrap());
+    assert!(has_caveat!(
+        tools.insight("get_recovery_status", json!({"date": day(DAY)})),
+        Caveat::AdjoiningSleep(_)
+    ));
+    insta::assert_snapshot!(
         tools
-            .insight("get_recovery_status", json!({"date": day(DAY)}))
-            .caveats,
-        [Caveat::AdjoiningSleep]
-    );
-    assert_says(
-        &tools
             .picture(json!({"kind": "night", "date": day(DAY)}))
-            .caption,
-        &[named],
+            .caption
     );
     assert_says(
         &notes(&tools.call("get_heart_rate", json!({"night": day(DAY)}))),
@@ -240,7 +222,7 @@ fn of_two_documents_for_a_day_the_one_with_more_steps_counts_whichever_is_later(
         ] {
             assert_says(
                 &notes(&reply),
-                &["disagree, the one with more steps counts (2025-01-06)."],
+                &["disagree, the one with more steps counts"],
             );
         }
     }

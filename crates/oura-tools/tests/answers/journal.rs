@@ -146,10 +146,7 @@ fn a_bare_name_gives_way_to_a_tag_or_a_metric_of_that_name() {
     ] {
         assert_eq!(meant(asked)["args"]["factor"], found);
     }
-    assert_says(
-        &notes(&meant("sauna")),
-        &["give the factor as journal:sauna"],
-    );
+    insta::assert_snapshot!(notes(&meant("sauna")));
 }
 
 #[test]
@@ -162,14 +159,7 @@ fn a_column_that_was_begun_late_says_that_its_earlier_blanks_count_as_no() {
         "analyze_effect",
         json!({"factor": "zinc", "metrics": "hrv"}),
     );
-    assert_says(
-        &notes(&reply),
-        &[&format!(
-            "only for {} to {}, and the file's other days count as no",
-            day(120),
-            day(198)
-        )],
-    );
+    insta::assert_snapshot!(notes(&reply));
 }
 
 #[test]
@@ -231,18 +221,8 @@ fn a_yes_or_no_outcome_is_in_percentage_points_and_only_with_enough_events() {
         [&migraine["unit"], &migraine["per"], &rare["verdict"]],
         ["percentage points", "60 min", "cannot_tell"]
     );
-    assert_says(
-        summary(&reply),
-        &[
-            "% of days",
-            "percentage points lower per 60 min",
-            "only with 10 days of each",
-        ],
-    );
-    assert_says(
-        summary(&reply),
-        &["Most days had total sleep at its highest"],
-    );
+    insta::assert_snapshot!(summary(&reply));
+    insta::assert_snapshot!(summary(&reply));
     for tool in ["analyze_trend", "compare_periods"] {
         let reply = rig.call(tool, over(100, DAYS - 1, json!({"metrics": "nosebleed"})));
         assert_eq!(reply["findings"][0]["verdict"], "cannot_tell", "{tool}");
@@ -252,7 +232,7 @@ fn a_yes_or_no_outcome_is_in_percentage_points_and_only_with_enough_events() {
         "analyze_effect",
         json!({"factor": "total_sleep", "metrics": "nosebleed", "breakdown": "lag"}),
     );
-    assert_says(summary(&lags), &["only with 10 days of each"]);
+    insta::assert_snapshot!(summary(&lags));
     let table = ask(&rig, "get_metrics", json!({"metrics": "nosebleed"}));
     assert_eq!(
         [
@@ -364,7 +344,7 @@ fn a_reading_has_trends_reviews_charts_and_a_place_in_the_report() {
     ));
     assert_says(
         &effect.labels().replace('\n', " "),
-        &["From the wearer's journal: \"Weight\""],
+        &["From your journal: \"Weight\""],
     );
     let page = rig
         .tools()

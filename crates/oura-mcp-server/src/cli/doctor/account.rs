@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use oura_api::{Error, SessionError, Status, Store, Vault};
-use oura_tools::text::advice::{STRAY_ENTRY, SignIn, explain, explain_session};
+use oura_words::advice::{STRAY_ENTRY, SignIn, explain, explain_session};
 
 use super::finding::Finding;
 use super::finding::Grade::{Failure, Fine, Skipped, Warning};

@@ -20,7 +20,7 @@ pub(super) fn zone(clock: &Clock, is_set: bool, sleeps: Option<&Documents>) -> F
         clock.zone_name(),
         if is_set { "as set" } else { "this machine's" }
     );
-    let cure = "set OURA_MCP_TIMEZONE to the wearer's zone";
+    let cure = "set OURA_MCP_TIMEZONE to your zone";
     match sleeps.and_then(|sleeps| sleeps.iter().rev().find_map(Document::local_moment)) {
         Some(Moment { instant, offset }) if clock.zone.to_offset(instant) == offset => {
             Fine.of(subject, format!("{zone}, which agrees with the newest sleep."))
@@ -36,7 +36,7 @@ pub(super) fn zone(clock: &Clock, is_set: bool, sleeps: Option<&Documents>) -> F
         None if !is_set && clock.is_placeless() => {
             Warning.of(subject, format!("{zone}, as on most servers and in containers. If that is wrong, {cure}."))
         }
-        None => Skipped.of(subject, format!("{zone}; no sleep of the wearer's was read to compare it with.")),
+        None => Skipped.of(subject, format!("{zone}; no sleep of yours was read to compare it with.")),
     }
 }
 

@@ -7,7 +7,7 @@ use oura_core::collection::{self, SLEEP};
 use oura_core::phrases::{counted, listed};
 use oura_core::{Days, Window, days_between, shift};
 use oura_source::{Clock, Source};
-use oura_tools::text::advice::explain_source;
+use oura_words::advice::explain_source;
 
 use super::data;
 use super::finding::Finding;

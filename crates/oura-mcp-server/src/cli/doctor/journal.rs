@@ -5,7 +5,7 @@ use oura_core::phrases::counted;
 use oura_source::journal::{File, Journals};
 use oura_source::{Clock, SourceKind};
 use oura_tools::ToolboxConfig;
-use oura_tools::text::advice::Command;
+use oura_words::advice::Command;
 
 use super::finding::Finding;
 use super::finding::Grade::{Fine, Warning};

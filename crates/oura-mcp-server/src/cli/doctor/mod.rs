@@ -20,7 +20,9 @@ use oura_api::{Error, Keeper, SCOPES};
 use oura_core::collection::{HEART_RATE, SLEEP};
 use oura_serve::http::auth::{GrantStore, PublicAddress};
 use oura_source::{Clock, SourceKind, Sources};
+use oura_study::Caveat;
 use oura_tools::ToolboxConfig;
+use oura_words::caveats::as_notes;
 
 use super::serving::public_address;
 use super::stop::{self, Stop};
@@ -111,7 +113,7 @@ async fn examine_source(settings: &ToolboxConfig, sources: &Sources, clock: Cloc
         }
         // Invented data says nothing about the wearer's zone or ring, so none is read.
         None => {
-            let caveat = source.caveat(&clock).unwrap_or_default();
+            let caveat = as_notes(Caveat::of_source(&source, None), clock.today()).concat();
             let reachability = match source.kind {
                 SourceKind::Demo => {
                     Grade::Skipped.of("reachability", "The demo needs no network and no sign-in.")

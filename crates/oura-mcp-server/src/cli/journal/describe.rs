@@ -8,8 +8,9 @@ use oura_core::phrases::counted;
 use oura_core::sanitise::{inert, quoted};
 use oura_history::journal::{DateOrder, Role, Table};
 use oura_source::journal::{Column, Journal};
-use oura_tools::text::advice::Command;
-use oura_tools::text::wording::{between, level};
+use oura_words::Calendar;
+use oura_words::advice::Command;
+use oura_words::measures::{between, level};
 
 /// On one line, whatever it has in it.
 pub(super) fn path(path: &Path) -> String {
@@ -64,7 +65,16 @@ pub(super) fn file(journal: &Journal, place: usize) -> String {
         .filter(|column| column.files.contains(&place))
     {
         lines.push(format!("  {}: {}", column.metric.name, in_words(column)));
-        lines.extend(column.doubtful_blanks().map(|doubt| format!("    {doubt}")));
+        lines.extend(column.doubtful_blanks().map(|entered| {
+            format!(
+                "    {}.",
+                oura_words::journal::doubtful_blanks(
+                    column.metric,
+                    entered,
+                    Calendar::iso(entered.last)
+                )
+            )
+        }));
         // The words of one column share its remarks.
         if column.read.group.is_none() || told_group != column.read.group.as_ref() {
             lines.extend(

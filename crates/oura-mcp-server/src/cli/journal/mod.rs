@@ -11,7 +11,7 @@ use oura_core::sanitise::quoted;
 use oura_history::journal::{self, DateOrder, Decimal, Link, Links, LinksError};
 use oura_source::Clock;
 use oura_source::journal::{File, Journal};
-use oura_tools::text::advice::Command;
+use oura_words::advice::Command;
 
 use super::Failure;
 use super::terminal::say;

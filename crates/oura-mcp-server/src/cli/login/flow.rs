@@ -9,7 +9,7 @@ use oura_api::{
     Store, TokenError, Tokens,
 };
 use oura_source::Account;
-use oura_tools::text::advice::{APPLICATIONS_URL, STRAY_ENTRY, TERMS_NOTICE};
+use oura_words::advice::{APPLICATIONS_URL, STRAY_ENTRY, TERMS_NOTICE};
 use url::Url;
 
 use super::listener::Listener;

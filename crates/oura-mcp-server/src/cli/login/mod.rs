@@ -11,8 +11,8 @@ use std::time::Duration;
 use clap::Args;
 use oura_api::{Http, Keeper, SignedOut, Store};
 use oura_serve::http::auth::GrantStore;
-use oura_tools::text::advice::DEFAULT_REDIRECT_URI;
 use oura_tools::{SignInStatus, sign_in_status};
+use oura_words::advice::DEFAULT_REDIRECT_URI;
 
 use super::Failure;
 use super::pairing::end_approvals;

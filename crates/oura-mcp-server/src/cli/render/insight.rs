@@ -5,11 +5,12 @@ use std::ops::ControlFlow;
 
 use oura_analysis::Metric;
 use oura_analysis::metric::Kind;
+use oura_core::sanitise::tag_words;
 use oura_source::journal::PREFIX;
+use oura_tools::cell;
 use oura_tools::reply::{
     Block, Body, Finding, Findings, Insight, Records, Table, fields_of, number,
 };
-use oura_tools::text::wording::{cell, tag_words};
 use serde_json::{Map, Value};
 
 use super::grid::Grid;
@@ -100,9 +101,7 @@ pub fn print_table(insight: &Insight) -> Result<(), Failure> {
             Block::Lines(lines) => table::record(&Grid::new(&[lines.iter().cloned().collect()])),
         });
     }
-    let mut notes = insight.notes.clone();
-    notes.retain(|note| !insight.notes_on_notation.contains(&note.as_str()));
-    parts.push(table::prose(&notes));
+    parts.push(table::prose(&insight.notes_in_terminal));
     parts.retain(|part| !part.is_empty());
     terminal::say(&parts.join("\n\n"))
 }
@@ -234,15 +233,7 @@ fn brief(finding: &Finding) -> Vec<(String, Value)> {
         None => ("metric", finding.metric.into()),
     }];
     cells.extend(finding.in_terminal.cells.iter().cloned());
-    cells.push((
-        "verdict",
-        if finding.borderline {
-            "borderline"
-        } else {
-            finding.verdict
-        }
-        .into(),
-    ));
+    cells.push(("verdict", finding.sureness.as_str().into()));
     cells.push(("estimate", size(&finding.estimate)));
     cells.extend(bounds(finding).map(|(name, bound)| (name, size(&bound))));
     cells.push((
@@ -256,7 +247,6 @@ fn brief(finding: &Finding) -> Vec<(String, Value)> {
     ));
     cells.push(("per", finding.per.clone().into()));
     cells.push(("n", finding.n.into()));
-    cells.push(("detectable", finding.detectable.as_ref().map(size).into()));
     cells
         .into_iter()
         .map(|(heading, cell)| (heading.to_owned(), cell))

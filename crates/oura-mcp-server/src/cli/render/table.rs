@@ -3,7 +3,7 @@
 use comfy_table::{CellAlignment, ContentArrangement, Table, presets};
 use oura_core::sanitise::inert;
 use oura_tools::reply::{Pick, Shown};
-use oura_tools::text::wording::hours_and_minutes;
+use oura_words::measures::hours_and_minutes;
 use serde_json::Value;
 use unicode_width::UnicodeWidthStr;
 

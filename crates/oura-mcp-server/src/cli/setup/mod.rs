@@ -15,7 +15,7 @@ use std::path::{Path, PathBuf};
 
 use clap::Args;
 use oura_source::SourceKind;
-use oura_tools::text::advice::{IMPORT, Login};
+use oura_words::advice::{IMPORT, Login};
 use serde_json::{Value, json};
 
 use super::Failure;

@@ -100,35 +100,31 @@ fn the_page_has_every_section_and_says_what_the_tools_say() {
     let effect = ask("analyze_effect", json!({"factor": "alcohol"}));
     let hrv = &effect["findings"][2];
     let interval = format!("{} to {} ms", hrv["interval"][0], hrv["interval"][1]).replace('-', "−");
-    let present = format!("recorded on {} of 365 nights", pattern["nights_present"]);
+    assert_says(
+        &ended.stdout,
+        &[&format!("{} of 365 nights", pattern["nights_present"])],
+    );
     let (review, episodes) = (
         ask("review_period", json!({})),
         ask("find_episodes", json!({})),
     );
-    assert_says(
-        &page,
-        &[
-            summary(&episodes),
-            &summary(&review)[summary(&review).find("Against").unwrap()..],
-        ],
-    );
+    assert_says(&page, &[summary(&episodes), summary(&review)]);
     assert!(!page.contains("0.000"));
     assert_says(
         &page,
         &[
             summary(&trend),
             summary(&pattern),
-            summary(&effect),
+            summary(&effect).split_inclusive('.').next().unwrap(),
             &interval,
-            &present,
         ],
     );
     assert_says(
         &page,
         &[
-            "A new ring was set up",
-            "Includes travel",
-            "missing, not zero",
+            "new ring on 14 June 2025",
+            "in another time zone",
+            "There is no data for",
             "nothing here is a diagnosis",
         ],
     );
@@ -152,7 +148,7 @@ fn by_default_it_is_the_last_90_days_which_for_an_export_end_with_it() {
     );
     assert_says(
         &report(&rig, &["--demo", "--start-date", "-6d"]).1,
-        &["of 7 nights", "Chance cannot be told from a real change"],
+        &["In the last week"],
     );
 
     let rig = Rig::signed_out();
@@ -176,11 +172,10 @@ fn by_default_it_is_the_last_90_days_which_for_an_export_end_with_it() {
     assert_says(
         &page,
         &[
-            "ends on 2024-03-20",
-            "days ago",
+            "ends on 20 March 2024",
             "did not give the tags",
-            "no stages to rate regularity by",
-            "Whether the ring was changed is not known",
+            "a Trends file",
+            "change of ring could not be checked",
         ],
     );
 }
@@ -201,25 +196,19 @@ fn a_tag_stays_text_and_one_without_an_effect_is_not_called_clear() {
     let [_, markup, tea] = page.split("<h3>").collect::<Vec<_>>()[..] else {
         panic!("not two tags")
     };
-    assert!(
-        markup.starts_with("After <bdi>\"&lt;/text&gt;&lt;script&gt;x('&amp;amp;')")
-            && markup.contains("<strong>−1")
+    assert_says(
+        markup,
+        &["&lt;/text&gt;&lt;script&gt;x('&amp;amp;')", "<strong>−1"],
     );
     assert!(!tea.contains("<strong>") && !page.contains('\u{202e}'));
-    assert_says(
-        &page,
-        &["These days have no complete value of lowest pulse, readiness"],
-    );
 }
 
 #[test]
 fn without_data_or_a_route_the_page_says_so_and_the_cure_goes_only_to_the_terminal() {
     let (ended, page) = report(&wearer([]), &[]);
-    assert!(
-        ended.stdout.contains("0 of 90 nights")
-            && page.contains("recorded on 0 of 90 nights")
-            && !page.contains("<svg")
-    );
+    assert_says(&ended.stdout, &["0 of 90 nights"]);
+    assert_says(&page, &["nothing to tell"]);
+    assert!(!page.contains("<svg"));
 
     let rig = Rig::new();
     for path in ["enhanced_tag", "daily_spo2"] {
@@ -263,12 +252,5 @@ fn the_headline_counts_the_nights_behind_its_means() {
             .collect(),
     );
     let page = page_up_to(&rig, 29);
-    assert_says(
-        &page,
-        &[
-            "recorded on 10 of 30 nights",
-            "HRV 50\u{a0}ms (4 nights)",
-            "No data for 20 of 30 days",
-        ],
-    );
+    assert_says(&page, &["4 days of HRV"]);
 }

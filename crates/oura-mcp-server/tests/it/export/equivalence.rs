@@ -73,10 +73,15 @@ fn answer(server: &mut Server, tool: &str, arguments: &Value) -> Value {
 
 #[track_caller]
 fn assert_same([api, export]: &mut [Server; 2], tool: &str, arguments: Value) -> Value {
-    let (expected, found) = (
-        answer(api, tool, &arguments),
-        answer(export, tool, &arguments),
-    );
+    let mut expected = answer(api, tool, &arguments);
+    let found = answer(export, tool, &arguments);
+    // The note on the export's end may take the room of an insight's least important one.
+    if expected["summary"].is_string()
+        && let [.., least] = &expected["notes"].as_array().unwrap()[..]
+        && !found["notes"].as_array().unwrap().contains(least)
+    {
+        expected["notes"].as_array_mut().unwrap().pop();
+    }
     for (name, value) in expected.as_object().unwrap() {
         let items = value
             .as_array()

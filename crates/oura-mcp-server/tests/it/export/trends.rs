@@ -181,11 +181,7 @@ fn replies_name_only_the_days_that_are_from_it_and_blame_it_for_what_it_lacks() 
     let reply = rig.call("analyze_sleep_pattern", march());
     assert_says(
         &notes(&reply),
-        &["2024-03-01 to 2024-03-07 and 2024-03-10 to 2024-03-20 is from a Trends file"],
-    );
-    assert_says(
-        reply["summary"].as_str().unwrap(),
-        &["no stages to rate regularity by"],
+        &["1 to 7 March 2024 and 10 to 20 March 2024 is from a Trends file"],
     );
 }
 

@@ -1,4 +1,4 @@
-//! A randomised trial on the wearer: `plan` makes one, and `result` follows and judges it. Its code
+//! A randomised trial on the owner: `plan` makes one, and `result` follows and judges it. Its code
 //! is all that joins them.
 
 mod calendar;
@@ -6,16 +6,16 @@ pub mod plan;
 pub mod result;
 
 use jiff::civil::Date;
-use oura_analysis::{Experiment, Timing};
-use oura_core::{Days, shift};
+use oura_analysis::Experiment;
+use oura_core::Days;
+use oura_study::{evenings, result_date};
+use oura_words::experiment::on_or_off;
+use oura_words::measures::short_span;
 use serde::Serialize;
 use serde_json::Value;
 
 use super::arguments::as_spans;
 use crate::reply::{Block, Body};
-use crate::text::wording::span;
-
-const PAIRING: &str = "An evening goes with the night after it and the next day.";
 
 /// What both tools say of an experiment.
 #[derive(Serialize)]
@@ -30,31 +30,17 @@ struct Outline {
 
 impl Outline {
     fn of(experiment: &Experiment) -> Self {
-        let Days { first, last } = experiment.evenings();
-        let (code, metric) = (experiment.code.clone(), experiment.metric.name);
         Self {
-            code,
-            metric,
-            first_evening: first,
-            last_evening: last,
+            code: experiment.code.clone(),
+            metric: experiment.metric.name,
+            first_evening: experiment.evenings().first,
+            last_evening: experiment.evenings().last,
             result_date: result_date(experiment),
         }
     }
 }
 
-/// A measure of the daytime is whole only on the next day.
-fn result_date(experiment: &Experiment) -> Date {
-    shift(
-        experiment.mornings.last,
-        (experiment.metric.timing == Timing::Day).into(),
-    )
-}
-
-fn on_or_off(is_on: bool) -> &'static str {
-    if is_on { "on" } else { "off" }
-}
-
-/// Evenings, each with whether the wearer is to keep to the habit.
+/// Evenings, each with whether the owner is to keep to the habit.
 struct Schedule(Vec<(Date, bool)>);
 
 #[derive(Serialize)]
@@ -73,53 +59,46 @@ struct Evening {
 impl Schedule {
     /// Those of the experiment's evenings that are among `days`.
     fn of(experiment: &Experiment, days: Days) -> Self {
-        let evenings = experiment
-            .assignments()
-            .map(|night| (shift(night.morning, -1), night.is_on));
         Self(
-            evenings
+            evenings(experiment)
                 .filter(|(evening, _)| days.contains(*evening))
                 .collect(),
         )
     }
 
     fn fields(&self) -> ScheduleFields {
-        let those = |side: bool| {
-            self.0
-                .iter()
-                .filter(|(_, is_on)| *is_on == side)
-                .map(|(evening, _)| *evening)
-                .collect()
-        };
-        ScheduleFields {
-            on: as_spans(&those(true)),
-            off: as_spans(&those(false)),
-        }
+        let [on, off] = [true, false].map(|side| {
+            as_spans(
+                &self
+                    .0
+                    .iter()
+                    .filter(|(_, is_on)| *is_on == side)
+                    .map(|(evening, _)| *evening)
+                    .collect(),
+            )
+        });
+        ScheduleFields { on, off }
     }
 
     fn as_body(&self) -> Body {
-        Body::records(&Vec::from_iter(self.0.iter().map(|&(evening, is_on)| {
-            Evening {
-                evening,
-                assignment: on_or_off(is_on),
-            }
-        })))
+        let evenings = self.0.iter().map(|&(evening, is_on)| Evening {
+            evening,
+            assignment: on_or_off(is_on),
+        });
+        Body::records(&Vec::from_iter(evenings))
     }
 
-    fn for_people(&self) -> Block {
-        let row = |run: &[(Date, bool)]| {
+    fn as_block(&self) -> Block {
+        let rows = self.0.chunk_by(|a, b| a.1 == b.1).map(|run| {
             [
-                span(Days {
+                short_span(Days {
                     first: run[0].0,
                     last: run[run.len() - 1].0,
                 })
                 .into(),
                 on_or_off(run[0].1).into(),
             ]
-        };
-        Block::table(
-            ["evenings", "habit"],
-            self.0.chunk_by(|a, b| a.1 == b.1).map(row),
-        )
+        });
+        Block::table(["evenings", "habit"], rows)
     }
 }

@@ -1,20 +1,22 @@
 //! The fields of a reply on the course of the nights, and its tables for a terminal.
 
 use oura_analysis::{Course, Profile, Tenths};
+use oura_study::{Compared, NightsStudy};
+use oura_words::factor::pairing;
+use oura_words::measures::clock;
 use serde::Serialize;
 use serde_json::{Map, Value};
 
-use super::{Compared, NightsStudy};
-use crate::insights::caveats::Nights;
-use crate::reply::{Block, Body, Records, number};
-use crate::text::wording::clock;
+use crate::insights::effect::fields::{adjusted_findings, adjusted_for};
+use crate::insights::findings::NightCounts;
+use crate::reply::{Block, Body, number};
 
 const MOST_WAKINGS: usize = 15;
 
 #[derive(Serialize)]
-pub struct Figures {
+pub(super) struct NightsReply {
     #[serde(flatten)]
-    nights: Nights,
+    nights: NightCounts,
     #[serde(flatten)]
     compared: Sides,
 }
@@ -141,120 +143,104 @@ impl NightFigures {
     }
 }
 
-impl NightsStudy<'_> {
-    /// Each kind of night with its name, the one in question first. All nights together have none.
-    pub fn profiles(&self) -> Vec<(&'static str, Profile)> {
-        match &self.compared {
-            Compared::All(profile) => vec![("", profile.clone())],
-            Compared::One {
-                night: Ok(night),
-                usual,
-                ..
-            } => {
-                vec![("night", Profile::of([&**night])), ("usual", usual.clone())]
-            }
-            Compared::One { usual, .. } => vec![("usual", usual.clone())],
-            Compared::ByFactor { with, without, .. } => {
-                vec![("with", (**with).clone()), ("without", (**without).clone())]
-            }
+/// Each kind of night with its name, the one in question first. All nights together have none.
+pub fn profiles(study: &NightsStudy) -> Vec<(&'static str, Profile)> {
+    match &study.compared {
+        Compared::All(profile) => vec![("", (**profile).clone())],
+        Compared::One {
+            night: Some(night),
+            usual,
+            ..
+        } => vec![
+            ("night", Profile::of([&**night])),
+            ("usual", (**usual).clone()),
+        ],
+        Compared::One { usual, .. } => vec![("usual", (**usual).clone())],
+        Compared::ByFactor { with, without, .. } => {
+            vec![("with", (**with).clone()), ("without", (**without).clone())]
         }
     }
+}
 
-    pub(super) fn figures(&self) -> Figures {
-        let compared = match &self.compared {
-            Compared::All(profile) => Sides::All(ProfileFigures::new(profile)),
-            Compared::One { night, usual, .. } => Sides::One {
-                night: night.as_deref().ok().map(NightFigures::new),
-                usual: ProfileFigures::new(usual),
-            },
-            Compared::ByFactor {
-                study,
-                with,
-                without,
-            } => Sides::ByFactor {
-                with: ProfileFigures::new(with),
-                without: ProfileFigures::new(without),
-                adjusted_for: study.effects.adjusted_for(),
-                pairing: study.pairing(),
-            },
-        };
-        Figures {
-            nights: self.nights,
-            compared,
-        }
+pub(super) fn describe(study: &NightsStudy) -> NightsReply {
+    let compared = match &study.compared {
+        Compared::All(profile) => Sides::All(ProfileFigures::new(profile)),
+        Compared::One { night, usual, .. } => Sides::One {
+            night: night.as_deref().map(NightFigures::new),
+            usual: ProfileFigures::new(usual),
+        },
+        Compared::ByFactor {
+            study,
+            with,
+            without,
+        } => Sides::ByFactor {
+            with: ProfileFigures::new(with),
+            without: ProfileFigures::new(without),
+            adjusted_for: adjusted_for(&study.effects),
+            pairing: pairing(&study.effects.factor),
+        },
+    };
+    NightsReply {
+        nights: study.nights.into(),
+        compared,
     }
+}
 
-    pub(super) fn body(&self) -> Body {
-        match &self.compared {
-            Compared::ByFactor { study, .. } => Body::findings(
-                study.tested,
-                study
-                    .findings()
-                    .into_iter()
-                    .map(|finding| finding.without("unadjusted"))
-                    .collect(),
-            ),
-            _ => Body::Figures(Records {
-                rows: self
-                    .rows_by_tenth()
-                    .into_iter()
-                    .map(Map::from_iter)
-                    .collect(),
-            }),
+pub(super) fn body(study: &NightsStudy) -> Body {
+    match &study.compared {
+        Compared::ByFactor { study, .. } => {
+            Body::findings(study.tested, adjusted_findings(&study.effects))
         }
-    }
-
-    pub(super) fn for_people(&self) -> Vec<Block> {
-        let mut profiles = self.profiles();
-        profiles.retain(|(name, _)| *name != "night");
-        let row = |hour: usize| {
-            let share = |(name, profile): &(&str, Profile)| {
-                let own = profile.hours.iter().find(|own| own.hour == hour);
-                (
-                    heading(name, "woken"),
-                    own.map(|own| format!("{:.0}% of {}", own.percent_woken(), own.nights))
-                        .into(),
-                )
-            };
-            [("hour".to_owned(), format!("{hour:02}:00").into())]
+        _ => Body::Figures(crate::reply::Records {
+            rows: rows_by_tenth(study)
                 .into_iter()
-                .chain(profiles.iter().map(share))
-                .collect()
-        };
-        let hours = profiles
-            .iter()
-            .map(|(_, profile)| &profile.hours)
-            .max_by_key(|hours| hours.len());
-        vec![
-            Block::Table(self.rows_by_tenth()),
-            Block::Table(
-                hours
-                    .into_iter()
-                    .flatten()
-                    .map(|each| row(each.hour))
-                    .collect(),
-            ),
-        ]
+                .map(Map::from_iter)
+                .collect(),
+        }),
     }
+}
 
-    fn rows_by_tenth(&self) -> Vec<Vec<(String, Value)>> {
-        let profiles = self.profiles();
-        let row = |tenth: usize| {
-            let mut row = vec![("tenth".to_owned(), (tenth + 1).into())];
-            for (name, profile) in &profiles {
-                row.push((
-                    heading(name, "pulse_bpm"),
-                    profile.pulse[tenth].map(|mean| number(mean, 1)).into(),
-                ));
-                row.push((
-                    heading(name, "hrv_ms"),
-                    profile.hrv[tenth].map(|mean| number(mean, 1)).into(),
-                ));
-            }
-            row
-        };
-        (0..10).map(row).collect()
+pub(super) fn blocks(study: &NightsStudy) -> Vec<Block> {
+    let mut profiles = profiles(study);
+    profiles.retain(|(name, _)| *name != "night");
+    let hours = profiles
+        .iter()
+        .map(|(_, profile)| &profile.hours)
+        .max_by_key(|hours| hours.len());
+    let mut rows = Vec::new();
+    for hour in hours.into_iter().flatten().map(|each| each.hour) {
+        let mut row = vec![("hour".to_owned(), format!("{hour:02}:00").into())];
+        for (name, profile) in &profiles {
+            let own = profile.hours.iter().find(|own| own.hour == hour);
+            row.push((
+                heading(name, "woken"),
+                own.map(|own| format!("{:.0}% of {}", own.percent_woken(), own.nights))
+                    .into(),
+            ));
+        }
+        rows.push(row);
     }
+    vec![Block::Table(rows_by_tenth(study)), Block::Table(rows)]
+}
+
+fn rows_by_tenth(study: &NightsStudy) -> Vec<Vec<(String, Value)>> {
+    let profiles = profiles(study);
+    let mut rows = Vec::new();
+    for tenth in 0..10 {
+        let mut row = vec![("tenth".to_owned(), (tenth + 1).into())];
+        for (name, profile) in &profiles {
+            row.push((
+                heading(name, "pulse_bpm"),
+                profile.pulse[tenth].map(|mean| number(mean, 1)).into(),
+            ));
+            row.push((
+                heading(name, "hrv_ms"),
+                profile.hrv[tenth].map(|mean| number(mean, 1)).into(),
+            ));
+        }
+        rows.push(row);
+    }
+    rows
 }
 
 fn heading(kind: &str, figure: &str) -> String {

@@ -52,7 +52,7 @@ fn each_dot_stands_where_its_estimate_is_and_only_a_best_range_is_shaded() {
         json!({"kind": "dose", "factor": "bedtime", "metrics": "breaths"}),
     ));
     assert!(marks(&flat, BAND).is_empty() && marks(&flat, NAVY).is_empty());
-    assert_says(&flat.labels(), &["No band stands out"]);
+    assert_says(&flat.labels(), &["No amount is clearly best"]);
 }
 
 #[test]
@@ -61,10 +61,7 @@ fn a_night_that_may_be_chance_is_hollow_and_the_picture_says_what_was_allowed_fo
         json!({"kind": "lag", "factor": "alcohol", "metrics": "hrv"}),
     ));
     assert_eq!(marks(&picture, NAVY).len(), 4);
-    assert_says(
-        &picture.labels(),
-        &["It lasts to night 2", "Night 3", "Board games"],
-    );
+    assert_says(&picture.labels(), &["Lasts two nights"]);
     assert_eq!(
         picture.caption.matches("The estimates allow for").count(),
         1

@@ -138,6 +138,7 @@ fn sparse_constant_and_absurd_values_still_make_a_tidy_chart() {
 #[test]
 fn without_data_each_kind_says_so_in_the_picture_and_in_the_caption() {
     let rig = wearer([]);
+    let mut captions = Vec::new();
     for arguments in each_kind("2026-03-02", "2026-03-08") {
         let picture = rig.picture(arguments);
         assert!(
@@ -145,8 +146,9 @@ fn without_data_each_kind_says_so_in_the_picture_and_in_the_caption() {
             "{}",
             picture.labels()
         );
-        assert_says(&picture.caption, &["missing, not zero"]);
+        captions.push(picture.caption);
     }
+    insta::assert_snapshot!(captions.join("\n\n"));
 }
 
 #[test]

@@ -34,10 +34,7 @@ fn a_shift_that_the_caption_names_is_marked_and_so_is_a_date_that_was_asked_abou
             .next()
             .unwrap()],
     );
-    assert_says(
-        &since.labels(),
-        &["Since 4 Jun", "before (more than usual drift)"],
-    );
+    assert_says(&since.labels(), &["Mean 46 against 60 ms before"]);
     assert_eq!(upright(&since), [120]);
 }
 
@@ -104,16 +101,11 @@ fn a_night_has_its_score_its_usual_course_and_the_low_point_of_the_tool() {
     let nights = tools.call("analyze_nights", json!({"date": date}));
     let time = nights["night"]["low_point"]["time"].as_str().unwrap();
     assert_says(
-        &picture.labels(),
-        &[
-            &format!("Sleep score {score}"),
-            "Usual course",
-            "Lowest half hour",
-        ],
-    );
-    assert_says(
         &picture.caption,
-        &[&format!("lowest half hour was around {time}")],
+        &[
+            &format!("score of {score}"),
+            &format!("lowest around {time}"),
+        ],
     );
 
     let curve = tools.picture(json!({"kind": "curve", "date": date}));

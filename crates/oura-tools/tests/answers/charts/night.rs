@@ -89,13 +89,7 @@ fn the_axis_follows_a_change_of_clocks_at_home_and_keeps_to_bedtime_abroad() {
             "01:00", "02:00", "03:00", "04:00", "05:00", "06:00", "07:00"
         ]
     );
-    assert_says(
-        &abroad.caption,
-        &[
-            "from 01:00 to 06:00",
-            "keeps to the clock at bedtime, UTC+03:00",
-        ],
-    );
+    insta::assert_snapshot!(abroad.caption);
     let home = rig
         .with("OURA_MCP_TIMEZONE", "Europe/Helsinki")
         .picture(asked);
@@ -112,23 +106,13 @@ fn the_axis_follows_a_change_of_clocks_at_home_and_keeps_to_bedtime_abroad() {
 fn only_the_main_sleep_of_that_date_is_ever_drawn() {
     let nap = |index| with(sleep(index, 13.0, 14.0), json!({"type": "sleep"}));
     let rig = wearer([sleep(0, -1.0, 7.0), nap(0), nap(1)]);
-    assert_says(
-        &draw(&rig, 0).caption,
-        &[
-            "from 23:00 to 07:00",
-            "Not drawn: 1 other sleep",
-            "no pulse or HRV over time",
-        ],
-    );
+    insta::assert_snapshot!(draw(&rig, 0).caption);
     let napped = draw(&rig, 1);
-    assert_says(
-        &napped.caption,
-        &["no main sleep for the night that ended on 2025-01-07, only shorter sleeps of 60 min"],
-    );
+    insta::assert_snapshot!(napped.caption);
     assert!(napped.readouts().is_empty());
     assert_says(
         &rig.picture(json!({"kind": "night"})).caption,
-        &["has not synced yet", "No earlier night is last night"],
+        &["has probably not synced yet"],
     );
 }
 
@@ -151,11 +135,11 @@ fn a_night_without_times_or_with_broken_series_shows_its_totals() {
             &picture.labels(),
             &[
                 "Their order is not known",
-                "Light\n4 h 00 min",
+                "Light\n4 h\n",
                 "No readings through the night",
             ],
         );
         assert_says(&picture.caption, &["deep sleep 60 min", why]);
-        assert_eq!(picture.caption.contains("In bed from"), why != untimed);
+        assert_eq!(picture.caption.contains("between 23:00"), why != untimed);
     }
 }

@@ -4,9 +4,7 @@
 use oura_testing::history::{
     chance, daily, hrv_wearer, noise, over, sleep, tag, wearer, with, workout,
 };
-use oura_testing::{
-    Rig, assert_found, assert_only_first_says, assert_says, finding, notes, summary,
-};
+use oura_testing::{Rig, assert_found, assert_says, finding, notes, summary};
 use serde_json::{Value, json};
 
 const DAYS: i64 = 300;
@@ -54,14 +52,7 @@ fn a_companion_is_cleared_and_the_summary_names_the_cause() {
         [&reply["adjusted_for"], &hrv["unadjusted"]["verdict"]],
         [&json!(["alcohol"]), &json!("down")]
     );
-    assert_says(
-        summary(&reply),
-        &[
-            "allow for \"alcohol\"",
-            "That changed the answer",
-            "mostly down to \"alcohol\"",
-        ],
-    );
+    insta::assert_snapshot!(summary(&reply));
     insta::assert_snapshot!(
         "cleared_companion",
         [summary(&reply), &notes(&reply)].join("\n\n")
@@ -77,7 +68,7 @@ fn a_companion_is_cleared_and_the_summary_names_the_cause() {
     let cause = ask(&rig, json!({"factor": "alcohol"}));
     assert_found(finding(&cause, "hrv_ms"), "down", -6.0);
     assert_eq!(finding(&cause, "hrv_ms")["unadjusted"]["verdict"], "down");
-    assert_only_first_says(summary(&reply), summary(&cause), "changed the answer");
+    insta::assert_snapshot!(summary(&reply));
 
     let drivers = rig.call("find_drivers", over(0, DAYS - 1, json!({"metric": "hrv"})));
     assert_eq!(
@@ -87,10 +78,7 @@ fn a_companion_is_cleared_and_the_summary_names_the_cause() {
         ],
         [&hrv["interval"], &json!("down")]
     );
-    assert_says(
-        summary(&drivers),
-        &["That changed the answer: taken alone, \"Cards\""],
-    );
+    insta::assert_snapshot!(summary(&drivers));
 }
 
 #[test]
@@ -105,10 +93,7 @@ fn an_effect_that_a_companion_hides_is_brought_out() {
     );
     let reply = ask(&rig, json!({"factor": "water"}));
     assert_found(finding(&reply, "hrv_ms"), "up", 4.0);
-    assert_says(
-        summary(&reply),
-        &["taken alone, \"water\" would not stand out in HRV"],
-    );
+    insta::assert_snapshot!(summary(&reply));
 }
 
 #[test]
@@ -123,14 +108,7 @@ fn two_habits_that_hardly_ever_part_are_told_together_and_once() {
         ],
         [&json!(["alcohol"]), &json!([])]
     );
-    assert_says(
-        summary(&reply),
-        &[
-            "After \"cards\" together with \"alcohol\"",
-            "cannot be told apart",
-            "both together",
-        ],
-    );
+    insta::assert_snapshot!(summary(&reply));
 
     let drivers = rig.call("find_drivers", over(0, DAYS - 1, json!({"metric": "hrv"})));
     assert_eq!(
@@ -138,7 +116,7 @@ fn two_habits_that_hardly_ever_part_are_told_together_and_once() {
         1,
         "{drivers}"
     );
-    assert_says(summary(&drivers), &["cannot be told apart"]);
+    insta::assert_snapshot!(summary(&drivers));
 }
 
 #[test]
@@ -159,10 +137,7 @@ fn neither_a_habits_own_opposite_nor_its_aftermath_is_allowed_for() {
         json!({"factor": "alcohol"}),
     );
     assert_found(finding(&reply, "hrv_ms"), "down", -6.0);
-    assert_says(
-        summary(&reply),
-        &["Nearly all the other nights had \"Home\""],
-    );
+    insta::assert_snapshot!(summary(&reply));
 }
 
 #[test]
@@ -229,14 +204,7 @@ fn bedtime_stays_out_of_the_estimate_and_is_told_beside_it() {
         "within_noise",
         0.0,
     );
-    assert_says(
-        summary(&reply),
-        &[
-            "Bedtime was also",
-            "min later. At the same bedtime, HRV was",
-            "may be drift",
-        ],
-    );
+    insta::assert_snapshot!(summary(&reply));
     let held = ask(&rig, json!({"factor": "film", "adjust": "bedtime"}));
     assert_eq!(
         held["findings"][0]["interval"],
@@ -266,10 +234,7 @@ fn tags_are_unknown_and_not_absent_before_the_wearer_began_to_tag() {
     );
     let reply = ask(&rig, json!({"factor": "workout"}));
     assert_eq!(reply["findings"][0]["n"], DAYS);
-    assert_says(
-        &notes(&reply),
-        &["Tags could be allowed for only while the wearer was tagging"],
-    );
+    insta::assert_snapshot!(notes(&reply));
 }
 
 #[test]

@@ -1,10 +1,10 @@
 //! How much, and for how long: `breakdown=dose` and `breakdown=lag`.
 
+use oura_study::Caveat;
 use oura_testing::history::{chance, hrv_wearer, noise, over, sleep, tag, wearer, with};
 use oura_testing::{
-    Rig, assert_found, assert_near, assert_only_first_says, assert_says, notes, summary,
+    Rig, assert_found, assert_near, assert_only_first_says, assert_says, has_caveat, notes, summary,
 };
-use oura_tools::reply::Caveat;
 use serde_json::{Value, json};
 
 const DAYS: i64 = 300;
@@ -62,15 +62,7 @@ fn a_peak_is_an_optimum_with_a_range() {
         DAYS
     );
     assert_near(&bins[0]["mean"], 52.0, 1.0);
-    assert_says(
-        summary(&reply),
-        &[
-            "With bedtime from 23:00 to 23:30, HRV averaged",
-            "before 22:30",
-            "from 00:00 on",
-            "worse at both ends",
-        ],
-    );
+    insta::assert_snapshot!(summary(&reply));
 }
 
 #[test]
@@ -84,10 +76,7 @@ fn a_plateau_has_no_optimum_and_a_flat_line_no_best() {
         ],
         [&json!("best_at_low_end"), &json!(-0.5)]
     );
-    assert_says(
-        summary(&reply),
-        &["best before 23:30, and worse after, with no sign that earlier still is better"],
-    );
+    insta::assert_snapshot!(summary(&reply));
 
     // Neither a higher nor a lower breathing rate is the better.
     let neither = rig.call(
@@ -101,7 +90,7 @@ fn a_plateau_has_no_optimum_and_a_flat_line_no_best() {
     assert!(
         neither["findings"][0]["shape"].is_null() && neither["findings"][0]["best_range"].is_null()
     );
-    assert_says(summary(&neither), &["highest before 23:30"]);
+    insta::assert_snapshot!(summary(&neither));
     assert_only_first_says(summary(&reply), summary(&neither), "best");
 
     let flat = ask(&sleeper(|_| 0.0), "bedtime", "dose");
@@ -112,10 +101,7 @@ fn a_plateau_has_no_optimum_and_a_flat_line_no_best() {
         ],
         [&json!("no_difference"), &json!(null)]
     );
-    assert_says(
-        summary(&flat),
-        &["across 5 bands of bedtime, and no band stood out"],
-    );
+    insta::assert_snapshot!(summary(&flat));
 }
 
 #[test]
@@ -133,7 +119,7 @@ fn several_tags_on_one_evening_are_a_count_against_none() {
     for (bin, truth) in bins.iter().zip([0.0, -3.0, -6.0, -12.0]) {
         assert_near(&bin["estimate"], truth, 1.2);
     }
-    assert_says(&notes(&reply), &["against the nights with none"]);
+    insta::assert_snapshot!(notes(&reply));
 }
 
 #[test]
@@ -199,10 +185,7 @@ fn an_effect_lasts_while_each_night_stands_out_and_a_companion_does_not_inherit_
         assert_eq!(reply["findings"][0]["lags"][night]["night"], night + 1);
         assert_found(&reply["findings"][0]["lags"][night], verdict, truth);
     }
-    assert_says(
-        summary(&reply),
-        &["lower on the second", "so it lasts to night 2"],
-    );
+    insta::assert_snapshot!(summary(&reply));
     let cards = ask(&rig, "cards", "lag");
     assert!(
         cards["findings"][0]["lags"]
@@ -227,19 +210,23 @@ fn a_habit_in_runs_does_not_seem_to_linger_and_one_that_answers_a_bad_night_is_n
         DAYS - 1,
         json!({"factor": "shift", "breakdown": "lag", "metrics": "hrv"}),
     );
-    assert!(
-        !rig.insight("analyze_effect", question)
-            .caveats
-            .contains(&Caveat::ReverseLink)
-    );
+    assert!(!has_caveat!(
+        rig.insight("analyze_effect", question),
+        Caveat::ReverseLink { .. }
+    ));
 
     let rig = hrv_wearer(DAYS, |_| Some(0.0));
     rig.sim.serve(
         "enhanced_tag",
         tags("Coffee", |index| (noise(0, index) < -0.8).into()),
     );
-    assert_says(
-        &notes(&ask(&rig, "coffee", "lag")),
-        &["This tends to come after a bad night"],
+    let question = over(
+        0,
+        DAYS - 1,
+        json!({"factor": "coffee", "breakdown": "lag", "metrics": "hrv"}),
     );
+    assert!(has_caveat!(
+        rig.insight("analyze_effect", question),
+        Caveat::ReverseLink { size: ..0.0, .. }
+    ));
 }

@@ -1,8 +1,8 @@
 //! A caveat appears when it applies, and only then.
 
+use oura_study::Caveat;
 use oura_testing::history::{daily, day, hrv_wearer, night, noise, over, time, wearer, with};
-use oura_testing::{assert_says, finding, notes, summary};
-use oura_tools::reply::Caveat;
+use oura_testing::{assert_says, finding, has_caveat, notes, summary};
 use serde_json::json;
 
 #[test]
@@ -13,9 +13,10 @@ fn an_answer_with_nothing_to_warn_of_has_no_warnings() {
         vec![json!({"id": "first", "set_up_at": time(-1, 12.0, "Z")})],
     );
     let reply = rig.call("analyze_trend", over(-10, 704, json!({"metrics": "hrv"})));
+    assert_eq!(reply["notes"], json!([]));
     assert_eq!(
-        reply["notes"],
-        json!(["No data for 10 of 715 days (missing, not zero): 2024-12-27 to 2025-01-05."])
+        [&reply["nights_asked"], &reply["nights_present"]],
+        [715, 705]
     );
 }
 
@@ -33,11 +34,8 @@ fn a_change_of_ring_is_flagged_where_it_falls_inside_what_is_compared() {
         finding(&trend, "hrv_ms")["change_points"][0]["at_ring_or_algorithm_change"],
         true
     );
-    assert_says(summary(&trend), &["when the ring"]);
-    assert_says(
-        summary(&rig.call("compare_periods", over(151, 180, hrv()))),
-        &["may account for it"],
-    );
+    insta::assert_snapshot!(summary(&trend));
+    insta::assert_snapshot!(summary(&rig.call("compare_periods", over(151, 180, hrv()))));
     let recovery = rig.call("get_recovery_status", json!({"date": day(155)}));
     for reply in [
         trend,
@@ -45,12 +43,16 @@ fn a_change_of_ring_is_flagged_where_it_falls_inside_what_is_compared() {
         recovery,
         rig.call("get_metrics", over(0, 299, hrv())),
     ] {
-        assert_says(&notes(&reply), &["A new ring was set up on 2025-06-05"]);
+        assert_says(
+            &(summary(&reply).to_owned() + &notes(&reply)),
+            &["new ring on 5 June 2025"],
+        );
     }
     let has_new_ring = |first| {
-        rig.insight("analyze_trend", over(first, 299, hrv()))
-            .caveats
-            .contains(&Caveat::NewRing)
+        has_caveat!(
+            rig.insight("analyze_trend", over(first, 299, hrv())),
+            Caveat::NewRing { .. }
+        )
     };
     assert_eq!([0, 160].map(has_new_ring), [true, false]);
 }
@@ -69,21 +71,27 @@ fn travel_and_a_new_algorithm_are_flagged() {
             night
         }
     }));
-    let notes_for =
-        |last| notes(&rig.call("analyze_trend", over(0, last, json!({"metrics": "hrv"}))));
-    assert_says(
-        &notes_for(119),
-        &[
-            "algorithm changed on 2025-03-17",
-            "5 nights in another time zone (2025-04-16 to 2025-04-20)",
-        ],
-    );
     let caveats_for = |last| {
         rig.insight("analyze_trend", over(0, last, json!({"metrics": "hrv"})))
             .caveats
     };
-    assert_eq!(caveats_for(119), [Caveat::NewAlgorithm, Caveat::Travel]);
-    assert_eq!(caveats_for(69), []);
+    let [
+        Caveat::NewAlgorithm {
+            day: changed,
+            may_explain: false,
+        },
+        Caveat::Travel {
+            nights: 5, trips, ..
+        },
+    ] = &caveats_for(119)[..]
+    else {
+        panic!("{:?}", caveats_for(119));
+    };
+    assert_eq!(
+        (*changed, trips[0].first, trips[0].last),
+        (day(70), day(100), day(104))
+    );
+    assert!(caveats_for(69).is_empty());
 }
 
 #[test]
@@ -97,7 +105,7 @@ fn a_metric_or_factor_with_data_for_part_of_the_range_is_named() {
     };
     rig.sim.serve("daily_spo2", (170..200).map(spo2).collect());
     let table = rig.call("get_metrics", over(0, 199, json!({"metrics": "hrv,spo2"})));
-    assert_says(summary(&table), &["200 of 200 days", "% (30 days)"]);
+    insta::assert_snapshot!(summary(&table));
     let trend = rig.call(
         "analyze_trend",
         over(0, 199, json!({"metrics": "hrv,spo2"})),
@@ -110,10 +118,7 @@ fn a_metric_or_factor_with_data_for_part_of_the_range_is_named() {
             over(0, 199, json!({"factor": "spo2", "metrics": "hrv"})),
         ),
     ] {
-        assert_says(
-            &notes(&reply),
-            &["spo2_pct has 30 days in 2025-06-25 to 2025-07-24"],
-        );
+        assert_says(&notes(&reply), &["only 30 days of blood oxygen"]);
     }
 }
 
@@ -140,8 +145,5 @@ fn a_route_with_an_unreadable_document_is_left_out_whole() {
         ],
         [0, 60]
     );
-    assert_says(
-        &notes(&reply),
-        &["lacks daily_readiness", "ring could not be checked"],
-    );
+    insta::assert_snapshot!(notes(&reply));
 }

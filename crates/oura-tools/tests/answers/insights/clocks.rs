@@ -31,7 +31,7 @@ fn a_short_range_that_is_mostly_a_trip_does_not_make_home_the_trip() {
         let notes = oura_testing::notes(
             &rig.call("compare_periods", over(48, 56, json!({"metrics": "hrv"}))),
         );
-        oura_testing::assert_says(&notes, &[&format!("{} to {}", day(50), day(54))]);
+        oura_testing::assert_says(&notes, &["25 February to 1 March 2025"]);
     }
 }
 

@@ -35,13 +35,7 @@ fn the_estimate_is_the_range_less_the_equal_span_before_it() {
         hrv["mean"].as_f64().unwrap() - hrv["baseline_mean"].as_f64().unwrap(),
         0.06,
     );
-    assert_says(
-        summary(&reply),
-        &[
-            "HRV averaged 66.9 against 60.4 ms",
-            "ms higher; 95% interval",
-        ],
-    );
+    insta::assert_snapshot!(summary(&reply));
 
     let backwards = rig.call(
         "compare_periods",
@@ -53,10 +47,7 @@ fn the_estimate_is_the_range_less_the_equal_span_before_it() {
     );
     assert_eq!(backwards["args"]["baseline_end_date"], json!(day(219)));
     assert_found(finding(&backwards, "hrv_ms"), "down", -8.0);
-    assert_says(
-        &notes(&backwards),
-        &["different seasons", "baseline has data on 13 of 14"],
-    );
+    insta::assert_snapshot!(notes(&backwards));
 }
 
 #[test]

@@ -81,7 +81,7 @@ fn the_temperature_alone_gives_cycles_phases_and_their_differences() {
         finding(&reply, "temperature_deviation_c")["by_construction"],
         true
     );
-    assert_says(summary(&reply), &["not contraception"]);
+    assert_says(&notes(&reply), &["not contraception"]);
 
     let luteal = rig.call(
         "analyze_effect",
@@ -123,10 +123,9 @@ fn period_starts_come_from_tags_or_a_journal_and_serve_without_a_rise() {
         [&reply["basis"], &ask(&tagging, 280)["phase"]],
         ["both", "cool"]
     );
-    assert_says(
-        &notes(&tagging.call("get_recovery_status", json!({"date": day(299)}))),
-        &["menstrual cycle"],
-    );
+    insta::assert_snapshot!(notes(
+        &tagging.call("get_recovery_status", json!({"date": day(299)}))
+    ));
 
     type CellOfDay = fn(i64) -> String;
     let columns: [(&str, CellOfDay); 4] = [
@@ -189,10 +188,7 @@ fn a_wearer_without_a_cycle_hears_of_none() {
         [&reply["basis"], &reply["cycles"], &reply["findings"]],
         [&json!("none"), &json!([]), &json!([])]
     );
-    assert_says(
-        &rig.fail("analyze_effect", year(json!({"factor": "luteal"}))),
-        &["No cycle was found", "import --cycle"],
-    );
+    insta::assert_snapshot!(rig.fail("analyze_effect", year(json!({"factor": "luteal"}))));
     let said = [
         rig.call("find_drivers", year(json!({"metric": "temperature"})))
             .to_string(),

@@ -2,7 +2,7 @@
 
 use oura_testing::demo::{demo, second_demo};
 use oura_testing::history::with;
-use oura_testing::{Rig, assert_found, assert_near, assert_says, finding, findings, summary};
+use oura_testing::{Rig, assert_found, assert_near, finding, findings, summary};
 use serde_json::{Value, json};
 
 fn three_years(arguments: Value) -> Value {
@@ -107,7 +107,7 @@ fn what_is_planted_in_the_journal_and_in_the_second_wearer_is_found() {
         ["down", "up"]
     );
     let weight = ask(json!({"factor": "steps", "metrics": "weight"}));
-    assert_says(summary(&weight), &["kg per 1000 steps is easily missed"]);
+    insta::assert_snapshot!(summary(&weight));
     assert_eq!(
         rig.call("analyze_cycle", three_years(json!({})))["basis"],
         "none"

@@ -1,7 +1,7 @@
 //! `find_drivers`: the real among many, and an account of all that was tried.
 
 use oura_testing::history::{chance, hrv_wearer, over, tag};
-use oura_testing::{assert_found, assert_says, findings, notes, summary};
+use oura_testing::{assert_found, findings, summary};
 use serde_json::json;
 
 #[test]
@@ -45,7 +45,7 @@ fn one_real_tag_stands_out_from_forty_inert_ones() {
     );
     assert_found(first, "down", -5.0);
     assert!(
-        others.len() == 7
+        others.len() == 2
             && others
                 .iter()
                 .all(|other| other["verdict"] == "within_noise"),
@@ -56,19 +56,10 @@ fn one_real_tag_stands_out_from_forty_inert_ones() {
         others[0]["interval"][0].as_f64().unwrap() * others[0]["interval"][1].as_f64().unwrap()
             > 0.0
     );
-    assert_says(
-        summary(&reply),
-        &["1 of 41 factors tested that stood out", "after \"alcohol\""],
-    );
-    assert_says(
-        &notes(&reply),
-        &[
-            "stands for \"wine\"",
-            "Also tested",
-            "25 more",
-            "verdicts allow for the 41",
-            "Too few nights",
-        ],
+    insta::assert_snapshot!(summary(&reply));
+    assert_eq!(
+        reply["others"]["under_margin"].as_array().unwrap().len(),
+        12
     );
 }
 
@@ -90,12 +81,5 @@ fn a_scores_own_ingredients_are_sized_apart_from_the_screen() {
     assert!(
         !factors("findings").contains(&"bedtime_h") && reply["ingredients"][1]["verdict"] == "down"
     );
-    assert_says(
-        summary(&reply),
-        &[
-            "with bedtime later than its median",
-            "lower per hour",
-            "are ingredients of it",
-        ],
-    );
+    insta::assert_snapshot!(summary(&reply));
 }

@@ -106,7 +106,7 @@ fn a_constant_series_is_called_constant() {
             &["Every value is 50 ms"],
         );
     }
-    assert_says(summary(&drivers), &["every value is 50 ms"]);
+    insta::assert_snapshot!(summary(&drivers));
     assert_eq!(
         [&recovery["status"], &table["stats"]["hrv_ms"]["sd"]],
         [&json!("no_strain"), &json!(0)]

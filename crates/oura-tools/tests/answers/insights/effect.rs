@@ -45,7 +45,7 @@ fn a_drink_goes_with_the_night_after_it_whenever_it_was_stamped() {
         assert_eq!(hrv["n_with"], days_done().count());
         assert_near(&hrv["mean_with"], 50.0, 1.0);
         assert_near(&hrv["mean_without"], 60.0, 1.0);
-        assert_says(summary(&reply), &["After \"Alcohol\"", "ms lower"]);
+        assert_says(summary(&reply), &["after \"Alcohol\"", "ms lower"]);
     }
 }
 
@@ -81,12 +81,8 @@ fn a_family_is_one_factor_and_its_opposite_is_not_in_it() {
         .serve("enhanced_tag", drinks.chain(others).collect());
     let reply = ask(&rig, json!({"factor": "alcohol"}));
     assert_eq!(finding(&reply, "hrv_ms")["n_with"], days_done().count());
-    assert_says(
-        &notes(&reply),
-        &["\"beer\"", "\"Red wine\"", "Untagged does not mean absent"],
-    );
-    assert!(!notes(&reply).contains("noalcohol"));
-    assert_says(summary(&reply), &["\"Red wine\"", "as one"]);
+    insta::assert_snapshot!(notes(&reply));
+
     let only_beer =
         finding(&ask(&rig, json!({"factor": "tag_generic_beer"})), "hrv_ms")["n_with"].clone();
     assert_eq!(
@@ -112,10 +108,7 @@ fn only_the_time_when_the_wearer_was_tagging_counts() {
         finding(&reply, "hrv_ms")["n"],
         tagged[tagged.len() - 1] - tagged[0] + 1
     );
-    assert_says(
-        &notes(&reply),
-        &[&format!("was tagging: {}", day(tagged[0] + 1))],
-    );
+    insta::assert_snapshot!(notes(&reply));
 
     // A lone tag long before does not make the months between a time of tagging.
     rig.sim.change(|oura| {
@@ -129,7 +122,7 @@ fn only_the_time_when_the_wearer_was_tagging_counts() {
         finding(&paused, "hrv_ms")["n"],
         tagged[tagged.len() - 1] - tagged[0] + 1 + 14 + 15
     );
-    assert_says(&notes(&paused), &["less long pauses"]);
+    insta::assert_snapshot!(notes(&paused));
 }
 
 #[test]
@@ -144,12 +137,9 @@ fn tags_that_come_together_are_named() {
         "enhanced_tag",
         drinks.chain(meals).chain(daily_pill).collect(),
     );
-    let notes = notes(&ask(&rig, json!({"factor": "late meal", "adjust": "none"})));
-    assert_says(
-        &notes,
-        &["there was also \"alcohol\"", "cannot be told apart"],
-    );
-    assert!(!notes.contains("Vitamins"));
+    let reply = ask(&rig, json!({"factor": "late meal", "adjust": "none"}));
+    assert_says(summary(&reply), &["often came with \"alcohol\""]);
+    insta::assert_snapshot!(summary(&reply));
 }
 
 #[test]
@@ -163,9 +153,9 @@ fn too_few_nights_or_a_habit_tied_to_a_weekday_cannot_be_told() {
     rig.sim
         .serve("enhanced_tag", rare.chain(fridays).chain(always).collect());
     for (factor, more, why) in [
-        ("rare", 3, "with the factor"),
+        ("rare", 3, "with it"),
         ("club", 5, "weekday"),
-        ("always", 8, "without the factor"),
+        ("always", 8, "without it"),
     ] {
         let reply = ask(&rig, json!({"factor": factor}));
         let hrv = finding(&reply, "hrv_ms");
@@ -191,10 +181,7 @@ fn a_wearer_with_one_long_tag_is_told_how_else_to_ask() {
             json!({"end_day": day(59)}),
         )],
     );
-    assert_says(
-        summary(&ask(&rig, json!({"factor": "illness"}))),
-        &["10 nights with, 0 without", "`days`"],
-    );
+    insta::assert_snapshot!(summary(&ask(&rig, json!({"factor": "illness"}))));
 }
 
 #[test]
@@ -214,13 +201,7 @@ fn a_weekend_rhythm_is_not_credited_to_a_weekend_habit() {
     assert_found(hrv, "within_noise", 0.0);
     assert!(hrv["mean_with"].as_f64().unwrap() < hrv["mean_without"].as_f64().unwrap() - 4.0);
     assert_near(&hrv["detectable"], 2.2, 0.7);
-    assert_says(
-        summary(&reply),
-        &[
-            "but 0.45 ms higher once weekdays and drift are allowed for",
-            "easily missed",
-        ],
-    );
+    insta::assert_snapshot!(summary(&reply));
 }
 
 #[test]
@@ -269,7 +250,7 @@ fn workouts_and_listed_days_go_with_the_next_night() {
         json!({"days": days_done().map(day).collect::<Vec<_>>()}),
     );
     assert_found(finding(&listed, "hrv_ms"), "down", -10.0);
-    assert_says(listed["pairing"].as_str().unwrap(), &["D+1"]);
+    insta::assert_snapshot!(listed["pairing"].as_str().unwrap());
     let spans = rig.call(
         "analyze_effect",
         json!({"days": format!("{}..{}, {}", day(80), day(89), day(85)), "metrics": "hrv"}),
@@ -279,10 +260,7 @@ fn workouts_and_listed_days_go_with_the_next_night() {
         json!({"start_date": day(20), "end_date": day(149), "days": ["2025-03-27..2025-04-05"], "metrics": ["hrv_ms"]})
     );
     assert_eq!(finding(&spans, "hrv_ms")["n_with"], 10);
-    assert_says(
-        &notes(&ask(&rig, json!({"days": [day(5), day(DAYS - 1)]}))),
-        &["not in the range: 2025-07-24"],
-    );
+    insta::assert_snapshot!(notes(&ask(&rig, json!({"days": [day(5), day(DAYS - 1)]}))));
 }
 
 #[test]
@@ -334,7 +312,7 @@ fn a_daytime_metric_pairs_with_the_next_date_and_a_nightly_one_with_its_own() {
         ],
         [&json!(["readiness_score"]), &json!(true)]
     );
-    assert_says(&notes(&linked), &["linked by construction"]);
+    insta::assert_snapshot!(notes(&linked));
 }
 
 #[test]
@@ -348,13 +326,14 @@ fn stress_is_the_tag_if_the_wearer_has_it_and_otherwise_the_metric() {
         "enhanced_tag",
         vec![tag(5, 12.0, "tag_sleep_stress"), tag(6, 12.0, "Steps")],
     );
-    assert_says(
-        &notes(&ask(&rig, json!({"factor": "stress"}))),
-        &["Tags matched"],
+    assert_eq!(
+        ask(&rig, json!({"factor": "stress"}))["findings"][0]["n_with"],
+        1
     );
-    assert_says(
-        &notes(&ask(&rig, json!({"factor": "tag:steps"}))),
-        &["\"Steps\" (1)"],
+
+    assert_eq!(
+        ask(&rig, json!({"factor": "tag:steps"}))["findings"][0]["n_with"],
+        1
     );
 }
 
@@ -362,7 +341,7 @@ fn stress_is_the_tag_if_the_wearer_has_it_and_otherwise_the_metric() {
 fn a_wrong_factor_says_what_would_be_right() {
     let rig = affected();
     let fail = |arguments| rig.fail("analyze_effect", over(0, DAYS - 1, arguments));
-    assert_says(&fail(json!({"factor": "caffeine"})), &["has no tags"]);
+    insta::assert_snapshot!(fail(json!({"factor": "caffeine"})));
     let many = (0..90).map(|index| tag(index, 9.0, &format!("{index} {}", "long name ".repeat(9))));
     let common = days_done().map(|index| tag(index, 9.0, "tag_generic_nocaffeine"));
     rig.sim.serve("enhanced_tag", many.chain(common).collect());

@@ -48,14 +48,7 @@ fn a_fever_is_a_spell_with_its_peak_and_one_bad_night_is_not() {
     );
     assert_near(&spell["out"]["temperature_deviation_c"], 1.5, 0.25);
     assert_eq!(reply["heaviest_single_nights"][0], json!(day(100)));
-    assert_says(
-        summary(&reply),
-        &[
-            "1 spell of strain",
-            "usual again after 4 nights",
-            "no diagnosis",
-        ],
-    );
+    insta::assert_snapshot!(summary(&reply));
 
     let cut = rig.call("find_episodes", over(152, 199, json!({})));
     assert_eq!(of_kind(&cut, "strain"), [spell]);

@@ -85,7 +85,7 @@ fn a_plan_is_sized_to_the_wearer_and_its_code_holds_its_schedule() {
         summary(&plan),
         &[
             &experiment.code,
-            "four times in five",
+            "would usually find",
             "prescribed medication",
         ],
     );
@@ -99,10 +99,7 @@ fn a_plan_is_sized_to_the_wearer_and_its_code_holds_its_schedule() {
         [&waiting["status"], &waiting["today"]],
         ["not_started", if on[0] == today { "on" } else { "off" }]
     );
-    assert_says(
-        summary(&waiting),
-        &["has not begun. It starts this evening"],
-    );
+    assert_says(summary(&waiting), &["starts tonight"]);
 
     let sized = tools.call(
         "plan_experiment",
@@ -121,7 +118,7 @@ fn a_plan_is_sized_to_the_wearer_and_its_code_holds_its_schedule() {
         short["power"].as_f64() < Some(0.4) && short["code"].as_str().unwrap().contains("-4x3w1-"),
         "{short}"
     );
-    assert_says(summary(&short), &["to count on that"]);
+    assert_says(summary(&short), &["To count on it takes"]);
     let hopeless = tools.call("plan_experiment", json!({"metric": "hrv", "effect": 0.5}));
     assert!(hopeless["weeks"] == 26 && hopeless["weeks_needed"].as_i64() > Some(100));
 }
@@ -139,10 +136,7 @@ fn too_little_history_gives_a_plan_without_a_size() {
         ],
         [&json!(null), &json!(11), &json!(4)]
     );
-    assert_says(
-        summary(&plan),
-        &["11 more nights", "can be run all the same"],
-    );
+    assert_says(summary(&plan), &["is not known"]);
 }
 
 #[test]
@@ -180,7 +174,7 @@ fn a_wrong_plan_or_code_says_what_to_do_before_any_request() {
     assert_says(&follow("magnesium"), &["five parts"]);
     let later = rig.call("analyze_experiment", json!({"code": begun(today, -4).code}));
     assert!(
-        later["today"].is_null() && summary(&later).contains("starts in 3 days"),
+        later["today"].is_null() && later["first_evening"] == json!(today + 3.days()),
         "{later}"
     );
     assert!(rig.sim.seen("usercollection").is_empty());
@@ -210,14 +204,7 @@ fn while_it_runs_a_reply_has_progress_and_no_reading() {
     assert!(reply.get("findings").is_none());
     // The same nights with another effect give the same reply, so it cannot hint at one.
     assert_eq!(follow(12, -1.0, &[3, 4]).0, reply);
-    assert_says(
-        summary(&reply),
-        &[
-            "11 of its 28 nights",
-            "2 nights have no reading",
-            "keep to the schedule",
-        ],
-    );
+    assert_says(summary(&reply), &["11 of 28 nights"]);
     assert!((14..=15).contains(
         &(evenings(&reply["schedule"]["on"]).len() + evenings(&reply["schedule"]["off"]).len())
     ));
@@ -229,7 +216,7 @@ fn while_it_runs_a_reply_has_progress_and_no_reading() {
     );
     assert_says(
         summary(&unsynced),
-        &["waits for its last readings", "Sync the ring"],
+        &["waiting for its last readings", "Sync the ring"],
     );
 }
 
@@ -243,19 +230,13 @@ fn at_the_end_there_is_a_verdict_and_before_it_only_on_overwhelming_evidence() {
     assert_found(finding(&finished, "hrv_ms"), "up", 6.0);
     assert_says(
         summary(&finished),
-        &[
-            "after the 14 evenings on and the 14 off",
-            "the habit is the likely cause",
-        ],
+        &["The habit almost certainly made your HRV"],
     );
     assert_says(&notes(&finished), &["not blind"]);
 
     let (nothing, ..) = follow(60, 0.0, &[]);
     assert_found(finding(&nothing, "hrv_ms"), "within_noise", 0.0);
-    assert_says(
-        summary(&nothing),
-        &["does not show that the habit does nothing"],
-    );
+    assert_says(summary(&nothing), &["if at all"]);
 
     let (early, _, today) = follow(15, 15.0, &[]);
     assert_eq!(
@@ -269,10 +250,7 @@ fn at_the_end_there_is_a_verdict_and_before_it_only_on_overwhelming_evidence() {
         [&abandoned["status"], &abandoned["findings"][0]["verdict"]],
         ["finished", "cannot_tell"]
     );
-    assert_says(
-        summary(&abandoned),
-        &["too few nights were recorded", "23 nights have no reading"],
-    );
+    assert_says(summary(&abandoned), &["Too few nights were recorded"]);
 }
 
 #[test]
@@ -299,6 +277,6 @@ fn an_export_that_ends_midway_gives_no_verdict() {
     );
     assert_says(
         summary(&reply),
-        &["Import a newer export", "The export ends on"],
+        &["Import a newer export", "Your export ends on"],
     );
 }

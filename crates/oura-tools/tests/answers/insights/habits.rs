@@ -72,10 +72,7 @@ fn a_kind_of_workout_is_found_by_its_words_and_told_from_the_others() {
         hard["findings"][0]["n_with"],
         days_done().filter(|index| index % 2 == 0).count()
     );
-    assert_says(
-        summary(&hard),
-        &["After a hard workout", "were all strength training"],
-    );
+    insta::assert_snapshot!(summary(&hard));
     assert_eq!(top_driver(&rig), "workout:strengthTraining");
 }
 
@@ -83,10 +80,7 @@ fn a_kind_of_workout_is_found_by_its_words_and_told_from_the_others() {
 fn a_tag_takes_the_bare_word_and_an_unknown_factor_lists_all_that_the_wearer_has() {
     let rig = lifter();
     rig.sim.serve("enhanced_tag", vec![tag(5, 12.0, "Walking")]);
-    assert_says(
-        &notes(&ask(&rig, "walking")),
-        &["Tags matched", "ring:walking"],
-    );
+    insta::assert_snapshot!(notes(&ask(&rig, "walking")));
     assert_eq!(
         ask(&rig, "ring:walking")["findings"],
         ask(&rig, "workout:walking")["findings"]
@@ -113,10 +107,7 @@ fn a_tag_takes_the_bare_word_and_an_unknown_factor_lists_all_that_the_wearer_has
         &["No workout matches `swimming`", &lifts],
     );
     assert_says(&fail("walkng"), &["Did you mean \"Walking\"?"]);
-    assert_says(
-        &fail("travel"),
-        &["No night was in another time zone either"],
-    );
+    insta::assert_snapshot!(fail("travel"));
     insta::assert_snapshot!("unknown_factor", fail("swimming"));
 }
 
@@ -206,7 +197,7 @@ fn travel_is_the_nights_in_another_zone_and_those_that_were_tagged() {
         [&reply["findings"][0]["n_with"], &reply["findings"][0]["n"]],
         [40, DAYS]
     );
-    assert_says(summary(&reply), &["While travelling (40 nights with"]);
+    insta::assert_snapshot!(summary(&reply));
 
     rig.sim.serve(
         "enhanced_tag",

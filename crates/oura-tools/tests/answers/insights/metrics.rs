@@ -72,7 +72,7 @@ fn every_metric_is_read_from_its_own_field_in_its_own_unit() {
     let others = json!({
         "time_in_bed_min": 465, "midsleep_h": 2.958,
         "restless_periods": 180, "deep_sleep_pct": 14.29, "rem_sleep_pct": 21.55, "wakings": 2, "awake_after_onset_min": 15,
-        "lowest_hr_at_pct": 40, "nap_min": 60, "high_activity_min": 15, "medium_activity_min": 40,
+        "lowest_hr_at_pct": 40, "nap_min": 60, "naps": 2, "high_activity_min": 15, "medium_activity_min": 40,
         "walking_equivalent_km": 7.25, "training_load_met_min": 270,
     });
     let expected = with(expected, others);
@@ -157,10 +157,7 @@ fn what_was_not_measured_is_null_and_what_is_partial_stays_out_of_the_mean() {
         [480, 7000]
     );
     assert_eq!([&reply["nights_asked"], &reply["nights_present"]], [6, 4]);
-    assert_says(
-        &notes(&reply),
-        &["No data for 2 of 6 days", "ring off", "only short sleeps"],
-    );
+    insta::assert_snapshot!(notes(&reply));
 }
 
 #[test]
@@ -186,7 +183,7 @@ fn today_is_shown_and_marked_but_its_daytime_is_in_no_mean() {
     assert_eq!(reply["timezone"], rig.zone());
     assert_says(
         &notes(&reply),
-        &["unfinished day", "moved in to today", "not synced yet"],
+        &["after today are left out", "not synced yet"],
     );
 }
 
@@ -216,8 +213,8 @@ fn periods_are_means_with_their_counts_and_empty_ones_are_kept() {
         ])
     );
     assert_eq!(weeks["counts"], json!([[6], [0], [7], [7]]));
-    assert_says(&notes(&weeks), &["only part of the first."]);
-    assert_says(summary(&weeks), &["20 of 27 days", "HRV averaged 55.4 ms"]);
+    insta::assert_snapshot!(notes(&weeks));
+    insta::assert_snapshot!(summary(&weeks));
     assert_eq!(
         by("month")["rows"],
         json!([["2025-01", 54.17], ["2025-02", 66.5]])
@@ -239,7 +236,7 @@ fn a_table_too_large_for_a_reply_is_coarsened_or_cut_and_says_so() {
         [&coarse["args"]["by"], &coarse["truncated"]],
         [&json!("week"), &json!(false)]
     );
-    assert_says(&notes(&coarse), &["Rows are by week"]);
+    insta::assert_snapshot!(notes(&coarse));
 
     let (mut arguments, mut days) = (
         over(0, 299, json!({"metrics": "hrv", "by": "day"})),
@@ -320,8 +317,5 @@ fn seasons_and_months_are_pooled_across_years() {
         [&months["rows"][11], &months["counts"][11]],
         [&json!(["December", 52]), &json!([62])]
     );
-    assert_says(
-        oura_testing::summary(&seasons),
-        &["highest for Sep-Nov (50 ms) and lowest for Mar-May (44 ms)"],
-    );
+    insta::assert_snapshot!(oura_testing::summary(&seasons));
 }

@@ -54,13 +54,7 @@ fn wakings_are_a_share_of_the_nights_in_bed_at_that_hour() {
         reply["pulse_bpm_by_tenth"],
         json!([60, 60, 54, 60, 60, 60, 60, 60, 60, 60])
     );
-    assert_says(
-        summary(&reply),
-        &[
-            "lowest at about 01:00, 25% of the way",
-            "hour from 03:00 (25% of nights)",
-        ],
-    );
+    insta::assert_snapshot!(summary(&reply));
 
     let one = rig.call("analyze_nights", json!({"date": day(16)}));
     assert_eq!(
@@ -70,10 +64,9 @@ fn wakings_are_a_share_of_the_nights_in_bed_at_that_hour() {
         ],
         [&json!([{"time": "03:00", "minutes": 10}]), &json!(16)]
     );
-    assert_says(
-        summary(&rig.call("analyze_nights", json!({"date": day(20)}))),
-        &["There is no main sleep"],
-    );
+    insta::assert_snapshot!(summary(
+        &rig.call("analyze_nights", json!({"date": day(20)}))
+    ));
 
     let sql = "SELECT time_local, minute, stage, bpm, hrv_ms FROM night_samples WHERE minute IN (0, 105, 240, 475, 480)";
     assert_eq!(

@@ -92,11 +92,7 @@ fn chronotype_jetlag_and_debt_follow_their_definitions() {
         ],
         ["23:30", "07:30", "23:47"]
     );
-    assert_says(
-        summary(&reply),
-        &["90 min later on free days", "assumed need of 8 h"],
-    );
-    assert_says(&notes(&reply), &["alarms"]);
+    insta::assert_snapshot!(summary(&reply));
 }
 
 #[test]
@@ -223,11 +219,8 @@ fn a_very_short_night_is_owed_if_the_ring_was_on_and_otherwise_pointed_out() {
         [&unsure["sleep_debt_min"], &unsure["regularity_index"]],
         [13 * 60, 100]
     );
-    assert_says(
-        summary(&unsure),
-        &["leaves out 1 day with only short sleeps"],
-    );
-    assert_says(&notes(&unsure), &["2 h 00 min on 2025-01-15"]);
+    insta::assert_snapshot!(summary(&unsure));
+    insta::assert_snapshot!(notes(&unsure));
 
     rig.sim.serve(
         "daily_activity",

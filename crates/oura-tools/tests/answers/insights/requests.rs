@@ -3,9 +3,9 @@
 use std::collections::BTreeSet;
 
 use oura_sim::{Failure, Fault};
+use oura_study::Caveat;
 use oura_testing::history::{hrv_wearer, over};
-use oura_testing::{Rig, assert_says, finding, notes, summary};
-use oura_tools::reply::Caveat;
+use oura_testing::{Rig, assert_says, finding, has_caveat, notes, summary};
 use serde_json::{Value, json};
 
 fn routes(tool: &str, arguments: Value) -> String {
@@ -27,7 +27,11 @@ fn routes(tool: &str, arguments: Value) -> String {
         .iter()
         .map(|seen| seen.path.rsplit('/').next().unwrap())
         .collect();
-    assert_eq!(routes.len(), seen.len());
+    let windows: BTreeSet<_> = seen
+        .iter()
+        .map(|seen| (&seen.path, seen.params.get("start_date")))
+        .collect();
+    assert_eq!(windows.len(), seen.len());
     routes.into_iter().collect::<Vec<_>>().join(" ")
 }
 
@@ -94,7 +98,7 @@ fn a_missing_scope_costs_only_what_needs_it() {
             [&json!("cannot_tell"), &json!(0)]
         );
     }
-    assert_says(summary(&trend), &["the sign-in does not grant the data"]);
+    assert_says(&notes(&trend), &["lacks blood oxygen"]);
     assert_says(
         &notes(&trend),
         &[
@@ -106,15 +110,10 @@ fn a_missing_scope_costs_only_what_needs_it() {
 
     let drivers = tools.call("find_drivers", over(0, 99, json!({"metric": "hrv"})));
     assert_eq!(drivers["tested"], 8);
-    assert_says(
-        summary(&drivers),
-        &["does not grant the data: tags, workout and late_workout"],
-    );
-    assert_says(&notes(&drivers), &["lacks enhanced_tag", "`workout` scope"]);
-    let caveats = tools
-        .insight("find_drivers", over(0, 99, json!({"metric": "hrv"})))
-        .caveats;
-    assert!(!caveats.contains(&Caveat::NoTags));
+    insta::assert_snapshot!(summary(&drivers));
+    insta::assert_snapshot!(notes(&drivers));
+    let screen = tools.insight("find_drivers", over(0, 99, json!({"metric": "hrv"})));
+    assert!(!has_caveat!(screen, Caveat::NoTags));
     assert!(tools.call("get_recovery_status", json!({"date": "2026-03-04"}))["tags"].is_null());
     assert_says(
         &tools.fail("analyze_effect", json!({"factor": "alcohol"})),
@@ -136,10 +135,7 @@ fn a_missing_scope_costs_only_what_needs_it() {
         "analyze_effect",
         over(0, 300, json!({"factor": "ring:nap", "metrics": "hrv"})),
     );
-    assert_says(
-        &notes(&nap),
-        &["Not allowed for, as the sign-in does not grant the data: tags and workouts."],
-    );
+    insta::assert_snapshot!(notes(&nap));
     assert_eq!(nap["adjusted_for"], json!(["steps", "travel"]));
     assert_eq!(rig.refreshes(), 0);
 }

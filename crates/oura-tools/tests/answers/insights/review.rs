@@ -55,14 +55,7 @@ fn a_period_is_set_against_the_one_before_the_year_before_and_all_of_its_length(
         [&json!(3), &json!({"late meal": 2})]
     );
     let latest = rig.call("review_period", over(400, 409, json!({"metrics": "hrv"})));
-    assert_says(
-        summary(&latest),
-        &[
-            "HRV averaged 80 ms",
-            "the best of 40 for HRV",
-            "a year earlier, HRV was 43.5 ms",
-        ],
-    );
+    insta::assert_snapshot!(summary(&latest));
 }
 
 #[test]
@@ -96,13 +89,7 @@ fn a_missing_day_ends_a_streak() {
             json!([0, null, null, null])
         ]
     );
-    assert_says(
-        summary(&reply),
-        &[
-            "7 h 00 min or more on 8 of 9 nights",
-            "step count cannot be checked",
-        ],
-    );
+    insta::assert_snapshot!(summary(&reply));
     assert_says(
         &rig.fail("review_period", json!({"goals": "sleep>=7"})),
         &["Write 7h or 7min"],

@@ -28,13 +28,7 @@ fn a_step_is_found_from_the_night_after_the_date_with_its_weeks() {
     let weeks = hrv["weeks"].as_array().unwrap();
     assert_eq!(weeks.len(), 7);
     weeks.iter().for_each(|mean| assert_near(mean, 54.0, 3.0));
-    assert_says(
-        summary(&reply),
-        &[
-            "(49 nights, against 120 before), HRV averaged",
-            "Anything else that began then",
-        ],
-    );
+    insta::assert_snapshot!(summary(&reply));
 }
 
 #[test]
@@ -50,10 +44,7 @@ fn a_slow_climb_is_found_by_the_latest_weeks() {
         hrv["verdict"] == "up" && hrv["detectable"].is_null(),
         "{hrv}"
     );
-    assert_says(
-        summary(&reply),
-        &["in the last four weeks", "higher than before"],
-    );
+    insta::assert_snapshot!(summary(&reply));
 }
 
 #[test]
@@ -61,12 +52,9 @@ fn with_nothing_planted_or_too_few_nights_the_figures_are_still_given() {
     let rig = hrv_wearer(300, |_| Some(0.0));
     let (flat, early) = (since(&rig, 250, 299), since(&rig, 290, 299));
     assert_found(finding(&flat, "hrv_ms"), "within_noise", 0.0);
-    assert_says(
-        summary(&flat),
-        &["HRV averaged", "neither shown nor ruled out"],
-    );
+    insta::assert_snapshot!(summary(&flat));
     assert_eq!(finding(&early, "hrv_ms")["more_nights_needed"], 5);
-    assert_says(summary(&early), &["HRV averaged", "at least 5 more nights"]);
+    insta::assert_snapshot!(summary(&early));
 }
 
 #[test]

@@ -1,8 +1,8 @@
 //! `analyze_trend`: slopes, steps, and telling the two apart.
 
+use oura_study::Caveat;
 use oura_testing::history::{day, hrv_wearer, over};
-use oura_testing::{assert_found, assert_near, assert_says, finding, notes, summary};
-use oura_tools::reply::Caveat;
+use oura_testing::{assert_found, assert_near, finding, notes, summary};
 use serde_json::{Value, json};
 
 fn trend(days: i64, shift: impl Fn(i64) -> Option<f64>) -> Value {
@@ -39,13 +39,7 @@ fn a_steady_climb_is_a_slope_per_30_days_and_no_step() {
     assert_found(finding(&reply, "hrv_ms"), "up", 1.0);
     assert_near(&finding(&reply, "hrv_ms")["line"]["2025-12-31"], 72.0, 0.7);
     assert_eq!(shifts(&reply), [0; 0]);
-    assert_says(
-        summary(&reply),
-        &[
-            "HRV went from about 61.5 ms in the first 10 weeks",
-            "its trend line rose 11.2 ms",
-        ],
-    );
+    insta::assert_snapshot!(summary(&reply));
     let hrv = finding(&reply, "hrv_ms");
     assert_near(&hrv["first_mean"], 61.2, 0.7);
     assert_near(&hrv["last_mean"], 70.8, 0.7);
@@ -59,7 +53,7 @@ fn a_steady_climb_is_a_slope_per_30_days_and_no_step() {
         hrv["interval"][1].as_f64().unwrap() * 359.0 / 30.0,
         0.07,
     );
-    assert_says(&notes(&reply), &["season", "No data for 60 of 360 days"]);
+    insta::assert_snapshot!(notes(&reply));
 }
 
 #[test]
@@ -73,14 +67,7 @@ fn a_flat_history_has_no_trend_and_a_fever_is_no_shift() {
     });
     assert_found(finding(&reply, "hrv_ms"), "within_noise", 0.0);
     assert_eq!(shifts(&reply), [0; 0]);
-    assert_says(
-        summary(&reply),
-        &[
-            "HRV went from about 60.3 ms",
-            "a steady trend is not established",
-            "easily missed",
-        ],
-    );
+    insta::assert_snapshot!(summary(&reply));
 }
 
 #[test]
@@ -90,8 +77,8 @@ fn only_a_clear_trend_in_under_two_years_may_be_the_season() {
         rig.insight("analyze_trend", over(0, 359, json!({"metrics": "hrv"})))
             .caveats
     };
-    assert_eq!(caveats(15.0), [Caveat::Season]);
-    assert_eq!(caveats(0.0), []);
+    assert!(matches!(caveats(15.0)[..], [Caveat::Season]));
+    assert!(caveats(0.0).is_empty());
 }
 
 #[test]
@@ -108,7 +95,7 @@ fn steps_are_dated_and_sized() {
         46.0,
         0.6,
     );
-    assert_says(summary(&reply), &["shifted from", "2025-06-05"]);
+    insta::assert_snapshot!(summary(&reply));
     assert_eq!(
         shifts(&trend(360, |index| Some(if (120..170).contains(&index) {
             10.0
@@ -126,12 +113,12 @@ fn steps_are_dated_and_sized() {
 #[test]
 fn a_trend_in_part_of_the_range_says_which_part() {
     let reply = trend(360, |index| (index >= 240).then_some(index as f64 / 5.0));
-    assert_says(summary(&reply), &["of 2025-09-03 to 2025-12-31"]);
+    insta::assert_snapshot!(summary(&reply));
 }
 
 #[test]
 fn a_line_that_ends_beyond_every_value_is_not_quoted() {
     let reply = trend(360, |index| Some((index as f64 / 120.0).powi(4)));
-    assert_says(summary(&reply), &["its trend line rose"]);
+    insta::assert_snapshot!(summary(&reply));
     assert!(finding(&reply, "hrv_ms")["line"].is_null());
 }

@@ -12,7 +12,7 @@ use super::recovery::warming;
 
 /// The simulated wearer's export, from 1 March to 15 June 2026, without the files that `keep`
 /// refuses.
-fn exported(format: ExportFormat, keep: fn(&str) -> bool) -> Rig {
+pub fn exported(format: ExportFormat, keep: fn(&str) -> bool) -> Rig {
     let rig = Rig::signed_out();
     let folder = rig.home().join("export");
     rig.wearer
@@ -56,10 +56,7 @@ fn a_warmth_that_lasts_is_told_with_its_date_and_not_as_an_easier_day_each_morni
         let reply = tools.call("get_recovery_status", json!({"date": day(index)}));
         assert_says(
             summary(&reply),
-            &[
-                "emperature deviation has been 0.",
-                &format!("since {}", day(90)),
-            ],
+            &["your temperature has been 0.", "since 6 April 2025"],
         );
         summaries.push(summary(&reply).to_owned());
     }
@@ -82,13 +79,7 @@ fn two_warm_spells_that_ended_are_two_spells_and_no_shift() {
         "analyze_trend",
         over(0, 359, json!({"metrics": "temperature"})),
     );
-    assert_says(
-        summary(&reply),
-        &[
-            "Temperature deviation had 2 spells",
-            "from 2025-06-15 to 2025-07-24",
-        ],
-    );
+    insta::assert_snapshot!(summary(&reply));
     insta::assert_snapshot!("two_spells", summary(&reply));
     let episodes = rig.call("find_episodes", over(0, 359, json!({})));
     let starts = Vec::from_iter(
@@ -122,10 +113,7 @@ fn what_the_workouts_were_is_named() {
         "analyze_effect",
         over(0, 99, json!({"factor": "late_workout", "metrics": "hrv"})),
     );
-    assert_says(
-        summary(&reply),
-        &["The 40 late workouts were running (20) and walking (20)."],
-    );
+    insta::assert_snapshot!(summary(&reply));
 }
 
 #[test]
@@ -144,7 +132,7 @@ fn four_nights_on_and_four_off_have_no_social_jetlag_and_no_mean_bedtime() {
         assert!(told.iter().all(|figure| figure.is_null()), "{reply}");
         assert_says(
             reply["findings"][0]["reason"].as_str().unwrap(),
-            &["dates in free_days"],
+            &["give your days off as dates"],
         );
     }
     for tool in ["get_metrics", "review_period"] {
@@ -178,19 +166,15 @@ fn a_lack_is_given_its_true_reason() {
     let rig = wearer((0..30).map(|index| night(index, json!({"sleep_phase_5_min": null}))));
     rig.sim
         .serve("daily_readiness", vec![daily(30, json!({"score": 81}))]);
-    assert_says(
-        summary(&rig.call("analyze_sleep_pattern", over(0, 29, json!({})))),
-        &["no stages to rate regularity by"],
-    );
+    insta::assert_snapshot!(summary(
+        &rig.call("analyze_sleep_pattern", over(0, 29, json!({})))
+    ));
     assert_says(
         summary(&rig.call("analyze_trend", over(0, 29, json!({"metrics": "wakings"})))),
         &["no stages or pulse through"],
     );
     let recovery = rig.call("get_recovery_status", json!({"date": day(30)}));
-    assert_says(
-        summary(&recovery),
-        &["Oura gave readiness 81", "no main sleep"],
-    );
+    insta::assert_snapshot!(summary(&recovery));
     assert_eq!(finding(&recovery, "readiness_score")["value"], 81);
 
     let trends = exported(ExportFormat::Trends, |_| true);
@@ -200,14 +184,12 @@ fn a_lack_is_given_its_true_reason() {
         ("find_drivers", json!({"metric": "hrv"})),
     ] {
         let reply = tools.call(tool, arguments);
-        assert_says(summary(&reply), &["the export does not have the data"]);
-        // The rest gives the export's age, which moves with the date.
-        let (timeless, _) = summary(&reply).split_once(" The export ends on").unwrap();
-        insta::assert_snapshot!(format!("{tool}_of_a_trends_file"), timeless);
+
+        insta::assert_snapshot!(format!("{tool}_of_a_trends_file"), summary(&reply));
     }
     assert_says(
         summary(&tools.call("analyze_nights", json!({}))),
-        &["no pulse through the night", "no stages over time"],
+        &["neither stages nor a pulse"],
     );
     assert_eq!(
         tools.call("get_metrics", json!({"metrics": "nap_min"}))["stats"]["nap_min"]["count"],
@@ -265,7 +247,8 @@ fn on_an_export_a_default_range_ends_with_it_and_the_days_before_the_ring_are_le
     for (tool, arguments) in questions {
         let reply = tools.call(tool, arguments);
         assert_eq!(reply["args"]["end_date"], "2026-06-15", "{tool}");
-        assert_says(summary(&reply), &["The export ends on 2026-06-15"]);
+        assert_says(summary(&reply), &["June 2026"]);
+        assert_says(&notes(&reply), &["export, which ends on 15 June 2026"]);
         assert!(
             reply["nights_asked"].as_i64() <= Some(107)
                 && reply["nights_present"].as_i64() > Some(10),
@@ -282,7 +265,7 @@ fn on_an_export_a_default_range_ends_with_it_and_the_days_before_the_ring_are_le
 }
 
 #[test]
-fn a_finding_that_only_the_number_of_tests_holds_back_is_borderline_and_named() {
+fn a_finding_that_only_the_number_of_tests_holds_back_is_marked_in_its_fields() {
     let noisy = |topic, index| 50.0 + 3.0 * noise(topic, index);
     let rig = wearer((0..200).map(|index| {
         let fields = json!({
@@ -307,5 +290,5 @@ fn a_finding_that_only_the_number_of_tests_holds_back_is_borderline_and_named() 
             && hrv["interval"][0].as_f64() > Some(0.0),
         "{hrv}"
     );
-    assert_says(summary(&reply), &["HRV averaged", "which is borderline"]);
+    insta::assert_snapshot!(summary(&reply));
 }

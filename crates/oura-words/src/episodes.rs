@@ -1,0 +1,152 @@
+//! Spells of strain, trips and periods of rest mode.
+
+use oura_analysis::metric::TOTAL_SLEEP;
+use oura_core::sanitise::tag;
+use oura_study::{Change, EpisodeKind, EpisodesStudy, FoundEpisode};
+
+use crate::calendar::Calendar;
+use crate::prose::{self, so_many, times, word_count};
+use crate::recovery::{NO_DIAGNOSIS, off_usual};
+use crate::spoken;
+use crate::told::Told;
+
+pub const METHOD: &str = "A spell of strain is two nights or more on which pulse, temperature, breathing or HRV stood out. Illness, \
+    alcohol and hard training all look like this, so it is no diagnosis. The nights to usual count from the start of a \
+    spell, and from the end of a trip or of rest mode.";
+
+/// `not_shown` are those that the reply has no room for.
+pub fn told(study: &EpisodesStudy, not_shown: &[&FoundEpisode], calendar: Calendar) -> Told {
+    let when = calendar.during(study.nights.days);
+    let heaviest = study.heaviest_spell();
+    let trips = study.count(EpisodeKind::Trip).map(|count| match count {
+        0 => "took no trip to another time zone".to_owned(),
+        count => format!("took {}", so_many(count, "trip")),
+    });
+    let strain = study.count(EpisodeKind::Strain).map(|count| {
+        match heaviest.map(|spell| calendar.span(spell.episode.days)) {
+            None => format!("had no spell of strain {when}"),
+            Some(dates) if count == 1 => format!("were run down once {when}, from {dates}"),
+            Some(dates) => format!("were run down {} {when}, worst from {dates}", times(count)),
+        }
+    });
+    let is_known = strain.is_some() || trips.is_some();
+    let told = match (strain, trips) {
+        (Some(strain), Some(trips))
+            if word_count(&strain) + word_count(&trips) + 2 <= prose::MOST_HEADLINE_WORDS =>
+        {
+            Told::new([format!("you {strain}, and {trips}")])
+        }
+        (Some(strain), trips) => Told::new([format!("you {strain}")])
+            .must_note(trips.map(|trips| format!("you {trips}"))),
+        (None, Some(trips)) => Told::new([format!("you {trips} {when}")]),
+        (None, None) => Told::new([format!(
+            "there are too few nights {when} to show strain or trips"
+        )]),
+    };
+    let rests = study
+        .count(EpisodeKind::RestMode)
+        .filter(|count| *count > 0);
+    let latest = study.of_kind(EpisodeKind::Strain).next_back();
+    let latest = latest.filter(|latest| {
+        heaviest.is_some_and(|heaviest| heaviest.episode.days != latest.episode.days)
+    });
+    let single = study.single_nights.first().filter(|_| heaviest.is_none());
+    told.must_say(heaviest.map(spell_line).unwrap_or_default())
+        .may_say(latest.map(|spell| {
+            format!(
+                "the latest spell was from {}",
+                calendar.span(spell.episode.days)
+            )
+        }))
+        .may_say(
+            study
+                .of_kind(EpisodeKind::Trip)
+                .next_back()
+                .map(|trip| trip_line(trip, calendar))
+                .unwrap_or_default(),
+        )
+        .may_say(single.map(|day| {
+            format!(
+                "{} showed strain, the worst {}",
+                so_many(study.single_nights.len(), "single night"),
+                calendar.on(*day)
+            )
+        }))
+        .may_say(rests.map(|count| format!("you used rest mode {}", times(count))))
+        .must_say(unknown_line(study).filter(|_| is_known))
+        .must_note((!not_shown.is_empty()).then(|| {
+            format!(
+                "{} not listed: ask about a shorter range",
+                so_many(not_shown.len(), "lighter or older episode")
+                    + if not_shown.len() == 1 { " is" } else { " are" }
+            )
+        }))
+        .must_note(heaviest.map(|_| NO_DIAGNOSIS.to_owned()))
+        .with_caveats(&study.caveats)
+}
+
+fn unknown_line(study: &EpisodesStudy) -> Option<String> {
+    if study.count(EpisodeKind::Strain).is_none() {
+        Some("strain cannot be judged, as that takes 14 earlier nights with a pulse".to_owned())
+    } else if study.count(EpisodeKind::Trip).is_none() {
+        Some("trips cannot be seen, as these nights have no times".to_owned())
+    } else {
+        None
+    }
+}
+
+/// "pulse was 11 bpm up and HRV 20 ms down"
+pub fn furthest(found: &FoundEpisode, most: usize) -> String {
+    let peaks = found.episode.out.iter().take(most);
+    off_usual(&Vec::from_iter(peaks.map(|peak| Change {
+        metric: peak.metric,
+        from: peak.usual,
+        to: peak.value,
+        margin: 0.0,
+    })))
+}
+
+fn spell_line(spell: &FoundEpisode) -> Vec<String> {
+    let ending = match spell.nights_to_usual {
+        Some(nights) => format!("it took {} to pass", so_many(nights as usize, "night")),
+        None => "the data does not show it ending".to_owned(),
+    };
+    let tagged = spell
+        .tags
+        .first()
+        .map(|name| format!(", tagged {},", tag(name)))
+        .unwrap_or_default();
+    vec![
+        format!(
+            "at its worst{tagged} your {}, and {ending}",
+            furthest(spell, 2)
+        ),
+        format!("at its worst your {}, and {ending}", furthest(spell, 1)),
+    ]
+}
+
+fn trip_line(trip: &FoundEpisode, calendar: Calendar) -> Vec<String> {
+    let dates = calendar.span(trip.episode.days);
+    let ending = match trip.nights_to_usual {
+        Some(0) => "your first night home showed no strain".to_owned(),
+        Some(nights) => format!(
+            "strain lasted {} at home",
+            so_many(nights as usize, "night")
+        ),
+        None => return vec![format!("your latest trip was from {dates}")],
+    };
+    let sleep = trip.sleep_change.filter(|minutes| minutes.abs() >= 30.0);
+    let sleep = sleep.map(|minutes| {
+        format!(
+            "on your latest trip, {dates}, sleep was {}, and {ending}",
+            spoken::difference(&TOTAL_SLEEP, minutes)
+        )
+    });
+    sleep
+        .into_iter()
+        .chain([
+            format!("after your latest trip, {dates}, {ending}"),
+            format!("your latest trip was from {dates}"),
+        ])
+        .collect()
+}
