@@ -13,6 +13,7 @@ const NEAR_DAYS: i64 = 180;
 pub struct Calendar {
     today: Date,
     is_spoken: bool,
+    has_every_year: bool,
 }
 
 impl Calendar {
@@ -20,6 +21,7 @@ impl Calendar {
         Self {
             today,
             is_spoken: true,
+            has_every_year: false,
         }
     }
 
@@ -28,6 +30,16 @@ impl Calendar {
         Self {
             today,
             is_spoken: false,
+            has_every_year: true,
+        }
+    }
+
+    /// For a sentence with several dates. One without its year would be read as in that of another.
+    pub(crate) fn for_all(self, days: impl IntoIterator<Item = Date>) -> Self {
+        let has_every_year = days.into_iter().any(|day| !self.is_near(day));
+        Self {
+            has_every_year,
+            ..self
         }
     }
 
@@ -51,7 +63,7 @@ impl Calendar {
     }
 
     fn is_near(self, day: Date) -> bool {
-        days_between(day, self.today).abs() <= NEAR_DAYS
+        !self.has_every_year && days_between(day, self.today).abs() <= NEAR_DAYS
     }
 
     /// "8 to 15 February", "8 April to 7 May 2025"

@@ -274,7 +274,7 @@ pub(crate) fn steady_line(steady: &[&Metric]) -> Vec<String> {
 }
 
 /// What the sentence after a headline calls the metric that led it, among so many `moves`.
-pub(crate) fn subject(metric: &Metric, moves: usize) -> String {
+pub(crate) fn it_or_name(metric: &Metric, moves: usize) -> String {
     match moves {
         1 => "it".to_owned(),
         _ => format!("your {}", spoken::name(metric)),

@@ -5,7 +5,7 @@ use oura_study::{ComparedMetric, ComparisonStudy, Lack};
 
 use crate::calendar::{Calendar, period_noun};
 use crate::changes::{
-    BEYOND_USUAL, Move, Tense, by_how_much, how_unusual, lacking, largest_first, means,
+    BEYOND_USUAL, Move, Tense, by_how_much, how_unusual, it_or_name, lacking, largest_first, means,
     steady_line, told_moves, told_steady, totals_line,
 };
 use crate::lacks::{nothing_told, with_lacks};
@@ -55,7 +55,7 @@ pub(crate) fn standing(compared: &ComparedMetric, moves: usize, calendar: Calend
         (Some(totals), _) => vec![totals],
         (None, Ok(change)) => how_unusual(
             &change,
-            &crate::changes::subject(change.metric, moves),
+            &it_or_name(change.metric, moves),
             compared.precedent,
             compared.comparison.finding.verdict().is_clear(),
             calendar,

@@ -8,7 +8,7 @@ use oura_study::{EffectStudy, Effects, Lack, Outcome, Surveyed};
 
 use crate::changes::how_telling;
 use crate::factor::{circumstance, side, subject, subjects};
-use crate::grades::{TOO_EARLY, adverb, by_under, predicate};
+use crate::grades::{TOO_EARLY, adverb, by_under, predicate, sureness};
 use crate::lacks::{reason, with_lacks};
 use crate::measures::noun;
 use crate::prose::{as_many_as_fit, clauses, joined, so_many};
@@ -163,7 +163,7 @@ impl<'a> Sorted<'a> {
     fn under_margin_line(&self, left: &[&Outcome]) -> Vec<String> {
         let counts = (1..=left.len().min(MOST_WITH_FIGURES)).rev();
         counts
-            .map(|count| format!("your {}", margins(&left[..count])))
+            .map(|count| format!("your {}, if at all", margins(&left[..count])))
             .collect()
     }
 
@@ -527,7 +527,11 @@ fn other_findings(outcomes: &[&Outcome]) -> Vec<String> {
     let groups = outcomes
         .chunk_by(|a, b| strength(a) == strength(b))
         .map(|alike| match strength(alike[0]) {
-            (true, _) => format!("your {}, but small", findings_clause(alike)),
+            (true, _) => format!(
+                "another difference is {}, but small: your {}",
+                sureness(alike[0].grade()),
+                sizes(alike)
+            ),
             (false, _) => format!("your {}", findings_clause(alike)),
         });
     let names = some_of(

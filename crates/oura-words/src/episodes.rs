@@ -18,6 +18,7 @@ pub const METHOD: &str = "A spell of strain is two nights or more on which pulse
 pub fn told(study: &EpisodesStudy, not_shown: &[&FoundEpisode], calendar: Calendar) -> Told {
     let when = calendar.during(study.nights.days);
     let heaviest = study.heaviest_spell();
+    let calendar = calendar.for_all(heaviest.map(|spell| spell.episode.days.last));
     let trips = study.count(EpisodeKind::Trip).map(|count| match count {
         0 => "took no trip to another time zone".to_owned(),
         count => format!("took {}", so_many(count, "trip")),
@@ -54,7 +55,8 @@ pub fn told(study: &EpisodesStudy, not_shown: &[&FoundEpisode], calendar: Calend
     told.must_say(heaviest.map(spell_line).unwrap_or_default())
         .may_say(latest.map(|spell| {
             format!(
-                "the latest spell was from {}",
+                "the latest spell{} was from {}",
+                tagged(spell),
                 calendar.span(spell.episode.days)
             )
         }))
@@ -106,22 +108,26 @@ pub fn furthest(found: &FoundEpisode, most: usize) -> String {
     })))
 }
 
+fn tagged(spell: &FoundEpisode) -> String {
+    spell
+        .tags
+        .first()
+        .map(|name| format!(", tagged {},", tag(name)))
+        .unwrap_or_default()
+}
+
 fn spell_line(spell: &FoundEpisode) -> Vec<String> {
     let ending = match spell.nights_to_usual {
         Some(nights) => format!("it took {} to pass", so_many(nights as usize, "night")),
         None => "the data does not show it ending".to_owned(),
     };
-    let tagged = spell
-        .tags
-        .first()
-        .map(|name| format!(", tagged {},", tag(name)))
-        .unwrap_or_default();
     vec![
         format!(
-            "at its worst{tagged} your {}, and {ending}",
+            "in that spell{} your {}, and {ending}",
+            tagged(spell),
             furthest(spell, 2)
         ),
-        format!("at its worst your {}, and {ending}", furthest(spell, 1)),
+        format!("in that spell your {}, and {ending}", furthest(spell, 1)),
     ]
 }
 

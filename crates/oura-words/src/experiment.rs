@@ -22,14 +22,19 @@ pub fn on_or_off(is_on: bool) -> &'static str {
 /// "with the habit"
 fn assignment(is_on: bool) -> &'static str {
     if is_on {
-        "on (do the habit)"
+        "on (with the habit)"
     } else {
-        "off (skip the habit)"
+        "off (without the habit)"
     }
 }
 
 /// With `gives_command`, it says how to get the calendar file.
-pub fn told_plan(study: &PlanStudy, gives_command: bool, calendar: Calendar) -> Told {
+pub fn told_plan(
+    study: &PlanStudy,
+    habit: Option<&str>,
+    gives_command: bool,
+    calendar: Calendar,
+) -> Told {
     let experiment = &study.experiment;
     let metric = experiment.metric;
     let name = spoken::name(metric);
@@ -40,13 +45,15 @@ pub fn told_plan(study: &PlanStudy, gives_command: bool, calendar: Calendar) -> 
         calendar.date(days.first)
     };
     let opening = format!(
-        "your experiment takes {} evenings from {start}",
+        "keep to {} on {} of the {} evenings from {start}",
+        habit.map_or("the habit".to_owned(), oura_core::sanitise::tag),
+        evenings(experiment).filter(|(_, is_on)| *is_on).count(),
         days.count()
     );
     let told = match (study.precision, study.effect) {
         (Ok(precision), None) => Told::new([
             format!(
-                "{opening}, and would usually find a change of {} in {name}",
+                "{opening}, to show any change of {} or more in {name}",
                 spoken::size(metric, precision.detectable())
             ),
             opening,
@@ -66,9 +73,10 @@ pub fn told_plan(study: &PlanStudy, gives_command: bool, calendar: Calendar) -> 
             ])
             .must_say(advice)
         }
-        (Err(lack), _) => Told::new([format!(
-            "{opening}, though how small a change it would find is not known"
-        )])
+        (Err(lack), _) => Told::new([
+            format!("{opening}, though how small a change it would find is not known"),
+            opening,
+        ])
         .must_note([format!("to size it, {}", reason(metric, lack))]),
     };
     let first = evenings(experiment)

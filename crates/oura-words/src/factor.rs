@@ -50,6 +50,9 @@ pub fn circumstance(factor: &Predictor) -> String {
         Kind::Count if !metric.is_supplied() => {
             format!("for each extra {}", spoken::total(metric, metric.step))
         }
+        Kind::Count if metric.adds_up() && metric.step == 1.0 => {
+            format!("for each one more of {name}")
+        }
         _ => format!("for each rise of {step} in {name}"),
     };
     joined([

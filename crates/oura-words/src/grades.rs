@@ -15,6 +15,15 @@ pub(crate) fn adverb(grade: Grade) -> &'static str {
     }
 }
 
+/// The same as an adjective.
+pub(crate) fn sureness(grade: Grade) -> &'static str {
+    if grade == Grade::AlmostCertain {
+        "almost certain"
+    } else {
+        "probable"
+    }
+}
+
 pub(crate) const TOO_EARLY: &str = "too early to say";
 
 /// "by under 5 ms"

@@ -143,9 +143,9 @@ pub(crate) fn no_night(absence: &NoNight, calendar: Calendar) -> Told {
             duration(minutes)
         )]),
         (None, None) if absence.may_sync => Told::new([
-            "last night has probably not synced yet, so there is nothing to tell of it".to_owned(),
+            "last night has probably not synced yet".to_owned()
         ])
-        .must_say(["open the Oura app to sync it, and ask again".to_owned()]),
+        .must_say(["open the Oura app to sync it, or ask about the night before".to_owned()]),
         (None, None) => Told::new([format!("no sleep was recorded {night}")]),
     }
 }

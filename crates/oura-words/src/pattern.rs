@@ -8,7 +8,7 @@ use oura_study::{Lack, PatternStudy, ScheduleStudy};
 use crate::calendar::Calendar;
 use crate::lacks::{no_usual_time, reason, unread_reason};
 use crate::measures::{duration, signed, signed_interval};
-use crate::prose::so_many;
+use crate::prose::{clauses, so_many};
 use crate::told::Told;
 
 /// The median and the quartiles of the Sleep Regularity Index in the UK Biobank (Windred and
@@ -25,28 +25,44 @@ pub fn told(study: &PatternStudy, calendar: Calendar) -> Told {
     let Some(usual) = times.schedule.usual else {
         return told_schedule(times, calendar).may_say(recent_line(study));
     };
-    let regularity = study.regularity.index.map(regularity_clause);
-    let habit = match &regularity {
-        Some(regularity) => format!("{regularity}, and {}", usual_times(usual)),
-        None => usual_times(usual),
+    let regularity = study
+        .regularity
+        .index
+        .map(|index| format!("your sleep is {}", how_regular(index)));
+    let kind = times
+        .schedule
+        .chronotype
+        .map(|midsleep| format!("you are {}", chronotype(midsleep)));
+    let habit = match kind {
+        Some(kind) if !usual.is_scattered() => format!(
+            "{kind}, {}",
+            usual_times(usual).trim_start_matches("you are ")
+        ),
+        _ => usual_times(usual),
     };
+    let both = clauses(regularity.into_iter().chain([habit.clone()]).collect());
     let told = match debt_line(study) {
-        Some(debt) => Told::new([debt]).must_say([habit]),
-        None => Told::new([habit].into_iter().chain(regularity)),
+        Some(debt) => Told::new([debt]).must_say([both]),
+        None => Told::new([both, habit]),
     };
-    told.must_say(free_days_and_chronotype(times))
-        .may_say(recent_line(study).filter(|_| study.need_hours.is_none()))
-        .must_note(regularity_remark(study))
-        .must_note(travel_remark(times, calendar))
-        .may_note(shifts_remark(times))
-        .may_note((study.debt.doubtful > 0).then(|| {
-            format!(
-                "the amount of sleep leaves out {} with only short sleeps",
-                so_many(study.debt.doubtful, "day")
-            )
-        }))
-        .about(times.nights.days)
-        .with_caveats(&times.caveats)
+    told.must_say(study.regularity.index.map(|index| {
+        format!(
+            "your regularity is {index:.0} of 100, and most people's about {TYPICAL_REGULARITY}"
+        )
+    }))
+    .must_say(free_days_line(times))
+    .may_say(recent_line(study).filter(|_| study.need_hours.is_none()))
+    .must_note(regularity_remark(study))
+    .must_note(travel_remark(times, calendar))
+    .may_note(shifts_remark(times))
+    .may_note((study.debt.doubtful > 0).then(|| {
+        format!(
+            "the amount of sleep leaves out {} with only short sleeps",
+            so_many(study.debt.doubtful, "day")
+        )
+    }))
+    .about(times.nights.days)
+    .with_caveats(&times.caveats)
 }
 
 /// The times alone, as a chart of the schedule has them.
@@ -80,14 +96,13 @@ pub fn told_schedule(study: &ScheduleStudy, calendar: Calendar) -> Told {
         .with_caveats(&study.caveats)
 }
 
-fn regularity_clause(index: f64) -> String {
+fn how_regular(index: f64) -> &'static str {
     let [low, high] = REGULARITY_QUARTILES;
-    let word = match index.round() {
+    match index.round() {
         index if index > high => "very regular",
         index if index >= low => "fairly regular",
         _ => "irregular",
-    };
-    format!("your sleep is {word}, at {index:.0} where {TYPICAL_REGULARITY} is typical")
+    }
 }
 
 /// "you are usually in bed from 23:10 to 07:02"
@@ -123,7 +138,7 @@ fn free_days_line(study: &ScheduleStudy) -> Option<String> {
     let mut parts = Vec::new();
     for (minutes, [less, more], same) in [
         (later, ["earlier", "later"], "at much the same time"),
-        (longer, ["less", "longer"], "about as long"),
+        (longer, ["less", "longer"], "no longer"),
     ] {
         parts.extend(minutes.map(|minutes| match minutes.abs() < LEAST_MINUTES {
             true => same.to_owned(),
@@ -137,21 +152,12 @@ fn free_days_line(study: &ScheduleStudy) -> Option<String> {
     (!parts.is_empty()).then(|| format!("before free days you sleep {}", listed(parts, "and")))
 }
 
-fn free_days_and_chronotype(study: &ScheduleStudy) -> Vec<String> {
+fn chronotype(midsleep: f64) -> &'static str {
     let [early, late] = MIDDLE_CHRONOTYPES;
-    let kind = study.schedule.chronotype.map(|midsleep| match midsleep {
+    match midsleep {
         hour if hour < early || hour >= 18.0 => "an early type",
         hour if hour > late => "a late type",
         _ => "neither an early nor a late type",
-    });
-    match (free_days_line(study), kind) {
-        (Some(free_days), Some(kind)) => {
-            vec![format!("{free_days}, and you are {kind}"), free_days]
-        }
-        (free_days, kind) => free_days
-            .into_iter()
-            .chain(kind.map(|kind| format!("you are {kind}")))
-            .collect(),
     }
 }
 

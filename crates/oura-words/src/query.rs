@@ -2,14 +2,15 @@
 
 use oura_analysis::Partial;
 use oura_core::Days;
-use oura_core::phrases::{counted, some_of};
+use oura_core::phrases::{counted, listed, some_of};
 use oura_source::Limit;
 use oura_study::{Caveat, QueryCaveat};
 
 use crate::calendar::Calendar;
 use crate::caveats;
 use crate::lacks::unread_reason;
-use crate::prose::was;
+use crate::measures::decimal;
+use crate::prose::{was, word_count};
 use crate::told::{Form, Told};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -21,9 +22,11 @@ pub enum Ending {
     Closed,
 }
 
+/// `figures` are those of a result that has only one row, of numbers.
 /// `range` is that of its tables, if it read any. `journal_lack` is why the journal has no rows.
 pub fn told(
     rows: usize,
+    figures: &[(&str, f64)],
     ending: Ending,
     range: Option<Days>,
     journal_lack: Option<String>,
@@ -34,7 +37,10 @@ pub fn told(
         .map(|range| format!(", from your data for {}", calendar.span(range)))
         .unwrap_or_default();
     let headline = match ending {
-        Ending::Whole => format!("the query gave {count}{over}"),
+        Ending::Whole => format!(
+            "the query gave {}{over}",
+            in_words(figures).unwrap_or(count)
+        ),
         Ending::Truncated => format!("these are only the first {count} of the result{over}"),
         Ending::Closed => "the query was stopped, as its output is no longer being read".to_owned(),
     };
@@ -42,6 +48,22 @@ pub fn told(
     Told::new([headline])
         .must_say(journal_lack.map(|lack| lack.trim_end_matches('.').to_owned()))
         .must_note((ending == Ending::Truncated).then(|| advice.to_owned()))
+}
+
+/// "runs 73 and km 512". Nothing, unless they are few and each has a short name.
+fn in_words(figures: &[(&str, f64)]) -> Option<String> {
+    let is_a_name = |name: &str| {
+        name.len() <= 16
+            && name
+                .chars()
+                .all(|each| each.is_ascii_alphanumeric() || each == '_')
+    };
+    let each = figures
+        .iter()
+        .map(|(name, figure)| format!("{} {}", name.replace('_', " "), decimal(*figure, 2)));
+    let words = listed(each, "and");
+    let is_short = (1..=11).contains(&word_count(&words));
+    (is_short && figures.iter().all(|(name, _)| is_a_name(name))).then_some(words)
 }
 
 /// A count of 0 reads as "none", so days that an export does not speak for change the answer.

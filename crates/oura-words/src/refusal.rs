@@ -37,7 +37,7 @@ pub fn of_factor(error: &FactorError, journal: &Journal, today: Date) -> String 
             factor,
             repeated_nights,
         } => {
-            let lack = match factor {
+            let lack = match **factor {
                 Predictor::Tags(_) => format!(
                     "is a yes or a no, and has no amounts to compare. For that it must be tagged once for each one that you have, \
                      with two or more on at least {LEAST_NIGHTS} nights (there are {repeated_nights}). Tag it so from now on"

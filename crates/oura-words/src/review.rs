@@ -68,6 +68,7 @@ pub fn told(study: &ReviewStudy, calendar: Calendar) -> Told {
             |record| vec![record],
         ))
         .may_say(steep_load_line(study, calendar))
+        .may_say(steady_record(study))
         .may_say(steady_line(&steady(&compared)))
     } else {
         told_ordinary(study, &changes, calendar)
@@ -141,6 +142,15 @@ fn record_line(reviewed: &ReviewedMetric, range: Days) -> Option<String> {
     Some(joined(["it was your", ordinal, extreme, &among]))
 }
 
+/// A record of a metric that has not moved, since it was already that far off.
+fn steady_record(study: &ReviewStudy) -> Option<String> {
+    let mut steady = study
+        .metrics
+        .iter()
+        .filter(|each| each.compared.change.is_ok_and(|change| !change.has_moved()));
+    steady.find_map(|each| record_line(each, study.range))
+}
+
 /// The largest move from the same days a year earlier. For a year, those are the period before.
 fn year_line(study: &ReviewStudy) -> Option<String> {
     let changes = study
@@ -175,8 +185,9 @@ fn extremes_line(reviewed: &ReviewedMetric, calendar: Calendar) -> Option<String
 /// "your training load in the last week was 2.1 times your average for the four weeks before"
 pub(crate) fn load_sentence(load: &LoadRatio, calendar: Calendar) -> String {
     let size = match load.ratio {
-        0.9..=1.1 => "about the same as".to_owned(),
-        ratio @ ..0.9 => format!("{:.0}% of", 100.0 * ratio),
+        0.85..=1.15 => "about the same as".to_owned(),
+        ratio @ ..0.85 => format!("{:.0}% of", 100.0 * ratio),
+        ratio @ 1.15..1.7 => format!("{} above", spoken::fraction(ratio)),
         1.95..2.05 => "twice".to_owned(),
         ratio => format!("{} times", decimal(ratio, 1)),
     };
@@ -189,7 +200,7 @@ pub(crate) fn load_sentence(load: &LoadRatio, calendar: Calendar) -> String {
 fn load_line(study: &ReviewStudy, calendar: Calendar) -> Option<Vec<String>> {
     let (load, steepest_in) = study.load?;
     let plain = load_sentence(&load, calendar);
-    let steepest = (load.ratio > 1.1 && steepest_in >= 60).then(|| {
+    let steepest = (load.ratio > 1.15 && steepest_in >= 60).then(|| {
         format!(
             "{plain}, the steepest rise in {}",
             rough_length(steepest_in)

@@ -156,10 +156,10 @@ fn ingredients_line(study: &ScreenStudy) -> Vec<String> {
         return Vec::new();
     };
     let names = subjects(parts.iter().map(|driver| driver.factor()), 2);
-    let plain = format!("it also follows {names}, which it is partly made from");
+    let plain = format!("it also follows {names}, but that link is built in");
     vec![
         format!(
-            "{plain}: {} {}",
+            "it is also {} {}, but that link is built in",
             difference_of(first.outcome()),
             circumstance(first.factor())
         ),
@@ -171,27 +171,11 @@ fn without_findings(study: &ScreenStudy, hints: &[&Driver]) -> Told {
     let name = spoken::name(study.metric);
     let under_margin = study.graded(|grade| grade == Grade::UnderMargin);
     let open = study.graded(|grade| grade == Grade::Unclear);
-    let parts = ingredients(study);
-    let none = format!(
+    let told = Told::new([format!(
         "none of {} habits clearly goes with your {name}",
         study.tested
-    );
-    let told = match parts.first() {
-        Some(first) => Told::new([format!(
-            "your {name} mostly follows {}, which it is partly made from",
-            subjects(parts.iter().map(|driver| driver.factor()), 2)
-        )])
-        .may_say([format!(
-            "it is {} {}",
-            difference_of(first.outcome()),
-            circumstance(first.factor())
-        )])
-        .must_say([format!(
-            "none of {} other habits clearly goes with it",
-            study.tested
-        )]),
-        None => Told::new([none]),
-    };
+    )])
+    .must_say(ingredients_line(study));
     let hint = hints.first().map(|hint| {
         format!(
             "it is possibly {} {}, but that is only a hint",
@@ -206,7 +190,7 @@ fn without_findings(study: &ScreenStudy, hints: &[&Driver]) -> Told {
             number_word(under_margin.len())
         };
         format!(
-            "with {count} of them it differs {}",
+            "{count} of them move it {}, if at all",
             by_under(study.metric, &driver.outcome().graded())
         )
     });

@@ -5,8 +5,8 @@ use oura_study::{MetricSince, SinceStudy};
 
 use crate::calendar::Calendar;
 use crate::changes::{
-    BEYOND_USUAL, Move, Tense, by_how_much, how_unusual, lacking, largest_first, steady_line,
-    told_moves, told_steady, when_it_was,
+    BEYOND_USUAL, Move, Tense, by_how_much, how_unusual, it_or_name, lacking, largest_first,
+    steady_line, told_moves, told_steady, when_it_was,
 };
 use crate::lacks::{nothing_told, with_lacks};
 use crate::measures::noun;
@@ -95,7 +95,7 @@ fn standing(lead: &MetricSince, moves: usize, calendar: Calendar) -> Vec<String>
     let Ok(change) = lead.change else {
         return Vec::new();
     };
-    let subject = crate::changes::subject(lead.metric, moves);
+    let subject = it_or_name(lead.metric, moves);
     let step = lead.since.step;
     if step.verdict().is_clear()
         && step

@@ -262,6 +262,7 @@ pub(crate) fn extremes(
     highest: Point,
     calendar: Calendar,
 ) -> String {
+    let calendar = calendar.for_all([lowest.0, highest.0]);
     let end = |(day, value): Point, is_high: bool| {
         format!(
             "{} {}, at {}",
@@ -290,6 +291,12 @@ fn group_extremes(
         .filter(|_| by != Grouping::Day)?;
     let groups = by.groups(study.nights.days);
     let [lowest, highest] = column.extremes(&groups, study.statistic)?;
+    let calendar = calendar.for_all([lowest.0.days[0], highest.0.days[0]]);
+    let average = if study.statistic == Statistic::Mean {
+        "on average, "
+    } else {
+        ""
+    };
     let end = |(group, value): (&Group, f64), is_high: bool| {
         let figure = match study.statistic {
             Statistic::Sum => spoken::total(metric, value),
@@ -313,7 +320,12 @@ fn group_extremes(
     ];
     Some(
         wordings
-            .map(|(high, low)| format!("your {} was {high}, and {low}", spoken::name(metric)))
+            .map(|(high, low)| {
+                format!(
+                    "{average}your {} was {high}, and {low}",
+                    spoken::name(metric)
+                )
+            })
             .into(),
     )
 }
@@ -325,7 +337,7 @@ fn during_group(metric: &Metric, group: &Group, by: Grouping, calendar: Calendar
         Grouping::Week => format!("in the week from {}", calendar.date(first)),
         Grouping::Month => format!("in {}", calendar.month(first)),
         Grouping::Weekday if metric.timing == Timing::Night => {
-            format!("on nights ending {}", group.label)
+            format!("on the night before {}", group.label)
         }
         Grouping::Weekday => format!("on {}s", group.label),
         Grouping::Year | Grouping::Season | Grouping::MonthOfYear => format!("in {}", group.label),
@@ -373,7 +385,10 @@ pub fn told_journal(study: &TableStudy, journal: &Journal, rows: Rows, calendar:
             .push(&column.name);
     }
     let remarks = by_reason.into_iter().map(|(reason, names)| {
-        format!("your journal's {} is left out: {reason}", some_of(names, 8))
+        format!(
+            "your journal's column {} is left out, as {reason}",
+            some_of(names, 8)
+        )
     });
     told.must_note(remarks.take(8))
 }

@@ -7,8 +7,8 @@ use oura_study::{Change, MetricTrend, TrendStudy};
 
 use crate::calendar::{Calendar, rough_length};
 use crate::changes::{
-    BEYOND_USUAL, Move, Tense, by_how_much, is_slight, lacking, largest_first, staying_at,
-    steady_line, told_moves, told_steady,
+    BEYOND_USUAL, Move, Tense, by_how_much, is_slight, it_or_name, lacking, largest_first,
+    staying_at, steady_line, told_moves, told_steady,
 };
 use crate::lacks::{nothing_told, with_lacks};
 use crate::prose::number_word;
@@ -126,7 +126,7 @@ fn shifts_line(trend: &MetricTrend, calendar: Calendar) -> Vec<String> {
 
 /// Whether the move has held.
 fn standing(trend: &MetricTrend, moves: usize, range: Days, calendar: Calendar) -> Vec<String> {
-    let subject = crate::changes::subject(trend.metric, moves);
+    let subject = it_or_name(trend.metric, moves);
     let name = spoken::name(trend.metric);
     let Some((date, change)) = trend.main_move() else {
         return Vec::new();
@@ -169,6 +169,12 @@ fn standing(trend: &MetricTrend, moves: usize, range: Days, calendar: Calendar) 
     } else {
         months - higher
     };
+    if is_year_on_year && 3 * held < 2 * months {
+        return vec![format!(
+            "in the last {} months {subject} has been much as a year before",
+            number_word(months)
+        )];
+    }
     let direction = spoken::comparative(trend.metric, change.size());
     let than = if is_year_on_year {
         "a year before"

@@ -74,6 +74,7 @@ async fn run(call: &Arc<Call>) -> Result<Reply, ToolError> {
         let calendar = request.calendar();
         let told = oura_words::query::told(
             rows,
+            &single_figures(&table),
             ending,
             (!names.is_empty()).then_some(range),
             journal_lack.clone(),
@@ -184,4 +185,16 @@ mod tests {
             );
         }
     }
+}
+/// Each column with its number, for a result that is one short row of numbers.
+fn single_figures(table: &Table) -> Vec<(&str, f64)> {
+    let [row] = &table.rows[..] else {
+        return Vec::new();
+    };
+    let named = table
+        .columns
+        .iter()
+        .zip(row)
+        .map(|(name, cell)| Some((name.as_str(), cell.as_f64()?)));
+    named.collect::<Option<Vec<_>>>().unwrap_or_default()
 }

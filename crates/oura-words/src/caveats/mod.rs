@@ -186,7 +186,9 @@ pub fn in_words(caveat: &Caveat, form: Form, calendar: Calendar) -> Option<Strin
         ),
 
         Caveat::ClockNotation if form != Form::Reply => return None,
-        Caveat::ClockNotation => "times are hours from midnight: -0.5 is 23:30".to_owned(),
+        Caveat::ClockNotation => {
+            "in the fields, times are hours from midnight: -0.5 is 23:30".to_owned()
+        }
         Caveat::Query(caveat) => query::caveat(caveat, calendar),
     })
 }

@@ -79,10 +79,7 @@ impl Reader<'_> {
             || 5 * too_long > shown.len()
             || !has_letters
         {
-            return Err(
-                "it holds text, and neither numbers, yes and no, nor a few repeated words"
-                    .to_owned(),
-            );
+            return Err("it holds free text".to_owned());
         }
         let with_a_row = &self.dated.span.with_a_row;
         let unknown = BTreeSet::from_iter(unknown);

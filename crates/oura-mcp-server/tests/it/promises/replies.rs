@@ -70,6 +70,9 @@ fn calls() -> Vec<String> {
         "get_recovery_status date=2025-08-12",
         "get_recovery_status",
         "analyze_nights date=2026-03-04",
+        // These have a change of ring, and so a note.
+        "review_period start_date=2025-06-01 end_date=2025-06-30",
+        "compare_periods start_date=2025-06-15 end_date=2025-06-30",
         "plan_experiment metric=hrv weeks=4",
     ];
     let lists = lists.map(|call| format!("{call} {WEEK}"));

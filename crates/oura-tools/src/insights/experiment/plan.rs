@@ -53,7 +53,7 @@ pub static TOOL: Tool = Tool {
             Kind::Text,
             "The first evening. Default: today",
         ),
-        Param::new("habit", Kind::Text, "Its name, for the calendar"),
+        Param::new("habit", Kind::Text, "Its name"),
     ],
     run: |call| respond(call, read, |asked| plan_of(&asked.question), finish),
 };
@@ -154,7 +154,12 @@ fn finish(
         schedule: schedule.fields(),
         pairing: oura_words::experiment::PAIRING,
     };
-    let told = told_plan(&study, request.has_budget(), request.calendar());
+    let told = told_plan(
+        &study,
+        asked.habit.as_deref(),
+        request.has_budget(),
+        request.calendar(),
+    );
     let blocks = vec![
         schedule.as_block(),
         Block::lines([("code", experiment.code.clone())]),

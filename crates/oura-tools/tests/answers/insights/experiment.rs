@@ -85,7 +85,7 @@ fn a_plan_is_sized_to_the_wearer_and_its_code_holds_its_schedule() {
         summary(&plan),
         &[
             &experiment.code,
-            "would usually find",
+            "14 of the 28 evenings",
             "prescribed medication",
         ],
     );
