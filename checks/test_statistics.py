@@ -237,7 +237,7 @@ def test_both_tests_since_a_date(rig, later):
         assert [told["estimate"], *told["interval"]] == pytest.approx([latest[0], *latest[1]], abs=0.051)
         assert [finding["verdict"] != "within_noise", told["verdict"] != "within_noise"] == [any(is_clear), is_clear[1]]
     assert reply["findings"][0]["weeks"][0] == pytest.approx(
-        values[(days > date) & (days <= date + 7), 0].mean(), abs=0.051
+        values[(days > date) & (days <= date + reply["week_length_days"]), 0].mean(), abs=0.051
     )
 
 
