@@ -27,7 +27,9 @@ from test_statistics import (
     seeds,
     serve,
     stamp,
+    tamed,
     weekdays,
+    weighted_sum,
 )
 
 METRICS = ",".join(FIELDS)
@@ -48,8 +50,12 @@ def contrasts(days, y, regressors, rows):
     return answers
 
 
-def first_coefficient(days, y, *regressors):
-    return contrasts(days, y, np.column_stack(regressors), np.eye(len(regressors))[0])[0]
+def robust(days, y, regressors, rows):
+    return contrasts(days, tamed(days, y, regressors), regressors, rows)
+
+
+def first_coefficient(days, y, *regressors, fit=robust):
+    return fit(days, y, np.column_stack(regressors), np.eye(len(regressors))[0])[0]
 
 
 def tags(name, nights):
@@ -110,8 +116,8 @@ def test_two_habits_together_and_one_at_the_same_bedtime(rig):
     findings = ask(rig, "analyze_effect", 0, LENGTH - 1, factor="cards", metrics=METRICS)["findings"]
     assert findings[0]["together_with"] == ["alcohol"]
     both = np.column_stack([cards[days], wine[days]])
-    assert_agree(findings, [contrasts(days, y, both, [1, 1])[0] for y in values.T])
-    held = [contrasts(days, y, np.column_stack([both, bedtimes]), [1, 1, 0])[0] for y in values.T]
+    assert_agree(findings, [robust(days, y, both, [1, 1])[0] for y in values.T])
+    held = [robust(days, y, np.column_stack([both, bedtimes]), [1, 1, 0])[0] for y in values.T]
     assert_agree([each["at_same_bedtime"] for each in findings], held)
 
 
@@ -125,7 +131,7 @@ def test_lags_go_by_the_calendar_across_missing_nights(rig, seed):
     values += nights @ [[-14, 9, 0], [-7, 0, 0], [0, 0, 0]]
     only(rig, days, values, enhanced_tag=tags("wine", wine))
     findings = ask(rig, "analyze_effect", 0, LENGTH - 1, factor="wine", metrics=METRICS, breakdown="lag")["findings"]
-    references = [each for y in values.T for each in contrasts(days, y, nights, np.eye(3))]
+    references = [each for y in values.T for each in robust(days, y, nights, np.eye(3))]
     assert_agree([night for finding in findings for night in finding["lags"]], references)
 
 
@@ -146,6 +152,40 @@ def test_each_bin_of_a_dose(rig, seed):
     assert finding["shape"] == "optimum" and finding["best_range"][0] < -0.75 < finding["best_range"][1]
 
 
+def test_a_habit_that_follows_bad_nights(rig):
+    random = np.random.default_rng(8)
+    days, values = history(random, LENGTH)
+    before = np.full(LENGTH + 1, np.nan)
+    before[days + 1] = values[:, 0]
+    pill = habit(random, np.where(before[:-1] < np.quantile(values[:, 0], 0.25), 0.8, 0.1))
+    only(rig, days, values, enhanced_tag=tags("pill", pill))
+    filled = np.nan_to_num(before[days], nan=np.nanmean(before[days]))
+    earlier = np.concatenate([[0], pill])[days]
+    findings = ask(rig, "analyze_effect", 0, LENGTH - 1, factor="pill", metrics=METRICS)["findings"]
+    assert_agree(findings, [first_coefficient(days, y, pill[days], filled, earlier) for y in values.T])
+
+
+def test_a_companion_of_a_half_tagged_habit(rig):
+    random = np.random.default_rng(9)
+    days, values = history(random, LENGTH)
+    wine = habit(random, 0.35)
+    cards, tagged = habit(random, np.where(wine, 0.7, 0.02)), wine & habit(random, 0.5)
+    values[:, 0] -= 30 * wine[days]
+    only(rig, days, values, enhanced_tag=tags("wine", tagged) + tags("cards", cards))
+    findings = ask(rig, "analyze_effect", 0, LENGTH - 1, factor="cards", metrics="hrv")["findings"]
+    assert findings[0]["together_with"] == ["alcohol"]
+    assert_agree(findings, robust(days, values[:, 0], np.column_stack([cards[days], tagged[days]]), [1, 1]))
+
+
+def test_a_trend_across_a_new_ring(rig):
+    days, values = history(np.random.default_rng(10), 365)
+    values += 15 * (days >= 200)[:, None]
+    only(rig, days, values, ring_configuration=[{"id": "new", "set_up_at": stamp(200, 0.5)}])
+    design = np.column_stack([weekdays(days), days >= 200, days / 30])
+    findings = ask(rig, "analyze_trend", 0, 364, metrics=",".join(FIELDS))["findings"]
+    assert_agree(findings, [weighted_sum(days, y, design, np.linalg.pinv(design)[-1], long=True) for y in values.T])
+
+
 def order(code, length, pairs):
     """Whether each night is on."""
     bits = np.unpackbits(np.frombuffer(hashlib.sha256(code.encode()).digest(), np.uint8))[:pairs]
@@ -164,7 +204,7 @@ def test_the_verdict_of_an_experiment(rig, length, pairs, washout):
     only(rig, days, values)
 
     used = (days >= first - 90) & (days < end) & ((days < first) | ((days - first) % length >= washout))
-    reference = first_coefficient(days[used], values[used, 0], on[days[used]], days[used] >= first)
+    reference = first_coefficient(days[used], values[used, 0], on[days[used]], days[used] >= first, fit=contrasts)
     assert_agree(rig.call("analyze_experiment", code=code)["findings"], [reference])
 
 

@@ -10,7 +10,7 @@ import numpy as np
 import pytest
 import ruptures
 import statsmodels.api as sm
-from scipy import optimize, special, stats
+from scipy import ndimage, optimize, special, stats
 from statsmodels.stats.multitest import multipletests
 
 FIRST = date(2024, 1, 1)
@@ -79,10 +79,23 @@ def mixture(weights, centres, variances, freedom):
     )
 
 
-def effect(days, y, factor):
+def tamed(days, y, regressors):
+    """`y` with its wild nights pulled in, by the residuals at the likeliest point of the grid."""
+    weights, _, results, _ = fits(days, y, np.column_stack([weekdays(days), regressors]))
+    left = results[weights.argmax()].resid
+    errors = left - ndimage.median_filter(left, 15, mode="mirror")
+    limit = 1.5 * 1.4826 * np.median(np.abs(errors))
+    return y - errors + np.clip(errors, -limit, limit) / np.mean(np.abs(errors) <= limit)
+
+
+def plain_effect(days, y, factor):
     weights, _, results, widening = fits(days, y, np.column_stack([weekdays(days), factor]))
     centres, errors = np.array([(fit.params[-1], fit.bse[-1]) for fit in results]).T
     return mixture(weights, centres, widening * errors**2, results[0].df_resid)
+
+
+def effect(days, y, factor):
+    return plain_effect(days, tamed(days, y, factor), factor)
 
 
 def weighted_sum(days, y, design, contrast, long):
@@ -184,7 +197,7 @@ def step_at(days, y, date, long):
     """The step's coefficient. For a `long` time since, the means of blocks may widen its interval."""
     used = days > date - 120
     days, y = days[used], y[used]
-    answers = [effect(days, y, days > date)]
+    answers = [plain_effect(days, y, days > date)]
     if long:
         blocks, _, mean = block_means(days, days[0], (days[-1] - days[0]) // 24 + 1)
         levelled = mean @ sm.OLS(y, weekdays(days)).fit().resid

@@ -31,7 +31,11 @@ type Analysis = fn(&Records, Days);
 
 const ANALYSES: [(&str, Analysis); 10] = [
     ("Trend and change points, one metric", |records, range| {
-        black_box(Trend::new(&HRV.series(records, Trend::reads(range)), range));
+        black_box(Trend::new(
+            &HRV.series(records, Trend::reads(range)),
+            range,
+            &[],
+        ));
     }),
     ("Effect of a tag, one metric", |records, range| {
         let tags = Tagging::new(records, range).find("alcohol");
@@ -71,12 +75,19 @@ const ANALYSES: [(&str, Analysis); 10] = [
         let factors = tags.map(Predictor::Tags).chain(habits(&HRV).0);
         let factors = Vec::from_iter(factors.map(|factor| Regressor::new(factor, records, range)));
         let outcome = HRV.series(records, range);
-        assert!(
-            Candidates::among(&factors)
-                .screen(&Vec::from_iter(&factors), &HRV, &outcome, range)
-                .len()
-                >= 13
+        let days = Vec::from_iter(outcome.points(range).map(|(day, _)| day));
+        let candidates = Candidates::among(&factors);
+        let designs = Vec::from_iter(
+            factors
+                .iter()
+                .map(|factor| candidates.design(factor, 1, &days, range)),
         );
+        let questions = Vec::from_iter(
+            designs
+                .iter()
+                .map(|design| design.question(&HRV, &outcome, range)),
+        );
+        assert!(Adjusted::all(&questions).len() >= 13);
     }),
     (
         "Since a date near the start, one metric",

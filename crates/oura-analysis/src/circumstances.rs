@@ -90,13 +90,20 @@ pub fn ring_changes(records: &Records, worn: Days, zone: &TimeZone) -> BTreeSet<
         .collect()
 }
 
-/// The first night within `days` that Oura staged with another algorithm than the night before.
-pub fn algorithm_change(records: &Records, days: Days) -> Option<Date> {
-    let mut versions = records
-        .nights(days)
-        .filter_map(|(day, night)| Some((day, night.sleep_algorithm_version.as_ref()?)));
-    let (_, first) = versions.next()?;
-    versions
-        .find(|(_, version)| *version != first)
-        .map(|(day, _)| day)
+/// The nights within `days` from which Oura staged with another algorithm than before. Versions can
+/// alternate around an update, so one between two others counts only if it lasts a week.
+pub fn algorithm_changes(records: &Records, days: Days) -> Vec<Date> {
+    let versions = Vec::from_iter(
+        records
+            .nights(days)
+            .filter_map(|(day, night)| Some((day, night.sleep_algorithm_version.as_ref()?))),
+    );
+    let runs = Vec::from_iter(versions.chunk_by(|a, b| a.1 == b.1));
+    let lasting = runs
+        .iter()
+        .enumerate()
+        .filter(|(place, run)| run.len() >= 7 || *place == 0 || place + 1 == runs.len());
+    let mut firsts = Vec::from_iter(lasting.map(|(_, run)| run[0]));
+    firsts.dedup_by_key(|(_, version)| *version);
+    firsts.into_iter().skip(1).map(|(day, _)| day).collect()
 }

@@ -67,7 +67,7 @@ fn difference(series: &Series, range: Days, baseline: Days) -> Result<Estimate, 
         points: &points,
         weights: &weights,
         tested: range.hull(baseline),
-        step,
+        steps: Vec::from_iter(step),
         regressor,
         is_supplied: series.is_supplied,
     };

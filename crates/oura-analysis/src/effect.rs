@@ -5,7 +5,7 @@ use jiff::civil::Date;
 use oura_core::Days;
 
 use crate::stats::{less_weekday_means, mean, median};
-use crate::{Finding, Point, Series, Shortfall, Wanted};
+use crate::{Estimate, Finding, Point, Regressor, Series, Shortfall, Spread, Wanted};
 
 /// Under this many nights with the factor, or without it, one odd night decides the answer.
 pub const LEAST_NIGHTS: usize = 8;
@@ -112,9 +112,10 @@ impl Effect {
     /// The plain figures, and the pairs if they are enough for an estimate.
     pub(crate) fn unfitted(
         outcome: &Series,
-        exposure: &Exposure,
+        factor: &Regressor,
         range: Days,
     ) -> (Self, Option<Vec<Pair>>) {
+        let exposure = &factor.exposure;
         let (pairs, divide) = exposure.split(outcome, range);
         let side = |with: bool| -> Vec<f64> {
             pairs
@@ -137,6 +138,9 @@ impl Effect {
                 .count();
             Shortfall::unless_enough(unusual, LEAST_NIGHTS, Wanted::UnusualFactor)?;
             Shortfall::unless_varied(outcome, &[&with[..], &without].concat())?;
+            if !factor.allows_for_weekdays() {
+                return Ok(());
+            }
             apart_from_weekdays(
                 &Vec::from_iter(pairs.iter().map(|pair| (pair.day, pair.amount))),
                 exposure,
@@ -156,6 +160,22 @@ impl Effect {
             contrast: contrast(&pairs).unwrap_or(1.0),
         };
         (effect, shortfall.is_none().then_some(pairs))
+    }
+}
+
+/// Fails for an estimate that is larger than the whole range of the outcome, as nearly collinear
+/// columns can give. `contrast` is as in [`Effect`].
+pub(crate) fn supported(
+    estimate: Option<Estimate>,
+    contrast: f64,
+    pairs: &[Pair],
+) -> Result<Estimate, Shortfall> {
+    let estimate = estimate.ok_or(Shortfall::UNFIT)?;
+    let spread =
+        Spread::of(&Vec::from_iter(pairs.iter().map(|pair| pair.value))).ok_or(Shortfall::UNFIT)?;
+    match (estimate.value * contrast).abs() <= 1.1 * (spread.max - spread.min) {
+        true => Ok(estimate),
+        false => Err(Shortfall::Unsupported),
     }
 }
 

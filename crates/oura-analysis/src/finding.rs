@@ -112,6 +112,8 @@ pub enum Wanted {
     UnusualFactor,
     /// Which part the factor from the weekdays that it keeps to.
     OffWeekday,
+    /// Times of doing it, with nights between. One long spell cannot show how an effect fades.
+    Spells,
     Free,
     Work,
 }
@@ -127,6 +129,8 @@ pub enum Shortfall {
     Constant(f64),
     /// The one night in question has no value.
     NoValue,
+    /// The model gives an effect that is larger than the whole range of the values.
+    Unsupported,
 }
 
 impl Shortfall {

@@ -4,14 +4,12 @@
 //! any habit that comes in runs.
 
 use crate::adjust::{Columns, filled};
-use crate::effect::{amounts, outcomes};
+use crate::effect::{amounts, supported};
 use crate::metric::READINESS_SCORE;
 use crate::stats::Fit;
-use crate::{
-    Effect, EffectQuestion, Finding, Metric, Pair, Predictor, Regression, Shortfall, Timing,
-};
+use crate::{Control, Design, Effect, EffectQuestion, Finding, Metric, Pair, Predictor, Series};
 
-const NIGHTS: usize = 3;
+const NIGHTS: usize = Design::LONGEST_LAG;
 /// A covariate that goes with the factor this much may linger in its place, and so has its own
 /// later nights.
 const LEAST_CORRELATION: f64 = 0.2;
@@ -20,29 +18,23 @@ const LEAST_CORRELATION: f64 = 0.2;
 pub struct Lags {
     /// The night after the factor, and the two after that.
     pub nights: [Finding; NIGHTS],
-    /// The night before the factor. If that stands out, the wearer does this in answer to it.
-    /// Nothing, unless the metric is of the night and the factor of the day.
-    pub night_before: Option<Finding>,
 }
 
 impl Lags {
     pub fn new(question: &EffectQuestion) -> Self {
-        let is_of_night = question
-            .factor
-            .predictor
-            .metric()
-            .is_some_and(|of| of.timing == Timing::Night);
-        let has_night_before = question.metric.timing == Timing::Night && !is_of_night;
-        let (n, model) = fit(question, &[1, 2]);
-        let nights = std::array::from_fn(|night| finding(n, &model, night));
-        let night_before = (has_night_before && model.is_ok()).then(|| {
-            let (n, model) = fit(question, &[1, 2, -1]);
-            finding(n, &model, NIGHTS)
+        // The night before lies between the factor and its later nights, and would hide their effect.
+        let mut others = question.covariates.to_vec();
+        others.retain(|each| {
+            !matches!(
+                each.predictor,
+                Predictor::Control(Control::NightBefore { .. } | Control::DayBefore)
+            )
         });
-        Self {
-            nights,
-            night_before,
+        let mut nights = fit(&question.with_covariates(&others));
+        if others.len() < question.covariates.len() {
+            nights[0] = fit(question)[0];
         }
+        Self { nights }
     }
 
     /// How many nights stand out in a row from the first, with its sign.
@@ -61,78 +53,73 @@ impl Lags {
     }
 }
 
-fn finding(n: usize, model: &Result<Fit, Shortfall>, place: usize) -> Finding {
-    let estimate = model
-        .as_ref()
-        .map_err(|lack| *lack)
-        .and_then(|model| model.coefficient(place).ok_or(Shortfall::UNFIT));
-    Finding { n, estimate }
-}
-
-/// The factor on its own night and at each of `lags`, on the nights for which all are known. It
-/// also gives their number.
-fn fit(question: &EffectQuestion, lags: &[i64]) -> (usize, Result<Fit, Shortfall>) {
+/// The factor on its own night and the two before, on the nights for which all are known.
+fn fit(question: &EffectQuestion) -> [Finding; NIGHTS] {
     let EffectQuestion {
         factor,
-        covariates,
         outcome,
         range,
         ..
     } = *question;
-    let lagged = Vec::from_iter(
-        lags.iter()
-            .map(|lag| factor.exposure.series().shifted(*lag)),
-    );
+    let lagged = [1, 2].map(|lag| factor.exposure.series().shifted(lag));
     let known = outcome
         .only(|day| range.contains(day) && lagged.iter().all(|series| series.get(day).is_some()));
-    let (effect, pairs) = Effect::unfitted(&known, &factor.exposure, range);
-    let with_pairs = |pairs: Vec<Pair>| {
-        let mut columns = Columns::new(question, &pairs);
-        let likest = columns
-            .covariates
-            .iter()
-            .filter(|covariate| covariate.correlation.abs() >= LEAST_CORRELATION);
-        for place in Vec::from_iter(likest.map(|covariate| covariate.place)) {
-            for lag in lags {
-                if let Some(values) = filled(
-                    &covariates[place].exposure.series().shifted(*lag),
-                    &columns.days,
-                ) {
-                    columns.add(place, values);
-                }
+    let (effect, pairs) = Effect::unfitted(&known, factor, range);
+    let Some(pairs) = pairs else {
+        return [effect.finding; NIGHTS];
+    };
+    let model = question
+        .has_spells()
+        .map(|()| model(question, &pairs, &lagged));
+    std::array::from_fn(|night| Finding {
+        n: effect.finding.n,
+        estimate: model.as_ref().map_err(|lack| *lack).and_then(|model| {
+            supported(
+                model.as_ref().and_then(|model| model.coefficient(night)),
+                effect.contrast,
+                &pairs,
+            )
+        }),
+    })
+}
+
+fn model(question: &EffectQuestion, pairs: &[Pair], lagged: &[Series]) -> Option<Fit> {
+    let mut columns = Columns::new(question, pairs);
+    let likest = columns
+        .covariates
+        .iter()
+        .filter(|covariate| covariate.correlation.abs() >= LEAST_CORRELATION);
+    for place in Vec::from_iter(likest.map(|covariate| covariate.place)) {
+        let covariate = &question.covariates[place];
+        for lag in [1, 2] {
+            if !matches!(covariate.predictor, Predictor::Control(_))
+                && let Some(values) =
+                    filled(&covariate.exposure.series().shifted(lag), &columns.days)
+            {
+                columns.add(place, values);
             }
         }
-        let mut own = vec![amounts(&pairs)];
-        own.extend(
-            lagged
-                .iter()
-                .filter_map(|series| filled(series, &columns.days)),
-        );
-        Fit::of_regression(&Regression::new(outcomes(&pairs), columns.after(own)))
-    };
-    (
-        effect.finding.n,
-        pairs
-            .and_then(with_pairs)
-            .ok_or(effect.finding.estimate.err().unwrap_or(Shortfall::UNFIT)),
-    )
+    }
+    let mut own = vec![amounts(pairs)];
+    own.extend(
+        lagged
+            .iter()
+            .filter_map(|series| filled(series, &columns.days)),
+    );
+    Fit::of_regression(&question.regression(pairs, columns.after(own)))
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::judge_together;
     use crate::metric::HRV;
     use crate::stats::vectors::{assert_estimate, event, habit, nights, series};
-    use crate::{Verdict, judge_together};
 
     fn lags(planted: impl Fn(usize) -> f64) -> Lags {
-        let mut lags = Lags::new(&EffectQuestion::new(
-            &event(habit),
-            &[],
-            &HRV,
-            &series(planted),
-            nights(),
-        ));
+        let mut lags = Lags::new(
+            &EffectQuestion::new(&event(habit), &[], &HRV, &series(planted), nights()).plain(),
+        );
         judge_together(&mut lags.nights);
         lags
     }
@@ -147,19 +134,31 @@ mod tests {
     }
 
     #[test]
-    fn it_lasts_only_while_the_sign_holds_and_a_bad_night_before_is_seen() {
+    fn it_lasts_only_while_the_sign_holds() {
         // The habit repeats every 13 nights, so 12 later is 1 earlier.
         assert_eq!(
             lags(|index| -8.0 * habit(index) + 8.0 * habit(index + 12)).lasts(),
             1
         );
         assert_eq!(lags(|index| -8.0 * habit(index + 12)).lasts(), 0);
+    }
+
+    #[test]
+    fn one_unbroken_spell_has_no_lags() {
+        let trip = event(|index| f64::from((30..50).contains(&index)));
+        let found = Lags::new(&EffectQuestion::new(
+            &trip,
+            &[],
+            &HRV,
+            &series(|_| 0.0),
+            nights(),
+        ));
         assert_eq!(
-            lags(|index| -9.0 * habit(index + 1))
-                .night_before
-                .unwrap()
-                .verdict(),
-            Verdict::Down
+            found.nights[1].estimate,
+            Err(crate::Shortfall::Few {
+                of: crate::Wanted::Spells,
+                more: 3
+            })
         );
     }
 }

@@ -7,6 +7,7 @@
 //! [`judge_together`] gives a verdict that allows for their number.
 
 mod adjust;
+mod around;
 mod change_points;
 mod circumstances;
 mod comparison;
@@ -18,13 +19,16 @@ mod excursions;
 mod experiment;
 mod factor;
 mod finding;
+mod goal;
 mod grade;
 mod grouping;
 mod heart_rate;
 mod irregular;
+mod jet_lag;
 mod lags;
 mod load_ratio;
 pub mod metric;
+mod minutes_above;
 mod night;
 mod parallel;
 mod pattern;
@@ -41,13 +45,15 @@ mod since;
 mod sleep_account;
 mod spo2;
 mod stats;
+mod threshold;
 mod trend;
 mod workout_account;
 mod workouts;
 
-pub use adjust::{Adjusted, Candidates, EffectQuestion};
+pub use adjust::{Adjusted, Candidates, Control, Controls, Design, EffectQuestion};
+pub use around::{Around, DayAround};
 pub use change_points::{ChangePoint, change_points};
-pub use circumstances::{algorithm_change, around_trips, nights_away, ring_changes, trips};
+pub use circumstances::{algorithm_changes, around_trips, nights_away, ring_changes, trips};
 pub use comparison::Comparison;
 pub use course::{Course, HourOfNight, LowPoint, Profile, Tenths, UsualLowPoint, Waking};
 pub use cycle::{
@@ -62,13 +68,15 @@ pub use experiment::{
 };
 pub use factor::{
     Companion, LATE_HOUR, Predictor, Regressor, Session, Sessions, TagGroup, Tagging, Travel,
-    habits,
+    habits, is_symptom,
 };
 pub use finding::{Estimate, Finding, LEAST_EVENTS, Shortfall, Verdict, Wanted, judge_together};
+pub use goal::Goal;
 pub use grade::{Grade, Graded};
 pub use grouping::{Group, Grouping, WEEKDAYS};
 pub use heart_rate::{Bucket, Span};
 pub use irregular::{IrregularDay, Irregularity, amount_recorded};
+pub use jet_lag::JetLag;
 pub use lags::Lags;
 pub use load_ratio::LoadRatio;
 pub use metric::{Metric, Partial, Reading, Timing};
@@ -91,6 +99,7 @@ pub use since::Since;
 pub use sleep_account::SleepAccount;
 pub use spo2::{Spo2, Spo2Day};
 pub use stats::Spread;
+pub use threshold::Threshold;
 pub use trend::{Fifths, Trend};
 pub use workout_account::WorkoutAccount;
 pub use workouts::Activity;

@@ -1,6 +1,6 @@
 //! The noise model with several regressors, and any contrast of their coefficients.
 
-use crate::stats::{Fit, Mixture, Whitened, weekday_columns};
+use crate::stats::{Fit, Mixture, Whitened, has_a_spread, residuals, tamed, weekday_columns};
 use crate::{Estimate, Point, side_by_side};
 
 /// The work of whitening grows with the square of the columns, so sharing more than these saves
@@ -13,6 +13,9 @@ pub(crate) struct Regression {
     points: Vec<Point>,
     /// The regressors, and last the values.
     columns: Vec<Vec<f64>>,
+    /// Whether it is fitted a second time, with its wild values pulled in.
+    is_robust: bool,
+    has_weekdays: bool,
 }
 
 impl Regression {
@@ -22,7 +25,35 @@ impl Regression {
         Self {
             points,
             columns: regressors,
+            is_robust: false,
+            has_weekdays: true,
         }
+    }
+
+    pub fn robust(self) -> Self {
+        Self {
+            is_robust: has_a_spread(self.values()),
+            ..self
+        }
+    }
+
+    /// For a regressor that is itself made of weekdays.
+    pub fn without_weekdays(self) -> Self {
+        Self {
+            has_weekdays: false,
+            ..self
+        }
+    }
+
+    fn values(&self) -> &[f64] {
+        self.columns.last().map_or(&[], Vec::as_slice)
+    }
+
+    fn with_values(&self, values: Vec<f64>) -> Self {
+        let mut other = self.clone();
+        other.columns.pop();
+        other.columns.push(values);
+        other
     }
 
     fn is_well_formed(&self) -> bool {
@@ -47,36 +78,19 @@ impl Fit {
         regressions: &[&Regression],
         read: impl Fn(Self) -> Option<T> + Sync,
     ) -> Vec<Option<T>> {
-        let mut batches: Vec<Batch> = Vec::new();
-        for (place, regression) in regressions
-            .iter()
-            .enumerate()
-            .filter(|(_, each)| each.is_well_formed())
-        {
-            if !batches
-                .iter_mut()
-                .rev()
-                .any(|batch| batch.take(place, regression))
-            {
-                batches.push(Batch::of(place, regression));
-            }
-        }
-        let fitted = side_by_side(&batches, |batch| {
-            let whitened =
-                Whitened::new(batch.points, &weekday_columns(batch.points), &batch.columns);
-            side_by_side(&batch.members, |(place, columns)| {
-                let (values, regressors) = columns.split_last()?;
-                let fit = Fit::of_columns(&whitened, regressors, *values)?;
-                Some((*place, read(fit)?))
-            })
+        let robust = Vec::from_iter(regressions.iter().copied().filter(|each| each.is_robust));
+        let refits = in_batches(&robust, |regression, whitened, regressors, values| {
+            let residuals = residuals(whitened, regressors, values)?;
+            Some(regression.with_values(tamed(regression.values(), &residuals)?))
         });
-        let mut results = Vec::from_iter(regressions.iter().map(|_| None));
-        fitted
-            .into_iter()
-            .flatten()
-            .flatten()
-            .for_each(|(place, result)| results[place] = Some(result));
-        results
+        let mut refits = refits.iter();
+        let last = regressions.iter().map(|each| match each.is_robust {
+            true => refits.next().and_then(Option::as_ref).unwrap_or(each),
+            false => each,
+        });
+        in_batches(&Vec::from_iter(last), |_, whitened, regressors, values| {
+            read(Self::of_columns(whitened, regressors, values)?)
+        })
     }
 
     /// The coefficient of the regressor at that place.
@@ -108,9 +122,50 @@ impl Fit {
     }
 }
 
+/// `solve` of each regression, given the places of its regressors and of its values.
+fn in_batches<T: Send>(
+    regressions: &[&Regression],
+    solve: impl Fn(&Regression, &Whitened, &[usize], usize) -> Option<T> + Sync,
+) -> Vec<Option<T>> {
+    let mut batches: Vec<Batch> = Vec::new();
+    for (place, regression) in regressions
+        .iter()
+        .enumerate()
+        .filter(|(_, each)| each.is_well_formed())
+    {
+        if !batches
+            .iter_mut()
+            .rev()
+            .any(|batch| batch.take(place, regression))
+        {
+            batches.push(Batch::of(place, regression));
+        }
+    }
+    let solved = side_by_side(&batches, |batch| {
+        let controls = match batch.has_weekdays {
+            true => weekday_columns(batch.points),
+            false => vec![vec![1.0; batch.points.len()]],
+        };
+        let whitened = Whitened::new(batch.points, &controls, &batch.columns);
+        side_by_side(&batch.members, |(place, columns)| {
+            let (values, regressors) = columns.split_last()?;
+            Some((
+                *place,
+                solve(regressions[*place], &whitened, regressors, *values)?,
+            ))
+        })
+    });
+    let mut results = Vec::from_iter(regressions.iter().map(|_| None));
+    for (place, result) in solved.into_iter().flatten().flatten() {
+        results[place] = Some(result);
+    }
+    results
+}
+
 /// Regressions on the same days, with each column that they have in common only once.
 struct Batch<'a> {
     points: &'a [Point],
+    has_weekdays: bool,
     columns: Vec<&'a [f64]>,
     /// The place of each regression among all, and those of its columns here.
     members: Vec<(usize, Vec<usize>)>,
@@ -121,6 +176,7 @@ impl<'a> Batch<'a> {
         let columns = Vec::from_iter(regression.columns.iter().map(Vec::as_slice));
         Self {
             points: &regression.points,
+            has_weekdays: regression.has_weekdays,
             members: vec![(place, (0..columns.len()).collect())],
             columns,
         }
@@ -129,7 +185,8 @@ impl<'a> Batch<'a> {
     /// Whether it has the same days and room for the columns, and so was taken in.
     fn take(&mut self, place: usize, regression: &'a Regression) -> bool {
         let is_same_day = |(own, other): (&Point, &Point)| own.0 == other.0;
-        if self.points.len() != regression.points.len()
+        if self.has_weekdays != regression.has_weekdays
+            || self.points.len() != regression.points.len()
             || !self.points.iter().zip(&regression.points).all(is_same_day)
         {
             return false;
@@ -203,6 +260,23 @@ mod tests {
             [-7.037, -8.873, -5.197],
         );
         assert_eq!(both.coefficient(2), None);
+    }
+
+    #[test]
+    fn wild_nights_are_pulled_in_for_the_known_estimate() {
+        let wild = series(|index| -3.0 * habit(index) + 20.0 * f64::from(index % 19 == 5));
+        let plain = Regression::new(
+            wild.points(nights()).collect(),
+            vec![(0..NIGHTS).map(habit).collect()],
+        );
+        check(
+            Fit::of_regression(&plain).unwrap().coefficient(0),
+            [-5.522, -8.492, -2.552],
+        );
+        check(
+            Fit::of_regression(&plain.robust()).unwrap().coefficient(0),
+            [-4.323, -6.336, -2.307],
+        );
     }
 
     #[test]

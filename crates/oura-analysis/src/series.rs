@@ -20,7 +20,7 @@ pub type Point = (Date, f64);
 /// At most one finite value a day. A day without one is missing, never zero.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Series {
-    points: Vec<Point>,
+    points: std::sync::Arc<Vec<Point>>,
     /// Whether it is the wearer's own record. A weight or a mood can drift in ways that the ring's
     /// readings do not.
     pub(crate) is_supplied: bool,
@@ -57,14 +57,10 @@ impl Series {
     }
 
     /// With only the days that `keep` accepts.
-    pub(crate) fn only(&self, keep: impl Fn(Date) -> bool) -> Self {
+    pub fn only(&self, keep: impl Fn(Date) -> bool) -> Self {
         Self {
-            points: self
-                .points
-                .iter()
-                .copied()
-                .filter(|(day, _)| keep(*day))
-                .collect(),
+            points: Vec::from_iter(self.points.iter().copied().filter(|(day, _)| keep(*day)))
+                .into(),
             ..*self
         }
     }
@@ -158,7 +154,7 @@ impl FromIterator<Point> for Series {
                 .collect();
         }
         Self {
-            points,
+            points: points.into(),
             ..Self::default()
         }
     }

@@ -134,7 +134,7 @@ fn step(series: &Series, before: Days, since: Days, is_long: bool) -> Option<Est
     let daily = Fit::new(&points, weekday_columns(&points), regressor.clone())?.effect()?;
     let by_blocks = || {
         Blocks::new(&points, series.is_supplied)?
-            .fit(None, Some(&regressor))?
+            .fit(&[], Some(&regressor))?
             .effect()?
             .moved_to(daily.centre())
     };
@@ -191,7 +191,7 @@ fn latest_less_before(
     let by_blocks = || {
         let blocks = Blocks::new(&learnt, series.is_supplied)?;
         let compared = blocks.of_others(&points);
-        blocks.fit(None, None)?.weighted_sum_of(
+        blocks.fit(&[], None)?.weighted_sum_of(
             &compared.as_points(),
             estimate,
             &compared.sums(&weights),

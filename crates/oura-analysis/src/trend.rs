@@ -1,9 +1,10 @@
 //! A metric's steady change over a range.
 
+use jiff::civil::Date;
 use oura_core::{Days, days_between, shift};
 
 use crate::comparison::EARLIER_DAYS;
-use crate::stats::{Contrast, column, less_weekday_means, mean};
+use crate::stats::{Basis, Contrast, column, mean};
 use crate::{
     ChangePoint, Estimate, Finding, Point, Series, Shortfall, Spread, Wanted, change_points,
 };
@@ -39,11 +40,12 @@ impl Trend {
         )
     }
 
-    pub fn new(series: &Series, range: Days) -> Self {
+    /// The readings may jump on each of `new_equipment`, and that is no part of the trend.
+    pub fn new(series: &Series, range: Days, new_equipment: &[Date]) -> Self {
         let points: Vec<Point> = series.points(range).collect();
         let finding = Finding {
             n: points.len(),
-            estimate: slope(series, range),
+            estimate: slope(series, range, new_equipment),
         };
         let line = finding
             .estimate
@@ -134,7 +136,7 @@ fn line(points: &[Point], slope: f64) -> Option<[Point; 2]> {
 }
 
 /// The least-squares slope with a mean for each weekday, which is the line that the eye would draw.
-fn slope(series: &Series, range: Days) -> Result<Estimate, Shortfall> {
+fn slope(series: &Series, range: Days, new_equipment: &[Date]) -> Result<Estimate, Shortfall> {
     let values = series.values(range);
     Shortfall::unless_enough(values.len(), LEAST_VALUES, Wanted::InRange)?;
     Shortfall::unless_varied(series, &values)?;
@@ -142,25 +144,47 @@ fn slope(series: &Series, range: Days) -> Result<Estimate, Shortfall> {
     let earlier = points.len() - values.len();
     let time = |day| days_between(range.first, day).max(0) as f64 / PER_DAYS;
 
-    let times = less_weekday_means(
-        &points[earlier..]
-            .iter()
-            .map(|(day, _)| (*day, time(*day)))
-            .collect::<Vec<_>>(),
-    );
+    let inside = &points[earlier..];
+    let mut basis = Basis::of_weekdays(&Vec::from_iter(inside.iter().map(|(day, _)| *day)));
+    let mut steps =
+        Vec::from_iter((earlier > 0).then(|| column(&points, |day| range.contains(day).into())));
+    for change in new_equipment {
+        let step = column(&points, |day| (day >= *change).into());
+        if basis.add(&step[earlier..]) {
+            steps.push(step);
+        }
+    }
+    let times = basis.residuals(&column(inside, time));
     let squares: f64 = times.iter().map(|time| time * time).sum();
     let weights: Vec<f64> = std::iter::repeat_n(0.0, earlier)
         .chain(times.iter().map(|time| time / squares))
         .collect();
-    let step = (earlier > 0).then(|| column(&points, |day| range.contains(day).into()));
     let tested = series.extent(range).unwrap_or(range);
     let contrast = Contrast {
         points: &points,
         weights: &weights,
         tested,
-        step,
+        steps,
         regressor: column(&points, time),
         is_supplied: series.is_supplied,
     };
     contrast.estimate().ok_or(Shortfall::UNFIT)
+}
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::stats::vectors::{assert_estimate, day, nights, series};
+
+    #[test]
+    fn the_jump_of_a_new_ring_is_no_part_of_the_trend() {
+        let jumping = series(|index| 5.0 * f64::from(index >= 42));
+        assert_estimate(
+            &Trend::new(&jumping, nights(), &[]).finding,
+            [2.091, -2.145, 6.328],
+        );
+        assert_estimate(
+            &Trend::new(&jumping, nights(), &[day(42)]).finding,
+            [-1.898, -4.993, 1.198],
+        );
+    }
 }

@@ -17,8 +17,8 @@ use crate::query::{parameters, widen_for_sandbox};
 use crate::session::Access;
 use crate::{Endpoints, Error, Http, Keeper, Progress, SessionError, http, retry};
 
-/// Requests that a process has open at once.
-pub const MAX_REQUESTS: usize = 8;
+/// Requests that a process has open at once. A screen of a year reads nine routes, in one wave.
+pub const MAX_REQUESTS: usize = 10;
 /// The sandbox wants an `Authorization` header, with any value.
 const SANDBOX_TOKEN: &str = "sandbox";
 

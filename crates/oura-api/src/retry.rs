@@ -42,7 +42,7 @@ pub(crate) fn body_of(response: Response, token: &str) -> Result<Vec<u8>, Error>
 
 /// How long to pause after failed attempt number `attempt` (from 1), or nothing to give up.
 pub(crate) fn pause(error: &Error, attempt: u32) -> Option<Duration> {
-    // The jitter keeps eight requests that failed together from returning together.
+    // The jitter keeps requests that failed together from returning together.
     let jitter = 1.0 + f64::from(getrandom::u32().unwrap_or(0) % 256) / 1024.0;
     let backoff = (FIRST_PAUSE * 2u32.pow(attempt - 1)).mul_f64(jitter);
     match error {

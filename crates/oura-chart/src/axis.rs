@@ -61,7 +61,12 @@ impl Axis {
             Kind::Minutes => (1.0, "minutes"),
             _ => (1.0, metric.unit_of_a_change()),
         };
-        let beyond = (high.max(0.0) - low.min(0.0)).max(1e-6) / 20.0;
+        let width = high.max(0.0) - low.min(0.0);
+        let beyond = if width > 1e-6 {
+            width / 20.0
+        } else {
+            metric.step
+        };
         Self::new(
             Notation::Signed(factor),
             unit,

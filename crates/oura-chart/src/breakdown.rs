@@ -26,10 +26,11 @@ pub struct BreakdownPanel {
 
 /// One column of a panel. Its texts are the caller's own words, and those that are empty take no
 /// room.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Default)]
 pub struct Part {
-    /// Nothing for the part that the others are set against, which lies at 0.
-    pub estimate: Option<Estimate>,
+    /// Where its dot is, if it has one.
+    pub value: Option<f64>,
+    pub interval: Option<[f64; 2]>,
     pub readout: String,
     /// Under its middle.
     pub label: String,
@@ -43,16 +44,13 @@ pub struct Part {
 }
 
 impl Part {
+    /// Without an estimate, it is the part that the others are set against, and lies at 0.
     pub fn new(estimate: Option<Estimate>, readout: String) -> Self {
-        let (label, upper_edge, count) = Default::default();
         Self {
-            estimate,
+            value: Some(estimate.map_or(0.0, |estimate| estimate.value)),
+            interval: estimate.map(|estimate| estimate.interval),
             readout,
-            label,
-            upper_edge,
-            count,
-            is_filled: false,
-            is_shaded: false,
+            ..Self::default()
         }
     }
 }
@@ -68,10 +66,18 @@ impl Breakdown {
             .iter()
             .flat_map(|panel| &panel.parts)
             .any(|part| part.is_shaded);
-        let keys = [
-            (Key::Dot(NAVY), "Estimate"),
-            (Key::Upright(Pen::Round(NAVY, 2.5)), "95% interval"),
-        ];
+        let has_intervals = self
+            .panels
+            .iter()
+            .flat_map(|panel| &panel.parts)
+            .any(|part| part.interval.is_some());
+        let keys = match has_intervals {
+            true => vec![
+                (Key::Dot(NAVY), "Estimate"),
+                (Key::Upright(Pen::Round(NAVY, 2.5)), "95% interval"),
+            ],
+            false => vec![(Key::Dot(NAVY), "Difference from usual")],
+        };
         legend(
             canvas,
             keys.into_iter()
@@ -94,8 +100,7 @@ impl BreakdownPanel {
         let ends = || {
             self.parts
                 .iter()
-                .filter_map(|part| part.estimate)
-                .flat_map(|estimate| estimate.interval)
+                .flat_map(|part| part.interval.into_iter().flatten().chain(part.value))
         };
         let axis = Axis::of_difference(
             self.metric,
@@ -152,21 +157,17 @@ impl BreakdownPanel {
 impl Part {
     fn draw(&self, canvas: &mut Canvas, x: f64, scale: &Scale) {
         let ink = if self.is_filled { NAVY } else { GREY };
-        if let Some(Estimate {
-            interval: [low, high],
-            ..
-        }) = self.estimate
-        {
+        let Some(value) = self.value else {
+            return;
+        };
+        if let Some([low, high]) = self.interval {
             canvas.line(
                 (x, scale.at(low)),
                 (x, scale.at(high)),
                 Pen::Round(ink, 2.5),
             );
         }
-        let place = (
-            x,
-            scale.at(self.estimate.map_or(0.0, |estimate| estimate.value)),
-        );
+        let place = (x, scale.at(value));
         canvas.dot(place, 10.0, ink);
         if !self.is_filled {
             canvas.dot(place, 5.5, PAPER);

@@ -72,15 +72,18 @@ pub enum DemoWearer {
     Default,
     /// One with a menstrual cycle
     Cycle,
+    /// One who forgets tags, and whose habits follow their nights
+    Untidy,
 }
 
 impl DemoWearer {
-    pub const ALL: [Self; 2] = [Self::Default, Self::Cycle];
+    pub const ALL: [Self; 3] = [Self::Default, Self::Cycle, Self::Untidy];
 
     pub fn name(self) -> &'static str {
         match self {
             Self::Default => "default",
             Self::Cycle => "cycle",
+            Self::Untidy => "untidy",
         }
     }
 
@@ -89,6 +92,7 @@ impl DemoWearer {
         match self {
             Self::Default => Wearer::demo(clock.zone.clone(), clock.now),
             Self::Cycle => Wearer::second_demo(clock.zone.clone(), clock.now),
+            Self::Untidy => Wearer::untidy_demo(clock.zone.clone(), clock.now),
         }
     }
 }

@@ -91,7 +91,7 @@ pub enum Caveat {
         may_explain: bool,
     },
     NewAlgorithm {
-        day: Date,
+        days: Vec<Date>,
         may_explain: bool,
     },
     Travel {
@@ -139,10 +139,15 @@ pub enum Caveat {
         factor: Predictor,
         metrics: Vec<&'static Metric>,
     },
-    /// The metric was already that far off on the night before the factor.
-    ReverseLink {
+    /// The habit tends to follow nights on which this metric is higher, or lower. That is allowed for.
+    Follows {
         metric: &'static Metric,
-        size: f64,
+        is_higher: bool,
+    },
+    /// These nights are left out, since the habit was probably not being recorded.
+    Pauses {
+        habit: Predictor,
+        pauses: Vec<Days>,
     },
 
     // How the fields are written.
@@ -228,7 +233,6 @@ impl Caveat {
             | Self::AdjoiningSleep(_)
             | Self::Scattered(_)
             | Self::AlwaysTagged
-            | Self::ReverseLink { .. }
             | Self::Query(QueryCaveat::NullColumns(..)) => Weight::Decisive,
 
             Self::Demo
@@ -243,6 +247,8 @@ impl Caveat {
             | Self::RingUnchecked(_)
             | Self::RestModeUndated
             | Self::Linked { .. }
+            | Self::Follows { .. }
+            | Self::Pauses { .. }
             | Self::NotAllowedFor(..)
             | Self::JournalFault(_)
             | Self::JournalUnread { .. }

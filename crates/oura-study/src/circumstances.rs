@@ -1,7 +1,7 @@
 //! What can move the readings without any change in the owner: equipment, travel and the season.
 
 use jiff::civil::Date;
-use oura_analysis::{Metric, Timing, algorithm_change, nights_away, ring_changes, trips};
+use oura_analysis::{Control, Metric, Timing, algorithm_changes, nights_away, ring_changes, trips};
 use oura_core::{Days, Moment, days_between, shift};
 use oura_source::{Clock, Source};
 
@@ -13,7 +13,7 @@ use crate::loaded::Loaded;
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Equipment {
     rings: Vec<Date>,
-    algorithm: Option<Date>,
+    algorithms: Vec<Date>,
 }
 
 impl Equipment {
@@ -32,12 +32,32 @@ impl Equipment {
         let is_nightly = measured.iter().any(|metric| metric.timing == Timing::Night);
         Self {
             rings: Vec::from_iter(rings),
-            algorithm: algorithm_change(&loaded.records, days).filter(|_| is_nightly),
+            algorithms: if is_nightly {
+                algorithm_changes(&loaded.records, days)
+            } else {
+                Vec::new()
+            },
         }
     }
 
     pub fn days(&self) -> Vec<Date> {
-        self.rings.iter().copied().chain(self.algorithm).collect()
+        [&self.rings[..], &self.algorithms].concat()
+    }
+
+    pub fn changes(&self) -> Vec<Control> {
+        let rings = self.rings.iter().copied().map(Control::NewRing);
+        rings
+            .chain(self.algorithms.iter().copied().map(Control::NewAlgorithm))
+            .collect()
+    }
+
+    /// The days on which `metric` may have jumped.
+    pub fn steps_in(&self, metric: &Metric) -> Vec<Date> {
+        self.changes()
+            .into_iter()
+            .filter(|change| change.bears_on(metric))
+            .filter_map(Control::day)
+            .collect()
     }
 
     /// For an answer that tells of a change in the `moved` metrics.
@@ -50,11 +70,14 @@ impl Equipment {
                 may_explain,
             });
         }
-        if let Some(day) = self.algorithm {
+        if !self.algorithms.is_empty() {
             let may_explain = moved
                 .iter()
                 .any(|metric| !metric.is_supplied() && metric.timing == Timing::Night);
-            caveats.push(Caveat::NewAlgorithm { day, may_explain });
+            caveats.push(Caveat::NewAlgorithm {
+                days: self.algorithms.clone(),
+                may_explain,
+            });
         }
         caveats
     }

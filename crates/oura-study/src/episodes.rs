@@ -2,7 +2,7 @@
 
 use jiff::civil::Date;
 use oura_analysis::metric::{BREATHS, HRV, SLEEP_HR, TOTAL_SLEEP};
-use oura_analysis::{Episode, Metric, Signals, Tagging, trips};
+use oura_analysis::{Episode, JetLag, Metric, Signals, Tagging, trips};
 use oura_core::collection::REST_MODE_PERIOD;
 use oura_core::{Days, days_between, shift};
 use oura_source::compute::Job;
@@ -51,6 +51,7 @@ pub struct FoundEpisode {
     pub nights_to_usual: Option<i64>,
     /// For a trip, how far its clock was ahead of the one before.
     pub hours_ahead: Option<f64>,
+    pub jet_lag: Option<JetLag>,
     /// Its mean minutes of sleep, less those of the 60 days before.
     pub sleep_change: Option<f64>,
     /// Those that bear on its nights, with the ones that are known to move a night first.
@@ -79,10 +80,13 @@ impl Question for EpisodesQuestion {
     type Study = EpisodesStudy;
 
     fn add_to(&self, plan: Plan) -> Plan {
-        plan.need(Signals::needs(), Signals::reads(self.range))
-            .circumstances(&[&HRV], self.with_trips())
-            .tags(Tagging::reads(self.range), self.range)
-            .list(&REST_MODE_PERIOD, &[], self.range)
+        plan.need(
+            [Signals::needs(), JetLag::needs()].concat(),
+            Signals::reads(self.range),
+        )
+        .circumstances(&[&HRV], self.with_trips())
+        .tags(Tagging::reads(self.range), self.range)
+        .list(&REST_MODE_PERIOD, &[], self.range)
     }
 
     fn study(&self, loaded: &Loaded, job: &Job) -> Result<EpisodesStudy, StudyError> {
@@ -195,11 +199,18 @@ impl FoundEpisode {
             episode.peak.map(Days::single)
         };
         let tagging = tagged_days.map(|days| Tagging::new(&loaded.records, days));
+        let jet_lag = (kind == EpisodeKind::Trip)
+            .then(|| JetLag::new(&loaded.records, days))
+            .flatten();
+        let upset_at_home = jet_lag.and_then(|jet_lag| jet_lag.home).unwrap_or_default();
         Self {
             kind,
+            jet_lag,
             nights_to_usual: episode.usual_again.map(|usual| match kind {
                 EpisodeKind::Strain => days_between(days.first, usual),
-                EpisodeKind::Trip | EpisodeKind::RestMode => days_between(days.last, usual) - 1,
+                EpisodeKind::Trip | EpisodeKind::RestMode => {
+                    upset_at_home.max(days_between(days.last, usual) - 1)
+                }
             }),
             hours_ahead: offsets
                 .filter(|_| kind == EpisodeKind::Trip)

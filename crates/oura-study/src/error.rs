@@ -22,6 +22,8 @@ pub enum FactorError {
     NoPhases(NoPhases),
     /// It is the only metric that was asked about.
     IsTheMetric(&'static Metric),
+    /// The days around it were asked for, but it is an amount.
+    IsNoEvent(&'static Metric),
     /// A dose was asked for. A tag has its nights with two or more.
     HasNoAmount {
         factor: Box<Predictor>,

@@ -40,15 +40,16 @@ pub use comparison::{ComparisonQuestion, ComparisonStudy};
 pub use coverage::{Nights, NoNight, journal_caveats, odd_days, partial_days, unread};
 pub use cycle::{CycleQuestion, CycleStudy, NoPhases};
 pub use effect::{
-    Adjust, DoseQuestion, DoseStudy, Driver, EffectQuestion, EffectStudy, Effects, LagQuestion,
-    LagStudy, Outcome, ScreenQuestion, ScreenStudy, Survey, Surveyed,
+    Adjust, AroundQuestion, AroundStudy, DoseQuestion, DoseStudy, Driver, EffectQuestion,
+    EffectStudy, Effects, LagQuestion, LagStudy, Outcome, ScreenQuestion, ScreenStudy, Survey,
+    Surveyed,
 };
 pub use episodes::{EpisodeKind, EpisodesQuestion, EpisodesStudy, FoundEpisode};
 pub use error::{FactorError, StudyError, UnknownFactor};
 pub use experiment::{
     MOST_WEEKS, PlanQuestion, PlanStudy, TrialQuestion, TrialStudy, evenings, result_date,
 };
-pub use goal::{Goal, KeptGoal};
+pub use goal::KeptGoal;
 pub use habits::{Asked, factor_argument};
 pub use loaded::{Lack, Loaded, MetricFinding, Unread};
 pub use night::{NightQuestion, NightStudy};

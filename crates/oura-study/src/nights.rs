@@ -121,7 +121,7 @@ fn of_one(loaded: &Loaded, day: Date, usual: Days) -> NightsStudy {
 
 fn by_factor(loaded: &Loaded, study: EffectStudy) -> NightsStudy {
     let courses = Course::all(&loaded.records, study.range, &loaded.clock.zone);
-    let exposure = &study.factor.exposure;
+    let exposure = &study.effects.first.factor.exposure;
     let pairs = exposure.pairs(
         &Series::from_iter(courses.iter().map(|course| (course.day, 0.0))),
         study.range,

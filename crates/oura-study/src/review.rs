@@ -4,7 +4,7 @@ use oura_analysis::metric::{
     HRV, LOWEST_HR, READINESS_SCORE, SLEEP_SCORE, STEPS, TOTAL_SLEEP, TRAINING_LOAD,
 };
 use oura_analysis::{
-    Activity, Comparison, LoadRatio, Metric, Partial, Precedent, Predictor, Review, Tagging,
+    Activity, Comparison, Goal, LoadRatio, Metric, Partial, Precedent, Predictor, Review, Tagging,
     judge_together,
 };
 use oura_core::collection::WORKOUT;
@@ -17,7 +17,7 @@ use crate::change::{Change, ComparedMetric, moved};
 use crate::circumstances::{Equipment, travel};
 use crate::coverage::{Nights, coverage, present};
 use crate::error::StudyError;
-use crate::goal::{Goal, KeptGoal};
+use crate::goal::KeptGoal;
 use crate::loaded::{Lack, Loaded};
 use crate::plan::{Access, Plan};
 
@@ -167,7 +167,7 @@ impl Question for ReviewQuestion {
             goals: self
                 .goals
                 .iter()
-                .map(|goal| goal.kept(loaded, range))
+                .map(|goal| KeptGoal::new(*goal, loaded, range))
                 .collect(),
             workouts: known_workouts(loaded, range),
             tags: tagging.map(|tags| {

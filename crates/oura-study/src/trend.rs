@@ -41,6 +41,8 @@ pub struct MetricTrend {
     pub persistence: Option<Persistence>,
     pub trend: Trend,
     pub spells: Vec<Excursion>,
+    /// The changes of ring or algorithm that its trend allows for.
+    pub steps: Vec<Date>,
     lack: Option<Lack>,
 }
 
@@ -88,7 +90,8 @@ impl TrendStudy {
 impl MetricTrend {
     fn new(loaded: &Loaded, metric: &'static Metric, range: Days) -> Self {
         let series = loaded.series(metric, Trend::reads(range));
-        let trend = Trend::new(&series, range);
+        let steps = Equipment::within(loaded, &[metric], range).steps_in(metric);
+        let trend = Trend::new(&series, range, &steps);
         let values = series.values(range);
         let lack = loaded.lack(metric, &trend.finding, range);
         let change = require_a_middle(metric, &values).and_then(|()| {
@@ -108,8 +111,16 @@ impl MetricTrend {
                 .and_then(|fifths| Persistence::new(&series, &fifths)),
             spells: Excursion::all(&series, range, &trend.change_points),
             trend,
+            steps,
             lack,
         }
+    }
+
+    /// Whether a change on `date` came with a new ring or algorithm.
+    pub fn has_a_step_near(&self, date: Date) -> bool {
+        self.steps
+            .iter()
+            .any(|step| days_between(*step, date).abs() <= NEAR_DAYS)
     }
 
     pub fn result(&self) -> MetricFinding {

@@ -18,6 +18,14 @@ pub fn second_demo() -> Rig {
     ))
 }
 
+/// The same for the wearer with an untidy life.
+pub fn untidy_demo() -> Rig {
+    serving(Wearer::untidy_demo(
+        TimeZone::UTC,
+        END_OF_HISTORY.parse().unwrap(),
+    ))
+}
+
 fn serving(wearer: Wearer) -> Rig {
     let mut rig = Rig::new();
     rig.wearer = wearer;

@@ -117,7 +117,7 @@ pub fn assert_tidy(svg: &str) {
 }
 
 /// One of each kind, for days on which the simulated wearer has data.
-pub fn each_kind(first: &str, last: &str) -> [Value; 9] {
+pub fn each_kind(first: &str, last: &str) -> [Value; 10] {
     let over = |mut arguments: Value| {
         (arguments["start_date"], arguments["end_date"]) = (first.into(), last.into());
         arguments
@@ -132,5 +132,6 @@ pub fn each_kind(first: &str, last: &str) -> [Value; 9] {
         over(json!({"kind": "curve", "factor": "workout"})),
         over(json!({"kind": "dose", "factor": "bedtime", "metrics": ["efficiency", "hrv"]})),
         over(json!({"kind": "lag", "factor": "workout", "metrics": ["hrv"]})),
+        over(json!({"kind": "around", "factor": "workout", "metrics": ["hrv", "bedtime"]})),
     ]
 }

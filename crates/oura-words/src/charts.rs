@@ -9,12 +9,13 @@ use oura_core::phrases::{counted, listed, some_of};
 use oura_core::sanitise::tag;
 use oura_source::SourceKind;
 use oura_study::{
-    Caveat, Change, Compared, DoseStudy, EffectStudy, Effects, Lack, LagStudy, Loaded, MetricTrend,
-    NightStudy, NightsStudy, Oddity, Overview, ScheduleStudy, TableStudy, TrendStudy, Weight,
+    AroundStudy, Caveat, Change, Compared, DoseStudy, EffectStudy, Effects, Lack, LagStudy, Loaded,
+    MetricTrend, NightStudy, NightsStudy, Oddity, Overview, ScheduleStudy, TableStudy, TrendStudy,
+    Weight,
 };
 
 use crate::calendar::Calendar;
-use crate::factor::{circumstance, side, subject, subjects, tags_with_nights};
+use crate::factor::{circumstance, circumstance_at, side, subject, subjects, tags_with_nights};
 use crate::lacks::{reason, unread_reason};
 use crate::measures::{between, duration, level, level_of_a_day, noun, signed, signed_interval};
 use crate::prose::{capital, joined, sentence};
@@ -475,9 +476,15 @@ pub fn of_effect(study: &EffectStudy, details: Vec<String>) -> ChartWords {
     let (title, scale) = match factor {
         Predictor::Metric(metric) => (
             format!("What goes with {}", metric.label),
-            format!("Changes are {}.", circumstance(factor)),
+            format!(
+                "Changes are {}.",
+                circumstance_at(factor, study.effects.lag())
+            ),
         ),
-        _ => (capital(&circumstance(factor)), String::new()),
+        _ => (
+            capital(&circumstance_at(factor, study.effects.lag())),
+            String::new(),
+        ),
     };
     ChartWords {
         title,
@@ -545,6 +552,15 @@ pub fn of_dose(study: &DoseStudy, details: Vec<String>) -> ChartWords {
         title: format!("By {}", dose::measure(&effects.factor)),
         told: dose::told(study),
         key: joined(keys.into_iter().flatten()),
+        details,
+    }
+}
+
+pub fn of_around(study: &AroundStudy, details: Vec<String>, calendar: Calendar) -> ChartWords {
+    ChartWords {
+        title: format!("The days around {}", subject(&study.effect.effects.factor)),
+        told: crate::around::told(study, calendar),
+        key: "Each dot is the mean less the usual value, so many days from the event. The night after it is 1. A hollow dot is within the usual ups and downs.".to_owned(),
         details,
     }
 }

@@ -6,7 +6,7 @@ use std::ops::RangeInclusive;
 use oura_analysis::metric::{Better, STEPS};
 use oura_analysis::{Bin, Dose, Metric, Predictor, Shape, Timing};
 use oura_core::phrases::some_of;
-use oura_study::DoseStudy;
+use oura_study::{DoseStudy, Outcome};
 
 use crate::factor::{subject, subjects};
 use crate::prose::{self, word_count};
@@ -36,6 +36,10 @@ pub fn told(study: &DoseStudy) -> Told {
         "no {} is clearly best for your {flat_names}",
         amount_noun(factor)
     );
+    // A threshold says it more exactly than bins can.
+    if study.each().any(|(outcome, _)| outcome.threshold.is_some()) {
+        return effect::told(effect);
+    }
     let Some(((outcome, dose), others)) = shaped.split_first() else {
         let told = match (flat.is_empty(), effect.effects.has_a_finding()) {
             (true, _) => {
@@ -52,7 +56,7 @@ pub fn told(study: &DoseStudy) -> Told {
         };
         return told.about(effect.nights.days).with_caveats(&effect.caveats);
     };
-    let opening = best_clause(factor, outcome.metric, dose);
+    let opening = best_clause(factor, outcome, dose);
     let figures = figures(factor, outcome.metric, dose);
     let told = match word_count(&opening) + word_count(&figures) <= prose::MOST_HEADLINE_WORDS {
         true => Told::new([format!("{opening}: {figures}")]),
@@ -153,17 +157,21 @@ fn best_word(metric: &Metric) -> &'static str {
     }
 }
 
-fn best_clause(factor: &Predictor, metric: &Metric, dose: &Dose) -> String {
+fn best_clause(factor: &Predictor, outcome: &Outcome, dose: &Dose) -> String {
+    let metric = outcome.metric;
     let band = dose
         .best
         .clone()
         .map(|best| band(factor, dose, best))
         .unwrap_or_default();
+    let after = match crate::factor::delay(factor, outcome.lag()) {
+        Some(delay) => format!("{delay} after {}", subject(factor)),
+        None => format!("with {}", measure(factor)),
+    };
     format!(
-        "your {} is {} with {} {band}",
+        "your {} is {} {after} {band}",
         spoken::name(metric),
-        best_word(metric),
-        measure(factor)
+        best_word(metric)
     )
 }
 

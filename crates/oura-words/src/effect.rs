@@ -1,13 +1,13 @@
 //! What follows a factor. Only an experiment shows a cause, so these words say "after".
 
 use oura_analysis::metric::{BEDTIME, Better};
-use oura_analysis::{Grade, Metric, Predictor, Shortfall, Timing};
+use oura_analysis::{Control, Grade, Metric, Predictor, Shortfall, Timing};
 use oura_core::phrases::{listed, some_of};
 use oura_core::sanitise::tag;
-use oura_study::{EffectStudy, Effects, Lack, Outcome, Surveyed};
+use oura_study::{Caveat, EffectStudy, Effects, Lack, Outcome, Surveyed};
 
 use crate::changes::how_telling;
-use crate::factor::{circumstance, side, subject, subjects};
+use crate::factor::{circumstance_at, side, side_at, subject, subjects, tends_to_follow};
 use crate::grades::{TOO_EARLY, adverb, by_under, predicate, sureness};
 use crate::lacks::{reason, with_lacks};
 use crate::measures::noun;
@@ -15,6 +15,7 @@ use crate::prose::{as_many_as_fit, clauses, joined, so_many};
 use crate::spoken;
 use crate::told::Told;
 
+pub(crate) const EVERY_LAG: &str = "for your journal, each of three days after was looked at";
 const MOST_WITH_FIGURES: usize = 3;
 /// With more nights than this still wanted, an experiment is the quicker way.
 const MOST_NIGHTS_TO_WAIT: usize = 150;
@@ -28,10 +29,19 @@ pub(crate) fn told_with(study: &EffectStudy, line: Option<String>) -> Told {
     let told = told_of(&study.effects, line);
     let told = match same_bedtime(study) {
         Some((line, true)) => told.must_say([line]),
-        Some((line, false)) if study.factor.exposure.is_event() => told.may_say([line]),
+        Some((line, false)) if study.effects.first.factor.exposure.is_event() => {
+            told.may_say([line])
+        }
         _ => told,
     };
-    told.about(study.nights.days).with_caveats(&study.caveats)
+    let is_in_the_headline = !study.effects.has_a_finding()
+        && matches!(
+            Sorted::new(&study.effects).explained_away(),
+            Some((_, Predictor::Control(Control::NightBefore { .. })))
+        );
+    told.about(study.nights.days)
+        .with_caveats(&study.caveats)
+        .without_caveats(|caveat| is_in_the_headline && matches!(caveat, Caveat::Follows { .. }))
 }
 
 /// The outcomes of one factor, by their grades. Within each, the largest come first.
@@ -60,7 +70,7 @@ impl<'a> Sorted<'a> {
             )
         };
         let mut clear = having(Grade::is_clear);
-        clear.sort_by(|a, b| b.graded().in_margins().total_cmp(&a.graded().in_margins()));
+        clear.sort_by(|a, b| b.in_margins().total_cmp(&a.in_margins()));
         clear.sort_by_key(|outcome| strength(outcome));
         let mut under_margin = having(|grade| grade == Grade::UnderMargin);
         under_margin.sort_by_key(|outcome| how_telling(outcome.metric));
@@ -74,14 +84,17 @@ impl<'a> Sorted<'a> {
     }
 
     /// The factor, with any habits that cannot be told from it.
-    fn circumstance(&self) -> String {
+    fn circumstance(&self, outcome: &Outcome) -> String {
         let twins = self.effects.twins();
         let together = if twins.is_empty() {
             String::new()
         } else {
             format!("with {}", subjects(twins, 1))
         };
-        joined([circumstance(&self.effects.factor), together])
+        joined([
+            circumstance_at(&self.effects.factor, outcome.lag()),
+            together,
+        ])
     }
 
     /// The headline on the strongest findings, and the findings that it leaves out.
@@ -91,6 +104,11 @@ impl<'a> Sorted<'a> {
             .clear
             .iter()
             .take_while(|outcome| strength(outcome) == strength(lead))
+            .take(if lead.threshold.is_some() {
+                1
+            } else {
+                usize::MAX
+            })
             .count();
         let (headline, left) = as_many_as_fit(&self.clear[..alike], MOST_WITH_FIGURES, |shown| {
             self.findings_sentence(shown)
@@ -106,7 +124,7 @@ impl<'a> Sorted<'a> {
     fn findings_sentence(&self, shown: &[&Outcome]) -> String {
         let lead = shown[0];
         let adverb = adverb(lead.grade());
-        let circumstance = self.circumstance();
+        let circumstance = self.circumstance(lead);
         if lead.graded().is_within_margin() && !is_told_by_rates(self.effects, shown) {
             return format!(
                 "there is {adverb} a difference {circumstance}, but small: your {}",
@@ -144,7 +162,23 @@ impl<'a> Sorted<'a> {
             .under_margin
             .iter()
             .any(|outcome| outcome.metric.timing == Timing::Night);
+        let lag = self.effects.lag();
+        // Where only a few measures were asked about, others may well differ.
+        if self.effects.outcomes.len() <= MOST_WITH_FIGURES {
+            let when = match &self.effects.factor {
+                Predictor::Tags(group) if is_nightly && lag == 1 => {
+                    format!("on nights tagged {}", tag(&group.name))
+                }
+                factor => side_at(factor, true, lag),
+            };
+            let subject = match self.under_margin[..] {
+                [only] => format!("your {}", spoken::name(only.metric)),
+                _ => "these measures".to_owned(),
+            };
+            return format!("there is no clear change in {subject} {when}");
+        }
         match &self.effects.factor {
+            factor if lag > 1 => format!("little changes for you {}", side_at(factor, true, lag)),
             Predictor::Tags(group) if is_nightly => format!(
                 "nights tagged {} are much like your others",
                 tag(&group.name)
@@ -223,14 +257,14 @@ impl<'a> Sorted<'a> {
             .iter()
             .filter(|outcome| outcome.is_explained_away());
         seeming
-            .filter_map(|outcome| Some((outcome, self.effects.confounder_of(outcome)?)))
+            .filter_map(|outcome| Some((outcome, outcome.confounder()?)))
             .next()
     }
 
     fn with_findings(&self, line: Option<String>) -> Told {
         let (headline, left) = self.findings_headline();
         let lead = self.clear[0];
-        let confounder = self.effects.confounder_of(lead).map(subject);
+        let confounder = lead.confounder().map(subject);
         let reason = confounder
             .clone()
             .unwrap_or("weekdays and other habits".to_owned());
@@ -300,15 +334,23 @@ impl<'a> Sorted<'a> {
                 .into_iter()
                 .map(|rest| format!("with that allowed for, {rest}"));
             let name = if cleared.len() > 1 { "nights" } else { name };
-            return Told::new([
-                format!("{opening}, is behind the change in your {name}"),
-                opening,
-            ])
-            .must_say(rest)
-            .may_say(line);
+            let headlines = match habit {
+                Predictor::Control(Control::NightBefore { metric, is_higher }) => {
+                    let seeming = format!("{} only seems to change your {name}", subject(factor));
+                    [
+                        format!("{seeming}, as it {}", tends_to_follow(metric, *is_higher)),
+                        seeming,
+                    ]
+                }
+                _ => [
+                    format!("{opening}, is behind the change in your {name}"),
+                    opening,
+                ],
+            };
+            return Told::new(headlines).must_say(rest).may_say(line);
         }
         if let Some(hint) = self.hints.first() {
-            let headline = finding_sentence(self.effects, hint, &self.circumstance());
+            let headline = finding_sentence(self.effects, hint, &self.circumstance(hint));
             Told::new([
                 format!("{headline}, but that is only a hint"),
                 headline,
@@ -319,9 +361,14 @@ impl<'a> Sorted<'a> {
             .may_say(self.under_margin_line(&self.under_margin))
         } else if self.under_margin.len() >= self.unclear.len() {
             let opening = self.alike_opening();
-            let (headline, left) = as_many_as_fit(&self.under_margin, MOST_WITH_FIGURES, |shown| {
-                format!("{opening}: {}", margins(shown))
-            });
+            let (headline, left) =
+                as_many_as_fit(&self.under_margin, MOST_WITH_FIGURES, |shown| match shown {
+                    [only] if self.effects.outcomes.len() == 1 => format!(
+                        "{opening}: it differs {}",
+                        by_under(only.metric, &only.graded())
+                    ),
+                    _ => format!("{opening}: {}", margins(shown)),
+                });
             Told::new([headline, opening])
                 .must_say(self.unclear_line())
                 .may_say(line)
@@ -334,7 +381,7 @@ impl<'a> Sorted<'a> {
             );
             let opening = format!(
                 "it is {TOO_EARLY} what changes for you {}",
-                side(factor, true)
+                side_at(factor, true, self.effects.lag())
             );
             Told::new([format!("{opening}, with {nights} to go by"), opening])
                 .must_say(self.remedy_line(&open))
@@ -362,13 +409,23 @@ pub(crate) fn told_of(effects: &Effects, line: Option<String>) -> Told {
     };
     let twins = effects.twins();
     let opposites = effects.opposites();
+    let is_of_every_lag = sorted.clear.is_empty()
+        && effects
+            .outcomes
+            .iter()
+            .any(|outcome| outcome.is_of_every_lag);
     let told = told
-        .must_say((!twins.is_empty()).then(|| {
-            format!(
+        .must_say((!twins.is_empty()).then(|| match effects.is_of_a_pair() {
+            true => format!(
+                "all of that may be {}, on nights when you did not record it",
+                subjects(twins, 2)
+            ),
+            false => format!(
                 "it comes with {} so often that the two cannot be told apart",
                 subjects(twins, 2)
-            )
+            ),
         }))
+        .must_note(is_of_every_lag.then(|| EVERY_LAG.to_owned()))
         .must_note((!opposites.is_empty()).then(|| {
             format!(
                 "nearly all your other nights had {}, so this sets the one against the other",
@@ -387,9 +444,9 @@ pub fn told_surveyed(surveyed: &Surveyed) -> Told {
 pub(crate) fn in_one_line(effects: &Effects) -> Vec<String> {
     let mut sorted = Sorted::new(effects);
     sorted.clear.sort_by_key(|outcome| outcome.is_linked);
-    let circumstance = sorted.circumstance();
-    let side = side(&effects.factor, true);
+    let side = side_at(&effects.factor, true, effects.lag());
     if let Some(lead) = sorted.clear.first() {
+        let circumstance = sorted.circumstance(lead);
         let alike = sorted
             .clear
             .iter()
@@ -416,7 +473,7 @@ pub(crate) fn in_one_line(effects: &Effects) -> Vec<String> {
 }
 
 fn without_an_estimate(effects: &Effects, lacking: &[(&Metric, Lack)]) -> Told {
-    let side = side(&effects.factor, true);
+    let side = side_at(&effects.factor, true, effects.lag());
     let nearest = lacking.iter().min_by_key(|(_, lack)| match lack {
         Lack::Short(Shortfall::Few { more, .. }) => *more,
         _ => usize::MAX,
@@ -443,16 +500,18 @@ fn without_an_estimate(effects: &Effects, lacking: &[(&Metric, Lack)]) -> Told {
 }
 
 /// The stronger sorts first. A difference that is surely small comes after any that may not be.
-fn strength(outcome: &Outcome) -> (bool, Grade) {
+/// Those that are equal can share a sentence.
+fn strength(outcome: &Outcome) -> (bool, Grade, usize) {
     (
         outcome.grade().is_clear() && outcome.graded().is_within_margin(),
         outcome.grade(),
+        outcome.lag(),
     )
 }
 
 /// A single event is told by how often it was, if that agrees with the estimate.
 fn is_told_by_rates(effects: &Effects, shown: &[&Outcome]) -> bool {
-    matches!(shown, [only] if only.metric.is_event() && only.means_agree())
+    matches!(shown, [only] if only.threshold.is_some() || (only.metric.is_event() && only.means_agree()))
         && effects.twins().is_empty()
 }
 
@@ -460,6 +519,27 @@ fn is_told_by_rates(effects: &Effects, shown: &[&Outcome]) -> bool {
 pub(crate) fn finding_sentence(effects: &Effects, outcome: &Outcome, circumstance: &str) -> String {
     let metric = outcome.metric;
     let adverb = adverb(outcome.grade());
+    if let Some(threshold) = outcome.threshold {
+        let side = side_at(&Predictor::Threshold(threshold.goal), true, outcome.lag());
+        let figures = match metric.is_event() {
+            true => format!(
+                "on {:.0}% of {}s, against {:.0}%",
+                threshold.mean_with,
+                noun(metric),
+                threshold.mean_without
+            ),
+            false => format!(
+                "{} against {}",
+                spoken::mean(metric, threshold.mean_with),
+                spoken::mean(metric, threshold.mean_without)
+            ),
+        };
+        return format!(
+            "your {} is {adverb} {} {side}: {figures}",
+            metric.label,
+            spoken::comparative(metric, 1.0)
+        );
+    }
     match outcome
         .means()
         .filter(|_| is_told_by_rates(effects, &[outcome]))
@@ -472,7 +552,7 @@ pub(crate) fn finding_sentence(effects: &Effects, outcome: &Outcome, circumstanc
                 (with, without)
             };
             let direction = spoken::comparative(metric, own - others);
-            let side = side(&effects.factor, !is_flipped);
+            let side = side_at(&effects.factor, !is_flipped, outcome.lag());
             format!(
                 "your {} is {adverb} {direction} {side}: on {own:.0}% of {}s, against {others:.0}%",
                 metric.label,
@@ -526,13 +606,24 @@ fn other_findings(outcomes: &[&Outcome]) -> Vec<String> {
     };
     let groups = outcomes
         .chunk_by(|a, b| strength(a) == strength(b))
-        .map(|alike| match strength(alike[0]) {
-            (true, _) => format!(
-                "another difference is {}, but small: your {}",
-                sureness(alike[0].grade()),
-                sizes(alike)
-            ),
-            (false, _) => format!("your {}", findings_clause(alike)),
+        .map(|alike| {
+            let factor = &alike[0].design.factor.predictor;
+            let when = if alike[0].metric.is_supplied() {
+                circumstance_at(factor, alike[0].lag())
+            } else {
+                String::new()
+            };
+            match strength(alike[0]) {
+                (true, ..) => joined([
+                    format!(
+                        "another difference is {}, but small: your {}",
+                        sureness(alike[0].grade()),
+                        sizes(alike)
+                    ),
+                    when,
+                ]),
+                (false, ..) => joined([format!("your {}", findings_clause(alike)), when]),
+            }
         });
     let names = some_of(
         outcomes.iter().map(|outcome| spoken::name(outcome.metric)),

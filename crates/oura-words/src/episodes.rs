@@ -1,13 +1,11 @@
 //! Spells of strain, trips and periods of rest mode.
 
-use oura_analysis::metric::TOTAL_SLEEP;
 use oura_core::sanitise::tag;
 use oura_study::{Change, EpisodeKind, EpisodesStudy, FoundEpisode};
 
 use crate::calendar::Calendar;
-use crate::prose::{self, so_many, times, word_count};
+use crate::prose::{self, clauses, so_many, times, word_count};
 use crate::recovery::{NO_DIAGNOSIS, off_usual};
-use crate::spoken;
 use crate::told::Told;
 
 pub const METHOD: &str = "A spell of strain is two nights or more on which pulse, temperature, breathing or HRV stood out. Illness, \
@@ -52,6 +50,18 @@ pub fn told(study: &EpisodesStudy, not_shown: &[&FoundEpisode], calendar: Calend
         heaviest.is_some_and(|heaviest| heaviest.episode.days != latest.episode.days)
     });
     let single = study.single_nights.first().filter(|_| heaviest.is_none());
+    let trip = study.of_kind(EpisodeKind::Trip).next_back();
+    let is_upsetting = trip
+        .and_then(|trip| trip.jet_lag)
+        .is_some_and(|jet_lag| jet_lag.out.max(jet_lag.home) > Some(0));
+    let trip = trip
+        .map(|trip| trip_line(trip, calendar))
+        .unwrap_or_default();
+    // Jet lag is the news, where there is no other.
+    let (told, trip) = match heaviest.is_none() && is_upsetting {
+        true => (told.led_by(trip), Vec::new()),
+        false => (told, trip),
+    };
     told.must_say(heaviest.map(spell_line).unwrap_or_default())
         .may_say(latest.map(|spell| {
             format!(
@@ -60,13 +70,7 @@ pub fn told(study: &EpisodesStudy, not_shown: &[&FoundEpisode], calendar: Calend
                 calendar.span(spell.episode.days)
             )
         }))
-        .may_say(
-            study
-                .of_kind(EpisodeKind::Trip)
-                .next_back()
-                .map(|trip| trip_line(trip, calendar))
-                .unwrap_or_default(),
-        )
+        .may_say(trip)
         .may_say(single.map(|day| {
             format!(
                 "{} showed strain, the worst {}",
@@ -133,26 +137,30 @@ fn spell_line(spell: &FoundEpisode) -> Vec<String> {
 
 fn trip_line(trip: &FoundEpisode, calendar: Calendar) -> Vec<String> {
     let dates = calendar.span(trip.episode.days);
-    let ending = match trip.nights_to_usual {
-        Some(0) => "your first night home showed no strain".to_owned(),
-        Some(nights) => format!(
-            "strain lasted {} at home",
-            so_many(nights as usize, "night")
-        ),
-        None => return vec![format!("your latest trip was from {dates}")],
-    };
-    let sleep = trip.sleep_change.filter(|minutes| minutes.abs() >= 30.0);
-    let sleep = sleep.map(|minutes| {
+    let out = trip
+        .jet_lag
+        .and_then(|jet_lag| jet_lag.out)
+        .filter(|nights| *nights > 0);
+    let out = out.map(|nights| {
         format!(
-            "on your latest trip, {dates}, sleep was {}, and {ending}",
-            spoken::difference(&TOTAL_SLEEP, minutes)
+            "sleep was upset for {} out",
+            so_many(nights as usize, "night")
         )
     });
-    sleep
-        .into_iter()
-        .chain([
-            format!("after your latest trip, {dates}, {ending}"),
-            format!("your latest trip was from {dates}"),
-        ])
-        .collect()
+    let home = trip.nights_to_usual.map(|nights| match nights {
+        0 => "your first night home was as usual".to_owned(),
+        _ => format!(
+            "you took {} to settle at home",
+            so_many(nights as usize, "night")
+        ),
+    });
+    let ending = clauses(out.into_iter().chain(home).collect());
+    if ending.is_empty() {
+        return vec![format!("your latest trip was from {dates}")];
+    }
+    vec![
+        format!("on your latest trip, {dates}, {ending}"),
+        format!("on your latest trip, {ending}"),
+        format!("your latest trip was from {dates}"),
+    ]
 }

@@ -48,6 +48,9 @@ pub fn reason(metric: &Metric, lack: Lack) -> String {
         Lack::Short(Shortfall::Constant(value)) => {
             format!("every value is {}", spoken::value(metric, value))
         }
+        Lack::Short(Shortfall::Unsupported) => {
+            "these days are too alike in your habits to support an estimate".to_owned()
+        }
         Lack::Short(Shortfall::NoValue) => "that night has no value".to_owned(),
     }
 }
@@ -61,6 +64,12 @@ pub fn wanted(of: Wanted, more: usize, noun: &str) -> String {
         Wanted::WithoutFactor => "without it",
         Wanted::UnusualFactor => "with another amount of it",
         Wanted::OffWeekday => "with it on other weekdays",
+        Wanted::Spells => {
+            return format!(
+                "it takes at least {} of it, as one long spell cannot show which day matters",
+                counted(more, "more separate spell")
+            );
+        }
         Wanted::Free => "before a free day",
         Wanted::Work => "before a workday",
     };

@@ -4,10 +4,11 @@ use std::cmp::Reverse;
 
 use oura_analysis::{Lags, Metric, Predictor};
 use oura_core::phrases::{listed, some_of};
-use oura_study::{LagStudy, Outcome};
+use oura_study::{Lack, LagStudy, Outcome};
 
 use crate::factor::{circumstance, side, subjects};
 use crate::grades::{TOO_EARLY, adverb, predicate};
+use crate::lacks::reason;
 use crate::measures::noun;
 use crate::prose::{self, joined, so_many, word_count};
 use crate::told::Told;
@@ -33,10 +34,27 @@ pub fn told(study: &LagStudy) -> Told {
             .lags
             .iter()
             .any(|lags| lags.nights[1].estimate.is_ok());
-        return effect::told_with(
-            effect,
-            has_later_nights.then(|| "neither of the two nights after that stands out".to_owned()),
-        );
+        let shortfall = study.each().find_map(|(outcome, lags)| {
+            Some((
+                outcome.size().and(Some(outcome.metric))?,
+                lags.nights[1].estimate.err()?,
+            ))
+        });
+        return match shortfall.filter(|_| !has_later_nights) {
+            Some((metric, shortfall)) => Told::new([format!(
+                "how long the change {} lasts cannot be told",
+                side(&effect.effects.factor, true)
+            )])
+            .must_say([reason(metric, Lack::Short(shortfall))])
+            .may_say(effect::in_one_line(&effect.effects))
+            .about(effect.nights.days)
+            .with_caveats(&effect.caveats),
+            None => effect::told_with(
+                effect,
+                has_later_nights
+                    .then(|| "neither of the two nights after that stands out".to_owned()),
+            ),
+        };
     };
     let metric = outcome.metric;
     let side = side(&effect.effects.factor, true);
@@ -62,7 +80,10 @@ pub fn told(study: &LagStudy) -> Told {
         sizes.push(joined([sureness, &size, "on the", ordinal]));
     }
     let rate = if let Predictor::Metric(_) = effect.effects.factor {
-        format!(", {}", circumstance(&effect.effects.factor))
+        format!(
+            ", {}",
+            circumstance(&effect.effects.factor).trim_end_matches(" the day before")
+        )
     } else {
         String::new()
     };

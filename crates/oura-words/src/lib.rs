@@ -8,6 +8,7 @@
 //! [`Calendar`] says dates. [`advice`] and [`refusal`] say what to do when there is no answer.
 
 pub mod advice;
+pub mod around;
 mod calendar;
 pub mod caveats;
 mod changes;

@@ -138,7 +138,7 @@ fn free_days_line(study: &ScheduleStudy) -> Option<String> {
     let mut parts = Vec::new();
     for (minutes, [less, more], same) in [
         (later, ["earlier", "later"], "at much the same time"),
-        (longer, ["less", "longer"], "no longer"),
+        (longer, ["less", "longer"], "for about as long"),
     ] {
         parts.extend(minutes.map(|minutes| match minutes.abs() < LEAST_MINUTES {
             true => same.to_owned(),
@@ -184,7 +184,7 @@ fn debt_line(study: &PatternStudy) -> Option<String> {
     let minutes = study.debt.minutes?;
     let side = if minutes > 0.0 { "short of" } else { "over" };
     Some(format!(
-        "you are {} {side} your need of {need} a day, over the latest {}",
+        "in all, you are {} {side} your need of {need} a day, over the latest {}",
         duration(minutes),
         so_many(study.debt.recorded, "recorded day")
     ))

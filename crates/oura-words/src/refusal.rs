@@ -33,6 +33,10 @@ pub fn of_factor(error: &FactorError, journal: &Journal, today: Date) -> String 
             "`{}` is the factor, so `metrics` must name another.",
             metric.name
         ),
+        FactorError::IsNoEvent(amount) => format!(
+            "breakdown=around needs something that happens on some days, and {} is an amount. Give a limit, as in factor=\"steps>15000\", or dates as `days`.",
+            amount.name
+        ),
         FactorError::HasNoAmount {
             factor,
             repeated_nights,
@@ -103,10 +107,9 @@ fn unknown_factor(unknown: &UnknownFactor, journal: &Journal, most: usize) -> St
 fn what_would_work(word: &str) -> String {
     let word = word.to_lowercase();
     if word.contains("weekend") || word.contains("weekday") {
-        "For weekends, use analyze_sleep_pattern, or get_metrics with by=weekday.".to_owned()
+        "For weekends, use factor=weekend, or get_metrics with by=weekday.".to_owned()
     } else if word.contains("shift") {
-        "For shifts, give their dates as `days`, or use factor=bedtime with breakdown=dose."
-            .to_owned()
+        "For shifts, give their dates as `days`, or use factor=day_sleep.".to_owned()
     } else {
         let example = nearest_metric(&word).map_or("bedtime", |metric| metric.name);
         format!(

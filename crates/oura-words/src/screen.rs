@@ -1,11 +1,11 @@
 //! Which habits go with one metric.
 
-use oura_analysis::{Grade, Shortfall, Wanted};
+use oura_analysis::{Control, Grade, Predictor, Shortfall, Wanted};
 use oura_core::phrases::listed;
 use oura_study::{Driver, Lack, ScreenStudy};
 
 use crate::effect::{difference_of, finding_sentence};
-use crate::factor::{circumstance, subject, subjects};
+use crate::factor::{circumstance, circumstance_at, subject, subjects, tends_to_follow};
 use crate::grades::{TOO_EARLY, adverb, by_under};
 use crate::lacks::{reason, unread_reason};
 use crate::prose::{clauses, joined, number_word};
@@ -19,9 +19,8 @@ pub fn told(study: &ScreenStudy, not_shown: &[&Driver]) -> Told {
     let mut clear = study.graded(Grade::is_clear);
     clear.sort_by(|a, b| {
         b.outcome()
-            .graded()
             .in_margins()
-            .total_cmp(&a.outcome().graded().in_margins())
+            .total_cmp(&a.outcome().in_margins())
     });
     let hints = study.graded(|grade| grade == Grade::Hint);
     let told = match clear.split_first() {
@@ -29,18 +28,13 @@ pub fn told(study: &ScreenStudy, not_shown: &[&Driver]) -> Told {
         Some((lead, others)) => with_findings(study, lead, others),
         None => without_findings(study, &hints),
     };
-    let seeming = study
-        .drivers
-        .iter()
-        .filter(|driver| driver.outcome().is_explained_away());
-    let seeming = seeming
-        .filter_map(|driver| {
-            Some((
-                driver.factor(),
-                driver.effects.confounder_of(driver.outcome())?,
-            ))
-        })
-        .next();
+    let seeming = study.drivers.iter().find_map(|driver| {
+        let confounder = driver
+            .outcome()
+            .confounder()
+            .filter(|_| driver.outcome().is_explained_away());
+        Some((driver.factor(), study.accounts_for(driver).or(confounder)?))
+    });
     let unread = study.unread.iter().map(|(unread, habits)| {
         format!(
             "this could not test {}, as {}",
@@ -58,14 +52,24 @@ pub fn told(study: &ScreenStudy, not_shown: &[&Driver]) -> Told {
         .filter(|driver| driver.outcome().grade().is_clear());
     let also_clear = subjects(also_clear.map(|driver| driver.factor()), 6);
     told.may_say(seeming.map(|(factor, habit)| {
-        format!(
-            "{} only seems to matter, as it comes with {}",
-            subject(factor),
-            subject(habit)
-        )
+        let why = match habit {
+            Predictor::Control(Control::NightBefore { metric, is_higher }) => {
+                tends_to_follow(metric, *is_higher)
+            }
+            _ => format!("comes with {}", subject(habit)),
+        };
+        format!("{} only seems to matter, as it {why}", subject(factor))
     }))
     .must_say(Some(clauses(unread.collect())).filter(|line| !line.is_empty()))
     .must_note((!also_clear.is_empty()).then(|| format!("it also goes with {also_clear}")))
+    .may_note(
+        (clear.is_empty()
+            && study
+                .drivers
+                .iter()
+                .any(|driver| driver.outcome().is_of_every_lag))
+        .then(|| crate::effect::EVERY_LAG.to_owned()),
+    )
     .must_note(
         study
             .columns_cut_to
@@ -87,7 +91,10 @@ fn with_twins(driver: &Driver) -> String {
     } else {
         format!("together with {}", subjects(twins, 1))
     };
-    joined([circumstance(driver.factor()), together])
+    joined([
+        circumstance_at(driver.factor(), driver.outcome().lag()),
+        together,
+    ])
 }
 
 fn with_findings(study: &ScreenStudy, lead: &Driver, others: &[&Driver]) -> Told {
@@ -110,8 +117,7 @@ fn with_findings(study: &ScreenStudy, lead: &Driver, others: &[&Driver]) -> Told
         .must_say(others_line(others))
         .must_say(contrary)
         .must_say(
-            (!lead.effects.twins().is_empty())
-                .then(|| "those two come together too often to be told apart".to_owned()),
+            (!lead.effects.twins().is_empty()).then(|| "those two cannot be told apart".to_owned()),
         )
         .must_say(ingredients_line(study))
 }
@@ -156,10 +162,10 @@ fn ingredients_line(study: &ScreenStudy) -> Vec<String> {
         return Vec::new();
     };
     let names = subjects(parts.iter().map(|driver| driver.factor()), 2);
-    let plain = format!("it also follows {names}, but that link is built in");
+    let plain = format!("it goes with {names} because of how it is measured");
     vec![
         format!(
-            "it is also {} {}, but that link is built in",
+            "partly because of how it is measured, it is {} {}",
             difference_of(first.outcome()),
             circumstance(first.factor())
         ),
@@ -190,7 +196,7 @@ fn without_findings(study: &ScreenStudy, hints: &[&Driver]) -> Told {
             number_word(under_margin.len())
         };
         format!(
-            "{count} of them move it {}, if at all",
+            "after {count} of the habits it differs {}, if at all",
             by_under(study.metric, &driver.outcome().graded())
         )
     });

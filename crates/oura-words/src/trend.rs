@@ -1,6 +1,6 @@
 //! How each metric moved over a range.
 
-use oura_analysis::Persistence;
+use oura_analysis::{Persistence, Verdict};
 use oura_core::phrases::listed;
 use oura_core::{Days, days_between};
 use oura_study::{Change, MetricTrend, TrendStudy};
@@ -26,7 +26,13 @@ pub fn told(study: &TrendStudy, calendar: Calendar) -> Told {
         let (date, change) = each.main_move()?;
         let when = date.map_or_else(
             || when_recorded(each, study.nights.days, calendar),
-            |date| format!("around {}", calendar.date(date)),
+            |date| match each.has_a_step_near(date) {
+                true => format!(
+                    "when your ring or its software changed, around {}",
+                    calendar.date(date)
+                ),
+                false => format!("around {}", calendar.date(date)),
+            },
         );
         Some(Move { change, when })
     }));
@@ -47,6 +53,12 @@ pub fn told(study: &TrendStudy, calendar: Calendar) -> Told {
         .iter()
         .find_map(|each| spells_line(each, calendar));
     let told = match told_moves(&moves, &Tense::Rose).zip(lead) {
+        Some((told, lead)) if is_no_trend_apart_from_steps(lead) => told
+            .must_say([format!(
+                "with the change of ring or software allowed for, your {} has no clear trend",
+                spoken::name(lead.metric)
+            )])
+            .must_say(spells),
         Some((told, lead)) => told
             .must_say(overall_line(lead, &whole))
             .may_say(shifts_line(lead, calendar))
@@ -73,6 +85,21 @@ pub fn told(study: &TrendStudy, calendar: Calendar) -> Told {
 /// The range, or the part of it in which this metric has values.
 fn when_recorded(trend: &MetricTrend, range: Days, calendar: Calendar) -> String {
     calendar.during(trend.trend.fifths.map_or(range, |fifths| fifths.span))
+}
+
+/// Whether its move may be no more than the jump of a new ring or algorithm.
+fn is_no_trend_apart_from_steps(trend: &MetricTrend) -> bool {
+    let is_elsewhere =
+        matches!(trend.main_move(), Some((Some(date), _)) if !trend.has_a_step_near(date));
+    let share = trend
+        .trend
+        .change()
+        .zip(trend.main_move())
+        .map(|(line, (_, moved))| line.value / moved.size());
+    !trend.steps.is_empty()
+        && !is_elsewhere
+        && trend.trend.finding.verdict() == Verdict::WithinNoise
+        && share < Some(2.0 / 3.0)
 }
 
 fn told_flat(changes: &[Change], when: &str) -> Told {

@@ -3,7 +3,7 @@
 use jiff::civil::Date;
 use oura_analysis::metric::{BEDTIME, HRV};
 use oura_analysis::{
-    Adjusted, Blocks, Candidates, Comparison, Exposure, Grade, Predictor, Records, Regressor,
+    Blocks, Candidates, Comparison, Controls, Exposure, Grade, Predictor, Records, Regressor,
     Route, Series, Shape, Since, Spread, Tagging, Trend, change_points, habits, judge_together,
 };
 use oura_core::{Days, days_between, shift};
@@ -13,7 +13,7 @@ use crate::causes::{self, among_useless_covariates, experiment, lag, optimum, wi
 use crate::cycle::{self, Night};
 use crate::grades::graded_as;
 use crate::journal::{after_a_metric, event_after_a_habit, rare_event, rating, weight};
-use crate::outcome::{END, Kind, Outcome, effect, outcome, planted};
+use crate::outcome::{END, Kind, Outcome, effect, judged, outcome, planted};
 use crate::wearer::{self, Dice, long_memory, metric, smoothed};
 
 pub struct Case {
@@ -27,7 +27,7 @@ pub struct Case {
     pub draw: fn(&mut Dice, f64) -> Option<Outcome>,
 }
 
-const fn case(
+pub const fn case(
     name: &'static str,
     planted: f64,
     draw: fn(&mut Dice, f64) -> Option<Outcome>,
@@ -43,11 +43,11 @@ const fn case(
 }
 
 impl Case {
-    const fn target(self, target: f64) -> Self {
+    pub const fn target(self, target: f64) -> Self {
         Self { target, ..self }
     }
 
-    const fn at_most(self, target: f64) -> Self {
+    pub const fn at_most(self, target: f64) -> Self {
         Self {
             target,
             is_floor: false,
@@ -55,7 +55,7 @@ impl Case {
         }
     }
 
-    const fn at_least(self, target: f64) -> Self {
+    pub const fn at_least(self, target: f64) -> Self {
         Self {
             target,
             is_floor: true,
@@ -63,7 +63,7 @@ impl Case {
         }
     }
 
-    const fn unit(self, unit: &'static str) -> Self {
+    pub const fn unit(self, unit: &'static str) -> Self {
         Self { unit, ..self }
     }
 }
@@ -507,7 +507,7 @@ pub static CASES: &[Case] = &[
     .at_most(0.005),
 ];
 
-fn tag(dice: &mut Dice, habit: Kind, length: i64, size: f64) -> Option<Outcome> {
+pub fn tag(dice: &mut Dice, habit: Kind, length: i64, size: f64) -> Option<Outcome> {
     after_a_habit(dice, metric, habit, length, size)
 }
 
@@ -557,7 +557,7 @@ fn trend(dice: &mut Dice, kind: Kind, length: i64, earlier: i64, size: f64) -> O
     let share = |day| days_between(range.first, day).max(0) as f64 / length as f64;
     let (metric, climb) = planted(dice, kind, range.widened(earlier, 0), size, share)?;
     outcome(
-        Trend::new(&metric, range).finding,
+        Trend::new(&metric, range, &[]).finding,
         climb * 30.0 / length as f64,
     )
 }
@@ -714,18 +714,18 @@ fn drivers(dice: &mut Dice, size: f64) -> Option<Outcome> {
         tags.chain(habits(&HRV).0)
             .map(|factor| Regressor::new(factor, &records, days)),
     );
-    let factors = Vec::from_iter(&factors);
-    let mut screened = Candidates::among(factors.clone()).screen(
+    let controls = Controls::new([(&HRV, HRV.series(&records, days))], &[], days);
+    let screened = judged(
         &factors,
-        &HRV,
+        &Candidates::among(&factors).with(controls),
+        1,
         &HRV.series(&records, days),
         days,
     );
-    Adjusted::judge_together(screened.iter_mut().map(|(_, adjusted)| adjusted));
     let mut drivers = factors
         .iter()
         .zip(screened)
-        .map(|(factor, (_, found))| (factor.predictor.name(), found.effect.finding));
+        .map(|(factor, found)| (factor.predictor.name(), found.effect.finding));
     drivers
         .clone()
         .find(|(name, _)| name == BEDTIME.name)?

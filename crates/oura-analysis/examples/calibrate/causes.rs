@@ -11,11 +11,11 @@ use oura_core::{Days, shift};
 use crate::outcome::{END, Kind, Outcome, outcome, planted};
 use crate::wearer::{self, Dice, is_weekend, metric};
 
-fn event(series: &Series) -> Regressor {
+pub fn event(series: &Series) -> Regressor {
     Regressor::of_days(Exposure::Event(series.clone()))
 }
 
-fn on(series: &Series, day: Date) -> f64 {
+pub fn on(series: &Series, day: Date) -> f64 {
     series.get(day).unwrap_or(0.0)
 }
 
@@ -25,17 +25,10 @@ fn adjusted(
     outcome: &Series,
     days: Days,
 ) -> Option<Adjusted> {
-    Adjusted::all(&[EffectQuestion::new(
-        factor,
-        &Vec::from_iter(covariates),
-        &HRV,
-        outcome,
-        days,
-    )])
-    .pop()
+    Adjusted::all(&[EffectQuestion::new(factor, covariates, &HRV, outcome, days)]).pop()
 }
 
-fn useless_habits(dice: &mut Dice, count: usize, days: Days) -> Vec<Regressor> {
+pub fn useless_habits(dice: &mut Dice, count: usize, days: Days) -> Vec<Regressor> {
     let kinds = [
         wearer::weekend_habit,
         wearer::habit_in_runs,
@@ -136,7 +129,7 @@ pub fn dose(dice: &mut Dice, curve: impl Fn(f64) -> f64) -> Option<Shape> {
     let mut factor = Regressor::of_days(Exposure::Amount(bedtimes));
     factor.predictor = Predictor::Metric(&BEDTIME);
     Some(
-        Dose::new(&EffectQuestion::new(&factor, &[], &HRV, &series, days))
+        Dose::new(&EffectQuestion::new(&factor, &[], &HRV, &series, days), 1)
             .ok()?
             .shape,
     )

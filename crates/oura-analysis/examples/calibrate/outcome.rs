@@ -2,7 +2,9 @@
 
 use jiff::civil::{Date, date};
 use oura_analysis::metric::HRV;
-use oura_analysis::{Adjusted, EffectQuestion, Exposure, Finding, Regressor, Series, Spread};
+use oura_analysis::{
+    Adjusted, Candidates, EffectQuestion, Exposure, Finding, Regressor, Series, Spread,
+};
 use oura_core::Days;
 
 use crate::wearer::Dice;
@@ -50,4 +52,27 @@ pub fn effect(outcome: &Series, exposure: Exposure, days: Days) -> Finding {
     Adjusted::all(&[EffectQuestion::new(&factor, &[], &HRV, outcome, days)])[0]
         .effect
         .finding
+}
+/// Each of `factors` at each lag up to `lags`, as the tools judge them.
+pub fn judged(
+    factors: &[Regressor],
+    candidates: &Candidates,
+    lags: usize,
+    outcome: &Series,
+    days: Days,
+) -> Vec<Adjusted> {
+    let recorded = Vec::from_iter(outcome.points(days).map(|(day, _)| day));
+    let designs = factors
+        .iter()
+        .flat_map(|factor| (1..=lags).map(move |lag| (factor, lag)));
+    let designs = Vec::from_iter(
+        designs.map(|(factor, lag)| candidates.design(factor, lag, &recorded, days)),
+    );
+    let questions = Vec::from_iter(
+        designs
+            .iter()
+            .map(|design| design.question(&HRV, outcome, days)),
+    );
+    let Ok((all, _)) = Adjusted::judged(&questions, || Ok::<(), std::convert::Infallible>(()));
+    all
 }

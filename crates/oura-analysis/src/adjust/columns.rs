@@ -5,7 +5,7 @@ use jiff::civil::Date;
 use super::EffectQuestion;
 use crate::effect::{LEAST_CONTRAST, amounts};
 use crate::stats::{Basis, correlation, sum_of_squares};
-use crate::{Pair, Series, Timing};
+use crate::{Pair, Predictor, Series, Timing};
 
 /// The weekdays and the factor take up so many nights, and each covariate so many more.
 const NIGHTS_WITHOUT_COVARIATES: usize = 14;
@@ -52,7 +52,11 @@ pub(crate) struct Columns {
 impl Columns {
     pub fn new(question: &EffectQuestion, pairs: &[Pair]) -> Self {
         let days = Vec::from_iter(pairs.iter().map(|pair| pair.day));
-        let weekdays = Basis::of_weekdays(&days);
+        let weekdays = if question.factor.allows_for_weekdays() {
+            Basis::of_weekdays(&days)
+        } else {
+            Basis::of_a_constant(days.len())
+        };
         let factor = weekdays.residuals(&amounts(pairs));
         let mut covariates = Vec::new();
         for (place, covariate) in question.covariates.iter().enumerate() {
@@ -61,7 +65,11 @@ impl Columns {
                 of == question.metric
                     || (question.metric.timing == Timing::Day && of.is_linked_to(question.metric))
             });
-            if !is_outcome && let Some(values) = filled(covariate.exposure.series(), &days) {
+            let is_beside_the_point = matches!(covariate.predictor, Predictor::Control(control) if !control.bears_on(question.metric));
+            if !is_outcome
+                && !is_beside_the_point
+                && let Some(values) = filled(covariate.exposure.series(), &days)
+            {
                 let residuals = weekdays.residuals(&values);
                 let correlation = correlation(&factor, &residuals);
                 let slope =
@@ -85,6 +93,13 @@ impl Columns {
             opposites: Vec::new(),
             weekdays,
         };
+        if let Some(twin) = columns
+            .covariates
+            .iter()
+            .position(|each| Some(each.place) == question.twin)
+        {
+            columns.twins.push(columns.covariates.remove(twin));
+        }
         columns.set_apart_the_inseparable(&factor, question.factor.exposure.is_event());
         columns
     }

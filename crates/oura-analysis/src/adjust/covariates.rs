@@ -4,12 +4,12 @@
 use jiff::civil::Date;
 use oura_core::Days;
 
-use super::{Adjusted, EffectQuestion, filled};
+use super::filled;
 use crate::factor::is_aftermath;
 use crate::metric::STEPS;
 use crate::stats::{Basis, correlation, sum_of_squares};
 use crate::{
-    LEAST_NIGHTS, Metric, Predictor, Regressor, Series, Timing, is_about_the_cycle, side_by_side,
+    Control, Controls, Design, LEAST_NIGHTS, Predictor, Regressor, Timing, is_about_the_cycle,
 };
 
 /// Each costs a little power.
@@ -21,6 +21,7 @@ pub struct Candidates<'a> {
     habits: Vec<&'a Regressor>,
     /// Whether the caller has chosen them already.
     are_given: bool,
+    controls: Controls,
 }
 
 impl<'a> Candidates<'a> {
@@ -32,6 +33,7 @@ impl<'a> Candidates<'a> {
     /// supplied habits of the daytime.
     pub fn among(habits: impl IntoIterator<Item = &'a Regressor>) -> Self {
         let can_serve = |habit: &&Regressor| match &habit.predictor {
+            felt if felt.is_a_symptom() => false,
             Predictor::Tags(group) => !group.is_aftermath(),
             Predictor::Travel(_)
             | Predictor::Workout
@@ -58,6 +60,7 @@ impl<'a> Candidates<'a> {
                 .map(|(_, habit)| habit)
                 .collect(),
             are_given: false,
+            controls: Controls::default(),
         }
     }
 
@@ -66,33 +69,66 @@ impl<'a> Candidates<'a> {
         Self {
             habits: habits.into_iter().collect(),
             are_given: true,
+            controls: Controls::default(),
         }
     }
 
-    /// Each of `factors` against one metric, with the covariates that were chosen for it.
-    pub fn screen(
-        &self,
-        factors: &[&Regressor],
-        metric: &Metric,
-        outcome: &Series,
-        range: Days,
-    ) -> Vec<(Vec<&'a Regressor>, Adjusted)> {
-        let days = Vec::from_iter(outcome.points(range).map(|(day, _)| day));
-        let chosen = side_by_side(factors, |factor| self.choose(factor, &days));
-        let questions = factors.iter().zip(&chosen);
-        let questions = questions.map(|(factor, covariates)| {
-            EffectQuestion::new(factor, covariates, metric, outcome, range)
-        });
-        let adjusted = Adjusted::all(&Vec::from_iter(questions));
-        chosen.into_iter().zip(adjusted).collect()
+    pub fn with(self, controls: Controls) -> Self {
+        Self { controls, ..self }
+    }
+
+    /// `factor` at `lag`, for an outcome that is recorded on `days` of `range`.
+    pub fn design(&self, factor: &Regressor, lag: usize, days: &[Date], range: Days) -> Design {
+        let pauses = factor.pauses(range);
+        let known = factor.with_series(
+            factor
+                .exposure
+                .series()
+                .only(|day| !pauses.iter().any(|pause| pause.contains(day))),
+        );
+        let values = known.exposure.series().on(days.iter().copied());
+        let (days, values): (Vec<Date>, Vec<f64>) = days
+            .iter()
+            .zip(values)
+            .filter_map(|(day, value)| Some((*day, value?)))
+            .unzip();
+        let delay = lag as i64 - 1;
+        let mut covariates = if delay == 0 {
+            self.controls.precursors(&known, &days, &values)
+        } else {
+            // Fitted alone, a later night would take on the first one's effect of a habit in runs.
+            let others = (0..Design::LONGEST_LAG as i64).filter(|other| *other != delay);
+            others
+                .map(|other| Control::OtherLag.with(known.shifted(other).exposure))
+                .collect()
+        };
+        covariates.extend(self.controls.equipment.iter().cloned());
+        let habits = self.choose(&known, &days, &values).into_iter();
+        covariates.extend(habits.map(|habit| {
+            if delay == 0 {
+                habit.clone()
+            } else {
+                habit.shifted(delay)
+            }
+        }));
+        Design {
+            factor: known.shifted(delay),
+            lag,
+            covariates,
+            pauses,
+        }
     }
 
     /// Those that go most with `factor` on `days`, the likest first.
-    pub fn choose(&self, factor: &Regressor, days: &[Date]) -> Vec<&'a Regressor> {
+    fn choose(&self, factor: &Regressor, days: &[Date], values: &[f64]) -> Vec<&'a Regressor> {
         if self.are_given {
             let is_itself = |habit: &Regressor| {
                 habit.predictor.overlaps(&factor.predictor)
-                    && habit.exposure.series() == factor.exposure.series()
+                    && habit
+                        .exposure
+                        .series()
+                        .on(days.iter().copied())
+                        .eq(values.iter().copied().map(Some))
             };
             return self
                 .habits
@@ -101,14 +137,12 @@ impl<'a> Candidates<'a> {
                 .filter(|habit| !is_itself(habit))
                 .collect();
         }
-        let values = factor.exposure.series().on(days.iter().copied());
-        let (days, values): (Vec<Date>, Vec<f64>) = days
-            .iter()
-            .zip(values)
-            .filter_map(|(day, value)| Some((*day, value?)))
-            .unzip();
-        let weekdays = Basis::of_weekdays(&days);
-        let own = weekdays.residuals(&values);
+        // Drinks and lie-ins are how a weekend acts.
+        if !factor.allows_for_weekdays() {
+            return Vec::new();
+        }
+        let weekdays = Basis::of_weekdays(days);
+        let own = weekdays.residuals(values);
         let is_activity = |each: &Regressor| matches!(each.predictor, Predictor::Activity(_));
         let mut ranked = Vec::new();
         for candidate in &self.habits {
@@ -126,7 +160,7 @@ impl<'a> Candidates<'a> {
             {
                 continue;
             }
-            let Some(values) = filled(candidate.exposure.series(), &days) else {
+            let Some(values) = filled(candidate.exposure.series(), days) else {
                 continue;
             };
             let residuals = weekdays.residuals(&values);

@@ -2,31 +2,47 @@
 //! company that it keeps.
 
 mod columns;
+mod controls;
 mod covariates;
+mod design;
+mod suspect;
 
 use oura_core::Days;
 
-use crate::effect::{amounts, outcomes};
+use crate::effect::{amounts, outcomes, supported};
 use crate::stats::Fit;
-use crate::{Effect, Estimate, Finding, Metric, Regression, Regressor, Series, Shortfall};
+use crate::{
+    Effect, Estimate, Finding, Metric, Pair, Predictor, Regression, Regressor, Series, Shortfall,
+    Wanted,
+};
 pub(crate) use columns::{Columns, filled};
+pub use controls::{Control, Controls};
 pub use covariates::Candidates;
+pub use design::Design;
+
+/// The questions between two checkpoints. Those of one batch share much of their work.
+const BATCH: usize = 32;
+/// With fewer spells of a factor, its lags cannot be told apart.
+const LEAST_SPELLS: usize = 4;
 
 /// One factor against one metric, and what is to be allowed for.
 #[derive(Clone, Copy)]
 pub struct EffectQuestion<'a> {
     pub factor: &'a Regressor,
     /// The most important first, since few nights have room for only some.
-    pub covariates: &'a [&'a Regressor],
+    pub covariates: &'a [Regressor],
     pub metric: &'a Metric,
     pub outcome: &'a Series,
     pub range: Days,
+    /// The place of a covariate whose effect is to be told together with the factor's.
+    twin: Option<usize>,
+    is_robust: bool,
 }
 
 impl<'a> EffectQuestion<'a> {
     pub fn new(
         factor: &'a Regressor,
-        covariates: &'a [&'a Regressor],
+        covariates: &'a [Regressor],
         metric: &'a Metric,
         outcome: &'a Series,
         range: Days,
@@ -37,7 +53,49 @@ impl<'a> EffectQuestion<'a> {
             metric,
             outcome,
             range,
+            twin: None,
+            is_robust: !outcome.is_event,
         }
+    }
+
+    /// Without the second fit that pulls wild nights in.
+    pub(crate) fn plain(self) -> Self {
+        Self {
+            is_robust: false,
+            ..self
+        }
+    }
+
+    pub(crate) fn with_covariates(self, covariates: &'a [Regressor]) -> Self {
+        Self { covariates, ..self }
+    }
+
+    pub(crate) fn regression(&self, pairs: &[Pair], regressors: Vec<Vec<f64>>) -> Regression {
+        let mut regression = Regression::new(outcomes(pairs), regressors);
+        if self.is_robust {
+            regression = regression.robust();
+        }
+        if self.factor.allows_for_weekdays() {
+            regression
+        } else {
+            regression.without_weekdays()
+        }
+    }
+
+    /// Fails for an event that came in too few spells to tell one lag from another.
+    pub(crate) fn has_spells(&self) -> Result<(), Shortfall> {
+        if !self.factor.exposure.is_event() {
+            return Ok(());
+        }
+        let nights = Vec::from_iter(
+            self.factor
+                .exposure
+                .series()
+                .points(self.range)
+                .map(|(_, value)| value > 0.0),
+        );
+        let spells = nights.chunk_by(|a, b| a == b).filter(|run| run[0]).count();
+        Shortfall::unless_enough(spells, LEAST_SPELLS, Wanted::Spells)
     }
 }
 
@@ -55,9 +113,43 @@ pub struct Adjusted {
     pub twins: Vec<usize>,
     /// Those that come on nearly every night without the factor. They are what it is set against.
     pub opposites: Vec<usize>,
+    /// A habit whose unrecorded nights might have made the finding. If they still might, it is among
+    /// `twins`.
+    pub suspect: Option<usize>,
+    /// The nights that are left out, since the suspect was probably not being recorded.
+    pub pauses: Vec<Days>,
 }
 
 impl Adjusted {
+    /// One for each question, all judged together, and the number tested. It stops where `checkpoint`
+    /// fails.
+    pub fn judged<E>(
+        questions: &[EffectQuestion],
+        checkpoint: impl Fn() -> Result<(), E>,
+    ) -> Result<(Vec<Self>, usize), E> {
+        let mut all = Vec::new();
+        for batch in questions.chunks(BATCH) {
+            checkpoint()?;
+            all.extend(Self::all(batch));
+        }
+        Self::judge_together(&mut all);
+        let clear = Vec::from_iter(
+            (0..all.len()).filter(|place| all[*place].effect.finding.verdict().is_clear()),
+        );
+        for batch in clear.chunks(BATCH) {
+            checkpoint()?;
+            let rechecked = crate::side_by_side(batch, |place| {
+                suspect::rechecked(&questions[*place], &all[*place])
+            });
+            for (place, rechecked) in batch.iter().zip(rechecked) {
+                if let Some(rechecked) = rechecked {
+                    all[*place] = rechecked;
+                }
+            }
+        }
+        let tested = Self::judge_together(&mut all);
+        Ok((all, tested))
+    }
     /// One for each question. Asking many at once is faster than asking each.
     pub fn all(questions: &[EffectQuestion]) -> Vec<Self> {
         let prepared = crate::side_by_side(questions, Self::prepare);
@@ -68,6 +160,7 @@ impl Adjusted {
         .into_iter();
         let finish = |Prepared {
                           mut adjusted,
+                          pairs,
                           regressions,
                           slopes,
                       }| {
@@ -76,9 +169,11 @@ impl Adjusted {
                 return adjusted;
             };
             let estimate = |fit: &Option<(Estimate, _)>| {
-                fit.as_ref()
-                    .map(|(estimate, _)| *estimate)
-                    .ok_or(Shortfall::UNFIT)
+                supported(
+                    fit.as_ref().map(|(estimate, _)| *estimate),
+                    adjusted.effect.contrast,
+                    &pairs,
+                )
             };
             adjusted.unadjusted.estimate = estimate(alone);
             adjusted.effect.finding.estimate = estimate(full);
@@ -105,7 +200,15 @@ impl Adjusted {
             confounder: None,
             twins: Vec::new(),
             opposites: Vec::new(),
+            suspect: None,
+            pauses: Vec::new(),
         }
+    }
+
+    /// Whether it is of the factor and its suspect together.
+    pub fn is_of_a_pair(&self) -> bool {
+        self.suspect
+            .is_some_and(|suspect| self.twins.contains(&suspect))
     }
 
     /// Whether adjusting changed the verdict, or the size of a finding by more than its
@@ -121,7 +224,7 @@ impl Adjusted {
 
     /// Judges the adjusted estimates together, and likewise the unadjusted ones. It gives the
     /// number tested.
-    pub fn judge_together<'a>(all: impl IntoIterator<Item = &'a mut Self>) -> usize {
+    fn judge_together<'a>(all: impl IntoIterator<Item = &'a mut Self>) -> usize {
         let (mut adjusted, mut unadjusted) = (Vec::new(), Vec::new());
         for each in all {
             adjusted.push(&mut each.effect.finding);
@@ -132,18 +235,29 @@ impl Adjusted {
     }
 
     fn prepare(question: &EffectQuestion) -> Prepared {
-        let (effect, pairs) =
-            Effect::unfitted(question.outcome, &question.factor.exposure, question.range);
+        let (mut effect, mut pairs) =
+            Effect::unfitted(question.outcome, question.factor, question.range);
+        let is_delayed = question
+            .covariates
+            .iter()
+            .any(|each| matches!(each.predictor, Predictor::Control(Control::OtherLag)));
+        if is_delayed
+            && pairs.is_some()
+            && let Err(shortfall) = question.has_spells()
+        {
+            effect.finding.estimate = Err(shortfall);
+            pairs = None;
+        }
         let mut adjusted = Self::alone(effect);
         let Some(pairs) = pairs else {
             return Prepared {
                 adjusted,
+                pairs: Vec::new(),
                 regressions: Vec::new(),
                 slopes: Vec::new(),
             };
         };
-
-        let mut regressions = vec![Regression::new(outcomes(&pairs), vec![amounts(&pairs)])];
+        let mut regressions = vec![question.regression(&pairs, vec![amounts(&pairs)])];
         let mut columns = Columns::new(question, &pairs);
         let mut own = vec![amounts(&pairs)];
         // With each twin less the factor in the model, the factor's coefficient is the sum of its
@@ -151,7 +265,7 @@ impl Adjusted {
         own.extend(columns.twins_less(&own[0]));
         let regressors = columns.after(own);
         if regressors.len() > 1 {
-            regressions.push(Regression::new(outcomes(&pairs), regressors));
+            regressions.push(question.regression(&pairs, regressors));
         }
         adjusted.allowed_for = columns.places();
         adjusted.twins = columns.twins.iter().map(|twin| twin.place).collect();
@@ -163,6 +277,7 @@ impl Adjusted {
         adjusted.opposites = columns.opposites;
         Prepared {
             adjusted,
+            pairs,
             regressions,
             slopes,
         }
@@ -172,6 +287,7 @@ impl Adjusted {
 /// All but the estimates.
 struct Prepared {
     adjusted: Adjusted,
+    pairs: Vec<Pair>,
     /// That of the factor alone, and then any with covariates.
     regressions: Vec<Regression>,
     /// Of each covariate on the factor.
@@ -198,30 +314,26 @@ mod tests {
     use crate::metric::HRV;
     use crate::stats::vectors::{assert_estimate, companion, event, habit, nights, series};
 
-    fn adjusted(factor: impl Fn(usize) -> f64, covariates: &[&Regressor]) -> Adjusted {
+    fn adjusted(factor: impl Fn(usize) -> f64, covariates: &[Regressor]) -> Adjusted {
         let outcome = series(|index| -6.0 * habit(index));
-        Adjusted::all(&[EffectQuestion::new(
-            &event(factor),
-            covariates,
-            &HRV,
-            &outcome,
-            nights(),
-        )])
+        Adjusted::all(&[
+            EffectQuestion::new(&event(factor), covariates, &HRV, &outcome, nights()).plain(),
+        ])
         .remove(0)
     }
 
     #[test]
     fn the_companion_is_cleared_and_the_habit_is_not() {
-        let innocent = adjusted(companion, &[&event(habit)]);
+        let innocent = adjusted(companion, &[event(habit)]);
         assert_estimate(&innocent.unadjusted, [-4.095, -6.635, -1.567]);
         assert_estimate(&innocent.effect.finding, [-0.263, -2.704, 2.177]);
         assert_eq!(
             (innocent.has_changed(), innocent.confounder),
             (true, Some(0))
         );
-        assert!(!adjusted(habit, &[&event(companion)]).has_changed());
+        assert!(!adjusted(habit, &[event(companion)]).has_changed());
         assert_estimate(
-            &adjusted(habit, &[&event(companion)]).effect.finding,
+            &adjusted(habit, &[event(companion)]).effect.finding,
             [-6.774, -9.036, -4.510],
         );
     }
@@ -229,7 +341,7 @@ mod tests {
     #[test]
     fn covariates_that_say_nothing_new_are_left_out() {
         let (fridays, never) = (event(|index| f64::from(index % 7 == 4)), event(|_| 0.0));
-        let found = adjusted(companion, &[&fridays, &event(habit), &never, &event(habit)]);
+        let found = adjusted(companion, &[fridays, event(habit), never, event(habit)]);
         assert_eq!(found.allowed_for, [1]);
         assert_estimate(&found.effect.finding, [-0.263, -2.704, 2.177]);
     }
@@ -237,7 +349,7 @@ mod tests {
     #[test]
     fn habits_that_hardly_ever_part_are_told_together() {
         let alone = adjusted(habit, &[]).effect.finding;
-        let same = adjusted(habit, &[&event(habit)]);
+        let same = adjusted(habit, &[event(habit)]);
         assert_eq!((same.effect.finding, same.twins), (alone, vec![0]));
 
         let nearly = |index: usize| if index == 1 { 0.0 } else { habit(index) };
@@ -250,14 +362,14 @@ mod tests {
             .sum_of_coefficients(&[1.0, 1.0])
             .unwrap();
         assert_estimate(
-            &adjusted(nearly, &[&event(habit)]).effect.finding,
+            &adjusted(nearly, &[event(habit)]).effect.finding,
             [sum.value, sum.interval[0], sum.interval[1]],
         );
     }
 
     #[test]
     fn what_is_done_on_every_other_night_is_what_the_factor_is_set_against() {
-        let found = adjusted(habit, &[&event(|index| 1.0 - habit(index))]);
+        let found = adjusted(habit, &[event(|index| 1.0 - habit(index))]);
         assert_eq!(
             (found.effect.finding, found.opposites),
             (found.unadjusted, vec![0])

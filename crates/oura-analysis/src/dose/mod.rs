@@ -8,13 +8,10 @@ mod cuts;
 use std::ops::RangeInclusive;
 
 use crate::adjust::Columns;
-use crate::effect::outcomes;
 use crate::finding::LEVEL;
 use crate::metric::Better;
-use crate::stats::{Fit, mean};
-use crate::{
-    EffectQuestion, Estimate, LEAST_NIGHTS, Predictor, Regression, Shortfall, Spread, Wanted,
-};
+use crate::stats::{Fit, benjamini_hochberg, mean};
+use crate::{EffectQuestion, Estimate, LEAST_NIGHTS, Predictor, Shortfall, Spread, Wanted};
 use cuts::Cuts;
 
 const LEAST_BINS: usize = 3;
@@ -67,15 +64,19 @@ pub struct Dose {
     /// Whether those bins show no lean towards the good end. A steady slope can be too gentle to
     /// part neighbouring bins.
     pub is_level: bool,
+    /// Of its shape, allowing for the choice among its bins.
+    p_value: f64,
 }
 
 impl Dose {
-    /// The amounts are those of a metric, or the number of a night's tags.
-    pub fn new(question: &EffectQuestion) -> Result<Self, Shortfall> {
+    /// The amounts are those of a metric, or the number of a night's tags. The question's factor is at
+    /// `lag`.
+    pub fn new(question: &EffectQuestion, lag: usize) -> Result<Self, Shortfall> {
         let pairs = question
             .factor
             .exposure
             .pairs(question.outcome, question.range);
+        let delay = lag as i64 - 1;
         let (metric, amounts): (_, Vec<f64>) = match &question.factor.predictor {
             Predictor::Metric(metric) => (
                 Some(*metric),
@@ -85,6 +86,7 @@ impl Dose {
                 None,
                 group
                     .counts()
+                    .shifted(delay)
                     .on(pairs.iter().map(|pair| pair.day))
                     .flatten()
                     .collect(),
@@ -109,10 +111,10 @@ impl Dose {
                     .collect()
             })
             .collect();
-        let regression = Regression::new(
-            outcomes(&pairs),
-            Columns::new(question, &pairs).after(dummies),
-        );
+        // An amount that matters only at one end would look wild.
+        let regression = question
+            .plain()
+            .regression(&pairs, Columns::new(question, &pairs).after(dummies));
         let model = Fit::of_regression(&regression).ok_or(Shortfall::UNFIT)?;
 
         let within = |bin: usize, values: &[f64]| {
@@ -166,7 +168,8 @@ impl Dose {
             .map(bin)
             .collect::<Option<_>>()
             .ok_or(Shortfall::UNFIT)?;
-        let (shape, best) = shape(&bins, &model, question.metric.better);
+        let (best_bin, p_values) = against_the_best(&bins, &model, question.metric.better);
+        let (shape, best) = shape(best_bin, &p_values);
         let is_level = best
             .as_ref()
             .is_some_and(|best| is_level(best, shape, &model, question.metric.better));
@@ -176,8 +179,38 @@ impl Dose {
             shape,
             best,
             is_level,
+            p_value: p_value_of_a_shape(&p_values),
         })
     }
+
+    /// Leaves a shape only to those that still have one once their number is allowed for.
+    pub fn judge_together<'a>(all: impl IntoIterator<Item = &'a mut Self>) {
+        let all = Vec::from_iter(all);
+        let q_values = benjamini_hochberg(&Vec::from_iter(all.iter().map(|dose| dose.p_value)));
+        for (dose, q_value) in all.into_iter().zip(q_values) {
+            if q_value >= LEVEL {
+                dose.shape = Shape::NoDifference;
+                dose.best = None;
+                dose.is_level = false;
+            }
+        }
+    }
+}
+
+/// The least level at which [`shape`] would find any.
+fn p_value_of_a_shape(p_values: &[f64]) -> f64 {
+    let last = p_values.len() - 1;
+    let others = last as f64;
+    let inner = others - 1.0;
+    let [low, high] = [p_values[0], p_values[last]];
+    let middle = p_values[1..last].iter().copied().fold(1.0, f64::min);
+    [
+        2.0 * others * low.min(high),
+        5.0 * others * inner * middle,
+        2.0 * inner * low.max(high),
+    ]
+    .into_iter()
+    .fold(1.0, f64::min)
 }
 
 fn sign_of(better: Better) -> f64 {
@@ -207,7 +240,8 @@ fn is_level(best: &RangeInclusive<usize>, shape: Shape, model: &Fit, better: Bet
             .is_some_and(|p_value| p_value >= LEAN_LEVEL)
 }
 
-fn shape(bins: &[Bin], model: &Fit, better: Better) -> (Shape, Option<RangeInclusive<usize>>) {
+/// The best bin, and for each bin the one-sided p-value against its being as good.
+fn against_the_best(bins: &[Bin], model: &Fit, better: Better) -> (usize, Vec<f64>) {
     let sign = sign_of(better);
     let merit = |bin: &usize| sign * bins[*bin].estimate.map_or(0.0, |estimate| estimate.value);
     let last = bins.len() - 1;
@@ -224,7 +258,11 @@ fn shape(bins: &[Bin], model: &Fit, better: Better) -> (Shape, Option<RangeInclu
             model.p_value_above_zero(&weights).unwrap_or(1.0)
         }
     };
-    let p_values = Vec::from_iter((0..=last).map(p_value));
+    (best, (0..=last).map(p_value).collect())
+}
+
+fn shape(best: usize, p_values: &[f64]) -> (Shape, Option<RangeInclusive<usize>>) {
+    let last = p_values.len() - 1;
 
     // The best was picked from several, so each level is shared out among the comparisons that
     // could have been made.
@@ -288,13 +326,16 @@ mod tests {
             predictor: Predictor::Metric(&BEDTIME),
             exposure: Exposure::Amount(bedtimes),
         };
-        Dose::new(&EffectQuestion::new(
-            &factor,
-            &[],
-            metric,
-            &series(|index| planted[index / 2 % 4]),
-            nights(),
-        ))
+        Dose::new(
+            &EffectQuestion::new(
+                &factor,
+                &[],
+                metric,
+                &series(|index| planted[index / 2 % 4]),
+                nights(),
+            ),
+            1,
+        )
         .unwrap()
     }
 

@@ -6,6 +6,7 @@
 
 mod habits;
 mod naps;
+mod pauses;
 mod predictor;
 mod private;
 mod sessions;
@@ -23,6 +24,7 @@ pub use predictor::{Predictor, Regressor};
 pub use sessions::{Session, Sessions};
 pub use tagging::{Companion, TagGroup, Tagging};
 pub use travel::Travel;
+pub use words::is_symptom;
 pub(crate) use words::{is_aftermath, names_activity, words};
 
 /// A workout that ends at this hour or after is late. Measuring from bedtime would make early

@@ -6,9 +6,12 @@ use jiff::civil::Date;
 use oura_core::{Days, shift};
 
 use super::{Sessions, TagGroup, Tagging, Travel, is_late, naps, night_after, words};
-use crate::metric::{SLEEP_24H, STEPS, TEMPERATURE, WORKOUT_TIME};
+use crate::metric::{BEDTIME, SLEEP_24H, STEPS, TEMPERATURE, WORKOUT_TIME};
 use crate::records::Workout;
-use crate::{Exposure, Metric, Need, Phases, Records, Route, Series, Timing, is_about_the_cycle};
+use crate::{
+    Control, Exposure, Goal, Metric, Need, Phases, Records, Route, Series, Timing, WEEKEND,
+    is_about_the_cycle,
+};
 
 #[derive(Clone, Debug)]
 pub enum Predictor {
@@ -30,6 +33,14 @@ pub enum Predictor {
     Luteal(Phases),
     /// The days on which something happened.
     Days(BTreeSet<Date>),
+    /// The days on which a metric was past a limit.
+    Threshold(Goal),
+    /// The nights before Saturday and Sunday.
+    Weekend,
+    /// A main sleep that was taken by day, as after a night shift.
+    DaySleep,
+    /// No habit, but allowed for as one is.
+    Control(Control),
 }
 
 impl Predictor {
@@ -43,10 +54,29 @@ impl Predictor {
 
     /// The metric that it is, whether an amount or an event.
     pub fn metric(&self) -> Option<&'static Metric> {
-        if let Self::Metric(metric) | Self::Event(metric) = self {
-            Some(metric)
-        } else {
-            None
+        match self {
+            Self::Metric(metric) | Self::Event(metric) | Self::Threshold(Goal { metric, .. }) => {
+                Some(metric)
+            }
+            _ => None,
+        }
+    }
+
+    /// Whether it goes with its own night, and not with the night after it.
+    pub fn is_of_the_night(&self) -> bool {
+        matches!(
+            self,
+            Self::Travel(_) | Self::Luteal(_) | Self::Weekend | Self::DaySleep
+        ) || self
+            .metric()
+            .is_some_and(|metric| metric.timing == Timing::Night)
+    }
+
+    /// Whether it is something that the owner feels, and not something that they do.
+    pub fn is_a_symptom(&self) -> bool {
+        match self {
+            Self::Tags(group) => words::is_symptom(&group.name),
+            other => other.metric().is_some_and(|metric| metric.is_outcome),
         }
     }
 
@@ -67,6 +97,10 @@ impl Predictor {
             Self::Metric(metric) | Self::Event(metric) => metric.name.to_owned(),
             Self::Luteal(_) => "luteal".to_owned(),
             Self::Days(_) => "days".to_owned(),
+            Self::Threshold(goal) => goal.name(),
+            Self::Weekend => "weekend".to_owned(),
+            Self::DaySleep => "day_sleep".to_owned(),
+            Self::Control(control) => control.name().to_owned(),
         }
     }
 
@@ -78,7 +112,13 @@ impl Predictor {
             }
             Self::Nap | Self::Travel(_) => vec![(Route::Sleep, &[])],
             Self::Metric(metric) | Self::Event(metric) => metric.needs(),
-            Self::Sessions(_) | Self::Luteal(_) | Self::Days(_) => Vec::new(),
+            Self::Threshold(goal) => goal.metric.needs(),
+            Self::DaySleep => BEDTIME.needs(),
+            Self::Sessions(_)
+            | Self::Luteal(_)
+            | Self::Days(_)
+            | Self::Weekend
+            | Self::Control(_) => Vec::new(),
         }
     }
 
@@ -114,6 +154,8 @@ impl Predictor {
             }
             // Oura adds an evening's nap to the next day's sleep.
             Self::Nap => *outcome == SLEEP_24H,
+            Self::Threshold(goal) => Self::Metric(goal.metric).is_linked_to(outcome),
+            Self::DaySleep => outcome.is_clock() && !outcome.is_supplied(),
             _ => false,
         }
     }
@@ -125,6 +167,9 @@ impl Predictor {
             each.is_of_workouts() || matches!(each, Self::Metric(of) if of.is_linked_to(&STEPS))
         };
         match (self, other) {
+            (Self::Threshold(goal), other) | (other, Self::Threshold(goal)) => {
+                Self::Metric(goal.metric).overlaps(other)
+            }
             (Self::Activity(own), Self::Activity(others)) => own == others,
             (Self::Luteal(_), other) | (other, Self::Luteal(_)) => {
                 is_about_the_cycle(&other.name())
@@ -167,6 +212,18 @@ impl Predictor {
             Self::Metric(metric) => Exposure::Amount(in_steps(metric, records, range)),
             Self::Event(metric) => Exposure::Event(in_steps(metric, records, range)),
             Self::Luteal(phases) => Exposure::Event(phases.nights().points(range).collect()),
+            Self::Threshold(goal) => Exposure::Event(
+                in_steps(goal.metric, records, range)
+                    .map(|(_, steps)| goal.is_met_by(steps * goal.metric.step).into()),
+            ),
+            Self::Weekend => Exposure::Event(
+                range
+                    .iter()
+                    .map(|day| (day, WEEKEND.contains(&day.weekday()).into()))
+                    .collect(),
+            ),
+            Self::DaySleep => Exposure::Event(sleeps_by_day(records, range)),
+            Self::Control(_) => Exposure::Amount(Series::default()),
         }
     }
 
@@ -206,6 +263,22 @@ impl Predictor {
     }
 }
 
+/// 1 for a main sleep whose middle is from 09:00 to 20:00.
+fn sleeps_by_day(records: &Records, range: Days) -> Series {
+    let middles = records.nights(range).filter_map(|(day, night)| {
+        Some((
+            day,
+            night
+                .bedtime_start?
+                .hours_from(day)
+                .midpoint(night.bedtime_end?.hours_from(day)),
+        ))
+    });
+    middles
+        .map(|(day, hour)| (day, (9.0..20.0).contains(&hour.rem_euclid(24.0)).into()))
+        .collect()
+}
+
 /// A metric's values in its own steps, each dated like the outcome that it pairs with.
 fn in_steps(metric: &Metric, records: &Records, range: Days) -> Series {
     let lag = i64::from(metric.timing == Timing::Day);
@@ -229,6 +302,28 @@ impl Regressor {
             exposure: predictor.exposure(records, range),
             predictor,
         }
+    }
+
+    /// With each value dated so many days later.
+    pub(crate) fn shifted(&self, days: i64) -> Self {
+        self.with_series(self.exposure.series().shifted(days))
+    }
+
+    pub(crate) fn with_series(&self, series: Series) -> Self {
+        let exposure = if self.exposure.is_event() {
+            Exposure::Event(series)
+        } else {
+            Exposure::Amount(series)
+        };
+        Self {
+            predictor: self.predictor.clone(),
+            exposure,
+        }
+    }
+
+    /// Whether the model has a mean for each weekday. Those would leave nothing of the weekend.
+    pub(crate) fn allows_for_weekdays(&self) -> bool {
+        !matches!(self.predictor, Predictor::Weekend)
     }
 
     /// For values that come from no records.

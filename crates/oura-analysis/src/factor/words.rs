@@ -122,6 +122,82 @@ const AFTERMATH: &[&str] = &[
     "tired",
     "groggy",
 ];
+
+/// What is felt, and not done.
+const SYMPTOMS: &[&str] = &[
+    "symptom",
+    "crash",
+    "pem",
+    "flare",
+    "fatigue",
+    "fatigued",
+    "exhausted",
+    "exhaustion",
+    "tired",
+    "tiredness",
+    "sleepiness",
+    "brainfog",
+    "fog",
+    "migraine",
+    "headache",
+    "aura",
+    "pain",
+    "ache",
+    "backache",
+    "stomachache",
+    "sore",
+    "soreness",
+    "stiffness",
+    "nausea",
+    "dizzy",
+    "dizziness",
+    "vertigo",
+    "palpitation",
+    "breathless",
+    "breathlessness",
+    "bloating",
+    "bloated",
+    "heartburn",
+    "reflux",
+    "diarrhea",
+    "diarrhoea",
+    "constipation",
+    "hotflash",
+    "hotflush",
+    "seizure",
+    "tinnitus",
+    "eczema",
+    "itch",
+    "itching",
+    "anxiety",
+    "anxious",
+    "panic",
+    "depression",
+    "irritability",
+    "mood",
+    "energylevel",
+    "hangover",
+    "insomnia",
+];
+/// With one of these, a symptom's name is that of its remedy.
+const REMEDIES: &[&str] = &[
+    "pill",
+    "med",
+    "medication",
+    "medicine",
+    "killer",
+    "relief",
+    "tablet",
+    "mg",
+    "dose",
+];
+
+/// Whether `name` is plainly that of something felt.
+pub fn is_symptom(name: &str) -> bool {
+    let words = words(name);
+    let has_any = |list: &[&str]| list.iter().any(|word| mentions(&words, word));
+    (has_any(SYMPTOMS) || words == ["energy"]) && !has_any(REMEDIES)
+}
 /// Stands among the words for the end of a clause.
 const BREAK: &str = ",";
 

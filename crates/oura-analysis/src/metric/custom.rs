@@ -48,6 +48,8 @@ pub struct Definition {
     /// Whether it is something that is done or happens, and may be allowed for in the effect of
     /// another habit. A reading, such as a mood, may be that habit's result.
     pub is_habit: bool,
+    /// Whether it is felt, and so is never allowed for in an effect.
+    pub is_outcome: bool,
     /// Metrics of one group go together by construction, as "rain" and "sun" from one column do.
     pub group: Option<String>,
 }
@@ -67,6 +69,7 @@ impl Definition {
             step: if is_event { YES } else { 1.0 },
             is_daily: true,
             is_habit: false,
+            is_outcome: false,
             group: None,
         }
     }
@@ -102,6 +105,7 @@ impl Definition {
             // that.
             least_spread: (self.kind == Kind::Count).then_some((self.step / 5.0).max(0.6)),
             is_habit: self.is_habit,
+            is_outcome: self.is_outcome,
             group: self.group.map(|group| &*group.leak()),
         }));
         namesakes.push(metric);
@@ -117,6 +121,7 @@ impl Definition {
             && self.step.to_bits() == metric.step.to_bits()
             && self.is_daily == metric.is_daily
             && self.is_habit == metric.is_habit
+            && self.is_outcome == metric.is_outcome
             && self.group.as_deref() == metric.group
     }
 }

@@ -85,6 +85,8 @@ pub struct Metric {
     pub(crate) least_spread: Option<f64>,
     /// These two are those of a [`Definition`].
     pub(crate) is_habit: bool,
+    /// Whether it is something that the owner feels, such as a migraine.
+    pub is_outcome: bool,
     group: Option<&'static str>,
 }
 

@@ -36,6 +36,7 @@ pub(super) const fn metric(
         has_usual_range: true,
         least_spread: None,
         is_habit: false,
+        is_outcome: false,
         group: None,
     }
 }

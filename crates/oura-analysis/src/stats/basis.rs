@@ -41,6 +41,14 @@ impl Basis {
         }
     }
 
+    /// With one mean for all days, and none for each weekday.
+    pub fn of_a_constant(days: usize) -> Self {
+        Self {
+            weekdays: vec![0; days],
+            columns: Vec::new(),
+        }
+    }
+
     pub fn residuals(&self, column: &[f64]) -> Vec<f64> {
         let mut totals = [(0.0, 0.0); 7];
         for (weekday, value) in self.weekdays.iter().zip(column) {

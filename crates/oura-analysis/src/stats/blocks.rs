@@ -109,8 +109,8 @@ impl<'a> Blocks<'a> {
             .collect()
     }
 
-    /// With a constant beside `control`. Each column has a number for each point.
-    pub fn fit(&self, control: Option<&[f64]>, regressor: Option<&[f64]>) -> Option<Fit> {
+    /// With a constant beside `steps`. Each column has a number for each point.
+    pub fn fit(&self, steps: &[Vec<f64>], regressor: Option<&[f64]>) -> Option<Fit> {
         let persistences = if is_smooth(self.points) || (self.may_drift && is_drifting(self.points))
         {
             SMOOTH_PERSISTENCE
@@ -118,7 +118,7 @@ impl<'a> Blocks<'a> {
             PERSISTENCE
         };
         let mut controls = vec![vec![1.0; self.blocks.len()]];
-        controls.extend(control.map(|column| self.means(column)));
+        controls.extend(steps.iter().map(|column| self.means(column)));
         let regressors = Vec::from_iter(regressor.map(|column| self.means(column)));
         Fit::on_grid(persistences, &self.as_points(), controls, regressors)
     }

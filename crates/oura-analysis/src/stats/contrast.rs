@@ -14,8 +14,8 @@ pub(crate) struct Contrast<'a> {
     pub weights: &'a [f64],
     /// The days that it is about.
     pub tested: Days,
-    /// 1 for the days that share a mean apart from the rest, if there is a rest.
-    pub step: Option<Vec<f64>>,
+    /// Each is 1 for days that share a mean apart from the rest.
+    pub steps: Vec<Vec<f64>>,
     pub regressor: Vec<f64>,
     /// Whether the values are the wearer's own record.
     pub is_supplied: bool,
@@ -40,7 +40,7 @@ impl Contrast<'_> {
         let shares: Vec<f64> = weekdays.iter().map(|weekday| sum(weekday)).collect();
         let fit = Fit::new(
             self.points,
-            weekdays.into_iter().chain(self.step.clone()).collect(),
+            weekdays.into_iter().chain(self.steps.clone()).collect(),
             self.regressor.clone(),
         )?;
         // The estimate stays plain, so that anyone can check it. More weekends on one side widen
@@ -59,7 +59,7 @@ impl Contrast<'_> {
         let daily = fit.weighted_sum(estimate, &weights, bias)?;
         let by_blocks = || {
             let blocks = Blocks::new(self.points, self.is_supplied)?;
-            let fit = blocks.fit(self.step.as_deref(), Some(&self.regressor))?;
+            let fit = blocks.fit(&self.steps, Some(&self.regressor))?;
             fit.weighted_sum(estimate, &blocks.sums(&weights), bias)
         };
         Some(wider(

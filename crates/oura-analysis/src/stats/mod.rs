@@ -11,6 +11,7 @@ mod kalman;
 mod mixture;
 mod noise;
 mod pelt;
+mod robust;
 #[cfg(test)]
 pub(crate) mod vectors;
 mod whitened;
@@ -25,6 +26,7 @@ pub(crate) use describe::{
 };
 pub(crate) use discoveries::benjamini_hochberg;
 pub(crate) use mixture::Mixture;
-pub(crate) use noise::{Fit, column, weekday_columns};
+pub(crate) use noise::{Fit, column, residuals, weekday_columns};
 pub(crate) use pelt::pelt;
+pub(crate) use robust::{has_a_spread, tamed};
 pub(crate) use whitened::Whitened;

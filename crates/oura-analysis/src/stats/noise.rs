@@ -135,6 +135,46 @@ impl Solution {
     }
 }
 
+/// What the controls and regressors leave of the values, under the likeliest kind of noise. The
+/// places are as in [`Fit::of_columns`].
+pub(crate) fn residuals(
+    whitened: &Whitened,
+    regressors: &[usize],
+    values: usize,
+) -> Option<Vec<f64>> {
+    let (places, freedom) = places_and_freedom(whitened, regressors, values)?;
+    let solutions = whitened
+        .grid
+        .iter()
+        .map(|point| Solution::new(point, &places, freedom));
+    let best = solutions
+        .collect::<Option<Vec<_>>>()?
+        .into_iter()
+        .max_by(|a, b| a.log_likelihood.total_cmp(&b.log_likelihood))?;
+    let terms = places.len() - 1;
+    let data = of_places(&whitened.data, &places);
+    let days = data.as_slice().chunks_exact(terms + 1);
+    Some(
+        days.map(|day| day[terms] - dot(&day[..terms], best.coefficients.as_slice()))
+            .collect(),
+    )
+}
+
+/// The rows of the controls, the regressors and the values, and the degrees of freedom they leave.
+fn places_and_freedom(
+    whitened: &Whitened,
+    regressors: &[usize],
+    values: usize,
+) -> Option<(Vec<usize>, f64)> {
+    let others = regressors
+        .iter()
+        .chain([&values])
+        .map(|place| whitened.control_count + place);
+    let places = Vec::from_iter((0..whitened.control_count).chain(others));
+    let freedom = whitened.gaps.len().checked_sub(places.len() - 1)?;
+    (freedom >= LEAST_FREEDOM).then_some((places, freedom as f64))
+}
+
 /// Those rows of `data`.
 fn of_places(data: &DMatrix<f64>, places: &[usize]) -> DMatrix<f64> {
     let mut cells = Vec::with_capacity(places.len() * data.ncols());
@@ -193,20 +233,9 @@ impl Fit {
     /// columns.
     pub fn of_columns(whitened: &Whitened, regressors: &[usize], values: usize) -> Option<Self> {
         let Whitened {
-            gaps,
-            data,
-            control_count,
-            grid,
+            gaps, data, grid, ..
         } = whitened;
-        let others = regressors
-            .iter()
-            .chain([&values])
-            .map(|place| control_count + place);
-        let places = Vec::from_iter((0..*control_count).chain(others));
-        let freedom = gaps
-            .len()
-            .checked_sub(places.len() - 1)
-            .filter(|freedom| *freedom >= LEAST_FREEDOM)? as f64;
+        let (places, freedom) = places_and_freedom(whitened, regressors, values)?;
         let mut solutions: Vec<Solution> = grid
             .iter()
             .map(|point| Solution::new(point, &places, freedom))

@@ -7,7 +7,7 @@ use serde_json::json;
 use crate::rig::Executable;
 
 #[test]
-fn windows_are_fetched_side_by_side_and_never_more_than_eight() {
+fn windows_are_fetched_side_by_side_and_never_more_than_ten() {
     let rig = Rig::new();
     rig.sim
         .serve("heartrate", steady_beats("2026-01-01T00:00:00Z", 1));
@@ -22,7 +22,7 @@ fn windows_are_fetched_side_by_side_and_never_more_than_eight() {
         server.outcome(id).unwrap();
     }
     let seen = rig.sim.seen("");
-    assert_eq!(seen.iter().map(|seen| seen.in_flight).max(), Some(8));
+    assert_eq!(seen.iter().map(|seen| seen.in_flight).max(), Some(10));
     assert!(seen.iter().all(|seen| {
         seen.user_agent
             .as_ref()

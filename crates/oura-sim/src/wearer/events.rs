@@ -87,7 +87,18 @@ impl Wearer {
         let recovered = self.clock(*illness.end(), 21 * 60);
         let noted = dice.chance(0.01) && self.wears_ring(day);
         let tags = [
-            (habits.alcohol, Some("tag_sleep_alcohol"), drink, None),
+            (
+                habits.alcohol && !self.forgets_to_tag_a_drink(day),
+                Some("tag_sleep_alcohol"),
+                drink,
+                None,
+            ),
+            (
+                self.is_untidy && self.takes_melatonin(day),
+                Some("Melatonin"),
+                at(21),
+                None,
+            ),
             (
                 habits.late_caffeine,
                 Some("tag_generic_caffeine"),

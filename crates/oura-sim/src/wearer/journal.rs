@@ -18,10 +18,16 @@ impl Wearer {
 
     /// A CSV with a row for each day of the last two years, up to yesterday.
     pub fn journal(&self) -> String {
-        let mut csv = "Date,Coffees,Mood,Migraine,Weight (kg),Notes\n".to_owned();
+        let mut csv = format!(
+            "Date,Coffees,Mood,Migraine,Weight (kg),Notes{}\n",
+            if self.is_untidy { ",Crash" } else { "" }
+        );
         for day in self.days(self.today.saturating_sub(2.years()), shift(self.today, -1)) {
+            let crash = self
+                .crashes(day)
+                .map_or("", |has_one| if has_one { ",x" } else { "," });
             // Writing to memory cannot fail.
-            let _ = writeln!(csv, "{day},{}", self.journal_cells(day).join(","));
+            let _ = writeln!(csv, "{day},{}{crash}", self.journal_cells(day).join(","));
         }
         csv
     }

@@ -1,6 +1,6 @@
 //! What the wearer does on a day, and what that does to the night after it.
 //!
-//! Every planted effect is here; `docs/reference/demo.md` lists them for people who want to check
+//! Every planted effect is here or in `untidy`; `docs/reference/demo.md` lists them for people who want to check
 //! an analysis against them.
 
 use std::ops::RangeInclusive;
@@ -220,7 +220,8 @@ impl Wearer {
         let drift = 0.15 * wander(self.seed, "bedtime drift", day, 20);
         let caffeine = f64::from(habits.late_caffeine);
         let hour = (dice.normal(usual_bed + drift, 0.4) + 0.3 * caffeine).clamp(-1.8, 2.0);
-        let wake = (dice.normal(usual_wake, 0.4) + 1.2 * self.sickness(day)).clamp(5.0, 10.5);
+        let wake = (dice.normal(usual_wake, 0.4) + 1.2 * self.sickness(day) + self.lie_in(day))
+            .clamp(5.0, 10.5);
         Bedtime {
             start: after(&self.clock(day, (hour * 60.0) as i64), dice.between(0, 59)),
             hour,
@@ -263,7 +264,7 @@ impl Wearer {
             - 0.105 * luteal;
         let habit_pulse = 4.0 * alcohol + 2.0 * late_meal + 2.0 * late_workout + 3.0 * luteal;
         Body {
-            hrv: usual_hrv * dice.normal(hrv_shift, 0.08).exp(),
+            hrv: usual_hrv * dice.normal(hrv_shift, 0.08).exp() + self.hrv_of_the_new_ring(day),
             usual_hrv,
             pulse: dice.normal(
                 usual_pulse - form + 1.3 * strain + 0.7 * weekend + habit_pulse + 11.0 * sickness,

@@ -15,6 +15,7 @@ mod scores;
 mod sleep;
 #[cfg(test)]
 mod tests;
+mod untidy;
 
 use jiff::civil::Date;
 use jiff::tz::TimeZone;
@@ -37,6 +38,7 @@ pub struct Wearer {
     has_series: bool,
     even_pulse: Option<u16>,
     has_cycle: bool,
+    is_untidy: bool,
 }
 
 impl Wearer {
@@ -50,6 +52,14 @@ impl Wearer {
         Self::new(SECOND_DEMO_SEED, home, now).with_cycle()
     }
 
+    /// The wearer behind `--demo-wearer untidy`.
+    pub fn untidy_demo(home: TimeZone, now: Timestamp) -> Self {
+        Self {
+            is_untidy: true,
+            ..Self::demo(home, now)
+        }
+    }
+
     pub fn new(seed: u64, home: TimeZone, now: Timestamp) -> Self {
         let today = home.to_datetime(now).date();
         Self {
@@ -61,6 +71,7 @@ impl Wearer {
             has_series: true,
             even_pulse: None,
             has_cycle: false,
+            is_untidy: false,
         }
     }
 

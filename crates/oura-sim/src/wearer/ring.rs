@@ -8,7 +8,7 @@ use super::Wearer;
 impl Wearer {
     pub(super) fn rings(&self) -> Vec<Value> {
         // Tied to the year, so that the change always lies well inside the three years of history.
-        let changed = date(self.today.year() - 1, 6, 14);
+        let changed = self.ring_changed();
         vec![
             json!({
                 "id": self.id("ring", date(2020, 1, 1)),

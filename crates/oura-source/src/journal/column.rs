@@ -88,6 +88,7 @@ impl Column {
         };
         definition.label = tag(&read.label);
         definition.is_habit = read.role != Role::Reading;
+        definition.is_outcome = oura_analysis::is_symptom(&read.label);
         definition.group.clone_from(&read.group);
         let days = values.extent(Days::ALL).map_or(0, Days::count);
         definition.is_daily = 2 * values.points(Days::ALL).count() as i64 >= days;

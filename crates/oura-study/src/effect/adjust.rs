@@ -21,11 +21,13 @@ pub enum Adjust {
 impl Adjust {
     pub(super) fn add_to(&self, plan: Plan, range: Days) -> Plan {
         match self {
-            Self::Auto => Habits::with_covariates(plan, range),
+            Self::Auto => Habits::with_covariates(Habits::with_controls(plan, range), range),
             Self::None => plan,
             Self::Listed(listed) => listed
                 .iter()
-                .fold(plan, |plan, asked| asked.add_to(plan, range)),
+                .fold(Habits::with_controls(plan, range), |plan, asked| {
+                    asked.add_to(plan, range)
+                }),
         }
     }
 
@@ -49,10 +51,16 @@ impl Adjust {
         }
     }
 
-    pub(super) fn candidates<'a>(&self, habits: &'a [Regressor]) -> Candidates<'a> {
+    /// `offered` are its `habits`.
+    pub(super) fn candidates<'a>(
+        &self,
+        offered: &'a [Regressor],
+        habits: &Habits,
+    ) -> Candidates<'a> {
         match self {
-            Self::Auto => Candidates::among(habits),
-            Self::None | Self::Listed(_) => Candidates::exactly(habits),
+            Self::Auto => Candidates::among(offered).with(habits.controls()),
+            Self::Listed(_) => Candidates::exactly(offered).with(habits.controls()),
+            Self::None => Candidates::exactly(offered),
         }
     }
 

@@ -4,40 +4,54 @@
 //! and this is told beside it.
 
 use oura_analysis::metric::{BEDTIME, MIDSLEEP};
-use oura_analysis::{
-    Adjusted, EffectQuestion as Fitting, Finding, Metric, Predictor, Regressor, judge_together,
-};
+use oura_analysis::{Adjusted, Design, Metric, Predictor, judge_together};
 
+use super::Effects;
 use crate::habits::Habits;
 
-pub(super) fn applies(factor: &Regressor, covariates: &[&Regressor]) -> bool {
-    let mut habits = covariates.iter().copied().chain([factor]);
-    !habits.any(|habit| habit.predictor.metric().is_some_and(Metric::is_clock))
-}
-
-/// In hours. Nothing, unless the factor moves bedtime.
-pub(super) fn later_by(on_bedtime: &Adjusted) -> Option<f64> {
-    let estimate = on_bedtime.effect.finding.estimate.ok()?;
+/// How many hours later the factor makes bedtime. Nothing, unless it moves it.
+pub(super) fn later_by(design: &Design, habits: &Habits) -> Option<f64> {
+    let mut all = design.covariates.iter().chain([&design.factor]);
+    if all.any(|habit| {
+        matches!(habit.predictor, Predictor::DaySleep)
+            || habit.predictor.metric().is_some_and(Metric::is_clock)
+    }) {
+        return None;
+    }
+    let bedtimes = habits.loaded.series(&BEDTIME, habits.range);
+    let found = Adjusted::all(&[design.question(&BEDTIME, &bedtimes, habits.range)]).pop()?;
+    let estimate = found.effect.finding.estimate.ok()?;
     estimate.is_clear_alone().then_some(estimate.value)
 }
 
-/// For each of `fittings`. Nothing for a metric that has no estimate, or that is made of bedtime.
-pub(super) fn held_still(fittings: &[Fitting], habits: &Habits) -> Vec<Option<Finding>> {
-    let Some(first) = fittings.first() else {
-        return Vec::new();
-    };
-    let bedtime = habits.measure(Predictor::Metric(&BEDTIME));
-    let covariates = [&[&bedtime], first.covariates].concat();
-    let fittings = Vec::from_iter(fittings.iter().map(|fitting| Fitting {
-        covariates: &covariates,
-        ..*fitting
+/// Gives each outcome of the first night its estimate at the same bedtime.
+pub(super) fn hold_still(effects: &mut Effects, habits: &Habits) {
+    let mut design = Design::clone(&effects.first);
+    design
+        .covariates
+        .insert(0, habits.measure(Predictor::Metric(&BEDTIME)));
+    let outcomes = effects.outcomes.iter_mut();
+    let mut outcomes = Vec::from_iter(outcomes.filter(|outcome| {
+        outcome.lag() == 1 && !outcome.adjusted.is_of_a_pair() && *outcome.metric != MIDSLEEP
     }));
-    let mut findings = Vec::new();
-    for (fitting, adjusted) in fittings.iter().zip(Adjusted::all(&fittings)) {
+    let values = Vec::from_iter(
+        outcomes
+            .iter()
+            .map(|outcome| habits.loaded.series(outcome.metric, habits.range)),
+    );
+    let questions = outcomes
+        .iter()
+        .zip(&values)
+        .map(|(outcome, values)| design.question(outcome.metric, values, habits.range));
+    let found = Adjusted::all(&Vec::from_iter(questions));
+    for (outcome, adjusted) in outcomes.iter_mut().zip(found) {
         let finding = adjusted.effect.finding;
-        let is_held = adjusted.allowed_for.contains(&0) && *fitting.metric != MIDSLEEP;
-        findings.push((is_held && finding.estimate.is_ok()).then_some(finding));
+        outcome.at_same_bedtime =
+            (adjusted.allowed_for.contains(&0) && finding.estimate.is_ok()).then_some(finding);
     }
-    judge_together(findings.iter_mut().flatten());
-    findings
+    judge_together(
+        outcomes
+            .into_iter()
+            .filter_map(|outcome| outcome.at_same_bedtime.as_mut()),
+    );
 }

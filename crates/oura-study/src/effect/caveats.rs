@@ -77,6 +77,28 @@ pub(super) fn of_habit(effects: &Effects, habits: &Habits) -> Vec<Caveat> {
         }
         _ => {}
     }
+    if effects.has_an_estimate() {
+        caveats.extend(
+            effects
+                .first
+                .follows()
+                .map(|(metric, is_higher)| Caveat::Follows { metric, is_higher }),
+        );
+    }
+    let of_suspect = effects
+        .outcomes
+        .iter()
+        .filter(|outcome| !outcome.adjusted.pauses.is_empty())
+        .find_map(|outcome| Some((outcome.suspect()?, &outcome.adjusted.pauses)));
+    for (habit, pauses) in [(&effects.factor, &effects.first.pauses)]
+        .into_iter()
+        .chain(of_suspect)
+    {
+        caveats.extend((!pauses.is_empty()).then(|| Caveat::Pauses {
+            habit: habit.clone(),
+            pauses: pauses.clone(),
+        }));
+    }
     caveats.push(Caveat::Definition(effects.factor.clone()));
     caveats
 }

@@ -49,9 +49,19 @@ impl Question for DoseQuestion {
         let habits = Habits::new(loaded, self.0.range);
         let factor = as_amount(habits.find(&self.0.asked)?)?;
         let effect = self.0.study_of(factor, &habits, job)?;
-        let doses = effect.break_down(loaded, job, |fitting, outcome| {
-            outcome.size().and_then(|_| Dose::new(fitting).ok())
+        let mut doses = job.each(&effect.effects.outcomes, |outcome| {
+            outcome.size()?;
+            Dose::new(
+                &outcome.design.question(
+                    outcome.metric,
+                    &effect.values(loaded, outcome),
+                    effect.range,
+                ),
+                outcome.lag(),
+            )
+            .ok()
         })?;
+        Dose::judge_together(doses.iter_mut().flatten());
         Ok(DoseStudy { effect, doses })
     }
 }

@@ -7,7 +7,6 @@ use oura_source::compute::Job;
 use super::outcome::Outcome;
 use super::{EffectQuestion, EffectStudy};
 use crate::Question;
-use crate::caveat::Caveat;
 use crate::error::StudyError;
 use crate::loaded::Loaded;
 use crate::plan::Plan;
@@ -39,28 +38,15 @@ impl Question for LagQuestion {
     }
 
     fn study(&self, loaded: &Loaded, job: &Job) -> Result<LagStudy, StudyError> {
-        let mut effect = self.0.study(loaded, job)?;
-        let mut lags = effect.break_down(loaded, job, |fitting, _| Lags::new(fitting))?;
+        let effect = self.0.study(loaded, job)?;
+        let mut lags = job.each(&effect.effects.outcomes, |outcome| {
+            Lags::new(&effect.effects.first.question(
+                outcome.metric,
+                &effect.values(loaded, outcome),
+                effect.range,
+            ))
+        })?;
         judge_together(lags.iter_mut().flat_map(|lags| &mut lags.nights));
-        judge_together(
-            lags.iter_mut()
-                .filter_map(|lags| lags.night_before.as_mut()),
-        );
-        let reverse_link = effect
-            .effects
-            .outcomes
-            .iter()
-            .zip(&lags)
-            .find_map(|(outcome, lags)| {
-                let before = lags
-                    .night_before
-                    .filter(|night| night.verdict().is_clear())?;
-                Some(Caveat::ReverseLink {
-                    metric: outcome.metric,
-                    size: before.estimate.ok()?.value,
-                })
-            });
-        effect.caveats.extend(reverse_link);
         Ok(LagStudy { effect, lags })
     }
 }

@@ -1,22 +1,22 @@
 //! What follows a factor: one against some metrics, by amount, by night, or many against one.
 
 mod adjust;
+mod around;
 mod bedtime;
 mod caveats;
 mod dose;
+mod fitting;
 mod lags;
 mod outcome;
 mod screen;
 mod survey;
 
-use std::collections::BTreeSet;
-
 use oura_analysis::metric::{
-    BEDTIME, HRV, LOWEST_HR, READINESS_SCORE, SLEEP_LATENCY, SLEEP_SCORE, TOTAL_SLEEP,
+    HRV, LOWEST_HR, READINESS_SCORE, SLEEP_LATENCY, SLEEP_SCORE, TOTAL_SLEEP,
 };
-use oura_analysis::{Adjusted, EffectQuestion as Fitting, Metric, Pair, Predictor, Regressor};
+use oura_analysis::{Metric, Pair, Predictor, Series};
 use oura_core::Days;
-use oura_source::compute::{Job, Stopped};
+use oura_source::compute::Job;
 
 use crate::Question;
 use crate::caveat::Caveat;
@@ -27,7 +27,9 @@ use crate::habits::{Asked, Habits};
 use crate::loaded::Loaded;
 use crate::plan::Plan;
 pub use adjust::Adjust;
+pub use around::{AroundQuestion, AroundStudy};
 pub use dose::{DoseQuestion, DoseStudy};
+use fitting::Fitting;
 pub use lags::{LagQuestion, LagStudy};
 pub use outcome::{Effects, Outcome};
 pub use screen::{Driver, ScreenQuestion, ScreenStudy};
@@ -39,11 +41,12 @@ pub struct EffectQuestion {
     pub adjust: Adjust,
     pub metrics: Vec<&'static Metric>,
     pub range: Days,
+    /// Which night or day after the factor, from 1.
+    pub lag: Option<usize>,
     tells_bedtime: bool,
 }
 
 pub struct EffectStudy {
-    pub factor: Regressor,
     pub effects: Effects,
     pub range: Days,
     pub nights: Nights,
@@ -53,7 +56,6 @@ pub struct EffectStudy {
     /// How many hours later the factor makes bedtime, if it does move it.
     pub bedtime_later_by: Option<f64>,
     pub caveats: Vec<Caveat>,
-    covariates: Vec<Regressor>,
 }
 
 impl EffectQuestion {
@@ -74,6 +76,7 @@ impl EffectQuestion {
             adjust,
             metrics,
             range,
+            lag: None,
             tells_bedtime: true,
         }
     }
@@ -106,52 +109,24 @@ impl EffectQuestion {
         loaded.require(predictor.needs())?;
         let metrics = self.metrics_beside(&predictor)?;
         loaded.require_any(&metrics)?;
-        let outcomes = job.each(&metrics, |metric| (*metric, loaded.series(metric, range)))?;
-        let factor = habits.measure(predictor);
         let offered = self.adjust.habits(habits)?;
-        let recorded = outcomes.iter().flat_map(|(_, series)| series.points(range));
-        let days = BTreeSet::from_iter(recorded.map(|(day, _)| day));
-        let covariates = self
-            .adjust
-            .candidates(&offered)
-            .choose(&factor, &Vec::from_iter(days));
-
-        let mut fittings = Vec::from_iter(
-            outcomes
-                .iter()
-                .map(|(metric, series)| Fitting::new(&factor, &covariates, metric, series, range)),
-        );
-        // Bedtime is fitted with the metrics, since it has the same nights and so costs little more.
-        let bedtimes = loaded.series(&BEDTIME, range);
-        if self.tells_bedtime
-            && !matches!(self.adjust, Adjust::None)
-            && bedtime::applies(&factor, &covariates)
-        {
-            fittings.push(Fitting::new(
-                &factor,
-                &covariates,
-                &BEDTIME,
-                &bedtimes,
-                range,
-            ));
-        }
-        job.checkpoint()?;
-        let mut found = Adjusted::all(&fittings);
-        let on_bedtime = found.split_off(metrics.len()).pop();
-        let tested = Adjusted::judge_together(&mut found);
-        let mut effects = Effects::new(
+        let fitting = Fitting {
             habits,
-            &factor.predictor,
-            &covariates,
-            metrics.iter().copied().zip(found),
-        );
+            candidates: &self.adjust.candidates(&offered, habits),
+            metrics: &metrics,
+            lag: self.lag,
+        };
+        let (mut all, tested) = fitting.of(&[predictor], job)?;
+        let mut effects = all.remove(0);
+
         job.checkpoint()?;
-        let bedtime_later_by = on_bedtime.as_ref().and_then(bedtime::later_by);
+        let tells_bedtime =
+            self.tells_bedtime && tested > 0 && !matches!(self.adjust, Adjust::None);
+        let bedtime_later_by = tells_bedtime
+            .then(|| bedtime::later_by(&effects.first, habits))
+            .flatten();
         if bedtime_later_by.is_some() {
-            let held = bedtime::held_still(&fittings[..metrics.len()], habits);
-            for (outcome, finding) in effects.outcomes.iter_mut().zip(held) {
-                outcome.at_same_bedtime = finding;
-            }
+            bedtime::hold_still(&mut effects, habits);
         }
 
         let mut caveats = caveats::of_factor(&self.asked, &effects, habits);
@@ -160,7 +135,7 @@ impl EffectQuestion {
         }
         let (nights, of_the_nights) = coverage(loaded, &metrics, range);
         caveats.extend(of_the_nights);
-        if let Some(metric) = factor.predictor.metric() {
+        if let Some(metric) = effects.factor.metric() {
             caveats.extend(journal_caveats(&loaded.journal, &[metric]));
             caveats.extend(thin(loaded, &[metric], range, nights.present));
         }
@@ -175,8 +150,6 @@ impl EffectQuestion {
             listed: self.adjust.listed(&offered),
             bedtime_later_by,
             caveats,
-            covariates: covariates.into_iter().cloned().collect(),
-            factor,
         })
     }
 }
@@ -199,33 +172,20 @@ impl Question for EffectQuestion {
 }
 
 impl EffectStudy {
-    /// The nights of `metric`, each with its amount of the factor.
-    pub fn pairs(&self, loaded: &Loaded, metric: &Metric) -> Vec<Pair> {
-        self.factor
+    /// The nights of `outcome`, each with its amount of the factor.
+    pub fn pairs(&self, loaded: &Loaded, outcome: &Outcome) -> Vec<Pair> {
+        outcome
+            .design
+            .factor
             .exposure
-            .pairs(&loaded.series(metric, self.range), self.range)
+            .pairs(&self.values(loaded, outcome), self.range)
     }
 
-    /// `compute` of each outcome, with what it was fitted from.
-    fn break_down<T: Send>(
-        &self,
-        loaded: &Loaded,
-        job: &Job,
-        compute: impl Fn(&Fitting, &Outcome) -> T + Sync,
-    ) -> Result<Vec<T>, Stopped> {
-        let covariates = Vec::from_iter(&self.covariates);
-        job.each(&self.effects.outcomes, |outcome| {
-            let series = loaded.series(outcome.metric, self.range);
-            compute(
-                &Fitting::new(
-                    &self.factor,
-                    &covariates,
-                    outcome.metric,
-                    &series,
-                    self.range,
-                ),
-                outcome,
-            )
-        })
+    /// Those that its estimate is from.
+    fn values(&self, loaded: &Loaded, outcome: &Outcome) -> Series {
+        let pauses = &outcome.adjusted.pauses;
+        loaded
+            .series(outcome.metric, self.range)
+            .only(|day| !pauses.iter().any(|pause| pause.contains(day)))
     }
 }

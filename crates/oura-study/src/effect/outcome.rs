@@ -1,8 +1,12 @@
 //! One factor's adjusted effects, each with its grade.
 
 use std::collections::BTreeSet;
+use std::sync::Arc;
 
-use oura_analysis::{Adjusted, Effect, Finding, Grade, Graded, Metric, Predictor, Regressor};
+use oura_analysis::{
+    Adjusted, Control, Design, Effect, Exposure, Finding, Grade, Graded, Lags, Metric, Predictor,
+    Regressor, Series, Threshold, Verdict,
+};
 use oura_core::Days;
 
 use crate::habits::Habits;
@@ -12,8 +16,8 @@ use crate::loaded::{Lack, Loaded, MetricFinding};
 pub struct Effects {
     pub factor: Predictor,
     pub outcomes: Vec<Outcome>,
-    /// The habits that were offered to the model. An outcome knows them by their places.
-    covariates: Vec<Predictor>,
+    /// The factor on the night or day that it pairs with.
+    pub first: Arc<Design>,
 }
 
 /// What a factor goes with in one metric.
@@ -26,33 +30,19 @@ pub struct Outcome {
     pub is_linked: bool,
     /// With bedtime held still too, for a factor that moves it.
     pub at_same_bedtime: Option<Finding>,
-    lack: Option<Lack>,
+    /// For an amount against an outcome in the journal: where its effect sets in.
+    pub threshold: Option<Threshold>,
+    /// Whether its lag is the most telling of three.
+    pub is_of_every_lag: bool,
+    /// `adjusted` knows its covariates by their places.
+    pub design: Arc<Design>,
+    pub(super) lack: Option<Lack>,
 }
 
 impl Effects {
-    pub(crate) fn new(
-        habits: &Habits,
-        factor: &Predictor,
-        covariates: &[&Regressor],
-        found: impl IntoIterator<Item = (&'static Metric, Adjusted)>,
-    ) -> Self {
-        let Habits { loaded, range, .. } = *habits;
-        let outcomes = found.into_iter().map(|(metric, adjusted)| Outcome {
-            metric,
-            margin: metric.margin(&loaded.values(metric, range)),
-            is_linked: factor.is_linked_to(metric),
-            at_same_bedtime: None,
-            lack: loaded.lack(metric, &adjusted.effect.finding, range),
-            adjusted,
-        });
-        Self {
-            factor: factor.clone(),
-            outcomes: outcomes.collect(),
-            covariates: covariates
-                .iter()
-                .map(|each| each.predictor.clone())
-                .collect(),
-        }
+    /// The lag of all its outcomes, or 1 if they differ.
+    pub fn lag(&self) -> usize {
+        self.outcomes.iter().map(Outcome::lag).min().unwrap_or(1)
     }
 
     pub fn has_a_finding(&self) -> bool {
@@ -66,7 +56,9 @@ impl Effects {
     }
 
     pub fn allowed_for(&self) -> Vec<&Predictor> {
-        self.covariates_with(|adjusted| &adjusted.allowed_for)
+        let mut habits = self.covariates_with(|adjusted| &adjusted.allowed_for);
+        habits.retain(|habit| !matches!(habit, Predictor::Control(_)));
+        habits
     }
 
     /// The habits that cannot be told from the factor, and whose effect is part of its estimate.
@@ -74,13 +66,11 @@ impl Effects {
         self.covariates_with(|adjusted| &adjusted.twins)
     }
 
-    pub fn twins_of(&self, outcome: &Outcome) -> Vec<&Predictor> {
-        outcome
-            .adjusted
-            .twins
+    /// Whether it is told with another habit only because that one may be missing on some nights.
+    pub fn is_of_a_pair(&self) -> bool {
+        self.outcomes
             .iter()
-            .map(|place| &self.covariates[*place])
-            .collect()
+            .any(|outcome| outcome.adjusted.is_of_a_pair())
     }
 
     /// The habits of nearly every night without the factor.
@@ -88,18 +78,13 @@ impl Effects {
         self.covariates_with(|adjusted| &adjusted.opposites)
     }
 
-    /// The habit that accounts for most of what adjusting changed in `outcome`.
-    pub fn confounder_of(&self, outcome: &Outcome) -> Option<&Predictor> {
-        let place = outcome
-            .adjusted
-            .confounder
-            .filter(|_| outcome.adjusted.has_changed())?;
-        Some(&self.covariates[place])
-    }
-
     /// The factor, and all that was offered beside it.
     pub fn all_habits(&self) -> impl Iterator<Item = &Predictor> {
-        self.covariates.iter().chain([&self.factor])
+        self.first
+            .covariates
+            .iter()
+            .map(|each| &each.predictor)
+            .chain([&self.factor])
     }
 
     /// The most nights with the factor, and without it, that any outcome has.
@@ -113,19 +98,51 @@ impl Effects {
 
     /// Those that have that role for any outcome.
     fn covariates_with(&self, role: fn(&Adjusted) -> &[usize]) -> Vec<&Predictor> {
-        let places = BTreeSet::from_iter(
-            self.outcomes
+        let mut all = Vec::from_iter(self.outcomes.iter().flat_map(|outcome| {
+            role(&outcome.adjusted)
                 .iter()
-                .flat_map(|outcome| role(&outcome.adjusted)),
-        );
-        places
-            .into_iter()
-            .map(|place| &self.covariates[*place])
+                .filter_map(|place| Some((*place, outcome.habit(*place)?)))
+        }));
+        all.sort_by_key(|(place, _)| *place);
+        let mut seen = BTreeSet::new();
+        all.into_iter()
+            .map(|(_, habit)| habit)
+            .filter(|habit| seen.insert(habit.name()))
             .collect()
     }
 }
 
 impl Outcome {
+    pub(super) fn new(
+        habits: &Habits,
+        metric: &'static Metric,
+        series: &Series,
+        design: Arc<Design>,
+        adjusted: Adjusted,
+    ) -> Self {
+        let Habits { loaded, range, .. } = *habits;
+        let factor = &design.factor;
+        let finding = adjusted.effect.finding;
+        let threshold = match factor.predictor {
+            Predictor::Metric(amount) if metric.is_supplied() && finding.verdict().is_clear() => {
+                Threshold::find(amount, &factor.exposure.pairs(series, range))
+            }
+            _ => None,
+        };
+        Self {
+            metric,
+            margin: metric.margin(&series.values(range)),
+            is_linked: Lags::is_linked(&factor.predictor, metric, design.lag - 1),
+            at_same_bedtime: None,
+            threshold: threshold
+                .filter(|threshold| threshold.goal.is_floor == (finding.verdict() == Verdict::Up)),
+            is_of_every_lag: false,
+            lack: loaded.lack(metric, &finding, range),
+            design,
+            adjusted,
+        }
+    }
+
     /// For an effect that needed no adjusting, as an experiment's.
     pub(crate) fn plain(
         loaded: &Loaded,
@@ -139,8 +156,54 @@ impl Outcome {
             margin: metric.margin(&loaded.values(metric, days)),
             is_linked: false,
             at_same_bedtime: None,
+            threshold: None,
+            is_of_every_lag: false,
+            design: Arc::new(Design::alone(Regressor::of_days(Exposure::Event(
+                Series::default(),
+            )))),
             lack: loaded.lack(metric, &effect.finding, days),
         }
+    }
+
+    /// 1 for the night or day that the factor pairs with.
+    pub fn lag(&self) -> usize {
+        self.design.lag
+    }
+
+    /// The covariate at `place`, unless it is only the factor on other days.
+    fn habit(&self, place: usize) -> Option<&Predictor> {
+        let habit = &self.design.covariates[place].predictor;
+        (!matches!(
+            habit,
+            Predictor::Control(Control::DayBefore | Control::OtherLag)
+        ))
+        .then_some(habit)
+    }
+
+    /// The habits whose effect is part of its estimate.
+    pub fn twins(&self) -> Vec<&Predictor> {
+        self.adjusted
+            .twins
+            .iter()
+            .filter_map(|place| self.habit(*place))
+            .collect()
+    }
+
+    /// The habit whose unrecorded nights were suspected of making the finding.
+    pub fn suspect(&self) -> Option<&Predictor> {
+        self.habit(self.adjusted.suspect?)
+    }
+
+    /// What accounts for most of what adjusting changed.
+    pub fn confounder(&self) -> Option<&Predictor> {
+        let mut covariates = self.design.covariates.iter().map(|each| &each.predictor);
+        let night_before =
+            covariates.find(|each| matches!(each, Predictor::Control(Control::NightBefore { .. })));
+        let largest = self.adjusted.confounder.and_then(|place| self.habit(place));
+        largest
+            .or(self.suspect().filter(|_| !self.adjusted.pauses.is_empty()))
+            .or(night_before)
+            .filter(|_| self.adjusted.has_changed())
     }
 
     pub fn finding(&self) -> Finding {
@@ -171,6 +234,14 @@ impl Outcome {
 
     pub fn graded(&self) -> Graded {
         self.grading(self.finding())
+    }
+
+    /// Its size in a unit that all metrics and factors share. A threshold says more of it than a line.
+    pub fn in_margins(&self) -> f64 {
+        match self.threshold.zip(self.margin) {
+            Some((threshold, margin)) => (threshold.mean_with - threshold.mean_without) / margin,
+            None => self.graded().in_margins(),
+        }
     }
 
     pub fn grade(&self) -> Grade {

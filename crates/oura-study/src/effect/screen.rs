@@ -4,12 +4,13 @@ use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
 use oura_analysis::metric::{NAP_TIME, NAPS};
-use oura_analysis::{Adjusted, Candidates, Grade, LEAST_NIGHTS, Metric, Predictor, Tagging};
+use oura_analysis::{Grade, LEAST_NIGHTS, Metric, Predictor, Tagging};
 use oura_core::Days;
 use oura_source::compute::{Job, Stopped};
 
 use super::adjust::{Adjust, group_by_reason};
 use super::caveats::{self, tagged_only};
+use super::fitting::Fitting;
 use super::outcome::{Effects, Outcome};
 use crate::Question;
 use crate::caveat::{Caveat, Covariate};
@@ -20,8 +21,6 @@ use crate::habits::{Asked, Habits, MOST_COLUMNS, WORKOUTS, factor_argument};
 use crate::loaded::{Loaded, Unread};
 use crate::plan::Plan;
 
-/// The factors between two checkpoints. Those of one batch share much of their work.
-const BATCH: usize = 32;
 const MOST_ADJUSTED_FOR: usize = 12;
 /// So many findings get the caveats of their own factor.
 const MOST_EXPLAINED: usize = 3;
@@ -35,7 +34,7 @@ pub struct ScreenQuestion {
 pub struct ScreenStudy {
     pub metric: &'static Metric,
     pub nights: Nights,
-    /// The strongest evidence first. Only the first `tested` have an estimate.
+    /// The strongest evidence first. Only the first `tested` have an estimate, at one lag or more.
     pub drivers: Vec<Driver>,
     pub tested: usize,
     /// The factors that the metric is made from, which are judged among themselves.
@@ -101,30 +100,32 @@ impl Question for ScreenQuestion {
         let habits = Habits::new(loaded, range);
         let (rare, common): (Vec<_>, Vec<_>) =
             habits.tags_and_travel().into_iter().partition(is_rare);
-        let factors = [common, untagged_habits(&habits, metric)].concat();
+        let mut factors = [common, untagged_habits(&habits, metric)].concat();
+        // Fatigue comes before a crash, and does not set it off.
+        factors.retain(|factor| !(metric.is_outcome && factor.is_a_symptom()));
         let (linked, screened): (Vec<_>, Vec<_>) = factors
             .into_iter()
             .partition(|habit| habit.is_linked_to(metric));
         let offered = self.adjust.habits(&habits)?;
-        let candidates = self.adjust.candidates(&offered);
-        let mut drivers = fit(
-            &[&screened[..], &linked].concat(),
-            &candidates,
-            metric,
-            &habits,
-            job,
-        )?;
-        let mut ingredients = drivers.split_off(screened.len());
-        let tested = judge_and_sort(&mut drivers);
-        let linked_tested = judge_and_sort(&mut ingredients);
-        ingredients.truncate(linked_tested);
+        let fitting = Fitting {
+            habits: &habits,
+            candidates: &self.adjust.candidates(&offered, &habits),
+            metrics: &[metric],
+            lag: None,
+        };
+        let drivers = fit(&screened, &fitting, job)?;
+        let tested = drivers.partition_point(|driver| driver.effects.has_an_estimate());
+        let mut ingredients = fit(&linked, &fitting, job)?;
+        ingredients.retain(|driver| driver.effects.has_an_estimate());
 
         let mut caveats = Vec::new();
         let findings = drivers
             .iter()
             .filter(|driver| driver.outcome().grade().is_clear());
         for driver in findings.take(MOST_EXPLAINED) {
-            caveats.extend(caveats::of_habit(&driver.effects, &habits));
+            let own = caveats::of_habit(&driver.effects, &habits).into_iter();
+            // That one does not say which habit it is about.
+            caveats.extend(own.filter(|caveat| !matches!(caveat, Caveat::Follows { .. })));
         }
         let (nights, of_the_nights) = coverage(loaded, &[metric], range);
         let columns = habits.columns();
@@ -187,13 +188,26 @@ impl ScreenStudy {
             .collect()
     }
 
+    /// The habit that stands out by itself, and whose unrecorded nights may be all that `driver` shows.
+    pub fn accounts_for<'a>(&self, driver: &'a Driver) -> Option<&'a Predictor> {
+        let suspect = driver
+            .outcome()
+            .suspect()
+            .filter(|_| driver.effects.is_of_a_pair())?;
+        let stands = |other: &Driver| {
+            other.factor().name() == suspect.name()
+                && other.outcome().grade().is_clear()
+                && !other.effects.is_of_a_pair()
+        };
+        self.drivers.iter().any(stands).then_some(suspect)
+    }
+
     /// Those of that grade. Two habits that cannot be told apart have one estimate, and come once.
     pub fn graded(&self, is_such: impl Fn(Grade) -> bool) -> Vec<&Driver> {
         let mut kept: Vec<&Driver> = Vec::new();
-        for driver in self.drivers[..self.tested]
-            .iter()
-            .filter(|driver| is_such(driver.outcome().grade()))
-        {
+        for driver in self.drivers[..self.tested].iter().filter(|driver| {
+            is_such(driver.outcome().grade()) && self.accounts_for(driver).is_none()
+        }) {
             let name = driver.factor().name();
             if !kept
                 .iter()
@@ -254,36 +268,21 @@ fn unread_habits(habits: &Habits, metric: &Metric) -> Vec<(Unread, Vec<Covariate
     group_by_reason(all).collect()
 }
 
-fn fit(
-    factors: &[Predictor],
-    candidates: &Candidates,
-    metric: &'static Metric,
-    habits: &Habits,
-    job: &Job,
-) -> Result<Vec<Driver>, Stopped> {
-    let outcome = habits.loaded.series(metric, habits.range);
-    let mut drivers = Vec::new();
-    for batch in factors.chunks(BATCH) {
-        let measured = job.each(batch, |factor| habits.measure(factor.clone()))?;
-        let found = candidates.screen(&Vec::from_iter(&measured), metric, &outcome, habits.range);
-        for (factor, (covariates, adjusted)) in batch.iter().zip(found) {
-            drivers.push(Driver {
-                effects: Effects::new(habits, factor, &covariates, [(metric, adjusted)]),
-                argument: unambiguous_argument(factor, habits),
-            });
-        }
-    }
-    Ok(drivers)
-}
-
-/// Puts the strongest evidence first, and gives the number that could be tested.
-fn judge_and_sort(drivers: &mut [Driver]) -> usize {
-    let outcomes = drivers
-        .iter_mut()
-        .flat_map(|driver| &mut driver.effects.outcomes);
-    let tested = Adjusted::judge_together(outcomes.map(|outcome| &mut outcome.adjusted));
+/// The strongest evidence first. A habit that stands alone comes before one that is of a pair.
+fn fit(factors: &[Predictor], fitting: &Fitting, job: &Job) -> Result<Vec<Driver>, Stopped> {
+    let (all, _) = fitting.of(factors, job)?;
+    let mut drivers = Vec::from_iter(all.into_iter().map(|effects| Driver {
+        argument: unambiguous_argument(&effects.factor, fitting.habits),
+        effects,
+    }));
     drivers.sort_by(|a, b| a.p_value().total_cmp(&b.p_value()));
-    tested
+    drivers.sort_by_key(|driver| {
+        (
+            !driver.outcome().grade().is_clear(),
+            driver.effects.is_of_a_pair() && driver.outcome().grade().is_clear(),
+        )
+    });
+    Ok(drivers)
 }
 
 /// With a prefix, where the bare word would mean something else.

@@ -1,15 +1,15 @@
 //! Several factors, each against the default metrics of an effect, and all judged together.
 
-use oura_analysis::{Adjusted, LEAST_NIGHTS, Predictor, Tagging};
+use oura_analysis::{LEAST_NIGHTS, Predictor, Tagging};
 use oura_core::Days;
 use oura_source::compute::Job;
 
 use super::EffectQuestion;
 use super::adjust::Adjust;
 use super::caveats::{self, tagged_only};
+use super::fitting::Fitting;
 use super::outcome::Effects;
 use crate::caveat::Caveat;
-use crate::coverage::present;
 use crate::error::StudyError;
 use crate::habits::Habits;
 use crate::loaded::Loaded;
@@ -72,30 +72,14 @@ impl Survey {
     ) -> Result<Self, StudyError> {
         let habits = Habits::new(loaded, range);
         let metrics = EffectQuestion::default_metrics();
-        let outcomes = Vec::from_iter(
-            metrics
-                .iter()
-                .map(|metric| (*metric, loaded.series(metric, range))),
-        );
-        let days = Vec::from_iter(present(loaded, &metrics, range));
         let offered = Adjust::Auto.habits(&habits)?;
-        let candidates = Adjust::Auto.candidates(&offered);
-        let mut all = job.each(&factors, |predictor| {
-            let factor = habits.measure(predictor.clone());
-            let covariates = candidates.choose(&factor, &days);
-            let fittings = outcomes.iter().map(|(metric, series)| {
-                oura_analysis::EffectQuestion::new(&factor, &covariates, metric, series, range)
-            });
-            let found = Adjusted::all(&Vec::from_iter(fittings));
-            Effects::new(
-                &habits,
-                predictor,
-                &covariates,
-                metrics.iter().copied().zip(found),
-            )
-        })?;
-        let outcomes = all.iter_mut().flat_map(|effects| &mut effects.outcomes);
-        let tested = Adjusted::judge_together(outcomes.map(|outcome| &mut outcome.adjusted));
+        let fitting = Fitting {
+            habits: &habits,
+            candidates: &Adjust::Auto.candidates(&offered, &habits),
+            metrics: &metrics,
+            lag: None,
+        };
+        let (mut all, tested) = fitting.of(&factors, job)?;
         all.sort_by_key(|effects| !effects.has_a_finding());
         let surveyed = all.into_iter().map(|effects| Surveyed {
             caveats: caveats::of_habit(&effects, &habits),

@@ -39,6 +39,8 @@ pub(super) fn meaning(word: &str) -> Option<Meaning> {
         "late_workout" | "late_workouts" => Meaning::Fixed(Predictor::LateWorkout),
         "hard_workout" | "hard_workouts" => Meaning::Fixed(Predictor::HardWorkout),
         "nap" | "naps" | "napping" => Meaning::Fixed(Predictor::Nap),
+        "weekend" | "weekends" => Meaning::Fixed(Predictor::Weekend),
+        "day_sleep" | "day_sleeps" => Meaning::Fixed(Predictor::DaySleep),
         "luteal" | "luteal_phase" | "warm_phase" => Meaning::Luteal,
         "session" | "sessions" => Meaning::Sessions(None),
         "meditation" | "breathing" | "relaxation" => Meaning::Sessions(kind(&word)),

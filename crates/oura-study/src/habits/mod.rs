@@ -2,16 +2,17 @@
 
 mod asked;
 
-use oura_analysis::metric::STEPS;
+use oura_analysis::metric::{STEPS, TOTAL_SLEEP};
 use oura_analysis::{
-    Activity, LEAST_NIGHTS, Need, Phases, Predictor, Regressor, Route, Session, Sessions, TagGroup,
-    Tagging, Travel, around_trips, side_by_side,
+    Activity, Controls, LEAST_NIGHTS, Need, Phases, Predictor, Regressor, Route, Session, Sessions,
+    TagGroup, Tagging, Travel, around_trips, side_by_side,
 };
 use oura_core::Days;
 use oura_core::collection::{ENHANCED_TAG, SESSION};
 use oura_core::sanitise::tag_words;
 use oura_source::SourceError;
 
+use crate::circumstances::Equipment;
 use crate::cycle::NoPhases;
 use crate::error::{FactorError, StudyError, UnknownFactor};
 use crate::loaded::{Loaded, Unread};
@@ -51,6 +52,29 @@ impl<'a> Habits<'a> {
         plan.may_use(
             WORKOUTS.into_iter().chain(STEPS.needs()),
             range.widened(1, 0),
+        )
+    }
+
+    /// Adds all that `controls` reads, but for the rings.
+    pub fn with_controls(plan: Plan, range: Days) -> Plan {
+        plan.may_use(
+            Controls::OF_THE_NIGHT
+                .iter()
+                .flat_map(|metric| metric.needs()),
+            range.widened(1, 0),
+        )
+    }
+
+    pub fn controls(&self) -> Controls {
+        let Self { loaded, range, .. } = *self;
+        let known = Controls::OF_THE_NIGHT
+            .into_iter()
+            .filter(|metric| loaded.has(metric));
+        let nights = known.map(|metric| (metric, loaded.series(metric, range.widened(1, 0))));
+        Controls::new(
+            nights,
+            &Equipment::within(loaded, &[&TOTAL_SLEEP, &STEPS], range).changes(),
+            range,
         )
     }
 

@@ -1,14 +1,17 @@
 //! The dose and the lag: the breakdowns of `analyze_effect`, as estimates side by side.
 
-use oura_analysis::{Dose, Lags, Metric, Predictor};
+use oura_analysis::{Around, Dose, Lags, Metric, Predictor};
 use oura_chart::{Body, Breakdown, BreakdownPanel, Part};
 use oura_core::phrases::counted;
-use oura_study::{DoseQuestion, DoseStudy, EffectStudy, LagQuestion, LagStudy, Loaded, Outcome};
+use oura_study::{
+    AroundQuestion, AroundStudy, DoseQuestion, DoseStudy, EffectStudy, LagQuestion, LagStudy,
+    Loaded, Outcome,
+};
 use oura_words::Calendar;
 use oura_words::charts::{self, ChartWords};
 use oura_words::dose::{band, short_amount, verdict};
 use oura_words::lags::how_long;
-use oura_words::measures::{level, noun, signed, signed_interval};
+use oura_words::measures::{level, noun, signed, signed_interval, typeset};
 use oura_words::prose::capital;
 
 use super::Figure;
@@ -22,6 +25,70 @@ pub(super) fn read_dose(request: &mut Request) -> Result<DoseQuestion, ArgumentE
 
 pub(super) fn read_lags(request: &mut Request) -> Result<LagQuestion, ArgumentError> {
     read_with(request, &LagQuestion::default_metrics()).map(LagQuestion::new)
+}
+
+pub(super) fn read_around(request: &mut Request) -> Result<AroundQuestion, ArgumentError> {
+    read_with(request, &AroundQuestion::default_metrics()).map(AroundQuestion::new)
+}
+
+pub(super) fn around(study: &AroundStudy, _: &Loaded, calendar: Calendar) -> Figure {
+    let panels = Vec::from_iter(
+        study
+            .each()
+            .map(|(outcome, around)| days_around(outcome, around)),
+    );
+    let details = panels
+        .iter()
+        .filter(|panel| !panel.parts.is_empty())
+        .map(|panel| {
+            let unusual = Vec::from_iter(
+                panel
+                    .parts
+                    .iter()
+                    .filter(|part| part.is_filled)
+                    .map(|part| part.readout.replace('\n', ", ")),
+            );
+            format!(
+                "{}. {}.",
+                capital(panel.metric.label),
+                [vec![panel.remark.clone()], unusual].concat().join(". ")
+            )
+        });
+    of_panels(
+        &study.effect,
+        charts::of_around(study, details.collect(), calendar),
+        panels,
+    )
+}
+
+fn days_around(outcome: &Outcome, around: &Around) -> BreakdownPanel {
+    let metric = outcome.metric;
+    let Some(usual) = around
+        .usual
+        .filter(|_| around.days.iter().any(|day| day.n > 0))
+    else {
+        return BreakdownPanel::new(metric, String::new(), Vec::new());
+    };
+    let parts = around.days.iter().map(|day| {
+        let mean = day
+            .mean
+            .map_or("no data".to_owned(), |mean| level(metric, mean));
+        Part {
+            value: day.departure().map(|size| (size * 100.0).round() / 100.0),
+            readout: format!(
+                "{}\n{mean}",
+                capital(&oura_words::around::when(metric, day.offset))
+            ),
+            label: typeset(&day.offset.to_string()),
+            is_filled: outcome.margin.is_some_and(|margin| day.stands_out(margin)),
+            ..Part::default()
+        }
+    });
+    BreakdownPanel::new(
+        metric,
+        format!("Usually {}", level(metric, usual)),
+        parts.collect(),
+    )
 }
 
 pub(super) fn dose(study: &DoseStudy, _: &Loaded, _: Calendar) -> Figure {

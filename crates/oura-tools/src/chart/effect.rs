@@ -85,6 +85,14 @@ pub(super) fn figure(study: &EffectStudy, loaded: &Loaded, _: Calendar) -> Figur
     }
 }
 
+/// For an outcome whose lag is not that of the title.
+fn delay_label(study: &EffectStudy, outcome: &Outcome) -> String {
+    match outcome.lag() == study.effects.lag() {
+        true => String::new(),
+        false => format!("(day {})", outcome.lag()),
+    }
+}
+
 fn row(study: &EffectStudy, loaded: &Loaded, outcome: &Outcome) -> EffectRow {
     let metric = outcome.metric;
     let effect = outcome.adjusted.effect;
@@ -98,8 +106,11 @@ fn row(study: &EffectStudy, loaded: &Loaded, outcome: &Outcome) -> EffectRow {
     });
     EffectRow {
         metric,
-        remark: capital(&outcome_label(outcome)),
-        pairs: study.pairs(loaded, metric),
+        remark: capital(&joined([
+            outcome_label(outcome),
+            delay_label(study, outcome),
+        ])),
+        pairs: study.pairs(loaded, outcome),
         effect,
         readouts: [
             side_readout(metric, with, effect.n_with, effect.mean_with),
@@ -119,11 +130,13 @@ fn side_readout(metric: &Metric, name: &str, count: usize, mean: Option<f64>) ->
 pub(super) fn read_scatter(request: &mut Request) -> Result<EffectQuestion, ArgumentError> {
     let wanted = "two different `metrics`, the factor and then the outcome, such as steps,hrv";
     let metrics = read_metrics(&request.call, &[], 2..=2, wanted)?;
-    read_question(
+    let mut question = read_question(
         request,
         Asked::Known(Predictor::of_metric(metrics[0])),
         vec![metrics[1]],
-    )
+    )?;
+    question.lag = Some(1);
+    Ok(question)
 }
 
 pub(super) fn scatter(study: &EffectStudy, loaded: &Loaded, _: Calendar) -> Figure {
@@ -132,7 +145,7 @@ pub(super) fn scatter(study: &EffectStudy, loaded: &Loaded, _: Calendar) -> Figu
     // It was read as a metric.
     let factor = study.effects.factor.metric().unwrap_or(metric);
     let lag = charts::scatter_lag(factor, metric);
-    let pairs = study.pairs(loaded, metric);
+    let pairs = study.pairs(loaded, outcome);
     let readouts = pairs.iter().map(|pair| {
         format!(
             "{}\n{}: {}\n{}: {}",

@@ -40,12 +40,12 @@ const NO_DATA: Body = Body::Blank(charts::NO_DATA);
 pub static TOOL: Tool = Tool {
     name: "render_chart",
     title: "Chart",
-    description: "A picture of Oura data, with a caption to pass on. Each kind takes only its own arguments:\n\
+    description: "A picture of Oura data, with a caption. Each kind takes only its own arguments:\n\
         timeline(metrics, since?)\n\
         night(date): stages and pulse\n\
         calendar(metrics: one): heat map\n\
         schedule: bedtimes and naps\n\
-        effect, dose or lag: as analyze_effect\n\
+        effect, dose, lag or around: as analyze_effect\n\
         scatter(metrics: factor, outcome)\n\
         curve: as analyze_nights\n\
         All but night take start_date and end_date.",
@@ -61,8 +61,9 @@ pub static TOOL: Tool = Tool {
         Param::new("factor", Kind::Text, "As in analyze_effect"),
         Param::new("days", Kind::List, "Likewise"),
         Param::new("adjust", Kind::List, "Likewise").taking_none(),
+        Param::new("lag", Kind::Whole { min: 1, max: 3 }, "Likewise"),
         Param::new("since", Kind::Text, "Likewise"),
-        start_date("Default: suits the kind"),
+        start_date("Default: by kind"),
         END_OR_EXPORT,
     ],
     run: |call| match refuse_strays(call) {
@@ -87,7 +88,17 @@ const OF_A_FACTOR: &[&str] = &[
     "end_date",
 ];
 
-static KINDS: [ChartKind; 9] = [
+const AT_A_LAG: &[&str] = &[
+    "factor",
+    "days",
+    "metrics",
+    "lag",
+    "adjust",
+    "start_date",
+    "end_date",
+];
+
+static KINDS: [ChartKind; 10] = [
     ChartKind {
         name: "timeline",
         takes: &["metrics", "since", "start_date", "end_date"],
@@ -110,7 +121,7 @@ static KINDS: [ChartKind; 9] = [
     },
     ChartKind {
         name: "effect",
-        takes: OF_A_FACTOR,
+        takes: AT_A_LAG,
         run: |call| draw(call, effect::read, effect::figure),
     },
     ChartKind {
@@ -125,13 +136,18 @@ static KINDS: [ChartKind; 9] = [
     },
     ChartKind {
         name: "dose",
-        takes: OF_A_FACTOR,
+        takes: AT_A_LAG,
         run: |call| draw(call, breakdown::read_dose, breakdown::dose),
     },
     ChartKind {
         name: "lag",
         takes: OF_A_FACTOR,
         run: |call| draw(call, breakdown::read_lags, breakdown::lags),
+    },
+    ChartKind {
+        name: "around",
+        takes: OF_A_FACTOR,
+        run: |call| draw(call, breakdown::read_around, breakdown::around),
     },
 ];
 

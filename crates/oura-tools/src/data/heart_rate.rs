@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 
 use jiff::Timestamp;
 use jiff::civil::Date;
-use jiff::tz::Offset;
+use jiff::tz::{Offset, TimeZone};
 use oura_analysis::{Bucket, Night, Pulse, PulseBuilder, SleepAccount, SleepPeriod, Span};
 use oura_api::{Error, MAX_REQUESTS};
 use oura_core::collection::{HEART_RATE, SLEEP};
@@ -43,6 +43,12 @@ pub(super) async fn list(call: &Call) -> Result<Reply, ToolError> {
         list.arg("aggregate", aggregate);
         list.use_zone();
         list.cut_by(&format!("{aggregate} {}", call.clock.zone_name()));
+    }
+    if let Some(above) = call.args.whole("above") {
+        if aggregate.is_none() {
+            return Err(ArgumentError("`above` counts minutes in each hour or day, so add aggregate=hour or aggregate=day.".to_owned()).into());
+        }
+        list.arg("above", above);
     }
     let night = parse_day(&call.args, "night", &call.clock)?;
     let mut asked = resolve_times(&call.args, &call.clock)?;
@@ -160,18 +166,16 @@ fn of_series(
         ))
     };
     let mut rows: Vec<Row> = match aggregate {
-        Some(span) => pulse
-            .buckets(
-                if span == "hour" {
-                    Span::Hour
-                } else {
-                    Span::Day
-                },
-                &call.clock.zone,
-            )
-            .into_iter()
-            .map(row)
-            .collect(),
+        Some(span) => rows_by(
+            if span == "hour" {
+                Span::Hour
+            } else {
+                Span::Day
+            },
+            pulse,
+            &call.clock.zone,
+            call.args.whole("above"),
+        ),
         None => pulse
             .runs()
             .flat_map(|run| Vec::from_iter(run.samples()))
@@ -305,9 +309,8 @@ async fn by(
 ) -> Result<Reply, ToolError> {
     let read = |part: TimeRange| async move {
         let (pulse, zone) = (reader.pulse(part).await?, call.clock.zone.clone());
-        let rows =
-            compute::light(move || Vec::from_iter(pulse.buckets(span, &zone).into_iter().map(row)))
-                .await?;
+        let above = call.args.whole("above");
+        let rows = compute::light(move || rows_by(span, &pulse, &zone, above)).await?;
         Ok(Part::from(rows))
     };
     // Pages of one part must be read in turn, and the parts in flight are all in memory, so they
@@ -369,16 +372,30 @@ struct BucketRow {
     min_bpm: Value,
     avg_bpm: f64,
     max_bpm: Value,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    minutes_above: Option<Value>,
     sources: BTreeMap<String, usize>,
 }
 
-fn row(bucket: Bucket) -> Row {
+fn rows_by(span: Span, pulse: &Pulse, zone: &TimeZone, above: Option<i64>) -> Vec<Row> {
+    let minutes = above.map(|limit| pulse.minutes_above(limit as f64, span, zone));
+    let rows = pulse.buckets(span, zone).into_iter().map(|bucket| {
+        let own = minutes
+            .as_ref()
+            .map(|minutes| minutes.get(&bucket.start).copied().unwrap_or(0.0));
+        row(bucket, own)
+    });
+    rows.collect()
+}
+
+fn row(bucket: Bucket, minutes_above: Option<f64>) -> Row {
     let row = BucketRow {
         start: bucket.start.display_with_offset(bucket.offset).to_string(),
         samples: bucket.samples,
         min_bpm: number(bucket.min_bpm, 1),
         avg_bpm: to_tenths(bucket.avg_bpm),
         max_bpm: number(bucket.max_bpm, 1),
+        minutes_above: minutes_above.map(|minutes| number(minutes, 1)),
         sources: bucket.sources,
     };
     Row::new(Position::of_instant(bucket.start), fields_of(&row).into())

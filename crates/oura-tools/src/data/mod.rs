@@ -22,7 +22,7 @@ const NEXT_TOKEN: Param = Param::new("next_token", Kind::Text, "If truncated");
 const START_TIME: Param = Param::new(
     "start_datetime",
     Kind::Text,
-    "ISO 8601 (UTC without an offset) or a date. Default: 24 h back",
+    "A date, or ISO time (UTC if no offset). Default: 24 h back",
 );
 const END_TIME: Param = Param::new(
     "end_datetime",
@@ -65,7 +65,7 @@ pub(super) static TOOLS: [Tool; 22] = [
     Tool {
         name: "get_sleep_periods",
         title: "Sleep periods",
-        description: "Each sleep that Oura recorded, dated by wake day: bedtimes, stages (seconds), HRV (ms), pulse (bpm; 0 or 255 is \
+        description: "Each sleep in Oura, by wake day: bedtimes, stages (seconds), HRV (ms), pulse (bpm; 0 or 255 is \
             missing). long_sleep is a night, or part of one; sleep and late_nap are naps or fragments; ignore rest and deleted. \
             readiness.contributors are 1-100 ratings. Phase digits: 1 deep, 2 light, 3 REM, 4 awake.",
         params: DATES_AND_SERIES,
@@ -197,15 +197,16 @@ pub(super) static TOOLS: [Tool; 22] = [
         params: &[
             START_TIME,
             END_TIME,
-            Param::new(
-                "night",
-                Kind::Text,
-                "In place of times: the night that ended on this date",
-            ),
+            Param::new("night", Kind::Text, "Or the night that ended on this date"),
             Param::new(
                 "aggregate",
                 Kind::Choice(heart_rate::spans),
                 "Min, mean and max for each",
+            ),
+            Param::new(
+                "above",
+                Kind::Whole { min: 30, max: 220 },
+                "With aggregate: minutes above this bpm",
             ),
             Param::new("latest", Kind::Flag, "Only the newest sample"),
             NEXT_TOKEN,
@@ -219,11 +220,7 @@ pub(super) static TOOLS: [Tool; 22] = [
         params: &[
             START_TIME,
             END_TIME,
-            Param::new(
-                "latest",
-                Kind::Flag,
-                "Only the newest. Default without a window",
-            ),
+            Param::new("latest", Kind::Flag, "Default without a window"),
             NEXT_TOKEN,
         ],
         run: |call| Box::pin(samples::battery(call)),
@@ -245,7 +242,7 @@ pub(super) static TOOLS: [Tool; 22] = [
     Tool {
         name: "get_document",
         title: "One document",
-        description: "One whole Oura document by id, with its time series.",
+        description: "One whole Oura document.",
         params: &[
             Param::new("data_type", Kind::Choice(documents::data_types), "Its kind").required(),
             Param::new("document_id", Kind::Text, "From a list").required(),
@@ -262,7 +259,7 @@ pub(super) static TOOLS: [Tool; 22] = [
     Tool {
         name: "setup_authentication",
         title: "How to sign in",
-        description: "Steps for the user to sign in to Oura from a terminal. Never ask for a secret or token in the chat.",
+        description: "How the user signs in to Oura. Never ask for a secret or token in the chat.",
         params: &[],
         run: |call| Box::pin(auth::setup(call)),
     },

@@ -28,6 +28,12 @@ pub const ADJUST: Param = Param::new(
     "auto (default), none, or factors to allow for",
 )
 .taking_none();
+pub const LAG: Param = Param::new(
+    "lag",
+    Kind::Whole { min: 1, max: 3 },
+    "Which night or day after",
+);
+
 const MOST_LISTED_HABITS: usize = 12;
 
 pub const fn start_date(description: &'static str) -> Param {
@@ -220,7 +226,10 @@ pub fn weekdays(items: &[&str]) -> Result<Vec<Weekday>, ArgumentError> {
 /// The call's `factor`, or its `days`.
 pub fn factor(call: &Call) -> Result<Asked, ArgumentError> {
     match (call.args.text("factor"), call.args.list("days")) {
-        (Some(name), None) => Ok(Asked::parse(name)),
+        (Some(name), None) => match super::goals::read_threshold(&call.journal, name) {
+            Some(goal) => Ok(Asked::Known(Predictor::Threshold(goal?))),
+            None => Ok(Asked::parse(name)),
+        },
         (None, Some(items)) => Ok(Asked::Known(Predictor::Days(days(
             "days",
             &items,

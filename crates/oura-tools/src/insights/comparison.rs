@@ -33,7 +33,7 @@ pub static TOOL: Tool = Tool {
     title: "Two periods",
     description: "How Oura metrics differ between two periods, and how unusual that is.",
     params: &[
-        Param::new("metrics", Kind::List, "Default: the main eight"),
+        Param::new("metrics", Kind::List, "Default: eight"),
         start_date("Default: 14 days"),
         END_OR_EXPORT,
         Param::new(

@@ -27,11 +27,7 @@ pub static TOOL: Tool = Tool {
     params: &[
         YEAR_BACK,
         END_OR_EXPORT,
-        Param::new(
-            "metrics",
-            Kind::List,
-            "Only to ask what the phases do to these",
-        ),
+        Param::new("metrics", Kind::List, "What the phases do to these"),
     ],
     run: |call| ask(call, read, reply),
 };

@@ -52,6 +52,9 @@ struct EpisodeFields {
     sleep_change_min: Option<Value>,
     #[serde(skip_serializing_if = "Option::is_none")]
     hours_ahead: Option<Value>,
+    /// The nights of upset sleep, `out` and back `home`.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    jet_lag_nights: Option<Named<Option<i64>>>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     tags: Vec<String>,
 }
@@ -109,6 +112,11 @@ fn describe(found: &FoundEpisode) -> EpisodeFields {
         nights_to_usual: found.nights_to_usual,
         sleep_change_min: found.sleep_change.map(|minutes| number(minutes, 0)),
         hours_ahead: found.hours_ahead.map(|hours| number(hours, 2)),
+        jet_lag_nights: found.jet_lag.map(|jet_lag| {
+            [("out", jet_lag.out), ("home", jet_lag.home)]
+                .into_iter()
+                .collect()
+        }),
         tags: found.tags.iter().map(|name| tag_words(name)).collect(),
     }
 }

@@ -1,10 +1,8 @@
 //! Goals such as `total_sleep_min>=420`, as they are read and written.
 
-use oura_analysis::Metric;
 use oura_analysis::metric::Kind;
+use oura_analysis::{Goal, Metric};
 use oura_source::journal::Journal;
-use oura_study::Goal;
-use oura_words::measures::level;
 use serde_json::Value;
 
 use super::arguments;
@@ -27,14 +25,22 @@ pub(super) fn read_all(request: &mut Request) -> Result<Vec<Goal>, ArgumentError
     }
     let goals = texts
         .into_iter()
-        .map(|text| read_goal(&call.journal, text))
+        .map(|text| read_goal("goals", &call.journal, text))
         .collect::<Result<Vec<_>, _>>()?;
-    request.echo("goals", Value::from_iter(goals.iter().map(as_argument)));
+    request.echo("goals", Value::from_iter(goals.iter().map(Goal::name)));
     Ok(goals)
 }
 
-fn read_goal(journal: &Journal, text: &str) -> Result<Goal, ArgumentError> {
-    let invalid = || ArgumentError::invalid("goals", text, EXPECTED);
+/// Nothing, unless `text` begins with a metric and a sign. A tag may have a sign too.
+pub(super) fn read_threshold(journal: &Journal, text: &str) -> Option<Result<Goal, ArgumentError>> {
+    let (name, _) = text.split_once(['>', '<', '≥', '≤'])?;
+    arguments::metric(journal, name.trim())
+        .ok()
+        .map(|_| read_goal("factor", journal, text))
+}
+
+fn read_goal(argument: &str, journal: &Journal, text: &str) -> Result<Goal, ArgumentError> {
+    let invalid = || ArgumentError::invalid(argument, text, EXPECTED);
     let plain = text.to_lowercase().replace('≥', ">=").replace('≤', "<=");
     let (name, rest) = plain.split_once(['>', '<']).ok_or_else(invalid)?;
     let metric = arguments::metric(journal, name.trim())?;
@@ -51,7 +57,7 @@ fn read_goal(journal: &Journal, text: &str) -> Result<Goal, ArgumentError> {
         && !name.trim().ends_with("_min")
     {
         return Err(ArgumentError(format!(
-            "The goal for {} could mean {limit} hours or {limit} minutes. Write {limit}h or {limit}min.",
+            "The limit for {} could mean {limit} hours or {limit} minutes. Write {limit}h or {limit}min.",
             metric.name
         )));
     }
@@ -61,20 +67,6 @@ fn read_goal(journal: &Journal, text: &str) -> Result<Goal, ArgumentError> {
         is_inclusive: rest.starts_with('='),
         limit,
     })
-}
-
-pub(super) fn as_argument(goal: &Goal) -> String {
-    let limit = if goal.metric.is_clock() {
-        level(goal.metric, goal.limit)
-    } else {
-        goal.limit.to_string()
-    };
-    format!(
-        "{}{}{}{limit}",
-        goal.metric.name,
-        if goal.is_floor { ">" } else { "<" },
-        if goal.is_inclusive { "=" } else { "" }
-    )
 }
 
 /// A number in the metric's unit; or 23:00 for a time of day; or 7h, 7h30, 7:30 or 450min for a
@@ -126,7 +118,9 @@ mod tests {
             ("rhr<50bpm", "lowest_hr_bpm<50"),
         ] {
             assert_eq!(
-                as_argument(&read_goal(&Journal::default(), text).unwrap()),
+                read_goal("goals", &Journal::default(), text)
+                    .unwrap()
+                    .name(),
                 name
             );
         }
@@ -139,13 +133,16 @@ mod tests {
             "sleep>=7h75",
             "nothing>3",
         ] {
-            assert!(read_goal(&Journal::default(), text).is_err(), "{text}");
+            assert!(
+                read_goal("goals", &Journal::default(), text).is_err(),
+                "{text}"
+            );
         }
     }
 
     #[test]
     fn a_bedtime_after_midnight_is_later_than_one_before() {
-        let goal = read_goal(&Journal::default(), "bedtime<=23:00").unwrap();
+        let goal = read_goal("goals", &Journal::default(), "bedtime<=23:00").unwrap();
         assert_eq!(
             [-1.5, -1.0, -0.5, 0.5].map(|hours| goal.is_met_by(hours)),
             [true, true, false, false]

@@ -26,7 +26,7 @@ pub static TOOL: Tool = Tool {
         Param::new(
             "free_days",
             Kind::List,
-            "Weekdays with no alarm, or dates and spans A..B. Default: sat, sun",
+            "Weekdays with no alarm, dates or A..B. Default: sat, sun",
         ),
         Param::new(
             "sleep_need_hours",
@@ -34,7 +34,7 @@ pub static TOOL: Tool = Tool {
                 min: 3.0,
                 max: 14.0,
             },
-            "Only if the user gives it. Otherwise the debt, against 8, means little",
+            "Only if the user gives it",
         ),
     ],
     run: |call| ask(call, read, reply),

@@ -31,7 +31,7 @@ pub static TOOL: Tool = Tool {
     params: &[
         start_date("Default: 30 days"),
         END_OR_EXPORT,
-        Param::new("metrics", Kind::List, "Default: the main six"),
+        Param::new("metrics", Kind::List, "Default: six"),
         Param::new(
             "goals",
             Kind::List,
@@ -191,7 +191,7 @@ fn describe_metric(ReviewedMetric { compared, review }: &ReviewedMetric) -> Metr
 fn describe_goal(kept: &KeptGoal) -> GoalFields {
     let streaks = kept.streaks.ok();
     GoalFields {
-        goal: goals::as_argument(&kept.goal),
+        goal: kept.goal.name(),
         n: streaks.map_or(0, |streaks| streaks.days),
         days_met: streaks.map(|streaks| streaks.days_met),
         longest_streak: streaks.map(|streaks| streaks.longest.map_or(0, Days::count)),

@@ -45,9 +45,12 @@ pub(super) fn read(request: &mut Request) -> Result<SinceQuestion, ArgumentError
             "Give only one of `factor`, `days` and `since`.".to_owned(),
         ));
     }
-    if args.text("breakdown").is_some() || matches!(arguments::adjust(args)?, Adjust::Listed(_)) {
+    if args.text("breakdown").is_some()
+        || args.whole("lag").is_some()
+        || matches!(arguments::adjust(args)?, Adjust::Listed(_))
+    {
         return Err(ArgumentError(
-            "`since` sets the time after a date against the time before, and so takes neither `breakdown` nor habits \
+            "`since` sets the time after a date against the time before, and so takes no `breakdown`, `lag` or habits \
              to `adjust` for. Leave them out, or give a `factor` in its place."
                 .to_owned(),
         ));

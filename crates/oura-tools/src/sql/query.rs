@@ -32,7 +32,7 @@ pub static TOOL: Tool = Tool {
         sessions(id, day, type, mood, TIMES, duration_min)\n\
         heart_rate(day, time_local, time_utc, bpm, source): workouts skew a mean\n\
         heart_rate_days(day, samples, min_bpm, avg_bpm, max_bpm): unskewed\n\
-        heart_rate_hours(day, hour, samples, min_bpm, avg_bpm, max_bpm)\n\
+        heart_rate_hours(the same, and hour)\n\
         night_samples(day, time_local, minute, stage, bpm, hrv_ms)\n\
         journal(day, name, value)\n\
         TIMES is start_local, end_local, start_utc, end_utc. Also today(), median(), stdev(). Full schema: SELECT sql FROM sqlite_schema.",

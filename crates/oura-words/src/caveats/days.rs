@@ -106,7 +106,7 @@ pub(super) fn times(sleep: &InBed) -> String {
 
 pub(super) fn equipment(what: &str, when: String, may_explain: bool) -> String {
     let effect = if may_explain {
-        "may account for some of that"
+        "may account for some of the change"
     } else {
         "can shift readings"
     };

@@ -19,6 +19,9 @@ pub(super) fn definition(factor: &Predictor) -> Option<String> {
         Predictor::Sessions(sessions) if sessions.kind.is_none() => {
             "a session is meditation, breathing or rest in Oura's app".to_owned()
         }
+        Predictor::DaySleep => {
+            "a sleep by day is a main sleep with its middle from 09:00 to 20:00".to_owned()
+        }
         Predictor::Luteal(phases) => cycle::how_phases_are_known(phases),
         Predictor::Travel(travel) => match &travel.tags {
             Some(tags) => format!(

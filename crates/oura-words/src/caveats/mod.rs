@@ -113,9 +113,9 @@ pub fn in_words(caveat: &Caveat, form: Form, calendar: Calendar) -> Option<Strin
             calendar.dates(days.iter().copied()),
             *may_explain,
         ),
-        Caveat::NewAlgorithm { day, may_explain } => days::equipment(
+        Caveat::NewAlgorithm { days, may_explain } => days::equipment(
             "Oura's new sleep algorithm",
-            calendar.date(*day),
+            calendar.dates(days.iter().copied()),
             *may_explain,
         ),
         Caveat::Travel { nights, trips, .. } => days::travel(*nights, trips, calendar),
@@ -179,10 +179,14 @@ pub fn in_words(caveat: &Caveat, form: Form, calendar: Calendar) -> Option<Strin
             subject(factor),
             some_of(metrics.iter().map(|metric| spoken::name(metric)), 2)
         ),
-        Caveat::ReverseLink { metric, size } => format!(
-            "your {} was already {} the night before, so the link may partly run the other way",
-            spoken::name(metric),
-            spoken::comparative(metric, *size)
+        Caveat::Follows { metric, is_higher } => format!(
+            "it {}, which is allowed for",
+            crate::factor::tends_to_follow(metric, *is_higher)
+        ),
+        Caveat::Pauses { habit, pauses } => format!(
+            "this leaves out {}, when you seem not to have recorded {}",
+            some_of(pauses.iter().map(|pause| calendar.span(*pause)), 2),
+            subject(habit)
         ),
 
         Caveat::ClockNotation if form != Form::Reply => return None,

@@ -76,7 +76,7 @@ fn a_wrong_argument_gets_the_right_ones_of_that_kind_before_any_request() {
             arguments,
             &[
                 "either `factor`",
-                "are: factor, days, metrics, adjust, start_date, end_date.",
+                "are: factor, days, metrics, lag, adjust, start_date, end_date.",
             ],
         );
     }

@@ -40,7 +40,18 @@ struct GradedFields {
 }
 
 #[derive(Serialize)]
+struct ThresholdFields {
+    /// What asks for it as a factor.
+    factor: String,
+    mean_with: Value,
+    mean_without: Value,
+}
+
+#[derive(Serialize)]
 struct AdjustedFields {
+    lag: usize,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    threshold: Option<ThresholdFields>,
     unadjusted: crate::reply::Estimate,
     /// The habits that cannot be told from the factor, and whose effect is part of the estimate.
     #[serde(skip_serializing_if = "Vec::is_empty")]
@@ -106,14 +117,24 @@ pub fn effect_finding(effects: &Effects, outcome: &Outcome) -> Finding {
     } else {
         None
     };
-    let twins = effects.twins_of(outcome);
+    let twins = outcome.twins();
     let mut finding = graded_finding(outcome, amount);
     finding.add(&AdjustedFields {
+        lag: outcome.lag(),
+        threshold: outcome.threshold.map(|threshold| ThresholdFields {
+            factor: threshold.goal.name(),
+            mean_with: rounded(metric, Some(threshold.mean_with)),
+            mean_without: rounded(metric, Some(threshold.mean_without)),
+        }),
         unadjusted: secondary(metric, &outcome.adjusted.unadjusted),
         together_with: twins.iter().copied().map(factor_argument).collect(),
         at_same_bedtime: outcome.at_same_bedtime.map(|held| secondary(metric, &held)),
     });
     let remarks = [
+        (
+            "lag",
+            (outcome.lag() > 1).then(|| outcome.lag().to_string()),
+        ),
         (
             "together with",
             (!twins.is_empty()).then(|| subjects(twins, usize::MAX)),

@@ -1,5 +1,6 @@
 //! `analyze_effect`: what follows a tag, a workout, a metric or listed dates.
 
+mod around;
 mod dose;
 pub mod fields;
 mod lags;
@@ -14,7 +15,7 @@ use oura_words::Told;
 use oura_words::factor::pairing;
 use serde_json::Value;
 
-use super::arguments::{self, ADJUST, END_OR_EXPORT, YEAR_BACK};
+use super::arguments::{self, ADJUST, END_OR_EXPORT, LAG, YEAR_BACK};
 use super::ask::ask;
 use super::request::Request;
 use super::since;
@@ -36,24 +37,25 @@ pub static TOOL: Tool = Tool {
             "factor",
             Kind::Text,
             "A tag such as alcohol; workout, late_workout, hard_workout or an activity such as running; nap, session, \
-             travel, luteal; a metric or journal:NAME",
+             travel, weekend, day_sleep, luteal; a metric, journal:NAME or a limit such as steps>6000",
         ),
         Param::new(
             "days",
             Kind::List,
-            "Dates on which it happened (not the mornings after), or spans A..B",
+            "When it happened (not the mornings after): dates or A..B",
         ),
         Param::new(
             "since",
             Kind::Text,
             "When a drug or life change began. A date shows only large changes, as 4 bpm",
         ),
-        Param::new("metrics", Kind::List, "Outcomes. Default: the main ones"),
+        Param::new("metrics", Kind::List, "Outcomes"),
         Param::new(
             "breakdown",
-            Kind::Choice(|| vec!["dose".to_owned(), "lag".to_owned()]),
-            "dose: by amount, as for the best bedtime. lag: how many nights it lasts",
+            Kind::Choice(|| ["dose", "lag", "around"].map(str::to_owned).into()),
+            "dose: the best amount or bedtime. lag: how long it lasts. around: the week before and after an event",
         ),
+        LAG,
         ADJUST,
         YEAR_BACK,
         END_OR_EXPORT,
@@ -61,6 +63,7 @@ pub static TOOL: Tool = Tool {
     run: |call| match (call.args.text("since"), call.args.text("breakdown")) {
         (Some(_), _) => ask(call, since::read, since::reply),
         (None, Some("dose")) => ask(call, dose::read, dose::reply),
+        (None, Some("around")) => ask(call, around::read, around::reply),
         (None, Some(_)) => ask(call, lags::read, lags::reply),
         (None, None) => ask(call, read, reply),
     },
@@ -90,7 +93,18 @@ pub fn read_question(
             request.range(365)?
         }
     };
-    Ok(EffectQuestion::new(asked, adjust, metrics, range))
+    let mut question = EffectQuestion::new(asked, adjust, metrics, range);
+    if let Some(lag) = call.args.whole("lag") {
+        if matches!(call.args.text("breakdown"), Some("lag" | "around")) {
+            return Err(ArgumentError(
+                "That breakdown covers every night after the factor, so leave out `lag`."
+                    .to_owned(),
+            ));
+        }
+        request.echo("lag", lag);
+        question.lag = Some(lag as usize);
+    }
+    Ok(question)
 }
 
 pub(super) fn read_adjust(request: &mut Request) -> Result<Adjust, ArgumentError> {

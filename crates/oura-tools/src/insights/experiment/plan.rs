@@ -33,7 +33,7 @@ pub static TOOL: Tool = Tool {
                 min: 2,
                 max: MOST_WEEKS,
             },
-            "Default: 4, or as effect needs",
+            "Default: as effect needs",
         ),
         Param::new(
             "effect",
@@ -43,11 +43,7 @@ pub static TOOL: Tool = Tool {
             },
             "The change to find, in the metric's unit",
         ),
-        Param::new(
-            "lingers",
-            Kind::Flag,
-            "Whether it may act for a second night",
-        ),
+        Param::new("lingers", Kind::Flag, "If it may act for two nights"),
         Param::new(
             "start_date",
             Kind::Text,

@@ -16,7 +16,7 @@ pub use figures::profiles;
 pub static TOOL: Tool = Tool {
     name: "analyze_nights",
     title: "Inside the night",
-    description: "\"When do I wake, and when does my pulse settle?\" Oura's wakings (5 min or more) by hour, and pulse and HRV by \
+    description: "\"When do I wake, and when does my pulse settle?\" Oura's wakings by hour, and pulse and HRV by \
         tenth of the night.",
     params: &[
         start_date("Default: 90 days, or a year with factor"),

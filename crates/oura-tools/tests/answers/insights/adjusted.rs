@@ -267,6 +267,6 @@ fn a_wrong_adjust_says_what_would_be_right() {
             "analyze_effect",
             json!({"since": "2025-05-01", "breakdown": "lag"}),
         ),
-        &["neither `breakdown`"],
+        &["no `breakdown`"],
     );
 }

@@ -212,7 +212,7 @@ fn a_habit_in_runs_does_not_seem_to_linger_and_one_that_answers_a_bad_night_is_n
     );
     assert!(!has_caveat!(
         rig.insight("analyze_effect", question),
-        Caveat::ReverseLink { .. }
+        Caveat::Follows { .. }
     ));
 
     let rig = hrv_wearer(DAYS, |_| Some(0.0));
@@ -227,6 +227,9 @@ fn a_habit_in_runs_does_not_seem_to_linger_and_one_that_answers_a_bad_night_is_n
     );
     assert!(has_caveat!(
         rig.insight("analyze_effect", question),
-        Caveat::ReverseLink { size: ..0.0, .. }
+        Caveat::Follows {
+            is_higher: false,
+            ..
+        }
     ));
 }

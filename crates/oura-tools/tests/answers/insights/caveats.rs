@@ -77,7 +77,7 @@ fn travel_and_a_new_algorithm_are_flagged() {
     };
     let [
         Caveat::NewAlgorithm {
-            day: changed,
+            days: changed,
             may_explain: false,
         },
         Caveat::Travel {
@@ -88,7 +88,7 @@ fn travel_and_a_new_algorithm_are_flagged() {
         panic!("{:?}", caveats_for(119));
     };
     assert_eq!(
-        (*changed, trips[0].first, trips[0].last),
+        (changed[0], trips[0].first, trips[0].last),
         (day(70), day(100), day(104))
     );
     assert!(caveats_for(69).is_empty());

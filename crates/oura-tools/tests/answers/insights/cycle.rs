@@ -2,7 +2,7 @@
 
 use oura_testing::history::{daily, day, night, noise, over, sheet, tag, wearer};
 use oura_testing::{
-    Rig, assert_found, assert_only_first_says, assert_says, finding, notes, summary,
+    Rig, assert_near, assert_only_first_says, assert_says, finding, notes, summary,
 };
 use serde_json::{Value, json};
 
@@ -76,7 +76,7 @@ fn the_temperature_alone_gives_cycles_phases_and_their_differences() {
         [&reply["median_length_days"], &reply["cycle_day"]],
         [&json!(28.0), &Value::Null]
     );
-    assert_found(finding(&reply, "hrv_ms"), "down", -5.0);
+    assert_near(&finding(&reply, "hrv_ms")["estimate"], -5.0, 1.0);
     assert_eq!(
         finding(&reply, "temperature_deviation_c")["by_construction"],
         true
@@ -146,7 +146,7 @@ fn period_starts_come_from_tags_or_a_journal_and_serve_without_a_rise() {
         let reply = ask(&writing, DAYS - 1);
         assert_recorded_cycles(&reply);
         assert_eq!(reply["basis"], "period_starts");
-        assert_found(finding(&reply, "hrv_ms"), "down", -5.0);
+        assert_near(&finding(&reply, "hrv_ms")["estimate"], -5.0, 1.0);
     }
 }
 

@@ -120,7 +120,7 @@ fn only_the_time_when_the_wearer_was_tagging_counts() {
     let paused = ask(&rig, json!({"factor": "alcohol"}));
     assert_eq!(
         finding(&paused, "hrv_ms")["n"],
-        tagged[tagged.len() - 1] - tagged[0] + 1 + 14 + 15
+        tagged[tagged.len() - 1] - tagged[0] + 1
     );
     insta::assert_snapshot!(notes(&paused));
 }
@@ -207,7 +207,14 @@ fn a_weekend_rhythm_is_not_credited_to_a_weekend_habit() {
 #[test]
 fn one_wild_night_among_a_few_tagged_ones_is_no_finding() {
     let tagged: Vec<i64> = (0..9).map(|index| 10 + index * 20).collect();
-    let rig = hrv_wearer(DAYS, |index| Some(if index == 51 { -40.0 } else { 0.0 }));
+    // The other tagged nights are exactly usual.
+    let rig = hrv_wearer(DAYS, |index| {
+        Some(match index {
+            51 => -40.0,
+            _ if tagged.contains(&(index - 1)) => -3.0 * oura_testing::history::noise(0, index),
+            _ => 0.0,
+        })
+    });
     rig.sim.serve(
         "enhanced_tag",
         tagged

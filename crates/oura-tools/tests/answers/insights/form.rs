@@ -4,7 +4,7 @@ use jiff::ToSpan;
 use jiff::civil::{Date, date};
 use oura_analysis::Metric;
 use oura_sim::ExportFormat;
-use oura_testing::demo::{demo, second_demo};
+use oura_testing::demo::{second_demo, untidy_demo};
 use oura_testing::history::{chance, daily, day, noise, sleep, tag, wearer, with};
 use oura_testing::{Rig, Tools, notes, summary};
 use oura_words::spoken;
@@ -26,7 +26,10 @@ const METRICS: [&str; 10] = [
     "deep_sleep_min",
     "sleep_latency_min",
 ];
-const FACTORS: [&str; 7] = [
+const FACTORS: [&str; 10] = [
+    "weekend",
+    "day_sleep",
+    "steps>9000",
     "alcohol",
     "workout",
     "steps",
@@ -117,7 +120,7 @@ fn assert_in_form(rig: &Rig, seed: u64, last: Date, span: usize) {
             ),
             (
                 "analyze_effect",
-                json!({"factor": factor, "breakdown": draw.one_of(&["lag", "dose"])}),
+                json!({"factor": factor, "breakdown": draw.one_of(&["lag", "dose", "around"])}),
             ),
             ("find_drivers", json!({"metric": metrics[0]})),
             ("find_episodes", json!({})),
@@ -223,8 +226,8 @@ fn assert_alike_alone(tools: &Tools, reply: &Value, arguments: Value) {
 }
 
 #[test]
-fn on_the_demo() {
-    assert_in_form(&demo(), 1, date(2026, 6, 14), 400);
+fn on_an_untidy_life() {
+    assert_in_form(&untidy_demo(), 1, date(2026, 6, 14), 400);
 }
 
 #[test]

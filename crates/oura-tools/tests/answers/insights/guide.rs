@@ -1,7 +1,7 @@
 //! The guides' answers are the ones that the demo gives. `UPDATE_DOCS=1 cargo test guide` rewrites
 //! them.
 
-use oura_testing::demo::{demo, second_demo};
+use oura_testing::demo::{demo, second_demo, untidy_demo};
 use oura_testing::{Rig, summary};
 use serde_json::{Map, Value};
 
@@ -22,7 +22,8 @@ fn quoted(text: &str) -> String {
 #[test]
 fn each_command_of_a_guide_is_followed_by_its_answer_and_each_bold_figure_is_from_that() {
     check("questions.md", &demo(), "--demo", 8);
-    check("journal.md", &demo(), "--demo", 3);
+    check("journal.md", &demo(), "--demo", 2);
+    check("journal.md", &untidy_demo(), "--demo-wearer untidy", 1);
     check("cycle.md", &second_demo(), "--demo-wearer cycle", 2);
 }
 

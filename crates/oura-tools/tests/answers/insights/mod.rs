@@ -15,6 +15,7 @@ mod experiment;
 mod form;
 mod guide;
 mod habits;
+mod lives;
 mod metrics;
 mod nights;
 mod one_rule;

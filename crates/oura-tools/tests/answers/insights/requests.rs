@@ -65,7 +65,7 @@ fn only_the_routes_and_fields_of_the_question_are_fetched_and_each_once() {
             "analyze_effect",
             json!({"factor": "workout", "metrics": "hrv"})
         ),
-        "daily_activity enhanced_tag ring_configuration sleep workout"
+        "daily_activity daily_readiness daily_sleep enhanced_tag ring_configuration sleep workout"
     );
     assert_eq!(
         routes("analyze_sleep_pattern", json!({})),
@@ -147,7 +147,7 @@ fn allowing_for_other_habits_takes_one_wave_of_requests_for_a_year_and_two_for_t
             ("analyze_effect", json!({"factor": "workout"})),
             ("analyze_effect", json!({"factor": "meditation"})),
             ("find_drivers", json!({"metric": "hrv"})),
-            ("find_drivers", json!({"metric": "readiness_score"})),
+            ("find_drivers", json!({"metric": "sleep_score"})),
         ] {
             let rig = hrv_wearer(0, |_| None);
             rig.call(tool, over(400 - days, 399, arguments));
@@ -157,21 +157,6 @@ fn allowing_for_other_habits_takes_one_wave_of_requests_for_a_year_and_two_for_t
             );
         }
     }
-}
-
-/// The habits and the cycle's temperature fill a wave, and the sleep score is in none of their
-/// routes.
-#[test]
-fn screening_a_year_of_the_sleep_score_takes_one_request_more_than_a_wave() {
-    let rig = hrv_wearer(0, |_| None);
-    rig.call(
-        "find_drivers",
-        over(35, 399, json!({"metric": "sleep_score"})),
-    );
-    assert_eq!(
-        rig.sim.seen("usercollection").len(),
-        oura_api::MAX_REQUESTS + 1
-    );
 }
 
 #[test]
