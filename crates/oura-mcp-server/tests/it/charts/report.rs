@@ -218,7 +218,7 @@ fn without_data_or_a_route_the_page_says_so_and_the_cure_goes_only_to_the_termin
     }
     let (ended, page) = report(&rig, &["--end-date", "2026-03-08"]);
     assert_says(&page, &["lacks blood oxygen", "did not give the tags"]);
-    assert_only_first_says(&ended.stderr, &page, "HTTP 400");
+    assert_only_first_says(&ended.stderr, &page, "Simulated failure");
 }
 
 #[test]
