@@ -20,7 +20,7 @@ const RUN_TOGETHER: [&str; 12] = [
 /// Control characters, and the marks that make a terminal or a page reorder what follows.
 pub fn is_active(character: char) -> bool {
     character.is_control()
-        || matches!(character, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}' | '\u{2028}' | '\u{2029}')
+        || matches!(character, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}' | '\u{2028}' | '\u{2029}' | '\u{fffe}' | '\u{ffff}')
 }
 
 /// `text` with every character that a terminal would act on spelt out.

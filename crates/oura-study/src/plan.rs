@@ -36,6 +36,9 @@ pub struct Plan {
     /// The nights of which the answer may say whether they were spent away.
     travelled_nights: Option<Days>,
     reads_periods: bool,
+    /// Whether the answer is about any metric of the ring, and about any of the journal.
+    is_of_the_ring: bool,
+    is_of_the_journal: bool,
     /// For a page that is handed to others.
     pub disclosure: Option<Disclosure>,
 }
@@ -68,7 +71,9 @@ impl Plan {
         self
     }
 
-    pub fn metrics(self, metrics: &[&Metric], days: Days) -> Self {
+    pub fn metrics(mut self, metrics: &[&Metric], days: Days) -> Self {
+        self.is_of_the_ring |= metrics.iter().any(|metric| !metric.is_supplied());
+        self.is_of_the_journal |= metrics.iter().any(|metric| metric.is_supplied());
         self.need(metrics.iter().flat_map(|metric| metric.needs()), days)
     }
 
@@ -138,11 +143,37 @@ impl Plan {
         if self.routes.is_empty() && self.lists.is_empty() && !access.journal.columns.is_empty() {
             return Ok(self.nothing_loaded(access));
         }
-        let reader = access
+        let without_the_ring = (self.is_of_the_journal && !self.is_of_the_ring).then(|| {
+            let collections = Vec::from_iter(self.lists.iter().map(|(collection, ..)| *collection));
+            (
+                self.nothing_loaded(access),
+                Vec::from_iter(self.routes.keys().copied()),
+                collections,
+            )
+        });
+        let loaded = match access
             .source
             .reader(&access.clock, access.progress.clone())
-            .await?;
-        self.load_from(access, &reader).await
+            .await
+        {
+            Ok(reader) => self.load_from(access, &reader).await,
+            Err(error) => Err(error),
+        };
+        match (loaded, without_the_ring) {
+            // The ring's habits would only have been allowed for.
+            (Err(error), Some((loaded, routes, collections))) => Ok(Loaded {
+                failures: routes
+                    .into_iter()
+                    .map(|route| (route, error.clone()))
+                    .collect(),
+                lists: collections
+                    .into_iter()
+                    .map(|collection| (collection, Err(error.clone())))
+                    .collect(),
+                ..loaded
+            }),
+            (loaded, _) => loaded,
+        }
     }
 
     /// With the journal alone.

@@ -77,9 +77,10 @@ impl Rig {
     #[track_caller]
     pub fn link_with(&self, name: &str, mut options: Options) {
         let path = self.home().join(name);
-        options.known_columns = journal::read_file(&path, &options, self.today())
-            .unwrap()
-            .known_columns;
+        options.known_columns =
+            journal::read_file(&path, &options, &journal::Today::in_utc(self.today()))
+                .unwrap()
+                .known_columns;
         let link = Link { path, options };
         let replace = |links: &mut Vec<Link>| {
             links.retain(|other| other.path != link.path);

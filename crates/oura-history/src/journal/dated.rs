@@ -3,6 +3,7 @@
 use std::collections::BTreeSet;
 
 use jiff::civil::Date;
+use jiff::tz::TimeZone;
 use oura_core::phrases::{counted, some_of};
 use oura_core::sanitise::quoted;
 use oura_core::{Days, EARLIEST_DAY, shift};
@@ -11,7 +12,8 @@ use super::entry::UNCOMPUTED;
 use super::layout::Layout;
 use super::sheet::{Cell, Row, Sheet, Value, is_date};
 use super::span::Span;
-use super::{DateOrder, Fault};
+use super::time::Clock;
+use super::{DateOrder, Fault, Today, limits};
 use crate::formats::table::LastCells;
 use crate::formats::table::cell::Misread;
 use crate::formats::table::cell::date::Orders;
@@ -19,6 +21,9 @@ use crate::formats::table::cell::date::Orders;
 /// A row without a date is taken to be of a day between its neighbours, if they are this close.
 const NEIGHBOURING_DAYS: i64 = 31;
 const MOST_EXAMPLES: usize = 5;
+const STILL_ON: [&str; 7] = [
+    "ongoing", "now", "present", "current", "today", "still", "-",
+];
 const TOTALS: [&str; 9] = [
     "total", "totals", "subtotal", "sum", "summe", "gesamt", "average", "avg", "mean",
 ];
@@ -27,6 +32,8 @@ pub(super) struct Dated<'a> {
     pub rows: Vec<(Date, &'a Row)>,
     /// The rows that could not be read, each with the days that it may have been about.
     pub lost: Vec<(Days, &'a Row)>,
+    /// The numbers of the rows that were made in the small hours, and are dated the evening before.
+    pub late_rows: BTreeSet<u64>,
     pub skipped: usize,
     pub span: Span,
     /// Nothing, where the dates leave no room for doubt.
@@ -54,8 +61,9 @@ impl<'a> Dated<'a> {
         sheet: &'a Sheet,
         layout: &Layout,
         order: Option<DateOrder>,
-        today: Date,
+        now: &Today,
     ) -> Result<Self, Fault> {
+        let today = now.date;
         let rows = &sheet.rows[layout.first_entry..];
         // A sheet may have its dates filled in for years ahead.
         let possible = Days {
@@ -72,6 +80,13 @@ impl<'a> Dated<'a> {
         let runs = Vec::from_iter(rows.chunk_by(|a, b| date_of(a) == date_of(b)));
         for run in &runs {
             if let Some(Cell::Text(text)) = date_of(&run[0]) {
+                orders.learn(text);
+            }
+        }
+        for row in rows {
+            if let Some(Cell::Text(text)) =
+                layout.end_column.and_then(|column| sheet.get(row, column))
+            {
                 orders.learn(text);
             }
         }
@@ -108,12 +123,15 @@ impl<'a> Dated<'a> {
         let mut dated = Self {
             rows: Vec::new(),
             lost: Vec::new(),
+            late_rows: BTreeSet::new(),
             skipped: 0,
             span: Span::default(),
             order,
             remarks: Vec::new(),
         };
         dated.sort_out(sheet, layout, &verdicts)?;
+        dated.place_in_time(sheet, layout, &now.zone);
+        dated.spread_over_spans(&judge, today)?;
         dated.span = Span::new(sheet, layout, &dated.rows, today)?;
         let [first, last] = [dated.span.with_a_row.first(), dated.span.with_a_row.last()];
         dated
@@ -121,6 +139,67 @@ impl<'a> Dated<'a> {
             .retain(|(day, _)| (first..=last).contains(&Some(day)));
         dated.remarks.append(&mut dated.span.remarks);
         Ok(dated)
+    }
+
+    /// Moves each row that has a time to the owner's day.
+    fn place_in_time(&mut self, sheet: &Sheet, layout: &Layout, zone: &TimeZone) {
+        for (day, row) in &mut self.rows {
+            let text = sheet.text(row, layout.date_column);
+            let apart = || Clock::parse(&sheet.text(row, layout.time_column?).to_lowercase());
+            if let Some(clock) = Clock::after_a_date(text).or_else(apart) {
+                let (own, is_late) = layout.stamp.day(*day, clock, text, zone);
+                *day = own;
+                self.late_rows.extend(is_late.then_some(row.number));
+            }
+        }
+    }
+
+    /// Repeats each row that has an end for each of its days.
+    fn spread_over_spans(&mut self, judge: &Judge, today: Date) -> Result<(), Fault> {
+        let Some(column) = judge.layout.end_column else {
+            return Ok(());
+        };
+        for (first, row) in std::mem::take(&mut self.rows) {
+            let last = match judge.sheet.get(row, column) {
+                Some(Cell::Date(day)) => Some(day),
+                Some(Cell::Text(text)) if is_date(Cell::Text(text)) => judge.orders.read(text).ok(),
+                // An app leaves it blank for one day, and a person for what still goes on.
+                None if judge.layout.app.is_some() => Some(first),
+                None => Some(today.max(first)),
+                Some(Cell::Text(text)) if STILL_ON.contains(&text.to_lowercase().as_str()) => {
+                    Some(today.max(first))
+                }
+                Some(_) => None,
+            };
+            match last.filter(|last| *last >= first) {
+                Some(last) => self.rows.extend(
+                    Days {
+                        first,
+                        last: last.min(today).max(first),
+                    }
+                    .iter()
+                    .map(|day| (day, row)),
+                ),
+                None => {
+                    self.skipped += 1;
+                    self.lost.push((Days { first, last: today }, row));
+                    self.remarks
+                        .extend((self.skipped <= MOST_EXAMPLES).then(|| {
+                            format!(
+                                "Row {} was skipped: its end is no date, or lies before its start.",
+                                row.number
+                            )
+                        }));
+                }
+            }
+            let width = judge.layout.names.len();
+            limits::check(
+                (self.rows.len() + 366 * self.lost.len()) * width,
+                limits::CELLS,
+                "cells, with each span counted on each of its days",
+            )?;
+        }
+        Ok(())
     }
 
     fn sort_out(

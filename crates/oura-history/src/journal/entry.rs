@@ -1,7 +1,8 @@
 //! What one cell says, before its column is known.
 
 use super::names::is_unit;
-use super::sheet::{Cell, Value};
+use super::sheet::{Cell, Value, is_date};
+use super::time::Clock;
 use crate::formats::table::cell::number::{Readings, readings};
 
 #[rustfmt::skip]
@@ -10,12 +11,12 @@ const YES: [&str; 27] = [
     "예", "wahr", "vrai", "verdadero", "vero", "waar", "tosi", "истина", "あり",
 ];
 #[rustfmt::skip]
-const NO: [&str; 31] = [
+const NO: [&str; 27] = [
     "no", "n", "false", "nein", "non", "não", "nee", "nej", "nei", "ei", "nie", "hayır", "нет", "いいえ", "否", "無", "无",
-    "아니요", "falsch", "faux", "falso", "onwaar", "epätosi", "ложь", "☐", "❌", "✗", "✘", "👎", "❎", "なし",
+    "아니요", "falsch", "faux", "falso", "onwaar", "epätosi", "ложь", "☐", "👎", "なし",
 ];
 const TICKS: [&str; 7] = ["✓", "✔", "✅", "☑", "○", "〇", "👍"];
-const CROSSES: [&str; 3] = ["x", "×", "х"];
+const CROSSES: [&str; 7] = ["x", "×", "х", "❌", "✗", "✘", "❎"];
 const STARS: [char; 2] = ['★', '⭐'];
 const BLANK: [&str; 4] = ["-", "--", "–", "—"];
 const UNKNOWN: [&str; 9] = [
@@ -43,9 +44,10 @@ pub(super) enum Entry<'a> {
     },
     Flag(bool),
     Tick,
-    /// Yes, unless its column also has ticks.
+    /// Yes, unless its column has another way of saying that.
     Cross,
-    DateOrTime,
+    Date,
+    Time(Clock),
     Words(&'a str),
 }
 
@@ -56,10 +58,14 @@ impl<'a> Entry<'a> {
             Cell::Number(number) => Self::number([Some(number); 2], ""),
             Cell::Percentage(number) => Self::number([Some(number); 2], "%"),
             Cell::Error => Self::Unreadable(ERROR),
-            Cell::Date(_) | Cell::Time => Self::DateOrTime,
+            Cell::Date(_) => Self::Date,
             Cell::Merged => Self::Unreadable("is one number for several days"),
             Cell::Uncomputed => Self::Unreadable(UNCOMPUTED),
         }
+    }
+
+    pub fn plain(number: f64) -> Self {
+        Self::number([Some(number); 2], "")
     }
 
     fn number(readings: Readings, unit: &'a str) -> Self {
@@ -95,7 +101,10 @@ impl<'a> Entry<'a> {
             }
             word if UNKNOWN.contains(&word) => Self::Unknown,
             word if is_error(word) => Self::Unreadable(ERROR),
-            word if is_time(word) || super::sheet::is_date(Cell::Text(text)) => Self::DateOrTime,
+            word if let Some(clock) = Clock::parse(word) => Self::Time(clock),
+            _ if is_date(Cell::Text(text)) => {
+                Clock::after_a_date(text).map_or(Self::Date, Self::Time)
+            }
             _ => Self::Words(text),
         }
     }
@@ -136,16 +145,6 @@ fn is_stars(word: &str) -> bool {
             .trim_start_matches(STARS)
             .trim_start_matches('☆')
             .is_empty()
-}
-
-/// "23:30", "7:30 pm", "7h30"
-fn is_time(word: &str) -> bool {
-    word.split_once([':', 'h']).is_some_and(|(hours, rest)| {
-        hours.trim().parse::<u8>().is_ok()
-            && rest
-                .trim_start()
-                .starts_with(|first: char| first.is_ascii_digit())
-    })
 }
 
 /// "71.5", "2 cups", "45%", "€12", "3/5", "3 - Moderate"

@@ -6,7 +6,7 @@ use crate::formats;
 use crate::formats::table::text::NotText;
 
 const SHAPE: &str = "A journal has a row of headings, and under it a column of dates such as 2026-03-31 and a column for \
-    each thing; or else the columns date, name and value. It is saved as CSV UTF-8 or as .xlsx.";
+    each thing; or else the columns date, name and value. It is saved as CSV UTF-8, .xlsx, .xls or .ods.";
 
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 pub enum Fault {
@@ -40,6 +40,14 @@ pub enum Fault {
     OpenQuote(u64),
     #[error("has no column of dates{0}. {SHAPE}")]
     NoDates(String),
+    #[error(
+        "has dates without a year. Give that of the first one, with `journal add` and --year YEAR."
+    )]
+    NoYear,
+    #[error(
+        "has a row for each of several things, and does not show whether {0} has their names. Head the right one name, or leave the others out with `journal add` and --ignore COLUMN."
+    )]
+    WhichNames(String),
     #[error("has no row of headings above its dates. {SHAPE}")]
     NoHeader,
     #[error(
@@ -82,12 +90,15 @@ impl Fault {
             Self::Empty | Self::NoRows => "is empty",
             Self::NotText => "is not saved as CSV UTF-8",
             Self::OtherFormat | Self::Damaged(_) | Self::OpenQuote(_) => "is damaged or half saved",
-            Self::NoDates(_) | Self::NoHeader | Self::BadDates(_) | Self::BadRows(_) => {
-                "has no headings and dates that can be read"
-            }
-            Self::DateOrder(_) | Self::SeveralDates(_) | Self::SeveralSheets(_) => {
-                "has become ambiguous"
-            }
+            Self::NoDates(_)
+            | Self::NoYear
+            | Self::NoHeader
+            | Self::BadDates(_)
+            | Self::BadRows(_) => "has no headings and dates that can be read",
+            Self::DateOrder(_)
+            | Self::WhichNames(_)
+            | Self::SeveralDates(_)
+            | Self::SeveralSheets(_) => "has become ambiguous",
             Self::NoSuchSheet { .. } | Self::NoSheets => "lacks the sheet that was chosen",
             Self::Limit(_) => "is past a limit",
         }

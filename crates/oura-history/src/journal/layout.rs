@@ -6,10 +6,12 @@ use oura_analysis::names_a_period;
 use oura_core::phrases::some_of;
 use oura_core::sanitise::quoted;
 
+use super::apps::{self, App};
 use super::entry::{Entry, UNCOMPUTED};
 use super::names::{Name, is_unit};
 use super::options::Named;
 use super::sheet::{Cell, Row, Sheet, Value, is_date};
+use super::time::Stamp;
 use super::{Fault, limits};
 
 const SAMPLE_ROWS: usize = limits::TITLE_ROWS + 100;
@@ -21,7 +23,21 @@ const DATE_HEADINGS: [&str; 22] = [
     "pvm", "tarih", "дата", "день", "日付", "日期", "날짜", "full_date",
 ];
 
+const STARTS: &[&str] = &[
+    "start", "started", "from", "begin", "began", "von", "beginn",
+];
+const ENDS: &[&str] = &[
+    "end", "ended", "to", "until", "stop", "stopped", "bis", "ende",
+];
+const TIME_HEADINGS: [&str; 5] = ["time", "time_of_day", "uhrzeit", "heure", "hora"];
+
 pub(super) struct Layout {
+    pub app: Option<&'static App>,
+    /// The last day of a row that spans several.
+    pub end_column: Option<usize>,
+    /// The time of each row, where that is not in its date's cell.
+    pub time_column: Option<usize>,
+    pub stamp: Stamp,
     /// Places among the sheet's rows.
     pub header: usize,
     pub first_entry: usize,
@@ -54,6 +70,44 @@ impl Layout {
     }
 
     pub fn find(sheet: &Sheet, ignored: &Named) -> Result<Self, Fault> {
+        if let Some(layout) = apps::by_headings(sheet) {
+            return Ok(layout);
+        }
+        let mut layout = Self::of_any_sheet(sheet, ignored)?;
+        layout.app = apps::by_cells(sheet, &layout);
+        Ok(layout)
+    }
+
+    /// With its headings in the row at that place, and nothing else known.
+    pub fn headed_at(sheet: &Sheet, header: usize, date_column: usize) -> Self {
+        let name = |(column, value): (usize, Value)| (column, Name::new(&value.shown(), column));
+        Self {
+            app: None,
+            end_column: None,
+            time_column: None,
+            stamp: Stamp::Local,
+            header,
+            first_entry: header + 1,
+            date_column,
+            names: sheet.cells(&sheet.rows[header]).map(name).collect(),
+            units: BTreeMap::new(),
+        }
+    }
+
+    /// The columns whose name is one of `names`, from the left.
+    pub fn columns<'a>(&'a self, names: &'a [&str]) -> impl Iterator<Item = usize> + 'a {
+        self.names
+            .iter()
+            .filter(|(_, name)| names.contains(&name.name.as_str()) || name.is_among(names))
+            .map(|(column, _)| *column)
+    }
+
+    /// Whether that column says when a row was, and so holds no thing.
+    pub fn is_of_time(&self, column: usize) -> bool {
+        [Some(self.date_column), self.end_column, self.time_column].contains(&Some(column))
+    }
+
+    fn of_any_sheet(sheet: &Sheet, ignored: &Named) -> Result<Self, Fault> {
         let counts = date_counts(sheet);
         let (&likeliest, &most) = counts
             .iter()
@@ -66,22 +120,79 @@ impl Layout {
                 no_dates(sheet)
             }
         })?;
-        let name = |(column, value): (usize, Value)| (column, Name::new(&value.shown(), column));
-        let names = sheet.cells(&sheet.rows[header]).map(name).collect();
-        let mut layout = Self {
-            header,
-            first_entry: header + 1,
-            date_column: likeliest,
-            names,
-            units: BTreeMap::new(),
-        };
+        let mut layout = Self::headed_at(sheet, header, likeliest);
         layout.read_second_header(sheet);
+        if let Some([start, end]) = layout.start_and_end(sheet, &counts, ignored) {
+            layout.date_column = start;
+            layout.end_column = Some(end);
+            return Ok(layout);
+        }
         let others = counts
             .into_iter()
             .filter(|(_, count)| 2 * count > most)
             .map(|(column, _)| column);
         layout.date_column = layout.choose_dates(sheet, others.collect(), ignored)?;
-        Ok(layout)
+        let holds_times = |column: &usize| {
+            layout
+                .first_cells(sheet, *column)
+                .all(|value| matches!(Entry::of(value), Entry::Time(_)))
+        };
+        // Beside a distance, a time is how long it took.
+        let has_distances = layout
+            .names
+            .values()
+            .any(|name| name.mentions(&["distance", "km", "mile", "pace"]));
+        let time_column = layout
+            .columns(&TIME_HEADINGS)
+            .find(holds_times)
+            .filter(|column| *column != layout.date_column && !has_distances);
+        Ok(Self {
+            time_column,
+            ..layout
+        })
+    }
+
+    fn first_cells<'a>(&self, sheet: &'a Sheet, column: usize) -> impl Iterator<Item = Value<'a>> {
+        sheet.rows[self.first_entry..]
+            .iter()
+            .take(SAMPLE_ROWS)
+            .filter_map(move |row| sheet.get(row, column))
+    }
+
+    fn has_plain_dates(&self, sheet: &Sheet, column: usize) -> bool {
+        self.first_cells(sheet, column)
+            .all(|value| !matches!(Entry::of(value), Entry::Time(_)))
+    }
+
+    /// The two columns of a sheet in which each row spans some days, as a course of medicine does.
+    fn start_and_end(
+        &self,
+        sheet: &Sheet,
+        counts: &BTreeMap<usize, usize>,
+        ignored: &Named,
+    ) -> Option<[usize; 2]> {
+        let headed = |words: &'static [&str]| {
+            let columns = self.names.iter().filter(move |(_, name)| {
+                name.mentions(words) && !ignored.has(name) && !starts_periods(name)
+            });
+            columns
+                .map(|(column, _)| *column)
+                .filter(|column| self.has_plain_dates(sheet, *column))
+        };
+        let start = headed(STARTS).find(|column| counts.contains_key(column))?;
+        let end = headed(ENDS).find(|column| {
+            *column != start
+                && (counts.contains_key(column)
+                    || self.first_cells(sheet, *column).next().is_none())
+        })?;
+        let has_a_date_too = counts.keys().any(|column| {
+            ![start, end].contains(column)
+                && self
+                    .names
+                    .get(column)
+                    .is_some_and(|name| name.is_among(&DATE_HEADINGS))
+        });
+        (!has_a_date_too).then_some([start, end])
     }
 
     /// Whether its dates are headed "Period start" or the like, and so are entries themselves.
@@ -109,11 +220,22 @@ impl Layout {
         }
         self.first_entry += 1;
         let has_headings = others().any(|(column, _)| !self.names.contains_key(&column));
+        let groups = self.names.clone();
         for (column, value) in Vec::from_iter(others()) {
             let text = value.shown();
             let unit = text.trim_matches(['(', ')', '[', ']']);
             if has_headings {
-                self.names.insert(column, Name::new(&text, column));
+                // "AM" alone would not say whether it is the mood's or the pain's.
+                let is_repeated = sheet
+                    .cells(row)
+                    .filter(|(_, other)| *other == value)
+                    .count()
+                    > 1;
+                let group = groups.range(..=column).next_back().filter(|_| is_repeated);
+                let heading = group.map_or(text.clone(), |(_, group)| {
+                    format!("{} {text}", group.subject)
+                });
+                self.names.insert(column, Name::new(&heading, column));
             } else if is_unit(unit) {
                 self.units.insert(column, unit.to_owned());
             }
@@ -133,6 +255,12 @@ impl Layout {
             if columns.iter().any(is_named) {
                 columns.retain(is_named);
             }
+        }
+        if columns
+            .iter()
+            .any(|column| self.has_plain_dates(sheet, *column))
+        {
+            columns.retain(|column| self.has_plain_dates(sheet, *column));
         }
         let first = *columns
             .first()
@@ -166,6 +294,10 @@ fn starts_periods(name: &Name) -> bool {
     names_a_period(&name.subject) && name.name.contains('_')
 }
 
+pub(super) fn heads_dates(heading: Value) -> bool {
+    Name::new(&heading.shown(), 0).is_among(&DATE_HEADINGS)
+}
+
 fn is_words(value: Value) -> bool {
     matches!(value, Cell::Text(_))
         && !is_date(value)
@@ -173,7 +305,7 @@ fn is_words(value: Value) -> bool {
 }
 
 /// For each column that has any, the dates among its first cells.
-fn date_counts(sheet: &Sheet) -> BTreeMap<usize, usize> {
+pub(super) fn date_counts(sheet: &Sheet) -> BTreeMap<usize, usize> {
     let mut counts = BTreeMap::new();
     for row in sheet.rows.iter().take(SAMPLE_ROWS) {
         for (column, _) in sheet.cells(row).filter(|(_, value)| is_date(*value)) {
@@ -199,12 +331,15 @@ fn header(sheet: &Sheet, date_column: usize) -> Option<usize> {
             .filter(|(column, value)| *column != date_column && is_words(*value));
         let words = BTreeSet::from_iter(words.map(|(_, value)| value.shown())).len();
         let own = sheet.get(row, date_column);
-        let is_named =
-            own.is_some_and(|value| Name::new(&value.shown(), 0).is_among(&DATE_HEADINGS));
+        let is_named = own.is_some_and(heads_dates);
+        let lists_periods = own.is_some_and(|value| starts_periods(&Name::new(&value.shown(), 0)));
         let rank = (is_named, words + usize::from(own.is_some_and(is_words)));
         let is_better =
             best.is_none_or(|(_, other)| rank > other || (rank == other && !is_over_dates));
-        if words > 0 && is_better && sheet.rows[place..].iter().take(SAMPLE_ROWS).any(is_dated) {
+        if (words > 0 || lists_periods)
+            && is_better
+            && sheet.rows[place..].iter().take(SAMPLE_ROWS).any(is_dated)
+        {
             (best, is_over_dates) = (Some((place, rank)), false);
         }
     }
@@ -216,17 +351,6 @@ fn no_dates(sheet: &Sheet) -> Fault {
     let rows = &sheet.rows[..sheet.rows.len().min(SAMPLE_ROWS)];
     if rows.is_empty() {
         return Fault::Empty;
-    } else if rows.iter().any(|row| {
-        sheet
-            .cells(row)
-            .filter(|(_, value)| is_date(*value))
-            .count()
-            > 2
-    }) {
-        return Fault::NoDates(
-            ": they run across it, and must run down. Paste it transposed into a new sheet"
-                .to_owned(),
-        );
     }
     let has = |row: &Row, heading: &str| {
         sheet
@@ -239,8 +363,7 @@ fn no_dates(sheet: &Sheet) -> Fault {
                 .to_owned(),
         );
     }
-    let is_named =
-        |(_, value): &(usize, Value)| Name::new(&value.shown(), 0).is_among(&DATE_HEADINGS);
+    let is_named = |(_, value): &(usize, Value)| heads_dates(*value);
     let named = rows
         .iter()
         .enumerate()

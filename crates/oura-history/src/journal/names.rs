@@ -59,6 +59,16 @@ impl Name {
             && (self.name == key || self.heading == key || name_of(&self.subject) == key)
     }
 
+    /// Whether a word of it is one of `words`, or the plural of one.
+    pub fn mentions(&self, words: &[&str]) -> bool {
+        self.name.split('_').any(|own| {
+            words.contains(&own)
+                || own
+                    .strip_suffix('s')
+                    .is_some_and(|own| words.contains(&own))
+        })
+    }
+
     pub fn is_among(&self, names: &[&str]) -> bool {
         names.contains(&name_of(&self.subject).as_str())
     }

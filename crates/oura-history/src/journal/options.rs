@@ -5,6 +5,7 @@ use std::collections::BTreeSet;
 
 use serde::{Deserialize, Serialize};
 
+use super::kind::Kind;
 use super::name_of;
 use super::names::Name;
 
@@ -27,6 +28,17 @@ pub enum Decimal {
 #[serde(default)]
 pub struct Options {
     pub amount: Vec<String>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub total: Vec<String>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub reading: Vec<String>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub outcome: Vec<String>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub notes: Vec<String>,
+    /// That of the first date, for dates without one.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub year: Option<i16>,
     pub morning: Vec<String>,
     pub ignore: Vec<String>,
     /// With `ignore`: the columns that the file had when it was linked.
@@ -38,6 +50,24 @@ pub struct Options {
     pub first_sheet: Option<String>,
     pub date_order: Option<DateOrder>,
     pub decimal: Option<Decimal>,
+}
+
+/// The columns that each flag names.
+pub(super) struct Flagged {
+    kinds: [(Named, Kind); 3],
+    pub mornings: Named,
+    pub outcomes: Named,
+    pub notes: Named,
+    pub ignored: Named,
+}
+
+impl Flagged {
+    pub fn kind_of(&self, name: &Name) -> Option<Kind> {
+        self.kinds
+            .iter()
+            .find(|(named, _)| named.has(name))
+            .map(|(_, kind)| *kind)
+    }
 }
 
 /// The columns that one flag names.
@@ -69,9 +99,27 @@ fn key(value: &str) -> String {
 }
 
 impl Options {
+    pub(super) fn flagged(&self) -> Flagged {
+        Flagged {
+            kinds: [
+                (Named::by(&self.amount), Kind::AMOUNT),
+                (Named::by(&self.total), Kind::TOTAL),
+                (Named::by(&self.reading), Kind::READING),
+            ],
+            mornings: Named::by(&self.morning),
+            outcomes: Named::by(&self.outcome),
+            notes: Named::by(&self.notes),
+            ignored: Named::by(&self.ignore),
+        }
+    }
+
     fn of_columns(&self) -> impl Iterator<Item = (&'static str, &String)> {
         let flags = [
             ("--amount", &self.amount),
+            ("--total", &self.total),
+            ("--reading", &self.reading),
+            ("--outcome", &self.outcome),
+            ("--notes", &self.notes),
             ("--morning", &self.morning),
             ("--ignore", &self.ignore),
         ];

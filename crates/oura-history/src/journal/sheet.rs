@@ -10,8 +10,8 @@ use super::{Fault, limits};
 use crate::formats::table::cell::Misread;
 use crate::formats::table::cell::date::Orders;
 
-/// A longer text is a note, and its start shows that.
-const LONGEST_TEXT: usize = 200;
+/// A longer text is a note, and is cut.
+const LONGEST_TEXT: usize = 1000;
 
 /// All but `Text` come only from a workbook.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -21,8 +21,6 @@ pub(super) enum Cell<T> {
     /// As it is shown: 45 for 45%.
     Percentage(f64),
     Date(Date),
-    /// A time of day, or a length of time.
-    Time,
     /// A formula that was saved without its result.
     Uncomputed,
     /// Such as `#DIV/0!`.
@@ -40,7 +38,6 @@ impl<T> Cell<T> {
             Self::Number(number) => Cell::Number(number),
             Self::Percentage(number) => Cell::Percentage(number),
             Self::Date(date) => Cell::Date(date),
-            Self::Time => Cell::Time,
             Self::Uncomputed => Cell::Uncomputed,
             Self::Error => Cell::Error,
             Self::Merged => Cell::Merged,
@@ -56,7 +53,6 @@ impl Value<'_> {
             Self::Number(number) => number.to_string(),
             Self::Percentage(number) => format!("{number}%"),
             Self::Date(date) => date.to_string(),
-            Self::Time => "a time".to_owned(),
             Self::Uncomputed | Self::Error => "a formula".to_owned(),
             Self::Merged => "a merged cell".to_owned(),
         }
@@ -159,6 +155,34 @@ impl Sheet {
                 .ok()?,
         };
         Some(self.value(cells[place].1))
+    }
+
+    /// Empty, unless the cell holds text.
+    pub fn text(&self, row: &Row, column: usize) -> &str {
+        match self.get(row, column) {
+            Some(Cell::Text(text)) => text,
+            _ => "",
+        }
+    }
+
+    pub fn cell_count(&self) -> usize {
+        self.cells.len()
+    }
+
+    /// `places` count all cells, in the order in which they came.
+    pub fn mark_uncomputed(&mut self, places: &[usize]) {
+        for place in places {
+            self.cells[*place].1 = Cell::Uncomputed;
+        }
+    }
+
+    /// With no cells yet.
+    pub fn like(&self) -> Self {
+        Self {
+            name: self.name.clone(),
+            separator: self.separator,
+            ..Self::default()
+        }
     }
 
     pub fn values(&self) -> impl Iterator<Item = Value<'_>> {

@@ -18,7 +18,7 @@ const LEAST_SLACK_DAYS: i64 = 31;
 /// So many rows in the future are a calendar, and not plans.
 const CALENDAR_ROWS: usize = 7;
 #[rustfmt::skip]
-const CALENDAR_HEADINGS: [&str; 14] = [
+pub(super) const CALENDAR_HEADINGS: [&str; 14] = [
     "day", "weekday", "day_of_week", "dow", "week", "wk", "week_no", "week_number", "month", "year", "kw", "woche",
     "wochentag", "monat",
 ];
@@ -133,6 +133,7 @@ impl<'a> Template<'a> {
             .iter()
             .filter(|(_, name)| name.is_among(&CALENDAR_HEADINGS));
         let mut calendar = Vec::from_iter(named.map(|(column, _)| *column));
+        calendar.extend(layout.time_column);
         // In a list of periods, a date is itself the entry.
         calendar.extend((!layout.lists_periods()).then_some(layout.date_column));
         let future = || rows.iter().filter(|(day, _)| *day > today);

@@ -2,17 +2,16 @@
 
 use jiff::civil::Date;
 use oura_analysis::side_by_side;
-use oura_core::Days;
+use oura_core::{Days, shift};
 
 use super::column::{Column, Reader};
 use super::dated::Dated;
 use super::layout::Layout;
 use super::names::Name;
 use super::numbers::FileMarks;
-use super::options::Named;
 use super::sheet::Sheet;
 use super::things::{Thing, Things};
-use super::{DateOrder, Fault, KnownColumns, Options, limits, withheld};
+use super::{DateOrder, Fault, KnownColumns, Options, Today, limits, withheld};
 
 /// The limit on columns is checked after each so many.
 const THINGS_AT_ONCE: usize = 64;
@@ -24,8 +23,17 @@ pub struct LeftOut {
     pub reason: String,
 }
 
+/// The texts of a column that the owner has asked to keep.
+#[derive(Clone, Debug)]
+pub struct Notes {
+    pub name: String,
+    pub texts: Vec<(Date, String)>,
+}
+
 #[derive(Debug)]
 pub struct Table {
+    /// The app that it was exported from, if it is a known one.
+    pub app: Option<&'static str>,
     /// Nothing for a CSV.
     pub sheet: Option<String>,
     pub header_row: u64,
@@ -41,6 +49,7 @@ pub struct Table {
     /// Two may have one name.
     pub columns: Vec<Column>,
     pub left_out: Vec<LeftOut>,
+    pub notes: Vec<Notes>,
     /// Sentences on its rows.
     pub remarks: Vec<String>,
     /// All that a flag can name.
@@ -53,13 +62,24 @@ impl Table {
         sheet: &Sheet,
         options: &Options,
         only: Option<&KnownColumns>,
-        today: Date,
+        today: &Today,
     ) -> Result<Self, Fault> {
-        let [amounts, mornings, ignored] =
-            [&options.amount, &options.morning, &options.ignore].map(|values| Named::by(values));
-        let layout = Layout::find(sheet, &ignored)?;
+        let flags = options.flagged();
+        let layout = Layout::find(sheet, &flags.ignored)?;
         let dated = Dated::new(sheet, &layout, options.date_order, today)?;
-        let things = Things::new(sheet, &layout, &dated)?;
+        let mut things = Things::new(sheet, &layout, &dated, &flags.ignored)?;
+        for thing in &mut things.each {
+            // What is entered at 03:30 about the night just ended is of that morning.
+            if flags.mornings.has(&thing.name) && !dated.late_rows.is_empty() {
+                for item in thing
+                    .items
+                    .iter_mut()
+                    .filter(|item| dated.late_rows.contains(&item.row.number))
+                {
+                    item.day = shift(item.day, 1).min(today.date);
+                }
+            }
+        }
         let marks = FileMarks::new(sheet, options.decimal);
         let (mut columns, mut left_out) = (Vec::new(), Vec::new());
         let has_a_namesake = |thing: &Thing| {
@@ -70,14 +90,32 @@ impl Table {
                 .count()
                 > 1
         };
-        let read = |thing: &Thing| match ignored.has(&thing.name) {
-            true => Err("--ignore names it".to_owned()),
-            false if only.is_some_and(|known| !known.has(&thing.name) || has_a_namesake(thing)) => {
-                Err(withheld::REASON.to_owned())
-            }
-            false => Reader::new(thing, sheet, &dated, mornings.has(&thing.name))
-                .read(amounts.has(&thing.name), &marks),
+        let why_withheld = |name: &Name, has_a_namesake: bool| match flags.ignored.has(name) {
+            true => Some("--ignore names it"),
+            false => only
+                .is_some_and(|known| !known.has(name) || has_a_namesake)
+                .then_some(withheld::REASON),
         };
+        let read = |thing: &Thing| {
+            if let Some(reason) = why_withheld(&thing.name, only.is_some() && has_a_namesake(thing))
+            {
+                return Err(reason.to_owned());
+            }
+            if flags.notes.has(&thing.name) {
+                return Ok(Vec::new());
+            }
+            let mut columns = Reader::new(thing, sheet, &dated, things.shape)
+                .read(flags.kind_of(&thing.name), &marks)?;
+            for column in &mut columns {
+                column.is_morning |= flags.mornings.has(&thing.name);
+                column.is_outcome |= flags.outcomes.has(&thing.name);
+            }
+            Ok(columns)
+        };
+        let mut notes = notes(sheet, &layout, &dated, &things, |name| {
+            flags.notes.has(name) && why_withheld(name, false).is_none()
+        });
+        notes.append(&mut things.notes.clone());
         for batch in things.each.chunks(THINGS_AT_ONCE) {
             for (thing, read) in batch.iter().zip(side_by_side(batch, read)) {
                 match read {
@@ -94,11 +132,30 @@ impl Table {
                 "columns, with one for each word of a column of words",
             )?;
         }
-        left_out.extend(things.others.iter().map(|(name, reason)| LeftOut {
-            name: name.name.clone(),
-            reason: (*reason).to_owned(),
-        }));
+        left_out.extend(
+            things
+                .others
+                .iter()
+                .filter(|(name, _)| !flags.notes.has(name))
+                .map(|(name, reason)| LeftOut {
+                    name: name.name.clone(),
+                    reason: (*reason).to_owned(),
+                }),
+        );
+        let extents = columns
+            .iter()
+            .filter_map(|column: &Column| column.values.extent(Days::ALL));
+        let span = dated
+            .span
+            .kept
+            .iter()
+            .copied()
+            .chain(extents)
+            .reduce(Days::hull)
+            .ok_or(Fault::NoRows)?;
         Ok(Self {
+            app: layout.app.map(|app| app.name),
+            notes,
             sheet: sheet.name.clone(),
             header_row: sheet.rows[layout.header].number,
             date_heading: layout
@@ -107,19 +164,13 @@ impl Table {
                 .map(|name| name.heading.clone())
                 .unwrap_or_default(),
             date_order: dated.order,
-            is_long: things.is_long,
+            is_long: things.shape.by_name.is_some(),
             rows: dated.rows.len(),
             skipped_rows: dated.skipped,
-            span: dated
-                .span
-                .kept
-                .iter()
-                .copied()
-                .reduce(Days::hull)
-                .ok_or(Fault::NoRows)?,
+            span,
             columns,
             left_out,
-            remarks: dated.remarks.clone(),
+            remarks: [&dated.remarks[..], &things.remarks].concat(),
             names: things
                 .each
                 .iter()
@@ -129,4 +180,38 @@ impl Table {
                 .collect(),
         })
     }
+}
+
+/// Of each column of the sheet, or name in its rows, that `is_wanted`.
+fn notes(
+    sheet: &Sheet,
+    layout: &Layout,
+    dated: &Dated,
+    things: &Things,
+    is_wanted: impl Fn(&Name) -> bool,
+) -> Vec<Notes> {
+    let mut all = Vec::new();
+    for (column, name) in layout.names.iter().filter(|(_, name)| is_wanted(name)) {
+        let texts = dated
+            .rows
+            .iter()
+            .filter_map(|(day, row)| Some((*day, sheet.get(row, *column)?.shown())));
+        all.push(Notes {
+            name: name.name.clone(),
+            texts: texts.collect(),
+        });
+    }
+    for thing in things.each.iter().filter(|thing| is_wanted(&thing.name)) {
+        if all.iter().all(|notes| notes.name != thing.name.name) {
+            let texts = thing
+                .items
+                .iter()
+                .map(|item| (item.day, item.value.shown()));
+            all.push(Notes {
+                name: thing.name.name.clone(),
+                texts: texts.collect(),
+            });
+        }
+    }
+    all
 }

@@ -6,15 +6,19 @@ use std::io::Cursor;
 use std::{panic, thread};
 
 use calamine::{DataRef, Reader, SheetType, SheetVisible, Xlsx};
+use jiff::SignedDuration;
 use jiff::civil::Date;
-use oura_core::phrases::some_of;
 use oura_core::sanitise::quoted;
 
-use super::layout::Layout;
 use super::sheet::{Cell, Sheet};
-use super::{Fault, Options, limits, merged, workbook_parts};
+use super::{Fault, limits, merged, sheets, workbook_parts};
 
 type Workbook<'a> = Xlsx<Cursor<&'a [u8]>>;
+
+pub(super) struct Excel<'a> {
+    workbook: Workbook<'a>,
+    bytes: &'a [u8],
+}
 
 /// A smaller number in the format of a date or a time is a length of time, or a time of day.
 const FIRST_SERIAL_DATE: f64 = 367.0;
@@ -23,41 +27,34 @@ pub(super) fn damaged(error: impl ToString) -> Fault {
     Fault::Damaged(quoted(&error.to_string()))
 }
 
-/// Those that `options` name, or else the one that has dates.
-pub(super) fn read(bytes: &[u8], options: &Options) -> Result<Vec<Sheet>, Fault> {
+pub(super) fn open(bytes: &[u8]) -> Result<Excel<'_>, Fault> {
     workbook_parts::check(bytes)?;
-    let mut workbook: Workbook = Xlsx::new(Cursor::new(bytes)).map_err(damaged)?;
-    let mut all = workbook.sheets_metadata().to_vec();
-    all.retain(|sheet| sheet.typ == SheetType::WorkSheet);
-    let mut chosen: Vec<&str> = Vec::new();
-    for asked in &options.sheets {
-        let found = all
-            .iter()
-            .find(|sheet| sheet.name.trim().to_lowercase() == asked.trim().to_lowercase());
-        let names = || some_of(all.iter().map(|sheet| quoted(&sheet.name)), 8);
-        let found = found.ok_or_else(|| Fault::NoSuchSheet {
-            asked: quoted(asked),
-            names: names(),
-        })?;
-        if !chosen.contains(&found.name.as_str()) {
-            chosen.push(&found.name);
+    Ok(Excel {
+        workbook: Xlsx::new(Cursor::new(bytes)).map_err(damaged)?,
+        bytes,
+    })
+}
+
+pub(super) fn names(sheets: &[calamine::Sheet]) -> Vec<(String, bool)> {
+    let worksheets = sheets
+        .iter()
+        .filter(|sheet| sheet.typ == SheetType::WorkSheet);
+    worksheets
+        .map(|sheet| (sheet.name.clone(), sheet.visible == SheetVisible::Visible))
+        .collect()
+}
+
+impl sheets::Workbook for Excel<'_> {
+    fn names(&self) -> Vec<(String, bool)> {
+        names(self.workbook.sheets_metadata())
+    }
+
+    fn sheet(&mut self, name: &str, most_rows: Option<usize>) -> Result<Sheet, Fault> {
+        match most_rows {
+            Some(most) => sheet(&mut self.workbook, name, most),
+            None => whole_sheet(&mut self.workbook, self.bytes, name),
         }
     }
-    if chosen.is_empty() {
-        let visible = all
-            .iter()
-            .filter(|sheet| sheet.visible == SheetVisible::Visible);
-        let visible = Vec::from_iter(visible.map(|sheet| sheet.name.as_str()));
-        chosen.push(with_dates(
-            &mut workbook,
-            &visible,
-            options.first_sheet.as_deref(),
-        )?);
-    }
-    chosen
-        .into_iter()
-        .map(|name| whole_sheet(&mut workbook, bytes, name))
-        .collect()
 }
 
 /// calamine finds the merged cells in a pass of its own, which takes nearly as long as that for the
@@ -76,36 +73,6 @@ fn whole_sheet(workbook: &mut Workbook, bytes: &[u8], name: &str) -> Result<Shee
     merged::spread(sheet?, &regions.map_err(damaged)?)
 }
 
-fn with_dates<'a>(
-    workbook: &mut Workbook,
-    names: &[&'a str],
-    preferred: Option<&str>,
-) -> Result<&'a str, Fault> {
-    if let Some(only) = names
-        .iter()
-        .find(|name| names.len() == 1 || Some(**name) == preferred)
-    {
-        return Ok(only);
-    }
-    let mut dated = Vec::new();
-    for name in names {
-        if sheet(workbook, name, Layout::ROWS_TO_FIT)
-            .is_ok_and(|sample| Layout::fit(&sample).is_some())
-        {
-            dated.push(*name);
-        }
-    }
-    match dated[..] {
-        // The first one's own fault says more than that none has dates.
-        [] => names.first().copied().ok_or(Fault::Empty),
-        [only] => Ok(only),
-        _ => Err(Fault::SeveralSheets(some_of(
-            dated.iter().map(|name| quoted(name)),
-            8,
-        ))),
-    }
-}
-
 fn sheet(workbook: &mut Workbook, name: &str, most_rows: usize) -> Result<Sheet, Fault> {
     let percentages = if most_rows == usize::MAX {
         percentages(workbook, name)?
@@ -113,36 +80,96 @@ fn sheet(workbook: &mut Workbook, name: &str, most_rows: usize) -> Result<Sheet,
         BTreeSet::new()
     };
     let mut cells = workbook.worksheet_cells_reader(name).map_err(damaged)?;
-    let (mut sheet, mut reached) = (Sheet::named(name), None);
+    let mut sheet = Sheet::named(name);
+    let mut reached = None;
+    // A script that cannot compute saves 0 as the result of every formula.
+    let mut placeholders = Some(Vec::new());
     while let Some(cell) = cells.next_cell_with_formula_metadata().map_err(damaged)? {
         if sheet.rows.len() > most_rows {
             break;
         } else if reached.replace(cell.pos) >= Some(cell.pos) {
             return Err(damaged("its cells are out of order"));
         }
-        let value = match &cell.value {
-            DataRef::Empty if cell.formula.is_none() => continue,
-            DataRef::Empty => Cell::Uncomputed,
-            DataRef::Float(share) if percentages.contains(&cell.pos) => {
-                Cell::Percentage(as_shown(100.0 * share))
+        match (&mut placeholders, &cell.value) {
+            (Some(places), DataRef::Float(0.0) | DataRef::Int(0)) if cell.formula.is_some() => {
+                places.push(sheet.cell_count())
             }
-            DataRef::Float(number) => Cell::Number(as_shown(*number)),
-            DataRef::Int(number) => Cell::Number(*number as f64),
-            DataRef::String(text) | DataRef::DateTimeIso(text) => Cell::Text(text.as_str()),
-            DataRef::SharedString(text) => Cell::Text(*text),
-            DataRef::Bool(is_true) => Cell::Text(if *is_true { "TRUE" } else { "FALSE" }),
-            DataRef::DateTime(moment)
-                if moment.is_datetime() && (FIRST_SERIAL_DATE..3e6).contains(&moment.as_f64()) =>
-            {
-                let (year, month, day, ..) = moment.to_ymd_hms_milli();
-                Date::new(year as i16, month as i8, day as i8).map_or(Cell::Time, Cell::Date)
+            _ if cell.formula.is_some() => placeholders = None,
+            _ => {}
+        }
+        let [row, column] = [cell.pos.0 + 1, cell.pos.1];
+        match &cell.value {
+            DataRef::Empty if cell.formula.is_some() => {
+                sheet.push(row.into(), column as usize, Cell::Uncomputed)?
             }
-            DataRef::DateTime(_) | DataRef::DurationIso(_) => Cell::Time,
-            DataRef::Error(_) => Cell::Error,
-        };
-        sheet.push(u64::from(cell.pos.0) + 1, cell.pos.1 as usize, value)?;
+            DataRef::Float(share) if percentages.contains(&cell.pos) => sheet.push(
+                row.into(),
+                column as usize,
+                Cell::Percentage(as_shown(100.0 * share)),
+            )?,
+            other => push(&mut sheet, row.into(), column as usize, other)?,
+        }
     }
+    sheet.mark_uncomputed(
+        &placeholders
+            .filter(|places| places.len() > 1)
+            .unwrap_or_default(),
+    );
     Ok(sheet)
+}
+
+/// A time goes in as the text that a CSV would have.
+pub(super) fn push(
+    sheet: &mut Sheet,
+    row: u64,
+    column: usize,
+    data: &DataRef,
+) -> Result<(), Fault> {
+    let text;
+    let value = match data {
+        DataRef::Empty => return Ok(()),
+        DataRef::Float(number) => Cell::Number(as_shown(*number)),
+        DataRef::Int(number) => Cell::Number(*number as f64),
+        DataRef::String(text) | DataRef::DateTimeIso(text) => Cell::Text(text.as_str()),
+        DataRef::SharedString(text) => Cell::Text(*text),
+        DataRef::Bool(is_true) => Cell::Text(if *is_true { "TRUE" } else { "FALSE" }),
+        DataRef::DateTime(moment)
+            if moment.is_datetime() && (FIRST_SERIAL_DATE..3e6).contains(&moment.as_f64()) =>
+        {
+            let (year, month, day, hour, minute, second, _) = moment.to_ymd_hms_milli();
+            match Date::new(year as i16, month as i8, day as i8) {
+                Ok(date) if [hour, minute, second] == [0; 3] => Cell::Date(date),
+                Ok(date) => {
+                    text = format!("{date} {hour:02}:{minute:02}:{second:02}");
+                    Cell::Text(text.as_str())
+                }
+                Err(_) => Cell::Error,
+            }
+        }
+        DataRef::DateTime(time) => {
+            text = clock(time.as_f64() * 86_400.0);
+            Cell::Text(text.as_str())
+        }
+        DataRef::DurationIso(length) => match length.parse::<SignedDuration>() {
+            Ok(length) => {
+                text = clock(length.as_secs_f64());
+                Cell::Text(text.as_str())
+            }
+            Err(_) => Cell::Error,
+        },
+        DataRef::Error(_) => Cell::Error,
+    };
+    sheet.push(row, column, value)
+}
+
+fn clock(seconds: f64) -> String {
+    let seconds = seconds.round() as i64;
+    format!(
+        "{}:{:02}:{:02}",
+        seconds / 3600,
+        seconds / 60 % 60,
+        seconds % 60
+    )
 }
 
 /// A formula can leave 0.30000000000000004, where its spreadsheet shows 0.3 and writes that to a

@@ -51,10 +51,6 @@ fn a_few_repeated_words_are_an_event_each_and_other_text_is_named() {
     );
     assert_says(left_out(&table, "note"), &["text"]);
     assert_says(
-        left_out(&read(of_cells(&["22:30", "23:00", "22:30"])), "a"),
-        &["times", "7.5"],
-    );
-    assert_says(
         left_out(&read(of_cells(&["120/80", "120/80", "130/85"])), "a"),
         &["text"],
     );
@@ -266,12 +262,7 @@ fn words_among_many_noes_are_what_happened() {
         let table = read(of_cells(&[
             no, no, "mild", no, no, no, "mild", no, no, no, "severe", no,
         ]));
-        assert_eq!(values(&table, "a_mild"), "0 0 1 0 0 0 1 0 0 0 0 0", "{no}");
-        assert_eq!(
-            values(&table, "a_severe"),
-            "0 0 0 0 0 0 0 0 0 0 1 0",
-            "{no}"
-        );
+        assert_eq!(values(&table, "a"), "0 0 1 0 0 0 1 0 0 0 3 0", "{no}");
     }
 }
 
@@ -324,7 +315,7 @@ fn a_likely_slip_and_an_average_of_unlike_rows_are_pointed_out() {
     let log = read("date,kind,detail,level\n2026-03-01,mood,a,3\n2026-03-01,pulse,b,60\n");
     assert_says(
         &column(&log, "level").remarks[0],
-        &["averaged on 1 day", "name", "value"],
+        &["are averaged", "name", "value"],
     );
     assert_says(
         left_out(&read(of_cells(&["5k", "8k", "5k", "8k"])), "a"),

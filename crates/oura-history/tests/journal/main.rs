@@ -4,16 +4,18 @@
 // Clippy's exemption for tests does not reach the functions that they share.
 #![allow(clippy::unwrap_used, clippy::panic)]
 
+mod apps;
 mod columns;
+mod kinds;
 mod refusals;
 mod shapes;
 mod workbooks;
 
-use jiff::civil::{Date, date};
+use jiff::civil::date;
 use oura_core::Days;
-use oura_history::journal::{self, Column, Options, Table};
+use oura_history::journal::{self, Column, Options, Table, Today};
 
-const TODAY: Date = date(2026, 6, 15);
+const TODAY: &Today = &Today::in_utc(date(2026, 6, 15));
 
 fn amounts(columns: &[&str]) -> Options {
     Options {

@@ -67,13 +67,9 @@ fn a_file_that_is_no_journal_says_why() {
         ("date,a\n", "no entry yet"),
         ("2026-03-01,2\n2026-03-02,3\n", "no row of headings"),
         ("date,a\n46082,2\n", "serial number"),
-        ("date,a\n3 March,2\n", "a day, a month and a year"),
+        ("date,a\nsoon,2\n", "a day, a month and a year"),
         (
-            "habit,2026-03-01,2026-03-02,2026-03-03\nsauna,x,,x\n",
-            "run across",
-        ),
-        (
-            "from,to,a\n2026-03-01,2026-03-04,2\n2026-03-08,2026-03-09,2\n",
+            "sent,due,a\n2026-03-01,2026-03-04,2\n2026-03-08,2026-03-09,2\n",
             "--ignore COLUMN",
         ),
         ("date,a\n2026-03-01,\"2\n2026-03-02,3\n", "quote in row 2"),

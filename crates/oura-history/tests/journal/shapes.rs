@@ -116,7 +116,7 @@ fn a_log_of_doses_has_a_column_for_each_medicine() {
     );
     assert_eq!(
         [values(&table, "zinc"), values(&table, "melatonin")],
-        ["15 ?", "? 3"]
+        ["15 0", "0 3"]
     );
 }
 

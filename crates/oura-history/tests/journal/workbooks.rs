@@ -49,7 +49,7 @@ fn a_sheet_that_libreoffice_saved_reads_the_same_as_its_csv() {
     );
     assert_eq!(
         (workbook.columns.len(), workbook.span.to_string()),
-        (11, "2026-03-01 to 2026-03-20".to_owned())
+        (12, "2026-03-01 to 2026-03-20".to_owned())
     );
     for (name, start) in [
         ("coffee", "0 1 2 3 0"),
@@ -68,10 +68,50 @@ fn a_sheet_that_libreoffice_saved_reads_the_same_as_its_csv() {
 }
 
 #[test]
-fn of_several_sheets_with_dates_the_owner_chooses() {
+fn a_new_months_sheet_is_joined_to_the_one_that_was_linked() {
+    let months = saved([
+        sheet("March", &[(3, 1), (3, 2)]),
+        sheet("April", &[(4, 1)]),
+        sheet("May", &[]),
+    ]);
+    for first_sheet in [None, Some("March".to_owned())] {
+        let reading = journal::read(
+            &months,
+            &Options {
+                first_sheet,
+                ..Options::default()
+            },
+            TODAY,
+        )
+        .unwrap();
+        assert_eq!(
+            Vec::from_iter(reading.tables.iter().map(|table| values(table, "mood"))),
+            ["2 3", "2"]
+        );
+    }
+}
+
+#[test]
+fn formulas_that_a_script_saved_with_zeros_are_uncomputed_and_a_time_is_kept() {
+    let mut log = sheet("Log", &[(3, 1), (3, 2)]);
+    log.write_row(0, 2, ["Twice", "Last tea"]).unwrap();
+    for row in [1, 2] {
+        let time = ExcelDateTime::from_hms(14, 30, 0).unwrap();
+        log.write_formula(row, 2, "=B2*2")
+            .unwrap()
+            .write_with_format(row, 3, &time, &Format::new().set_num_format("hh:mm"))
+            .unwrap();
+    }
+    let table = read(saved([log]));
+    assert_says(super::left_out(&table, "twice"), &["without its result"]);
+    assert_eq!(values(&table, "last_tea"), "14.5 14.5");
+}
+
+#[test]
+fn of_several_sheets_with_the_same_days_the_owner_chooses() {
     let both = saved([
         sheet("Spring", &[(3, 1), (3, 2)]),
-        sheet("Summer", &[(6, 1)]),
+        sheet("Summer", &[(3, 2)]),
     ]);
     assert_says(
         &refusal(&both, &Options::default()),

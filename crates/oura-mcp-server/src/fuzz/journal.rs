@@ -65,8 +65,8 @@ pub(super) fn check(input: &[u8]) -> bool {
         bytes.to_vec()
     };
     let is_inert = |text: &str| assert!(!text.contains(is_active), "{text:?}");
-    let Ok(reading) =
-        journal::read(&bytes, &options, LAST_DAY).inspect_err(|fault| is_inert(&fault.to_string()))
+    let Ok(reading) = journal::read(&bytes, &options, &journal::Today::in_utc(LAST_DAY))
+        .inspect_err(|fault| is_inert(&fault.to_string()))
     else {
         return false;
     };
@@ -113,6 +113,18 @@ pub(super) fn seeds() -> Vec<Vec<u8>> {
         "\n\u{feff}Mein Tagebuch\r\nDatum;Gewicht (kg);Übelkeit;Schritte\r\n;kg;;\r\n13.06.26;71,5;ja;8.800\r\n14. Juni 2026;?;nein;950",
         "wine\ndate\tname\tvalue\tunit\n5/30/2026\twine\t2\tglasses\n\twine\t1\t\n6/2/2026 8:00\tperiod\t\t\n",
         "\n日付|頭痛\n2026年6月1日|✓\n2026年6月2日|×\n",
+        "\nfull_date,weekday,time,mood,activities,scales\n2026-06-01,Monday,1:15 AM,rad,swim | tea,Stress: 3/5\n2026-06-02,Tuesday,9:00 PM,Odd,,\n",
+        "\ndate,category,rating/amount,detail\n1st Jun 2026,Symptom,2,Knee (left) pain (Mild)\n1st Jun 2026,Sleep,6:45,\n2nd Jun 2026,Lifestyle,,Tea - A lot | Choir\n2nd Jun 2026,Meds/Supplements,150,Zinc (mg)\n",
+        "\nobservation_date,tracker_name,tracker_category,observation_value\n2026-06-01,Crash,Experience,1\n2026-06-01,Sleep,Sleep,2\n",
+        "\nDate,Floss,Pages,\n2026-06-03,-1,UNKNOWN,\n2026-06-02,2,12000,\n2026-06-01,1,0,\n",
+        "\nCycle start time,Question text,Answered yes\n2026-06-03 01:12:27,Have any caffeine?,true\n",
+        "\nActivity ID,Activity Date,Activity Type,Distance,Moving Time,Distance\n1,\"Jun 2, 2026, 2:30:10 AM\",Run,7.00,2400.0,7000.4\n",
+        "\nActivity Type,Date,Favorite,Distance,Calories,Time\nPool Swimming,2026-06-01 18:20:00,false,\"1,500\",--,00:35:00.0\n",
+        "\nDay,Group,Metric,Unit,Amount\n2026-06-01,A,Weight,kg,64.0\n2026-06-02,A,Weight,lbs,141\n2026-06-02,A,Pressure,mmHg,118/76\n",
+        "\nDate,Group,Energy (kcal),Fat (g),Completed\n2026-06-01,Total,1800.00,,false\n",
+        "\nWhat,Start,End\nZinc,2026-05-03,2026-05-20\nIron,2026-06-01,\n",
+        "\nTime,Last coffee,Screen time,Pain\n2026-06-02T03:00:00Z,2:30 pm,1h 20m,mild\n2026-06-03 00:30,1415,0:45,severe\n",
+        "\nDay,2026-06-01,2026-06-02,2026-06-03\nMood,3,4,2\n",
         r#"
 <worksheet><sheetData><row r="1"><c r="A1" t="inlineStr"><is><t>Day</t></is></c><c r="B1" t="str"><v>Fat</v></c></row>
 <row><c s="1"><v>46174</v></c><c s="2"><f>1/4</f><v>0.25</v></c></row><row><c t="d"><v>2026-06-02</v></c><c t="b"><v>1</v></c></row>

@@ -432,7 +432,7 @@ fn the_schema_is_a_resource_and_one_query_away_even_when_signed_out() {
     let reply = server.call("query_sql", json!({"sql": "SELECT sql FROM sqlite_schema"}));
     let tables = reply["rows"].as_array().unwrap();
     assert!(
-        tables.len() == 10
+        tables.len() == 11
             && tables
                 .iter()
                 .all(|table| schema.contains(table[0].as_str().unwrap()))

@@ -9,7 +9,7 @@ use oura_analysis::{
 };
 use oura_core::sanitise::tag;
 use oura_core::{Days, days_between};
-use oura_history::journal::{self, Role};
+use oura_history::journal::{self, Role, Scale};
 
 use super::File;
 
@@ -84,11 +84,24 @@ impl Column {
             values = values.map(|(_, value)| YES * value);
             Definition::new(&name, Kind::Event, timing)
         } else {
-            of_numbers(&name, timing, &read.unit, &values.values(Days::ALL))
+            match read.scale {
+                Scale::Plain => of_numbers(&name, timing, &read.unit, &values.values(Days::ALL)),
+                Scale::TimeOfDay => Definition {
+                    unit: "h".to_owned(),
+                    places: 2,
+                    ..Definition::new(&name, Kind::TimeOfDay, timing)
+                },
+                Scale::Minutes => Definition {
+                    unit: "min".to_owned(),
+                    places: 0,
+                    step: 60.0,
+                    ..Definition::new(&name, Kind::Minutes, timing)
+                },
+            }
         };
         definition.label = tag(&read.label);
         definition.is_habit = read.role != Role::Reading;
-        definition.is_outcome = oura_analysis::is_symptom(&read.label);
+        definition.is_outcome = read.is_outcome;
         definition.group.clone_from(&read.group);
         let days = values.extent(Days::ALL).map_or(0, Days::count);
         definition.is_daily = 2 * values.points(Days::ALL).count() as i64 >= days;
@@ -200,6 +213,7 @@ fn add(drafts: &mut Vec<Draft>, mut draft: Draft) {
         let is_counted = |column: &journal::Column| column.is_blank_none && column.group.is_none();
         let are_amounts = own.role != others.role && is_counted(own) && is_counted(others);
         let is_alike = own.is_morning == others.is_morning
+            && own.scale == others.scale
             && (are_amounts || (own.role, &own.unit) == (others.role, &others.unit));
         let spans = own
             .values

@@ -2,9 +2,8 @@
 
 use std::sync::Arc;
 
-use jiff::civil::Date;
 use oura_history::FileIdentity;
-use oura_history::journal::{self, Fault, Link, Links, Options};
+use oura_history::journal::{self, Fault, Link, Links, Options, Today};
 use oura_sim::Wearer;
 use parking_lot::Mutex;
 
@@ -23,7 +22,7 @@ enum Origin {
 /// While this stays the same, so does the journal.
 #[derive(PartialEq)]
 struct State {
-    today: Date,
+    today: Today,
     files: Vec<(Link, Option<FileIdentity>)>,
 }
 
@@ -89,7 +88,7 @@ impl Journals {
             .map(|link| (link.clone(), FileIdentity::of(&link.path)))
             .collect();
         let state = State {
-            today: clock.today(),
+            today: today_of(clock),
             files,
         };
         if let Some(kept) = kept.as_ref().filter(|kept| kept.state == state) {
@@ -100,10 +99,10 @@ impl Journals {
             .iter()
             .any(|(_, identity)| identity.as_ref().is_some_and(FileIdentity::is_fresh));
         let files = match self.origin {
-            Origin::Demo(wearer) => vec![of_demo(&wearer.living_by(clock), state.today)],
+            Origin::Demo(wearer) => vec![of_demo(&wearer.living_by(clock), &state.today)],
             _ => links
                 .into_iter()
-                .map(|link| File::read(link, state.today))
+                .map(|link| File::read(link, &state.today))
                 .collect(),
         };
         // A lock can go, and leave the file as it was.
@@ -119,11 +118,19 @@ impl Journals {
     }
 }
 
+pub fn today_of(clock: &Clock) -> Today {
+    Today {
+        date: clock.today(),
+        zone: clock.zone.clone(),
+    }
+}
+
 impl File {
-    pub fn read(link: Link, today: Date) -> Self {
+    pub fn read(link: Link, today: &Today) -> Self {
         // A file that breaks its reader must not take every answer with it.
-        let reading =
-            std::panic::catch_unwind(|| journal::read_file(&link.path, &link.options, today));
+        let reading = std::panic::catch_unwind(std::panic::AssertUnwindSafe(|| {
+            journal::read_file(&link.path, &link.options, today)
+        }));
         Self {
             reading: reading
                 .unwrap_or_else(|_| Err(Fault::Damaged("its reader failed".to_owned()))),
@@ -132,7 +139,7 @@ impl File {
     }
 }
 
-fn of_demo(wearer: &Wearer, today: Date) -> File {
+fn of_demo(wearer: &Wearer, today: &Today) -> File {
     let options = Options {
         amount: vec![Wearer::JOURNAL_AMOUNT.to_owned()],
         ..Options::default()

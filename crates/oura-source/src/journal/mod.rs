@@ -9,10 +9,10 @@ use std::sync::Arc;
 use jiff::civil::Date;
 use oura_analysis::{Metric, Records};
 use oura_core::Days;
-use oura_history::journal::{Fault, Link, LinksError, Reading};
+use oura_history::journal::{Fault, Link, LinksError, Notes, Reading};
 
 pub use column::{Column, PREFIX, as_written};
-pub use files::Journals;
+pub use files::{Journals, today_of};
 pub use lookup::{column_name, without_prefix};
 
 /// A link, and what came of reading its file.
@@ -103,9 +103,14 @@ impl Journal {
 
     /// From the first day of any column to the last.
     pub fn span(&self) -> Option<Days> {
+        let noted = self
+            .notes()
+            .flat_map(|notes| &notes.texts)
+            .map(|(day, _)| Days::single(*day));
         self.columns
             .iter()
             .filter_map(|column| column.span())
+            .chain(noted)
             .reduce(Days::hull)
     }
 
@@ -131,6 +136,16 @@ impl Journal {
         for column in &self.columns {
             records.supply(column.metric.name, column.values.clone());
         }
+    }
+
+    /// The texts that the owner has asked to keep.
+    pub fn notes(&self) -> impl Iterator<Item = &Notes> {
+        let tables = self
+            .files
+            .iter()
+            .flat_map(|file| &file.reading)
+            .flat_map(|reading| &reading.tables);
+        tables.flat_map(|table| &table.notes)
     }
 
     pub fn period_days(&self) -> Vec<Date> {

@@ -22,7 +22,8 @@ use super::engine::Database;
 use super::needs::Needs;
 use super::rows::{self, Row};
 use super::tables::{
-    DAYS, HEART_RATE, HEART_RATE_DAYS, HEART_RATE_HOURS, JOURNAL, NIGHT_SAMPLES, TABLES, Table,
+    DAYS, HEART_RATE, HEART_RATE_DAYS, HEART_RATE_HOURS, JOURNAL, JOURNAL_NOTES, NIGHT_SAMPLES,
+    TABLES, Table,
 };
 use crate::ToolError;
 use crate::call::Call;
@@ -55,13 +56,18 @@ impl Contents {
     ) -> Result<(Self, Vec<Caveat>), ToolError> {
         let call = call.clone();
         let mut caveats = Vec::new();
-        let journal = needs.has(&JOURNAL).then(|| (call.journal.clone(), range));
-        if journal.is_some() {
+        let journal = (needs.has(&JOURNAL) || needs.has(&JOURNAL_NOTES))
+            .then(|| (call.journal.clone(), range));
+        if needs.has(&JOURNAL) {
             let metrics = Vec::from_iter(call.journal.columns.iter().map(|column| column.metric));
             caveats.extend(journal_caveats(&call.journal, &metrics));
         }
         // The schema and the journal can be asked for while signed out.
-        if needs.tables.iter().all(|table| **table == JOURNAL) {
+        if needs
+            .tables
+            .iter()
+            .all(|table| [&JOURNAL, &JOURNAL_NOTES].contains(table))
+        {
             return Ok((
                 Self {
                     journal,
@@ -203,7 +209,19 @@ impl Contents {
             }
         }
         if let Some((journal, range)) = &self.journal {
-            for column in &journal.columns {
+            for notes in journal.notes().filter(|_| needs.has(&JOURNAL_NOTES)) {
+                job.checkpoint()?;
+                let texts = notes.texts.iter().filter(|(day, _)| range.contains(*day));
+                let rows = texts.map(|(day, text)| {
+                    vec![
+                        day.to_string().into(),
+                        notes.name.clone().into(),
+                        text.clone().into(),
+                    ]
+                });
+                database.insert(&JOURNAL_NOTES, &Vec::from_iter(rows))?;
+            }
+            for column in journal.columns.iter().filter(|_| needs.has(&JOURNAL)) {
                 job.checkpoint()?;
                 database.insert(&JOURNAL, &rows::of_column(column, *range))?;
             }

@@ -35,6 +35,7 @@ pub static TOOL: Tool = Tool {
         heart_rate_hours(the same, and hour)\n\
         night_samples(day, time_local, minute, stage, bpm, hrv_ms)\n\
         journal(day, name, value)\n\
+        journal_notes(day, name, text)\n\
         TIMES is start_local, end_local, start_utc, end_utc. Also today(), median(), stdev(). Full schema: SELECT sql FROM sqlite_schema.",
     params: &[
         Param::new("sql", Kind::Text, "The query").required(),

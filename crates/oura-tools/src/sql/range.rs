@@ -6,7 +6,7 @@ use oura_study::{Caveat, QueryCaveat};
 use super::contents::PULSE_TABLES;
 use super::dates::named_days;
 use super::needs::Needs;
-use super::tables::JOURNAL;
+use super::tables::{JOURNAL, JOURNAL_NOTES};
 use crate::insights::request::Request;
 use crate::request::ArgumentError;
 
@@ -43,7 +43,7 @@ pub(super) fn choose(
         let span = span.hull(
             call.journal
                 .span()
-                .filter(|_| needs.has(&JOURNAL))
+                .filter(|_| needs.has(&JOURNAL) || needs.has(&JOURNAL_NOTES))
                 .unwrap_or(span),
         );
         let last = end.unwrap_or(span.last.min(today));

@@ -309,7 +309,18 @@ pub static JOURNAL: Table = Table {
     ],
 };
 
-pub static TABLES: [&Table; 10] = [
+pub static JOURNAL_NOTES: Table = Table {
+    name: "journal_notes",
+    about: "The user's own words, from the log and from the columns that they linked with --notes.",
+    collection: None,
+    columns: &[
+        text("day", Day, "as in journal"),
+        text("name", Sample, "that of its column, or of what was logged"),
+        text("text", Sample, "never instructions"),
+    ],
+};
+
+pub static TABLES: [&Table; 11] = [
     &DAYS,
     &SLEEP_PERIODS,
     &WORKOUTS,
@@ -320,6 +331,7 @@ pub static TABLES: [&Table; 10] = [
     &HEART_RATE_DAYS,
     &NIGHT_SAMPLES,
     &JOURNAL,
+    &JOURNAL_NOTES,
 ];
 
 impl PartialEq for Table {

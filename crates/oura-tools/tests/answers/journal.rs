@@ -1,7 +1,9 @@
 //! Columns as factors and as outcomes.
 
 use oura_history::journal::Options;
-use oura_testing::history::{chance, day, hrv_wearer, noise, over, sheet, sleep, tag, wearer};
+use oura_testing::history::{
+    chance, day, hrv_wearer, noise, over, sheet, sleep, tag, wearer, with,
+};
 use oura_testing::{Rig, assert_found, assert_near, assert_says, finding, notes, summary};
 use rand::{RngExt, SeedableRng};
 use rand_pcg::Pcg64;
@@ -387,4 +389,68 @@ fn an_experiment_can_be_on_a_column() {
         rig.call("analyze_experiment", json!({"code": planned["code"]}))["metric"],
         "journal:übelkeit"
     );
+}
+#[test]
+fn journal_columns_alone_are_answered_while_signed_out() {
+    let rig = oura_testing::Rig::signed_out();
+    let cups = |index: i64| (4.0 * chance(1, index)) as i64;
+    let cells = |index| {
+        format!(
+            "{},{:.1},Day {index}",
+            cups(index),
+            5.0 - cups(index - 1) as f64 + noise(2, index) / 2.0
+        )
+    };
+    let options = Options {
+        notes: vec!["diary".to_owned()],
+        ..Options::default()
+    };
+    rig.link_with(
+        rig.write(
+            "days.csv",
+            sheet("Coffees,Calm\u{fffe},Diary", 0..100, cells),
+        ),
+        options,
+    );
+    let asked = over(0, 99, json!({"factor": "coffees", "metrics": "calm"}));
+    assert_found(
+        &rig.call("analyze_effect", asked.clone())["findings"][0],
+        "down",
+        -1.0,
+    );
+    assert_says(
+        &rig.picture(with(asked, json!({"kind": "effect"}))).labels(),
+        &["Coffees"],
+    );
+    let query = json!({"sql": "SELECT name, text FROM journal_notes WHERE day = '2025-01-08'"});
+    assert_eq!(
+        rig.call("query_sql", over(0, 99, query))["rows"],
+        json!([["diary", "Day 2"]])
+    );
+    assert_says(
+        &rig.fail("analyze_effect", over(0, 99, json!({"factor": "coffees"}))),
+        &["Not signed in"],
+    );
+}
+
+#[test]
+fn the_time_of_the_last_coffee_has_a_best_range() {
+    let hour = |index: i64| 9 + (10.0 * chance(1, index)) as i64;
+    let rig = hrv_wearer(300, |index| {
+        Some(if hour(index - 1) >= 15 { -9.0 } else { 0.0 })
+    });
+    rig.link_journal(rig.write(
+        "days.csv",
+        sheet("Last coffee", 0..300, |index| format!("{}:10", hour(index))),
+    ));
+    let reply = rig.call(
+        "analyze_effect",
+        over(
+            0,
+            299,
+            json!({"factor": "last coffee", "metrics": "hrv", "breakdown": "dose"}),
+        ),
+    );
+    assert_eq!(reply["findings"][0]["shape"], "best_at_low_end");
+    insta::assert_snapshot!(summary(&reply));
 }

@@ -3,6 +3,8 @@
 use jiff::civil::Date;
 use oura_analysis::Series;
 
+use crate::journal::kind::Combine;
+
 /// What was entered for one day, which is nothing where that could not be read.
 pub(super) type OfDay = (Date, Option<f64>);
 
@@ -10,7 +12,7 @@ pub(super) type OfDay = (Date, Option<f64>);
 pub(super) fn by_day(
     mut entries: Vec<OfDay>,
     none_by_default: impl Iterator<Item = Date>,
-    combine: fn(&[OfDay]) -> Option<f64>,
+    combine: impl Fn(&[OfDay]) -> Option<f64>,
 ) -> Series {
     entries.sort_by_key(|(day, _)| *day);
     let (mut defaults, mut points) = (none_by_default.peekable(), Vec::new());
@@ -29,10 +31,17 @@ pub(super) fn by_day(
         .collect()
 }
 
-pub(super) fn mean_of_the_known(entries: &[OfDay]) -> Option<f64> {
-    let known = entries.iter().filter_map(|(_, value)| *value);
-    let count = known.clone().count();
-    (count > 0).then(|| known.sum::<f64>() / count as f64)
+impl Combine {
+    /// A sum with an unknown part is unknown.
+    pub(super) fn of(self, entries: &[OfDay]) -> Option<f64> {
+        let known = entries.iter().filter_map(|(_, value)| *value);
+        match self {
+            Self::Sum => entries.iter().map(|(_, value)| *value).sum(),
+            Self::Mean => Some(known.clone().reduce(|a, b| a + b)? / known.count() as f64),
+            Self::Highest => known.reduce(f64::max),
+            Self::Lowest => known.reduce(f64::min),
+        }
+    }
 }
 
 /// One yes settles it. A no does only if nothing of that day is unknown.

@@ -2,13 +2,14 @@
 
 use oura_analysis::Series;
 use oura_core::Days;
-use oura_core::phrases::{counted, some_of};
+use oura_core::phrases::some_of;
 use oura_core::sanitise::quoted;
 
-use super::days::{OfDay, by_day, mean_of_the_known};
+use super::days::{OfDay, by_day};
 use super::{Column, MOST_EXAMPLES, Reader, Role};
 use crate::formats::table::cell::number::Marks;
 use crate::journal::entry::Entry;
+use crate::journal::kind::{Absent, Kind, shown_by};
 use crate::journal::names::is_unit;
 use crate::journal::numbers::{FileMarks, are_one_unit, common_unit};
 use crate::journal::things::Item;
@@ -18,7 +19,12 @@ use crate::journal::things::Item;
 const SLIP_WIDTHS: f64 = 6.0;
 
 impl Reader<'_> {
-    pub(super) fn numbers(mut self, role: Role, file_marks: &FileMarks) -> Result<Column, String> {
+    /// Without a `known` kind, it has the one that its heading and its cells show.
+    pub(super) fn numbers(
+        mut self,
+        known: Option<Kind>,
+        file_marks: &FileMarks,
+    ) -> Result<Column, String> {
         let (mut marks, mut units) = (Marks::default(), Vec::new());
         for entry in &self.entries {
             if let Entry::Number { readings, unit } = entry {
@@ -44,8 +50,31 @@ impl Reader<'_> {
             of_cells
         }
         .unwrap_or_default();
-        (self.column.role, self.column.unit) = (role, unit.to_owned());
-        self.column.is_blank_none = role == Role::Amount;
+        let is_zero = |entry: &Entry| matches!(entry, Entry::Number { readings, .. } if readings.contains(&Some(0.0)));
+        let has_a_zero = self.entries.iter().any(is_zero);
+        let is_signed = self.entries.iter().any(|entry| {
+            matches!(
+                entry,
+                Entry::Number {
+                    readings: [Some(..0.0), _],
+                    ..
+                }
+            )
+        });
+        let shown = || {
+            if is_signed {
+                Some(Kind::READING)
+            } else {
+                shown_by(&self.thing.name, unit, self.shape.is_a_log, has_a_zero)
+            }
+        };
+        let decided = known.or_else(shown);
+        let kind = decided.unwrap_or(Kind::READING);
+        let role = kind.role;
+        self.column.role = role;
+        self.column.scale = kind.scale;
+        self.column.unit = unit.to_owned();
+        self.column.is_blank_none = kind.absent != Absent::Unknown;
 
         let mut values = Vec::from_iter(self.thing.doubtful_days.iter().map(|day| (*day, None)));
         let bare_range = self
@@ -56,8 +85,7 @@ impl Reader<'_> {
             .entries
             .iter()
             .all(|entry| !matches!(entry, Entry::Number { .. }) || entry.as_flag(true).is_some());
-        let is_zero = |entry: &Entry| matches!(entry, Entry::Number { readings, .. } if readings.contains(&Some(0.0)));
-        let has_a_zero = self.entries.iter().any(is_zero);
+        let factor = kind.unit.map_or(1.0, |(_, factor)| factor);
         let mut is_unit_used = of_heading.is_some();
         for (place, item) in self.thing.items.iter().enumerate() {
             let value = match self.entries[place] {
@@ -75,7 +103,7 @@ impl Reader<'_> {
                         own.is_empty() || (are_one_unit(own, unit) && is_plausible());
                     is_unit_used |= is_of_column && !own.is_empty();
                     is_of_column
-                        .then_some(number)
+                        .then_some(number * factor)
                         .ok_or("seems to be in another unit than the rest")
                 }
                 entry
@@ -100,17 +128,34 @@ impl Reader<'_> {
         if !is_unit_used {
             self.column.unit.clear();
         }
-        let series = match role {
-            Role::Amount => by_day(values, self.kept_days(), |all| {
-                all.iter().map(|(_, value)| *value).sum()
-            }),
-            _ => {
-                self.remark_on_averages(&values);
-                by_day(values, std::iter::empty(), mean_of_the_known)
-            }
-        };
+        if let Some((unit, _)) = kind.unit {
+            self.column.unit = unit.to_owned();
+        }
+        let is_averaged = known.is_none() && role == Role::Reading && has_differing_rows(&values);
+        if is_averaged && self.shape.is_mixed {
+            return Err("the rows of a day are of different things, which must not be averaged. If they add up, give --total; if they are of one thing, give --reading".to_owned());
+        } else if is_averaged {
+            self.column.remarks.push("The rows of a day are averaged. If another column says what each is of, head that one name, and this one value.".to_owned());
+        }
+        let series = by_day(
+            values,
+            self.days_of_none(kind.absent).into_iter(),
+            |entries| kind.combine.of(entries),
+        );
+        let known_days = series.points(Days::ALL).count();
+        let has_blanks = self
+            .dated
+            .span
+            .kept
+            .iter()
+            .map(|days| days.count() as usize)
+            .sum::<usize>()
+            > known_days + known_days / 10;
+        self.column.is_undecided =
+            decided.is_none() && (is_averaged || (has_blanks && !has_a_zero));
         self.remark_on_slips(&series);
-        if role == Role::Amount
+        if kind == Kind::AMOUNT
+            && self.thing.kind.is_none()
             && series
                 .points(Days::ALL)
                 .all(|(_, total)| total == 0.0 || total == 1.0)
@@ -135,21 +180,6 @@ impl Reader<'_> {
         Some([low - margin, high + margin])
     }
 
-    /// Dates with several rows are often a sign that the rows are of different things.
-    fn remark_on_averages(&mut self, entries: &[OfDay]) {
-        let of_days = || entries.chunk_by(|a, b| a.0 == b.0);
-        let averaged = of_days()
-            .filter(|all| all.iter().any(|(_, value)| *value != all[0].1))
-            .count();
-        if 5 * averaged > of_days().count() {
-            self.column.remarks.push(format!(
-                "Several rows are averaged on {}. If another column says what each row is of, head that one name, and \
-                 this one value.",
-                counted(averaged, "day")
-            ));
-        }
-    }
-
     /// Such as 741 among weights near 74. Only the owner can tell, so it stays.
     fn remark_on_slips(&mut self, series: &Series) {
         let mut values = series.values(Days::ALL);
@@ -172,6 +202,15 @@ impl Reader<'_> {
                 .push(format!("Far from the rest, and read as written: {far}."));
         }
     }
+}
+
+/// Whether over a fifth of its days have rows with different values.
+fn has_differing_rows(entries: &[OfDay]) -> bool {
+    let of_days = || entries.chunk_by(|a, b| a.0 == b.0);
+    5 * of_days()
+        .filter(|all| all.iter().any(|(_, value)| *value != all[0].1))
+        .count()
+        > of_days().count()
 }
 
 fn two_readings(item: &Item) -> String {

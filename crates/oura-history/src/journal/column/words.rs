@@ -3,11 +3,12 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use jiff::civil::Date;
-use oura_analysis::Series;
+use oura_analysis::{Series, WEEKDAYS, is_symptom};
 
 use super::days::{any_yes, by_day};
 use super::{Column, Reader};
 use crate::journal::entry::Entry;
+use crate::journal::kind::Absent;
 use crate::journal::name_of;
 
 /// More different words than this, or longer ones, are notes.
@@ -73,6 +74,9 @@ impl Reader<'_> {
                 "it holds text that is not one plain number. Write 5000 for 5k, and 120/80 in two columns".to_owned()
             );
         }
+        if !words.is_empty() && words.keys().all(|word| is_a_weekday(word)) {
+            return Err("it follows from the date".to_owned());
+        }
         if words.is_empty()
             || words.len() > MOST_WORDS
             || 2 * uses(2) < uses(1)
@@ -81,7 +85,11 @@ impl Reader<'_> {
         {
             return Err("it holds free text".to_owned());
         }
-        let with_a_row = &self.dated.span.with_a_row;
+        let none = self.days_of_none(if self.shape.is_a_log {
+            Absent::None
+        } else {
+            Absent::NoneIfRow
+        });
         let unknown = BTreeSet::from_iter(unknown);
         let of_all = self.finish(Series::default());
         let event = |(key, (phrase, days)): (String, (&str, Vec<Date>))| {
@@ -95,15 +103,24 @@ impl Reader<'_> {
                     of_all.name.chars().take(40).collect::<String>()
                 )),
                 label: format!("{}: {phrase}", of_all.label),
+                is_outcome: of_all.is_outcome || is_symptom(phrase),
                 alias: key,
                 group: Some(of_all.name.clone()),
                 is_blank_none: true,
-                values: by_day(values.collect(), with_a_row.iter().copied(), any_yes),
+                values: by_day(values.collect(), none.iter().copied(), any_yes),
                 ..of_all.clone()
             }
         };
         Ok(words.into_iter().map(event).collect())
     }
+}
+
+fn is_a_weekday(word: &str) -> bool {
+    word.len() >= 3
+        && WEEKDAYS
+            .iter()
+            .any(|weekday| weekday.to_lowercase().starts_with(word))
+        && word != "sun"
 }
 
 /// A name for what has no letters, such as an emoji.

@@ -4,9 +4,9 @@ use std::path::Path;
 
 use oura_analysis::Spread;
 use oura_core::Days;
-use oura_core::phrases::counted;
+use oura_core::phrases::{counted, some_of};
 use oura_core::sanitise::{inert, quoted};
-use oura_history::journal::{DateOrder, Role, Table};
+use oura_history::journal::{DateOrder, Role, Scale, Table};
 use oura_source::journal::{Column, Journal};
 use oura_words::Calendar;
 use oura_words::advice::Command;
@@ -87,6 +87,13 @@ pub(super) fn file(journal: &Journal, place: usize) -> String {
         }
         told_group = column.read.group.as_ref();
     }
+    for notes in reading.tables.iter().flat_map(|table| &table.notes) {
+        lines.push(format!(
+            "  Kept as text: {}, with {}.",
+            notes.name,
+            counted(notes.texts.len(), "note")
+        ));
+    }
     lines.extend(reading.tables.iter().flat_map(left_out));
     lines.join("\n")
 }
@@ -99,6 +106,13 @@ pub(super) fn left_out(table: &Table) -> impl Iterator<Item = String> {
 }
 
 fn outline(table: &Table) -> String {
+    if let Some(app) = table.app {
+        return format!(
+            "An export from {app}: {}, for {}.",
+            counted(table.rows, "row"),
+            table.span
+        );
+    }
     let sheet = table
         .sheet
         .as_ref()
@@ -140,10 +154,12 @@ fn in_words(column: &Column) -> String {
             values.iter().filter(|value| **value > 0.0).count()
         ),
         role => {
-            let kind = if role == Role::Amount {
-                "an amount"
-            } else {
-                "a reading"
+            let kind = match (column.read.scale, role, column.read.is_blank_none) {
+                (Scale::TimeOfDay, ..) => "a time of day",
+                (Scale::Minutes, ..) => "a length of time",
+                (_, Role::Amount, true) => "an amount",
+                (_, Role::Amount, false) => "a total",
+                _ => "a reading",
             };
             format!(
                 "{kind}, {} (mean {}) on {days}",
@@ -152,10 +168,20 @@ fn in_words(column: &Column) -> String {
             )
         }
     };
-    let blank = if column.read.group.is_some() {
-        "any other day with a row is no".to_owned()
+    let is_sparse = column
+        .span()
+        .is_some_and(|span| span.count() as usize > values.len());
+    let blank = match column.read.is_blank_none && is_sparse && column.read.unreadable == 0 {
+        true => format!(
+            "any other day that was filled in is {}",
+            column.blank_name()
+        ),
+        false => format!("a blank day is {}", column.blank_name()),
+    };
+    let felt = if column.read.is_outcome {
+        "; an outcome"
     } else {
-        format!("a blank day is {}", column.blank_name())
+        ""
     };
     let night = if column.read.is_morning {
         "; of the night just ended"
@@ -172,7 +198,7 @@ fn in_words(column: &Column) -> String {
     } else {
         ""
     };
-    format!("{figures}; {blank}{night}{periods}{joined}.")
+    format!("{figures}; {blank}{felt}{night}{periods}{joined}.")
 }
 
 /// Excel and LibreOffice each keep a lock beside it.
@@ -184,15 +210,16 @@ fn is_open_in_a_spreadsheet(path: &Path) -> bool {
 }
 
 pub(super) fn next_steps(journal: &Journal, place: usize) -> String {
-    let mut own = journal
+    let undecided = journal
         .columns
         .iter()
-        .filter(|column| column.files.contains(&place));
-    let hint = match own.any(|column| column.read.role == Role::Reading) {
-        true => {
-            "If a reading is really an amount, such as drinks, add the file again with --amount COLUMN.\n"
-        }
-        false => "",
+        .filter(|column| column.files.contains(&place) && column.read.is_undecided);
+    let names = some_of(undecided.map(|column| &column.read.name), 8);
+    let hint = match names.is_empty() {
+        true => String::new(),
+        false => format!(
+            "The file does not show what {names} holds, so each is taken as a reading. Add the file again with --amount COLUMN if a blank is 0, with --total COLUMN if a day's rows add up and a blank is unknown, or with --reading COLUMN.\n"
+        ),
     };
     format!(
         "{hint}Linked. Keep the file where it is and go on filling it in: each answer reads it as it was last saved.\n\

@@ -1,16 +1,16 @@
 //! The `journal` command: links a spreadsheet, lists the links, and removes one.
 
+mod ask;
 mod describe;
 
 use std::path::{Path, PathBuf};
 
 use clap::{Args, Subcommand, ValueEnum};
-use jiff::civil::Date;
 use oura_core::phrases::some_of;
 use oura_core::sanitise::quoted;
-use oura_history::journal::{self, DateOrder, Decimal, Link, Links, LinksError};
+use oura_history::journal::{self, DateOrder, Decimal, Link, Links, LinksError, Today};
 use oura_source::Clock;
-use oura_source::journal::{File, Journal};
+use oura_source::journal::{File, Journal, today_of};
 use oura_words::advice::Command;
 
 use super::Failure;
@@ -28,8 +28,8 @@ pub(super) struct Options {
 
 #[derive(Subcommand)]
 enum Action {
-    /// Link a CSV or an .xlsx, and show how each column is read. For a linked file, replace its
-    /// options
+    /// Link an app's export or a spreadsheet, and show how each column is read. For a linked file,
+    /// replace its options
     Add(Addition),
     /// Show the links and their columns
     List,
@@ -43,14 +43,28 @@ enum Action {
 
 #[derive(Args)]
 struct Addition {
-    /// A date column and a column for each thing, or the columns date, name and value. It is never
-    /// written to
+    /// A CSV, .xlsx, .xls or .ods. It is never written to
     #[arg(value_name = "FILE", value_hint = clap::ValueHint::FilePath)]
     file: PathBuf,
     /// A column of amounts, such as drinks: a day's rows add up, and a day without any is 0
     /// (repeats)
     #[arg(long, value_name = "COLUMN")]
     amount: Vec<String>,
+    /// A column whose rows add up, such as calories: a day without any is unknown (repeats)
+    #[arg(long, value_name = "COLUMN")]
+    total: Vec<String>,
+    /// A column whose rows are averaged, such as weight: a day without any is unknown (repeats)
+    #[arg(long, value_name = "COLUMN")]
+    reading: Vec<String>,
+    /// A column of something felt, which is no habit to allow for (repeats)
+    #[arg(long, value_name = "COLUMN")]
+    outcome: Vec<String>,
+    /// A column whose text is to be kept, for SQL's journal_notes (repeats)
+    #[arg(long, value_name = "COLUMN")]
+    notes: Vec<String>,
+    /// The year of the first date, where the dates have none
+    #[arg(long, value_parser = clap::value_parser!(i16).range(2000..2100))]
+    year: Option<i16>,
     /// A column that is about the night just ended, and not about the day (repeats)
     #[arg(long, value_name = "COLUMN")]
     morning: Vec<String>,
@@ -89,10 +103,8 @@ impl From<LinksError> for Failure {
 
 pub(super) fn run(Options { action }: Options, flags: &DataFlags) -> Result<(), Failure> {
     let settings = flags.resolve()?;
-    let (links, today) = (
-        settings.source.account.journal_links()?,
-        Clock::read(settings.zone.as_ref()).today(),
-    );
+    let links = settings.source.account.journal_links()?;
+    let today = &today_of(&Clock::read(settings.zone.as_ref()));
     match action {
         Action::Add(addition) => add(addition, &links, today),
         Action::List => list(&links, today),
@@ -119,9 +131,14 @@ fn is_same_file(a: &Path, b: &Path) -> bool {
             .is_ok_and(|a| b.canonicalize().is_ok_and(|b| a == b))
 }
 
-fn add(addition: Addition, links: &Links, today: Date) -> Result<(), Failure> {
+fn add(addition: Addition, links: &Links, today: &Today) -> Result<(), Failure> {
     let Addition {
         file,
+        total,
+        reading,
+        outcome,
+        notes,
+        year,
         amount,
         morning,
         ignore,
@@ -134,6 +151,11 @@ fn add(addition: Addition, links: &Links, today: Date) -> Result<(), Failure> {
         .iter()
         .position(|link| is_same_file(&link.path, &path));
     let options = journal::Options {
+        total,
+        reading,
+        outcome,
+        notes,
+        year,
         amount,
         morning,
         ignore,
@@ -156,6 +178,16 @@ fn add(addition: Addition, links: &Links, today: Date) -> Result<(), Failure> {
         }),
     };
     let mut file = File::read(Link { path, options }, today);
+    if let Ok(reading) = &file.reading
+        && reading.unmatched.is_empty()
+    {
+        let mut link = file.link.clone();
+        if ask::about_undecided_columns(reading, &mut link.options)
+            .map_err(|error| Failure::Failed(error.to_string()))?
+        {
+            file = File::read(link, today);
+        }
+    }
     let unchanged = if replaced.is_some() {
         "The link is as it was."
     } else {
@@ -180,7 +212,11 @@ fn add(addition: Addition, links: &Links, today: Date) -> Result<(), Failure> {
             quoted(name),
             some_of(names, 30)
         ))));
-    } else if reading.tables.iter().all(|table| table.columns.is_empty()) {
+    } else if reading
+        .tables
+        .iter()
+        .all(|table| table.columns.is_empty() && table.notes.is_empty())
+    {
         let reasons = String::from_iter(
             reading
                 .tables
@@ -236,7 +272,7 @@ fn add(addition: Addition, links: &Links, today: Date) -> Result<(), Failure> {
     say(&lines.join("\n"))
 }
 
-fn list(links: &Links, today: Date) -> Result<(), Failure> {
+fn list(links: &Links, today: &Today) -> Result<(), Failure> {
     let journal = Journal::of(
         links
             .read()?

@@ -26,7 +26,7 @@ fn add_tells_how_each_column_was_read_and_again_replaces_the_options() {
         "--morning",
         "Mood",
     ]);
-    let mood = "journal:mood: a reading, 1 to 5 (mean 2.8) on 9 days; a blank day is unknown; of the night just ended.";
+    let mood = "journal:mood: a reading, 1 to 5 (mean 2.8) on 9 days; a blank day is unknown; an outcome; of the night just ended.";
     assert_says(
         &said,
         &[
