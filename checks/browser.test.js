@@ -81,10 +81,10 @@ function untidiness(frame) {
 test("the report reads on a desk, on a phone and on paper, and a tag stays text", async (context) => {
   run("report", "--out", "report.html", "--start-date", "-180d");
   const page = await watchedPage(context, 1100, pathToFileURL(join(home, "report.html")).href);
-  for (const [width, shown] of [[1100, ".wide"], [360, ".narrow"]]) {
+  for (const [width, shown] of [[1100, ".wide"], [360, ".narrow"], [320, ".narrow"]]) {
     await page.setViewportSize({ width, height: 800 });
     assert.deepEqual(await untidiness(page), []);
-    assert.equal(await page.locator("figure svg:visible").count(), 4);
+    assert.equal(await page.locator("figure svg:visible").count(), 7);
     assert.ok((await page.locator(`${shown} text:visible`).allTextContents()).join("").includes(MARKUP));
   }
   assert.ok((await page.locator("h3").allInnerTexts()).some((text) => text.includes(MARKUP)));
@@ -97,8 +97,28 @@ test("the report reads on a desk, on a phone and on paper, and a tag stays text"
   const heights = await page.locator("figure, article").evaluateAll((all) => all.map((each) => each.offsetHeight));
   assert.ok(Math.max(...heights) < 930, `${heights} cannot each stay on one page`);
   const pages = (await page.pdf({ format: "A4" })).toString("latin1").match(/\/Type \/Page\b/g).length;
-  assert.ok(pages >= 4 && pages <= 9, `${pages} pages`);
+  assert.ok(pages >= 4 && pages <= 10, `${pages} pages`);
 });
+
+const eightMetrics = "hrv,total_sleep,lowest_hr,efficiency,latency,bedtime,steps,temperature";
+for (const flags of [["--diary"], ["--demo", "--start-date", "-1y"], ["--demo", "--metrics", eightMetrics, "--since", "-60d"]]) {
+  test(`the brief is short, fits one page, and leads on a phone, with ${flags.join(" ")}`, async (context) => {
+    run("report", "--out", "brief.html", ...flags);
+    const page = await watchedPage(context, 320, pathToFileURL(join(home, "brief.html")).href);
+    await page.setViewportSize({ width: 320, height: 568 });
+    assert.deepEqual(await untidiness(page), []);
+    const lead = await page.locator("#brief .lead").boundingBox();
+    assert.ok(lead.y + lead.height < 568);
+    assert.match(await page.locator("#brief .lead").innerText(), /\d/);
+    const prose = (await page.locator("#brief :is(h1, p, li, figcaption)").allInnerTexts()).join(" ");
+    assert.ok(prose.split(/\s+/).length <= 150, prose);
+
+    await page.evaluate(() => document.querySelectorAll("section:not(#brief), footer").forEach((each) => each.remove()));
+    for (const format of ["A4", "Letter"]) {
+      assert.equal((await page.pdf({ format })).toString("latin1").match(/\/Type \/Page\b/g).length, 1, format);
+    }
+  });
+}
 
 test("a saved SVG opens by itself", async (context) => {
   run("call", "render_chart", "kind=effect", `factor=${MARKUP}`, "--out", "chart.svg");
@@ -141,6 +161,8 @@ for (const [width, drawn] of [[800, "720"], [375, "360"]]) {
       [{ kind: "night", date }, "Pulse: "],
       [{ kind: "calendar", metrics: ["hrv"], end_date: date }, `HRV: ${hrv} ms`],
       [{ kind: "schedule", end_date: date }, "Night: "],
+      [{ kind: "brief", metrics: ["hrv"], end_date: date }, `HRV: ${hrv} ms`],
+      [{ kind: "diary", end_date: date }, "Times woken: "],
       [{ kind: "effect", factor: MARKUP }, "95% interval"],
       [{ kind: "scatter", metrics: ["total_sleep", "hrv"] }, `HRV: ${hrv} ms`],
     ];

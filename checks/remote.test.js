@@ -17,6 +17,7 @@ import { Client as OldClient } from "@modelcontextprotocol/sdk/client/index.js";
 import { StreamableHTTPClientTransport as OldHttp } from "@modelcontextprotocol/sdk/client/streamableHttp.js";
 
 import { launchChromium } from "./chromium.js";
+import { logAskAndUndo } from "./log.js";
 
 const target = process.env.CARGO_TARGET_DIR ?? resolve(import.meta.dirname, "../target");
 const tunnel = spawn("python3", [join(import.meta.dirname, "tunnel.py")], { stdio: ["pipe", "pipe", "inherit"] });
@@ -203,20 +204,32 @@ const generations = {
 };
 
 for (const [name, [McpClient, Transport, toFinish]] of Object.entries(generations)) {
-  test(`${name} signs in, calls, renews, and asks again once it is disconnected`, async (context) => {
-    const kept = {};
+  async function signedIn(context, kept, mayLog) {
     const makeClient = () => new McpClient({ name: "checks", version: "0" });
     const makeTransport = () => new Transport(new URL(`${origin}/mcp`), { authProvider: providerWith(kept) });
     const first = makeTransport();
     await assert.rejects(makeClient().connect(first), /Unauthorized/);
     const page = await open(context, kept.consent);
     await page.getByLabel("Pairing code").fill(pair());
+    if (mayLog) await page.getByRole("checkbox").check();
     await page.getByRole("button", { name: "Allow" }).click();
     await first.finishAuth(toFinish(await outcome(page)));
 
     const client = makeClient();
     context.after(() => client.close());
     await client.connect(makeTransport());
+    return client;
+  }
+
+  test(`${name} logs only with the tick`, async (context) => {
+    const reader = await signedIn(context, {}, false);
+    assert.ok((await reader.callTool({ name: "log_entry", arguments: { entries: ["kombucha 5 cups"] } })).isError);
+    await logAskAndUndo(await signedIn(context, {}, true));
+  });
+
+  test(`${name} signs in, calls, renews, and asks again once it is disconnected`, async (context) => {
+    const kept = {};
+    const client = await signedIn(context, kept, false);
     const call = async () => (await client.callTool({ name: "get_daily_sleep" })).structuredContent.count;
     assert.ok((await call()) > 0);
 

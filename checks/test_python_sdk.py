@@ -11,7 +11,7 @@ from mcp import Client, StdioServerParameters
 from mcp.client.streamable_http import streamable_http_client
 from mcp.types import PromptReference
 
-from rig import SERVER, serving
+from rig import SERVER, log_ask_and_undo, serving
 
 each_transport = pytest.mark.parametrize("transport", ["stdio", "http"])
 REQUIRED = {
@@ -101,3 +101,11 @@ def test_progress_reaches_the_client(rig, transport, mode):
 
     asyncio.run(session())
     assert len(figures) > 1 and figures == sorted(set(figures))
+
+
+def test_the_client_logs_asks_and_undoes(rig):
+    async def session():
+        async with connect(rig, "stdio", "auto", "--toolsets", "insights,log") as client:
+            await log_ask_and_undo(client)
+
+    asyncio.run(session())

@@ -16,7 +16,7 @@ from mcp.client.oauth import BrowserAuth
 from mcp.client.streamable_http import streamable_http_client
 from mcp.shared.auth import AuthorizationCodeResult, OAuthClientMetadata
 
-from rig import ROOT, request
+from rig import ROOT, log_ask_and_undo, request
 from tunnel import behind_caddy, free_port
 
 CLAUDE_CODE = "https://claude.ai/oauth/claude-code-client-metadata"
@@ -71,11 +71,11 @@ class Memory:
         self.client = client
 
 
-def older_provider(tunnel, _, **options):
+def older_provider(tunnel, _, ticks=(), **options):
     answers = []
 
     async def redirect(url):
-        answers.append(dict(parse_qsl(urlsplit(tunnel.approve(url)).query)))
+        answers.append(dict(parse_qsl(urlsplit(tunnel.approve(url, **dict(ticks))).query)))
 
     async def callback():
         return AuthorizationCodeResult(**answers.pop())
@@ -116,6 +116,22 @@ def test_the_python_client_signs_in_calls_and_renews(tunnel, make_auth, name):
 
     asyncio.run(session())
     assert name in tunnel.run("connections").stdout
+
+
+def test_the_python_client_logs_only_with_the_tick(tunnel):
+    async def is_refused(client):
+        assert (await client.call_tool("log_entry", {"entries": ["kombucha 5 cups"]})).is_error
+
+    async def session(ticks, use):
+        auth = older_provider(tunnel, None, ticks)
+        async with (
+            httpx2.AsyncClient(auth=auth, verify=tunnel.trust(), trust_env=False, timeout=60) as connection,
+            Client(streamable_http_client(f"{tunnel.origin}/mcp", http_client=connection)) as client,
+        ):
+            await use(client)
+
+    asyncio.run(session({}, is_refused))
+    asyncio.run(session({"allow_log": "yes"}, log_ask_and_undo))
 
 
 def test_doctor_passes_only_with_a_certificate_that_it_trusts(tunnel):

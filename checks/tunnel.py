@@ -55,12 +55,12 @@ class Tunnel:
         env = {"HOME": str(self.home), "OURA_MCP_DEMO": "1"} | env
         return subprocess.run([SERVER, *args], env=env, capture_output=True, text=True, timeout=120)
 
-    def approve(self, address: str) -> str:
+    def approve(self, address: str, **ticks: str) -> str:
         """Fills in the consent page with a new pairing code, and gives the address to which it redirects."""
         page = self.send(address)[1]
         hidden = re.findall(r'type="hidden" name="(\w+)" value="([^"]*)"', page)
         code = re.findall(r"\w{4}-\w{4}-\w{4}", self.run("pair").stdout)[0]
-        form = {name: html.unescape(value) for name, value in hidden} | {"pairing_code": code}
+        form = {name: html.unescape(value) for name, value in hidden} | {"pairing_code": code} | ticks
         response, page = self.send(f"{self.origin}/authorize", urlencode(form))
         assert response.status == 303, page
         return response.headers["location"]
@@ -86,7 +86,8 @@ def behind_caddy(home: Path) -> Iterator[Tunnel]:
     assert executable, "Install Caddy."
     tunnel = Tunnel(f"https://localhost:{free_port()}", home)
     command: list[str | Path] = [SERVER, "--demo", "--transport", "http", "--public-url", tunnel.origin]
-    with serving(command, {"HOME": str(home)}) as (url, _), (home / "caddy.log").open("w") as log:
+    settings = {"HOME": str(home), "OURA_MCP_TOOLSETS": "data,insights,log"}
+    with serving(command, settings) as (url, _), (home / "caddy.log").open("w") as log:
         env = {"HOME": str(home), "ORIGIN": tunnel.origin, "SERVER": urlsplit(url).netloc}
         command = [executable, "run", "--config", ROOT / "checks/Caddyfile"]
         with subprocess.Popen(command, env=env, stdout=log, stderr=log) as caddy:

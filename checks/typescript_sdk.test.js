@@ -12,6 +12,8 @@ import { Client as OldClient } from "@modelcontextprotocol/sdk/client/index.js";
 import { StdioClientTransport as OldStdio } from "@modelcontextprotocol/sdk/client/stdio.js";
 import { StreamableHTTPClientTransport as OldHttp } from "@modelcontextprotocol/sdk/client/streamableHttp.js";
 
+import { logAskAndUndo } from "./log.js";
+
 const target = process.env.CARGO_TARGET_DIR ?? resolve(import.meta.dirname, "../target");
 const server = { command: resolve(target, "debug/oura-mcp-server"), args: ["--demo"] };
 const info = { name: "checks", version: "0" };
@@ -45,7 +47,7 @@ async function callEverything(client) {
   assert.ok(refused.isError && refused.content[0].text.includes("`start`"));
 
   const { prompts } = await client.listPrompts();
-  assert.equal(prompts.length, 3);
+  assert.equal(prompts.length, 4);
   for (const { name } of prompts) {
     const { messages } = await client.getPrompt({ name, arguments: name === "sleep_deep_dive" ? { date: "today" } : {} });
     assert.match(messages[0].content.text, /get_recovery_status|plan_experiment/);
@@ -76,6 +78,13 @@ const clients = {
 };
 
 for (const [name, { make, Stdio, Http }] of Object.entries(clients)) {
+  test(`${name} logs, asks and undoes`, async (context) => {
+    const client = make();
+    context.after(() => client.close());
+    await client.connect(new Stdio({ ...server, args: ["--demo", "--toolsets", "insights,log"] }));
+    await logAskAndUndo(client);
+  });
+
   for (const transport of ["stdio", "HTTP"]) {
     test(`${name} over ${transport}`, async (context) => {
       const client = make();

@@ -9,7 +9,7 @@ use crate::{Estimate, Finding, Point, Regressor, Series, Shortfall, Spread, Want
 
 /// Under this many nights with the factor, or without it, one odd night decides the answer.
 pub const LEAST_NIGHTS: usize = 8;
-const LEAST_PAIRS: usize = 21;
+pub const LEAST_PAIRS: usize = 21;
 /// What eight nights with and eight without tell, as a sum of squares. So much must be left within
 /// weekdays.
 pub(crate) const LEAST_CONTRAST: f64 = 4.0;

@@ -61,7 +61,7 @@ pub use cycle::{
     starts_by_day_of_cycle,
 };
 pub use dose::{Bin, Dose, Shape};
-pub use effect::{Effect, Exposure, LEAST_NIGHTS, Pair};
+pub use effect::{Effect, Exposure, LEAST_NIGHTS, LEAST_PAIRS, Pair};
 pub use excursions::Excursion;
 pub use experiment::{
     Assignment, Blocks, CodeError, Experiment, Precision, Status, Trial, UsualNoise,

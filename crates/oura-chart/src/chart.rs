@@ -4,13 +4,23 @@ use crate::canvas::{Canvas, Drawing, LABEL, Layout, REMARK, Type};
 use crate::ink::{RUST, TEXT};
 use crate::raster::{self, RasterError};
 use crate::{
-    Breakdown, Calendar, Curve, Effects, Hypnogram, Scatter, SleepSchedule, Timeline, legend,
+    Breakdown, Calendar, Curve, Diary, Effects, Hypnogram, Scatter, SleepSchedule, Timeline, legend,
 };
 
 const TITLE: Type = Type {
     size: 19.0,
     is_bold: true,
     ink: TEXT,
+};
+
+const FINDING: Type = Type {
+    size: 16.0,
+    ..TITLE
+};
+const LINE: Type = Type {
+    size: 13.5,
+    ink: TEXT,
+    ..REMARK
 };
 
 /// A text that is empty takes no room.
@@ -40,6 +50,9 @@ pub enum Body {
     Scatter(Scatter),
     Curve(Curve),
     Breakdown(Breakdown),
+    /// Sentences, of which the first is the finding, above small panels.
+    Brief(Vec<String>, Timeline),
+    Diary(Diary),
 }
 
 impl Body {
@@ -53,6 +66,15 @@ impl Body {
             Self::Effects(body) => body.draw(canvas),
             Self::Scatter(body) => body.draw(canvas),
             Self::Curve(curve) => curve.draw(canvas),
+            Self::Diary(diary) => diary.draw(canvas),
+            Self::Brief(lines, panels) => {
+                for (place, line) in lines.iter().enumerate() {
+                    canvas.paragraph(line, if place == 0 { FINDING } else { LINE });
+                    canvas.y += 5.0;
+                }
+                canvas.y += 6.0;
+                panels.draw(canvas);
+            }
             Self::Breakdown(breakdown) => breakdown.draw(canvas),
         }
     }

@@ -27,6 +27,8 @@ pub struct Timeline {
     pub range: Days,
     /// The days that the line is a mean of.
     pub window: i64,
+    /// Whether the panels are low, and share one axis of dates, so that all fit on a page.
+    pub is_compact: bool,
     pub panels: Vec<Panel>,
     pub lanes: Vec<Lane>,
     /// The days on which the ring or its algorithm changed.
@@ -69,7 +71,7 @@ impl Panel {
             canvas.line((x, top - 3.0), (x, bottom), EVENT);
             let half = NAME.width(name) / 2.0;
             let middle = x.min(canvas.right - half).max(dates.across[0] + half);
-            if middle - half >= reached + 6.0 {
+            if half > 0.0 && middle - half >= reached + 6.0 {
                 canvas.text((middle, top - 11.0), name, NAME, Anchor::Middle);
                 reached = middle + half;
             }
@@ -109,6 +111,8 @@ impl Panel {
 impl Timeline {
     pub(crate) fn draw(&self, canvas: &mut Canvas) {
         let (height, parts) = match self.panels.len() {
+            ..=4 if self.is_compact => (80.0, 4),
+            _ if self.is_compact => (44.0, 2),
             1 if !canvas.is_narrow() => (230.0, 8),
             1 | 2 => (140.0, 6),
             3 | 4 => (108.0, 6),
@@ -121,6 +125,11 @@ impl Timeline {
 
         self.draw_legend(canvas, &dates);
         let top = canvas.y + 8.0;
+        let last_drawn = self
+            .panels
+            .iter()
+            .rfind(|panel| panel.values.extent(self.range).is_some())
+            .map(|panel| panel.metric);
         for (panel, axis) in self.panels.iter().zip(&axes) {
             canvas.y += 10.0;
             if panel.values.extent(self.range).is_none() {
@@ -134,12 +143,8 @@ impl Timeline {
                 name_and_unit(panel.metric, axis.unit),
                 &panel.remark,
             );
-            canvas.y += 9.0
-                + if panel.events.is_empty() {
-                    0.0
-                } else {
-                    NAMES_HEIGHT
-                };
+            let has_names = panel.events.iter().any(|(_, name)| !name.is_empty());
+            canvas.y += 9.0 + if has_names { NAMES_HEIGHT } else { 0.0 };
             let [panel_top, bottom] = canvas.take(height);
             let scale = Scale(axis, [bottom, panel_top]);
             self.draw_ground(canvas, panel, &dates, &scale);
@@ -147,7 +152,10 @@ impl Timeline {
             self.draw_trips(canvas, &dates, bottom);
             self.draw_values(canvas, panel, &dates, &scale);
             panel.draw_marks(canvas, &dates, &scale);
-            canvas.y += TICKS_HEIGHT;
+            if !self.is_compact || last_drawn == Some(panel.metric) {
+                dates.draw(canvas, bottom);
+                canvas.y += TICKS_HEIGHT;
+            }
         }
         self.draw_lanes(canvas, &dates);
         dates.add_spots(canvas, [top, canvas.y], &self.readouts);
@@ -269,7 +277,6 @@ impl Timeline {
         canvas.fill(&band, BAND);
         dates.draw_gaps(canvas, [top, bottom], &panel.gaps(dates));
         scale.draw_upright(canvas, dates.across);
-        dates.draw(canvas, bottom);
         for day in &self.changes {
             canvas.line(
                 (dates.middle(*day), top),

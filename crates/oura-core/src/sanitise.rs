@@ -37,6 +37,39 @@ pub fn inert(text: &str) -> String {
         .collect()
 }
 
+/// Where a spreadsheet that expects another separator would start a cell.
+const CELL_ENDS: [char; 4] = [';', '\t', '\r', '\n'];
+
+fn starts_a_formula(piece: &str) -> bool {
+    piece
+        .trim_start_matches(|each: char| each.is_whitespace() || each == '"')
+        .starts_with(['=', '+', '-', '@'])
+}
+
+/// For a cell of a CSV: with an apostrophe before each sign that could start a formula. CSV often
+/// goes to a terminal too, so its controls are spelt out.
+pub fn defused(text: &str) -> String {
+    let piece = |piece: &str| {
+        let guard = if starts_a_formula(piece) { "'" } else { "" };
+        let body = piece.trim_end_matches(['\t', '\r', '\n']);
+        format!("{guard}{}{}", inert(body), &piece[body.len()..])
+    };
+    text.split_inclusive(CELL_ENDS).map(piece).collect()
+}
+
+/// Without those apostrophes.
+pub fn undefused(cell: &str) -> String {
+    let pieces = cell.split_inclusive(CELL_ENDS);
+    pieces
+        .map(|piece| {
+            piece
+                .strip_prefix('\'')
+                .filter(|rest| starts_a_formula(rest))
+                .unwrap_or(piece)
+        })
+        .collect()
+}
+
 /// The wearer's own text, cut to a length that cannot crowd out the answer.
 pub fn tag_name(name: &str) -> String {
     let name = visible(name);

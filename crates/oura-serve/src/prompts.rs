@@ -51,7 +51,7 @@ const CARE: &str = "Contributors are ratings from 1 to 100, not measurements. Sa
 const TELLING: &str = "Lead with each reply's summary, which is the answer. A recorded change is a fact. For a cause, \
     keep the summary's own degree of certainty.";
 
-pub static PROMPTS: [Prompt; 3] = [
+pub static PROMPTS: [Prompt; 4] = [
     Prompt {
         name: "weekly_health_review",
         title: "Weekly health review",
@@ -98,6 +98,14 @@ pub static PROMPTS: [Prompt; 3] = [
             "Such as: magnesium helps me fall asleep",
         )],
         write: test_a_hunch,
+        suggest: |_| Vec::new(),
+    },
+    Prompt {
+        name: "morning_check_in",
+        title: "Morning check-in",
+        description: "How last night went, and what to log about yesterday.",
+        params: &[],
+        write: morning_check_in,
         suggest: |_| Vec::new(),
     },
 ];
@@ -166,6 +174,28 @@ fn sleep_deep_dive(
          and the contributors that helped or hurt its score. Set each against the fortnight before ({first} to {eve}), \
          and say what might explain anything unusual. Stages are the ring's least certain reading. If that night is \
          missing, say so, and do not use another.\n\n{CARE}"
+    ))
+}
+
+fn morning_check_in(
+    _: &Args,
+    clock: &Clock,
+    toolsets: &[Toolset],
+) -> Result<String, ArgumentError> {
+    let tool = if toolsets.contains(&Toolset::Insights) {
+        "get_recovery_status"
+    } else {
+        "get_daily_summary for today"
+    };
+    let logging = match toolsets.contains(&Toolset::Log) {
+        true => "Then ask me, in one question, what I did or took yesterday and how I feel now. Record my answer with one call \
+            of log_entry: yesterday's habits as `last night`, and how I feel as `today`. Log only what I say.".to_owned(),
+        false => format!("Then tell me in one line: {}.", oura_words::log::how_to_start(false)),
+    };
+    Ok(format!(
+        "Good morning. Today is {}. Call {tool}, and tell me in two sentences how last night went. If it has not synced, say \
+        so, and do not use another night. {logging} Do not diagnose.",
+        clock.today()
     ))
 }
 

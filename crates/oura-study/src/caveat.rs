@@ -17,6 +17,8 @@ const LEAST_LONG_DAYS: i64 = 15;
 pub enum Caveat {
     // Whose data it is, and where it ends.
     Demo,
+    /// What was logged is in memory, beside invented data.
+    DemoLog,
     Sandbox,
     /// `is_passed` is whether the question asks about later days.
     ExportEnds {
@@ -120,7 +122,10 @@ pub enum Caveat {
     },
     /// Nearly every night of the time with tags has this one.
     AlwaysTagged,
-    NoTags,
+    /// `takes_entries` is whether the chat can log habits.
+    NoTags {
+        takes_entries: bool,
+    },
     WorkoutMix(Vec<Activity>),
     /// The factor's name is also this column's.
     Namesake(&'static Metric),
@@ -236,6 +241,7 @@ impl Caveat {
             | Self::Query(QueryCaveat::NullColumns(..)) => Weight::Decisive,
 
             Self::Demo
+            | Self::DemoLog
             | Self::Sandbox
             | Self::ExportEnds { .. }
             | Self::Limit(Limit::AfterEnd | Limit::Unknown(_))
@@ -288,7 +294,7 @@ impl Caveat {
             | Self::TagsMerged(_)
             | Self::Companions { .. }
             | Self::TaggedOnly { .. }
-            | Self::NoTags
+            | Self::NoTags { .. }
             | Self::WorkoutMix(_)
             | Self::Namesake(_)
             | Self::AlsoRecorded { .. }

@@ -7,12 +7,14 @@
 //! What happened is a [`Change`], which is a fact. Why it happened is an [`Outcome`], which has a
 //! grade.
 
+mod brief;
 mod caveat;
 mod change;
 mod circumstances;
 mod comparison;
 mod coverage;
 mod cycle;
+mod diary;
 mod effect;
 mod episodes;
 mod error;
@@ -20,6 +22,7 @@ mod experiment;
 mod goal;
 mod habits;
 mod loaded;
+mod logged;
 mod night;
 mod nights;
 mod overview;
@@ -33,12 +36,14 @@ mod trend;
 
 use oura_source::compute::Job;
 
+pub use brief::{BriefMetric, BriefQuestion, BriefStudy, Counted, When};
 pub use caveat::{Caveat, Covariate, Oddity, QueryCaveat, Weight};
 pub use change::{Change, ComparedMetric};
 pub use circumstances::zone_disagreement;
 pub use comparison::{ComparisonQuestion, ComparisonStudy};
 pub use coverage::{Nights, NoNight, journal_caveats, odd_days, partial_days, unread};
 pub use cycle::{CycleQuestion, CycleStudy, NoPhases};
+pub use diary::{DiaryNight, DiaryQuestion, DiaryStudy};
 pub use effect::{
     Adjust, AroundQuestion, AroundStudy, DoseQuestion, DoseStudy, Driver, EffectQuestion,
     EffectStudy, Effects, LagQuestion, LagStudy, Outcome, ScreenQuestion, ScreenStudy, Survey,
@@ -52,6 +57,7 @@ pub use experiment::{
 pub use goal::KeptGoal;
 pub use habits::{Asked, factor_argument};
 pub use loaded::{Lack, Loaded, MetricFinding, Unread};
+pub use logged::{LogStudy, NameProgress};
 pub use night::{NightQuestion, NightStudy};
 pub use nights::{Compared, NightsQuestion, NightsStudy, PulseShape, busiest_hour};
 pub use overview::{Naps, Overview};

@@ -16,6 +16,8 @@ pub struct Loaded {
     pub journal: Arc<Journal>,
     pub source: Arc<Source>,
     pub clock: Clock,
+    /// The nights' temperatures can show a cycle, even without its tags.
+    pub(crate) hides_cycle: bool,
     pub(crate) failures: Vec<(Route, SourceError)>,
     /// The routes without which part of the answer is missing.
     pub(crate) needed: BTreeSet<Route>,

@@ -191,6 +191,10 @@ impl Plan {
             journal,
             source: access.source.clone(),
             clock: access.clock.clone(),
+            hides_cycle: self
+                .disclosure
+                .as_ref()
+                .is_some_and(|disclosure| !disclosure.cycle),
             failures: Vec::new(),
             needed: self.needed.clone(),
             lists: Vec::new(),
@@ -239,11 +243,7 @@ impl Plan {
                 Err(error) => loaded.failures.push((*route, error)),
             }
         }
-        if self
-            .disclosure
-            .as_ref()
-            .is_some_and(|disclosure| !disclosure.cycle)
-        {
+        if loaded.hides_cycle {
             loaded.records.discard_tags_about_the_cycle();
         } else if self.reads_periods {
             let cycle = access.source.cycle().await?;

@@ -16,6 +16,7 @@ use crate::plan::Plan;
 
 /// A change point's date is this uncertain.
 const NEAR_DAYS: i64 = 10;
+const LEAST_TREND_DAYS: i64 = 28;
 /// Under this, a range has too little of any season for that to matter.
 const LEAST_SEASON_DAYS: i64 = 60;
 const TWO_YEARS_OF_DAYS: i64 = 2 * 365 - 30;
@@ -114,6 +115,13 @@ impl MetricTrend {
             steps,
             lack,
         }
+    }
+
+    /// Whether its ends are several days each. The first and last days of a week are only two days.
+    pub fn is_long_enough(&self) -> bool {
+        self.trend
+            .fifths
+            .is_some_and(|fifths| fifths.span.count() >= LEAST_TREND_DAYS)
     }
 
     /// Whether a change on `date` came with a new ring or algorithm.

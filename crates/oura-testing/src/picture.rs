@@ -117,7 +117,7 @@ pub fn assert_tidy(svg: &str) {
 }
 
 /// One of each kind, for days on which the simulated wearer has data.
-pub fn each_kind(first: &str, last: &str) -> [Value; 10] {
+pub fn each_kind(first: &str, last: &str) -> [Value; 12] {
     let over = |mut arguments: Value| {
         (arguments["start_date"], arguments["end_date"]) = (first.into(), last.into());
         arguments
@@ -133,5 +133,7 @@ pub fn each_kind(first: &str, last: &str) -> [Value; 10] {
         over(json!({"kind": "dose", "factor": "bedtime", "metrics": ["efficiency", "hrv"]})),
         over(json!({"kind": "lag", "factor": "workout", "metrics": ["hrv"]})),
         over(json!({"kind": "around", "factor": "workout", "metrics": ["hrv", "bedtime"]})),
+        over(json!({"kind": "brief"})),
+        json!({"kind": "diary", "end_date": last}),
     ]
 }

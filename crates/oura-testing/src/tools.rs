@@ -6,7 +6,7 @@ use std::time::Duration;
 use oura_api::{Endpoints, Progress};
 use oura_source::{Account, DemoWearer, SourceConfig, SourceKind};
 use oura_tools::reply::{Insight, Reply};
-use oura_tools::{Tool, Toolbox, ToolboxConfig, report};
+use oura_tools::{Tool, Toolbox, ToolboxConfig, Toolset, report};
 use serde_json::Value;
 use tokio::runtime::Runtime;
 
@@ -109,6 +109,7 @@ impl Rig {
             let source = &mut config.source;
             match *variable {
                 "OURA_MCP_TOKEN_URL" => {}
+                "OURA_MCP_LOGGING" => config.toolsets.push(Toolset::Log),
                 "OURA_MCP_SESSION_STORE" => assert_eq!(value, "file"),
                 "OURA_MCP_TIMEZONE" => config.zone = Some(jiff::tz::TimeZone::get(value).unwrap()),
                 "OURA_MCP_MAX_REPLY_TOKENS" => config.reply_tokens = value.parse().unwrap(),

@@ -7,7 +7,7 @@ use jiff::civil::Date;
 use oura_analysis::Metric;
 use oura_api::Progress;
 use oura_core::{Days, Moment};
-use oura_source::journal::Journal;
+use oura_source::journal::{Journal, Journals};
 use oura_source::{Clock, Reader, Source, SourceError, by_deadline};
 use oura_study::{Access, Caveat};
 use oura_words::caveats::as_notes;
@@ -27,6 +27,7 @@ pub struct Call {
     pub source: Arc<Source>,
     /// It is empty for a tool that lists Oura's documents.
     pub journal: Arc<Journal>,
+    pub(crate) journals: Journals,
     pub reply_tokens: usize,
     pub cache_life: Duration,
     /// When a list stops reading and answers with what it has.

@@ -13,12 +13,12 @@ pub struct ToolboxConfig {
 }
 
 impl ToolboxConfig {
-    /// With every tool, and replies of the usual size.
+    /// With the default tools, and replies of the usual size.
     pub fn of(source: SourceConfig) -> Self {
         Self {
             source,
             zone: None,
-            toolsets: Toolset::ALL.into(),
+            toolsets: Toolset::DEFAULT.into(),
             reply_tokens: crate::reply::DEFAULT_TOKENS,
         }
     }
@@ -30,15 +30,20 @@ pub enum Toolset {
     Insights,
     /// Oura's own documents, and the sign-in's status
     Data,
+    /// Logging from the chat
+    Log,
 }
 
 impl Toolset {
-    pub const ALL: [Self; 2] = [Self::Insights, Self::Data];
+    pub const ALL: [Self; 3] = [Self::Insights, Self::Data, Self::Log];
+    /// Those that only read.
+    pub const DEFAULT: [Self; 2] = [Self::Insights, Self::Data];
 
     pub fn name(self) -> &'static str {
         match self {
             Self::Insights => "insights",
             Self::Data => "data",
+            Self::Log => "log",
         }
     }
 }

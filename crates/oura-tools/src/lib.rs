@@ -13,6 +13,7 @@ pub mod chart;
 mod config;
 mod data;
 mod insights;
+pub mod log;
 pub mod reply;
 pub mod report;
 pub mod request;

@@ -16,7 +16,7 @@ use crate::sql::QueryError;
 
 pub const END_DATE: Param = Param::new("end_date", Kind::Text, "Default: today");
 
-/// Every tool only reads.
+/// Every tool only reads, but for `log_entry`.
 pub struct Tool {
     pub name: &'static str,
     pub title: &'static str,
@@ -30,6 +30,10 @@ pub struct Tool {
 impl Tool {
     pub fn takes(&self, argument: &str) -> bool {
         Param::is_among(argument, self.params)
+    }
+
+    pub fn writes(&self) -> bool {
+        self.name == crate::log::TOOL.name
     }
 
     /// Whether its reply can be saved as a calendar.
@@ -50,6 +54,8 @@ pub enum ToolError {
     Argument(#[from] ArgumentError),
     #[error("{}", advice::explain_source(.0))]
     Source(#[from] SourceError),
+    #[error("{0} Nothing was logged.")]
+    Log(#[from] oura_history::journal::log::LogError),
     #[error(transparent)]
     Query(#[from] QueryError),
     #[error(
@@ -72,6 +78,7 @@ impl ToolError {
             Self::Argument(_) => "argument",
             Self::Source(SourceError::Oura(error)) => error.kind(),
             Self::Source(_) => "history",
+            Self::Log(_) => "log",
             Self::Query(_) => "query",
             Self::Raster(_) | Self::Crashed => "crash",
             Self::OutOfTime => "out of time",

@@ -144,11 +144,14 @@ impl Toolbox {
                 name, params, run, ..
             } = tool;
             let is_a_list = data::TOOLS.iter().any(|other| other.name == *name);
-            let journal = if is_a_list {
+            let mut journal = if is_a_list || tool.writes() {
                 Arc::default()
             } else {
                 self.journals.current(&clock).await?
             };
+            if self.toolsets().contains(&Toolset::Log) {
+                Arc::make_mut(&mut journal).takes_entries = true;
+            }
             let call = Call {
                 tool: name,
                 params,
@@ -156,6 +159,7 @@ impl Toolbox {
                 clock,
                 source: Arc::new(source),
                 journal,
+                journals: self.journals.clone(),
                 reply_tokens,
                 cache_life,
                 deadline,
@@ -192,6 +196,7 @@ pub fn tools_of(toolsets: &[Toolset]) -> Vec<&'static Tool> {
         match toolset {
             Toolset::Insights => tools.extend(insights::TOOLS),
             Toolset::Data => tools.extend(&data::TOOLS),
+            Toolset::Log => tools.push(&crate::log::TOOL),
         }
     }
     tools

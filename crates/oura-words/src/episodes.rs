@@ -9,8 +9,7 @@ use crate::recovery::{NO_DIAGNOSIS, off_usual};
 use crate::told::Told;
 
 pub const METHOD: &str = "A spell of strain is two nights or more on which pulse, temperature, breathing or HRV stood out. Illness, \
-    alcohol and hard training all look like this, so it is no diagnosis. The nights to usual count from the start of a \
-    spell, and from the end of a trip or of rest mode.";
+    alcohol and hard training all look like this, so it is no diagnosis.";
 
 /// `not_shown` are those that the reply has no room for.
 pub fn told(study: &EpisodesStudy, not_shown: &[&FoundEpisode], calendar: Calendar) -> Told {

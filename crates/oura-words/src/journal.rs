@@ -9,7 +9,8 @@ use oura_source::journal::{Journal, JournalFault, column_name};
 
 use crate::advice::Command;
 use crate::calendar::Calendar;
-use crate::prose::joined;
+use crate::log;
+use crate::prose::{joined, sentence};
 use crate::spelling::nearest;
 
 pub fn fault(fault: &JournalFault) -> String {
@@ -36,8 +37,9 @@ fn faults(journal: &Journal) -> Option<String> {
 pub fn why_unusable(journal: &Journal) -> Option<String> {
     if journal.files.is_empty() && journal.links_error.is_none() {
         Some(format!(
-            "No journal is linked: link a CSV or an .xlsx in a terminal, with `{}`.",
-            Command("journal add FILE")
+            "No journal is linked: link a spreadsheet with `{}`. {}",
+            Command("journal add FILE"),
+            sentence(&log::how_to_start(journal.takes_entries))
         ))
     } else if journal.columns.is_empty() {
         faults(journal).or_else(|| {
@@ -88,9 +90,10 @@ pub fn no_column(journal: &Journal, asked: &str) -> String {
                 .map(|name| format!(" Did you mean `{name}`?"))
                 .unwrap_or_default();
             format!(
-                "The journal has no column {}.{near} It has {}.",
+                "The journal has no column {}.{near} It has {}. {}",
                 quoted(&key),
-                column_names(journal, 12)
+                column_names(journal, 10),
+                sentence(&log::how_to_start(journal.takes_entries))
             )
         })
 }

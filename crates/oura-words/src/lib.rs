@@ -9,12 +9,14 @@
 
 pub mod advice;
 pub mod around;
+pub mod brief;
 mod calendar;
 pub mod caveats;
 mod changes;
 pub mod charts;
 pub mod comparison;
 pub mod cycle;
+pub mod diary;
 pub mod dose;
 pub mod effect;
 pub mod episodes;
@@ -24,6 +26,7 @@ pub mod grades;
 pub mod journal;
 pub mod lacks;
 pub mod lags;
+pub mod log;
 pub mod measures;
 pub mod nights;
 pub mod package;

@@ -9,8 +9,9 @@ use oura_study::{FactorError, UnknownFactor};
 
 use crate::calendar::Calendar;
 use crate::factor::{subject, tags_with_nights};
+use crate::prose::sentence;
 use crate::spelling::{is_one_slip_from, nearest_metric};
-use crate::{cycle, journal};
+use crate::{cycle, journal, log};
 
 /// A client may cut a longer error short.
 const LONGEST_ERROR: usize = 490;
@@ -101,6 +102,7 @@ fn unknown_factor(unknown: &UnknownFactor, journal: &Journal, most: usize) -> St
         said.extend((!list.is_empty()).then(|| format!("{heading}: {list}.")));
     }
     said.push(what_would_work(&unknown.word));
+    said.extend((!unknown.is_workout).then(|| sentence(&log::how_to_start(journal.takes_entries))));
     said.join(" ")
 }
 

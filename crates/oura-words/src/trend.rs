@@ -16,6 +16,19 @@ use crate::spoken;
 use crate::told::Told;
 
 pub fn told(study: &TrendStudy, calendar: Calendar) -> Told {
+    let spells = study
+        .metrics
+        .iter()
+        .find_map(|each| spells_line(each, calendar));
+    told_with(study, spells, calendar)
+}
+
+/// For a page that dates the spells elsewhere, by another method.
+pub fn told_without_spells(study: &TrendStudy, calendar: Calendar) -> Told {
+    told_with(study, None, calendar)
+}
+
+fn told_with(study: &TrendStudy, spells: Option<String>, calendar: Calendar) -> Told {
     let whole = calendar.during(study.nights.days);
     let lacking = lacking(study.metrics.iter().map(|each| (each.metric, each.change)));
     let changes = Vec::from_iter(study.metrics.iter().filter_map(|each| each.change.ok()));
@@ -48,10 +61,6 @@ pub fn told(study: &TrendStudy, calendar: Calendar) -> Told {
             .iter()
             .filter(|each| each.change.is_ok() && each.main_move().is_none()),
     );
-    let spells = study
-        .metrics
-        .iter()
-        .find_map(|each| spells_line(each, calendar));
     let told = match told_moves(&moves, &Tense::Rose).zip(lead) {
         Some((told, lead)) if is_no_trend_apart_from_steps(lead) => told
             .must_say([format!(

@@ -84,7 +84,7 @@ pub struct Metric {
     /// will not do.
     pub(crate) least_spread: Option<f64>,
     /// These two are those of a [`Definition`].
-    pub(crate) is_habit: bool,
+    pub is_habit: bool,
     /// Whether it is something that the owner feels, such as a migraine.
     pub is_outcome: bool,
     group: Option<&'static str>,

@@ -10,6 +10,10 @@ const SHAPE: &str = "A journal has a row of headings, and under it a column of d
 
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 pub enum Fault {
+    #[error("has lost some of its headings. Put them back in its first row: {0}.")]
+    NotALog(String),
+    #[error("was written by a later version of oura-mcp-server. Upgrade to use it.")]
+    LaterLog,
     #[error(
         "is not there. If it was moved or renamed, link it in its new place with `journal add`."
     )]
@@ -101,6 +105,8 @@ impl Fault {
             | Self::SeveralSheets(_) => "has become ambiguous",
             Self::NoSuchSheet { .. } | Self::NoSheets => "lacks the sheet that was chosen",
             Self::Limit(_) => "is past a limit",
+            Self::NotALog(_) => "has lost its headings",
+            Self::LaterLog => "is of a later version",
         }
     }
 }

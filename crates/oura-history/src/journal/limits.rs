@@ -22,6 +22,16 @@ pub const CELLS: usize = 6_000_000;
 /// Rows that may stand above the header.
 pub const TITLE_ROWS: usize = 50;
 
+/// Past these, the log takes no more. It is still read.
+pub const LOG_BYTES: usize = 8 << 20;
+pub const LOG_NAMES: usize = 200;
+pub const LOG_DAYS: usize = 500_000;
+pub const LOG_ENTRIES_A_DAY: usize = 2_000;
+pub const LOG_ENTRIES_A_CALL: usize = 20;
+/// Of one entry, with its value and unit.
+pub const LOG_NAME_CHARACTERS: usize = 60;
+pub const LOG_NOTE_CHARACTERS: usize = 500;
+
 pub(super) fn check_bytes(bytes: u64) -> Result<(), Fault> {
     if bytes > FILE_BYTES {
         Err(Fault::Limit(format!("it is over {} MiB", FILE_BYTES >> 20)))

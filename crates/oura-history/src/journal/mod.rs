@@ -25,6 +25,7 @@ mod kind;
 mod layout;
 pub mod limits;
 mod links;
+pub mod log;
 mod merged;
 mod names;
 mod numbers;
@@ -85,6 +86,10 @@ pub struct Reading {
 }
 
 pub fn read_file(path: &Path, options: &Options, today: &Today) -> Result<Reading, Fault> {
+    read(&bytes_of(path)?, options, today)
+}
+
+fn bytes_of(path: &Path) -> Result<Vec<u8>, Fault> {
     let metadata = path.metadata()?;
     // Reading a pipe or a device could wait for ever.
     if !metadata.is_file() {
@@ -108,7 +113,7 @@ pub fn read_file(path: &Path, options: &Options, today: &Today) -> Result<Readin
     File::open(path)?
         .take(limits::FILE_BYTES + 1)
         .read_to_end(&mut bytes)?;
-    read(&bytes, options, today)
+    Ok(bytes)
 }
 
 /// The bytes of a CSV or of a workbook. Rows after `today` are plans, and are left out.
@@ -121,6 +126,7 @@ pub fn read(bytes: &[u8], options: &Options, today: &Today) -> Result<Reading, F
         [b'P', b'K', 3, 4, ..] => sheets::choose(&mut workbook::open(bytes)?, options)?,
         [0xd0, 0xcf, 0x11, 0xe0, ..] => sheets::choose(&mut older_workbooks::xls(bytes)?, options)?,
         _ if !options.sheets.is_empty() => return Err(Fault::NoSheets),
+        _ if log::is_one(bytes) => return log::read_linked(bytes, options, today),
         _ => vec![csv::read(bytes)?],
     };
     let sheets = sheets

@@ -95,6 +95,8 @@ pub(super) fn list(flags: &DataFlags) -> Result<(), Failure> {
             .map_or("not yet".to_owned(), |time| to_the_minute(time, &zone));
         let approval = to_the_minute(grant.approved_at, &zone);
         let reads = match grant.data {
+            Some(ServedData::Demo) if grant.may_log => "the demo, and logs",
+            Some(ServedData::Owner) if grant.may_log => "your data, and logs",
             Some(ServedData::Demo) => "the demo",
             Some(ServedData::Owner) => "your data",
             None => "what is served next",

@@ -27,6 +27,15 @@ pub(super) struct Options {
     /// The last day [default: today, or the end of an export]
     #[arg(long, value_name = "DATE", allow_hyphen_values = true)]
     end_date: Option<String>,
+    /// What the first page shows, such as hrv,total_sleep,journal:migraine [default: those that moved]
+    #[arg(long, value_name = "METRICS")]
+    metrics: Vec<String>,
+    /// The date on which something began, to set the time after it against the time before
+    #[arg(long, value_name = "DATE", allow_hyphen_values = true)]
+    since: Option<String>,
+    /// Add a sleep diary of the last two weeks
+    #[arg(long)]
+    diary: bool,
     /// Also tell of the menstrual cycle. Without this, tags and columns about it are left out too
     #[arg(long)]
     cycle: bool,
@@ -57,7 +66,10 @@ pub(super) async fn run(options: Options, leading: DataFlags) -> Result<(), Fail
     let columns = Vec::from_iter(
         names.map(|name| format!("{PREFIX}{}", without_prefix(name).unwrap_or(name))),
     );
-    let arguments: [(&str, Value); 6] = [
+    let arguments: [(&str, Value); 9] = [
+        ("metrics", options.metrics.join(",").into()),
+        ("since", options.since.into()),
+        ("diary", options.diary.into()),
         ("start_date", options.start_date.into()),
         ("end_date", options.end_date.into()),
         ("cycle", options.cycle.into()),
@@ -100,4 +112,6 @@ pub(super) async fn run(options: Options, leading: DataFlags) -> Result<(), Fail
 fn with_flags(text: &str) -> String {
     text.replace("start_date", "--start-date")
         .replace("end_date", "--end-date")
+        .replace("`since`", "`--since`")
+        .replace("`metrics`", "`--metrics`")
 }

@@ -7,7 +7,7 @@ use std::sync::Arc;
 use oura_serve::http::auth::{GrantStore, Issuer, ServedData};
 use oura_serve::http::{self, Access, Listeners, Token, TokenFile};
 use oura_source::{Account, SourceKind};
-use oura_tools::Toolbox;
+use oura_tools::{Toolbox, Toolset};
 use oura_words::advice::Command;
 use oura_words::package::Package;
 
@@ -21,6 +21,7 @@ pub(super) async fn run(serving: &ServingFlags, data: &DataFlags) -> Result<(), 
     let settings = data.resolve()?;
     let account = settings.source.account.clone();
     let toolbox = Arc::new(Toolbox::new(settings)?);
+    stop::survive_file_size_limit();
     let outcome = match transport {
         Transport::Stdio => over_stdio(serving, toolbox.clone()).await,
         Transport::Http => over_http(serving.http()?, &account, toolbox.clone()).await,
@@ -63,19 +64,21 @@ async fn over_http(
     let listeners = Listeners::bind(&host, port)
         .await
         .map_err(Failure::Failed)?;
-    stop::survive_file_size_limit();
     let source = toolbox.sources.kind;
     if let Some((address, clients)) = public {
         let served = match source {
             SourceKind::Api | SourceKind::Export => ServedData::Owner,
             SourceKind::Demo | SourceKind::Sandbox => ServedData::Demo,
         };
-        access = access.with_issuer(Issuer::start(
-            address,
-            clients,
-            served,
-            account.folder().map(GrantStore::in_folder)?,
-        )?);
+        access = access.with_issuer(
+            Issuer::start(
+                address,
+                clients,
+                served,
+                account.folder().map(GrantStore::in_folder)?,
+            )?
+            .offering_log(toolbox.toolsets().contains(&Toolset::Log)),
+        );
     }
     access.is_open_to_others |= source == SourceKind::Demo;
     let beyond_loopback = listeners

@@ -64,7 +64,7 @@ fn meaning(param: &Param) -> String {
         Kind::Flag => " (true or false)".to_owned(),
         Kind::Whole { min, max } => format!(" ({min} to {max})"),
         Kind::Number { min, max } => format!(" ({min} to {max})"),
-        Kind::List => " (a list, with commas)".to_owned(),
+        Kind::List | Kind::Phrases => " (a list, with commas)".to_owned(),
         Kind::Choice(choices) => format!(" (one of {})", choices().join(", ")),
     };
     format!(

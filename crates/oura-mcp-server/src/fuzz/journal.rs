@@ -1,11 +1,13 @@
 //! A journal: a line with the columns that are amounts, and then the bytes of a CSV or the XML of a
 //! workbook's sheet.
 
+use oura_history::journal::log::{Addition, End, Log, Phrase};
 use std::io::{Cursor, Write};
+use std::sync::Arc;
 
 use oura_core::sanitise::is_active;
 use oura_core::{Days, EARLIEST_DAY};
-use oura_history::journal::{self, Options, Role, name_of};
+use oura_history::journal::{self, Fault, Options, Reading, Role, name_of};
 use zip::write::SimpleFileOptions;
 use zip::{CompressionMethod, ZipWriter};
 
@@ -49,8 +51,6 @@ fn workbook(sheet: &[u8]) -> Vec<u8> {
     zip.finish().unwrap().into_inner()
 }
 
-/// Every name can be asked for, every value is of a day that has been, and no message can act on a
-/// terminal.
 pub(super) fn check(input: &[u8]) -> bool {
     let Some((amounts, bytes)) = headed(input) else {
         return false;
@@ -64,10 +64,59 @@ pub(super) fn check(input: &[u8]) -> bool {
     } else {
         bytes.to_vec()
     };
+    holds_up(journal::read(
+        &bytes,
+        &options,
+        &journal::Today::in_utc(LAST_DAY),
+    ))
+}
+
+/// A line with an entry, and then the bytes of a log. Adding the entry keeps every one that is there.
+pub(super) fn check_log(input: &[u8]) -> bool {
+    let Some((phrase, bytes)) = headed(input) else {
+        return false;
+    };
+    let today = journal::Today::in_utc(LAST_DAY);
+    let log = Log::InMemory(Arc::new(bytes.to_vec().into()));
+    let entries = || {
+        Some(
+            log.read(&today)
+                .ok()?
+                .tables
+                .iter()
+                .map(|table| table.rows)
+                .sum::<usize>(),
+        )
+    };
+    let (Ok(phrase), Some(before)) = (Phrase::parse(phrase), entries()) else {
+        return holds_up(log.read(&today));
+    };
+    let addition = Addition {
+        phrases: vec![(phrase, None, LAST_DAY, End::On(LAST_DAY))],
+        time: None,
+        note: None,
+        undo: None,
+        now: jiff::Timestamp::UNIX_EPOCH,
+    };
+    let is_added = log.add(addition, &today).is_ok();
+    assert_eq!(entries(), Some(before + usize::from(is_added)));
+    holds_up(log.read(&today))
+}
+
+pub(super) fn logs() -> Vec<Vec<u8>> {
+    let seeds = [
+        "wine 2 glasses\n",
+        "mood 3/5\ndate,end_date,time,name,value,unit,kind,note,id,logged_at\n2024-12-31,,,,1,,format,,,\n2026-06-01,ongoing,,zinc,,,habit,'=late,bcdfgh,2026-06-01T08:00:00Z\n2026-06-03,,21:00,wine,1.5,glasses,habit,,jkmnpq,2026-06-03T21:00:00Z\n2026-06-04,,,,,,undo,,jkmnpq,\n",
+        "2 cups of tea\ndate;end_date;time;name;value;unit;kind;note;id;logged_at\r\n31.12.24;;;;1;;format;;;\r\n01.06.26;03.06.26;;Übelkeit;2,5;;symptom;;bcdfgh;",
+    ];
+    seeds.map(Into::into).into()
+}
+
+/// Every name can be asked for, every value is of a day that has been, and no message can act on a
+/// terminal.
+fn holds_up(outcome: Result<Reading, Fault>) -> bool {
     let is_inert = |text: &str| assert!(!text.contains(is_active), "{text:?}");
-    let Ok(reading) = journal::read(&bytes, &options, &journal::Today::in_utc(LAST_DAY))
-        .inspect_err(|fault| is_inert(&fault.to_string()))
-    else {
+    let Ok(reading) = outcome.inspect_err(|fault| is_inert(&fault.to_string())) else {
         return false;
     };
     for table in &reading.tables {

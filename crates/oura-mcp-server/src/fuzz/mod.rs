@@ -24,7 +24,7 @@ pub struct Target {
     pub seeds: fn() -> Vec<Vec<u8>>,
 }
 
-pub static TARGETS: [Target; 9] = [
+pub static TARGETS: [Target; 10] = [
     Target {
         name: "arguments",
         check: arguments::check,
@@ -59,6 +59,11 @@ pub static TARGETS: [Target; 9] = [
         name: "journal",
         check: journal::check,
         seeds: journal::seeds,
+    },
+    Target {
+        name: "log",
+        check: journal::check_log,
+        seeds: journal::logs,
     },
     Target {
         name: "oauth",

@@ -37,7 +37,7 @@ pub struct DataFlags {
     /// [env: OURA_MCP_TIMEZONE]
     #[arg(long, value_name = "ZONE")]
     timezone: Option<String>,
-    /// The tools to offer: data, insights, or both with a comma between [default: both]
+    /// The tools to offer, with commas between: data, insights, log [default: data,insights]
     /// [env: OURA_MCP_TOOLSETS]
     #[arg(long, value_name = "SETS")]
     toolsets: Vec<String>,
@@ -106,7 +106,12 @@ impl DataFlags {
     /// With the variables, and the defaults.
     pub fn resolve(&self) -> Result<ToolboxConfig, SettingError> {
         let named = self.source()?;
-        let toolsets = self.toolsets()?;
+        let mut toolsets = self.toolsets()?;
+        if toolsets.is_empty() {
+            toolsets.extend(Toolset::DEFAULT);
+        }
+        // A switch in the bundle can only say true or false.
+        toolsets.extend(is_on("OURA_MCP_LOGGING").then_some(Toolset::Log));
         let wearers = DemoWearer::ALL.map(|wearer| (wearer.name(), wearer));
         let demo_wearer = self
             .demo_wearer()
@@ -125,7 +130,7 @@ impl DataFlags {
             zone: zone.transpose()?,
             toolsets: Toolset::ALL
                 .into_iter()
-                .filter(|set| toolsets.is_empty() || toolsets.contains(set))
+                .filter(|set| toolsets.contains(set))
                 .collect(),
             reply_tokens: number(
                 "OURA_MCP_MAX_REPLY_TOKENS",

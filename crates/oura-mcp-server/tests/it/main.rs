@@ -22,6 +22,8 @@ mod http_token;
 mod insights_printed;
 mod journal;
 mod load;
+#[cfg(unix)]
+mod log_file;
 mod logging;
 mod login;
 mod promises;

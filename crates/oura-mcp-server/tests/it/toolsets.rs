@@ -111,6 +111,30 @@ fn setup_passes_the_choice_on_and_keeps_it_until_another_is_made() {
         args_after(&["--toolsets", "data,insights"]),
         json!(["--toolsets", "data,insights"])
     );
+    for _again in 0..2 {
+        assert_eq!(
+            args_after(&["--log"]),
+            json!(["--toolsets", "data,insights,log"])
+        );
+    }
+}
+
+#[test]
+fn only_the_log_writes_and_only_once_it_is_asked_for() {
+    let writers = |rig: Rig| {
+        let tools = rig.server().tools().into_iter();
+        Vec::from_iter(
+            tools
+                .filter(|tool| tool["annotations"]["readOnlyHint"] != true)
+                .map(|tool| json!([tool["name"], tool["annotations"]["destructiveHint"]])),
+        )
+    };
+    assert!(writers(Rig::signed_out()).is_empty());
+    assert!(writers(Rig::signed_out().with("OURA_MCP_LOGGING", "false")).is_empty());
+    assert_eq!(
+        writers(Rig::signed_out().with("OURA_MCP_LOGGING", "true")),
+        [json!(["log_entry", false])]
+    );
 }
 
 #[test]

@@ -79,9 +79,9 @@ fn describe_tool(tool: &Tool) -> model::Tool {
         .with_title(tool.title)
         .with_annotations(
             ToolAnnotations::new()
-                .read_only(true)
+                .read_only(!tool.writes())
                 .destructive(false)
-                .idempotent(true)
+                .idempotent(!tool.writes())
                 .open_world(false),
         );
     if tool.name == chart::TOOL.name {
@@ -147,6 +147,15 @@ impl ServerHandler for Handler {
         request: CallToolRequestParams,
         context: Context,
     ) -> Result<CallToolResponse, ErrorData> {
+        let http_request = context.extensions.get::<axum::http::request::Parts>();
+        let only_reads =
+            http_request.is_some_and(|head| head.extensions.get::<super::MayLog>().is_none());
+        if only_reads && self.toolbox.find(&request.name).is_ok_and(Tool::writes) {
+            return Ok(CallToolResult::error(vec![ContentBlock::text(
+                oura_words::log::NOT_ALLOWED,
+            )])
+            .into());
+        }
         let progress = Progress::default();
         let outcome = tokio::select! {
             outcome = self.toolbox.run(&request.name, request.arguments.unwrap_or_default(), progress.clone()) => {

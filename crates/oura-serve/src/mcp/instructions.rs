@@ -27,6 +27,8 @@ const INSIGHTS: &str = "Start with the tool that answers the question in one cal
 const DATA_RULES: &str = "default to the last 7 days and give durations in seconds; when a reply is truncated, call \
     again with next_token. If the user is signed out, call setup_authentication.";
 
+const LOG: &str = "Only log_entry writes: to the user's own log.";
+
 pub(super) fn instructions(toolsets: &[Toolset]) -> String {
     let tools = match (
         toolsets.contains(&Toolset::Insights),
@@ -43,5 +45,9 @@ pub(super) fn instructions(toolsets: &[Toolset]) -> String {
              tools give detail. All {DATA_RULES}"
         ),
     };
-    format!("{RULES} {tools} {DATES}")
+    match toolsets {
+        [Toolset::Log] => format!("{RULES} {LOG}"),
+        _ if toolsets.contains(&Toolset::Log) => format!("{RULES} {tools} {LOG} {DATES}"),
+        _ => format!("{RULES} {tools} {DATES}"),
+    }
 }

@@ -11,3 +11,7 @@ mod view;
 
 pub use stdio::serve_stdio;
 pub use streamable::Streamable;
+
+/// Marks an HTTP request whose caller may use the tool that writes.
+#[derive(Clone)]
+pub(crate) struct MayLog;

@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use oura_history::FileIdentity;
+use oura_history::journal::log::Log;
 use oura_history::journal::{self, Fault, Link, Links, Options, Today};
 use oura_sim::Wearer;
 use parking_lot::Mutex;
@@ -24,6 +25,7 @@ enum Origin {
 struct State {
     today: Today,
     files: Vec<(Link, Option<FileIdentity>)>,
+    log_size: u64,
 }
 
 struct Kept {
@@ -34,6 +36,8 @@ struct Kept {
 #[derive(Clone)]
 pub struct Journals {
     origin: Origin,
+    /// It is read whether or not the chat may add to it.
+    pub log: Option<Log>,
     /// It stays locked during a reading, so that calls which come meanwhile share that.
     kept: Arc<Mutex<Option<Kept>>>,
 }
@@ -49,15 +53,21 @@ impl Journals {
                 .journal_links()
                 .map_or(Origin::None, Origin::Linked),
         };
+        let log = match origin {
+            Origin::Linked(_) => config.account.folder().ok().map(Log::in_folder),
+            Origin::Demo(_) => Some(Log::InMemory(Arc::default())),
+            Origin::None => None,
+        };
         Self {
             origin,
+            log,
             kept: Arc::default(),
         }
     }
 
     pub async fn current(&self, clock: &Clock) -> Result<Arc<Journal>, Stopped> {
         let has_any = match &self.origin {
-            Origin::Linked(links) => links.exist(),
+            Origin::Linked(links) => links.exist() || self.written_log().is_some(),
             Origin::Demo(_) => true,
             Origin::None => false,
         };
@@ -68,49 +78,67 @@ impl Journals {
         compute::unqueued(move || journals.read(&clock)).await
     }
 
+    fn written_log(&self) -> Option<&Log> {
+        self.log.as_ref().filter(|log| log.size() > 0)
+    }
+
     fn read(&self, clock: &Clock) -> Arc<Journal> {
         let mut kept = self.kept.lock();
         let links = match &self.origin {
             Origin::Linked(links) => links.read(),
             _ => Ok(Vec::new()),
         };
-        let links = match links {
-            Ok(links) => links,
-            Err(error) => {
-                return Arc::new(Journal {
-                    links_error: Some(error),
-                    ..Journal::default()
-                });
-            }
+        let (links, links_error) = match links {
+            Ok(links) => (links, None),
+            Err(error) => (Vec::new(), Some(error)),
         };
-        let files = links
-            .iter()
-            .map(|link| (link.clone(), FileIdentity::of(&link.path)))
-            .collect();
+        let log = self.written_log().map(|log| {
+            (
+                log,
+                Link {
+                    path: log.path(),
+                    options: Options::default(),
+                },
+            )
+        });
+        let files = links.iter().chain(log.iter().map(|(_, link)| link));
         let state = State {
             today: today_of(clock),
-            files,
+            files: files
+                .map(|link| (link.clone(), FileIdentity::of(&link.path)))
+                .collect(),
+            log_size: log.as_ref().map_or(0, |(log, _)| log.size()),
         };
-        if let Some(kept) = kept.as_ref().filter(|kept| kept.state == state) {
+        if let Some(kept) = kept
+            .as_ref()
+            .filter(|kept| kept.state == state && links_error.is_none())
+        {
             return kept.journal.clone();
         }
         let is_fresh = state
             .files
             .iter()
             .any(|(_, identity)| identity.as_ref().is_some_and(FileIdentity::is_fresh));
-        let files = match self.origin {
+        let mut files = match self.origin {
             Origin::Demo(wearer) => vec![of_demo(&wearer.living_by(clock), &state.today)],
             _ => links
                 .into_iter()
                 .map(|link| File::read(link, &state.today))
                 .collect(),
         };
+        files.extend(log.map(|(log, link)| File {
+            link,
+            reading: log.read(&state.today),
+        }));
         // A lock can go, and leave the file as it was.
         let is_locked = files
             .iter()
             .any(|file| matches!(file.reading, Err(Fault::Unreadable(_))));
-        let journal = Arc::new(Journal::of(files));
-        *kept = (!is_fresh && !is_locked).then(|| Kept {
+        let journal = Arc::new(Journal {
+            links_error,
+            ..Journal::of(files)
+        });
+        *kept = (!is_fresh && !is_locked && journal.links_error.is_none()).then(|| Kept {
             state,
             journal: journal.clone(),
         });

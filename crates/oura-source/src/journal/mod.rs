@@ -4,6 +4,7 @@ mod column;
 mod files;
 mod lookup;
 
+use std::path::Path;
 use std::sync::Arc;
 
 use jiff::civil::Date;
@@ -50,6 +51,8 @@ pub struct Journal {
     /// In the order of the files. No two have one name.
     pub columns: Vec<Arc<Column>>,
     pub links_error: Option<LinksError>,
+    /// Whether the chat may add to the log.
+    pub takes_entries: bool,
 }
 
 impl Journal {
@@ -58,6 +61,7 @@ impl Journal {
             columns: Column::all(&files).into_iter().map(Arc::new).collect(),
             files: files.into(),
             links_error: None,
+            takes_entries: false,
         }
     }
 
@@ -92,6 +96,15 @@ impl Journal {
                 .collect(),
             ..self.clone()
         }
+    }
+
+    /// Those that have entries from the file at `path`.
+    pub fn columns_from(&self, path: &Path) -> Vec<&Column> {
+        let place = self.files.iter().position(|file| file.link.path == path);
+        let columns = self.columns.iter().map(|column| &**column);
+        columns
+            .filter(|column| place.is_some_and(|place| column.files.contains(&place)))
+            .collect()
     }
 
     pub fn column_of(&self, metric: &Metric) -> Option<&Column> {

@@ -131,7 +131,11 @@ impl Question for ScreenQuestion {
         let columns = habits.columns();
         if let Some(tagging) = &habits.tagging {
             caveats.extend(
-                (tagging.names().next().is_none() && columns.is_empty()).then_some(Caveat::NoTags),
+                (tagging.names().next().is_none() && columns.is_empty()).then_some(
+                    Caveat::NoTags {
+                        takes_entries: loaded.journal.takes_entries,
+                    },
+                ),
             );
             caveats.extend(tagged_only(tagging, nights.days));
         }

@@ -141,6 +141,7 @@ impl<'a> Habits<'a> {
         phases
             .nights()
             .extent(self.range)
+            .filter(|_| !self.loaded.hides_cycle)
             .map(|_| Predictor::Luteal(phases))
     }
 

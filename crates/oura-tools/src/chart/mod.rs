@@ -1,8 +1,10 @@
 //! `render_chart`: the table of kinds, and what every chart and caption has in common.
 
 mod breakdown;
+pub mod brief;
 pub mod calendar;
 mod curve;
+pub mod diary;
 mod effect;
 mod forms;
 mod night;
@@ -48,6 +50,8 @@ pub static TOOL: Tool = Tool {
         effect, dose, lag or around: as analyze_effect\n\
         scatter(metrics: factor, outcome)\n\
         curve: as analyze_nights\n\
+        brief(metrics?, since?): a page for a doctor\n\
+        diary(metrics?): sleep diary\n\
         All but night take start_date and end_date.",
     params: &[
         Param::new(
@@ -98,7 +102,7 @@ const AT_A_LAG: &[&str] = &[
     "end_date",
 ];
 
-static KINDS: [ChartKind; 10] = [
+static KINDS: [ChartKind; 12] = [
     ChartKind {
         name: "timeline",
         takes: &["metrics", "since", "start_date", "end_date"],
@@ -148,6 +152,16 @@ static KINDS: [ChartKind; 10] = [
         name: "around",
         takes: OF_A_FACTOR,
         run: |call| draw(call, breakdown::read_around, breakdown::around),
+    },
+    ChartKind {
+        name: "brief",
+        takes: &["metrics", "since", "start_date", "end_date"],
+        run: |call| draw(call, brief::read_pictured, brief::figure),
+    },
+    ChartKind {
+        name: "diary",
+        takes: &["metrics", "start_date", "end_date"],
+        run: |call| draw(call, diary::read, diary::figure),
     },
 ];
 
@@ -277,7 +291,11 @@ fn with_words(
         ]),
         footnote: words.footnote(&labels, source, calendar),
         title: words.title.clone(),
-        subtitle,
+        subtitle: match body {
+            // It opens with its finding itself.
+            Body::Brief(..) => short_span(days),
+            _ => subtitle,
+        },
         body,
         stand_ins,
     };

@@ -211,6 +211,7 @@ pub fn panels(
     Timeline {
         range,
         window,
+        is_compact: false,
         panels,
         lanes: lanes.collect(),
         changes: study.equipment.clone(),
@@ -319,7 +320,7 @@ fn mark_shifts(panel: &mut Panel, trend: &MetricTrend, range: Days) {
 }
 
 /// The date and the means on either side of it, in place of the trend.
-fn mark_since(panel: &mut Panel, study: &SinceStudy, each: &MetricSince, range: Days) {
+pub(super) fn mark_since(panel: &mut Panel, study: &SinceStudy, each: &MetricSince, range: Days) {
     panel.events = vec![(
         study.after.first.min(range.last),
         study.date.strftime("Since %-d %b").to_string(),

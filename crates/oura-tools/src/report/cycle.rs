@@ -41,7 +41,7 @@ pub(super) fn section(sources: Sources, study: &CycleStudy) -> Section {
         .summary;
     Section {
         title: "Menstrual cycle",
-        summary: vec![summary],
+        answer: summary,
         body,
     }
 }

@@ -7,49 +7,87 @@ use oura_core::phrases::counted;
 use oura_study::{Effects, Outcome, Survey, Surveyed};
 use oura_words::charts::allowance;
 use oura_words::effect::told_surveyed;
-use oura_words::factor::{circumstance, side};
+use oura_words::factor::{circumstance, side, subject, subjects};
 use oura_words::grades::outcome_label;
 use oura_words::measures::{level, signed, signed_interval, typeset};
 use oura_words::prose::{capital, joined};
 
 use super::Sources;
 
-pub(super) const KEY: &str = "A difference in bold is probable or almost certain. It allows for weekdays and other habits, \
+const KEY: &str = "A difference in bold is probable or almost certain. It allows for weekdays and other habits, \
     which the plain means beside it do not. It shows what follows a habit, and not that the habit is the cause.";
 
-/// The answer for each factor that has a finding.
-pub(super) fn summaries(sources: Sources, survey: &Survey) -> Vec<String> {
-    let with_findings = survey
-        .factors
-        .iter()
-        .filter(|each| each.effects.has_a_finding());
-    with_findings
-        .map(|each| sources.tell(&told_surveyed(each)).summary)
-        .collect()
+/// A table for each factor that has a finding, and the names of the others.
+pub(super) fn findings(sources: Sources, survey: &Survey) -> Markup {
+    let names = |has_an_estimate: bool| {
+        let those = survey.factors.iter().map(|each| &each.effects);
+        let those = those.filter(|effects| {
+            !effects.has_a_finding() && effects.has_an_estimate() == has_an_estimate
+        });
+        Some(subjects(those.map(|effects| &effects.factor), usize::MAX))
+            .filter(|names| !names.is_empty())
+    };
+    let found = Vec::from_iter(
+        survey
+            .factors
+            .iter()
+            .filter(|each| each.effects.has_a_finding()),
+    );
+    html! {
+        @for surveyed in &found { (article(sources, surveyed)) }
+        @if !found.is_empty() { p .small { (KEY) } }
+        @if let Some(names) = names(true) { p { "The nights show no clear difference after " bdi { (names) } "." } }
+        @if let Some(names) = names(false) { p .small { "There were too few days to test " bdi { (names) } "." } }
+    }
 }
 
-pub(super) fn article(sources: Sources, surveyed: &Surveyed) -> Markup {
+fn article(sources: Sources, surveyed: &Surveyed) -> Markup {
     let effects = &surveyed.effects;
     let (with, without) = effects.sides();
     let telling = sources.tell(&told_surveyed(surveyed));
+    let twins = subjects(effects.twins(), 3);
     html! {
         article {
-            h3 { bdi { (capital(&side(&effects.factor, true))) } " " span { (counted(with, "night")) " with, " (without) " without" } }
-            // The summary at the top has the answer for one with a finding.
-            @if !effects.has_a_finding() { p { (telling.summary) } }
+            h3 {
+                @if is_an_amount(effects) {
+                    bdi { (capital(&subject(&effects.factor))) }
+                } @else {
+                    bdi { (capital(&side(&effects.factor, true))) }
+                }
+                @if !twins.is_empty() { ", together with " bdi { (twins) } }
+                " " span {
+                    @if is_an_amount(effects) { (counted(with + without, "night")) }
+                    @else { (counted(with, "night")) " with, " (without) " without" }
+                }
+            }
+            p { (telling.summary) }
             (table(effects))
-            @if let Predictor::Metric(_) = effects.factor { p .small { "Differences are " bdi { (circumstance(&effects.factor)) } "." } }
             p .small { (joined([allowance(effects)].iter().chain(&telling.notes))) }
         }
     }
 }
 
+/// Its differences are for each unit, which means with and without it would contradict.
+fn is_an_amount(effects: &Effects) -> bool {
+    matches!(effects.factor, Predictor::Metric(_))
+}
+
 pub(super) fn table(effects: &Effects) -> Markup {
+    let has_means = !is_an_amount(effects);
+    let difference = match has_means {
+        true => "Difference".to_owned(),
+        false => format!("Difference {}", circumstance(&effects.factor)),
+    };
     html! {
         @if effects.has_an_estimate() {
             table .effects {
-                thead { tr { th { "Measure" } th { (pair("With it", "without it")) } th { (pair("Difference", "95% interval")) } th {} } }
-                tbody { @for outcome in &effects.outcomes { (row(outcome, effects.sides())) } }
+                thead { tr {
+                    th { "Measure" }
+                    @if has_means { th { (pair("With it", "without it")) } }
+                    th { (pair(difference, "95% interval")) }
+                    th {}
+                } }
+                tbody { @for outcome in &effects.outcomes { (row(outcome, has_means.then(|| effects.sides()))) } }
             }
         }
     }
@@ -59,8 +97,8 @@ fn pair(first: impl maud::Render, second: impl maud::Render) -> Markup {
     html! { div .pair { div { (first) } span { (second) } } }
 }
 
-/// It gives its own nights with and without if they are fewer than `most`.
-fn row(outcome: &Outcome, most: (usize, usize)) -> Markup {
+/// It gives its own nights with and without if they are fewer than `most`. An amount has neither.
+fn row(outcome: &Outcome, most: Option<(usize, usize)>) -> Markup {
     let metric = outcome.metric;
     let effect = &outcome.adjusted.effect;
     let label = outcome_label(outcome);
@@ -70,9 +108,9 @@ fn row(outcome: &Outcome, most: (usize, usize)) -> Markup {
         tr {
             th scope="row" {
                 (capital(metric.label))
-                @if (effect.n_with, effect.n_without) != most { span { (effect.n_with) " with, " (effect.n_without) " without" } }
+                @if most.is_some_and(|most| most != (effect.n_with, effect.n_without)) { span { (effect.n_with) " with, " (effect.n_without) " without" } }
             }
-            td { (pair(with, without)) }
+            @if most.is_some() { td { (pair(with, without)) } }
             @match effect.finding.estimate {
                 Ok(estimate) => {
                     @let size = signed(metric, estimate.value);

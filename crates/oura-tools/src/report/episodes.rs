@@ -2,55 +2,37 @@
 //! would ask first.
 
 use maud::{Markup, html};
-use oura_analysis::metric::HRV;
-use oura_core::Days;
-use oura_core::phrases::listed;
+use oura_core::phrases::{counted, listed};
 use oura_core::sanitise::tag;
-use oura_study::{EpisodeKind, EpisodesQuestion, FoundEpisode};
+use oura_study::{EpisodeKind, EpisodesStudy, FoundEpisode};
 use oura_words::episodes::furthest;
 use oura_words::measures::short_span;
 use oura_words::prose::capital;
 
 use super::Sources;
 use super::page::Section;
-use crate::tool::ToolError;
 
 const MOST_SHOWN: usize = 20;
 
-/// Nothing, if the nights could not be read.
-pub(super) fn section(sources: Sources, range: Days) -> Result<Option<Section>, ToolError> {
-    if !sources.loaded.has(&HRV) {
-        return Ok(None);
-    }
-    let study = sources.study(&EpisodesQuestion { range })?;
+/// Nothing, if there were none.
+pub(super) fn section(sources: Sources, study: &EpisodesStudy) -> Option<Section> {
     let (shown, rest) = study.most_telling(MOST_SHOWN);
-    let summary = sources
-        .tell(&oura_words::episodes::told(
-            &study,
-            &rest,
-            sources.calendar(),
-        ))
-        .summary;
+    let told = oura_words::episodes::told(study, &rest, sources.calendar());
     let body = html! {
-        @if shown.is_empty() {
-            p { (summary) }
-        } @else {
-            table {
-                thead { tr { th { "Episode" } th { "Furthest from usual" } th { "Nights to usual" } } }
-                tbody { @for found in &shown { (row(found)) } }
-            }
-            p .small {
-                (oura_words::episodes::METHOD)
-                @if !rest.is_empty() { " Lighter or older episodes that are not shown: " (rest.len()) "." }
-            }
+        table {
+            thead { tr { th { "Episode" } th { "Furthest from usual" } } }
+            tbody { @for found in &shown { (row(found)) } }
         }
-        @if study.count(EpisodeKind::RestMode).is_none() { p .small { "The source did not give the periods of rest mode." } }
+        p .small {
+            (oura_words::episodes::METHOD)
+            @if !rest.is_empty() { " Lighter or older episodes that are not shown: " (rest.len()) "." }
+        }
     };
-    Ok(Some(Section {
+    (!shown.is_empty()).then(|| Section {
         title: "Episodes",
-        summary: vec![summary],
+        answer: sources.tell(&told).headline,
         body,
-    }))
+    })
 }
 
 fn row(found: &FoundEpisode) -> Markup {
@@ -67,8 +49,10 @@ fn row(found: &FoundEpisode) -> Markup {
                     (capital(&furthest(found, 4)))
                 }
                 @if !tags.is_empty() { span { "Tagged " bdi { (tags) } } }
+                @if let Some(nights @ 1..) = found.nights_to_usual.filter(|_| found.kind != EpisodeKind::Strain) {
+                    span { "It took " (counted(nights as usize, "night")) " to settle afterwards" }
+                }
             }
-            td { (found.nights_to_usual.map_or("not known".to_owned(), |nights| nights.to_string())) }
         }
     }
 }

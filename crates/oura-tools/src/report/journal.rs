@@ -1,13 +1,15 @@
-//! The report's journal: how its fullest columns moved, and what the nights after them were like.
+//! The report's journal: its symptoms counted and set against what came before, and its habits
+//! against the nights after them.
 
-use maud::html;
+use maud::{Markup, html};
 use oura_analysis::{Metric, Predictor};
 use oura_core::Days;
 use oura_core::phrases::some_of;
-use oura_study::{Survey, Surveyed, TrendQuestion};
-use oura_words::factor::subjects;
+use oura_study::{Adjust, Counted, ScreenQuestion, Survey, TrendQuestion};
+use oura_words::brief::count_line;
+use oura_words::prose::{capital, sentence};
 
-use super::effects::{self, article, summaries};
+use super::effects::findings;
 use super::page::Section;
 use super::{Sources, trends};
 use crate::call::Call;
@@ -16,8 +18,16 @@ use crate::request::ArgumentError;
 use crate::tool::ToolError;
 
 const MOST_COLUMNS: usize = 12;
-/// A chart is as tall as a printed page allows.
-const PANELS: usize = 6;
+const MOST_SCREENED: usize = 4;
+
+/// What may set off a symptom.
+pub(super) fn screen(metric: &'static Metric, range: Days) -> ScreenQuestion {
+    ScreenQuestion {
+        metric,
+        adjust: Adjust::Auto,
+        range,
+    }
+}
 
 /// The columns that the call names. If it names none, it means all, but those about the cycle only
 /// `with_cycle`.
@@ -70,38 +80,54 @@ pub(super) fn section(sources: Sources, range: Days) -> Result<Option<Section>, 
     let has_unread = all
         .iter()
         .any(|column| column.read.unreadable + column.skipped_rows > 0);
-    let factors = metrics.iter().copied().map(Predictor::of_metric).collect();
+    let (symptoms, habits): (Vec<&Metric>, Vec<_>) =
+        metrics.iter().partition(|metric| metric.is_outcome);
+    let factors = habits.into_iter().map(Predictor::of_metric).collect();
     let survey = Survey::of(loaded, sources.job, factors, range)
         .map_err(|error| sources.request.refusal(error))?;
-    let study = sources.study(&TrendQuestion { metrics, range })?;
-    let (notable, others): (Vec<&Surveyed>, Vec<&Surveyed>) = survey
-        .factors
-        .iter()
-        .partition(|each| each.effects.has_a_finding());
-    let (quiet, untold): (Vec<&Surveyed>, Vec<&Surveyed>) = others
+    let symptoms = symptoms
         .into_iter()
-        .partition(|each| each.effects.has_an_estimate());
-    let [quiet, untold] = [quiet, untold]
-        .map(|those| subjects(those.iter().map(|each| &each.effects.factor), usize::MAX));
+        .enumerate()
+        .map(|(place, metric)| symptom(sources, metric, range, place < MOST_SCREENED));
+    let symptoms = symptoms.collect::<Result<Vec<_>, _>>()?;
+    let study = sources.study(&TrendQuestion { metrics, range })?;
     let body = html! {
-        p { "These are entries in a journal, and not the ring's." @if has_unread { " Some could not be read, and count as unknown." } }
         (trends::table(loaded, &study))
-        @for drawn in Vec::from_iter(&study.metrics).chunks(PANELS) { (trends::chart(sources, &study, drawn, &[], None)) }
-        @if !notable.is_empty() { p { "Each column was also set against the nights that followed. " (effects::KEY) } }
-        @for surveyed in notable { (article(sources, surveyed)) }
-        @if !quiet.is_empty() { p .small { "The nights show no clear difference after " bdi { (quiet) } "." } }
-        @if !untold.is_empty() { p .small { "There were too few days to test " bdi { (untold) } "." } }
+        @for symptom in symptoms { (symptom) }
+        (findings(sources, &survey))
+        (trends::charts(sources, &study, &[], None))
         @if !rest.is_empty() { p .small { "Not shown, having fewer entries: " bdi { (rest) } "." } }
     };
-    let mut summary = vec![
-        sources
-            .tell(&oura_words::trend::told(&study, sources.calendar()))
-            .summary,
-    ];
-    summary.extend(summaries(sources, &survey));
+    let unread = if has_unread {
+        " Some could not be read, and count as unknown."
+    } else {
+        ""
+    };
     Ok(Some(Section {
         title: "Journal",
-        summary,
+        answer: format!("These are entries in a journal, and not the ring's.{unread}"),
         body,
     }))
+}
+
+fn symptom(
+    sources: Sources,
+    metric: &'static Metric,
+    range: Days,
+    is_screened: bool,
+) -> Result<Markup, ToolError> {
+    let counted = Counted::new(sources.loaded, metric, range, None);
+    let screened = is_screened
+        .then(|| sources.study(&screen(metric, range)))
+        .transpose()?;
+    let screened = screened.filter(|study| study.tested > 0);
+    Ok(html! {
+        @if counted.is_some() || screened.is_some() {
+            article {
+                h3 { bdi { (capital(metric.label)) } }
+                @if let Some(counted) = counted { p { (sentence(&count_line(&counted, false))) } }
+                @if let Some(study) = screened { p { (sources.tell(&oura_words::screen::told(&study, &[])).summary) } }
+            }
+        }
+    })
 }

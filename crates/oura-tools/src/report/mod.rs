@@ -1,5 +1,6 @@
 //! The report: what is read for it, and its sections in order. Each tells the study of a tool.
 
+mod brief;
 mod contents;
 mod cycle;
 mod effects;
@@ -23,8 +24,9 @@ use oura_core::Days;
 use oura_core::phrases::counted;
 use oura_source::compute::Job;
 use oura_study::{
-    Caveat, CycleQuestion, Disclosure, EpisodesQuestion, Loaded, PatternQuestion, Plan, Question,
-    ReviewQuestion, ScheduleQuestion, Statistic, Survey, TableQuestion, TableStudy, TrendQuestion,
+    BriefQuestion, Caveat, CycleQuestion, DiaryQuestion, Disclosure, EpisodesQuestion, Loaded,
+    PatternQuestion, Plan, Question, ReviewQuestion, ScheduleQuestion, Statistic, Survey,
+    TableQuestion, TableStudy, TrendQuestion,
 };
 use oura_words::caveats::as_notes;
 use oura_words::table::Rows;
@@ -48,6 +50,9 @@ pub static TOOL: Tool = Tool {
     params: &[
         start_date("Default: 90 days"),
         END_OR_EXPORT,
+        Param::new("metrics", Kind::List, "Default: those that moved"),
+        Param::new("since", Kind::Text, "The date on which something began"),
+        Param::new("diary", Kind::Flag, "Default: false"),
         Param::new("cycle", Kind::Flag, "Default: false"),
         Param::new("private_tags", Kind::Flag, "Default: false"),
         Param::new("journal", Kind::Flag, "Default: false"),
@@ -56,24 +61,28 @@ pub static TOOL: Tool = Tool {
     run: |call| respond(call, read, plan, finish),
 };
 
-const DEFAULT_DAYS: i64 = 90;
-/// The metrics of each chart, which is as tall as a printed page allows.
-static GROUPS: [&[&Metric]; 2] = [
-    &[&TOTAL_SLEEP, &HRV, &LOWEST_HR, &READINESS_SCORE],
-    &[
-        &SLEEP_SCORE,
-        &SLEEP_EFFICIENCY,
-        &TEMPERATURE,
-        &BREATHS,
-        &SPO2,
-        &STEPS,
-    ],
+/// The metrics whose trends are shown, unless some are asked for.
+static USUAL: [&Metric; 10] = [
+    &TOTAL_SLEEP,
+    &HRV,
+    &LOWEST_HR,
+    &SLEEP_EFFICIENCY,
+    &SLEEP_SCORE,
+    &READINESS_SCORE,
+    &TEMPERATURE,
+    &BREATHS,
+    &SPO2,
+    &STEPS,
 ];
+const MOST_DIARY_ENTRIES: usize = 6;
 
 struct Reporting {
     range: Days,
-    /// The values of every metric that the page may draw.
+    brief: BriefQuestion,
+    diary: Option<DiaryQuestion>,
+    /// The values of the ring's metrics that the page may draw.
     table: TableQuestion,
+    /// Of every metric that the brief may show.
     review: ReviewQuestion,
     pattern: PatternQuestion,
     cycle: Option<CycleQuestion>,
@@ -104,23 +113,46 @@ impl Sources<'_> {
 }
 
 fn read(request: &mut Request) -> Result<Reporting, ArgumentError> {
-    let range = request.range(DEFAULT_DAYS)?;
+    let brief = crate::chart::brief::read(request)?;
+    let range = brief.range;
     let call = &request.call;
-    let with_journal = call.args.flag("journal").unwrap_or(false);
     let with_cycle = call.args.flag("cycle").unwrap_or(false);
+    let (mut columns, of_the_ring): (Vec<&Metric>, Vec<_>) = brief
+        .metrics
+        .iter()
+        .flatten()
+        .partition(|metric| metric.is_supplied());
+    if call.args.flag("journal").unwrap_or(false) {
+        let named = journal::asked_columns(call, with_cycle)?;
+        columns.extend(Vec::from_iter(
+            named.into_iter().filter(|column| !columns.contains(column)),
+        ));
+    }
+    let with_journal = call.args.flag("journal").unwrap_or(false) || !columns.is_empty();
+    let diary = call.args.flag("diary").unwrap_or(false).then(|| {
+        let range = Days::ending(range.last, DiaryQuestion::USUAL_DAYS).overlap(range);
+        let named = call.journal.only(|column| columns.contains(&column.metric));
+        let entries = named
+            .fullest(range.widened(1, 0), MOST_DIARY_ENTRIES)
+            .iter()
+            .map(|column| column.metric)
+            .collect();
+        DiaryQuestion { range, entries }
+    });
     Ok(Reporting {
         range,
         table: TableQuestion {
-            metrics: GROUPS.concat(),
+            metrics: if of_the_ring.is_empty() {
+                USUAL.into()
+            } else {
+                of_the_ring
+            },
             range,
             statistic: Statistic::Mean,
         },
-        review: ReviewQuestion::new(
-            &call.access(),
-            ReviewQuestion::default_metrics(),
-            Vec::new(),
-            range,
-        ),
+        review: ReviewQuestion::new(&call.access(), brief.trends().metrics, Vec::new(), range),
+        brief,
+        diary,
         pattern: PatternQuestion {
             times: ScheduleQuestion {
                 range,
@@ -136,11 +168,7 @@ fn read(request: &mut Request) -> Result<Reporting, ArgumentError> {
         disclosure: Disclosure {
             cycle: with_cycle,
             private_tags: call.args.flag("private_tags").unwrap_or(false),
-            columns: if with_journal {
-                journal::asked_columns(call, with_cycle)?
-            } else {
-                Vec::new()
-            },
+            columns,
         },
     })
 }
@@ -148,12 +176,23 @@ fn read(request: &mut Request) -> Result<Reporting, ArgumentError> {
 fn plan(asked: &Reporting) -> Plan {
     let range = asked.range;
     let mut plan = timeline::add_to(
-        plan_of(&asked.review),
+        asked.brief.add_to(plan_of(&asked.review)),
         &TrendQuestion {
-            metrics: GROUPS.concat(),
+            metrics: asked.table.metrics.clone(),
             range,
         },
     );
+    for symptom in asked
+        .disclosure
+        .columns
+        .iter()
+        .filter(|column| column.is_outcome)
+    {
+        plan = journal::screen(symptom, range).add_to(plan);
+    }
+    if let Some(diary) = &asked.diary {
+        plan = diary.add_to(plan);
+    }
     plan = Survey::add_to(
         EpisodesQuestion { range }.add_to(asked.pattern.add_to(plan)),
         range,
@@ -184,37 +223,50 @@ fn finish(
         .iter()
         .filter(|column| column.series.extent(range).is_some());
     let measured = Vec::from_iter(measured.map(|column| column.metric));
+    let brief = sources.study(&asked.brief)?;
+    let cycle = asked
+        .cycle
+        .as_ref()
+        .filter(|_| !measured.is_empty())
+        .map(|cycle| sources.study(cycle))
+        .transpose()?;
+    let phases = cycle.as_ref().map(|cycle| &cycle.phases);
+    let first_page = brief::first_page(sources, &brief, phases);
+
     let mut sections = Vec::new();
-    if !measured.is_empty() {
-        let cycle = asked
-            .cycle
-            .as_ref()
-            .map(|cycle| sources.study(cycle))
-            .transpose()?;
-        sections.extend(review::section(sources, &asked.review)?);
-        sections.extend(episodes::section(sources, range)?);
-        sections.push(trends::section(
-            sources,
-            measured,
-            range,
-            cycle.as_ref().map(|cycle| &cycle.phases),
-        )?);
-        sections.push(sleep::section(sources, &asked.pattern)?);
-        sections.push(tags::section(sources, range)?);
-        sections.extend(journal::section(sources, range)?);
-        sections.extend(cycle.map(|cycle| cycle::section(sources, &cycle)));
+    if let Some(diary) = &asked.diary {
+        sections.push(brief::diary_section(sources, diary)?);
     }
+    if !measured.is_empty() {
+        if asked.brief.since.is_none() {
+            let shown = brief.shown.iter().map(|each| each.metric).collect();
+            sections.extend(review::section(
+                sources,
+                &ReviewQuestion::new(&call.access(), shown, Vec::new(), asked.range),
+            )?);
+        }
+        if loaded.has(&HRV) {
+            sections.extend(episodes::section(
+                sources,
+                &sources.study(&EpisodesQuestion { range })?,
+            ));
+        }
+        sections.push(trends::section(sources, measured, range, phases)?);
+        sections.extend(sleep::section(sources, &asked.pattern)?);
+        sections.extend(tags::section(sources, range)?);
+    }
+    sections.extend(journal::section(sources, range)?);
+    sections.extend(cycle.map(|cycle| cycle::section(sources, &cycle)));
     let rows = Rows {
         by: Grouping::Day,
         is_coarsened: false,
         next: None,
     };
     let told = request.with_its_caveats(oura_words::table::told(&table, rows, sources.calendar()));
-    let telling = sources.tell(&told);
-    sections.push(coverage(sources, &table, &told));
+    sections.extend(coverage(sources, &table, &told));
     let nights = loaded.values(&TOTAL_SLEEP, range).len();
     Ok(Reply::Report(Report {
-        html: page::page(call, range, &telling.headline, &sections),
+        html: page::page(call, range, first_page, &sections),
         extent: format!(
             "{range}, with a main sleep on {nights} of {}.",
             counted(range.count() as usize, "night")
@@ -238,18 +290,20 @@ fn cures(told: &Told, with_journal: bool, today: Date) -> Vec<String> {
     as_notes(mendable.cloned(), today)
 }
 
-fn coverage(sources: Sources, table: &TableStudy, told: &Told) -> Section {
+/// Nothing, if the data is whole.
+fn coverage(sources: Sources, table: &TableStudy, told: &Told) -> Option<Section> {
     let range = table.nights.days;
     let nights = heat_map(sources.loaded, &TOTAL_SLEEP, range);
+    let lines = told.all_caveats(sources.calendar());
     let body = html! {
-        ul { @for line in told.all_caveats(sources.calendar()) { li { (line) } } }
+        ul { @for line in &lines { li { (line) } } }
         @if nights.values.extent(range).is_some() {
             (page::figure(&sources.request.call, Body::Calendar(nights), "Total sleep on each night, dated by the morning."))
         }
     };
-    Section {
+    (!lines.is_empty()).then_some(Section {
         title: "Coverage",
-        summary: Vec::new(),
+        answer: String::new(),
         body,
-    }
+    })
 }

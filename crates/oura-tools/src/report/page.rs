@@ -4,6 +4,7 @@
 use maud::{DOCTYPE, Markup, PreEscaped, html};
 use oura_chart::{Body, Chart, Layout, font_faces};
 use oura_core::Days;
+use oura_words::brief::TITLE;
 use oura_words::charts::{credit, warning};
 use oura_words::measures::{short_date, short_span};
 
@@ -13,8 +14,8 @@ const POLICY: &str = "default-src 'none'; style-src 'unsafe-inline'; img-src dat
 
 pub(super) struct Section {
     pub title: &'static str,
-    /// Its part of the summary at the top.
-    pub summary: Vec<String>,
+    /// What it finds, which stands first. It may be empty.
+    pub answer: String,
     pub body: Markup,
 }
 
@@ -39,7 +40,7 @@ pub(super) fn figure(call: &Call, body: Body, caption: &str) -> Markup {
     html! { figure { div .wide { (svg(Layout::WIDE)) } div .narrow { (svg(Layout::NARROW)) } figcaption { (caption) } } }
 }
 
-pub(super) fn page(call: &Call, range: Days, headline: &str, sections: &[Section]) -> String {
+pub(super) fn page(call: &Call, range: Days, brief: Markup, sections: &[Section]) -> String {
     let (dates, warning) = (short_span(range), warning(call.source.kind));
     let page = html! {
         (DOCTYPE)
@@ -48,32 +49,28 @@ pub(super) fn page(call: &Call, range: Days, headline: &str, sections: &[Section
                 meta charset="utf-8";
                 meta http-equiv="Content-Security-Policy" content=(POLICY);
                 meta name="viewport" content="width=device-width, initial-scale=1";
-                title { "Sleep and recovery, " (dates) @if !warning.is_empty() { " (" (warning) ")" } }
+                title { (TITLE) ", " (dates) @if !warning.is_empty() { " (" (warning) ")" } }
                 // Or a browser would ask for one.
                 link rel="icon" href="data:,";
                 style { (PreEscaped(font_faces())) (PreEscaped(include_str!("page.css"))) }
             }
             body {
-                header {
-                    @if !warning.is_empty() { p .warning { (warning) } }
-                    h1 { "Sleep and recovery" }
-                    p .dates {
-                        time datetime=(range.first) { (range.first.strftime("%-d %b %Y")) }
-                        " to "
-                        time datetime=(range.last) { (range.last.strftime("%-d %b %Y")) }
-                    }
-                    p .small {
-                        (credit(call.source.kind)) " Written on " (short_date(call.clock.today())) ", in the time zone "
-                        (call.clock.zone_name()) "."
-                    }
-                }
                 main {
-                    section {
-                        h2 { "Summary" }
-                        p .lead { (headline) }
-                        ul { @for line in sections.iter().flat_map(|section| &section.summary) { li { (line) } } }
+                    section #brief {
+                        header {
+                            @if !warning.is_empty() { p .warning { (warning) } }
+                            h1 { (TITLE) }
+                            p .dates {
+                                time datetime=(range.first) { (range.first.strftime("%-d %b %Y")) } " to "
+                                time datetime=(range.last) { (range.last.strftime("%-d %b %Y")) }
+                                " " span .small { (credit(call.source.kind)) }
+                            }
+                        }
+                        (brief)
                     }
-                    @for Section { title, body, .. } in sections { section { h2 { (title) } (body) } }
+                    @for Section { title, answer, body } in sections {
+                        section { h2 { (title) } @if !answer.is_empty() { p { (answer) } } (body) }
+                    }
                 }
                 footer {
                     h2 { "Method" }
@@ -83,7 +80,8 @@ pub(super) fn page(call: &Call, range: Days, headline: &str, sections: &[Section
                          weekdays and slow changes, with 95% intervals. A result is called clear only after allowing for \
                          the number tested in its section (Benjamini-Hochberg, 5%). A consumer ring is not a medical \
                          device, and nothing here is a diagnosis. Made with oura-mcp-server " (env!("CARGO_PKG_VERSION"))
-                        ", which is not affiliated with Oura."
+                        ", which is not affiliated with Oura, on " (short_date(call.clock.today()))
+                        ", in the time zone " (call.clock.zone_name()) "."
                     }
                 }
             }

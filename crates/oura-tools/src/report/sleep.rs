@@ -14,14 +14,17 @@ use super::page::{self, Section};
 use crate::chart::schedule::bars;
 use crate::tool::ToolError;
 
-pub(super) fn section(sources: Sources, question: &PatternQuestion) -> Result<Section, ToolError> {
-    let title = "Sleep pattern";
-    if !sources.loaded.has(&BEDTIME) {
-        return Ok(Section {
-            title,
-            summary: Vec::new(),
-            body: html! { p { "The source did not give the nights." } },
-        });
+/// Nothing, without the times of any night.
+pub(super) fn section(
+    sources: Sources,
+    question: &PatternQuestion,
+) -> Result<Option<Section>, ToolError> {
+    if sources
+        .loaded
+        .values(&BEDTIME, question.times.range)
+        .is_empty()
+    {
+        return Ok(None);
     }
     let study = sources.study(question)?;
     let schedule = &study.times.schedule;
@@ -42,9 +45,7 @@ pub(super) fn section(sources: Sources, question: &PatternQuestion) -> Result<Se
     ];
     let body = html! {
         @if let Some(bars) = bars(&study.times, sources.loaded) { (page::figure(&sources.request.call, Body::Schedule(bars), SCHEDULE_KEY)) }
-        @if schedule.usual.is_none() {
-            p { (telling.summary) }
-        } @else {
+        @if schedule.usual.is_some() {
             table {
                 thead { tr { th {} th { "Bedtime" } th { "Up" } th { "Asleep" } } }
                 tbody { @for (name, times) in kinds { @if let Some(times) = times { (row(name, times)) } } }
@@ -54,11 +55,11 @@ pub(super) fn section(sources: Sources, question: &PatternQuestion) -> Result<Se
             @for line in oura_words::pattern::measures_explained(&study).iter().chain(&telling.notes) { li { (line) } }
         }
     };
-    Ok(Section {
-        title,
-        summary: vec![telling.summary],
+    Ok(Some(Section {
+        title: "Sleep pattern",
+        answer: telling.summary,
         body,
-    })
+    }))
 }
 
 fn row(name: &str, times: Times) -> Markup {

@@ -10,10 +10,13 @@ use oura_words::lacks;
 use oura_words::measures::{between, level, noun, signed, signed_interval, typeset};
 use oura_words::prose::{capital, joined, sentence};
 
+use super::Sources;
 use super::page::{self, Section};
-use super::{GROUPS, Sources};
 use crate::chart::timeline::{marks, panels, shade_phases, tag_groups};
 use crate::tool::ToolError;
+
+/// A taller chart would leave much of a printed page empty.
+const PANELS: usize = 3;
 
 pub(super) fn section(
     sources: Sources,
@@ -22,36 +25,41 @@ pub(super) fn section(
     phases: Option<&Phases>,
 ) -> Result<Section, ToolError> {
     let study = sources.study(&TrendQuestion { metrics, range })?;
-    let mut figures = Vec::new();
-    for group in GROUPS {
-        let drawn = Vec::from_iter(
-            study
-                .metrics
-                .iter()
-                .filter(|each| group.contains(&each.metric)),
-        );
-        if !drawn.is_empty() {
-            let tags = if figures.is_empty() {
-                tag_groups(sources.loaded, range)
-            } else {
-                Vec::new()
-            };
-            figures.push(chart(sources, &study, &drawn, &tags, phases));
-        }
-    }
+    let body = html! {
+        (table(sources.loaded, &study))
+        (charts(sources, &study, &tag_groups(sources.loaded, range), phases))
+    };
     sources.job.checkpoint()?;
-    let body = html! { (table(sources.loaded, &study)) @for figure in figures { (figure) } };
-    let summary = sources
-        .tell(&oura_words::trend::told(&study, sources.calendar()))
-        .summary;
+    let told = study
+        .metrics
+        .iter()
+        .any(MetricTrend::is_long_enough)
+        .then(|| oura_words::trend::told_without_spells(&study, sources.calendar()));
+    let answer = told
+        .map(|told| sources.tell(&told).summary)
+        .unwrap_or_default();
     Ok(Section {
         title: "Trends",
-        summary: vec![summary],
+        answer,
         body,
     })
 }
 
-pub(super) fn chart(
+/// The first of them marks `tags`.
+pub(super) fn charts(
+    sources: Sources,
+    study: &TrendStudy,
+    tags: &[TagGroup],
+    phases: Option<&Phases>,
+) -> Markup {
+    html! {
+        @for (place, drawn) in Vec::from_iter(&study.metrics).chunks(PANELS).enumerate() {
+            (chart(sources, study, drawn, if place == 0 { tags } else { &[] }, phases))
+        }
+    }
+}
+
+fn chart(
     sources: Sources,
     study: &TrendStudy,
     drawn: &[&MetricTrend],
@@ -59,6 +67,18 @@ pub(super) fn chart(
     phases: Option<&Phases>,
 ) -> Markup {
     let mut timeline = panels(sources.loaded, study, drawn, tags);
+    for (panel, trend) in timeline.panels.iter_mut().zip(drawn) {
+        // The episodes have the dates of the spells.
+        panel
+            .events
+            .retain(|(day, _)| trend.spells.iter().all(|spell| spell.days.first != *day));
+        panel
+            .levels
+            .retain(|(days, _)| trend.spells.iter().all(|spell| spell.days != *days));
+        if !trend.is_long_enough() {
+            panel.remark.clear();
+        }
+    }
     if let Some(phases) = phases {
         shade_phases(&mut timeline, phases);
     }
@@ -68,36 +88,36 @@ pub(super) fn chart(
 }
 
 pub(super) fn table(loaded: &Loaded, study: &TrendStudy) -> Markup {
+    let has_trends = study.metrics.iter().any(MetricTrend::is_long_enough);
     html! {
         table {
-            thead {
-                tr {
-                    th { "Measure" }
-                    th { "Mean" span { "lowest to highest" } }
-                    th { "From the first fifth to the last" span { "its trend, with a 95% interval" } }
-                }
-            }
-            tbody { @for each in &study.metrics { (row(loaded, each, study.nights.days)) } }
+            thead { tr {
+                th { "Measure" }
+                th { "Mean" span { "lowest to highest" } }
+                @if has_trends { th { "From the first fifth to the last" span { "its trend, with a 95% interval" } } }
+            } }
+            tbody { @for each in &study.metrics { (row(loaded, each, study.nights.days, has_trends)) } }
         }
-        p .small { "A trend in bold is beyond the usual ups and downs." }
+        @if has_trends { p .small { "A trend in bold is beyond the usual ups and downs." } }
     }
 }
 
-fn row(loaded: &Loaded, each: &MetricTrend, range: Days) -> Markup {
+fn row(loaded: &Loaded, each: &MetricTrend, range: Days, has_trends: bool) -> Markup {
     let MetricTrend { metric, trend, .. } = each;
     let Ok(overview) = Overview::new(loaded, metric, range) else {
         return html! {};
     };
     html! {
         tr {
-            th scope="row" { bdi { (capital(metric.label)) } span { (counted(overview.count, noun(metric))) } }
+            th scope="row" { bdi { (capital(metric.label)) }
+                    @if overview.count as i64 * 10 < range.count() * 8 { span { "only " (counted(overview.count, noun(metric))) } } }
             td {
                 (typeset(&level(metric, overview.mean)))
                 @if overview.count > 1 && !metric.is_event() {
                     span { (typeset(&between(metric, [overview.lowest.1, overview.highest.1]))) }
                 }
             }
-            td {
+            @if has_trends { td {
                 @if let Ok(change) = each.change { div { (typeset(&between(metric, [change.from, change.to]))) } }
                 @if let Some(change) = trend.change() {
                     @let size = format!("Trend {}", signed(metric, change.value));
@@ -108,7 +128,7 @@ fn row(loaded: &Loaded, each: &MetricTrend, range: Days) -> Markup {
                 } @else if let Some(lack) = each.result().lack {
                     span { "No trend can be told: " (lacks::reason(metric, lack)) }
                 }
-            }
+            } }
         }
     }
 }

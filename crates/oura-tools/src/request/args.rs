@@ -135,6 +135,10 @@ fn coerce(param: &Param, value: Value) -> Result<Option<Value>, ArgumentError> {
                 "a list of strings".to_owned(),
             ),
         },
+        Kind::Phrases => match phrases(&text) {
+            Some(phrases) if phrases.is_empty() => return Ok(None),
+            phrases => (phrases.map(Value::from), "a list of strings".to_owned()),
+        },
         Kind::Choice(choices) => {
             let choices = choices();
             (
@@ -155,6 +159,39 @@ fn items(text: &str) -> Vec<&str> {
         item.trim_matches(|each: char| each.is_whitespace() || "[]\"'\\".contains(each))
     });
     items.filter(|item| !matches!(*item, "" | "null")).collect()
+}
+
+/// The items of an array, or the parts of a text between commas that are not within a number.
+fn phrases(text: &str) -> Option<Vec<String>> {
+    if text.starts_with(['[', '{']) {
+        let array: Vec<String> = serde_json::from_str(text)
+            .or_else(|_| serde_json::from_str(&text.replace('\'', "\"")))
+            .ok()?;
+        return Some(
+            array
+                .iter()
+                .map(|item| item.trim().to_owned())
+                .filter(|item| !item.is_empty())
+                .collect(),
+        );
+    }
+    let mut phrases: Vec<String> = Vec::new();
+    for part in text.split(',') {
+        match phrases.last_mut() {
+            Some(last)
+                if last.ends_with(char::is_numeric) && part.starts_with(char::is_numeric) =>
+            {
+                last.extend([",", part])
+            }
+            _ => phrases.push(part.trim_start().to_owned()),
+        }
+    }
+    Some(
+        phrases
+            .into_iter()
+            .filter(|phrase| !phrase.is_empty())
+            .collect(),
+    )
 }
 
 /// With as much of its description as a short message has room for.

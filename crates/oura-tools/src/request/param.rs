@@ -16,6 +16,8 @@ pub enum Kind {
     },
     /// Words or dates: an array, or one string with commas between them.
     List,
+    /// The same for the user's own words, in which a comma may part decimals.
+    Phrases,
     /// One of these words, in any letter case.
     Choice(fn() -> Vec<String>),
 }
@@ -93,7 +95,7 @@ pub fn input_schema(params: &[Param]) -> Map<String, Value> {
             Kind::Flag => json!({"type": "boolean"}),
             Kind::Whole { min, max } => json!({"type": "integer", "minimum": min, "maximum": max}),
             Kind::Number { min, max } => json!({"type": "number", "minimum": min, "maximum": max}),
-            Kind::List => json!({"type": "array", "items": {"type": "string"}}),
+            Kind::List | Kind::Phrases => json!({"type": "array", "items": {"type": "string"}}),
             Kind::Choice(choices) => json!({"type": "string", "enum": choices()}),
         };
         schema["description"] = param.description().into();

@@ -11,3 +11,4 @@ mod heart_rate;
 mod insights;
 mod irregular_days;
 mod journal;
+mod log;

@@ -24,6 +24,9 @@ pub(crate) use factors::covariates;
 pub fn in_words(caveat: &Caveat, form: Form, calendar: Calendar) -> Option<String> {
     Some(match caveat {
         Caveat::Demo => "demo data: an invented wearer, not the user".to_owned(),
+        Caveat::DemoLog => {
+            "this is the demo, whose log is kept only until the server stops".to_owned()
+        }
         Caveat::Sandbox => {
             "Oura's sandbox: these values and dates are made up, and mean nothing".to_owned()
         }
@@ -151,10 +154,10 @@ pub fn in_words(caveat: &Caveat, form: Form, calendar: Calendar) -> Option<Strin
         Caveat::AlwaysTagged => {
             "to set it against the time without any tags, give its dates instead".to_owned()
         }
-        Caveat::NoTags => {
-            "you have no tags on these days, so only habits that the ring sees were tested"
-                .to_owned()
-        }
+        Caveat::NoTags { takes_entries } => format!(
+            "you have no tags on these days, so only habits that the ring sees were tested; {}",
+            crate::log::how_to_start(*takes_entries)
+        ),
         Caveat::WorkoutMix(activities) => factors::workout_mix(activities),
         Caveat::Namesake(metric) => format!(
             "your journal has a column of that name too: ask for {}",

@@ -6,10 +6,10 @@ use oura_analysis::Series;
 use crate::journal::kind::Combine;
 
 /// What was entered for one day, which is nothing where that could not be read.
-pub(super) type OfDay = (Date, Option<f64>);
+pub type OfDay = (Date, Option<f64>);
 
 /// `combine` of each day's entries, and 0 on those of `none_by_default` that have no entry.
-pub(super) fn by_day(
+pub fn by_day(
     mut entries: Vec<OfDay>,
     none_by_default: impl Iterator<Item = Date>,
     combine: impl Fn(&[OfDay]) -> Option<f64>,
@@ -33,7 +33,7 @@ pub(super) fn by_day(
 
 impl Combine {
     /// A sum with an unknown part is unknown.
-    pub(super) fn of(self, entries: &[OfDay]) -> Option<f64> {
+    pub fn of(self, entries: &[OfDay]) -> Option<f64> {
         let known = entries.iter().filter_map(|(_, value)| *value);
         match self {
             Self::Sum => entries.iter().map(|(_, value)| *value).sum(),
@@ -45,7 +45,7 @@ impl Combine {
 }
 
 /// One yes settles it. A no does only if nothing of that day is unknown.
-pub(super) fn any_yes(entries: &[OfDay]) -> Option<f64> {
+pub fn any_yes(entries: &[OfDay]) -> Option<f64> {
     let has = |value: Option<f64>| entries.iter().any(|(_, own)| *own == value);
     if has(Some(1.0)) {
         Some(1.0)

@@ -1,7 +1,7 @@
 //! What one thing in a journal is (a reading, an amount, an event or words), and its value on each
 //! day.
 
-mod days;
+pub(super) mod days;
 mod numbers;
 mod scales;
 mod times;

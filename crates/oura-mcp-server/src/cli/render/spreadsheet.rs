@@ -1,7 +1,7 @@
 //! CSV in which no text can become a formula.
 
 use csv::{QuoteStyle, WriterBuilder};
-use oura_core::sanitise::inert;
+use oura_core::sanitise::defused;
 use serde_json::Value;
 
 use super::grid::{Grid, text};
@@ -14,7 +14,7 @@ pub fn csv(grid: &Grid) -> Vec<u8> {
 
 pub fn header(columns: &[String]) -> Vec<u8> {
     lines(
-        (!columns.is_empty()).then(|| columns.iter().map(|name| defuse(name))),
+        (!columns.is_empty()).then(|| columns.iter().map(|name| defused(name))),
         QuoteStyle::Necessary,
     )
 }
@@ -22,7 +22,7 @@ pub fn header(columns: &[String]) -> Vec<u8> {
 pub fn rows(grid: &Grid) -> Vec<u8> {
     let cell = |value: &&Value| match value {
         Value::Null | Value::Bool(_) | Value::Number(_) => text(value),
-        _ => defuse(&text(value)),
+        _ => defused(&text(value)),
     };
     // Where the comma marks decimals a line is one cell, and `-1,5+A1` a formula. With quotes in
     // it, it is none.
@@ -56,23 +56,4 @@ fn lines(
     rows.into_iter()
         .for_each(|row| drop(writer.write_record(row)));
     writer.into_inner().unwrap_or_default()
-}
-
-/// Puts an apostrophe before a sign that starts a formula: at the start of the cell, and wherever a
-/// spreadsheet that expects another separator would start one. CSV often goes to a terminal too, so
-/// its controls are spelt out.
-fn defuse(text: &str) -> String {
-    let piece = |piece: &str| {
-        let start = piece.trim_start_matches(|each: char| each.is_whitespace() || each == '"');
-        let guard = if start.starts_with(['=', '+', '-', '@']) {
-            "'"
-        } else {
-            ""
-        };
-        let body = piece.trim_end_matches(['\t', '\r', '\n']);
-        format!("{guard}{}{}", inert(body), &piece[body.len()..])
-    };
-    text.split_inclusive([';', '\t', '\r', '\n'])
-        .map(piece)
-        .collect()
 }

@@ -32,12 +32,14 @@ pub(super) struct Entry {
     /// Flags with their values. Each replaces its like in an entry that is there.
     options: Vec<(&'static str, String)>,
     env: Vec<(&'static str, String)>,
+    /// Whether `log` is added to the toolsets that it has or is given.
+    adds_log: bool,
 }
 
 impl Entry {
     /// For the running executable, by its absolute path: a desktop application does not have the
     /// shell's `PATH`.
-    pub fn new(client: Client, flags: &DataFlags) -> Result<Self, Failure> {
+    pub fn new(client: Client, flags: &DataFlags, adds_log: bool) -> Result<Self, Failure> {
         let executable = std::env::current_exe().map_err(|error| {
             Failure::Failed(format!("Cannot work out an absolute path: {error}."))
         })?;
@@ -73,6 +75,7 @@ impl Entry {
             source,
             options,
             env: env.collect(),
+            adds_log,
         })
     }
 
@@ -158,7 +161,10 @@ impl Entry {
             .iter()
             .flat_map(|(flag, value)| [(*flag).to_owned(), value.clone()])
             .collect();
-        let new = [self.source.clone(), options, kept].concat();
+        let mut new = [self.source.clone(), options, kept].concat();
+        if self.adds_log {
+            add_log(&mut new);
+        }
         let only_reordered =
             new.len() == old.len() && new.iter().all(|word| old.contains(&word.as_str()));
         if only_reordered {
@@ -166,6 +172,23 @@ impl Entry {
         } else {
             new
         }
+    }
+}
+
+fn add_log(arguments: &mut Vec<String>) {
+    let log = Toolset::Log.name();
+    let lists = Vec::from_iter((0..arguments.len()).filter(|place| {
+        arguments[*place].starts_with("--toolsets=")
+            || *place > 0 && arguments[place - 1] == "--toolsets"
+    }));
+    match lists.last() {
+        _ if lists.iter().any(|place| {
+            arguments[*place]
+                .split([',', '='])
+                .any(|set| set.trim() == log)
+        }) => {}
+        Some(place) => arguments[*place].extend([",", log]),
+        None => arguments.extend(["--toolsets", "data,insights,log"].map(str::to_owned)),
     }
 }
 

@@ -32,6 +32,9 @@ pub(super) struct Options {
     /// The client to set up
     #[arg(value_enum, ignore_case = true)]
     client: Client,
+    /// Also let the chat add to your log of habits and symptoms
+    #[arg(long)]
+    log: bool,
     /// Print the entry to paste, and change nothing
     #[arg(long)]
     print: bool,
@@ -63,6 +66,7 @@ fn plain_name(name: &str) -> Result<String, &'static str> {
 pub(super) fn run(options: Options, leading: DataFlags) -> Result<(), Failure> {
     let Options {
         client,
+        log,
         print,
         config,
         name,
@@ -72,7 +76,7 @@ pub(super) fn run(options: Options, leading: DataFlags) -> Result<(), Failure> {
     let data = data.or(leading);
     // A setting with which the server would not start is refused now, where it can be seen.
     let source = data.resolve()?.source.kind();
-    let entry = Entry::new(client, &data)?;
+    let entry = Entry::new(client, &data, log)?;
     let alone = entry.changes(name.as_deref().unwrap_or(DEFAULT_NAME), &Value::Null);
     let snippet = client
         .syntax()

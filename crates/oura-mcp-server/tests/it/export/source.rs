@@ -359,7 +359,7 @@ fn days_between_two_exports_are_never_said_to_have_had_no_tags_or_no_sleep() {
     let error = rig.fail("analyze_effect", in_march(json!({"factor": "alcohol"})));
     assert_says(&error, &["no tags for 2024-03-01 to 2024-03-31"]);
     let drivers = rig.insight("find_drivers", in_march(json!({"metric": "hrv"})));
-    assert!(!has_caveat!(drivers, Caveat::NoTags));
+    assert!(!has_caveat!(drivers, Caveat::NoTags { .. }));
     assert_says(&drivers.summary, &["could not test tags"]);
 
     let count = rig.call(

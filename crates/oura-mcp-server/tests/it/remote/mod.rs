@@ -5,6 +5,7 @@ mod binding;
 mod commands;
 mod discovery;
 mod doctor;
+mod log;
 mod storage;
 mod strangers;
 mod thumb;

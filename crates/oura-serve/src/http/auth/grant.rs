@@ -90,6 +90,8 @@ pub(super) struct Application {
     pub state: Option<String>,
     pub resource: String,
     pub data: ServedData,
+    /// Whether the owner ticked the box for logging.
+    pub may_log: bool,
 }
 
 impl Application {
@@ -117,6 +119,8 @@ pub struct Grant {
     pub resource: String,
     /// Nothing for a grant of format 1, until a server opens it.
     pub data: Option<ServedData>,
+    #[serde(default)]
+    pub may_log: bool,
     pub approved_at: Timestamp,
     /// Nothing, until the client has exchanged its code.
     pub last_used_at: Option<Timestamp>,
@@ -145,6 +149,7 @@ impl Grant {
             redirect_uri: client.redirect.as_str().to_owned(),
             resource: application.resource.clone(),
             data: Some(application.data),
+            may_log: application.may_log,
             approved_at: now,
             last_used_at: None,
             codes: vec![Code {
@@ -177,6 +182,7 @@ impl Grant {
             && self.redirect_uri == other.redirect_uri
             && self.resource == other.resource
             && self.data == other.data
+            && self.may_log == other.may_log
             && self.codes.len() < MOST_CODES
             && other.approved_at.duration_since(self.approved_at) <= PAIRING_LIFE
     }

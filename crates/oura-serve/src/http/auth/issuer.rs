@@ -18,6 +18,8 @@ pub struct Issuer {
     address: PublicAddress,
     pub(super) clients: Clients,
     pub(super) served: ServedData,
+    /// Whether the consent page asks about logging.
+    pub(super) offers_log: bool,
     pub(super) store: GrantStore,
     /// Whoever holds it has the turn to write, so writers wait here and not each on a thread.
     write_turn: Arc<Mutex<Roster>>,
@@ -38,6 +40,7 @@ impl Issuer {
             address,
             clients,
             served,
+            offers_log: false,
             store,
             write_turn,
             serving_lock: OnceLock::new(),
@@ -49,6 +52,18 @@ impl Issuer {
             }
         })?;
         Ok(issuer)
+    }
+
+    pub fn offering_log(self, offers_log: bool) -> Self {
+        Self { offers_log, ..self }
+    }
+
+    pub(in crate::http) fn may_log(&self, id: &GrantId) -> bool {
+        self.store.read().is_ok_and(|grants| {
+            grants
+                .standing(Timestamp::now())
+                .any(|grant| grant.id == *id && grant.may_log)
+        })
     }
 
     pub fn address(&self) -> &PublicAddress {

@@ -26,6 +26,7 @@ pub(super) struct Consent<'a> {
     pub server: &'a str,
     pub client: &'a Client,
     pub data: ServedData,
+    pub offers_log: bool,
     /// The request, to come back with the form.
     pub fields: Vec<(&'static str, String)>,
     pub setback: Option<Setback>,
@@ -109,6 +110,7 @@ fn consent_form(
         server,
         client,
         data,
+        offers_log,
         fields,
         setback,
     }: &Consent,
@@ -124,7 +126,7 @@ fn consent_form(
         @match data {
             ServedData::Demo => p { "It could read only invented data. To read anybody's real data, it must ask again." },
             ServedData::Owner => {
-                p { "It could read all that this server holds, and change nothing:" }
+                p { "It could read all that this server holds, and change nothing" @if *offers_log { " unless you tick the box below" } ":" }
                 ul {
                     li { "Sleep, heart, temperature, activity and cycle" }
                     li { "Your tags, comments and any linked journal" }
@@ -157,6 +159,12 @@ fn consent_form(
                 autocomplete="off" autocapitalize="characters" autocorrect="off" spellcheck="false"
                 aria-invalid=[setback.as_ref().map(|_| "true")]
                 aria-describedby=(if setback.is_some() { "problem hint" } else { "hint" });
+            @if *offers_log {
+                label.tick {
+                    input type="checkbox" name="allow_log" value="yes";
+                    "Also let it add to my log of habits and symptoms"
+                }
+            }
             div.buttons {
                 button.allow type="submit" { "Allow" }
                 button type="submit" name="deny" value="yes" formnovalidate { "Deny" }

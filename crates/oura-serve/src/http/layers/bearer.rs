@@ -19,6 +19,7 @@ use crate::http::Access;
 use crate::http::auth::{GrantId, Issuer};
 use crate::http::occupancy::Occupancy;
 use crate::http::refusal::Refusal;
+use crate::mcp::MayLog;
 
 /// How often a running call looks whether its grant has been ended.
 const GRANT_POLL: Duration = Duration::from_millis(250);
@@ -46,6 +47,16 @@ pub(super) async fn check_token(
         connection.note_proof();
     }
     request.extensions_mut().insert(caller.clone());
+    let may_log = match &caller {
+        Caller::Grant(grant) => access
+            .issuer
+            .as_ref()
+            .is_some_and(|issuer| issuer.may_log(grant)),
+        Caller::Private | Caller::StaticToken => true,
+    };
+    if may_log {
+        request.extensions_mut().insert(MayLog);
+    }
     match (caller, &access.issuer) {
         (Caller::Grant(grant), Some(issuer)) => {
             Standing {

@@ -3,6 +3,7 @@
 
 mod agreement;
 mod breakdown;
+mod brief;
 mod layout;
 mod marks;
 mod night;

@@ -248,7 +248,7 @@ fn an_effect_is_graded_by_its_size_and_by_how_much_data_there_is() {
 fn a_screen_without_tags_says_so() {
     let screen = hrv_wearer(100, |_| Some(0.0))
         .insight("find_drivers", over(0, 99, json!({"metric": "hrv"})));
-    assert!(has_caveat!(screen, Caveat::NoTags));
+    assert!(has_caveat!(screen, Caveat::NoTags { .. }));
 }
 
 #[test]

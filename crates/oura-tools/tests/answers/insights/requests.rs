@@ -113,7 +113,7 @@ fn a_missing_scope_costs_only_what_needs_it() {
     insta::assert_snapshot!(summary(&drivers));
     insta::assert_snapshot!(notes(&drivers));
     let screen = tools.insight("find_drivers", over(0, 99, json!({"metric": "hrv"})));
-    assert!(!has_caveat!(screen, Caveat::NoTags));
+    assert!(!has_caveat!(screen, Caveat::NoTags { .. }));
     assert!(tools.call("get_recovery_status", json!({"date": "2026-03-04"}))["tags"].is_null());
     assert_says(
         &tools.fail("analyze_effect", json!({"factor": "alcohol"})),

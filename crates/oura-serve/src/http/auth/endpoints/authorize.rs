@@ -65,7 +65,12 @@ pub async fn decide(
         return request.consent_page(Some(Setback::OtherData));
     }
     let typed = form.required("pairing_code").unwrap_or_default();
-    match request.approve(typed).await {
+    // Only the form can say so: the page never shows it ticked, whatever its address has.
+    let may_log = issuer.offers_log
+        && form
+            .required("allow_log")
+            .is_ok_and(|tick| !["no", "false", "0", "off"].contains(&tick));
+    match request.approve(typed, may_log).await {
         Ok(Some(code)) => {
             connection.note_proof();
             request.way_back.with(&[("code", &code)])
@@ -167,6 +172,7 @@ impl<'a> Request<'a> {
             state: state.map(str::to_owned),
             resource: issuer.address().resource(),
             data: issuer.served,
+            may_log: false,
         }
     }
 
@@ -177,6 +183,7 @@ impl<'a> Request<'a> {
             server,
             client,
             data: issuer.served,
+            offers_log: issuer.offers_log,
             fields: self.parameters(),
             setback,
         })
@@ -204,12 +211,16 @@ impl<'a> Request<'a> {
     }
 
     /// The authorization code, if the pairing code is right.
-    async fn approve(&self, typed: &str) -> Result<Option<String>, StoreError> {
+    async fn approve(&self, typed: &str, may_log: bool) -> Result<Option<String>, StoreError> {
         let Some(typed) = PairingCode::read(typed) else {
             return Ok(None);
         };
         let code = random_text::<32>()?;
-        let grant = Grant::new(&self.application(), &typed, &code, Timestamp::now())?;
+        let application = Application {
+            may_log,
+            ..self.application()
+        };
+        let grant = Grant::new(&application, &typed, &code, Timestamp::now())?;
         Ok(self
             .way_back
             .issuer

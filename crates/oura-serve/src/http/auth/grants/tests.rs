@@ -31,6 +31,7 @@ fn approved_at(seconds: i64) -> Option<Grants> {
 
 fn allow(grants: &mut Grants, typed: &PairingCode, code: &str, seconds: i64) -> bool {
     let application = Application {
+        may_log: false,
         client: Clients::default()
             .find(CLAUDE, "https://claude.ai/api/mcp/auth_callback")
             .unwrap(),

@@ -1,0 +1,132 @@
+//! One entry as it is said: "wine 2 glasses", "2 glasses of wine", "migraine", "mood 3/5".
+
+use oura_core::sanitise::{is_active, visible};
+
+use super::EntryKind;
+use crate::journal::entry::Entry;
+use crate::journal::kind::{self, Kind, Scale};
+use crate::journal::limits;
+use crate::journal::names::{Name, name_of};
+use crate::journal::sheet::Cell;
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Phrase {
+    /// As it was said. It is a name as a whole, if the log has one such as "omega 3".
+    pub text: String,
+    pub name: String,
+    pub value: Option<f64>,
+    pub unit: String,
+}
+
+/// A message follows the entry, in quotes.
+#[derive(Debug, thiserror::Error)]
+pub enum PhraseError {
+    #[error("has no name. Write such as `wine 2 glasses`.")]
+    NoName,
+    #[error(
+        "is over {} characters long. Give a short name, and put the rest in `note`.",
+        limits::LOG_NAME_CHARACTERS
+    )]
+    TooLong,
+    #[error("has a number whose comma may part decimals or thousands. Write such as 1500 or 1.5.")]
+    TwoReadings,
+    #[error("has a time of day. Give that as `time`, or a length as in `nap 1h 20m`.")]
+    TimeOfDay,
+    #[error(
+        "ends in an amount that cannot be read. Write one number and a unit, as in `wine 0.5 glasses` or `run 5 km`."
+    )]
+    NoAmount,
+}
+
+impl Phrase {
+    pub fn parse(text: &str) -> Result<Self, PhraseError> {
+        if text.chars().count() > limits::LOG_NAME_CHARACTERS {
+            return Err(PhraseError::TooLong);
+        }
+        let text = visible(text).replace(is_active, " ");
+        let words = Vec::from_iter(text.split_whitespace());
+        let text = words.join(" ");
+        let is_a_number = |word: &str| {
+            word.trim_start_matches(['+', '-', '.'])
+                .starts_with(char::is_numeric)
+        };
+        let mut splits = Vec::from_iter(
+            (1..words.len())
+                .filter(|place| is_a_number(words[*place]))
+                .map(|place| (words[..place].join(" "), words[place..].join(" "))),
+        );
+        let ends_in_a_number = !splits.is_empty();
+        if let Some((amount, name)) = text
+            .split_once(" of ")
+            .or(text.split_once(' '))
+            .filter(|_| is_a_number(words[0]))
+        {
+            splits.push((name.to_owned(), amount.to_owned()));
+        }
+        for (name, rest) in splits {
+            if let Some((value, unit)) = amount(&rest)? {
+                return Self::checked(
+                    text,
+                    name.trim_end_matches([':', '=', ',', ' ']),
+                    Some(value),
+                    unit,
+                );
+            }
+        }
+        if ends_in_a_number {
+            return Err(PhraseError::NoAmount);
+        }
+        Self::checked(text.clone(), &text, None, String::new())
+    }
+
+    fn checked(
+        text: String,
+        name: &str,
+        value: Option<f64>,
+        unit: String,
+    ) -> Result<Self, PhraseError> {
+        match name_of(name).contains(char::is_alphabetic) {
+            true => Ok(Self {
+                text,
+                name: name.to_owned(),
+                value,
+                unit,
+            }),
+            false => Err(PhraseError::NoName),
+        }
+    }
+}
+
+/// Nothing, if `text` is no number with an optional unit.
+fn amount(text: &str) -> Result<Option<(f64, String)>, PhraseError> {
+    match Entry::of(Cell::Text(text)) {
+        Entry::Number {
+            readings: [Some(point), Some(comma)],
+            ..
+        } if point != comma && text.contains(',') => Err(PhraseError::TwoReadings),
+        Entry::Number {
+            readings: [point, comma],
+            unit,
+        } => Ok(point.or(comma).map(|value| (value, unit.to_owned()))),
+        Entry::Time(clock) if clock.scale == Some(Scale::Minutes) => {
+            Ok(Some((clock.minutes, "min".to_owned())))
+        }
+        Entry::Time(_) => Err(PhraseError::TimeOfDay),
+        _ => Ok(None),
+    }
+}
+
+/// The kind of an entry that was given none. A mood that counted as a habit would be 0 on every
+/// other day.
+pub(super) fn implied_kind(name: &str, value: Option<f64>, unit: &str) -> EntryKind {
+    let name = Name::new(name, 0);
+    let is_rated =
+        value.is_some() && kind::shown_by(&name, unit, false, false) == Some(Kind::READING);
+    if is_rated {
+        EntryKind::Reading
+    } else if kind::is_felt(&name) {
+        EntryKind::Symptom
+    } else {
+        EntryKind::Habit
+    }
+}

@@ -1,0 +1,278 @@
+//! `log_entry`: what it records, which days count as none, and that its file survives a spreadsheet.
+
+use oura_testing::history::{chance, day, hrv_wearer, over, sheet, tag};
+use oura_testing::{Rig, Tools, assert_says};
+use serde_json::{Value, json};
+
+/// Format 1, which every later release must read.
+const SAMPLE: &str = include_str!("log-1.csv");
+const FILE: &str = ".oura-mcp-server/log.csv";
+
+fn logging(rig: Rig) -> Rig {
+    rig.with("OURA_MCP_LOGGING", true)
+}
+
+fn log(tools: &Tools, index: i64, entries: &[&str]) -> Value {
+    tools.call("log_entry", json!({"entries": entries, "date": day(index)}))
+}
+
+/// As SQL has them, with null for unknown.
+fn values(tools: &Tools, name: &str, days: impl IntoIterator<Item = i64>) -> Value {
+    let sql = format!(
+        "SELECT day, value FROM journal WHERE name IN ('{name}', 'journal:{name}') AND day < '2026'"
+    );
+    let reply = tools.call("query_sql", json!({"sql": sql}));
+    let rows = reply["rows"].as_array().unwrap();
+    let of = |index| {
+        rows.iter()
+            .find(|row| row[0] == json!(day(index)))
+            .and_then(|row| row[1].as_f64())
+    };
+    days.into_iter().map(of).collect()
+}
+
+#[test]
+fn a_habit_has_the_same_findings_logged_tagged_and_as_a_column() {
+    for seed in 1..=4 {
+        let has = |index: i64| [0, 89].contains(&index) || chance(seed, index) < 0.3;
+        let rig = || {
+            logging(hrv_wearer(91, |index| {
+                Some(if index > 0 && has(index - 1) {
+                    -2.0 * seed as f64
+                } else {
+                    0.0
+                })
+            }))
+        };
+        let (logged, tagged, linked) = (rig(), rig(), rig());
+        let tools = logged.tools();
+        for index in (0..90).filter(|index| has(*index)) {
+            log(&tools, index, &["sauna"]);
+        }
+        tagged.sim.serve(
+            "enhanced_tag",
+            (0..90)
+                .filter(|index| has(*index))
+                .map(|index| tag(index, 20.0, "sauna"))
+                .collect(),
+        );
+        linked.link_journal(linked.write(
+            "diary.csv",
+            sheet("sauna", 0..90, |index| {
+                if has(index) { "yes" } else { "no" }.to_owned()
+            }),
+        ));
+
+        let [logged, tagged, linked] = [logged, tagged, linked].map(|rig| {
+            let reply = rig.call(
+                "analyze_effect",
+                over(1, 90, json!({"factor": "sauna", "metrics": ["hrv"]})),
+            );
+            ["estimate", "interval", "grade", "n_with", "n_without"]
+                .map(|field| reply["findings"][0][field].clone())
+        });
+        assert!(logged[0].as_f64().unwrap() < 0.0);
+        assert_eq!((&logged, &logged), (&tagged, &linked), "seed {seed}");
+    }
+}
+
+#[test]
+fn one_call_has_an_evening_and_a_morning_and_can_be_undone_without_erasing() {
+    let (rig, today) = Rig::at_noon();
+    let rig = logging(rig);
+    let tools = rig.tools();
+    let reply = tools.call(
+        "log_entry",
+        json!({"entries": ["2 glasses of wine last night", "symptom: feeling awful", "mood 3"]}),
+    );
+    let recorded = |place: usize| {
+        json!(["name", "value", "kind", "date"].map(|field| &reply["recorded"][place][field]))
+    };
+    assert_eq!(
+        recorded(0),
+        json!(["wine", 2, "habit", today.yesterday().unwrap()])
+    );
+    assert_eq!(
+        recorded(1),
+        json!(["feeling awful", null, "symptom", today])
+    );
+    assert_eq!(recorded(2), json!(["mood", 3, "reading", today]));
+    assert_eq!(
+        json!([
+            reply["recorded"][0]["night"],
+            reply["recorded"][0]["more_entries_needed"]
+        ]),
+        json!([today, 7])
+    );
+    insta::assert_snapshot!(reply["summary"].as_str().unwrap());
+
+    let alike = tools.call("log_entry", json!({"entries": ["red wine"]}));
+    assert!(alike["names"].as_array().unwrap().contains(&json!("wine")));
+    let before = std::fs::read(rig.home().join(FILE)).unwrap();
+    let undone = tools.call("log_entry", json!({"undo": reply["id"]}));
+    assert_eq!(
+        json!([
+            undone["withdrawn"].as_array().unwrap().len(),
+            undone["names"]
+        ]),
+        json!([3, ["red_wine"]])
+    );
+    assert!(
+        std::fs::read(rig.home().join(FILE))
+            .unwrap()
+            .starts_with(&before)
+    );
+}
+
+#[test]
+fn days_before_the_log_and_in_a_long_pause_are_unknown() {
+    let rig = logging(Rig::signed_out());
+    let tools = rig.tools();
+    for index in [10, 12, 14, 100, 102] {
+        log(&tools, index, &["tea 2 cups"]);
+    }
+    log(&tools, 12, &["mood 4"]);
+    log(&tools, 14, &["mood 2"]);
+    assert_eq!(
+        values(&tools, "tea", [9, 10, 11, 50, 101, 103]),
+        json!([null, 2.0, 0.0, null, 0.0, null])
+    );
+    assert_eq!(values(&tools, "mood", 12..=14), json!([4.0, null, 2.0]));
+}
+
+#[test]
+fn the_stored_format_reads_alike_however_a_spreadsheet_has_saved_it_and_takes_more() {
+    let with_dates = |text: &str, format: &str| {
+        (-6..7).fold(text.to_owned(), |text, index| {
+            text.replace(
+                &format!("{},", day(index)),
+                &format!("{},", day(index).strftime(format)),
+            )
+        })
+    };
+    let (header, rows) = SAMPLE.split_once('\n').unwrap();
+    let german = with_dates(SAMPLE, "%d.%m.%y")
+        .replace(',', ";")
+        .replace("1.5", "1,5")
+        .replace('\n', "\r\n");
+    let saves = [
+        SAMPLE.as_bytes().to_vec(),
+        with_dates(SAMPLE, "%-m/%-d/%Y").trim_end().into(),
+        with_dates(SAMPLE, "%d/%m/%Y").into(),
+        german.into(),
+        format!(
+            "{header}\n{}",
+            Vec::from_iter(rows.lines().rev()).join("\n")
+        )
+        .into(),
+        format!("\u{feff}{}", SAMPLE.replace(',', "\t"))
+            .encode_utf16()
+            .flat_map(u16::to_le_bytes)
+            .collect(),
+    ];
+    for (place, save) in saves.into_iter().enumerate() {
+        let rig = logging(Rig::signed_out());
+        rig.write(FILE, save);
+        let tools = rig.tools();
+        log(&tools, 6, &["wine 0.5"]);
+        assert_eq!(
+            values(&tools, "wine", 0..=6),
+            json!([1.5, 0.0, 0.0, 0.0, 2.0, 2.0, 0.5]),
+            "save {place}"
+        );
+        assert_eq!(values(&tools, "zinc", 1..=4), json!([0.0, 1.0, 1.0, 0.0]));
+        assert_eq!(values(&tools, "übelkeit", 0..=1), json!([0.0, 1.0]));
+        let notes = tools.call(
+            "query_sql",
+            json!({"sql": "SELECT text FROM journal_notes WHERE day < '2026'"}),
+        );
+        assert_eq!(notes["rows"], json!([["=with Ana"]]));
+    }
+}
+
+#[test]
+fn what_cannot_be_logged_is_refused_and_leaves_the_file_as_it_was() {
+    let rig = logging(Rig::signed_out());
+    rig.write(FILE, SAMPLE);
+    let refusals = [
+        (json!({"entries": ["tea", "wine 300 ml"]}), "glasses"),
+        (json!({"entries": ["mood"]}), "needs a number"),
+        (
+            json!({"entries": ["tea"], "date": "2099-01-01"}),
+            "to today",
+        ),
+        (json!({"entries": vec!["tea"; 21]}), "at most 20"),
+        (json!({"entries": ["a".repeat(61)]}), "60 characters"),
+        (json!({"note": "a".repeat(501)}), "500 characters"),
+        (json!({"undo": "zzzzzz"}), "No call has"),
+    ];
+    for (arguments, cause) in refusals {
+        assert_says(&rig.fail("log_entry", arguments), &[cause]);
+    }
+    rig.write(".oura-mcp-server/.~lock.log.csv#", "");
+    assert_says(
+        &rig.fail("log_entry", json!({"entries": ["tea"]})),
+        &["open in a spreadsheet"],
+    );
+    assert_eq!(
+        std::fs::read_to_string(rig.home().join(FILE)).unwrap(),
+        SAMPLE
+    );
+
+    let rig = logging(Rig::signed_out());
+    rig.write(
+        FILE,
+        SAMPLE.to_owned()
+            + &format!(
+                "2025-01-06,,,tea,,,habit,,bbbbbb,{}\n",
+                jiff::Timestamp::now()
+            )
+            .repeat(2000),
+    );
+    assert_says(
+        &rig.fail("log_entry", json!({"entries": ["tea"]})),
+        &["2000 entries in 24 hours"],
+    );
+}
+
+#[test]
+fn no_cell_of_the_file_is_a_formula() {
+    let rig = logging(Rig::signed_out());
+    let note = "@SUM(A1);=1+1";
+    rig.call(
+        "log_entry",
+        json!({"entries": ["=cmd(calc)"], "note": note}),
+    );
+    let file = std::fs::read_to_string(rig.home().join(FILE)).unwrap();
+    assert!(
+        file.split([',', ';', '\n'])
+            .all(|cell| !cell.trim_start_matches('"').starts_with(['=', '@'])),
+        "{file}"
+    );
+    assert_eq!(
+        rig.call(
+            "query_sql",
+            json!({"sql": "SELECT text FROM journal_notes"})
+        )["rows"],
+        json!([[note]])
+    );
+}
+
+#[test]
+fn the_demo_logs_in_memory_and_by_default_nothing_does() {
+    let rig = logging(Rig::signed_out().with("OURA_MCP_SOURCE", "demo"));
+    let tools = rig.tools();
+    log(&tools, 3, &["kombucha 2"]);
+    assert_eq!(values(&tools, "kombucha", [3]), json!([2.0]));
+    assert!(!rig.folder().exists());
+
+    let rig = hrv_wearer(40, |_| Some(0.0));
+    assert_says(
+        &rig.fail("log_entry", json!({"entries": ["tea"]})),
+        &["turned off"],
+    );
+    assert_says(
+        &rig.fail("analyze_effect", over(0, 39, json!({"factor": "wine"}))),
+        &["--log"],
+    );
+}
