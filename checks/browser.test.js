@@ -84,7 +84,7 @@ test("the report reads on a desk, on a phone and on paper, and a tag stays text"
   for (const [width, shown] of [[1100, ".wide"], [360, ".narrow"], [320, ".narrow"]]) {
     await page.setViewportSize({ width, height: 800 });
     assert.deepEqual(await untidiness(page), []);
-    assert.equal(await page.locator("figure svg:visible").count(), 7);
+    assert.equal(await page.locator("figure svg:visible").count(), 6);
     assert.ok((await page.locator(`${shown} text:visible`).allTextContents()).join("").includes(MARKUP));
   }
   assert.ok((await page.locator("h3").allInnerTexts()).some((text) => text.includes(MARKUP)));

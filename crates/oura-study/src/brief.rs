@@ -40,6 +40,7 @@ static USUAL: [&Metric; 12] = [
 const FEWEST_SHOWN: usize = 3;
 const MOST_SHOWN: usize = 4;
 const MOST_SYMPTOMS: usize = 3;
+const LARGE_MOVE_MARGINS: f64 = 2.0;
 
 pub struct BriefQuestion {
     /// Nothing, for whichever have moved.
@@ -263,14 +264,20 @@ fn most_telling_first(mut all: Vec<BriefMetric>) -> Vec<BriefMetric> {
     all
 }
 
-/// Those to show, and the others. A move that may be chance gets no chart while one is clear.
+/// Those to show, and the others. A small move that may be chance earns no chart.
 fn choose(mut all: Vec<BriefMetric>) -> (Vec<BriefMetric>, Vec<BriefMetric>) {
     all.retain(|each| each.overview.is_ok());
     let mut all = most_telling_first(all);
     let findings = all.iter().filter(|each| each.is_a_finding()).count();
-    if findings > 0 {
-        all[findings..].sort_by_key(|each| USUAL.iter().position(|usual| *usual == each.metric));
-    }
+    all[findings..].sort_by_key(|each| {
+        let is_large = each
+            .moved()
+            .is_some_and(|change| change.in_margins() >= LARGE_MOVE_MARGINS);
+        (
+            !is_large,
+            USUAL.iter().position(|usual| *usual == each.metric),
+        )
+    });
     let others = all.split_off(findings.clamp(FEWEST_SHOWN, MOST_SHOWN).min(all.len()));
     (all, others)
 }

@@ -1,5 +1,6 @@
 //! The brief. Its reader is a doctor or a coach, and so it does not say "you".
 
+use oura_analysis::Timing;
 use oura_core::Days;
 use oura_core::phrases::{counted, listed};
 use oura_study::{BriefMetric, BriefStudy, Caveat, Counted, EpisodeKind, Weight, When};
@@ -9,7 +10,7 @@ use crate::changes::{by_how_much, means};
 use crate::charts::{ChartWords, overview_line};
 use crate::episodes::furthest;
 use crate::lacks::{nothing_told, reason};
-use crate::measures::noun;
+
 use crate::prose::{capital, sentence, so_many, word_count};
 use crate::told::{Form, Told};
 use crate::{caveats, spoken};
@@ -44,12 +45,12 @@ impl Brief {
         let change = |each: &&BriefMetric| change_line(each, study.nights.days, calendar);
 
         let mut lines = Vec::from_iter(clear.iter().take(1).filter_map(change));
-        lines.extend(
-            study
-                .counted
-                .iter()
-                .map(|each| count_line(each, study.since.is_some())),
-        );
+        lines.extend(study.counted.iter().map(|each| {
+            count_line(
+                each,
+                study.since.as_ref().map(|since| calendar.date(since.date)),
+            )
+        }));
         lines.extend(clear.iter().skip(1).filter_map(change));
         lines.extend(spell_line(study, calendar));
         let by_chance = unclear.iter().filter_map(change);
@@ -107,10 +108,11 @@ impl Brief {
 }
 
 pub fn key(study: &BriefStudy) -> String {
-    let each = study
+    let is_nightly = study
         .shown
-        .first()
-        .map_or("night", |first| noun(first.metric));
+        .iter()
+        .any(|each| each.metric.timing == Timing::Night);
+    let each = if is_nightly { "night" } else { "day" };
     format!(
         "From {} with data. A consumer ring is no medical device.",
         counted(study.nights.present, each)
@@ -166,7 +168,7 @@ fn days_before(days: Days) -> String {
 }
 
 /// `"migraine" was recorded on 9 of 90 days: 2 of 45 in the first half, and 7 of 45 in the second`
-pub fn count_line(counted: &Counted, is_of_a_date: bool) -> String {
+pub fn count_line(counted: &Counted, date: Option<String>) -> String {
     let [(first, of_first), (second, of_second)] = counted.parts;
     let all = format!(
         "{} was recorded on {} of {}",
@@ -174,12 +176,12 @@ pub fn count_line(counted: &Counted, is_of_a_date: bool) -> String {
         first + second,
         so_many(of_first + of_second, "day")
     );
-    match is_of_a_date {
+    match date {
         _ if of_first == 0 || of_second == 0 || first + second == 0 => all,
-        true => format!(
-            "{all}: {first} of {of_first} before the date, and {second} of {of_second} since"
-        ),
-        false => format!(
+        Some(date) => {
+            format!("{all}: {first} of {of_first} up to {date}, and {second} of {of_second} after")
+        }
+        None => format!(
             "{all}: {first} of {of_first} in the first half, and {second} of {of_second} in the second"
         ),
     }

@@ -228,16 +228,12 @@ pub(crate) fn told_steady(changes: &[Change], when: &str, than: &str) -> Told {
         return Told::new([format!("{opening}{figures}"), opening]);
     }
     let opening = format!("little changed {when}");
-    let (headline, _) = as_many_as_fit(changes, MOST_WITH_FIGURES, |shown| {
-        format!(
-            "{opening}: your {}, much as {}",
-            averaged(shown),
-            if than.is_empty() {
-                "at the start"
-            } else {
-                than
-            }
-        )
+    let (headline, _) = as_many_as_fit(changes, MOST_WITH_FIGURES, |shown| match than {
+        "" => format!(
+            "{opening}: at the end your {}, much as at the start",
+            averaged(shown)
+        ),
+        _ => format!("{opening}: your {}, much as {than}", averaged(shown)),
     });
     Told::new([headline, opening])
 }

@@ -33,8 +33,7 @@ pub fn told(study: &DiaryStudy, calendar: Calendar) -> Told {
     let wakings = study.mean(&WAKINGS).zip(study.mean(&AWAKE_AFTER_ONSET));
     let wakings = wakings.map(|(count, minutes)| {
         format!(
-            "{} wakings a night took {} in all",
-            decimal(count, 1),
+            "time awake in the night came to {}, in {count:.1} wakings",
             duration(minutes)
         )
     });
@@ -142,10 +141,14 @@ pub fn entries(night: &DiaryNight) -> String {
             )
         }))
     };
-    let sleeps = night
-        .other_sleeps
-        .iter()
-        .map(|sleep| format!("{} to {}", clock(sleep.bedtime), clock(sleep.waking)));
+    let sleeps = night.other_sleeps.iter().map(|sleep| {
+        let day = if sleep.bedtime < 0.0 {
+            " the evening before"
+        } else {
+            ""
+        };
+        format!("{} to {}{day}", clock(sleep.bedtime), clock(sleep.waking))
+    });
     let all = [
         list("Day before:", named(&night.day_before)),
         list("That day:", named(&night.that_day)),

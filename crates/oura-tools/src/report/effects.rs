@@ -74,17 +74,14 @@ fn is_an_amount(effects: &Effects) -> bool {
 
 pub(super) fn table(effects: &Effects) -> Markup {
     let has_means = !is_an_amount(effects);
-    let difference = match has_means {
-        true => "Difference".to_owned(),
-        false => format!("Difference {}", circumstance(&effects.factor)),
-    };
     html! {
         @if effects.has_an_estimate() {
-            table .effects {
+            table .effects .means[has_means] {
+                @if !has_means { caption { "Each difference is " bdi { (circumstance(&effects.factor)) } "." } }
                 thead { tr {
                     th { "Measure" }
                     @if has_means { th { (pair("With it", "without it")) } }
-                    th { (pair(difference, "95% interval")) }
+                    th { (pair("Difference",  "95% interval")) }
                     th {}
                 } }
                 tbody { @for outcome in &effects.outcomes { (row(outcome, has_means.then(|| effects.sides()))) } }

@@ -125,7 +125,7 @@ fn symptom(
         @if counted.is_some() || screened.is_some() {
             article {
                 h3 { bdi { (capital(metric.label)) } }
-                @if let Some(counted) = counted { p { (sentence(&count_line(&counted, false))) } }
+                @if let Some(counted) = counted { p { (sentence(&count_line(&counted, None))) } }
                 @if let Some(study) = screened { p { (sources.tell(&oura_words::screen::told(&study, &[])).summary) } }
             }
         }

@@ -16,7 +16,7 @@ use crate::chart::timeline::{marks, panels, shade_phases, tag_groups};
 use crate::tool::ToolError;
 
 /// A taller chart would leave much of a printed page empty.
-const PANELS: usize = 3;
+const PANELS: usize = 4;
 
 pub(super) fn section(
     sources: Sources,
@@ -67,6 +67,7 @@ fn chart(
     phases: Option<&Phases>,
 ) -> Markup {
     let mut timeline = panels(sources.loaded, study, drawn, tags);
+    timeline.is_compact = true;
     for (panel, trend) in timeline.panels.iter_mut().zip(drawn) {
         // The episodes have the dates of the spells.
         panel

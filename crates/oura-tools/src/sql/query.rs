@@ -32,7 +32,7 @@ pub static TOOL: Tool = Tool {
         sessions(id, day, type, mood, TIMES, duration_min)\n\
         heart_rate(day, time_local, time_utc, bpm, source): workouts skew a mean\n\
         heart_rate_days(day, samples, min_bpm, avg_bpm, max_bpm): unskewed\n\
-        heart_rate_hours(the same, and hour)\n\
+        heart_rate_hours(hour, each of those)\n\
         night_samples(day, time_local, minute, stage, bpm, hrv_ms)\n\
         journal(day, name, value)\n\
         journal_notes(day, name, text)\n\

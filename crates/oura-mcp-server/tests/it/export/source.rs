@@ -107,7 +107,10 @@ fn no_reply_lets_an_old_export_pass_for_this_week_or_blames_a_sync() {
             "render_chart" => {
                 for picture in each_kind("-6d", "today").map(|arguments| server.picture(arguments))
                 {
-                    assert_says(&picture.labels(), &["ends on 20 March 2024"]);
+                    assert_says(
+                        &picture.labels().replace('\n', " "),
+                        &["ends on 20 March 2024"],
+                    );
                     assert_only_first_says(&unsynced, &picture.caption, "sync");
                     assert_says(&picture.caption, &["ends on 20 March 2024"]);
                 }
