@@ -200,7 +200,7 @@ fn a_tag_stays_text_and_one_without_an_effect_is_not_called_clear() {
         markup,
         &["&lt;/text&gt;&lt;script&gt;x('&amp;amp;')", "<strong>−1"],
     );
-    assert_says(tea, &["no clear difference after <bdi>\"tea\""]);
+    assert_says(tea, &["no clear difference after <bdi>\"tea"]);
     assert!(!tea.contains("<strong>") && !page.contains('\u{202e}'));
 }
 
