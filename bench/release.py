@@ -1,7 +1,9 @@
 """This build beside the last release. The two take turns, so that a slow minute on the machine falls on both."""
 
 import statistics
+import subprocess
 import tempfile
+from datetime import UTC, datetime, timedelta
 from itertools import product
 from pathlib import Path
 
@@ -12,7 +14,7 @@ import startup
 import versus
 from client import Call, serving
 from history import BY_MONTH, BY_MONTH_FROM_DAYS, YEARS, first_and_again, imported
-from programs import SERVER, last_release, mebibytes, released
+from programs import SERVER, SIMULATOR, last_release, mebibytes, released
 from simulator import LATENCY_MS, Oura, simulating
 from tasks import REAL_DENSITY, Task
 from tasks import heart_rate as heart_rate_task
@@ -109,6 +111,23 @@ def dense_year() -> None:
             row("Peak memory", old[3], new[3], "MiB")
 
 
+def dense_year_with_an_export() -> None:
+    year = heart_rate_task("", 365, REAL_DENSITY)
+    with simulating(*year.simulator_flags) as oura:
+        home, today = Path(oura.ours["HOME"]), datetime.now(UTC).date()
+        command: list[str | Path] = [SIMULATOR, "--export", home, "--since", str(today - timedelta(400))]
+        subprocess.run([*command, *year.simulator_flags], check=True, capture_output=True)
+        # Its rows are in the order of time, and begin with it.
+        pulse, end = home / "App Data/heartrate.csv", str(today - timedelta(7))
+        header, *rows = pulse.read_text().splitlines(keepends=True)
+        pulse.write_text(header + "".join(row for row in rows if row < f"{end}T12"))
+        subprocess.run([SERVER, "import", pulse], env=oura.ours, check=True, capture_output=True)
+        old, new = (versus.cost(oura, year, 3, versus.ask_ours, oura.ours, each) for each in (released(), SERVER))
+        title = "A year of dense heart rate by day, with an export that ended last week"
+        row(title, old.round_trips, new.round_trips, "round trips")
+        row("The same", old.requests, new.requests, "requests")
+
+
 def http() -> None:
     old, new = (load.on_demo(64, load.QUESTIONS, each) for each in (released(), SERVER))
     assert not new.tally.others, new.tally.others
@@ -138,4 +157,5 @@ def measure() -> None:
         five_years(export, env)
     round_trips()
     dense_year()
+    dense_year_with_an_export()
     http()

@@ -92,6 +92,7 @@ def bundle(out: Path, profile: Profile) -> list[Path]:
     with tempfile.TemporaryDirectory() as scratch:
         folder = Path(scratch)
         stage(folder, [NAME], "server", profile)
+        shutil.copy(ROOT / "packaging/bundle/icon.png", folder)
         if SUFFIX:
             server = manifest["server"]
             server["entry_point"] += SUFFIX

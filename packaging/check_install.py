@@ -2,16 +2,19 @@
 
 import json
 import os
-import re
 import subprocess
 import tempfile
+import threading
 import zipfile
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from functools import partial
+from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 from typing import Any
 
 import build
+import release
 from build import NAME, ROOT, Profile, run
 
 
@@ -62,36 +65,53 @@ def wheel(scratch: Path, profile: Profile) -> Installed:
     return executables(scratch / "bin")
 
 
-def archive(scratch: Path, profile: Profile) -> Installed:
-    (file,) = build.archive(scratch, profile)
-    run("tar", "-xzf", file, cwd=scratch)
-    folder = scratch / file.name.removesuffix(".tar.gz")
-    assert all(name in (folder / "LICENSE-THIRD-PARTY.txt").read_text() for name in ["rustls", "Open Font License"])
-    return executables(folder)
+def installer(scratch: Path, profile: Profile) -> Installed:
+    """The archive, by the one-line installer, from a release that is served on loopback."""
+    downloads = scratch / f"owner/name/releases/download/v{build.version()}"
+    downloads.mkdir(parents=True)
+    (file,) = build.archive(downloads, profile)
+    notices = run("tar", "-xzOf", file, f"{file.name.removesuffix('.tar.gz')}/LICENSE-THIRD-PARTY.txt")
+    assert "rustls" in notices and "Open Font License" in notices
+    home = scratch / "the user's home"
+    with ThreadingHTTPServer(("127.0.0.1", 0), partial(SimpleHTTPRequestHandler, directory=scratch)) as server:
+        threading.Thread(target=server.serve_forever, daemon=True).start()
+        notes = release.complete(downloads, f"http://127.0.0.1:{server.server_port}/owner/name", build.version())
+        (line,) = (words.replace("\\|", "|") for words in notes.split("`") if words.startswith("curl"))
+        install = partial(subprocess.run, ["sh", "-c", line], env={"HOME": str(home), "PATH": os.environ["PATH"]})
+        whole = file.read_bytes()
+        file.write_bytes(whole[:-1])
+        assert install(stderr=subprocess.DEVNULL).returncode == 1 and not home.exists()
+        file.write_bytes(whole)
+        install(check=True)
+        server.shutdown()
+    return executables(home / ".local/bin")
 
 
-def bundle(scratch: Path, profile: Profile) -> Installed:
-    """As a careless host would: with no execute bits, in a folder with an awkward name, with one setting unfilled."""
+def unpack_bundle(scratch: Path, profile: Profile) -> Path:
+    """As a careless host would: with no execute bits, in a folder with an awkward name."""
     (file,) = build.bundle(scratch, profile)
     folder = scratch / "the user's Extensions"
     with zipfile.ZipFile(file) as packed:
         packed.extractall(folder)
-    server = json.loads((folder / "manifest.json").read_text())["server"]
-    assert not os.access(folder / server["entry_point"], os.X_OK)
-    config = server["mcp_config"]
-    installed = Installed(
+    return folder
+
+
+def as_manifest_says(folder: Path, settings: dict[str, str]) -> Installed:
+    """A setting that is not given stays a placeholder."""
+    config = json.loads((folder / "manifest.json").read_text())["server"]["mcp_config"]
+    values = {f"${{user_config.{name}}}": value for name, value in settings.items()}
+    return Installed(
         [word.replace("${__dirname}", str(folder)) for word in [config["command"], *config["args"]]],
-        {name: value.replace("${user_config.demo}", "true") for name, value in config["env"].items()},
+        {name: values.get(value, value) for name, value in config["env"].items()},
     )
-    # The command that the user is told to sign in with must work as it stands.
-    told = re.search(r"Run `(.+ login)`", installed.call("setup_authentication", scratch)["content"][0]["text"])
-    assert told is not None
-    assert "--paste" in run("sh", "-c", f"{told[1]} --help", env={})
-    return installed
+
+
+def bundle(scratch: Path, profile: Profile) -> Installed:
+    return as_manifest_says(unpack_bundle(scratch, profile), {"demo": "true"})
 
 
 INSTALLERS: dict[str, Callable[[Path, Profile], Installed]] = {
-    "archive": archive,
+    "installer": installer,
     "bundle": bundle,
     "wheel": wheel,
     "git": git,

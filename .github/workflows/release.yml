@@ -42,7 +42,7 @@ jobs:
         run: grep --quiet --line-regexp --fixed-strings "version = \"${GITHUB_REF_NAME#v}\"" Cargo.toml
       - run: uv run --no-project --python 3.12 packaging/build.py archive bundle wheel
       - if: runner.os != 'Windows'
-        run: uv run --no-project --python 3.12 packaging/check_install.py archive bundle wheel
+        run: uv run --no-project --python 3.12 packaging/check_install.py installer bundle wheel
       - uses: actions/upload-artifact@v4
         with:
           name: ${{ matrix.os }}
@@ -55,10 +55,12 @@ jobs:
     permissions:
       contents: write
     steps:
+      - uses: actions/checkout@v5
       - uses: actions/download-artifact@v5
         with:
+          path: packages
           merge-multiple: true
-      - run: sha256sum -- oura* >SHA256SUMS
-      - run: gh release create "$GITHUB_REF_NAME" --repo "$GITHUB_REPOSITORY" --draft --verify-tag --generate-notes ./*
+      - run: python3 packaging/release.py packages "$GITHUB_SERVER_URL/$GITHUB_REPOSITORY" "$GITHUB_REF_NAME" >notes.md
+      - run: gh release create "$GITHUB_REF_NAME" --draft --verify-tag --notes-file notes.md packages/*
         env:
           GH_TOKEN: ${{ github.token }}

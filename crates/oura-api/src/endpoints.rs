@@ -4,6 +4,8 @@ use url::{Host, Url};
 
 const API: &str = "https://api.ouraring.com";
 const AUTHORIZE: &str = "https://cloud.ouraring.com/oauth/authorize";
+/// Oura's documents name this one for new applications.
+const NEWEST_AUTHORIZE: &str = "https://developer.ouraring.com/authorize";
 /// The first is reported to serve nearly every application, and the second is the newer one. The
 /// third is the documented one, and refuses many new applications.
 const TOKEN: &str = "https://moi.ouraring.com/oauth/v2/ext/oauth-token,https://api.ouraring.com/v2/oauth/token,\
@@ -31,6 +33,8 @@ pub struct Endpoints {
     pub(crate) token: Vec<Url>,
     /// On a replaced API's origin, the newer token endpoint. A sign-in tries it last.
     newer_token: Option<Url>,
+    /// Nothing, if the consent page has been replaced.
+    newest_authorize: Option<Url>,
 }
 
 /// One way to sign in. A code from its consent page is good only at its token endpoint.
@@ -60,6 +64,8 @@ impl Endpoints {
             Some(origin) => format!("{}{path}", origin.trim_end_matches('/')),
             None => oura.to_owned(),
         };
+        let newest_authorize =
+            safe_url(&default("/authorize", NEWEST_AUTHORIZE)).filter(|_| authorize.is_none());
         let authorize =
             authorize.map_or_else(|| default("/oauth/authorize", AUTHORIZE), str::to_owned);
         let token = token.map_or_else(|| default("/oauth/token", TOKEN), str::to_owned);
@@ -74,6 +80,7 @@ impl Endpoints {
             token: token
                 .filter(|urls| !urls.is_empty())
                 .ok_or(EndpointError::Token)?,
+            newest_authorize,
             newer_token: api.and_then(|_| safe_url(&default(NEWER_TOKEN_PATH, ""))),
         })
     }
@@ -106,7 +113,19 @@ impl Endpoints {
                 token,
             },
         };
-        urls.into_iter().map(profile).collect()
+        urls.into_iter()
+            .map(profile)
+            .chain(self.newest_profile())
+            .collect()
+    }
+
+    /// With the token endpoint that serves nearly every application.
+    pub fn newest_profile(&self) -> Option<Profile> {
+        Some(Profile {
+            authorize: self.newest_authorize.clone()?,
+            scope_prefix: "",
+            token: self.token.first()?.clone(),
+        })
     }
 }
 

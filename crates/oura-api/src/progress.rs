@@ -3,16 +3,33 @@
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
 
-/// Pages read so far. Clones share one count.
+/// Clones share one count.
 #[derive(Clone, Debug, Default)]
-pub struct Progress(Arc<AtomicU64>);
+pub struct Progress(Arc<Counts>);
+
+#[derive(Debug, Default)]
+struct Counts {
+    pages: AtomicU64,
+    percent_imported: AtomicU64,
+}
 
 impl Progress {
     pub fn advance(&self) {
-        self.0.fetch_add(1, Ordering::Relaxed);
+        self.0.pages.fetch_add(1, Ordering::Relaxed);
+    }
+
+    pub fn importing(&self, percent: u64) {
+        self.0
+            .percent_imported
+            .fetch_max(percent.max(1), Ordering::Relaxed);
     }
 
     pub fn pages(&self) -> u64 {
-        self.0.load(Ordering::Relaxed)
+        self.0.pages.load(Ordering::Relaxed)
+    }
+
+    /// It is 0 for a call that imports nothing.
+    pub fn percent_imported(&self) -> u64 {
+        self.0.percent_imported.load(Ordering::Relaxed)
     }
 }

@@ -27,5 +27,5 @@ mod store;
 pub use identity::FileIdentity;
 pub use store::{
     Affected, Coverage, CycleRecords, Event, History, HistoryError, ImportError, ImportMode,
-    LONGEST_GAP_DAYS, Report, Snapshot, Tally, is_occasional,
+    LONGEST_GAP_DAYS, Report, Snapshot, Stamp, Tally, is_occasional,
 };

@@ -16,11 +16,15 @@ pub const DEFAULT_CACHE_SECONDS: u32 = 300;
 pub const DEFAULT_CALL_SECONDS: u32 = 45;
 
 pub struct SourceConfig {
-    /// Nothing for the API, or for the export while one is imported and no sign-in is stored.
+    /// Nothing for the owner's own data: the API, the export, or both together.
     pub named: Option<SourceKind>,
     pub demo_wearer: DemoWearer,
     pub cache_life: Duration,
     pub account: Account,
+    /// An export to import whenever it has changed.
+    pub export: Option<PathBuf>,
+    /// A journal to read beside those that are linked.
+    pub journal: Option<PathBuf>,
 }
 
 impl SourceConfig {
@@ -32,6 +36,8 @@ impl SourceConfig {
             demo_wearer: DemoWearer::Default,
             cache_life,
             account,
+            export: None,
+            journal: None,
         }
     }
 

@@ -9,9 +9,71 @@ use oura_history::CycleRecords;
 use oura_history::formats::CYCLE;
 
 use super::{Export, Source, SourceError};
-use crate::{Clock, Limit, compute};
+use crate::{Clock, Limit, Loan, Refusal, SourceKind, compute};
 
 impl Source {
+    /// The export, if `collection` is known only as far as that has it.
+    fn export_of(&self, collection: &Collection) -> Option<&Export> {
+        let spare = self
+            .spare
+            .as_ref()
+            .filter(|spare| spare.loans.is_refused(collection));
+        self.export().or(spare.map(|spare| &spare.export))
+    }
+
+    /// The days whose sleep is from a Trends file.
+    fn nights_of_trends(&self) -> Vec<Days> {
+        let Some(spare) = &self.spare else {
+            return self
+                .export()
+                .map(|export| export.coverage().in_trends(&SLEEP))
+                .unwrap_or_default();
+        };
+        let (lent, trends) = (
+            spare.loans.days_lent(&SLEEP),
+            spare.export.coverage().in_trends(&SLEEP),
+        );
+        let both = trends
+            .iter()
+            .flat_map(|trends| lent.iter().map(|lent| lent.overlap(*trends)));
+        both.filter(|days| days.count() > 0).collect()
+    }
+
+    /// Each source that the call has drawn on for `range`, with its days, the earlier first. It is
+    /// empty unless the export has helped the API.
+    pub fn drawn_on(&self, range: Days) -> Vec<(SourceKind, Days)> {
+        let Some(spare) = &self.spare else {
+            return Vec::new();
+        };
+        let [api, export] = spare.loans.spans(range);
+        let Some(export) = export else {
+            return Vec::new();
+        };
+        let mut both = vec![(SourceKind::Export, export)];
+        both.extend(api.map(|days| (SourceKind::Api, days)));
+        both.sort_by_key(|(_, days)| days.first);
+        both
+    }
+
+    pub fn loan(&self, range: Days) -> Option<Loan> {
+        self.spare.as_ref()?.loans.loan(range)
+    }
+
+    pub fn refusal(&self) -> Option<Refusal> {
+        let spare = self.spare.as_ref()?;
+        spare.loans.refusal(spare.export.span().last)
+    }
+
+    /// Why the API gave this call nothing at all, where the export was read in its place.
+    pub fn total_failure(&self) -> Option<oura_api::Error> {
+        self.spare.as_ref()?.loans.total_failure()
+    }
+
+    /// Whether an export could answer if the API does not.
+    pub fn has_a_spare(&self) -> bool {
+        self.spare.is_some()
+    }
+
     /// From the first record to the last measurement, for a source that has an end. Replies give it
     /// as `history`.
     pub fn history(&self) -> Option<Days> {
@@ -30,7 +92,7 @@ impl Source {
 
     /// Whether what is missing may still arrive from the ring.
     pub fn may_sync(&self) -> bool {
-        self.export().is_none()
+        self.export_of(&SLEEP).is_none()
     }
 
     /// How many days of heart rate to read at once, unless a range cannot be read in parts. Oura's
@@ -43,18 +105,19 @@ impl Source {
     /// Whether any sleep of `range` comes from a Trends file, which has neither stages over time
     /// nor naps.
     pub fn has_trends_sleep(&self, range: Days) -> bool {
-        self.export()
-            .is_some_and(|export| export.is_of_trends(&SLEEP, range))
+        self.nights_of_trends()
+            .iter()
+            .any(|days| days.overlap(range).count() > 0)
     }
 
     /// From the first day for which `collection` is known to the last, unless it is known for all.
     pub fn extent(&self, collection: &Collection) -> Option<Days> {
-        self.export()?.coverage().extent(collection)
+        self.export_of(collection)?.coverage().extent(collection)
     }
 
     /// The days on which having no document of `collection` means that there was none.
     pub fn covered(&self, collection: &Collection) -> Vec<Days> {
-        let Some(export) = self.export() else {
+        let Some(export) = self.export_of(collection) else {
             return vec![Days::ALL];
         };
         // Oura also writes a file without rows for what it has not exported.
@@ -73,7 +136,7 @@ impl Source {
         collection: &'static Collection,
         days: Days,
     ) -> Result<(), SourceError> {
-        let Some(export) = self.export() else {
+        let Some(export) = self.export_of(collection) else {
             return Ok(());
         };
         if export
@@ -116,16 +179,17 @@ impl Source {
     /// export, time stopped when it was made.
     pub fn empty_records(&self, clock: &Clock, routes: impl Iterator<Item = Route>) -> Records {
         let now = clock.zone.to_datetime(clock.now);
-        let Some(export) = self.export() else {
-            return Records::new(now);
-        };
-        let is_last = |day: &Date| *day >= shift(export.span().last, -1);
-        let made = export.coverage().unfinished(&DAILY_ACTIVITY).find(is_last);
+        let made = self.export().and_then(|export| {
+            let is_last = |day: &Date| *day >= shift(export.span().last, -1);
+            export.coverage().unfinished(&DAILY_ACTIVITY).find(is_last)
+        });
         let mut records = Records::new(made.map_or(now, |day| day.at(12, 0, 0, 0).min(now)));
-        records.leave_naps_unknown(export.coverage().in_trends(&SLEEP));
+        records.leave_naps_unknown(self.nights_of_trends());
         for route in routes {
-            records.know_only(route, self.covered(route.collection()));
-            records.leave_unfinished(route, export.coverage().unfinished(route.collection()));
+            if let Some(export) = self.export_of(route.collection()) {
+                records.know_only(route, self.covered(route.collection()));
+                records.leave_unfinished(route, export.coverage().unfinished(route.collection()));
+            }
         }
         records
     }

@@ -112,7 +112,7 @@ impl Export {
     }
 
     /// Whether any of `range` comes from a Trends file.
-    pub(super) fn is_of_trends(&self, collection: &Collection, range: Days) -> bool {
+    fn is_of_trends(&self, collection: &Collection, range: Days) -> bool {
         self.coverage()
             .in_trends(collection)
             .iter()

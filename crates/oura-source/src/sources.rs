@@ -5,8 +5,11 @@ use std::sync::Arc;
 use oura_api::{Client, Http, Keeper, Progress};
 use oura_history::History;
 
+use crate::Losses;
 use crate::dataset::{Dataset, Identity};
 use crate::demo::Demo;
+use crate::loans::Loans;
+use crate::reader::Lender;
 use crate::{
     Clock, DemoWearer, Export, NoFolder, Reader, SourceConfig, SourceError, SourceKind, reader,
 };
@@ -24,6 +27,8 @@ pub struct Sources {
     history: Option<History>,
     demo_wearer: DemoWearer,
     dataset: Arc<Dataset>,
+    /// The export's, while the other is the API's.
+    spare_dataset: Arc<Dataset>,
 }
 
 impl Sources {
@@ -53,6 +58,7 @@ impl Sources {
             history,
             demo_wearer: config.demo_wearer,
             dataset: Arc::new(Dataset::new(config.cache_life)),
+            spare_dataset: Arc::new(Dataset::new(config.cache_life)),
         })
     }
 
@@ -61,8 +67,6 @@ impl Sources {
         self.history.as_ref().is_some_and(History::exists)
     }
 
-    /// A session that is revoked or out of reach is an error, and no reason to answer from an old
-    /// export.
     pub async fn choose(&self, clock: &Clock) -> Source {
         let has_history = self.has_history();
         let is_export = match &self.keeper {
@@ -81,14 +85,45 @@ impl Sources {
         } else {
             self.kind
         };
+        let spare = match &self.history {
+            Some(history) if has_history && !is_export => Export::open(history, clock).await.ok(),
+            _ => None,
+        };
         Source {
             kind,
             keeper,
             gives_way: is_export && self.keeper.is_some(),
             has_history,
+            stands_in_for: None,
+            losses: None,
             origin,
             dataset: self.dataset.clone(),
+            spare: spare.map(|export| Spare {
+                export,
+                dataset: self.spare_dataset.clone(),
+                loans: Loans::default(),
+            }),
         }
+    }
+
+    /// The export alone, for a call to which the API gave nothing.
+    pub async fn in_place_of_the_api(
+        &self,
+        clock: &Clock,
+        failure: oura_api::Error,
+    ) -> Option<Source> {
+        let export = Export::open(self.history.as_ref()?, clock).await.ok()?;
+        Some(Source {
+            kind: SourceKind::Export,
+            keeper: None,
+            gives_way: false,
+            has_history: true,
+            stands_in_for: Some(failure),
+            losses: None,
+            origin: Origin::Export(Ok(export)),
+            dataset: self.spare_dataset.clone(),
+            spare: None,
+        })
     }
 }
 
@@ -96,6 +131,32 @@ enum Origin {
     Oura(Arc<Client>),
     Export(Result<Export, SourceError>),
     Demo(DemoWearer),
+}
+
+/// The export, for a call whose source is the API.
+pub(crate) struct Spare {
+    pub export: Export,
+    dataset: Arc<Dataset>,
+    pub loans: Loans,
+}
+
+impl Spare {
+    async fn lender(&self, clock: &Clock) -> Lender<'_> {
+        let identity = self.export.snapshot.identity.clone().map(Identity::History);
+        let reader = Reader {
+            origin: reader::Origin::Export(&self.export),
+            kept: self.dataset.of(identity, clock.now).await,
+            clock: clock.clone(),
+            has_true_dates: true,
+            lender: None,
+        };
+        Lender {
+            export: &self.export,
+            reader,
+            loans: &self.loans,
+            is_pulse_long: false.into(),
+        }
+    }
 }
 
 /// The source of one call.
@@ -106,6 +167,11 @@ pub struct Source {
     /// Whether signing in would switch it to the API.
     pub gives_way: bool,
     pub has_history: bool,
+    /// Why the API did not answer, if the export does in its place.
+    pub stands_in_for: Option<oura_api::Error>,
+    /// What an import that this call made could not read.
+    pub losses: Option<Losses>,
+    pub(crate) spare: Option<Spare>,
     origin: Origin,
     dataset: Arc<Dataset>,
 }
@@ -146,8 +212,13 @@ impl Source {
             Err(_) => None,
         };
         let kept = self.dataset.of(identity, clock.now).await;
+        let lender = match &self.spare {
+            Some(spare) => Some(Box::new(spare.lender(clock).await)),
+            None => None,
+        };
         Ok(Reader {
             origin: opened?,
+            lender,
             kept,
             clock: clock.clone(),
             has_true_dates: self.has_true_dates(),

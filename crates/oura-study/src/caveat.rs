@@ -6,7 +6,7 @@ use oura_analysis::{
 };
 use oura_core::{Days, Moment};
 use oura_source::journal::JournalFault;
-use oura_source::{Limit, Source, SourceError, SourceKind};
+use oura_source::{Limit, Loan, Losses, Refusal, Source, SourceError, SourceKind};
 
 use crate::loaded::Unread;
 
@@ -26,6 +26,12 @@ pub enum Caveat {
         is_passed: bool,
     },
     Limit(Limit),
+    /// The export helped the API with some days, or with routes that the API did not give.
+    Lent(Loan),
+    Refused(Refusal),
+    /// The export answers, since the API failed so.
+    StandsIn(oura_api::Error),
+    ImportLosses(Losses),
 
     // What became of the dates that were asked for.
     InTheFuture,
@@ -214,6 +220,10 @@ impl Caveat {
             let is_passed = days.is_some_and(|days| days.last > last);
             caveats.push(Self::ExportEnds { last, is_passed });
         }
+        caveats.extend(source.stands_in_for.clone().map(Self::StandsIn));
+        caveats.extend(source.refusal().map(Self::Refused));
+        caveats.extend(source.loan(days.unwrap_or(Days::ALL)).map(Self::Lent));
+        caveats.extend(source.losses.map(Self::ImportLosses));
         if let Some(days) = days {
             caveats.extend(source.limits(days).into_iter().map(Self::Limit));
         }
@@ -242,6 +252,10 @@ impl Caveat {
 
             Self::Demo
             | Self::DemoLog
+            | Self::Lent(_)
+            | Self::Refused(_)
+            | Self::StandsIn(_)
+            | Self::ImportLosses(_)
             | Self::Sandbox
             | Self::ExportEnds { .. }
             | Self::Limit(Limit::AfterEnd | Limit::Unknown(_))

@@ -109,6 +109,8 @@ impl Rig {
             let source = &mut config.source;
             match *variable {
                 "OURA_MCP_TOKEN_URL" => {}
+                "OURA_MCP_EXPORT" => source.export = Some(self.home().join(value)),
+                "OURA_MCP_JOURNAL" => source.journal = Some(self.home().join(value)),
                 "OURA_MCP_LOGGING" => config.toolsets.push(Toolset::Log),
                 "OURA_MCP_SESSION_STORE" => assert_eq!(value, "file"),
                 "OURA_MCP_TIMEZONE" => config.zone = Some(jiff::tz::TimeZone::get(value).unwrap()),

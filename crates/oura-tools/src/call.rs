@@ -13,7 +13,8 @@ use oura_study::{Access, Caveat};
 use oura_words::caveats::as_notes;
 use tokio::time::Instant;
 
-use crate::reply::RowSink;
+use crate::ChatSignIn;
+use crate::reply::{RowSink, SourceDays};
 use crate::request::{Args, Param};
 
 const LEAST_COMPUTING_TIME: Duration = Duration::from_millis(1500);
@@ -28,6 +29,7 @@ pub struct Call {
     /// It is empty for a tool that lists Oura's documents.
     pub journal: Arc<Journal>,
     pub(crate) journals: Journals,
+    pub(crate) chat_sign_in: Option<Arc<dyn ChatSignIn>>,
     pub reply_tokens: usize,
     pub cache_life: Duration,
     /// When a list stops reading and answers with what it has.
@@ -88,6 +90,20 @@ impl Call {
             self.clock.today(),
         )
         .pop()
+    }
+
+    /// A reply's `source`, and its `sources` if it drew on two for `range`.
+    pub fn sources(&self, range: Option<Days>) -> (&'static str, Vec<SourceDays>) {
+        match self.source.drawn_on(range.unwrap_or(Days::ALL))[..] {
+            [(only, _)] => (only.name(), Vec::new()),
+            ref both => {
+                let each = both.iter().map(|(kind, days)| SourceDays {
+                    source: kind.name(),
+                    days: (*days).into(),
+                });
+                (self.source.kind.name(), each.collect())
+            }
+        }
     }
 
     /// What a list must say of its source, and of what that lacks in `range`.

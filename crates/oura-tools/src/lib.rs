@@ -22,7 +22,7 @@ mod tool;
 mod toolbox;
 
 pub use config::{ToolboxConfig, Toolset};
-pub use data::auth::{SignInStatus, sign_in_status};
+pub use data::auth::{ChatSignIn, SignInStatus, sign_in_status};
 pub use insights::findings::cell;
 use tool::END_DATE;
 pub use tool::{Tool, ToolError};

@@ -36,6 +36,11 @@ impl Tool {
         self.name == crate::log::TOOL.name
     }
 
+    /// Whether it answers from the wearer's data.
+    pub(crate) fn reads_the_source(&self) -> bool {
+        !self.writes() && self.name != "setup_authentication"
+    }
+
     /// Whether its reply can be saved as a calendar.
     pub fn has_calendar(&self) -> bool {
         [experiment::plan::TOOL.name, experiment::result::TOOL.name].contains(&self.name)
@@ -56,6 +61,13 @@ pub enum ToolError {
     Source(#[from] SourceError),
     #[error("{0} Nothing was logged.")]
     Log(#[from] oura_history::journal::log::LogError),
+    #[error("{}", advice::explain_intake(.0))]
+    Intake(oura_source::IntakeError),
+    /// The API failed, and the export ends before the days that were asked for.
+    #[error("{} Your export has nothing for these days: it ends on {}.", advice::explain_beside_an_export(.0), .1)]
+    PastTheExport(oura_api::Error, jiff::civil::Date),
+    #[error("{0}")]
+    SignIn(String),
     #[error(transparent)]
     Query(#[from] QueryError),
     #[error(
@@ -77,7 +89,9 @@ impl ToolError {
         match self {
             Self::Argument(_) => "argument",
             Self::Source(SourceError::Oura(error)) => error.kind(),
-            Self::Source(_) => "history",
+            Self::PastTheExport(error, _) => error.kind(),
+            Self::SignIn(_) => "sign-in",
+            Self::Source(_) | Self::Intake(_) => "history",
             Self::Log(_) => "log",
             Self::Query(_) => "query",
             Self::Raster(_) | Self::Crashed => "crash",

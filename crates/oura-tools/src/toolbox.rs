@@ -9,7 +9,7 @@ use jiff::tz::{Offset, TimeZone};
 use oura_api::{Error, Progress};
 use oura_core::sanitise::quoted;
 use oura_source::journal::Journals;
-use oura_source::{Clock, NoFolder, SourceError, Sources};
+use oura_source::{Clock, Intake, NoFolder, Source, SourceError, Sources};
 use oura_words::spelling::nearest;
 use serde_json::{Map, Value};
 use tokio::time::Instant;
@@ -18,16 +18,22 @@ use super::{Tool, ToolError, data};
 use crate::call::Call;
 use crate::reply::{Reply, RowSink};
 use crate::request::{Args, ArgumentError};
-use crate::{ToolboxConfig, Toolset, insights};
+use crate::{ChatSignIn, ToolboxConfig, Toolset, insights};
 
 /// Lets a list that has met its deadline still put its reply together.
 const GRACE: Duration = Duration::from_secs(2);
+
+/// For the export, once the API has used up a call's time.
+const LEAST_STAND_IN_TIME: Duration = Duration::from_secs(8);
 
 pub struct Toolbox {
     pub tools: Vec<&'static Tool>,
     pub sources: Sources,
     /// Where the rows of a long table go as they come. Without it, they all go into the reply.
     pub sink: Option<RowSink>,
+    /// For a server that can sign its owner in by a link.
+    pub chat_sign_in: Option<Arc<dyn ChatSignIn>>,
+    intake: Option<Intake>,
     journals: Journals,
     config: ToolboxConfig,
 }
@@ -38,6 +44,8 @@ impl Toolbox {
             tools: tools_of(&config.toolsets),
             sources: Sources::new(&config.source)?,
             sink: None,
+            chat_sign_in: None,
+            intake: Intake::new(&config.source),
             journals: Journals::new(&config.source),
             config,
         })
@@ -55,18 +63,18 @@ impl Toolbox {
     /// The same, but with no zone set and the machine in UTC, the wearer's latest night gives the
     /// zone.
     pub async fn wearers_clock(&self) -> Clock {
+        self.clock_by(async |clock| self.sources.choose(clock).await.latest_offset(clock).await)
+            .await
+    }
+
+    async fn clock_by(&self, latest_offset: impl AsyncFnOnce(&Clock) -> Option<Offset>) -> Clock {
         let clock = self.clock();
         if self.config.zone.is_some() || !clock.is_placeless() {
             return clock;
         }
-        let latest = async {
-            self.sources
-                .choose(&clock)
-                .await
-                .latest_offset(&clock)
-                .await
-        };
-        match tokio::time::timeout(self.config.source.account.patience(), latest).await {
+        match tokio::time::timeout(self.config.source.account.patience(), latest_offset(&clock))
+            .await
+        {
             Ok(Some(offset)) if offset != Offset::UTC => Clock {
                 zone: TimeZone::fixed(offset),
                 ..clock
@@ -126,65 +134,141 @@ impl Toolbox {
         progress: Progress,
     ) -> Result<Reply, ToolError> {
         let args = Args::check(tool.params, arguments)?;
-        let reply_tokens = self.config.reply_tokens;
-        let cache_life = self.config.source.cache_life;
-        let account = &self.config.source.account;
-        let deadline = Instant::now() + account.call_time;
-        let mut is_remote = true;
-        let guarded = AssertUnwindSafe(async {
+        let deadline = Instant::now() + self.config.source.account.call_time;
+        let mut losses = None;
+        if let Some(intake) = self.intake.as_ref().filter(|_| tool.reads_the_source()) {
+            losses = intake
+                .ready(self.clock().today(), &progress, deadline)
+                .await
+                .map_err(ToolError::Intake)?;
+        }
+        let mut used = None;
+        let first = async {
             let clock = if tool.has_dates() {
                 self.wearers_clock().await
             } else {
                 self.clock()
             };
-            let source = self.sources.choose(&clock).await;
-            tracing::debug!(tool = tool.name, source = source.kind.name(), "called");
-            is_remote = source.client().is_some();
-            let Tool {
-                name, params, run, ..
-            } = tool;
-            let is_a_list = data::TOOLS.iter().any(|other| other.name == *name);
-            let mut journal = if is_a_list || tool.writes() {
-                Arc::default()
-            } else {
-                self.journals.current(&clock).await?
-            };
-            if self.toolsets().contains(&Toolset::Log) {
-                Arc::make_mut(&mut journal).takes_entries = true;
-            }
-            let call = Call {
-                tool: name,
-                params,
-                args,
-                clock,
-                source: Arc::new(source),
-                journal,
-                journals: self.journals.clone(),
-                reply_tokens,
-                cache_life,
+            let mut source = self.sources.choose(&clock).await;
+            source.losses = losses;
+            let source = used.insert(Arc::new(source)).clone();
+            self.run_on(
+                tool,
+                args.clone(),
+                (source, clock),
                 deadline,
-                progress,
-                sink: self.sink,
-            };
-            run(&Arc::new(call)).await
-        });
+                progress.clone(),
+            )
+            .await
+        };
+        let outcome = self.guarded(deadline, first).await;
+        let failure = match (&outcome, used) {
+            (Err(ToolError::Source(SourceError::Oura(Error::TimedOut))), Some(source))
+                if source.client().is_none() =>
+            {
+                return Err(ToolError::OutOfTime);
+            }
+            (Err(ToolError::Source(SourceError::Oura(error))), Some(source))
+                if source.has_a_spare() =>
+            {
+                Some(error.clone())
+            }
+            // The rows that have gone to a sink cannot be taken back.
+            (Ok(_), Some(source)) if self.sink.is_none() => source.total_failure(),
+            _ => None,
+        };
+        let Some(failure) = failure else {
+            return outcome;
+        };
+        let deadline = deadline.max(Instant::now() + LEAST_STAND_IN_TIME);
+        self.guarded(
+            deadline,
+            self.run_on_the_export(tool, args, failure, deadline, progress),
+        )
+        .await
+    }
+
+    /// The whole call once more, so that its dates and notes are those of an export.
+    async fn run_on_the_export(
+        &self,
+        tool: &'static Tool,
+        args: Args,
+        failure: Error,
+        deadline: Instant,
+        progress: Progress,
+    ) -> Result<Reply, ToolError> {
+        let open = async |clock: &Clock| {
+            self.sources
+                .in_place_of_the_api(clock, failure.clone())
+                .await
+        };
+        let clock = self
+            .clock_by(async |clock| open(clock).await?.latest_offset(clock).await)
+            .await;
+        let source = open(&clock).await.ok_or_else(|| failure.clone())?;
+        let past_its_end = ToolError::PastTheExport(failure.clone(), source.known_days().last);
+        match self
+            .run_on(tool, args, (Arc::new(source), clock), deadline, progress)
+            .await
+        {
+            Ok(reply) if reply.has_nothing_of_an_export() => Err(past_its_end),
+            Err(ToolError::Source(_)) => Err(failure.into()),
+            outcome => outcome,
+        }
+    }
+
+    async fn run_on(
+        &self,
+        tool: &'static Tool,
+        args: Args,
+        (source, clock): (Arc<Source>, Clock),
+        deadline: Instant,
+        progress: Progress,
+    ) -> Result<Reply, ToolError> {
+        tracing::debug!(tool = tool.name, source = source.kind.name(), "called");
+        let is_a_list = data::TOOLS.iter().any(|other| other.name == tool.name);
+        let mut journal = if is_a_list || tool.writes() {
+            Arc::default()
+        } else {
+            self.journals.current(&clock).await?
+        };
+        if self.toolsets().contains(&Toolset::Log) {
+            Arc::make_mut(&mut journal).takes_entries = true;
+        }
+        let call = Call {
+            tool: tool.name,
+            params: tool.params,
+            args,
+            clock,
+            source,
+            journal,
+            journals: self.journals.clone(),
+            chat_sign_in: self.chat_sign_in.clone(),
+            reply_tokens: self.config.reply_tokens,
+            cache_life: self.config.source.cache_life,
+            deadline,
+            progress,
+            sink: self.sink,
+        };
+        (tool.run)(&Arc::new(call)).await
+    }
+
+    async fn guarded(
+        &self,
+        deadline: Instant,
+        work: impl Future<Output = Result<Reply, ToolError>>,
+    ) -> Result<Reply, ToolError> {
         // A sink may be slow to take its rows, as a pager is. Each step before it has a deadline of
         // its own.
         let longest = if self.sink.is_some() {
             Duration::MAX
         } else {
-            account.call_time + GRACE
+            deadline.duration_since(Instant::now()) + GRACE
         };
-        let outcome = match tokio::time::timeout(longest, guarded.catch_unwind()).await {
+        match tokio::time::timeout(longest, AssertUnwindSafe(work).catch_unwind()).await {
             Ok(Ok(outcome)) => outcome,
             Ok(Err(_panic)) => Err(ToolError::Crashed),
             Err(_elapsed) => Err(Error::TimedOut.into()),
-        };
-        match outcome {
-            Err(ToolError::Source(SourceError::Oura(Error::TimedOut))) if !is_remote => {
-                Err(ToolError::OutOfTime)
-            }
-            outcome => outcome,
         }
     }
 }

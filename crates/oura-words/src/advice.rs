@@ -3,8 +3,8 @@
 use std::fmt::{self, Display};
 
 use oura_api::{Error, SessionError, Setback};
-use oura_history::HistoryError;
-use oura_source::SourceError;
+use oura_history::{HistoryError, ImportError};
+use oura_source::{IntakeError, SourceError};
 
 use crate::package::Package;
 
@@ -104,6 +104,55 @@ pub fn explain(error: &Error) -> String {
     format!("{error} {}", cure(error))
 }
 
+/// The same for an owner who has an export already.
+pub fn explain_beside_an_export(error: &Error) -> String {
+    match error {
+        Error::Forbidden => format!("{error} The likely cause is a lapsed membership."),
+        _ => explain(error),
+    }
+}
+
+pub fn explain_import(error: &ImportError) -> String {
+    let cause = match error {
+        ImportError::History(error) => explain_source(&error.clone().into()),
+        ImportError::OtherPerson { .. } => format!(
+            "{error} A history is one person's: give another their own folder with OURA_MCP_SESSION_DIR, or import one \
+            person's files with --replace to start this history afresh from them."
+        ),
+        _ => error.to_string(),
+    };
+    format!("{cause} Nothing was imported, and the history is as it was.")
+}
+
+pub fn explain_intake(error: &IntakeError) -> String {
+    let setting = if is_bundle() {
+        "this extension's settings"
+    } else {
+        "OURA_MCP_EXPORT"
+    };
+    match error {
+        IntakeError::Refused(error) => format!(
+            "{} The export is named in {setting}.",
+            explain_import(error)
+        ),
+        IntakeError::Unfinished(percent) => {
+            format!("Your export is still being imported ({percent}%). Ask again in a moment.")
+        }
+    }
+}
+
+pub(crate) fn is_bundle() -> bool {
+    Package::current() == Some(Package::Bundle)
+}
+
+/// What to do with an export that has been downloaded.
+pub fn how_to_import() -> String {
+    match is_bundle() {
+        true => "choose it in this extension's settings".to_owned(),
+        false => format!("run `{IMPORT}` in a terminal"),
+    }
+}
+
 pub fn explain_source(error: &SourceError) -> String {
     let cure = match error {
         SourceError::Oura(error) => cure(error),
@@ -116,7 +165,8 @@ pub fn explain_source(error: &SourceError) -> String {
         SourceError::NoPerson => "Ask the user for what you need.".to_owned(),
         SourceError::History(HistoryError::Missing) => {
             format!(
-                "Request one at {EXPORT_URL}, then run `{IMPORT}` in a terminal; a running server needs no restart."
+                "Request one at {EXPORT_URL}, then {}; a running server needs no restart.",
+                how_to_import()
             )
         }
         SourceError::History(HistoryError::TooNew(_)) => {
@@ -151,7 +201,7 @@ fn cure(error: &Error) -> String {
         Error::Forbidden => {
             return format!(
                 "The likely cause is a lapsed Oura membership: check it in the Oura app. Without one, you can \
-                 still get an export from {EXPORT_URL}, `import` it, and sign out or use --source export."
+                 still get an export from {EXPORT_URL}, and {}.", how_to_import()
             );
         }
         Error::NotFound => "Check `data_type`, and list the day again: a recent document can come back under a new id.",
@@ -173,7 +223,10 @@ fn session_cure(error: &SessionError) -> String {
         format!("Or keep the sign-in in a file: run `{Login}` with OURA_MCP_SESSION_STORE=file.");
     let or_import = "Its `import` command reads an export of your own, with no sign-in.";
     match error {
-        SessionError::NoneInSight if Package::current().is_none() => format!(
+        SessionError::SignedOut | SessionError::NoneInSight if is_bundle() => {
+    "Choose an export in this extension's settings, or call setup_authentication to sign in.".to_owned()
+}
+SessionError::NoneInSight if Package::current().is_none() => format!(
             "{SignIn}; a running server needs no restart. If you have signed in with the Python server on a Linux \
              desktop, give this program DBUS_SESSION_BUS_ADDRESS instead. {or_import}"
         ),

@@ -7,7 +7,7 @@ use oura_core::sanitise::quoted;
 use oura_history::journal::LeftOut;
 use oura_source::journal::{Journal, JournalFault, column_name};
 
-use crate::advice::Command;
+use crate::advice::{Command, is_bundle};
 use crate::calendar::Calendar;
 use crate::log;
 use crate::prose::{joined, sentence};
@@ -36,9 +36,12 @@ fn faults(journal: &Journal) -> Option<String> {
 /// Nothing, if there is a journal and all of it can be read.
 pub fn why_unusable(journal: &Journal) -> Option<String> {
     if journal.files.is_empty() && journal.links_error.is_none() {
+        let how = match is_bundle() {
+            true => "choose a spreadsheet in this extension's settings".to_owned(),
+            false => format!("link a spreadsheet with `{}`", Command("journal add FILE")),
+        };
         Some(format!(
-            "No journal is linked: link a spreadsheet with `{}`. {}",
-            Command("journal add FILE"),
+            "No journal is linked: {how}. {}",
             sentence(&log::how_to_start(journal.takes_entries))
         ))
     } else if journal.columns.is_empty() {

@@ -118,7 +118,34 @@ impl Vault {
         tokens: &Tokens,
         account: Option<AccountMark>,
     ) -> Result<Saved, SessionError> {
+        self.store_new(&self.lock().await?, application, tokens, account)
+            .await
+    }
+
+    /// The same, but nothing is stored if there is a sign-in already.
+    pub async fn sign_in_if_signed_out(
+        &self,
+        application: Application,
+        tokens: &Tokens,
+        account: Option<AccountMark>,
+    ) -> Result<Option<Saved>, SessionError> {
         let lock = self.lock().await?;
+        match self.load().await {
+            Err(error) if error.is_signed_out() => self
+                .store_new(&lock, application, tokens, account)
+                .await
+                .map(Some),
+            _ => Ok(None),
+        }
+    }
+
+    async fn store_new(
+        &self,
+        lock: &Lock,
+        application: Application,
+        tokens: &Tokens,
+        account: Option<AccountMark>,
+    ) -> Result<Saved, SessionError> {
         let session = Session::new(application, tokens);
         let wanted = if self.choice == StoreChoice::File {
             Store::File
@@ -131,7 +158,7 @@ impl Vault {
             ..self.ledger()
         }
         .after_success(tokens);
-        self.save(&lock, &session, wanted, ledger).await
+        self.save(lock, &session, wanted, ledger).await
     }
 
     /// Removes the session. It waits for a running refresh, which would write it back.

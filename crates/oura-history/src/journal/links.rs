@@ -1,7 +1,7 @@
 //! `journal.json`: where each journal is, and its options. Nothing of a journal's rows is stored.
 
 use std::io;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use oura_core::private_folder::PrivateFolder;
 use serde::{Deserialize, Serialize};
@@ -18,6 +18,16 @@ pub struct Link {
     pub path: PathBuf,
     #[serde(flatten)]
     pub options: Options,
+}
+
+impl Link {
+    pub fn is_of(&self, path: &Path) -> bool {
+        self.path == path
+            || self
+                .path
+                .canonicalize()
+                .is_ok_and(|own| path.canonicalize().is_ok_and(|other| own == other))
+    }
 }
 
 #[derive(Serialize, Deserialize)]
@@ -50,25 +60,50 @@ impl From<io::Error> for LinksError {
 }
 
 #[derive(Clone)]
-pub struct Links(PrivateFolder);
+pub struct Links {
+    folder: PrivateFolder,
+    /// One more that is not stored, and so lasts as long as the setting that names it.
+    of_setting: Option<PathBuf>,
+}
 
 impl Links {
     /// Touches nothing.
     pub fn in_folder(folder: PathBuf) -> Self {
-        Self(PrivateFolder(folder))
+        Self {
+            folder: PrivateFolder(folder),
+            of_setting: None,
+        }
+    }
+
+    pub fn with(self, of_setting: Option<PathBuf>) -> Self {
+        Self { of_setting, ..self }
     }
 
     pub fn exist(&self) -> bool {
-        self.0.path(FILE).exists()
+        self.of_setting.is_some() || self.folder.path(FILE).exists()
     }
 
     /// In the order in which they were made.
     pub fn read(&self) -> Result<Vec<Link>, LinksError> {
-        if !self.exist() {
+        let mut links = self.stored()?;
+        let unlinked = self
+            .of_setting
+            .clone()
+            .filter(|path| !links.iter().any(|link| link.is_of(path)));
+        links.extend(unlinked.map(|path| Link {
+            path,
+            options: Options::default(),
+        }));
+        Ok(links)
+    }
+
+    fn stored(&self) -> Result<Vec<Link>, LinksError> {
+        if !self.folder.path(FILE).exists() {
             return Ok(Vec::new());
         }
-        let stored =
-            serde_json::from_slice::<Stored<serde_json::Value>>(&std::fs::read(self.0.path(FILE))?);
+        let stored = serde_json::from_slice::<Stored<serde_json::Value>>(&std::fs::read(
+            self.folder.path(FILE),
+        )?);
         match stored.map_err(|_| LinksError::Damaged)? {
             Stored {
                 version: VERSION,
@@ -80,19 +115,19 @@ impl Links {
 
     /// Edits the list under its lock, and replaces the file whole.
     pub fn change(&self, edit: impl FnOnce(&mut Vec<Link>)) -> Result<(), LinksError> {
-        self.0.create()?;
-        let lock = self.0.lock(LOCK_FILE)?;
-        let mut links = self.read()?;
+        self.folder.create()?;
+        let lock = self.folder.lock(LOCK_FILE)?;
+        let mut links = self.stored()?;
         edit(&mut links);
         if links.is_empty() {
-            self.0.remove(&lock, FILE)?;
+            self.folder.remove(&lock, FILE)?;
         } else {
             let json = serde_json::to_vec_pretty(&Stored {
                 version: VERSION,
                 links,
             })
             .map_err(io::Error::from)?;
-            self.0.write(&lock, FILE, &json)?;
+            self.folder.write(&lock, FILE, &json)?;
         }
         Ok(())
     }

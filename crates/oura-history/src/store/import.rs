@@ -77,6 +77,17 @@ pub struct Report {
     pub is_changed: bool,
 }
 
+impl Report {
+    /// The lines that could not be read, and the files that looked cut short.
+    pub fn losses(&self) -> (usize, usize) {
+        let remarks = || self.remarks.iter().map(|(_, remarks)| remarks);
+        (
+            remarks().map(|each| each.lines_skipped as usize).sum(),
+            remarks().filter(|each| each.is_cut).count(),
+        )
+    }
+}
+
 /// Why the reading of one file ended early.
 #[derive(Debug, thiserror::Error)]
 enum Stopped {

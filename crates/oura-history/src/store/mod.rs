@@ -18,6 +18,7 @@ mod precedence;
 mod schema;
 mod snapshot;
 mod stage;
+mod stamp;
 mod tally;
 mod wearer;
 
@@ -32,6 +33,7 @@ pub use coverage::Coverage;
 pub use error::HistoryError;
 pub use import::{Event, ImportError, ImportMode, Report};
 pub use snapshot::{CycleRecords, Snapshot};
+pub use stamp::Stamp;
 pub use tally::{Affected, Tally};
 
 const HISTORY_FILE: &str = "history.sqlite";

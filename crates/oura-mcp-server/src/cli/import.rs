@@ -116,16 +116,9 @@ pub(super) async fn run(
             }
             return say(&lines.join("\n"));
         }
-        Err(ImportError::History(error)) => advice::explain_source(&error.into()),
-        Err(error @ ImportError::OtherPerson { .. }) => format!(
-            "{error} A history is one person's: give another their own folder with OURA_MCP_SESSION_DIR, or import one \
-             person's files with --replace to start this history afresh from them."
-        ),
-        Err(error) => error.to_string(),
+        Err(error) => error,
     };
-    Err(Failure::Failed(format!(
-        "{cause} Nothing was imported, and the history is as it was."
-    )))
+    Err(Failure::Failed(advice::explain_import(&cause)))
 }
 
 pub(super) fn forget() -> Result<(), Failure> {

@@ -54,21 +54,12 @@ pub(super) fn describe(report: &Report, history: &History, clock: &Clock) -> Vec
             .is_some_and(|last| !last.is_empty())
             .then(String::new),
     );
-    let skipped = match report
-        .remarks
-        .iter()
-        .map(|(_, remarks)| remarks.lines_skipped as usize)
-        .sum()
-    {
+    let (skipped_lines, cut_files) = report.losses();
+    let skipped = match skipped_lines {
         0 => String::new(),
         count => format!(", less {} that could not be read", counted(count, "line")),
     };
-    let cut = match report
-        .remarks
-        .iter()
-        .filter(|(_, remarks)| remarks.is_cut)
-        .count()
-    {
+    let cut = match cut_files {
         0 => String::new(),
         count => format!(
             " Mind the {} that looked cut short.",
@@ -77,10 +68,14 @@ pub(super) fn describe(report: &Report, history: &History, clock: &Clock) -> Vec
     };
     match history.open(&clock.zone).map(|snapshot| snapshot.span) {
         Ok(span) => lines.extend([
-            if report.is_changed { format!("Imported{skipped}.{cut}") } else { format!("Nothing changed.{cut}") },
+            if report.is_changed {
+                format!("Imported{skipped}.{cut}")
+            } else {
+                format!("Nothing changed.{cut}")
+            },
             format!("The history covers {span}, in {}", history.file().display()),
             format!(
-                "Tools read it while you are not signed in, or with --source export. `{}` deletes it.",
+                "Tools read it, together with Oura's API if you sign in. `{}` deletes it.",
                 Command("forget")
             ),
             String::new(),
@@ -89,7 +84,9 @@ pub(super) fn describe(report: &Report, history: &History, clock: &Clock) -> Vec
                 Command("call --source export review_period")
             ),
         ]),
-        Err(HistoryError::Missing) => lines.push("Nothing was imported: the files hold no dated record.".to_owned()),
+        Err(HistoryError::Missing) => {
+            lines.push("Nothing was imported: the files hold no dated record.".to_owned())
+        }
         Err(error) => lines.push(advice::explain_source(&error.into())),
     }
     lines

@@ -13,14 +13,18 @@ use oura_words::package::Package;
 
 use super::serving::{HttpSettings, ServingFlags, Transport};
 use super::stop::{self, Stop};
-use super::{Failure, terminal};
+use super::{Failure, login, terminal};
 use crate::settings::DataFlags;
 
 pub(super) async fn run(serving: &ServingFlags, data: &DataFlags) -> Result<(), Failure> {
     let transport = serving.transport()?;
     let settings = data.resolve()?;
     let account = settings.source.account.clone();
-    let toolbox = Arc::new(Toolbox::new(settings)?);
+    let mut toolbox = Toolbox::new(settings)?;
+    if let (Transport::Stdio, Some(keeper)) = (&transport, &toolbox.sources.keeper) {
+        toolbox.chat_sign_in = login::in_the_chat(&account, keeper)?;
+    }
+    let toolbox = Arc::new(toolbox);
     stop::survive_file_size_limit();
     let outcome = match transport {
         Transport::Stdio => over_stdio(serving, toolbox.clone()).await,
@@ -125,7 +129,7 @@ fn announce(listeners: &Listeners, access: &Access, toolbox: &Toolbox) {
     }
     let addresses: Vec<String> = listeners.addresses().map(describe).collect();
     let source = match toolbox.sources.kind {
-        SourceKind::Api if toolbox.sources.has_history() => "api (or, while signed out, export)",
+        SourceKind::Api if toolbox.sources.has_history() => "api and export",
         kind => kind.name(),
     };
     let protection = match (&access.issuer, &access.token) {

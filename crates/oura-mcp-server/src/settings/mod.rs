@@ -22,14 +22,14 @@ use value::{filled, number};
 #[command(next_help_heading = "Data")]
 pub struct DataFlags {
     /// Where the data comes from: api, export, sandbox or demo
-    /// [default: api, or export if imported and signed out] [env: OURA_MCP_SOURCE]
+    /// [default: your sign-in and your export together] [env: OURA_MCP_SOURCE]
     #[arg(long)]
     source: Option<String>,
     /// Short for --source demo: an invented wearer, with no sign-in and no network
     /// [env: OURA_MCP_DEMO]
     #[arg(long, conflicts_with = "source")]
     demo: bool,
-    /// Who the demo is: default, or cycle for a wearer with a menstrual cycle
+    /// Who the demo is: default, cycle (with a menstrual cycle) or untidy (who forgets tags)
     /// [env: OURA_MCP_DEMO_WEARER]
     #[arg(long, value_name = "WEARER")]
     demo_wearer: Option<String>,
@@ -142,6 +142,8 @@ impl DataFlags {
                 demo_wearer: demo_wearer.unwrap_or_default(),
                 cache_life: Duration::from_secs(cache_seconds.into()),
                 account: account()?,
+                export: path("OURA_MCP_EXPORT"),
+                journal: path("OURA_MCP_JOURNAL"),
             },
         })
     }
@@ -199,12 +201,15 @@ fn default_folder() -> Option<PathBuf> {
     Some(std::env::home_dir()?.join(".oura-mcp-server"))
 }
 
-/// The session folder, if it is not the default. An MCP client's configuration is not read by a
-/// shell, so `~` is expanded.
+/// The session folder, if it is not the default.
 pub fn chosen_folder() -> Option<PathBuf> {
+    path("OURA_MCP_SESSION_DIR")
+}
+
+/// An MCP client's configuration is not read by a shell, so `~` is expanded.
+fn path(variable: &str) -> Option<PathBuf> {
     let path = PathBuf::from(
-        std::env::var_os("OURA_MCP_SESSION_DIR")
-            .filter(|path| filled(&path.to_string_lossy()).is_some())?,
+        std::env::var_os(variable).filter(|path| filled(&path.to_string_lossy()).is_some())?,
     );
     match path.strip_prefix("~") {
         Ok(rest) => Some(std::env::home_dir()?.join(rest)),

@@ -25,13 +25,18 @@ pub(super) async fn report(
     let (mut reported, mut quiet) = (0.0, 0);
     loop {
         tokio::time::sleep(TICK).await;
-        let pages = progress.pages();
+        let (pages, percent) = (progress.pages(), progress.percent_imported());
+        let done = (pages + percent) as f64;
         quiet += 1;
-        if pages as f64 > reported || quiet >= QUIET_TICKS {
+        if done > reported || quiet >= QUIET_TICKS {
             // The protocol wants the figure to grow every time.
-            (reported, quiet) = ((pages as f64).max(reported + 1.0 / 1024.0), 0);
-            let update = ProgressNotificationParam::new(token.clone(), reported)
-                .with_message(format!("Pages read: {pages}"));
+            (reported, quiet) = (done.max(reported + 1.0 / 1024.0), 0);
+            let message = match pages {
+                0 if percent > 0 => format!("Importing your export: {percent}%"),
+                _ => format!("Pages read: {pages}"),
+            };
+            let update =
+                ProgressNotificationParam::new(token.clone(), reported).with_message(message);
             let _ = context.peer.notify_progress(update).await;
         }
     }

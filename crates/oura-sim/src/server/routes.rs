@@ -149,7 +149,7 @@ fn answer(
     let is_known_at =
         |other: TokenEndpoints| !*has_only_newer_addresses && behaviour.token_endpoints != other;
     let reply = match (method.as_str(), path) {
-        ("GET", "/oauth/authorize") => grants.consent(behaviour, &params, ""),
+        ("GET", "/oauth/authorize" | "/authorize") => grants.consent(behaviour, &params, ""),
         ("GET", "/v2/oauth/authorize") => grants.consent(behaviour, &params, "extapi:"),
         ("POST", "/v2/oauth/token") => grants.token(behaviour, &params, true, "extapi:"),
         ("POST", NEW_TOKEN_PATH) => grants.token(

@@ -26,6 +26,8 @@ pub(crate) struct Kind {
 
 pub(crate) struct Part {
     pub records: Records,
+    /// That of each document.
+    pub days: Vec<Date>,
     bytes: usize,
 }
 
@@ -40,12 +42,14 @@ impl Part {
     pub fn empty() -> Self {
         Self {
             records: Records::new(EARLIEST_DAY.into()),
+            days: Vec::new(),
             bytes: 0,
         }
     }
 
     pub fn add(&mut self, route: Route, day: Date, json: &str) -> Result<(), SourceError> {
         self.bytes += RECORD_BYTES + json.len();
+        self.days.push(day);
         self.records
             .add(route, day, json)
             .map_err(|error| match error.is_data() {

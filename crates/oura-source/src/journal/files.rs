@@ -51,7 +51,9 @@ impl Journals {
             SourceKind::Api | SourceKind::Export => config
                 .account
                 .journal_links()
-                .map_or(Origin::None, Origin::Linked),
+                .map_or(Origin::None, |links| {
+                    Origin::Linked(links.with(config.journal.clone()))
+                }),
         };
         let log = match origin {
             Origin::Linked(_) => config.account.folder().ok().map(Log::in_folder),

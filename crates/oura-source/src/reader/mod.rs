@@ -1,5 +1,6 @@
 //! A source as the tools read it: as documents here, as `records` for analyses, and as `pulse`.
 
+mod lender;
 mod pulse;
 mod records;
 
@@ -13,6 +14,8 @@ use super::{Export, SourceError};
 use crate::dataset::Kept;
 use crate::demo::Demo;
 use crate::{Clock, compute};
+
+pub(crate) use lender::Lender;
 
 /// Years are read side by side, since the pages of one request can only follow one another.
 const PART_DAYS: i64 = 380;
@@ -28,6 +31,8 @@ pub struct Reader<'a> {
     pub(super) kept: Option<Kept<'a>>,
     pub(super) clock: Clock,
     pub(super) has_true_dates: bool,
+    /// For the API, while there is an export as well.
+    pub(super) lender: Option<Box<Lender<'a>>>,
 }
 
 pub(super) enum Origin<'a> {
@@ -37,8 +42,7 @@ pub(super) enum Origin<'a> {
 }
 
 impl Reader<'_> {
-    /// The documents of `window`, oldest first. With `fields`, the others may be left out.
-    pub async fn list(
+    async fn own_list(
         &self,
         collection: &'static Collection,
         window: Window,

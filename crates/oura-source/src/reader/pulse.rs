@@ -12,8 +12,7 @@ use crate::dataset::pulse::{Block, Part, pack};
 use crate::{Reader, SourceError, compute};
 
 impl Reader<'_> {
-    /// The samples of `range` that hold a pulse.
-    pub async fn pulse(&self, range: TimeRange) -> Result<Pulse, SourceError> {
+    pub(super) async fn own_pulse(&self, range: TimeRange) -> Result<Pulse, SourceError> {
         let mut pulse = Pulse::default();
         for (seconds, part) in self.pulse_parts(range).await? {
             match &part.pulse {

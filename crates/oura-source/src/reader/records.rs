@@ -1,5 +1,6 @@
 //! Reads the records of a route, from the dataset as far as that has them.
 
+use jiff::civil::Date;
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
@@ -15,8 +16,25 @@ use crate::dataset::records::{Kind, Part, UNEXPECTED_TYPE};
 use crate::{Reader, SourceError, compute};
 
 impl Reader<'_> {
-    /// The records of `route` on `days`, up to today, with at least `fields`.
-    pub async fn records(
+    /// Through [`Reader::list`], for days of more than one source.
+    pub(super) async fn records_of_lists(
+        &self,
+        route: Route,
+        fields: &BTreeSet<&'static str>,
+        days: Days,
+    ) -> Result<RouteRecords, SourceError> {
+        let fields = &Vec::from_iter(fields | &usual_fields(route).collect());
+        let read = async |window| {
+            let documents = self.list(route.collection(), window, fields).await?;
+            let part = compute::job(None, move |_| Part::of(route, &documents)).await??;
+            Ok::<_, SourceError>((self.days_in(window), Arc::new(part)))
+        };
+        let parts =
+            try_join_all(self.windows(route.collection(), days).into_iter().map(read)).await?;
+        Ok(RouteRecords { route, parts })
+    }
+
+    pub(super) async fn own_records(
         &self,
         route: Route,
         fields: &BTreeSet<&'static str>,
@@ -43,7 +61,7 @@ impl Reader<'_> {
                 let fields = Vec::from_iter(fields | &essential_fields(route).collect());
                 let part = Part::of(
                     route,
-                    &self.list(route.collection(), window, &fields).await?,
+                    &self.own_list(route.collection(), window, &fields).await?,
                 )?;
                 Ok(vec![(self.days_in(window), Arc::new(part))])
             }
@@ -156,6 +174,15 @@ pub struct RouteRecords {
 }
 
 impl RouteRecords {
+    /// Those that have a document.
+    pub(super) fn days(&self) -> BTreeSet<Date> {
+        let each = self
+            .parts
+            .iter()
+            .flat_map(|(days, part)| part.days.iter().filter(|day| days.contains(**day)));
+        each.copied().collect()
+    }
+
     pub fn share_with(&self, records: &mut Records) {
         self.parts
             .iter()

@@ -1,19 +1,29 @@
-//! Tells about the sign-in. No tool can change it: that takes a terminal, so that no secret passes
-//! through a chat.
+//! Tells about the sign-in, and how to get one. No secret passes through a chat, and no tool
+//! replaces or removes a sign-in.
 
+use futures::future::BoxFuture;
+use oura_words::package::Package;
 use std::sync::Arc;
 
 use oura_api::{Keeper, Store};
 use oura_source::SourceKind;
 use oura_words::advice::{
-    APPLICATIONS_URL, DEFAULT_REDIRECT_URI, EXPORT_URL, IMPORT, STRAY_ENTRY, SignIn, TERMS_NOTICE,
-    explain_session, explain_source, ways_to_switch,
+    APPLICATIONS_URL, DEFAULT_REDIRECT_URI, EXPORT_URL, STRAY_ENTRY, SignIn, TERMS_NOTICE,
+    explain_session, explain_source, how_to_import, ways_to_switch,
 };
 use serde::Serialize;
 
 use crate::ToolError;
 use crate::call::Call;
 use crate::reply::{DateRange, Reply, fields_of};
+
+const NO_SECRETS: &str = "Never ask for a client secret, code or token in this chat.";
+
+/// Takes Oura's redirect on this machine, with a client ID and secret from the settings.
+pub trait ChatSignIn: Send + Sync {
+    /// The link to Oura's consent page, with what to say of it. An error says why there is none.
+    fn offer(&self) -> BoxFuture<'_, Result<String, String>>;
+}
 
 /// The answer of `check_auth_status`, and of `login --status`.
 #[derive(Debug, Default, Serialize)]
@@ -89,7 +99,7 @@ pub(super) async fn status(call: &Call) -> Result<Reply, ToolError> {
     let source = &call.source;
     let (mut report, note) = match &source.keeper {
         Some(keeper) => {
-            let note = "An export has been imported. It is read while signed out, or with --source export.";
+            let note = "An export has been imported. It gives long ranges of pulse, and whatever the API does not.";
             (
                 sign_in_status(keeper).await,
                 source.has_history.then_some(note),
@@ -107,7 +117,7 @@ pub(super) async fn status(call: &Call) -> Result<Reply, ToolError> {
                 ..SignInStatus::default()
             };
             let by_default =
-                "This source needs no sign-in. After one, tools read the API in its place.";
+                "This source needs no sign-in. After one, tools read the API together with it.";
             (
                 report,
                 Some(if source.gives_way {
@@ -123,6 +133,30 @@ pub(super) async fn status(call: &Call) -> Result<Reply, ToolError> {
 }
 
 pub(super) async fn setup(call: &Call) -> Result<Reply, ToolError> {
+    let terms = TERMS_NOTICE.replace('\n', " ");
+    let is_signed_out = match &call.source.keeper {
+        Some(keeper) => keeper.is_signed_out().await,
+        None => call.source.gives_way,
+    };
+    if let Some(chat) = call.chat_sign_in.as_ref().filter(|_| is_signed_out) {
+        let offer = chat.offer().await.map_err(ToolError::SignIn)?;
+        return Ok(Reply::Prose(format!(
+            "{NO_SECRETS}\n\nTell the user this first: {terms}\n\n{offer}"
+        )));
+    }
+    let second_step = match Package::current() {
+    Some(Package::Bundle) if is_signed_out || call.source.keeper.is_none() => {
+        "Enter its client ID and secret in this extension's settings, and ask again for a sign-in link.".to_owned()
+    }
+    _ => format!(
+        "{SignIn}. It asks for the application's client ID and secret, then leads to Oura's consent page. With \
+        --paste, the browser may be on another machine."
+    ),
+};
+    let stored = match call.source.keeper.is_some() && !is_signed_out {
+        true => " A sign-in is stored already, and only a terminal can replace it.",
+        false => "",
+    };
     let (own_data, demo) = ways_to_switch();
     let afterwards = match call.source.keeper.is_some() || call.source.gives_way {
         true => "This server uses the sign-in from its next call on, with no restart.".to_owned(),
@@ -131,17 +165,15 @@ pub(super) async fn setup(call: &Call) -> Result<Reply, ToolError> {
             call.source.kind.name()
         ),
     };
-    let terms = TERMS_NOTICE.replace('\n', " ");
+    let import = how_to_import();
     Ok(Reply::Prose(format!(
-        "Signing in happens in the user's own terminal. Never ask for a client secret, code or token in this chat.\n\n\
+        "{NO_SECRETS}{stored}\n\n\
          Tell the user this first: {terms}\n\n\
          1. Register an application at {APPLICATIONS_URL}, with the redirect URI {DEFAULT_REDIRECT_URI} and every scope. \
          Its name may not contain \"Oura\".\n\
-         2. {SignIn}. It asks for the application's client ID and secret, then leads to \
-         Oura's consent page. With --paste, the browser may be on another machine.\n\
+         2. {second_step}\n\
          3. {afterwards}\n\n\
-         Without a sign-in, a membership or the API, the user can request an export at {EXPORT_URL} and run `{IMPORT}` \
-         on it.\n\n\
+         Without a sign-in, a membership or the API, the user can request an export at {EXPORT_URL} and {import}.\n\n\
          To look around without a ring or an account, {demo}."
     )))
 }

@@ -90,6 +90,7 @@ pub(super) async fn list(call: &Call) -> Result<Reply, ToolError> {
     }
     let range = list.times(asked)?;
     if !latest {
+        reader.expect_pulse_of(call.clock.days_touched(range));
         list.expect(Expected::Samples("heart rate"));
     }
     match aggregate {

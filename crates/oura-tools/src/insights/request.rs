@@ -251,10 +251,12 @@ impl Request {
     /// For words that have all their caveats already.
     pub fn reply_as_told(&self, told: &Told, figures: &impl Serialize, body: Body) -> Insight {
         let Telling { summary, notes, .. } = told.tell(Form::Reply, self.calendar());
+        let (source, sources) = self.call.sources(self.days);
         Insight {
             tool: self.call.tool,
             args: self.args.clone(),
-            source: self.call.source.kind.name(),
+            source,
+            sources,
             history: self.call.source.history().map(DateRange::from),
             timezone: self.uses_zone.then(|| self.call.clock.zone_name()),
             summary,

@@ -62,3 +62,11 @@ impl From<oura_core::Days> for DateRange {
         }
     }
 }
+
+/// The days that one of two sources gave.
+#[derive(Debug, Serialize)]
+pub struct SourceDays {
+    pub source: &'static str,
+    #[serde(flatten)]
+    pub days: DateRange,
+}

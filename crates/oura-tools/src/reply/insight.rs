@@ -8,7 +8,7 @@ use oura_study::Caveat;
 use serde::Serialize;
 use serde_json::{Map, Value};
 
-use super::{Block, DateRange, Named, fields_of};
+use super::{Block, DateRange, Named, SourceDays, fields_of};
 
 #[derive(Debug, Serialize)]
 pub struct Insight {
@@ -16,6 +16,8 @@ pub struct Insight {
     /// What was really asked, after defaults.
     pub args: Map<String, Value>,
     pub source: &'static str,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub sources: Vec<SourceDays>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub history: Option<DateRange>,
     #[serde(skip_serializing_if = "Option::is_none")]

@@ -7,8 +7,10 @@
 //! the first record not yet given. It needs no state in the server, and data that arrives between
 //! two replies shifts nothing.
 
+use jiff::civil::Date;
 use oura_core::sanitise::visible;
 use oura_core::{Days, Position, TimeRange, shift};
+use oura_source::SourceKind;
 use oura_words::caveats::irregular_days;
 use serde_json::{Map, Value, json};
 
@@ -65,12 +67,18 @@ pub struct List<'a> {
 
 impl<'a> List<'a> {
     pub fn new(call: &'a Call) -> Self {
+        // A token of the API's holds while the export stands in.
+        let source = if call.source.stands_in_for.is_some() {
+            SourceKind::Api
+        } else {
+            call.source.kind
+        };
         Self {
             call,
             args: Map::new(),
             notes: Vec::new(),
             uses_zone: false,
-            scope: format!("{} {}", call.tool, call.source.kind.name()),
+            scope: format!("{} {}", call.tool, source.name()),
             pinned: (0, [0, 0]),
             from: None,
             days: None,
@@ -234,10 +242,14 @@ impl<'a> List<'a> {
             notes.push(format!("Partial, as {why}. The newest records are still to come: call again with next_token."));
         }
         let (written, seconds) = self.pinned;
+        let (source, sources) = self
+            .call
+            .sources(self.touched.map(|days| self.of_this_reply(days, page)));
         ListReply {
             tool: self.call.tool,
             args: self.args.clone(),
-            source: self.call.source.kind.name(),
+            source,
+            sources,
             count: page.rows.len(),
             truncated: page.next.is_some(),
             next_token: page
@@ -249,6 +261,9 @@ impl<'a> List<'a> {
             fields: additions.fields,
             notes,
             data: Vec::new(),
+            is_past_the_export: self
+                .touched
+                .is_none_or(|days| days.first > self.call.source.known_days().last),
             terminal_columns: self.terminal_columns,
         }
     }
@@ -258,28 +273,35 @@ impl<'a> List<'a> {
         let (Some(expected), Some(days)) = (self.expected, self.days) else {
             return Vec::new();
         };
-        let day = |position: &Position| {
-            if self.timed {
-                self.call.clock.day_of(position.instant())
-            } else {
-                position.day()
-            }
-        };
-        let first = self
-            .from
-            .as_ref()
-            .map_or(days.first, |from| day(from).max(days.first));
-        let last = page
-            .next
-            .as_ref()
-            .map_or(days.last, |next| shift(day(next), -1).min(days.last));
         let filled = page
             .rows
             .iter()
             .filter(|row| row.fills_day)
-            .map(|row| day(&row.position))
+            .map(|row| self.day_of(&row.position))
             .collect();
-        gaps::notes(self.call, expected, Days { first, last }, &filled)
+        gaps::notes(self.call, expected, self.of_this_reply(days, page), &filled)
+    }
+
+    fn day_of(&self, position: &Position) -> Date {
+        if self.timed {
+            self.call.clock.day_of(position.instant())
+        } else {
+            position.day()
+        }
+    }
+
+    /// Those of `days` that this reply finishes.
+    fn of_this_reply<X>(&self, days: Days, page: &Page<X>) -> Days {
+        days.overlap(Days {
+            first: self
+                .from
+                .as_ref()
+                .map_or(days.first, |from| self.day_of(from)),
+            last: page
+                .next
+                .as_ref()
+                .map_or(days.last, |next| shift(self.day_of(next), -1)),
+        })
     }
 
     fn zone_note(&self, rows: &[Row]) -> Option<String> {

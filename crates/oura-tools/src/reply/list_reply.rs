@@ -3,13 +3,15 @@
 use serde::Serialize;
 use serde_json::{Map, Value};
 
-use super::{DateRange, Named, Pick, fields_of};
+use super::{DateRange, Named, Pick, SourceDays, fields_of};
 
 #[derive(Debug, Serialize)]
 pub struct ListReply {
     pub(super) tool: &'static str,
     pub(super) args: Map<String, Value>,
     pub(super) source: &'static str,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub(super) sources: Vec<SourceDays>,
     pub(super) count: usize,
     pub(super) truncated: bool,
     pub next_token: Option<String>,
@@ -24,6 +26,8 @@ pub struct ListReply {
     pub(super) notes: Vec<String>,
     /// It comes last, so that a reader meets the caveats first.
     pub data: Vec<Value>,
+    #[serde(skip)]
+    pub(super) is_past_the_export: bool,
     #[serde(skip)]
     pub terminal_columns: &'static [Pick],
 }

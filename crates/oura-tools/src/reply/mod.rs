@@ -13,14 +13,15 @@ mod list_reply;
 mod page;
 mod picture;
 
-use oura_source::SourceKind;
+use oura_source::{Limit, SourceKind};
+use oura_study::Caveat;
 use serde_json::{Map, Value};
 
 pub use blocks::Block;
 pub use budget::{DEFAULT_TOKENS, Size};
 pub use columns::{Pick, Shown};
 pub use cursor::seal;
-pub use fields::{DateRange, Named, fields_of, number, to_tenths};
+pub use fields::{DateRange, Named, SourceDays, fields_of, number, to_tenths};
 pub use gaps::{Expected, notes as gap_notes};
 pub use insight::{
     Body, Estimate, Finding, Findings, InTerminal, Insight, Records, RowSink, Stats, Table,
@@ -52,6 +53,18 @@ impl From<Insight> for Reply {
 }
 
 impl Reply {
+    /// Whether the export that it is from lacks all that was asked for.
+    pub(crate) fn has_nothing_of_an_export(&self) -> bool {
+        match self {
+            Self::List(list) => list.count == 0 && list.is_past_the_export,
+            Self::Insight(insight) => insight
+                .caveats
+                .iter()
+                .any(|caveat| matches!(caveat, Caveat::Limit(Limit::AfterEnd))),
+            _ => false,
+        }
+    }
+
     /// The object that a client gets, if it gets one.
     pub fn json(&self) -> Option<Value> {
         match self {

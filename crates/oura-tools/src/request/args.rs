@@ -25,7 +25,7 @@ impl ArgumentError {
 }
 
 /// The arguments that were given, each of its declared type.
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub struct Args(BTreeMap<&'static str, Value>);
 
 impl Args {

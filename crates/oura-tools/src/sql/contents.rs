@@ -262,6 +262,7 @@ async fn heart_rate(
     needs: &Needs,
     range: Days,
 ) -> Result<HeartRate, ToolError> {
+    reader.expect_pulse_of(range);
     let wanted = PULSE_TABLES.map(|table| needs.has(table));
     let read = |part: Days| async move {
         let (pulse, zone) = (

@@ -32,6 +32,12 @@ pub fn in_words(caveat: &Caveat, form: Form, calendar: Calendar) -> Option<Strin
         }
         Caveat::ExportEnds { last, is_passed } => source::export_end(*last, *is_passed, calendar),
         Caveat::Limit(limit) => source::limit(limit, calendar),
+        Caveat::Lent(loan) => source::lent(loan, calendar),
+        Caveat::Refused(refusal) => source::refused(refusal, form, calendar),
+        Caveat::StandsIn(error) => {
+            source::with_cause("your export stands in for Oura's API", error, form)
+        }
+        Caveat::ImportLosses(losses) => source::import_losses(*losses),
 
         Caveat::InTheFuture => format!(
             "these days are in the future: today is {}",

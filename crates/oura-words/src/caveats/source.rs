@@ -4,7 +4,7 @@ use jiff::civil::Date;
 use oura_analysis::Metric;
 use oura_core::days_between;
 use oura_core::phrases::{counted, listed, some_of};
-use oura_source::{Limit, SourceError};
+use oura_source::{Limit, Loan, Losses, Refusal, SourceError};
 use oura_study::Unread;
 
 use crate::advice::{self, Command, explain_source};
@@ -48,6 +48,44 @@ pub(super) fn limit(limit: &Limit, calendar: Calendar) -> String {
             if *has_sleep { "one sleep a day, no naps and " } else { "" }
         ),
     }
+}
+
+pub(super) fn lent(Loan { routes, days }: &Loan, calendar: Calendar) -> String {
+    let what = if routes.len() > 2 {
+        "data".to_owned()
+    } else {
+        self::routes(routes)
+    };
+    let days = some_of(days.iter().map(|run| calendar.span(*run)), 3);
+    format!("your export gave the {what} for {days}, and Oura's API any other")
+}
+
+pub(super) fn refused(refusal: &Refusal, form: Form, calendar: Calendar) -> String {
+    let opening = format!(
+        "your export gave the {}, and knows nothing after {}",
+        routes(&refusal.routes),
+        calendar.date(refusal.export_end)
+    );
+    with_cause(&opening, &refusal.error, form)
+}
+
+pub(super) fn with_cause(opening: &str, error: &oura_api::Error, form: Form) -> String {
+    match form {
+        Form::Report => opening.to_owned(),
+        Form::Reply | Form::Shown => format!(
+            "{opening}. {}",
+            advice::explain_beside_an_export(error).trim_end_matches('.')
+        ),
+    }
+}
+
+pub(super) fn import_losses(Losses { lines, cut_files }: Losses) -> String {
+    let lines = (lines > 0).then(|| format!("{} could not be read", counted(lines, "line")));
+    let files = (cut_files > 0).then(|| format!("{} looked cut short", counted(cut_files, "file")));
+    format!(
+        "your export is imported, but {}: download it again if days are missing",
+        listed(lines.into_iter().chain(files), "and")
+    )
 }
 
 /// What one of Oura's routes holds.

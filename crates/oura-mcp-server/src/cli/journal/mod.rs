@@ -107,7 +107,7 @@ pub(super) fn run(Options { action }: Options, flags: &DataFlags) -> Result<(), 
     let today = &today_of(&Clock::read(settings.zone.as_ref()));
     match action {
         Action::Add(addition) => add(addition, &links, today),
-        Action::List => list(&links, today),
+        Action::List => list(&links.with(settings.source.journal), today),
         Action::Remove { file } => remove(&file, &links),
     }
 }
@@ -123,12 +123,6 @@ fn whole_path(path: &Path) -> Result<PathBuf, Failure> {
             "The file's path is not Unicode. Rename the file or its folder.".to_owned(),
         )),
     }
-}
-
-fn is_same_file(a: &Path, b: &Path) -> bool {
-    a == b
-        || a.canonicalize()
-            .is_ok_and(|a| b.canonicalize().is_ok_and(|b| a == b))
 }
 
 fn add(addition: Addition, links: &Links, today: &Today) -> Result<(), Failure> {
@@ -147,9 +141,7 @@ fn add(addition: Addition, links: &Links, today: &Today) -> Result<(), Failure> 
         decimal,
     } = addition;
     let (path, earlier) = (whole_path(&file)?, links.read()?);
-    let replaced = earlier
-        .iter()
-        .position(|link| is_same_file(&link.path, &path));
+    let replaced = earlier.iter().position(|link| link.is_of(&path));
     let options = journal::Options {
         total,
         reading,
@@ -236,15 +228,12 @@ fn add(addition: Addition, links: &Links, today: &Today) -> Result<(), Failure> 
         .known_columns
         .clone_from(&reading.known_columns);
     let link = file.link.clone();
-    links.change(|all| {
-        match all
-            .iter_mut()
-            .find(|other| is_same_file(&other.path, &link.path))
-        {
+    links.change(
+        |all| match all.iter_mut().find(|other| other.is_of(&link.path)) {
             Some(other) => *other = link.clone(),
             None => all.push(link.clone()),
-        }
-    })?;
+        },
+    )?;
     // Its columns get their names among those of the others.
     let others = earlier
         .iter()
@@ -295,7 +284,7 @@ fn list(links: &Links, today: &Today) -> Result<(), Failure> {
 /// The file may be gone, so its name alone will do.
 fn remove(file: &Path, links: &Links) -> Result<(), Failure> {
     let (path, all) = (whole_path(file)?, links.read()?);
-    let mut meant = Vec::from_iter(all.iter().filter(|link| is_same_file(&link.path, &path)));
+    let mut meant = Vec::from_iter(all.iter().filter(|link| link.is_of(&path)));
     if meant.is_empty() {
         meant.extend(all.iter().filter(|link| link.path.ends_with(file)));
     }

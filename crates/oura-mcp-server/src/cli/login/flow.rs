@@ -1,5 +1,6 @@
 //! Signing in, from the terms notice to the stored session, with advice for each way that it fails.
 
+use oura_serve::http::auth::GrantStore;
 use std::collections::VecDeque;
 use std::sync::Arc;
 use std::time::Duration;
@@ -15,6 +16,7 @@ use url::Url;
 use super::listener::Listener;
 use super::{approvals, input, place};
 use crate::cli::Failure;
+use crate::cli::pairing::end_approvals;
 use crate::cli::terminal::say;
 use crate::settings::variable;
 
@@ -25,6 +27,7 @@ pub(super) struct Flow {
     pub paste: bool,
     pub opens_browser: bool,
     pub prefers_newer_addresses: bool,
+    pub prefers_newest_page: bool,
     pub timeout: Duration,
 }
 
@@ -41,8 +44,17 @@ impl Flow {
         let listener = if self.paste {
             None
         } else {
-            Listener::bind(&self.redirect_uri).await?
+            Listener::bind(&self.redirect_uri).await.map_err(|cause| {
+                Failure::Failed(format!(
+                    "{cause}, use --paste, or register another port and pass --redirect-uri."
+                ))
+            })?
         };
+        if listener.is_none() && !self.paste {
+            say(
+                "That address is not plain HTTP on this machine, so you will be asked to paste it.",
+            )?;
+        }
         let application = input::application(vault).await?;
         let tokens = self
             .tokens(
@@ -58,7 +70,11 @@ impl Flow {
             self.account.patience(),
         )
         .await;
-        approvals::end_unless_same_owner(&self.account, keeper, &self.http, mark.as_ref()).await?;
+        if let Some(cause) =
+            approvals::cause_to_end(&self.account, keeper, &self.http, mark.as_ref()).await?
+        {
+            end_approvals(&self.account.folder().map(GrantStore::in_folder)?, cause)?;
+        }
         let Saved {
             store,
             keyring_failure,
@@ -106,6 +122,12 @@ impl Flow {
             profiles
                 .make_contiguous()
                 .sort_by_key(|profile| !profile.is_newer());
+        }
+        if self.prefers_newest_page {
+            let newest = self.account.endpoints.newest_profile();
+            profiles
+                .make_contiguous()
+                .sort_by_key(|profile| Some(profile) != newest.as_ref());
         }
         let mut failure: Option<TokenError> = None;
         while let Some(profile) = profiles.pop_front() {
@@ -200,12 +222,12 @@ impl Flow {
                 open_browser(address);
             }
             say("Waiting for Oura's answer. If the browser is on another machine, use --paste.")?;
-            Ok(listener.answer(consent).await)
+            Ok(listener.answer(&[consent]).await.1)
         };
         let timed_out = |_| {
             Failure::Failed(format!(
                 "Timed out: no answer came from Oura within {} seconds. If its page showed an error, check the client ID, \
-                 and that the redirect URI is registered as exactly {:?}. If both are right, try --newer-addresses.{}",
+                 and that the redirect URI is registered as exactly {:?}. If both are right, try --newer-addresses or --newest-page.{}",
                 self.timeout.as_secs(),
                 self.redirect_uri,
                 if listener.is_some() {

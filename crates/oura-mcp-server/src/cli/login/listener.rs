@@ -3,6 +3,7 @@
 use std::io::ErrorKind;
 use std::net::{IpAddr, Ipv4Addr, Ipv6Addr};
 use std::time::Duration;
+use tokio::task::JoinSet;
 
 use axum::Router;
 use axum::http::{StatusCode, Uri, header};
@@ -10,9 +11,6 @@ use oura_api::{Code, Consent, RedirectError};
 use tokio::net::TcpListener;
 use tokio::sync::{Mutex, mpsc, oneshot};
 use url::{Host, Url};
-
-use crate::cli::Failure;
-use crate::cli::terminal::say;
 
 /// Time for the last page to reach the browser, should the process end straight after.
 const FLUSH: Duration = Duration::from_millis(50);
@@ -24,11 +22,14 @@ type Visit = (String, oneshot::Sender<Page>);
 
 pub(super) struct Listener {
     visits: Mutex<mpsc::Receiver<Visit>>,
+    /// Dropping them closes the port.
+    _servers: JoinSet<std::io::Result<()>>,
 }
 
 impl Listener {
-    /// Nothing, if the redirect URI does not lead to this machine.
-    pub async fn bind(redirect_uri: &str) -> Result<Option<Self>, Failure> {
+    /// Nothing, if the redirect URI does not lead to this machine. An error is a cause and the start
+    /// of a list of cures.
+    pub async fn bind(redirect_uri: &str) -> Result<Option<Self>, String> {
         let url = Url::parse(redirect_uri)
             .ok()
             .filter(|url| url.scheme() == "http");
@@ -42,18 +43,16 @@ impl Listener {
             _ => Vec::new(),
         };
         let Some(url) = url.filter(|_| !addresses.is_empty()) else {
-            return say(
-                "That address is not plain HTTP on this machine, so you will be asked to paste it.",
-            )
-            .map(|()| None);
+            return Ok(None);
         };
         let port = url.port_or_known_default().unwrap_or(80);
         let (sender, visits) = mpsc::channel(16);
         let router = router(url.path().to_owned(), sender);
+        let mut servers = JoinSet::new();
         for (index, address) in addresses.into_iter().enumerate() {
             let cause = match TcpListener::bind((address, port)).await {
                 Ok(listener) => {
-                    tokio::spawn(axum::serve(listener, router.clone()).into_future());
+                    servers.spawn(axum::serve(listener, router.clone()).into_future());
                     continue;
                 }
                 // Whoever holds the port on either address could be handed the code.
@@ -64,48 +63,47 @@ impl Listener {
                 Err(_) if index > 0 => continue,
                 Err(error) => format!("Cannot listen on port {port}: {error}. Allow it"),
             };
-            return Err(Failure::Failed(format!(
-                "{cause}, use --paste, or register another port and pass --redirect-uri."
-            )));
+            return Err(cause);
         }
         Ok(Some(Self {
             visits: Mutex::new(visits),
+            _servers: servers,
         }))
     }
 
-    /// Waits for the answer to `consent`. Stray and stale requests are turned away, and the wait
-    /// goes on.
-    pub async fn answer(&self, consent: &Consent) -> Result<Code, RedirectError> {
+    /// Waits for the answer to one of `consents`, and gives its place among them. Stray and stale
+    /// requests are turned away, and the wait goes on.
+    pub async fn answer(&self, consents: &[&Consent]) -> (usize, Result<Code, RedirectError>) {
         let mut visits = self.visits.lock().await;
         while let Some((query, page)) = visits.recv().await {
-            let answer = consent.read_redirect(&format!("?{query}"));
-            let stray = matches!(
-                answer,
-                Err(RedirectError::NoAnswer | RedirectError::WrongState)
-            );
+            let mut answers = consents
+                .iter()
+                .map(|consent| consent.read_redirect(&format!("?{query}")))
+                .enumerate();
+            let answer = answers.find(|(_, answer)| {
+                !matches!(
+                    answer,
+                    Err(RedirectError::NoAnswer | RedirectError::WrongState)
+                )
+            });
             let _ = page.send(match answer {
-                Ok(_) => DONE,
-                Err(_) if stray => (
+                Some((_, Ok(_))) => DONE, None => (
                     StatusCode::BAD_REQUEST,
                     "This is not the answer that the sign-in is waiting for.",
                 ),
-                Err(_) => (
-                    StatusCode::OK,
-                    "Oura did not grant access. The terminal says what to do.",
-                ),
-            });
-            if !stray {
+                Some(_) => ( StatusCode::OK, "Oura did not grant access. Go back to the terminal or the chat for what to do.", ), });
+            if let Some(answer) = answer {
                 tokio::time::sleep(FLUSH).await;
                 return answer;
             }
         }
-        Err(RedirectError::NoAnswer)
+        (0, Err(RedirectError::NoAnswer))
     }
 }
 
 const DONE: Page = (
     StatusCode::OK,
-    "Oura has answered. You can close this tab and return to the terminal.",
+    "Oura has answered. You can close this tab and return to the terminal or the chat.",
 );
 
 fn router(path: String, visits: mpsc::Sender<Visit>) -> Router {

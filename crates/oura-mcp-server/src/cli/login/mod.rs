@@ -1,6 +1,7 @@
 //! The `login` command: sign in, show the sign-in, or remove it.
 
 mod approvals;
+mod chat;
 mod flow;
 mod input;
 mod listener;
@@ -18,7 +19,9 @@ use super::Failure;
 use super::pairing::end_approvals;
 use super::stop::{self, Stop};
 use super::terminal::say;
-use crate::settings::{self, Setting};
+use crate::settings::{self, Setting, SettingError};
+
+pub(super) use chat::in_the_chat;
 
 #[derive(Args)]
 #[command(after_help = "With OURA_CLIENT_ID and OURA_CLIENT_SECRET set, it asks no questions.")]
@@ -43,6 +46,9 @@ pub(super) struct Options {
     /// does not know
     #[arg(long)]
     newer_addresses: bool,
+    /// Try Oura's newest consent page first, likewise
+    #[arg(long, conflicts_with = "newer_addresses")]
+    newest_page: bool,
     /// How long to wait for consent
     #[arg(long, value_name = "SECONDS", default_value_t = 600, value_parser = clap::value_parser!(u64).range(1..=86_400))]
     timeout: u64,
@@ -77,33 +83,28 @@ pub(super) async fn run(options: Options) -> Result<(), Failure> {
             )))
         });
     }
-    let redirect = Setting::new(
-        "--redirect-uri",
-        options.redirect_uri.as_deref(),
-        "OURA_MCP_REDIRECT_URI",
-    );
-    let is_address = |text: &str| {
-        url::Url::parse(text).is_ok_and(|url| matches!(url.scheme(), "http" | "https"))
-    };
-    if let Some(setting) = redirect
-        .as_ref()
-        .filter(|setting| !is_address(&setting.value))
-    {
-        return Err(setting
-            .invalid(&format!("an address such as {DEFAULT_REDIRECT_URI}"))
-            .into());
-    }
     let flow = flow::Flow {
         account,
         http,
-        redirect_uri: redirect
-            .map_or_else(|| DEFAULT_REDIRECT_URI.to_owned(), |setting| setting.value),
+        redirect_uri: redirect_uri(options.redirect_uri.as_deref())?,
+        prefers_newest_page: options.newest_page,
         paste: options.paste,
         opens_browser: !options.no_browser,
         prefers_newer_addresses: options.newer_addresses,
         timeout: Duration::from_secs(options.timeout),
     };
     flow.sign_in(&keeper).await
+}
+
+fn redirect_uri(flag: Option<&str>) -> Result<String, SettingError> {
+    let Some(setting) = Setting::new("--redirect-uri", flag, "OURA_MCP_REDIRECT_URI") else {
+        return Ok(DEFAULT_REDIRECT_URI.to_owned());
+    };
+    match url::Url::parse(&setting.value).is_ok_and(|url| matches!(url.scheme(), "http" | "https"))
+    {
+        true => Ok(setting.value),
+        false => Err(setting.invalid(&format!("an address such as {DEFAULT_REDIRECT_URI}"))),
+    }
 }
 
 async fn status(keeper: &Arc<Keeper>) -> Result<(), Failure> {

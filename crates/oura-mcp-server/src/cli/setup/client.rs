@@ -7,6 +7,8 @@ use clap::ValueEnum;
 use super::syntax::Syntax;
 use crate::settings::variable;
 
+const COPILOT_FILE: &str = "mcp-config.json";
+
 #[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
 pub(super) enum Client {
     ClaudeDesktop,
@@ -14,18 +16,41 @@ pub(super) enum Client {
     Cursor,
     #[value(name = "vscode")]
     VsCode,
+    /// VS Code's older file, `mcp.json`.
+    #[value(skip)]
+    VsCodeProfile,
+    Antigravity,
     Codex,
     #[value(name = "gemini")]
     Gemini,
 }
 
 impl Client {
+    /// VS Code has two forms of file. An entry in the older one stays there, or it would have two.
+    pub fn for_file(self, chosen: Option<&Path>) -> Self {
+        let is_older = || match chosen {
+            Some(path) => !path.ends_with(COPILOT_FILE),
+            None => {
+                let older = Self::VsCodeProfile
+                    .file()
+                    .and_then(|path| std::fs::read_to_string(path).ok());
+                older.is_some_and(|text| text.contains("oura-mcp-server"))
+            }
+        };
+        if self == Self::VsCode && is_older() {
+            Self::VsCodeProfile
+        } else {
+            self
+        }
+    }
+
     pub fn title(self) -> &'static str {
         match self {
             Self::ClaudeDesktop => "Claude Desktop",
             Self::ClaudeCode => "Claude Code",
             Self::Cursor => "Cursor",
-            Self::VsCode => "VS Code",
+            Self::VsCode | Self::VsCodeProfile => "VS Code",
+            Self::Antigravity => "Antigravity",
             Self::Codex => "Codex",
             Self::Gemini => "Gemini CLI",
         }
@@ -42,15 +67,15 @@ impl Client {
     /// The top-level key under which servers are listed by name.
     pub fn section(self) -> &'static str {
         match self {
-            Self::VsCode => "servers",
+            Self::VsCodeProfile => "servers",
             Self::Codex => "mcp_servers",
-            Self::ClaudeDesktop | Self::ClaudeCode | Self::Cursor | Self::Gemini => "mcpServers",
+            _ => "mcpServers",
         }
     }
 
     /// Whether its entries say `"type": "stdio"`.
     pub fn names_transport(self) -> bool {
-        matches!(self, Self::ClaudeCode | Self::VsCode)
+        matches!(self, Self::ClaudeCode | Self::VsCodeProfile)
     }
 
     pub fn reads_only_plain_json(self) -> bool {
@@ -65,7 +90,11 @@ impl Client {
             Self::ClaudeDesktop => claude_desktop_folder(&home?).join("claude_desktop_config.json"),
             Self::ClaudeCode => moved("CLAUDE_CONFIG_DIR").or(home)?.join(".claude.json"),
             Self::Cursor => home?.join(".cursor").join("mcp.json"),
-            Self::VsCode => application_settings(&home?)
+            Self::VsCode => moved("COPILOT_HOME")
+                .or_else(|| Some(home?.join(".copilot")))?
+                .join(COPILOT_FILE),
+            Self::Antigravity => home?.join(".gemini").join("config").join("mcp_config.json"),
+            Self::VsCodeProfile => application_settings(&home?)
                 .join("Code")
                 .join("User")
                 .join("mcp.json"),

@@ -73,7 +73,7 @@ pub(super) fn run(options: Options, leading: DataFlags) -> Result<(), Failure> {
         replace,
         data,
     } = options;
-    let data = data.or(leading);
+    let (data, client) = (data.or(leading), client.for_file(config.as_deref()));
     // A setting with which the server would not start is refused now, where it can be seen.
     let source = data.resolve()?.source.kind();
     let entry = Entry::new(client, &data, log)?;

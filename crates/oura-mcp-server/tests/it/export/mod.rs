@@ -13,9 +13,11 @@ mod partial;
 mod people;
 mod recognition;
 mod refusals;
+mod setting;
 mod source;
 mod spellings;
 mod storage;
+mod together;
 mod trends;
 
 use oura_testing::documents::dates;
