@@ -1,4 +1,7 @@
-"""Five years of heart rate: by month beside DuckDB, and every row to CSV."""
+"""Five years of heart rate: by month beside DuckDB, and every row to CSV.
+
+Our times are whole calls over MCP, each the median of seven new processes. DuckDB is timed on its query alone.
+"""
 
 import subprocess
 from pathlib import Path

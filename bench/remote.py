@@ -1,4 +1,12 @@
-"""A public address under a flood of strangers' requests, and the cost of checking a token."""
+"""A public address under a flood of strangers' requests, and the cost of checking a token.
+
+Strangers flood a server with OAuth for 60 seconds, from the same two cores. About once a second the owner opens a new
+connection, runs `pair`, approves, renews, asks ten times and revokes.
+
+- *Requests* are registrations, wrong pairing codes, wrong authorization codes and forged tokens of both kinds, no two
+  alike, on 64 connections.
+- *Connections* each send nearly the largest head and body that are allowed, and never finish.
+"""
 
 import asyncio
 import http.client

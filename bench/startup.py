@@ -1,4 +1,9 @@
-"""The time from the spawn to the answer to `initialize`, idle memory, and the size of the tool list."""
+"""The time from the spawn to the answer to `initialize`, idle memory, and the size of the tool list.
+
+Most of our memory is the executable's own pages. Linux maps more of those at a time while the file is still cached as
+the linker wrote it, which can add 5 MiB, so the table is taken once it has been read back from disk. From glibc 2.36
+the build packs its relocations, which saves 0.8 MiB; the release workflow's packages are built for 2.35, and do not.
+"""
 
 import json
 import os

@@ -1,4 +1,8 @@
-"""Work that is made to be heavy: how soon it stops, and what has to wait for it."""
+"""Work that is made to be heavy: how soon it stops, and what has to wait for it.
+
+Each query is cancelled after one, two, three and four seconds. The server counts as stopped once it has used no
+processor time for 50 ms, so those figures move in steps of 50 ms.
+"""
 
 import asyncio
 import datetime

@@ -1,4 +1,9 @@
-"""Both servers on the same tasks, against the simulator: time, requests, tokens and memory."""
+"""Both servers on the same tasks, against the simulator: time, requests, tokens and memory.
+
+The simulator's own work counts too. That falls hardest on one request for many years, so the peer's trend since 2015
+looks slower than it is. The rate limit is lifted: our ten years of heart rate would otherwise pass Oura's 5,000
+requests.
+"""
 
 import json
 import math

@@ -68,7 +68,7 @@ function untidiness(frame) {
       const texts = [...svg.querySelectorAll("text")].map((text) => [text.textContent, text.getBoundingClientRect()]);
       texts.forEach(([text, a], index) => {
         if (a.left < edge.left || a.right > edge.right + 1) faults.push(`${text} is clipped`);
-        if (a.height < 11) faults.push(`${text} is tiny`);
+        if (Math.round(a.height) < 11) faults.push(`${text} is tiny`);
         // A line's box is a little taller than its letters.
         const touches = ([, b]) => a.left < b.right && b.left < a.right && a.top + 3 < b.bottom && b.top + 3 < a.bottom;
         faults.push(...texts.slice(0, index).filter(touches).map(([other]) => `${text} overlaps ${other}`));

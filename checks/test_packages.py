@@ -7,6 +7,7 @@ import socket
 import subprocess
 import sys
 from contextlib import asynccontextmanager
+from datetime import date, timedelta
 
 import pytest
 from mcp import Client, StdioServerParameters
@@ -65,7 +66,7 @@ def test_without_settings_it_only_reads_and_points_to_them(bundle, rig, is_blank
 
 def test_with_every_setting_it_answers_from_an_export_and_signs_in(bundle, rig):
     export, journal, port = rig.home / "my export", rig.home / "my diary.csv", free_port()
-    subprocess.run([SIMULATOR, "--export", export, "--since", "2024-01-01", "--timezone", "UTC"], check=True)
+    subprocess.run([SIMULATOR, "--export", export, "--since", str(date.today() - timedelta(150))], check=True)
     journal.write_text("Date,Mood\n2024-03-01,3\n2024-03-02,4\n")
     settings = {"export": str(export), "journal": str(journal), "logging": "true", "demo": "false", "timezone": "UTC"}
     settings |= {"client_id": rig.session["client_id"], "client_secret": rig.session["client_secret"]}
@@ -105,7 +106,6 @@ def test_a_refused_code_gets_another_link_and_a_stored_sign_in_is_never_replaced
         async with started(bundle, rig, settings, OURA_MCP_REDIRECT_URI=f"http://localhost:{port}/callback") as client:
             first = link_in(await text_of(client, "setup_authentication"))
             request(consent(first))
-            await asyncio.sleep(0.2)
             second = link_in(await text_of(client, "setup_authentication"))
             assert second != first and not rig.session_file.exists()
 

@@ -3,6 +3,18 @@
 //! PELT proposes them. Slow wander fools it at any penalty that leaves it some power, so the noise
 //! model then has to confirm that each is more abrupt than this wearer's wander, allowing for all
 //! the places where one was looked for.
+//!
+//! PELT proposes splits of the weekday-adjusted values into stretches of 14 or more. Its penalty is
+//! 2 ln n times the long-run variance, taken from the median difference between neighbouring weeks.
+//! Drift still fools it, so each proposal must pass three more tests on the 150 values either side:
+//!
+//! - As a step in the noise model, its p-value is under 0.05 divided by a third of n.
+//! - The same holds with a slope in the model, so that a steady climb is not cut into steps.
+//! - The medians of the four weeks on either side differ by half the step or more, so that a fever
+//!   is not one. In a smooth metric, the step must also be 3 SD of the values around it.
+//!
+//! Two proposals in a row are also tried as a stretch apart, against a limit 1,000 times lower.
+//! Each metric is searched on its own, with no allowance for the number of metrics.
 
 use std::collections::BTreeSet;
 

@@ -1,5 +1,10 @@
 //! Tells a spell that ended from a lasting shift. Either can give a change point, but only one is
 //! still there.
+//!
+//! A change point is the edge of a spell if the metric came back. The level on one side of it is
+//! then near the median of the range, and the nine-day running median stays over halfway to the
+//! other side for 10 to 120 days, with a week of data before and after. Other runs that go as far
+//! are named with it, without a test of their own.
 
 use jiff::civil::Date;
 use oura_core::{Days, days_between, shift};

@@ -2,6 +2,12 @@
 //!
 //! The nights are fitted together. Fitted alone, the second would take on the first one's effect of
 //! any habit that comes in runs.
+//!
+//! The factor on its own night and on the two calendar days before is fitted together. Fitted
+//! alone, a later night would take on the first one's effect of any habit that comes in runs. A
+//! covariate whose correlation with the factor is 0.2 or more gets the same lags. All nights of all
+//! metrics are judged together. Only the first night allows for the night before. An event needs
+//! four separate spells.
 
 use crate::adjust::{Columns, filled};
 use crate::effect::{amounts, supported};

@@ -2,6 +2,17 @@
 //!
 //! A change can come at once or build up, and no one test sees both. So there are two, which are
 //! judged together.
+//!
+//! - The step: The coefficient of a step at the date, over the 120 days before and all days since.
+//!   Learnt from those days.
+//! - The latest: The mean of the four weeks up to the last value, less that of the 120 days before.
+//!   Learnt only from the 240 days before the date. Otherwise a change would widen its own
+//!   interval, and the level would swallow a slow climb.
+//!
+//! From 90 days on, each test is also fitted to the means of blocks, and takes the wider interval.
+//! So is the latest of a smooth metric from the start. People often start something after a bad
+//! stretch. That stretch stays in, because the wandering level expects the rebound from it.
+//! Anything else that began on the date looks the same.
 
 use jiff::civil::Date;
 use oura_core::{Days, shift};

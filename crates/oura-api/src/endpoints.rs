@@ -182,6 +182,7 @@ mod tests {
             "https://cloud.ouraring.com/oauth/authorize /oauth/v2/ext/oauth-token",
             "https://api.ouraring.com/v2/oauth/authorize extapi:/v2/oauth/token",
             "https://cloud.ouraring.com/oauth/authorize /oauth/token",
+            "https://developer.ouraring.com/authorize /oauth/v2/ext/oauth-token",
         ];
         assert_eq!(Vec::from_iter(shown), expected);
     }

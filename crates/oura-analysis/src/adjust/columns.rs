@@ -1,4 +1,10 @@
 //! A question's covariates as columns, less those that cannot be in one model with its factor.
+//!
+//! Two habits cannot be told apart if weekdays and covariates leave the factor a sum of squares
+//! under 4, which is about four nights on which they part. It must also be under half of what
+//! weekdays alone leave. The estimate is then the sum of their coefficients. A covariate that comes
+//! on nearly all the nights *without* the factor is dropped instead, since it is what the factor is
+//! set against.
 
 use jiff::civil::Date;
 

@@ -2,6 +2,11 @@
 //!
 //! People take a pill after a bad night, and the next one is better anyway. So a habit that the
 //! night before foretells is set against the days without it that followed such nights.
+//!
+//! A habit that follows a bad night would get the credit for the rebound. So readiness, sleep
+//! score, HRV, total sleep and lowest pulse of the night before are tested as foretelling it,
+//! within weekdays and given the habit a day earlier. Up to two with |t| of 3 or more join the
+//! model, with the habit a day earlier.
 
 use jiff::civil::Date;
 use oura_core::Days;

@@ -1,5 +1,20 @@
 //! Which habits an effect allows for. They are chosen by how they go with the factor, and never by
 //! the outcome.
+//!
+//! - The candidates are the 60 commonest of the tag groups, travel, workouts and late workouts that
+//!   have eight nights or more, the journal's daytime amounts and events, and the day's steps. For
+//!   one kind of workout, the other kinds are candidates too. A missing value is filled with the
+//!   mean.
+//! - Some are left out: those that share a tag or a workout with the factor, or name the same
+//!   thing, as "coffees" and "caffeine" do; steps for a workout, and the reverse; the factor's own
+//!   opposite, such as "no caffeine"; symptoms, such as "migraine"; and tags that tell how a night
+//!   went, such as "hangover". Steps are also left out where the outcome is a measure of movement,
+//!   and symptoms such as "cramps" where the factor is `luteal`.
+//! - Of the rest, the eight that correlate most with the factor within weekdays are kept. The
+//!   outcome has no say. Under 54 nights there are fewer: one for every five nights past 14.
+//! - Sleep, pulse and scores of the same night are never covariates. A habit acts through them, so
+//!   holding them still would erase its effect.
+//! - Each change of ring or algorithm is a covariate too.
 
 use jiff::civil::Date;
 use oura_core::Days;

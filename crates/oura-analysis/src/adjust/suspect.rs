@@ -2,6 +2,13 @@
 //!
 //! If half of the drinks are untagged, their effect goes to whatever comes with them. But on the
 //! nights that are tagged, the drink is certain, so a companion must show its own effect there.
+//!
+//! Missing tags give a habit's effect to its companion, so a clear finding is checked. A suspect is
+//! a covariate that is entered by hand, correlates with the factor by 2/√n or more, and leans the
+//! same way (p < 0.5). Its own lapses are left out. On the nights that have the suspect it is
+//! certain, so the factor must show its effect there (p < 0.1, with four nights each way).
+//! Otherwise the finding is of the pair. Its size cannot be repaired, and every result is still an
+//! association.
 
 use super::{Adjusted, Columns, EffectQuestion};
 use crate::effect::amounts;

@@ -1,4 +1,10 @@
 //! Periods as the wearer has recorded them, and the names that tell of a cycle.
+//!
+//! Recorded periods give the cycles their dates. A recorded day within 7 days of another, or 14 of
+//! a start, is of the same period. Where the temperature has no rhythm, the 13 nights before a
+//! start are warm, in cycles of 21 to 45 days. The cycle that is going on is then taken to have the
+//! median length, and has no phase once it is overdue. A start in the last eight days makes the
+//! nights since cool.
 
 use std::collections::BTreeSet;
 

@@ -2,6 +2,21 @@
 //!
 //! Cycles vary in length, so this looks for the best run of spells of plausible lengths, and not
 //! for a fixed period.
+//!
+//! A rhythm is looked for in 180 days of temperature. It takes at least 90, of which 70% have a
+//! value.
+//!
+//! - The temperature is clipped to its median ± 0.6 °C. The mean of the 57 days around each night
+//!   is taken off, and the rest is clipped to ± 0.3 °C. A missing night is 0.
+//! - Dynamic programming cuts the days into warm spells of 10 to 16 days and cool ones of 10 to 28,
+//!   so that the warm days hold the greatest sum. The spells at either end may be shorter.
+//! - The rhythm is accepted if the warm median is 0.2 °C above the cool one, and the noise model
+//!   puts the difference at 8 standard errors or more. The limit is that high because the spells
+//!   were picked to fit.
+//!
+//! A longer range is searched in such windows 90 days apart, and those that are accepted and
+//! overlap are cut up again as one. The last four nights have no say, so that a fever cannot become
+//! a phase. The last spell is carried forward over them, and ends at the median length of its kind.
 
 use std::ops::RangeInclusive;
 

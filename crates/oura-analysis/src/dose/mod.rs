@@ -2,6 +2,21 @@
 //!
 //! The amounts are cut into bins. A curve would be smoother, but a parabola finds a peak on any
 //! plateau.
+//!
+//! The amounts are cut at quantiles into K = 5 bins, or 4 under 150 days, at the roundest values
+//! that leave eight nights in each. Counts are cut at 1, 2 and 3. An amount that is 0 on a bin's
+//! worth of days has that as its first bin. Each bin but the first is a regressor. A curve would be
+//! smoother, but a parabola finds a peak on any plateau.
+//!
+//! The best bin is set against each other one, by one-sided tests. The shapes of several metrics
+//! are then judged together.
+//!
+//! - An optimum: An inner bin that beats both ends, each at p < 0.025 / (K − 2).
+//! - Best at one end: Otherwise, beating the other end at p < 0.025 / (K − 1), or an inner bin at p
+//!   < 0.01 / ((K − 1)(K − 2)).
+//! - The best range: From the first to the last bin that it does not beat at p < 0.05 / (K − 1),
+//!   and on to the good end. In a valley, only its own side.
+//! - "No sign that more still is better": A slope across that range with p ≥ 0.15.
 
 mod cuts;
 

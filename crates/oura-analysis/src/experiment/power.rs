@@ -1,4 +1,12 @@
 //! What an experiment could detect, given how much this wearer's nights vary by themselves.
+//!
+//! - The plan: The noise is learnt from the last 90 days, with weekday means only. The n counted
+//!   nights get weights of ±2/n. The standard error is 1.1 × √(the variance of that sum ÷ the share
+//!   of nights worn). `detectable` is 2.8 of those, and `power` is Φ(effect ÷ error − 1.96).
+//! - The verdict: The counted nights and the 90 days before, with weekday means, a mean for the
+//!   experiment, and "on" as assigned. It takes four nights on and four off.
+//! - Before the end: The same fit is shown only at p < 0.001, now or on any earlier morning. The
+//!   look is repeated for each, since nothing is stored.
 
 use jiff::civil::Date;
 use oura_core::Days;

@@ -1,5 +1,10 @@
 //! The warm phase of a cycle, in a baseline. Left in, it looks like strain, and widens the baseline
 //! so that it hides an illness in the cool phase.
+//!
+//! Each signal's median on warm nights less that on cool ones is taken out, so that every night
+//! counts as in the phase of the night in question. So is that of the lowest pulse and of
+//! readiness. A difference that points away from strain is left in. It takes two whole warm spells,
+//! and a rise of 0.15 °C. The week's HRV and a timeline's usual range do not allow for the phase.
 
 use jiff::civil::Date;
 use oura_core::{Days, days_between};

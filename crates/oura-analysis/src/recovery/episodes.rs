@@ -1,6 +1,13 @@
 //! Spells of strain, and how the body fared in them and in other stretches, such as trips. Each
 //! night is judged as [`Recovery`](super::Recovery) judges it, except that the phases of a cycle
 //! are known with hindsight.
+//!
+//! Each night is judged as in recovery, though the phases of a cycle are known with hindsight. A
+//! spell is two or more nights of strain, or five on which one signal is out. One other recorded
+//! night between two of them does not end it, and neither do two missing ones. Things are usual
+//! again on the first night with no signal out, by the baseline from before the episode. After a
+//! spell the next night must be so too, and a spell that begins before then is part of the same
+//! one. Episodes are descriptions, and have no rate of false alarms.
 
 use std::collections::BTreeMap;
 

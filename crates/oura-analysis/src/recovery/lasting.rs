@@ -1,4 +1,11 @@
 //! A signal of strain that has been out for a week or more, and the one date on which it began.
+//!
+//! A baseline follows strain that goes on for weeks. So a signal is also reported if its medians
+//! over the last 7 and 21 days are both out against the year that ended six weeks ago, which takes
+//! 90 nights. It is reported with a first night if, by the baseline from before that night, its
+//! median is out over the seven or more nights since and over the last five. That night gives way
+//! to a trend's change point near it, so that all tools have one date. A shift sets the status for
+//! 28 days, and is a clause after that.
 
 use jiff::civil::Date;
 use oura_core::{Days, days_between};

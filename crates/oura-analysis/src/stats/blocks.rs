@@ -3,6 +3,21 @@
 //! Fitted to days, the model learns mostly from what happens within weeks. Drift over many months
 //! can be far larger than that suggests, and it is just what passes for a trend. Fitted to blocks,
 //! the same model sees nothing else.
+//!
+//! Drift over many months can be far larger than daily values suggest. So a trend or comparison
+//! that spans 60 days or more is also fitted to the means of 24 blocks of days, and takes the wider
+//! interval. A metric is *smooth*, as vascular age may be, if neighbouring values differ by under
+//! 0.4 of the mean square between those seven apart. Its blocks are taken as near a random walk,
+//! and its interval is 1.4 times as wide.
+//!
+//! A column of the journal can be far from this model, and gets three more rules:
+//!
+//! - If it *drifts*, as body weight does, its blocks are taken as near a random walk too. That is
+//!   so if half the variance of its steps from one value to the next is under half of its variance
+//!   about a straight line. The ring's metrics are not judged by this.
+//! - Its tests since a date always have the fit to blocks as well.
+//! - A yes or a no is fitted as 100 or 0, so that an estimate is in percentage points. It takes ten
+//!   days of each, and has no change points.
 
 use std::ops::Range;
 

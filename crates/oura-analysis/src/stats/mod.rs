@@ -1,5 +1,4 @@
-//! Statistics that know nothing of Oura. `docs/reference/methods.md` gives the reasons for each
-//! choice.
+//! Statistics that know nothing of Oura. `docs/reference/methods.md` gives an overview.
 
 mod basis;
 mod blocks;

@@ -4,6 +4,16 @@
 //! AR(1) in calendar days. How slowly it wanders, and how much, is poorly known from one person's
 //! data, so the model is fitted at each point of a grid and the results are weighted by restricted
 //! likelihood.
+//!
+//! The level is a stationary AR(1) in calendar days, and a Kalman filter steps it over gaps. One
+//! person's data says little about its persistence or its share of the variance. So the model is
+//! fitted on a 6 × 9 grid of the two (0.5 to 0.99, and 0.02 to 0.997), and the resulting t
+//! distributions are averaged by restricted likelihood.
+//!
+//! Where the days that decide an estimate vary more than the rest, the interval is widened to the
+//! HC2 sandwich error at the best point of the grid. It is never narrowed. This keeps one feverish
+//! night among eight tagged ones from becoming a finding. With several regressors, an estimate is a
+//! weighted sum of their coefficients, and is widened by that sum's own error.
 
 use jiff::civil::Date;
 use nalgebra::{Cholesky, DMatrix, DVector, Dyn};

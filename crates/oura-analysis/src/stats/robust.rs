@@ -1,4 +1,10 @@
 //! Values with their wild nights pulled in, for a second fit that has more power.
+//!
+//! Wild nights cost power, so effects and lags are fitted twice. The first fit's residuals, less
+//! their running median of 15, are held within 1.5 robust SD, and divided by the share that lay
+//! within it. The model is then fitted to the values so changed, and the means stay plain. Doses,
+//! experiments, yes-or-no columns and metrics that are mostly one value are fitted once. An
+//! estimate beyond the range of the values is refused.
 
 use super::median;
 

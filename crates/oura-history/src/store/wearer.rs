@@ -3,6 +3,13 @@
 //! Oura reprocesses a history now and then, which changes ids, stages, HRV and scores, and hardly
 //! moves a night's start or its lowest pulse. In real histories, no two people agreed in both on
 //! more than 3% of their nights.
+//!
+//! - With shared nights: It is another person's if on most of them the bedtimes are over 10 minutes
+//!   apart, or the lowest pulses over 1 bpm. A single such difference is not enough.
+//! - With no nights, but five days of steps, scores or heart rate: Each of those kinds differs on
+//!   most days. A steady shift counts only if it doubles or halves a number.
+//! - With none of those, but five days of workouts, sessions, tags, SpO2 or stress: Likewise. A
+//!   day's workouts, sessions or tags differ if none began within 10 minutes of a stored one.
 
 use std::collections::BTreeSet;
 

@@ -208,8 +208,13 @@ fn completions_offer_the_commands_the_tools_and_the_values() {
 #[test]
 fn in_a_package_the_advice_names_what_its_user_can_run() {
     let executable = env!("CARGO_BIN_EXE_oura-mcp-server");
+    let signed_in = Rig::new().with("OURA_MCP_PACKAGE", "bundle");
+    assert_says(
+        &signed_in.run(&["call", "setup_authentication"]).stdout,
+        &[&format!("'{executable}' login")],
+    );
     for (package, command) in [
-        ("bundle", &*format!("'{executable}' login")),
+        ("bundle", "this extension's settings"),
         ("container", "oura-mcp-login --paste"),
     ] {
         let rig = Rig::signed_out()

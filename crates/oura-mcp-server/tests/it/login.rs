@@ -36,7 +36,7 @@ fn get(address: &str) -> String {
 /// to.
 fn consent(login: &mut Process) -> Option<String> {
     let address =
-        std::iter::from_fn(|| login.read_line()).find(|line| line.contains("/oauth/authorize?"))?;
+        std::iter::from_fn(|| login.read_line()).find(|line| line.contains("/authorize?"))?;
     get(&address)
         .lines()
         .find_map(|line| line.strip_prefix("location: "))
@@ -414,6 +414,30 @@ fn an_error_or_an_empty_grant_from_the_older_consent_page_leads_straight_to_the_
         Vec::from_iter(rig.sim.seen("authorize").into_iter().map(|seen| seen.path)),
         ["/v2/oauth/authorize"]
     );
+}
+
+#[test]
+fn the_newest_consent_page_is_tried_when_the_others_fail_or_first_on_request() {
+    let pages =
+        |rig: &Rig| Vec::from_iter(rig.sim.seen("authorize").into_iter().map(|seen| seen.path));
+    let rig = rig();
+    let mut login = rig.spawn(&["login", "--paste"]);
+    for _page in 0..2 {
+        let redirect = consent(&mut login).unwrap();
+        login.write_line(&redirect.replace("code=", "error=unauthorized_client&was="));
+    }
+    assert_eq!(paste(login).status, Some(0));
+    assert_eq!(
+        pages(&rig),
+        ["/oauth/authorize", "/v2/oauth/authorize", "/authorize"]
+    );
+
+    let rig = self::rig();
+    assert_eq!(
+        paste(rig.spawn(&["login", "--paste", "--newest-page"])).status,
+        Some(0)
+    );
+    assert_eq!(pages(&rig), ["/authorize"]);
 }
 
 #[test]

@@ -1,6 +1,7 @@
 //! The docs agree with the code: the tool reference is made from the tool list, and the map names
 //! every crate.
 
+use std::collections::BTreeMap;
 use std::fmt::Write;
 
 use oura_testing::{Rig, assert_says};
@@ -13,27 +14,39 @@ const REFERENCE: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../../docs/referen
 /// Name, type, whether it is required, and description.
 type Argument<'a> = (&'a str, String, bool, &'a Value);
 
-fn section(page: &mut String, entry: &Value, arguments: Vec<Argument>) {
+/// `earlier` has each list of arguments so far, with the first name that took it.
+fn section(
+    page: &mut String,
+    entry: &Value,
+    arguments: Vec<Argument>,
+    earlier: &mut BTreeMap<String, String>,
+) {
     let text = |value: &Value| value.as_str().unwrap().to_owned();
-    write!(
-        page,
-        "\n### `{}`\n\n{}\n",
-        text(&entry["name"]),
-        text(&entry["description"])
-    )
-    .unwrap();
-    if !arguments.is_empty() {
-        page.push_str("\n| Argument | Type | Meaning |\n|---|---|---|\n");
+    let name = text(&entry["name"]);
+    write!(page, "\n### `{name}`\n\n{}\n", text(&entry["description"])).unwrap();
+    let line = |(name, kind, is_required, description): &Argument| {
+        let facts = Vec::from_iter(
+            [
+                is_required.then_some("required"),
+                (kind != "string").then_some(kind),
+            ]
+            .into_iter()
+            .flatten(),
+        );
+        let facts = if facts.is_empty() {
+            String::new()
+        } else {
+            format!(" ({})", facts.join("; "))
+        };
+        format!("- `{name}`{facts}: {}\n", text(description))
+    };
+    let list = String::from_iter(arguments.iter().map(line));
+    match earlier.get(&list) {
+        _ if list.is_empty() => {}
+        Some(first) if arguments.len() > 1 => write!(page, "\nArguments: as `{first}`.\n").unwrap(),
+        _ => write!(page, "\n{list}").unwrap(),
     }
-    for (name, kind, required, description) in arguments {
-        writeln!(
-            page,
-            "| `{name}`{} | {kind} | {} |",
-            if required { " (required)" } else { "" },
-            text(description)
-        )
-        .unwrap();
-    }
+    earlier.entry(list).or_insert(name);
 }
 
 fn tool_arguments(schema: &Value) -> Vec<Argument<'_>> {
@@ -65,14 +78,20 @@ fn tool_arguments(schema: &Value) -> Vec<Argument<'_>> {
 
 #[test]
 fn the_tool_reference_is_what_the_server_lists() {
-    let mut server = Rig::signed_out().server();
+    let mut server = Rig::signed_out().with("OURA_MCP_LOGGING", true).server();
+    let earlier = &mut BTreeMap::new();
     let mut page = "# Tools and prompts\n\n\
         This page is generated from what the server lists; `UPDATE_DOCS=1 cargo test reference` rewrites it.\n\
         [Arguments and replies](replies.md) has the rules that all tools share, [Insights](insights.md) the replies of\n\
-        the analyses, and [Charts](charts.md) the pictures.\n\n## Tools\n"
+        the analyses, and [Charts](charts.md) the pictures. An argument is a string, unless it says otherwise.\n\n## Tools\n"
         .to_owned();
     for tool in server.tools() {
-        section(&mut page, &tool, tool_arguments(&tool["inputSchema"]));
+        section(
+            &mut page,
+            &tool,
+            tool_arguments(&tool["inputSchema"]),
+            earlier,
+        );
     }
     page.push_str("\n## Prompts\n");
     for prompt in server.request("prompts/list", json!({}))["result"]["prompts"]
@@ -88,16 +107,16 @@ fn the_tool_reference_is_what_the_server_lists() {
                 &each["description"],
             )
         });
-        section(&mut page, prompt, arguments.collect());
+        section(&mut page, prompt, arguments.collect(), earlier);
     }
     page.push_str(
-        "\n## Metrics\n\n| Name | Unit | Measured | Better | Short forms | Note |\n|---|---|---|---|---|---|\n",
+        "\n## Metrics\n\n| Name | Unit | Measured | Better | Short forms |\n|---|---|---|---|---|\n",
     );
     for metric in oura_analysis::metric::all() {
         let when = if metric.timing == oura_analysis::Timing::Night {
-            "At night"
+            "Night"
         } else {
-            "By day"
+            "Day"
         };
         let forms: Vec<String> = metric
             .names()
@@ -106,12 +125,11 @@ fn the_tool_reference_is_what_the_server_lists() {
             .collect();
         writeln!(
             page,
-            "| `{}` | {} | {when} | {} | {} | {} |",
+            "| `{}` | {} | {when} | {} | {} |",
             metric.name,
             metric.unit,
             metric.better.name(),
-            forms.join(", "),
-            metric.remark().unwrap_or_default()
+            forms.join(", ")
         )
         .unwrap();
     }

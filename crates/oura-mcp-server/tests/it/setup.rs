@@ -86,6 +86,22 @@ fn parse(path: &Path) -> Value {
     serde_json::from_str(&text).unwrap_or_else(|_| toml_edit::de::from_str(&text).unwrap())
 }
 
+#[cfg(target_os = "linux")]
+#[test]
+fn an_entry_in_vs_codes_older_file_stays_there() {
+    let rig = rig();
+    let older = rig.write(
+        ".config/Code/User/mcp.json",
+        r#"{"servers": {"oura": {"command": "/old/oura-mcp-server"}}}"#,
+    );
+    assert_eq!(rig.run(&["setup", "vscode"]).status, Some(0));
+    assert_eq!(
+        parse(&rig.home().join(older))["servers"]["oura"]["command"],
+        EXECUTABLE
+    );
+    assert!(!rig.home().join(".copilot").exists());
+}
+
 #[test]
 fn each_client_gets_an_entry_that_starts_the_server_in_its_own_file() {
     let settings = match std::env::consts::OS {
@@ -102,11 +118,12 @@ fn each_client_gets_an_entry_that_starts_the_server_in_its_own_file() {
         ),
         ("claude-code", ".claude.json", "mcpServers", Some("stdio")),
         ("cursor", ".cursor/mcp.json", "mcpServers", None),
+        ("vscode", ".copilot/mcp-config.json", "mcpServers", None),
         (
-            "vscode",
-            &format!("{settings}/Code/User/mcp.json"),
-            "servers",
-            Some("stdio"),
+            "antigravity",
+            ".gemini/config/mcp_config.json",
+            "mcpServers",
+            None,
         ),
         ("codex", ".codex/config.toml", "mcp_servers", None),
         ("gemini", ".gemini/settings.json", "mcpServers", None),

@@ -162,6 +162,19 @@ async fn execute(
     compute::job(deadline, run).await?
 }
 
+/// Each column with its number, for a result that is one short row of numbers.
+fn single_figures(table: &Table) -> Vec<(&str, f64)> {
+    let [row] = &table.rows[..] else {
+        return Vec::new();
+    };
+    let named = table
+        .columns
+        .iter()
+        .zip(row)
+        .map(|(name, cell)| Some((name.as_str(), cell.as_f64()?)));
+    named.collect::<Option<Vec<_>>>().unwrap_or_default()
+}
+
 #[cfg(test)]
 mod tests {
     #[test]
@@ -186,16 +199,4 @@ mod tests {
             );
         }
     }
-}
-/// Each column with its number, for a result that is one short row of numbers.
-fn single_figures(table: &Table) -> Vec<(&str, f64)> {
-    let [row] = &table.rows[..] else {
-        return Vec::new();
-    };
-    let named = table
-        .columns
-        .iter()
-        .zip(row)
-        .map(|(name, cell)| Some((name.as_str(), cell.as_f64()?)));
-    named.collect::<Option<Vec<_>>>().unwrap_or_default()
 }

@@ -20,6 +20,9 @@ use crate::cli::pairing::end_approvals;
 use crate::cli::terminal::say;
 use crate::settings::variable;
 
+/// Time for the last page to reach the browser, should the process end straight after.
+const FLUSH: Duration = Duration::from_millis(50);
+
 pub(super) struct Flow {
     pub account: Account,
     pub http: Http,
@@ -167,6 +170,13 @@ impl Flow {
                         return Err(Failure::Failed(self.token_advice(&error)));
                     }
                     Err(error) => {
+                        // Another consent page would not change what this endpoint says of these.
+                        if matches!(
+                            error,
+                            TokenError::Refused(Refusal::Client | Refusal::Redirect)
+                        ) {
+                            profiles.retain(|other| other.token != profile.token);
+                        }
                         let is_refusal = matches!(error, TokenError::Refused(_));
                         let cause = if is_refusal {
                             self.token_advice(&error)
@@ -222,7 +232,9 @@ impl Flow {
                 open_browser(address);
             }
             say("Waiting for Oura's answer. If the browser is on another machine, use --paste.")?;
-            Ok(listener.answer(&[consent]).await.1)
+            let (_, answer) = listener.answer(&[consent]).await;
+            tokio::time::sleep(FLUSH).await;
+            Ok(answer)
         };
         let timed_out = |_| {
             Failure::Failed(format!(

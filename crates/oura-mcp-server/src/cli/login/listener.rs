@@ -2,7 +2,7 @@
 
 use std::io::ErrorKind;
 use std::net::{IpAddr, Ipv4Addr, Ipv6Addr};
-use std::time::Duration;
+
 use tokio::task::JoinSet;
 
 use axum::Router;
@@ -11,9 +11,6 @@ use oura_api::{Code, Consent, RedirectError};
 use tokio::net::TcpListener;
 use tokio::sync::{Mutex, mpsc, oneshot};
 use url::{Host, Url};
-
-/// Time for the last page to reach the browser, should the process end straight after.
-const FLUSH: Duration = Duration::from_millis(50);
 
 type Page = (StatusCode, &'static str);
 
@@ -93,7 +90,6 @@ impl Listener {
                 ),
                 Some(_) => ( StatusCode::OK, "Oura did not grant access. Go back to the terminal or the chat for what to do.", ), });
             if let Some(answer) = answer {
-                tokio::time::sleep(FLUSH).await;
                 return answer;
             }
         }

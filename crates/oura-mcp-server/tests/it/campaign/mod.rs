@@ -3,6 +3,23 @@
 //!
 //! The seed fixes each client's questions and actions, and each round's faults. How they interleave
 //! is up to the machine.
+//!
+//! Access tokens last three seconds, and reusing a refresh token revokes the grant. Each client
+//! asks up to three things at once, and at random cancels them, closes the server's input or sends
+//! SIGTERM. Meanwhile the simulator fails in every way that it knows, on the data routes and on the
+//! token endpoints, and changes its paging, order and date bounds from round to round.
+//!
+//! The run fails unless all of this holds:
+//!
+//! - Each answer equals the one given without faults. Or else it says what it lacks, and the rows
+//!   and estimates that it has are the same; where a habit could not be allowed for, the unadjusted
+//!   ones. A cut list is followed to its end.
+//! - Each error is short and says what to do. No output holds a secret, no wait lasts two minutes,
+//!   and a server exits with 0 after the end of its input or SIGTERM.
+//! - After each round, the session can still be renewed.
+//! - Two rounds in ten are deadly: servers get SIGKILL, or the reply to a refresh is lost. Oura may
+//!   then have spent the token with nobody left to store its successor. If so, the next call and
+//!   `check_auth_status` must both say to sign in again.
 
 mod client;
 mod questions;

@@ -11,7 +11,6 @@ fn scores(rig: &Rig) -> serde_json::Value {
         ),
         "score",
     )
-    .into()
 }
 
 #[test]

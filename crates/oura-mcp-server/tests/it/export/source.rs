@@ -9,7 +9,7 @@ use super::{activity, march, scores, workouts};
 use crate::rig::Executable;
 
 #[test]
-fn the_export_is_read_while_no_session_is_stored_and_never_in_place_of_a_broken_one() {
+fn the_export_is_read_while_no_session_is_stored_and_says_why_it_stands_in_for_a_broken_one() {
     let rig = Rig::signed_out();
     let mut server = rig.server();
     assert_says(
@@ -44,16 +44,20 @@ fn the_export_is_read_while_no_session_is_stored_and_never_in_place_of_a_broken_
     );
     rig.sim.revoke_grants();
     assert_says(
-        &server.fail("get_daily_sleep", march()),
+        &notes(&server.call("get_daily_sleep", march())),
         &["no longer accepts"],
     );
     assert_says(
+        &server.fail("get_daily_sleep", week()),
+        &["no longer accepts", "ends on 2024-03-02"],
+    );
+    assert_says(
         &notes(&server.call("check_auth_status", json!({}))),
-        &["--source export"],
+        &["An export has been imported"],
     );
     rig.write(".oura-mcp-server/session.json", "{");
     assert_says(
-        &server.fail("get_daily_sleep", march()),
+        &notes(&server.call("get_daily_sleep", march())),
         &["cannot be read"],
     );
 

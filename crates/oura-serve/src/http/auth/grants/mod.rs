@@ -1,5 +1,13 @@
 //! All that the authorization server remembers, and each rule that changes it. The time is an
 //! argument.
+//!
+//! - If the owner sends the approved form again within ten minutes, by a second tap or after Back:
+//!   The client gets another code for the same grant. The request, its `state` and the pairing code
+//!   must all be the same, and 32 codes are the most.
+//! - If they press Deny after Allow: The grant with that client, redirect and challenge ends.
+//! - If they mistype the code: A browser is sent back to the form, so that Back keeps working. What
+//!   was typed travels in the page's only cookie, which lasts ten minutes, and never in an address.
+//!   A program gets the form with a 400.
 
 #[cfg(test)]
 mod tests;
