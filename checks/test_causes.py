@@ -35,6 +35,7 @@ from test_statistics import (
 METRICS = ",".join(FIELDS)
 LENGTH = 240
 
+
 def contrasts(days, y, regressors, rows):
     """For each of `rows`, the weighted sum of the regressors' coefficients, widened by its own HC2 error."""
     weights, _, results, _ = fits(days, y, np.column_stack([weekdays(days), regressors]))
@@ -48,16 +49,20 @@ def contrasts(days, y, regressors, rows):
         answers.append(mixture(weights, centres, widening * variances, best.df_resid))
     return answers
 
+
 def robust(days, y, regressors, rows):
     return contrasts(days, tamed(days, y, regressors), regressors, rows)
 
+
 def first_coefficient(days, y, *regressors, fit=robust):
     return fit(days, y, np.column_stack(regressors), np.eye(len(regressors))[0])[0]
+
 
 def tags(name, nights):
     tag = {"tag_type_code": "custom", "custom_name": name, "end_day": None}
     eves = np.flatnonzero(nights) - 1
     return [tag | {"id": name + day(eve), "start_day": day(eve), "start_time": stamp(eve, 21)} for eve in eves]
+
 
 def habit(random, chance):
     """It is on the first night, the last and every twentieth, so that the wearer was tagging it throughout."""
@@ -65,10 +70,12 @@ def habit(random, chance):
     nights[::20] = nights[-1] = True
     return nights
 
+
 def only(rig, days, values, extra=None, **routes):
     serve(
         rig, days, values, extra, **({"enhanced_tag": [], "workout": [], "daily_activity": [], "session": []} | routes)
     )
+
 
 @seeds
 def test_an_adjusted_effect_and_the_same_in_a_screen(rig, seed):
@@ -94,6 +101,7 @@ def test_an_adjusted_effect_and_the_same_in_a_screen(rig, seed):
     assert strongest["factor"] == "alcohol"
     assert_agree([strongest], [first_coefficient(days, values[:, 1], wine[days], cards[days], filled)])
 
+
 def test_two_habits_together_and_one_at_the_same_bedtime(rig):
     random = np.random.default_rng(5)
     days, values = history(random, LENGTH)
@@ -112,6 +120,7 @@ def test_two_habits_together_and_one_at_the_same_bedtime(rig):
     held = [robust(days, y, np.column_stack([both, bedtimes]), [1, 1, 0])[0] for y in values.T]
     assert_agree([each["at_same_bedtime"] for each in findings], held)
 
+
 @seeds
 def test_lags_go_by_the_calendar_across_missing_nights(rig, seed):
     random = np.random.default_rng(seed)
@@ -124,6 +133,7 @@ def test_lags_go_by_the_calendar_across_missing_nights(rig, seed):
     findings = ask(rig, "analyze_effect", 0, LENGTH - 1, factor="wine", metrics=METRICS, breakdown="lag")["findings"]
     references = [each for y in values.T for each in robust(days, y, nights, np.eye(3))]
     assert_agree([night for finding in findings for night in finding["lags"]], references)
+
 
 @seeds
 def test_each_bin_of_a_dose(rig, seed):
@@ -141,6 +151,7 @@ def test_each_bin_of_a_dose(rig, seed):
         assert [each["estimate"], *each["interval"]] == pytest.approx([estimate, *interval], abs=0.051)
     assert finding["shape"] == "optimum" and finding["best_range"][0] < -0.75 < finding["best_range"][1]
 
+
 def test_a_habit_that_follows_bad_nights(rig):
     random = np.random.default_rng(8)
     days, values = history(random, LENGTH)
@@ -153,6 +164,7 @@ def test_a_habit_that_follows_bad_nights(rig):
     findings = ask(rig, "analyze_effect", 0, LENGTH - 1, factor="pill", metrics=METRICS)["findings"]
     assert_agree(findings, [first_coefficient(days, y, pill[days], filled, earlier) for y in values.T])
 
+
 def test_a_companion_of_a_half_tagged_habit(rig):
     random = np.random.default_rng(9)
     days, values = history(random, LENGTH)
@@ -164,6 +176,7 @@ def test_a_companion_of_a_half_tagged_habit(rig):
     assert findings[0]["together_with"] == ["alcohol"]
     assert_agree(findings, robust(days, values[:, 0], np.column_stack([cards[days], tagged[days]]), [1, 1]))
 
+
 def test_a_trend_across_a_new_ring(rig):
     days, values = history(np.random.default_rng(10), 365)
     values += 15 * (days >= 200)[:, None]
@@ -172,10 +185,12 @@ def test_a_trend_across_a_new_ring(rig):
     findings = ask(rig, "analyze_trend", 0, 364, metrics=",".join(FIELDS))["findings"]
     assert_agree(findings, [weighted_sum(days, y, design, np.linalg.pinv(design)[-1], long=True) for y in values.T])
 
+
 def order(code, length, pairs):
     """Whether each night is on."""
     bits = np.unpackbits(np.frombuffer(hashlib.sha256(code.encode()).digest(), np.uint8))[:pairs]
     return np.repeat(np.column_stack([bits, 1 - bits]).ravel(), length)
+
 
 @pytest.mark.parametrize(("length", "pairs", "washout"), [(2, 7, 0), (4, 7, 1)])
 def test_the_verdict_of_an_experiment(rig, length, pairs, washout):
@@ -191,6 +206,7 @@ def test_the_verdict_of_an_experiment(rig, length, pairs, washout):
     used = (days >= first - 90) & (days < end) & ((days < first) | ((days - first) % length >= washout))
     reference = first_coefficient(days[used], values[used, 0], on[days[used]], days[used] >= first, fit=contrasts)
     assert_agree(rig.call("analyze_experiment", code=code)["findings"], [reference])
+
 
 def test_the_size_of_a_plan_and_its_calendar(rig, tmp_path):
     rig.store_session()

@@ -100,7 +100,7 @@ def test_with_every_setting_it_answers_from_an_export_and_signs_in(bundle, rig):
 def test_a_refused_code_gets_another_link_and_a_stored_sign_in_is_never_replaced(bundle, rig):
     port = free_port()
     settings = {"client_id": rig.session["client_id"], "client_secret": rig.session["client_secret"]}
-    rig.change(token_endpoints="new")
+    rig.change(token_endpoints="documented")
 
     async def session():
         async with started(bundle, rig, settings, OURA_MCP_REDIRECT_URI=f"http://localhost:{port}/callback") as client:
@@ -141,5 +141,7 @@ def test_the_plugin_starts_this_program_and_its_skill_names_only_what_exists(rig
     assert json.loads((plugin / ".mcp.json").read_text())["mcpServers"]["oura"]["command"] == build.NAME
     (skill,) = plugin.glob("skills/*/SKILL.md")
     tools = {tool["name"] for tool in json.loads(rig.run("call", "--toolsets", "data,insights,log").stdout)["tools"]}
-    named = set(re.findall(r"`((?:get|analyze|find|plan|log|render|review|query|compare|setup)_\w+)", skill.read_text()))
+    named = set(
+        re.findall(r"`((?:get|analyze|find|plan|log|render|review|query|compare|setup)_\w+)", skill.read_text())
+    )
     assert len(named) > 10 and named <= tools

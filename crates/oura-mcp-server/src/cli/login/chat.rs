@@ -69,6 +69,9 @@ impl ChatSignIn for Chat {
     fn offer(&self) -> BoxFuture<'_, Result<String, String>> {
         Box::pin(async {
             let mut state = self.0.state.lock().await;
+            if !self.0.keeper.is_signed_out().await {
+                return Ok("The user has just signed in.".to_owned());
+            }
             let is_repeated = !state.links.is_empty();
             if !is_repeated {
                 state.links = self.0.clone().begin().await?;
