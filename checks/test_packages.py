@@ -18,7 +18,7 @@ from tunnel import free_port
 sys.path.append(str(ROOT / "packaging"))
 import build
 import check_install
-import release
+import assemble
 
 DEBUG = build.Profile("dev", is_built=True)
 
@@ -126,7 +126,7 @@ def test_the_installer_installs_from_a_release_on_loopback(tmp_path):
 
 def test_the_registry_entry_names_each_bundle_at_the_address_that_it_is_given(tmp_path):
     (tmp_path / "a.mcpb").write_bytes(b"abc")
-    release.complete(tmp_path, "https://forge.example/owner/name", "1.2.3")
+    assemble.complete(tmp_path, "https://forge.example/owner/name", "1.2.3")
     entry = json.loads((tmp_path / "server.json").read_text())
     assert entry["name"] == "io.github.owner/oura-mcp-server" and len(entry["description"]) <= 100
     (package,) = entry["packages"]

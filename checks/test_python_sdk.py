@@ -11,7 +11,8 @@ from mcp import Client, StdioServerParameters
 from mcp.client.streamable_http import streamable_http_client
 from mcp.types import PromptReference
 
-from rig import SERVER, log_ask_and_undo, serving
+from log import log_ask_and_undo
+from rig import SERVER, serving
 
 each_transport = pytest.mark.parametrize("transport", ["stdio", "http"])
 REQUIRED = {

@@ -16,7 +16,8 @@ from mcp.client.oauth import BrowserAuth
 from mcp.client.streamable_http import streamable_http_client
 from mcp.shared.auth import AuthorizationCodeResult, OAuthClientMetadata
 
-from rig import ROOT, log_ask_and_undo, request
+from log import log_ask_and_undo
+from rig import ROOT, request
 from tunnel import behind_caddy, free_port
 
 CLAUDE_CODE = "https://claude.ai/oauth/claude-code-client-metadata"

@@ -14,7 +14,7 @@ from pathlib import Path
 from typing import Any
 
 import build
-import release
+import assemble
 from build import NAME, ROOT, Profile, run
 
 
@@ -75,7 +75,7 @@ def installer(scratch: Path, profile: Profile) -> Installed:
     home = scratch / "the user's home"
     with ThreadingHTTPServer(("127.0.0.1", 0), partial(SimpleHTTPRequestHandler, directory=scratch)) as server:
         threading.Thread(target=server.serve_forever, daemon=True).start()
-        notes = release.complete(downloads, f"http://127.0.0.1:{server.server_port}/owner/name", build.version())
+        notes = assemble.complete(downloads, f"http://127.0.0.1:{server.server_port}/owner/name", build.version())
         (line,) = (words.replace("\\|", "|") for words in notes.split("`") if words.startswith("curl"))
         install = partial(subprocess.run, ["sh", "-c", line], env={"HOME": str(home), "PATH": os.environ["PATH"]})
         whole = file.read_bytes()

@@ -1,4 +1,4 @@
-# Installs oura-mcp-server for this user, or in OURA_MCP_INSTALL_DIR. packaging/release.py fills in its address and version.
+# Installs oura-mcp-server for this user, or in OURA_MCP_INSTALL_DIR. packaging/assemble.py fills in its address and version.
 & {
     $ErrorActionPreference = "Stop"
     $ProgressPreference = "SilentlyContinue"

@@ -1,5 +1,5 @@
 #!/bin/sh
-# Installs oura-mcp-server in ~/.local/bin, or in OURA_MCP_INSTALL_DIR. packaging/release.py fills in the next two lines.
+# Installs oura-mcp-server in ~/.local/bin, or in OURA_MCP_INSTALL_DIR. packaging/assemble.py fills in the next two lines.
 set -eu
 downloads="@DOWNLOADS@"
 version="@VERSION@"

@@ -60,7 +60,7 @@ jobs:
         with:
           path: packages
           merge-multiple: true
-      - run: python3 packaging/release.py packages "$GITHUB_SERVER_URL/$GITHUB_REPOSITORY" "$GITHUB_REF_NAME" >notes.md
+      - run: python3 packaging/assemble.py packages "$GITHUB_SERVER_URL/$GITHUB_REPOSITORY" "$GITHUB_REF_NAME" >notes.md
       - run: gh release create "$GITHUB_REF_NAME" --draft --verify-tag --notes-file notes.md packages/*
         env:
           GH_TOKEN: ${{ github.token }}

@@ -1,4 +1,7 @@
 //! Where in a configuration our entry goes, and what the user should know about what is there.
+//!
+//! If there is no `oura`, an entry that runs this program or the Python server is updated under its
+//! own name.
 
 use serde_json::{Value, json};
 

@@ -22,9 +22,9 @@ fn quoted(text: &str) -> String {
 #[test]
 fn each_command_of_a_guide_is_followed_by_its_answer_and_each_bold_figure_is_from_that() {
     check("questions.md", &demo(), "--demo", 8);
-    check("journal.md", &demo(), "--demo", 2);
+    check("journal.md", &demo(), "--demo", 1);
     check("journal.md", &untidy_demo(), "--demo-wearer untidy", 1);
-    check("cycle.md", &second_demo(), "--demo-wearer cycle", 2);
+    check("cycle.md", &second_demo(), "--demo-wearer cycle", 1);
 }
 
 #[test]
