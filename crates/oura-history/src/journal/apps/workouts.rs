@@ -22,8 +22,7 @@ pub(super) static STRAVA: App = App {
 
 fn strava<'a>(rows: &Rows<'a, '_>, things: &mut Things<'a>) -> Result<(), Fault> {
     let types = rows.column(STRAVA.marks[0]);
-    // The first is in kilometres, but for swims. The second is always in metres.
-    let metres = rows.layout.columns(DISTANCE).nth(1);
+    let metres = column_of_metres(rows);
     let distance = metres.or(rows.column(DISTANCE));
     let moving = rows
         .column(&["moving_time", "bewegungszeit"])
@@ -55,6 +54,26 @@ fn strava<'a>(rows: &Rows<'a, '_>, things: &mut Things<'a>) -> Result<(), Fault>
         line.copy(effort, "Relative effort", Kind::AMOUNT, things)?;
     }
     Ok(())
+}
+
+/// Strava has two columns of distance. One is in kilometres but for swims, and the other, which
+/// comes second unless it was moved, is always in metres.
+fn column_of_metres(rows: &Rows) -> Option<usize> {
+    let mut columns = rows.layout.columns(DISTANCE);
+    let (first, second) = (columns.next()?, columns.next()?);
+    let times_larger = |one: usize, other: usize| {
+        let pairs = rows
+            .lines()
+            .filter_map(|line| line.number(Some(one)).zip(line.number(Some(other))));
+        pairs.filter(|(one, other)| one > other).count()
+    };
+    Some(
+        if times_larger(first, second) > times_larger(second, first) {
+            first
+        } else {
+            second
+        },
+    )
 }
 
 pub(super) static GARMIN: App = App {
