@@ -28,7 +28,7 @@ pub static TOOL: Tool = Tool {
     title: "Log a habit or a symptom",
     description: "Adds what the user says they did, took or felt to their own log, and never to Oura. Analyses then know each \
         name as journal:NAME. Log only what the user tells you, and reuse the `names` of earlier replies. An entry may have \
-        its own kind and day: [\"wine 2 glasses last night\", \"symptom: hangover today\"]. For \"I started X\", give \
+        its own kind, and end in `last night` or `today`: [\"wine 2 glasses last night\", \"symptom: hangover today\"]. For \"I started X\", give \
         end_date=ongoing; `X 0` on a later day ends it.",
     params: &[
         Param::new(
@@ -230,10 +230,10 @@ fn read_day(text: Option<&str>, time: Option<Time>, clock: &Clock) -> Result<Dat
     let (day, time) = match word.as_deref() {
         Some(word) if EVENING_BEFORE.contains(&word) => return Ok(shift(today, -1)),
         Some("this morning") => return Ok(today),
-        None | Some("tonight") => (
-            today,
-            time.or(Some(clock.zone.to_datetime(clock.now).time())),
-        ),
+        None | Some("tonight") => {
+            let now = clock.zone.to_datetime(clock.now).time();
+            (today, Some(time.map_or(now, |time| time.min(now))))
+        }
         Some(_) => {
             let text = text.unwrap_or_default();
             let own = text

@@ -1,7 +1,7 @@
 //! What follows a factor. Only an experiment shows a cause, so these words say "after".
 
 use oura_analysis::metric::{BEDTIME, Better};
-use oura_analysis::{Control, Grade, Metric, Predictor, Shortfall, Timing};
+use oura_analysis::{Control, Grade, Metric, Predictor, Shortfall, Timing, Wanted};
 use oura_core::phrases::{listed, some_of};
 use oura_core::sanitise::tag;
 use oura_study::{Caveat, EffectStudy, Effects, Lack, Outcome, Surveyed};
@@ -483,13 +483,17 @@ fn without_an_estimate(effects: &Effects, lacking: &[(&Metric, Lack)]) -> Told {
     };
     let reason = reason(metric, *lack);
     match lack {
-        Lack::Short(Shortfall::Few { .. }) => {
+        Lack::Short(Shortfall::Few { of, .. }) => {
+            let is_unvaried = matches!(of, Wanted::WithoutFactor | Wanted::UnusualFactor)
+                && matches!(effects.factor, Predictor::Metric(habit) if habit.is_supplied());
+            let other_way = "if you began it on a known day, ask what has changed since then";
             let opening = format!("it is {TOO_EARLY} what changes for you {side}");
             let (with, _) = effects.sides();
             let so_far = (with > 0 && !matches!(effects.factor, Predictor::Metric(_)))
                 .then(|| format!("{opening}, with {} to go by", so_many(with, noun(metric))));
             Told::new(so_far.into_iter().chain([opening]))
                 .must_say([format!("for a first estimate {reason}")])
+                .must_say(is_unvaried.then(|| other_way.to_owned()))
         }
         _ => Told::new([format!(
             "there is nothing to tell of your {} {side}",

@@ -3,7 +3,8 @@
 use oura_core::phrases::{listed, some_of};
 use oura_core::sanitise::tag;
 use oura_core::{Days, shift};
-use oura_history::journal::log::{End, Entry, EntryKind};
+use oura_history::journal::log::{Added, End, Entry, EntryKind};
+use oura_source::journal::without_prefix;
 use oura_study::{LogStudy, NameProgress};
 
 use crate::advice::Command;
@@ -18,7 +19,7 @@ pub const NOT_ALLOWED: &str = "Nothing was logged, as this connection may only r
 /// A clause on how the owner comes to have a habit recorded.
 pub fn how_to_start(takes_entries: bool) -> String {
     match Package::current() {
-        _ if takes_entries => "log_entry records a habit from the chat".to_owned(),
+        _ if takes_entries => "the tool log_entry records a habit from the chat".to_owned(),
         Some(Package::Bundle) => {
             "to log habits from the chat, turn on Logging in this extension's settings".to_owned()
         }
@@ -44,7 +45,7 @@ pub fn told(study: &LogStudy, calendar: Calendar) -> Told {
             )
         ),
     });
-    let Some(first) = study.progress.first() else {
+    if study.progress.is_empty() {
         return match (&added.id, withdrawal) {
             (Some(_), withdrawal) => {
                 Told::new(["your note is logged".to_owned()]).must_say(withdrawal)
@@ -54,7 +55,7 @@ pub fn told(study: &LogStudy, calendar: Calendar) -> Told {
             }
             (None, None) => Told::new(["those entries were withdrawn already".to_owned()]),
         };
-    };
+    }
     let each = Vec::from_iter(
         added
             .entries
@@ -75,19 +76,60 @@ pub fn told(study: &LogStudy, calendar: Calendar) -> Told {
         )
     });
     let alike = study.alike.iter().map(|(new, older)| format!("{} is a new name, apart from {}: if they are one thing, undo this and use the older name", tag(new), tag(older)));
+    let stops = added
+        .stops
+        .iter()
+        .map(|entry| format!("{} counts as stopped from then on", tag(&entry.name)));
+    let of_names = study
+        .progress
+        .iter()
+        .filter_map(|each| how_it_counts(each, added));
+    let mut others = study
+        .progress
+        .iter()
+        .filter(|each| !added.stops.contains(&each.entry));
     Told::new([
         format!("logged {}", listed(each, "and")),
         format!("logged {}", so_many(added.entries.len(), "thing")),
     ])
     .must_say(withdrawal)
+    .must_say(stops.take(1))
     .must_say(
-        study
-            .progress
-            .iter()
+        others
+            .clone()
             .find_map(|each| night_line(&each.entry, calendar)),
     )
-    .must_say([progress_line(first)])
-    .must_note(kept_kinds.chain(repeats).chain(alike).take(3))
+    .must_say(others.next().map(progress_line))
+    .must_note(
+        of_names
+            .chain(kept_kinds)
+            .chain(repeats)
+            .chain(alike)
+            .take(3),
+    )
+}
+
+/// Where an analysis will see an entry otherwise than it was given.
+fn how_it_counts(progress: &NameProgress, added: &Added) -> Option<String> {
+    let NameProgress { entry, metric, .. } = progress;
+    let (name, metric) = (tag(&entry.name), (*metric)?);
+    let is_mixed = added.mixed.contains(entry);
+    if is_mixed && metric.is_event() {
+        Some(format!(
+            "{name} counts as yes or no, until most of its entries have an amount"
+        ))
+    } else if is_mixed && entry.value.is_none() {
+        Some(format!(
+            "{name} is kept in amounts, so that day is unknown without one: undo this, and log how much"
+        ))
+    } else if without_prefix(metric.name) != Some(&entry.key()) {
+        Some(format!(
+            "{name} is kept as {}, as a journal has another kind of column of that name",
+            metric.name
+        ))
+    } else {
+        None
+    }
 }
 
 /// `"wine" (2 glasses) yesterday`

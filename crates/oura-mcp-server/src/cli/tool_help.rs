@@ -11,7 +11,7 @@ use super::render::table;
 
 /// The tool that a command line names after `call`.
 pub(super) fn tool_among(words: impl Iterator<Item = OsString>) -> Option<&'static Tool> {
-    let all = oura_tools::tools_of(&[Toolset::Insights, Toolset::Data]);
+    let all = oura_tools::tools_of(&Toolset::ALL);
     words
         .skip_while(|word| word != "call")
         .find_map(|word| all.iter().copied().find(|tool| word == tool.name))

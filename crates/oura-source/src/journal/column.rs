@@ -1,5 +1,6 @@
 //! One column of a journal as a metric.
 
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use jiff::civil::Date;
@@ -42,11 +43,12 @@ struct Draft {
     read: journal::Column,
     files: Vec<usize>,
     skipped_rows: usize,
+    is_logged: bool,
 }
 
 impl Column {
-    /// Columns that are alike and share no day are joined, as in a file for each year. Other
-    /// namesakes get a number.
+    /// Columns that are alike are joined if they share no day, as in a file for each year, or if
+    /// one is the log's. Other namesakes get a number.
     pub(super) fn all(files: &[File]) -> Vec<Self> {
         let mut drafts: Vec<Draft> = Vec::new();
         for (place, file) in files.iter().enumerate() {
@@ -58,6 +60,7 @@ impl Column {
                             read: read.clone(),
                             files: vec![place],
                             skipped_rows: table.skipped_rows,
+                            is_logged: table.app == Some(journal::log::APP),
                         },
                     );
                 }
@@ -71,6 +74,7 @@ impl Column {
             mut read,
             files,
             skipped_rows,
+            ..
         }: Draft,
     ) -> Self {
         let mut values = std::mem::take(&mut read.values);
@@ -219,12 +223,9 @@ fn add(drafts: &mut Vec<Draft>, mut draft: Draft) {
             .values
             .extent(Days::ALL)
             .zip(others.values.extent(Days::ALL));
-        if is_alike && spans.is_none_or(|(own, others)| own.overlap(others).count() == 0) {
-            others.values = others
-                .values
-                .points(Days::ALL)
-                .chain(own.values.points(Days::ALL))
-                .collect();
+        let are_apart = spans.is_none_or(|(own, others)| own.overlap(others).count() == 0);
+        if is_alike && (are_apart || draft.is_logged || other.is_logged) {
+            others.values = joined_values(others, own);
             if own.role == Role::Amount {
                 (others.role, others.unit) = (own.role, own.unit.clone());
             }
@@ -243,6 +244,21 @@ fn add(drafts: &mut Vec<Draft>, mut draft: Draft) {
         ));
     }
     drafts.push(draft);
+}
+
+/// On a day that both have, a reading is their mean. A habit is the larger, as it may have been
+/// written down twice.
+fn joined_values(first: &journal::Column, second: &journal::Column) -> Series {
+    let mut values = BTreeMap::from_iter(first.values.points(Days::ALL));
+    for (day, value) in second.values.points(Days::ALL) {
+        let both = values.entry(day).or_insert(value);
+        *both = if first.role == Role::Reading && !second.is_blank_none {
+            both.midpoint(value)
+        } else {
+            both.max(value)
+        };
+    }
+    values.into_iter().collect()
 }
 
 /// Its scale follows from its values.

@@ -327,9 +327,10 @@ pub(super) fn mark_since(panel: &mut Panel, study: &SinceStudy, each: &MetricSin
     )];
     panel.levels.clear();
     if let Ok(change) = &each.change {
+        let drawn = panel.values.extent(range).unwrap_or(range);
         panel.levels = vec![
-            (study.before.overlap(range), change.from),
-            (study.after.overlap(range), change.to),
+            (study.before.overlap(drawn), change.from),
+            (study.after.overlap(drawn), change.to),
         ];
         panel.remark = charts::since_remark(change);
     }

@@ -125,6 +125,85 @@ fn one_call_has_an_evening_and_a_morning_and_can_be_undone_without_erasing() {
 }
 
 #[test]
+fn an_entry_is_read_as_it_was_meant_or_refused() {
+    let rig = logging(Rig::signed_out());
+    let tools = rig.tools();
+    for (entry, expected) in [
+        ("Mood 3 out of 5", json!(["Mood", 3, "out of 5", "reading"])),
+        ("focus 7 of 10", json!(["focus", 7, "out of 10", "reading"])),
+        ("yoga for 30 min", json!(["yoga", 30, "min", "habit"])),
+        (
+            "omega 3 2 capsules",
+            json!(["omega 3", 2, "capsules", "habit"]),
+        ),
+        ("Sunday roast", json!(["Sunday roast", null, "", "habit"])),
+        ("feel awful", json!(["feel awful", null, "", "symptom"])),
+        ("no screens", json!(["no screens", null, "", "habit"])),
+        ("no yoga", json!(["yoga", 0, "min", "habit"])),
+    ] {
+        let recorded = log(&tools, 1, &[entry])["recorded"][0].take();
+        assert_eq!(
+            json!(["name", "value", "unit", "kind"].map(|field| &recorded[field])),
+            expected
+        );
+    }
+    for (entry, cause) in [
+        ("beer 2 on Friday", "`date`"),
+        ("sauna 2 days ago", "`date`"),
+        ("wine 2 or 3 glasses", "one number"),
+        ("calm 3 out of 7", "one number"),
+        ("beer 2 with dinner", "one number"),
+        ("coffee at 3", "one number"),
+    ] {
+        assert_says(
+            &tools.fail("log_entry", json!({"entries": [entry]})),
+            &[cause],
+        );
+    }
+}
+
+#[test]
+fn an_ongoing_habit_outlasts_another_dose_and_ends_when_it_is_stopped() {
+    let rig = logging(Rig::signed_out());
+    let tools = rig.tools();
+    tools.call(
+        "log_entry",
+        json!({"entries": ["creatine 5 g"], "date": day(0), "end_date": "ongoing"}),
+    );
+    log(&tools, 1, &["creatine 10 g"]);
+    log(&tools, 2, &["creatine"]);
+    log(&tools, 3, &["creatine"]);
+    let stopped = log(&tools, 5, &["stopped creatine"]);
+    assert_eq!(
+        values(&tools, "creatine", 0..=6),
+        json!([5.0, 10.0, 5.0, 5.0, 5.0, 0.0, null])
+    );
+
+    log(&tools, 1, &["wine 2 glasses", "tea 1 cup"]);
+    log(&tools, 2, &["wine 1"]);
+    let bare = log(&tools, 3, &["wine", "tea"]);
+    insta::assert_snapshot!(format!("{}\n{}", stopped["summary"], bare["notes"]));
+}
+
+#[test]
+fn what_is_logged_joins_a_journals_column_of_that_name() {
+    let rig = logging(Rig::signed_out());
+    rig.link_journal(rig.write(
+        "diary.csv",
+        sheet("mood", 0..5, |index| {
+            ["4", ""][index as usize % 2].to_owned()
+        }),
+    ));
+    let tools = rig.tools();
+    log(&tools, 1, &["mood 1"]);
+    log(&tools, 2, &["mood 2"]);
+    assert_eq!(
+        values(&tools, "mood", 0..=4),
+        json!([4.0, 1.0, 3.0, null, 4.0])
+    );
+}
+
+#[test]
 fn days_before_the_log_and_in_a_long_pause_are_unknown() {
     let rig = logging(Rig::signed_out());
     let tools = rig.tools();
@@ -188,6 +267,21 @@ fn the_stored_format_reads_alike_however_a_spreadsheet_has_saved_it_and_takes_mo
         );
         assert_eq!(notes["rows"], json!([["=with Ana"]]));
     }
+}
+
+#[test]
+fn in_the_small_hours_a_late_time_is_of_the_evening_before() {
+    let now = jiff::Timestamp::now();
+    let mut zones = (-14..=12).map(|hours| format!("Etc/GMT{hours:+}"));
+    let zone = zones
+        .find(|zone| now.in_tz(zone).unwrap().hour() == 1)
+        .unwrap();
+    let rig = logging(Rig::signed_out().with("OURA_MCP_TIMEZONE", &zone));
+    let reply = rig.call("log_entry", json!({"entries": ["rum"], "time": "23:00"}));
+    assert_eq!(
+        reply["recorded"][0]["night"],
+        json!(now.in_tz(&zone).unwrap().date())
+    );
 }
 
 #[test]

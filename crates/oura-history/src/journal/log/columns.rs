@@ -72,7 +72,7 @@ pub(super) fn of(rows: &Rows, today: Date) -> Result<Reading, Fault> {
         .reduce(Days::hull);
     let skipped = some_of(rows.unread.iter().map(|(row, ..)| row), 8);
     let table = span.map(|span| Table {
-        app: Some("the chat's log"),
+        app: Some(super::APP),
         sheet: None,
         header_row: 1,
         date_heading: "date".to_owned(),
@@ -131,21 +131,39 @@ fn kept_days(entries: &[&Entry], today: Date) -> Vec<Date> {
         .collect()
 }
 
-/// Each day of each entry, with its value if it has one.
+/// Each day of each entry, with its value if it has one. An ongoing entry lasts until the next, or
+/// until an entry of 0. Another amount on one of its days takes its place for that day.
 fn by_entry(entries: &[&Entry], today: Date) -> Vec<OfDay> {
-    let starts = BTreeSet::from_iter(entries.iter().map(|entry| entry.date));
-    let mut all = Vec::new();
-    for entry in entries {
-        let mut days = entry.days(today);
-        if let Some(next) = starts
-            .range(shift(entry.date, 1)..)
-            .next()
-            .filter(|_| entry.end == End::Ongoing)
-        {
-            days.last = shift(*next, -1);
-        }
-        all.extend(days.iter().map(|day| (day, entry.value)));
+    let (ongoing, others): (Vec<&Entry>, Vec<&Entry>) =
+        entries.iter().partition(|entry| entry.end == End::Ongoing);
+    let ends = BTreeSet::from_iter(
+        entries
+            .iter()
+            .filter(|entry| entry.ends_an_ongoing_one())
+            .map(|entry| entry.date),
+    );
+    let mut standing = Vec::new();
+    for entry in ongoing {
+        let next = ends.range(shift(entry.date, 1)..).next();
+        let days = Days {
+            first: entry.date,
+            last: next.map_or(today, |next| shift(*next, -1)),
+        };
+        standing.extend(days.iter().map(|day| (day, entry.value)));
     }
+    let standing_days = BTreeSet::from_iter(standing.iter().map(|(day, _)| *day));
+    let mut all = Vec::from_iter(
+        others
+            .iter()
+            .flat_map(|entry| entry.days(today).iter().map(|day| (day, entry.value))),
+    );
+    all.retain(|(day, value)| value.is_some() || !standing_days.contains(day));
+    let replaced = BTreeSet::from_iter(all.iter().map(|(day, _)| *day));
+    all.extend(
+        standing
+            .into_iter()
+            .filter(|(day, _)| !replaced.contains(day)),
+    );
     all
 }
 
@@ -153,7 +171,13 @@ fn by_entry(entries: &[&Entry], today: Date) -> Vec<OfDay> {
 fn column(name: &str, entries: &[&Entry], kept: &[Date], doubtful: &[Date], today: Date) -> Column {
     let first = entries[0];
     let mut values = by_entry(entries, today);
-    let bare = entries.iter().filter(|entry| entry.value.is_none()).count();
+    let has_a_standing_amount = entries
+        .iter()
+        .any(|entry| entry.end == End::Ongoing && entry.value.is_some_and(|value| value != 0.0));
+    let bare = entries
+        .iter()
+        .filter(|entry| entry.value.is_none() && !has_a_standing_amount)
+        .count();
     let measured = Vec::from_iter(
         entries
             .iter()

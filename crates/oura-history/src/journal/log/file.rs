@@ -44,6 +44,10 @@ pub struct Added {
     pub kept_kinds: Vec<Entry>,
     /// Those of `entries` whose name was already logged for one of their days.
     pub repeats: Vec<Entry>,
+    /// Those of `entries` that stop an ongoing one.
+    pub stops: Vec<Entry>,
+    /// Those of `entries` whose name now has entries both with an amount and without.
+    pub mixed: Vec<Entry>,
     /// The entries of the call that it withdrew. Nothing, if that was withdrawn already.
     pub withdrawn: Option<Vec<Entry>>,
 }
@@ -61,6 +65,8 @@ pub(super) fn extended(
         entries: Vec::new(),
         kept_kinds: Vec::new(),
         repeats: Vec::new(),
+        stops: Vec::new(),
+        mixed: Vec::new(),
         withdrawn: None,
     };
     if let Some(id) = addition
@@ -126,6 +132,11 @@ pub(super) fn extended(
             added
                 .repeats
                 .extend(is_a_repeat(&entry, &rows, today.date).then(|| entry.clone()));
+            match (entry.value, is_ongoing(&entry, &rows)) {
+                (Some(0.0), true) => added.stops.push(entry.clone()),
+                (_, false) if is_mixed(&entry, &rows) => added.mixed.push(entry.clone()),
+                _ => {}
+            }
             lines.push(line(&entry, &time, &std::mem::take(&mut note), &id, &now));
             rows.entries.push((id.clone(), entry.clone()));
             added.entries.push(entry);
@@ -158,6 +169,11 @@ fn resolved(
     };
     if named(&name_of(&text)).is_some() {
         (name, value, unit) = (text, None, String::new());
+    } else if let Some((denial, rest)) = name_of(&text).split_once('_')
+        && ["no", "stopped"].contains(&denial)
+        && let Some(known) = named(rest).filter(|known| known.kind != EntryKind::Reading)
+    {
+        (name, value, unit) = (known.name.clone(), Some(0.0), String::new());
     }
     let key = name_of(&name);
     let first = named(&key)
@@ -193,7 +209,7 @@ fn resolved(
         }
         (Some(earlier), Some(_)) if !earlier.unit.is_empty() => {
             return refuse(format!(
-                "is kept in {}. Give it in that unit, or under another name.",
+                "has the unit `{}`. Give it in that, or under another name.",
                 earlier.unit
             ));
         }
@@ -221,12 +237,36 @@ fn resolved(
 }
 
 fn is_a_repeat(entry: &Entry, rows: &Rows, today: Date) -> bool {
-    let key = entry.key();
-    rows.entries.iter().any(|(_, other)| {
-        other.end != End::Ongoing
-            && other.days(today).overlap(entry.days(today)).count() > 0
-            && other.key() == key
+    namesakes(entry, rows).any(|other| {
+        other.end != End::Ongoing && other.days(today).overlap(entry.days(today)).count() > 0
     })
+}
+
+fn namesakes<'a>(entry: &Entry, rows: &'a Rows) -> impl Iterator<Item = &'a Entry> {
+    let key = entry.key();
+    rows.entries
+        .iter()
+        .map(|(_, other)| other)
+        .filter(move |other| other.key() == key)
+}
+
+/// Whether an earlier entry of that name still counts on its day.
+fn is_ongoing(entry: &Entry, rows: &Rows) -> bool {
+    let earlier = namesakes(entry, rows)
+        .filter(|other| other.ends_an_ongoing_one() && other.date < entry.date);
+    earlier
+        .max_by_key(|other| other.date)
+        .is_some_and(|latest| latest.value != Some(0.0))
+}
+
+fn is_mixed(entry: &Entry, rows: &Rows) -> bool {
+    let has_an_amount = |entry: &Entry| entry.value.is_some_and(|value| value != 0.0);
+    match entry.value {
+        None => namesakes(entry, rows).any(has_an_amount),
+        Some(_) => {
+            has_an_amount(entry) && namesakes(entry, rows).any(|other| other.value.is_none())
+        }
+    }
 }
 
 fn line(entry: &Entry, time: &str, note: &str, id: &str, now: &str) -> [String; 10] {

@@ -25,6 +25,8 @@ pub use phrase::{Phrase, PhraseError};
 pub use rows::{End, Entry, EntryKind};
 
 pub const FILE: &str = "log.csv";
+/// What its table gives as the app that wrote it.
+pub const APP: &str = "the chat's log";
 const LOCK_FILE: &str = "log.lock";
 /// A spreadsheet that has the file open makes one of these, and would save over new rows.
 const OPEN_MARKS: [&str; 2] = [".~lock.log.csv#", "~$log.csv"];

@@ -9,6 +9,22 @@ use crate::journal::limits;
 use crate::journal::names::{Name, name_of};
 use crate::journal::sheet::Cell;
 
+const DAY_WORDS: [&str; 9] = [
+    "monday",
+    "tuesday",
+    "wednesday",
+    "thursday",
+    "friday",
+    "saturday",
+    "sunday",
+    "yesterday",
+    "ago",
+];
+/// Neither does a name end in one of these, nor a unit of two words begin with one.
+const JOINING_WORDS: [&str; 13] = [
+    "of", "to", "or", "and", "at", "on", "in", "with", "before", "after", "last", "this", "-",
+];
+
 #[derive(Clone, Debug, PartialEq)]
 pub struct Phrase {
     /// As it was said. It is a name as a whole, if the log has one such as "omega 3".
@@ -32,6 +48,8 @@ pub enum PhraseError {
     TwoReadings,
     #[error("has a time of day. Give that as `time`, or a length as in `nap 1h 20m`.")]
     TimeOfDay,
+    #[error("names a day. Give that as `date`.")]
+    Day,
     #[error(
         "ends in an amount that cannot be read. Write one number and a unit, as in `wine 0.5 glasses` or `run 5 km`."
     )]
@@ -44,12 +62,11 @@ impl Phrase {
             return Err(PhraseError::TooLong);
         }
         let text = visible(text).replace(is_active, " ");
-        let words = Vec::from_iter(text.split_whitespace());
-        let text = words.join(" ");
-        let is_a_number = |word: &str| {
-            word.trim_start_matches(['+', '-', '.'])
-                .starts_with(char::is_numeric)
-        };
+        let text = with_rating_as_a_fraction(&Vec::from_iter(text.split_whitespace()));
+        let words = Vec::from_iter(text.split(' '));
+        if names_a_day(&words) {
+            return Err(PhraseError::Day);
+        }
         let mut splits = Vec::from_iter(
             (1..words.len())
                 .filter(|place| is_a_number(words[*place]))
@@ -65,9 +82,15 @@ impl Phrase {
         }
         for (name, rest) in splits {
             if let Some((value, unit)) = amount(&rest)? {
+                if is_joining(name.rsplit_once(' ').map(|(_, last)| last))
+                    || is_joining(unit.split_once(' ').map(|(first, _)| first))
+                {
+                    return Err(PhraseError::NoAmount);
+                }
                 return Self::checked(
                     text,
-                    name.trim_end_matches([':', '=', ',', ' ']),
+                    name.trim_end_matches([':', '=', ',', ' '])
+                        .trim_end_matches(" for"),
                     Some(value),
                     unit,
                 );
@@ -97,6 +120,35 @@ impl Phrase {
     }
 }
 
+fn is_a_number(word: &str) -> bool {
+    word.trim_start_matches(['+', '-', '.'])
+        .starts_with(char::is_numeric)
+}
+
+fn is_joining(word: Option<&str>) -> bool {
+    word.is_some_and(|word| JOINING_WORDS.contains(&word.to_lowercase().as_str()))
+}
+
+/// "mood 3/5" for "mood 3 out of 5"
+fn with_rating_as_a_fraction(words: &[&str]) -> String {
+    match words {
+        [name @ .., value, "out", "of", top] | [name @ .., value, "of", top]
+            if is_a_number(value) && is_a_number(top) =>
+        {
+            [name, &[&format!("{value}/{top}")]].concat().join(" ")
+        }
+        _ => words.join(" "),
+    }
+}
+
+/// "Sunday roast" is a name, and "beer on Sunday" is not.
+fn names_a_day(words: &[&str]) -> bool {
+    words
+        .iter()
+        .skip(1)
+        .any(|word| DAY_WORDS.contains(&word.to_lowercase().as_str()))
+}
+
 /// Nothing, if `text` is no number with an optional unit.
 fn amount(text: &str) -> Result<Option<(f64, String)>, PhraseError> {
     match Entry::of(Cell::Text(text)) {
@@ -124,7 +176,7 @@ pub(super) fn implied_kind(name: &str, value: Option<f64>, unit: &str) -> EntryK
         value.is_some() && kind::shown_by(&name, unit, false, false) == Some(Kind::READING);
     if is_rated {
         EntryKind::Reading
-    } else if kind::is_felt(&name) {
+    } else if kind::is_felt(&name) || name.mentions(&["feel", "feeling", "felt"]) {
         EntryKind::Symptom
     } else {
         EntryKind::Habit

@@ -77,6 +77,10 @@ pub struct Entry {
 }
 
 impl Entry {
+    pub fn ends_an_ongoing_one(&self) -> bool {
+        self.end == End::Ongoing || self.value == Some(0.0)
+    }
+
     /// Its name as a column has it.
     pub fn key(&self) -> String {
         name_of(&self.name)
