@@ -69,9 +69,20 @@ impl Source {
         self.spare.as_ref()?.loans.total_failure()
     }
 
-    /// Whether an export could answer if the API does not.
-    pub fn has_a_spare(&self) -> bool {
-        self.spare.is_some()
+    /// Why `collection` is known only as far as the export has it.
+    pub fn refusal_of(&self, collection: &Collection) -> Option<SourceError> {
+        self.spare
+            .as_ref()?
+            .loans
+            .refusal_of(collection)
+            .map(SourceError::Oura)
+    }
+
+    /// Whether there is an export that could answer, and the API has given this call nothing.
+    pub fn may_need_its_spare(&self) -> bool {
+        self.spare
+            .as_ref()
+            .is_some_and(|spare| !spare.loans.has_api_answered())
     }
 
     /// From the first record to the last measurement, for a source that has an end. Replies give it

@@ -71,6 +71,14 @@ impl Loans {
         self.0.lock().refused.contains_key(collection.route)
     }
 
+    pub fn refusal_of(&self, collection: &Collection) -> Option<Error> {
+        self.0.lock().refused.get(collection.route).cloned()
+    }
+
+    pub fn has_api_answered(&self) -> bool {
+        self.0.lock().has_api_answered
+    }
+
     pub fn days_lent(&self, collection: &Collection) -> Vec<Days> {
         let ledger = self.0.lock();
         match ledger.refused.contains_key(collection.route) {

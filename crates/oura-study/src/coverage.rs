@@ -55,6 +55,8 @@ pub struct NoNight {
     pub may_sync: bool,
     /// The end of an export that stops before it.
     pub export_end: Option<Date>,
+    /// Why Oura's API did not say whether there was one.
+    pub unread: Option<Unread>,
 }
 
 impl NoNight {
@@ -68,6 +70,7 @@ impl NoNight {
                 .history()
                 .map(|history| history.last)
                 .filter(|last| *last < day),
+            unread: loaded.refused(Route::Sleep),
         })
     }
 }

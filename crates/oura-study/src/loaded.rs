@@ -142,8 +142,23 @@ impl Loaded {
 
     /// Why `metric` has no value on some days that were asked about.
     pub fn why_none(&self, metric: &Metric) -> Lack {
+        let refused = || {
+            metric
+                .needs()
+                .into_iter()
+                .find_map(|(route, _)| self.refused(route))
+        };
         self.unread(metric.needs())
+            .or_else(refused)
             .map_or(Lack::NoneRecorded, Lack::Unread)
+    }
+
+    /// Why `route` is known only as far as an export has it.
+    pub(crate) fn refused(&self, route: Route) -> Option<Unread> {
+        self.source
+            .refusal_of(route.collection())
+            .as_ref()
+            .map(Unread::from)
     }
 
     /// Why a finding about `metric` on `days` has no estimate, if it has none.

@@ -169,7 +169,7 @@ impl Toolbox {
                 return Err(ToolError::OutOfTime);
             }
             (Err(ToolError::Source(SourceError::Oura(error))), Some(source))
-                if source.has_a_spare() =>
+                if source.may_need_its_spare() =>
             {
                 Some(error.clone())
             }

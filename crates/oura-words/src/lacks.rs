@@ -141,6 +141,12 @@ pub(crate) fn with_lacks(mut told: Told, lacking: &[(&Metric, Lack)]) -> Told {
 /// Why a day has no night to tell of, and what to do.
 pub(crate) fn no_night(absence: &NoNight, calendar: Calendar) -> Told {
     let night = calendar.night(absence.day);
+    if let Some(unread) = absence.unread {
+        return Told::new([format!(
+            "your sleep {night} is unknown, as {}",
+            unread_reason(unread)
+        )]);
+    }
     match (absence.export_end, absence.minutes_asleep) {
         (Some(end), _) => Told::new([format!(
             "your export has nothing of {}, as it ends on {}",

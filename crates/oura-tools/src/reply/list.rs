@@ -242,9 +242,15 @@ impl<'a> List<'a> {
             notes.push(format!("Partial, as {why}. The newest records are still to come: call again with next_token."));
         }
         let (written, seconds) = self.pinned;
-        let (source, sources) = self
-            .call
-            .sources(self.touched.map(|days| self.of_this_reply(days, page)));
+        let of_rows = page
+            .rows
+            .iter()
+            .map(|row| Days::single(self.day_of(&row.position)))
+            .reduce(Days::hull);
+        let days = of_rows
+            .filter(|_| self.from.is_some() || page.next.is_some())
+            .or(self.touched);
+        let (source, sources) = self.call.sources(days);
         ListReply {
             tool: self.call.tool,
             args: self.args.clone(),

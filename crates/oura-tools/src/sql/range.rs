@@ -1,6 +1,7 @@
 //! The days that a query's tables hold.
 
 use oura_core::{Days, EARLIEST_DAY};
+use oura_source::Limit;
 use oura_study::{Caveat, QueryCaveat};
 
 use super::contents::PULSE_TABLES;
@@ -46,6 +47,9 @@ pub(super) fn choose(
                 .filter(|_| needs.has(&JOURNAL) || needs.has(&JOURNAL_NOTES))
                 .unwrap_or(span),
         );
+        if bounds.is_some_and(|named| named.first > span.last) {
+            request.add_caveat(Caveat::Limit(Limit::AfterEnd));
+        }
         let last = end.unwrap_or(span.last.min(today));
         return request.range_to(
             (start.is_none() || request.ends_with_the_export()).then_some(last),

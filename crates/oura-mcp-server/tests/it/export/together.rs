@@ -206,3 +206,37 @@ fn a_route_that_is_refused_is_the_exports_and_unknown_after_its_end() {
     );
     assert_eq!(reply["sources"].as_array().unwrap().len(), 2);
 }
+
+#[test]
+fn a_night_that_the_api_refuses_is_unknown_and_a_query_keeps_the_apis_days() {
+    let rig = with_export(signed_in("UTC", FIRST), shift(LAST, -10), 12);
+    fail_with(&rig, "tag", 403);
+    fail_with(&rig, "enhanced_tag", 403);
+    for columns in ["count(*)", "count(steps)"] {
+        let sql = format!(
+            "SELECT {columns} FROM days LEFT JOIN tags USING (day) WHERE day BETWEEN '2025-11-16' AND '{LAST}'"
+        );
+        assert_says(&rig.fail("query_sql", json!({"sql": sql})), &["403"]);
+    }
+    fail_with(&rig, "sleep", 400);
+    let week = json!({"start_date": shift(LAST, -4), "end_date": LAST, "metrics": "hrv,steps"});
+    insta::assert_snapshot!(format!(
+        "{}\n{}",
+        rig.call("get_recovery_status", json!({"date": LAST}))["summary"],
+        rig.call("compare_periods", week)["notes"]
+    ));
+}
+
+#[test]
+fn a_page_that_ends_within_a_day_names_the_source_of_its_rows() {
+    let rig = with_export(signed_in("UTC", FIRST), shift(LAST, -10), 12)
+        .with("OURA_MCP_MAX_REPLY_TOKENS", 2000);
+    let reply = rig.call(
+        "get_heart_rate",
+        json!({"start_datetime": shift(FIRST, 5), "end_datetime": LAST}),
+    );
+    assert_eq!(
+        json!([reply["truncated"], reply["source"]]),
+        json!([true, "export"])
+    );
+}
