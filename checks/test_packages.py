@@ -16,9 +16,9 @@ from rig import ROOT, SIMULATOR, consent, request
 from tunnel import free_port
 
 sys.path.append(str(ROOT / "packaging"))
+import assemble
 import build
 import check_install
-import assemble
 
 DEBUG = build.Profile("dev", is_built=True)
 

@@ -13,8 +13,8 @@ from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 from typing import Any
 
-import build
 import assemble
+import build
 from build import NAME, ROOT, Profile, run
 
 
