@@ -189,7 +189,7 @@ fn strava_is_in_utc_and_has_its_days_of_rest() {
 #[test]
 fn stravas_metres_are_found_wherever_their_column_stands() {
     for distances in ["4.00,4000.0", "4000.0,4.00"] {
-        let table = read(&format!(
+        let table = read(format!(
             "Activity ID,Activity Date,Activity Type,Distance,Distance\n1,\"Mar 1, 2026, 1:00:00 PM\",Run,{distances}\n"
         ));
         assert_read(
