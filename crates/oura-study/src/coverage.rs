@@ -183,6 +183,21 @@ pub fn unread(loaded: &Loaded) -> Vec<Caveat> {
     caveats
 }
 
+/// The routes of a `metric` that the plan could do without, if they failed just now. That a source
+/// never has them is not worth a note.
+pub(crate) fn failed_extra(loaded: &Loaded, metric: &Metric) -> Option<Caveat> {
+    let is_of_the_metric = |route: &Route| metric.needs().into_iter().any(|(own, _)| own == *route);
+    let (route, error) = loaded.failures.iter().find(|(route, error)| {
+        is_of_the_metric(route)
+            && !loaded.needed.contains(route)
+            && Unread::from(error) == Unread::Failed
+    })?;
+    Some(Caveat::Unread {
+        routes: vec![route.name()],
+        error: error.clone(),
+    })
+}
+
 /// What could not be read of those of `metrics` that are the journal's, and blanks that may not
 /// mean none.
 pub fn journal_caveats(journal: &Journal, metrics: &[&Metric]) -> Vec<Caveat> {

@@ -13,7 +13,7 @@
 //!
 //! - Each answer equals the one given without faults. Or else it says what it lacks, and the rows
 //!   and estimates that it has are the same; where a habit could not be allowed for, the unadjusted
-//!   ones. A cut list is followed to its end.
+//!   ones, and where a new ring could not, the plain means. A cut list is followed to its end.
 //! - Each error is short and says what to do. No output holds a secret, no wait lasts two minutes,
 //!   and a server exits with 0 after the end of its input or SIGTERM.
 //! - After each round, the session can still be renewed.

@@ -169,6 +169,8 @@ fn rows_of(reply: &Value) -> Vec<Value> {
     reply["data"].as_array().cloned().unwrap_or_default()
 }
 
+const NO_RINGS: &str = "A change of ring could not be checked for";
+
 impl Question {
     /// Panics unless `reply` is true, or says what it lacks and is true in the rest. `after` is the
     /// last earlier reply that had rows. Gives the kind of answer that it is.
@@ -188,10 +190,11 @@ impl Question {
                 .unwrap_or_else(|what| fault(what));
         }
         let admissions = [
-            "This answer lacks",
-            "A change of ring could not be checked for",
-            "Not allowed for",
-            "Sessions were not tested",
+            "This lacks",
+            NO_RINGS,
+            "cannot allow for",
+            "could not be read",
+            "does not grant",
         ];
         if !admissions.iter().any(|words| notes(reply).contains(words)) {
             fault("it differs, and does not say why");
@@ -271,13 +274,16 @@ impl Question {
             };
             let truth = list(&self.truth, "findings").into_iter().find(same);
             // With a habit unread, the others are allowed for without it. Only the unadjusted
-            // estimate must then stand.
+            // estimate must then stand. Without the rings, only the plain means must.
             let lacks_a_habit = finding["unadjusted"].is_object()
-                && ["Not allowed for", "This answer lacks"]
+                && ["cannot allow for", "This lacks"]
                     .iter()
                     .any(|words| notes(reply).contains(words))
                 && reply["adjusted_for"] != self.truth["adjusted_for"];
             let estimate = |of: &Value| {
+                if notes(reply).contains(NO_RINGS) {
+                    return ["first_mean", "mean_with"].map(|name| of[name].clone());
+                }
                 let of = if lacks_a_habit { &of["unadjusted"] } else { of };
                 [of["estimate"].clone(), of["interval"].clone()]
             };
