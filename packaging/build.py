@@ -5,6 +5,7 @@ import json
 import shutil
 import subprocess
 import sys
+import tarfile
 import tempfile
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -82,7 +83,12 @@ def archive(out: Path, profile: Profile) -> list[Path]:
     stem = f"{NAME}-{version()}-{triple()}"
     with tempfile.TemporaryDirectory() as scratch:
         stage(Path(scratch, stem), [NAME, "oura-mcp-login"], ".", profile)
-        return [Path(shutil.make_archive(str(out / stem), "zip" if SUFFIX else "gztar", scratch, stem))]
+        if SUFFIX:
+            return [Path(shutil.make_archive(str(out / stem), "zip", scratch, stem))]
+        # The default level, 9, takes several times as long for about the same size.
+        with tarfile.open(out / f"{stem}.tar.gz", "w:gz", compresslevel=6) as packed:
+            packed.add(Path(scratch, stem), stem)
+    return [out / f"{stem}.tar.gz"]
 
 
 def bundle(out: Path, profile: Profile) -> list[Path]:
