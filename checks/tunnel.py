@@ -6,6 +6,7 @@ Run as a script, it prints where all of that is as JSON, and serves until its in
 import html
 import http.client
 import json
+import random
 import re
 import shutil
 import socket
@@ -24,8 +25,11 @@ from rig import ROOT, SERVER, serving
 
 
 def free_port() -> int:
-    with socket.create_server(("127.0.0.1", 0)) as listener:
-        return int(listener.getsockname()[1])
+    """Below the ports that the system hands out, so that no other socket takes it before Caddy does."""
+    while True:
+        port = random.randrange(20_000, 32_000)
+        with suppress(OSError), socket.create_server(("127.0.0.1", port)):
+            return port
 
 
 @dataclass
