@@ -17,7 +17,7 @@ impl Source {
         let spare = self
             .spare
             .as_ref()
-            .filter(|spare| spare.loans.is_refused(collection));
+            .filter(|spare| spare.loans.refusal_of(collection).is_some());
         self.export().or(spare.map(|spare| &spare.export))
     }
 

@@ -67,10 +67,6 @@ impl Loans {
         ledger.refused.insert(collection.route, error);
     }
 
-    pub fn is_refused(&self, collection: &Collection) -> bool {
-        self.0.lock().refused.contains_key(collection.route)
-    }
-
     pub fn refusal_of(&self, collection: &Collection) -> Option<Error> {
         self.0.lock().refused.get(collection.route).cloned()
     }
