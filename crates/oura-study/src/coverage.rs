@@ -14,6 +14,7 @@ use oura_source::journal::Journal;
 use crate::caveat::{Caveat, Oddity};
 use crate::circumstances;
 use crate::loaded::{Loaded, Unread};
+use crate::plan::Role;
 
 /// With no earlier value in sight, a gap this long at the start of a range is taken as the time
 /// before the ring.
@@ -153,16 +154,16 @@ fn odd(oddity: Oddity, days: Vec<Date>, range: Days) -> Option<Caveat> {
     })
 }
 
-/// Each route that the plan needed and could not read.
+/// Each route that could not be read, as far as its role has that told here.
 pub fn unread(loaded: &Loaded) -> Vec<Caveat> {
     let mut unexported = Vec::new();
     let mut by_error: Vec<(&SourceError, Vec<&'static str>)> = Vec::new();
     let mut caveats = Vec::new();
-    for (route, error) in loaded
-        .failures
-        .iter()
-        .filter(|(route, _)| loaded.needed.contains(route))
-    {
+    for (route, error) in &loaded.failures {
+        match (loaded.roles[route], Unread::from(error)) {
+            (Role::Covariate, _) | (Role::Extra, Unread::NotExported) => continue,
+            (Role::Needed | Role::Extra, _) => {}
+        }
         if *route == Route::Ring {
             caveats.push(Caveat::RingUnchecked(error.clone()));
         } else if Unread::from(error) == Unread::NotExported {
@@ -181,21 +182,6 @@ pub fn unread(loaded: &Loaded) -> Vec<Caveat> {
         error: error.clone(),
     }));
     caveats
-}
-
-/// The routes of a `metric` that the plan could do without, if they failed just now. That a source
-/// never has them is not worth a note.
-pub(crate) fn failed_extra(loaded: &Loaded, metric: &Metric) -> Option<Caveat> {
-    let is_of_the_metric = |route: &Route| metric.needs().into_iter().any(|(own, _)| own == *route);
-    let (route, error) = loaded.failures.iter().find(|(route, error)| {
-        is_of_the_metric(route)
-            && !loaded.needed.contains(route)
-            && Unread::from(error) == Unread::Failed
-    })?;
-    Some(Caveat::Unread {
-        routes: vec![route.name()],
-        error: error.clone(),
-    })
 }
 
 /// What could not be read of those of `metrics` that are the journal's, and blanks that may not

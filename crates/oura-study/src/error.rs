@@ -6,6 +6,7 @@ use oura_source::SourceError;
 use oura_source::compute::Stopped;
 
 use crate::cycle::NoPhases;
+use crate::loaded::Unread;
 
 #[derive(Debug)]
 pub enum StudyError {
@@ -44,6 +45,7 @@ pub struct UnknownFactor {
     /// The days of an export's tags.
     pub tag_span: Option<Days>,
     pub activities: Vec<Activity>,
+    pub workouts_unread: Option<Unread>,
     /// The other things that the ring recorded, each with its nights.
     pub recorded: Vec<(String, usize)>,
 }

@@ -1,6 +1,6 @@
 //! What a plan has read, and why some of it could not be.
 
-use std::collections::BTreeSet;
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use jiff::civil::Date;
@@ -9,6 +9,8 @@ use oura_core::{Collection, Days, Documents};
 use oura_source::journal::{Column, Journal};
 use oura_source::{Clock, Source, SourceError};
 use parking_lot::Mutex;
+
+use crate::plan::Role;
 
 pub struct Loaded {
     pub records: Records,
@@ -19,8 +21,7 @@ pub struct Loaded {
     /// The nights' temperatures can show a cycle, even without its tags.
     pub(crate) hides_cycle: bool,
     pub(crate) failures: Vec<(Route, SourceError)>,
-    /// The routes without which part of the answer is missing.
-    pub(crate) needed: BTreeSet<Route>,
+    pub(crate) roles: BTreeMap<Route, Role>,
     pub(crate) lists: Vec<(&'static Collection, Result<Vec<Documents>, SourceError>)>,
     /// Those made so far. A study and its caveats ask for each several times.
     pub(crate) series: Mutex<Vec<(&'static str, Days, Series)>>,

@@ -11,7 +11,7 @@ use oura_core::{Days, shift};
 use oura_source::compute::Job;
 
 use crate::caveat::Caveat;
-use crate::coverage::{NoNight, odd_days};
+use crate::coverage::{NoNight, odd_days, unread};
 use crate::error::StudyError;
 use crate::loaded::Loaded;
 use crate::nights::NightsQuestion;
@@ -82,7 +82,7 @@ impl Question for NightQuestion {
         let home = &loaded.clock.zone;
         loaded.require(Night::NEEDS)?;
         let absence = NoNight::on(loaded, day);
-        let mut caveats = Vec::new();
+        let mut caveats = unread(loaded);
         if absence.is_none() {
             caveats.extend(odd_days(loaded, &NightStudy::READINGS, Days::single(day)));
             caveats.extend(circumstances::zone(loaded, Days::single(day)));

@@ -27,8 +27,7 @@ pub struct Access {
 #[derive(Default)]
 pub struct Plan {
     routes: BTreeMap<Route, (BTreeSet<&'static str>, Days)>,
-    /// Those of `routes` without which part of the answer is missing.
-    needed: BTreeSet<Route>,
+    roles: BTreeMap<Route, Role>,
     /// The nights whose tags the answer speaks of.
     tagged_nights: Option<Days>,
     /// The collections that are no `Route`, each with its fields and days.
@@ -43,6 +42,16 @@ pub struct Plan {
     pub disclosure: Option<Disclosure>,
 }
 
+/// What a route is to the answer, which decides how its failure is told. The greatest role counts.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Role {
+    /// Its failure is a caveat, but that an export never had it is not.
+    Extra,
+    /// The study names it among the habits that could not be allowed for.
+    Covariate,
+    Needed,
+}
+
 /// What is private, and its owner has asked to show all the same. The rest is not in the records at
 /// all, so that no section of a page can let it slip.
 #[derive(Clone)]
@@ -54,19 +63,25 @@ pub struct Disclosure {
 }
 
 impl Plan {
-    pub fn need(mut self, needs: impl IntoIterator<Item = Need>, days: Days) -> Self {
-        let needs = Vec::from_iter(needs);
-        self.needed.extend(needs.iter().map(|(route, _)| route));
-        self.may_use(needs, days)
+    pub fn need(self, needs: impl IntoIterator<Item = Need>, days: Days) -> Self {
+        self.read(Role::Needed, needs, days)
     }
 
-    /// For what the answer can do without. If that cannot be read, the caller says so, and the
-    /// usual caveats do not.
-    pub fn may_use(mut self, needs: impl IntoIterator<Item = Need>, days: Days) -> Self {
+    pub fn may_use(self, needs: impl IntoIterator<Item = Need>, days: Days) -> Self {
+        self.read(Role::Extra, needs, days)
+    }
+
+    pub(crate) fn may_allow_for(self, needs: impl IntoIterator<Item = Need>, days: Days) -> Self {
+        self.read(Role::Covariate, needs, days)
+    }
+
+    fn read(mut self, role: Role, needs: impl IntoIterator<Item = Need>, days: Days) -> Self {
         for (route, fields) in needs {
             let (wanted, span) = self.routes.entry(route).or_insert((BTreeSet::new(), days));
             wanted.extend(fields.iter());
             *span = span.hull(days);
+            let greatest = self.roles.entry(route).or_insert(role);
+            *greatest = role.max(*greatest);
         }
         self
     }
@@ -196,7 +211,7 @@ impl Plan {
                 .as_ref()
                 .is_some_and(|disclosure| !disclosure.cycle),
             failures: Vec::new(),
-            needed: self.needed.clone(),
+            roles: self.roles.clone(),
             lists: Vec::new(),
             series: Mutex::default(),
         }

@@ -13,7 +13,7 @@ use crate::Question;
 use crate::caveat::Caveat;
 use crate::change::Change;
 use crate::circumstances::{self, Equipment, travel};
-use crate::coverage::{Nights, NoNight, failed_extra, odd_days, unread};
+use crate::coverage::{Nights, NoNight, odd_days, unread};
 use crate::error::StudyError;
 use crate::loaded::{Loaded, MetricFinding};
 use crate::plan::Plan;
@@ -106,7 +106,6 @@ impl Question for RecoveryQuestion {
         let recovery = Recovery::new(&loaded.records, day);
         let absence = NoNight::on(loaded, day);
         let mut caveats = unread(loaded);
-        caveats.extend(failed_extra(loaded, &TRAINING_LOAD));
         let mut lasting = Vec::new();
         let mut status = RecoveryStatus::CannotTell;
         if absence.is_none() {

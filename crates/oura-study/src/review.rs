@@ -15,7 +15,7 @@ use crate::Question;
 use crate::caveat::Caveat;
 use crate::change::{Change, ComparedMetric, moved};
 use crate::circumstances::{Equipment, travel};
-use crate::coverage::{Nights, coverage, failed_extra, present};
+use crate::coverage::{Nights, coverage, present};
 use crate::error::StudyError;
 use crate::goal::KeptGoal;
 use crate::loaded::{Lack, Loaded};
@@ -155,7 +155,6 @@ impl Question for ReviewQuestion {
         };
 
         let (nights, mut caveats) = coverage(loaded, metrics, range);
-        caveats.extend(failed_extra(loaded, &TRAINING_LOAD));
         caveats.extend(nights.sparseness(metrics));
         caveats.extend(before.sparseness(metrics));
         caveats.extend(Equipment::within(loaded, metrics, range.hull(previous)).caveats(&moved));

@@ -50,6 +50,14 @@ impl Tools {
         Ok(reply.json().expect("the reply is no object"))
     }
 
+    /// An object as its text, or a chart's caption and picture; or else the text of the error.
+    pub fn outcome(&self, tool: &str, arguments: Value) -> Result<String, String> {
+        Ok(match self.run(self.0.find(tool).unwrap(), arguments)? {
+            Reply::Picture(picture) => format!("{}\n{}", picture.caption, picture.svg),
+            reply => reply.json().expect("the reply is no object").to_string(),
+        })
+    }
+
     /// The text of the error.
     #[track_caller]
     pub fn fail(&self, tool: &str, arguments: Value) -> String {

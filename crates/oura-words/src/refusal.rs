@@ -9,6 +9,7 @@ use oura_study::{FactorError, UnknownFactor};
 
 use crate::calendar::Calendar;
 use crate::factor::{subject, tags_with_nights};
+use crate::lacks::unread_reason;
 use crate::prose::sentence;
 use crate::spelling::{is_one_slip_from, nearest_metric};
 use crate::{cycle, journal, log};
@@ -70,6 +71,11 @@ fn unknown_factor(unknown: &UnknownFactor, journal: &Journal, most: usize) -> St
         ),
         (Some(_), None) => format!("No tag matches {word} in {range}."),
     }];
+    said.extend(
+        unknown
+            .workouts_unread
+            .map(|unread| format!("It may be a workout, but {}.", unread_reason(unread))),
+    );
     let tags = unknown.tags.as_deref().unwrap_or_default();
     let meant = tags.iter().find(|(name, _)| {
         unknown.word.len() > 3

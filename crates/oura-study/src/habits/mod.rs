@@ -47,9 +47,9 @@ impl<'a> Habits<'a> {
     /// Adds all that `covariates` reads.
     pub fn with_covariates(plan: Plan, range: Days) -> Plan {
         let plan = plan
-            .may_use(Tagging::NEEDS, Tagging::reads(range))
+            .may_allow_for(Tagging::NEEDS, Tagging::reads(range))
             .may_use([(Route::Sleep, &[][..])], around_trips(range));
-        plan.may_use(
+        plan.may_allow_for(
             WORKOUTS.into_iter().chain(STEPS.needs()),
             range.widened(1, 0),
         )
@@ -304,6 +304,10 @@ impl<'a> Habits<'a> {
                     .collect()
             }),
             tag_span: self.loaded.source.extent(&ENHANCED_TAG),
+            workouts_unread: self
+                .loaded
+                .unread(WORKOUTS)
+                .filter(|unread| matches!(asked, Asked::Word(_)) && *unread != Unread::NotExported),
             activities: self
                 .activities
                 .iter()

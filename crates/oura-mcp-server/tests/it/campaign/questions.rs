@@ -196,7 +196,8 @@ impl Question {
             "could not be read",
             "does not grant",
         ];
-        if !admissions.iter().any(|words| notes(reply).contains(words)) {
+        let said = format!("{} {}", reply["summary"], notes(reply));
+        if !admissions.iter().any(|words| said.contains(words)) {
             fault("it differs, and does not say why");
         }
         if !self.has_true_figures(reply) {

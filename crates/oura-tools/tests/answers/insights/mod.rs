@@ -22,6 +22,7 @@ mod one_rule;
 mod pattern;
 mod plain;
 mod recovery;
+mod refusals;
 mod requests;
 mod review;
 mod since;
