@@ -27,5 +27,6 @@ mod store;
 pub use identity::FileIdentity;
 pub use store::{
     Affected, Coverage, CycleRecords, Event, History, HistoryError, ImportError, ImportMode,
-    LONGEST_GAP_DAYS, Report, Snapshot, Stamp, Tally, is_occasional,
+    LONGEST_GAP_DAYS, Report, Snapshot, Stamp, Tally, WEARER_FIELDS, are_sleeps_of_two_people,
+    is_occasional,
 };

@@ -59,6 +59,13 @@ impl Source {
         self.spare.as_ref()?.loans.loan(range)
     }
 
+    /// Whether the export would have helped, but is not of the person who is signed in.
+    pub fn has_another_persons_export(&self) -> bool {
+        self.spare
+            .as_ref()
+            .is_some_and(|spare| spare.loans.is_another_persons())
+    }
+
     pub fn refusal(&self) -> Option<Refusal> {
         let spare = self.spare.as_ref()?;
         spare.loans.refusal(spare.export.span().last)

@@ -20,6 +20,8 @@ struct Ledger {
     /// The routes that the API failed to give, and that the export gave as far as it has them.
     refused: BTreeMap<&'static str, Error>,
     has_api_answered: bool,
+    /// The API's nights showed this of the export, which then lent nothing.
+    is_another_persons: bool,
 }
 
 /// Days of some routes that came from the export.
@@ -65,6 +67,16 @@ impl Loans {
         let mut ledger = self.0.lock();
         ledger.of_export.extend(days);
         ledger.refused.insert(collection.route, error);
+    }
+
+    pub fn note_another_person(&self) {
+        let mut ledger = self.0.lock();
+        ledger.has_api_answered = true;
+        ledger.is_another_persons = true;
+    }
+
+    pub fn is_another_persons(&self) -> bool {
+        self.0.lock().is_another_persons
     }
 
     pub fn refusal_of(&self, collection: &Collection) -> Option<Error> {

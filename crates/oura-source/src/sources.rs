@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use oura_api::{Client, Http, Keeper, Progress};
 use oura_history::History;
+use tokio::sync::OnceCell;
 
 use crate::Losses;
 use crate::dataset::{Dataset, Identity};
@@ -155,6 +156,7 @@ impl Spare {
             reader,
             loans: &self.loans,
             is_pulse_long: false.into(),
+            may_lend: OnceCell::new(),
         }
     }
 }

@@ -29,6 +29,8 @@ pub enum Caveat {
     /// The export helped the API with some days, or with routes that the API did not give.
     Lent(Loan),
     Refused(Refusal),
+    /// The export would have helped, but is not of the person who is signed in.
+    AnotherPersonsExport,
     /// The export answers, since the API failed so.
     StandsIn(oura_api::Error),
     ImportLosses(Losses),
@@ -223,6 +225,11 @@ impl Caveat {
         caveats.extend(source.stands_in_for.clone().map(Self::StandsIn));
         caveats.extend(source.refusal().map(Self::Refused));
         caveats.extend(source.loan(days.unwrap_or(Days::ALL)).map(Self::Lent));
+        caveats.extend(
+            source
+                .has_another_persons_export()
+                .then_some(Self::AnotherPersonsExport),
+        );
         caveats.extend(source.losses.map(Self::ImportLosses));
         if let Some(days) = days {
             caveats.extend(source.limits(days).into_iter().map(Self::Limit));
@@ -254,6 +261,7 @@ impl Caveat {
             | Self::DemoLog
             | Self::Lent(_)
             | Self::Refused(_)
+            | Self::AnotherPersonsExport
             | Self::StandsIn(_)
             | Self::ImportLosses(_)
             | Self::Sandbox

@@ -35,6 +35,7 @@ pub use import::{Event, ImportError, ImportMode, Report};
 pub use snapshot::{CycleRecords, Snapshot};
 pub use stamp::Stamp;
 pub use tally::{Affected, Tally};
+pub use wearer::{WEARER_FIELDS, are_sleeps_of_two_people};
 
 const HISTORY_FILE: &str = "history.sqlite";
 

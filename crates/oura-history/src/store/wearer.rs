@@ -11,14 +11,15 @@
 //! - With none of those, but five days of workouts, sessions, tags, SpO2 or stress: Likewise. A
 //!   day's workouts, sessions or tags differ if none began within 10 minutes of a stored one.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use jiff::Timestamp;
-use oura_core::Collection;
+use jiff::civil::Date;
 use oura_core::collection::{
     DAILY_ACTIVITY, DAILY_READINESS, DAILY_SLEEP, DAILY_SPO2, DAILY_STRESS, ENHANCED_TAG,
     HEART_RATE, SESSION, SLEEP, WORKOUT,
 };
+use oura_core::{Collection, Document};
 use rusqlite::{Connection, OptionalExtension, params};
 use serde::Deserialize;
 use serde_json::Value;
@@ -69,6 +70,54 @@ impl Overlap {
     }
 }
 
+/// The nights that two sets of records share.
+#[derive(Default)]
+struct SharedNights {
+    overlap: Overlap,
+    /// The bedtimes and pulses that differ in them.
+    mismatches: usize,
+}
+
+impl SharedNights {
+    fn add_day(&mut self, own: &[Night], others: &[Night]) {
+        let pairs = own
+            .iter()
+            .flat_map(|own| others.iter().filter_map(|other| own.mismatches(other)));
+        if let Some(fewest) = pairs.min() {
+            self.overlap.count(fewest > 0);
+            self.mismatches += fewest;
+        }
+    }
+
+    fn are_of_one_person(&self) -> bool {
+        self.overlap.shared > 0 && !self.overlap.mostly_differs()
+    }
+
+    fn are_of_two_people(&self) -> bool {
+        self.overlap.mostly_differs() && self.mismatches >= LEAST_MISMATCHES
+    }
+}
+
+/// The fields that [`are_sleeps_of_two_people`] reads.
+pub const WEARER_FIELDS: &[&str] = &["type", "bedtime_start", "lowest_heart_rate"];
+
+/// False, too, if they share no nights to tell by.
+pub fn are_sleeps_of_two_people(own: &[Document], others: &[Document]) -> bool {
+    let mut by_day: BTreeMap<Date, [Vec<Night>; 2]> = BTreeMap::new();
+    for (side, sleeps) in [own, others].into_iter().enumerate() {
+        for sleep in sleeps {
+            let nights = &mut by_day.entry(sleep.day()).or_default()[side];
+            nights.extend(sleep.view().ok().filter(Night::may_be_one));
+            nights.truncate(MOST_NIGHTS_A_DAY);
+        }
+    }
+    let mut shared = SharedNights::default();
+    for [own, others] in by_day.values() {
+        shared.add_day(own, others);
+    }
+    shared.are_of_two_people()
+}
+
 pub(super) struct Comparison<'a> {
     pub export: &'a Export<'a>,
     pub stage: &'a Stage,
@@ -78,11 +127,11 @@ pub(super) struct Comparison<'a> {
 impl Comparison<'_> {
     /// The evidence, if the export is another person's.
     pub fn conflict(&self) -> Result<Option<Overlap>, HistoryError> {
-        let (nights, mismatches) = self.nights()?;
-        if nights.shared > 0 && !nights.mostly_differs() {
+        let nights = self.nights()?;
+        if nights.are_of_one_person() {
             return Ok(None);
-        } else if mismatches >= LEAST_MISMATCHES {
-            return Ok(Some(nights));
+        } else if nights.are_of_two_people() {
+            return Ok(Some(nights.overlap));
         }
         let mut overlaps = vec![self.pulse()?];
         for (collection, field, tolerance) in DAILY_NUMBERS {
@@ -132,22 +181,13 @@ impl Comparison<'_> {
         Ok(overlap)
     }
 
-    /// With the number of bedtimes and pulses that differ in them.
-    fn nights(&self) -> Result<(Overlap, usize), HistoryError> {
-        let (mut overlap, mut mismatches) = (Overlap::default(), 0);
+    fn nights(&self) -> Result<SharedNights, HistoryError> {
+        let mut shared = SharedNights::default();
         self.each_shared_day(&SLEEP, usize::MAX, |offered, stored| {
-            let stored = Night::all(stored)?;
-            let offered = Night::all(offered)?;
-            let pairs = offered
-                .iter()
-                .flat_map(|own| stored.iter().filter_map(|other| own.mismatches(other)));
-            if let Some(fewest) = pairs.min() {
-                overlap.count(fewest > 0);
-                mismatches += fewest;
-            }
+            shared.add_day(&Night::all(offered)?, &Night::all(stored)?);
             Ok(())
         })?;
-        Ok((overlap, mismatches))
+        Ok(shared)
     }
 
     /// Reprocessing can move every day by about the same amount, though not double it. Two people's
@@ -249,17 +289,16 @@ struct Night {
 
 impl Night {
     /// A sleep of unknown type may be one.
+    fn may_be_one(&self) -> bool {
+        self.kind.as_deref().is_none_or(|kind| kind == "long_sleep")
+    }
+
     fn all(lines: &str) -> Result<Vec<Self>, HistoryError> {
         let sleeps = lines
             .lines()
             .map(|line| serde_json::from_str(line).map_err(lines::damaged));
         let mut sleeps: Vec<Self> = sleeps.collect::<Result<_, _>>()?;
-        sleeps.retain(|sleep| {
-            sleep
-                .kind
-                .as_deref()
-                .is_none_or(|kind| kind == "long_sleep")
-        });
+        sleeps.retain(Self::may_be_one);
         sleeps.truncate(MOST_NIGHTS_A_DAY);
         Ok(sleeps)
     }

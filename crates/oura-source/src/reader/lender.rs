@@ -9,11 +9,13 @@ use futures::future::try_join_all;
 use jiff::civil::Date;
 use jiff::tz::Offset;
 use oura_analysis::{Pulse, Route, Span};
+use oura_api::Error;
 use oura_core::collection::{DAILY_SLEEP, HEART_RATE};
 use oura_core::{
     Collection, Dating, Days, Document, Documents, TimeRange, Window, days_between, shift,
 };
 use oura_history::is_occasional;
+use tokio::sync::OnceCell;
 
 use super::records::RouteRecords;
 use crate::loans::Loans;
@@ -32,6 +34,8 @@ pub(crate) struct Lender<'a> {
     pub reader: Reader<'a>,
     pub loans: &'a Loans,
     pub is_pulse_long: AtomicBool,
+    /// See [`Reader::may_borrow_from`].
+    pub may_lend: OnceCell<bool>,
 }
 
 /// A part of a range of pulse, and whether it is taken from the export without asking the API.
@@ -60,7 +64,10 @@ impl Reader<'_> {
         let read = async |(piece, is_spared): Piece| {
             let (window, days) = (Window::Times(piece), self.clock.days_touched(piece));
             if is_spared
-                && let Ok(documents) = lender.reader.own_list(collection, window, fields).await
+                && let (true, Ok(documents)) = futures::join!(
+                    self.may_borrow_from(lender),
+                    lender.reader.own_list(collection, window, fields)
+                )
             {
                 lender.loans.note_export(collection, days.iter());
                 return Ok(documents);
@@ -94,14 +101,8 @@ impl Reader<'_> {
         let own = match own {
             Ok(own) => own,
             Err(error) => {
-                return lender
-                    .in_place(
-                        collection,
-                        days,
-                        error,
-                        lender.reader.own_records(route, fields, days),
-                    )
-                    .await;
+                let theirs = lender.reader.own_records(route, fields, days);
+                return self.in_place(lender, collection, days, error, theirs).await;
             }
         };
         let theirs = lender
@@ -134,7 +135,10 @@ impl Reader<'_> {
             return self.own_pulse(range).await;
         };
         let read = async |(piece, is_spared): Piece| {
-            if is_spared && let Ok(pulse) = lender.reader.own_pulse(piece).await {
+            if is_spared
+                && let (true, Ok(pulse)) =
+                    futures::join!(self.may_borrow_from(lender), lender.reader.own_pulse(piece))
+            {
                 lender
                     .loans
                     .note_export(&HEART_RATE, self.clock.days_touched(piece).iter());
@@ -166,7 +170,7 @@ impl Reader<'_> {
         let theirs = lender.reader.own_list(collection, window, fields);
         let own = match self.own_list(collection, window, fields).await {
             Ok(own) => own,
-            Err(error) => return lender.in_place(collection, days, error, theirs).await,
+            Err(error) => return self.in_place(lender, collection, days, error, theirs).await,
         };
         let day_of = |document: &Document| match collection.dating {
             Dating::Instant => self.clock.day_of(document.position().instant()),
@@ -216,7 +220,11 @@ impl Reader<'_> {
         let theirs = lender.reader.own_pulse(range);
         let own = match self.own_pulse(range).await {
             Ok(own) => own,
-            Err(error) => return lender.in_place(&HEART_RATE, days, error, theirs).await,
+            Err(error) => {
+                return self
+                    .in_place(lender, &HEART_RATE, days, error, theirs)
+                    .await;
+            }
         };
         let days_of = |pulse: &Pulse| {
             BTreeSet::from_iter(
@@ -289,6 +297,9 @@ impl Reader<'_> {
                     })
             });
         }
+        if !lent.is_empty() && !self.may_borrow_from(lender).await {
+            lent.clear();
+        }
         if lent.is_empty() && !had.is_empty() {
             lender
                 .loans
@@ -297,6 +308,35 @@ impl Reader<'_> {
             lender.loans.note_api(had.iter().copied());
         }
         lent
+    }
+
+    /// What the export has of a route that failed with `error`. If it has none of `days`, the error stands.
+    async fn in_place<T>(
+        &self,
+        lender: &Lender<'_>,
+        collection: &Collection,
+        days: Days,
+        error: SourceError,
+        theirs: impl Future<Output = Result<T, SourceError>>,
+    ) -> Result<T, SourceError> {
+        let SourceError::Oura(cause) = &error else {
+            return Err(error);
+        };
+        // Asking whose the export is would then only mean waiting for the API again.
+        let is_out_of_reach = matches!(
+            cause,
+            Error::Network(_) | Error::TimedOut | Error::RateLimited { .. }
+        );
+        if !(is_out_of_reach || self.may_borrow_from(lender).await)
+            || lender.export.coverage().records(collection).is_none()
+            || lender.covered(collection, days).next().is_none()
+        {
+            return Err(error);
+        }
+        let theirs = theirs.await.map_err(|_| error.clone())?;
+        let lent = lender.covered(collection, days);
+        lender.loans.note_refusal(collection, cause.clone(), lent);
+        Ok(theirs)
     }
 }
 
@@ -307,28 +347,6 @@ impl Lender<'_> {
             .covered(collection)
             .into_iter()
             .flat_map(move |covered| covered.overlap(days).iter())
-    }
-
-    /// What the export has of a route that failed with `error`. If it has none of `days`, the error stands.
-    async fn in_place<T>(
-        &self,
-        collection: &Collection,
-        days: Days,
-        error: SourceError,
-        theirs: impl Future<Output = Result<T, SourceError>>,
-    ) -> Result<T, SourceError> {
-        let SourceError::Oura(cause) = &error else {
-            return Err(error);
-        };
-        if self.export.coverage().records(collection).is_none()
-            || self.covered(collection, days).next().is_none()
-        {
-            return Err(error);
-        }
-        let theirs = theirs.await.map_err(|_| error.clone())?;
-        self.loans
-            .note_refusal(collection, cause.clone(), self.covered(collection, days));
-        Ok(theirs)
     }
 
     /// The wearer's days of which the export has all the pulse. It is stored by UTC days, and the

@@ -1,6 +1,7 @@
 //! A source as the tools read it: as documents here, as `records` for analyses, and as `pulse`.
 
 mod lender;
+mod owner;
 mod pulse;
 mod records;
 

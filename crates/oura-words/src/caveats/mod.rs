@@ -32,6 +32,10 @@ pub fn in_words(caveat: &Caveat, form: Form, calendar: Calendar) -> Option<Strin
         }
         Caveat::ExportEnds { last, is_passed } => source::export_end(*last, *is_passed, calendar),
         Caveat::Limit(limit) => source::limit(limit, calendar),
+                Caveat::AnotherPersonsExport if form == Form::Report => return None,
+        Caveat::AnotherPersonsExport => {
+            "the imported export was not used, as its nights do not match this sign-in's: it seems to be another person's".to_owned()
+        }
         Caveat::Lent(loan) => source::lent(loan, calendar),
         Caveat::Refused(refusal) => source::refused(refusal, form, calendar),
         Caveat::StandsIn(error) => {

@@ -240,3 +240,25 @@ fn a_page_that_ends_within_a_day_names_the_source_of_its_rows() {
         json!([true, "export"])
     );
 }
+
+#[test]
+fn another_persons_export_lends_nothing() {
+    let first = shift(FIRST, 15);
+    let rig = signed_in("UTC", first);
+    let alone = answers(&rig);
+    Wearer::new(4, TimeZone::UTC, "2025-11-15T12:00:00Z".parse().unwrap())
+        .since(FIRST)
+        .write_export(rig.home(), Default::default())
+        .unwrap();
+    rig.import_files(&["App Data"]);
+    assert_eq!(answers(&rig), alone);
+    let reply = rig.call("get_heart_rate", pulse());
+    assert_eq!(
+        json!([reply["source"], reply["sources"]]),
+        json!(["api", null])
+    );
+    insta::assert_snapshot!(reply["notes"][0].as_str().unwrap());
+
+    fail_with(&rig, "workout", 400);
+    assert_says(&rig.fail("get_workouts", whole(json!({}))), &["400"]);
+}
