@@ -63,7 +63,10 @@ fn questions() -> Vec<(&'static str, Value)> {
             json!({"code": "x1-20260302-readiness_score-2x7w0-0281"}),
         ),
     ]);
-    all.extend(each_kind(FIRST, LAST).map(|chart| ("render_chart", chart)));
+    // The charts of a factor draw the studies above.
+    let charts = each_kind(FIRST, LAST).into_iter();
+    let charts = charts.filter(|chart| chart["factor"].is_null());
+    all.extend(charts.map(|chart| ("render_chart", chart)));
     all
 }
 
