@@ -49,11 +49,17 @@ impl Regression {
         self.columns.last().map_or(&[], Vec::as_slice)
     }
 
-    fn with_values(&self, values: Vec<f64>) -> Self {
-        let mut other = self.clone();
-        other.columns.pop();
-        other.columns.push(values);
-        other
+    /// `regressors` and `values` are the places of its columns in `whitened`.
+    fn fit(&self, whitened: &Whitened, regressors: &[usize], values: usize) -> Option<Fit> {
+        if self.is_robust
+            && let Some(residuals) = residuals(whitened, regressors, values)
+            && let Some(tamed) = tamed(self.values(), &residuals)
+        {
+            let count = regressors.len();
+            let whitened = whitened.with_values(regressors, &tamed);
+            return Fit::of_columns(&whitened, &Vec::from_iter(0..count), count);
+        }
+        Fit::of_columns(whitened, regressors, values)
     }
 
     fn is_well_formed(&self) -> bool {
@@ -78,19 +84,19 @@ impl Fit {
         regressions: &[&Regression],
         read: impl Fn(Self) -> Option<T> + Sync,
     ) -> Vec<Option<T>> {
-        let robust = Vec::from_iter(regressions.iter().copied().filter(|each| each.is_robust));
-        let refits = in_batches(&robust, |regression, whitened, regressors, values| {
-            let residuals = residuals(whitened, regressors, values)?;
-            Some(regression.with_values(tamed(regression.values(), &residuals)?))
+        let fitted = side_by_side(&Batch::all(regressions), |batch| {
+            let whitened = batch.whitened();
+            side_by_side(&batch.members, |(place, columns)| {
+                let (values, regressors) = columns.split_last()?;
+                let fit = regressions[*place].fit(&whitened, regressors, *values)?;
+                Some((*place, read(fit)?))
+            })
         });
-        let mut refits = refits.iter();
-        let last = regressions.iter().map(|each| match each.is_robust {
-            true => refits.next().and_then(Option::as_ref).unwrap_or(each),
-            false => each,
-        });
-        in_batches(&Vec::from_iter(last), |_, whitened, regressors, values| {
-            read(Self::of_columns(whitened, regressors, values)?)
-        })
+        let mut results = Vec::from_iter(regressions.iter().map(|_| None));
+        for (place, result) in fitted.into_iter().flatten().flatten() {
+            results[place] = Some(result);
+        }
+        results
     }
 
     /// The coefficient of the regressor at that place.
@@ -122,46 +128,6 @@ impl Fit {
     }
 }
 
-/// `solve` of each regression, given the places of its regressors and of its values.
-fn in_batches<T: Send>(
-    regressions: &[&Regression],
-    solve: impl Fn(&Regression, &Whitened, &[usize], usize) -> Option<T> + Sync,
-) -> Vec<Option<T>> {
-    let mut batches: Vec<Batch> = Vec::new();
-    for (place, regression) in regressions
-        .iter()
-        .enumerate()
-        .filter(|(_, each)| each.is_well_formed())
-    {
-        if !batches
-            .iter_mut()
-            .rev()
-            .any(|batch| batch.take(place, regression))
-        {
-            batches.push(Batch::of(place, regression));
-        }
-    }
-    let solved = side_by_side(&batches, |batch| {
-        let controls = match batch.has_weekdays {
-            true => weekday_columns(batch.points),
-            false => vec![vec![1.0; batch.points.len()]],
-        };
-        let whitened = Whitened::new(batch.points, &controls, &batch.columns);
-        side_by_side(&batch.members, |(place, columns)| {
-            let (values, regressors) = columns.split_last()?;
-            Some((
-                *place,
-                solve(regressions[*place], &whitened, regressors, *values)?,
-            ))
-        })
-    });
-    let mut results = Vec::from_iter(regressions.iter().map(|_| None));
-    for (place, result) in solved.into_iter().flatten().flatten() {
-        results[place] = Some(result);
-    }
-    results
-}
-
 /// Regressions on the same days, with each column that they have in common only once.
 struct Batch<'a> {
     points: &'a [Point],
@@ -172,6 +138,29 @@ struct Batch<'a> {
 }
 
 impl<'a> Batch<'a> {
+    fn all(regressions: &[&'a Regression]) -> Vec<Self> {
+        let mut batches: Vec<Self> = Vec::new();
+        for (place, regression) in regressions.iter().enumerate() {
+            if regression.is_well_formed()
+                && !batches
+                    .iter_mut()
+                    .rev()
+                    .any(|batch| batch.take(place, regression))
+            {
+                batches.push(Self::of(place, regression));
+            }
+        }
+        batches
+    }
+
+    fn whitened(&self) -> Whitened {
+        let controls = match self.has_weekdays {
+            true => weekday_columns(self.points),
+            false => vec![vec![1.0; self.points.len()]],
+        };
+        Whitened::new(self.points, &controls, &self.columns)
+    }
+
     fn of(place: usize, regression: &'a Regression) -> Self {
         let columns = Vec::from_iter(regression.columns.iter().map(Vec::as_slice));
         Self {

@@ -5,6 +5,9 @@ use std::array::from_fn;
 
 use nalgebra::DMatrix;
 
+/// So many filters run side by side, since each step waits for the one before.
+const LANES: usize = 3;
+
 /// One kind of noise.
 #[derive(Clone, Copy)]
 pub(super) struct Noise {
@@ -46,8 +49,9 @@ pub(super) struct Filter {
 
 #[derive(Clone, Copy, Default)]
 struct Step {
-    phi: f64,
-    gain: f64,
+    /// How much of the day's prediction, and of its value, goes into the next prediction.
+    kept: f64,
+    taken: f64,
     /// One over the innovation's standard deviation.
     scale: f64,
 }
@@ -68,6 +72,7 @@ impl Filter {
         let mut state_variances = shares;
         let mut products = [1.0; N];
         for (row, gap) in gaps.iter().enumerate() {
+            let next_phi = gaps.get(row + 1).map_or(0.0, |gap| phi(persistence, *gap));
             let phi = phi(persistence, *gap);
             let predicted: [f64; N] = from_fn(|each| {
                 phi * phi * state_variances[each] + shares[each] * (1.0 - phi * phi)
@@ -78,8 +83,8 @@ impl Filter {
             state_variances = from_fn(|each| predicted[each] * (1.0 - gains[each]));
             for (each, filter) in filters.iter_mut().enumerate() {
                 filter.steps[row] = Step {
-                    phi,
-                    gain: gains[each],
+                    kept: next_phi * (1.0 - gains[each]),
+                    taken: next_phi * gains[each],
                     scale: scales[each],
                 };
                 // No variance is above 1, and a logarithm for each would cost as much as all the
@@ -107,13 +112,40 @@ impl Filter {
             .chunks_exact(variables)
             .zip(white.as_mut_slice().chunks_exact_mut(variables));
         let mut predictions = vec![0.0; variables];
-        for (day, (step, (values, whitened))) in self.steps.iter().zip(days).enumerate() {
-            let next_phi = self.steps.get(day + 1).map_or(0.0, |next| next.phi);
-            let (kept, taken) = (next_phi * (1.0 - step.gain), next_phi * step.gain);
+        for (step, (values, whitened)) in self.steps.iter().zip(days) {
             for ((value, white), prediction) in values.iter().zip(whitened).zip(&mut predictions) {
                 *white = (value - *prediction) * step.scale;
-                *prediction = kept * *prediction + taken * value;
+                *prediction = step.kept * *prediction + step.taken * value;
             }
         }
+    }
+
+    /// `values` times the inverse of their covariance, with a column for each of `filters`. Their
+    /// plain product with any other variable is that of the two whitened. Each filter runs forwards,
+    /// and then its transpose backwards.
+    pub fn solve(filters: &[&Self], values: &[f64]) -> DMatrix<f64> {
+        let days = values.len();
+        let mut solved = vec![0.0; days * filters.len()];
+        for (filters, solved) in filters.chunks(LANES).zip(solved.chunks_mut(LANES * days)) {
+            let mut predictions = [0.0; LANES];
+            for (day, value) in values.iter().enumerate() {
+                for (lane, (filter, prediction)) in filters.iter().zip(&mut predictions).enumerate()
+                {
+                    let step = filter.steps[day];
+                    solved[lane * days + day] = (value - *prediction) * step.scale * step.scale;
+                    *prediction = step.kept * *prediction + step.taken * value;
+                }
+            }
+            let mut carried = [0.0; LANES];
+            for day in (0..days).rev() {
+                for (lane, (filter, later)) in filters.iter().zip(&mut carried).enumerate() {
+                    let step = filter.steps[day];
+                    let own = solved[lane * days + day];
+                    solved[lane * days + day] = own - step.taken * *later;
+                    *later = step.kept * *later + own;
+                }
+            }
+        }
+        DMatrix::from_vec(days, filters.len(), solved)
     }
 }

@@ -21,7 +21,7 @@ use nalgebra::{Cholesky, DMatrix, DVector, Dyn};
 use super::Mixture;
 use super::basis::dot;
 use super::kalman::{Filter, Noise};
-use super::whitened::{GridPoint, PERSISTENCE, Whitened, gaps_of, gram};
+use super::whitened::{GridPoint, PERSISTENCE, Whitened, gaps_of, gram, of_places};
 use crate::Point;
 
 /// With fewer degrees of freedom, the size of the noise is a guess.
@@ -60,11 +60,11 @@ struct Solution {
 impl Solution {
     /// `places` are the columns of the controls, the regressors and the values, in that order.
     fn new(point: &GridPoint, places: &[usize], freedom: f64) -> Option<Self> {
-        let GridPoint {
+        let Filter {
             noise,
             log_determinant,
             ..
-        } = *point;
+        } = *point.filter;
         let terms = places.len() - 1;
         let product = |row: usize, column: usize| point.products[(places[row], places[column])];
         let normal = DMatrix::from_fn(terms, terms, product);
@@ -176,22 +176,9 @@ fn places_and_freedom(
     regressors: &[usize],
     values: usize,
 ) -> Option<(Vec<usize>, f64)> {
-    let others = regressors
-        .iter()
-        .chain([&values])
-        .map(|place| whitened.control_count + place);
-    let places = Vec::from_iter((0..whitened.control_count).chain(others));
+    let places = whitened.rows(regressors.iter().copied().chain([values]));
     let freedom = whitened.gaps.len().checked_sub(places.len() - 1)?;
     (freedom >= LEAST_FREEDOM).then_some((places, freedom as f64))
-}
-
-/// Those rows of `data`.
-fn of_places(data: &DMatrix<f64>, places: &[usize]) -> DMatrix<f64> {
-    let mut cells = Vec::with_capacity(places.len() * data.ncols());
-    for day in data.as_slice().chunks_exact(data.nrows()) {
-        cells.extend(places.iter().map(|place| day[*place]));
-    }
-    DMatrix::from_vec(places.len(), data.ncols(), cells)
 }
 
 pub(crate) struct Fit {
@@ -406,6 +393,9 @@ mod tests {
         }
         assert!((filter.log_determinant - factor.ln_determinant()).abs() < 1e-12);
         let weights = DVector::from_column_slice(&[1.0, -2.0, 0.5, 3.0, 2.5, -1.0]);
+        for solved in Filter::solve(&[&filter; 4], weights.as_slice()).column_iter() {
+            assert!((solved - factor.solve(&weights)).norm() < 1e-12);
+        }
         assert!(
             (noise.variance_of(&gaps, weights.as_slice()) - weights.dot(&(covariance * &weights)))
                 .abs()

@@ -25,17 +25,13 @@ pub(crate) fn has_a_spread(values: &[f64]) -> bool {
 
 /// `residuals` are what a first fit left of `values`. Nothing, if they have no spread.
 pub(crate) fn tamed(values: &[f64], residuals: &[f64]) -> Option<Vec<f64>> {
-    let last = residuals
-        .len()
-        .checked_sub(1)
-        .filter(|last| *last > REACH)?;
-    let mirrored = |place: usize| last - last.abs_diff(place.abs_diff(REACH));
-    let mut errors = Vec::with_capacity(residuals.len());
-    for (place, residual) in residuals.iter().enumerate() {
-        let mut around: [f64; 2 * REACH + 1] =
-            std::array::from_fn(|step| residuals[mirrored(place + step)]);
-        errors.push(residual - *around.select_nth_unstable_by(REACH, f64::total_cmp).1);
-    }
+    let levels = running_median(residuals)?;
+    let errors = Vec::from_iter(
+        residuals
+            .iter()
+            .zip(levels)
+            .map(|(residual, level)| residual - level),
+    );
     let limit =
         LIMIT * SD_PER_MAD * median(&Vec::from_iter(errors.iter().map(|error| error.abs())))?;
     // Without this division the noise would seem smaller than it is, and 12% of findings be false.
@@ -46,4 +42,21 @@ pub(crate) fn tamed(values: &[f64], residuals: &[f64]) -> Option<Vec<f64>> {
         .zip(&errors)
         .map(|(value, error)| value - error + error.clamp(-limit, limit) / inside);
     (limit > 1e-9).then(|| pulled_in.collect())
+}
+
+/// The values are mirrored at both ends. Nothing, if they are too few for that.
+fn running_median(values: &[f64]) -> Option<Vec<f64>> {
+    let last = values.len().checked_sub(1).filter(|last| *last > REACH)?;
+    let mirrored = |place: usize| values[last - last.abs_diff(place.abs_diff(REACH))];
+    let rank = |window: &[f64], value: f64| window.iter().filter(|each| **each < value).count();
+    let mut window = Vec::from_iter((0..2 * REACH).map(mirrored));
+    window.sort_by(f64::total_cmp);
+    let mut medians = Vec::with_capacity(values.len());
+    for place in 0..=last {
+        let entering = mirrored(place + 2 * REACH);
+        window.insert(rank(&window, entering), entering);
+        medians.push(window[REACH]);
+        window.remove(rank(&window, mirrored(place)));
+    }
+    Some(medians)
 }

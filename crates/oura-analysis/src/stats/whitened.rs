@@ -1,10 +1,12 @@
 //! Columns whitened under each kind of noise on the grid. That is most of the work of a fit, so
 //! fits on the same days share it.
 
+use std::sync::Arc;
+
 use nalgebra::{DMatrix, DMatrixView, Dyn};
 use oura_core::days_between;
 
-use super::kalman::{Filter, Noise};
+use super::kalman::Filter;
 use crate::{Point, side_by_side};
 
 /// The level's correlation from one day to the next.
@@ -36,10 +38,17 @@ pub(super) fn gram(matrix: &DMatrix<f64>) -> DMatrix<f64> {
         )
 }
 
+/// Those rows of `data`.
+pub(super) fn of_places(data: &DMatrix<f64>, places: &[usize]) -> DMatrix<f64> {
+    let mut cells = Vec::with_capacity(places.len() * data.ncols());
+    for day in data.as_slice().chunks_exact(data.nrows()) {
+        cells.extend(places.iter().map(|place| day[*place]));
+    }
+    DMatrix::from_vec(places.len(), data.ncols(), cells)
+}
+
 pub(super) struct GridPoint {
-    pub noise: Noise,
-    /// Of the covariance of the values.
-    pub log_determinant: f64,
+    pub filter: Arc<Filter>,
     /// Of each pair of whitened columns.
     pub products: DMatrix<f64>,
 }
@@ -92,8 +101,7 @@ impl Whitened {
             {
                 filter.whiten(&data, &mut white);
                 grid.push(GridPoint {
-                    noise: filter.noise,
-                    log_determinant: filter.log_determinant,
+                    filter: Arc::new(filter),
                     products: gram(&white),
                 });
             }
@@ -114,6 +122,44 @@ impl Whitened {
             data,
             control_count: controls.len(),
             grid,
+        }
+    }
+
+    /// The rows of the controls, and of those among the other columns.
+    pub(super) fn rows(&self, others: impl IntoIterator<Item = usize>) -> Vec<usize> {
+        let others = others.into_iter().map(|place| self.control_count + place);
+        (0..self.control_count).chain(others).collect()
+    }
+
+    /// The controls, those `regressors`, and last new `values`. Only the values take any work.
+    pub fn with_values(&self, regressors: &[usize], values: &[f64]) -> Self {
+        let mean = values.iter().sum::<f64>() / values.len() as f64;
+        let centred = Vec::from_iter(values.iter().map(|value| value - mean));
+        let known = self.rows(regressors.iter().copied());
+        let last = known.len();
+        // Any row will do for the last, which is written over.
+        let rows = [&known[..], &[0]].concat();
+        let mut data = of_places(&self.data, &rows);
+        data.row_mut(last).copy_from_slice(&centred);
+
+        let filters = Vec::from_iter(self.grid.iter().map(|point| &*point.filter));
+        let with_values = &data * Filter::solve(&filters, &centred);
+        let grid = self.grid.iter().zip(with_values.column_iter());
+        let grid = grid.map(|(point, with_values)| GridPoint {
+            filter: point.filter.clone(),
+            products: DMatrix::from_fn(rows.len(), rows.len(), |row, column| {
+                if row.max(column) == last {
+                    with_values[row.min(column)]
+                } else {
+                    point.products[(rows[row], rows[column])]
+                }
+            }),
+        });
+        Self {
+            gaps: self.gaps.clone(),
+            data,
+            control_count: self.control_count,
+            grid: grid.collect(),
         }
     }
 }
