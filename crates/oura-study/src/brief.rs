@@ -337,10 +337,10 @@ impl Counted {
         ]
         .map(|part| {
             let values = column.values.values(part);
-            (
-                values.iter().filter(|value| **value > 0.0).count(),
-                values.len(),
-            )
+            let with = values.iter().filter(|value| **value > 0.0).count();
+            let without_amount = column.read.days_without_amount.iter();
+            let more = without_amount.filter(|day| part.contains(**day)).count();
+            (with + more, values.len() + more)
         });
         Some(Self { metric, parts })
     }

@@ -95,6 +95,9 @@ pub enum Caveat {
         entered: Days,
     },
 
+    /// On so many days it was logged without an amount.
+    NoAmount(&'static Metric, usize),
+
     // What else may have moved the readings. `may_explain` is whether the answer has a change.
     NewRing {
         days: Vec<Date>,
@@ -282,6 +285,7 @@ impl Caveat {
             | Self::JournalUnread { .. }
             | Self::ColumnRenamed(_)
             | Self::DoubtfulBlanks { .. }
+            | Self::NoAmount(..)
             | Self::ClockNotation
             | Self::Query(_) => Weight::Essential,
 

@@ -210,6 +210,11 @@ pub fn journal_caveats(journal: &Journal, metrics: &[&Metric]) -> Vec<Caveat> {
         })
     });
     caveats.extend(doubtful.take(2));
+    let without_amount = columns.iter().filter_map(|column| {
+        let days = column.read.days_without_amount.len();
+        (days > 0).then_some(Caveat::NoAmount(column.metric, days))
+    });
+    caveats.extend(without_amount.take(2));
     let readings = journal.files.iter().flat_map(|file| &file.reading);
     if let Some((flag, _)) = readings.flat_map(|reading| &reading.unmatched).next()
         && !columns.is_empty()

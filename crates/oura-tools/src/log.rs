@@ -143,7 +143,10 @@ fn recorded(progress: &NameProgress) -> Recorded<'_> {
     Recorded {
         entry: (&progress.entry).into(),
         metric: progress.metric.map(|metric| metric.name),
-        night: shift(progress.entry.date, 1),
+        night: shift(
+            progress.entry.date,
+            i64::from(!progress.entry.is_of_a_night()),
+        ),
         days_logged: progress.days,
         more_entries_needed: progress.more_entries,
     }
@@ -177,7 +180,11 @@ fn read(args: &Args, clock: &Clock) -> Result<Addition, ArgumentError> {
             ))
         })?;
         let kind = own_kind.or_else(|| EntryKind::named(args.text("kind")?));
-        let date = read_day(own_day.or(args.text("date")), time, clock)?;
+        let day = own_day.or(args.text("date"));
+        let date = match phrase.is_of_a_night() {
+            true => read_morning(day, clock)?,
+            false => read_day(day, time, clock)?,
+        };
         phrases.push((phrase, kind, date, read_end(args, date, clock)?));
     }
     let note = match args.text("note") {
@@ -221,6 +228,16 @@ fn read_time(text: &str) -> Result<Time, ArgumentError> {
         .into_iter()
         .find_map(|format| Time::strptime(format, text.replace(' ', "")).ok());
     time.ok_or_else(|| ArgumentError::invalid("time", text, "a time of day, such as 21:30"))
+}
+
+/// For an entry on how a night went. That is the latest night, unless a day is given.
+fn read_morning(text: Option<&str>, clock: &Clock) -> Result<Date, ArgumentError> {
+    let word = text.map(|text| text.to_lowercase().replace('_', " "));
+    match word.as_deref() {
+        None | Some("tonight") => Ok(clock.today()),
+        Some(word) if EVENING_BEFORE.contains(&word) => Ok(clock.today()),
+        Some(_) => read_day(text, Some(Time::constant(12, 0, 0, 0)), clock),
+    }
 }
 
 /// As in any journal, the small hours belong to the evening before.

@@ -120,7 +120,11 @@ pub fn key(study: &BriefStudy) -> String {
 }
 
 /// Beside a metric's chart.
-pub fn remark(each: &BriefMetric) -> String {
+pub fn remark(each: &BriefMetric, study: &BriefStudy) -> String {
+    if let Some(counted) = study.counted.iter().find(|own| own.metric == each.metric) {
+        let [(first, of_first), (second, of_second)] = counted.parts;
+        return format!("On {} of {} days", first + second, of_first + of_second);
+    }
     let remark = match (each.change, each.overview) {
         (Some((When::Since(_) | When::AgainstBefore, change)), _) => {
             format!("Mean {} before", spoken::against(&change))

@@ -114,7 +114,11 @@ fn how_it_counts(progress: &NameProgress, added: &Added) -> Option<String> {
     let NameProgress { entry, metric, .. } = progress;
     let (name, metric) = (tag(&entry.name), (*metric)?);
     let is_mixed = added.mixed.contains(entry);
-    if is_mixed && metric.is_event() {
+    if added.replacements.contains(entry) {
+        Some(format!(
+            "that takes the place of your usual {name} for the day: if it was on top, undo this and log the day's total"
+        ))
+    } else if is_mixed && metric.is_event() {
         Some(format!(
             "{name} counts as yes or no, until most of its entries have an amount"
         ))
@@ -146,6 +150,12 @@ fn what_and_when(entry: &Entry, calendar: Calendar) -> String {
                 last
             })
         ),
+        End::On(_) if entry.is_of_a_night() => {
+            format!(
+                "for {}",
+                calendar.night(entry.date).trim_start_matches("in ")
+            )
+        }
         End::On(_) => format!("for {}", calendar.on(entry.date).trim_start_matches("on ")),
     };
     joined([tag(&entry.name), amount.unwrap_or_default(), when])
@@ -156,7 +166,9 @@ fn night_line(entry: &Entry, calendar: Calendar) -> Option<String> {
         morning if morning > calendar.today() => "the coming night".to_owned(),
         morning => calendar.night(morning).trim_start_matches("in ").to_owned(),
     };
-    let is_of_one_night = entry.kind == EntryKind::Habit && entry.end == End::On(entry.date);
+    let is_of_one_night = entry.kind == EntryKind::Habit
+        && entry.end == End::On(entry.date)
+        && !entry.is_of_a_night();
     is_of_one_night.then(|| format!("{} bears on {night}", tag(&entry.name)))
 }
 

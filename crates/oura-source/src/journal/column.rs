@@ -216,7 +216,8 @@ fn add(drafts: &mut Vec<Draft>, mut draft: Draft) {
         // An amount that was never more than 1 in a sheet is an event there.
         let is_counted = |column: &journal::Column| column.is_blank_none && column.group.is_none();
         let are_amounts = own.role != others.role && is_counted(own) && is_counted(others);
-        let is_alike = own.is_morning == others.is_morning
+        // A sheet's "sleep quality" is dated as the log's is, with or without its flag.
+        let is_alike = (own.is_morning == others.is_morning || draft.is_logged && own.is_morning)
             && own.scale == others.scale
             && (are_amounts || (own.role, &own.unit) == (others.role, &others.unit));
         let spans = own
@@ -230,6 +231,9 @@ fn add(drafts: &mut Vec<Draft>, mut draft: Draft) {
                 (others.role, others.unit) = (own.role, own.unit.clone());
             }
             others.unreadable += own.unreadable;
+            let without_amount = own.days_without_amount.iter();
+            let unknown = without_amount.filter(|day| others.values.get(**day).is_none());
+            others.days_without_amount.extend(unknown);
             others.remarks.append(&mut draft.read.remarks);
             other.files.append(&mut draft.files);
             other.skipped_rows += draft.skipped_rows;

@@ -122,7 +122,7 @@ pub fn small_charts(study: &BriefStudy, loaded: &Loaded) -> Option<Timeline> {
         } else if let Some((When::Around(date, _), _)) = each.change {
             panel.events.push((date, String::new()));
         }
-        panel.remark = remark(each);
+        panel.remark = remark(each, study);
     }
     (!shown.is_empty()).then_some(timeline)
 }

@@ -1,7 +1,8 @@
 //! `log_entry`: what it records, which days count as none, and that its file survives a spreadsheet.
 
-use oura_testing::history::{chance, day, hrv_wearer, over, sheet, tag};
-use oura_testing::{Rig, Tools, assert_says};
+use oura_study::Caveat;
+use oura_testing::history::{chance, day, hrv_wearer, over, sheet, tag, with};
+use oura_testing::{Rig, Tools, assert_says, has_caveat};
 use serde_json::{Value, json};
 
 /// Format 1, which every later release must read.
@@ -138,6 +139,11 @@ fn an_entry_is_read_as_it_was_meant_or_refused() {
         ),
         ("Sunday roast", json!(["Sunday roast", null, "", "habit"])),
         ("feel awful", json!(["feel awful", null, "", "symptom"])),
+        (
+            "migraine 7/10",
+            json!(["migraine", 7, "out of 10", "symptom"]),
+        ),
+        ("pain 4/10", json!(["pain", 4, "out of 10", "reading"])),
         ("no screens", json!(["no screens", null, "", "habit"])),
         ("no yoga", json!(["yoga", 0, "min", "habit"])),
     ] {
@@ -154,6 +160,7 @@ fn an_entry_is_read_as_it_was_meant_or_refused() {
         ("calm 3 out of 7", "one number"),
         ("beer 2 with dinner", "one number"),
         ("coffee at 3", "one number"),
+        ("mood 8", "8 out of 5"),
     ] {
         assert_says(
             &tools.fail("log_entry", json!({"entries": [entry]})),
@@ -170,19 +177,22 @@ fn an_ongoing_habit_outlasts_another_dose_and_ends_when_it_is_stopped() {
         "log_entry",
         json!({"entries": ["creatine 5 g"], "date": day(0), "end_date": "ongoing"}),
     );
-    log(&tools, 1, &["creatine 10 g"]);
+    let other = log(&tools, 1, &["creatine 10 g"]);
     log(&tools, 2, &["creatine"]);
     log(&tools, 3, &["creatine"]);
     let stopped = log(&tools, 5, &["stopped creatine"]);
     assert_eq!(
         values(&tools, "creatine", 0..=6),
-        json!([5.0, 10.0, 5.0, 5.0, 5.0, 0.0, null])
+        json!([5.0, 10.0, 5.0, 5.0, 5.0, 0.0, 0.0])
     );
 
     log(&tools, 1, &["wine 2 glasses", "tea 1 cup"]);
     log(&tools, 2, &["wine 1"]);
     let bare = log(&tools, 3, &["wine", "tea"]);
-    insta::assert_snapshot!(format!("{}\n{}", stopped["summary"], bare["notes"]));
+    insta::assert_snapshot!(format!(
+        "{}\n{}\n{}",
+        other["notes"], stopped["summary"], bare["notes"]
+    ));
 }
 
 #[test]
@@ -369,4 +379,74 @@ fn the_demo_logs_in_memory_and_by_default_nothing_does() {
         &rig.fail("analyze_effect", over(0, 39, json!({"factor": "wine"}))),
         &["--log"],
     );
+}
+
+#[test]
+fn how_a_night_went_is_of_that_night_and_what_led_to_it_of_its_evening() {
+    let (rig, today) = Rig::at_noon();
+    let said = [
+        "wine",
+        "sleep mask",
+        "insomnia pill",
+        "insomnia",
+        "night sweats",
+        "sleep quality 2/5",
+    ];
+    let entries = said.map(|entry| format!("{entry} last night"));
+    let reply = logging(rig).call("log_entry", json!({"entries": entries}));
+    for (place, entry) in reply["recorded"].as_array().unwrap().iter().enumerate() {
+        let date = if place < 3 {
+            today.yesterday().unwrap()
+        } else {
+            today
+        };
+        assert_eq!(
+            json!([entry["date"], entry["night"]]),
+            json!([date, today]),
+            "{entry}"
+        );
+    }
+
+    let rig = logging(hrv_wearer(61, |_| Some(0.0)));
+    let tools = rig.tools();
+    for index in (0..60).filter(|index| chance(1, *index) < 0.3) {
+        log(&tools, index, &["wine"]);
+        log(&tools, index + 1, &["insomnia"]);
+    }
+    let asked = json!({"factor": "wine", "metrics": "journal:insomnia"});
+    let finding = tools.call("analyze_effect", over(0, 60, asked))["findings"][0].take();
+    assert_eq!(
+        json!([finding["mean_with"], finding["mean_without"]]),
+        json!([100, 0])
+    );
+}
+
+#[test]
+fn a_name_keeps_the_first_scale_that_it_is_given() {
+    let rig = logging(Rig::signed_out());
+    let tools = rig.tools();
+    log(&tools, 1, &["mood 3", "calm 7"]);
+    log(&tools, 2, &["mood 8 out of 10"]);
+    for (entry, cause) in [("mood 4/5", "`out of 10`"), ("calm 4/5", "7 out of 5")] {
+        assert_says(
+            &tools.fail("log_entry", json!({"entries": [entry]})),
+            &[cause],
+        );
+    }
+}
+
+#[test]
+fn a_day_without_an_amount_still_counts_as_a_day_with_the_habit() {
+    let rig = logging(hrv_wearer(10, |_| Some(0.0)));
+    let tools = rig.tools();
+    for (index, entry) in (1..).zip(["wine", "wine", "wine 3", "wine 2", "wine 2"]) {
+        log(&tools, index, &[entry]);
+    }
+    let asked = || over(0, 9, json!({"metrics": "journal:wine"}));
+    assert!(has_caveat!(
+        tools.insight("get_metrics", asked()),
+        Caveat::NoAmount(_, 2)
+    ));
+    let brief = tools.picture(with(asked(), json!({"kind": "brief"})));
+    assert_says(&brief.labels(), &["On 5 of 5 days"]);
 }

@@ -117,6 +117,11 @@ pub fn in_words(caveat: &Caveat, form: Form, calendar: Calendar) -> Option<Strin
             duration(sleep.minutes_asleep.unwrap_or_default()),
             days::times(sleep)
         ),
+                Caveat::NoAmount(metric, days) => format!(
+            "the log has {} of {} without an amount, which its means and totals leave out",
+            counted(*days, "day"),
+            metric.label
+        ),
         Caveat::DoubtfulBlanks { metric, entered } => {
             journal::doubtful_blanks(metric, *entered, calendar)
         }

@@ -47,6 +47,8 @@ pub struct Column {
     pub scale: Scale,
     pub unit: String,
     pub values: Series,
+    /// It was logged on these, but not how much, so they have no value.
+    pub days_without_amount: Vec<Date>,
     /// The cells that could not be read, and are unknown.
     pub unreadable: usize,
     pub remarks: Vec<String>,
@@ -81,6 +83,7 @@ impl<'a> Reader<'a> {
             is_morning: thing.kind.is_some_and(|kind| kind.is_morning),
             is_outcome: thing.kind.is_some_and(|kind| kind.is_outcome) || is_felt(&thing.name),
             is_undecided: false,
+            days_without_amount: Vec::new(),
             scale: Scale::Plain,
             unit: String::new(),
             values: Series::default(),

@@ -195,12 +195,13 @@ fn column(name: &str, entries: &[&Entry], kept: &[Date], doubtful: &[Date], toda
             .map(|(day, value)| (day, Some(f64::from(value != Some(0.0)))))
             .collect();
     }
+    let without_an_amount = values.iter().filter(|(_, value)| value.is_none());
+    let without_an_amount = BTreeSet::from_iter(without_an_amount.map(|(day, _)| *day));
     values.extend(doubtful.iter().map(|day| (*day, None)));
     let is_blank_none = first.kind != EntryKind::Reading;
-    let nones = days_of_none(entries, kept)
-        .iter()
-        .copied()
-        .filter(|_| is_blank_none);
+    let mut nones = BTreeSet::from_iter(days_of_none(entries, kept).iter().copied());
+    nones.extend(stopped_days(entries, today));
+    let nones = nones.into_iter().filter(|_| is_blank_none);
     let values: Series = by_day(values, nones, |of_day| {
         if role == Role::Event {
             any_yes(of_day)
@@ -209,7 +210,8 @@ fn column(name: &str, entries: &[&Entry], kept: &[Date], doubtful: &[Date], toda
         }
     });
     let unit = measured
-        .first()
+        .iter()
+        .find(|entry| !entry.unit.is_empty())
         .filter(|_| role != Role::Event)
         .map(|entry| entry.unit.clone())
         .unwrap_or_default();
@@ -220,8 +222,9 @@ fn column(name: &str, entries: &[&Entry], kept: &[Date], doubtful: &[Date], toda
         group: None,
         role,
         is_blank_none,
-        is_morning: false,
-        is_outcome: first.kind == EntryKind::Symptom
+        is_morning: first.is_of_a_night(),
+        is_outcome: first.is_of_a_night()
+            || first.kind == EntryKind::Symptom
             || first.kind == EntryKind::Reading && is_felt(&Name::new(name, 0)),
         is_undecided: false,
         scale: if unit == "min" {
@@ -230,10 +233,28 @@ fn column(name: &str, entries: &[&Entry], kept: &[Date], doubtful: &[Date], toda
             Scale::Plain
         },
         unit,
+        days_without_amount: without_an_amount
+            .into_iter()
+            .filter(|day| values.get(*day).is_none())
+            .collect(),
         values,
         unreadable: doubtful.len(),
         remarks: Vec::new(),
     }
+}
+
+/// Whoever has stopped an ongoing habit is without it from then on, as they were with it before.
+fn stopped_days(entries: &[&Entry], today: Date) -> impl Iterator<Item = Date> {
+    let ongoing = entries.iter().filter(|entry| entry.end == End::Ongoing);
+    let began = ongoing.map(|entry| entry.date).min();
+    let stops = entries
+        .iter()
+        .filter(|entry| entry.value == Some(0.0) && began.is_some_and(|began| began < entry.date));
+    let stopped = stops.map(|entry| entry.date).min();
+    let last = shift(today, -1);
+    stopped
+        .into_iter()
+        .flat_map(move |first| Days { first, last }.iter())
 }
 
 /// Those of `kept` on which this name was being logged. Whoever says when something began has

@@ -46,6 +46,8 @@ pub struct Added {
     pub repeats: Vec<Entry>,
     /// Those of `entries` that stop an ongoing one.
     pub stops: Vec<Entry>,
+    /// Those of `entries` whose amount takes the place of an ongoing one's.
+    pub replacements: Vec<Entry>,
     /// Those of `entries` whose name now has entries both with an amount and without.
     pub mixed: Vec<Entry>,
     /// The entries of the call that it withdrew. Nothing, if that was withdrawn already.
@@ -66,6 +68,7 @@ pub(super) fn extended(
         kept_kinds: Vec::new(),
         repeats: Vec::new(),
         stops: Vec::new(),
+        replacements: Vec::new(),
         mixed: Vec::new(),
         withdrawn: None,
     };
@@ -134,6 +137,9 @@ pub(super) fn extended(
                 .extend(is_a_repeat(&entry, &rows, today.date).then(|| entry.clone()));
             match (entry.value, is_ongoing(&entry, &rows)) {
                 (Some(0.0), true) => added.stops.push(entry.clone()),
+                (Some(_), true) if entry.end != End::Ongoing => {
+                    added.replacements.push(entry.clone())
+                }
                 (_, false) if is_mixed(&entry, &rows) => added.mixed.push(entry.clone()),
                 _ => {}
             }
@@ -186,11 +192,14 @@ fn resolved(
     let name = first.map_or(name, |first| first.name.clone());
     let refuse = |cause: String| Err(LogError::Entry(format!("{} {cause}", tag(&name))));
     let key = name_of(&name);
-    let earlier = rows
-        .entries
-        .iter()
-        .map(|(_, entry)| entry)
-        .find(|entry| entry.value.is_some_and(|value| value != 0.0) && entry.key() == key);
+    let measured = Vec::from_iter(
+        rows.entries
+            .iter()
+            .map(|(_, entry)| entry)
+            .filter(|entry| entry.value.is_some_and(|value| value != 0.0) && entry.key() == key),
+    );
+    let with_a_unit = measured.iter().find(|entry| !entry.unit.is_empty());
+    let earlier = with_a_unit.or(measured.first());
     match (earlier, value) {
         (_, None) if kind == EntryKind::Reading => {
             return refuse("is a reading, and needs a number, as in `mood 3`.".to_owned());
@@ -223,8 +232,17 @@ fn resolved(
                 "is kept as a plain number, such as {bare}. Give it on that scale, or under another name."
             ));
         }
-        (Some(_), Some(_)) => unit.clear(),
         _ => {}
+    }
+    // Plain numbers that were logged before it had a scale are taken to be on that scale.
+    let plain = measured.iter().filter(|entry| entry.unit.is_empty());
+    let mut ratings = plain.filter_map(|entry| entry.value).chain(value);
+    if let Some(Ok(top)) = unit.strip_prefix("out of ").map(str::parse::<f64>)
+        && let Some(rating) = ratings.find(|rating| *rating > top)
+    {
+        return refuse(format!(
+            "would have {rating} {unit}. Keep to one scale, or give another name."
+        ));
     }
     Ok(Entry {
         name,

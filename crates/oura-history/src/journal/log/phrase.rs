@@ -25,6 +25,27 @@ const JOINING_WORDS: [&str; 13] = [
     "of", "to", "or", "and", "at", "on", "in", "with", "before", "after", "last", "this", "-",
 ];
 
+/// A name that has one of these, and no word outside the next list, tells how a night went.
+const NIGHT_WORDS: &[&str] = &[
+    "insomnia",
+    "nightmare",
+    "snoring",
+    "snored",
+    "sleepless",
+    "sleep",
+    "slept",
+    "night",
+];
+const HOW_IT_WENT: &[&str] = &[
+    "quality", "rating", "score", "well", "good", "bad", "badly", "poor", "poorly", "restless",
+    "mild", "severe", "sweat", "waking", "terror", "no",
+];
+/// These come and go, so a day without one is none even if each is rated. Of pain or fatigue, it
+/// would be unknown.
+const ATTACKS: &[&str] = &[
+    "migraine", "headache", "aura", "seizure", "hangover", "crash", "flare", "panic", "vertigo",
+];
+
 #[derive(Clone, Debug, PartialEq)]
 pub struct Phrase {
     /// As it was said. It is a name as a whole, if the log has one such as "omega 3".
@@ -102,6 +123,10 @@ impl Phrase {
         Self::checked(text.clone(), &text, None, String::new())
     }
 
+    pub fn is_of_a_night(&self) -> bool {
+        is_of_a_night(&self.name)
+    }
+
     fn checked(
         text: String,
         name: &str,
@@ -168,15 +193,26 @@ fn amount(text: &str) -> Result<Option<(f64, String)>, PhraseError> {
     }
 }
 
+/// Such an entry is dated by the morning, as the ring's own night is. "Sleep mask" is none.
+pub(super) fn is_of_a_night(name: &str) -> bool {
+    let is_of_sleep = |word: &str| {
+        let word = Name::new(word, 0);
+        word.mentions(NIGHT_WORDS) || word.mentions(HOW_IT_WENT)
+    };
+    Name::new(name, 0).mentions(NIGHT_WORDS) && name_of(name).split('_').all(is_of_sleep)
+}
+
 /// The kind of an entry that was given none. A mood that counted as a habit would be 0 on every
 /// other day.
 pub(super) fn implied_kind(name: &str, value: Option<f64>, unit: &str) -> EntryKind {
+    let is_of_a_night = is_of_a_night(name);
     let name = Name::new(name, 0);
+    let is_an_attack = name.mentions(ATTACKS) && kind::is_felt(&name);
     let is_rated =
         value.is_some() && kind::shown_by(&name, unit, false, false) == Some(Kind::READING);
-    if is_rated {
+    if is_rated && !is_an_attack {
         EntryKind::Reading
-    } else if kind::is_felt(&name) || name.mentions(&["feel", "feeling", "felt"]) {
+    } else if is_of_a_night || kind::is_felt(&name) || name.mentions(&["feel", "feeling", "felt"]) {
         EntryKind::Symptom
     } else {
         EntryKind::Habit

@@ -7,7 +7,7 @@ use jiff::civil::Date;
 use oura_core::sanitise::undefused;
 use oura_core::{Days, EARLIEST_DAY, shift};
 
-use super::phrase::implied_kind;
+use super::phrase::{implied_kind, is_of_a_night};
 use crate::formats::table::cell::date::Orders;
 use crate::journal::names::{is_unit, name_of};
 use crate::journal::sheet::{Row, Sheet};
@@ -79,6 +79,11 @@ pub struct Entry {
 impl Entry {
     pub fn ends_an_ongoing_one(&self) -> bool {
         self.end == End::Ongoing || self.value == Some(0.0)
+    }
+
+    /// Whether it tells how the night went that ended on its date.
+    pub fn is_of_a_night(&self) -> bool {
+        is_of_a_night(&self.name)
     }
 
     /// Its name as a column has it.
