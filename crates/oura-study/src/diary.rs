@@ -11,6 +11,7 @@ use oura_source::compute::Job;
 
 use crate::Question;
 use crate::caveat::Caveat;
+use crate::circumstances::travel;
 use crate::coverage::{Nights, coverage, journal_caveats};
 use crate::error::StudyError;
 use crate::loaded::{Lack, Loaded};
@@ -49,6 +50,8 @@ pub struct DiaryNight {
     pub in_bed: Option<InBed>,
     /// In hours, as `in_bed` is. Nothing, if its stages are not known.
     pub asleep: Option<Vec<[f64; 2]>>,
+    /// How much longer the time in bed was than its two clock times show.
+    pub minutes_off_the_clock: Option<f64>,
     pub other_sleeps: Vec<InBed>,
     /// The habits of the day that led up to it.
     pub day_before: Vec<(&'static Metric, f64)>,
@@ -77,13 +80,16 @@ impl DiaryQuestion {
             .into_iter()
             .partition(|sleep| sleep.is_main);
         let in_bed = main.first().copied();
+        let night = in_bed.zip(Night::new(&loaded.records, day));
+        let off_the_clock = night.as_ref().map(|(in_bed, night)| {
+            (night.seconds() / 60.0 - 60.0 * (in_bed.waking - in_bed.bedtime)).round()
+        });
         DiaryNight {
             day,
             values: columns.iter().map(|metric| value(metric, day)).collect(),
             in_bed,
-            asleep: in_bed
-                .zip(Night::new(&loaded.records, day))
-                .and_then(|(in_bed, night)| asleep(in_bed, &night)),
+            asleep: night.and_then(|(in_bed, night)| asleep(in_bed, &night)),
+            minutes_off_the_clock: off_the_clock.filter(|minutes| minutes.abs() >= 15.0),
             other_sleeps,
             day_before: entries(true),
             that_day: entries(false),
@@ -100,12 +106,14 @@ impl Question for DiaryQuestion {
             .metrics(&[&AWAKE], days)
             .metrics(&self.entries, days)
             .need(Night::NEEDS, self.range)
+            .travel(self.range)
     }
 
     fn study(&self, loaded: &Loaded, _: &Job) -> Result<DiaryStudy, StudyError> {
         loaded.require(Night::NEEDS)?;
         let (nights, mut caveats) = coverage(loaded, &[&TOTAL_SLEEP], self.range);
         caveats.extend(journal_caveats(&loaded.journal, &self.entries));
+        caveats.extend(travel(loaded, &[self.range]));
         let mut columns = Vec::from(COLUMNS);
         if loaded.values(&WAKINGS, nights.days).is_empty() {
             columns.splice(3..5, [&AWAKE]);

@@ -126,8 +126,24 @@ pub fn told(study: &AroundStudy, calendar: Calendar) -> Told {
         None => Told::new([format!("there is no data for the days around {event}")]),
     };
     let count = study.onsets.len();
-    let basis = (count > 1).then(|| format!("that is the average of {}", so_many(count, "time")));
-    let told = told.may_say(basis);
+    let is_only_before = !peaks.is_empty()
+        && study.each().all(|(outcome, around)| {
+            let mut after = around.days.iter().filter(|day| day.offset >= 0);
+            !after.any(|day| outcome.margin.is_some_and(|margin| day.stands_out(margin)))
+        });
+    let has_days_after = study
+        .around
+        .iter()
+        .flat_map(|around| &around.days)
+        .any(|day| day.offset > 0 && day.departure().is_some());
+    let afterwards = (is_only_before && has_days_after)
+        .then(|| "nothing stands out in the days after".to_owned());
+    let times = peaks.first().map_or(count, |lead| lead.day.n);
+    let basis = (count > 1).then(|| match times {
+        1 => "only one of those times has that day".to_owned(),
+        _ => format!("that is the average of {}", so_many(times, "time")),
+    });
+    let told = told.must_say(afterwards).may_say(basis);
     let told = if count == 1 {
         told
     } else {

@@ -444,11 +444,13 @@ pub fn allowance(effects: &Effects) -> String {
     if !effects.has_an_estimate() {
         return String::new();
     }
-    let habits = effects.allowed_for().into_iter().map(subject);
+    let twins = effects.twins();
+    let mut habits = effects.allowed_for();
+    habits.retain(|habit| twins.iter().all(|twin| twin.name() != habit.name()));
+    let habits = habits.into_iter().map(subject);
     let all = ["weekdays".to_owned(), "slow changes".to_owned()]
         .into_iter()
         .chain(habits);
-    let twins = effects.twins();
     let twins = (!twins.is_empty()).then(|| {
         format!(
             "They include {}, which cannot be told apart from it.",

@@ -149,7 +149,12 @@ pub fn entries(night: &DiaryNight) -> String {
         };
         format!("{} to {}{day}", clock(sleep.bedtime), clock(sleep.waking))
     });
+    let clocks = night.minutes_off_the_clock.map(|minutes| {
+        let way = if minutes > 0.0 { "back" } else { "forward" };
+        format!("The clocks went {way} {}.", duration(minutes.abs()))
+    });
     let all = [
+        clocks,
         list("Day before:", named(&night.day_before)),
         list("That day:", named(&night.that_day)),
         list("Also slept", sleeps.collect()),

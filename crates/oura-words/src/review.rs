@@ -9,7 +9,7 @@ use oura_study::{Change, KeptGoal, ReviewStudy, ReviewedMetric};
 use crate::calendar::{Calendar, period_noun, rough_length};
 use crate::changes::{
     Move, Tense, by_how_much, how_telling, lacking, largest_first, steady_line, told_moves,
-    told_steady, with_other_moves,
+    told_steady, totals_line, with_other_moves,
 };
 use crate::comparison::{small_but_clear, standing, steady, with_totals, without_a_change};
 use crate::lacks::{reason, with_lacks};
@@ -81,7 +81,14 @@ pub fn told(study: &ReviewStudy, calendar: Calendar) -> Told {
             .may_say(year_line(study))
             .may_say(small_but_clear(&compared))
     };
-    let told = with_totals(told, &compared, lead.map(|lead| lead.compared.metric));
+    let told = match compared.first().filter(|_| is_about_load && is_asked_first) {
+        // Its first sentence was about another span.
+        Some(load) => told.may_say(
+            totals_line(load)
+                .map(|totals| format!("{when}, {}", totals.trim_start_matches("in all, "))),
+        ),
+        None => with_totals(told, &compared, lead.map(|lead| lead.compared.metric)),
+    };
     let extremes = study
         .metrics
         .first()

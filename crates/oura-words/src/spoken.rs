@@ -252,17 +252,16 @@ pub fn total(metric: &Metric, total: f64) -> String {
         Kind::Minutes => duration(total),
         Kind::Event => counted((total / YES).round() as usize, noun(metric)),
         Kind::Count if total == 1.0 => joined(["1", metric.unit.trim_end_matches('s')]),
-        _ => joined([
-            &grouped(
-                total,
-                if total.abs() < 100.0 {
-                    places(metric)
-                } else {
-                    0
-                },
-            ),
-            metric.unit,
-        ]),
+        _ => {
+            let places = if total.abs() < 100.0 {
+                places(metric)
+            } else {
+                0
+            };
+            let is_a_rating = metric.unit.starts_with("out of");
+            let unit = if is_a_rating { "points" } else { metric.unit };
+            joined([grouped(total, places).as_str(), unit])
+        }
     }
 }
 

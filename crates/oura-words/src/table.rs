@@ -213,7 +213,7 @@ fn rate(overview: &Overview, naps: Option<Naps>) -> Option<String> {
             Some(format!("about {}", spoken::mean(metric, overview.mean)))
         }
         None if metric.is_supplied() => {
-            Some(format!("on {}", so_many(overview.count, "recorded day")))
+            Some(format!("over {} with data", so_many(overview.count, "day")))
         }
         None => Some(format!(
             "about {} a day",

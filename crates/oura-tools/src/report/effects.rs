@@ -57,7 +57,7 @@ fn article(sources: Sources, surveyed: &Surveyed) -> Markup {
                 @if !twins.is_empty() { ", together with " bdi { (twins) } }
                 " " span {
                     @if is_an_amount(effects) { (counted(with + without, "night")) }
-                    @else { (counted(with, "night")) " with, " (without) " without" }
+                                        @else if !effects.is_of_a_pair() { (counted(with, "night")) " with, " (without) " without" }
                 }
             }
             p { (telling.summary) }
@@ -73,11 +73,12 @@ fn is_an_amount(effects: &Effects) -> bool {
 }
 
 pub(super) fn table(effects: &Effects) -> Markup {
-    let has_means = !is_an_amount(effects);
+    // The means are of the factor's nights, and a pair's estimate is of those that have both.
+    let has_means = !is_an_amount(effects) && !effects.is_of_a_pair();
     html! {
         @if effects.has_an_estimate() {
             table .effects .means[has_means] {
-                @if !has_means { caption { "Each difference is " bdi { (circumstance(&effects.factor)) } "." } }
+                @if is_an_amount(effects) { caption { "Each difference is " bdi { (circumstance(&effects.factor)) } "." } }
                 thead { tr {
                     th { "Measure" }
                     @if has_means { th { (pair("With it", "without it")) } }

@@ -111,3 +111,19 @@ fn the_diary_has_each_nights_figures_with_the_habits_of_the_day_before() {
         &["31 nights"],
     );
 }
+
+#[test]
+fn the_diary_marks_the_night_on_which_the_clocks_changed_and_no_other() {
+    let rig = Rig::in_zone("Europe/Helsinki");
+    let tools = rig.tools();
+    for (last, mark) in [
+        ("2025-10-28", "back 60 min"),
+        ("2026-03-31", "forward 60 min"),
+    ] {
+        let caption = tools
+            .picture(json!({"kind": "diary", "end_date": last}))
+            .caption;
+        assert_eq!(caption.matches("The clocks went").count(), 1, "{caption}");
+        assert_says(&caption, &[mark]);
+    }
+}

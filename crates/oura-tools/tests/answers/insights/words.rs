@@ -292,3 +292,20 @@ fn a_finding_that_only_the_number_of_tests_holds_back_is_marked_in_its_fields() 
     );
     insta::assert_snapshot!(summary(&reply));
 }
+
+#[test]
+fn a_figure_is_told_with_the_days_that_it_is_of() {
+    let rig = oura_testing::demo::demo();
+    let tools = rig.tools();
+    let may = json!({"start_date": "2026-05-01", "end_date": "2026-05-31"});
+    let said = [
+        ("review_period", json!({"metrics": "training_load"})),
+        ("get_metrics", json!({"metrics": "journal:coffees"})),
+        (
+            "analyze_effect",
+            json!({"days": "2026-05-06,2026-05-20", "breakdown": "around"}),
+        ),
+    ]
+    .map(|(tool, more)| summary(&tools.call(tool, with(may.clone(), more))).to_owned());
+    insta::assert_snapshot!(said.join("\n"));
+}
