@@ -308,6 +308,12 @@ impl BriefMetric {
 }
 
 impl Counted {
+    /// Both parts together.
+    pub fn whole(&self) -> (usize, usize) {
+        let [(first, of_first), (second, of_second)] = self.parts;
+        (first + second, of_first + of_second)
+    }
+
     /// Nothing for a column such as mood, which no day is without.
     pub fn new(
         loaded: &Loaded,

@@ -143,10 +143,7 @@ fn recorded(progress: &NameProgress) -> Recorded<'_> {
     Recorded {
         entry: (&progress.entry).into(),
         metric: progress.metric.map(|metric| metric.name),
-        night: shift(
-            progress.entry.date,
-            i64::from(!progress.entry.is_of_a_night()),
-        ),
+        night: progress.entry.night(),
         days_logged: progress.days,
         more_entries_needed: progress.more_entries,
     }

@@ -126,17 +126,7 @@ pub fn told(study: &AroundStudy, calendar: Calendar) -> Told {
         None => Told::new([format!("there is no data for the days around {event}")]),
     };
     let count = study.onsets.len();
-    let is_only_before = !peaks.is_empty()
-        && study.each().all(|(outcome, around)| {
-            let mut after = around.days.iter().filter(|day| day.offset >= 0);
-            !after.any(|day| outcome.margin.is_some_and(|margin| day.stands_out(margin)))
-        });
-    let has_days_after = study
-        .around
-        .iter()
-        .flat_map(|around| &around.days)
-        .any(|day| day.offset > 0 && day.departure().is_some());
-    let afterwards = (is_only_before && has_days_after)
+    let afterwards = (!peaks.is_empty() && is_usual_afterwards(study))
         .then(|| "nothing stands out in the days after".to_owned());
     let times = peaks.first().map_or(count, |lead| lead.day.n);
     let basis = (count > 1).then(|| match times {
@@ -150,6 +140,16 @@ pub fn told(study: &AroundStudy, calendar: Calendar) -> Told {
         told.about(effect.nights.days)
     };
     told.with_caveats(&effect.caveats)
+}
+
+/// Whether some days after the event are known, and none stands out from the event on.
+fn is_usual_afterwards(study: &AroundStudy) -> bool {
+    let mut days = study.around.iter().flat_map(|around| &around.days);
+    days.any(|day| day.offset > 0 && day.departure().is_some())
+        && study.each().all(|(outcome, around)| {
+            let mut after = around.days.iter().filter(|day| day.offset >= 0);
+            !after.any(|day| outcome.margin.is_some_and(|margin| day.stands_out(margin)))
+        })
 }
 
 fn event(study: &AroundStudy, calendar: Calendar) -> String {

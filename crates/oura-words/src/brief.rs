@@ -122,8 +122,8 @@ pub fn key(study: &BriefStudy) -> String {
 /// Beside a metric's chart.
 pub fn remark(each: &BriefMetric, study: &BriefStudy) -> String {
     if let Some(counted) = study.counted.iter().find(|own| own.metric == each.metric) {
-        let [(first, of_first), (second, of_second)] = counted.parts;
-        return format!("On {} of {} days", first + second, of_first + of_second);
+        let (with, known) = counted.whole();
+        return format!("On {with} of {known} days");
     }
     let remark = match (each.change, each.overview) {
         (Some((When::Since(_) | When::AgainstBefore, change)), _) => {
@@ -174,14 +174,14 @@ fn days_before(days: Days) -> String {
 /// `"migraine" was recorded on 9 of 90 days: 2 of 45 in the first half, and 7 of 45 in the second`
 pub fn count_line(counted: &Counted, date: Option<String>) -> String {
     let [(first, of_first), (second, of_second)] = counted.parts;
+    let (with, known) = counted.whole();
     let all = format!(
-        "{} was recorded on {} of {}",
+        "{} was recorded on {with} of {}",
         spoken::name(counted.metric),
-        first + second,
-        so_many(of_first + of_second, "day")
+        so_many(known, "day")
     );
     match date {
-        _ if of_first == 0 || of_second == 0 || first + second == 0 => all,
+        _ if of_first == 0 || of_second == 0 || with == 0 => all,
         Some(date) => {
             format!("{all}: {first} of {of_first} up to {date}, and {second} of {of_second} after")
         }

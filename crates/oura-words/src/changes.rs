@@ -333,8 +333,9 @@ pub(crate) fn when_it_was(days: Days, calendar: Calendar) -> String {
     }
 }
 
-/// The totals of something that adds up, which a mean of the days with an entry would hide.
-pub(crate) fn totals_line(compared: &ComparedMetric) -> Option<String> {
+/// The totals of something that adds up, which a mean of the days with an entry would hide. `when`
+/// names their days, where the sentences before are of others.
+pub(crate) fn totals_line(compared: &ComparedMetric, when: Option<&str>) -> Option<String> {
     let ComparedMetric {
         metric, comparison, ..
     } = *compared;
@@ -345,11 +346,13 @@ pub(crate) fn totals_line(compared: &ComparedMetric) -> Option<String> {
     Some(
         match metric.is_supplied() || comparison.n_range == comparison.n_baseline {
             true => format!(
-                "in all, your {} came to {total}, against {earlier}",
+                "{}, your {} came to {total}, against {earlier}",
+                when.unwrap_or("in all"),
                 spoken::name(metric)
             ),
             false => format!(
-                "your {} came to {total} over {}",
+                "{}your {} came to {total} over {}",
+                when.map(|when| format!("{when}, ")).unwrap_or_default(),
                 spoken::name(metric),
                 so_many(comparison.n_range, "recorded day")
             ),

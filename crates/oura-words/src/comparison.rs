@@ -51,7 +51,7 @@ fn with_standing(told: Told, all: &[ComparedMetric], moves: &[Move], calendar: C
 
 /// The totals of what adds up, and otherwise how unusual its change is.
 pub(crate) fn standing(compared: &ComparedMetric, moves: usize, calendar: Calendar) -> Vec<String> {
-    match (totals_line(compared), compared.change) {
+    match (totals_line(compared, None), compared.change) {
         (Some(totals), _) => vec![totals],
         (None, Ok(change)) => how_unusual(
             &change,
@@ -70,7 +70,7 @@ pub(crate) fn with_totals(told: Told, all: &[ComparedMetric], lead: Option<&Metr
     let others = all
         .iter()
         .filter(|each| Some(each.metric) != lead && (all.len() == 1 || each.metric.is_supplied()));
-    told.may_say(others.filter_map(totals_line).take(1))
+    told.may_say(others.filter_map(|each| totals_line(each, None)).take(1))
 }
 
 pub(crate) fn steady(all: &[ComparedMetric]) -> Vec<&'static Metric> {

@@ -1,8 +1,8 @@
 //! What was logged, and what it will take for a question about it to have an answer.
 
+use oura_core::Days;
 use oura_core::phrases::{listed, some_of};
 use oura_core::sanitise::tag;
-use oura_core::{Days, shift};
 use oura_history::journal::log::{Added, End, Entry, EntryKind};
 use oura_source::journal::without_prefix;
 use oura_study::{LogStudy, NameProgress};
@@ -150,22 +150,21 @@ fn what_and_when(entry: &Entry, calendar: Calendar) -> String {
                 last
             })
         ),
-        End::On(_) if entry.is_of_a_night() => {
-            format!(
-                "for {}",
-                calendar.night(entry.date).trim_start_matches("in ")
-            )
-        }
+        End::On(_) if entry.is_of_a_night() => format!("for {}", night_of(entry, calendar)),
         End::On(_) => format!("for {}", calendar.on(entry.date).trim_start_matches("on ")),
     };
     joined([tag(&entry.name), amount.unwrap_or_default(), when])
 }
 
-fn night_line(entry: &Entry, calendar: Calendar) -> Option<String> {
-    let night = match shift(entry.date, 1) {
+fn night_of(entry: &Entry, calendar: Calendar) -> String {
+    match entry.night() {
         morning if morning > calendar.today() => "the coming night".to_owned(),
         morning => calendar.night(morning).trim_start_matches("in ").to_owned(),
-    };
+    }
+}
+
+fn night_line(entry: &Entry, calendar: Calendar) -> Option<String> {
+    let night = night_of(entry, calendar);
     let is_of_one_night = entry.kind == EntryKind::Habit
         && entry.end == End::On(entry.date)
         && !entry.is_of_a_night();

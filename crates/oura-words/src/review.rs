@@ -83,10 +83,7 @@ pub fn told(study: &ReviewStudy, calendar: Calendar) -> Told {
     };
     let told = match compared.first().filter(|_| is_about_load && is_asked_first) {
         // Its first sentence was about another span.
-        Some(load) => told.may_say(
-            totals_line(load)
-                .map(|totals| format!("{when}, {}", totals.trim_start_matches("in all, "))),
-        ),
+        Some(load) => told.may_say(totals_line(load, Some(&when))),
         None => with_totals(told, &compared, lead.map(|lead| lead.compared.metric)),
     };
     let extremes = study

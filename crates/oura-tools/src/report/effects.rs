@@ -57,7 +57,7 @@ fn article(sources: Sources, surveyed: &Surveyed) -> Markup {
                 @if !twins.is_empty() { ", together with " bdi { (twins) } }
                 " " span {
                     @if is_an_amount(effects) { (counted(with + without, "night")) }
-                                        @else if !effects.is_of_a_pair() { (counted(with, "night")) " with, " (without) " without" }
+                    @else if !effects.is_of_a_pair() { (counted(with, "night")) " with, " (without) " without" }
                 }
             }
             p { (telling.summary) }

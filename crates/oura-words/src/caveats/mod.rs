@@ -32,7 +32,7 @@ pub fn in_words(caveat: &Caveat, form: Form, calendar: Calendar) -> Option<Strin
         }
         Caveat::ExportEnds { last, is_passed } => source::export_end(*last, *is_passed, calendar),
         Caveat::Limit(limit) => source::limit(limit, calendar),
-                Caveat::AnotherPersonsExport if form == Form::Report => return None,
+        Caveat::AnotherPersonsExport if form == Form::Report => return None,
         Caveat::AnotherPersonsExport => {
             "the imported export was not used, as its nights do not match this sign-in's: it seems to be another person's".to_owned()
         }
@@ -117,7 +117,7 @@ pub fn in_words(caveat: &Caveat, form: Form, calendar: Calendar) -> Option<Strin
             duration(sleep.minutes_asleep.unwrap_or_default()),
             days::times(sleep)
         ),
-                Caveat::NoAmount(metric, days) => format!(
+        Caveat::NoAmount(metric, days) => format!(
             "the log has {} of {} without an amount, which its means and totals leave out",
             counted(*days, "day"),
             metric.label

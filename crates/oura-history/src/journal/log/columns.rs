@@ -173,16 +173,12 @@ fn column(name: &str, entries: &[&Entry], kept: &[Date], doubtful: &[Date], toda
     let mut values = by_entry(entries, today);
     let has_a_standing_amount = entries
         .iter()
-        .any(|entry| entry.end == End::Ongoing && entry.value.is_some_and(|value| value != 0.0));
+        .any(|entry| entry.end == End::Ongoing && entry.has_an_amount());
     let bare = entries
         .iter()
         .filter(|entry| entry.value.is_none() && !has_a_standing_amount)
         .count();
-    let measured = Vec::from_iter(
-        entries
-            .iter()
-            .filter(|entry| entry.value.is_some_and(|value| value != 0.0)),
-    );
+    let measured = Vec::from_iter(entries.iter().filter(|entry| entry.has_an_amount()));
     let (role, combine) = match first.kind {
         EntryKind::Reading => (Role::Reading, Combine::Mean),
         _ if measured.len() <= bare => (Role::Event, Combine::Highest),

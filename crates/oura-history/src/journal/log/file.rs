@@ -196,7 +196,7 @@ fn resolved(
         rows.entries
             .iter()
             .map(|(_, entry)| entry)
-            .filter(|entry| entry.value.is_some_and(|value| value != 0.0) && entry.key() == key),
+            .filter(|entry| entry.has_an_amount() && entry.key() == key),
     );
     let with_a_unit = measured.iter().find(|entry| !entry.unit.is_empty());
     let earlier = with_a_unit.or(measured.first());
@@ -278,11 +278,10 @@ fn is_ongoing(entry: &Entry, rows: &Rows) -> bool {
 }
 
 fn is_mixed(entry: &Entry, rows: &Rows) -> bool {
-    let has_an_amount = |entry: &Entry| entry.value.is_some_and(|value| value != 0.0);
     match entry.value {
-        None => namesakes(entry, rows).any(has_an_amount),
+        None => namesakes(entry, rows).any(Entry::has_an_amount),
         Some(_) => {
-            has_an_amount(entry) && namesakes(entry, rows).any(|other| other.value.is_none())
+            entry.has_an_amount() && namesakes(entry, rows).any(|other| other.value.is_none())
         }
     }
 }

@@ -81,6 +81,16 @@ impl Entry {
         self.end == End::Ongoing || self.value == Some(0.0)
     }
 
+    /// Neither none nor a bare yes.
+    pub(super) fn has_an_amount(&self) -> bool {
+        self.value.is_some_and(|value| value != 0.0)
+    }
+
+    /// The morning of the first night that it bears on, or tells of.
+    pub fn night(&self) -> Date {
+        shift(self.date, i64::from(!self.is_of_a_night()))
+    }
+
     /// Whether it tells how the night went that ended on its date.
     pub fn is_of_a_night(&self) -> bool {
         is_of_a_night(&self.name)
